@@ -1,0 +1,10 @@
+// Package filter is the HDF5 filter in pure Go: what its parameters mean, and how the bytes
+// of a chunk become a stream.
+//
+// HDF5 hands a filter nothing but bytes and a short list of numbers. [Derive] writes a
+// dataset's element type and chunk shape into that list when the dataset is created, so that
+// [AppendEncode] can see the bytes as an array. The list is only ever a hint: any bytes of any
+// length come back exactly, and a stored chunk describes itself.
+//
+// The C code that HDF5 calls is in the plugin folder.
+package filter

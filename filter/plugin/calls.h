@@ -1,0 +1,35 @@
+/* What the filter's C side asks of package filter. These calls are not public. */
+#ifndef GRIDPRESS_FILTER_CALLS_H
+#define GRIDPRESS_FILTER_CALLS_H
+
+#include "gridpress.h"
+
+#define GRIDPRESS_MAX_PARAMS 20
+#define GRIDPRESS_MAX_FILTERS 32 /* H5Z_MAX_NFILTERS */
+
+/* The twin of filter.Dataset. */
+typedef struct {
+    int type_class, is_signed, big_endian;
+    size_t type_size;
+    int rank;
+    uint64_t chunk[GRIDPRESS_MAX_RANK];
+    int before_count;
+    int before[GRIDPRESS_MAX_FILTERS];
+} gridpress_dataset;
+
+/* A chunk as HDF5 hands it to the filter. */
+typedef struct {
+    const unsigned *params;
+    size_t param_count;
+    const void *data;
+    size_t size;
+    int decoding;
+} gridpress_chunk;
+
+#pragma GCC visibility push(hidden)
+gridpress_status gridpress_filter_derive(const gridpress_dataset *dataset, unsigned *params, size_t *count);
+gridpress_status gridpress_filter_capacity(const gridpress_chunk *chunk, size_t *capacity);
+gridpress_status gridpress_filter_run(const gridpress_chunk *chunk, void *out, size_t capacity, size_t *size);
+#pragma GCC visibility pop
+
+#endif

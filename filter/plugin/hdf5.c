@@ -1,0 +1,138 @@
+/* The filter class that HDF5 calls. It links to no libhdf5, because one process can hold several
+ * (the wheels of h5py and netCDF4 each carry one): it finds the copy that called it. */
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "calls.h"
+#include "forward.h"
+
+/* The part of HDF5's ABI that is used here. It is the same from 1.10 to 2.x. */
+typedef int64_t hid_t;
+enum { H5Z_CLASS_T_VERS = 1, H5Z_FLAG_REVERSE = 0x100, H5E_DEFAULT = 0 };
+enum { H5T_INTEGER = 0, H5T_FLOAT = 1, H5T_BITFIELD = 4, H5T_ENUM = 8, H5T_ORDER_BE = 1, H5T_SGN_2 = 1 };
+
+typedef struct {
+    int version, id;
+    unsigned encoder_present, decoder_present;
+    const char *name;
+    int (*can_apply)(hid_t plist, hid_t type, hid_t space);
+    int (*set_local)(hid_t plist, hid_t type, hid_t space);
+    size_t (*filter)(unsigned flags, size_t param_count, const unsigned *params, size_t size, size_t *capacity,
+                     void **buffer);
+} H5Z_class2_t;
+
+typedef struct {
+    int (*H5Pget_nfilters)(hid_t);
+    int (*H5Pget_filter2)(hid_t, unsigned, unsigned *, size_t *, unsigned *, size_t, char *, unsigned *);
+    int (*H5Pmodify_filter)(hid_t, int, unsigned, size_t, const unsigned *);
+    int (*H5Pget_chunk)(hid_t, int, uint64_t *);
+    int (*H5Tget_class)(hid_t), (*H5Tget_order)(hid_t), (*H5Tget_sign)(hid_t);
+    size_t (*H5Tget_size)(hid_t);
+    int (*H5Epush2)(hid_t, const char *, const char *, unsigned, hid_t, hid_t, hid_t, const char *, ...);
+    const hid_t *H5E_ERR_CLS_g, *H5E_PLINE_g, *H5E_CANTFILTER_g;
+} hdf5;
+
+GRIDPRESS_FORWARD(filter_derive, (const gridpress_dataset *dataset, unsigned *params, size_t *count),
+                  (dataset, params, count))
+GRIDPRESS_FORWARD(filter_capacity, (const gridpress_chunk *chunk, size_t *capacity), (chunk, capacity))
+GRIDPRESS_FORWARD(filter_run, (const gridpress_chunk *chunk, void *out, size_t capacity, size_t *size),
+                  (chunk, out, capacity, size))
+
+/* Binds the copy of HDF5 that holds the caller's address, or else one that the program exports. */
+static bool find_hdf5(hdf5 *h5, const void *caller) {
+    Dl_info info;
+    void *library = dladdr(caller, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+#define BIND(name) (h5->name = dlsym(library ? library : RTLD_DEFAULT, #name))
+    bool found = BIND(H5Pget_nfilters) && BIND(H5Pget_filter2) && BIND(H5Pmodify_filter) && BIND(H5Pget_chunk) &&
+                 BIND(H5Tget_class) && BIND(H5Tget_order) && BIND(H5Tget_sign) && BIND(H5Tget_size) &&
+                 BIND(H5Epush2) && BIND(H5E_ERR_CLS_g) && BIND(H5E_PLINE_g) && BIND(H5E_CANTFILTER_g);
+#undef BIND
+    if (library) {
+        dlclose(library);
+    }
+    return found;
+}
+
+static void report(const void *caller, const char *message) {
+    hdf5 h5;
+    if (find_hdf5(&h5, caller)) {
+        h5.H5Epush2(H5E_DEFAULT, "gridpress", "filter", 0, *h5.H5E_ERR_CLS_g, *h5.H5E_PLINE_g, *h5.H5E_CANTFILTER_g,
+                    "gridpress: %s", message);
+    } else {
+        fprintf(stderr, "gridpress: %s\n", message);
+    }
+}
+
+static void describe_type(const hdf5 *h5, hid_t type, gridpress_dataset *dataset) {
+    int class = dataset->type_class = h5->H5Tget_class(type);
+    bool integer = class == H5T_INTEGER || class == H5T_ENUM;
+    dataset->type_size = h5->H5Tget_size(type);
+    dataset->is_signed = integer && h5->H5Tget_sign(type) == H5T_SGN_2;
+    dataset->big_endian =
+        (integer || class == H5T_FLOAT || class == H5T_BITFIELD) && h5->H5Tget_order(type) == H5T_ORDER_BE;
+}
+
+static int set_local(hid_t plist, hid_t type, hid_t space) {
+    (void)space;
+    const void *caller = __builtin_return_address(0);
+    hdf5 h5;
+    if (!find_hdf5(&h5, caller)) {
+        report(caller, "cannot find HDF5's functions: a program with a static HDF5 must be linked with -rdynamic");
+        return -1;
+    }
+    gridpress_dataset dataset = {0};
+    describe_type(&h5, type, &dataset);
+    dataset.rank = h5.H5Pget_chunk(plist, GRIDPRESS_MAX_RANK, dataset.chunk);
+
+    int filters = h5.H5Pget_nfilters(plist);
+    for (int i = 0; dataset.rank >= 0 && i < filters && i < GRIDPRESS_MAX_FILTERS; i++) {
+        unsigned flags, params[GRIDPRESS_MAX_PARAMS];
+        size_t count = GRIDPRESS_MAX_PARAMS;
+        int id = h5.H5Pget_filter2(plist, (unsigned)i, &flags, &count, params, 0, NULL, NULL);
+        if (id != GRIDPRESS_HDF5_FILTER) {
+            dataset.before[dataset.before_count++] = id;
+        } else if (gridpress_filter_derive(&dataset, params, &count) == GRIDPRESS_OK) {
+            return h5.H5Pmodify_filter(plist, id, flags, count, params);
+        } else {
+            report(caller, gridpress_last_error());
+            break;
+        }
+    }
+    return -1;
+}
+
+static size_t filter(unsigned flags, size_t param_count, const unsigned *params, size_t size, size_t *capacity,
+                     void **buffer) {
+    const void *caller = __builtin_return_address(0);
+    gridpress_chunk chunk = {params, param_count, *buffer, size, (flags & H5Z_FLAG_REVERSE) != 0};
+    size_t room, used;
+    if (gridpress_filter_capacity(&chunk, &room) != GRIDPRESS_OK) {
+        report(caller, gridpress_last_error());
+        return 0;
+    }
+    void *out = malloc(room);
+    if (!out || gridpress_filter_run(&chunk, out, room, &used) != GRIDPRESS_OK) {
+        report(caller, out ? gridpress_last_error() : "out of memory");
+        free(out);
+        return 0;
+    }
+    free(*buffer);
+    *buffer = out;
+    *capacity = room;
+    return used;
+}
+
+const void *gridpress_hdf5_class(void) {
+    static const H5Z_class2_t class = {
+        .version = H5Z_CLASS_T_VERS,
+        .id = GRIDPRESS_HDF5_FILTER,
+        .encoder_present = 1,
+        .decoder_present = 1,
+        .name = "gridpress",
+        .set_local = set_local,
+        .filter = filter,
+    };
+    return &class;
+}
