@@ -1,0 +1,183 @@
+/* Tests the C library as a host uses it. */
+#include <fenv.h>
+#include <float.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "gridpress.h"
+
+#define CHECK(condition)                                                                                               \
+    do {                                                                                                               \
+        if (!(condition)) {                                                                                            \
+            fprintf(stderr, "%s:%d: %s is false; last error: %s\n", __FILE__, __LINE__, #condition,                    \
+                    gridpress_last_error());                                                                           \
+            exit(1);                                                                                                   \
+        }                                                                                                              \
+    } while (0)
+
+enum { ROWS = 96, COLUMNS = 160 };
+
+typedef struct {
+    unsigned char *bytes;
+    size_t size;
+} buffer;
+
+static const gridpress_layout layout = {.type = GRIDPRESS_FLOAT32, .rank = 2, .shape = {ROWS, COLUMNS}};
+static float on_lattice[ROWS][COLUMNS], awkward[ROWS][COLUMNS];
+
+static void make_fields(void) {
+    for (int y = 0; y < ROWS; y++) {
+        for (int x = 0; x < COLUMNS; x++) {
+            on_lattice[y][x] = roundf((280 + 20 * sinf(y * 0.05f) * cosf(x * 0.04f)) * 64) / 64;
+            awkward[y][x] = y < ROWS / 2 ? on_lattice[y][x] * FLT_TRUE_MIN : on_lattice[y][x] / 3;
+        }
+    }
+    const float specials[] = {NAN, INFINITY, -INFINITY, -0.0f, FLT_MAX, 9.96921e36f, __builtin_nansf("")};
+    memcpy(awkward[ROWS - 1], specials, sizeof specials);
+}
+
+static buffer encode(const void *data, const gridpress_layout *of, const gridpress_options *options) {
+    size_t capacity;
+    CHECK(gridpress_max_encoded_size(of, options, &capacity) == GRIDPRESS_OK);
+    buffer stream = {malloc(capacity), 0};
+    CHECK(gridpress_encode(data, of, options, stream.bytes, capacity, &stream.size) == GRIDPRESS_OK);
+    return stream;
+}
+
+static buffer decode(buffer stream, gridpress_layout *found) {
+    buffer array;
+    CHECK(gridpress_read_layout(stream.bytes, stream.size, found, &array.size) == GRIDPRESS_OK);
+    array.bytes = malloc(array.size + 1);
+    CHECK(gridpress_decode(stream.bytes, stream.size, array.bytes, array.size, 1) == GRIDPRESS_OK);
+    return array;
+}
+
+static int equal(buffer a, buffer b) { return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0; }
+
+/* Returns the stream of a field, having checked that it decodes to the field. */
+static buffer round_trip(float field[ROWS][COLUMNS], const gridpress_options *options) {
+    gridpress_layout found;
+    buffer stream = encode(field, &layout, options), array = decode(stream, &found);
+    CHECK(found.type == layout.type && found.rank == 2 && found.shape[0] == ROWS && found.shape[1] == COLUMNS);
+    CHECK(equal(array, (buffer){(unsigned char *)field, sizeof on_lattice}));
+    free(array.bytes);
+    return stream;
+}
+
+static void *round_trips(void *unused) {
+    const char *levels[] = {NULL, "fast", "default"};
+    for (int i = 0; i < 3; i++) {
+        buffer stream = round_trip(on_lattice, &(gridpress_options){.level = levels[i], .threads = i});
+        CHECK(stream.size < sizeof on_lattice / 3);
+        free(stream.bytes);
+    }
+    return unused;
+}
+
+/* This runs first, so that the Go runtime also starts in the hostile environment. */
+static void test_floating_point_environment(void) {
+    fenv_t normal;
+    fegetenv(&normal);
+    fesetround(FE_UPWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO | FE_UNDERFLOW);
+#ifdef __x86_64__
+    unsigned flushing = _mm_getcsr() | 0x8040; /* flush to zero, and denormals are zero */
+    _mm_setcsr(flushing);
+#endif
+    buffer hostile = round_trip(awkward, &(gridpress_options){.threads = 2});
+#ifdef __x86_64__
+    CHECK(_mm_getcsr() == flushing);
+#endif
+    CHECK(fegetround() == FE_UPWARD && !fetestexcept(FE_ALL_EXCEPT));
+    fesetenv(&normal);
+
+    buffer usual = round_trip(awkward, NULL);
+    CHECK(equal(hostile, usual));
+    free(hostile.bytes);
+    free(usual.bytes);
+}
+
+static void test_descriptions(void) {
+    double step, offset;
+    CHECK(gridpress_detect_lattice(on_lattice, &layout, &step, &offset) == GRIDPRESS_OK && step == 1.0 / 64);
+
+    char *json;
+    buffer stream = encode(on_lattice, &layout, NULL);
+    CHECK(gridpress_inspect(stream.bytes, stream.size, &json) == GRIDPRESS_OK && strstr(json, "float32"));
+    gridpress_free(json);
+    free(stream.bytes);
+}
+
+static void test_errors(void) {
+    static float out[ROWS][COLUMNS];
+    size_t size;
+    buffer stream = encode(on_lattice, &layout, NULL);
+    CHECK(gridpress_decode(stream.bytes, stream.size - 1, out, sizeof out, 1) == GRIDPRESS_ERROR_DAMAGED);
+    CHECK(gridpress_decode(stream.bytes, stream.size, out, sizeof out - 4, 1) == GRIDPRESS_ERROR_ARGUMENT);
+    CHECK(gridpress_decode(stream.bytes, stream.size, NULL, sizeof out, 1) == GRIDPRESS_ERROR_ARGUMENT);
+    CHECK(gridpress_decode(NULL, 100, out, sizeof out, 1) != GRIDPRESS_OK);
+    CHECK(gridpress_encode(on_lattice, &layout, NULL, out, 10, &size) == GRIDPRESS_ERROR_ARGUMENT);
+    CHECK(gridpress_encode(NULL, &layout, NULL, out, sizeof out, &size) == GRIDPRESS_ERROR_ARGUMENT);
+    CHECK(gridpress_max_encoded_size(NULL, NULL, &size) == GRIDPRESS_ERROR_ARGUMENT);
+
+    const gridpress_layout wrong[] = {
+        {.type = (gridpress_type)99},
+        {.type = (gridpress_type)256},
+        {.rank = -1},
+        {.rank = GRIDPRESS_MAX_RANK + 1},
+        {.rank = 1, .shape = {SIZE_MAX}},
+        {.rank = 2, .shape = {SIZE_MAX / 4, SIZE_MAX / 4}},
+    };
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        CHECK(gridpress_encode(on_lattice, &wrong[i], NULL, out, sizeof out, &size) == GRIDPRESS_ERROR_ARGUMENT);
+    }
+    CHECK(gridpress_max_encoded_size(&layout, &(gridpress_options){.level = "best"}, &size) == GRIDPRESS_ERROR_ARGUMENT);
+    CHECK(strstr(gridpress_last_error(), "best"));
+    free(stream.bytes);
+}
+
+/* Forks a line of descendants, each of which codes after its parent has. */
+static void test_fork(int generations) {
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        alarm(120); /* an inherited runtime would hang */
+        round_trips(NULL);
+        if (generations > 1) {
+            test_fork(generations - 1);
+        }
+        _exit(0);
+    }
+    int status;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void test_threads(void) {
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) {
+        CHECK(pthread_create(&threads[i], NULL, round_trips, NULL) == 0);
+    }
+    for (int i = 0; i < 4; i++) {
+        CHECK(pthread_join(threads[i], NULL) == 0);
+    }
+}
+
+int main(void) {
+    make_fields();
+    test_floating_point_environment();
+    test_descriptions();
+    test_errors();
+    test_threads();
+    test_fork(3);
+    puts("the C library passes its tests");
+    return 0;
+}
