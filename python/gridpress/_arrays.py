@@ -1,0 +1,120 @@
+"""Arrays to streams and back."""
+
+from ctypes import POINTER, c_double, c_int, c_size_t, c_void_p
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import ArgumentError
+from ._library import Layout, Options, address, bind, bind_json, c_order, thread_count
+
+Stream = bytes | bytearray | memoryview | NDArray[np.uint8]
+
+_max_encoded_size = bind("max_encoded_size", POINTER(Layout), POINTER(Options), POINTER(c_size_t))
+_encode = bind("encode", c_void_p, POINTER(Layout), POINTER(Options), c_void_p, c_size_t, POINTER(c_size_t))
+_read_layout = bind("read_layout", c_void_p, c_size_t, POINTER(Layout), POINTER(c_size_t))
+_decode = bind("decode", c_void_p, c_size_t, c_void_p, c_size_t, c_int)
+_inspect = bind_json("inspect", c_void_p, c_size_t)
+_detect_lattice = bind("detect_lattice", c_void_p, POINTER(Layout), POINTER(c_double), POINTER(c_double))
+
+
+@lru_cache(maxsize=64, typed=True)  # chunks come in long runs of one shape
+def prepare(
+    dtype: np.dtype[Any],
+    shape: tuple[int, ...],
+    level: str,
+    require: str | None = None,
+    threads: int = 1,
+    checksum: str | None = None,
+    model: str | None = None,
+    coder: str | None = None,
+) -> tuple[Layout, Options, int]:
+    """Checks the arguments of encode. Returns them for C, with the room that the stream may need."""
+    layout = Layout.of(dtype, shape)
+    options = Options.of(threads, level=level, require=require, checksum=checksum, model=model, coder=coder)
+    capacity = c_size_t()
+    _max_encoded_size(layout, options, capacity)
+    return layout, options, capacity.value
+
+
+def encode(
+    array: ArrayLike,
+    level: str = "default",
+    require: str | None = None,
+    threads: int = 1,
+    *,
+    checksum: str | None = None,
+    model: str | None = None,
+    coder: str | None = None,
+) -> bytes:
+    """Compresses an array of integers or floats to a stream that records its type and shape.
+
+    `level` is "fast", "default" or "max". Every bit is kept, unless `require` allows loss within a requirement
+    such as "abs=0.01". `checksum` is "xxh3" or "sha256". `model` and `coder` override the automatic choices.
+    """
+    values = c_order(array)
+    layout, options, capacity = prepare(values.dtype, values.shape, level, require, threads, checksum, model, coder)
+    room = np.empty(capacity, np.uint8)  # pages that the stream does not reach are never touched
+    size = c_size_t()
+    _encode(address(values), layout, options, address(room), capacity, size)
+    return room[: size.value].tobytes()
+
+
+def _locate(blob: Stream) -> tuple[bytes | int, int]:
+    """Returns a stream's start and size for C, without copying it."""
+    if type(blob) is bytes:
+        return blob, len(blob)
+    view = np.frombuffer(blob, np.uint8)
+    return address(view), view.size
+
+
+def read_layout(blob: Stream) -> Layout:
+    """Reads the type and shape from a stream's header."""
+    layout = Layout()
+    _read_layout(*_locate(blob), layout, None)
+    return layout
+
+
+def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> NDArray[Any]:
+    """Restores the array in a stream. `out`, if given, must have its type and shape; it is filled and returned.
+
+    Raises DamagedError if the stream is cut short or altered.
+    """
+    layout = read_layout(blob)
+    dtype, shape = layout.dtype, layout.shape
+    if out is None:
+        out = np.empty(shape, dtype)
+    elif not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a numpy array, not {type(out).__name__}")
+    elif out.dtype != dtype or out.shape != shape:
+        raise ArgumentError(f"the stream holds {dtype} of shape {shape}, but out is {out.dtype} of shape {out.shape}")
+    elif not (flags := out.flags).writeable:
+        raise ArgumentError("out is read-only")
+    elif not flags.c_contiguous:
+        out[...] = decode(blob, threads=threads)
+        return out
+    _decode(*_locate(blob), address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
+    return out
+
+
+def inspect(blob: Stream) -> dict[str, Any]:
+    """Describes a stream: its type and shape, its requirement, and each block's method and lattice."""
+    description: dict[str, Any] = _inspect(*_locate(blob))
+    return description | {"shape": tuple(description["shape"] or ())}
+
+
+class Lattice(NamedTuple):
+    """The values offset + k * step, for integers k."""
+
+    step: float
+    offset: float
+
+
+def detect_lattice(array: ArrayLike) -> Lattice | None:
+    """Finds the lattice that an array's values lie on, as they do when they were once packed as integers."""
+    values = c_order(array)
+    step, offset = c_double(), c_double()
+    _detect_lattice(address(values), Layout.of(values.dtype, values.shape), step, offset)
+    return Lattice(step.value, offset.value) if step.value else None

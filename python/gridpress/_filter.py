@@ -1,0 +1,69 @@
+"""Asks h5py, h5netcdf and netCDF4 for the HDF5 filter."""
+
+import ctypes
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._errors import ArgumentError
+from ._library import ROOT
+
+if TYPE_CHECKING:
+    import netCDF4
+
+FILTER_ID = 40721
+LEVELS = ("default", "fast", "max")  # indexed by the filter's first parameter
+
+
+def level_number(level: str) -> int:
+    """Returns the filter parameter for a level, and refuses an unknown one."""
+    if level not in LEVELS:
+        raise ArgumentError(f"unknown level {level!r}: use 'fast', 'default' or 'max'")
+    return LEVELS.index(level)
+
+
+def plugin_dir() -> Path:
+    """Returns the folder to add to HDF5_PLUGIN_PATH, for programs that do not import gridpress."""
+    return ROOT / "lib" / "gridpress" / "plugin"
+
+
+def hdf5(level: str = "default") -> dict[str, Any]:
+    """Returns the keywords that turn gridpress on, for h5py's create_dataset or h5netcdf's create_variable."""
+    return {"compression": FILTER_ID, "compression_opts": (level_number(level),)}
+
+
+def compress_variable(variable: "netCDF4.Variable[Any]", level: str = "default") -> None:
+    """Turns gridpress on for a new netCDF4 variable, before anything is written to it."""
+    import netCDF4
+
+    parameter = ctypes.c_uint(level_number(level))
+    if not isinstance(variable, netCDF4.Variable):
+        raise TypeError(f"expected a netCDF4.Variable, not {type(variable).__name__}")
+    if problem := _why_not(variable):
+        raise ArgumentError(f"cannot compress {variable.name}: {problem}")
+
+    # netCDF4 has no argument for other filters than its own, so this calls its libnetcdf.
+    netcdf = ctypes.PyDLL(sys.modules["netCDF4._netCDF4"].__file__)
+    netcdf.nc_strerror.restype = ctypes.c_char_p
+    ids: Any = variable
+    if status := netcdf.nc_def_var_filter(
+        ids._grpid, ids._varid, FILTER_ID, ctypes.c_size_t(1), ctypes.byref(parameter)
+    ):
+        raise ArgumentError(
+            f"cannot compress {variable.name}: {netcdf.nc_strerror(status).decode()}; "
+            "call compress_variable straight after createVariable"
+        )
+
+
+def _why_not(variable: "netCDF4.Variable[Any]") -> str | None:
+    if (model := variable.group().data_model) != "NETCDF4":
+        return f"the file's format is {model}; create it with format='NETCDF4'"
+    if not variable.dimensions:
+        return "a scalar has no chunks"
+    if not isinstance(variable.dtype, np.dtype) or type(variable.datatype).__name__ == "VLType":
+        return "HDF5 does not filter strings and other values of variable length"
+    if others := [name for name in ("zlib", "szip", "zstd", "bzip2", "blosc") if variable.filters().get(name)]:
+        return f"it already has {others[0]} compression; create it without"
+    return None

@@ -1,0 +1,59 @@
+"""Registers the filter with the HDF5 of h5py and of netCDF4, without importing either.
+
+HDF5_PLUGIN_PATH is left alone: setting it would hide the hosts' own plugins, here and in child processes.
+"""
+
+import ctypes
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from ._library import library
+
+# An extension module of each host. A symbol looked up in it comes from the HDF5 that the host is linked to.
+_EXTENSIONS = ("h5py.h5z", "netCDF4._netCDF4")
+
+library.gridpress_hdf5_class.restype = ctypes.c_void_p
+
+
+def _register(extension: ModuleType) -> None:
+    register = getattr(ctypes.PyDLL(extension.__file__), "H5Zregister", None)
+    if register is None or register(ctypes.c_void_p(library.gridpress_hdf5_class())) < 0:
+        warnings.warn(
+            f"gridpress could not register its filter with {extension.__name__}: "
+            "add gridpress.plugin_dir() to HDF5_PLUGIN_PATH before Python starts",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+
+
+class _RegisterOnImport:
+    """A finder that lets the others find a host's extension, and registers the filter once it has loaded."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name not in _EXTENSIONS:
+            return None
+        others = (finder for finder in sys.meta_path if not isinstance(finder, _RegisterOnImport))
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        if spec is not None:
+            loader: Any = spec.loader
+            load = loader.exec_module
+
+            def load_and_register(module: ModuleType) -> None:
+                load(module)
+                if module.__name__ == name:
+                    _register(module)
+
+            loader.exec_module = load_and_register
+        return spec
+
+
+def register_with_hosts() -> None:
+    """Registers the filter with the hosts that are imported, and with the others when they are."""
+    sys.meta_path.insert(0, _RegisterOnImport())
+    for name in _EXTENSIONS:
+        if name in sys.modules:
+            _register(sys.modules[name])

@@ -1,0 +1,87 @@
+"""The codec for Zarr format 3. Zarr finds it through an entry point, so readers need no import."""
+
+import asyncio
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+from zarr.abc.codec import ArrayBytesCodec
+from zarr.core.array_spec import ArraySpec
+from zarr.core.buffer import Buffer, NDBuffer
+from zarr.core.common import JSON, parse_named_configuration
+
+from ._arrays import decode, encode, read_layout
+from ._errors import DamagedError
+from ._filter import level_number
+from ._library import number_type
+
+NAME = "gridpress"
+
+# Smaller chunks are coded in the event loop, because handing one to a thread takes longer than coding it.
+_THREAD_WORTHY_BYTES = 1 << 17
+
+
+@dataclass(frozen=True)
+class Gridpress(ArrayBytesCodec):
+    """The serializer of an array of numbers, booleans or times. It is always exact.
+
+    Use it as `zarr.create_array(..., serializer=Gridpress(), compressors=None)`.
+    """
+
+    is_fixed_size = False
+
+    level: str = "default"
+
+    def __post_init__(self) -> None:
+        level_number(self.level)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, JSON]) -> Self:
+        configuration: Any = parse_named_configuration(data, NAME, require_configuration=False)[1]
+        return cls(**(configuration or {}))
+
+    def to_dict(self) -> dict[str, JSON]:
+        return {"name": NAME, "configuration": {"level": self.level}}
+
+    def evolve_from_array_spec(self, array_spec: ArraySpec) -> Self:
+        _stored_type(array_spec)  # Zarr calls this when an array is created, also inside shards
+        return self
+
+    def compute_encoded_size(self, input_byte_length: int, chunk_spec: ArraySpec) -> int:
+        raise NotImplementedError("the size of a stream depends on its values")
+
+    def _encode_sync(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
+        values = chunk_data.as_numpy_array().astype(chunk_spec.dtype.to_native_dtype(), copy=False)
+        return chunk_spec.prototype.buffer.from_bytes(encode(values.view(_stored_type(chunk_spec)), self.level))
+
+    def _decode_sync(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
+        stream = chunk_data.as_numpy_array()
+        found, wanted = read_layout(stream), _stored_type(chunk_spec)
+        if found.shape != chunk_spec.shape or found.dtype.str[1:] != wanted.str[1:]:
+            raise DamagedError(
+                f"the chunk holds {found.dtype} of shape {found.shape}, "
+                f"but the array's chunks are {wanted} of shape {chunk_spec.shape}"
+            )
+        values = decode(stream).astype(wanted, copy=False).view(chunk_spec.dtype.to_native_dtype())
+        return chunk_spec.prototype.nd_buffer.from_numpy_array(values)
+
+    async def _encode_single(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
+        if self._is_quick(chunk_spec):
+            return self._encode_sync(chunk_data, chunk_spec)
+        return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
+
+    async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
+        if self._is_quick(chunk_spec):
+            return self._decode_sync(chunk_data, chunk_spec)
+        return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
+
+    def _is_quick(self, spec: ArraySpec) -> bool:
+        return self.level != "max" and prod(spec.shape) * _stored_type(spec).itemsize < _THREAD_WORTHY_BYTES
+
+
+def _stored_type(spec: ArraySpec) -> np.dtype[Any]:
+    dtype = spec.dtype.to_native_dtype()
+    if (stored := number_type(dtype)) is None:
+        raise TypeError(f"gridpress takes real numbers, booleans and times, not {dtype}: use another serializer")
+    return stored
