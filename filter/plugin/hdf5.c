@@ -32,7 +32,9 @@ typedef struct {
     size_t (*H5Tget_size)(hid_t);
     int (*H5Epush2)(hid_t, const char *, const char *, unsigned, hid_t, hid_t, hid_t, const char *, ...);
     const hid_t *H5E_ERR_CLS_g, *H5E_PLINE_g, *H5E_CANTFILTER_g;
-    int (*H5Eis_paused)(hid_t, bool *), (*H5Eresume_stack)(hid_t), (*H5Epause_stack)(hid_t); /* NULL before 1.14.5 */
+    /* Only newer versions have these. The public H5Epause_stack would clear the stack. */
+    int (*H5Eis_paused)(hid_t, bool *);
+    void (*H5E_resume_stack)(void), (*H5E_pause_stack)(void);
 } hdf5;
 
 GRIDPRESS_FORWARD(filter_derive, (const gridpress_dataset *dataset, unsigned *params, size_t *count),
@@ -49,7 +51,7 @@ static bool find_hdf5(hdf5 *h5, const void *caller) {
     bool found = BIND(H5Pget_nfilters) && BIND(H5Pget_filter2) && BIND(H5Pmodify_filter) && BIND(H5Pget_chunk) &&
                  BIND(H5Tget_class) && BIND(H5Tget_order) && BIND(H5Tget_sign) && BIND(H5Tget_size) &&
                  BIND(H5Epush2) && BIND(H5E_ERR_CLS_g) && BIND(H5E_PLINE_g) && BIND(H5E_CANTFILTER_g);
-    (void)(BIND(H5Eresume_stack) && BIND(H5Epause_stack) && BIND(H5Eis_paused));
+    (void)(BIND(H5E_resume_stack) && BIND(H5E_pause_stack) && BIND(H5Eis_paused));
 #undef BIND
     if (library) {
         dlclose(library);
@@ -66,12 +68,12 @@ static void report(const void *caller, const char *message) {
     }
     bool paused = false; /* HDF5 2 ignores what is pushed while a filter runs */
     if (h5.H5Eis_paused && h5.H5Eis_paused(H5E_DEFAULT, &paused) >= 0 && paused) {
-        h5.H5Eresume_stack(H5E_DEFAULT);
+        h5.H5E_resume_stack();
     }
     h5.H5Epush2(H5E_DEFAULT, "gridpress", "filter", 0, *h5.H5E_ERR_CLS_g, *h5.H5E_PLINE_g, *h5.H5E_CANTFILTER_g,
                 "gridpress: %s", message);
     if (paused) {
-        h5.H5Epause_stack(H5E_DEFAULT);
+        h5.H5E_pause_stack();
     }
 }
 
