@@ -1,0 +1,112 @@
+package mixing
+
+// The network's outputs.
+const (
+	meanOutputs   = 0 // of each of two logistic distributions
+	spreadOutputs = 2
+	mixOutput     = 4
+	repeatOutput  = 5 // the odds that the value is the candidate
+	blendOutputs  = 6 // the weight of each guess
+)
+
+const (
+	precision = 22 // bits of a probability
+	total     = 1 << precision
+	symbols   = 256
+	// shareable is what is left when each symbol has its least frequency of 1, less a margin for rounding.
+	shareable = total - symbols - 8
+)
+
+// distribution is a mixture of two logistic distributions and one likely value. A symbol is a run of 2^shift values
+// near the centre; the first and the last symbol take all values beyond. Values here count from the centre.
+type distribution struct {
+	means, slopes [2]floats // slopes are in bits of odds per value
+	masses        [2]floats
+	mix, repeat   floats // the first distribution's share of the two; the chance of the candidate
+	centre, shift ints
+	lowest        ints // the second value of the field's range, and its last: both ends get a symbol to themselves
+	highest       ints
+	candidate     ints
+	repeatMass    ints
+
+	slot, symbol ints
+	from, to     ints // the symbol's values
+	start, end   ints // its slots
+}
+
+// distributePortable turns the network's outputs into a distribution.
+func distributePortable(m *model) {
+	d, out := &m.distributed, &m.network.outputs
+	for l := range width {
+		blend := mul(m.guesses[nearGuess][l], 0.5) + mul(m.guesses[placeGuess][l], 0.3)
+		for i := range guesses {
+			blend += mul(out[blendOutputs+i][l], m.guesses[i][l])
+		}
+		mix, unit := logistic(out[mixOutput][l]+1), m.unit[l]
+		first := m.linear[l] + mul(blend+out[meanOutputs][l], unit)
+		second := m.linear[l] + mul(blend+out[meanOutputs+1][l], unit)
+		from := m.seen.slots[valueSlots+west][l]
+		mean := lesser(greater(second+mul(mix, first-second), float32(-from)), float32(m.top-from))
+		rise := min(max(int32(clip(mean, 1<<31-128)), -from), m.top-from)
+		centre := from + rise
+		m.mean[l], d.centre[l], d.mix[l] = mean, centre, mix
+		d.means[0][l], d.means[1][l] = first-float32(rise), second-float32(rise)
+		d.lowest[l], d.highest[l], d.candidate[l] = 1-centre, m.top-centre, m.candidate[l]-centre
+
+		narrow, wide := clip(out[spreadOutputs][l]-1.5, 14), clip(out[spreadOutputs+1][l]-0.5, 14)
+		d.slopes[0][l], d.slopes[1][l] = exp2(-narrow)/unit, exp2(-wide)/unit
+		d.shift[l] = int32(lesser(greater(log2(unit)+wide+mul(mix, narrow-wide)-0.5, 0), precision))
+
+		repeat := logistic(out[repeatOutput][l] - 6)
+		d.repeat[l], d.repeatMass[l] = repeat, int32(mul(repeat, shareable))
+		rest := float32(shareable - d.repeatMass[l])
+		d.masses[0][l], d.masses[1][l] = mul(rest, mix), mul(rest, 1-mix)
+	}
+}
+
+// edge returns the first value of a symbol from 1 on.
+func (d *distribution) edge(symbol int32, l int) int32 {
+	return min(max((symbol-symbols/2)<<d.shift[l], d.lowest[l]), d.highest[l])
+}
+
+func (d *distribution) massBelow(i int, x float32, l int) float32 {
+	return d.masses[i][l] / (1 + exp2(clip(mul(d.means[i][l]-x, d.slopes[i][l]), 30)))
+}
+
+// firstSlot returns the first slot of a symbol from 1 on. It rises strictly with the symbol.
+func (d *distribution) firstSlot(symbol int32, l int) int32 {
+	edge := d.edge(symbol, l)
+	x := float32(edge) - 0.5
+	return int32(d.massBelow(0, x, l)+d.massBelow(1, x, l)) + symbol + d.repeatMass[l]&negative(d.candidate[l]-edge)
+}
+
+// classifyPortable finds the symbol of each value, and its slots.
+func classifyPortable(d *distribution, values *ints) {
+	for l := range width {
+		value := values[l] - d.centre[l]
+		symbol := min(max(value>>d.shift[l], -symbols/2), symbols/2-1) + symbols/2
+		symbol = pick(negative(value-d.highest[l]), symbol&^negative(value-d.lowest[l]), symbols-1)
+		d.symbol[l], d.from[l], d.to[l] = symbol, d.edge(symbol, l), d.edge(symbol+1, l)
+		d.start[l] = d.firstSlot(symbol, l) & nonzero(symbol)
+		d.end[l] = pick(nonzero(symbol-(symbols-1)), d.firstSlot(symbol+1, l), total)
+	}
+}
+
+// searchPortable finds the symbol of each slot, and its slots, by bisection.
+func searchPortable(d *distribution) {
+	for l := range width {
+		d.symbol[l], d.start[l], d.end[l] = 0, 0, total
+	}
+	for stride := symbols / 2; stride > 0; stride >>= 1 {
+		for l := range width {
+			symbol := d.symbol[l] + int32(stride)
+			first := d.firstSlot(symbol, l)
+			below := negative(d.slot[l] - first)
+			d.symbol[l] = pick(below, d.symbol[l], symbol)
+			d.start[l], d.end[l] = pick(below, d.start[l], first), pick(below, first, d.end[l])
+		}
+	}
+	for l := range width {
+		d.from[l], d.to[l] = d.edge(d.symbol[l], l), d.edge(d.symbol[l]+1, l)
+	}
+}

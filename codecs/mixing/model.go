@@ -1,0 +1,149 @@
+package mixing
+
+import "github.com/gridpress/gridpress/codecs/field"
+
+// The schedule of learning, in steps of sixteen points. Learning is two thirds of the work, and pays less with time.
+const (
+	eagerSteps    = 256  // the regression is solved more often until then
+	fullSteps     = 4096 // every batch is learnt from until then
+	solveEvery    = 32
+	firstRate     = 0.003 // the network's rate falls from the sum of these two to the second
+	lastRate      = 0.0003
+	rateHalvedAt  = 3000
+	placePlanes   = 4       // the filter of each place needs that many planes to pay
+	placeMaxPlane = 1 << 17 // and takes 128 bytes a point
+)
+
+// model is all that the encoder and the decoder learn. Its vectors come first, to lie on cache lines' boundaries.
+type model struct {
+	batch
+	seen       neighbours
+	places     places
+	regression regression
+	network    network
+	top        int32 // the largest value, once the least is subtracted
+	least      int32
+	steps      int // batches that were coded
+	climbs     int
+}
+
+func newModel(least, top int32) *model {
+	m := &model{least: least, top: top}
+	m.network.seed()
+	m.regression.weights[northWest-1] = -1 // the planar prediction
+	for l := range width {
+		m.seen.slots[outsideSlot][l] = -1
+		m.shares[l] = nearShare
+		m.unit[l] = leastError
+		for i := range m.misses {
+			m.misses[i][l] = leastError
+		}
+	}
+	m.shares[0] = 0
+	return m
+}
+
+// run codes the points of f, but for the first rows of each plane, that many, which the decoder has.
+func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
+	depth := s.depth()
+	stencil := newStencil(s.skew, depth)
+	history := newRing(s, channels, s.back[depth-1]*s.rows+reach)
+	for i, from := range stencil.sources {
+		stencil.taps[i].distance = history.distance(s, from.channel, max(s.back[from.depth]*s.rows+from.up, 0), from.right)
+		if s.back[from.depth]*s.rows+from.up <= 0 && from.depth != here {
+			stencil.taps[i].row = neverMask
+		}
+	}
+	var filters ring
+	if s.planes >= placePlanes && s.length <= placeMaxPlane {
+		filters = newRing(s, terms, s.rows)
+	}
+	samePlace := int(filters.distance(s, 0, s.rows, 0))
+	m.places = places{rows: int32(s.rows), cols: int32(s.cols)}
+
+	lines, line, due := s.planes*s.rows, 0, 0
+	for step := 0; (line < lines || step < due+s.cols) && !c.damaged; step++ {
+		if line < lines && step == line/width*s.period+line%width*s.skew {
+			m.places.start(s, line)
+			line, due = line+1, step
+		}
+		gather(&m.seen, &m.places, stencil.taps, history.numbers, &history.cursor)
+		if filters.numbers == nil {
+			clear(m.place[:])
+		} else {
+			recall(m.place[:], filters.numbers, &filters.cursor, samePlace)
+		}
+		if m.load(f, int32(knownRows), c.decoding) {
+			m.predict(stencil.differences)
+			c.code(m)
+			m.learn()
+		} else {
+			m.mean = floats{}
+		}
+		m.store(f, s.columnStride, c.decoding)
+		remember(m)
+		record(history.numbers, &history.cursor, m.remembered[:])
+		history.advance()
+		if filters.numbers != nil {
+			record(filters.numbers, &filters.cursor, m.place[:])
+			filters.advance()
+		}
+	}
+}
+
+// load reads what is known of each lane's point, and reports whether any has a value.
+func (m *model) load(f *field.Field, knownRows int32, decoding bool) bool {
+	var some int32
+	for l := range width {
+		var value, present, coded int32
+		if at := m.places.index[l]; m.places.left[l] > 0 && (f.Holes == nil || f.Holes[at] == 0) {
+			present, coded = -1, ^negative(m.places.row[l]-knownRows)
+			if !decoding || coded == 0 {
+				value = min(max(f.Values[at]-m.least, 0), m.top)
+			}
+		}
+		m.value[l], m.present[l], m.coded[l] = value, present, coded
+		some |= present
+	}
+	return some != 0
+}
+
+// store hands out what was decoded, and moves each lane on.
+func (m *model) store(f *field.Field, stride int, decoding bool) {
+	p := &m.places
+	for l := range width {
+		if decoding && m.coded[l] != 0 {
+			f.Values[p.index[l]] = m.value[l] + m.least
+		}
+		p.index[l] += stride
+		p.column[l]++
+		p.left[l]--
+	}
+}
+
+func (m *model) predict(differences []difference) {
+	regress(m, differences)
+	measure(m)
+	guess(m)
+	describe(m)
+	m.network.forward()
+	distribute(m)
+}
+
+func (m *model) learn() {
+	m.steps++
+	adapt(m)
+	young := m.steps < fullSteps
+	if young || m.steps%2 == 0 {
+		m.regression.observe(&m.importance)
+	}
+	if m.steps%solveEvery == 0 || m.steps < eagerSteps && m.steps%4 == 0 {
+		m.regression.solve()
+	}
+	judge(m)
+	m.network.backward()
+	if m.steps%2 == 0 {
+		m.climbs++
+		climb(&m.network, lastRate+firstRate/(1+float32(m.steps)/rateHalvedAt), greater(1/float32(m.climbs), 0.005))
+	}
+}

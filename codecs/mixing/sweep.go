@@ -1,0 +1,103 @@
+package mixing
+
+import "github.com/gridpress/gridpress/codecs/field"
+
+// sweep is the order in which a field's points are coded. The rows of all planes, one after another, are dealt to the
+// lanes in turn, and each starts skew steps after the one above.
+type sweep struct {
+	planes, rows, cols int
+	// A point lies in the field at plane*planeStride + row*rowStride + column*columnStride.
+	planeStride, rowStride, columnStride int
+	length                               int // points in a plane; less than rows*cols where a line was folded
+	steps                                []float32
+	planesPerStep                        int
+	back                                 [depths]int // how many planes back each depth lies
+	skew                                 int
+	period                               int // steps from one row of a lane to its next
+}
+
+const (
+	smallPlane = 48   // planes with fewer points than this leave most lanes idle, so time becomes the row
+	foldedCols = 4096 // the longest row that a line is folded to
+	maxSkew    = 6
+)
+
+// newSweep turns and folds f so that the lanes are kept busy.
+func newSweep(f *field.Field) sweep {
+	size := f.Rows * f.Cols
+	s := sweep{
+		planes: f.Planes, rows: f.Rows, cols: f.Cols, planeStride: size, rowStride: f.Cols, columnStride: 1,
+		steps: f.Steps, planesPerStep: 1, back: [depths]int{0, 1, 2, 3},
+	}
+	switch {
+	case size < smallPlane && f.Planes > size:
+		s.planes, s.rows, s.cols, s.rowStride, s.columnStride, s.steps = 1, size, f.Planes, 1, size, nil
+	case f.Cols < 2*width && f.Rows > f.Cols:
+		s.rows, s.cols, s.rowStride, s.columnStride = f.Cols, f.Rows, 1, f.Cols
+	}
+	if f.Lag > 1 && f.Lag < s.planes {
+		s.back[older], s.back[oldest] = f.Lag, f.Lag+1
+	}
+	s.length = s.rows * s.cols
+	if s.cols >= width*width && (s.rows == 1 || s.planes*s.rows < width/2) && (s.planes == 1 || s.rows*s.rowStride == size || s.rows == 1) {
+		s.fold()
+	}
+	s.pace(min(max((s.cols+width/2)/width, 2), maxSkew))
+	return s
+}
+
+// fold makes each row a plane.
+func (s *sweep) fold() {
+	if s.rows > 1 {
+		s.planes, s.planesPerStep, s.planeStride = s.planes*s.rows, s.rows, s.rowStride
+	}
+	s.length = s.cols
+	s.rows = width * (1 + s.length/(width*foldedCols))
+	s.cols = (s.length + s.rows - 1) / s.rows
+	s.rowStride = s.cols * s.columnStride
+}
+
+func (s *sweep) pace(skew int) { s.skew, s.period = skew, max(s.cols, width*skew) }
+
+// depth returns how many planes a prediction can look at.
+func (s *sweep) depth() int {
+	depth := 1
+	for depth < depths && s.back[depth] < s.planes {
+		depth++
+	}
+	return depth
+}
+
+// scale returns the size of a unit at that depth, in units of the plane.
+func (s *sweep) scale(plane, depth int) float32 {
+	switch earlier := plane - s.back[depth]; {
+	case earlier < 0:
+		return 0
+	case s.steps == nil:
+		return 1
+	default:
+		const limit = 1 << 10
+		return lesser(greater(s.steps[earlier/s.planesPerStep]/s.steps[plane/s.planesPerStep], 1.0/limit), limit)
+	}
+}
+
+// places says where each lane is.
+type places struct {
+	row, column ints
+	scales      [depths]floats
+	index       [width]int // of the lane's point in the field
+	left        [width]int // points left in the lane's row
+	rows, cols  int32
+	_           [14]int32 // keeps what follows on a cache line's boundary
+}
+
+// start puts a lane at the head of the line-th row of the sweep.
+func (p *places) start(s *sweep, line int) {
+	l, plane, row := line%width, line/s.rows, line%s.rows
+	p.row[l], p.column[l] = int32(row), 0
+	p.index[l] = plane*s.planeStride + row*s.rowStride
+	p.left[l] = min(s.cols, s.length-row*s.cols)
+	for depth := range depths {
+		p.scales[depth][l] = s.scale(plane, depth)
+	}
+}

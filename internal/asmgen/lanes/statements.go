@@ -1,0 +1,171 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"log"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// value is what an expression or a variable stands for. Its type says which fields count.
+type value struct {
+	vector Op           // a float32 or an int32: a register, or memory
+	base   reg.Register // an int, a pointer or a slice is base + offset; base may be nil
+	offset int
+	lane   bool         // the int holds the lane's number, or the address was indexed by one that does
+	length reg.Register // of a slice
+}
+
+// translator turns one function into assembly.
+type translator struct {
+	*source
+	vectorUnit
+	variables map[types.Object]value
+	loops     int
+}
+
+func translate(s *source, unit vectorUnit, function *ast.FuncDecl) {
+	t := &translator{source: s, vectorUnit: unit, variables: map[types.Object]value{}}
+	var parameters []value
+	for parameter := range s.info.Defs[function.Name].Type().(*types.Signature).Params().Variables() {
+		t.variables[parameter] = t.parameter(parameter)
+		parameters = append(parameters, t.variables[parameter])
+	}
+	if function.Name.Name == "transpose"+suffix {
+		transpose(parameters[0].base, parameters[1].base)
+	} else {
+		t.block(function.Body.List)
+	}
+	VZEROUPPER()
+	RET()
+}
+
+func (t *translator) parameter(v *types.Var) value {
+	parameter := Param(v.Name())
+	if _, ok := v.Type().(*types.Slice); ok {
+		return value{base: Load(parameter.Base(), GP64()), length: Load(parameter.Len(), GP64())}
+	}
+	if isVector(v.Type()) {
+		return value{vector: t.op(VBROADCASTSS, must(parameter.Resolve()).Addr)}
+	}
+	return value{base: Load(parameter, GP64())}
+}
+
+func (t *translator) refuse(node ast.Node) value {
+	log.Fatalf("%s: cannot translate this %T", t.files.Position(node.Pos()), node)
+	return value{}
+}
+
+// block translates statements, and returns what a last return statement gives.
+func (t *translator) block(statements []ast.Stmt) value {
+	for _, statement := range statements {
+		switch s := statement.(type) {
+		case *ast.ReturnStmt:
+			return t.expression(s.Results[0])
+		case *ast.AssignStmt:
+			t.assignment(s)
+		case *ast.DeclStmt:
+			for _, name := range s.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec).Names {
+				t.define(name, value{vector: t.constant(0)})
+			}
+		case *ast.ExprStmt:
+			t.expression(s.X)
+		case *ast.RangeStmt:
+			t.rangeLoop(s)
+		case *ast.ForStmt:
+			t.forLoop(s)
+		default:
+			t.refuse(s)
+		}
+	}
+	return value{}
+}
+
+// define gives a number a register of its own, since it may be assigned to. An address cannot be.
+func (t *translator) define(name *ast.Ident, v value) {
+	if v.vector != nil {
+		v.vector = t.op(VMOVUPS, v.vector)
+	}
+	t.variables[t.info.Defs[name]] = v
+}
+
+func (t *translator) assignment(s *ast.AssignStmt) {
+	values := make([]value, len(s.Rhs))
+	for i, right := range s.Rhs {
+		if s.Tok == token.DEFINE || s.Tok == token.ASSIGN {
+			values[i] = t.expression(right)
+		} else {
+			values[i] = t.binary(s.Tok-token.ADD_ASSIGN+token.ADD, s.Lhs[i], right)
+		}
+		if s.Tok == token.DEFINE {
+			t.define(s.Lhs[i].(*ast.Ident), values[i])
+		} else if _, isMemory := values[i].vector.(Mem); isMemory || len(s.Rhs) > 1 {
+			values[i].vector = t.op(VMOVUPS, values[i].vector)
+		}
+	}
+	for i, left := range s.Lhs {
+		switch name, isVariable := left.(*ast.Ident); {
+		case s.Tok == token.DEFINE:
+		case values[i].vector == nil:
+			t.refuse(s)
+		case isVariable:
+			VMOVUPS(values[i].vector, t.variables[t.info.Uses[name]].vector)
+		default:
+			VMOVUPS(values[i].vector, t.address(left).memory())
+		}
+	}
+}
+
+func (t *translator) rangeLoop(s *ast.RangeStmt) {
+	key := t.info.Defs[s.Key.(*ast.Ident)]
+	over := t.expression(s.X)
+	if over.length != nil {
+		t.loop(key, value{}, token.LSS, value{base: over.length}, s.Body, func(counter reg.Register) { INCQ(counter) })
+		return
+	}
+	if over.base != nil {
+		t.refuse(s)
+	}
+	name, _ := s.X.(*ast.Ident)
+	lanes, stride := name != nil && name.Name == "width", 1
+	if lanes {
+		stride = t.lanes
+	}
+	for i := 0; i < over.offset; i += stride {
+		t.variables[key] = value{offset: i, lane: lanes}
+		t.block(s.Body.List)
+	}
+}
+
+func (t *translator) forLoop(s *ast.ForStmt) {
+	first, condition := s.Init.(*ast.AssignStmt), s.Cond.(*ast.BinaryExpr)
+	key := t.info.Defs[first.Lhs[0].(*ast.Ident)]
+	t.loop(key, t.expression(first.Rhs[0]), condition.Op, t.expression(condition.Y), s.Body, func(counter reg.Register) {
+		if post, ok := s.Post.(*ast.AssignStmt); ok {
+			MOVQ(t.binary(post.Tok-token.ADD_ASSIGN+token.ADD, post.Lhs[0], post.Rhs[0]).register(), counter)
+		} else {
+			INCQ(counter)
+		}
+	})
+}
+
+// loop runs body while key is below limit, or for token.GTR above it.
+func (t *translator) loop(key types.Object, first value, test token.Token, limit value, body *ast.BlockStmt, next func(reg.Register)) {
+	t.loops++
+	again, check := fmt.Sprint("loop", t.loops), fmt.Sprint("check", t.loops)
+	counter, end := GP64(), limit.register()
+	MOVQ(first.register(), counter)
+	t.variables[key] = value{base: counter}
+	JMP(LabelRef(check))
+	Label(again)
+	t.block(body.List)
+	next(counter)
+	Label(check)
+	CMPQ(counter, end)
+	map[token.Token]func(Op){token.LSS: JLT, token.GTR: JGT}[test](LabelRef(again))
+}
