@@ -1,11 +1,13 @@
 # Needs Go, a C compiler, CMake and Python 3.11 or later. Everything else is installed under build/.
 PYTHON ?= python3
 VENV ?= build/venv
+EXTRAS ?= test,lint
 PY = $(VENV)/bin/python
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-go test-c test-python test-slow lint bench install-python clean
+.PHONY: all python-package demo test test-go test-c test-python test-slow lint clean
 
+# The libraries, the plugin and the command, in build/cmake.
 all:
 	cmake -S . -B build/cmake
 	cmake --build build/cmake
@@ -13,36 +15,35 @@ all:
 $(PY):
 	$(PYTHON) -m venv $(VENV)
 
-# EXTRAS is set by the target that needs the package.
-install-python: $(PY)
-	$(PY) -m pip install --quiet --disable-pip-version-check ".[$(EXTRAS)]"
+python-package: $(PY)
+	$(PY) -m pip install --quiet --disable-pip-version-check --no-compile ".[$(EXTRAS)]"
 
-# make demo FILE=yours.nc, or with no file for a sample of real model output.
+# `make demo FILE=yours.nc`, or with no file for samples of real model output.
 demo: EXTRAS = demo
-demo: install-python
+demo: python-package
 	$(PY) bench/demo.py $(if $(FILE),"$$FILE")
 
 test: test-go test-c test-python
 
 test-go:
 	go test ./...
-	go test -tags noasm . ./codecs/...
+	go test -tags noasm $$(go list ./... | grep -Ev '/(cmd|capi|convert|ncfile|bench)')
 
 test-c: all
 	cmake --build build/cmake --target test_capi
 	build/cmake/test_capi
 
-test-python: EXTRAS = test,lint
-test-python: install-python
+test-python: python-package
 	$(PY) -m pytest
 
-test-slow: EXTRAS = test,lint
-test-slow: install-python
+# Installations from scratch, an array of over 2 GiB, and a ten-minute soak.
+test-slow: python-package
 	$(PY) -m pytest -m slow
 
-lint: EXTRAS = test,lint
-lint: install-python
+# golangci-lint also checks gofmt.
+lint: python-package
 	golangci-lint run ./...
+	cd internal/asmgen && golangci-lint run ./...
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy

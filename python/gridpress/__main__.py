@@ -14,7 +14,7 @@ def main() -> None:
     if spec and spec.origin:
         for bundled in Path(spec.origin).parent.parent.glob("net[cC][dD][fF]4.libs/libnetcdf*"):
             os.environ.setdefault("GRIDPRESS_LIBNETCDF", str(bundled))
-    command = ROOT / "bin" / "gridpress"
+    command = str(ROOT / "bin" / "gridpress")
     os.execv(command, [command, *sys.argv[1:]])
 
 

@@ -57,3 +57,7 @@ def register_with_hosts() -> None:
     for name in _EXTENSIONS:
         if name in sys.modules:
             _register(sys.modules[name])
+
+
+def loaded_by_dask(_sizeof: object) -> None:
+    """Dask's entry point. Importing the package to find this function has done the work."""

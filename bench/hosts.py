@@ -1,0 +1,170 @@
+"""Speed through each host on one thread, beside gzip, Blosc-zstd and pcodec.
+
+"share" is the time of bare encode or decode on the same chunks, over the host's time less its time with no
+compression. It stops at 100%, where the glue costs nothing.
+"""
+
+import argparse
+import tempfile
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import h5py
+import hdf5plugin
+import netCDF4
+import numcodecs
+import numpy as np
+import xarray as xr
+import zarr
+from inputs import Array, arrays
+from lossless import Shape, cut
+from timing import best_times
+from zarr.codecs import numcodecs as wrapped
+
+import gridpress
+import gridpress.xarray
+
+DIMS = ("time", "y", "x")
+GZIP = {"compression": "zlib", "complevel": 4, "shuffle": True}
+BLOSC = {"compression": "blosc_zstd", "complevel": 5, "blosc_shuffle": 1}
+
+Write = Callable[[Path, Array, Shape], object]
+Read = Callable[[Path], Array]
+
+
+def write_h5py(options: dict[str, Any], path: Path, values: Array, chunks: Shape) -> None:
+    with h5py.File(path, "w") as file:
+        file.create_dataset("x", data=values, chunks=chunks, **options)
+
+
+def read_h5py(path: Path) -> Any:
+    with h5py.File(path) as file:
+        return file["x"][...]
+
+
+def write_netcdf4(options: dict[str, Any] | None, path: Path, values: Array, chunks: Shape) -> None:
+    with netCDF4.Dataset(path, "w") as file:
+        dims = [file.createDimension(name, n) for name, n in zip(DIMS, values.shape, strict=True)]
+        variable = file.createVariable("v", values.dtype, dims, chunksizes=chunks, **(options or {}))
+        if options is None:
+            gridpress.compress_variable(variable)
+        variable[...] = values
+
+
+def read_netcdf4(path: Path) -> Any:
+    with netCDF4.Dataset(path) as file:
+        file.set_auto_mask(False)
+        return file["v"][...]
+
+
+def write_zarr(options: dict[str, Any], path: Path, values: Array, chunks: Shape) -> None:
+    options = {"compressors": None, **options}
+    zarr.create_array(path, shape=values.shape, dtype=values.dtype, chunks=chunks, overwrite=True, **options)[...] = (
+        values
+    )
+
+
+def read_zarr(path: Path) -> Any:
+    return zarr.open_array(path)[...]
+
+
+def write_xarray(engine: str, options: dict[str, Any] | None, path: Path, values: Array, chunks: Shape) -> None:
+    dataset = xr.Dataset({"v": (DIMS, values)})
+    encoding = {"v": {"chunks" if engine == "zarr" else "chunksizes": chunks, **(options or {})}}
+    writer: Any = dataset.gridpress if options is None else dataset
+    write = writer.to_zarr if engine == "zarr" else writer.to_netcdf
+    write(path, mode="w", encoding=encoding, **({"threads": 1} if options is None else {}))
+
+
+def read_xarray(engine: str, path: Path) -> Any:
+    return xr.load_dataset(path, engine=engine)["v"].values
+
+
+def hosts(itemsize: int) -> dict[str, tuple[Read, dict[str, Write]]]:
+    def writers(write: Any, **settings: Any) -> dict[str, Write]:
+        return {name: partial(write, options) for name, options in settings.items()}
+
+    zarr3 = {
+        "gzip": {"compressors": [wrapped.Shuffle(elementsize=itemsize), zarr.codecs.GzipCodec(level=4)]},
+        "blosc": {"compressors": zarr.codecs.BloscCodec(cname="zstd", clevel=5, shuffle="shuffle")},
+        "pcodec": {"serializer": wrapped.PCodec(), "compressors": None},
+    }
+    zarr2 = {
+        "none": {},
+        "gridpress": {"compressors": gridpress.numcodecs.Gridpress()},
+        "gzip": {"filters": [numcodecs.Shuffle(itemsize)], "compressors": numcodecs.Zlib(4)},
+        "blosc": {"compressors": numcodecs.Blosc("zstd", 5)},
+        "pcodec": {"compressors": numcodecs.PCodec()},
+    }
+    h5 = {"gzip": {"compression": "gzip", "shuffle": True}, "blosc": dict(hdf5plugin.Blosc("zstd", 5))}
+    netcdf = {"none": {}, "gridpress": None, "gzip": GZIP, "blosc": BLOSC}
+    return {
+        "h5py": (read_h5py, writers(write_h5py, none={}, gridpress=gridpress.hdf5(), **h5)),
+        "netCDF4": (read_netcdf4, writers(write_netcdf4, **netcdf)),
+        "Zarr 2": (read_zarr, writers(write_zarr, **{k: {"zarr_format": 2, **v} for k, v in zarr2.items()})),
+        "Zarr 3": (
+            read_zarr,
+            writers(write_zarr, none={}, gridpress={"serializer": gridpress.zarr.Gridpress()}, **zarr3),
+        ),
+        "xarray netCDF": (partial(read_xarray, "netcdf4"), writers(partial(write_xarray, "netcdf4"), **netcdf)),
+        "xarray Zarr": (
+            partial(read_xarray, "zarr"),
+            writers(partial(write_xarray, "zarr"), none={"compressors": None}, gridpress=None, **zarr3),
+        ),
+    }
+
+
+def compare(values: Array, chunks: Shape, folder: Path, rounds: int) -> None:
+    pieces = cut(values, chunks)
+    blobs = [gridpress.encode(piece) for piece in pieces]
+    bare: dict[tuple[str, str], Callable[[], object]] = {
+        ("bare", "write"): lambda: [len(gridpress.encode(piece)) for piece in pieces],
+        ("bare", "read"): lambda: [gridpress.decode(blob, out) for blob, out in zip(blobs, pieces, strict=True)],
+    }
+    print(f"\n{len(pieces)} chunks of {chunks}, {pieces[0].nbytes / 1e3:.0f} KB: write / read, MB/s")
+    for host, (read, writers) in hosts(values.itemsize).items():
+        calls = dict(bare)
+        for name, write in writers.items():
+            calls[name, "write"] = partial(write, folder / f"{host} {name}", values, chunks)
+            calls[name, "read"] = partial(read, folder / f"{host} {name}")
+        times = best_times(calls, rounds)
+        if read(folder / f"{host} gridpress").tobytes() != values.tobytes():
+            raise ValueError(f"{host}: not bit-exact")
+        cells = [
+            f"{name} " + "/".join(f"{values.nbytes / times[name, way] / 1e6:.0f}" for way in ("write", "read"))
+            for name in ("bare", *writers)
+        ]
+        added = {
+            way: max(times["gridpress", way] - times["none", way], times["bare", way]) for way in ("write", "read")
+        }
+        share = "/".join(f"{times['bare', way] / seconds:.0%}" for way, seconds in added.items())
+        print(f"{host:14} share {share:11}", *(f"{cell:19}" for cell in cells), flush=True)
+
+
+def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__)
+    flags.add_argument("files", nargs="+", type=Path, help="the first 4 MB of each field is one large chunk")
+    flags.add_argument("--copies", default=8, type=int, help="large chunks in each array; they are coded apart")
+    flags.add_argument("--rounds", default=5, type=int)
+    args = flags.parse_args()
+    warnings.simplefilter("ignore", zarr.errors.ZarrUserWarning)
+    zarr.config.set({"threading.max_workers": 1})
+    numcodecs.blosc.use_threads = False
+    for name, array in arrays(args.files):
+        planes = np.atleast_2d(array)
+        planes = planes.reshape(-1, *planes.shape[-2:])
+        large = planes[: max(1, (1 << 22) // planes[0].nbytes)]
+        rows = min(128, large.shape[1])
+        columns = min((1 << 16) // large.itemsize // rows, large.shape[2])
+        small = (min((1 << 16) // large.itemsize // rows // columns, len(large)), rows, columns)
+        print(f"\n{name}")
+        for chunks, copies in ((large.shape, args.copies), (small, 2)):
+            with tempfile.TemporaryDirectory() as folder:
+                compare(np.concatenate([large] * copies), chunks, Path(folder), args.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,18 @@
+"""The benchmarks' timer."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+Key = TypeVar("Key")
+
+
+def best_times(calls: Mapping[Key, Callable[[], object]], rounds: int) -> dict[Key, float]:
+    """Returns each call's best time in seconds. They take turns, so a busy moment does not fall on one alone."""
+    best = dict.fromkeys(calls, float("inf"))
+    for _ in range(rounds):
+        for key, call in calls.items():
+            start = time.perf_counter()
+            call()
+            best[key] = min(best[key], time.perf_counter() - start)
+    return best
