@@ -30,8 +30,8 @@ type distribution struct {
 	repeatMass    ints
 
 	slot, symbol ints
-	from, to     ints // the symbol's values
-	start, end   ints // its slots
+	start, end   ints // the symbol's slots
+	first, extra ints // its first value, and how many more it has
 }
 
 // distributePortable turns the network's outputs into a distribution.
@@ -86,27 +86,46 @@ func classifyPortable(d *distribution, values *ints) {
 		value := values[l] - d.centre[l]
 		symbol := min(max(value>>d.shift[l], -symbols/2), symbols/2-1) + symbols/2
 		symbol = pick(negative(value-d.highest[l]), symbol&^negative(value-d.lowest[l]), symbols-1)
-		d.symbol[l], d.from[l], d.to[l] = symbol, d.edge(symbol, l), d.edge(symbol+1, l)
-		d.start[l] = d.firstSlot(symbol, l) & nonzero(symbol)
-		d.end[l] = pick(nonzero(symbol-(symbols-1)), d.firstSlot(symbol+1, l), total)
+		start := d.firstSlot(symbol, l) & nonzero(symbol)
+		end := pick(nonzero(symbol-(symbols-1)), d.firstSlot(symbol+1, l), total)
+		d.symbol[l], d.start[l], d.end[l] = symbol, start, end
+		d.slot[l] = pick(nonzero(value-d.candidate[l]), end-1, start)
 	}
 }
 
-// searchPortable finds the symbol of each slot, and its slots, by bisection.
+// searchPortable finds the symbol of each slot, and its slots. It tries three edges at once, to keep the processor busy.
 func searchPortable(d *distribution) {
 	for l := range width {
 		d.symbol[l], d.start[l], d.end[l] = 0, 0, total
 	}
-	for stride := symbols / 2; stride > 0; stride >>= 1 {
+	for stride := symbols / 4; stride > 0; stride >>= 2 {
 		for l := range width {
-			symbol := d.symbol[l] + int32(stride)
-			first := d.firstSlot(symbol, l)
-			below := negative(d.slot[l] - first)
-			d.symbol[l] = pick(below, d.symbol[l], symbol)
-			d.start[l], d.end[l] = pick(below, d.start[l], first), pick(below, first, d.end[l])
+			least, step := d.symbol[l], int32(stride)
+			symbol, start, end, tried := least, d.start[l], d.end[l], least
+			for range 3 {
+				tried += step
+				first := d.firstSlot(tried, l)
+				below := negative(d.slot[l] - first)
+				symbol, start, end = pick(below, symbol, tried), pick(below, start, first), pick(below, min(first, end), end)
+			}
+			d.symbol[l], d.start[l], d.end[l] = symbol, start, end
 		}
 	}
+}
+
+// narrowPortable finds the values of each symbol. Where the candidate is one of several, it has the symbol's first
+// slots to itself. A lane that is not coded gets all slots, which costs nothing.
+func narrowPortable(d *distribution, coded *ints) {
 	for l := range width {
-		d.from[l], d.to[l] = d.edge(d.symbol[l], l), d.edge(d.symbol[l]+1, l)
+		symbol, candidate := d.symbol[l], d.candidate[l]
+		first := pick(nonzero(symbol), d.edge(symbol, l), d.lowest[l]-1)
+		last := pick(nonzero(symbol-(symbols-1)), d.edge(symbol+1, l)-1, d.highest[l])
+		split := negative(first-last) &^ negative((candidate-first)|(last-candidate))
+		border := d.start[l] + d.repeatMass[l]&split
+		repeated := negative(d.slot[l] - border)
+		d.start[l] = pick(repeated, d.start[l], border) & coded[l]
+		d.end[l] = pick(coded[l], pick(repeated, border, d.end[l]), total)
+		d.first[l] = d.centre[l] + pick(repeated, candidate, first)
+		d.extra[l] = max(last-first, 0) & coded[l] &^ repeated
 	}
 }

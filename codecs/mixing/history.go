@@ -23,7 +23,7 @@ type cursor struct {
 // newRing returns a ring of channels, a power of two, that reaches that many rows back.
 func newRing(s *sweep, channels, rows int) ring {
 	step := channels * span
-	size := step << bits.Len(uint((rows/width+2)*s.period+2*reach))
+	size := step << bits.Len(uint((rows/width+1)*s.period+reach))
 	return ring{make([]int32, size), cursor{width, (s.period-width*s.skew)*step - width, size - 1, step}}
 }
 
@@ -83,6 +83,17 @@ func gatherPortable(n *neighbours, p *places, taps []tap, numbers []int32, c *cu
 		from := (*ints)(numbers[(start+int(t.distance))&mask:])
 		for l := range width {
 			slot[l] = pick(row[l]&column[l], from[l], fallback[l])
+		}
+	}
+}
+
+// gatherInlandPortable is gather for a batch whose neighbours are all inside the plane.
+func gatherInlandPortable(n *neighbours, taps []tap, numbers []int32, c *cursor) {
+	start, mask := c.at, c.mask
+	for i := range taps {
+		slot, from := &n.slots[taps[i].slot], (*ints)(numbers[(start+int(taps[i].distance))&mask:])
+		for l := range width {
+			slot[l] = from[l]
 		}
 	}
 }

@@ -55,6 +55,23 @@ func searchAVX512(d *distribution)
 //go:noescape
 func searchAVX2(d *distribution)
 
+func narrow(d *distribution, coded *ints) {
+	switch vectorBits {
+	case 512:
+		narrowAVX512(d, coded)
+	case 256:
+		narrowAVX2(d, coded)
+	default:
+		narrowPortable(d, coded)
+	}
+}
+
+//go:noescape
+func narrowAVX512(d *distribution, coded *ints)
+
+//go:noescape
+func narrowAVX2(d *distribution, coded *ints)
+
 func record(numbers []int32, c *cursor, channels []ints) {
 	switch vectorBits {
 	case 512:
@@ -105,6 +122,23 @@ func gatherAVX512(n *neighbours, p *places, taps []tap, numbers []int32, c *curs
 
 //go:noescape
 func gatherAVX2(n *neighbours, p *places, taps []tap, numbers []int32, c *cursor)
+
+func gatherInland(n *neighbours, taps []tap, numbers []int32, c *cursor) {
+	switch vectorBits {
+	case 512:
+		gatherInlandAVX512(n, taps, numbers, c)
+	case 256:
+		gatherInlandAVX2(n, taps, numbers, c)
+	default:
+		gatherInlandPortable(n, taps, numbers, c)
+	}
+}
+
+//go:noescape
+func gatherInlandAVX512(n *neighbours, taps []tap, numbers []int32, c *cursor)
+
+//go:noescape
+func gatherInlandAVX2(n *neighbours, taps []tap, numbers []int32, c *cursor)
 
 func judge(m *model) {
 	switch vectorBits {

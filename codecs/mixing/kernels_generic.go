@@ -10,6 +10,8 @@ func classify(d *distribution, values *ints) { classifyPortable(d, values) }
 
 func search(d *distribution) { searchPortable(d) }
 
+func narrow(d *distribution, coded *ints) { narrowPortable(d, coded) }
+
 func record(numbers []int32, c *cursor, channels []ints) { recordPortable(numbers, c, channels) }
 
 func recall(channels []ints, numbers []int32, c *cursor, distance int) {
@@ -18,6 +20,10 @@ func recall(channels []ints, numbers []int32, c *cursor, distance int) {
 
 func gather(n *neighbours, p *places, taps []tap, numbers []int32, c *cursor) {
 	gatherPortable(n, p, taps, numbers, c)
+}
+
+func gatherInland(n *neighbours, taps []tap, numbers []int32, c *cursor) {
+	gatherInlandPortable(n, taps, numbers, c)
 }
 
 func judge(m *model) { judgePortable(m) }

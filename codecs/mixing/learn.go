@@ -3,7 +3,6 @@ package mixing
 const (
 	nearRate  = 0.32 // how fast each quick filter follows its errors
 	placeRate = 0.4
-	missRate  = 0.15
 )
 
 // likelihood returns the chance of the values within half of x under one distribution, and leaves the slopes of that
@@ -59,7 +58,7 @@ func judgePortable(m *model) {
 func adaptPortable(m *model) {
 	d := &m.distributed
 	for l := range width {
-		coded, unit := m.coded[l], m.unit[l]
+		coded := m.coded[l]
 		miss := m.actual(l) - m.linear[l]
 		m.regression.inputs[features][l] = miss
 		// Each point counts by the inverse of its expected variance, and an outlier for less.
@@ -73,11 +72,6 @@ func adaptPortable(m *model) {
 			m.near[(i+1)*width+l] = flush(m.blended[i][l] + mul(byNear, m.terms[i][l]))
 			m.place[i][l] = bitsOf(fromBits(m.place[i][l]) + mul(byPlace, m.terms[i][l]))
 		}
-		rate := keep(coded, missRate)
-		for i := range guesses {
-			m.misses[i][l] += mul(abs(miss-mul(m.guesses[i][l], unit))+leastError-m.misses[i][l], rate)
-		}
-		m.misses[guesses][l] += mul(abs(miss)+leastError-m.misses[guesses][l], rate)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 func Append(dst []byte, f *field.Field) []byte {
 	least, most := Range(f)
 	e := NewEncoder(least, most)
-	e.coder.pending = make([]uint64, 0, f.Len())
+	e.coder.pending = make([]uint64, 0, f.Len()+width)
 	e.code(f, newSweep(f), 0)
 	return e.Finish(dst)
 }

@@ -1,12 +1,16 @@
 package mixing
 
-import "github.com/gridpress/gridpress/codecs/field"
+import (
+	"slices"
+
+	"github.com/gridpress/gridpress/codecs/field"
+)
 
 // The schedule of learning, in steps of sixteen points. Learning is two thirds of the work, and pays less with time.
 const (
 	eagerSteps    = 256  // the regression is solved more often until then
-	fullSteps     = 4096 // every batch is learnt from until then
-	solveEvery    = 32
+	fullSteps     = 2048 // every batch is learnt from until then
+	solveEvery    = 64
 	firstRate     = 0.003 // the network's rate falls from the sum of these two to the second
 	lastRate      = 0.0003
 	rateHalvedAt  = 3000
@@ -35,9 +39,6 @@ func newModel(least, top int32) *model {
 		m.seen.slots[outsideSlot][l] = -1
 		m.shares[l] = nearShare
 		m.unit[l] = leastError
-		for i := range m.misses {
-			m.misses[i][l] = leastError
-		}
 	}
 	m.shares[0] = 0
 	return m
@@ -54,6 +55,7 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 			stencil.taps[i].row = neverMask
 		}
 	}
+	whole := !slices.ContainsFunc(stencil.taps, func(t tap) bool { return t.row == neverMask })
 	var filters ring
 	if s.planes >= placePlanes && s.length <= placeMaxPlane {
 		filters = newRing(s, terms, s.rows)
@@ -67,7 +69,11 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 			m.places.start(s, line)
 			line, due = line+1, step
 		}
-		gather(&m.seen, &m.places, stencil.taps, history.numbers, &history.cursor)
+		if whole && m.places.inland() {
+			gatherInland(&m.seen, stencil.taps, history.numbers, &history.cursor)
+		} else {
+			gather(&m.seen, &m.places, stencil.taps, history.numbers, &history.cursor)
+		}
 		if filters.numbers == nil {
 			clear(m.place[:])
 		} else {
@@ -75,7 +81,11 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 		}
 		if m.load(f, int32(knownRows), c.decoding) {
 			m.predict(stencil.differences)
-			c.code(m)
+			if c.decoding {
+				c.decode(m)
+			} else {
+				c.encode(m)
+			}
 			m.learn()
 		} else {
 			m.mean = floats{}
@@ -134,7 +144,7 @@ func (m *model) learn() {
 	m.steps++
 	adapt(m)
 	young := m.steps < fullSteps
-	if young || m.steps%2 == 0 {
+	if young || m.steps%4 == 0 {
 		m.regression.observe(&m.importance)
 	}
 	if m.steps%solveEvery == 0 || m.steps < eagerSteps && m.steps%4 == 0 {

@@ -1,8 +1,8 @@
 package mixing
 
 const (
-	inputCount  = 48
-	hiddenCount = 32 // the last is the constant 1
+	inputCount  = 32
+	hiddenCount = 16 // the last is the constant 1
 
 	inputTiles  = inputCount / width
 	hiddenTiles = hiddenCount / width

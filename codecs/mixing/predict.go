@@ -26,7 +26,6 @@ type batch struct {
 	perUnit     floats
 	candidate   ints // the neighbour that the value is likeliest to repeat exactly
 	guesses     [guesses]floats
-	misses      [guesses + 1]floats // how far each guess has lately been off in this lane; the regression's is last
 	terms       [terms]floats
 	energy      floats                       // of the terms
 	near        [(1 + terms) * width]float32 // from width on, so that the first lane has a number before it
@@ -53,10 +52,6 @@ func (m *model) rise(i, l int) float32 {
 func (m *model) size2(i, l int) float32 { return abs(m.slot(i, l)) + abs(m.slot(i+1, l)) }
 func (m *model) size4(i, l int) float32 { return m.size2(i, l) + m.size2(i+2, l) }
 
-func (m *model) sum4(i, l int) int32 {
-	return m.seen.slots[i][l] + m.seen.slots[i+1][l] + m.seen.slots[i+2][l] + m.seen.slots[i+3][l]
-}
-
 // regressPortable computes the regression's features and its prediction.
 func regressPortable(m *model, differences []difference) {
 	for l := range width {
@@ -81,7 +76,7 @@ func (m *model) level(size float32, l int) float32 {
 // relative returns x in units of the mean error nearby, squashed.
 func (m *model) relative(x float32, l int) float32 { return squash(mul(x, m.perUnit[l])) }
 
-// measurePortable tells the network how large the errors around each point were. It sets inputs 0 to 17.
+// measurePortable tells the network how large the errors around each point were. It sets inputs 0 to 15.
 func measurePortable(m *model) {
 	in := &m.network.inputs
 	for l := range width {
@@ -98,15 +93,12 @@ func measurePortable(m *model) {
 			in[6+i][l] = m.relative(m.slot(errorSlots+i, l), l)
 		}
 		scale := m.places.scales[before][l]
-		past, old := mul(m.slot(pastErrorSlots, l), scale), mul(m.slot(olderErrorSlot, l), m.places.scales[older][l])
-		ring := mul(m.size4(pastErrorSlots+1, l)+m.size4(pastErrorSlots+5, l), mul(scale, 1.0/8))
-		stacked := nonzero(bitsOf(scale))
-		in[12][l] = keep(stacked, m.level(ring, l))
+		past, stacked := mul(m.slot(pastErrorSlots, l), scale), nonzero(bitsOf(scale))
+		in[12][l] = keep(stacked, m.level(mul(m.size4(pastErrorSlots+1, l), mul(scale, 1.0/4)), l))
 		in[13][l] = keep(stacked, m.level(abs(past), l))
-		in[14][l] = keep(stacked, m.level(abs(old), l))
-		in[15][l], in[16][l] = m.relative(past, l), m.relative(old, l)
+		in[14][l] = m.relative(past, l)
 		n, nw, ne := m.rise(valueSlots+north, l), m.rise(valueSlots+northWest, l), m.rise(valueSlots+northEast, l)
-		in[17][l] = mul(m.level(mul(abs(n)+abs(ne-n)+abs(nw)+abs(nw-n), 0.25), l), 0.5)
+		in[15][l] = mul(m.level(mul(abs(n)+abs(ne-n)+abs(nw)+abs(nw-n), 0.25), l), 0.5)
 	}
 }
 
@@ -144,31 +136,20 @@ func guessPortable(m *model) {
 	}
 }
 
-// describePortable tells the network about the guesses and the place. It sets inputs 18 to 47.
+// describePortable tells the network about the guesses and the values around each point. It sets inputs 16 to 31.
 func describePortable(m *model) {
 	in := &m.network.inputs
 	for l := range width {
-		linear, own := m.linear[l], log2(m.misses[guesses][l])
+		linear, from := m.linear[l], m.seen.slots[valueSlots+west][l]
 		for i := range guesses {
-			in[18+i][l] = squash(m.guesses[i][l])
-			in[23+i][l] = mul(clip(log2(m.misses[i][l])-own, 2), 2)
+			in[16+i][l] = squash(m.guesses[i][l])
 		}
-		in[28][l] = m.level(m.misses[guesses][l], l)
-		for i := range 5 {
-			in[29+i][l] = m.relative(m.rise(valueSlots+1+i, l)-linear, l)
-		}
-		from := m.seen.slots[valueSlots+west][l]
-		in[34][l] = m.relative(float32(m.candidate[l]-from)-linear, l)
 		for i := range 4 {
-			in[35+i][l] = float32(m.seen.slots[flagSlots+i][l])
+			in[21+i][l] = m.relative(m.rise(valueSlots+north+i, l)-linear, l)
+			in[25+i][l] = float32(m.seen.slots[flagSlots+i][l])
 		}
-		in[39][l] = mul(float32(m.sum4(flagSlots+4, l)+m.sum4(flagSlots+8, l)), 0.25)
-		in[40][l] = float32(m.seen.slots[pastFlagSlot][l])
-		in[41][l] = keep(nonzero(bitsOf(m.places.scales[before][l])), m.relative(m.rise(pastValueSlots, l)-linear, l))
-		in[42][l] = mul(clip(m.level(float32(from)+linear, l), 8), 0.3)
-		in[43][l] = mul(clip(m.level(float32(m.top-from)-linear, l), 8), 0.1)
-		in[44][l] = mul(float32(from)/float32(m.top), 2) - 1
-		in[45][l] = mul(float32(m.places.row[l])/float32(m.places.rows), 2) - 1
-		in[46][l] = lesser(mul(float32(m.places.column[l])/float32(m.places.cols), 2), 2) - 1
+		in[29][l] = keep(nonzero(bitsOf(m.places.scales[before][l])), m.relative(m.rise(pastValueSlots, l)-linear, l))
+		in[30][l] = mul(clip(m.level(float32(from)+linear, l), 8), 0.3)
+		in[31][l] = mul(clip(m.level(float32(m.top-from)-linear, l), 8), 0.1)
 	}
 }

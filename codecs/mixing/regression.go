@@ -5,7 +5,7 @@ const (
 	columns  = features + 1
 	tiles    = columns / width
 
-	forgetting = 0.8  // how much of the covariance survives a solve: more is steadier, less follows the weather
+	forgetting = 0.85 // how much of the covariance survives a solve: more is steadier, less follows the weather
 	ridge      = 5    // holds weights back while few points have been seen
 	damping    = 4e-5 // a ridge in proportion to the diagonal, above what rounding does to it
 	maxWeight  = 1024

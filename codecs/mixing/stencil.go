@@ -40,18 +40,16 @@ const (
 const (
 	zeroSlot        = 0
 	outsideSlot     = 1
-	valueSlots      = 2                // 6
-	errorSlots      = valueSlots + 6   // 24
-	linearSlots     = errorSlots + 24  // 12
-	flagSlots       = linearSlots + 12 // 12
-	pastValueSlots  = flagSlots + 12   // 5, on the plane before
+	valueSlots      = 2
+	errorSlots      = valueSlots + 6
+	linearSlots     = errorSlots + 24
+	flagSlots       = linearSlots + 12
+	pastValueSlots  = flagSlots + 4
 	pastErrorSlots  = pastValueSlots + 5
-	pastLinearSlot  = pastErrorSlots + 9
-	pastFlagSlot    = pastLinearSlot + 1
-	olderErrorSlot  = pastFlagSlot + 1
-	olderLinearSlot = olderErrorSlot + 1
+	pastLinearSlot  = pastErrorSlots + 5
+	olderLinearSlot = pastLinearSlot + 1
 	freeSlots       = olderLinearSlot + 1
-	slotCount       = freeSlots + 96
+	slotCount       = freeSlots + 80
 )
 
 type offset struct{ up, right int }
@@ -122,15 +120,13 @@ var featureShares = [depths][depths]int{{63}, {42, 21}, {30, 21, 12}, {26, 20, 1
 func newStencil(skew, depth int) *stencil {
 	s := &stencil{slots: map[source]int32{}, free: freeSlots, skew: skew, depth: depth}
 	s.place(pastValueSlots, valueChannel, before, around[:5])
-	s.place(pastErrorSlots, errorChannel, before, around[:9])
+	s.place(pastErrorSlots, errorChannel, before, around[:5])
 	s.place(pastLinearSlot, linearChannel, before, around[:1])
-	s.place(pastFlagSlot, flagChannel, before, around[:1])
-	s.place(olderErrorSlot, errorChannel, older, around[:1])
 	s.place(olderLinearSlot, linearChannel, older, around[:1])
 	s.place(valueSlots, valueChannel, here, nearby[:6])
 	s.place(errorSlots, errorChannel, here, nearby[:24])
 	s.place(linearSlots, linearChannel, here, nearby[:12])
-	s.place(flagSlots, flagChannel, here, nearby[:12])
+	s.place(flagSlots, flagChannel, here, nearby[:4])
 	for depth, share := range featureShares[depth-1] {
 		offsets := around[1:]
 		if depth == here {

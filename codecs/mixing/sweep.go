@@ -101,3 +101,11 @@ func (p *places) start(s *sweep, line int) {
 		p.scales[depth][l] = s.scale(plane, depth)
 	}
 }
+
+// inland reports whether every lane is out of reach of the plane's edges.
+func (p *places) inland() bool {
+	const last = width - 1
+	// While the lanes hold consecutive rows of one plane, the first and the last are the furthest out.
+	return p.row[last] == p.row[0]+last && p.row[0] >= reach && p.row[last] < p.rows-reach &&
+		p.column[0] < p.cols-reach && p.column[last] >= reach
+}

@@ -42,7 +42,7 @@ func (t *translator) expression(e ast.Expr) value {
 	case at.lane:
 		return value{vector: at.memory()}
 	default:
-		return value{vector: t.op(VBROADCASTSS, at.memory())}
+		return value{vector: single{at.memory()}}
 	}
 }
 
@@ -64,23 +64,39 @@ func (t *translator) unary(e *ast.UnaryExpr) value {
 	}
 	switch x := t.expression(e.X).vector; {
 	case e.Op == token.XOR:
-		return t.apply(VXORPS, x, t.constant(math.MaxUint32))
+		return t.apply(intOperators[token.XOR], x, t.constant(math.MaxUint32))
 	case isFloat(t.info.TypeOf(e)):
-		return t.apply(VXORPS, x, t.constant(1<<31))
+		return t.apply(intOperators[token.XOR], x, t.constant(1<<31))
 	default:
-		return t.apply(VPSUBD, t.constant(0), x)
+		return t.apply(intOperators[token.SUB], t.constant(0), x)
 	}
 }
 
 var (
-	floatOperators = map[token.Token]instruction{token.ADD: VADDPS, token.SUB: VSUBPS, token.QUO: VDIVPS}
-	intOperators   = map[token.Token]instruction{
-		token.ADD: VPADDD, token.SUB: VPSUBD, token.MUL: VPMULLD, token.AND: VANDPS, token.OR: VORPS, token.XOR: VXORPS,
-		token.SHL: VPSLLVD, token.SHR: VPSRAVD,
+	floatOperators = map[token.Token]operator{
+		token.ADD: {VADDPS, VADDPS_BCST},
+		token.SUB: {VSUBPS, VSUBPS_BCST},
+		token.QUO: {VDIVPS, VDIVPS_BCST},
+	}
+	intOperators = map[token.Token]operator{
+		token.ADD:     {VPADDD, VPADDD_BCST},
+		token.SUB:     {VPSUBD, VPSUBD_BCST},
+		token.AND:     {VANDPS, VANDPS_BCST},
+		token.AND_NOT: {VANDNPS, VANDNPS_BCST},
+		token.OR:      {VORPS, VORPS_BCST},
+		token.XOR:     {VXORPS, VXORPS_BCST},
+		token.SHL:     {VPSLLVD, VPSLLVD_BCST},
+		token.SHR:     {VPSRAVD, VPSRAVD_BCST},
 	}
 	constantShifts = map[token.Token]instruction{token.SHL: VPSLLD, token.SHR: VPSRAD}
 	// intrinsics are the functions of two numbers that are not inlined.
-	intrinsics = map[string]instruction{"mul": VMULPS, "lesser": VMINPS, "greater": VMAXPS, "min": VPMINSD, "max": VPMAXSD}
+	intrinsics = map[string]operator{
+		"mul":     {VMULPS, VMULPS_BCST},
+		"lesser":  {VMINPS, VMINPS_BCST},
+		"greater": {VMAXPS, VMAXPS_BCST},
+		"min":     {VPMINSD, VPMINSD_BCST},
+		"max":     {VPMAXSD, VPMAXSD_BCST},
+	}
 )
 
 func (t *translator) binary(operator token.Token, left, right ast.Expr) value {
@@ -94,8 +110,8 @@ func (t *translator) binary(operator token.Token, left, right ast.Expr) value {
 	case y.vector == nil:
 		return value{vector: t.op(constantShifts[operator], U8(y.offset), t.inRegister(x.vector))}
 	case operator == token.AND_NOT:
-		return t.apply(VANDNPS, y.vector, x.vector)
-	case operators[operator] != nil:
+		return t.apply(operators[operator], y.vector, x.vector)
+	case operators[operator].plain != nil:
 		return t.apply(operators[operator], x.vector, y.vector)
 	}
 	return t.refuse(left)
@@ -123,7 +139,7 @@ func (t *translator) call(e *ast.CallExpr) value {
 	case "pick":
 		return t.pick(result.vector, arguments[1].vector, arguments[2].vector)
 	}
-	if intrinsic := intrinsics[name.Name]; intrinsic != nil {
+	if intrinsic, ok := intrinsics[name.Name]; ok {
 		for _, argument := range arguments[1:] {
 			result = t.apply(intrinsic, result.vector, argument.vector)
 		}
@@ -159,8 +175,8 @@ func (t *translator) conversion(to types.Type, e ast.Expr) value {
 	case x.vector == nil || from == to:
 		return t.refuse(e)
 	case isFloat(to):
-		return value{vector: t.op(VCVTDQ2PS, x.vector)}
+		return value{vector: t.op(VCVTDQ2PS, t.spread(x.vector))}
 	default:
-		return value{vector: t.op(VCVTTPS2DQ, x.vector)}
+		return value{vector: t.op(VCVTTPS2DQ, t.spread(x.vector))}
 	}
 }

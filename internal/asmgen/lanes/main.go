@@ -12,6 +12,7 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -129,13 +130,28 @@ func main() {
 		fast += fmt.Sprintf("default:\n%s%s%s\n}\n}\n%s", name, suffix, arguments, stubs)
 	}
 	Generate()
+	write("kernels_amd64.s", tidy(must(os.ReadFile(filepath.Join(*dir, "kernels_amd64.s")))))
+	write("kernels_amd64.go", must(format.Source([]byte(fast))))
+	write("kernels_generic.go", must(format.Source([]byte(generic))))
+}
+
+// tidy drops the moves of a register to itself.
+func tidy(assembly []byte) []byte {
 	// avo hands out the registers that only AVX-512 has, once the first sixteen are taken.
-	if regexp.MustCompile(`[XY](1[6-9]|[23]\d)\b`).Match(must(os.ReadFile(filepath.Join(*dir, "kernels_amd64.s")))) {
+	if regexp.MustCompile(`[XY](1[6-9]|[23]\d)\b`).Match(assembly) {
 		log.Fatal("a kernel needs more registers than AVX2 has")
 	}
-	for name, text := range map[string]string{"kernels_amd64.go": fast, "kernels_generic.go": generic} {
-		if err := os.WriteFile(filepath.Join(*dir, name), must(format.Source([]byte(text))), 0o644); err != nil {
-			log.Fatal(err)
+	move := regexp.MustCompile(`\tVMOVUPS +(\w+), (\w+)\n`)
+	return move.ReplaceAllFunc(assembly, func(line []byte) []byte {
+		if operands := move.FindSubmatch(line); bytes.Equal(operands[1], operands[2]) {
+			return nil
 		}
+		return line
+	})
+}
+
+func write(name string, text []byte) {
+	if err := os.WriteFile(filepath.Join(*dir, name), text, 0o644); err != nil {
+		log.Fatal(err)
 	}
 }

@@ -89,7 +89,7 @@ func (t *translator) block(statements []ast.Stmt) value {
 // define gives a number a register of its own, since it may be assigned to. An address cannot be.
 func (t *translator) define(name *ast.Ident, v value) {
 	if v.vector != nil {
-		v.vector = t.op(VMOVUPS, v.vector)
+		v.vector = t.copy(v.vector)
 	}
 	t.variables[t.info.Defs[name]] = v
 }
@@ -104,8 +104,8 @@ func (t *translator) assignment(s *ast.AssignStmt) {
 		}
 		if s.Tok == token.DEFINE {
 			t.define(s.Lhs[i].(*ast.Ident), values[i])
-		} else if _, isMemory := values[i].vector.(Mem); isMemory || len(s.Rhs) > 1 {
-			values[i].vector = t.op(VMOVUPS, values[i].vector)
+		} else if !IsRegister(values[i].vector) || len(s.Rhs) > 1 {
+			values[i].vector = t.copy(values[i].vector)
 		}
 	}
 	for i, left := range s.Lhs {
@@ -122,7 +122,8 @@ func (t *translator) assignment(s *ast.AssignStmt) {
 }
 
 func (t *translator) rangeLoop(s *ast.RangeStmt) {
-	key := t.info.Defs[s.Key.(*ast.Ident)]
+	counter, _ := s.Key.(*ast.Ident)
+	key := t.info.Defs[counter]
 	over := t.expression(s.X)
 	if over.length != nil {
 		t.loop(key, value{}, token.LSS, value{base: over.length}, s.Body, func(counter reg.Register) { INCQ(counter) })

@@ -22,6 +22,23 @@ var (
 
 type instruction func(...Op)
 
+// operator is an instruction on two vectors, and its AVX-512 form that broadcasts one from memory.
+type operator struct{ plain, broadcasting instruction }
+
+// single is a number in memory that stands for every lane. It is loaded where it is used.
+type single struct{ Mem }
+
+// spread returns x as an operand that any instruction takes.
+func (u vectorUnit) spread(x Op) Op {
+	if number, ok := x.(single); ok {
+		return u.op(VBROADCASTSS, number.Mem)
+	}
+	return x
+}
+
+// copy returns x in a new register.
+func (u vectorUnit) copy(x Op) Op { return u.op(VMOVUPS, u.spread(x)) }
+
 // op runs an instruction into a new register.
 func (u vectorUnit) op(run instruction, sources ...Op) Op {
 	result := u.newRegister()
@@ -29,37 +46,39 @@ func (u vectorUnit) op(run instruction, sources ...Op) Op {
 	return result
 }
 
-// apply returns x operator y.
-func (u vectorUnit) apply(operator instruction, x, y Op) value {
-	return value{vector: u.op(operator, y, u.inRegister(x))}
+func (u vectorUnit) apply(o operator, x, y Op) value {
+	if number, ok := y.(single); ok && u.lanes == avx512.lanes {
+		return value{vector: u.op(o.broadcasting, number.Mem, u.inRegister(x))}
+	}
+	return value{vector: u.op(o.plain, u.spread(y), u.inRegister(x))}
 }
 
 func (u vectorUnit) inRegister(x Op) Op {
-	if IsMem(x) {
-		return u.op(VMOVUPS, x)
+	if IsRegister(x) {
+		return x
 	}
-	return x
+	return u.copy(x)
 }
 
 var constants = map[uint32]Mem{}
 
-// constant returns a register with these bits in every lane.
+// constant returns these bits in every lane.
 func (u vectorUnit) constant(bits uint32) Op {
 	if _, ok := constants[bits]; !ok {
 		constants[bits] = ConstData(fmt.Sprintf("x%08x", bits), U32(bits))
 	}
-	return u.op(VBROADCASTSS, constants[bits])
+	return single{constants[bits]}
 }
 
 func (u vectorUnit) pick(mask, a, b Op) value {
 	if u.lanes == avx2.lanes {
 		result := YMM()
-		VBLENDVPS(u.inRegister(mask), a, u.inRegister(b), result)
+		VBLENDVPS(u.inRegister(mask), u.spread(a), u.inRegister(b), result)
 		return value{vector: result}
 	}
 	const firstPicksSecondOrThird = 0xca
-	result := u.op(VMOVUPS, mask)
-	VPTERNLOGD(U8(firstPicksSecondOrThird), b, u.inRegister(a), result)
+	result := u.copy(mask)
+	VPTERNLOGD(U8(firstPicksSecondOrThird), u.spread(b), u.inRegister(a), result)
 	return value{vector: result}
 }
 
