@@ -51,7 +51,7 @@ type (
 	Level = block.Level
 	// Model forces a predictor: "none", "spatial", "dt", "lagN" or "fitted". Empty is automatic.
 	Model = block.Model
-	// Coder forces an entropy coder: "rans", "rice", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is automatic.
+	// Coder forces an entropy coder: "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is automatic.
 	Coder = block.Coder
 )
 

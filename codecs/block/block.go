@@ -1,46 +1,88 @@
-// Package block codes one block exactly, by chaining the other stages.
+// Package block codes one block exactly, by chaining the other stages: it drops repeated planes, masks special values,
+// turns the rest into integers by the method that suits them, and hands those to package model. What is no smooth field
+// goes through byte planes, and what is noise is stored as it is.
 package block
 
 import (
-	"github.com/gridpress/gridpress/codecs/bytecoder"
+	"sync"
+
 	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs/model"
 )
 
 // MaxValues bounds a block, and with it the working memory. Larger blocks have more planes to predict from.
 const MaxValues = 1 << 22
 
-// FirstLossyMethod is the lowest first byte of a payload that belongs to package lossy.
-const FirstLossyMethod = 128
+// The methods, which are a payload's first byte.
+const (
+	byRaw = iota
+	byConstant
+	byBytes
+	byRepeats
+	byNarrowing
+	byIntegers
+	byLattice
+	byDictionary
+	byFloatBits
 
-// Array is a block's values, in C order and little-endian.
+	// FirstLossyMethod is the lowest that belongs to package lossy.
+	FirstLossyMethod = 128
+)
+
+// The options are those of package model.
+type (
+	Options = model.Options
+	Level   = model.Level
+	Model   = model.Model
+	Coder   = model.Coder
+)
+
+// The levels.
+const (
+	Default = model.Default
+	Fast    = model.Fast
+	Max     = model.Max
+)
+
+// Array is a block's values, in C order and little-endian. It has at least one, and at most MaxValues.
 type Array struct {
 	Type  element.Type
 	Shape []int
 	Data  []byte
 }
 
+// worker codes blocks of one element size, and keeps its buffers.
+type worker interface {
+	append(dst []byte, a Array, o Options) []byte
+	decode(a Array, src []byte) error
+	detectLattice(a Array) *Lattice
+}
+
+type sized[F float32 | float64, W element.Word] struct {
+	encoder[F, W]
+	decoder[F, W]
+}
+
+// idle has the workers for each element size. Sizes without a float type never use theirs.
+var idle = [...]sync.Pool{
+	1: {New: func() any { return new(sized[float32, uint8]) }},
+	2: {New: func() any { return new(sized[float32, uint16]) }},
+	4: {New: func() any { return new(sized[float32, uint32]) }},
+	8: {New: func() any { return new(sized[float64, uint64]) }},
+}
+
 // Append appends a's payload, which is at most one byte longer than a.Data.
-func Append(dst []byte, a Array, _ Options) []byte {
-	start := len(dst)
-	dst = bytecoder.Zstd.Append(append(dst, 1), a.Data, bytecoder.Quick)
-	if len(dst)-start > len(a.Data) {
-		return append(append(dst[:start], 0), a.Data...)
-	}
+func Append(dst []byte, a Array, o Options) []byte {
+	w := idle[a.Type.Size()].Get().(worker)
+	dst = w.append(dst, a, o)
+	idle[a.Type.Size()].Put(w)
 	return dst
 }
 
 // Decode fills a.Data from a payload.
 func Decode(a Array, src []byte) error {
-	r := wire.NewReader(src)
-	if r.Byte() == 0 {
-		copy(a.Data, r.Bytes(len(a.Data)))
-		return r.Err()
-	}
-	return bytecoder.Zstd.Decode(a.Data, &r)
-}
-
-// Describe reads how a payload of that type and shape was coded.
-func Describe(_ element.Type, _ []int, _ []byte) (Description, error) {
-	return Description{Method: "bytes", Coder: "zstd"}, nil
+	w := idle[a.Type.Size()].Get().(worker)
+	err := w.decode(a, src)
+	idle[a.Type.Size()].Put(w)
+	return err
 }

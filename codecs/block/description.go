@@ -1,13 +1,21 @@
 package block
 
+import (
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/lattice"
+	"github.com/gridpress/gridpress/codecs/model"
+	"github.com/gridpress/gridpress/codecs/wire"
+)
+
 // Description says how a block was coded.
 type Description struct {
-	// Method is how values became integers: raw, constant, bytes, lattice, dictionary, fixed or ordered; or a lossy family.
+	// Method is how values became integers: raw, constant, bytes, integers, lattice, dictionary or floats; or a lossy family.
 	Method string `json:"method"`
 	// Model and Coder are named as in the options, where the method has them.
 	Model string `json:"model,omitempty"`
 	Coder string `json:"coder,omitempty"`
-	// Lattice is that of the first plane, where the method is lattice.
+	// Lattice is that of the first plane, where the method is lattice or integers.
 	Lattice *Lattice `json:"lattice,omitempty"`
 	// Masked says that missing or special values went into a mask.
 	Masked bool `json:"masked,omitempty"`
@@ -21,5 +29,111 @@ type Lattice struct {
 	Step   float64 `json:"step"`
 }
 
-// DetectLattice returns the lattice of a's values, missing values aside.
-func DetectLattice(_ Array) (Lattice, bool) { return Lattice{}, false }
+var methodNames = [...]string{
+	byRaw: "raw", byConstant: "constant", byBytes: "bytes", byIntegers: "integers", byLattice: "lattice",
+	byDictionary: "dictionary", byFloatBits: "floats",
+}
+
+// Describe reads how a payload of that type and shape was coded.
+func Describe(t element.Type, axes []int, src []byte) (d Description, err error) {
+	r, shape := wire.NewReader(src), stack(axes)
+	method, repeated := r.Byte(), 0
+	if method == byRepeats {
+		unique, err := new(repeats).read(&r, shape.Planes)
+		if err != nil {
+			return d, err
+		}
+		repeated, shape.Planes, shape.Lag, method = shape.Planes-unique, unique, 0, r.Byte()
+	}
+	if err := checkMethod(method, t); err != nil {
+		return d, err
+	}
+	switch d.Method = methodNames[method]; method {
+	case byRaw, byConstant:
+		err = r.Err()
+	case byNarrowing:
+		d, err = Describe(element.Float32, unstack(&shape, new([4]int)), r.Rest())
+	case byBytes:
+		coder, _, mode, failure := readBytesHeader(&r, shape.Len())
+		d.Model, d.Coder, err = model.ModeName(mode, &shape), coder.String(), failure
+	default:
+		err = d.describeField(&r, t, &shape, method)
+	}
+	d.RepeatedPlanes += repeated
+	return d, err
+}
+
+func (d *Description) describeField(r *wire.Reader, t element.Type, shape *field.Field, method byte) error {
+	parts, err := readFieldParts(r, t, shape)
+	if err != nil {
+		return err
+	}
+	d.Masked = parts.masked > 0
+	if d.Lattice, err = readLattice(&parts.mapping, t, shape.Len(), method); err != nil {
+		return err
+	}
+	d.Model, d.Coder, err = model.Describe(&parts.shape, parts.integers)
+	return err
+}
+
+// readLattice returns the first lattice of a method's mapping, or nil where it has none.
+func readLattice(r *wire.Reader, t element.Type, n int, method byte) (*Lattice, error) {
+	switch method {
+	case byIntegers:
+		offset, step := readIntegerMapping(r, t)
+		if unused := 64 - 8*t.Size(); t.IsSigned() {
+			return &Lattice{float64(int64(offset) << unused >> unused), float64(step)}, r.Err()
+		}
+		return &Lattice{float64(offset), float64(step)}, r.Err()
+	case byLattice:
+		var decoder lattice.Decoder
+		if err := decoder.ReadLattices(r, n); err != nil {
+			return nil, err
+		}
+		return &Lattice{decoder.Lattices[0].Value(0), decoder.Lattices[0].Unit()}, nil
+	}
+	return nil, nil
+}
+
+// DetectLattice returns the one lattice that a's values lie on, special values and a few strays aside. a may have any
+// length; past MaxValues it is judged by pieces spread over it.
+func DetectLattice(a Array) (Lattice, bool) {
+	size := a.Type.Size()
+	if n := len(a.Data) / size; n > MaxValues {
+		const pieces, piece = 1024, MaxValues / 1024
+		data := make([]byte, 0, MaxValues*size)
+		for i := range pieces {
+			data = append(data, a.Data[model.Spread(i, pieces, piece, n)*size:][:piece*size]...)
+		}
+		a.Data = data
+	}
+	if len(a.Data) < 2*size || a.Type == element.Bytes {
+		return Lattice{}, false
+	}
+	w := idle[size].Get().(worker)
+	defer idle[size].Put(w)
+	if found := w.detectLattice(a); found != nil {
+		return *found, true
+	}
+	return Lattice{}, false
+}
+
+func (e *encoder[F, W]) detectLattice(a Array) *Lattice {
+	e.t, e.words, e.masked = a.Type, element.View[W](a.Data), 0
+	defer func() { e.words = nil }()
+	e.shape = stack([]int{len(e.words)})
+	if e.survey.take(e.words, e.t); e.t == element.Float64 && e.narrowWords() {
+		if found, ok := DetectLattice(Array{Type: element.Float32, Data: element.AsBytes(e.narrow)}); ok {
+			return &found
+		}
+		return nil
+	}
+	method, _ := e.mapWords()
+	r := wire.NewReader(e.mapping)
+	found, _ := readLattice(&r, e.t, len(e.words), method)
+	// Values that are all the same have no step, and all floats lie on the lattice of their last place.
+	if found == nil || e.top == 0 || e.t.IsFloat() && e.lattice.IsLastPlace() {
+		return nil
+	}
+	return found
+}

@@ -83,6 +83,10 @@ func (r *Reader) Word(size int) uint64 {
 
 // Uvarint returns an unsigned LEB128 integer.
 func (r *Reader) Uvarint() uint64 {
+	if r.offset < len(r.data) && r.data[r.offset] < 0x80 {
+		r.offset++
+		return uint64(r.data[r.offset-1])
+	}
 	value, n := binary.Uvarint(r.data[r.offset:])
 	if n <= 0 {
 		r.Fail("truncated")

@@ -1,4 +1,4 @@
-package block
+package model
 
 import (
 	"fmt"
@@ -55,7 +55,7 @@ func unknownLevel(name string) error {
 // Model forces a predictor: "none", "spatial", "dt", "lagN" for a whole number N, or "fitted". Empty is automatic.
 type Model string
 
-// Coder forces an entropy coder: "rans", "rice", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is automatic.
+// Coder forces an entropy coder: "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is automatic.
 type Coder string
 
 // lag returns how many planes back a Lorenzo model over time looks, or 0 for any other model.
@@ -82,8 +82,8 @@ func (o Options) Validate() error {
 	if m := o.Model; m != "" && m != "none" && m != "spatial" && m != "fitted" && m.lag() == 0 {
 		return fmt.Errorf("unknown model %q: use none, spatial, dt, fitted, or lag with a number, such as lag24", m)
 	}
-	if _, known := bytecoder.Named(string(o.Coder)); !known && o.Coder != "" && o.Coder != "rans" && o.Coder != "rice" {
-		return fmt.Errorf("unknown coder %q: use rans, rice, zstd, zlib, huff, lzma2, rc0 or rc1", o.Coder)
+	if _, known := bytecoder.Named(string(o.Coder)); !known && o.Coder != "" && o.Coder != "rans" && o.Coder != "packed" {
+		return fmt.Errorf("unknown coder %q: use rans, packed, zstd, zlib, huff, lzma2, rc0 or rc1", o.Coder)
 	}
 	return nil
 }

@@ -1,0 +1,213 @@
+package block
+
+import (
+	"bytes"
+
+	"github.com/gridpress/gridpress/codecs/bytecoder"
+	"github.com/gridpress/gridpress/codecs/dictionary"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/floatbits"
+	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/lattice"
+	"github.com/gridpress/gridpress/codecs/mask"
+	"github.com/gridpress/gridpress/codecs/model"
+	"github.com/gridpress/gridpress/codecs/wire"
+)
+
+// encoder encodes blocks whose elements are words of type W, which may be floats of type F.
+type encoder[F lattice.Float, W element.Word] struct {
+	options Options
+	t       element.Type
+	words   []W
+	shape   field.Field // as planes of rows
+
+	repeats repeats
+	survey  survey[W]
+	masked  int // how many of the survey's specials are in runs and holes
+	runs    [maxSpecials]mask.Runs
+	holes   []byte
+
+	field   field.Field // what the last method made
+	top     int32       // its greatest value
+	mapping []byte      // how to turn it back
+	values  []int32
+	steps   []float32
+
+	axes       [4]int
+	distinct   []W
+	narrow     []uint32
+	section    []byte
+	lattice    lattice.Encoder[F, W]
+	dictionary dictionary.Coder
+	floatBits  floatbits.Coder
+	mask       mask.Coder
+	model      model.Encoder
+	bytePlanes bytePlanes[W]
+}
+
+func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
+	start, size := len(dst), a.Type.Size()
+	if bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size]) {
+		return append(append(dst, byConstant), a.Data[:size]...)
+	}
+	data := a.Data
+	if e.t, e.shape = a.Type, stack(a.Shape); e.repeats.find(data, e.shape.Planes) {
+		data, dst = e.repeats.unique, e.repeats.append(dst)
+		e.shape.Planes, e.shape.Lag = len(data)/size/segment(&e.shape), 0
+	}
+	e.words, e.options = element.View[W](data), o
+	if inner := len(dst); o.Level == Max {
+		// The default level is tried too, so that max never loses to it.
+		e.options.Level = Default
+		dst = e.appendPlanes(dst)
+		middle := len(dst)
+		e.options.Level = Max
+		dst = model.Shorter(e.appendPlanes(dst), inner, middle)
+	} else {
+		dst = e.appendPlanes(dst)
+	}
+	if e.words = nil; len(dst)-start > len(a.Data) {
+		return append(append(dst[:start], byRaw), a.Data...)
+	}
+	return dst
+}
+
+// appendPlanes appends e.words, in which no plane repeats, by the best method.
+func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
+	start := len(dst)
+	if e.t != element.Bytes {
+		e.survey.take(e.words, e.t)
+		e.masked = 0
+		if e.t == element.Float64 && e.narrowWords() {
+			return e.appendNarrowed(dst)
+		}
+		dst = e.appendAsField(dst)
+	}
+	middle := len(dst)
+	if middle > start && !e.bytePlanes.mayBeat(middle-start, e.words, e.t, e.options) {
+		return dst
+	}
+	return model.Shorter(e.bytePlanes.append(dst, e.words, e.t, &e.shape, e.options), start, middle)
+}
+
+// appendAsField appends nothing where no method gives integers.
+func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
+	start := len(dst)
+	method, unit := e.mapWords()
+	if method != byRaw {
+		dst = e.appendField(dst, method)
+	}
+	s := &e.survey
+	if unit == 0 && s.distinct < s.total*7/8 || unit > 0 && s.isSparse(unit, e.distinct) {
+		if middle := len(dst); e.mapDictionary() {
+			dst = model.Shorter(e.appendField(dst, byDictionary), start, middle)
+		}
+	}
+	return dst
+}
+
+// mapWords fills e.field and e.mapping. It returns the method, or byRaw for none, and its unit if it has one.
+// A rare fill value, which the survey missed, shows here; it is masked and the words are mapped again.
+func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
+	if dominantPercent > 0 {
+		e.survey.addDominant(dominantPercent)
+	}
+	for {
+		e.startField()
+		var stray int
+		if method = byIntegers; e.t.IsFloat() {
+			method = byLattice
+			if unit, stray = e.mapLattice(); unit == 0 && !e.survey.addDominant(2) {
+				method, stray = e.mapFloatBits()
+			} else if unit == 0 {
+				continue
+			}
+		} else if unit, stray = e.mapIntegers(); unit == 0 {
+			method = byRaw
+		}
+		if stray < 0 || !e.survey.add(e.words[stray]) {
+			return method, unit
+		}
+	}
+}
+
+var dominantPercent = 0
+
+// startField masks the specials, and makes room for the integers.
+func (e *encoder[F, W]) startField() {
+	if e.field = e.shape; isSeries(&e.shape) {
+		e.field = flatten(e.shape)
+	}
+	e.values, e.mapping = element.Resize(e.values, len(e.words)), e.mapping[:0]
+	for ; e.masked < len(e.survey.specials); e.masked++ {
+		if e.masked == 0 {
+			e.holes = element.Resize(e.holes, len(e.words))
+			clear(e.holes)
+		}
+		e.runs[e.masked] = mask.Find(e.runs[e.masked], e.words, e.survey.specials[e.masked])
+		mask.Paint(e.holes, e.runs[e.masked], 1)
+	}
+	if e.field.Values = e.values; e.masked > 0 {
+		e.field.Holes = e.holes
+	}
+}
+
+// farthest returns the place of a value that lies so far outside the rest that it would cost them all bits, or -1.
+func (e *encoder[F, W]) farthest(low, high int64) int {
+	if high-low < 1<<20 {
+		return -1
+	}
+	count := min(len(e.values), 256)
+	least, greatest := high, low
+	for i := range count {
+		value := low + int64(uint32(e.values[model.Spread(i, count, 1, len(e.values))]))
+		least, greatest = min(least, value), max(greatest, value)
+	}
+	far := high
+	if least-low > high-greatest {
+		far = low
+	}
+	if max(least-low, high-greatest) < 4*(greatest-least+1) {
+		return -1
+	}
+	for i, value := range ints.Unsigned(e.values) {
+		if int64(value) == far-low {
+			return i
+		}
+	}
+	return -1
+}
+
+func (e *encoder[F, W]) mapDictionary() (ok bool) {
+	e.startField()
+	e.mapping, ok = dictionary.Rank(&e.dictionary, e.mapping, e.values, e.words, e.field.Holes, e.t, len(e.words)/3+2)
+	if ok {
+		_, e.top = ints.Bounds(e.values)
+	}
+	return ok
+}
+
+// flattened is the bit of a field's second byte which says that each plane is a row. Below it is the number of masks.
+const flattened = 4
+
+func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
+	arrangement := byte(e.masked)
+	if isSeries(&e.shape) {
+		arrangement |= flattened
+	}
+	coder := bytecoder.Huff
+	if e.options.Level == Max {
+		coder = bytecoder.RC1
+	}
+	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
+	for i, special := range e.survey.specials[:e.masked] {
+		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), coder)
+		dst = wire.AppendSection(wire.AppendWord(dst, uint64(special), e.t.Size()), e.section)
+	}
+	return e.model.Append(dst, &e.field, e.top, e.options)
+}
+
+func maskShape(f *field.Field) mask.Shape {
+	return mask.Shape{Planes: f.Planes, Rows: f.Rows, Cols: f.Cols}
+}

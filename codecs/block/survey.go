@@ -1,0 +1,140 @@
+package block
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridpress/gridpress/codecs/dictionary"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/model"
+)
+
+// maxSpecials is how many values may have a mask.
+const maxSpecials = 3
+
+// survey is what a sample of a block shows.
+type survey[W element.Word] struct {
+	t        element.Type
+	set      dictionary.Set
+	counts   []int // of each word in set; 0 once it is special
+	total    int   // of counts
+	distinct int   // counts that are not 0
+	specials []W   // values that are no part of the field
+}
+
+func (s *survey[W]) take(words []W, t element.Type) {
+	const run = 2
+	runs := min(max(len(words)/128, 128), 512, len(words)/run)
+	s.set.Reset(runs*run + 1)
+	s.t, s.counts, s.specials, s.total = t, s.counts[:0], s.specials[:0], runs*run
+	for i := range runs {
+		for _, word := range words[model.Spread(i, runs, run, len(words)):][:run] {
+			if number := int(s.set.Number(uint64(word))); number < len(s.counts) {
+				s.counts[number]++
+			} else {
+				s.counts = append(s.counts, 1)
+			}
+		}
+	}
+	s.distinct = len(s.counts)
+	for s.addOutlier() {
+	}
+}
+
+// value returns a word as a number.
+func (s *survey[W]) value(word W) float64 {
+	switch s.t {
+	case element.Float32:
+		return float64(math.Float32frombits(uint32(word)))
+	case element.Float64:
+		return math.Float64frombits(uint64(word))
+	}
+	return float64(element.Order(word, s.t))
+}
+
+// add makes a word special, if there is room and something else is left.
+func (s *survey[W]) add(word W) bool {
+	if len(s.specials) == maxSpecials || slices.Contains(s.specials, word) {
+		return false
+	}
+	if number := slices.Index(s.set.Words, uint64(word)); number >= 0 {
+		s.total, s.distinct, s.counts[number] = s.total-s.counts[number], s.distinct-1, 0
+	}
+	s.specials = append(s.specials, word)
+	return true
+}
+
+// addOutlier finds a NaN, an infinity, or a fill value: one that stands far from all the others.
+func (s *survey[W]) addOutlier() bool {
+	type extreme struct {
+		first, second float64
+		number        int
+	}
+	ends := [2]extreme{{math.Inf(-1), math.Inf(-1), 0}, {math.Inf(-1), math.Inf(-1), 0}} // the top, and the bottom negated
+	for number, word := range s.set.Words {
+		if s.counts[number] == 0 {
+			continue
+		}
+		value := s.value(W(word))
+		if math.IsNaN(value - value) {
+			return s.add(W(word))
+		}
+		for i := range ends {
+			if end := &ends[i]; value > end.first {
+				*end = extreme{value, end.first, number}
+			} else if value > end.second {
+				end.second = value
+			}
+			value = -value
+		}
+	}
+	for i, end := range ends {
+		gap, rest := end.first-end.second, end.second+ends[1-i].first
+		if s.distinct > 8 && (gap > 1000*rest || s.counts[end.number] > 2 && gap > rest/2) || s.distinct > 1 && s.t.IsFloat() && gap > 1e15*(math.Abs(end.second)+1) {
+			return s.add(W(s.set.Words[end.number]))
+		}
+	}
+	return false
+}
+
+// commonest returns the most frequent word that is not special, and its count.
+func (s *survey[W]) commonest() (word W, count int) {
+	number := slices.Index(s.counts, slices.Max(s.counts))
+	return W(s.set.Words[number]), s.counts[number]
+}
+
+// addDominant makes a value special that far more points have than the rest do, such as the zeros of rain.
+func (s *survey[W]) addDominant(percent int) bool {
+	word, count := s.commonest()
+	return count > 3 && count*100 > percent*s.total && count*(s.distinct-1) > 8*(s.total-count) && s.add(word)
+}
+
+// ordinary appends the distinct words that are not special.
+func (s *survey[W]) ordinary(words []W) []W {
+	for number, word := range s.set.Words {
+		if s.counts[number] > 0 {
+			words = append(words, W(word))
+		}
+	}
+	return words
+}
+
+// isSparse reports whether few values are in use, and most are more than one and a half units from the next.
+func (s *survey[W]) isSparse(unit float64, buffer []W) bool {
+	if s.distinct > s.total/3 || s.distinct < 3 {
+		return false
+	}
+	keys := s.ordinary(buffer[:0])
+	for i, word := range keys {
+		keys[i] = element.Order(word, s.t)
+	}
+	slices.Sort(keys)
+	apart := 0
+	for i, key := range keys[1:] {
+		word := element.Unorder(keys[i], s.t)
+		if s.value(element.Unorder(key, s.t))-s.value(word) > 1.5*unit {
+			apart += s.counts[s.set.Number(uint64(word))]
+		}
+	}
+	return apart > s.total/2
+}

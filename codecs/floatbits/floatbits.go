@@ -1,0 +1,77 @@
+// Package floatbits turns floats that have no lattice into integers that can be predicted, and raw low bits.
+//
+// The integer is a float's own bits, which grow like a logarithm, down to some exponent. Below that it is the value in a
+// fixed unit, so a field that passes through zero stays smooth. A float64 is split the same way by its upper 32 bits, and
+// its lower 32 are stored as they are.
+package floatbits
+
+//go:generate go run -C ../../internal/asmgen ./codecs floatbits
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// Scheme says how a 32-bit word with a sign, an exponent and a mantissa is split. The kernels know the layout.
+type Scheme struct {
+	Mantissa uint32 // bits: 23, or 20 for the upper half of a float64
+	Linear   uint32 // words with a lower exponent than this count in its units
+	Shift    uint32 // the low bits that are raw at that exponent and above
+	Zeros    uint32 // the low bits that are 0 in every word; they are not stored
+	First    int32  // is subtracted from every integer
+}
+
+// valid reports whether the scheme is one to one. Subnormals, which have no leading one, must be whole or all raw.
+func (s *Scheme) valid() bool {
+	return s.Zeros <= s.Shift && s.Shift <= s.Mantissa && s.Linear < 1<<(31-s.Mantissa) &&
+		(s.Linear == 1 || s.Linear+s.Shift > s.Mantissa+1)
+}
+
+// splitOne returns a word's integer, before First, and how many of its low bits that leaves out.
+func (s *Scheme) splitOne(word uint32) (integer int32, width uint32) {
+	magnitude := word &^ (1 << 31)
+	exponent := max(magnitude>>s.Mantissa, 1)
+	below := s.Linear - min(exponent, s.Linear)
+	width = s.Shift + below
+	high := (magnitude - (s.Linear-below-1)<<s.Mantissa) >> width
+	if width > s.Mantissa {
+		high, width = 0, 31
+	}
+	return int32(high) ^ int32(word)>>31, width
+}
+
+// split sets each word's integer, and its raw bits with their width.
+func (s *Scheme) split(integers []int32, raw, widths, words []uint32) {
+	n := simd.Whole(len(words))
+	if n > 0 {
+		splitVector(integers[:n], raw[:n], widths[:n], words[:n], s)
+	}
+	for i := n; i < len(words); i++ {
+		integer, width := s.splitOne(words[i])
+		integers[i], raw[i], widths[i] = integer, words[i]&(1<<width-1)>>s.Zeros, width-s.Zeros
+	}
+}
+
+// expand turns each integer into its word without the raw bits, in place, and sets their width.
+func (s *Scheme) expand(words, widths []uint32) {
+	n := simd.Whole(len(words))
+	if n > 0 {
+		expandVector(words[:n], widths[:n], s)
+	}
+	for i := n; i < len(words); i++ {
+		integer := int32(words[i]) + s.First
+		high := uint32(integer^integer>>31) << s.Shift & math.MaxInt32
+		below := s.Mantissa + 1 - min(uint32(bits.Len32(high)), s.Mantissa+1)
+		if s.Linear == 1 {
+			below = 0
+		}
+		magnitude, width := high<<below+(s.Linear-1-below)<<s.Mantissa, s.Shift+below
+		if width > s.Mantissa {
+			magnitude, width = 0, 31
+		}
+		words[i], widths[i] = magnitude|uint32(integer)&(1<<31), (width-s.Zeros)&(1<<varbits.WidthBits-1)
+	}
+}

@@ -1,0 +1,198 @@
+package lattice
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	minDistinct = 12  // fewer values would fit some lattice by chance
+	maxSorted   = 640 // sorting is most of the search's time
+)
+
+// general finds any step from the gaps between the sample's values, and then the formula that rounds as they do.
+func (f *fitter) general() (g guess, found bool) {
+	f.sorted = f.sorted[:0]
+	// The end of the sample holds what an earlier guess missed.
+	for i := len(f.sample) - 1; i >= 0; i-- {
+		if i >= len(f.sample)-maxSorted/2 || i/4%(len(f.sample)/maxSorted*2+1) == 0 {
+			f.sorted = append(f.sorted, f.sample[i])
+		}
+	}
+	slices.Sort(f.sorted)
+	if f.sorted = slices.Compact(f.sorted); len(f.sorted) < minDistinct {
+		return g, false
+	}
+	f.gaps = f.gaps[:0]
+	for i, value := range f.sorted[1:] {
+		f.gaps = append(f.gaps, value-f.sorted[i])
+	}
+	slices.Sort(f.gaps)
+	// The least gap may be a stray's, or several steps.
+	for _, first := range [...]float64{f.gaps[0], f.gaps[2], f.gaps[0] / 2, f.gaps[0] / 3} {
+		if step, ok := f.refine(first); ok && f.count(step) {
+			return f.formula()
+		}
+	}
+	return g, false
+}
+
+// noise is how far two roundings can move a value.
+func (f *fitter) noise() float64 { return 1.1 * f.ulp(f.largest) }
+
+// refine improves a step on ever larger gaps, and reports whether nearly all are multiples of it.
+func (f *fitter) refine(step float64) (refined float64, ok bool) {
+	noise := f.noise()
+	if step < 2*noise || f.sorted[len(f.sorted)-1]-f.sorted[0] > step*(1<<26) {
+		return 0, false
+	}
+	length, steps, off := 0.0, 0.0, 0
+	for _, gap := range f.gaps {
+		count := math.RoundToEven(gap / step)
+		doubt := float64(2*noise) * (1 + count/max(math.Sqrt(steps), 1))
+		if count > 0 && math.Abs(gap-float64(count*step)) <= min(doubt, 0.45*step) {
+			length, steps = length+gap, steps+count
+			step = length / steps
+		} else if off++; off > len(f.gaps)/fewStrays+1 {
+			return 0, false
+		}
+	}
+	return step, true
+}
+
+// count keeps the sorted values that lie on a line of about that step, and gives each its integer.
+func (f *fitter) count(step float64) (ok bool) {
+	f.counts = append(f.counts[:0], 0)
+	for i, value := range f.sorted[1:] {
+		// The longer the stretch that is counted, the better the step is known.
+		last := i
+		for last > 0 && f.counts[last] != math.Floor(f.counts[last]) {
+			last--
+		}
+		if f.counts[last] > 200 {
+			step = (f.sorted[last] - f.sorted[0]) / f.counts[last]
+		}
+		count := (value - f.sorted[last]) / step
+		if whole := math.RoundToEven(count); math.Abs(count-whole) < 0.45 && math.Abs(count-whole)*step < float64(f.noise()*(2+count/8)) {
+			count = whole
+		}
+		f.counts = append(f.counts, f.counts[last]+count)
+	}
+	kept := 0
+	for i, count := range f.counts {
+		if count == math.Floor(count) {
+			f.sorted[kept], f.counts[kept] = f.sorted[i], count
+			kept++
+		}
+	}
+	ok = kept >= len(f.counts)-len(f.counts)/fewStrays
+	f.sorted, f.counts = f.sorted[:kept], f.counts[:kept]
+	return ok && kept >= minDistinct
+}
+
+// room returns the offsets from the first value between which a line of that step rounds to every sorted value, and
+// which way the step must go to widen them.
+func (f *fitter) room(step float64) (low, high, slope float64) {
+	low, high = math.Inf(-1), math.Inf(1)
+	var atLow, atHigh float64
+	for i, value := range f.sorted {
+		rest, half := value-f.sorted[0]-float64(f.counts[i]*step), f.gaps[i]
+		if rest-half > low {
+			low, atLow = rest-half, f.counts[i]
+		}
+		if rest+half < high {
+			high, atHigh = rest+half, f.counts[i]
+		}
+	}
+	return low, high, atLow - atHigh
+}
+
+// line returns the lattice that leaves the most room, by bisection.
+func (f *fitter) line() (l Lattice, ok bool) {
+	f.gaps = f.gaps[:0]
+	for _, value := range f.sorted {
+		f.gaps = append(f.gaps, f.ulp(value)/2)
+	}
+	last := len(f.sorted) - 1
+	step, reach := (f.sorted[last]-f.sorted[0])/f.counts[last], 2*f.noise()/f.counts[last]
+	var low, high, slope float64
+	for range 24 {
+		if low, high, slope = f.room(step); reach < step*0x1p-52 {
+			break
+		}
+		reach /= 2
+		step += math.Copysign(reach, slope)
+	}
+	low, high, _ = f.room(step)
+	return Lattice{Step: step, Offset: f.sorted[0] + (low+high)/2, Scale: 1}, low-high < min(float64(2*f.noise()), step/2)
+}
+
+// formula returns, of the ways in which such a lattice is usually made, the one that misses least.
+func (f *fitter) formula() (g guess, found bool) {
+	line, ok := f.line()
+	if !ok {
+		return g, false
+	}
+	fewest := math.MaxInt
+	try := func(l Lattice) {
+		if fewest == 0 {
+			return
+		}
+		if misses := f.misses(&l); misses < fewest {
+			g.Lattice, fewest = l, misses
+		}
+	}
+	doubt := 4 * f.noise() / (f.sorted[len(f.sorted)-1] - f.sorted[0])
+	for digits, ten := 1, 10.0; digits <= 16; digits, ten = digits+1, ten*10 {
+		scaled := float64(line.Step * ten)
+		if step := power(exponent(scaled * 1.2)); math.Abs(scaled/step-1) < doubt+1e-12 {
+			try(f.withPhase(Lattice{Step: step, Scale: 1 / ten}))
+			try(f.withPhase(Lattice{Step: step, Scale: ten, Divide: true}))
+		}
+	}
+	try(f.throughZero(line))
+	try(line)
+	g.exact, g.settled = fewest == 0, true
+	return g, g.sound()
+}
+
+// withPhase returns l with the simplest offset that suits the sample, as GRIB's reference value is a float32.
+func (f *fitter) withPhase(l Lattice) Lattice {
+	if len(f.sample) == 0 {
+		return l
+	}
+	scale := l.Step / l.Unit()
+	l.anchor(f.sample[0] * scale)
+	low, high := math.Inf(-1), math.Inf(1)
+	for _, value := range f.sample {
+		scaled := float64(value * scale)
+		rest := scaled - float64(math.RoundToEven((scaled-l.Offset)/l.Step)*l.Step)
+		half := float64(f.ulp(value)*scale/2) + float64(math.Abs(scaled)*0x1p-51)
+		low, high = max(low, rest-half), min(high, rest+half)
+	}
+	for unit := l.Step; unit > l.Step*0x1p-52 && low <= high; unit /= 2 {
+		if simple := math.Ceil(low/unit) * unit; simple <= high {
+			l.anchor(simple)
+			break
+		}
+	}
+	return l
+}
+
+// throughZero returns the lattice of whole multiples of about line's step.
+func (f *fitter) throughZero(line Lattice) Lattice {
+	low, high := 0.0, math.Inf(1)
+	first := math.RoundToEven(line.Offset / line.Step)
+	for i, value := range f.sorted {
+		if k := math.Abs(first + f.counts[i]); k > 0 {
+			half := f.ulp(value) / 2
+			low, high = max(low, (math.Abs(value)-half)/k), min(high, (math.Abs(value)+half)/k)
+		}
+	}
+	step := (low + high) / 2
+	// A scale_factor is often a float32.
+	if short := float64(float32(step)); low <= short && short <= high {
+		step = short
+	}
+	return Lattice{Step: step, Scale: 1}
+}

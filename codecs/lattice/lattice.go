@@ -1,0 +1,156 @@
+// Package lattice finds the integers behind floats that were packed once, as in GRIB or with a scale_factor.
+//
+// It guesses a formula from a sample, then proves every value by running the decoder's own arithmetic. What the formula
+// misses is patched. Where it misses often, because the producer rounded another way, the patches go into a table with an
+// entry for each integer, so that each distinct value is paid for once.
+package lattice
+
+//go:generate go run -C ../../internal/asmgen ./codecs lattice
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// Float is a type that has lattices.
+type Float interface{ float32 | float64 }
+
+// Lattice gives integer k the value ((k + First) * Step + Offset) * Scale, or that over Scale where Divide is set. Each
+// operation is in float64 and is rounded. The kernels know the layout.
+type Lattice struct {
+	Step, Offset, Scale float64
+	First               int32
+	Divide              bool
+}
+
+// Value returns k's value before it is rounded to the array's type.
+func (l *Lattice) Value(k int32) float64 {
+	sum := float64(float64(k+l.First)*l.Step) + l.Offset
+	if l.Divide {
+		return sum / l.Scale
+	}
+	return sum * l.Scale
+}
+
+// Unit returns the distance between neighbouring values.
+func (l *Lattice) Unit() float64 {
+	if l.Divide {
+		return l.Step / l.Scale
+	}
+	return l.Step * l.Scale
+}
+
+// inverse returns a and b such that value * a + b is about k.
+func (l *Lattice) inverse() (a, b float64) { return 1 / l.Unit(), -l.Offset / l.Step }
+
+// unplaced is the integer of a value that is too large, or no number.
+const unplaced = math.MinInt32
+
+func nearest(value, a, b float64) int32 {
+	if k := math.RoundToEven(float64(value*a) + b); math.Abs(k) < 1<<31 {
+		return int32(k)
+	}
+	return unplaced
+}
+
+// quantise sets out to each value's nearest integer, where l.First is 0.
+func quantise[F Float](out []int32, values []F, l *Lattice) {
+	a, b := l.inverse()
+	n := simd.Whole(len(out))
+	if data := element.AsBytes(values[:n]); n > 0 && unsafe.Sizeof(values[0]) == 4 {
+		quantiseVector4(out[:n], data, a, b)
+	} else if n > 0 {
+		quantiseVector8(out[:n], data, a, b)
+	}
+	for i := n; i < len(out); i++ {
+		out[i] = nearest(float64(values[i]), a, b)
+	}
+}
+
+// rebuild sets out to each integer's value. For float32 the two may share their memory.
+func rebuild[F Float](out []F, integers []int32, l *Lattice) {
+	n := simd.Whole(len(out))
+	if data := element.AsBytes(out[:n]); n > 0 && unsafe.Sizeof(out[0]) == 4 {
+		rebuildVector4(data, integers[:n], l)
+	} else if n > 0 {
+		rebuildVector8(data, integers[:n], l)
+	}
+	for i := n; i < len(out); i++ {
+		out[i] = F(l.Value(integers[i]))
+	}
+}
+
+// plain is what the first lattice of a block is written against.
+var plain = Lattice{Step: 1, Scale: 1}
+
+// write writes how l differs from the lattice before it.
+func (l *Lattice) write(w *varbits.Writer, before *Lattice) {
+	writeFloat(w, l.Step, before.Step)
+	writeFloat(w, l.Offset, before.Offset)
+	writeFloat(w, l.Scale, before.Scale)
+	if l.Scale != 1 {
+		var divide uint32
+		if l.Divide {
+			divide = 1
+		}
+		w.Put(divide, 1)
+	}
+	change := uint32(l.First - before.First)
+	change = change<<1 ^ -(change >> 31)
+	length := uint32(bits.Len32(change))
+	if w.PutGolomb(length, 0); length > 0 {
+		w.Put(change-1<<(length-1), length-1)
+	}
+}
+
+// read replaces l by the next lattice, and reports whether that gives finite arithmetic.
+func (l *Lattice) read(r *varbits.Reader) (valid bool) {
+	l.Step, l.Offset, l.Scale = readFloat(r, l.Step), readFloat(r, l.Offset), readFloat(r, l.Scale)
+	l.Divide = l.Scale != 1 && r.Get(1) == 1
+	if length := min(r.Golomb(0), 32); length > 0 {
+		change := 1<<(length-1) | r.Get(length-1)
+		l.First += int32(change>>1 ^ -(change & 1))
+	}
+	return l.sound()
+}
+
+// sound rules out every way to a NaN, whose bits would differ between processors.
+func (l *Lattice) sound() bool {
+	const limit = 1e250
+	return l.Step > 1/limit && l.Step < limit && l.Scale > 1e-30 && l.Scale < 1e30 && math.Abs(l.Offset) < limit
+}
+
+const mantissaBits = 52
+
+// writeFloat writes one bit for the same value, and otherwise the change in sign and exponent and the mantissa's start.
+func writeFloat(w *varbits.Writer, value, before float64) {
+	now, then := math.Float64bits(value), math.Float64bits(before)
+	if now == then {
+		w.Put(0, 1)
+		return
+	}
+	w.Put(1, 1)
+	w.PutSigned(int32(now>>mantissaBits)-int32(then>>mantissaBits), 1)
+	mantissa := bits.Reverse64(now << (64 - mantissaBits))
+	length := uint32(bits.Len64(mantissa))
+	w.PutGolomb(length, 2)
+	for ; length > 0; length -= min(length, 26) {
+		w.Put(uint32(mantissa)&(1<<26-1), min(length, 26))
+		mantissa >>= 26
+	}
+}
+
+func readFloat(r *varbits.Reader, before float64) float64 {
+	if r.Get(1) == 0 {
+		return before
+	}
+	top := math.Float64bits(before)>>mantissaBits + uint64(r.Signed(1))
+	length := min(r.Golomb(2), mantissaBits)
+	mantissa := uint64(r.Get(min(length, 26))) | uint64(r.Get(max(length, 26)-26))<<26
+	return math.Float64frombits(top<<mantissaBits | bits.Reverse64(mantissa)>>(64-mantissaBits))
+}

@@ -1,0 +1,122 @@
+package model
+
+import (
+	"github.com/gridpress/gridpress/codecs/bytecoder"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/packed"
+	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// entropy is an entropy coder's number in the format: a bytecoder.Coder, or one of those below.
+type entropy uint8
+
+const (
+	byRANS   entropy = 16
+	byPacked entropy = 17
+)
+
+func (c entropy) String() string {
+	switch c {
+	case byRANS:
+		return "rans"
+	case byPacked:
+		return "packed"
+	}
+	return bytecoder.Coder(c).String()
+}
+
+func readEntropy(r *wire.Reader) (entropy, error) {
+	c := entropy(r.Byte())
+	if c != byRANS && c != byPacked && !bytecoder.Coder(c).Valid() {
+		return 0, wire.Unsupported("unknown coder %d", uint8(c))
+	}
+	return c, r.Err()
+}
+
+// entropy returns the coder that o forces, or else the level's own.
+func (o Options) entropy() entropy {
+	if coder, found := bytecoder.Named(string(o.Coder)); found {
+		return entropy(coder)
+	}
+	if o.Coder == "packed" || o.Coder == "" && o.Level == Fast {
+		return byPacked
+	}
+	return byRANS
+}
+
+// Effort returns how hard a general coder should try at that level.
+func (l Level) Effort() bytecoder.Effort {
+	return [...]bytecoder.Effort{Fast: bytecoder.Quick, Default: bytecoder.Normal, Max: bytecoder.Thorough}[l]
+}
+
+// plainSink gives the coders that have no use for rows and flags the methods of rANS.
+type plainSink struct {
+	coder   entropy
+	effort  bytecoder.Effort
+	packed  packed.Encoder
+	planes  bytecoder.Planes[uint32]
+	waiting []uint32 // less than a group
+}
+
+func (s *plainSink) Reset(count, _ int, _ []byte, _ uint32) {
+	if s.waiting = s.waiting[:0]; s.coder == byPacked {
+		s.packed.Reset(count)
+	} else {
+		s.planes.Reset(count)
+	}
+}
+
+func (s *plainSink) Add(residuals []uint32) {
+	if s.coder != byPacked {
+		s.planes.Add(residuals)
+		return
+	}
+	if len(s.waiting) > 0 {
+		s.waiting = append(s.waiting, residuals...)
+		residuals = s.waiting
+	}
+	whole := len(residuals) &^ (packed.Group - 1)
+	s.packed.Add(residuals[:whole])
+	s.waiting = append(s.waiting[:0], residuals[whole:]...)
+}
+
+func (s *plainSink) Append(dst []byte) []byte {
+	if s.coder != byPacked {
+		return s.planes.Append(dst, bytecoder.Coder(s.coder), s.effort)
+	}
+	s.packed.Add(s.waiting)
+	return s.packed.Append(dst)
+}
+
+// plainSource undoes plainSink.
+type plainSource struct {
+	coder  entropy
+	packed packed.Decoder
+	planes bytecoder.Planes[uint32]
+	ahead  []uint32 // the rest of a group
+	joined []uint32
+}
+
+func (s *plainSource) Reset(r *wire.Reader, count int, _ []byte) error {
+	if s.ahead = nil; s.coder == byPacked {
+		return s.packed.Reset(r, count)
+	}
+	return s.planes.Read(r, count, bytecoder.Coder(s.coder))
+}
+
+func (s *plainSource) Next(n int) []uint32 {
+	if s.coder == byPacked && len(s.ahead) == 0 && n%packed.Group == 0 {
+		return s.packed.Next(n)
+	}
+	s.joined = append(element.Resize(s.joined, n+2*simd.Lanes)[:0], s.ahead...)
+	if s.coder == byPacked {
+		s.joined = append(s.joined, s.packed.Next(simd.RoundUp(max(n-len(s.ahead), 0)))...)
+	} else {
+		s.joined = append(s.joined, s.planes.Next(n)...)
+	}
+	s.ahead = s.joined[n:]
+	return s.joined[:n]
+}
+
+func (s *plainSource) Finish() error { return nil }

@@ -1,0 +1,130 @@
+package predict
+
+import (
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// groupCells is about how many cells share weights. Fewer follow the weather better, but cost bytes and fits.
+var groupCells = 1 << 14
+
+// Sink is an entropy encoder, with the methods of the one in package rans.
+type Sink interface {
+	Reset(count, stride int, flags []byte, typical uint32)
+	Add(residuals []uint32)
+	Append(dst []byte) []byte
+}
+
+// Encoder keeps the buffers that encoding needs.
+type Encoder struct {
+	grid
+	fitter
+	spans  []span
+	values []uint32 // a group's rows, padded, behind the row above them
+	sums   [tile + slack]uint32
+	side   varbits.Writer
+}
+
+// tile is how many cells are filtered at once.
+const tile = 2048
+
+// span is some rows of one plane, which count from 1.
+type span struct{ plane, row, rows int }
+
+// Append appends f. Its values have at most ValueBits bits, and each hole has the value above it, as [ints.FillHoles]
+// gives. typical is a guess at the mean zig-zagged residual.
+func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32) []byte {
+	e.model = model{groupRows: max(1, groupCells/f.Cols)}
+	if parts := f.Rows / e.groupRows; parts > 0 {
+		e.groupRows = (f.Rows + parts - 1) / parts
+	}
+	if f.Planes > 1 {
+		e.lags = [2]int{1, f.Lag}
+	}
+	e.grid.reset(f, max(1, e.groupRows/f.Rows))
+	e.side.Reset()
+	e.fitter.reset(typical)
+	coder.Reset(e.cells(), e.stride, e.flags, typical)
+	for plane := range f.Planes {
+		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
+			if e.startsGroup(plane, row) {
+				e.encodeGroup(coder)
+			}
+			e.spans = append(e.spans, span{plane, row, e.rowsLeft(row)})
+		}
+	}
+	e.encodeGroup(coder)
+	for _, n := range [...]int{e.lags[0], e.lags[1], e.groupRows} {
+		dst = wire.AppendCount(dst, n)
+	}
+	return coder.Append(wire.AppendSection(dst, e.side.Bytes()))
+}
+
+// encodeGroup fits weights to the waiting spans, and gives their residuals to coder.
+func (e *Encoder) encodeGroup(coder Sink) {
+	if len(e.spans) == 0 {
+		return
+	}
+	size := (e.spans[0].rows + 1) * e.stride
+	e.values = element.Resize(e.values, len(e.spans)*size+slack)
+	for i, s := range e.spans {
+		e.pad(e.values[i*size:], s)
+		e.setGradients(s.plane, s.row, s.rows, e.values[i*size:])
+	}
+	previous := e.weights
+	e.fit(&e.grid, e.spans)
+	e.weights.write(&e.side, &previous, e.weightCount())
+	for i, s := range e.spans {
+		e.encodeSpan(coder, s, e.values[i*size:])
+	}
+	e.spans = e.spans[:0]
+}
+
+// pad copies a span's values, and the row above. Above a plane stands the last row of the plane before, or zeros.
+func (e *Encoder) pad(out []uint32, s span) {
+	for i := range s.rows + 1 {
+		if row := out[i*e.stride:][:e.Cols]; s.plane == 0 && s.row+i == 1 {
+			clear(row)
+		} else {
+			copy(row, ints.Unsigned(e.row(s.plane, s.row+i-1)))
+		}
+	}
+}
+
+func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
+	if s.row == 1 {
+		clear(e.sums[:min(tile, e.stride)])
+		for done := 0; done < e.stride; done += tile {
+			coder.Add(e.sums[:min(tile, e.stride-done)])
+		}
+	}
+	e.setTaps(s.plane, &e.weights)
+	at, flags := e.gradientAt(s.plane, s.row), e.flags[s.plane*e.planeCells+s.row*e.stride:]
+	for done, count := 0, s.rows*e.stride; done < count; done += tile {
+		n := min(tile, count-done)
+		e.filter(e.sums[:], n, at+done, e.reaching())
+		residuals(e.sums[:n], values[done:], values[done+e.stride-1:], flags[done:])
+		coder.Add(e.sums[:n])
+	}
+}
+
+// residuals turns sums into zig-zagged residuals. here starts one cell to the left. All have slack.
+func residuals(sums, above, here []uint32, flags []byte) {
+	if n := simd.Whole(simd.RoundUp(len(sums))); n > 0 {
+		residualsVector(sums[:n], above[:n], here[:n+1], flags[:n])
+		return
+	}
+	for i, sum := range sums {
+		guess := here[i] + sum>>fractionBits
+		if flags[i]&noLeft != 0 {
+			guess = above[i]
+		}
+		if sums[i] = 0; flags[i] != hole {
+			sums[i] = ints.Zigzag(uint32(int32(here[i+1]-guess) << fractionBits >> fractionBits))
+		}
+	}
+}

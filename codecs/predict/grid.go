@@ -1,0 +1,132 @@
+package predict
+
+import (
+	"encoding/binary"
+
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/rans"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// ValueBits is the size of the values that the predictor takes. With fractionBits it fills a 32-bit lane.
+const ValueBits = 32 - fractionBits
+
+// A cell's flags.
+const (
+	noLeft = 1 // it has no step from the left, so its guess is the value above
+	noUp   = 2 // it has no step from above
+	hole   = noLeft | noUp | rans.Skip
+)
+
+// slack is how far past a span the kernels may read and write, so that they need no code for the last few cells.
+const slack = 5 * simd.Lanes
+
+// grid is a field with its padding. Cells and rows are counted through all planes, padding included.
+type grid struct {
+	*field.Field
+	model
+	stride     int // cells in a row
+	planeRows  int
+	planeCells int
+	flags      []byte
+	gradients  []uint32 // a ring of planes
+	ring       int      // how many
+	taps       []tap
+	scales     []float32 // for each tap, its plane's unit in this plane's units
+}
+
+// reset lays f out, with gradients kept for that many planes besides those that taps reach back to.
+func (g *grid) reset(f *field.Field, planes int) {
+	g.Field, g.stride, g.planeRows = f, f.Cols+1, f.Rows+1
+	g.planeCells = g.planeRows * g.stride
+	g.ring = min(max(g.lags[0], g.lags[1])+planes, f.Planes)
+	g.gradients = element.Resize(g.gradients, g.gradientAt(g.ring-1, g.planeRows+1)+2*slack)
+	// Nothing writes to the row of holes before a plane, nor to those around the ring.
+	clear(g.gradients[:slack])
+	for plane := range g.ring {
+		clear(g.gradients[g.gradientAt(plane, 0):][:g.stride])
+	}
+	clear(g.gradients[g.gradientAt(g.ring-1, g.planeRows):])
+	g.setFlags()
+}
+
+func (g *grid) cells() int { return g.Planes * g.planeCells }
+
+// gradientAt returns where the gradients of a row of a plane start.
+func (g *grid) gradientAt(plane, row int) int {
+	return slack + plane%g.ring*g.planeCells + row*g.stride
+}
+
+// row returns the field's values for a row of a plane, which counts from 1.
+func (g *grid) row(plane, row int) []int32 {
+	return g.Values[(plane*g.Rows+row-1)*g.Cols:][:g.Cols]
+}
+
+func (g *grid) setFlags() {
+	g.flags = element.Resize(g.flags, g.cells()+slack)
+	for plane := range g.Planes {
+		flags := g.flags[plane*g.planeCells:][:g.planeCells]
+		switch {
+		case plane > 0 && g.Holes == nil:
+			copy(flags, g.flags)
+		case g.Holes == nil:
+			g.linkRows(flags[:min(3, g.planeRows)*g.stride], nil)
+			for done := 3 * g.stride; done < len(flags); {
+				done += copy(flags[done:], flags[2*g.stride:done])
+			}
+		default:
+			g.linkRows(flags, g.Holes[plane*g.Rows*g.Cols:])
+		}
+	}
+}
+
+// linkRows sets the flags of a plane's first rows, eight at a time.
+func (g *grid) linkRows(flags, holes []byte) {
+	const ones = 0x0101010101010101
+	for c := range g.stride {
+		flags[c] = hole
+	}
+	for row := 1; row*g.stride < len(flags); row++ {
+		above, out := flags[(row-1)*g.stride:], flags[row*g.stride:][:g.stride]
+		if out[g.Cols] = 1; holes == nil {
+			clear(out[:g.Cols])
+		} else {
+			copy(out, holes[(row-1)*g.Cols:][:g.Cols])
+		}
+		c, left := 0, uint64(1)
+		for ; c+8 <= len(out); c += 8 {
+			missing := binary.LittleEndian.Uint64(out[c:])
+			missing = (missing | (missing&(0x7f*ones) + 0x7f*ones)) >> 7 & ones
+			up := binary.LittleEndian.Uint64(above[c:]) >> 1 & (noUp * ones)
+			binary.LittleEndian.PutUint64(out[c:], missing*hole|missing<<8|left|up)
+			left = missing >> 56
+		}
+		for ; c < len(out); c++ {
+			missing := min(out[c], 1)
+			out[c], left = missing*hole|byte(left)|above[c]>>1&noUp, uint64(missing)
+		}
+	}
+}
+
+// linked has the halves of a gradient that each pair of noLeft and noUp keeps.
+var linked = [4]uint32{0xffffffff, 0xffff0000, 0x0000ffff, 0}
+
+func gradient(value, left, up uint32, flags uint32) uint32 {
+	return ((value-left)&0xffff | (value-up)<<16) & linked[flags&3]
+}
+
+// setGradients stores those of some rows of a plane. values starts with the row above them.
+func (g *grid) setGradients(plane, row, rows int, values []uint32) {
+	out := g.gradients[g.gradientAt(plane, row):][:rows*g.stride]
+	here, flags := values[g.stride-1:][:len(out)+1], g.flags[plane*g.planeCells+row*g.stride:][:len(out)]
+	if n := simd.Whole(len(out)); n > 0 {
+		gradientsVector(out[:n], values, here, flags)
+		last := len(out) - simd.Lanes
+		gradientsVector(out[last:], values[last:], here[last:], flags[last:])
+		return
+	}
+	for i := range out {
+		out[i] = gradient(here[i+1], here[i], values[i], uint32(flags[i]))
+	}
+}

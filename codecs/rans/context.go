@@ -1,0 +1,78 @@
+package rans
+
+import (
+	"math"
+
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// Skip is the bit of a point's flags which says that it has no residual. It costs nothing and decodes as 0.
+const Skip = 4
+
+const (
+	tile = 1024 // residuals handled at once, so that all their buffers stay in the first-level cache
+
+	tokenBits    = 7
+	contextCount = 64
+	symbolCount  = contextCount << tokenBits
+	skipSymbol   = (contextCount - 1) << tokenBits // in a context that no level reaches
+
+	levelBias  = 2
+	firstIndex = 2 * 128 // the context bits of levelBias as a float32
+
+	minDistance = simd.Lanes + 1 // no residual may depend on one in its own vector
+	maxDistance = 1 << 16
+)
+
+// level returns the level of a point, given the history from one before the point above it.
+func level(above []uint32) uint32 { return (above[0] + 2*above[1] + above[2]) >> 2 }
+
+// context returns a level's logarithm in half octaves.
+func context(level uint32) uint32 {
+	return math.Float32bits(float32(int32(level+levelBias)))>>22 - firstIndex
+}
+
+// remember returns a point's history: half its level, and half of 16 times the middle of its token's range.
+func remember(level, base, width uint32) uint32 {
+	return (level + (base<<4|8)<<min(width, 22) - 8) >> 1
+}
+
+// walk steps through a block's points in tiles of whole vectors, for both directions.
+type walk struct {
+	count, done int
+	distance    int      // how many points back the row above is
+	flags       []byte   // nil, or for each point
+	history     []uint32 // a window that slides over the points
+	now         int      // where in it the next point goes
+	lastFlags   [tile]byte
+}
+
+var noFlags [tile]byte
+
+func (w *walk) reset(count, distance int, flags []byte, firstLevel uint32) {
+	w.count, w.done, w.distance, w.flags, w.now = count, 0, distance, flags, distance+1
+	w.history = element.Resize(w.history, w.now+max(2*tile, distance))
+	for i := range w.now {
+		w.history[i] = firstLevel
+	}
+}
+
+// next moves on by n points. It returns their flags, their history to fill, and the history from above their left.
+func (w *walk) next(n int) (flags []byte, above, history []uint32) {
+	if w.now+n > len(w.history) {
+		w.now = copy(w.history, w.history[w.now-w.distance-1:w.now])
+	}
+	real := min(n, w.count-w.done)
+	if flags = noFlags[:real]; w.flags != nil {
+		flags = w.flags[w.done : w.done+real]
+	}
+	if real < n {
+		flags = append(w.lastFlags[:0], flags...)
+		for len(flags) < n {
+			flags = append(flags, Skip)
+		}
+	}
+	w.done, w.now = w.done+n, w.now+n
+	return flags, w.history[w.now-n-w.distance-1 : w.now], w.history[w.now-n : w.now]
+}

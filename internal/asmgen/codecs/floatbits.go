@@ -1,0 +1,50 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/reg"
+
+	v "github.com/gridpress/gridpress/internal/asmgen/vec"
+)
+
+func floatbitsKernels() {
+	v.Kernel("splitVector", "integers []int32, raw, widths, words []uint32, s *Scheme", splitFloats)
+	v.Kernel("expandVector", "words, widths []uint32, s *Scheme", expandFloats)
+}
+
+func loadScheme() (mantissa, linear, shift, zeros, first v.V) {
+	s := v.Int("s")
+	return v.Splat(v.Ptr(s, 0)), v.Splat(v.Ptr(s, 4)), v.Splat(v.Ptr(s, 8)), v.Splat(v.Ptr(s, 12)), v.Splat(v.Ptr(s, 16))
+}
+
+func splitFloats() {
+	integers, raw, widths, words := v.Base("integers"), v.Base("raw"), v.Base("widths"), v.Base("words")
+	mantissa, linear, shift, zeros, _ := loadScheme()
+	v.Each("words", func(i reg.Register) {
+		word := v.Load(v.At(words, i, 4))
+		magnitude := v.And(word, v.Const(1<<31-1))
+		exponent := v.Min(v.Max(v.ShrBy(magnitude, mantissa), v.Const(1)), linear)
+		width := v.Add(shift, v.Sub(linear, exponent))
+		high := v.ShrBy(v.Sub(magnitude, v.ShlBy(v.Sub(exponent, v.Const(1)), mantissa)), width)
+		width = v.Select(v.Greater(width, mantissa), v.Const(31), width)
+		v.Store(v.At(integers, i, 4), v.Xor(high, v.Sar(word, 31)))
+		v.Store(v.At(raw, i, 4), v.ShrBy(v.LowBits(word, width), zeros))
+		v.Store(v.At(widths, i, 4), v.Sub(width, zeros))
+	})
+}
+
+func expandFloats() {
+	words, widths := v.Base("words"), v.Base("widths")
+	mantissa, linear, shift, zeros, first := loadScheme()
+	one := v.Load(v.Const(1))
+	leading, lastLinear := v.ShlBy(one, mantissa), v.Sub(linear, one)
+	mostBelow := v.Select(v.Equal(linear, one), v.Const(0), v.Add(mantissa, one))
+	v.Each("words", func(i reg.Register) {
+		integer := v.Add(first, v.At(words, i, 4))
+		high := v.And(v.ShlBy(v.Xor(integer, v.Sar(integer, 31)), shift), v.Const(1<<31-1))
+		below := v.Min(v.Sub(v.Add(mantissa, v.Const(127)), v.Shr(v.Float(v.Min(high, leading)), 23)), mostBelow)
+		magnitude, width := v.Add(v.ShlBy(high, below), v.ShlBy(v.Sub(lastLinear, below), mantissa)), v.Add(shift, below)
+		allRaw := v.Greater(width, mantissa)
+		v.Store(v.At(words, i, 4), v.Or(v.Select(allRaw, v.Const(0), magnitude), v.And(integer, v.Const(1<<31))))
+		v.Store(v.At(widths, i, 4), v.And(v.Sub(v.Select(allRaw, v.Const(31), width), zeros), v.Const(31)))
+	})
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	v "github.com/gridpress/gridpress/internal/asmgen/vec"
+)
+
+func intsKernels() {
+	for _, pairwise := range []struct {
+		name    string
+		combine func(a, b v.Op) v.V
+	}{{"addVector", v.Add}, {"subtractVector", v.Sub}} {
+		v.Kernel(pairwise.name, "out, a, b []uint32", func() {
+			out, a, b := v.Base("out"), v.Base("a"), v.Base("b")
+			v.Each("out", func(i reg.Register) {
+				v.Store(v.At(out, i, 4), pairwise.combine(v.Load(v.At(a, i, 4)), v.At(b, i, 4)))
+			})
+		})
+	}
+	v.Kernel("zigzagVector", "out, a, b []uint32", zigzagDifferences)
+	v.Kernel("unzigzagVector", "out, residuals []uint32", unzigzag)
+	v.Kernel("accumulateVector", "out, residuals []uint32, sum uint32", accumulate)
+	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
+	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
+	v.Kernel("lookUpVector", "out, table []uint32, indices []int32", lookUp)
+	for _, size := range []int{1, 2, 4} {
+		v.Kernel(fmt.Sprint("widenVector", size), "out []uint32, data []byte, offset, mask uint32", func() { widen(size) })
+		v.Kernel(fmt.Sprint("narrowVector", size), "data []byte, values []uint32, offset, step uint32", func() { narrow(size) })
+	}
+	for _, size := range []int{1, 2, 4, 8} {
+		v.NarrowKernel(fmt.Sprint("differVector", size), "bitmap []uint64, a, b []byte", func() { differ(size) })
+	}
+}
+
+func zigzagDifferences() {
+	out, a, b := v.Base("out"), v.Base("a"), v.Base("b")
+	v.Each("out", func(i reg.Register) {
+		v.Store(v.At(out, i, 4), v.Zigzag(v.Sub(v.Load(v.At(a, i, 4)), v.At(b, i, 4))))
+	})
+}
+
+func unzigzag() {
+	out, residuals := v.Base("out"), v.Base("residuals")
+	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), v.Unzigzag(v.Load(v.At(residuals, i, 4)))) })
+}
+
+func accumulate() {
+	out, residuals, sum := v.Base("out"), v.Base("residuals"), v.SplatArg("sum")
+	v.Each("out", func(i reg.Register) {
+		sums := v.PrefixSum(v.Unzigzag(v.Load(v.At(residuals, i, 4))))
+		v.Store(v.At(out, i, 4), v.Add(sums, sum))
+		VPADDD(v.Last(sums), sum, sum)
+	})
+}
+
+func bounds() {
+	result, values := v.Int("bounds"), v.Base("values")
+	low, high := v.Splat(v.Ptr(result, 0)), v.Splat(v.Ptr(result, 4))
+	v.Each("values", func(i reg.Register) {
+		value := v.Load(v.At(values, i, 4))
+		VPMINSD(value, low, low)
+		VPMAXSD(value, high, high)
+	})
+	VMOVD(v.Reduce(VPMINSD, low), v.Ptr(result, 0))
+	VMOVD(v.Reduce(VPMAXSD, high), v.Ptr(result, 4))
+}
+
+func fillHoles() {
+	values, above, holes := v.Base("values"), v.Base("above"), v.Base("holes")
+	v.Each("values", func(i reg.Register) {
+		hole := v.Greater(v.LoadBytes(v.At(holes, i, 1)), v.Const(0))
+		v.Store(v.At(values, i, 4), v.Select(hole, v.At(above, i, 4), v.Load(v.At(values, i, 4))))
+	})
+}
+
+func lookUp() {
+	out, indices, gather := v.Base("out"), v.Base("indices"), v.Gatherer(v.Base("table"))
+	last := v.Sub(splatRegister(v.Len("table")), v.Const(1))
+	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), gather(v.Do(VPMINUD, v.At(indices, i, 4), last))) })
+}
+
+func widen(size int) {
+	out, data, offset, mask := v.Base("out"), v.Base("data"), v.SplatArg("offset"), v.SplatArg("mask")
+	load := map[int]func(...v.Op){1: VPMOVZXBD, 2: VPMOVZXWD, 4: VMOVUPS}[size]
+	v.Each("out", func(i reg.Register) {
+		v.Store(v.At(out, i, 4), v.And(v.Sub(v.Do(load, v.At(data, i, uint8(size))), offset), mask))
+	})
+}
+
+func narrow(size int) {
+	data, values, offset, step := v.Base("data"), v.Base("values"), v.SplatArg("offset"), v.SplatArg("step")
+	v.Each("values", func(i reg.Register) {
+		v.StoreNarrow(v.At(data, i, uint8(size)), v.Add(v.Mul(step, v.At(values, i, 4)), offset), size)
+	})
+}
+
+func differ(size int) {
+	bitmap, a, b := v.Base("bitmap"), v.Base("a"), v.Base("b")
+	compare := map[int]func(...v.Op){1: VPCMPEQB, 2: VPCMPEQW, 4: VPCMPEQD, 8: VPCMPEQQ}[size]
+	v.Loop(v.Len("bitmap"), 1, func(i reg.Register) {
+		word := v.Zeroed()
+		for offset := 0; offset < 64*size; offset += 32 {
+			same, bits := v.Do(compare, v.Ptr(b, offset), v.Load(v.Ptr(a, offset))), GP64()
+			switch size {
+			case 1:
+				VPMOVMSKB(same, bits.As32())
+			case 2:
+				VPMOVMSKB(v.Do(VPERMQ, operand.U8(0x08), v.Do(VPACKSSWB, same, same)).AsX(), bits.As32())
+			case 4:
+				VMOVMSKPS(same, bits.As32())
+			default:
+				VMOVMSKPD(same, bits.As32())
+			}
+			SHLQ(operand.U8(offset/size), bits)
+			ORQ(bits, word)
+		}
+		NOTQ(word)
+		MOVQ(word, v.At(bitmap, i, 8))
+		ADDQ(operand.I32(64*size), a)
+		ADDQ(operand.I32(64*size), b)
+	})
+}

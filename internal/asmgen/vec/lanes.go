@@ -1,0 +1,154 @@
+package vec
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+type (
+	// V is a vector register.
+	V = reg.VecVirtual
+	// Op is a register or memory.
+	Op = operand.Op
+)
+
+// New returns an unused vector.
+func New() V {
+	if Wide() {
+		return build.ZMM()
+	}
+	return build.YMM()
+}
+
+// NewHalf returns an unused vector of half the width.
+func NewHalf() V {
+	if Wide() {
+		return build.YMM()
+	}
+	return build.XMM()
+}
+
+// Do emits an instruction with its operands in Go's order, and returns its result in a new vector.
+func Do(instruction func(...Op), operands ...Op) V {
+	result := New()
+	instruction(append(operands, result)...)
+	return result
+}
+
+var constants = map[string]operand.Mem{}
+
+// Table returns read-only 32-bit words.
+func Table(count int, word func(i int) uint32) operand.Mem {
+	words := make([]uint32, count)
+	for i := range words {
+		words[i] = word(i)
+	}
+	key := fmt.Sprint(words)
+	if _, found := constants[key]; !found {
+		constants[key] = build.GLOBL(fmt.Sprint("table", len(constants)), build.RODATA|build.NOPTR)
+		for i := 0; i < count; i += 2 {
+			build.DATA(4*i, operand.U64(uint64(words[i])|uint64(words[i+1])<<32))
+		}
+	}
+	return constants[key]
+}
+
+// PerLane returns a constant vector in memory.
+func PerLane(word func(lane int) uint32) operand.Mem { return Table(16, word) }
+
+// Const returns a vector in memory with word in every lane.
+func Const(word uint32) operand.Mem { return PerLane(func(int) uint32 { return word }) }
+
+// Load reads a vector.
+func Load(from Op) V { return Do(build.VMOVUPS, from) }
+
+// Store writes a vector to memory, or over another.
+func Store(to, v Op) { build.VMOVUPS(v, to) }
+
+// LoadBytes reads a byte into each lane.
+func LoadBytes(from Op) V { return Do(build.VPMOVZXBD, from) }
+
+// Splat reads one 32-bit word into every lane.
+func Splat(from Op) V { return Do(build.VPBROADCASTD, from) }
+
+// SplatArg puts a 32-bit parameter in every lane.
+func SplatArg(name string) V {
+	word := build.XMM()
+	build.VMOVD(build.Load(build.Param(name), build.GP32()), word)
+	return Splat(word)
+}
+
+// Zero returns a vector of zeros.
+func Zero() V { return Load(Const(0)) }
+
+// Add returns a + b. Here and below, lanes are 32-bit integers and only b may be in memory.
+func Add(a, b Op) V { return Do(build.VPADDD, b, a) }
+
+// Sub returns a - b.
+func Sub(a, b Op) V { return Do(build.VPSUBD, b, a) }
+
+// Mul returns the low bits of a * b.
+func Mul(a, b Op) V { return Do(build.VPMULLD, b, a) }
+
+// Dot returns the sum of the products of each lane's two signed halves.
+func Dot(a, b Op) V { return Do(build.VPMADDWD, b, a) }
+
+// And returns a & b.
+func And(a, b Op) V { return Do(build.VANDPS, b, a) }
+
+// Without returns a &^ b; here only a may be in memory.
+func Without(a, b Op) V { return Do(build.VANDNPS, a, b) }
+
+// Or returns a | b.
+func Or(a, b Op) V { return Do(build.VORPS, b, a) }
+
+// Xor returns a ^ b.
+func Xor(a, b Op) V { return Do(build.VXORPS, b, a) }
+
+// Min returns the signed minimum.
+func Min(a, b Op) V { return Do(build.VPMINSD, b, a) }
+
+// Max returns the signed maximum.
+func Max(a, b Op) V { return Do(build.VPMAXSD, b, a) }
+
+// Shl returns a << n.
+func Shl(a Op, n uint8) V { return Do(build.VPSLLD, operand.U8(n), a) }
+
+// Shr returns a >> n, unsigned.
+func Shr(a Op, n uint8) V { return Do(build.VPSRLD, operand.U8(n), a) }
+
+// Sar returns a >> n, signed.
+func Sar(a Op, n uint8) V { return Do(build.VPSRAD, operand.U8(n), a) }
+
+// ShlBy shifts each lane by its own count; from 32 on, that gives 0.
+func ShlBy(a, n Op) V { return Do(build.VPSLLVD, n, a) }
+
+// ShrBy is ShlBy to the right, unsigned.
+func ShrBy(a, n Op) V { return Do(build.VPSRLVD, n, a) }
+
+// LowBits returns the low n bits of each lane of a.
+func LowBits(a, n Op) V { return Without(a, ShlBy(Load(Const(^uint32(0))), n)) }
+
+// Float converts each lane to float32.
+func Float(a Op) V { return Do(build.VCVTDQ2PS, a) }
+
+// Zigzag maps 0, -1, 1, -2 ... to 0, 1, 2, 3 ...
+func Zigzag(a Op) V { return Xor(Add(a, a), Sar(a, 31)) }
+
+// Unzigzag undoes Zigzag.
+func Unzigzag(a Op) V { return Xor(Shr(a, 1), Sar(Shl(a, 31), 31)) }
+
+// Halves returns the low half of each lane of low with the high half of each lane of high.
+func Halves(low, high V) V {
+	result := New()
+	if Wide() {
+		build.VMOVUPS(low, result)
+		build.VPTERNLOGD(operand.U8(0xd8), Const(0xffff0000), high, result)
+	} else {
+		build.VPBLENDW(operand.U8(0xaa), high, low, result)
+	}
+	return result
+}

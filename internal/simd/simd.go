@@ -1,0 +1,41 @@
+// Package simd says which vector kernels may run.
+//
+// A kernel is given whole multiples of Lanes values, and its portable twin does the rest. Where there are no kernels,
+// Whole is 0 and the twin does everything.
+package simd
+
+// Lanes is the number of 32-bit values in the widest vector.
+const Lanes = 16
+
+// Set is an instruction set. Each includes those before it.
+type Set uint8
+
+// The instruction sets.
+const (
+	Portable Set = iota
+	AVX2
+	AVX512
+)
+
+// Active is the set in use. The kernels read it; only tests change it.
+var Active = detect()
+
+// Whole returns how many of n values a kernel takes.
+func Whole(n int) int {
+	if Active == Portable {
+		return 0
+	}
+	return n &^ (Lanes - 1)
+}
+
+// RoundUp returns the first multiple of Lanes from n on.
+func RoundUp(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
+
+// Each calls f with every set that this processor has active in turn, Portable first.
+func Each(f func()) {
+	best := Active
+	defer func() { Active = best }()
+	for Active = Portable; Active <= best; Active++ {
+		f()
+	}
+}
