@@ -1,6 +1,10 @@
 package mixing
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+	"sync"
+)
 
 // span is how many numbers a ring holds of one channel at one step: the sixteen rows above the lanes, then the lanes.
 // Whatever lies some rows above each lane is thus one unaligned vector.
@@ -20,12 +24,17 @@ type cursor struct {
 	step int // numbers a step
 }
 
-// newRing returns a ring of channels, a power of two, that reaches that many rows back.
-func newRing(s *sweep, channels, rows int) ring {
+// reset empties the ring, and sizes it for channels, a power of two, that reach that many rows back.
+func (r *ring) reset(s *sweep, channels, rows int) {
 	step := channels * span
 	size := step << bits.Len(uint((rows/width+1)*s.period+reach))
-	return ring{make([]int32, size), cursor{width, (s.period-width*s.skew)*step - width, size - 1, step}}
+	r.numbers = slices.Grow(r.numbers[:0], size)[:size]
+	clear(r.numbers)
+	r.cursor = cursor{width, (s.period-width*s.skew)*step - width, size - 1, step}
 }
+
+// rings keeps their memory from block to block: fresh pages would cost a tenth of the time.
+var rings = sync.Pool{New: func() any { return new([2]ring) }}
 
 // distance returns how far from c.at lies a channel of the points some rows up and columns right.
 func (c *cursor) distance(s *sweep, channel, up, right int) int32 {

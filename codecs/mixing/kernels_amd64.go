@@ -4,11 +4,13 @@
 
 package mixing
 
+import "github.com/gridpress/gridpress/internal/simd"
+
 func distribute(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		distributeAVX512(m)
-	case 256:
+	case simd.AVX2:
 		distributeAVX2(m)
 	default:
 		distributePortable(m)
@@ -22,10 +24,10 @@ func distributeAVX512(m *model)
 func distributeAVX2(m *model)
 
 func classify(d *distribution, values *ints) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		classifyAVX512(d, values)
-	case 256:
+	case simd.AVX2:
 		classifyAVX2(d, values)
 	default:
 		classifyPortable(d, values)
@@ -39,10 +41,10 @@ func classifyAVX512(d *distribution, values *ints)
 func classifyAVX2(d *distribution, values *ints)
 
 func search(d *distribution) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		searchAVX512(d)
-	case 256:
+	case simd.AVX2:
 		searchAVX2(d)
 	default:
 		searchPortable(d)
@@ -56,10 +58,10 @@ func searchAVX512(d *distribution)
 func searchAVX2(d *distribution)
 
 func narrow(d *distribution, coded *ints) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		narrowAVX512(d, coded)
-	case 256:
+	case simd.AVX2:
 		narrowAVX2(d, coded)
 	default:
 		narrowPortable(d, coded)
@@ -73,10 +75,10 @@ func narrowAVX512(d *distribution, coded *ints)
 func narrowAVX2(d *distribution, coded *ints)
 
 func record(numbers []int32, c *cursor, channels []ints) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		recordAVX512(numbers, c, channels)
-	case 256:
+	case simd.AVX2:
 		recordAVX2(numbers, c, channels)
 	default:
 		recordPortable(numbers, c, channels)
@@ -90,10 +92,10 @@ func recordAVX512(numbers []int32, c *cursor, channels []ints)
 func recordAVX2(numbers []int32, c *cursor, channels []ints)
 
 func recall(channels []ints, numbers []int32, c *cursor, distance int) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		recallAVX512(channels, numbers, c, distance)
-	case 256:
+	case simd.AVX2:
 		recallAVX2(channels, numbers, c, distance)
 	default:
 		recallPortable(channels, numbers, c, distance)
@@ -107,10 +109,10 @@ func recallAVX512(channels []ints, numbers []int32, c *cursor, distance int)
 func recallAVX2(channels []ints, numbers []int32, c *cursor, distance int)
 
 func gather(n *neighbours, p *places, taps []tap, numbers []int32, c *cursor) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		gatherAVX512(n, p, taps, numbers, c)
-	case 256:
+	case simd.AVX2:
 		gatherAVX2(n, p, taps, numbers, c)
 	default:
 		gatherPortable(n, p, taps, numbers, c)
@@ -124,10 +126,10 @@ func gatherAVX512(n *neighbours, p *places, taps []tap, numbers []int32, c *curs
 func gatherAVX2(n *neighbours, p *places, taps []tap, numbers []int32, c *cursor)
 
 func gatherInland(n *neighbours, taps []tap, numbers []int32, c *cursor) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		gatherInlandAVX512(n, taps, numbers, c)
-	case 256:
+	case simd.AVX2:
 		gatherInlandAVX2(n, taps, numbers, c)
 	default:
 		gatherInlandPortable(n, taps, numbers, c)
@@ -141,10 +143,10 @@ func gatherInlandAVX512(n *neighbours, taps []tap, numbers []int32, c *cursor)
 func gatherInlandAVX2(n *neighbours, taps []tap, numbers []int32, c *cursor)
 
 func judge(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		judgeAVX512(m)
-	case 256:
+	case simd.AVX2:
 		judgeAVX2(m)
 	default:
 		judgePortable(m)
@@ -158,10 +160,10 @@ func judgeAVX512(m *model)
 func judgeAVX2(m *model)
 
 func adapt(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		adaptAVX512(m)
-	case 256:
+	case simd.AVX2:
 		adaptAVX2(m)
 	default:
 		adaptPortable(m)
@@ -175,10 +177,10 @@ func adaptAVX512(m *model)
 func adaptAVX2(m *model)
 
 func remember(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		rememberAVX512(m)
-	case 256:
+	case simd.AVX2:
 		rememberAVX2(m)
 	default:
 		rememberPortable(m)
@@ -192,10 +194,10 @@ func rememberAVX512(m *model)
 func rememberAVX2(m *model)
 
 func addProduct(sum []floats, a []floats, b *tile) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		addProductAVX512(sum, a, b)
-	case 256:
+	case simd.AVX2:
 		addProductAVX2(sum, a, b)
 	default:
 		addProductPortable(sum, a, b)
@@ -209,10 +211,10 @@ func addProductAVX512(sum []floats, a []floats, b *tile)
 func addProductAVX2(sum []floats, a []floats, b *tile)
 
 func transpose(dst *tile, src *tile) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		transposeAVX512(dst, src)
-	case 256:
+	case simd.AVX2:
 		transposeAVX2(dst, src)
 	default:
 		transposePortable(dst, src)
@@ -226,10 +228,10 @@ func transposeAVX512(dst *tile, src *tile)
 func transposeAVX2(dst *tile, src *tile)
 
 func rectify(n *network) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		rectifyAVX512(n)
-	case 256:
+	case simd.AVX2:
 		rectifyAVX2(n)
 	default:
 		rectifyPortable(n)
@@ -243,10 +245,10 @@ func rectifyAVX512(n *network)
 func rectifyAVX2(n *network)
 
 func muteIdle(n *network) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		muteIdleAVX512(n)
-	case 256:
+	case simd.AVX2:
 		muteIdleAVX2(n)
 	default:
 		muteIdlePortable(n)
@@ -260,10 +262,10 @@ func muteIdleAVX512(n *network)
 func muteIdleAVX2(n *network)
 
 func climb(n *network, rate float32, share float32) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		climbAVX512(n, rate, share)
-	case 256:
+	case simd.AVX2:
 		climbAVX2(n, rate, share)
 	default:
 		climbPortable(n, rate, share)
@@ -277,10 +279,10 @@ func climbAVX512(n *network, rate float32, share float32)
 func climbAVX2(n *network, rate float32, share float32)
 
 func regress(m *model, differences []difference) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		regressAVX512(m, differences)
-	case 256:
+	case simd.AVX2:
 		regressAVX2(m, differences)
 	default:
 		regressPortable(m, differences)
@@ -294,10 +296,10 @@ func regressAVX512(m *model, differences []difference)
 func regressAVX2(m *model, differences []difference)
 
 func measure(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		measureAVX512(m)
-	case 256:
+	case simd.AVX2:
 		measureAVX2(m)
 	default:
 		measurePortable(m)
@@ -311,10 +313,10 @@ func measureAVX512(m *model)
 func measureAVX2(m *model)
 
 func guess(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		guessAVX512(m)
-	case 256:
+	case simd.AVX2:
 		guessAVX2(m)
 	default:
 		guessPortable(m)
@@ -328,10 +330,10 @@ func guessAVX512(m *model)
 func guessAVX2(m *model)
 
 func describe(m *model) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		describeAVX512(m)
-	case 256:
+	case simd.AVX2:
 		describeAVX2(m)
 	default:
 		describePortable(m)
@@ -345,10 +347,10 @@ func describeAVX512(m *model)
 func describeAVX2(m *model)
 
 func weigh(r *regression, importance *floats) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		weighAVX512(r, importance)
-	case 256:
+	case simd.AVX2:
 		weighAVX2(r, importance)
 	default:
 		weighPortable(r, importance)
@@ -362,10 +364,10 @@ func weighAVX512(r *regression, importance *floats)
 func weighAVX2(r *regression, importance *floats)
 
 func forget(saved []floats, rows []floats) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		forgetAVX512(saved, rows)
-	case 256:
+	case simd.AVX2:
 		forgetAVX2(saved, rows)
 	default:
 		forgetPortable(saved, rows)
@@ -379,10 +381,10 @@ func forgetAVX512(saved []floats, rows []floats)
 func forgetAVX2(saved []floats, rows []floats)
 
 func eliminate(r *regression, i int, inversePivot float32) {
-	switch vectorBits {
-	case 512:
+	switch simd.Active {
+	case simd.AVX512:
 		eliminateAVX512(r, i, inversePivot)
-	case 256:
+	case simd.AVX2:
 		eliminateAVX2(r, i, inversePivot)
 	default:
 		eliminatePortable(r, i, inversePivot)

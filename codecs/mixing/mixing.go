@@ -10,8 +10,7 @@ import (
 // Append appends the values of f.
 func Append(dst []byte, f *field.Field) []byte {
 	least, most := Range(f)
-	e := NewEncoder(least, most)
-	e.coder.pending = make([]uint64, 0, f.Len()+width)
+	e := NewEncoder(least, most, f.Len())
 	e.code(f, newSweep(f), 0)
 	return e.Finish(dst)
 }
@@ -38,15 +37,17 @@ func Range(f *field.Field) (least, most int32) {
 }
 
 // Series codes one field after another, and carries what it has learnt from each to the next. It serves a grid whose
-// rows differ in length, as bands of equal rows.
+// rows differ in length, as bands of equal rows. All its fields have the same planes and lag.
 type Series struct {
 	model *model
 	coder *coder
 }
 
-// NewEncoder returns a Series that encodes values from least to most.
-func NewEncoder(least, most int32) *Series {
-	return &Series{newModel(least, most-least), newCoder(false)}
+// NewEncoder returns a Series that encodes about that many values, from least to most.
+func NewEncoder(least, most int32, values int) *Series {
+	s := &Series{newModel(least, most-least), newCoder(false)}
+	s.coder.pending = make([]uint64, 0, values+width)
+	return s
 }
 
 // NewDecoder returns a Series that decodes what Finish wrote.
@@ -60,6 +61,14 @@ func NewDecoder(src []byte) (*Series, error) {
 	}
 	s.coder.words = r.Rest()
 	return s, r.Err()
+}
+
+// Code encodes or decodes f. The first knownRows of each plane are not coded: the decoder is given them too, and they
+// guide the rows below. Every call has the same widest, the length of the longest row of all.
+func (s *Series) Code(f *field.Field, knownRows, widest int) {
+	order := plainSweep(f)
+	order.pace(widest)
+	s.code(f, order, knownRows)
 }
 
 func (s *Series) code(f *field.Field, order sweep, knownRows int) {

@@ -48,7 +48,10 @@ func newModel(least, top int32) *model {
 func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 	depth := s.depth()
 	stencil := newStencil(s.skew, depth)
-	history := newRing(s, channels, s.back[depth-1]*s.rows+reach)
+	memory := rings.Get().(*[2]ring)
+	defer rings.Put(memory)
+	history, filters := &memory[0], &memory[1]
+	history.reset(s, channels, s.back[depth-1]*s.rows+reach)
 	for i, from := range stencil.sources {
 		stencil.taps[i].distance = history.distance(s, from.channel, max(s.back[from.depth]*s.rows+from.up, 0), from.right)
 		if s.back[from.depth]*s.rows+from.up <= 0 && from.depth != here {
@@ -56,9 +59,9 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 		}
 	}
 	whole := !slices.ContainsFunc(stencil.taps, func(t tap) bool { return t.row == neverMask })
-	var filters ring
-	if s.planes >= placePlanes && s.length <= placeMaxPlane {
-		filters = newRing(s, terms, s.rows)
+	byPlace := s.planes >= placePlanes && s.length <= placeMaxPlane
+	if byPlace {
+		filters.reset(s, terms, s.rows)
 	}
 	samePlace := int(filters.distance(s, 0, s.rows, 0))
 	m.places = places{rows: int32(s.rows), cols: int32(s.cols)}
@@ -74,7 +77,7 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 		} else {
 			gather(&m.seen, &m.places, stencil.taps, history.numbers, &history.cursor)
 		}
-		if filters.numbers == nil {
+		if !byPlace {
 			clear(m.place[:])
 		} else {
 			recall(m.place[:], filters.numbers, &filters.cursor, samePlace)
@@ -94,7 +97,7 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 		remember(m)
 		record(history.numbers, &history.cursor, m.remembered[:])
 		history.advance()
-		if filters.numbers != nil {
+		if byPlace {
 			record(filters.numbers, &filters.cursor, m.place[:])
 			filters.advance()
 		}

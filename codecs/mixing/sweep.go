@@ -22,27 +22,34 @@ const (
 	maxSkew    = 6
 )
 
-// newSweep turns and folds f so that the lanes are kept busy.
-func newSweep(f *field.Field) sweep {
+// plainSweep takes f as it lies.
+func plainSweep(f *field.Field) sweep {
 	size := f.Rows * f.Cols
 	s := sweep{
 		planes: f.Planes, rows: f.Rows, cols: f.Cols, planeStride: size, rowStride: f.Cols, columnStride: 1,
-		steps: f.Steps, planesPerStep: 1, back: [depths]int{0, 1, 2, 3},
+		length: size, steps: f.Steps, planesPerStep: 1, back: [depths]int{0, 1, 2, 3},
 	}
+	if f.Lag > 1 && f.Lag < f.Planes {
+		s.back[older], s.back[oldest] = f.Lag, f.Lag+1
+	}
+	return s
+}
+
+// newSweep turns and folds f so that the lanes are kept busy.
+func newSweep(f *field.Field) sweep {
+	s := plainSweep(f)
 	switch {
-	case size < smallPlane && f.Planes > size:
-		s.planes, s.rows, s.cols, s.rowStride, s.columnStride, s.steps = 1, size, f.Planes, 1, size, nil
+	case s.length < smallPlane && f.Planes > s.length:
+		s.planes, s.rows, s.cols, s.rowStride, s.columnStride, s.steps = 1, s.length, f.Planes, 1, s.length, nil
+		s.length = f.Len()
 	case f.Cols < 2*width && f.Rows > f.Cols:
 		s.rows, s.cols, s.rowStride, s.columnStride = f.Cols, f.Rows, 1, f.Cols
 	}
-	if f.Lag > 1 && f.Lag < s.planes {
-		s.back[older], s.back[oldest] = f.Lag, f.Lag+1
-	}
-	s.length = s.rows * s.cols
-	if s.cols >= width*width && (s.rows == 1 || s.planes*s.rows < width/2) && (s.planes == 1 || s.rows*s.rowStride == size || s.rows == 1) {
+	fewRows := s.planes*s.rows < width/2 && (s.planes == 1 || s.columnStride == 1)
+	if s.cols >= width*width && (s.rows == 1 || fewRows) {
 		s.fold()
 	}
-	s.pace(min(max((s.cols+width/2)/width, 2), maxSkew))
+	s.pace(s.cols)
 	return s
 }
 
@@ -57,7 +64,11 @@ func (s *sweep) fold() {
 	s.rowStride = s.cols * s.columnStride
 }
 
-func (s *sweep) pace(skew int) { s.skew, s.period = skew, max(s.cols, width*skew) }
+// pace sets the rows as far apart as rows of that many cols allow: a lane then sees further right on the row above.
+func (s *sweep) pace(cols int) {
+	s.skew = min(max((cols+width/2)/width, 2), maxSkew)
+	s.period = max(s.cols, width*s.skew)
+}
 
 // depth returns how many planes a prediction can look at.
 func (s *sweep) depth() int {

@@ -103,7 +103,7 @@ func main() {
 	flag.Parse()
 	s := load(*dir)
 	ConstraintExpr("!noasm")
-	fast := fmt.Sprintf(header, "!noasm", s.pkg.Name())
+	fast := fmt.Sprintf(header, "!noasm", s.pkg.Name()) + `import "github.com/gridpress/gridpress/internal/simd"` + "\n"
 	generic := fmt.Sprintf(header, "!amd64 || noasm", s.pkg.Name())
 	byPosition := func(a, b types.Object) int { return int(a.Pos() - b.Pos()) }
 	for _, object := range slices.SortedFunc(maps.Keys(s.functions), byPosition) {
@@ -119,10 +119,10 @@ func main() {
 		parameters := strings.TrimPrefix(types.TypeString(signature, types.RelativeTo(s.pkg)), "func")
 		arguments := "(" + strings.Join(names, ", ") + ")"
 		generic += fmt.Sprintf("\nfunc %s%s { %[1]s%[3]s%s }\n", name, parameters, suffix, arguments)
-		fast += fmt.Sprintf("\nfunc %s%s {\nswitch vectorBits {\n", name, parameters)
+		fast += fmt.Sprintf("\nfunc %s%s {\nswitch simd.Active {\n", name, parameters)
 		var stubs string
 		for _, unit := range []vectorUnit{avx512, avx2} {
-			fast += fmt.Sprintf("case %d:\n%s%s%s\n", unit.lanes*32, name, unit.name, arguments)
+			fast += fmt.Sprintf("case simd.%s:\n%s%[1]s%[3]s\n", unit.name, name, arguments)
 			stubs += fmt.Sprintf("\n//go:noescape\nfunc %s%s%s\n", name, unit.name, parameters)
 			TEXT(name+unit.name, NOSPLIT, plainSignature(signature))
 			translate(s, unit, s.functions[object])
