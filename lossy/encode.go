@@ -1,0 +1,164 @@
+package lossy
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/lossy/internal/pyramid"
+)
+
+// Encoder codes blocks one after another, and keeps its buffers between them.
+type Encoder struct {
+	source
+	options block.Options
+	fixed   bool // the grid must follow from the requirement alone
+	byLevel []level
+	own     Survey // of the block
+	field   Survey // of the block without fills
+	fills   []float64
+	rules   judge
+	limits  limits
+
+	// What the family at hand has made.
+	y       []byte
+	patches []int
+	holes   holes
+	ladder  ladder
+	codes   []float32
+	pyramid pyramid.Encoder
+	scaling scaling
+	payload []byte
+
+	best struct {
+		setting    setting
+		y, payload []byte
+	}
+}
+
+var idleEncoders = sync.Pool{New: func() any { return new(Encoder) }}
+
+// NewEncoder returns an encoder, which the caller should release.
+func NewEncoder() *Encoder { return idleEncoders.Get().(*Encoder) }
+
+// Release lets later calls use e's buffers.
+func (e *Encoder) Release() {
+	e.Variable, e.chunk, e.padding = nil, Chunk{}, nil
+	idleEncoders.Put(e)
+}
+
+// AppendBlock appends the smallest payload that it finds to meet v's requirement, for a valid little-endian chunk of
+// at most block.MaxValues. That is never longer than the exact one. A plan that is not empty replaces the search.
+// It also returns what the payload decodes to, which lasts until e's next call, and the plan that was followed.
+func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options block.Options) (out, decoded []byte, followed Plan, err error) {
+	e.options, e.fixed = options, false
+	e.best.setting, e.best.payload = setting{}, e.best.payload[:0]
+	lossy := e.begin(v, c)
+	if plan != "" {
+		err = e.follow(plan, lossy)
+	} else if lossy {
+		e.searchAll()
+	}
+	if err != nil {
+		return dst, nil, "", err
+	}
+	if plan == "" || e.best.setting.family == nil {
+		out = block.Append(dst, block.Array{Type: c.Type, Shape: c.Shape, Data: c.Data}, options)
+		if e.best.setting.family == nil || len(out)-len(dst) <= len(e.best.payload) {
+			return out, c.Data, setting{}.plan(), nil
+		}
+	}
+	return append(dst, e.best.payload...), e.best.y, e.best.setting.plan(), nil
+}
+
+// Quantize stores in dst values that meet v's requirement and lie on a grid, which any lossless coder stores small.
+// dst has c's size and byte order. Under pointwise terms, a value's result does not depend on the others.
+func (v *Variable) Quantize(dst []byte, c Chunk) error {
+	if err := v.Validate(c); err != nil {
+		return err
+	}
+	if len(dst) != len(c.Data) {
+		return fmt.Errorf("the array has %d bytes, but the buffer has %d", len(c.Data), len(dst))
+	}
+	e := NewEncoder()
+	defer e.Release()
+	e.fixed = true
+	if e.begin(v, c) {
+		for _, f := range []*family{bitsFamily, logGridFamily, gridFamily} {
+			if _, found := e.search(f); found {
+				if copy(dst, e.y); c.BigEndian {
+					c.Type.Swap(dst, dst)
+				}
+				return nil
+			}
+		}
+	}
+	copy(dst, c.Data)
+	return nil
+}
+
+// begin learns what it needs of a chunk, and reports whether any of it may change.
+func (e *Encoder) begin(v *Variable, c Chunk) bool {
+	e.encoding = true
+	e.open(v, c)
+	if v.Require.Lossless() {
+		return false
+	}
+	e.byLevel, e.own = e.surveyLevels(e.byLevel, v.Require.guarded())
+	if e.own.Count == 0 {
+		return false
+	}
+	e.rules = e.judge(e.whole(e.own))
+	e.findFills()
+	e.limits = e.findLimits()
+	e.holes.known = false
+	return true
+}
+
+// follow makes the best result that of a plan, which must pass the same checks.
+func (e *Encoder) follow(plan Plan, lossy bool) error {
+	s, err := plan.setting(e.levels)
+	if err != nil || s.family == nil {
+		return err
+	}
+	if lossy && s.step <= s.family.widest(e) && e.try(s).passed() {
+		if e.offer(s); len(e.best.payload) <= len(e.chunk.Data)+1 {
+			return nil
+		}
+	}
+	return fmt.Errorf("the plan %q does not meet %v on this data: it was made for another", plan, e.Require)
+}
+
+// offer codes what was last tried, and keeps it if it is the smallest so far.
+func (e *Encoder) offer(s setting) {
+	if s.family.appendBase == nil {
+		e.payload = block.Append(e.payload[:0], e.array(e.y), e.options)
+	} else {
+		e.payload = e.appendPayload(e.payload[:0], s.family)
+	}
+	if e.best.setting.family == nil || len(e.payload) < len(e.best.payload) {
+		e.best.setting = s
+		e.best.y, e.y, e.best.payload, e.payload = e.y, e.best.y, e.payload, e.best.payload
+	}
+}
+
+// array returns data as a block with the chunk's shape and stored type.
+func (e *Encoder) array(data []byte) block.Array {
+	return block.Array{Type: e.storedType, Shape: e.chunk.Shape, Data: data}
+}
+
+func (e *Encoder) shape() pyramid.Shape { return shapeOf(e.chunk.Shape) }
+
+func shapeOf(shape []int) pyramid.Shape {
+	planes, rows, cols := stacked(shape)
+	return pyramid.Shape{Planes: planes, Rows: rows, Cols: cols}
+}
+
+// precision returns the significant bits of the chunk's type, where it is a float.
+func (e *Encoder) precision() int {
+	if e.chunk.Type == element.Float32 {
+		return 24
+	}
+	return 53
+}

@@ -1,0 +1,69 @@
+package pyramid
+
+import (
+	"github.com/gridpress/gridpress/codecs/bitcoder"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/wire"
+)
+
+// Decoder keeps its buffers from one call to the next. The zero value is ready.
+type Decoder struct {
+	climb
+	lanes         lanes
+	runs, escapes bitcoder.Coder
+}
+
+// Decode passes to emit the planes that src holds. They have two columns or more.
+func (d *Decoder) Decode(shape Shape, src []byte, emit Rows) error {
+	r := wire.NewReader(src)
+	d.reset(shape, bitcoder.NewDecoder(r.Section()))
+	d.runs, d.escapes = bitcoder.NewDecoder(r.Section()), bitcoder.NewDecoder(r.Section())
+	l := &d.lanes
+	l.turn, l.turns, l.next = 0, width<<r.Count(mostGroups/2), 0
+	for i := range l.turns {
+		l.states[i] = uint32(r.Word(4))
+	}
+	if r.Err() != nil {
+		return r.Err()
+	}
+	words := r.Len() / 2
+	l.words = element.Resize(l.words, words+width)
+	copy(element.AsBytes(l.words), r.Rest())
+	clear(l.words[words:])
+
+	d.readRun()
+	d.codeRoot(nil, 0)
+	for k := len(d.splits) - 1; k >= 0; k-- {
+		s := d.splits[k]
+		d.strip.step = d.codeStep(0)
+		if interpolation, misses := s.features(); s.odd.len() >= leastFitted {
+			d.codeWeights(&d.interpolations[s.axis()], weights{}, interpolation)
+			d.codeWeights(&d.missPredictions[s.axis()], weights{}, misses)
+		}
+		d.codeTables(&tableMap{})
+		l.tables = d.tables
+		for _, table := range l.tables {
+			prepareDecoding(int(table))
+		}
+		d.band(k, d.decodeStrip, emit)
+	}
+	return nil
+}
+
+func (d *Decoder) readRun() { d.lanes.skip = int(d.runs.Uint(&d.models.run, 0) % (1 << 30)) }
+
+func (d *Decoder) decodeStrip(s *strip, misses, context *stencil) {
+	for i := 0; i < s.n; {
+		i = decode(s, context, &d.lanes, i)
+		if d.lanes.skip < 0 {
+			d.readRun()
+		}
+		for j := i - width; j < i; j++ {
+			if s.residuals[j] == -escape {
+				s.residuals[j] = float32(d.escapes.Int(&d.models.escape, 0) % (2 * largestResidual))
+				s.sizes[s.at+j] = abs(s.residuals[j]) * s.gain
+			}
+		}
+	}
+	restore(s, misses)
+}

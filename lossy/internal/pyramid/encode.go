@@ -1,0 +1,178 @@
+package pyramid
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gridpress/gridpress/codecs/bitcoder"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/wire"
+)
+
+// Goal says which error the steps of the bands are set for.
+type Goal int
+
+const (
+	// Largest spends the whole tolerance in every band.
+	Largest Goal = iota
+	// Mean keeps coarse bands closer, because their errors spread to many points.
+	Mean
+)
+
+// quantizer returns the residual below which a band's are zero, and its step in stepUnit. depth is 0 for the finest.
+// A step under twice the tolerance moves the first value that is not zero towards where most such residuals lie.
+func (g Goal) quantizer(depth int) (tolerance float32, step int32) {
+	if g == Largest {
+		return 1, int32(max(192, 256-12*depth))
+	}
+	step = 180
+	for range min(depth, 8) {
+		step = step * 5 / 6
+	}
+	return float32(step) / 180, step
+}
+
+// Encoder keeps its buffers from one call to the next. The zero value is ready.
+type Encoder struct {
+	climb
+	// Effort is how many times the usual sample the predictors are fitted to; 0 means 1.
+	Effort  int
+	bands   [][]float32 // the odd points of each split
+	evens   [2][]float32
+	targets []float32 // what interpolation misses in the band at hand
+	fitter  fitter
+	tokens  tokens
+	coded   []codedBand
+	cost    uint64 // of the tokens, roughly, in cost units
+	counts  [contexts][escape + 1]uint32
+	lanes   lanes
+	escaped []int32
+	buffers [2][]byte
+}
+
+// codedBand says where a band's tokens start, and their tables.
+type codedBand struct {
+	first  int
+	tables tableMap
+}
+
+// Quantize takes planes of two columns or more from load, with NaN at holes, and passes to emit what they will decode
+// to. That is within 1, but for float32's rounding.
+func (e *Encoder) Quantize(shape Shape, goal Goal, load, emit Rows) {
+	e.reset(shape, bitcoder.NewEncoder(e.buffers[0][:0]))
+	root := e.descend(load)
+	_, step := goal.quantizer(len(e.splits))
+	e.codeRoot(root, step)
+	vectors := shape.len()/width + len(e.splits) + 1
+	e.tokens = tokens{values: element.Resize(e.tokens.values, vectors*width), runs: element.Resize(e.tokens.runs, vectors)}
+	e.coded, e.cost = e.coded[:0], 0
+	for k := len(e.splits) - 1; k >= 0; k-- {
+		e.strip.tolerance, step = goal.quantizer(k)
+		e.strip.step = e.codeStep(step)
+		e.predict(k)
+		first := e.tokens.count
+		e.band(k, e.encodeStrip, emit)
+		e.chooseTables(e.tokens.values[first:e.tokens.count])
+		e.coded = append(e.coded, codedBand{first, e.tables})
+	}
+	e.buffers[0] = e.side.Finish()
+}
+
+// descend parts the planes into bands, and returns the root.
+func (e *Encoder) descend(load Rows) []float32 {
+	e.bands = slices.Grow(e.bands[:0], len(e.splits))[:len(e.splits)]
+	for k, s := range e.splits {
+		e.bands[k], e.evens[k%2] = room(e.bands[k], s.odd.len()), room(e.evens[k%2], s.even.len())
+		rows := s.whole.Planes * s.whole.Rows
+		if k > 0 {
+			s.part(e.evens[k%2], e.bands[k], e.evens[1-k%2], rows)
+			continue
+		}
+		stripRows := min(rows, s.whole.stripRows())
+		e.merged = room(e.merged, stripRows*s.whole.Cols)
+		for first := 0; first < rows; first += stripRows {
+			n := min(stripRows, rows-first)
+			load(first*s.whole.Cols, e.merged[:n*s.whole.Cols])
+			s.part(e.evens[0][first*s.even.Cols:], e.bands[0][first*s.odd.Cols:], e.merged, n)
+		}
+	}
+	return e.evens[(len(e.splits)-1)%2]
+}
+
+// predict chooses and codes the weights of split k, and sets the targets.
+func (e *Encoder) predict(k int) {
+	s, values, margin := e.splits[k], &e.values[k%2], e.splits[k].odd.margin()
+	interpolationCount, missCount := s.features()
+	if s.odd.len() >= leastFitted {
+		e.codeWeights(&e.interpolations[s.axis()], e.fitInterpolation(k), interpolationCount)
+	}
+	e.targets = room(e.targets, margin+s.odd.len())
+	clear(e.targets[:margin])
+	negated := e.interpolations[s.axis()].interpolation(1)
+	for i := range negated {
+		negated[i] = -negated[i]
+	}
+	s.odd.eachPlane(0, s.odd.Planes*s.odd.Rows, func(plane, _, rows, offset int) {
+		st := e.stencilOf(k, plane, negated)
+		filter(&filtering{e.targets[margin+offset:], e.bands[k][offset:], values.data, values.at(plane, 0), s.odd.Cols, values.stride, rows, s.odd.Cols}, &st)
+	})
+	for i := range width {
+		e.targets[margin+s.odd.len()+i] = float32(math.NaN())
+	}
+	if s.odd.len() >= leastFitted {
+		e.codeWeights(&e.missPredictions[s.axis()], e.fitMisses(s), missCount)
+	}
+}
+
+func (e *Encoder) encodeStrip(s *strip, misses, context *stencil) {
+	quantize(s, misses, e.targets[s.at:])
+	classify(s, context, &e.tokens)
+}
+
+// Size returns about how many bytes Append will add.
+func (e *Encoder) Size() int { return int(e.cost/costUnit/8) + e.tokens.ran + len(e.buffers[0]) }
+
+// bytesPerGroup is how long a stream must be for each group of states, so that they cost under half a percent.
+const bytesPerGroup = 5000
+
+// Append appends the planes that Quantize was last given.
+func (e *Encoder) Append(dst []byte) []byte {
+	t, l := &e.tokens, &e.lanes
+	doublings := min(mostGroups/2, bits.Len(uint(e.Size()/bytesPerGroup/2)))
+	l.turns, l.words = width<<doublings, element.Resize(l.words, t.count+2*width)
+	l.turn, l.next = t.count&(l.turns-1), t.count+width
+	for i := range l.states {
+		l.states[i] = lowestState
+	}
+	e.escaped = e.escaped[:0]
+	end := t.count
+	for _, band := range slices.Backward(e.coded) {
+		l.tables = band.tables
+		for values := t.values[band.first:end]; len(values) > 0; {
+			left := encode(l, values)
+			for _, token := range slices.Backward(values[left : left+width]) {
+				if l.entry(token)&escapeFlag != 0 {
+					e.escaped = append(e.escaped, token>>contextBits)
+				}
+			}
+			values = values[:left]
+		}
+		end = band.first
+	}
+
+	dst = wire.AppendSection(dst, e.buffers[0])
+	coder, model := bitcoder.NewEncoder(e.buffers[1][:0]), bitcoder.Number{}
+	t.runs[t.ran] = int32(t.skip)
+	for _, run := range t.runs[:t.ran+1] {
+		coder.Uint(&model, uint64(run))
+	}
+	e.buffers[1] = coder.Finish()
+	dst = wire.AppendSection(dst, e.buffers[1])
+	coder, model = bitcoder.NewEncoder(e.buffers[1][:0]), bitcoder.Number{}
+	for _, residual := range slices.Backward(e.escaped) {
+		coder.Int(&model, int64(residual))
+	}
+	dst = wire.AppendCount(wire.AppendSection(dst, coder.Finish()), doublings)
+	return append(append(dst, element.AsBytes(l.states[:l.turns])...), element.AsBytes(l.words[l.next:t.count+width])...)
+}

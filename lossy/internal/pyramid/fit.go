@@ -1,0 +1,161 @@
+package pyramid
+
+import "math"
+
+const (
+	// A fit samples one point in samplePart of a band, but within these limits. Fewer cost size, and more cost time.
+	samplePart               = 16
+	leastSample, mostSamples = 1024, 4096
+	// sampleRun is the most neighbours in a row that are taken together.
+	sampleRun = 32
+	// rounding is the variance that a fit allows for in decoded misses, in squared tolerances.
+	rounding = 0.3
+)
+
+// fitter finds the weights for which a sum of features misses a target by the least in absolute terms.
+type fitter struct {
+	features   [len(weights{})][]float32
+	target     []float32 // NaN in it or in a feature leaves the point out
+	importance []float32
+	n          int
+}
+
+// sample sizes the fitter for a band, and calls gather for runs of it, which go to the fitter from index to.
+func (e *Encoder) sample(s Shape, gather func(plane, row, col, n, to int)) {
+	f, run := &e.fitter, min(sampleRun, s.Cols)
+	runs := min(s.len(), max(leastSample, min(mostSamples, s.len()/samplePart))*max(1, e.Effort)) / run
+	f.n = runs * run
+	for i := range f.features {
+		f.features[i] = room(f.features[i], f.n)
+	}
+	f.target, f.importance = room(f.target, f.n), room(f.importance, f.n)
+	for i := range runs {
+		// Rows are spread evenly, and columns by the golden ratio.
+		row, col := (2*i+1)*s.Planes*s.Rows/(2*runs), int(uint64(uint32(i)*0x9e3779b9)*uint64(s.Cols-run+1)>>32)
+		gather(row/s.Rows, row%s.Rows, col, run, i*run)
+	}
+}
+
+func (e *Encoder) fitInterpolation(k int) weights {
+	s, values, f := e.splits[k], &e.values[k%2], &e.fitter
+	count, _ := s.features()
+	var unit [len(weights{})][7]float32
+	for i := range count {
+		var w weights
+		w[i] = weightUnit
+		unit[i] = w.interpolation(0)
+	}
+	e.sample(s.odd, func(plane, row, col, n, to int) {
+		st := e.stencilOf(k, plane, weights{}.interpolation(-1))
+		job := filtering{f.target[to:], e.bands[k][(plane*s.odd.Rows+row)*s.odd.Cols+col:], values.data, values.at(plane, row) + col, 0, 0, 1, n}
+		filter(&job, &st)
+		for i := range count {
+			if job.dst, job.addend, st.weights = f.features[i][to:], nil, unit[i]; st.weights[evenInPlane] != 0 {
+				st.groups = int32(len(evenGroups))
+			}
+			filter(&job, &st)
+		}
+	})
+	return f.solve(e.interpolations[s.axis()], count, e.strip.tolerance, nil)
+}
+
+func (e *Encoder) fitMisses(s split) weights {
+	f, st, margin := &e.fitter, s.odd.missStencil(weights{}), s.odd.margin()
+	_, count := s.features()
+	e.sample(s.odd, func(plane, row, col, n, to int) {
+		at, offsets := margin+(plane*s.odd.Rows+row)*s.odd.Cols+col, st.offsets[:]
+		copy(f.target[to:], e.targets[at:][:n])
+		for i, size := range earlierGroups[:count] {
+			feature := f.features[i][to:][:n]
+			copy(feature, e.targets[at+offsets[0]:])
+			for _, offset := range offsets[1:size] {
+				for j, v := range e.targets[at+offset:][:n] {
+					feature[j] += v
+				}
+			}
+			offsets = offsets[size:]
+		}
+	})
+	return f.solve(e.missPredictions[s.axis()], count, e.strip.tolerance, earlierGroups)
+}
+
+// solve improves on w by reweighted least squares. Feature i will have the rounding of noisy[i] points when it is used.
+func (f *fitter) solve(w weights, count int, tolerance float32, noisy []int) weights {
+	features := f.features[:count]
+	f.reweigh(w, features, tolerance)
+	var system [len(w)][len(w) + 1]float64
+	for i, feature := range features {
+		for j, other := range features[:i+1] {
+			system[i][j] = f.dot(feature, other)
+			system[j][i] = system[i][j]
+		}
+		system[i][count] = f.dot(feature, f.target)
+	}
+	total := 0.0
+	for _, importance := range f.importance[:f.n] {
+		total += float64(importance)
+	}
+	for i := range count {
+		// A slight pull towards w keeps features that are all zero from costing anything.
+		pull := float64(1e-5*system[i][i]) + float64(1e-4*total) + 1e-30
+		system[i][i] += pull
+		system[i][count] += float64(pull * float64(w[i]) / weightUnit)
+		if noisy != nil {
+			system[i][i] += float64(rounding * float64(noisy[i]) * total * float64(tolerance*tolerance))
+		}
+	}
+	for i := range count {
+		for j := i + 1; j < count; j++ {
+			factor := system[j][i] / system[i][i]
+			for k := i; k <= count; k++ {
+				system[j][k] -= float64(factor * system[i][k])
+			}
+		}
+	}
+	// Each weight is rounded before the others are solved for, so that they make up for it.
+	next := w
+	for i := count - 1; i >= 0; i-- {
+		sum := system[i][count]
+		for j := i + 1; j < count; j++ {
+			sum -= float64(system[i][j] * float64(next[j]) / weightUnit)
+		}
+		rounded := math.RoundToEven(sum/system[i][i]*weightUnit/weightStep) * weightStep
+		if !(math.Abs(rounded) <= largestWeight) {
+			return w
+		}
+		next[i] = int32(rounded)
+	}
+	return next
+}
+
+// reweigh makes each point's importance the inverse of what w misses there, and zeroes what lies past the last.
+func (f *fitter) reweigh(w weights, features [][]float32, tolerance float32) {
+	misses := f.importance[:f.n]
+	copy(misses, f.target)
+	for i, feature := range features {
+		weight := float32(w[i]) / weightUnit
+		for j, v := range feature[:len(misses)] {
+			misses[j] -= float32(weight * v)
+		}
+		clear(feature[f.n:])
+	}
+	for j, miss := range misses {
+		if misses[j] = 1 / (abs(miss) + tolerance); miss != miss {
+			misses[j], f.target[j] = 0, 0
+			for _, feature := range features {
+				feature[j] = 0
+			}
+		}
+	}
+	clear(f.target[f.n:])
+	clear(f.importance[f.n:])
+}
+
+func (f *fitter) dot(a, b []float32) (total float64) {
+	var sums [4 * width]float32
+	dot(&sums, a[:(f.n+len(sums)-1)&^(len(sums)-1)], b, f.importance)
+	for _, sum := range sums {
+		total += float64(sum)
+	}
+	return total
+}

@@ -1,0 +1,131 @@
+package pyramid
+
+// stencil is a weighted sum of groups of points around a point. Each group is summed in order and multiplied by its
+// weight, and the products are summed in order.
+type stencil struct {
+	offsets [22]int
+	weights [7]float32
+	groups  int32 // how many are used: the later ones lie in other planes
+}
+
+// The sizes of the groups in each kind of stencil. The assembly generator has the same.
+var (
+	evenGroups    = []int{2, 4, 2, 2, 4, 4, 4}
+	earlierGroups = []int{1, 2, 1, 1, 4, 1}
+	contextGroups = []int{1, 2, 5, 1, 4}
+)
+
+// How many of those groups an activity has, and how many lie in the point's own plane.
+const (
+	activityGroups = 2
+	evenInPlane    = 5
+	earlierInPlane = 3
+)
+
+// weightUnit is the denominator of stored weights, which stay within largestWeight.
+const (
+	weightUnit    = 256
+	largestWeight = 2 * weightUnit
+)
+
+// weights are those of one predictor's features, in units of 1/weightUnit.
+type weights [6]int32
+
+// cubic is where the weights of an interpolation start.
+var cubic = weights{-weightUnit / 8}
+
+// around returns the offsets in g from the even point before an odd one to those that it is interpolated from.
+func (s split) around(g *grid, plane int) (st stencil) {
+	along, across := 1, g.stride
+	if s.byRows {
+		along, across = across, along
+	}
+	before, after := -g.planeSize*min(1, plane), g.planeSize*min(1, g.Planes-1-plane)
+	near, far := [2]int{0, along}, [2]int{-along, 2 * along}
+	st.offsets = [22]int{
+		near[0], near[1],
+		near[0] - across, near[1] - across, near[0] + across, near[1] + across,
+		far[0], far[1],
+		-2 * along, 3 * along,
+		far[0] - across, far[1] - across, far[0] + across, far[1] + across,
+		near[0] + before, near[1] + before, near[0] + after, near[1] + after,
+		far[0] + before, far[1] + before, far[0] + after, far[1] + after,
+	}
+	return st
+}
+
+// interpolation returns the weights of evenGroups for the mean of the two nearest points, times base, plus the
+// features. Each feature is zero on a slope, so any weights interpolate one exactly.
+func (w weights) interpolation(base float32) [7]float32 {
+	bend, sixth, across, bendAcross, bendInTime := w[0], w[1], w[2], w[3], w[4]
+	far := bend - 3*sixth - 2*bendAcross - 2*bendInTime
+	var out [7]float32
+	for i, n := range [7]int32{-far - sixth - 2*across, across - bendAcross, far, sixth, bendAcross, -bendInTime, bendInTime} {
+		out[i] = float32(n) / (2 * weightUnit)
+	}
+	out[0] += base / 2
+	return out
+}
+
+// earlier returns a stencil over points of a band that come before a point, each at least a vector before it.
+// Its rows run on into each other, and zeros precede it.
+func (s Shape) earlier(offsets [][3]int, inPlane, all int) (st stencil) {
+	size := s.Rows * s.Cols
+	if st.groups = int32(all); s.Planes == 1 {
+		st.groups = int32(inPlane)
+	}
+	for i, o := range offsets {
+		if st.offsets[i] = o[0]*size + o[1]*s.Cols + o[2]; st.offsets[i] > -width {
+			st.offsets[i] = -size * ((width + size - 1) / size)
+		}
+	}
+	return st
+}
+
+// margin returns how far back the stencils that earlier gives reach.
+func (s Shape) margin() int {
+	if s.Planes == 1 && s.Cols >= width+2 {
+		return 2*s.Cols + 1
+	}
+	return 2*s.Rows*s.Cols + s.Cols + width
+}
+
+// Offsets as plane, row and column.
+var (
+	missOffsets = [][3]int{
+		{0, -1, 0}, {0, -1, -1}, {0, -1, 1}, {0, -2, 0},
+		{-1, 0, 0}, {-1, -1, 0}, {-1, 0, -1}, {-1, 0, 1}, {-1, 1, 0}, {-2, 0, 0},
+	}
+	contextOffsets = [][3]int{
+		{0, -1, 0}, {0, -1, -1}, {0, -1, 1}, {0, -1, -2}, {0, -1, 2}, {0, -2, -1}, {0, -2, 0}, {0, -2, 1},
+		{-1, 0, 0}, {-1, -1, 0}, {-1, 0, -1}, {-1, 0, 1}, {-1, 1, 0},
+	}
+)
+
+// missStencil predicts what interpolation misses at a point from what it missed at earlier ones.
+func (s Shape) missStencil(w weights) stencil {
+	st := s.earlier(missOffsets, earlierInPlane, len(earlierGroups))
+	for i, n := range w {
+		st.weights[i] = float32(n) / weightUnit
+	}
+	return st
+}
+
+// contextStencil sums the sizes of earlier residuals, which are stored times gain.
+func (s Shape) contextStencil(gain float32) stencil {
+	st := s.earlier(contextOffsets, earlierInPlane, len(contextGroups))
+	st.weights = [7]float32{6, 4, 2}
+	if s.Planes > 1 {
+		st.weights = [7]float32{3.5, 2.25, 1.125, 3.5, 1.5}
+	}
+	for i := range st.weights {
+		st.weights[i] /= gain
+	}
+	return st
+}
+
+// activityStencil sums the sizes of the residuals at the even points around an odd one.
+func activityStencil(around stencil, gain float32) stencil {
+	around.weights, around.groups = [7]float32{7 / gain, 3.5 / gain}, activityGroups
+	return around
+}

@@ -1,0 +1,153 @@
+// Package tile works on short runs of values as float64, which holds every value of every type but the largest 64-bit
+// integers. A run stays in the first-level cache, so one pass of the data serves several steps. Values that are not
+// finite stand for absent points. Sums go through four lanes in every build, so they round the same everywhere.
+package tile
+
+import (
+	"math"
+
+	"github.com/gridpress/gridpress/codecs/element"
+)
+
+// Size is the most values in a tile.
+const Size = 1024
+
+// largestWhole is the largest integer below which float64 holds them all.
+const largestWhole = 1 << 53
+
+// Widen converts data to dst. Integers that float64 might not hold become NaN.
+func Widen(dst []float64, data []byte, t element.Type) {
+	if t == element.Float32 {
+		src := element.View[float32](data)[:len(dst)]
+		done := widenVectors(dst, src)
+		widen[float32](dst[done:], data[4*done:])
+		return
+	}
+	conversions[t].widen(dst, data)
+}
+
+// Map takes a value v to v * Scale + Offset, and then into the range from Low to High. NaN stays NaN.
+type Map struct{ Scale, Offset, Low, High float64 }
+
+// Identity changes no value but -0, to 0.
+var Identity = Map{1, 0, math.Inf(-1), math.Inf(1)}
+
+// Narrow stores src, mapped by m, as the nearest values of type t.
+func Narrow(data []byte, src []float64, t element.Type, m Map) {
+	if t == element.Float32 {
+		done := narrowVectors(element.View[float32](data)[:len(src)], src, &m)
+		data, src = data[4*done:], src[done:]
+	}
+	conversions[t].narrow(data, src, m)
+}
+
+var conversions = [...]struct {
+	widen  func(dst []float64, data []byte)
+	narrow func(data []byte, src []float64, m Map)
+}{
+	element.Int8:    {widen[int8], narrowWhole[int8](math.MinInt8, math.MaxInt8)},
+	element.Uint8:   {widen[uint8], narrowWhole[uint8](0, math.MaxUint8)},
+	element.Int16:   {widen[int16], narrowWhole[int16](math.MinInt16, math.MaxInt16)},
+	element.Uint16:  {widen[uint16], narrowWhole[uint16](0, math.MaxUint16)},
+	element.Int32:   {widen[int32], narrowWhole[int32](math.MinInt32, math.MaxInt32)},
+	element.Uint32:  {widen[uint32], narrowWhole[uint32](0, math.MaxUint32)},
+	element.Int64:   {widenLong[int64], narrowWhole[int64](1-largestWhole, largestWhole-1)},
+	element.Uint64:  {widenLong[uint64], narrowWhole[uint64](0, largestWhole-1)},
+	element.Float32: {widen[float32], narrowFloat[float32]},
+	element.Float64: {func(dst []float64, data []byte) { copy(element.AsBytes(dst), data) }, narrowFloat[float64]},
+}
+
+func widen[T element.Number](dst []float64, data []byte) {
+	for i, v := range element.View[T](data)[:len(dst)] {
+		dst[i] = float64(v)
+	}
+}
+
+func widenLong[T int64 | uint64](dst []float64, data []byte) {
+	for i, v := range element.View[T](data)[:len(dst)] {
+		if dst[i] = float64(v); math.Abs(dst[i]) >= largestWhole {
+			dst[i] = math.NaN()
+		}
+	}
+}
+
+func (m *Map) apply(v float64) float64 {
+	return lower(m.High, higher(m.Low, float64(v*m.Scale)+m.Offset))
+}
+
+func narrowFloat[T float32 | float64](data []byte, src []float64, m Map) {
+	dst := element.View[T](data)[:len(src)]
+	for i, v := range src {
+		dst[i] = T(m.apply(v))
+	}
+}
+
+func narrowWhole[T element.Number](low, high float64) func([]byte, []float64, Map) {
+	return func(data []byte, src []float64, m Map) {
+		dst := element.View[T](data)[:len(src)]
+		for i, v := range src {
+			dst[i] = T(math.RoundToEven(lower(higher(m.apply(v), low), high)))
+		}
+	}
+}
+
+// lower and higher return b where either is NaN, as the vector instructions do.
+func lower(a, b float64) float64 {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func higher(a, b float64) float64 {
+	if a > b {
+		return a
+	}
+	return b
+}
+
+// Round stores in dst the nearest point to each of x on the grid origin + k * step.
+func Round(dst, x []float64, origin, step float64) {
+	dst = dst[:len(x)]
+	for i := roundVectors(dst, x, origin, step); i < len(x); i++ {
+		dst[i] = float64(math.RoundToEven((x[i]-origin)/step)*step) + origin
+	}
+}
+
+// Blank makes the points that have that value absent.
+func Blank(x []float64, value float64) {
+	for i := blankVectors(x, value); i < len(x); i++ {
+		if x[i] == value {
+			x[i] = math.NaN()
+		}
+	}
+}
+
+func present(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// CopyAbsent copies from src to dst the elements at which x is absent, and reports whether dst had them all before.
+// With dry set, it changes nothing.
+func CopyAbsent(dst, src []byte, x []float64, dry bool) bool {
+	switch len(src) / len(x) {
+	case 1:
+		return copyAbsent[uint8](dst, src, x, dry)
+	case 2:
+		return copyAbsent[uint16](dst, src, x, dry)
+	case 4:
+		return copyAbsent[uint32](dst, src, x, dry)
+	}
+	return copyAbsent[uint64](dst, src, x, dry)
+}
+
+func copyAbsent[T element.Word](dst, src []byte, x []float64, dry bool) bool {
+	to, from := element.View[T](dst)[:len(x)], element.View[T](src)[:len(x)]
+	var differences T
+	for i, v := range x {
+		if !present(v) {
+			if differences |= to[i] ^ from[i]; !dry {
+				to[i] = from[i]
+			}
+		}
+	}
+	return differences == 0
+}

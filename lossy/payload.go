@@ -1,0 +1,138 @@
+package lossy
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/lossy/internal/pyramid"
+	"github.com/gridpress/gridpress/lossy/internal/tile"
+)
+
+// A payload's first byte. The numbers are part of the format.
+const (
+	methodConstant = block.FirstLossyMethod + iota
+	methodTransform
+	methodLogGrid
+	methodLogTransform
+
+	// flagUnsigned, added to a method, says that signed integers stand for unsigned ones.
+	flagUnsigned = 64
+)
+
+// methods is indexed by method less the first.
+var methods = []struct {
+	name   string
+	decode func(d *decoder, a block.Array, r *wire.Reader) error
+}{
+	{"constant", (*decoder).constant},
+	{"transform", (*decoder).transform},
+	{"log-grid", (*decoder).logGrid},
+	{"log-transform", (*decoder).logTransform},
+}
+
+// appendPayload appends the method, the base, the holes and the repair layer.
+func (e *Encoder) appendPayload(dst []byte, f *family) []byte {
+	if dst = append(dst, f.method); e.chunk.Type != e.storedType {
+		dst[len(dst)-1] += flagUnsigned
+	}
+	start := len(dst)
+	dst = f.appendBase(e, dst)
+	dst = slices.Insert(dst, start, wire.AppendCount(nil, len(dst)-start)...)
+	dst = e.appendHoles(dst, f.method == methodLogGrid)
+	slices.Sort(e.patches)
+	next := 0
+	for _, index := range e.patches {
+		dst = append(wire.AppendCount(dst, index-next), e.bytes(e.y, span{start: index, n: 1})...)
+		next = index + 1
+	}
+	return dst
+}
+
+// decoder keeps its buffers from one block to the next.
+type decoder struct {
+	pyramid pyramid.Decoder
+	ladder  ladder
+	holes   holes
+	codes   []float32
+	tile    [tile.Size]float64
+}
+
+var idleDecoders = sync.Pool{New: func() any { return new(decoder) }}
+
+// Decode fills a.Data, which is not empty, from a payload whose first byte is block.FirstLossyMethod or more.
+func Decode(a block.Array, payload []byte) error {
+	r := wire.NewReader(payload)
+	method, err := readMethod(&r, &a.Type)
+	if err != nil {
+		return err
+	}
+	d := idleDecoders.Get().(*decoder)
+	defer idleDecoders.Put(d)
+	base := wire.NewReader(r.Section())
+	if err := methods[method-block.FirstLossyMethod].decode(d, a, &base); err != nil {
+		return err
+	}
+	var marks []float32
+	if method == methodLogGrid {
+		marks = d.codes
+	}
+	if err := d.readHoles(a, &r, marks); err != nil {
+		return err
+	}
+	d.holes.fill(a.Data, a.Type)
+	for left, size := a.Data, a.Type.Size(); r.Len() > 0; {
+		left = left[size*r.Count(len(left)/size-1):]
+		left = left[copy(left, r.Bytes(size)):]
+	}
+	return r.Err()
+}
+
+// readMethod reads a payload's method, and changes t to the type that its values stand for.
+func readMethod(r *wire.Reader, t *element.Type) (byte, error) {
+	first := r.Byte()
+	method := first &^ flagUnsigned
+	if int(method-block.FirstLossyMethod) >= len(methods) {
+		return 0, wire.Unsupported("unknown method %d", first)
+	}
+	if *t == element.Bytes {
+		return 0, wire.Damaged("a lossy method on plain bytes")
+	}
+	if first != method {
+		*t = unsigned(*t)
+	}
+	return method, nil
+}
+
+// DescribeBlock reads how a payload that [Decode] takes was coded.
+func DescribeBlock(t element.Type, payload []byte) (block.Description, error) {
+	r := wire.NewReader(payload)
+	method, err := readMethod(&r, &t)
+	if err != nil {
+		return block.Description{}, err
+	}
+	r.Section()
+	return block.Description{Method: methods[method-block.FirstLossyMethod].name, Masked: r.Count(mostHoleValues) > 0}, r.Err()
+}
+
+// appendNumbers appends floats with their bytes reversed, as LEB128, which is short where their mantissas are.
+func appendNumbers(dst []byte, numbers ...float64) []byte {
+	for _, number := range numbers {
+		dst = binary.AppendUvarint(dst, bits.ReverseBytes64(math.Float64bits(number)))
+	}
+	return dst
+}
+
+func readNumbers(r *wire.Reader, numbers ...*float64) {
+	for _, number := range numbers {
+		if *number = math.Float64frombits(bits.ReverseBytes64(r.Uvarint())); !finite(*number) {
+			r.Fail("a parameter is not finite")
+			*number = 0
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package lossy
+
+import (
+	"math"
+
+	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/lossy/internal/pyramid"
+	"github.com/gridpress/gridpress/lossy/internal/tile"
+)
+
+// The families of multilevel interpolation. Their step is twice the tolerance. The first spends all that the pointwise
+// terms allow; the second serves where a mean or the guard allows less.
+var (
+	transformFamily = &family{
+		name: "transform", widest: widestTransform, appendBase: appendTransform, method: methodTransform, single: true,
+		render: func(e *Encoder, s setting) bool {
+			return s.step <= 4*e.firstStep() && renderTransform(e, s, pyramid.Largest)
+		},
+	}
+	meanTransformFamily = &family{
+		name: "mean-transform", widest: widestTransform, appendBase: appendTransform, method: methodTransform,
+		render: func(e *Encoder, s setting) bool { return e.Require.guarded() && renderTransform(e, s, pyramid.Mean) },
+	}
+)
+
+const (
+	// leastTransformed is the fewest values that can pay for the transform's side information.
+	leastTransformed = 256
+	// mostTolerances is the widest range, in tolerances, over which float32 interpolates closely enough.
+	mostTolerances = 1 << 18
+	// maxEffort is how many times the usual sample level max fits predictors to.
+	maxEffort = 16
+)
+
+// scaling takes what the transform gives to a block's values.
+type scaling = tile.Map
+
+func widestTransform(e *Encoder) float64 {
+	tolerance := e.uniformTolerance()
+	if e.n < leastTransformed || tolerance == 0 {
+		return 0
+	}
+	if !e.chunk.Type.IsFloat() {
+		return 2*math.Floor(tolerance) + 1
+	}
+	// The result is rounded to the type, by at most half its last place.
+	_, exponent := math.Frexp(e.field.magnitude())
+	return 2*tolerance - math.Ldexp(1, exponent-e.precision())
+}
+
+func renderTransform(e *Encoder, s setting, goal pyramid.Goal) bool {
+	spread := e.field.spread()
+	if spread > mostTolerances*s.step/2 {
+		return false
+	}
+	// Interpolation in float32 may add a few last places of the largest value.
+	tolerance := shorten(float64(s.step/2*margin) - float64(0x1p-23*spread))
+	middle := float64(e.field.Min/2) + float64(e.field.Max/2)
+	if math.Abs(shorten(middle)-middle) < spread/64 {
+		middle = shorten(middle)
+	}
+	e.scaling = scaling{Scale: tolerance, Offset: middle, Low: e.limits.low, High: e.limits.high}
+	inverse := tile.Map{Scale: 1 / tolerance, Offset: -middle / tolerance, Low: -mostTolerances, High: mostTolerances}
+	if !(tolerance > 0 && finite(inverse.Scale) && finite(inverse.Offset)) {
+		return false
+	}
+	e.findHoles(e.limits.keepsZeros)
+	e.transform(goal, func(dst []float32, x []float64) {
+		tile.Narrow(element.AsBytes(dst), x, element.Float32, inverse)
+	}, storeScaled(e.y, e.chunk.Type, e.scaling, &e.source.y))
+	return true
+}
+
+// shorten rounds towards zero to a number that takes few bytes to store.
+func shorten(x float64) float64 { return math.Float64frombits(math.Float64bits(x) >> 40 << 40) }
+
+// transform quantizes what convert makes of the block's values, and has store write the result to e.y.
+func (e *Encoder) transform(goal pyramid.Goal, convert func(dst []float32, x []float64), store pyramid.Rows) {
+	if e.pyramid.Effort = 1; e.options.Level == block.Max {
+		e.pyramid.Effort = maxEffort
+	}
+	e.pyramid.Quantize(e.shape(), goal, func(first int, values []float32) {
+		for done := 0; done < len(values); done += tile.Size {
+			at := span{start: first + done, n: min(tile.Size, len(values)-done)}
+			convert(values[done:][:at.n], e.without(e.holes.blanks, at))
+		}
+	}, store)
+	e.holes.fill(e.y, e.chunk.Type)
+}
+
+func storeScaled(data []byte, t element.Type, m scaling, buffer *[tile.Size]float64) pyramid.Rows {
+	return func(first int, values []float32) {
+		for done := 0; done < len(values); done += tile.Size {
+			y := buffer[:min(tile.Size, len(values)-done)]
+			tile.Widen(y, element.AsBytes(values[done:]), element.Float32)
+			tile.Narrow(data[(first+done)*t.Size():], y, t, m)
+		}
+	}
+}
+
+func appendTransform(e *Encoder, dst []byte) []byte {
+	m := e.scaling
+	return e.pyramid.Append(appendNumbers(dst, m.Scale, m.Offset, m.Low, m.High))
+}
+
+func (d *decoder) transform(a block.Array, r *wire.Reader) error {
+	var m scaling
+	readNumbers(r, &m.Scale, &m.Offset, &m.Low, &m.High)
+	return d.decodePyramid(a, r, storeScaled(a.Data, a.Type, m, &d.tile))
+}
+
+func (d *decoder) decodePyramid(a block.Array, r *wire.Reader, store pyramid.Rows) error {
+	if product(a.Shape) < leastTransformed {
+		r.Fail("a transform of too few values")
+	}
+	if r.Err() != nil {
+		return r.Err()
+	}
+	return d.pyramid.Decode(shapeOf(a.Shape), r.Rest(), store)
+}
