@@ -138,13 +138,21 @@ var (
 	pressureUnits = []string{"pa", "hpa", "mb", "mbar", "millibar", "millibars", "bar", "dbar", "decibar", "atm"}
 )
 
+// isVertical reports whether d is the coordinate of a vertical dimension.
+func (d Description) isVertical() bool {
+	return d.isCoordinate() && (strings.EqualFold(d.Text["axis"], "z") || d.Text["positive"] != "" ||
+		slices.Contains(pressureUnits, strings.ToLower(d.Text["units"])))
+}
+
+func (d Description) isCoordinate() bool {
+	return len(d.Dims) == 1 && path.Base(d.Dims[0]) == path.Base(d.Name)
+}
+
 // verticalAxis finds d's vertical dimension by the CF conventions, or failing that by its name.
 func verticalAxis(d Description, group []Description) *int {
 	axis := slices.IndexFunc(d.Dims, func(dim string) bool {
 		return slices.ContainsFunc(group, func(c Description) bool {
-			return len(c.Dims) == 1 && c.Dims[0] == dim && path.Base(c.Name) == path.Base(dim) &&
-				(strings.EqualFold(c.Text["axis"], "z") || c.Text["positive"] != "" ||
-					slices.Contains(pressureUnits, strings.ToLower(c.Text["units"])))
+			return c.isVertical() && c.Dims[0] == dim
 		})
 	})
 	if axis < 0 {

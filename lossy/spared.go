@@ -49,7 +49,7 @@ func (d Description) role() string {
 	switch {
 	case len(d.Shape) == 0:
 		return "a scalar"
-	case len(d.Dims) == 1 && path.Base(d.Dims[0]) == path.Base(d.Name), d.Text["axis"] != "", d.Text["CLASS"] == "DIMENSION_SCALE",
+	case d.isCoordinate(), d.Text["axis"] != "", d.Text["CLASS"] == "DIMENSION_SCALE",
 		place, slices.Contains(placeNames, name), slices.Contains(placeNames, d.Text["standard_name"]):
 		return "a coordinate"
 	case strings.HasSuffix(name, "_bnds"), strings.HasSuffix(name, "_bounds"):
