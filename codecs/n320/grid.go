@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"github.com/gridpress/gridpress/internal/exact"
 )
 
 const (
@@ -35,47 +37,23 @@ var pointsOn = func() (counts [sourceRows]int) {
 	return counts
 }()
 
-// mul rounds its product, which stops a compiler from fusing it with a sum.
-func mul[T float32 | float64](a, b T) T { return T(a * b) }
-
-// turn is the cosine and sine of an angle.
-type turn struct{ cos, sin float64 }
-
-// turnOf returns the turn of a fraction of the full circle, from 0 to 1, by Taylor's series about the half circle.
-func turnOf(fraction float64) turn {
-	x := mul(fraction-0.5, 2*math.Pi)
-	square, cos, sin := mul(x, x), 1.0, 1.0
-	for k := 28.0; k > 0; k -= 2 {
-		cos = 1 - mul(cos, square)/mul(k, k-1)
-		sin = 1 - mul(sin, square)/mul(k, k+1)
-	}
-	return turn{-cos, -mul(sin, x)}
-}
-
-// circle returns the turns of n points spaced evenly around it.
-func circle(n int) []turn {
-	turns := make([]turn, n)
-	for i := range turns {
-		turns[i] = turnOf(float64(i) / float64(n))
-	}
-	return turns
-}
+func mul[T float32 | float64](a, b T) T { return exact.Mul(a, b) }
 
 // geometry is where the rows and columns of both grids lie. A latitude is given as the angle from the north pole.
 type geometry struct {
-	rows    [sourceRows]turn
-	circles map[int][]turn // by number of points; the target's circle serves its latitudes too
+	rows    [sourceRows]exact.Turn
+	circles map[int][]exact.Turn // by number of points; the target's circle serves its latitudes too
 }
 
 var globe = sync.OnceValue(func() *geometry {
-	g := &geometry{circles: map[int][]turn{targetCols: circle(targetCols)}}
+	g := &geometry{circles: map[int][]exact.Turn{targetCols: exact.Circle(targetCols)}}
 	for _, band := range bandsToEquator {
-		g.circles[band[0]] = circle(band[0])
+		g.circles[band[0]] = exact.Circle(band[0])
 	}
 	for j := range sourceRows / 2 {
-		z := legendreRoot(turnOf((float64(j) + 0.75) / (2*sourceRows + 1)).cos)
+		z := legendreRoot(exact.TurnOf((float64(j) + 0.75) / (2*sourceRows + 1)).Cos)
 		radius := math.Sqrt(mul(1-z, 1+z))
-		g.rows[j], g.rows[sourceRows-1-j] = turn{z, radius}, turn{-z, radius}
+		g.rows[j], g.rows[sourceRows-1-j] = exact.Turn{Cos: z, Sin: radius}, exact.Turn{Cos: -z, Sin: radius}
 	}
 	return g
 })

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/internal/exact"
 )
 
 const (
@@ -121,8 +122,8 @@ const waveUnit = 1 << 10
 // waves holds a unit wave for each target longitude.
 var waves = sync.OnceValue(func() (unit *[targetCols]wave) {
 	unit = new([targetCols]wave)
-	for i, t := range circle(targetCols) {
-		unit[i] = wave{int64(mul(t.cos, waveUnit)), int64(mul(t.sin, waveUnit))}
+	for i, t := range exact.Circle(targetCols) {
+		unit[i] = wave{int64(mul(t.Cos, waveUnit)), int64(mul(t.Sin, waveUnit))}
 	}
 	return unit
 })

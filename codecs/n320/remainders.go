@@ -35,10 +35,10 @@ func (r *remainders) code(m *mesh, plane []int32, holes []byte, sources []int32,
 		}
 		near := (*[5]uint16)(r.sizes[int(l.point)-rowStart:])
 		unrest := min(bits.Len(uint(near[0])+2*uint(near[1])+2*uint(near[2])+uint(near[3])+uint(near[4])), unrests-1)
-		exact := l.at(sources) + offset
+		precise := l.at(sources) + offset
 		// The side is -1 where the interpolation was rounded up, so a remainder is likelier to be negative.
-		value, side := exact>>weightBits, exact>>(weightBits-1)&1-1
-		gap := (^exact ^ side) & (one/2 - 1)
+		value, side := precise>>weightBits, precise>>(weightBits-1)&1-1
+		gap := (^precise ^ side) & (one/2 - 1)
 		closeness := closenessOf[gap>>(weightBits-8)]
 		rest := (int64(plane[l.point]) - value) ^ side - side
 		near[2] = 0

@@ -3,6 +3,8 @@ package n320
 import (
 	"math"
 	"sync"
+
+	"github.com/gridpress/gridpress/internal/exact"
 )
 
 const (
@@ -33,8 +35,8 @@ func cornersOn(row int) *[targetCols]corners {
 
 type vector [3]float64
 
-func pointAt(latitude, longitude turn) vector {
-	return vector{mul(latitude.sin, longitude.cos), mul(latitude.sin, longitude.sin), latitude.cos}
+func pointAt(latitude, longitude exact.Turn) vector {
+	return vector{mul(latitude.Sin, longitude.Cos), mul(latitude.Sin, longitude.Sin), latitude.Cos}
 }
 
 func cross(a, b *vector) vector {
@@ -80,7 +82,7 @@ func interpolate(row int) *[targetCols]corners {
 		last = min(home+1, sourceRows-2)
 	}
 	for j := first; j <= last; j++ {
-		circles := [2][]turn{g.circles[pointsOn[j]], g.circles[pointsOn[j+1]]}
+		circles := [2][]exact.Turn{g.circles[pointsOn[j]], g.circles[pointsOn[j+1]]}
 		triangulate(j, func(triangle [3]node) {
 			var points [3]vector
 			west, east := int32(targetCols), int32(0)

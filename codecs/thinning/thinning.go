@@ -1,11 +1,12 @@
-// Package thinning finds a coarser lattice under a field of integers whose step is no whole number.
+// Package thinning finds a coarser lattice under a field of integers, whose step is no whole number.
 //
-// GRIB values that were packed again as int16, as in most netCDF files of ERA5, are the roundings of offset + j * step
-// with a step between 1 and a few. Only every step-th integer occurs, so the j take up to a bit or two less.
+// GRIB values that were packed again as int16, as in many netCDF files of ERA5, are the roundings of offset + j * step,
+// with an offset of their own on each plane. Only every step-th integer occurs, so the j take up to several bits less.
 package thinning
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/bitcoder"
@@ -14,194 +15,126 @@ import (
 )
 
 const (
-	// maxLevels bounds the values of a field that is thinned, and leastPoints the planes that are dense enough to tell.
-	maxLevels   = 1 << 17
-	leastPoints = 1 << 14
-	leastStep   = 1.03 // a smaller one saves under 0.05 bits
-	seedLevels  = 48   // the run of levels that the first estimate comes from
-	seedPoints  = 8    // the points that each of those needs on average, so that none is likely to be missing
-
-	fractionBits = 32
-	unit         = 1 << fractionBits
+	maxLevels   = 1 << 17 // bounds the values of a field that is thinned
+	leastPoints = 1 << 8  // of a plane
+	leastValues = 1 << 12 // of a field
+	leastUsed   = 32      // distinct values on a plane; fewer could lie on a line by chance
+	searchEvery = 1 << 16 // points for each search of a spectrum, which takes as long as coding a tenth of them
 )
 
-// line is a plane's lattice in fixed point: its j-th level is the whole part of offset + j * step.
-type line struct{ offset, step int64 }
-
-func (l line) level(j int) int32 { return int32((l.offset + int64(j)*l.step) >> fractionBits) }
-
-// nearest returns the j whose level is likeliest to be value.
-func (l line) nearest(value int32) int {
-	return int((int64(value)<<fractionBits+unit/2-l.offset+l.step/2+maxLevels*l.step)/l.step) - maxLevels
-}
-
-// mul rounds its product, so that all platforms fit the same line.
-func mul(a, b float64) float64 { return float64(a * b) }
-
-// fit returns the line through the values that have counts, or false where they have none.
-func fit(counts []int32) (line, bool) {
-	var used []int32
-	var below []int // points below each used value
-	points := 0
-	for value, count := range counts {
-		if count > 0 {
-			used, below = append(used, int32(value)), append(below, points)
-			points += int(min(count, 4*seedPoints)) // a spike is no sign of density
-		}
-	}
-	seed, most := 0, 0
-	for i := 0; i+seedLevels < len(used); i++ {
-		if n := below[i+seedLevels] - below[i]; n > most {
-			seed, most = i, n
-		}
-	}
-	if most < seedLevels*seedPoints {
-		return line{}, false
-	}
-	l := line{int64(used[seed])<<fractionBits + unit/2, int64(used[seed+seedLevels]-used[seed]) << fractionBits / seedLevels}
-	if float64(l.step) < mul(leastStep, unit) {
-		return line{}, false
-	}
-	// In the seed no level is missing. Each fit then numbers the levels twice as far out.
-	l = regress(used[seed:][:seedLevels+1], func(i int) int { return i })
-	for reach := seedLevels / 2; reach < 2*len(used) && l.step > unit; reach += reach {
-		part := used[max(seed-reach, 0):min(seed+seedLevels+reach, len(used))]
-		l = regress(part, func(i int) int { return l.nearest(part[i]) })
-	}
-	if l.step <= unit {
-		return line{}, false
-	}
-	l.offset += int64(l.nearest(used[0])) * l.step
-	missed := 0
-	for i, value := range used {
-		j := l.nearest(value)
-		if i > 0 && j == l.nearest(used[i-1]) {
-			return line{}, false
-		}
-		if l.level(j) != value {
-			missed++
-		}
-	}
-	return l, missed < len(used)/8
-}
-
-// regress fits a line to the middles of values, which have those numbers.
-func regress(values []int32, number func(i int) int) line {
-	var sumJ, sumV, sumJJ, sumJV float64
-	for i, value := range values {
-		j, v := float64(number(i)), float64(value)+0.5
-		sumJ, sumV, sumJJ, sumJV = sumJ+j, sumV+v, sumJJ+mul(j, j), sumJV+mul(j, v)
-	}
-	n := float64(len(values))
-	step := (mul(n, sumJV) - mul(sumJ, sumV)) / (mul(n, sumJJ) - mul(sumJ, sumJ) + 1e-9)
-	return line{int64(mul((sumV-mul(step, sumJ))/n, unit)), int64(mul(step, unit))}
-}
-
-// table is a plane's line, and the value of each level.
-type table struct {
+// lattice is a plane's line, and the few levels that lie off it.
+type lattice struct {
 	line
-	levels []int32
+	strays []stray
 }
 
-// tables codes the planes' tables: a line, and the few levels that lie off it.
-type tables struct {
-	coder       bitcoder.Coder
-	wide, count bitcoder.Number
-	off         bitcoder.Number
+type stray struct{ j, off int32 }
+
+// plane returns the values of a plane, and its holes or nil.
+func plane(f *field.Field, p int) ([]int32, []byte) {
+	size := f.Rows * f.Cols
+	if f.Holes == nil {
+		return f.Values[p*size:][:size], nil
+	}
+	return f.Values[p*size:][:size], f.Holes[p*size:][:size]
 }
 
-// code reports whether what it decoded is valid.
-func (c *tables) code(t *table) bool {
-	t.offset, t.step = c.coder.Int(&c.wide, t.offset), c.coder.Int(&c.wide, t.step)
-	size := c.coder.Uint(&c.count, uint64(len(t.levels)))
-	if size > maxLevels+1 {
-		return false
+// distinct returns a plane's values in order, in buffer, or none if one is too large.
+func distinct(buffer []int32, f *field.Field, p int) []int32 {
+	var seen [maxLevels / 64]uint64
+	values, holes := plane(f, p)
+	buffer = buffer[:0]
+	for i, value := range values {
+		if holes == nil || holes[i] == 0 {
+			if value >= maxLevels {
+				return buffer
+			}
+			seen[value/64] |= 1 << (value % 64)
+		}
 	}
-	t.levels = slices.Grow(t.levels, int(size)-len(t.levels))[:size]
-	for j := range t.levels {
-		t.levels[j] = (t.level(j) + int32(c.coder.Int(&c.off, int64(t.levels[j]-t.level(j))))) & math.MaxInt32
+	for i, word := range &seen {
+		for ; word != 0; word &= word - 1 {
+			buffer = append(buffer, int32(64*i+bits.TrailingZeros64(word)))
+		}
 	}
-	return true
+	return buffer
 }
 
-// withSteps returns f with the steps of its planes' lines.
-func withSteps(f *field.Field, planes []table) *field.Field {
-	thin := *f
-	thin.Steps = make([]float32, f.Planes)
-	for p, t := range planes {
-		thin.Steps[p] = float32(t.step)
+// finder finds the planes' lines. Their steps mostly differ by powers of two alone, so one search serves them all.
+type finder struct {
+	step int64 // the last that was found
+	used []int32
+}
+
+func (s *finder) find(f *field.Field, p int, search bool) (line, bool) {
+	if s.used = distinct(s.used, f, p); len(s.used) < leastUsed {
+		return identity, false
 	}
-	return &thin
+	from, to := densest(s.used)
+	if to-from < leastUsed || int64(s.used[to-1]-s.used[from])*unit < int64(to-from-1)*leastStep {
+		return identity, false
+	}
+	try := func(steps ...int64) (line, bool) {
+		for _, step := range steps {
+			if l, ok := fit(s.used, from, to, step); ok {
+				s.step = l.step
+				return l, true
+			}
+		}
+		return identity, false
+	}
+	l, ok := try(8*s.step, 4*s.step, 2*s.step, s.step, s.step/2, s.step/4, s.step/8)
+	if !ok && search {
+		steps := strongestSteps(s.used[from:to])
+		return try(3*steps[0], 2*steps[0], steps[0], steps[1]) // the strongest period may be a harmonic
+	}
+	return l, ok
 }
 
 // Thin returns the numbers of f's levels, and how to turn them back. It returns nil where no plane has a lattice.
 func Thin(f *field.Field) (thin *field.Field, description []byte) {
-	size := f.Rows * f.Cols
-	if size < leastPoints || f.Steps != nil {
+	if f.Rows*f.Cols < leastPoints || f.Len() < leastValues || f.Steps != nil {
 		return nil, nil
 	}
-	planes, found := make([]table, f.Planes), false
-	counts := make([]int32, maxLevels)
-	for p := range planes {
-		clear(counts)
-		for i := p * size; i < (p+1)*size; i++ {
-			if f.Holes == nil || f.Holes[i] == 0 {
-				if f.Values[i] >= maxLevels {
-					return nil, nil
+	var s finder
+	searches := min(1+f.Len()/searchEvery, f.Planes, 8)
+	for i := 0; i < searches && s.step == 0; i++ {
+		s.find(f, (2*i+1)*f.Planes/(2*searches), true)
+	}
+	if s.step == 0 {
+		return nil, nil
+	}
+	thin = new(field.Field)
+	*thin = *f
+	thin.Values, thin.Steps = slices.Clone(f.Values[:f.Len()]), make([]float32, f.Planes)
+	c := coder{Coder: bitcoder.NewEncoder(nil)}
+	numbers := make([]int32, maxLevels)
+	for p := range f.Planes {
+		l, ok := s.find(f, p, f.Rows*f.Cols >= searchEvery/4)
+		found := lattice{line: l}
+		if ok {
+			for _, value := range s.used {
+				j := l.nearest(value)
+				if numbers[value] = j; value != l.level(j) {
+					found.strays = append(found.strays, stray{j, value - l.level(j)})
 				}
-				counts[f.Values[i]]++
 			}
+			replace(thin, p, func(value int32) int32 { return numbers[value] })
 		}
-		planes[p].step = unit
-		if l, ok := fit(counts); ok {
-			planes[p], found = tabulate(l, counts), true
-		}
+		c.code(&found, f.Rows*f.Cols)
+		thin.Steps[p] = float32(l.step)
 	}
-	if !found {
-		return nil, nil
-	}
-	thin = withSteps(f, planes)
-	thin.Values = slices.Clone(f.Values[:f.Len()])
-	c := tables{coder: bitcoder.NewEncoder(nil)}
-	for p := range planes {
-		numbers := counts
-		for j, value := range planes[p].levels {
-			if value >= 0 && value < maxLevels && planes[p].nearest(value) == j {
-				numbers[value] = int32(j)
-			}
-		}
-		if c.code(&planes[p]); planes[p].levels != nil {
-			lookUp(thin, p, numbers)
-		}
-	}
-	return thin, c.coder.Finish()
+	return thin, c.Finish()
 }
 
-func tabulate(l line, counts []int32) table {
-	t := table{line: l}
-	for value, count := range counts {
-		if count > 0 {
-			for len(t.levels) < l.nearest(int32(value)) {
-				t.levels = append(t.levels, l.level(len(t.levels)))
-			}
-			t.levels = append(t.levels, int32(value))
+// replace maps the values of a plane.
+func replace(f *field.Field, p int, by func(int32) int32) {
+	values, holes := plane(f, p)
+	for i, value := range values {
+		if holes == nil || holes[i] == 0 {
+			values[i] = by(value)
 		}
 	}
-	return t
-}
-
-// lookUp replaces the values of a plane by their entries, and reports whether each has one.
-func lookUp(f *field.Field, plane int, entries []int32) bool {
-	size := f.Rows * f.Cols
-	for i := plane * size; i < (plane+1)*size; i++ {
-		if f.Holes == nil || f.Holes[i] == 0 {
-			if int(f.Values[i]) >= len(entries) {
-				return false
-			}
-			f.Values[i] = entries[f.Values[i]]
-		}
-	}
-	return true
 }
 
 // Restore fills f from Thin's description, and from the field that Thin returned, which decode fills in.
@@ -209,20 +142,58 @@ func Restore(f *field.Field, description []byte, decode func(thin *field.Field) 
 	if f.Rows*f.Cols < leastPoints {
 		return wire.Damaged("planes this small are never thinned")
 	}
-	planes := make([]table, f.Planes)
-	c := tables{coder: bitcoder.NewDecoder(description)}
-	for p := range planes {
-		if !c.code(&planes[p]) {
-			return wire.Damaged("plane %d has too many levels", p)
+	thin, lattices := *f, make([]lattice, f.Planes)
+	thin.Steps = make([]float32, f.Planes)
+	c := coder{Coder: bitcoder.NewDecoder(description)}
+	for p := range lattices {
+		if !c.code(&lattices[p], f.Rows*f.Cols) {
+			return wire.Damaged("plane %d has more strays than points", p)
 		}
+		thin.Steps[p] = float32(lattices[p].step)
 	}
-	if err := decode(withSteps(f, planes)); err != nil {
+	if err := decode(&thin); err != nil {
 		return err
 	}
-	for p, t := range planes {
-		if len(t.levels) > 0 && !lookUp(f, p, t.levels) {
-			return wire.Damaged("plane %d has a value beyond its levels", p)
+	offs := make([]int32, maxLevels)
+	for p, l := range lattices {
+		for _, s := range l.strays {
+			offs[s.j] = s.off
+		}
+		replace(f, p, func(j int32) int32 { return (l.level(j) + offs[uint32(j)%maxLevels]) & math.MaxInt32 })
+		for _, s := range l.strays {
+			offs[s.j] = 0
 		}
 	}
 	return nil
+}
+
+// coder encodes or decodes one lattice after another.
+type coder struct {
+	bitcoder.Coder
+	thinned                       bitcoder.Bit
+	offset, step, count, gap, off bitcoder.Number
+	last                          int64 // step
+}
+
+// code reports whether what it decoded is valid for a plane of that many points.
+func (c *coder) code(l *lattice, points int) bool {
+	if !c.Flag(&c.thinned, l.line != identity) {
+		l.line = identity
+		return true
+	}
+	c.last += c.Int(&c.step, l.step-c.last)
+	l.line = line{c.Int(&c.offset, l.offset), c.last}
+	count := c.Uint(&c.count, uint64(len(l.strays)))
+	if count > uint64(min(points, maxLevels)) {
+		return false
+	}
+	if c.Decoding() {
+		l.strays = make([]stray, count)
+	}
+	var j uint64
+	for i, s := range l.strays {
+		j = (j + c.Uint(&c.gap, uint64(s.j)-j)) % maxLevels
+		l.strays[i] = stray{int32(j), int32(c.Int(&c.off, int64(s.off)))}
+	}
+	return true
 }
