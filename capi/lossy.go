@@ -66,8 +66,8 @@ func gridpress_go_resolve(message, text *C.char, result **C.char) C.gridpress_st
 				lossy.Description
 				Type uint8
 			}
-			Requests  []struct{ Variable, Require string }
-			Force     bool
+			Requests []struct{ Variable, Require string }
+			Force    bool
 		}
 		if err := takeJSON(text, &dataset); err != nil {
 			return err
