@@ -77,13 +77,13 @@ func TestDerive(t *testing.T) {
 		dataset Dataset
 		want    []uint32
 	}{
-		"no parameters":    {nil, floats, []uint32{0, 1, 9, 0, 0, 2, 30, 41}},
-		"another shape's":  {[]uint32{2, 1, 3, 1, 1, 7, 7, 7, 7}, floats, []uint32{2, 1, 9, 0, 0, 2, 30, 41}},
-		"big-endian int16": {[]uint32{1}, Dataset{Size: 2, Signed: true, BigEndian: true, Chunk: []int{9}}, []uint32{1, 1, 3, 1, 0, 9}},
-		"half floats":      {nil, Dataset{Class: classFloat, Size: 2, Chunk: []int{9}}, []uint32{0, 1, 4, 0, 0, 9}},
+		"no parameters":    {nil, floats, []uint32{0, 1, 9, 0, 0, 2, 30, 41, 0}},
+		"another shape's":  {[]uint32{2, 1, 3, 1, 1, 7, 7, 7, 7}, floats, []uint32{2, 1, 9, 0, 0, 2, 30, 41, 2}},
+		"big-endian int16": {[]uint32{1}, Dataset{Size: 2, Signed: true, BigEndian: true, Chunk: []int{9}}, []uint32{1, 1, 3, 1, 0, 9, 1}},
+		"half floats":      {nil, Dataset{Class: classFloat, Size: 2, Chunk: []int{9}}, []uint32{0, 1, 4, 0, 0, 9, 0}},
 		"long doubles":     {nil, Dataset{Class: classFloat, Size: 16, Chunk: []int{9}}, []uint32{0}},
 		"compounds":        {[]uint32{1, 1, 9, 0, 0, 9}, Dataset{Class: 6, Size: 4, Chunk: []int{9}}, []uint32{1}},
-		"17 dimensions":    {nil, Dataset{Size: 1, Chunk: deep}, append([]uint32{0, 1, 2, 0, 0, 8}, slices.Repeat([]uint32{2}, 14)...)},
+		"17 dimensions":    {nil, Dataset{Size: 1, Chunk: deep}, slices.Concat([]uint32{0, 1, 2, 0, 0, 16}, slices.Repeat([]uint32{2}, 13), []uint32{0})},
 	} {
 		got, err := Derive(test.given, test.dataset)
 		if diff := cmp.Diff(test.want, got); err != nil || diff != "" {
@@ -162,10 +162,10 @@ func TestAnotherDatasetsChunkIsRefused(t *testing.T) {
 // FuzzParameters takes each byte as a parameter, with 255 standing for the largest.
 func FuzzParameters(f *testing.F) {
 	f.Add([]byte{}, []byte("no parameters"))
-	f.Add([]byte{0, 1, 9, 0, 0, 4, 5}, smoothChunk(20))
-	f.Add([]byte{1, 1, 10, 1, 2, 10}, smoothChunk(21))
-	f.Add([]byte{2, 1, 3, 0, 1, 255, 255, 255}, smoothChunk(4))
-	f.Add([]byte{0, 1, 9, 0, 1, 0}, roundTrip(f, smoothChunk(1), []uint32{0, 1, 9, 0, 1, 1}))
+	f.Add([]byte{0, 1, 9, 0, 0, 4, 5, 0}, smoothChunk(20))
+	f.Add([]byte{1, 1, 10, 1, 2, 10, 1}, smoothChunk(21))
+	f.Add([]byte{2, 1, 3, 0, 1, 255, 255, 255, 2}, smoothChunk(4))
+	f.Add([]byte{0, 1, 9, 0, 1, 0, 0}, roundTrip(f, smoothChunk(1), []uint32{0, 1, 9, 0, 1, 1, 0}))
 	f.Fuzz(func(t *testing.T, numbers, chunk []byte) {
 		var params []uint32
 		for _, n := range numbers {
@@ -184,7 +184,7 @@ func FuzzParameters(f *testing.F) {
 			}
 			return
 		}
-		if !slices.Equal(derived[1:], derive(t, floats)[1:]) {
+		if want := derive(t, floats); !slices.Equal(derived[1:len(derived)-1], want[1:len(want)-1]) {
 			t.Fatalf("parameters %v leaked into %v", params, derived)
 		}
 		roundTrip(t, chunk, params)

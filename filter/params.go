@@ -24,10 +24,10 @@ const (
 	typeAt
 	bigEndianAt
 	shuffleAt
-	shapeAt // the chunk's lengths fill the rest of the list
+	shapeAt // the chunk's lengths, and then the level again
 
 	paramsVersion = 1
-	maxRank       = MaxParams - shapeAt
+	maxRank       = MaxParams - shapeAt - 1
 )
 
 // Numbers that HDF5 defines: H5T_class_t and H5Z_filter_t.
@@ -121,7 +121,8 @@ func Derive(params []uint32, d Dataset) ([]uint32, error) {
 	for _, n := range layout.Shape {
 		derived = append(derived, uint32(n))
 	}
-	return derived, nil
+	// NCO copies only the last parameter of a filter that it does not know.
+	return append(derived, uint32(level)), nil
 }
 
 func levelOf(params []uint32) (gridpress.Level, error) {
@@ -144,15 +145,16 @@ type hint struct {
 
 // hintOf reports false if the parameters were not derived, or not by this version.
 func hintOf(params []uint32) (h hint, ok bool) {
-	if len(params) <= shapeAt || len(params) > shapeAt+maxRank || params[versionAt] != paramsVersion ||
+	if len(params) < shapeAt+2 || len(params) > MaxParams || params[versionAt] != paramsVersion ||
 		params[typeAt] == uint32(gridpress.Bytes) || params[typeAt] > uint32(gridpress.Float64) ||
 		params[shuffleAt] > uint32(shuffledWithTail) {
 		return hint{}, false
 	}
 	h.layout = gridpress.Layout{Type: gridpress.Type(params[typeAt]), BigEndian: params[bigEndianAt] != 0}
-	h.layout.Shape = make([]int, len(params)-shapeAt)
+	shape := params[shapeAt : len(params)-1]
+	h.layout.Shape = make([]int, len(shape))
 	h.shuffling = shuffling(params[shuffleAt])
-	for i, n := range params[shapeAt:] {
+	for i, n := range shape {
 		h.layout.Shape[i] = int(n)
 	}
 	if h.layout.Validate() != nil {
