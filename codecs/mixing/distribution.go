@@ -55,7 +55,7 @@ func distributePortable(m *model) {
 
 		narrow, wide := clip(out[spreadOutputs][l]-1.5, 14), clip(out[spreadOutputs+1][l]-0.5, 14)
 		d.slopes[0][l], d.slopes[1][l] = exp2(-narrow)/unit, exp2(-wide)/unit
-		d.shift[l] = int32(lesser(greater(log2(unit)+wide+mul(mix, narrow-wide)-0.5, 0), precision))
+		d.shift[l] = int32(lesser(greater(log2(unit)+wide+mul(mix, narrow-wide)-1.5, 0), precision))
 
 		repeat := logistic(out[repeatOutput][l] - 6)
 		d.repeat[l], d.repeatMass[l] = repeat, int32(mul(repeat, shareable))

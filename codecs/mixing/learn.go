@@ -1,7 +1,7 @@
 package mixing
 
 const (
-	nearRate  = 0.32 // how fast each quick filter follows its errors
+	nearRate  = 0.5 // how fast each quick filter follows its errors
 	placeRate = 0.4
 )
 
@@ -62,7 +62,7 @@ func adaptPortable(m *model) {
 		miss := m.actual(l) - m.linear[l]
 		m.regression.inputs[features][l] = miss
 		// Each point counts by the inverse of its expected variance, and an outlier for less.
-		spread := 2/(mul(d.mix[l], d.slopes[0][l])+mul(1-d.mix[l], d.slopes[1][l])) + leastError
+		spread := 3/(mul(d.mix[l], d.slopes[0][l])+mul(1-d.mix[l], d.slopes[1][l])) + leastError
 		m.importance[l] = keep(coded, 1/(mul(spread, spread)+mul(mul(miss, miss), 0.5)))
 
 		relative, gain := mul(miss, m.perUnit[l]), keep(coded, 1/(m.energy[l]+8))

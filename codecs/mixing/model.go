@@ -8,11 +8,11 @@ import (
 
 // The schedule of learning, in steps of sixteen points. Learning is two thirds of the work, and pays less with time.
 const (
-	eagerSteps    = 256  // the regression is solved more often until then
-	fullSteps     = 2048 // every batch is learnt from until then
+	solveGrowth   = 20   // until it is solved that seldom, the regression waits for a twentieth as many steps again
+	fullSteps     = 4096 // every batch is learnt from until then
 	solveEvery    = 64
 	firstRate     = 0.003 // the network's rate falls from the sum of these two to the second
-	lastRate      = 0.0003
+	lastRate      = 0.0006
 	rateHalvedAt  = 3000
 	placePlanes   = 4       // the filter of each place needs that many planes to pay
 	placeMaxPlane = 1 << 17 // and takes 128 bytes a point
@@ -28,6 +28,7 @@ type model struct {
 	top        int32 // the largest value, once the least is subtracted
 	least      int32
 	steps      int // batches that were coded
+	solveAt    int
 	climbs     int
 }
 
@@ -150,13 +151,14 @@ func (m *model) learn() {
 	if young || m.steps%4 == 0 {
 		m.regression.observe(&m.importance)
 	}
-	if m.steps%solveEvery == 0 || m.steps < eagerSteps && m.steps%4 == 0 {
+	if m.steps >= m.solveAt {
+		m.solveAt = m.steps + min(1+m.steps/solveGrowth, solveEvery)
 		m.regression.solve()
 	}
 	judge(m)
 	m.network.backward()
 	if m.steps%2 == 0 {
 		m.climbs++
-		climb(&m.network, lastRate+firstRate/(1+float32(m.steps)/rateHalvedAt), greater(1/float32(m.climbs), 0.005))
+		climb(&m.network, lastRate+firstRate/(1+float32(m.steps)/rateHalvedAt), greater(1/float32(m.climbs), 0.002))
 	}
 }

@@ -70,7 +70,7 @@ func regressPortable(m *model, differences []difference) {
 
 // level returns the logarithm of an error's size, in units of the mean error nearby.
 func (m *model) level(size float32, l int) float32 {
-	return mul(log2(mul(size+leastError, m.perUnit[l])), 0.7)
+	return mul(clip(log2(mul(size+leastError, m.perUnit[l])), 8), 0.7)
 }
 
 // relative returns x in units of the mean error nearby, squashed.
@@ -109,7 +109,7 @@ func guessPortable(m *model) {
 		scale := m.places.scales[before][l]
 		planar := mul(float32(slots[valueSlots+north][l]-slots[valueSlots+northWest][l])-linear, perUnit)
 		past := mul(mul(float32(slots[pastValueSlots+pastCentre][l]-slots[pastValueSlots+pastWest][l]), scale)-linear, perUnit)
-		m.guesses[planarGuess][l], m.guesses[pastGuess][l] = clip(planar, 30), clip(past, 8)
+		m.guesses[planarGuess][l], m.guesses[pastGuess][l] = clip(planar, 8), clip(past, 8)
 		m.guesses[westGuess][l] = clip(mul(-linear, perUnit), 8)
 		for i := range 12 {
 			m.terms[i][l] = clip(mul(m.slot(linearSlots+i, l), perUnit), 6)
@@ -149,7 +149,7 @@ func describePortable(m *model) {
 			in[25+i][l] = float32(m.seen.slots[flagSlots+i][l])
 		}
 		in[29][l] = keep(nonzero(bitsOf(m.places.scales[before][l])), m.relative(m.rise(pastValueSlots, l)-linear, l))
-		in[30][l] = mul(clip(m.level(float32(from)+linear, l), 8), 0.3)
-		in[31][l] = mul(clip(m.level(float32(m.top-from)-linear, l), 8), 0.1)
+		in[30][l] = mul(m.level(float32(from)+linear, l), 0.3)
+		in[31][l] = mul(m.level(float32(m.top-from)-linear, l), 0.1)
 	}
 }

@@ -6,8 +6,8 @@ const (
 	tiles    = columns / width
 
 	forgetting = 0.85 // how much of the covariance survives a solve: more is steadier, less follows the weather
-	ridge      = 5    // holds weights back while few points have been seen
-	damping    = 4e-5 // a ridge in proportion to the diagonal, above what rounding does to it
+	ridge      = 10   // holds weights back while few points have been seen
+	damping    = 2e-5 // a ridge in proportion to the diagonal, above what rounding does to it
 	maxWeight  = 1024
 )
 

@@ -19,7 +19,7 @@ type sweep struct {
 const (
 	smallPlane = 48   // planes with fewer points than this leave most lanes idle, so time becomes the row
 	foldedCols = 4096 // the longest row that a line is folded to
-	maxSkew    = 6
+	maxSkew    = 8
 )
 
 // plainSweep takes f as it lies.
