@@ -100,6 +100,10 @@ func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 	}
 	s := &e.survey
 	if unit == 0 && s.distinct < s.total*7/8 || unit > 0 && s.isSparse(unit, e.distinct) {
+		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
+			s.take(e.words, e.t)
+			e.masked = 0
+		}
 		if middle := len(dst); e.mapDictionary() {
 			dst = model.Shorter(e.appendField(dst, byDictionary), start, middle)
 		}

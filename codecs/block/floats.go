@@ -77,6 +77,9 @@ func (e *encoder[F, W]) mapFloatBits() (method byte, stray int) {
 		}
 	}
 	limits := floatbits.Limits{Value: predict.ValueBits, Step: model.StepBits}
+	if e.options.Level == Max { // it takes all bits, and then a value that repeats costs none of them
+		limits = floatbits.Limits{Value: 32, Step: 33}
+	}
 	scheme := floatbits.Choose(squares, mantissaBits(e.t), uint32(bits.TrailingZeros32(used)), limits)
 	low, high, ok := e.floatBits.Split(scheme, e.values, words, holes, typical)
 	if !ok {

@@ -35,7 +35,15 @@ func escapes(symbol int32) bool { return uint32(symbol-1) >= symbols-2 }
 // farBits is how many more bits than a symbol's the nearest values beyond the symbols take.
 const farBits = 4
 
-// encode codes m.value in the lanes of m.coded.
+// code encodes or decodes m.value in the lanes of m.coded.
+func (c *coder) code(m *model) {
+	if c.decoding {
+		c.decode(m)
+	} else {
+		c.encode(m)
+	}
+}
+
 func (c *coder) encode(m *model) {
 	d := &m.distributed
 	classify(d, &m.value)
@@ -62,7 +70,6 @@ func (c *coder) encode(m *model) {
 	}
 }
 
-// decode sets m.value in the lanes of m.coded.
 func (c *coder) decode(m *model) {
 	d := &m.distributed
 	for l, state := range &c.states {

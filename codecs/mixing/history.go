@@ -27,7 +27,7 @@ type cursor struct {
 // reset empties the ring, and sizes it for channels, a power of two, that reach that many rows back.
 func (r *ring) reset(s *sweep, channels, rows int) {
 	step := channels * span
-	size := step << bits.Len(uint((rows/width+1)*s.period+reach))
+	size := step << bits.Len(uint(s.memory(rows)))
 	r.numbers = slices.Grow(r.numbers[:0], size)[:size]
 	clear(r.numbers)
 	r.cursor = cursor{width, (s.period-width*s.skew)*step - width, size - 1, step}
@@ -42,9 +42,12 @@ func (c *cursor) distance(s *sweep, channel, up, right int) int32 {
 	return int32(steps*c.step + channel*span - up%width)
 }
 
-func (c *cursor) advance() { c.at = (c.at + c.step) & c.mask }
+// push stores this step's channels, and moves on.
+func (r *ring) push(channels []ints) {
+	record(r.numbers, &r.cursor, channels)
+	r.at = (r.at + r.step) & r.mask
+}
 
-// recordPortable stores this step's channels.
 func recordPortable(numbers []int32, c *cursor, channels []ints) {
 	at, echo := c.at, (c.at+c.echo)&c.mask
 	for i := range channels {

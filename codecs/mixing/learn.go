@@ -49,7 +49,7 @@ func judgePortable(m *model) {
 		}
 		both := slopes[meanOutputs][l] + slopes[meanOutputs+1][l]
 		for i := range guesses {
-			slopes[blendOutputs+i][l] = flush(clip(mul(both, m.guesses[i][l]), 8))
+			slopes[blendOutputs+i][l] = flush(clip(mul(both, m.guesses[i][l]), 32))
 		}
 	}
 }

@@ -75,7 +75,9 @@ func (s *Series) code(f *field.Field, order sweep, knownRows int) {
 	switch {
 	case f.Len() == 0:
 	case s.model.top > 0:
-		s.model.run(s.coder, f, &order, knownRows)
+		memory := rings.Get().(*[2]ring)
+		s.model.run(s.coder, f, &order, knownRows, memory)
+		rings.Put(memory)
 	case s.coder.decoding:
 		for i := range f.Values[:f.Len()] {
 			f.Values[i] = s.model.least

@@ -47,7 +47,7 @@ var patterns = map[string]pattern{
 // shapes are planes, rows, cols and lag. Between them they take every turn and fold of a sweep.
 var shapes = [][4]int{
 	{1, 1, 1}, {1, 1, 9}, {1, 1, 3001}, {1, 700, 1}, {1, 300, 3}, {2, 400, 2}, {3, 1, 500}, {2, 3, 260}, {1, 40, 130},
-	{200, 2, 3}, {5, 2, 40}, {9, 17, 9}, {6, 21, 50}, {12, 10, 33, 4}, {3, 8, 8, 5}, {0, 4, 4},
+	{200, 2, 3}, {5, 2, 40}, {9, 17, 9}, {6, 21, 50}, {12, 10, 33, 4}, {3, 8, 8, 5}, {1, 30, 200}, {0, 4, 4},
 }
 
 func newField(values pattern, shape [4]int, holes bool) *field.Field {
@@ -114,4 +114,64 @@ func TestTruncatedOrLengthenedStreamIsRefused(t *testing.T) {
 			t.Fatalf("%d of %d bytes: got %v", n, len(stream), err)
 		}
 	}
+}
+
+func TestLongRowsAreFolded(t *testing.T) {
+	roundTrip(t, newField(patterns["smooth"], [4]int{2, longestRow + 1, 4}, true))
+}
+
+// The noise takes 2 bits a value and its prediction a little more; a model that fails to learn takes twice that.
+func TestSizes(t *testing.T) {
+	for _, c := range []struct {
+		pattern string
+		shape   [4]int
+		bits    float64
+	}{
+		{"smooth", [4]int{1, 200, 300}, 3.3},
+		{"smooth", [4]int{24, 40, 60, 4}, 3.3},
+		{"terraces", [4]int{1, 200, 300}, 0.3},
+		{"precise", [4]int{1, 200, 300}, 20.8},
+		{"noise", [4]int{1, 200, 300}, 31.9},
+		{"extremes", [4]int{1, 200, 300}, 3.3},
+		{"spikes", [4]int{1, 200, 300}, 0.6},
+		{"constant", [4]int{1, 200, 300}, 0.001},
+	} {
+		f := newField(patterns[c.pattern], c.shape, false)
+		if bits := float64(8*len(roundTrip(t, f))) / float64(f.Len()); bits > c.bits {
+			t.Errorf("%s %v: %.3f bits a value, want at most %v", c.pattern, c.shape, bits, c.bits)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for i, shape := range shapes {
+		for _, name := range []string{"rain", "precise", "spikes"} {
+			f.Add(uint8(i), Append(nil, newField(patterns[name], shape, i%2 == 0)))
+		}
+	}
+	f.Fuzz(func(t *testing.T, shape uint8, stream []byte) {
+		i := int(shape) % len(shapes)
+		g := newField(patterns["constant"], shapes[i], i%2 == 0)
+		if Decode(g, stream) != nil {
+			return
+		}
+		for k, value := range g.Values {
+			if value < 0 && (g.Holes == nil || g.Holes[k] == 0) {
+				t.Fatalf("value %d is %d", k, value)
+			}
+		}
+	})
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	f.Add(uint8(1), uint8(3), uint8(0), slices.Repeat([]byte("0123456789abc"), 60))
+	f.Fuzz(func(t *testing.T, planes, rows, shift uint8, data []byte) {
+		g := &field.Field{Planes: 1 + int(planes%8), Rows: 1 + int(rows%40), Lag: int(planes >> 5)}
+		g.Cols = len(data) / g.Planes / g.Rows
+		for _, b := range data[:g.Len()] {
+			g.Values = append(g.Values, int32(int8(b))<<(shift%25)&math.MaxInt32)
+			g.Holes = append(g.Holes, b/255)
+		}
+		roundTrip(t, g)
+	})
 }

@@ -1,8 +1,6 @@
 package mixing
 
 import (
-	"slices"
-
 	"github.com/gridpress/gridpress/codecs/field"
 )
 
@@ -45,21 +43,12 @@ func newModel(least, top int32) *model {
 	return m
 }
 
-// run codes the points of f, but for the first rows of each plane, that many, which the decoder has.
-func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
-	depth := s.depth()
-	stencil := newStencil(s.skew, depth)
-	memory := rings.Get().(*[2]ring)
-	defer rings.Put(memory)
-	history, filters := &memory[0], &memory[1]
+// run codes the points of f, but for the first knownRows of each plane, which the decoder has.
+func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int, memory *[2]ring) {
+	depth, history, filters := s.depth(), &memory[0], &memory[1]
 	history.reset(s, channels, s.back[depth-1]*s.rows+reach)
-	for i, from := range stencil.sources {
-		stencil.taps[i].distance = history.distance(s, from.channel, max(s.back[from.depth]*s.rows+from.up, 0), from.right)
-		if s.back[from.depth]*s.rows+from.up <= 0 && from.depth != here {
-			stencil.taps[i].row = neverMask
-		}
-	}
-	whole := !slices.ContainsFunc(stencil.taps, func(t tap) bool { return t.row == neverMask })
+	stencil := newStencil(s.skew, depth)
+	whole := stencil.aim(s, history)
 	byPlace := s.planes >= placePlanes && s.length <= placeMaxPlane
 	if byPlace {
 		filters.reset(s, terms, s.rows)
@@ -67,40 +56,34 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int) {
 	samePlace := int(filters.distance(s, 0, s.rows, 0))
 	m.places = places{rows: int32(s.rows), cols: int32(s.cols)}
 
-	lines, line, due := s.planes*s.rows, 0, 0
-	for step := 0; (line < lines || step < due+s.cols) && !c.damaged; step++ {
-		if line < lines && step == line/width*s.period+line%width*s.skew {
-			m.places.start(s, line)
-			line, due = line+1, step
+	rows, row, lastStart := s.planes*s.rows, 0, 0
+	for step := 0; (row < rows || step < lastStart+s.cols) && !c.damaged; step++ {
+		if row < rows && step == row/width*s.period+row%width*s.skew {
+			m.places.start(s, row)
+			row, lastStart = row+1, step
 		}
 		if whole && m.places.inland() {
 			gatherInland(&m.seen, stencil.taps, history.numbers, &history.cursor)
 		} else {
 			gather(&m.seen, &m.places, stencil.taps, history.numbers, &history.cursor)
 		}
-		if !byPlace {
-			clear(m.place[:])
-		} else {
+		if byPlace {
 			recall(m.place[:], filters.numbers, &filters.cursor, samePlace)
+		} else {
+			clear(m.place[:])
 		}
 		if m.load(f, int32(knownRows), c.decoding) {
 			m.predict(stencil.differences)
-			if c.decoding {
-				c.decode(m)
-			} else {
-				c.encode(m)
-			}
+			c.code(m)
 			m.learn()
 		} else {
 			m.mean = floats{}
 		}
 		m.store(f, s.columnStride, c.decoding)
 		remember(m)
-		record(history.numbers, &history.cursor, m.remembered[:])
-		history.advance()
+		history.push(m.remembered[:])
 		if byPlace {
-			record(filters.numbers, &filters.cursor, m.place[:])
-			filters.advance()
+			filters.push(m.place[:])
 		}
 	}
 }

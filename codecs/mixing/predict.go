@@ -3,6 +3,7 @@ package mixing
 const (
 	// leastError is added to every mean error, in units: more is steadier where nearly all points are exact.
 	leastError = 0.2
+	usualRate  = 0.005
 	// terms is how many numbers each quick filter weighs.
 	terms = 16
 	// nearShare is how much of its near filter a lane takes from the lane above at each step.
@@ -23,6 +24,7 @@ const (
 type batch struct {
 	linear      floats // the regression's prediction
 	unit        floats // the mean error nearby, which the network's inputs and outputs are measured in
+	usual       floats // what the logarithm of unit has lately been in the lane
 	perUnit     floats
 	candidate   ints // the neighbour that the value is likeliest to repeat exactly
 	guesses     [guesses]floats
@@ -87,7 +89,8 @@ func measurePortable(m *model) {
 		unit := mul(ring0, 0.3) + mul(ring1, 0.35) + mul(ring2, 0.2) + mul(ring3, 0.15) + leastError
 		m.unit[l], m.perUnit[l] = unit, 1/unit
 		in[0][l] = 1
-		in[1][l] = mul(clip(log2(unit), 6), 0.3)
+		m.usual[l] += mul(log2(unit)-m.usual[l], usualRate)
+		in[1][l] = mul(clip(log2(unit)-greater(m.usual[l]-1, 0), 6), 0.3)
 		in[2][l], in[3][l], in[4][l], in[5][l] = m.level(ring0, l), m.level(ring1, l), m.level(ring2, l), m.level(ring3, l)
 		for i := range 6 {
 			in[6+i][l] = m.relative(m.slot(errorSlots+i, l), l)

@@ -207,3 +207,15 @@ func (s *stencil) fallback(from source) int32 {
 	}
 	return s.slot(from)
 }
+
+// aim sets where in the history each tap reads. It reports whether all of them can be read away from the edges.
+func (s *stencil) aim(order *sweep, history *ring) bool {
+	for i, from := range s.sources {
+		if up := order.back[from.depth]*order.rows + from.up; up > 0 || from.depth == here {
+			s.taps[i].distance = history.distance(order, from.channel, up, from.right)
+		} else {
+			s.taps[i].row = neverMask
+		}
+	}
+	return !slices.ContainsFunc(s.taps, func(t tap) bool { return t.row == neverMask })
+}

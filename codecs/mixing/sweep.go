@@ -6,28 +6,32 @@ import "github.com/gridpress/gridpress/codecs/field"
 // lanes in turn, and each starts skew steps after the one above.
 type sweep struct {
 	planes, rows, cols int
-	// A point lies in the field at plane*planeStride + row*rowStride + column*columnStride.
-	planeStride, rowStride, columnStride int
-	length                               int // points in a plane; less than rows*cols where a line was folded
-	steps                                []float32
-	planesPerStep                        int
-	back                                 [depths]int // how many planes back each depth lies
-	skew                                 int
-	period                               int // steps from one row of a lane to its next
+	length             int // points in a plane; less than rows*cols where lines were folded
+	lines              int // how many planes were folded from one of the field's, or 1
+	// How far apart in the field lie its planes, the lines of one, and the sweep's rows and columns.
+	planeStride, lineStride, rowStride, columnStride int
+	steps                                            []float32
+	back                                             [depths]int // how many planes back each depth lies
+	skew                                             int
+	period                                           int // steps from one row of a lane to its next
 }
 
 const (
-	smallPlane = 48   // planes with fewer points than this leave most lanes idle, so time becomes the row
-	foldedCols = 4096 // the longest row that a line is folded to
-	maxSkew    = 8
+	smallPlane     = 48      // planes with fewer points than this leave most lanes idle, so time becomes the row
+	foldedCols     = 4096    // the longest row that a line is folded to
+	longestRow     = 1 << 15 // longer ones are folded
+	longestHistory = 1 << 18 // steps, of 512 bytes each; planes further back are not looked at
+	maxSkew        = 8
 )
+
+var lastPlanes = [depths]int{0, 1, 2, 3}
 
 // plainSweep takes f as it lies.
 func plainSweep(f *field.Field) sweep {
 	size := f.Rows * f.Cols
 	s := sweep{
 		planes: f.Planes, rows: f.Rows, cols: f.Cols, planeStride: size, rowStride: f.Cols, columnStride: 1,
-		length: size, steps: f.Steps, planesPerStep: 1, back: [depths]int{0, 1, 2, 3},
+		length: size, steps: f.Steps, lines: 1, back: lastPlanes,
 	}
 	if f.Lag > 1 && f.Lag < f.Planes {
 		s.back[older], s.back[oldest] = f.Lag, f.Lag+1
@@ -45,8 +49,7 @@ func newSweep(f *field.Field) sweep {
 	case f.Cols < 2*width && f.Rows > f.Cols:
 		s.rows, s.cols, s.rowStride, s.columnStride = f.Cols, f.Rows, 1, f.Cols
 	}
-	fewRows := s.planes*s.rows < width/2 && (s.planes == 1 || s.columnStride == 1)
-	if s.cols >= width*width && (s.rows == 1 || fewRows) {
+	if s.cols > longestRow || s.cols >= width*width && (s.rows == 1 || s.planes*s.rows < width/2) {
 		s.fold()
 	}
 	s.pace(s.cols)
@@ -56,7 +59,7 @@ func newSweep(f *field.Field) sweep {
 // fold makes each row a plane.
 func (s *sweep) fold() {
 	if s.rows > 1 {
-		s.planes, s.planesPerStep, s.planeStride = s.planes*s.rows, s.rows, s.rowStride
+		s.planes, s.lines, s.lineStride, s.back = s.planes*s.rows, s.rows, s.rowStride, lastPlanes
 	}
 	s.length = s.cols
 	s.rows = width * (1 + s.length/(width*foldedCols))
@@ -70,10 +73,13 @@ func (s *sweep) pace(cols int) {
 	s.period = max(s.cols, width*s.skew)
 }
 
+// memory returns how many steps must be remembered to see that many rows up.
+func (s *sweep) memory(rows int) int { return (rows/width+1)*s.period + reach }
+
 // depth returns how many planes a prediction can look at.
 func (s *sweep) depth() int {
 	depth := 1
-	for depth < depths && s.back[depth] < s.planes {
+	for depth < depths && s.back[depth] < s.planes && s.memory(s.back[depth]*s.rows+reach) < longestHistory {
 		depth++
 	}
 	return depth
@@ -88,7 +94,7 @@ func (s *sweep) scale(plane, depth int) float32 {
 		return 1
 	default:
 		const limit = 1 << 10
-		return lesser(greater(s.steps[earlier/s.planesPerStep]/s.steps[plane/s.planesPerStep], 1.0/limit), limit)
+		return lesser(greater(s.steps[earlier/s.lines]/s.steps[plane/s.lines], 1.0/limit), limit)
 	}
 }
 
@@ -102,11 +108,11 @@ type places struct {
 	_           [14]int32 // keeps what follows on a cache line's boundary
 }
 
-// start puts a lane at the head of the line-th row of the sweep.
-func (p *places) start(s *sweep, line int) {
-	l, plane, row := line%width, line/s.rows, line%s.rows
+// start puts a lane at the head of the n-th row of the sweep.
+func (p *places) start(s *sweep, n int) {
+	l, plane, row := n%width, n/s.rows, n%s.rows
 	p.row[l], p.column[l] = int32(row), 0
-	p.index[l] = plane*s.planeStride + row*s.rowStride
+	p.index[l] = plane/s.lines*s.planeStride + plane%s.lines*s.lineStride + row*s.rowStride
 	p.left[l] = min(s.cols, s.length-row*s.cols)
 	for depth := range depths {
 		p.scales[depth][l] = s.scale(plane, depth)
