@@ -4,6 +4,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lorenzo"
 	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -23,9 +24,34 @@ const (
 	inPlanes
 )
 
-// mayBeat reports whether a piece of the words compresses well enough that all of them might take less than size.
-func (b *bytePlanes[W]) mayBeat(size int, words []W, t element.Type, o Options) bool {
-	return false
+// bytesMayBeat reports whether the words might take less than size as bytes. Only words that often repeat a neighbour
+// exactly, though they are dear to predict, get as far as a trial on some pieces.
+func (e *encoder[F, W]) bytesMayBeat(size int) bool {
+	const points, pieces = 64, 4
+	n, cols := len(e.words), e.shape.Cols%len(e.words)
+	piece := min(max(n/256, 4*cols, 256), n/pieces)
+	if e.options.Level == Fast || e.options.Model != "" || e.options.Coder != "" || piece < 256 || size < n/128 {
+		return false
+	}
+	same, present := 0, 0
+	for k := range points {
+		if i := cols + 1 + ints.Spread(k, points, 1, n-cols-1); e.masked == 0 || e.holes[i] == 0 {
+			if present++; e.words[i] == e.words[i-1] || cols > 0 && e.words[i] == e.words[i-cols] {
+				same++
+			}
+		}
+	}
+	// Smooth data repeats by chance, about as often as two to the power of minus its bits.
+	if same*4 < present || e.masked > 0 && present < points*3/4 || same<<min(8*size/n, 8) < 2*present && 8*size >= n*2 {
+		return false
+	}
+	total, b := 0, &e.bytePlanes
+	for k := range pieces {
+		words := e.words[ints.Spread(k, pieces, piece, n):][:piece]
+		b.trial = b.append(b.trial[:0], words, e.t, &field.Field{Planes: 1, Rows: piece / max(cols, 1), Cols: max(cols, 1)}, Options{Level: Fast})
+		total += len(b.trial)
+	}
+	return total*n < size*pieces*piece
 }
 
 func (b *bytePlanes[W]) append(dst []byte, words []W, t element.Type, shape *field.Field, o Options) []byte {
@@ -39,7 +65,7 @@ func (b *bytePlanes[W]) append(dst []byte, words []W, t element.Type, shape *fie
 		return dst
 	}
 	middle := len(dst)
-	return model.Shorter(b.appendPlanes(dst, words, model.ChooseMode(&b.work, words, shape, o).Mode, coder, o), start, middle)
+	return wire.Shorter(b.appendPlanes(dst, words, model.ChooseMode(&b.work, words, shape, o).Mode, coder, o), start, middle)
 }
 
 func (b *bytePlanes[W]) appendPlanes(dst []byte, words []W, mode lorenzo.Mode, coder bytecoder.Coder, o Options) []byte {
@@ -52,8 +78,8 @@ func (b *bytePlanes[W]) appendPlanes(dst []byte, words []W, mode lorenzo.Mode, c
 
 // readBytesHeader reads what follows the method.
 func readBytesHeader(r *wire.Reader, n int) (coder bytecoder.Coder, planes bool, mode lorenzo.Mode, err error) {
-	if coder = bytecoder.Coder(r.Byte()); !coder.Valid() {
-		return 0, false, mode, wire.Unsupported("unknown coder %d", uint8(coder))
+	if coder, err = bytecoder.Read(r); err != nil {
+		return coder, false, mode, err
 	}
 	if planes = r.Count(inPlanes) == inPlanes; planes {
 		mode = lorenzo.ReadMode(r, n)

@@ -8,6 +8,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/floatbits"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lattice"
+	"github.com/gridpress/gridpress/codecs/levels"
 	"github.com/gridpress/gridpress/codecs/mask"
 	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -23,6 +24,7 @@ type decoder[F lattice.Float, W element.Word] struct {
 	steps      []float32
 	axes       [4]int
 	lattice    lattice.Decoder
+	levels     levels.Coder
 	dictionary dictionary.Coder
 	floatBits  floatbits.Coder
 	mask       mask.Coder
@@ -84,6 +86,8 @@ func (d *decoder[F, W]) decodePlanes(words []W, t element.Type, shape *field.Fie
 type fieldParts struct {
 	shape    field.Field
 	mapping  wire.Reader
+	ranked   bool
+	levels   wire.Reader
 	masked   int
 	specials [maxSpecials]uint64
 	masks    [maxSpecials][]byte
@@ -91,11 +95,14 @@ type fieldParts struct {
 }
 
 func readFieldParts(r *wire.Reader, t element.Type, shape *field.Field) (parts fieldParts, err error) {
-	arrangement := r.Count(flattened | maxSpecials)
+	arrangement := r.Count(ranked | flattened | maxSpecials)
 	if parts.shape = *shape; arrangement&flattened != 0 {
 		parts.shape = flatten(*shape)
 	}
-	parts.mapping, parts.masked = wire.NewReader(r.Section()), arrangement&^flattened
+	parts.mapping, parts.masked = wire.NewReader(r.Section()), arrangement&maxSpecials
+	if parts.ranked = arrangement&ranked != 0; parts.ranked {
+		parts.levels = wire.NewReader(r.Section())
+	}
 	for i := range parts.masked {
 		parts.specials[i], parts.masks[i] = r.Word(t.Size()), r.Section()
 	}
@@ -123,8 +130,16 @@ func (d *decoder[F, W]) decodeField(words []W, t element.Type, shape *field.Fiel
 		}
 		d.steps = setSteps(&d.field, d.lattice.Lattices, d.steps)
 	}
+	if parts.ranked {
+		if err := d.levels.Read(&d.field, &parts.levels); err != nil {
+			return err
+		}
+	}
 	if err := d.model.Decode(&d.field, parts.integers); err != nil {
 		return err
+	}
+	if parts.ranked {
+		d.levels.Restore(&d.field)
 	}
 	if err := d.unmap(words, t, method, &parts.mapping); err != nil {
 		return err

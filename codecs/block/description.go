@@ -3,6 +3,7 @@ package block
 import (
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lattice"
 	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -103,7 +104,7 @@ func DetectLattice(a Array) (Lattice, bool) {
 		const pieces, piece = 1024, MaxValues / 1024
 		data := make([]byte, 0, MaxValues*size)
 		for i := range pieces {
-			data = append(data, a.Data[model.Spread(i, pieces, piece, n)*size:][:piece*size]...)
+			data = append(data, a.Data[ints.Spread(i, pieces, piece, n)*size:][:piece*size]...)
 		}
 		a.Data = data
 	}

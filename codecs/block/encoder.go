@@ -10,6 +10,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/floatbits"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lattice"
+	"github.com/gridpress/gridpress/codecs/levels"
 	"github.com/gridpress/gridpress/codecs/mask"
 	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -39,6 +40,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	narrow     []uint32
 	section    []byte
 	lattice    lattice.Encoder[F, W]
+	levels     levels.Coder
 	dictionary dictionary.Coder
 	floatBits  floatbits.Coder
 	mask       mask.Coder
@@ -63,7 +65,7 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 		dst = e.appendPlanes(dst)
 		middle := len(dst)
 		e.options.Level = Max
-		dst = model.Shorter(e.appendPlanes(dst), inner, middle)
+		dst = wire.Shorter(e.appendPlanes(dst), inner, middle)
 	} else {
 		dst = e.appendPlanes(dst)
 	}
@@ -85,27 +87,46 @@ func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 		dst = e.appendAsField(dst)
 	}
 	middle := len(dst)
-	if middle > start && !e.bytePlanes.mayBeat(middle-start, e.words, e.t, e.options) {
+	if middle > start && !e.bytesMayBeat(middle-start) {
 		return dst
 	}
-	return model.Shorter(e.bytePlanes.append(dst, e.words, e.t, &e.shape, e.options), start, middle)
+	return wire.Shorter(e.bytePlanes.append(dst, e.words, e.t, &e.shape, e.options), start, middle)
 }
+
+// dominantPercent is the share of points from which the commonest value gets a mask, though it lies on the lattice.
+const dominantPercent = 5
 
 // appendAsField appends nothing where no method gives integers.
 func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
-	start := len(dst)
+	const categories = 16
+	start, s := len(dst), &e.survey
+	if few := s.distinct <= categories; few || e.options.Level == Fast {
+		// Whether a mask suits a few categories shows only by trying.
+		if dst = e.appendMapped(dst); e.options.Level == Fast || !s.addDominant(dominantPercent) {
+			return dst
+		}
+	}
+	s.addDominant(dominantPercent)
+	middle := len(dst)
+	if dst = e.appendMapped(dst); len(dst) == middle {
+		return dst
+	}
+	return wire.Shorter(dst, start, middle)
+}
+
+func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
+	start, s := len(dst), &e.survey
 	method, unit := e.mapWords()
 	if method != byRaw {
 		dst = e.appendField(dst, method)
 	}
-	s := &e.survey
-	if unit == 0 && s.distinct < s.total*7/8 || unit > 0 && s.isSparse(unit, e.distinct) {
+	if unit == 0 && s.distinct < s.total*7/8 || unit > 0 && e.top >= levels.MaxLevels && s.isSparse(unit, e.distinct) {
 		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
 			s.take(e.words, e.t)
 			e.masked = 0
 		}
 		if middle := len(dst); e.mapDictionary() {
-			dst = model.Shorter(e.appendField(dst, byDictionary), start, middle)
+			dst = wire.Shorter(e.appendField(dst, byDictionary), start, middle)
 		}
 	}
 	return dst
@@ -114,9 +135,6 @@ func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 // mapWords fills e.field and e.mapping. It returns the method, or byRaw for none, and its unit if it has one.
 // A rare fill value, which the survey missed, shows here; it is masked and the words are mapped again.
 func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
-	if dominantPercent > 0 {
-		e.survey.addDominant(dominantPercent)
-	}
 	for {
 		e.startField()
 		var stray int
@@ -135,8 +153,6 @@ func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
 		}
 	}
 }
-
-var dominantPercent = 0
 
 // startField masks the specials, and makes room for the integers.
 func (e *encoder[F, W]) startField() {
@@ -165,7 +181,7 @@ func (e *encoder[F, W]) farthest(low, high int64) int {
 	count := min(len(e.values), 256)
 	least, greatest := high, low
 	for i := range count {
-		value := low + int64(uint32(e.values[model.Spread(i, count, 1, len(e.values))]))
+		value := low + int64(uint32(e.values[ints.Spread(i, count, 1, len(e.values))]))
 		least, greatest = min(least, value), max(greatest, value)
 	}
 	far := high
@@ -192,11 +208,14 @@ func (e *encoder[F, W]) mapDictionary() (ok bool) {
 	return ok
 }
 
-// flattened is the bit of a field's second byte which says that each plane is a row. Below it is the number of masks.
-const flattened = 4
+// The bits of a field's second byte. Below them is the number of masks.
+const (
+	flattened = 4 // each plane is a row
+	ranked    = 8 // the integers are ranks in tables of levels
+)
 
 func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
-	arrangement := byte(e.masked)
+	start, arrangement := len(dst), byte(e.masked)
 	if isSeries(&e.shape) {
 		arrangement |= flattened
 	}
@@ -205,6 +224,13 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 		coder = bytecoder.RC1
 	}
 	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
+	if method == byIntegers || method == byLattice {
+		var isRanked bool
+		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top); isRanked {
+			dst[start+1] |= ranked
+			dst = wire.AppendSection(dst, e.section)
+		}
+	}
 	for i, special := range e.survey.specials[:e.masked] {
 		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), coder)
 		dst = wire.AppendSection(wire.AppendWord(dst, uint64(special), e.t.Size()), e.section)

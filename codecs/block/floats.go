@@ -6,6 +6,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/floatbits"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lattice"
 	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/predict"
@@ -100,7 +101,7 @@ func (e *encoder[F, W]) drawSquares(squares []floatbits.Square, words []uint32) 
 	for count := min(wanted, n); count > 0; count *= 8 {
 		squares = squares[:0]
 		for k := 0; k < count && len(squares) < cap(squares); k++ {
-			i := up + 1 + model.Spread(k, count, 1, n)
+			i := up + 1 + ints.Spread(k, count, 1, n)
 			if holes == nil || holes[i]|holes[i-1]|holes[i-up]|holes[i-up-1] == 0 {
 				squares = append(squares, floatbits.Square{words[i], words[i-1], words[i-up], words[i-up-1]})
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/dictionary"
 	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/model"
+	"github.com/gridpress/gridpress/codecs/ints"
 )
 
 // maxSpecials is how many values may have a mask.
@@ -28,7 +28,7 @@ func (s *survey[W]) take(words []W, t element.Type) {
 	s.set.Reset(runs*run + 1)
 	s.t, s.counts, s.specials, s.total = t, s.counts[:0], s.specials[:0], runs*run
 	for i := range runs {
-		for _, word := range words[model.Spread(i, runs, run, len(words)):][:run] {
+		for _, word := range words[ints.Spread(i, runs, run, len(words)):][:run] {
 			if number := int(s.set.Number(uint64(word))); number < len(s.counts) {
 				s.counts[number]++
 			} else {

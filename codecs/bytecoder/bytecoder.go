@@ -89,6 +89,41 @@ func (c Coder) Decode(dst []byte, r *wire.Reader) error {
 	return nil
 }
 
+// AppendSkewed appends src with the quickest coder that suits it: Huffman, or zstd where Huffman's floor of a bit a byte
+// would show. An empty src takes no bytes.
+func AppendSkewed(dst, src []byte) []byte {
+	if len(src) == 0 {
+		return dst
+	}
+	start := len(dst)
+	if dst = Huff.Append(append(dst, byte(Huff)), src, Quick); len(dst)-start < len(src)/5 && len(src) > 256 {
+		middle := len(dst)
+		return wire.Shorter(Zstd.Append(append(dst, byte(Zstd)), src, Quick), start, middle)
+	}
+	return dst
+}
+
+// DecodeSkewed fills dst from what AppendSkewed wrote.
+func DecodeSkewed(dst []byte, r *wire.Reader) error {
+	if len(dst) == 0 {
+		return r.Err()
+	}
+	coder, err := Read(r)
+	if err != nil {
+		return err
+	}
+	return coder.Decode(dst, r)
+}
+
+// Read reads a coder's number.
+func Read(r *wire.Reader) (Coder, error) {
+	coder := Coder(r.Byte())
+	if !coder.Valid() {
+		return Stored, wire.Unsupported("unknown coder %d", uint8(coder))
+	}
+	return coder, r.Err()
+}
+
 func appendStored(dst, src []byte, _ Effort) []byte { return append(dst, src...) }
 
 func decodeStored(dst, src []byte) error {

@@ -183,3 +183,15 @@ func (f *fitter) widen(g *guess, anchor float64) {
 		}
 	}
 }
+
+// lastPlace returns the lattice of the last place of the sample's smallest value, or as near to it as the integers allow.
+// It serves a plane that has no lattice among many that do.
+func (f *fitter) lastPlace() guess {
+	step := f.ulp(f.largest)
+	for _, value := range f.sample {
+		if value != 0 {
+			step = min(step, f.ulp(value))
+		}
+	}
+	return guess{Lattice: Lattice{Step: max(step, power(exponent(f.largest)-27), power(-800)), Scale: 1}, exact: true}
+}

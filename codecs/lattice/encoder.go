@@ -134,12 +134,14 @@ func (e *Encoder[F, W]) planesAreCoarser(unit float64, plane int, typical *Latti
 // quantiseAll gives each segment a lattice. With one segment, the sample is the one that first was fitted to.
 func (e *Encoder[F, W]) quantiseAll(segment int, first guess) bool {
 	e.segment, e.lattices, e.bounds, e.missed, e.strays = segment, e.lattices[:0], e.bounds[:0], e.missed[:0], 0
-	g := first
+	g, lacking := first, 0
 	e.top = 0
 	for start := 0; start < len(e.values); start += segment {
 		if before, found := g.Lattice, true; segment < len(e.values) {
 			if g, found = e.fitRange(start, start+segment, &before, true); !found {
-				return false
+				if g, lacking = e.lastPlace(), lacking+segment; lacking > len(e.values)/2 {
+					return false
+				}
 			}
 		}
 		if !e.quantiseSegment(start, start+segment, &g) || e.strays > len(e.values)/fewStrays {

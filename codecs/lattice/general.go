@@ -37,8 +37,13 @@ func (f *fitter) general() (g guess, found bool) {
 	return g, false
 }
 
-// noise is how far two roundings can move a value.
-func (f *fitter) noise() float64 { return 1.1 * f.ulp(f.largest) }
+// noise is how far a producer's roundings can move a value. float64 has digits to spare for a wide margin.
+func (f *fitter) noise() float64 {
+	if f.single {
+		return 1.1 * f.ulp(f.largest)
+	}
+	return 64 * f.ulp(f.largest)
+}
 
 // refine improves a step on ever larger gaps, and reports whether nearly all are multiples of it.
 func (f *fitter) refine(step float64) (refined float64, ok bool) {
@@ -116,7 +121,7 @@ func (f *fitter) line() (l Lattice, ok bool) {
 	last := len(f.sorted) - 1
 	step, reach := (f.sorted[last]-f.sorted[0])/f.counts[last], 2*f.noise()/f.counts[last]
 	var low, high, slope float64
-	for range 24 {
+	for range 30 {
 		if low, high, slope = f.room(step); reach < step*0x1p-52 {
 			break
 		}

@@ -103,9 +103,9 @@ func (c *Coder) encodeRow() {
 
 // Decode returns the runs that Append wrote, in buffer. Runs that meet are not joined.
 func (c *Coder) Decode(buffer Runs, r *wire.Reader, shape Shape) (Runs, error) {
-	coder := bytecoder.Coder(r.Byte())
-	if !coder.Valid() {
-		return buffer, wire.Unsupported("unknown coder %d", uint8(coder))
+	coder, err := bytecoder.Read(r)
+	if err != nil {
+		return buffer, err
 	}
 	size, cols := int32(shape.Rows*shape.Cols), int32(shape.Cols)
 	for _, stream := range [...]*[]byte{&c.symbols, &c.numbers} {

@@ -34,14 +34,6 @@ type Encoder struct {
 	lows        varbits.Writer
 }
 
-// Shorter keeps the shorter of dst[start:middle] and dst[middle:], or the first where they tie.
-func Shorter(dst []byte, start, middle int) []byte {
-	if middle > start && middle-start <= len(dst)-middle {
-		return dst[:middle]
-	}
-	return append(dst[:start], dst[middle:]...)
-}
-
 // Append appends f, whose greatest value is top. It overwrites the values at holes.
 func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byte {
 	if f.Holes != nil {
@@ -64,7 +56,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 		}
 	}
 	middle := len(dst)
-	return Shorter(e.appendLorenzo(dst, f, estimate, o), start, middle)
+	return wire.Shorter(e.appendLorenzo(dst, f, estimate, o), start, middle)
 }
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in full.
@@ -99,7 +91,7 @@ func dropBits(f *field.Field, top int32) int {
 	var byLength [33]int
 	count := min(f.Len()-f.Cols, 256)
 	for k := range count {
-		if i := f.Cols + Spread(k, count, 1, f.Len()-f.Cols); i%f.Cols > 0 && i/f.Cols%f.Rows > 0 {
+		if i := f.Cols + ints.Spread(k, count, 1, f.Len()-f.Cols); i%f.Cols > 0 && i/f.Cols%f.Rows > 0 {
 			byLength[bits.Len32(ints.Zigzag(uint32(f.Values[i]-f.Values[i-1]))|ints.Zigzag(uint32(f.Values[i]-f.Values[i-f.Cols])))]++
 		}
 	}

@@ -9,13 +9,6 @@ import (
 	"github.com/gridpress/gridpress/codecs/lorenzo"
 )
 
-// Spread returns the start of the i-th of count runs that are spread over n places, each shifted by the golden ratio so
-// that they do not line up in a column. count runs must fit.
-func Spread(i, count, run, n int) int {
-	room := n / count
-	return i*room + int(uint64(uint32(i+1)*0x9e3779b9)*uint64(room-run+1)>>32)
-}
-
 // Estimate is a Lorenzo mode, and what a sample says of its residuals.
 type Estimate struct {
 	lorenzo.Mode
@@ -40,6 +33,10 @@ func ChooseMode[W element.Word](work *lorenzo.Work[W], values []W, f *field.Fiel
 		modes = modes[:1]
 	default:
 		modes = append(modes, lorenzo.Mode{Up: up}, lorenzo.Mode{})
+		// Coordinates and other computed values are smooth enough for a further difference.
+		if f.Planes == 1 && f.Len() > 2 && o.Level != Fast {
+			modes = append(modes, lorenzo.Mode{Left: true, Up: up, Back: 1})
+		}
 		for _, lag := range [...]int{min(f.Planes-1, 1), f.Lag} {
 			if lag > 0 {
 				modes = append(modes, lorenzo.Mode{Left: true, Up: up, Back: lag * plane}, lorenzo.Mode{Back: lag * plane})
@@ -60,7 +57,7 @@ func sampleBits[W element.Word](work *lorenzo.Work[W], values []W, mode lorenzo.
 	run := min(16, len(values))
 	runs, total := min(max(len(values)/4096, 8), 96, len(values)/run), 0
 	for i := range runs {
-		start, sum := Spread(i, runs, run, len(values)), uint64(0)
+		start, sum := ints.Spread(i, runs, run, len(values)), uint64(0)
 		for _, z := range work.Residuals(mode, values, start, start+run) {
 			if sum += uint64(z) >> 1; !grouped {
 				total += ints.Log2(uint64(z))

@@ -104,9 +104,9 @@ func (e *Encoder) split(residuals *[Group]uint32) {
 
 // Append appends the coded block, once all its residuals are added.
 func (e *Encoder) Append(dst []byte) []byte {
-	dst = bytecoder.Huff.Append(dst, e.widths, bytecoder.Quick)
+	dst = bytecoder.AppendSkewed(dst, e.widths)
 	for class := 1; class < classes; class++ {
-		dst = bytecoder.Huff.Append(dst, e.nibbles[class*len(e.widths)*columns:e.cursors.nibbles[class]], bytecoder.Quick)
+		dst = bytecoder.AppendSkewed(dst, e.nibbles[class*len(e.widths)*columns:e.cursors.nibbles[class]])
 	}
 	return append(dst, element.AsBytes(e.lows[:lowWords(e.bit)])...)
 }
@@ -121,7 +121,7 @@ type Decoder struct {
 func (d *Decoder) Reset(r *wire.Reader, count int) error {
 	groups := (count + Group - 1) / Group
 	d.widths, d.done, d.bit = element.Resize(d.widths, groups), 0, 0
-	if err := bytecoder.Huff.Decode(d.widths, r); err != nil {
+	if err := bytecoder.DecodeSkewed(d.widths, r); err != nil {
 		return err
 	}
 	var byWidth [256]int
@@ -143,7 +143,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int) error {
 	d.cursors.nibbles[0] = 0
 	for class := 1; class < classes; class++ {
 		d.cursors.nibbles[class] = d.cursors.nibbles[class-1] + sizes[class-1]
-		if err := bytecoder.Huff.Decode(d.nibbles[d.cursors.nibbles[class]:][:sizes[class]], r); err != nil {
+		if err := bytecoder.DecodeSkewed(d.nibbles[d.cursors.nibbles[class]:][:sizes[class]], r); err != nil {
 			return err
 		}
 	}

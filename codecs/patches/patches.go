@@ -32,8 +32,8 @@ func (l *List) Append(dst []byte) []byte {
 	if dst = wire.AppendCount(dst, len(l.gaps)); len(l.gaps) == 0 {
 		return dst
 	}
-	dst = bytecoder.Huff.Append(dst, l.gaps, bytecoder.Quick)
-	return bytecoder.Huff.Append(wire.AppendCount(dst, len(l.changes)), l.changes, bytecoder.Quick)
+	dst = bytecoder.AppendSkewed(dst, l.gaps)
+	return bytecoder.AppendSkewed(wire.AppendCount(dst, len(l.changes)), l.changes)
 }
 
 // Apply reads a list into l and patches words with it.
@@ -41,11 +41,11 @@ func Apply[W element.Word](l *List, words []W, r *wire.Reader) error {
 	if l.gaps = element.Resize(l.gaps, r.Count(len(words))); len(l.gaps) == 0 {
 		return r.Err()
 	}
-	if err := bytecoder.Huff.Decode(l.gaps, r); err != nil {
+	if err := bytecoder.DecodeSkewed(l.gaps, r); err != nil {
 		return err
 	}
 	l.changes = element.Resize(l.changes, r.Count(binary.MaxVarintLen64*len(l.gaps)))
-	if err := bytecoder.Huff.Decode(l.changes, r); err != nil {
+	if err := bytecoder.DecodeSkewed(l.changes, r); err != nil {
 		return err
 	}
 	gaps, changes := wire.NewReader(l.gaps), wire.NewReader(l.changes)

@@ -14,11 +14,11 @@ const (
 	maxTerms   = (maxWeights + 1 + 3) &^ 3
 )
 
-var (
+const (
 	// samplesPerWeight trades the encoder's time for the noise in its weights.
-	samplesPerWeight = 80
+	samplesPerWeight = 64
 	// memory is how much of the last group's sums a fit keeps, which steadies it.
-	memory = 0.25
+	memory = 0.125
 )
 
 // fitter finds weights by least squares on a sample. Each cell counts less the worse the last weights did on it and the
@@ -126,8 +126,7 @@ func gram(rows, columns []float32, count int) (sums [8]float32) {
 }
 
 // ridge keeps the solution sound where steps depend on each other, as the four around a square do.
-var ridge = 1e-6
-var ridge2 = 1.0
+const ridge = 1e-6
 
 // solve factors the sums by Cholesky's method, with the steps to predict as one more row. It rounds each weight before
 // it solves for the next, so that the rest make up for the rounding.
@@ -137,7 +136,7 @@ func (f *fitter) solve(n int) {
 		for j := range min(i+1, n) {
 			sum := f.sums[i][j]
 			if i == j {
-				sum += float64(ridge*sum) + float64(ridge2*float64(f.floor))
+				sum += float64(ridge*sum) + float64(float64(f.floor)/4)
 			}
 			for k, above := range l[j][:j] {
 				sum -= float64(l[i][k] * above)
