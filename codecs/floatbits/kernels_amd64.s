@@ -72,27 +72,28 @@ avx512_1:
 
 loop_4:
 	VMOVUPS   (BX)(DI*4), Z4
-	VANDPS    table0<>+0(SB), Z4, Z6
-	VPSRLVD   Z0, Z6, Z7
-	VPMAXSD   table1<>+0(SB), Z7, Z7
-	VPMINSD   Z1, Z7, Z7
-	VPSUBD    Z7, Z1, Z8
-	VPADDD    Z8, Z2, Z8
-	VPSUBD    table1<>+0(SB), Z7, Z7
-	VPSLLVD   Z0, Z7, Z7
-	VPSUBD    Z7, Z6, Z6
-	VPSRLVD   Z8, Z6, Z6
-	VPCMPGTD  Z0, Z8, K1
-	VPBLENDMD table2<>+0(SB), Z8, K1, Z5
+	VANDPS    table0<>+0(SB), Z4, Z5
+	VPSRLVD   Z0, Z5, Z6
+	VPMAXSD   table1<>+0(SB), Z6, Z6
+	VPMINSD   Z1, Z6, Z6
+	VPSUBD    Z6, Z1, Z7
+	VPADDD    Z7, Z2, Z7
+	VPSUBD    table1<>+0(SB), Z6, Z6
+	VPSLLVD   Z0, Z6, Z6
+	VPSUBD    Z6, Z5, Z5
+	VPSRLVD   Z7, Z5, Z5
+	VPCMPGTD  Z0, Z7, K1
+	VMOVUPS   Z7, Z6
+	VMOVDQU32 table2<>+0(SB), K1, Z6
 	VPSRAD    $0x1f, Z4, Z7
-	VXORPS    Z7, Z6, Z6
-	VMOVUPS   Z6, (AX)(DI*4)
-	VMOVUPS   table3<>+0(SB), Z6
-	VPSLLVD   Z5, Z6, Z6
-	VANDNPS   Z4, Z6, Z4
+	VXORPS    Z7, Z5, Z5
+	VMOVUPS   Z5, (AX)(DI*4)
+	VMOVUPS   table3<>+0(SB), Z5
+	VPSLLVD   Z6, Z5, Z5
+	VANDNPS   Z4, Z5, Z4
 	VPSRLVD   Z3, Z4, Z4
 	VMOVUPS   Z4, (CX)(DI*4)
-	VPSUBD    Z3, Z5, Z4
+	VPSUBD    Z3, Z6, Z4
 	VMOVUPS   Z4, (DX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -213,37 +214,40 @@ avx512_6:
 	VPSUBD       Z5, Z1, Z7
 	VPCMPEQD     Z5, Z1, K1
 	VPADDD       Z5, Z0, Z1
-	VPBLENDMD    table4<>+0(SB), Z1, K1, Z8
+	VMOVUPS      Z1, Z1
+	VMOVDQU32    table4<>+0(SB), K1, Z1
 	MOVQ         words_len+8(FP), DX
 	XORL         BX, BX
 	JMP          test_10
 
 loop_9:
-	VPADDD    (AX)(BX*4), Z4, Z1
-	VPSRAD    $0x1f, Z1, Z5
-	VXORPS    Z5, Z1, Z5
-	VPSLLVD   Z2, Z5, Z5
-	VANDPS    table0<>+0(SB), Z5, Z5
-	VPADDD    table5<>+0(SB), Z0, Z11
-	VPMINSD   Z6, Z5, Z12
-	VCVTDQ2PS Z12, Z12
-	VPSRLD    $0x17, Z12, Z12
-	VPSUBD    Z12, Z11, Z11
-	VPMINSD   Z8, Z11, Z11
-	VPSLLVD   Z11, Z5, Z5
-	VPSUBD    Z11, Z7, Z12
-	VPSLLVD   Z0, Z12, Z12
-	VPADDD    Z12, Z5, Z5
-	VPADDD    Z11, Z2, Z11
-	VPCMPGTD  Z0, Z11, K1
-	VPBLENDMD table4<>+0(SB), Z5, K1, Z9
-	VANDPS    table6<>+0(SB), Z1, Z1
-	VORPS     Z1, Z9, Z1
-	VMOVUPS   Z1, (AX)(BX*4)
-	VPBLENDMD table2<>+0(SB), Z11, K1, Z10
-	VPSUBD    Z3, Z10, Z1
-	VANDPS    table2<>+0(SB), Z1, Z1
-	VMOVUPS   Z1, (CX)(BX*4)
+	VPADDD    (AX)(BX*4), Z4, Z5
+	VPSRAD    $0x1f, Z5, Z8
+	VXORPS    Z8, Z5, Z8
+	VPSLLVD   Z2, Z8, Z8
+	VANDPS    table0<>+0(SB), Z8, Z8
+	VPADDD    table5<>+0(SB), Z0, Z9
+	VPMINSD   Z6, Z8, Z10
+	VCVTDQ2PS Z10, Z10
+	VPSRLD    $0x17, Z10, Z10
+	VPSUBD    Z10, Z9, Z9
+	VPMINSD   Z1, Z9, Z9
+	VPSLLVD   Z9, Z8, Z8
+	VPSUBD    Z9, Z7, Z10
+	VPSLLVD   Z0, Z10, Z10
+	VPADDD    Z10, Z8, Z8
+	VPADDD    Z9, Z2, Z9
+	VPCMPGTD  Z0, Z9, K1
+	VMOVUPS   Z8, Z8
+	VMOVDQU32 table4<>+0(SB), K1, Z8
+	VANDPS    table6<>+0(SB), Z5, Z5
+	VORPS     Z5, Z8, Z5
+	VMOVUPS   Z5, (AX)(BX*4)
+	VMOVUPS   Z9, Z5
+	VMOVDQU32 table2<>+0(SB), K1, Z5
+	VPSUBD    Z3, Z5, Z5
+	VANDPS    table2<>+0(SB), Z5, Z5
+	VMOVUPS   Z5, (CX)(BX*4)
 	ADDQ      $+16, BX
 
 test_10:

@@ -173,8 +173,9 @@ func GCD(a, b uint64) uint64 {
 // LookUp sets out to the table's entry for each index. An index outside the table gives its last entry.
 func LookUp[W element.Word](out, table []W, indices []int32) {
 	n, last := whole[W](len(out)), uint32(len(table)-1)
-	if n > 0 {
-		lookUpVector(as32(out, n), as32(table, int(last)+1), indices[:n])
+	const piece = 1024 // the kernel makes two passes
+	for start := 0; start < n; start += piece {
+		lookUpVector(as32(out[start:], min(piece, n-start)), as32(table, int(last)+1), indices[start:n])
 	}
 	for i := n; i < len(out); i++ {
 		out[i] = table[min(uint32(indices[i]), last)]

@@ -414,8 +414,9 @@ loop_34:
 	VPMOVZXBD (DX)(SI*1), Z0
 	VPCMPGTD  table1<>+0(SB), Z0, K1
 	VMOVUPS   (AX)(SI*4), Z0
-	VPBLENDMD (CX)(SI*4), Z0, K1, Z1
-	VMOVUPS   Z1, (AX)(SI*4)
+	VMOVUPS   Z0, Z0
+	VMOVDQU32 (CX)(SI*4), K1, Z0
+	VMOVUPS   Z0, (AX)(SI*4)
 	ADDQ      $+16, SI
 
 test_35:
@@ -426,7 +427,7 @@ test_35:
 
 // func lookUpVector(out []byte, table []byte, indices []byte)
 // Requires: AVX, AVX2, AVX512F
-TEXT ·lookUpVector(SB), $96-72
+TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_36
 	MOVQ         out_base+0(FP), AX
@@ -441,37 +442,47 @@ TEXT ·lookUpVector(SB), $96-72
 	JMP          test_38
 
 loop_37:
-	VPMINUD      (CX)(SI*4), Y0, Y1
-	VMOVUPS      Y1, (SP)
-	MOVL         (SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	MOVL         4(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	VPBLENDD     $0x02, Y2, Y1, Y2
-	MOVL         8(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	MOVL         12(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y3
-	VPBLENDD     $0x08, Y3, Y1, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y3
-	MOVL         16(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	MOVL         20(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	VPBLENDD     $0x20, Y2, Y1, Y2
-	MOVL         24(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	MOVL         28(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y4
-	VPBLENDD     $0x80, Y4, Y1, Y4
-	VPBLENDD     $0xc0, Y4, Y2, Y4
-	VPBLENDD     $0xf0, Y4, Y3, Y4
-	VMOVUPS      Y4, (AX)(SI*4)
-	ADDQ         $+8, SI
+	VPMINUD (CX)(SI*4), Y0, Y1
+	VMOVUPS Y1, (AX)(SI*4)
+	ADDQ    $+8, SI
 
 test_38:
 	CMPQ SI, BX
 	JLT  loop_37
+	MOVQ out_len+8(FP), CX
+	XORL BX, BX
+	JMP  test_40
+
+loop_39:
+	MOVL         (AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y0
+	MOVL         4(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y1
+	VPBLENDD     $0x02, Y1, Y0, Y0
+	MOVL         8(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y1
+	MOVL         12(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVL         16(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y1
+	MOVL         20(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVL         24(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y2
+	MOVL         28(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Y3
+	VPBLENDD     $0x80, Y3, Y2, Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)(BX*4)
+	ADDQ         $+8, BX
+
+test_40:
+	CMPQ BX, CX
+	JLT  loop_39
 	VZEROUPPER
 	RET
 
@@ -479,70 +490,81 @@ avx512_36:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
+	MOVL         $0x000000f0, BX
+	KMOVW        BX, K1
+	MOVL         $0x00000f00, BX
+	KMOVW        BX, K2
+	MOVL         $0x0000f000, BX
+	KMOVW        BX, K3
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K4
+	MOVL         $0x0000cccc, BX
+	KMOVW        BX, K5
 	MOVQ         table_len+32(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VPSUBD       table3<>+0(SB), Z0, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_40
+	JMP          test_42
 
-loop_39:
-	VPMINUD      (CX)(SI*4), Z0, Z2
-	VMOVUPS      Z2, 32(SP)
-	MOVL         32(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	MOVL         36(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	VPBLENDD     $0x02, Y1, Y2, Y1
-	MOVL         40(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y3
-	MOVL         44(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	VPBLENDD     $0x08, Y2, Y3, Y2
-	VPBLENDD     $0x0c, Y2, Y1, Y2
-	MOVL         48(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	MOVL         52(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y3
-	VPBLENDD     $0x20, Y3, Y1, Y3
-	MOVL         56(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y4
-	MOVL         60(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y1
-	VPBLENDD     $0x80, Y1, Y4, Y1
-	VPBLENDD     $0xc0, Y1, Y3, Y1
-	VPBLENDD     $0xf0, Y1, Y2, Y1
-	MOVL         64(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	MOVL         68(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y3
-	MOVL         72(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	MOVL         76(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y4
-	VPBLENDD     $0x08, Y4, Y2, Y4
-	VPBLENDD     $0x0c, Y4, Y3, Y4
-	MOVL         80(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	MOVL         84(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y3
-	VPBLENDD     $0x20, Y3, Y2, Y3
-	MOVL         88(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y2
-	MOVL         92(SP), DI
-	VPBROADCASTD (DX)(DI*4), Y5
-	VPBLENDD     $0x80, Y5, Y2, Y5
-	VPBLENDD     $0xc0, Y5, Y3, Y5
-	VPBLENDD     $0xf0, Y5, Y4, Y5
-	VINSERTI64X4 $0x01, Y5, Z1, Z2
-	VMOVUPS      Z2, (AX)(SI*4)
-	ADDQ         $+16, SI
+loop_41:
+	VPMINUD (CX)(SI*4), Z0, Z1
+	VMOVUPS Z1, (AX)(SI*4)
+	ADDQ    $+16, SI
 
-test_40:
+test_42:
 	CMPQ SI, BX
-	JLT  loop_39
+	JLT  loop_41
+	MOVQ out_len+8(FP), CX
+	XORL BX, BX
+	JMP  test_44
+
+loop_43:
+	MOVL         (AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Z0
+	MOVL         16(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K1, Z0
+	MOVL         32(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K2, Z0
+	MOVL         48(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K3, Z0
+	MOVL         4(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Z1
+	MOVL         20(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K1, Z1
+	MOVL         36(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K2, Z1
+	MOVL         52(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K3, Z1
+	VMOVUPS      Z0, Z0
+	VMOVDQU32    Z1, K4, Z0
+	MOVL         8(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Z1
+	MOVL         24(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K1, Z1
+	MOVL         40(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K2, Z1
+	MOVL         56(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K3, Z1
+	MOVL         12(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), Z2
+	MOVL         28(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K1, Z2
+	MOVL         44(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K2, Z2
+	MOVL         60(AX)(BX*4), SI
+	VPBROADCASTD (DX)(SI*4), K3, Z2
+	VMOVUPS      Z1, Z1
+	VMOVDQU32    Z2, K4, Z1
+	VMOVUPS      Z0, Z0
+	VMOVDQU32    Z1, K5, Z0
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $+16, BX
+
+test_44:
+	CMPQ BX, CX
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
@@ -560,7 +582,7 @@ GLOBL table3<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_41
+	JEQ          avx512_45
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -571,22 +593,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_43
+	JMP          test_47
 
-loop_42:
+loop_46:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_43:
+test_47:
 	CMPQ BX, DX
-	JLT  loop_42
+	JLT  loop_46
 	VZEROUPPER
 	RET
 
-avx512_41:
+avx512_45:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -597,18 +619,18 @@ avx512_41:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_45
+	JMP          test_49
 
-loop_44:
+loop_48:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_45:
+test_49:
 	CMPQ BX, DX
-	JLT  loop_44
+	JLT  loop_48
 	VZEROUPPER
 	RET
 
@@ -616,7 +638,7 @@ test_45:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_46
+	JEQ          avx512_50
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -627,9 +649,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_48
+	JMP          test_52
 
-loop_47:
+loop_51:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -638,13 +660,13 @@ loop_47:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_48:
+test_52:
 	CMPQ BX, DX
-	JLT  loop_47
+	JLT  loop_51
 	VZEROUPPER
 	RET
 
-avx512_46:
+avx512_50:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -655,17 +677,17 @@ avx512_46:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_50
+	JMP          test_54
 
-loop_49:
+loop_53:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_50:
+test_54:
 	CMPQ BX, DX
-	JLT  loop_49
+	JLT  loop_53
 	VZEROUPPER
 	RET
 
@@ -693,7 +715,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_51
+	JEQ          avx512_55
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -704,22 +726,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_53
+	JMP          test_57
 
-loop_52:
+loop_56:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_53:
+test_57:
 	CMPQ BX, DX
-	JLT  loop_52
+	JLT  loop_56
 	VZEROUPPER
 	RET
 
-avx512_51:
+avx512_55:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -730,18 +752,18 @@ avx512_51:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_55
+	JMP          test_59
 
-loop_54:
+loop_58:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_55:
+test_59:
 	CMPQ BX, DX
-	JLT  loop_54
+	JLT  loop_58
 	VZEROUPPER
 	RET
 
@@ -749,7 +771,7 @@ test_55:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_56
+	JEQ          avx512_60
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -760,9 +782,9 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_58
+	JMP          test_62
 
-loop_57:
+loop_61:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table6<>+0(SB), Y2, Y2
@@ -770,13 +792,13 @@ loop_57:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_58:
+test_62:
 	CMPQ BX, DX
-	JLT  loop_57
+	JLT  loop_61
 	VZEROUPPER
 	RET
 
-avx512_56:
+avx512_60:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -787,17 +809,17 @@ avx512_56:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_60
+	JMP          test_64
 
-loop_59:
+loop_63:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_60:
+test_64:
 	CMPQ BX, DX
-	JLT  loop_59
+	JLT  loop_63
 	VZEROUPPER
 	RET
 
@@ -815,7 +837,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_61
+	JEQ          avx512_65
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -826,22 +848,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_63
+	JMP          test_67
 
-loop_62:
+loop_66:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_63:
+test_67:
 	CMPQ BX, DX
-	JLT  loop_62
+	JLT  loop_66
 	VZEROUPPER
 	RET
 
-avx512_61:
+avx512_65:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -852,18 +874,18 @@ avx512_61:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_65
+	JMP          test_69
 
-loop_64:
+loop_68:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_65:
+test_69:
 	CMPQ BX, DX
-	JLT  loop_64
+	JLT  loop_68
 	VZEROUPPER
 	RET
 
@@ -871,7 +893,7 @@ test_65:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_66
+	JEQ          avx512_70
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -882,21 +904,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_68
+	JMP          test_72
 
-loop_67:
+loop_71:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_68:
+test_72:
 	CMPQ BX, DX
-	JLT  loop_67
+	JLT  loop_71
 	VZEROUPPER
 	RET
 
-avx512_66:
+avx512_70:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -907,17 +929,17 @@ avx512_66:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_70
+	JMP          test_74
 
-loop_69:
+loop_73:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_70:
+test_74:
 	CMPQ BX, DX
-	JLT  loop_69
+	JLT  loop_73
 	VZEROUPPER
 	RET
 
@@ -929,9 +951,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_72
+	JMP  test_76
 
-loop_71:
+loop_75:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -949,9 +971,9 @@ loop_71:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_72:
+test_76:
 	CMPQ SI, BX
-	JLT  loop_71
+	JLT  loop_75
 	VZEROUPPER
 	RET
 
@@ -963,9 +985,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_74
+	JMP  test_78
 
-loop_73:
+loop_77:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1001,9 +1023,9 @@ loop_73:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_74:
+test_78:
 	CMPQ SI, BX
-	JLT  loop_73
+	JLT  loop_77
 	VZEROUPPER
 	RET
 
@@ -1015,9 +1037,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_76
+	JMP  test_80
 
-loop_75:
+loop_79:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1065,9 +1087,9 @@ loop_75:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_76:
+test_80:
 	CMPQ SI, BX
-	JLT  loop_75
+	JLT  loop_79
 	VZEROUPPER
 	RET
 
@@ -1079,9 +1101,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_78
+	JMP  test_82
 
-loop_77:
+loop_81:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1169,8 +1191,8 @@ loop_77:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_78:
+test_82:
 	CMPQ SI, BX
-	JLT  loop_77
+	JLT  loop_81
 	VZEROUPPER
 	RET

@@ -27,7 +27,7 @@ func appendMax(dst []byte, f *field.Field) []byte {
 		return dst
 	}
 	middle := len(dst)
-	return Shorter(mixing.Append(append(dst, byMixing), f), start, middle)
+	return wire.Shorter(mixing.Append(append(dst, byMixing), f), start, middle)
 }
 
 // parseMax splits what appendMax wrote. thinned is nil, or the description of the thinning.

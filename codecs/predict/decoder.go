@@ -12,6 +12,12 @@ import (
 // maxBand is the most rows that decode at once.
 const maxBand = 2 * simd.Lanes
 
+// runUp is how many cells before a row the kernel starts.
+const runUp = 2
+
+// minStride keeps the tiles in which the kernel turns rows into lanes from overlapping.
+const minStride = 8 + 2
+
 // laneWeights has each row's weights for the near taps: the even rows of a band, then the odd ones.
 type laneWeights [2][len(nearTaps)][simd.Lanes][2]int16
 
@@ -59,7 +65,7 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 		d.prepareBand(coder, first, rows)
 		above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
 		if d.band[d.stride-1] = noLeft | noUp; vector {
-			wavefrontVector(d.band, d.gradients[above-4:], d.stride, d.stride, rows, &d.lanes)
+			wavefrontVector(d.band, d.gradients[above-runUp:], d.stride, d.stride, rows, &d.lanes)
 			d.storeBand(rows, false)
 		} else {
 			d.storeBand(rows, true)
@@ -78,7 +84,7 @@ func (d *Decoder) bandHeight() (rows int, vector bool) {
 	if d.lags != [2]int{} {
 		rows = min(rows, d.Rows)
 	}
-	if simd.Active == simd.Portable || d.stride < simd.Lanes || rows < 4 {
+	if simd.Active == simd.Portable || d.stride < minStride || rows < 4 {
 		return 1, false
 	}
 	return rows, true

@@ -86,7 +86,7 @@ DATA table1<>+56(SB)/8, $0xffff0000ffff0000
 GLOBL table1<>(SB), RODATA|NOPTR, $64
 
 // func filterVector(sums []byte, gradients []byte, at int, taps []byte)
-// Requires: AVX, AVX2, AVX512BW, AVX512F
+// Requires: AVX, AVX2, AVX512F, AVX512VNNI
 TEXT ·filterVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ  avx512_6
@@ -159,14 +159,10 @@ loop_11:
 loop_13:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Z4
-	VPMADDWD     (CX)(R9*4), Z4, Z5
-	VPADDD       Z5, Z0, Z0
-	VPMADDWD     64(CX)(R9*4), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     128(CX)(R9*4), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     192(CX)(R9*4), Z4, Z4
-	VPADDD       Z4, Z3, Z3
+	VPDPWSSD     (CX)(R9*4), Z4, Z0
+	VPDPWSSD     64(CX)(R9*4), Z4, Z1
+	VPDPWSSD     128(CX)(R9*4), Z4, Z2
+	VPDPWSSD     192(CX)(R9*4), Z4, Z3
 	ADDQ         $+1, R8
 
 test_14:
@@ -246,19 +242,21 @@ loop_18:
 	VMOVUPS   (AX)(DI*4), Z0
 	VPSRLD    $0x0c, Z0, Z0
 	VPADDD    (DX)(DI*4), Z0, Z0
-	VPMOVZXBD (BX)(DI*1), Z3
-	VPTESTMD  table4<>+0(SB), Z3, K1
-	VPBLENDMD (CX)(DI*4), Z0, K1, Z1
-	VMOVUPS   4(DX)(DI*4), Z0
-	VPSUBD    Z1, Z0, Z0
+	VPMOVZXBD (BX)(DI*1), Z1
+	VPTESTMD  table4<>+0(SB), Z1, K1
+	VMOVUPS   Z0, Z0
+	VMOVDQU32 (CX)(DI*4), K1, Z0
+	VMOVUPS   4(DX)(DI*4), Z2
+	VPSUBD    Z0, Z2, Z0
 	VPSLLD    $0x0c, Z0, Z0
 	VPSRAD    $0x0c, Z0, Z0
-	VPTESTMD  table5<>+0(SB), Z3, K1
-	VPADDD    Z0, Z0, Z3
+	VPTESTMD  table5<>+0(SB), Z1, K1
+	VPADDD    Z0, Z0, Z1
 	VPSRAD    $0x1f, Z0, Z0
-	VXORPS    Z0, Z3, Z0
-	VPBLENDMD table3<>+0(SB), Z0, K1, Z2
-	VMOVUPS   Z2, (AX)(DI*4)
+	VXORPS    Z0, Z1, Z0
+	VMOVUPS   Z0, Z0
+	VMOVDQU32 table3<>+0(SB), K1, Z0
+	VMOVUPS   Z0, (AX)(DI*4)
 	ADDQ      $+16, DI
 
 test_19:
@@ -343,15 +341,16 @@ loop_23:
 	VPMOVZXBD (DX)(SI*1), Z0
 	VPTESTMD  table4<>+0(SB), Z0, K1
 	VMOVUPS   (AX)(SI*4), Z1
-	VPBLENDMD table3<>+0(SB), Z1, K1, Z2
-	VMOVUPS   (CX)(SI*4), Z1
-	VPSRLD    $0x01, Z1, Z3
-	VPSLLD    $0x1f, Z1, Z1
-	VPSRAD    $0x1f, Z1, Z1
-	VXORPS    Z1, Z3, Z1
-	VPSLLD    $0x0c, Z1, Z1
-	VPADDD    Z0, Z1, Z0
-	VPADDD    Z2, Z0, Z0
+	VMOVUPS   Z1, Z1
+	VMOVDQU32 table3<>+0(SB), K1, Z1
+	VMOVUPS   (CX)(SI*4), Z2
+	VPSRLD    $0x01, Z2, Z3
+	VPSLLD    $0x1f, Z2, Z2
+	VPSRAD    $0x1f, Z2, Z2
+	VXORPS    Z2, Z3, Z2
+	VPSLLD    $0x0c, Z2, Z2
+	VPADDD    Z0, Z2, Z0
+	VPADDD    Z1, Z0, Z0
 	VMOVUPS   Z0, (AX)(SI*4)
 	ADDQ      $+16, SI
 
@@ -362,488 +361,892 @@ test_24:
 	RET
 
 // func wavefrontVector(cells []byte, aboveGradients []byte, first int, stride int, rows int, weights *byte)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
-TEXT ·wavefrontVector(SB), $1824-80
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·wavefrontVector(SB), $2240-80
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_25
 	MOVQ         stride+56(FP), CX
 	MOVQ         rows+64(FP), DX
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         first+48(FP), BX
-	LEAQ         -16(AX)(BX*4), AX
+	LEAQ         -8(AX)(BX*4), AX
 	MOVQ         aboveGradients_base+24(FP), BX
 	MOVQ         CX, SI
+	XORL         DI, DI
 	NEGQ         SI
 	LEAQ         (AX)(SI*4), SI
-	XORL         DI, DI
 	LEAQ         -8(DI)(CX*4), DI
-	LEAQ         1(CX)(DX*2), R8
+	LEAQ         -1(CX)(DX*2), R8
 	VMOVQ        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       table6<>+0(SB), Y0, Y0
-	VMOVUPS      Y0, (SP)
-	MOVQ         weights+72(FP), CX
-	VMOVUPS      table3<>+0(SB), Y0
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         weights+72(FP), R9
+	VMOVUPS      table7<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     Y0, Y1, Y1
+	VMOVUPS      table8<>+0(SB), Y2
+	VPADDD       Y0, Y0, Y0
+	VPSUBD       Y0, Y2, Y0
+	VMOVUPS      table3<>+0(SB), Y2
+	VBLENDVPS    Y1, Y0, Y2, Y0
 	VMOVUPS      table3<>+0(SB), Y1
-	VMOVUPS      table7<>+0(SB), Y2
-	VMOVUPS      table8<>+0(SB), Y3
-	VPADDD       Y2, Y2, Y4
-	VPSUBD       Y4, Y3, Y3
-	VMOVQ        DX, X4
-	VPBROADCASTD X4, Y4
-	VPCMPGTD     Y2, Y4, Y2
-	VMOVUPS      table3<>+0(SB), Y4
-	VBLENDVPS    Y2, Y3, Y4, Y2
-	VMOVUPS      Y2, 32(SP)
 	VMOVUPS      table3<>+0(SB), Y2
 	VMOVUPS      table3<>+0(SB), Y3
-	VMOVUPS      table9<>+0(SB), Y4
-	VMOVUPS      table8<>+0(SB), Y5
-	VPADDD       Y4, Y4, Y6
-	VPSUBD       Y6, Y5, Y5
-	VMOVQ        DX, X6
-	VPBROADCASTD X6, Y6
-	VPCMPGTD     Y4, Y6, Y4
-	VMOVUPS      table3<>+0(SB), Y6
-	VBLENDVPS    Y4, Y5, Y6, Y4
-	VMOVUPS      Y4, 320(SP)
+	VMOVUPS      Y3, 64(CX)
+	VMOVUPS      table3<>+0(SB), Y3
+	VMOVUPS      Y3, 128(CX)
+	VMOVUPS      table3<>+0(SB), Y3
+	VMOVUPS      Y3, 192(CX)
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 256(CX)
+	VMOVUPS      table9<>+0(SB), Y0
+	VMOVQ        DX, X3
+	VPBROADCASTD X3, Y3
+	VPCMPGTD     Y0, Y3, Y3
+	VMOVUPS      table8<>+0(SB), Y4
+	VPADDD       Y0, Y0, Y0
+	VPSUBD       Y0, Y4, Y0
+	VMOVUPS      table3<>+0(SB), Y4
+	VBLENDVPS    Y3, Y0, Y4, Y0
+	VMOVUPS      table3<>+0(SB), Y3
+	VMOVUPS      table3<>+0(SB), Y4
+	VMOVUPS      table3<>+0(SB), Y5
+	VMOVUPS      Y5, 576(CX)
+	VMOVUPS      table3<>+0(SB), Y5
+	VMOVUPS      Y5, 640(CX)
+	VMOVUPS      table3<>+0(SB), Y5
+	VMOVUPS      Y5, 704(CX)
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y0, 768(CX)
 	XORL         DX, DX
-	JMP          test_27
 
 loop_26:
-	LEAQ           (AX)(DX*4), R9
-	VBROADCASTI128 (R9), Y4
-	VINSERTI128    $0x01, (R9)(DI*8), Y4, Y4
-	LEAQ           (R9)(DI*2), R9
-	VBROADCASTI128 (R9), Y5
-	VINSERTI128    $0x01, (R9)(DI*8), Y5, Y5
-	LEAQ           (R9)(DI*2), R9
-	VBROADCASTI128 (R9), Y6
-	VINSERTI128    $0x01, (R9)(DI*8), Y6, Y6
-	LEAQ           (R9)(DI*2), R9
-	VBROADCASTI128 (R9), Y7
-	VINSERTI128    $0x01, (R9)(DI*8), Y7, Y7
-	LEAQ           (R9)(DI*2), R9
-	VPUNPCKLDQ     Y5, Y4, Y8
-	VPUNPCKHDQ     Y5, Y4, Y4
-	VPUNPCKLDQ     Y7, Y6, Y5
-	VPUNPCKHDQ     Y7, Y6, Y6
-	VPUNPCKLQDQ    Y5, Y8, Y7
-	VPUNPCKHQDQ    Y5, Y8, Y5
-	VPUNPCKLQDQ    Y6, Y4, Y8
-	VPUNPCKHQDQ    Y6, Y4, Y4
-	VMOVUPS        Y7, 64(SP)
-	VMOVUPS        Y5, 96(SP)
-	VMOVUPS        Y8, 128(SP)
-	VMOVUPS        Y4, 160(SP)
-	LEAQ           (AX)(DX*4), R9
-	ADDQ           DI, R9
-	VBROADCASTI128 (R9), Y4
-	VINSERTI128    $0x01, (R9)(DI*8), Y4, Y4
-	LEAQ           (R9)(DI*2), R9
-	VBROADCASTI128 (R9), Y5
-	VINSERTI128    $0x01, (R9)(DI*8), Y5, Y5
-	LEAQ           (R9)(DI*2), R9
-	VBROADCASTI128 (R9), Y6
-	VINSERTI128    $0x01, (R9)(DI*8), Y6, Y6
-	LEAQ           (R9)(DI*2), R9
-	VBROADCASTI128 (R9), Y7
-	VINSERTI128    $0x01, (R9)(DI*8), Y7, Y7
-	LEAQ           (R9)(DI*2), R9
-	VPUNPCKLDQ     Y5, Y4, Y8
-	VPUNPCKHDQ     Y5, Y4, Y4
-	VPUNPCKLDQ     Y7, Y6, Y5
-	VPUNPCKHDQ     Y7, Y6, Y6
-	VPUNPCKLQDQ    Y5, Y8, Y7
-	VPUNPCKHQDQ    Y5, Y8, Y5
-	VPUNPCKLQDQ    Y6, Y4, Y8
-	VPUNPCKHQDQ    Y6, Y4, Y4
-	VMOVUPS        Y7, 352(SP)
-	VMOVUPS        Y5, 384(SP)
-	VMOVUPS        Y8, 416(SP)
-	VMOVUPS        Y4, 448(SP)
-	VPSRLD         $0x0c, Y2, Y4
-	VPBROADCASTD   4(SI)(DX*4), Y5
-	VINSERTI128    $0x01, X4, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y4, Y4
-	VPSLLD         $0x0c, Y4, Y4
-	VPBROADCASTD   4(BX)(DX*4), Y5
-	VINSERTI128    $0x01, X3, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y3, Y5
-	VMOVUPS        64(SP), Y6
-	VMOVUPS        224(SP), Y7
-	VMOVUPS        256(SP), Y8
-	VPMADDWD       64(CX), Y8, Y8
-	VMOVUPS        288(SP), Y9
-	VPMADDWD       128(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y4, 192(SP)
-	VMOVUPS        Y5, 256(SP)
-	VPADDD         Y6, Y8, Y4
-	VPADDD         Y0, Y4, Y4
-	VPMADDWD       (CX), Y1, Y8
-	VPADDD         Y8, Y4, Y4
-	VPMADDWD       192(CX), Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSLLD         $0x1f, Y6, Y5
-	VPADDD         Y7, Y6, Y8
-	VBLENDVPS      Y5, Y8, Y4, Y4
-	VPSUBD         Y0, Y4, Y5
-	VPSRLD         $0x0c, Y5, Y5
-	VPSUBD         Y7, Y4, Y7
-	VPSLLD         $0x04, Y7, Y7
-	VPBLENDW       $0xaa, Y7, Y5, Y5
-	VMOVUPS        table0<>+0(SB), Y7
-	VPERMILPS      Y6, Y7, Y7
-	VANDPS         Y7, Y5, Y5
-	VMOVUPS        (SP), Y7
-	VMOVUPS        32(SP), Y8
-	VPADDD         table3<>+0(SB), Y8, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPSRLD         $0x0c, Y4, Y8
-	VBLENDVPS      Y7, Y8, Y6, Y6
-	VMOVUPS        Y6, 64(SP)
-	VANDPS         table10<>+0(SB), Y4, Y4
-	VMOVUPS        352(SP), Y6
-	VMOVUPS        512(SP), Y7
-	VMOVUPS        544(SP), Y8
-	VPMADDWD       320(CX), Y8, Y8
-	VMOVUPS        576(SP), Y9
-	VPMADDWD       384(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y0, 480(SP)
-	VMOVUPS        Y1, 544(SP)
-	VPADDD         Y6, Y8, Y0
-	VPADDD         Y2, Y0, Y0
-	VPMADDWD       256(CX), Y3, Y3
-	VPADDD         Y3, Y0, Y0
-	VPMADDWD       448(CX), Y1, Y1
-	VPADDD         Y1, Y0, Y0
-	VPSLLD         $0x1f, Y6, Y1
-	VPADDD         Y7, Y6, Y3
-	VBLENDVPS      Y1, Y3, Y0, Y0
-	VPSUBD         Y2, Y0, Y1
-	VPSRLD         $0x0c, Y1, Y1
-	VPSUBD         Y7, Y0, Y2
-	VPSLLD         $0x04, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVUPS        table0<>+0(SB), Y2
-	VPERMILPS      Y6, Y2, Y2
-	VANDPS         Y2, Y1, Y3
-	VMOVUPS        (SP), Y1
-	VMOVUPS        320(SP), Y2
-	VPADDD         table3<>+0(SB), Y2, Y2
-	VPCMPGTD       Y2, Y1, Y1
-	VPSRLD         $0x0c, Y0, Y2
-	VBLENDVPS      Y1, Y2, Y6, Y1
-	VMOVUPS        Y1, 352(SP)
-	VANDPS         table10<>+0(SB), Y0, Y2
-	VMOVUPS        Y4, Y0
-	VMOVUPS        Y5, Y1
-	VMOVUPS        Y2, Y2
-	VMOVUPS        Y3, Y3
-	VPSRLD         $0x0c, Y2, Y4
-	VPBROADCASTD   8(SI)(DX*4), Y5
-	VINSERTI128    $0x01, X4, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y4, Y4
-	VPSLLD         $0x0c, Y4, Y4
-	VPBROADCASTD   8(BX)(DX*4), Y5
-	VINSERTI128    $0x01, X3, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y3, Y5
-	VMOVUPS        96(SP), Y6
-	VMOVUPS        192(SP), Y7
-	VMOVUPS        288(SP), Y8
-	VPMADDWD       64(CX), Y8, Y8
-	VMOVUPS        256(SP), Y9
-	VPMADDWD       128(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y4, 224(SP)
-	VMOVUPS        Y5, 288(SP)
-	VPADDD         Y6, Y8, Y4
-	VPADDD         Y0, Y4, Y4
-	VPMADDWD       (CX), Y1, Y8
-	VPADDD         Y8, Y4, Y4
-	VPMADDWD       192(CX), Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSLLD         $0x1f, Y6, Y5
-	VPADDD         Y7, Y6, Y8
-	VBLENDVPS      Y5, Y8, Y4, Y4
-	VPSUBD         Y0, Y4, Y5
-	VPSRLD         $0x0c, Y5, Y5
-	VPSUBD         Y7, Y4, Y7
-	VPSLLD         $0x04, Y7, Y7
-	VPBLENDW       $0xaa, Y7, Y5, Y5
-	VMOVUPS        table0<>+0(SB), Y7
-	VPERMILPS      Y6, Y7, Y7
-	VANDPS         Y7, Y5, Y5
-	VMOVUPS        (SP), Y7
-	VMOVUPS        32(SP), Y8
-	VPADDD         table4<>+0(SB), Y8, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPSRLD         $0x0c, Y4, Y8
-	VBLENDVPS      Y7, Y8, Y6, Y6
-	VMOVUPS        Y6, 96(SP)
-	VANDPS         table10<>+0(SB), Y4, Y4
-	VMOVUPS        384(SP), Y6
-	VMOVUPS        480(SP), Y7
-	VMOVUPS        576(SP), Y8
-	VPMADDWD       320(CX), Y8, Y8
-	VMOVUPS        544(SP), Y9
-	VPMADDWD       384(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y0, 512(SP)
-	VMOVUPS        Y1, 576(SP)
-	VPADDD         Y6, Y8, Y0
-	VPADDD         Y2, Y0, Y0
-	VPMADDWD       256(CX), Y3, Y3
-	VPADDD         Y3, Y0, Y0
-	VPMADDWD       448(CX), Y1, Y1
-	VPADDD         Y1, Y0, Y0
-	VPSLLD         $0x1f, Y6, Y1
-	VPADDD         Y7, Y6, Y3
-	VBLENDVPS      Y1, Y3, Y0, Y0
-	VPSUBD         Y2, Y0, Y1
-	VPSRLD         $0x0c, Y1, Y1
-	VPSUBD         Y7, Y0, Y2
-	VPSLLD         $0x04, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVUPS        table0<>+0(SB), Y2
-	VPERMILPS      Y6, Y2, Y2
-	VANDPS         Y2, Y1, Y3
-	VMOVUPS        (SP), Y1
-	VMOVUPS        320(SP), Y2
-	VPADDD         table4<>+0(SB), Y2, Y2
-	VPCMPGTD       Y2, Y1, Y1
-	VPSRLD         $0x0c, Y0, Y2
-	VBLENDVPS      Y1, Y2, Y6, Y1
-	VMOVUPS        Y1, 384(SP)
-	VANDPS         table10<>+0(SB), Y0, Y2
-	VMOVUPS        Y4, Y0
-	VMOVUPS        Y5, Y1
-	VMOVUPS        Y2, Y2
-	VMOVUPS        Y3, Y3
-	VPSRLD         $0x0c, Y2, Y4
-	VPBROADCASTD   12(SI)(DX*4), Y5
-	VINSERTI128    $0x01, X4, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y4, Y4
-	VPSLLD         $0x0c, Y4, Y4
-	VPBROADCASTD   12(BX)(DX*4), Y5
-	VINSERTI128    $0x01, X3, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y3, Y5
-	VMOVUPS        128(SP), Y6
-	VMOVUPS        224(SP), Y7
-	VMOVUPS        256(SP), Y8
-	VPMADDWD       64(CX), Y8, Y8
-	VMOVUPS        288(SP), Y9
-	VPMADDWD       128(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y4, 192(SP)
-	VMOVUPS        Y5, 256(SP)
-	VPADDD         Y6, Y8, Y4
-	VPADDD         Y0, Y4, Y4
-	VPMADDWD       (CX), Y1, Y8
-	VPADDD         Y8, Y4, Y4
-	VPMADDWD       192(CX), Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSLLD         $0x1f, Y6, Y5
-	VPADDD         Y7, Y6, Y8
-	VBLENDVPS      Y5, Y8, Y4, Y4
-	VPSUBD         Y0, Y4, Y5
-	VPSRLD         $0x0c, Y5, Y5
-	VPSUBD         Y7, Y4, Y7
-	VPSLLD         $0x04, Y7, Y7
-	VPBLENDW       $0xaa, Y7, Y5, Y5
-	VMOVUPS        table0<>+0(SB), Y7
-	VPERMILPS      Y6, Y7, Y7
-	VANDPS         Y7, Y5, Y5
-	VMOVUPS        (SP), Y7
-	VMOVUPS        32(SP), Y8
-	VPADDD         table11<>+0(SB), Y8, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPSRLD         $0x0c, Y4, Y8
-	VBLENDVPS      Y7, Y8, Y6, Y6
-	VMOVUPS        Y6, 128(SP)
-	VANDPS         table10<>+0(SB), Y4, Y4
-	VMOVUPS        416(SP), Y6
-	VMOVUPS        512(SP), Y7
-	VMOVUPS        544(SP), Y8
-	VPMADDWD       320(CX), Y8, Y8
-	VMOVUPS        576(SP), Y9
-	VPMADDWD       384(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y0, 480(SP)
-	VMOVUPS        Y1, 544(SP)
-	VPADDD         Y6, Y8, Y0
-	VPADDD         Y2, Y0, Y0
-	VPMADDWD       256(CX), Y3, Y3
-	VPADDD         Y3, Y0, Y0
-	VPMADDWD       448(CX), Y1, Y1
-	VPADDD         Y1, Y0, Y0
-	VPSLLD         $0x1f, Y6, Y1
-	VPADDD         Y7, Y6, Y3
-	VBLENDVPS      Y1, Y3, Y0, Y0
-	VPSUBD         Y2, Y0, Y1
-	VPSRLD         $0x0c, Y1, Y1
-	VPSUBD         Y7, Y0, Y2
-	VPSLLD         $0x04, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVUPS        table0<>+0(SB), Y2
-	VPERMILPS      Y6, Y2, Y2
-	VANDPS         Y2, Y1, Y3
-	VMOVUPS        (SP), Y1
-	VMOVUPS        320(SP), Y2
-	VPADDD         table11<>+0(SB), Y2, Y2
-	VPCMPGTD       Y2, Y1, Y1
-	VPSRLD         $0x0c, Y0, Y2
-	VBLENDVPS      Y1, Y2, Y6, Y1
-	VMOVUPS        Y1, 416(SP)
-	VANDPS         table10<>+0(SB), Y0, Y2
-	VMOVUPS        Y4, Y0
-	VMOVUPS        Y5, Y1
-	VMOVUPS        Y2, Y2
-	VMOVUPS        Y3, Y3
-	VPSRLD         $0x0c, Y2, Y4
-	VPBROADCASTD   16(SI)(DX*4), Y5
-	VINSERTI128    $0x01, X4, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y4, Y4
-	VPSLLD         $0x0c, Y4, Y4
-	VPBROADCASTD   16(BX)(DX*4), Y5
-	VINSERTI128    $0x01, X3, Y5, Y5
-	VPALIGNR       $0x0c, Y5, Y3, Y5
-	VMOVUPS        160(SP), Y6
-	VMOVUPS        192(SP), Y7
-	VMOVUPS        288(SP), Y8
-	VPMADDWD       64(CX), Y8, Y8
-	VMOVUPS        256(SP), Y9
-	VPMADDWD       128(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y4, 224(SP)
-	VMOVUPS        Y5, 288(SP)
-	VPADDD         Y6, Y8, Y4
-	VPADDD         Y0, Y4, Y4
-	VPMADDWD       (CX), Y1, Y8
-	VPADDD         Y8, Y4, Y4
-	VPMADDWD       192(CX), Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSLLD         $0x1f, Y6, Y5
-	VPADDD         Y7, Y6, Y8
-	VBLENDVPS      Y5, Y8, Y4, Y4
-	VPSUBD         Y0, Y4, Y5
-	VPSRLD         $0x0c, Y5, Y5
-	VPSUBD         Y7, Y4, Y7
-	VPSLLD         $0x04, Y7, Y7
-	VPBLENDW       $0xaa, Y7, Y5, Y5
-	VMOVUPS        table0<>+0(SB), Y7
-	VPERMILPS      Y6, Y7, Y7
-	VANDPS         Y7, Y5, Y5
-	VMOVUPS        (SP), Y7
-	VMOVUPS        32(SP), Y8
-	VPADDD         table12<>+0(SB), Y8, Y8
-	VPCMPGTD       Y8, Y7, Y7
-	VPSRLD         $0x0c, Y4, Y8
-	VBLENDVPS      Y7, Y8, Y6, Y6
-	VMOVUPS        Y6, 160(SP)
-	VANDPS         table10<>+0(SB), Y4, Y4
-	VMOVUPS        448(SP), Y6
-	VMOVUPS        480(SP), Y7
-	VMOVUPS        576(SP), Y8
-	VPMADDWD       320(CX), Y8, Y8
-	VMOVUPS        544(SP), Y9
-	VPMADDWD       384(CX), Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VMOVUPS        Y0, 512(SP)
-	VMOVUPS        Y1, 576(SP)
-	VPADDD         Y6, Y8, Y0
-	VPADDD         Y2, Y0, Y0
-	VPMADDWD       256(CX), Y3, Y3
-	VPADDD         Y3, Y0, Y0
-	VPMADDWD       448(CX), Y1, Y1
-	VPADDD         Y1, Y0, Y0
-	VPSLLD         $0x1f, Y6, Y1
-	VPADDD         Y7, Y6, Y3
-	VBLENDVPS      Y1, Y3, Y0, Y0
-	VPSUBD         Y2, Y0, Y1
-	VPSRLD         $0x0c, Y1, Y1
-	VPSUBD         Y7, Y0, Y2
-	VPSLLD         $0x04, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVUPS        table0<>+0(SB), Y2
-	VPERMILPS      Y6, Y2, Y2
-	VANDPS         Y2, Y1, Y3
-	VMOVUPS        (SP), Y1
-	VMOVUPS        320(SP), Y2
-	VPADDD         table12<>+0(SB), Y2, Y2
-	VPCMPGTD       Y2, Y1, Y1
-	VPSRLD         $0x0c, Y0, Y2
-	VBLENDVPS      Y1, Y2, Y6, Y1
-	VMOVUPS        Y1, 448(SP)
-	VANDPS         table10<>+0(SB), Y0, Y2
-	VMOVUPS        Y4, Y0
-	VMOVUPS        Y5, Y1
-	VMOVUPS        Y2, Y2
-	VMOVUPS        Y3, Y3
-	VMOVUPS        32(SP), Y4
-	VPADDD         table5<>+0(SB), Y4, Y4
-	VMOVUPS        Y4, 32(SP)
-	VMOVUPS        64(SP), Y4
-	VMOVUPS        96(SP), Y5
-	VMOVUPS        128(SP), Y6
-	VMOVUPS        160(SP), Y7
-	VPUNPCKLDQ     Y5, Y4, Y8
-	VPUNPCKHDQ     Y5, Y4, Y4
-	VPUNPCKLDQ     Y7, Y6, Y5
-	VPUNPCKHDQ     Y7, Y6, Y6
-	VPUNPCKLQDQ    Y5, Y8, Y7
-	VPUNPCKHQDQ    Y5, Y8, Y5
-	VPUNPCKLQDQ    Y6, Y4, Y8
-	VPUNPCKHQDQ    Y6, Y4, Y4
-	LEAQ           (AX)(DX*4), R9
-	VMOVUPS        X7, (R9)
-	VEXTRACTI128   $0x01, Y7, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        X5, (R9)
-	VEXTRACTI128   $0x01, Y5, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        X8, (R9)
-	VEXTRACTI128   $0x01, Y8, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        X4, (R9)
-	VEXTRACTI128   $0x01, Y4, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        320(SP), Y4
-	VPADDD         table5<>+0(SB), Y4, Y4
-	VMOVUPS        Y4, 320(SP)
-	VMOVUPS        352(SP), Y4
-	VMOVUPS        384(SP), Y5
-	VMOVUPS        416(SP), Y6
-	VMOVUPS        448(SP), Y7
-	VPUNPCKLDQ     Y5, Y4, Y8
-	VPUNPCKHDQ     Y5, Y4, Y4
-	VPUNPCKLDQ     Y7, Y6, Y5
-	VPUNPCKHDQ     Y7, Y6, Y6
-	VPUNPCKLQDQ    Y5, Y8, Y7
-	VPUNPCKHQDQ    Y5, Y8, Y5
-	VPUNPCKLQDQ    Y6, Y4, Y8
-	VPUNPCKHQDQ    Y6, Y4, Y4
-	LEAQ           (AX)(DX*4), R9
-	ADDQ           DI, R9
-	VMOVUPS        X7, (R9)
-	VEXTRACTI128   $0x01, Y7, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        X5, (R9)
-	VEXTRACTI128   $0x01, Y5, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        X8, (R9)
-	VEXTRACTI128   $0x01, Y8, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	VMOVUPS        X4, (R9)
-	VEXTRACTI128   $0x01, Y4, (R9)(DI*8)
-	LEAQ           (R9)(DI*2), R9
-	ADDQ           $+4, DX
-
-test_27:
-	CMPQ DX, R8
-	JLT  loop_26
+	LEAQ         (AX)(DX*4), R10
+	VMOVUPS      (R10), Y0
+	VMOVUPS      (R10)(DI*8), Y5
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      (R10), Y6
+	VMOVUPS      (R10)(DI*8), Y7
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      (R10), Y8
+	VMOVUPS      (R10)(DI*8), Y9
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      (R10), Y10
+	VMOVUPS      (R10)(DI*8), Y11
+	VPUNPCKLDQ   Y6, Y0, Y12
+	VPUNPCKHDQ   Y6, Y0, Y0
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y12, Y10
+	VPUNPCKHQDQ  Y6, Y12, Y6
+	VPUNPCKLQDQ  Y8, Y0, Y12
+	VPUNPCKHQDQ  Y8, Y0, Y0
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y8, Y11
+	VPUNPCKHQDQ  Y7, Y8, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y8
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPERM2I128   $0x20, Y11, Y10, Y9
+	VMOVUPS      Y9, 320(CX)
+	VPERM2I128   $0x31, Y11, Y10, Y9
+	VMOVUPS      Y9, 448(CX)
+	VPERM2I128   $0x20, Y7, Y6, Y9
+	VMOVUPS      Y9, 352(CX)
+	VPERM2I128   $0x31, Y7, Y6, Y6
+	VMOVUPS      Y6, 480(CX)
+	VPERM2I128   $0x20, Y8, Y12, Y6
+	VMOVUPS      Y6, 384(CX)
+	VPERM2I128   $0x31, Y8, Y12, Y6
+	VMOVUPS      Y6, 512(CX)
+	VPERM2I128   $0x20, Y5, Y0, Y6
+	VMOVUPS      Y6, 416(CX)
+	VPERM2I128   $0x31, Y5, Y0, Y0
+	VMOVUPS      Y0, 544(CX)
+	LEAQ         (AX)(DX*4), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Y0
+	VMOVUPS      (R10)(DI*8), Y5
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      (R10), Y6
+	VMOVUPS      (R10)(DI*8), Y7
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      (R10), Y8
+	VMOVUPS      (R10)(DI*8), Y9
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      (R10), Y10
+	VMOVUPS      (R10)(DI*8), Y11
+	VPUNPCKLDQ   Y6, Y0, Y12
+	VPUNPCKHDQ   Y6, Y0, Y0
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y12, Y10
+	VPUNPCKHQDQ  Y6, Y12, Y6
+	VPUNPCKLQDQ  Y8, Y0, Y12
+	VPUNPCKHQDQ  Y8, Y0, Y0
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y8, Y11
+	VPUNPCKHQDQ  Y7, Y8, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y8
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPERM2I128   $0x20, Y11, Y10, Y9
+	VMOVUPS      Y9, 832(CX)
+	VPERM2I128   $0x31, Y11, Y10, Y9
+	VMOVUPS      Y9, 960(CX)
+	VPERM2I128   $0x20, Y7, Y6, Y9
+	VMOVUPS      Y9, 864(CX)
+	VPERM2I128   $0x31, Y7, Y6, Y6
+	VMOVUPS      Y6, 992(CX)
+	VPERM2I128   $0x20, Y8, Y12, Y6
+	VMOVUPS      Y6, 896(CX)
+	VPERM2I128   $0x31, Y8, Y12, Y6
+	VMOVUPS      Y6, 1024(CX)
+	VPERM2I128   $0x20, Y5, Y0, Y6
+	VMOVUPS      Y6, 928(CX)
+	VPERM2I128   $0x31, Y5, Y0, Y0
+	VMOVUPS      Y0, 1056(CX)
+	VPBROADCASTD 4(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 4(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      832(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      640(CX), Y8
+	VMOVUPS      704(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 640(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 832(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      320(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      128(CX), Y8
+	VMOVUPS      192(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 128(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 320(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 8(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 8(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      864(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      704(CX), Y8
+	VMOVUPS      640(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 704(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 864(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      352(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      192(CX), Y8
+	VMOVUPS      128(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 192(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 352(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 12(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 12(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      896(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      640(CX), Y8
+	VMOVUPS      704(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 640(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 896(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      384(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      128(CX), Y8
+	VMOVUPS      192(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 128(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 384(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 16(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 16(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      928(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      704(CX), Y8
+	VMOVUPS      640(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 704(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 928(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      416(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      192(CX), Y8
+	VMOVUPS      128(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 192(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 416(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 20(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 20(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      960(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      640(CX), Y8
+	VMOVUPS      704(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 640(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 960(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      448(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      128(CX), Y8
+	VMOVUPS      192(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 128(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 448(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 24(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 24(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      992(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      704(CX), Y8
+	VMOVUPS      640(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 704(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 992(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      480(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      192(CX), Y8
+	VMOVUPS      128(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 192(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 480(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 28(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 28(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      1024(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      640(CX), Y8
+	VMOVUPS      704(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 640(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 1024(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      512(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      128(CX), Y8
+	VMOVUPS      192(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 128(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 512(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	VPBROADCASTD 32(SI)(DX*4), Y0
+	VPSLLD       $0x0c, Y0, Y0
+	VINSERTI128  $0x01, X3, Y0, Y0
+	VPALIGNR     $0x0c, Y0, Y3, Y0
+	VPBROADCASTD 32(BX)(DX*4), Y5
+	VINSERTI128  $0x01, X4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVUPS      1056(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      704(CX), Y8
+	VMOVUPS      640(CX), Y9
+	VPMADDWD     320(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     384(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     256(R9), Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPMADDWD     448(R9), Y2, Y4
+	VPADDD       Y4, Y7, Y7
+	VMOVUPS      Y6, Y4
+	VPSUBD       576(CX), Y3, Y3
+	VPSLLD       $0x1f, Y6, Y4
+	VPADDD       Y3, Y7, Y3
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VPSRLD       $0x0c, Y7, Y4
+	VPSLLD       $0x04, Y3, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VPADDD       576(CX), Y3, Y7
+	VMOVUPS      768(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      Y1, 576(CX)
+	VMOVUPS      Y2, 704(CX)
+	VMOVUPS      (CX), Y9
+	VPCMPGTD     Y8, Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 1056(CX)
+	VPADDD       table4<>+0(SB), Y8, Y6
+	VMOVUPS      Y6, 768(CX)
+	VMOVUPS      544(CX), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      192(CX), Y8
+	VMOVUPS      128(CX), Y9
+	VPMADDWD     64(R9), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     128(R9), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     (R9), Y2, Y2
+	VPADDD       Y2, Y7, Y7
+	VPMADDWD     192(R9), Y5, Y2
+	VPADDD       Y2, Y7, Y7
+	VMOVUPS      Y6, Y2
+	VPSUBD       64(CX), Y1, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VPADDD       Y1, Y7, Y1
+	VBLENDVPS    Y2, Y6, Y1, Y1
+	VPSRLD       $0x0c, Y7, Y2
+	VPSLLD       $0x04, Y1, Y7
+	VPBLENDW     $0xaa, Y7, Y2, Y2
+	VMOVUPS      table0<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y7
+	VANDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VPADDD       64(CX), Y1, Y7
+	VMOVUPS      256(CX), Y8
+	VANDPS       table10<>+0(SB), Y7, Y1
+	VMOVUPS      Y1, Y1
+	VMOVUPS      Y0, 64(CX)
+	VMOVUPS      Y5, 192(CX)
+	VMOVUPS      (CX), Y0
+	VPCMPGTD     Y8, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y5
+	VBLENDVPS    Y0, Y5, Y6, Y0
+	VMOVUPS      Y0, 544(CX)
+	VPADDD       table4<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, 256(CX)
+	LEAQ         (AX)(DX*4), R10
+	VMOVUPS      320(CX), Y0
+	VPERM2I128   $0x20, 448(CX), Y0, Y5
+	VPERM2I128   $0x31, 448(CX), Y0, Y0
+	VMOVUPS      352(CX), Y6
+	VPERM2I128   $0x20, 480(CX), Y6, Y7
+	VPERM2I128   $0x31, 480(CX), Y6, Y6
+	VMOVUPS      384(CX), Y8
+	VPERM2I128   $0x20, 512(CX), Y8, Y9
+	VPERM2I128   $0x31, 512(CX), Y8, Y8
+	VMOVUPS      416(CX), Y10
+	VPERM2I128   $0x20, 544(CX), Y10, Y11
+	VPERM2I128   $0x31, 544(CX), Y10, Y10
+	VPUNPCKLDQ   Y7, Y5, Y12
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y12, Y11
+	VPUNPCKHQDQ  Y7, Y12, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y12
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPUNPCKLDQ   Y6, Y0, Y9
+	VPUNPCKHDQ   Y6, Y0, Y0
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y9, Y10
+	VPUNPCKHQDQ  Y6, Y9, Y6
+	VPUNPCKLQDQ  Y8, Y0, Y9
+	VPUNPCKHQDQ  Y8, Y0, Y0
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y10, (R10)(DI*8)
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y6, (R10)(DI*8)
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      Y12, (R10)
+	VMOVUPS      Y9, (R10)(DI*8)
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      Y0, (R10)(DI*8)
+	LEAQ         (AX)(DX*4), R10
+	ADDQ         DI, R10
+	VMOVUPS      832(CX), Y0
+	VPERM2I128   $0x20, 960(CX), Y0, Y5
+	VPERM2I128   $0x31, 960(CX), Y0, Y0
+	VMOVUPS      864(CX), Y6
+	VPERM2I128   $0x20, 992(CX), Y6, Y7
+	VPERM2I128   $0x31, 992(CX), Y6, Y6
+	VMOVUPS      896(CX), Y8
+	VPERM2I128   $0x20, 1024(CX), Y8, Y9
+	VPERM2I128   $0x31, 1024(CX), Y8, Y8
+	VMOVUPS      928(CX), Y10
+	VPERM2I128   $0x20, 1056(CX), Y10, Y11
+	VPERM2I128   $0x31, 1056(CX), Y10, Y10
+	VPUNPCKLDQ   Y7, Y5, Y12
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y12, Y11
+	VPUNPCKHQDQ  Y7, Y12, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y12
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPUNPCKLDQ   Y6, Y0, Y9
+	VPUNPCKHDQ   Y6, Y0, Y0
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y9, Y10
+	VPUNPCKHQDQ  Y6, Y9, Y6
+	VPUNPCKLQDQ  Y8, Y0, Y9
+	VPUNPCKHQDQ  Y8, Y0, Y0
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y10, (R10)(DI*8)
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y6, (R10)(DI*8)
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      Y12, (R10)
+	VMOVUPS      Y9, (R10)(DI*8)
+	LEAQ         (R10)(DI*2), R10
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      Y0, (R10)(DI*8)
+	ADDQ         $+8, DX
+	CMPQ         DX, R8
+	JLT          loop_26
 	VZEROUPPER
 	RET
 
@@ -852,544 +1255,861 @@ avx512_25:
 	MOVQ         rows+64(FP), DX
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         first+48(FP), BX
-	LEAQ         -16(AX)(BX*4), AX
+	LEAQ         -8(AX)(BX*4), AX
 	MOVQ         aboveGradients_base+24(FP), BX
 	MOVQ         CX, SI
+	XORL         DI, DI
 	NEGQ         SI
 	LEAQ         (AX)(SI*4), SI
-	XORL         DI, DI
 	LEAQ         -8(DI)(CX*4), DI
-	LEAQ         1(CX)(DX*2), R8
+	LEAQ         -1(CX)(DX*2), R8
 	VMOVQ        CX, X0
 	VPBROADCASTD X0, Z0
 	VPADDD       table6<>+0(SB), Z0, Z0
-	VMOVUPS      Z0, 608(SP)
+	VMOVUPS      Z0, Z0
 	MOVQ         weights+72(FP), CX
-	VMOVUPS      table3<>+0(SB), Z0
-	VMOVUPS      table3<>+0(SB), Z19
-	VMOVUPS      table7<>+0(SB), Z20
-	VMOVUPS      table8<>+0(SB), Z21
-	VPADDD       Z20, Z20, Z22
-	VPSUBD       Z22, Z21, Z21
-	VMOVQ        DX, X22
-	VPBROADCASTD X22, Z22
-	VPCMPGTD     Z20, Z22, K1
-	VMOVUPS      table3<>+0(SB), Z20
-	VPBLENDMD    Z21, Z20, K1, Z1
-	VMOVUPS      Z1, 672(SP)
+	VMOVUPS      table7<>+0(SB), Z1
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Z2
+	VPCMPGTD     Z1, Z2, K1
+	VMOVUPS      table8<>+0(SB), Z2
+	VPADDD       Z1, Z1, Z1
+	VPSUBD       Z1, Z2, Z1
+	VMOVUPS      table3<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VMOVDQU32    Z1, K1, Z2
 	VMOVUPS      table3<>+0(SB), Z1
-	VMOVUPS      table3<>+0(SB), Z20
-	VMOVUPS      table9<>+0(SB), Z21
-	VMOVUPS      table8<>+0(SB), Z22
-	VPADDD       Z21, Z21, Z23
-	VPSUBD       Z23, Z22, Z22
-	VMOVQ        DX, X23
-	VPBROADCASTD X23, Z23
-	VPCMPGTD     Z21, Z23, K1
-	VMOVUPS      table3<>+0(SB), Z21
-	VPBLENDMD    Z22, Z21, K1, Z2
-	VMOVUPS      Z2, 1248(SP)
+	VMOVUPS      table3<>+0(SB), Z3
+	VMOVUPS      table3<>+0(SB), Z4
+	VMOVUPS      table3<>+0(SB), Z5
+	VMOVUPS      table3<>+0(SB), Z6
+	VMOVUPS      Z2, Z2
+	LEAQ         1215(SP), R9
+	ANDQ         $-64, R9
+	VMOVUPS      table9<>+0(SB), Z7
+	VMOVQ        DX, X8
+	VPBROADCASTD X8, Z8
+	VPCMPGTD     Z7, Z8, K1
+	VMOVUPS      table8<>+0(SB), Z8
+	VPADDD       Z7, Z7, Z7
+	VPSUBD       Z7, Z8, Z7
+	VMOVUPS      table3<>+0(SB), Z8
+	VMOVUPS      Z8, Z8
+	VMOVDQU32    Z7, K1, Z8
+	VMOVUPS      table3<>+0(SB), Z7
+	VMOVUPS      table3<>+0(SB), Z9
+	VMOVUPS      table3<>+0(SB), Z10
+	VMOVUPS      table3<>+0(SB), Z11
+	VMOVUPS      table3<>+0(SB), Z12
+	VMOVUPS      Z8, Z8
 	XORL         DX, DX
-	JMP          test_29
 
 loop_28:
-	LEAQ            (AX)(DX*4), R9
-	VBROADCASTI32X4 (R9), Z2
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z2, Z2
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z2, Z2
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z2, Z2
-	LEAQ            (R9)(DI*2), R9
-	VBROADCASTI32X4 (R9), Z21
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z21, Z21
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z21, Z21
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z21, Z21
-	LEAQ            (R9)(DI*2), R9
-	VBROADCASTI32X4 (R9), Z22
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z22, Z22
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z22, Z22
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z22, Z22
-	LEAQ            (R9)(DI*2), R9
-	VBROADCASTI32X4 (R9), Z23
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z23, Z23
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z23, Z23
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z23, Z23
-	LEAQ            (R9)(DI*2), R9
-	VPUNPCKLDQ      Z21, Z2, Z24
-	VPUNPCKHDQ      Z21, Z2, Z2
-	VPUNPCKLDQ      Z23, Z22, Z21
-	VPUNPCKHDQ      Z23, Z22, Z22
-	VPUNPCKLQDQ     Z21, Z24, Z23
-	VPUNPCKHQDQ     Z21, Z24, Z21
-	VPUNPCKLQDQ     Z22, Z2, Z24
-	VPUNPCKHQDQ     Z22, Z2, Z2
-	VMOVUPS         Z23, 736(SP)
-	VMOVUPS         Z21, 800(SP)
-	VMOVUPS         Z24, 864(SP)
-	VMOVUPS         Z2, 928(SP)
-	LEAQ            (AX)(DX*4), R9
-	ADDQ            DI, R9
-	VBROADCASTI32X4 (R9), Z2
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z2, Z2
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z2, Z2
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z2, Z2
-	LEAQ            (R9)(DI*2), R9
-	VBROADCASTI32X4 (R9), Z21
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z21, Z21
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z21, Z21
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z21, Z21
-	LEAQ            (R9)(DI*2), R9
-	VBROADCASTI32X4 (R9), Z22
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z22, Z22
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z22, Z22
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z22, Z22
-	LEAQ            (R9)(DI*2), R9
-	VBROADCASTI32X4 (R9), Z23
-	VINSERTI32X4    $0x01, (R9)(DI*8), Z23, Z23
-	LEAQ            (R9)(DI*8), R10
-	VINSERTI32X4    $0x02, (R10)(DI*8), Z23, Z23
-	LEAQ            (R10)(DI*8), R10
-	VINSERTI32X4    $0x03, (R10)(DI*8), Z23, Z23
-	LEAQ            (R9)(DI*2), R9
-	VPUNPCKLDQ      Z21, Z2, Z24
-	VPUNPCKHDQ      Z21, Z2, Z2
-	VPUNPCKLDQ      Z23, Z22, Z21
-	VPUNPCKHDQ      Z23, Z22, Z22
-	VPUNPCKLQDQ     Z21, Z24, Z23
-	VPUNPCKHQDQ     Z21, Z24, Z21
-	VPUNPCKLQDQ     Z22, Z2, Z24
-	VPUNPCKHQDQ     Z22, Z2, Z2
-	VMOVUPS         Z23, 1312(SP)
-	VMOVUPS         Z21, 1376(SP)
-	VMOVUPS         Z24, 1440(SP)
-	VMOVUPS         Z2, 1504(SP)
-	VPSRLD          $0x0c, Z1, Z2
-	VPBROADCASTD    4(SI)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z2, Z2
-	VPSLLD          $0x0c, Z2, Z2
-	VPBROADCASTD    4(BX)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z20, Z21
-	VMOVUPS         736(SP), Z22
-	VMOVUPS         1056(SP), Z23
-	VMOVUPS         1120(SP), Z24
-	VPMADDWD        64(CX), Z24, Z24
-	VMOVUPS         1184(SP), Z25
-	VPMADDWD        128(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z2, 992(SP)
-	VMOVUPS         Z21, 1120(SP)
-	VPADDD          Z22, Z24, Z2
-	VPADDD          Z0, Z2, Z2
-	VPMADDWD        (CX), Z19, Z24
-	VPADDD          Z24, Z2, Z2
-	VPMADDWD        192(CX), Z21, Z21
-	VPADDD          Z21, Z2, Z2
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z21
-	VPBLENDMD       Z21, Z2, K1, Z3
-	VPSUBD          Z0, Z3, Z2
-	VPSRLD          $0x0c, Z2, Z2
-	VPSUBD          Z23, Z3, Z21
-	VPSLLD          $0x04, Z21, Z21
-	VMOVUPS         Z2, Z2
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z21, Z2
-	VMOVUPS         table0<>+0(SB), Z21
-	VPERMILPS       Z22, Z21, Z21
-	VANDPS          Z21, Z2, Z2
-	VMOVUPS         608(SP), Z21
-	VMOVUPS         672(SP), Z23
-	VPADDD          table3<>+0(SB), Z23, Z23
-	VPCMPGTD        Z23, Z21, K1
-	VPSRLD          $0x0c, Z3, Z21
-	VPBLENDMD       Z21, Z22, K1, Z4
-	VMOVUPS         Z4, 736(SP)
-	VANDPS          table10<>+0(SB), Z3, Z21
-	VMOVUPS         1312(SP), Z22
-	VMOVUPS         1632(SP), Z23
-	VMOVUPS         1696(SP), Z24
-	VPMADDWD        320(CX), Z24, Z24
-	VMOVUPS         1760(SP), Z25
-	VPMADDWD        384(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z0, 1568(SP)
-	VMOVUPS         Z19, 1696(SP)
-	VPADDD          Z22, Z24, Z0
-	VPADDD          Z1, Z0, Z0
-	VPMADDWD        256(CX), Z20, Z20
-	VPADDD          Z20, Z0, Z0
-	VPMADDWD        448(CX), Z19, Z19
-	VPADDD          Z19, Z0, Z0
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z19
-	VPBLENDMD       Z19, Z0, K1, Z5
-	VPSUBD          Z1, Z5, Z0
-	VPSRLD          $0x0c, Z0, Z0
-	VPSUBD          Z23, Z5, Z1
-	VPSLLD          $0x04, Z1, Z1
-	VMOVUPS         Z0, Z0
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z1, Z0
-	VMOVUPS         table0<>+0(SB), Z1
-	VPERMILPS       Z22, Z1, Z1
-	VANDPS          Z1, Z0, Z20
-	VMOVUPS         608(SP), Z0
-	VMOVUPS         1248(SP), Z1
-	VPADDD          table3<>+0(SB), Z1, Z1
-	VPCMPGTD        Z1, Z0, K1
-	VPSRLD          $0x0c, Z5, Z0
-	VPBLENDMD       Z0, Z22, K1, Z6
-	VMOVUPS         Z6, 1312(SP)
-	VANDPS          table10<>+0(SB), Z5, Z1
-	VMOVUPS         Z21, Z0
-	VMOVUPS         Z2, Z19
+	LEAQ            (AX)(DX*4), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z13
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z13, Z13
+	VBROADCASTI64X4 (R11), Z14
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z14, Z14
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z15
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z15, Z15
+	VBROADCASTI64X4 (R11), Z16
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z16, Z16
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z17
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z17, Z17
+	VBROADCASTI64X4 (R11), Z18
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z18, Z18
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z19
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z19, Z19
+	VBROADCASTI64X4 (R11), Z20
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z20, Z20
+	VPUNPCKLDQ      Z15, Z13, Z21
+	VPUNPCKHDQ      Z15, Z13, Z13
+	VPUNPCKLDQ      Z19, Z17, Z15
+	VPUNPCKHDQ      Z19, Z17, Z17
+	VPUNPCKLQDQ     Z15, Z21, Z19
+	VPUNPCKHQDQ     Z15, Z21, Z15
+	VPUNPCKLQDQ     Z17, Z13, Z21
+	VPUNPCKHQDQ     Z17, Z13, Z13
+	VPUNPCKLDQ      Z16, Z14, Z17
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z17, Z20
+	VPUNPCKHQDQ     Z16, Z17, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VSHUFI64X2      $0x88, Z20, Z19, Z18
+	VMOVUPS         Z18, (R9)
+	VSHUFI64X2      $0xdd, Z20, Z19, Z18
+	VMOVUPS         Z18, 256(R9)
+	VSHUFI64X2      $0x88, Z16, Z15, Z18
+	VMOVUPS         Z18, 64(R9)
+	VSHUFI64X2      $0xdd, Z16, Z15, Z15
+	VMOVUPS         Z15, 320(R9)
+	VSHUFI64X2      $0x88, Z17, Z21, Z15
+	VMOVUPS         Z15, 128(R9)
+	VSHUFI64X2      $0xdd, Z17, Z21, Z15
+	VMOVUPS         Z15, 384(R9)
+	VSHUFI64X2      $0x88, Z14, Z13, Z15
+	VMOVUPS         Z15, 192(R9)
+	VSHUFI64X2      $0xdd, Z14, Z13, Z13
+	VMOVUPS         Z13, 448(R9)
+	LEAQ            (AX)(DX*4), R10
+	ADDQ            DI, R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z13
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z13, Z13
+	VBROADCASTI64X4 (R11), Z14
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z14, Z14
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z15
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z15, Z15
+	VBROADCASTI64X4 (R11), Z16
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z16, Z16
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z17
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z17, Z17
+	VBROADCASTI64X4 (R11), Z18
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z18, Z18
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VBROADCASTI64X4 (R10), Z19
+	VINSERTI64X4    $0x01, (R10)(DI*8), Z19, Z19
+	VBROADCASTI64X4 (R11), Z20
+	VINSERTI64X4    $0x01, (R11)(DI*8), Z20, Z20
+	VPUNPCKLDQ      Z15, Z13, Z21
+	VPUNPCKHDQ      Z15, Z13, Z13
+	VPUNPCKLDQ      Z19, Z17, Z15
+	VPUNPCKHDQ      Z19, Z17, Z17
+	VPUNPCKLQDQ     Z15, Z21, Z19
+	VPUNPCKHQDQ     Z15, Z21, Z15
+	VPUNPCKLQDQ     Z17, Z13, Z21
+	VPUNPCKHQDQ     Z17, Z13, Z13
+	VPUNPCKLDQ      Z16, Z14, Z17
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z17, Z20
+	VPUNPCKHQDQ     Z16, Z17, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VSHUFI64X2      $0x88, Z20, Z19, Z18
+	VMOVUPS         Z18, 512(R9)
+	VSHUFI64X2      $0xdd, Z20, Z19, Z18
+	VMOVUPS         Z18, 768(R9)
+	VSHUFI64X2      $0x88, Z16, Z15, Z18
+	VMOVUPS         Z18, 576(R9)
+	VSHUFI64X2      $0xdd, Z16, Z15, Z15
+	VMOVUPS         Z15, 832(R9)
+	VSHUFI64X2      $0x88, Z17, Z21, Z15
+	VMOVUPS         Z15, 640(R9)
+	VSHUFI64X2      $0xdd, Z17, Z21, Z15
+	VMOVUPS         Z15, 896(R9)
+	VSHUFI64X2      $0x88, Z14, Z13, Z15
+	VMOVUPS         Z15, 704(R9)
+	VSHUFI64X2      $0xdd, Z14, Z13, Z13
+	VMOVUPS         Z13, 960(R9)
+	VPBROADCASTD    4(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    4(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         512(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z11, Z11
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        320(CX), Z11, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z11
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z11
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z11, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z11, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z11
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 512(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         (R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z5, Z5
+	VMOVUPS         Z6, Z17
+	VPDPWSSD        64(CX), Z5, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z5
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z5
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z5, K2, Z3
 	VMOVUPS         Z1, Z1
-	VMOVUPS         Z20, Z20
-	VPSRLD          $0x0c, Z1, Z2
-	VPBROADCASTD    8(SI)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z2, Z2
-	VPSLLD          $0x0c, Z2, Z2
-	VPBROADCASTD    8(BX)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z20, Z21
-	VMOVUPS         800(SP), Z22
-	VMOVUPS         992(SP), Z23
-	VMOVUPS         1184(SP), Z24
-	VPMADDWD        64(CX), Z24, Z24
-	VMOVUPS         1120(SP), Z25
-	VPMADDWD        128(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z2, 1056(SP)
-	VMOVUPS         Z21, 1184(SP)
-	VPADDD          Z22, Z24, Z2
-	VPADDD          Z0, Z2, Z2
-	VPMADDWD        (CX), Z19, Z24
-	VPADDD          Z24, Z2, Z2
-	VPMADDWD        192(CX), Z21, Z21
-	VPADDD          Z21, Z2, Z2
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z21
-	VPBLENDMD       Z21, Z2, K1, Z7
-	VPSUBD          Z0, Z7, Z2
-	VPSRLD          $0x0c, Z2, Z2
-	VPSUBD          Z23, Z7, Z21
-	VPSLLD          $0x04, Z21, Z21
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z5, Z16
 	VMOVUPS         Z2, Z2
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z21, Z2
-	VMOVUPS         table0<>+0(SB), Z21
-	VPERMILPS       Z22, Z21, Z21
-	VANDPS          Z21, Z2, Z2
-	VMOVUPS         608(SP), Z21
-	VMOVUPS         672(SP), Z23
-	VPADDD          table4<>+0(SB), Z23, Z23
-	VPCMPGTD        Z23, Z21, K1
-	VPSRLD          $0x0c, Z7, Z21
-	VPBLENDMD       Z21, Z22, K1, Z8
-	VMOVUPS         Z8, 800(SP)
-	VANDPS          table10<>+0(SB), Z7, Z21
-	VMOVUPS         1376(SP), Z22
-	VMOVUPS         1568(SP), Z23
-	VMOVUPS         1760(SP), Z24
-	VPMADDWD        320(CX), Z24, Z24
-	VMOVUPS         1696(SP), Z25
-	VPMADDWD        384(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z0, 1632(SP)
-	VMOVUPS         Z19, 1760(SP)
-	VPADDD          Z22, Z24, Z0
-	VPADDD          Z1, Z0, Z0
-	VPMADDWD        256(CX), Z20, Z20
-	VPADDD          Z20, Z0, Z0
-	VPMADDWD        448(CX), Z19, Z19
-	VPADDD          Z19, Z0, Z0
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z19
-	VPBLENDMD       Z19, Z0, K1, Z9
-	VPSUBD          Z1, Z9, Z0
-	VPSRLD          $0x0c, Z0, Z0
-	VPSUBD          Z23, Z9, Z1
-	VPSLLD          $0x04, Z1, Z1
-	VMOVUPS         Z0, Z0
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z1, Z0
-	VMOVUPS         table0<>+0(SB), Z1
-	VPERMILPS       Z22, Z1, Z1
-	VANDPS          Z1, Z0, Z20
-	VMOVUPS         608(SP), Z0
-	VMOVUPS         1248(SP), Z1
-	VPADDD          table4<>+0(SB), Z1, Z1
-	VPCMPGTD        Z1, Z0, K1
-	VPSRLD          $0x0c, Z9, Z0
-	VPBLENDMD       Z0, Z22, K1, Z10
-	VMOVUPS         Z10, 1376(SP)
-	VANDPS          table10<>+0(SB), Z9, Z1
-	VMOVUPS         Z21, Z0
-	VMOVUPS         Z2, Z19
+	VANDPS          table10<>+0(SB), Z16, Z1
 	VMOVUPS         Z1, Z1
-	VMOVUPS         Z20, Z20
-	VPSRLD          $0x0c, Z1, Z2
-	VPBROADCASTD    12(SI)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z2, Z2
-	VPSLLD          $0x0c, Z2, Z2
-	VPBROADCASTD    12(BX)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z20, Z21
-	VMOVUPS         864(SP), Z22
-	VMOVUPS         1056(SP), Z23
-	VMOVUPS         1120(SP), Z24
-	VPMADDWD        64(CX), Z24, Z24
-	VMOVUPS         1184(SP), Z25
-	VPMADDWD        128(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z2, 992(SP)
-	VMOVUPS         Z21, 1120(SP)
-	VPADDD          Z22, Z24, Z2
-	VPADDD          Z0, Z2, Z2
-	VPMADDWD        (CX), Z19, Z24
-	VPADDD          Z24, Z2, Z2
-	VPMADDWD        192(CX), Z21, Z21
-	VPADDD          Z21, Z2, Z2
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z21
-	VPBLENDMD       Z21, Z2, K1, Z11
-	VPSUBD          Z0, Z11, Z2
-	VPSRLD          $0x0c, Z2, Z2
-	VPSUBD          Z23, Z11, Z21
-	VPSLLD          $0x04, Z21, Z21
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z5
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, (R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
 	VMOVUPS         Z2, Z2
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z21, Z2
-	VMOVUPS         table0<>+0(SB), Z21
-	VPERMILPS       Z22, Z21, Z21
-	VANDPS          Z21, Z2, Z2
-	VMOVUPS         608(SP), Z21
-	VMOVUPS         672(SP), Z23
-	VPADDD          table11<>+0(SB), Z23, Z23
-	VPCMPGTD        Z23, Z21, K1
-	VPSRLD          $0x0c, Z11, Z21
-	VPBLENDMD       Z21, Z22, K1, Z12
-	VMOVUPS         Z12, 864(SP)
-	VANDPS          table10<>+0(SB), Z11, Z21
-	VMOVUPS         1440(SP), Z22
-	VMOVUPS         1632(SP), Z23
-	VMOVUPS         1696(SP), Z24
-	VPMADDWD        320(CX), Z24, Z24
-	VMOVUPS         1760(SP), Z25
-	VPMADDWD        384(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z0, 1568(SP)
-	VMOVUPS         Z19, 1696(SP)
-	VPADDD          Z22, Z24, Z0
-	VPADDD          Z1, Z0, Z0
-	VPMADDWD        256(CX), Z20, Z20
-	VPADDD          Z20, Z0, Z0
-	VPMADDWD        448(CX), Z19, Z19
-	VPADDD          Z19, Z0, Z0
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z19
-	VPBLENDMD       Z19, Z0, K1, Z13
-	VPSUBD          Z1, Z13, Z0
-	VPSRLD          $0x0c, Z0, Z0
-	VPSUBD          Z23, Z13, Z1
-	VPSLLD          $0x04, Z1, Z1
-	VMOVUPS         Z0, Z0
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z1, Z0
-	VMOVUPS         table0<>+0(SB), Z1
-	VPERMILPS       Z22, Z1, Z1
-	VANDPS          Z1, Z0, Z20
-	VMOVUPS         608(SP), Z0
-	VMOVUPS         1248(SP), Z1
-	VPADDD          table11<>+0(SB), Z1, Z1
-	VPCMPGTD        Z1, Z0, K1
-	VPSRLD          $0x0c, Z13, Z0
-	VPBLENDMD       Z0, Z22, K1, Z14
-	VMOVUPS         Z14, 1440(SP)
-	VANDPS          table10<>+0(SB), Z13, Z1
-	VMOVUPS         Z21, Z0
-	VMOVUPS         Z2, Z19
+	VPBROADCASTD    8(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    8(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         576(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z12, Z12
+	VMOVUPS         Z11, Z17
+	VPDPWSSD        320(CX), Z12, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z12, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z12, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z12
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 576(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         64(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z6, Z6
+	VMOVUPS         Z5, Z17
+	VPDPWSSD        64(CX), Z6, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z6
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z6
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z6, K2, Z3
 	VMOVUPS         Z1, Z1
-	VMOVUPS         Z20, Z20
-	VPSRLD          $0x0c, Z1, Z2
-	VPBROADCASTD    16(SI)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z2, Z2
-	VPSLLD          $0x0c, Z2, Z2
-	VPBROADCASTD    16(BX)(DX*4), Z21
-	VALIGND         $0x0f, Z21, Z20, Z21
-	VMOVUPS         928(SP), Z22
-	VMOVUPS         992(SP), Z23
-	VMOVUPS         1184(SP), Z24
-	VPMADDWD        64(CX), Z24, Z24
-	VMOVUPS         1120(SP), Z25
-	VPMADDWD        128(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z2, 1056(SP)
-	VMOVUPS         Z21, 1184(SP)
-	VPADDD          Z22, Z24, Z2
-	VPADDD          Z0, Z2, Z2
-	VPMADDWD        (CX), Z19, Z24
-	VPADDD          Z24, Z2, Z2
-	VPMADDWD        192(CX), Z21, Z21
-	VPADDD          Z21, Z2, Z2
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z21
-	VPBLENDMD       Z21, Z2, K1, Z15
-	VPSUBD          Z0, Z15, Z2
-	VPSRLD          $0x0c, Z2, Z2
-	VPSUBD          Z23, Z15, Z21
-	VPSLLD          $0x04, Z21, Z21
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z6, Z16
 	VMOVUPS         Z2, Z2
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z21, Z2
-	VMOVUPS         table0<>+0(SB), Z21
-	VPERMILPS       Z22, Z21, Z21
-	VANDPS          Z21, Z2, Z2
-	VMOVUPS         608(SP), Z21
-	VMOVUPS         672(SP), Z23
-	VPADDD          table12<>+0(SB), Z23, Z23
-	VPCMPGTD        Z23, Z21, K1
-	VPSRLD          $0x0c, Z15, Z21
-	VPBLENDMD       Z21, Z22, K1, Z16
-	VMOVUPS         Z16, 928(SP)
-	VANDPS          table10<>+0(SB), Z15, Z21
-	VMOVUPS         1504(SP), Z22
-	VMOVUPS         1568(SP), Z23
-	VMOVUPS         1760(SP), Z24
-	VPMADDWD        320(CX), Z24, Z24
-	VMOVUPS         1696(SP), Z25
-	VPMADDWD        384(CX), Z25, Z25
-	VPADDD          Z25, Z24, Z24
-	VMOVUPS         Z0, 1632(SP)
-	VMOVUPS         Z19, 1760(SP)
-	VPADDD          Z22, Z24, Z0
-	VPADDD          Z1, Z0, Z0
-	VPMADDWD        256(CX), Z20, Z20
-	VPADDD          Z20, Z0, Z0
-	VPMADDWD        448(CX), Z19, Z19
-	VPADDD          Z19, Z0, Z0
-	VPTESTMD        table4<>+0(SB), Z22, K1
-	VPADDD          Z23, Z22, Z19
-	VPBLENDMD       Z19, Z0, K1, Z17
-	VPSUBD          Z1, Z17, Z0
-	VPSRLD          $0x0c, Z0, Z0
-	VPSUBD          Z23, Z17, Z1
-	VPSLLD          $0x04, Z1, Z1
-	VMOVUPS         Z0, Z0
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z1, Z0
-	VMOVUPS         table0<>+0(SB), Z1
-	VPERMILPS       Z22, Z1, Z1
-	VANDPS          Z1, Z0, Z20
-	VMOVUPS         608(SP), Z0
-	VMOVUPS         1248(SP), Z1
-	VPADDD          table12<>+0(SB), Z1, Z1
-	VPCMPGTD        Z1, Z0, K1
-	VPSRLD          $0x0c, Z17, Z0
-	VPBLENDMD       Z0, Z22, K1, Z18
-	VMOVUPS         Z18, 1504(SP)
-	VANDPS          table10<>+0(SB), Z17, Z1
-	VMOVUPS         Z21, Z0
-	VMOVUPS         Z2, Z19
+	VANDPS          table10<>+0(SB), Z16, Z1
 	VMOVUPS         Z1, Z1
-	VMOVUPS         Z20, Z20
-	VMOVUPS         672(SP), Z2
-	VPADDD          table5<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, 672(SP)
-	VMOVUPS         736(SP), Z2
-	VMOVUPS         800(SP), Z21
-	VMOVUPS         864(SP), Z22
-	VMOVUPS         928(SP), Z23
-	VPUNPCKLDQ      Z21, Z2, Z24
-	VPUNPCKHDQ      Z21, Z2, Z2
-	VPUNPCKLDQ      Z23, Z22, Z21
-	VPUNPCKHDQ      Z23, Z22, Z22
-	VPUNPCKLQDQ     Z21, Z24, Z23
-	VPUNPCKHQDQ     Z21, Z24, Z21
-	VPUNPCKLQDQ     Z22, Z2, Z24
-	VPUNPCKHQDQ     Z22, Z2, Z2
-	LEAQ            (AX)(DX*4), R9
-	VMOVUPS         X23, (R9)
-	VEXTRACTI32X4   $0x01, Z23, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z23, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z23, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         X21, (R9)
-	VEXTRACTI32X4   $0x01, Z21, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z21, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z21, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         X24, (R9)
-	VEXTRACTI32X4   $0x01, Z24, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z24, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z24, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         X2, (R9)
-	VEXTRACTI32X4   $0x01, Z2, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z2, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z2, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         1248(SP), Z2
-	VPADDD          table5<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, 1248(SP)
-	VMOVUPS         1312(SP), Z2
-	VMOVUPS         1376(SP), Z21
-	VMOVUPS         1440(SP), Z22
-	VMOVUPS         1504(SP), Z23
-	VPUNPCKLDQ      Z21, Z2, Z24
-	VPUNPCKHDQ      Z21, Z2, Z2
-	VPUNPCKLDQ      Z23, Z22, Z21
-	VPUNPCKHDQ      Z23, Z22, Z22
-	VPUNPCKLQDQ     Z21, Z24, Z23
-	VPUNPCKHQDQ     Z21, Z24, Z21
-	VPUNPCKLQDQ     Z22, Z2, Z24
-	VPUNPCKHQDQ     Z22, Z2, Z2
-	LEAQ            (AX)(DX*4), R9
-	ADDQ            DI, R9
-	VMOVUPS         X23, (R9)
-	VEXTRACTI32X4   $0x01, Z23, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z23, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z23, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         X21, (R9)
-	VEXTRACTI32X4   $0x01, Z21, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z21, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z21, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         X24, (R9)
-	VEXTRACTI32X4   $0x01, Z24, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z24, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z24, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	VMOVUPS         X2, (R9)
-	VEXTRACTI32X4   $0x01, Z2, (R9)(DI*8)
-	LEAQ            (R9)(DI*8), R10
-	VEXTRACTI32X4   $0x02, Z2, (R10)(DI*8)
-	LEAQ            (R10)(DI*8), R10
-	VEXTRACTI32X4   $0x03, Z2, (R10)(DI*8)
-	LEAQ            (R9)(DI*2), R9
-	ADDQ            $+4, DX
-
-test_29:
-	CMPQ DX, R8
-	JLT  loop_28
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z6
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 64(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	VPBROADCASTD    12(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    12(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         640(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z11, Z11
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        320(CX), Z11, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z11
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z11
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z11, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z11, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z11
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 640(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         128(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z5, Z5
+	VMOVUPS         Z6, Z17
+	VPDPWSSD        64(CX), Z5, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z5
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z5
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z5, K2, Z3
+	VMOVUPS         Z1, Z1
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z5, Z16
+	VMOVUPS         Z2, Z2
+	VANDPS          table10<>+0(SB), Z16, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z5
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 128(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	VPBROADCASTD    16(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    16(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         704(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z12, Z12
+	VMOVUPS         Z11, Z17
+	VPDPWSSD        320(CX), Z12, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z12, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z12, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z12
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 704(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         192(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z6, Z6
+	VMOVUPS         Z5, Z17
+	VPDPWSSD        64(CX), Z6, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z6
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z6
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z6, K2, Z3
+	VMOVUPS         Z1, Z1
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z6, Z16
+	VMOVUPS         Z2, Z2
+	VANDPS          table10<>+0(SB), Z16, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z6
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 192(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	VPBROADCASTD    20(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    20(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         768(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z11, Z11
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        320(CX), Z11, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z11
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z11
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z11, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z11, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z11
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 768(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         256(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z5, Z5
+	VMOVUPS         Z6, Z17
+	VPDPWSSD        64(CX), Z5, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z5
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z5
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z5, K2, Z3
+	VMOVUPS         Z1, Z1
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z5, Z16
+	VMOVUPS         Z2, Z2
+	VANDPS          table10<>+0(SB), Z16, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z5
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 256(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	VPBROADCASTD    24(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    24(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         832(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z12, Z12
+	VMOVUPS         Z11, Z17
+	VPDPWSSD        320(CX), Z12, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z12, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z12, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z12
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 832(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         320(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z6, Z6
+	VMOVUPS         Z5, Z17
+	VPDPWSSD        64(CX), Z6, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z6
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z6
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z6, K2, Z3
+	VMOVUPS         Z1, Z1
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z6, Z16
+	VMOVUPS         Z2, Z2
+	VANDPS          table10<>+0(SB), Z16, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z6
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 320(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	VPBROADCASTD    28(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    28(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         896(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z11, Z11
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        320(CX), Z11, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z11
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z11
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z11, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z11, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z11
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 896(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         384(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z5, Z5
+	VMOVUPS         Z6, Z17
+	VPDPWSSD        64(CX), Z5, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z5
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z5
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z5, K2, Z3
+	VMOVUPS         Z1, Z1
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z5, Z16
+	VMOVUPS         Z2, Z2
+	VANDPS          table10<>+0(SB), Z16, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z5
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 384(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	VPBROADCASTD    32(SI)(DX*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z7, Z13
+	VPBROADCASTD    32(BX)(DX*4), Z14
+	VALIGND         $0x0f, Z14, Z9, Z14
+	VMOVUPS         960(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z12, Z12
+	VMOVUPS         Z11, Z17
+	VPDPWSSD        320(CX), Z12, Z16
+	VPDPWSSD        384(CX), Z17, Z16
+	VPDPWSSD        256(CX), Z9, Z16
+	VPDPWSSD        448(CX), Z3, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z10, Z7, Z7
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z7, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z7
+	VPSLLD.Z        $0x04, Z12, K2, Z9
+	VMOVUPS         Z7, Z7
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
+	VMOVUPS         Z7, Z9
+	VPADDD          Z10, Z12, Z16
+	VMOVUPS         Z8, Z8
+	VANDPS          table10<>+0(SB), Z16, Z7
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z1, Z10
+	VMOVUPS         Z3, Z12
+	VMOVUPS         Z0, Z17
+	VPCMPGTD        Z8, Z17, K1
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z15, Z15
+	VMOVDQU32       Z16, K1, Z15
+	VMOVUPS         Z15, 960(R9)
+	VPADDD          table4<>+0(SB), Z8, Z8
+	VMOVUPS         Z8, Z8
+	VMOVUPS         448(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z6, Z6
+	VMOVUPS         Z5, Z17
+	VPDPWSSD        64(CX), Z6, Z16
+	VPDPWSSD        128(CX), Z17, Z16
+	VPDPWSSD        (CX), Z3, Z16
+	VPDPWSSD        192(CX), Z14, Z16
+	VMOVUPS         Z15, Z6
+	VPSUBD          Z4, Z1, Z1
+	VPTESTNMD       table4<>+0(SB), Z15, K1
+	VPTESTNMD       table11<>+0(SB), Z15, K2
+	VPADDD          Z1, Z16, K1, Z6
+	VPSRLD.Z        $0x0c, Z16, K1, Z1
+	VPSLLD.Z        $0x04, Z6, K2, Z3
+	VMOVUPS         Z1, Z1
+	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
+	VMOVUPS         Z1, Z3
+	VPADDD          Z4, Z6, Z16
+	VMOVUPS         Z2, Z2
+	VANDPS          table10<>+0(SB), Z16, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         Z13, Z4
+	VMOVUPS         Z14, Z6
+	VMOVUPS         Z0, Z13
+	VPCMPGTD        Z2, Z13, K1
+	VPSRLD          $0x0c, Z16, Z13
+	VMOVUPS         Z15, Z14
+	VMOVDQU32       Z13, K1, Z14
+	VMOVUPS         Z14, 448(R9)
+	VPADDD          table4<>+0(SB), Z2, Z2
+	VMOVUPS         Z2, Z2
+	LEAQ            (AX)(DX*4), R10
+	VMOVUPS         (R9), Z13
+	VMOVUPS         table12<>+0(SB), Z14
+	VPERMI2D        256(R9), Z13, Z14
+	VMOVUPS         table13<>+0(SB), Z15
+	VPERMI2D        256(R9), Z13, Z15
+	VMOVUPS         64(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z16
+	VPERMI2D        320(R9), Z13, Z16
+	VMOVUPS         table13<>+0(SB), Z17
+	VPERMI2D        320(R9), Z13, Z17
+	VMOVUPS         128(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z18
+	VPERMI2D        384(R9), Z13, Z18
+	VMOVUPS         table13<>+0(SB), Z19
+	VPERMI2D        384(R9), Z13, Z19
+	VMOVUPS         192(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z20
+	VPERMI2D        448(R9), Z13, Z20
+	VMOVUPS         table13<>+0(SB), Z21
+	VPERMI2D        448(R9), Z13, Z21
+	VPUNPCKLDQ      Z16, Z14, Z13
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z13, Z20
+	VPUNPCKHQDQ     Z16, Z13, Z13
+	VPUNPCKLQDQ     Z18, Z14, Z16
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y20, (R10)
+	VEXTRACTI64X4   $0x01, Z20, (R10)(DI*8)
+	VMOVUPS         Y21, (R11)
+	VEXTRACTI64X4   $0x01, Z21, (R11)(DI*8)
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y13, (R10)
+	VEXTRACTI64X4   $0x01, Z13, (R10)(DI*8)
+	VMOVUPS         Y17, (R11)
+	VEXTRACTI64X4   $0x01, Z17, (R11)(DI*8)
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y16, (R10)
+	VEXTRACTI64X4   $0x01, Z16, (R10)(DI*8)
+	VMOVUPS         Y18, (R11)
+	VEXTRACTI64X4   $0x01, Z18, (R11)(DI*8)
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y14, (R10)
+	VEXTRACTI64X4   $0x01, Z14, (R10)(DI*8)
+	VMOVUPS         Y15, (R11)
+	VEXTRACTI64X4   $0x01, Z15, (R11)(DI*8)
+	LEAQ            (AX)(DX*4), R10
+	ADDQ            DI, R10
+	VMOVUPS         512(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z14
+	VPERMI2D        768(R9), Z13, Z14
+	VMOVUPS         table13<>+0(SB), Z15
+	VPERMI2D        768(R9), Z13, Z15
+	VMOVUPS         576(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z16
+	VPERMI2D        832(R9), Z13, Z16
+	VMOVUPS         table13<>+0(SB), Z17
+	VPERMI2D        832(R9), Z13, Z17
+	VMOVUPS         640(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z18
+	VPERMI2D        896(R9), Z13, Z18
+	VMOVUPS         table13<>+0(SB), Z19
+	VPERMI2D        896(R9), Z13, Z19
+	VMOVUPS         704(R9), Z13
+	VMOVUPS         table12<>+0(SB), Z20
+	VPERMI2D        960(R9), Z13, Z20
+	VMOVUPS         table13<>+0(SB), Z21
+	VPERMI2D        960(R9), Z13, Z21
+	VPUNPCKLDQ      Z16, Z14, Z13
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z13, Z20
+	VPUNPCKHQDQ     Z16, Z13, Z13
+	VPUNPCKLQDQ     Z18, Z14, Z16
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y20, (R10)
+	VEXTRACTI64X4   $0x01, Z20, (R10)(DI*8)
+	VMOVUPS         Y21, (R11)
+	VEXTRACTI64X4   $0x01, Z21, (R11)(DI*8)
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y13, (R10)
+	VEXTRACTI64X4   $0x01, Z13, (R10)(DI*8)
+	VMOVUPS         Y17, (R11)
+	VEXTRACTI64X4   $0x01, Z17, (R11)(DI*8)
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y16, (R10)
+	VEXTRACTI64X4   $0x01, Z16, (R10)(DI*8)
+	VMOVUPS         Y18, (R11)
+	VEXTRACTI64X4   $0x01, Z18, (R11)(DI*8)
+	LEAQ            (R10)(DI*2), R10
+	LEAQ            (R10)(DI*8), R11
+	LEAQ            (R11)(DI*8), R11
+	VMOVUPS         Y14, (R10)
+	VEXTRACTI64X4   $0x01, Z14, (R10)(DI*8)
+	VMOVUPS         Y15, (R11)
+	VEXTRACTI64X4   $0x01, Z15, (R11)(DI*8)
+	ADDQ            $+8, DX
+	CMPQ            DX, R8
+	JLT             loop_28
 	VZEROUPPER
 	RET
 
@@ -1413,14 +2133,14 @@ DATA table7<>+48(SB)/8, $0x0000001a00000018
 DATA table7<>+56(SB)/8, $0x0000001e0000001c
 GLOBL table7<>(SB), RODATA|NOPTR, $64
 
-DATA table8<>+0(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+8(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+16(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+24(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+32(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+40(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+48(SB)/8, $0x7ffffffc7ffffffc
-DATA table8<>+56(SB)/8, $0x7ffffffc7ffffffc
+DATA table8<>+0(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+8(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+16(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+24(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+32(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+40(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+48(SB)/8, $0x7ffffffe7ffffffe
+DATA table8<>+56(SB)/8, $0x7ffffffe7ffffffe
 GLOBL table8<>(SB), RODATA|NOPTR, $64
 
 DATA table9<>+0(SB)/8, $0x0000000300000001
@@ -1453,15 +2173,25 @@ DATA table11<>+48(SB)/8, $0x0000000200000002
 DATA table11<>+56(SB)/8, $0x0000000200000002
 GLOBL table11<>(SB), RODATA|NOPTR, $64
 
-DATA table12<>+0(SB)/8, $0x0000000300000003
-DATA table12<>+8(SB)/8, $0x0000000300000003
-DATA table12<>+16(SB)/8, $0x0000000300000003
-DATA table12<>+24(SB)/8, $0x0000000300000003
-DATA table12<>+32(SB)/8, $0x0000000300000003
-DATA table12<>+40(SB)/8, $0x0000000300000003
-DATA table12<>+48(SB)/8, $0x0000000300000003
-DATA table12<>+56(SB)/8, $0x0000000300000003
+DATA table12<>+0(SB)/8, $0x0000000100000000
+DATA table12<>+8(SB)/8, $0x0000000300000002
+DATA table12<>+16(SB)/8, $0x0000001100000010
+DATA table12<>+24(SB)/8, $0x0000001300000012
+DATA table12<>+32(SB)/8, $0x0000000500000004
+DATA table12<>+40(SB)/8, $0x0000000700000006
+DATA table12<>+48(SB)/8, $0x0000001500000014
+DATA table12<>+56(SB)/8, $0x0000001700000016
 GLOBL table12<>(SB), RODATA|NOPTR, $64
+
+DATA table13<>+0(SB)/8, $0x0000000900000008
+DATA table13<>+8(SB)/8, $0x0000000b0000000a
+DATA table13<>+16(SB)/8, $0x0000001900000018
+DATA table13<>+24(SB)/8, $0x0000001b0000001a
+DATA table13<>+32(SB)/8, $0x0000000d0000000c
+DATA table13<>+40(SB)/8, $0x0000000f0000000e
+DATA table13<>+48(SB)/8, $0x0000001d0000001c
+DATA table13<>+56(SB)/8, $0x0000001f0000001e
+GLOBL table13<>(SB), RODATA|NOPTR, $64
 
 // func sampleVector(samples []byte, gradients []byte, flags []byte, at int, stride int, runs []byte, taps []byte, scales []byte, floor float32)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
@@ -1513,17 +2243,17 @@ test_34:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table13<>+0(SB), Y5, Y5
+	VPMADDWD  table14<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table13<>+0(SB), Y4, Y4
+	VPMADDWD  table14<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table14<>+0(SB), Y4
+	VMOVUPS   table15<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
 	VBLENDVPS Y1, table3<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
@@ -1581,17 +2311,17 @@ test_38:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table13<>+0(SB), Y5, Y5
+	VPMADDWD  table14<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table13<>+0(SB), Y4, Y4
+	VPMADDWD  table14<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table14<>+0(SB), Y4
+	VMOVUPS   table15<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
 	VBLENDVPS Y1, table3<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
@@ -1659,62 +2389,63 @@ loop_41:
 
 loop_43:
 	MOVLQSX      (SI)(R12*8), R13
-	VPBROADCASTD 4(SI)(R12*8), Z3
-	VPMADDWD     (R11)(R13*4), Z3, Z3
-	VPADDD       Z3, Z1, Z1
+	VPBROADCASTD 4(SI)(R12*8), Z2
+	VPMADDWD     (R11)(R13*4), Z2, Z2
+	VPADDD       Z2, Z1, Z1
 	ADDQ         $+1, R12
 
 test_44:
 	CMPQ      R12, DI
 	JLT       loop_43
-	VMOVUPS   (R11), Z3
-	VPSLLD    $0x10, Z3, Z3
-	VPSRAD    $0x10, Z3, Z3
+	VMOVUPS   (R11), Z2
+	VPSLLD    $0x10, Z2, Z2
+	VPSRAD    $0x10, Z2, Z2
 	VPSRAD    $0x0c, Z1, Z1
-	VPSUBD    Z1, Z3, Z1
+	VPSUBD    Z1, Z2, Z1
 	VPABSD    Z1, Z1
-	VMOVUPS   (R11)(R9*4), Z4
-	VPSUBW    -4(R11), Z4, Z5
-	VPABSW    Z5, Z5
-	VPMADDWD  table13<>+0(SB), Z5, Z5
-	VPSUBW    4(R11)(R9*4), Z4, Z4
+	VMOVUPS   (R11)(R9*4), Z3
+	VPSUBW    -4(R11), Z3, Z4
 	VPABSW    Z4, Z4
-	VPMADDWD  table13<>+0(SB), Z4, Z4
-	VPADDD    Z4, Z5, Z4
-	VPSRLD    $0x02, Z4, Z4
-	VPADDD    Z4, Z1, Z1
+	VPMADDWD  table14<>+0(SB), Z4, Z4
+	VPSUBW    4(R11)(R9*4), Z3, Z3
+	VPABSW    Z3, Z3
+	VPMADDWD  table14<>+0(SB), Z3, Z3
+	VPADDD    Z3, Z4, Z3
+	VPSRLD    $0x02, Z3, Z3
+	VPADDD    Z3, Z1, Z1
 	VCVTDQ2PS Z1, Z1
 	VADDPS    Z0, Z1, Z1
 	VSQRTPS   Z1, Z1
-	VMOVUPS   table14<>+0(SB), Z4
-	VDIVPS    Z1, Z4, Z1
-	VPBLENDMD table3<>+0(SB), Z1, K1, Z2
+	VMOVUPS   table15<>+0(SB), Z3
+	VDIVPS    Z1, Z3, Z1
+	VMOVUPS   Z1, Z1
+	VMOVDQU32 table3<>+0(SB), K1, Z1
 	MOVQ      AX, R12
 	XORL      R13, R13
 	JMP       test_46
 
 loop_45:
 	MOVLQSX      (SI)(R13*8), R14
-	VPBROADCASTD (R8)(R13*4), Z1
-	VMULPS       Z2, Z1, Z1
+	VPBROADCASTD (R8)(R13*4), Z3
+	VMULPS       Z1, Z3, Z3
 	VMOVUPS      (R11)(R14*4), Z4
 	VPSLLD       $0x10, Z4, Z5
 	VPSRAD       $0x10, Z5, Z5
 	VCVTDQ2PS    Z5, Z5
 	VPSRAD       $0x10, Z4, Z4
 	VCVTDQ2PS    Z4, Z4
-	VMULPS       Z1, Z5, Z5
+	VMULPS       Z3, Z5, Z5
 	VMOVUPS      Z5, (R12)
-	VMULPS       Z1, Z4, Z1
-	VMOVUPS      Z1, 8256(R12)
+	VMULPS       Z3, Z4, Z3
+	VMOVUPS      Z3, 8256(R12)
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
 test_46:
 	CMPQ      R13, DI
 	JLT       loop_45
-	VCVTDQ2PS Z3, Z1
-	VMULPS    Z2, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS    Z1, Z2, Z1
 	VMOVUPS   Z1, (R12)
 	ADDQ      $+64, AX
 	ADDQ      $+1, R10
@@ -1725,35 +2456,37 @@ test_42:
 	VZEROUPPER
 	RET
 
-DATA table13<>+0(SB)/8, $0x0001000100010001
-DATA table13<>+8(SB)/8, $0x0001000100010001
-DATA table13<>+16(SB)/8, $0x0001000100010001
-DATA table13<>+24(SB)/8, $0x0001000100010001
-DATA table13<>+32(SB)/8, $0x0001000100010001
-DATA table13<>+40(SB)/8, $0x0001000100010001
-DATA table13<>+48(SB)/8, $0x0001000100010001
-DATA table13<>+56(SB)/8, $0x0001000100010001
-GLOBL table13<>(SB), RODATA|NOPTR, $64
-
-DATA table14<>+0(SB)/8, $0x3f8000003f800000
-DATA table14<>+8(SB)/8, $0x3f8000003f800000
-DATA table14<>+16(SB)/8, $0x3f8000003f800000
-DATA table14<>+24(SB)/8, $0x3f8000003f800000
-DATA table14<>+32(SB)/8, $0x3f8000003f800000
-DATA table14<>+40(SB)/8, $0x3f8000003f800000
-DATA table14<>+48(SB)/8, $0x3f8000003f800000
-DATA table14<>+56(SB)/8, $0x3f8000003f800000
+DATA table14<>+0(SB)/8, $0x0001000100010001
+DATA table14<>+8(SB)/8, $0x0001000100010001
+DATA table14<>+16(SB)/8, $0x0001000100010001
+DATA table14<>+24(SB)/8, $0x0001000100010001
+DATA table14<>+32(SB)/8, $0x0001000100010001
+DATA table14<>+40(SB)/8, $0x0001000100010001
+DATA table14<>+48(SB)/8, $0x0001000100010001
+DATA table14<>+56(SB)/8, $0x0001000100010001
 GLOBL table14<>(SB), RODATA|NOPTR, $64
+
+DATA table15<>+0(SB)/8, $0x3f8000003f800000
+DATA table15<>+8(SB)/8, $0x3f8000003f800000
+DATA table15<>+16(SB)/8, $0x3f8000003f800000
+DATA table15<>+24(SB)/8, $0x3f8000003f800000
+DATA table15<>+32(SB)/8, $0x3f8000003f800000
+DATA table15<>+40(SB)/8, $0x3f8000003f800000
+DATA table15<>+48(SB)/8, $0x3f8000003f800000
+DATA table15<>+56(SB)/8, $0x3f8000003f800000
+GLOBL table15<>(SB), RODATA|NOPTR, $64
 
 // func gramVector(sums *byte, rows []byte, columns []byte, count int)
 // Requires: AVX, AVX2, AVX512F
-TEXT ·gramVector(SB), $512-64
+TEXT ·gramVector(SB), $640-64
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ     avx512_47
 	MOVQ    sums+0(FP), AX
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
 	MOVQ    count+56(FP), BX
+	LEAQ    63(SP), SI
+	ANDQ    $-64, SI
 	VMOVUPS table3<>+0(SB), Y0
 	VMOVUPS table3<>+0(SB), Y1
 	VMOVUPS table3<>+0(SB), Y2
@@ -1762,45 +2495,45 @@ TEXT ·gramVector(SB), $512-64
 	VMOVUPS table3<>+0(SB), Y5
 	VMOVUPS table3<>+0(SB), Y6
 	VMOVUPS table3<>+0(SB), Y7
-	XORL    SI, SI
+	XORL    DI, DI
 	JMP     test_49
 
 loop_48:
-	VMOVUPS (CX)(SI*4), Y8
-	VMOVUPS 8256(CX)(SI*4), Y9
-	VMOVUPS (DX)(SI*4), Y10
+	VMOVUPS (CX)(DI*4), Y8
+	VMOVUPS 8256(CX)(DI*4), Y9
+	VMOVUPS (DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y11
 	VADDPS  Y11, Y0, Y0
 	VMULPS  Y9, Y10, Y10
 	VADDPS  Y10, Y4, Y4
-	VMOVUPS 8256(DX)(SI*4), Y10
+	VMOVUPS 8256(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y11
 	VADDPS  Y11, Y1, Y1
 	VMULPS  Y9, Y10, Y10
 	VADDPS  Y10, Y5, Y5
-	VMOVUPS 16512(DX)(SI*4), Y10
+	VMOVUPS 16512(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y11
 	VADDPS  Y11, Y2, Y2
 	VMULPS  Y9, Y10, Y10
 	VADDPS  Y10, Y6, Y6
-	VMOVUPS 24768(DX)(SI*4), Y10
+	VMOVUPS 24768(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y8
 	VADDPS  Y8, Y3, Y3
 	VMULPS  Y9, Y10, Y8
 	VADDPS  Y8, Y7, Y7
-	ADDQ    $+16, SI
+	ADDQ    $+16, DI
 
 test_49:
-	CMPQ    SI, BX
+	CMPQ    DI, BX
 	JLT     loop_48
-	VMOVUPS Y0, (SP)
-	VMOVUPS Y1, 32(SP)
-	VMOVUPS Y2, 64(SP)
-	VMOVUPS Y3, 96(SP)
-	VMOVUPS Y4, 128(SP)
-	VMOVUPS Y5, 160(SP)
-	VMOVUPS Y6, 192(SP)
-	VMOVUPS Y7, 224(SP)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
 	VMOVUPS table3<>+0(SB), Y0
 	VMOVUPS table3<>+0(SB), Y1
 	VMOVUPS table3<>+0(SB), Y2
@@ -1809,38 +2542,38 @@ test_49:
 	VMOVUPS table3<>+0(SB), Y5
 	VMOVUPS table3<>+0(SB), Y6
 	VMOVUPS table3<>+0(SB), Y7
-	XORL    SI, SI
+	XORL    DI, DI
 	JMP     test_51
 
 loop_50:
-	VMOVUPS 32(CX)(SI*4), Y8
-	VMOVUPS 8288(CX)(SI*4), Y9
-	VMOVUPS 32(DX)(SI*4), Y10
+	VMOVUPS 32(CX)(DI*4), Y8
+	VMOVUPS 8288(CX)(DI*4), Y9
+	VMOVUPS 32(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y11
 	VADDPS  Y11, Y0, Y0
 	VMULPS  Y9, Y10, Y10
 	VADDPS  Y10, Y4, Y4
-	VMOVUPS 8288(DX)(SI*4), Y10
+	VMOVUPS 8288(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y11
 	VADDPS  Y11, Y1, Y1
 	VMULPS  Y9, Y10, Y10
 	VADDPS  Y10, Y5, Y5
-	VMOVUPS 16544(DX)(SI*4), Y10
+	VMOVUPS 16544(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y11
 	VADDPS  Y11, Y2, Y2
 	VMULPS  Y9, Y10, Y10
 	VADDPS  Y10, Y6, Y6
-	VMOVUPS 24800(DX)(SI*4), Y10
+	VMOVUPS 24800(DX)(DI*4), Y10
 	VMULPS  Y8, Y10, Y8
 	VADDPS  Y8, Y3, Y3
 	VMULPS  Y9, Y10, Y8
 	VADDPS  Y8, Y7, Y7
-	ADDQ    $+16, SI
+	ADDQ    $+16, DI
 
 test_51:
-	CMPQ         SI, BX
+	CMPQ         DI, BX
 	JLT          loop_50
-	VADDPS       (SP), Y0, Y0
+	VADDPS       (SI), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X8
 	VADDPS       X8, X0, X8
 	VPSHUFD      $0x4e, X8, X0
@@ -1848,7 +2581,7 @@ test_51:
 	VPSHUFD      $0xb1, X8, X0
 	VADDPS       X0, X8, X8
 	VMOVSS       X8, (AX)
-	VADDPS       32(SP), Y1, Y0
+	VADDPS       32(SI), Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1856,7 +2589,7 @@ test_51:
 	VPSHUFD      $0xb1, X1, X0
 	VADDPS       X0, X1, X1
 	VMOVSS       X1, 4(AX)
-	VADDPS       64(SP), Y2, Y0
+	VADDPS       64(SI), Y2, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1864,7 +2597,7 @@ test_51:
 	VPSHUFD      $0xb1, X1, X0
 	VADDPS       X0, X1, X1
 	VMOVSS       X1, 8(AX)
-	VADDPS       96(SP), Y3, Y0
+	VADDPS       96(SI), Y3, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1872,7 +2605,7 @@ test_51:
 	VPSHUFD      $0xb1, X1, X0
 	VADDPS       X0, X1, X1
 	VMOVSS       X1, 12(AX)
-	VADDPS       128(SP), Y4, Y0
+	VADDPS       128(SI), Y4, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1880,7 +2613,7 @@ test_51:
 	VPSHUFD      $0xb1, X1, X0
 	VADDPS       X0, X1, X1
 	VMOVSS       X1, 16(AX)
-	VADDPS       160(SP), Y5, Y0
+	VADDPS       160(SI), Y5, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1888,7 +2621,7 @@ test_51:
 	VPSHUFD      $0xb1, X1, X0
 	VADDPS       X0, X1, X1
 	VMOVSS       X1, 20(AX)
-	VADDPS       192(SP), Y6, Y0
+	VADDPS       192(SI), Y6, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1896,7 +2629,7 @@ test_51:
 	VPSHUFD      $0xb1, X1, X0
 	VADDPS       X0, X1, X1
 	VMOVSS       X1, 24(AX)
-	VADDPS       224(SP), Y7, Y0
+	VADDPS       224(SI), Y7, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VPSHUFD      $0x4e, X1, X0
@@ -1912,6 +2645,8 @@ avx512_47:
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
 	MOVQ    count+56(FP), BX
+	LEAQ    383(SP), SI
+	ANDQ    $-64, SI
 	VMOVUPS table3<>+0(SB), Z0
 	VMOVUPS table3<>+0(SB), Z1
 	VMOVUPS table3<>+0(SB), Z2

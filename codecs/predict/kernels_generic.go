@@ -16,7 +16,6 @@ func prepareVector(sums, residuals []uint32, flags []byte) {}
 
 func wavefrontVector(cells, aboveGradients []uint32, first, stride, rows int, weights *laneWeights) {}
 
-func sampleVector(samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32) {
-}
+func sampleVector(samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32) {}
 
 func gramVector(sums *[8]float32, rows, columns []float32, count int) {}

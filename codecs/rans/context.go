@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/codecs/ints"
 )
 
 // Skip is the bit of a point's flags which says that it has no residual. It costs nothing and decodes as 0.
@@ -18,25 +18,26 @@ const (
 	symbolCount  = contextCount << tokenBits
 	skipSymbol   = (contextCount - 1) << tokenBits // in a context that no level reaches
 
-	levelBias  = 2
-	firstIndex = 2 * 128 // the context bits of levelBias as a float32
+	levelBias  = 4             // a level never falls below four times this
+	firstIndex = 2 * (127 + 4) // the top bits of that as a float32
 
-	minDistance = simd.Lanes + 1 // no residual may depend on one in its own vector
+	minDistance = maxLanes + 1 // no residual may depend on one in its own round of lanes
 	maxDistance = 1 << 16
 )
 
 // level returns the level of a point, given the history from one before the point above it.
-func level(above []uint32) uint32 { return (above[0] + 2*above[1] + above[2]) >> 2 }
+func level(above []uint32) uint32 { return above[0] + 2*above[1] + above[2] }
 
 // context returns a level's logarithm in half octaves.
-func context(level uint32) uint32 {
-	return math.Float32bits(float32(int32(level+levelBias)))>>22 - firstIndex
+func context(level uint32) uint32 { return math.Float32bits(float32(int32(level)))>>22 - firstIndex }
+
+// remember returns a point's history: the mean of a quarter of its level and 32 times its token's least residual.
+func remember(level, base, width uint32) uint32 {
+	return (level>>2 + levelBias + base<<5<<min(width, 20)) >> 1
 }
 
-// remember returns a point's history: half its level, and half of 16 times the middle of its token's range.
-func remember(level, base, width uint32) uint32 {
-	return (level + (base<<4|8)<<min(width, 22) - 8) >> 1
-}
+// roundUp returns the first multiple of maxLanes from n on. A block is padded to that with skipped points.
+func roundUp(n int) int { return (n + maxLanes - 1) &^ (maxLanes - 1) }
 
 // walk steps through a block's points in tiles of whole vectors, for both directions.
 type walk struct {
@@ -51,17 +52,15 @@ type walk struct {
 var noFlags [tile]byte
 
 func (w *walk) reset(count, distance int, flags []byte, firstLevel uint32) {
-	w.count, w.done, w.distance, w.flags, w.now = count, 0, distance, flags, distance+1
-	w.history = element.Resize(w.history, w.now+max(2*tile, distance))
-	for i := range w.now {
-		w.history[i] = firstLevel
-	}
+	w.count, w.done, w.distance, w.flags, w.now = count, 0, distance, flags, roundUp(distance+1)
+	w.history = element.Resize(w.history, w.now+roundUp(min(count, max(2*tile, 8*distance))))
+	ints.Fill(w.history[:w.now], firstLevel)
 }
 
 // next moves on by n points. It returns their flags, their history to fill, and the history from above their left.
 func (w *walk) next(n int) (flags []byte, above, history []uint32) {
 	if w.now+n > len(w.history) {
-		w.now = copy(w.history, w.history[w.now-w.distance-1:w.now])
+		w.now = copy(w.history, w.history[w.now-roundUp(w.distance+1):w.now])
 	}
 	real := min(n, w.count-w.done)
 	if flags = noFlags[:real]; w.flags != nil {

@@ -16,7 +16,7 @@ type Encoder struct {
 	walk
 	shape
 	levelBits   uint32   // the first rows' level is 1 << levelBits
-	waiting     []uint32 // residuals that do not fill a vector yet
+	waiting     []uint32 // residuals that do not fill a round yet
 	symbols     []uint16 // each point's context and token
 	counts      [symbolCount]uint32
 	table       [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
@@ -32,17 +32,17 @@ const smallBlock = 1 << 15
 // Reset starts a block of count points in rows of stride. flags is nil or has [Skip] for each point. typical is a guess
 // at the mean residual.
 func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
-	distance := 2 * simd.Lanes
-	if stride <= maxDistance {
+	distance := minDistance
+	if stride <= maxDistance-minDistance {
 		distance = (minDistance + stride - 1) / stride * stride
 	}
 	e.mantissa = 2
 	if count < smallBlock {
 		e.mantissa = 1
 	}
-	e.levelBits = uint32(min(bits.Len32(typical), 24) + 3)
+	e.levelBits = uint32(min(bits.Len32(typical), 23) + 4)
 	e.reset(count, distance, flags, 1<<e.levelBits)
-	e.symbols, e.waiting = element.Resize(e.symbols, simd.RoundUp(count)), e.waiting[:0]
+	e.symbols, e.waiting = element.Resize(e.symbols, roundUp(count)), e.waiting[:0]
 	clear(e.counts[:])
 	e.lows.Reset()
 }
@@ -50,15 +50,15 @@ func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
 // Add takes the next residuals.
 func (e *Encoder) Add(residuals []uint32) {
 	if len(e.waiting) > 0 {
-		n := min(len(residuals), simd.Lanes-len(e.waiting))
+		n := min(len(residuals), maxLanes-len(e.waiting))
 		e.waiting, residuals = append(e.waiting, residuals[:n]...), residuals[n:]
-		if len(e.waiting) < simd.Lanes {
+		if len(e.waiting) < maxLanes {
 			return
 		}
 		e.addTile(e.waiting)
 	}
-	for len(residuals) >= simd.Lanes {
-		n := min(tile, len(residuals)&^(simd.Lanes-1))
+	for len(residuals) >= maxLanes {
+		n := min(tile, len(residuals)&^(maxLanes-1))
 		e.addTile(residuals[:n])
 		residuals = residuals[n:]
 	}
@@ -92,7 +92,7 @@ func (e *Encoder) classify(symbols []uint16, residuals []uint32, flags []byte, a
 		base, around := z>>width, level(above[i:i+3])
 		e.raw[i], e.widths[i] = z-base<<width, width
 		if flags[i]&Skip != 0 {
-			symbols[i], history[i] = skipSymbol, around
+			symbols[i], history[i] = skipSymbol, around>>2
 		} else {
 			symbols[i], history[i] = uint16(context(around)<<tokenBits+width<<e.mantissa+base), remember(around, base, width)
 		}
@@ -101,7 +101,7 @@ func (e *Encoder) classify(symbols []uint16, residuals []uint32, flags []byte, a
 
 // Append appends the coded block, once all its residuals are added.
 func (e *Encoder) Append(dst []byte) []byte {
-	var zeros [simd.Lanes]uint32
+	var zeros [maxLanes]uint32
 	e.Add(zeros[:len(e.symbols)-e.count])
 	e.chooseShape()
 	e.head.Reset()
@@ -181,6 +181,8 @@ func (e *Encoder) chooseShape() {
 	e.laneBits = uint32(min(max((size-12)/2, 0), 2))
 	e.coarse = uint32(min(max((18-size)/3, 0), 2))
 	e.precision = uint32(min(max(time/2+2, minPrecision+1), 11))
+	all := shape{coarse: e.coarse, highest: contextCount}
+	e.lowest, e.highest = all.table(e.lowest), all.table(e.highest)
 }
 
 func (e *Encoder) writeTables() {

@@ -20,13 +20,13 @@ type shape struct {
 	laneBits        uint32 // there are simd.Lanes << laneBits states
 	precision       uint32 // frequencies add up to 1 << precision
 	coarse          uint32 // 1 << coarse contexts share a table
-	lowest, highest uint32 // contexts are clamped to these
+	lowest, highest uint32 // the numbers of the first and last table, which take all contexts beyond them
 }
 
-func (s *shape) tables() int { return int((s.highest-s.lowest)>>s.coarse) + 1 }
+func (s *shape) tables() int { return int(s.highest-s.lowest) + 1 }
 
 func (s *shape) table(context uint32) uint32 {
-	return (max(min(context, s.highest), s.lowest) - s.lowest) >> s.coarse
+	return max(min((context+firstIndex)>>s.coarse-firstIndex>>s.coarse, s.highest), s.lowest) - s.lowest
 }
 
 func (s *shape) tokens() int { return int(33-s.mantissa) << s.mantissa }

@@ -6,7 +6,7 @@
 
 // func packVector(state *byte, out []byte, values []byte, widths []byte)
 // Requires: AVX, AVX2, BMI2
-TEXT ·packVector(SB), $64-80
+TEXT ·packVector(SB), $192-80
 	MOVQ state+0(FP), AX
 	MOVQ out_base+8(FP), CX
 	MOVQ values_base+32(FP), DX
@@ -14,13 +14,15 @@ TEXT ·packVector(SB), $64-80
 	MOVQ (AX), SI
 	MOVQ 8(AX), DI
 	ADDQ 16(AX), CX
-	MOVQ values_len+40(FP), R8
-	XORL R9, R9
+	LEAQ 63(SP), R8
+	ANDQ $-64, R8
+	MOVQ values_len+40(FP), R9
+	XORL R10, R10
 	JMP  test_2
 
 loop_1:
-	VMOVUPS     (DX)(R9*4), Y0
-	VMOVUPS     (BX)(R9*4), Y1
+	VMOVUPS     (DX)(R10*4), Y0
+	VMOVUPS     (BX)(R10*4), Y1
 	VANDPS      table0<>+0(SB), Y1, Y2
 	VANDPS      table0<>+0(SB), Y0, Y3
 	VPSRLQ      $0x20, Y0, Y0
@@ -34,140 +36,140 @@ loop_1:
 	VPUNPCKHQDQ table1<>+0(SB), Y1, Y2
 	VPADDD      Y2, Y1, Y1
 	VPCMPGTD    table2<>+0(SB), Y1, Y2
-	VMOVMSKPS   Y2, R10
-	TESTQ       R10, R10
+	VMOVMSKPS   Y2, R11
+	TESTQ       R11, R11
 	JNE         singly_3
-	VMOVUPS     Y0, (SP)
-	VMOVUPS     Y1, 32(SP)
-	MOVQ        (SP), R10
-	MOVQ        32(SP), R11
-	SHLXQ       DI, R10, R10
-	ORQ         R10, SI
-	ADDQ        R11, DI
+	VMOVUPS     Y0, (R8)
+	VMOVUPS     Y1, 64(R8)
+	MOVQ        (R8), R11
+	MOVQ        64(R8), R12
+	SHLXQ       DI, R11, R11
+	ORQ         R11, SI
+	ADDQ        R12, DI
 	MOVQ        SI, (CX)
-	MOVQ        DI, R10
-	ANDQ        $-8, R10
-	SHRXQ       R10, SI, SI
-	SHRQ        $0x03, R10
-	ADDQ        R10, CX
+	MOVQ        DI, R11
+	ANDQ        $-8, R11
+	SHRXQ       R11, SI, SI
+	SHRQ        $0x03, R11
+	ADDQ        R11, CX
 	ANDQ        $+7, DI
-	MOVQ        16(SP), R10
-	MOVQ        48(SP), R11
-	SHLXQ       DI, R10, R10
-	ORQ         R10, SI
-	ADDQ        R11, DI
+	MOVQ        16(R8), R11
+	MOVQ        80(R8), R12
+	SHLXQ       DI, R11, R11
+	ORQ         R11, SI
+	ADDQ        R12, DI
 	MOVQ        SI, (CX)
-	MOVQ        DI, R10
-	ANDQ        $-8, R10
-	SHRXQ       R10, SI, SI
-	SHRQ        $0x03, R10
-	ADDQ        R10, CX
+	MOVQ        DI, R11
+	ANDQ        $-8, R11
+	SHRXQ       R11, SI, SI
+	SHRQ        $0x03, R11
+	ADDQ        R11, CX
 	ANDQ        $+7, DI
 	JMP         next_4
 
 singly_3:
-	MOVL  (DX)(R9*4), R10
-	MOVL  (BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  (DX)(R10*4), R11
+	MOVL  (BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  4(DX)(R9*4), R10
-	MOVL  4(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  4(DX)(R10*4), R11
+	MOVL  4(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  8(DX)(R9*4), R10
-	MOVL  8(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  8(DX)(R10*4), R11
+	MOVL  8(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  12(DX)(R9*4), R10
-	MOVL  12(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  12(DX)(R10*4), R11
+	MOVL  12(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  16(DX)(R9*4), R10
-	MOVL  16(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  16(DX)(R10*4), R11
+	MOVL  16(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  20(DX)(R9*4), R10
-	MOVL  20(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  20(DX)(R10*4), R11
+	MOVL  20(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  24(DX)(R9*4), R10
-	MOVL  24(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  24(DX)(R10*4), R11
+	MOVL  24(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
-	MOVL  28(DX)(R9*4), R10
-	MOVL  28(BX)(R9*4), R11
-	SHLXQ DI, R10, R10
-	ORQ   R10, SI
-	ADDQ  R11, DI
+	MOVL  28(DX)(R10*4), R11
+	MOVL  28(BX)(R10*4), R12
+	SHLXQ DI, R11, R11
+	ORQ   R11, SI
+	ADDQ  R12, DI
 	MOVQ  SI, (CX)
-	MOVQ  DI, R10
-	ANDQ  $-8, R10
-	SHRXQ R10, SI, SI
-	SHRQ  $0x03, R10
-	ADDQ  R10, CX
+	MOVQ  DI, R11
+	ANDQ  $-8, R11
+	SHRXQ R11, SI, SI
+	SHRQ  $0x03, R11
+	ADDQ  R11, CX
 	ANDQ  $+7, DI
 
 next_4:
-	ADDQ $+8, R9
+	ADDQ $+8, R10
 
 test_2:
-	CMPQ R9, R8
+	CMPQ R10, R9
 	JLT  loop_1
 	MOVQ out_base+8(FP), DX
 	SUBQ DX, CX
@@ -208,70 +210,81 @@ DATA table2<>+56(SB)/8, $0x0000003800000038
 GLOBL table2<>(SB), RODATA|NOPTR, $64
 
 // func unpackVector(position *byte, data []byte, cells []byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
-TEXT ·unpackVector(SB), $0-56
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, CMOV
+TEXT ·unpackVector(SB), $2176-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_5
 	MOVQ         position+0(FP), AX
 	MOVQ         data_base+8(FP), CX
 	MOVQ         cells_base+32(FP), DX
-	MOVQ         (AX), BX
-	MOVQ         data_len+16(FP), SI
-	SUBQ         $+64, SI
+	MOVQ         cells_len+40(FP), BX
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         data_len+16(FP), DI
+	SUBQ         $+68, DI
 	VPBROADCASTD (AX), Y0
-	VANDPS       table3<>+0(SB), Y0, Y0
-	VMOVUPS      table4<>+0(SB), Y1
-	MOVQ         cells_len+40(FP), DI
-	XORL         R8, R8
-	JMP          test_7
+	VMOVUPS      table3<>+0(SB), Y1
 
-loop_6:
-	VMOVUPS    (DX)(R8*4), Y2
-	VANDPS     Y1, Y2, Y3
-	VPSLLDQ    $0x04, Y3, Y4
-	VPADDD     Y4, Y3, Y4
-	VPSLLDQ    $0x08, Y4, Y5
-	VPADDD     Y5, Y4, Y4
-	VPSHUFD    $0xff, Y4, Y5
-	VPERM2I128 $0x08, Y5, Y5, Y5
-	VPADDD     Y5, Y4, Y4
-	VPSUBD     Y3, Y4, Y5
-	VPADDD     Y0, Y5, Y5
-	MOVQ       BX, R9
-	SHRQ       $0x03, R9
-	CMPQ       R9, SI
-	CMOVQHI    SI, R9
-	VMOVUPS    (CX)(R9*1), Y6
-	VPSRLD     $0x05, Y5, Y7
-	VANDPS     Y1, Y5, Y5
-	VPERMD     Y6, Y7, Y8
-	VPSRLVD    Y5, Y8, Y8
-	VPADDD     table5<>+0(SB), Y7, Y7
-	VPERMD     Y6, Y7, Y6
-	VMOVUPS    table6<>+0(SB), Y7
-	VPSUBD     Y5, Y7, Y5
-	VPSLLVD    Y5, Y6, Y5
-	VPSRLD     $0x05, Y2, Y2
-	VPSLLVD    Y3, Y2, Y2
-	VORPS      Y5, Y8, Y5
-	VMOVUPS    table7<>+0(SB), Y6
-	VPSLLVD    Y3, Y6, Y3
-	VANDNPS    Y5, Y3, Y3
-	VORPS      Y3, Y2, Y2
-	VMOVUPS    Y2, (DX)(R8*4)
-	VMOVUPS    table3<>+0(SB), Y2
-	VPERMD     Y4, Y2, Y2
-	VMOVD      X2, R9
-	ADDQ       R9, BX
+piece_6:
+	MOVQ    $0x00000100, R8
+	CMPQ    BX, R8
+	CMOVQLT BX, R8
+	XORL    R9, R9
+
+loop_7:
+	VANDPS     (DX)(R9*4), Y1, Y2
+	VPSLLDQ    $0x04, Y2, Y3
+	VPADDD     Y3, Y2, Y3
+	VPSLLDQ    $0x08, Y3, Y4
+	VPADDD     Y4, Y3, Y3
+	VPSHUFD    $0xff, Y3, Y4
+	VPERM2I128 $0x08, Y4, Y4, Y4
+	VPADDD     Y4, Y3, Y3
+	VPSUBD     Y2, Y3, Y2
+	VPADDD     Y0, Y2, Y2
+	VMOVUPS    Y2, (SI)(R9*4)
+	VMOVUPS    table4<>+0(SB), Y2
+	VPERMD     Y3, Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VANDPS     table3<>+0(SB), Y0, Y0
-	VMOVUPS    Y0, Y0
-	ADDQ       $+8, R8
+	ADDQ       $+8, R9
+	CMPQ       R9, R8
+	JLT        loop_7
+	XORL       R9, R9
 
-test_7:
-	CMPQ R8, DI
-	JLT  loop_6
-	MOVQ BX, (AX)
+loop_9:
+	MOVL         (SI)(R9*4), R10
+	SHRQ         $0x03, R10
+	CMPQ         R10, DI
+	CMOVQHI      DI, R10
+	VMOVUPS      (SI)(R9*4), Y2
+	VPBROADCASTD (SI)(R9*4), Y3
+	VANDPS       table5<>+0(SB), Y3, Y3
+	VPSUBD       Y3, Y2, Y2
+	VMOVUPS      (DX)(R9*4), Y3
+	VPSRLD       $0x05, Y2, Y4
+	VPERMD       (CX)(R10*1), Y4, Y5
+	VPERMD       4(CX)(R10*1), Y4, Y4
+	VANDPS       Y1, Y2, Y2
+	VANDPS       Y1, Y3, Y6
+	VPSRLVD      Y2, Y5, Y5
+	VMOVUPS      table6<>+0(SB), Y7
+	VPSUBD       Y2, Y7, Y2
+	VPSLLVD      Y2, Y4, Y2
+	VORPS        Y2, Y5, Y2
+	VPSRLD       $0x05, Y3, Y3
+	VPSLLVD      Y6, Y3, Y3
+	VMOVUPS      table7<>+0(SB), Y4
+	VPSLLVD      Y6, Y4, Y4
+	VANDNPS      Y2, Y4, Y2
+	VORPS        Y2, Y3, Y2
+	VMOVUPS      Y2, (DX)(R9*4)
+	ADDQ         $+8, R9
+	CMPQ         R9, R8
+	JLT          loop_9
+	LEAQ         (DX)(R8*4), DX
+	SUBQ         R8, BX
+	JNE          piece_6
+	VMOVD        X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -279,96 +292,101 @@ avx512_5:
 	MOVQ         position+0(FP), AX
 	MOVQ         data_base+8(FP), CX
 	MOVQ         cells_base+32(FP), DX
-	MOVQ         (AX), BX
-	MOVQ         data_len+16(FP), SI
-	SUBQ         $+64, SI
+	MOVQ         cells_len+40(FP), BX
+	LEAQ         1151(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         data_len+16(FP), DI
+	SUBQ         $+68, DI
 	VPBROADCASTD (AX), Z0
-	VANDPS       table3<>+0(SB), Z0, Z0
-	VMOVUPS      table4<>+0(SB), Z1
-	MOVQ         cells_len+40(FP), DI
-	XORL         R8, R8
-	JMP          test_9
+	VMOVUPS      table3<>+0(SB), Z1
 
-loop_8:
-	VMOVUPS (DX)(R8*4), Z2
-	VANDPS  Z1, Z2, Z3
-	VMOVUPS table1<>+0(SB), Z4
-	VALIGND $0x0f, Z4, Z3, Z5
-	VPADDD  Z5, Z3, Z5
-	VALIGND $0x0e, Z4, Z5, Z6
-	VPADDD  Z6, Z5, Z5
-	VALIGND $0x0c, Z4, Z5, Z6
-	VPADDD  Z6, Z5, Z5
-	VALIGND $0x08, Z4, Z5, Z4
-	VPADDD  Z4, Z5, Z4
-	VPSUBD  Z3, Z4, Z5
-	VPADDD  Z0, Z5, Z5
-	MOVQ    BX, R9
-	SHRQ    $0x03, R9
-	CMPQ    R9, SI
-	CMOVQHI SI, R9
-	VMOVUPS (CX)(R9*1), Z6
-	VPSRLD  $0x05, Z5, Z7
-	VANDPS  Z1, Z5, Z5
-	VPERMD  Z6, Z7, Z8
-	VPSRLVD Z5, Z8, Z8
-	VPADDD  table5<>+0(SB), Z7, Z7
-	VPERMD  Z6, Z7, Z6
-	VMOVUPS table6<>+0(SB), Z7
-	VPSUBD  Z5, Z7, Z5
-	VPSLLVD Z5, Z6, Z5
-	VPSRLD  $0x05, Z2, Z2
-	VPSLLVD Z3, Z2, Z2
-	VORPS   Z5, Z8, Z5
-	VMOVUPS table7<>+0(SB), Z6
-	VPSLLVD Z3, Z6, Z3
-	VANDNPS Z5, Z3, Z3
-	VORPS   Z3, Z2, Z2
-	VMOVUPS Z2, (DX)(R8*4)
+piece_11:
+	MOVQ    $0x00000100, R8
+	CMPQ    BX, R8
+	CMOVQLT BX, R8
+	XORL    R9, R9
+
+loop_12:
+	VANDPS  (DX)(R9*4), Z1, Z2
+	VMOVUPS table1<>+0(SB), Z3
+	VALIGND $0x0f, Z3, Z2, Z4
+	VPADDD  Z4, Z2, Z4
+	VALIGND $0x0e, Z3, Z4, Z5
+	VPADDD  Z5, Z4, Z4
+	VALIGND $0x0c, Z3, Z4, Z5
+	VPADDD  Z5, Z4, Z4
+	VALIGND $0x08, Z3, Z4, Z3
+	VPADDD  Z3, Z4, Z3
+	VPSUBD  Z2, Z3, Z2
+	VPADDD  Z0, Z2, Z2
+	VMOVUPS Z2, (SI)(R9*4)
 	VMOVUPS table8<>+0(SB), Z2
-	VPERMD  Z4, Z2, Z2
-	VMOVD   X2, R9
-	ADDQ    R9, BX
+	VPERMD  Z3, Z2, Z2
 	VPADDD  Z2, Z0, Z0
-	VANDPS  table3<>+0(SB), Z0, Z0
-	VMOVUPS Z0, Z0
-	ADDQ    $+16, R8
+	ADDQ    $+16, R9
+	CMPQ    R9, R8
+	JLT     loop_12
+	XORL    R9, R9
 
-test_9:
-	CMPQ R8, DI
-	JLT  loop_8
-	MOVQ BX, (AX)
+loop_14:
+	MOVL         (SI)(R9*4), R10
+	SHRQ         $0x03, R10
+	CMPQ         R10, DI
+	CMOVQHI      DI, R10
+	VMOVUPS      (SI)(R9*4), Z2
+	VPBROADCASTD (SI)(R9*4), Z3
+	VANDPS       table5<>+0(SB), Z3, Z3
+	VPSUBD       Z3, Z2, Z2
+	VMOVUPS      (DX)(R9*4), Z3
+	VPSRLD       $0x05, Z2, Z4
+	VPERMD       (CX)(R10*1), Z4, Z5
+	VPERMD       4(CX)(R10*1), Z4, Z4
+	VPSHRDVD     Z2, Z4, Z5
+	VMOVUPS      table6<>+0(SB), Z2
+	VANDPS       Z1, Z3, Z4
+	VPSUBD       Z4, Z2, Z2
+	VPSLLVD      Z2, Z5, Z2
+	VPSRLD       $0x05, Z3, Z4
+	VPSHLDVD     Z3, Z2, Z4
+	VMOVUPS      Z4, (DX)(R9*4)
+	ADDQ         $+16, R9
+	CMPQ         R9, R8
+	JLT          loop_14
+	LEAQ         (DX)(R8*4), DX
+	SUBQ         R8, BX
+	JNE          piece_11
+	VMOVD        X0, (AX)
 	VZEROUPPER
 	RET
 
-DATA table3<>+0(SB)/8, $0x0000000700000007
-DATA table3<>+8(SB)/8, $0x0000000700000007
-DATA table3<>+16(SB)/8, $0x0000000700000007
-DATA table3<>+24(SB)/8, $0x0000000700000007
-DATA table3<>+32(SB)/8, $0x0000000700000007
-DATA table3<>+40(SB)/8, $0x0000000700000007
-DATA table3<>+48(SB)/8, $0x0000000700000007
-DATA table3<>+56(SB)/8, $0x0000000700000007
+DATA table3<>+0(SB)/8, $0x0000001f0000001f
+DATA table3<>+8(SB)/8, $0x0000001f0000001f
+DATA table3<>+16(SB)/8, $0x0000001f0000001f
+DATA table3<>+24(SB)/8, $0x0000001f0000001f
+DATA table3<>+32(SB)/8, $0x0000001f0000001f
+DATA table3<>+40(SB)/8, $0x0000001f0000001f
+DATA table3<>+48(SB)/8, $0x0000001f0000001f
+DATA table3<>+56(SB)/8, $0x0000001f0000001f
 GLOBL table3<>(SB), RODATA|NOPTR, $64
 
-DATA table4<>+0(SB)/8, $0x0000001f0000001f
-DATA table4<>+8(SB)/8, $0x0000001f0000001f
-DATA table4<>+16(SB)/8, $0x0000001f0000001f
-DATA table4<>+24(SB)/8, $0x0000001f0000001f
-DATA table4<>+32(SB)/8, $0x0000001f0000001f
-DATA table4<>+40(SB)/8, $0x0000001f0000001f
-DATA table4<>+48(SB)/8, $0x0000001f0000001f
-DATA table4<>+56(SB)/8, $0x0000001f0000001f
+DATA table4<>+0(SB)/8, $0x0000000700000007
+DATA table4<>+8(SB)/8, $0x0000000700000007
+DATA table4<>+16(SB)/8, $0x0000000700000007
+DATA table4<>+24(SB)/8, $0x0000000700000007
+DATA table4<>+32(SB)/8, $0x0000000700000007
+DATA table4<>+40(SB)/8, $0x0000000700000007
+DATA table4<>+48(SB)/8, $0x0000000700000007
+DATA table4<>+56(SB)/8, $0x0000000700000007
 GLOBL table4<>(SB), RODATA|NOPTR, $64
 
-DATA table5<>+0(SB)/8, $0x0000000100000001
-DATA table5<>+8(SB)/8, $0x0000000100000001
-DATA table5<>+16(SB)/8, $0x0000000100000001
-DATA table5<>+24(SB)/8, $0x0000000100000001
-DATA table5<>+32(SB)/8, $0x0000000100000001
-DATA table5<>+40(SB)/8, $0x0000000100000001
-DATA table5<>+48(SB)/8, $0x0000000100000001
-DATA table5<>+56(SB)/8, $0x0000000100000001
+DATA table5<>+0(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+8(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+16(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+24(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+32(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+40(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+48(SB)/8, $0xfffffff8fffffff8
+DATA table5<>+56(SB)/8, $0xfffffff8fffffff8
 GLOBL table5<>(SB), RODATA|NOPTR, $64
 
 DATA table6<>+0(SB)/8, $0x0000002000000020

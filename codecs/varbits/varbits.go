@@ -80,10 +80,11 @@ func (w *Writer) PutGolomb(value, order uint32) {
 // PutSigned is PutGolomb of the value's zig-zag.
 func (w *Writer) PutSigned(value int32, order uint32) { w.PutGolomb(uint32(value<<1^value>>31), order) }
 
-// padding is what a vector load may read from its first byte on.
-const padding = 64
+// padding is what the kernel may read from a value's first byte on.
+const padding = 64 + 4
 
-// Reader reads a copy of its input, so that it may load past the end. Bits past the end are zeros.
+// Reader reads a copy of its input, so that it may load past the end. Bits past the end are zeros. It reads
+// fewer than 2^31 bits in all.
 type Reader struct {
 	position int
 	data     []byte

@@ -9,8 +9,8 @@ func detect() Set {
 	switch {
 	case !x.HasAVX2 || !x.HasBMI2 || !x.HasPOPCNT:
 		return Portable
-	// VBMI2 is not used, but marks the processors that keep their clock rate on 512-bit work.
-	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI2:
+	// VBMI2 also marks the processors that keep their clock rate on 512-bit work.
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VNNI && x.HasAVX512VBMI2:
 		return AVX512
 	}
 	return AVX2

@@ -52,7 +52,7 @@ func sample() {
 // gram sums in 16 lanes at either width, so that both round alike.
 func gram() {
 	sums, rows, columns, count := v.Int("sums"), v.Base("rows"), v.Base("columns"), v.Int("count")
-	lower := AllocLocal(8 * 32)
+	lower := v.Local(8 * 32)
 	for lane := 0; lane < 16; lane += v.Lanes {
 		var sum [8]v.V
 		for k := range sum {

@@ -78,10 +78,12 @@ func fillHoles() {
 	})
 }
 
+// lookUp clamps the indices in one pass and reads them in another, so that no load waits for a store.
 func lookUp() {
-	out, indices, gather := v.Base("out"), v.Base("indices"), v.Gatherer(v.Base("table"))
+	out, indices, table := v.Base("out"), v.Base("indices"), v.NewGatherer(v.Base("table"))
 	last := v.Sub(splatRegister(v.Len("table")), v.Const(1))
-	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), gather(v.Do(VPMINUD, v.At(indices, i, 4), last))) })
+	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), v.Do(VPMINUD, v.At(indices, i, 4), last)) })
+	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), table.At(v.At(out, i, 4), 4)) })
 }
 
 func widen(size int) {

@@ -89,7 +89,7 @@ func filter() {
 		eachTap(cell, taps, count, func(_ reg.Register, gradient, weights operand.Mem) {
 			pair := v.Splat(weights)
 			for k := range sum {
-				VPADDD(v.Dot(pair, gradient.Offset(4*v.Lanes*k)), sum[k], sum[k])
+				v.DotAdd(sum[k], pair, gradient.Offset(4*v.Lanes*k))
 			}
 		})
 		for k := range sum {

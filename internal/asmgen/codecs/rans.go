@@ -20,22 +20,26 @@ func ransKernels() {
 const (
 	skipBit    = 2
 	skipSymbol = 63 << 7
-	levelBias  = 2
-	firstIndex = 2 * 128 // the context bits of levelBias as a float32
+	levelBias  = 4
+	firstIndex = 2 * (127 + 4)
 	stateFloor = 1 << 15
+	maxLanes   = 64
 )
 
 func level(above, i reg.Register) v.V {
 	middle := v.Load(v.At(above, i, 4).Offset(4))
-	return v.Shr(v.Add(v.Add(v.Add(middle, middle), v.At(above, i, 4)), v.At(above, i, 4).Offset(8)), 2)
+	return v.Add(v.Add(v.Add(middle, middle), v.At(above, i, 4)), v.At(above, i, 4).Offset(8))
 }
 
-// halfOctave returns the context of a level, plus firstIndex.
-func halfOctave(level v.V) v.V { return v.Shr(v.Float(v.Add(level, v.Const(levelBias))), 22) }
-
+// remember takes the base times 32.
 func remember(to operand.Mem, skipped v.Mask, level, base, width v.V) {
-	middle := v.Sub(v.ShlBy(v.Or(v.Shl(base, 4), v.Const(8)), v.Min(width, v.Const(22))), v.Const(8))
-	v.Store(to, v.Select(skipped, level, v.Shr(v.Add(level, middle), 1)))
+	level = v.Shr(level, 2)
+	size := v.ShlBy(base, v.Min(width, v.Const(20)))
+	v.Store(to, v.Select(skipped, level, v.Shr(v.Add(v.Add(level, v.Const(levelBias)), size), 1)))
+}
+
+func isSkipped(skips, i reg.Register) v.Mask {
+	return v.HasBit(v.LoadBytes(v.At(skips, i, 1)), skipBit)
 }
 
 func classify() {
@@ -51,9 +55,9 @@ func classify() {
 		base := v.ShrBy(z, width)
 		v.Store(v.At(raw, i, 4), v.LowBits(z, width))
 		v.Store(v.At(widths, i, 4), width)
-		around, skipped := level(above, i), v.HasBit(v.LoadBytes(v.At(skips, i, 1)), skipBit)
-		remember(v.At(history, i, 4), skipped, around, base, width)
-		symbol := v.Add(v.Shl(v.Sub(halfOctave(around), v.Const(firstIndex)), 7), v.Add(v.ShlBy(width, mantissa), base))
+		around, skipped := level(above, i), isSkipped(skips, i)
+		remember(v.At(history, i, 4), skipped, around, v.Shl(base, 5), width)
+		symbol := v.Add(v.Shl(v.Sub(v.Shr(v.Float(around), 22), v.Const(firstIndex)), 7), v.Add(v.ShlBy(width, mantissa), base))
 		v.StoreNarrow(v.At(symbols, i, 2), v.Select(skipped, v.Const(skipSymbol), symbol), 2)
 	})
 }
@@ -83,9 +87,16 @@ func toTheEnd(mask uint8, lane int) int {
 	return 0
 }
 
+func copyStates(to, from operand.Mem) {
+	for offset := 0; offset < 4*maxLanes; offset += 4 * v.Lanes {
+		v.Store(to.Offset(offset), v.Load(from.Offset(offset)))
+	}
+}
+
 func encodeSymbols() {
-	states, lastLane, words, symbols, table := v.Base("states"), v.Len("states"), v.Base("words"), v.Base("symbols"), v.Int("table")
+	states, lastLane, words, symbols, table := v.Local(4*maxLanes), v.Len("states"), v.Base("words"), v.Base("symbols"), v.NewGatherer(v.Int("table"))
 	DECQ(lastLane)
+	copyStates(states, v.Ptr(v.Base("states"), 0))
 	free := v.Copy(v.Ptr(v.Int("free"), 0))
 	precision := v.SplatArg("precision")
 	headroom := v.Sub(v.Load(v.Const(31)), precision)
@@ -98,8 +109,8 @@ func encodeSymbols() {
 		SUBQ(operand.I8(v.Lanes), i)
 		lane := v.Copy(i)
 		ANDQ(lastLane, lane)
-		entry := v.GatherFrom(table, func(lane int, into reg.GPVirtual) { MOVWLZX(v.At(symbols, i, 2).Offset(2*lane), into.As32()) })
-		frequency, x := v.And(entry, v.Const(0xffff)), v.Load(v.At(states, lane, 4))
+		entry := table.At(v.At(symbols, i, 2), 2)
+		frequency, x := v.And(entry, v.Const(0xffff)), v.Load(states.Idx(lane, 4))
 		largest := v.Sub(frequency, v.Const(1))
 		full := v.Greater(v.ShrBy(x, headroom), largest)
 		count := full.Bits()
@@ -121,49 +132,71 @@ func encodeSymbols() {
 		rest := v.Sub(x, v.Mul(quotient, frequency))
 		quotient = v.Sub(v.Add(quotient, v.Sar(rest, 31)), v.Sar(v.Sub(largest, rest), 31))
 		gap := v.Sub(v.ShlBy(v.Load(v.Const(1)), precision), frequency)
-		v.Store(v.At(states, lane, 4), v.Add(v.Add(x, v.Shr(entry, 16)), v.Mul(quotient, gap)))
+		v.Store(states.Idx(lane, 4), v.Add(v.Add(x, v.Shr(entry, 16)), v.Mul(quotient, gap)))
 	})
+	copyStates(v.Ptr(v.Base("states"), 0), states)
 	MOVQ(free, v.Ptr(v.Int("free"), 0))
 }
 
+// decodeSymbols takes a round of all lanes through three short loops. In one long loop, the processor would not see far
+// enough ahead to overlap the lanes.
 func decodeSymbols() {
-	s, cells, skips, above, history, words := v.Int("s"), v.Base("cells"), v.Base("skips"), v.Base("above"), v.Base("history"), v.Base("words")
-	field := func(name string) operand.Mem {
-		return v.Ptr(s, map[string]int{"lane": 256, "lastLane": 264, "read": 272, "precision": 280, "lowest": 284, "highest": 288, "coarse": 292}[name])
-	}
-	gather := v.Gatherer(v.Base("table"))
-	lane, read, count := v.Copy(field("lane")), v.Copy(field("read")), AllocLocal(8)
-	MOVQ(v.Len("cells"), count)
-	precision, coarse := v.Splat(field("precision")), v.Splat(field("coarse"))
-	lowest, highest := v.Add(v.Splat(field("lowest")), v.Const(firstIndex)), v.Add(v.Splat(field("highest")), v.Const(firstIndex))
+	s, states, levels, indices, end := v.Int("s"), v.Local(4*maxLanes), v.Local(4*maxLanes), v.Local(4*maxLanes), v.Local(8)
+	field := func(i int) operand.Mem { return v.Ptr(s, 4*maxLanes+8+4*i) }
+	precision, lowest, highest, shift, skipTable := v.Splat(field(0)), v.Hold(v.Splat(field(1))), v.Hold(v.Splat(field(2))), v.Splat(field(3)), v.Hold(v.Splat(field(4)))
 	slots := v.LowBits(v.Const(^uint32(0)), precision)
+	lanes, first, words := GP64(), GP64(), GP64()
+	MOVL(field(5), lanes.As32())
+	MOVLQSX(field(6), first)
+	LEAQ(v.At(v.Base("table"), first, 4), first)
+	LEAQ(v.At(v.Base("words"), v.Copy(v.Ptr(s, 4*maxLanes)), 2), words)
+	copyStates(states, v.Ptr(s, 0))
+	table, cells, skips, above, history := v.NewGatherer(first), v.Base("cells"), v.Base("skips"), v.Base("above"), v.Base("history")
 	var orders reg.Register
 	if !v.Wide() {
 		orders = laneOrders(rank)
 	}
-	v.Loop(count, v.Lanes, func(i reg.Register) {
-		around, x := level(above, i), v.Load(v.At(s, lane, 4))
-		table := v.ShrBy(v.Sub(v.Max(v.Min(halfOctave(around), highest), lowest), lowest), coarse)
-		entry := gather(v.Or(v.ShlBy(table, precision), v.And(x, slots)))
-		skipped := v.HasBit(v.LoadBytes(v.At(skips, i, 1)), skipBit)
-		quotient := v.ShrBy(x, precision)
-		x = v.Select(skipped, x, v.Add(v.Mul(quotient, v.Shr(entry, 20)), v.Add(quotient, v.And(v.Shr(entry, 8), v.Const(0xfff)))))
+	last := v.Len("cells")
+	ADDQ(skips, last)
+	MOVQ(last, end)
+	round := v.NewLabel("round")
+	v.Place(round)
+	v.Repeat(lanes, v.Lanes, func(i reg.Register) {
+		around := level(above, i)
+		v.Store(levels.Idx(i, 4), around)
+		bits := v.Select(isSkipped(skips, i), skipTable, v.Max(v.Min(v.Float(around), highest), lowest))
+		v.Store(indices.Idx(i, 4), v.Merge(slots, v.Load(states.Idx(i, 4)), v.ShrBy(bits, shift)))
+	})
+	v.Repeat(lanes, v.Lanes, func(i reg.Register) {
+		entry, quotient := table.At(indices.Idx(i, 4), 4), v.ShrBy(v.Load(states.Idx(i, 4)), precision)
+		v.Store(v.At(cells, i, 4), v.And(entry, v.Const(0xff)))
+		x := v.Add(v.Mul(quotient, v.Shr(entry, 20)), v.Add(quotient, v.And(v.Shr(entry, 8), v.Const(0xfff))))
 		low := v.Greater(v.Load(v.Const(stateFloor)), x)
-		taken, fresh := low.Bits(), v.Do(VPMOVZXWD, v.At(words, read, 2))
+		taken, fresh := low.Bits(), v.Do(VPMOVZXWD, v.Ptr(words, 0))
 		if v.Wide() {
 			VPEXPANDD_Z(fresh, low.Register, fresh)
+			VPSLLD(operand.U8(16), x, low.Register, x)
+			x = v.Or(x, fresh)
 		} else {
-			fresh = v.Permute(fresh, v.LoadBytes(v.At(orders, taken, 8)))
+			x = v.Select(low, v.Or(v.Shl(x, 16), v.Permute(fresh, v.LoadBytes(v.At(orders, taken, 8)))), x)
 		}
-		v.Store(v.At(s, lane, 4), v.Select(low, v.Or(v.Shl(x, 16), fresh), x))
+		v.Store(states.Idx(i, 4), x)
 		POPCNTQ(taken, taken)
-		ADDQ(taken, read)
-		ADDQ(operand.I8(v.Lanes), lane)
-		ANDQ(field("lastLane"), lane)
-		bin := v.And(entry, v.Const(0xff))
-		v.Store(v.At(cells, i, 4), v.Select(skipped, v.Const(0), bin))
-		remember(v.At(history, i, 4), skipped, around, v.Shr(bin, 5), v.And(bin, v.Const(31)))
+		LEAQ(v.At(words, taken, 2), words)
 	})
-	MOVQ(lane, field("lane"))
-	MOVQ(read, field("read"))
+	v.Repeat(lanes, v.Lanes, func(i reg.Register) {
+		bin := v.Load(v.At(cells, i, 4))
+		remember(v.At(history, i, 4), isSkipped(skips, i), v.Load(levels.Idx(i, 4)), v.And(bin, v.Const(0xe0)), v.And(bin, v.Const(31)))
+	})
+	for _, words := range []reg.Register{cells, above, history} {
+		LEAQ(v.At(words, lanes, 4), words)
+	}
+	ADDQ(lanes, skips)
+	CMPQ(skips, end)
+	JCS(round)
+	s = v.Int("s")
+	copyStates(v.Ptr(s, 0), states)
+	SUBQ(v.Base("words"), words)
+	SHRQ(operand.U8(1), words)
+	MOVQ(words, v.Ptr(s, 4*maxLanes))
 }

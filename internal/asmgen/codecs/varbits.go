@@ -30,7 +30,7 @@ func pack() {
 		ADDQ(whole, out)
 		ANDQ(operand.I8(7), count)
 	}
-	joined, joinedWidths := AllocLocal(32), AllocLocal(32)
+	joined, joinedWidths := v.Local(32), v.Local(32)
 	v.Each("values", func(i reg.Register) {
 		value, width := v.Load(v.At(values, i, 4)), v.Load(v.At(widths, i, 4))
 		evens := v.PerLane(func(lane int) uint32 { return uint32(lane%2 - 1) })
@@ -66,31 +66,47 @@ func pack() {
 	}
 }
 
-// unpack reads one vector of the stream for each vector of cells: 31 bits a lane and 7 of misalignment just fit.
+// unpack reads one vector of the stream for each vector of cells: 31 bits a lane and 7 of misalignment just fit. It
+// finds the places of a piece in one pass and reads them in another, so that no load waits for a prefix sum.
 func unpack() {
-	state, data, cells := v.Int("position"), v.Base("data"), v.Base("cells")
-	position, limit := v.Copy(v.Ptr(state, 0)), v.Len("data")
-	SUBQ(operand.I8(64), limit)
-	// The position modulo 8 is kept in a vector too, which saves moving it there.
-	start := v.And(v.Splat(v.Ptr(state, 0)), v.Const(7))
-	low5 := v.Load(v.Const(31))
-	v.Each("cells", func(i reg.Register) {
-		cell := v.Load(v.At(cells, i, 4))
-		width := v.And(cell, low5)
+	const piece = 256
+	state, data, cells, left := v.Int("position"), v.Base("data"), v.Base("cells"), v.Len("cells")
+	places, limit, count := v.Local(4*piece), v.Len("data"), GP64()
+	SUBQ(operand.I8(64+4), limit)
+	position, low5, again := v.Splat(v.Ptr(state, 0)), v.Load(v.Const(31)), v.NewLabel("piece")
+	v.Place(again)
+	MOVQ(operand.U32(piece), count)
+	CMPQ(left, count)
+	CMOVQLT(left, count)
+	v.Repeat(count, v.Lanes, func(i reg.Register) {
+		width := v.And(low5, v.At(cells, i, 4))
 		end := v.PrefixSum(width)
-		bit := v.Add(v.Sub(end, width), start)
-		offset := v.Copy(position)
+		v.Store(places.Idx(i, 4), v.Add(v.Sub(end, width), position))
+		VPADDD(v.Last(end), position, position)
+	})
+	v.Repeat(count, v.Lanes, func(i reg.Register) {
+		offset := GP64()
+		MOVL(places.Idx(i, 4), offset.As32())
 		SHRQ(operand.U8(3), offset)
 		CMPQ(offset, limit)
 		CMOVQHI(limit, offset)
-		words, word, shift := v.Load(v.At(data, offset, 1)), v.Shr(bit, 5), v.And(bit, low5)
-		low := v.ShrBy(v.Permute(words, word), shift)
-		high := v.ShlBy(v.Permute(words, v.Add(word, v.Const(1))), v.Sub(v.Load(v.Const(32)), shift))
-		v.Store(v.At(cells, i, 4), v.Or(v.ShlBy(v.Shr(cell, 5), width), v.LowBits(v.Or(low, high), width)))
-		total, used := v.Last(end), GP64()
-		VMOVD(total.AsX(), used.As32())
-		ADDQ(used, position)
-		v.Store(start, v.And(v.Add(start, total), v.Const(7)))
+		bit := v.Sub(v.Load(places.Idx(i, 4)), v.And(v.Splat(places.Idx(i, 4)), v.Const(^uint32(7))))
+		cell, word := v.Load(v.At(cells, i, 4)), v.Shr(bit, 5)
+		low, high := v.Permute(v.At(data, offset, 1), word), v.Permute(v.At(data, offset, 1).Offset(4), word)
+		if v.Wide() {
+			// Shift the bits down from two words, up against the top of one, and up again into the cell.
+			VPSHRDVD(bit, high, low)
+			low, high = v.ShlBy(low, v.Sub(v.Load(v.Const(32)), v.And(cell, low5))), v.Shr(cell, 5)
+			VPSHLDVD(cell, low, high)
+		} else {
+			shift, width := v.And(bit, low5), v.And(cell, low5)
+			low = v.Or(v.ShrBy(low, shift), v.ShlBy(high, v.Sub(v.Load(v.Const(32)), shift)))
+			high = v.Or(v.ShlBy(v.Shr(cell, 5), width), v.LowBits(low, width))
+		}
+		v.Store(v.At(cells, i, 4), high)
 	})
-	MOVQ(position, v.Ptr(state, 0))
+	LEAQ(v.At(cells, count, 4), cells)
+	SUBQ(count, left)
+	JNE(again)
+	VMOVD(position.AsX(), v.Ptr(state, 0))
 }

@@ -8,65 +8,56 @@ import (
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
+const (
+	tileSteps = 8
+	runUp     = 2 // steps before the first cell, which fill the history
+)
+
 // wave is the state of one of the two vectors of a wavefront. The first has the even rows of the band and the second the
 // odd ones, so that only the first needs its neighbours above moved by a lane. Each row is two cells behind the last.
 type wave struct {
-	value, gradient v.V         // of the cell to the left; the value is shifted up by fractionBits
-	column          operand.Mem // of the present cell, at the start of four steps
-	tile            operand.Mem // the cells of four steps, a vector each
-	upValue         operand.Mem // two vectors, by the step's parity: the value above, kept from when it was above right
-	upGradient      operand.Mem // likewise the gradients above and above left
-	weights         operand.Mem
+	value, gradient v.V         // of the cell to the left; values are shifted up by fractionBits
+	upValue         v.Op        // of the cell above
+	upGradients     [2]v.Op     // above and above left, which trade places at each step
+	column          v.Op        // plus 2^31, so that one signed comparison tests both ends of the row
+	tile            operand.Mem // the cells of some steps, a vector each
+	weights         [4]v.Op
 }
 
-// wavefront works four steps at a time, which it turns from rows into lanes and back. A lane that is outside its row
+// wavefront works a tile of steps at a time, which it turns from rows into lanes and back. A lane that is outside its row
 // writes back what it read, long before or after the lane that owns those cells.
 func wavefront() {
 	size := 4 * v.Lanes
 	cells, stride, rows := GP64(), v.Int("stride"), v.Int("rows")
-	LEAQ(v.At(v.Base("cells"), v.Int("first"), 4).Offset(-16), cells) // four steps of run-up fill the history
-	aboveGradients, aboveValues, skew, steps := v.Base("aboveGradients"), v.Copy(stride), GP64(), GP64()
+	LEAQ(v.At(v.Base("cells"), v.Int("first"), 4).Offset(-4*runUp), cells)
+	aboveGradients, aboveValues, skew, steps := v.Base("aboveGradients"), v.Copy(stride), v.Zeroed(), GP64()
 	NEGQ(aboveValues)
 	LEAQ(v.At(cells, aboveValues, 4), aboveValues)
-	LEAQ(operand.Mem{Index: stride, Scale: 4, Disp: -8, Base: v.Zeroed()}, skew)
-	LEAQ(v.At(stride, rows, 2).Offset(1), steps)
-	// A signed comparison of columns that are offset by 2^31 tests both ends of the row at once.
-	end, waves := AllocLocal(size), [2]wave{}
-	v.Store(end, v.Add(splatRegister(stride), v.Const(1<<31-1)))
-	weights := v.Int("weights")
+	LEAQ(v.At(skew, stride, 4).Offset(-8), skew)
+	LEAQ(v.At(stride, rows, 2).Offset(runUp-3), steps)
+	end, weights, waves := v.Hold(v.Add(splatRegister(stride), v.Const(1<<31-1))), v.Int("weights"), [2]wave{}
 	for k := range waves {
-		waves[k] = wave{v.Zero(), v.Zero(), AllocLocal(size), AllocLocal(4 * size), AllocLocal(2 * size), AllocLocal(2 * size), v.Ptr(weights, 256*k)}
 		row := v.Load(v.PerLane(func(lane int) uint32 { return uint32(2*lane + k) }))
-		start := v.Sub(v.Load(v.Const(1<<31-4)), v.Add(row, row))
-		v.Store(waves[k].column, v.Select(v.Greater(splatRegister(rows), row), start, v.Zero()))
+		start := v.Select(v.Greater(splatRegister(rows), row), v.Sub(v.Load(v.Const(1<<31-runUp)), v.Add(row, row)), v.Zero())
+		zero := func() v.Op { return v.Hold(v.Const(0)) }
+		waves[k] = wave{v.Zero(), v.Zero(), zero(), [2]v.Op{zero(), zero()}, v.Hold(start), v.Local(tileSteps * size), [4]v.Op{}}
+		for tap := range waves[k].weights {
+			waves[k].weights[tap] = v.Ptr(weights, 256*k+64*tap)
+		}
 	}
-	v.Loop(steps, 4, func(step reg.Register) {
+	v.Repeat(steps, tileSteps, func(step reg.Register) {
 		for k, w := range waves {
-			var rows [4]v.V
-			eachRow(cells, step, skew, k, func(lane int, at func(int) operand.Mem) { rows[lane] = v.LoadQuarters(at) })
-			for t, cell := range v.Transpose4(rows) {
-				v.Store(w.tile.Offset(size*t), cell)
-			}
+			v.LoadColumns(rowsOf(cells, step, skew, k), func(t int, cell v.V) { v.Store(w.tile.Offset(size*t), cell) })
 		}
-		for t := range 4 {
+		for t := range tileSteps {
 			even, odd := &waves[0], &waves[1]
-			upRight := v.At(aboveGradients, step, 4).Offset(4*t + 4)
-			valueIn := v.ShiftIn(v.Shr(odd.value, fractionBits), v.At(aboveValues, step, 4).Offset(4*t+4))
-			evenValue, evenGradient := even.step(t, v.Shl(valueIn, fractionBits), v.ShiftIn(odd.gradient, upRight), end)
-			oddValue, oddGradient := odd.step(t, even.value, even.gradient, end)
-			v.Store(even.value, evenValue)
-			v.Store(even.gradient, evenGradient)
-			v.Store(odd.value, oddValue)
-			v.Store(odd.gradient, oddGradient)
+			upRight := func(row reg.Register) v.V { return v.Splat(v.At(row, step, 4).Offset(4*t + 4)) }
+			valueIn, gradientIn := v.ShiftIn(odd.value, v.Shl(upRight(aboveValues), fractionBits)), v.ShiftIn(odd.gradient, upRight(aboveGradients))
+			odd.step(t, even.value, even.gradient, end)
+			even.step(t, valueIn, gradientIn, end)
 		}
 		for k, w := range waves {
-			v.Store(w.column, v.Add(v.Load(w.column), v.Const(4)))
-			var steps [4]v.V
-			for t := range steps {
-				steps[t] = v.Load(w.tile.Offset(size * t))
-			}
-			rows := v.Transpose4(steps)
-			eachRow(cells, step, skew, k, func(lane int, at func(int) operand.Mem) { v.StoreQuarters(at, rows[lane]) })
+			v.StoreColumns(rowsOf(cells, step, skew, k), func(t int) v.Op { return w.tile.Offset(size * t) })
 		}
 	})
 }
@@ -77,44 +68,51 @@ func splatRegister(r reg.Register) v.V {
 	return v.Splat(word)
 }
 
-// eachRow runs body for the four lanes of a quarter, with the address of that lane's cells in each quarter.
-func eachRow(cells, step, skew reg.Register, parity int, body func(lane int, at func(quarter int) operand.Mem)) {
+// rowsOf addresses the present cells of the even or the odd rows.
+func rowsOf(cells, step, skew reg.Register, parity int) func(int) func(int) operand.Mem {
 	row, far := GP64(), GP64()
 	LEAQ(v.At(cells, step, 4), row)
 	if parity == 1 {
 		ADDQ(skew, row)
 	}
-	for lane := range 4 {
-		body(lane, func(quarter int) operand.Mem {
-			switch quarter {
-			case 0:
-				return v.Ptr(row, 0)
-			case 1:
-				return v.At(row, skew, 8)
-			case 2:
-				LEAQ(v.At(row, skew, 8), far)
-			default:
-				LEAQ(v.At(far, skew, 8), far)
-			}
-			return v.At(far, skew, 8)
-		})
-		LEAQ(v.At(row, skew, 2), row)
+	return func(i int) func(int) operand.Mem {
+		if i > 0 {
+			LEAQ(v.At(row, skew, 2), row)
+		}
+		if v.Wide() {
+			LEAQ(v.At(row, skew, 8), far)
+			LEAQ(v.At(far, skew, 8), far)
+		}
+		return func(fours int) operand.Mem {
+			return [...]operand.Mem{v.Ptr(row, 0), v.At(row, skew, 8), v.Ptr(far, 0), v.At(far, skew, 8)}[fours]
+		}
 	}
 }
 
 // step decodes step t of the tile, given the value and gradient above and to the right.
-func (w *wave) step(t int, upRightValue, upRightGradient v.V, end operand.Mem) (value, gradient v.V) {
-	size := 4 * v.Lanes
-	older, newer := size*(t%2), size*(1-t%2)
-	cell, up := v.Load(w.tile.Offset(size*t)), v.Load(w.upValue.Offset(newer))
-	weight := func(tap int) operand.Mem { return w.weights.Offset(64 * tap) }
-	sum := v.Add(v.Dot(v.Load(w.upGradient.Offset(older)), weight(1)), v.Dot(v.Load(w.upGradient.Offset(newer)), weight(2)))
-	v.Store(w.upValue.Offset(older), upRightValue)
-	v.Store(w.upGradient.Offset(older), upRightGradient)
-	sum = v.Add(v.Add(v.Add(v.Add(sum, cell), w.value), v.Dot(w.gradient, weight(0))), v.Dot(upRightGradient, weight(3)))
-	sum = v.Select(v.HasBit(cell, noLeftBit), v.Add(cell, up), sum)
-	gradient = keepLinked(v.Halves(v.Shr(v.Sub(sum, w.value), fractionBits), v.Shl(v.Sub(sum, up), 16-fractionBits)), cell)
-	inside := v.Greater(v.Load(end), v.Add(v.Load(w.column), v.Const(uint32(t))))
-	v.Store(w.tile.Offset(size*t), v.Select(inside, v.Shr(sum, fractionBits), cell))
-	return v.And(sum, v.Const(1<<32-1<<fractionBits)), gradient
+func (w *wave) step(t int, upRightValue, upRightGradient v.V, end v.Op) {
+	place := w.tile.Offset(4 * v.Lanes * t)
+	cell, upLeft, up := v.Load(place), w.upGradients[t%2], w.upGradients[1-t%2]
+	fromLeft := v.Load(cell)
+	for tap, gradient := range []v.Op{v.Load(upLeft), v.Load(up), w.gradient, upRightGradient} {
+		v.DotAdd(fromLeft, gradient, w.weights[[]int{1, 2, 0, 3}[tap]])
+	}
+	fromAbove, rise := v.Load(cell), v.Sub(w.value, w.upValue)
+	if v.Wide() {
+		hasLeft, hasUp := v.Compare(VPTESTNMD, cell, v.Const(1<<noLeftBit)), v.Compare(VPTESTNMD, cell, v.Const(1<<noUpBit))
+		VPADDD(rise, fromLeft, hasLeft.Register, fromAbove)
+		low, high := v.New(), v.New()
+		VPSRLD_Z(operand.U8(fractionBits), fromLeft, hasLeft.Register, low)
+		VPSLLD_Z(operand.U8(16-fractionBits), fromAbove, hasUp.Register, high)
+		v.Store(w.gradient, v.Halves(low, high))
+	} else {
+		fromAbove = v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, rise))
+		v.Store(w.gradient, keepLinked(v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits)), cell))
+	}
+	sum, column := v.Add(fromAbove, w.upValue), v.Load(w.column)
+	v.Store(w.value, v.And(sum, v.Const(1<<32-1<<fractionBits)))
+	v.Store(w.upValue, upRightValue)
+	v.Store(upLeft, upRightGradient)
+	v.Store(place, v.Select(v.Greater(v.Load(end), column), v.Shr(sum, fractionBits), cell))
+	v.Store(w.column, v.Add(column, v.Const(1)))
 }

@@ -30,12 +30,11 @@ func PrefixSum(a V) V {
 	return Add(a, carry)
 }
 
-// ShiftIn moves each lane of a up by one, and puts the word in memory in lane 0.
-func ShiftIn(a V, first operand.Mem) V {
+// ShiftIn moves each lane of a up by one, and puts in lane 0 what below has in every lane. It overwrites below.
+func ShiftIn(a, below V) V {
 	if Wide() {
-		return Do(build.VALIGND, operand.U8(15), Splat(first), a)
+		return Do(build.VALIGND, operand.U8(15), below, a)
 	}
-	below := Splat(first)
 	build.VINSERTI128(operand.U8(1), a.AsX(), below, below)
 	return Do(build.VPALIGNR, operand.U8(12), below, a)
 }
@@ -58,35 +57,65 @@ func Reduce(instruction func(...Op), a V) V {
 	return four
 }
 
-// LoadQuarters reads 128 bits from each of the addresses that at gives, into one vector.
-func LoadQuarters(at func(quarter int) operand.Mem) V {
-	if !Wide() {
-		v := New()
-		build.VBROADCASTI128(at(0), v)
-		build.VINSERTI128(operand.U8(1), at(1), v, v)
-		return v
+// LoadColumns reads eight words from a row for each lane, and gives the vector of each column to use. row is called for
+// rows 0 to 3 in turn, and returns a function that addresses that row plus a multiple of four.
+func LoadColumns(row func(i int) func(fours int) operand.Mem, use func(column int, v V)) {
+	var halves [2][4]V
+	for i := range 4 {
+		at := row(i)
+		for half := range halves {
+			if Wide() {
+				halves[half][i] = Do(build.VINSERTI64X4, operand.U8(1), at(2*half+1), Do(build.VBROADCASTI64X4, at(2*half)))
+			} else {
+				halves[half][i] = Load(at(half))
+			}
+		}
 	}
-	v := Do(build.VBROADCASTI32X4, at(0))
-	for quarter := 1; quarter < 4; quarter++ {
-		build.VINSERTI32X4(operand.U8(quarter), at(quarter), v, v)
-	}
-	return v
-}
-
-// StoreQuarters undoes LoadQuarters.
-func StoreQuarters(at func(quarter int) operand.Mem, v V) {
-	build.VMOVUPS(v.AsX(), at(0))
-	for quarter := 1; quarter < Lanes/4; quarter++ {
-		if Wide() {
-			build.VEXTRACTI32X4(operand.U8(quarter), v, at(quarter))
-		} else {
-			build.VEXTRACTI128(operand.U8(1), v, at(1))
+	lower, upper := transpose4(halves[0]), transpose4(halves[1])
+	for column := range 4 {
+		for quarter := range 2 {
+			v := New()
+			if Wide() {
+				build.VSHUFI64X2(operand.U8(0x88+0x55*quarter), upper[column], lower[column], v)
+			} else {
+				build.VPERM2I128(operand.U8(0x20+0x11*quarter), upper[column], lower[column], v)
+			}
+			use(column+4*quarter, v)
 		}
 	}
 }
 
-// Transpose4 transposes the 4 x 4 words in each 128-bit quarter of four vectors.
-func Transpose4(v [4]V) [4]V {
+// StoreColumns undoes LoadColumns.
+func StoreColumns(row func(i int) func(fours int) operand.Mem, column func(int) Op) {
+	var halves [2][4]V
+	for i := range 4 {
+		early := Load(column(i))
+		for half := range halves {
+			if Wide() {
+				halves[half][i] = Load(PerLane(func(lane int) uint32 { return uint32(lane%4 + lane/4%2*16 + lane/8*4 + half*8) }))
+				build.VPERMI2D(column(i+4), early, halves[half][i])
+			} else {
+				halves[half][i] = New()
+				build.VPERM2I128(operand.U8(0x20+0x11*half), column(i+4), early, halves[half][i])
+			}
+		}
+	}
+	halves = [2][4]V{transpose4(halves[0]), transpose4(halves[1])}
+	for i := range 4 {
+		at := row(i)
+		for half, rows := range halves {
+			if Wide() {
+				Store(at(2*half), rows[i].AsY())
+				build.VEXTRACTI64X4(operand.U8(1), rows[i], at(2*half+1))
+			} else {
+				Store(at(half), rows[i])
+			}
+		}
+	}
+}
+
+// transpose4 transposes the 4 x 4 words in each 128-bit quarter of four vectors.
+func transpose4(v [4]V) [4]V {
 	low01, high01 := Do(build.VPUNPCKLDQ, v[1], v[0]), Do(build.VPUNPCKHDQ, v[1], v[0])
 	low23, high23 := Do(build.VPUNPCKLDQ, v[3], v[2]), Do(build.VPUNPCKHDQ, v[3], v[2])
 	return [4]V{

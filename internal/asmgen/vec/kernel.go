@@ -35,7 +35,7 @@ func Kernel(name, parameters string, body func()) {
 		build.JEQ(wide)
 		body()
 		leave()
-		Lanes = 16
+		Lanes, locals = 16, nil
 		Place(wide)
 		body()
 	})
@@ -45,7 +45,7 @@ func Kernel(name, parameters string, body func()) {
 func NarrowKernel(name, parameters string, body func()) {
 	// avo does not know the package's types, and need not know what a pointer or slice holds.
 	build.TEXT(name, 0, "func("+regexp.MustCompile(`(\*|\[\])[^,]+`).ReplaceAllString(parameters, "${1}byte")+")")
-	Lanes = 8
+	Lanes, locals = 8, nil
 	body()
 	leave()
 	fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)
@@ -93,6 +93,27 @@ func refuseHighRegisters(assembly string) {
 			log.Fatalf("too many live vectors for AVX2: %s", line)
 		}
 	}
+}
+
+// locals points to the present kernel's aligned room on the stack, of which localBytes are given out.
+var (
+	locals     reg.Register
+	localBytes int
+)
+
+// Local returns room on the stack that starts a cache line. Go aligns a frame to 8 bytes only, and a load cannot be
+// forwarded from a store that crosses a line. The first call must come before any loop.
+func Local(size int) operand.Mem {
+	const line = 64
+	if locals == nil {
+		locals, localBytes = build.GP64(), 0
+		build.LEAQ(build.AllocLocal(line).Offset(line-1), locals)
+		build.ANDQ(operand.I8(-line), locals)
+	}
+	size = (size + line - 1) &^ (line - 1)
+	build.AllocLocal(size)
+	localBytes += size
+	return Ptr(locals, localBytes-size)
 }
 
 // NewLabel returns a label that no other has the name of.
@@ -146,8 +167,17 @@ func Copy(from operand.Op) reg.GPVirtual {
 
 // Loop runs body for i = 0, step, ... while i < n.
 func Loop(n operand.Op, step int, body func(i reg.Register)) {
+	loop(n, step, true, body)
+}
+
+// Repeat is Loop where n is known not to be 0.
+func Repeat(n operand.Op, step int, body func(i reg.Register)) { loop(n, step, false, body) }
+
+func loop(n operand.Op, step int, mayBeEmpty bool, body func(i reg.Register)) {
 	i, again, test := Zeroed(), NewLabel("loop"), NewLabel("test")
-	build.JMP(test)
+	if mayBeEmpty {
+		build.JMP(test)
+	}
 	Place(again)
 	body(i)
 	build.ADDQ(operand.I32(step), i)

@@ -96,6 +96,25 @@ func Mul(a, b Op) V { return Do(build.VPMULLD, b, a) }
 // Dot returns the sum of the products of each lane's two signed halves.
 func Dot(a, b Op) V { return Do(build.VPMADDWD, b, a) }
 
+// DotAdd adds Dot(a, b) to sum, in place.
+func DotAdd(sum V, a, b Op) {
+	if Wide() {
+		build.VPDPWSSD(b, a, sum)
+	} else {
+		build.VPADDD(Dot(a, b), sum, sum)
+	}
+}
+
+// Hold returns a place for a vector that lives long: a register where there are 32, and the stack otherwise.
+func Hold(initial Op) Op {
+	if Wide() {
+		return Load(initial)
+	}
+	place := Local(4 * Lanes)
+	Store(place, Load(initial))
+	return place
+}
+
 // And returns a & b.
 func And(a, b Op) V { return Do(build.VANDPS, b, a) }
 
@@ -141,14 +160,22 @@ func Zigzag(a Op) V { return Xor(Add(a, a), Sar(a, 31)) }
 // Unzigzag undoes Zigzag.
 func Unzigzag(a Op) V { return Xor(Shr(a, 1), Sar(Shl(a, 31), 31)) }
 
+// Merge returns the bits of yes where mask has them set, and those of no elsewhere. Only mask may be in memory.
+func Merge(mask, yes, no Op) V {
+	if !Wide() {
+		return Xor(And(Xor(yes, no), mask), no)
+	}
+	result := Load(no)
+	build.VPTERNLOGD(operand.U8(0xd8), mask, yes, result)
+	return result
+}
+
 // Halves returns the low half of each lane of low with the high half of each lane of high.
 func Halves(low, high V) V {
-	result := New()
 	if Wide() {
-		build.VMOVUPS(low, result)
-		build.VPTERNLOGD(operand.U8(0xd8), Const(0xffff0000), high, result)
-	} else {
-		build.VPBLENDW(operand.U8(0xaa), high, low, result)
+		return Merge(Const(0xffff0000), high, low)
 	}
+	result := New()
+	build.VPBLENDW(operand.U8(0xaa), high, low, result)
 	return result
 }

@@ -36,7 +36,9 @@ func HasBit(a V, bit uint8) Mask {
 // Select returns yes where m holds and no elsewhere. Only yes may be in memory.
 func Select(m Mask, yes, no Op) V {
 	if Wide() {
-		return Do(build.VPBLENDMD, yes, no, m.Register)
+		result := Load(no) // avo thinks that VPBLENDMD reads its result, and would keep that alive from the start
+		build.VMOVDQU32(yes, m.Register, result)
+		return result
 	}
 	result := New()
 	build.VBLENDVPS(m.Register, yes, no, result)
@@ -54,37 +56,60 @@ func (m Mask) Bits() reg.GPVirtual {
 	return bits
 }
 
-// Gatherer returns a function that reads table[index] for each lane. Separate loads beat the gather instruction, which
-// is microcode on AMD's processors and on Intel's patched ones.
-func Gatherer(table reg.Register) func(index V) V {
-	spill := build.AllocLocal(4 * Lanes)
-	return func(index V) V {
-		Store(spill, index)
-		return GatherFrom(table, func(lane int, into reg.GPVirtual) { build.MOVL(spill.Offset(4*lane), into.As32()) })
-	}
+// Gatherer reads words of a table by separate loads. They beat the gather instruction, which is microcode on AMD's
+// processors and on Intel's patched ones.
+type Gatherer struct {
+	table reg.Register
+	// With AVX-512, a load goes straight into its quarter of one of four vectors, which are then blended by place.
+	quarters [3]reg.Register
+	places   [2]reg.Register
 }
 
-// GatherFrom reads a word of table for each lane, at the index that load gives.
-func GatherFrom(table reg.Register, load func(lane int, into reg.GPVirtual)) V {
-	var eights []V
-	for first := 0; first < Lanes; first += 8 {
-		var parts []V
-		for lane := range 8 {
-			index, word := build.GP64(), build.YMM()
-			load(first+lane, index)
-			build.VPBROADCASTD(At(table, index, 4), word)
-			// Blend in pairs, fours and eights, as soon as each is complete.
-			for size := 1; lane&size != 0; size *= 2 {
-				upper := (1<<size - 1) << (lane - size + 1)
-				build.VPBLENDD(operand.U8(upper), word, parts[len(parts)-1], word)
-				parts = parts[:len(parts)-1]
-			}
-			parts = append(parts, word)
+// NewGatherer must be called outside the loop.
+func NewGatherer(table reg.Register) Gatherer {
+	g := Gatherer{table: table}
+	if Wide() {
+		mask := func(bits uint32) reg.Register {
+			word, k := build.GP32(), build.K()
+			build.MOVL(operand.U32(bits), word)
+			build.KMOVW(word, k)
+			return k
 		}
-		eights = append(eights, parts[0])
+		g.quarters, g.places = [3]reg.Register{mask(0x00f0), mask(0x0f00), mask(0xf000)}, [2]reg.Register{mask(0xaaaa), mask(0xcccc)}
+	}
+	return g
+}
+
+// At returns the table's word for each index in memory. Indices have that size, which is 2 or 4.
+func (g Gatherer) At(indices operand.Mem, size int) V {
+	word := func(lane int) operand.Mem {
+		index := build.GP64()
+		if size == 2 {
+			build.MOVWLZX(indices.Offset(2*lane), index.As32())
+		} else {
+			build.MOVL(indices.Offset(4*lane), index.As32())
+		}
+		return At(g.table, index, 4)
+	}
+	// blend returns a vector in which count lanes from first on are right, and with AVX-512 those in every quarter.
+	var blend func(first, count int) V
+	blend = func(first, count int) V {
+		if count == 1 {
+			v := Splat(word(first))
+			for quarter := 1; Wide() && quarter < 4; quarter++ {
+				build.VPBROADCASTD(word(first+4*quarter), g.quarters[quarter-1], v)
+			}
+			return v
+		}
+		lower, upper := blend(first, count/2), blend(first+count/2, count/2)
+		if Wide() {
+			return Select(Mask{g.places[count/4]}, upper, lower)
+		}
+		build.VPBLENDD(operand.U8((1<<(count/2)-1)<<(first+count/2)), upper, lower, lower)
+		return lower
 	}
 	if Wide() {
-		return Do(build.VINSERTI64X4, operand.U8(1), eights[1], eights[0].AsZ())
+		return blend(0, 4)
 	}
-	return eights[0]
+	return blend(0, 8)
 }
