@@ -17,7 +17,8 @@ import (
 // decoder decodes blocks whose elements are words of type W, which may be floats of type F.
 type decoder[F lattice.Float, W element.Word] struct {
 	repeats    repeats
-	runs       [maxSpecials]mask.Runs
+	runs       mask.Runs
+	bitmaps    [maxSpecials]mask.Bitmap
 	holes      []byte
 	field      field.Field
 	values     []int32
@@ -145,7 +146,7 @@ func (d *decoder[F, W]) decodeField(words []W, t element.Type, shape *field.Fiel
 		return err
 	}
 	for i, special := range parts.specials[:parts.masked] {
-		mask.Paint(words, d.runs[i], W(special))
+		ints.Paint(words, d.bitmaps[i], W(special))
 	}
 	return nil
 }
@@ -158,11 +159,11 @@ func (d *decoder[F, W]) readMasks(parts *fieldParts, needsHoles bool) (err error
 	}
 	for i, section := range parts.masks[:parts.masked] {
 		r := wire.NewReader(section)
-		if d.runs[i], err = d.mask.Decode(d.runs[i], &r, maskShape(&d.field)); err != nil {
+		if d.runs, err = d.mask.Decode(d.runs, &r, maskShape(&d.field)); err != nil {
 			return err
 		}
-		if needsHoles {
-			mask.Paint(d.holes, d.runs[i], 1)
+		if d.bitmaps[i] = d.runs.Bitmap(d.bitmaps[i], d.field.Len()); needsHoles {
+			ints.Paint(d.holes, d.bitmaps[i], 1)
 		}
 	}
 	return nil

@@ -27,6 +27,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	survey  survey[W]
 	masked  int // how many of the survey's specials are in runs and holes
 	runs    [maxSpecials]mask.Runs
+	bitmap  mask.Bitmap
 	holes   []byte
 
 	field   field.Field // what the last method made
@@ -166,7 +167,8 @@ func (e *encoder[F, W]) startField() {
 			clear(e.holes)
 		}
 		e.runs[e.masked] = mask.Find(e.runs[e.masked], e.words, e.survey.specials[e.masked])
-		mask.Paint(e.holes, e.runs[e.masked], 1)
+		e.bitmap = e.runs[e.masked].Bitmap(e.bitmap, len(e.words))
+		ints.Paint(e.holes, e.bitmap, 1)
 	}
 	if e.field.Values = e.values; e.masked > 0 {
 		e.field.Holes = e.holes
@@ -225,8 +227,11 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 	}
 	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
 	if method == byIntegers || method == byLattice {
-		var isRanked bool
-		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top); isRanked {
+		isRanked, spacing := false, levels.Noticeable
+		if e.options.Level == Fast {
+			spacing = 250 // a table slows decoding by a third, and must save a bit or more
+		}
+		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, spacing); isRanked {
 			dst[start+1] |= ranked
 			dst = wire.AppendSection(dst, e.section)
 		}

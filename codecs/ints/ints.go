@@ -5,6 +5,7 @@ package ints
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/gridpress/gridpress/codecs/element"
@@ -241,6 +242,41 @@ func Differ[W element.Word](bitmap []uint64, a, b []W) {
 			}
 		}
 		bitmap[n/64] = word
+	}
+}
+
+// CopyRows copies that many rows of cols values, between slices whose rows are different strides apart.
+func CopyRows[W element.Word](to, from []W, toStride, fromStride, cols, rows int) {
+	size := int(unsafe.Sizeof(W(0)))
+	if rows > 0 && cols*size >= 32 && cols*size <= 1024 && simd.Active != simd.Portable {
+		to, from = to[:(rows-1)*toStride+cols], from[:(rows-1)*fromStride+cols]
+		copyRowsVector(element.AsBytes(to), element.AsBytes(from), toStride*size, fromStride*size, cols*size, rows)
+		return
+	}
+	for row := range rows {
+		copy(to[row*toStride:][:cols], from[row*fromStride:])
+	}
+}
+
+// Paint writes value over each word whose bit is set.
+func Paint[W element.Word](words []W, bitmap []uint64, value W) {
+	n := simd.Whole(len(words)) &^ 63
+	switch data, pattern := element.AsBytes(words[:n]), uint64(value)*(^uint64(0)/uint64(^W(0))); {
+	case n == 0:
+	case unsafe.Sizeof(value) == 1:
+		paintVector1(data, bitmap[:n/64], pattern)
+	case unsafe.Sizeof(value) == 2:
+		paintVector2(data, bitmap[:n/64], pattern)
+	case unsafe.Sizeof(value) == 4:
+		paintVector4(data, bitmap[:n/64], pattern)
+	default:
+		paintVector8(data, bitmap[:n/64], pattern)
+	}
+	for ; n < len(words); n += 64 {
+		part := words[n:min(n+64, len(words))]
+		for set := bitmap[n/64] & (^uint64(0) >> (64 - len(part))); set != 0; set &= set - 1 {
+			part[bits.TrailingZeros64(set)] = value
+		}
 	}
 }
 

@@ -26,6 +26,9 @@ func boundsVector(bounds *[2]int32, values []int32)
 func fillHolesVector(values, above []uint32, holes []byte)
 
 //go:noescape
+func copyRowsVector(to, from []byte, toStride, fromStride, size, rows int)
+
+//go:noescape
 func lookUpVector(out, table []uint32, indices []int32)
 
 //go:noescape
@@ -50,10 +53,22 @@ func narrowVector4(data []byte, values []uint32, offset, step uint32)
 func differVector1(bitmap []uint64, a, b []byte)
 
 //go:noescape
+func paintVector1(data []byte, bitmap []uint64, pattern uint64)
+
+//go:noescape
 func differVector2(bitmap []uint64, a, b []byte)
+
+//go:noescape
+func paintVector2(data []byte, bitmap []uint64, pattern uint64)
 
 //go:noescape
 func differVector4(bitmap []uint64, a, b []byte)
 
 //go:noescape
+func paintVector4(data []byte, bitmap []uint64, pattern uint64)
+
+//go:noescape
 func differVector8(bitmap []uint64, a, b []byte)
+
+//go:noescape
+func paintVector8(data []byte, bitmap []uint64, pattern uint64)

@@ -156,8 +156,9 @@ TEXT ·unzigzagVector(SB), $0-48
 loop_17:
 	VMOVUPS (CX)(BX*4), Y0
 	VPSRLD  $0x01, Y0, Y1
-	VPSLLD  $0x1f, Y0, Y0
-	VPSRAD  $0x1f, Y0, Y0
+	VMOVUPS table0<>+0(SB), Y2
+	VANDPS  table1<>+0(SB), Y0, Y0
+	VPSUBD  Y0, Y2, Y0
 	VXORPS  Y0, Y1, Y0
 	VMOVUPS Y0, (AX)(BX*4)
 	ADDQ    $+8, BX
@@ -169,19 +170,22 @@ test_18:
 	RET
 
 avx512_16:
-	MOVQ out_base+0(FP), AX
-	MOVQ residuals_base+24(FP), CX
-	MOVQ out_len+8(FP), DX
-	XORL BX, BX
-	JMP  test_20
+	VPBROADCASTD table0<>+0(SB), Z0
+	VPBROADCASTD table1<>+0(SB), Z1
+	MOVQ         out_base+0(FP), AX
+	MOVQ         residuals_base+24(FP), CX
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_20
 
 loop_19:
-	VMOVUPS (CX)(BX*4), Z0
-	VPSRLD  $0x01, Z0, Z1
-	VPSLLD  $0x1f, Z0, Z0
-	VPSRAD  $0x1f, Z0, Z0
-	VXORPS  Z0, Z1, Z0
-	VMOVUPS Z0, (AX)(BX*4)
+	VMOVUPS (CX)(BX*4), Z2
+	VPSRLD  $0x01, Z2, Z3
+	VMOVUPS Z0, Z4
+	VANDPS  Z1, Z2, Z2
+	VPSUBD  Z2, Z4, Z2
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
 test_20:
@@ -189,6 +193,26 @@ test_20:
 	JLT  loop_19
 	VZEROUPPER
 	RET
+
+DATA table0<>+0(SB)/8, $0x0000000000000000
+DATA table0<>+8(SB)/8, $0x0000000000000000
+DATA table0<>+16(SB)/8, $0x0000000000000000
+DATA table0<>+24(SB)/8, $0x0000000000000000
+DATA table0<>+32(SB)/8, $0x0000000000000000
+DATA table0<>+40(SB)/8, $0x0000000000000000
+DATA table0<>+48(SB)/8, $0x0000000000000000
+DATA table0<>+56(SB)/8, $0x0000000000000000
+GLOBL table0<>(SB), RODATA|NOPTR, $64
+
+DATA table1<>+0(SB)/8, $0x0000000100000001
+DATA table1<>+8(SB)/8, $0x0000000100000001
+DATA table1<>+16(SB)/8, $0x0000000100000001
+DATA table1<>+24(SB)/8, $0x0000000100000001
+DATA table1<>+32(SB)/8, $0x0000000100000001
+DATA table1<>+40(SB)/8, $0x0000000100000001
+DATA table1<>+48(SB)/8, $0x0000000100000001
+DATA table1<>+56(SB)/8, $0x0000000100000001
+GLOBL table1<>(SB), RODATA|NOPTR, $64
 
 // func accumulateVector(out []byte, residuals []byte, sum uint32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
@@ -207,8 +231,9 @@ TEXT ·accumulateVector(SB), $0-52
 loop_22:
 	VMOVUPS    (CX)(BX*4), Y1
 	VPSRLD     $0x01, Y1, Y2
-	VPSLLD     $0x1f, Y1, Y1
-	VPSRAD     $0x1f, Y1, Y1
+	VMOVUPS    table0<>+0(SB), Y3
+	VANDPS     table1<>+0(SB), Y1, Y1
+	VPSUBD     Y1, Y3, Y1
 	VXORPS     Y1, Y2, Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
@@ -219,7 +244,7 @@ loop_22:
 	VPADDD     Y2, Y1, Y1
 	VPADDD     Y0, Y1, Y2
 	VMOVUPS    Y2, (AX)(BX*4)
-	VMOVUPS    table0<>+0(SB), Y2
+	VMOVUPS    table2<>+0(SB), Y2
 	VPERMD     Y1, Y2, Y1
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, BX
@@ -231,35 +256,39 @@ test_23:
 	RET
 
 avx512_21:
+	VPBROADCASTD table0<>+0(SB), Z0
+	VPBROADCASTD table1<>+0(SB), Z1
+	VPBROADCASTD table2<>+0(SB), Z2
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVL         sum+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Z2
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
 	JMP          test_25
 
 loop_24:
-	VMOVUPS (CX)(BX*4), Z1
-	VPSRLD  $0x01, Z1, Z2
-	VPSLLD  $0x1f, Z1, Z1
-	VPSRAD  $0x1f, Z1, Z1
-	VXORPS  Z1, Z2, Z1
-	VMOVUPS table1<>+0(SB), Z2
-	VALIGND $0x0f, Z2, Z1, Z3
-	VPADDD  Z3, Z1, Z1
-	VALIGND $0x0e, Z2, Z1, Z3
-	VPADDD  Z3, Z1, Z1
-	VALIGND $0x0c, Z2, Z1, Z3
-	VPADDD  Z3, Z1, Z1
-	VALIGND $0x08, Z2, Z1, Z2
-	VPADDD  Z2, Z1, Z1
-	VPADDD  Z0, Z1, Z2
-	VMOVUPS Z2, (AX)(BX*4)
-	VMOVUPS table2<>+0(SB), Z2
-	VPERMD  Z1, Z2, Z1
-	VPADDD  Z1, Z0, Z0
+	VMOVUPS (CX)(BX*4), Z3
+	VPSRLD  $0x01, Z3, Z4
+	VMOVUPS Z0, Z5
+	VANDPS  Z1, Z3, Z3
+	VPSUBD  Z3, Z5, Z3
+	VXORPS  Z3, Z4, Z3
+	VMOVUPS Z0, Z4
+	VALIGND $0x0f, Z4, Z3, Z5
+	VPADDD  Z5, Z3, Z3
+	VALIGND $0x0e, Z4, Z3, Z5
+	VPADDD  Z5, Z3, Z3
+	VALIGND $0x0c, Z4, Z3, Z5
+	VPADDD  Z5, Z3, Z3
+	VALIGND $0x08, Z4, Z3, Z4
+	VPADDD  Z4, Z3, Z3
+	VPADDD  Z2, Z3, Z4
+	VMOVUPS Z4, (AX)(BX*4)
+	VMOVUPS table3<>+0(SB), Z4
+	VPERMD  Z3, Z4, Z3
+	VPADDD  Z3, Z2, Z2
 	ADDQ    $+16, BX
 
 test_25:
@@ -268,35 +297,25 @@ test_25:
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x0000000700000007
-DATA table0<>+8(SB)/8, $0x0000000700000007
-DATA table0<>+16(SB)/8, $0x0000000700000007
-DATA table0<>+24(SB)/8, $0x0000000700000007
-DATA table0<>+32(SB)/8, $0x0000000700000007
-DATA table0<>+40(SB)/8, $0x0000000700000007
-DATA table0<>+48(SB)/8, $0x0000000700000007
-DATA table0<>+56(SB)/8, $0x0000000700000007
-GLOBL table0<>(SB), RODATA|NOPTR, $64
-
-DATA table1<>+0(SB)/8, $0x0000000000000000
-DATA table1<>+8(SB)/8, $0x0000000000000000
-DATA table1<>+16(SB)/8, $0x0000000000000000
-DATA table1<>+24(SB)/8, $0x0000000000000000
-DATA table1<>+32(SB)/8, $0x0000000000000000
-DATA table1<>+40(SB)/8, $0x0000000000000000
-DATA table1<>+48(SB)/8, $0x0000000000000000
-DATA table1<>+56(SB)/8, $0x0000000000000000
-GLOBL table1<>(SB), RODATA|NOPTR, $64
-
-DATA table2<>+0(SB)/8, $0x0000000f0000000f
-DATA table2<>+8(SB)/8, $0x0000000f0000000f
-DATA table2<>+16(SB)/8, $0x0000000f0000000f
-DATA table2<>+24(SB)/8, $0x0000000f0000000f
-DATA table2<>+32(SB)/8, $0x0000000f0000000f
-DATA table2<>+40(SB)/8, $0x0000000f0000000f
-DATA table2<>+48(SB)/8, $0x0000000f0000000f
-DATA table2<>+56(SB)/8, $0x0000000f0000000f
+DATA table2<>+0(SB)/8, $0x0000000700000007
+DATA table2<>+8(SB)/8, $0x0000000700000007
+DATA table2<>+16(SB)/8, $0x0000000700000007
+DATA table2<>+24(SB)/8, $0x0000000700000007
+DATA table2<>+32(SB)/8, $0x0000000700000007
+DATA table2<>+40(SB)/8, $0x0000000700000007
+DATA table2<>+48(SB)/8, $0x0000000700000007
+DATA table2<>+56(SB)/8, $0x0000000700000007
 GLOBL table2<>(SB), RODATA|NOPTR, $64
+
+DATA table3<>+0(SB)/8, $0x0000000f0000000f
+DATA table3<>+8(SB)/8, $0x0000000f0000000f
+DATA table3<>+16(SB)/8, $0x0000000f0000000f
+DATA table3<>+24(SB)/8, $0x0000000f0000000f
+DATA table3<>+32(SB)/8, $0x0000000f0000000f
+DATA table3<>+40(SB)/8, $0x0000000f0000000f
+DATA table3<>+48(SB)/8, $0x0000000f0000000f
+DATA table3<>+56(SB)/8, $0x0000000f0000000f
+GLOBL table3<>(SB), RODATA|NOPTR, $64
 
 // func boundsVector(bounds *byte, values []byte)
 // Requires: AVX, AVX2, AVX512F
@@ -390,7 +409,7 @@ TEXT ·fillHolesVector(SB), $0-72
 
 loop_32:
 	VPMOVZXBD (DX)(SI*1), Y0
-	VPCMPGTD  table1<>+0(SB), Y0, Y0
+	VPCMPGTD  table0<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
 	VBLENDVPS Y0, (CX)(SI*4), Y1, Y0
 	VMOVUPS   Y0, (AX)(SI*4)
@@ -403,20 +422,21 @@ test_33:
 	RET
 
 avx512_31:
-	MOVQ values_base+0(FP), AX
-	MOVQ above_base+24(FP), CX
-	MOVQ holes_base+48(FP), DX
-	MOVQ values_len+8(FP), BX
-	XORL SI, SI
-	JMP  test_35
+	VPBROADCASTD table0<>+0(SB), Z0
+	MOVQ         values_base+0(FP), AX
+	MOVQ         above_base+24(FP), CX
+	MOVQ         holes_base+48(FP), DX
+	MOVQ         values_len+8(FP), BX
+	XORL         SI, SI
+	JMP          test_35
 
 loop_34:
-	VPMOVZXBD (DX)(SI*1), Z0
-	VPCMPGTD  table1<>+0(SB), Z0, K1
-	VMOVUPS   (AX)(SI*4), Z0
-	VMOVUPS   Z0, Z0
-	VMOVDQU32 (CX)(SI*4), K1, Z0
-	VMOVUPS   Z0, (AX)(SI*4)
+	VPMOVZXBD (DX)(SI*1), Z1
+	VPCMPGTD  Z0, Z1, K1
+	VMOVUPS   (AX)(SI*4), Z1
+	VMOVUPS   Z1, Z1
+	VMOVDQU32 (CX)(SI*4), K1, Z1
+	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
 test_35:
@@ -425,35 +445,72 @@ test_35:
 	VZEROUPPER
 	RET
 
+// func copyRowsVector(to []byte, from []byte, toStride int, fromStride int, size int, rows int)
+// Requires: AVX
+TEXT ·copyRowsVector(SB), $0-80
+	MOVQ to_base+0(FP), AX
+	MOVQ from_base+24(FP), CX
+	MOVQ size+64(FP), DX
+	MOVQ rows+72(FP), BX
+	MOVQ toStride+48(FP), SI
+	MOVQ fromStride+56(FP), DI
+	SUBQ $+32, DX
+	XORL R8, R8
+	JMP  test_37
+
+loop_36:
+	XORL R9, R9
+	JMP  test_39
+
+loop_38:
+	VMOVUPS (CX)(R9*1), Y0
+	VMOVUPS Y0, (AX)(R9*1)
+	ADDQ    $+32, R9
+
+test_39:
+	CMPQ    R9, DX
+	JLT     loop_38
+	VMOVUPS (CX)(DX*1), Y0
+	VMOVUPS Y0, (AX)(DX*1)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    $+1, R8
+
+test_37:
+	CMPQ R8, BX
+	JLT  loop_36
+	VZEROUPPER
+	RET
+
 // func lookUpVector(out []byte, table []byte, indices []byte)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_36
+	JEQ          avx512_40
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
 	MOVQ         table_len+32(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Y0
-	VPSUBD       table3<>+0(SB), Y0, Y0
+	VPSUBD       table1<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_38
+	JMP          test_42
 
-loop_37:
+loop_41:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_38:
+test_42:
 	CMPQ SI, BX
-	JLT  loop_37
+	JLT  loop_41
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_40
+	JMP  test_44
 
-loop_39:
+loop_43:
 	MOVL         (AX)(BX*4), SI
 	VPBROADCASTD (DX)(SI*4), Y0
 	MOVL         4(AX)(BX*4), SI
@@ -480,13 +537,14 @@ loop_39:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_40:
+test_44:
 	CMPQ BX, CX
-	JLT  loop_39
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
-avx512_36:
+avx512_40:
+	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -501,26 +559,26 @@ avx512_36:
 	MOVL         $0x0000cccc, BX
 	KMOVW        BX, K5
 	MOVQ         table_len+32(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTD X0, Z0
-	VPSUBD       table3<>+0(SB), Z0, Z0
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z1
+	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_42
+	JMP          test_46
 
-loop_41:
+loop_45:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_42:
+test_46:
 	CMPQ SI, BX
-	JLT  loop_41
+	JLT  loop_45
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_44
+	JMP  test_48
 
-loop_43:
+loop_47:
 	MOVL         (AX)(BX*4), SI
 	VPBROADCASTD (DX)(SI*4), Z0
 	MOVL         16(AX)(BX*4), SI
@@ -562,27 +620,17 @@ loop_43:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_44:
+test_48:
 	CMPQ BX, CX
-	JLT  loop_43
+	JLT  loop_47
 	VZEROUPPER
 	RET
-
-DATA table3<>+0(SB)/8, $0x0000000100000001
-DATA table3<>+8(SB)/8, $0x0000000100000001
-DATA table3<>+16(SB)/8, $0x0000000100000001
-DATA table3<>+24(SB)/8, $0x0000000100000001
-DATA table3<>+32(SB)/8, $0x0000000100000001
-DATA table3<>+40(SB)/8, $0x0000000100000001
-DATA table3<>+48(SB)/8, $0x0000000100000001
-DATA table3<>+56(SB)/8, $0x0000000100000001
-GLOBL table3<>(SB), RODATA|NOPTR, $64
 
 // func widenVector1(out []byte, data []byte, offset uint32, mask uint32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_45
+	JEQ          avx512_49
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -593,22 +641,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_47
+	JMP          test_51
 
-loop_46:
+loop_50:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_47:
+test_51:
 	CMPQ BX, DX
-	JLT  loop_46
+	JLT  loop_50
 	VZEROUPPER
 	RET
 
-avx512_45:
+avx512_49:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -619,18 +667,18 @@ avx512_45:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_49
+	JMP          test_53
 
-loop_48:
+loop_52:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_49:
+test_53:
 	CMPQ BX, DX
-	JLT  loop_48
+	JLT  loop_52
 	VZEROUPPER
 	RET
 
@@ -638,7 +686,7 @@ test_49:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_50
+	JEQ          avx512_54
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -649,9 +697,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_52
+	JMP          test_56
 
-loop_51:
+loop_55:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -660,13 +708,14 @@ loop_51:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_52:
+test_56:
 	CMPQ BX, DX
-	JLT  loop_51
+	JLT  loop_55
 	VZEROUPPER
 	RET
 
-avx512_50:
+avx512_54:
+	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -677,17 +726,17 @@ avx512_50:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_54
+	JMP          test_58
 
-loop_53:
+loop_57:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_54:
+test_58:
 	CMPQ BX, DX
-	JLT  loop_53
+	JLT  loop_57
 	VZEROUPPER
 	RET
 
@@ -715,7 +764,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_55
+	JEQ          avx512_59
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -726,22 +775,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_57
+	JMP          test_61
 
-loop_56:
+loop_60:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_57:
+test_61:
 	CMPQ BX, DX
-	JLT  loop_56
+	JLT  loop_60
 	VZEROUPPER
 	RET
 
-avx512_55:
+avx512_59:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -752,18 +801,18 @@ avx512_55:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_59
+	JMP          test_63
 
-loop_58:
+loop_62:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_59:
+test_63:
 	CMPQ BX, DX
-	JLT  loop_58
+	JLT  loop_62
 	VZEROUPPER
 	RET
 
@@ -771,7 +820,7 @@ test_59:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_60
+	JEQ          avx512_64
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -782,9 +831,9 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_62
+	JMP          test_66
 
-loop_61:
+loop_65:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table6<>+0(SB), Y2, Y2
@@ -792,13 +841,13 @@ loop_61:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_62:
+test_66:
 	CMPQ BX, DX
-	JLT  loop_61
+	JLT  loop_65
 	VZEROUPPER
 	RET
 
-avx512_60:
+avx512_64:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -809,17 +858,17 @@ avx512_60:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_64
+	JMP          test_68
 
-loop_63:
+loop_67:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_64:
+test_68:
 	CMPQ BX, DX
-	JLT  loop_63
+	JLT  loop_67
 	VZEROUPPER
 	RET
 
@@ -837,7 +886,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_65
+	JEQ          avx512_69
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -848,22 +897,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_67
+	JMP          test_71
 
-loop_66:
+loop_70:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_67:
+test_71:
 	CMPQ BX, DX
-	JLT  loop_66
+	JLT  loop_70
 	VZEROUPPER
 	RET
 
-avx512_65:
+avx512_69:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -874,18 +923,18 @@ avx512_65:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_69
+	JMP          test_73
 
-loop_68:
+loop_72:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_69:
+test_73:
 	CMPQ BX, DX
-	JLT  loop_68
+	JLT  loop_72
 	VZEROUPPER
 	RET
 
@@ -893,7 +942,7 @@ test_69:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_70
+	JEQ          avx512_74
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -904,21 +953,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_72
+	JMP          test_76
 
-loop_71:
+loop_75:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_72:
+test_76:
 	CMPQ BX, DX
-	JLT  loop_71
+	JLT  loop_75
 	VZEROUPPER
 	RET
 
-avx512_70:
+avx512_74:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -929,17 +978,17 @@ avx512_70:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_74
+	JMP          test_78
 
-loop_73:
+loop_77:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_74:
+test_78:
 	CMPQ BX, DX
-	JLT  loop_73
+	JLT  loop_77
 	VZEROUPPER
 	RET
 
@@ -951,9 +1000,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_76
+	JMP  test_80
 
-loop_75:
+loop_79:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -971,11 +1020,98 @@ loop_75:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_76:
+test_80:
 	CMPQ SI, BX
-	JLT  loop_75
+	JLT  loop_79
 	VZEROUPPER
 	RET
+
+// func paintVector1(data []byte, bitmap []byte, pattern uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F
+TEXT ·paintVector1(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_81
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_83
+
+loop_82:
+	MOVQ         (CX)(BX*8), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table8<>+0(SB), Y1, Y1
+	VMOVUPS      (AX), Y2
+	VANDPS       table7<>+0(SB), Y1, Y1
+	VPCMPEQB     table7<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	SHRQ         $0x20, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table8<>+0(SB), Y1, Y1
+	VMOVUPS      32(AX), Y2
+	VANDPS       table7<>+0(SB), Y1, Y1
+	VPCMPEQB     table7<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	SHRQ         $0x20, SI
+	ADDQ         $+64, AX
+	ADDQ         $+1, BX
+
+test_83:
+	CMPQ BX, DX
+	JLT  loop_82
+	VZEROUPPER
+	RET
+
+avx512_81:
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_85
+
+loop_84:
+	MOVQ     (CX)(BX*8), SI
+	KMOVQ    SI, K1
+	VMOVDQU8 Z0, K1, (AX)
+	SHRQ     $0x00, SI
+	ADDQ     $+64, AX
+	ADDQ     $+1, BX
+
+test_85:
+	CMPQ BX, DX
+	JLT  loop_84
+	VZEROUPPER
+	RET
+
+DATA table7<>+0(SB)/8, $0x8040201008040201
+DATA table7<>+8(SB)/8, $0x8040201008040201
+DATA table7<>+16(SB)/8, $0x8040201008040201
+DATA table7<>+24(SB)/8, $0x8040201008040201
+DATA table7<>+32(SB)/8, $0x8040201008040201
+DATA table7<>+40(SB)/8, $0x8040201008040201
+DATA table7<>+48(SB)/8, $0x8040201008040201
+DATA table7<>+56(SB)/8, $0x8040201008040201
+GLOBL table7<>(SB), RODATA|NOPTR, $64
+
+DATA table8<>+0(SB)/8, $0x0000000000000000
+DATA table8<>+8(SB)/8, $0x0101010101010101
+DATA table8<>+16(SB)/8, $0x0202020202020202
+DATA table8<>+24(SB)/8, $0x0303030303030303
+DATA table8<>+32(SB)/8, $0x0000000000000000
+DATA table8<>+40(SB)/8, $0x0101010101010101
+DATA table8<>+48(SB)/8, $0x0202020202020202
+DATA table8<>+56(SB)/8, $0x0303030303030303
+GLOBL table8<>(SB), RODATA|NOPTR, $64
 
 // func differVector2(bitmap []byte, a []byte, b []byte)
 // Requires: AVX, AVX2
@@ -985,9 +1121,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_78
+	JMP  test_87
 
-loop_77:
+loop_86:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1023,11 +1159,119 @@ loop_77:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_78:
+test_87:
 	CMPQ SI, BX
-	JLT  loop_77
+	JLT  loop_86
 	VZEROUPPER
 	RET
+
+// func paintVector2(data []byte, bitmap []byte, pattern uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F
+TEXT ·paintVector2(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_88
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_90
+
+loop_89:
+	MOVQ         (CX)(BX*8), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VMOVUPS      (AX), Y2
+	VANDPS       table9<>+0(SB), Y1, Y1
+	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	SHRQ         $0x10, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VMOVUPS      32(AX), Y2
+	VANDPS       table9<>+0(SB), Y1, Y1
+	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	SHRQ         $0x10, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VMOVUPS      64(AX), Y2
+	VANDPS       table9<>+0(SB), Y1, Y1
+	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 64(AX)
+	SHRQ         $0x10, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VMOVUPS      96(AX), Y2
+	VANDPS       table9<>+0(SB), Y1, Y1
+	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 96(AX)
+	SHRQ         $0x10, SI
+	ADDQ         $+128, AX
+	ADDQ         $+1, BX
+
+test_90:
+	CMPQ BX, DX
+	JLT  loop_89
+	VZEROUPPER
+	RET
+
+avx512_88:
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_92
+
+loop_91:
+	MOVQ      (CX)(BX*8), SI
+	KMOVQ     SI, K1
+	VMOVDQU16 Z0, K1, (AX)
+	SHRQ      $0x20, SI
+	KMOVQ     SI, K1
+	VMOVDQU16 Z0, K1, 64(AX)
+	SHRQ      $0x20, SI
+	ADDQ      $+128, AX
+	ADDQ      $+1, BX
+
+test_92:
+	CMPQ BX, DX
+	JLT  loop_91
+	VZEROUPPER
+	RET
+
+DATA table9<>+0(SB)/8, $0x0808040402020101
+DATA table9<>+8(SB)/8, $0x8080404020201010
+DATA table9<>+16(SB)/8, $0x0808040402020101
+DATA table9<>+24(SB)/8, $0x8080404020201010
+DATA table9<>+32(SB)/8, $0x0808040402020101
+DATA table9<>+40(SB)/8, $0x8080404020201010
+DATA table9<>+48(SB)/8, $0x0808040402020101
+DATA table9<>+56(SB)/8, $0x8080404020201010
+GLOBL table9<>(SB), RODATA|NOPTR, $64
+
+DATA table10<>+0(SB)/8, $0x0000000000000000
+DATA table10<>+8(SB)/8, $0x0000000000000000
+DATA table10<>+16(SB)/8, $0x0101010101010101
+DATA table10<>+24(SB)/8, $0x0101010101010101
+DATA table10<>+32(SB)/8, $0x0000000000000000
+DATA table10<>+40(SB)/8, $0x0000000000000000
+DATA table10<>+48(SB)/8, $0x0101010101010101
+DATA table10<>+56(SB)/8, $0x0101010101010101
+GLOBL table10<>(SB), RODATA|NOPTR, $64
 
 // func differVector4(bitmap []byte, a []byte, b []byte)
 // Requires: AVX, AVX2
@@ -1037,9 +1281,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_80
+	JMP  test_94
 
-loop_79:
+loop_93:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1087,11 +1331,151 @@ loop_79:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_80:
+test_94:
 	CMPQ SI, BX
-	JLT  loop_79
+	JLT  loop_93
 	VZEROUPPER
 	RET
+
+// func paintVector4(data []byte, bitmap []byte, pattern uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F
+TEXT ·paintVector4(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_95
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_97
+
+loop_96:
+	MOVQ         (CX)(BX*8), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      (AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      32(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      64(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 64(AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      96(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 96(AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      128(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 128(AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      160(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 160(AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      192(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 192(AX)
+	SHRQ         $0x08, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      224(AX), Y2
+	VANDPS       table11<>+0(SB), Y1, Y1
+	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 224(AX)
+	SHRQ         $0x08, SI
+	ADDQ         $+256, AX
+	ADDQ         $+1, BX
+
+test_97:
+	CMPQ BX, DX
+	JLT  loop_96
+	VZEROUPPER
+	RET
+
+avx512_95:
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_99
+
+loop_98:
+	MOVQ      (CX)(BX*8), SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, (AX)
+	SHRQ      $0x10, SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, 64(AX)
+	SHRQ      $0x10, SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, 128(AX)
+	SHRQ      $0x10, SI
+	KMOVQ     SI, K1
+	VMOVDQU32 Z0, K1, 192(AX)
+	SHRQ      $0x10, SI
+	ADDQ      $+256, AX
+	ADDQ      $+1, BX
+
+test_99:
+	CMPQ BX, DX
+	JLT  loop_98
+	VZEROUPPER
+	RET
+
+DATA table11<>+0(SB)/8, $0x0202020201010101
+DATA table11<>+8(SB)/8, $0x0808080804040404
+DATA table11<>+16(SB)/8, $0x2020202010101010
+DATA table11<>+24(SB)/8, $0x8080808040404040
+DATA table11<>+32(SB)/8, $0x0202020201010101
+DATA table11<>+40(SB)/8, $0x0808080804040404
+DATA table11<>+48(SB)/8, $0x2020202010101010
+DATA table11<>+56(SB)/8, $0x8080808040404040
+GLOBL table11<>(SB), RODATA|NOPTR, $64
 
 // func differVector8(bitmap []byte, a []byte, b []byte)
 // Requires: AVX, AVX2
@@ -1101,9 +1485,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_82
+	JMP  test_101
 
-loop_81:
+loop_100:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1191,8 +1575,232 @@ loop_81:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_82:
+test_101:
 	CMPQ SI, BX
-	JLT  loop_81
+	JLT  loop_100
 	VZEROUPPER
 	RET
+
+// func paintVector8(data []byte, bitmap []byte, pattern uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F
+TEXT ·paintVector8(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_102
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_104
+
+loop_103:
+	MOVQ         (CX)(BX*8), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      (AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      32(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      64(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 64(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      96(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 96(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      128(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 128(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      160(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 160(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      192(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 192(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      224(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 224(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      256(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 256(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      288(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 288(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      320(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 320(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      352(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 352(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      384(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 384(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      416(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 416(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      448(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 448(AX)
+	SHRQ         $0x04, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VMOVUPS      480(AX), Y2
+	VANDPS       table12<>+0(SB), Y1, Y1
+	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, Y0, Y2, Y2
+	VMOVUPS      Y2, 480(AX)
+	SHRQ         $0x04, SI
+	ADDQ         $+512, AX
+	ADDQ         $+1, BX
+
+test_104:
+	CMPQ BX, DX
+	JLT  loop_103
+	VZEROUPPER
+	RET
+
+avx512_102:
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_106
+
+loop_105:
+	MOVQ      (CX)(BX*8), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, (AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 64(AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 128(AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 192(AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 256(AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 320(AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 384(AX)
+	SHRQ      $0x08, SI
+	KMOVQ     SI, K1
+	VMOVDQU64 Z0, K1, 448(AX)
+	SHRQ      $0x08, SI
+	ADDQ      $+512, AX
+	ADDQ      $+1, BX
+
+test_106:
+	CMPQ BX, DX
+	JLT  loop_105
+	VZEROUPPER
+	RET
+
+DATA table12<>+0(SB)/8, $0x0101010101010101
+DATA table12<>+8(SB)/8, $0x0202020202020202
+DATA table12<>+16(SB)/8, $0x0404040404040404
+DATA table12<>+24(SB)/8, $0x0808080808080808
+DATA table12<>+32(SB)/8, $0x0101010101010101
+DATA table12<>+40(SB)/8, $0x0202020202020202
+DATA table12<>+48(SB)/8, $0x0404040404040404
+DATA table12<>+56(SB)/8, $0x0808080808080808
+GLOBL table12<>(SB), RODATA|NOPTR, $64

@@ -20,6 +20,8 @@ func boundsVector(bounds *[2]int32, values []int32) {}
 
 func fillHolesVector(values, above []uint32, holes []byte) {}
 
+func copyRowsVector(to, from []byte, toStride, fromStride, size, rows int) {}
+
 func lookUpVector(out, table []uint32, indices []int32) {}
 
 func widenVector1(out []uint32, data []byte, offset, mask uint32) {}
@@ -36,8 +38,16 @@ func narrowVector4(data []byte, values []uint32, offset, step uint32) {}
 
 func differVector1(bitmap []uint64, a, b []byte) {}
 
+func paintVector1(data []byte, bitmap []uint64, pattern uint64) {}
+
 func differVector2(bitmap []uint64, a, b []byte) {}
+
+func paintVector2(data []byte, bitmap []uint64, pattern uint64) {}
 
 func differVector4(bitmap []uint64, a, b []byte) {}
 
+func paintVector4(data []byte, bitmap []uint64, pattern uint64) {}
+
 func differVector8(bitmap []uint64, a, b []byte) {}
+
+func paintVector8(data []byte, bitmap []uint64, pattern uint64) {}

@@ -15,6 +15,9 @@ import (
 // MaxLevels bounds the integers that are renumbered.
 const MaxLevels = 1 << 17
 
+// Noticeable is the least spacing, in percent, that a sample tells from chance.
+const Noticeable = 118
+
 const (
 	minPlane  = 1 << 13 // values that a plane needs for a table of its own
 	maxSample = 4096
@@ -65,20 +68,19 @@ func (c *Coder) spacing(f *field.Field, start, end int, top int32) int {
 }
 
 // Rank renumbers f's values, of which top is the greatest, where that saves bits. Then it appends the levels to dst, and
-// returns the new greatest value.
-func (c *Coder) Rank(dst []byte, f *field.Field, top int32) (out []byte, newTop int32, ranked bool) {
-	const worthwhile = 118
+// returns the new greatest value. It does not look further where levels seem closer than spacing, in percent.
+func (c *Coder) Rank(dst []byte, f *field.Field, top int32, spacing int) (out []byte, newTop int32, ranked bool) {
 	if top >= MaxLevels || top < 2 {
 		return dst, top, false
 	}
 	size := f.Len()
 	best := c.spacing(f, 0, size, top)
 	if plane := f.Rows * f.Cols; f.Planes > 1 && plane >= minPlane {
-		if own := c.spacing(f, f.Planes/2*plane, (f.Planes/2+1)*plane, top); own*100 > best*worthwhile {
+		if own := c.spacing(f, f.Planes/2*plane, (f.Planes/2+1)*plane, top); own*100 > best*Noticeable {
 			size, best = plane, own
 		}
 	}
-	if best < worthwhile {
+	if best < spacing {
 		return dst, top, false
 	}
 	c.tables, c.ends, c.gaps = c.tables[:0], c.ends[:0], c.gaps[:0]

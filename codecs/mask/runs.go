@@ -43,13 +43,30 @@ func Find[W element.Word](buffer Runs, words []W, value W) Runs {
 	return runs
 }
 
+// Bitmap has a bit for each point, lowest first.
+type Bitmap []uint64
+
+// Bitmap returns the runs of a block of n points, in buffer. It takes no branch that depends on them.
+func (runs Runs) Bitmap(buffer Bitmap, n int) Bitmap {
+	bitmap := element.Resize(buffer, n/64+1)
+	clear(bitmap)
+	for _, edge := range runs {
+		bitmap[edge>>6] ^= 1 << (edge & 63)
+	}
+	var carry uint64
+	for i, word := range bitmap {
+		word ^= word << 1
+		word ^= word << 2
+		word ^= word << 4
+		word ^= word << 8
+		word ^= word << 16
+		word ^= word<<32 ^ carry
+		bitmap[i], carry = word, -(word >> 63)
+	}
+	return bitmap
+}
+
 // Paint writes value over every run.
 func Paint[W element.Word](words []W, runs Runs, value W) {
-	var paint [256]W
-	ints.Fill(paint[:], value)
-	for ; len(runs) >= 2; runs = runs[2:] {
-		for run := words[runs[0]:runs[1]]; len(run) > 0; {
-			run = run[copy(run, paint[:]):]
-		}
-	}
+	ints.Paint(words, runs.Bitmap(nil, len(words)), value)
 }

@@ -75,7 +75,7 @@ func (e *Encoder) sink(o Options) predict.Sink {
 
 func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
 	sink, values := e.sink(o), ints.Unsigned(f.Values)
-	sink.Reset(len(values), f.Cols, nil, estimate.Typical)
+	sink.Reset(len(values), f.LikeDistance(f.Cols, f.Rows*f.Cols), nil, estimate.Typical)
 	for start := 0; start < len(values); start += lorenzo.Tile {
 		sink.Add(e.work.Residuals(estimate.Mode, values, start, min(start+lorenzo.Tile, len(values))))
 	}

@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
@@ -12,11 +14,10 @@ import (
 // maxBand is the most rows that decode at once.
 const maxBand = 2 * simd.Lanes
 
-// runUp is how many cells before a row the kernel starts.
-const runUp = 2
-
-// minStride keeps the tiles in which the kernel turns rows into lanes from overlapping.
-const minStride = 8 + 2
+const (
+	runUp     = 2 // the kernel starts this many cells before a row, to fill its history
+	tileSteps = 8 // it takes this many steps at a time, and writes them a tile late
+)
 
 // laneWeights has each row's weights for the near taps: the even rows of a band, then the odd ones.
 type laneWeights [2][len(nearTaps)][simd.Lanes][2]int16
@@ -33,8 +34,11 @@ type Decoder struct {
 	grid
 	weights weights
 	lanes   laneWeights
-	spans   []span   // those of the band; a span from row 0 starts with the row of holes
+	spans   []span // those of the band; a span from row 0 starts with the row of holes
+	sums    []uint32
+	room    []uint32 // band, with slack around it
 	band    []uint32 // the row above, then the band's cells, which start as all that is known without the near taps
+	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
 	side    varbits.Reader
 }
 
@@ -57,18 +61,17 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 	if vector {
 		room = maxBand + 1
 	}
-	d.band = element.Resize(d.band, (1+room)*d.stride+2*slack)
+	d.room = element.Resize(d.room, (1+room)*d.stride+3*slack)
+	d.band, d.sums = d.room[slack:], element.Resize(d.sums, tile+slack)
 	clear(d.band[:d.stride])
 	d.weights = lorenzoWeights
 	for first, total := 0, f.Planes*d.planeRows; first < total; first += height {
 		rows := min(height, total-first)
 		d.prepareBand(coder, first, rows)
-		above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
-		if d.band[d.stride-1] = noLeft | noUp; vector {
-			wavefrontVector(d.band, d.gradients[above-runUp:], d.stride, d.stride, rows, &d.lanes)
-			d.storeBand(rows, false)
+		if vector {
+			d.finishBand(rows)
 		} else {
-			d.storeBand(rows, true)
+			d.finishRow(d.spans[0])
 		}
 	}
 	return coder.Finish()
@@ -84,11 +87,14 @@ func (d *Decoder) bandHeight() (rows int, vector bool) {
 	if d.lags != [2]int{} {
 		rows = min(rows, d.Rows)
 	}
-	if simd.Active == simd.Portable || d.stride < minStride || rows < 4 {
+	if simd.Active == simd.Portable || rows < 4 {
 		return 1, false
 	}
 	return rows, true
 }
+
+// onlyHalves is what the filter gives without taps.
+var onlyHalves = slices.Repeat([]uint32{1 << (fractionBits - 1)}, tile+slack)
 
 // prepareBand reads the residuals and weights of that many rows, and applies the far taps.
 func (d *Decoder) prepareBand(coder Source, first, rows int) {
@@ -115,23 +121,28 @@ func (d *Decoder) prepareBand(coder Source, first, rows int) {
 		cells, flags := d.band[(1+lane)*d.stride:], d.flags[(first+lane)*d.stride:]
 		for done, count := 0, s.rows*d.stride; done < count; done += tile {
 			n := min(tile, count-done)
-			d.filter(cells[done:], n, d.gradientAt(s.plane, s.row)+done, far)
-			prepare(cells[done:][:n], coder.Next(n), flags[done:])
+			sums := onlyHalves
+			if len(far) > 0 {
+				sums = d.sums
+				d.filter(sums, n, d.gradientAt(s.plane, s.row)+done, far)
+			}
+			prepare(cells[done:][:n], sums, coder.Next(n), flags[done:])
 		}
 		d.spans = append(d.spans, s)
 		lane += s.rows
 	}
 }
 
-// prepare adds each cell's residual and flags to its sum. All have slack.
-func prepare(sums, residuals []uint32, flags []byte) {
-	if n := simd.Whole(simd.RoundUp(len(sums))); n > 0 {
-		prepareVector(sums[:n], residuals[:n], flags[:n])
+// prepare sets each cell to its sum, its residual and its flags. All have slack.
+func prepare(cells, sums, residuals []uint32, flags []byte) {
+	if n := simd.Whole(simd.RoundUp(len(cells))); n > 0 {
+		prepareVector(cells[:n], sums[:n], residuals[:n], flags[:n])
 		return
 	}
-	for i, z := range residuals {
+	sums, residuals, flags = sums[:len(cells)], residuals[:len(cells)], flags[:len(cells)]
+	for i := range cells {
 		flag := uint32(flags[i])
-		sums[i] = sums[i]&(flag&noLeft-1) + ints.Unzigzag(z)<<fractionBits + flag
+		cells[i] = sums[i]&(flag&noLeft-1) + ints.Unzigzag(residuals[i])<<fractionBits + flag
 	}
 }
 
@@ -139,7 +150,6 @@ func prepare(sums, residuals []uint32, flags []byte) {
 func (d *Decoder) finishRow(s span) {
 	cells, above := d.band[d.stride:][:d.Cols], d.band[:d.Cols]
 	if s.row == 0 {
-		copy(cells, above)
 		return
 	}
 	at := d.gradientAt(s.plane, s.row)
@@ -155,29 +165,38 @@ func (d *Decoder) finishRow(s span) {
 		}
 		left, upLeft, upper = gradient(next, value, above[i], cell), upper, up[i]
 		value = next & (1<<ValueBits - 1)
-		cells[i], out[i] = value, left
+		above[i], out[i] = value, left
 	}
 	d.gradients[at+d.Cols] = 0
+	copy(ints.Unsigned(d.row(s.plane, s.row)), above)
 }
 
-// storeBand copies the band's values to the field, and keeps what the next band needs.
-func (d *Decoder) storeBand(rows int, unfinished bool) {
+// finishBand is finishRow for many rows at once. A lane outside its row makes nonsense, which the hole at the row's end
+// keeps from the cells that count.
+func (d *Decoder) finishBand(rows int) {
+	steps := (runUp + d.Cols + 2*(rows-1) + tileSteps - 1) &^ (tileSteps - 1)
+	d.skewed = element.Resize(d.skewed, maxBand*steps+tileSteps)
+	d.band[d.stride-1] = noLeft | noUp
+	above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
+	wavefrontVector(d.skewed, d.room[slack+d.stride-runUp:], d.room[slack-runUp:], d.gradients[above-runUp:], d.stride, steps, &d.lanes)
+	values, pitch := d.skewed[tileSteps+runUp:], steps+2
+	// Without earlier planes, only the last row's gradients are needed again.
+	kept := max(rows-2, 0)
+	if d.lags != [2]int{} {
+		kept = 0
+	}
+	ints.CopyRows(d.band[(1+kept)*d.stride:], values[kept*pitch:], d.stride, pitch, d.Cols, rows-kept)
 	lane := 0
-	for i, s := range d.spans {
-		switch {
-		case unfinished:
-			d.finishRow(s)
-		case s.row == 0:
-		case d.lags != [2]int{}:
-			d.setGradients(s.plane, s.row, s.rows, d.band[lane*d.stride:])
-		case i == len(d.spans)-1:
-			d.setGradients(s.plane, s.row+s.rows-1, 1, d.band[(rows-1)*d.stride:])
-		}
-		for row := s.row; row < s.row+s.rows; row++ {
-			if lane++; row > 0 {
-				copy(ints.Unsigned(d.row(s.plane, row)), d.band[lane*d.stride:])
+	for _, s := range d.spans {
+		if s.row > 0 {
+			ints.CopyRows(ints.Unsigned(d.Values[(s.plane*d.Rows+s.row-1)*d.Cols:]), values[lane*pitch:], d.Cols, pitch, d.Cols, s.rows)
+			if d.lags != [2]int{} {
+				d.setGradients(s.plane, s.row, s.rows, d.band[lane*d.stride:])
+			} else if lane+s.rows == rows {
+				d.setGradients(s.plane, s.row+s.rows-1, 1, d.band[(rows-1)*d.stride:])
 			}
 		}
+		lane += s.rows
 	}
 	copy(d.band[:d.stride], d.band[rows*d.stride:])
 }

@@ -25,12 +25,12 @@ type Encoder struct {
 	fitter
 	spans  []span
 	values []uint32 // a group's rows, padded, behind the row above them
-	sums   [tile + slack]uint32
+	sums   []uint32
 	side   varbits.Writer
 }
 
 // tile is how many cells are filtered at once.
-const tile = 2048
+const tile = 1024
 
 // span is some rows of one plane, which count from 1.
 type span struct{ plane, row, rows int }
@@ -46,9 +46,10 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32)
 		e.lags = [2]int{1, f.Lag}
 	}
 	e.grid.reset(f, max(1, e.groupRows/f.Rows))
+	e.sums = element.Resize(e.sums, tile+slack)
 	e.side.Reset()
 	e.fitter.reset(typical)
-	coder.Reset(e.cells(), e.stride, e.flags, typical)
+	coder.Reset(e.cells(), f.LikeDistance(e.stride, e.planeCells), e.flags, typical)
 	for plane := range f.Planes {
 		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
 			if e.startsGroup(plane, row) {
@@ -86,13 +87,12 @@ func (e *Encoder) encodeGroup(coder Sink) {
 
 // pad copies a span's values, and the row above. Above a plane stands the last row of the plane before, or zeros.
 func (e *Encoder) pad(out []uint32, s span) {
-	for i := range s.rows + 1 {
-		if row := out[i*e.stride:][:e.Cols]; s.plane == 0 && s.row+i == 1 {
-			clear(row)
-		} else {
-			copy(row, ints.Unsigned(e.row(s.plane, s.row+i-1)))
-		}
+	first, rows := s.plane*e.Rows+s.row-2, s.rows+1
+	if first < 0 {
+		clear(out[:e.Cols])
+		out, first, rows = out[e.stride:], 0, s.rows
 	}
+	ints.CopyRows(out, ints.Unsigned(e.Values[first*e.Cols:]), e.stride, e.Cols, e.Cols, rows)
 }
 
 func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
@@ -106,7 +106,7 @@ func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
 	at, flags := e.gradientAt(s.plane, s.row), e.flags[s.plane*e.planeCells+s.row*e.stride:]
 	for done, count := 0, s.rows*e.stride; done < count; done += tile {
 		n := min(tile, count-done)
-		e.filter(e.sums[:], n, at+done, e.reaching())
+		e.filter(e.sums, n, at+done, e.reaching())
 		residuals(e.sums[:n], values[done:], values[done+e.stride-1:], flags[done:])
 		coder.Add(e.sums[:n])
 	}

@@ -1,10 +1,9 @@
 package predict
 
 import (
-	"encoding/binary"
-
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/rans"
 	"github.com/gridpress/gridpress/internal/simd"
 )
@@ -30,6 +29,7 @@ type grid struct {
 	planeRows  int
 	planeCells int
 	flags      []byte
+	holes      []byte   // one plane's, padded
 	gradients  []uint32 // a ring of planes
 	ring       int      // how many
 	taps       []tap
@@ -64,48 +64,43 @@ func (g *grid) row(plane, row int) []int32 {
 }
 
 func (g *grid) setFlags() {
-	g.flags = element.Resize(g.flags, g.cells()+slack)
+	g.flags, g.holes = element.Resize(g.flags, g.cells()+slack), element.Resize(g.holes, g.planeCells+slack)
+	if g.Holes == nil {
+		g.holes = g.holes[:min(3*g.stride, g.planeCells)]
+	}
+	ints.Fill(g.holes, 1)
 	for plane := range g.Planes {
 		flags := g.flags[plane*g.planeCells:][:g.planeCells]
-		switch {
-		case plane > 0 && g.Holes == nil:
+		if g.Holes != nil {
+			ints.CopyRows(g.holes[g.stride:], g.Holes[plane*g.Rows*g.Cols:], g.stride, g.Cols, g.Cols, g.Rows)
+			g.link(flags)
+			continue
+		}
+		if plane > 0 {
 			copy(flags, g.flags)
-		case g.Holes == nil:
-			g.linkRows(flags[:min(3, g.planeRows)*g.stride], nil)
-			for done := 3 * g.stride; done < len(flags); {
-				done += copy(flags[done:], flags[2*g.stride:done])
-			}
-		default:
-			g.linkRows(flags, g.Holes[plane*g.Rows*g.Cols:])
+			continue
+		}
+		known := min(3, g.planeRows)
+		for row := 1; row < known; row++ {
+			clear(g.holes[row*g.stride:][:g.Cols])
+		}
+		g.link(flags[:known*g.stride])
+		for done := known * g.stride; done < len(flags); {
+			done += copy(flags[done:], flags[2*g.stride:done])
 		}
 	}
 }
 
-// linkRows sets the flags of a plane's first rows, eight at a time.
-func (g *grid) linkRows(flags, holes []byte) {
-	const ones = 0x0101010101010101
-	for c := range g.stride {
-		flags[c] = hole
+// link sets the flags of a plane's first rows from g.holes.
+func (g *grid) link(flags []byte) {
+	ints.Fill(flags[:g.stride], hole)
+	flags, here := flags[g.stride:], g.holes[g.stride-1:]
+	n := simd.Whole(len(flags)) &^ 31
+	if n > 0 {
+		linkVector(flags[:n], g.holes, here)
 	}
-	for row := 1; row*g.stride < len(flags); row++ {
-		above, out := flags[(row-1)*g.stride:], flags[row*g.stride:][:g.stride]
-		if out[g.Cols] = 1; holes == nil {
-			clear(out[:g.Cols])
-		} else {
-			copy(out, holes[(row-1)*g.Cols:][:g.Cols])
-		}
-		c, left := 0, uint64(1)
-		for ; c+8 <= len(out); c += 8 {
-			missing := binary.LittleEndian.Uint64(out[c:])
-			missing = (missing | (missing&(0x7f*ones) + 0x7f*ones)) >> 7 & ones
-			up := binary.LittleEndian.Uint64(above[c:]) >> 1 & (noUp * ones)
-			binary.LittleEndian.PutUint64(out[c:], missing*hole|missing<<8|left|up)
-			left = missing >> 56
-		}
-		for ; c < len(out); c++ {
-			missing := min(out[c], 1)
-			out[c], left = missing*hole|byte(left)|above[c]>>1&noUp, uint64(missing)
-		}
+	for i := n; i < len(flags); i++ {
+		flags[i] = min(here[i+1], 1)*hole | min(here[i], 1)*noLeft | min(g.holes[i], 1)*noUp
 	}
 }
 

@@ -5,6 +5,9 @@
 package predict
 
 //go:noescape
+func linkVector(flags, above, here []byte)
+
+//go:noescape
 func gradientsVector(out, above, here []uint32, flags []byte)
 
 //go:noescape
@@ -14,10 +17,10 @@ func filterVector(sums, gradients []uint32, at int, taps []tap)
 func residualsVector(sums, above, here []uint32, flags []byte)
 
 //go:noescape
-func prepareVector(sums, residuals []uint32, flags []byte)
+func prepareVector(cells, sums, residuals []uint32, flags []byte)
 
 //go:noescape
-func wavefrontVector(cells, aboveGradients []uint32, first, stride, rows int, weights *laneWeights)
+func wavefrontVector(out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights)
 
 //go:noescape
 func sampleVector(samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32)

@@ -4,60 +4,101 @@
 
 #include "textflag.h"
 
-// func gradientsVector(out []byte, above []byte, here []byte, flags []byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·gradientsVector(SB), $0-96
-	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_1
-	MOVQ out_base+0(FP), AX
-	MOVQ above_base+24(FP), CX
-	MOVQ here_base+48(FP), DX
-	MOVQ flags_base+72(FP), BX
-	MOVQ out_len+8(FP), SI
-	XORL DI, DI
-	JMP  test_3
+// func linkVector(flags []byte, above []byte, here []byte)
+// Requires: AVX, AVX2
+TEXT ·linkVector(SB), $0-72
+	MOVQ    flags_base+0(FP), AX
+	MOVQ    above_base+24(FP), CX
+	MOVQ    here_base+48(FP), DX
+	VMOVUPS table0<>+0(SB), Y0
+	MOVQ    flags_len+8(FP), BX
+	XORL    SI, SI
+	JMP     test_2
 
-loop_2:
-	VMOVUPS   4(DX)(DI*4), Y0
-	VPSUBD    (DX)(DI*4), Y0, Y1
-	VPSUBD    (CX)(DI*4), Y0, Y0
-	VPSLLD    $0x10, Y0, Y0
-	VPBLENDW  $0xaa, Y0, Y1, Y0
-	VPMOVZXBD (BX)(DI*1), Y1
-	VMOVUPS   table0<>+0(SB), Y2
-	VPERMILPS Y1, Y2, Y1
-	VANDPS    Y1, Y0, Y0
-	VMOVUPS   Y0, (AX)(DI*4)
-	ADDQ      $+8, DI
+loop_1:
+	VPCMPEQB (DX)(SI*1), Y0, Y1
+	VANDNPS  table1<>+0(SB), Y1, Y1
+	VPCMPEQB (CX)(SI*1), Y0, Y2
+	VANDNPS  table2<>+0(SB), Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VPCMPEQB 1(DX)(SI*1), Y0, Y2
+	VANDNPS  table3<>+0(SB), Y2, Y2
+	VORPS    Y2, Y1, Y1
+	VMOVUPS  Y1, (AX)(SI*1)
+	ADDQ     $+32, SI
 
-test_3:
-	CMPQ DI, SI
-	JLT  loop_2
+test_2:
+	CMPQ SI, BX
+	JLT  loop_1
 	VZEROUPPER
 	RET
 
-avx512_1:
-	MOVQ out_base+0(FP), AX
-	MOVQ above_base+24(FP), CX
-	MOVQ here_base+48(FP), DX
-	MOVQ flags_base+72(FP), BX
-	MOVQ out_len+8(FP), SI
-	XORL DI, DI
-	JMP  test_5
+DATA table0<>+0(SB)/8, $0x0000000000000000
+DATA table0<>+8(SB)/8, $0x0000000000000000
+DATA table0<>+16(SB)/8, $0x0000000000000000
+DATA table0<>+24(SB)/8, $0x0000000000000000
+DATA table0<>+32(SB)/8, $0x0000000000000000
+DATA table0<>+40(SB)/8, $0x0000000000000000
+DATA table0<>+48(SB)/8, $0x0000000000000000
+DATA table0<>+56(SB)/8, $0x0000000000000000
+GLOBL table0<>(SB), RODATA|NOPTR, $64
+
+DATA table1<>+0(SB)/8, $0x0101010101010101
+DATA table1<>+8(SB)/8, $0x0101010101010101
+DATA table1<>+16(SB)/8, $0x0101010101010101
+DATA table1<>+24(SB)/8, $0x0101010101010101
+DATA table1<>+32(SB)/8, $0x0101010101010101
+DATA table1<>+40(SB)/8, $0x0101010101010101
+DATA table1<>+48(SB)/8, $0x0101010101010101
+DATA table1<>+56(SB)/8, $0x0101010101010101
+GLOBL table1<>(SB), RODATA|NOPTR, $64
+
+DATA table2<>+0(SB)/8, $0x0202020202020202
+DATA table2<>+8(SB)/8, $0x0202020202020202
+DATA table2<>+16(SB)/8, $0x0202020202020202
+DATA table2<>+24(SB)/8, $0x0202020202020202
+DATA table2<>+32(SB)/8, $0x0202020202020202
+DATA table2<>+40(SB)/8, $0x0202020202020202
+DATA table2<>+48(SB)/8, $0x0202020202020202
+DATA table2<>+56(SB)/8, $0x0202020202020202
+GLOBL table2<>(SB), RODATA|NOPTR, $64
+
+DATA table3<>+0(SB)/8, $0x0707070707070707
+DATA table3<>+8(SB)/8, $0x0707070707070707
+DATA table3<>+16(SB)/8, $0x0707070707070707
+DATA table3<>+24(SB)/8, $0x0707070707070707
+DATA table3<>+32(SB)/8, $0x0707070707070707
+DATA table3<>+40(SB)/8, $0x0707070707070707
+DATA table3<>+48(SB)/8, $0x0707070707070707
+DATA table3<>+56(SB)/8, $0x0707070707070707
+GLOBL table3<>(SB), RODATA|NOPTR, $64
+
+// func gradientsVector(out []byte, above []byte, here []byte, flags []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·gradientsVector(SB), $0-96
+	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ     avx512_3
+	MOVQ    out_base+0(FP), AX
+	MOVQ    above_base+24(FP), CX
+	MOVQ    here_base+48(FP), DX
+	MOVQ    flags_base+72(FP), BX
+	VMOVUPS table4<>+0(SB), Y0
+	MOVQ    out_len+8(FP), SI
+	XORL    DI, DI
+	JMP     test_5
 
 loop_4:
-	VMOVUPS    4(DX)(DI*4), Z0
-	VPSUBD     (DX)(DI*4), Z0, Z1
-	VPSUBD     (CX)(DI*4), Z0, Z0
-	VPSLLD     $0x10, Z0, Z0
-	VMOVUPS    Z1, Z1
-	VPTERNLOGD $0xd8, table1<>+0(SB), Z0, Z1
-	VPMOVZXBD  (BX)(DI*1), Z0
-	VMOVUPS    table0<>+0(SB), Z2
-	VPERMILPS  Z0, Z2, Z0
-	VANDPS     Z0, Z1, Z0
-	VMOVUPS    Z0, (AX)(DI*4)
-	ADDQ       $+16, DI
+	VMOVUPS   4(DX)(DI*4), Y1
+	VPSUBD    (DX)(DI*4), Y1, Y2
+	VPSUBD    (CX)(DI*4), Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VPBLENDW  $0xaa, Y1, Y2, Y1
+	VPMOVZXBD (BX)(DI*1), Y2
+	VMOVUPS   Y0, Y3
+	VPERMILPS Y2, Y3, Y2
+	VANDPS    Y2, Y1, Y1
+	VMOVUPS   Y1, (AX)(DI*4)
+	ADDQ      $+8, DI
 
 test_5:
 	CMPQ DI, SI
@@ -65,31 +106,62 @@ test_5:
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0xffff0000ffffffff
-DATA table0<>+8(SB)/8, $0x000000000000ffff
-DATA table0<>+16(SB)/8, $0xffff0000ffffffff
-DATA table0<>+24(SB)/8, $0x000000000000ffff
-DATA table0<>+32(SB)/8, $0xffff0000ffffffff
-DATA table0<>+40(SB)/8, $0x000000000000ffff
-DATA table0<>+48(SB)/8, $0xffff0000ffffffff
-DATA table0<>+56(SB)/8, $0x000000000000ffff
-GLOBL table0<>(SB), RODATA|NOPTR, $64
+avx512_3:
+	VPBROADCASTD table5<>+0(SB), Z0
+	MOVQ         out_base+0(FP), AX
+	MOVQ         above_base+24(FP), CX
+	MOVQ         here_base+48(FP), DX
+	MOVQ         flags_base+72(FP), BX
+	VMOVUPS      table4<>+0(SB), Z1
+	MOVQ         out_len+8(FP), SI
+	XORL         DI, DI
+	JMP          test_7
 
-DATA table1<>+0(SB)/8, $0xffff0000ffff0000
-DATA table1<>+8(SB)/8, $0xffff0000ffff0000
-DATA table1<>+16(SB)/8, $0xffff0000ffff0000
-DATA table1<>+24(SB)/8, $0xffff0000ffff0000
-DATA table1<>+32(SB)/8, $0xffff0000ffff0000
-DATA table1<>+40(SB)/8, $0xffff0000ffff0000
-DATA table1<>+48(SB)/8, $0xffff0000ffff0000
-DATA table1<>+56(SB)/8, $0xffff0000ffff0000
-GLOBL table1<>(SB), RODATA|NOPTR, $64
+loop_6:
+	VMOVUPS    4(DX)(DI*4), Z2
+	VPSUBD     (DX)(DI*4), Z2, Z3
+	VPSUBD     (CX)(DI*4), Z2, Z2
+	VPSLLD     $0x10, Z2, Z2
+	VMOVUPS    Z3, Z3
+	VPTERNLOGD $0xd8, Z0, Z2, Z3
+	VPMOVZXBD  (BX)(DI*1), Z2
+	VMOVUPS    Z1, Z4
+	VPERMILPS  Z2, Z4, Z2
+	VANDPS     Z2, Z3, Z2
+	VMOVUPS    Z2, (AX)(DI*4)
+	ADDQ       $+16, DI
+
+test_7:
+	CMPQ DI, SI
+	JLT  loop_6
+	VZEROUPPER
+	RET
+
+DATA table4<>+0(SB)/8, $0xffff0000ffffffff
+DATA table4<>+8(SB)/8, $0x000000000000ffff
+DATA table4<>+16(SB)/8, $0xffff0000ffffffff
+DATA table4<>+24(SB)/8, $0x000000000000ffff
+DATA table4<>+32(SB)/8, $0xffff0000ffffffff
+DATA table4<>+40(SB)/8, $0x000000000000ffff
+DATA table4<>+48(SB)/8, $0xffff0000ffffffff
+DATA table4<>+56(SB)/8, $0x000000000000ffff
+GLOBL table4<>(SB), RODATA|NOPTR, $64
+
+DATA table5<>+0(SB)/8, $0xffff0000ffff0000
+DATA table5<>+8(SB)/8, $0xffff0000ffff0000
+DATA table5<>+16(SB)/8, $0xffff0000ffff0000
+DATA table5<>+24(SB)/8, $0xffff0000ffff0000
+DATA table5<>+32(SB)/8, $0xffff0000ffff0000
+DATA table5<>+40(SB)/8, $0xffff0000ffff0000
+DATA table5<>+48(SB)/8, $0xffff0000ffff0000
+DATA table5<>+56(SB)/8, $0xffff0000ffff0000
+GLOBL table5<>(SB), RODATA|NOPTR, $64
 
 // func filterVector(sums []byte, gradients []byte, at int, taps []byte)
 // Requires: AVX, AVX2, AVX512F, AVX512VNNI
 TEXT ·filterVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_6
+	JEQ  avx512_8
 	MOVQ sums_base+0(FP), AX
 	MOVQ gradients_base+24(FP), CX
 	MOVQ at+48(FP), DX
@@ -98,17 +170,17 @@ TEXT ·filterVector(SB), $0-80
 	MOVQ taps_len+64(FP), BX
 	MOVQ sums_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_8
-
-loop_7:
-	VMOVUPS table2<>+0(SB), Y0
-	VMOVUPS table2<>+0(SB), Y1
-	VMOVUPS table2<>+0(SB), Y2
-	VMOVUPS table2<>+0(SB), Y3
-	XORL    R8, R8
-	JMP     test_10
+	JMP  test_10
 
 loop_9:
+	VMOVUPS table6<>+0(SB), Y0
+	VMOVUPS table6<>+0(SB), Y1
+	VMOVUPS table6<>+0(SB), Y2
+	VMOVUPS table6<>+0(SB), Y3
+	XORL    R8, R8
+	JMP     test_12
+
+loop_11:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Y4
 	VPMADDWD     (CX)(R9*4), Y4, Y5
@@ -121,9 +193,9 @@ loop_9:
 	VPADDD       Y4, Y3, Y3
 	ADDQ         $+1, R8
 
-test_10:
+test_12:
 	CMPQ    R8, BX
-	JLT     loop_9
+	JLT     loop_11
 	VMOVUPS Y0, (AX)(DI*4)
 	VMOVUPS Y1, 32(AX)(DI*4)
 	VMOVUPS Y2, 64(AX)(DI*4)
@@ -131,80 +203,81 @@ test_10:
 	ADDQ    $+128, CX
 	ADDQ    $+32, DI
 
-test_8:
+test_10:
 	CMPQ DI, SI
-	JLT  loop_7
+	JLT  loop_9
 	VZEROUPPER
 	RET
 
-avx512_6:
-	MOVQ sums_base+0(FP), AX
-	MOVQ gradients_base+24(FP), CX
-	MOVQ at+48(FP), DX
-	LEAQ (CX)(DX*4), CX
-	MOVQ taps_base+56(FP), DX
-	MOVQ taps_len+64(FP), BX
-	MOVQ sums_len+8(FP), SI
-	XORL DI, DI
-	JMP  test_12
-
-loop_11:
-	VMOVUPS table2<>+0(SB), Z0
-	VMOVUPS table2<>+0(SB), Z1
-	VMOVUPS table2<>+0(SB), Z2
-	VMOVUPS table2<>+0(SB), Z3
-	XORL    R8, R8
-	JMP     test_14
+avx512_8:
+	VPBROADCASTD table6<>+0(SB), Z0
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         gradients_base+24(FP), CX
+	MOVQ         at+48(FP), DX
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         taps_base+56(FP), DX
+	MOVQ         taps_len+64(FP), BX
+	MOVQ         sums_len+8(FP), SI
+	XORL         DI, DI
+	JMP          test_14
 
 loop_13:
+	VMOVUPS Z0, Z1
+	VMOVUPS Z0, Z2
+	VMOVUPS Z0, Z3
+	VMOVUPS Z0, Z4
+	XORL    R8, R8
+	JMP     test_16
+
+loop_15:
 	MOVLQSX      (DX)(R8*8), R9
-	VPBROADCASTD 4(DX)(R8*8), Z4
-	VPDPWSSD     (CX)(R9*4), Z4, Z0
-	VPDPWSSD     64(CX)(R9*4), Z4, Z1
-	VPDPWSSD     128(CX)(R9*4), Z4, Z2
-	VPDPWSSD     192(CX)(R9*4), Z4, Z3
+	VPBROADCASTD 4(DX)(R8*8), Z5
+	VPDPWSSD     (CX)(R9*4), Z5, Z1
+	VPDPWSSD     64(CX)(R9*4), Z5, Z2
+	VPDPWSSD     128(CX)(R9*4), Z5, Z3
+	VPDPWSSD     192(CX)(R9*4), Z5, Z4
 	ADDQ         $+1, R8
 
-test_14:
+test_16:
 	CMPQ    R8, BX
-	JLT     loop_13
-	VMOVUPS Z0, (AX)(DI*4)
-	VMOVUPS Z1, 64(AX)(DI*4)
-	VMOVUPS Z2, 128(AX)(DI*4)
-	VMOVUPS Z3, 192(AX)(DI*4)
+	JLT     loop_15
+	VMOVUPS Z1, (AX)(DI*4)
+	VMOVUPS Z2, 64(AX)(DI*4)
+	VMOVUPS Z3, 128(AX)(DI*4)
+	VMOVUPS Z4, 192(AX)(DI*4)
 	ADDQ    $+256, CX
 	ADDQ    $+64, DI
 
-test_12:
+test_14:
 	CMPQ DI, SI
-	JLT  loop_11
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
-DATA table2<>+0(SB)/8, $0x0000080000000800
-DATA table2<>+8(SB)/8, $0x0000080000000800
-DATA table2<>+16(SB)/8, $0x0000080000000800
-DATA table2<>+24(SB)/8, $0x0000080000000800
-DATA table2<>+32(SB)/8, $0x0000080000000800
-DATA table2<>+40(SB)/8, $0x0000080000000800
-DATA table2<>+48(SB)/8, $0x0000080000000800
-DATA table2<>+56(SB)/8, $0x0000080000000800
-GLOBL table2<>(SB), RODATA|NOPTR, $64
+DATA table6<>+0(SB)/8, $0x0000080000000800
+DATA table6<>+8(SB)/8, $0x0000080000000800
+DATA table6<>+16(SB)/8, $0x0000080000000800
+DATA table6<>+24(SB)/8, $0x0000080000000800
+DATA table6<>+32(SB)/8, $0x0000080000000800
+DATA table6<>+40(SB)/8, $0x0000080000000800
+DATA table6<>+48(SB)/8, $0x0000080000000800
+DATA table6<>+56(SB)/8, $0x0000080000000800
+GLOBL table6<>(SB), RODATA|NOPTR, $64
 
 // func residualsVector(sums []byte, above []byte, here []byte, flags []byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·residualsVector(SB), $0-96
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_15
+	JEQ  avx512_17
 	MOVQ sums_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ here_base+48(FP), DX
 	MOVQ flags_base+72(FP), BX
 	MOVQ sums_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_17
+	JMP  test_19
 
-loop_16:
+loop_18:
 	VMOVUPS   (AX)(DI*4), Y0
 	VPSRLD    $0x0c, Y0, Y0
 	VPADDD    (DX)(DI*4), Y0, Y0
@@ -219,45 +292,9 @@ loop_16:
 	VPADDD    Y0, Y0, Y2
 	VPSRAD    $0x1f, Y0, Y0
 	VXORPS    Y0, Y2, Y0
-	VBLENDVPS Y1, table3<>+0(SB), Y0, Y0
+	VBLENDVPS Y1, table0<>+0(SB), Y0, Y0
 	VMOVUPS   Y0, (AX)(DI*4)
 	ADDQ      $+8, DI
-
-test_17:
-	CMPQ DI, SI
-	JLT  loop_16
-	VZEROUPPER
-	RET
-
-avx512_15:
-	MOVQ sums_base+0(FP), AX
-	MOVQ above_base+24(FP), CX
-	MOVQ here_base+48(FP), DX
-	MOVQ flags_base+72(FP), BX
-	MOVQ sums_len+8(FP), SI
-	XORL DI, DI
-	JMP  test_19
-
-loop_18:
-	VMOVUPS   (AX)(DI*4), Z0
-	VPSRLD    $0x0c, Z0, Z0
-	VPADDD    (DX)(DI*4), Z0, Z0
-	VPMOVZXBD (BX)(DI*1), Z1
-	VPTESTMD  table4<>+0(SB), Z1, K1
-	VMOVUPS   Z0, Z0
-	VMOVDQU32 (CX)(DI*4), K1, Z0
-	VMOVUPS   4(DX)(DI*4), Z2
-	VPSUBD    Z0, Z2, Z0
-	VPSLLD    $0x0c, Z0, Z0
-	VPSRAD    $0x0c, Z0, Z0
-	VPTESTMD  table5<>+0(SB), Z1, K1
-	VPADDD    Z0, Z0, Z1
-	VPSRAD    $0x1f, Z0, Z0
-	VXORPS    Z0, Z1, Z0
-	VMOVUPS   Z0, Z0
-	VMOVDQU32 table3<>+0(SB), K1, Z0
-	VMOVUPS   Z0, (AX)(DI*4)
-	ADDQ      $+16, DI
 
 test_19:
 	CMPQ DI, SI
@@ -265,1074 +302,1166 @@ test_19:
 	VZEROUPPER
 	RET
 
-DATA table3<>+0(SB)/8, $0x0000000000000000
-DATA table3<>+8(SB)/8, $0x0000000000000000
-DATA table3<>+16(SB)/8, $0x0000000000000000
-DATA table3<>+24(SB)/8, $0x0000000000000000
-DATA table3<>+32(SB)/8, $0x0000000000000000
-DATA table3<>+40(SB)/8, $0x0000000000000000
-DATA table3<>+48(SB)/8, $0x0000000000000000
-DATA table3<>+56(SB)/8, $0x0000000000000000
-GLOBL table3<>(SB), RODATA|NOPTR, $64
+avx512_17:
+	VPBROADCASTD table7<>+0(SB), Z0
+	VPBROADCASTD table8<>+0(SB), Z1
+	VPBROADCASTD table0<>+0(SB), Z2
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         above_base+24(FP), CX
+	MOVQ         here_base+48(FP), DX
+	MOVQ         flags_base+72(FP), BX
+	MOVQ         sums_len+8(FP), SI
+	XORL         DI, DI
+	JMP          test_21
 
-DATA table4<>+0(SB)/8, $0x0000000100000001
-DATA table4<>+8(SB)/8, $0x0000000100000001
-DATA table4<>+16(SB)/8, $0x0000000100000001
-DATA table4<>+24(SB)/8, $0x0000000100000001
-DATA table4<>+32(SB)/8, $0x0000000100000001
-DATA table4<>+40(SB)/8, $0x0000000100000001
-DATA table4<>+48(SB)/8, $0x0000000100000001
-DATA table4<>+56(SB)/8, $0x0000000100000001
-GLOBL table4<>(SB), RODATA|NOPTR, $64
+loop_20:
+	VMOVUPS   (AX)(DI*4), Z3
+	VPSRLD    $0x0c, Z3, Z3
+	VPADDD    (DX)(DI*4), Z3, Z3
+	VPMOVZXBD (BX)(DI*1), Z4
+	VPTESTMD  Z0, Z4, K1
+	VMOVUPS   Z3, Z3
+	VMOVDQU32 (CX)(DI*4), K1, Z3
+	VMOVUPS   4(DX)(DI*4), Z5
+	VPSUBD    Z3, Z5, Z3
+	VPSLLD    $0x0c, Z3, Z3
+	VPSRAD    $0x0c, Z3, Z3
+	VPTESTMD  Z1, Z4, K1
+	VPADDD    Z3, Z3, Z4
+	VPSRAD    $0x1f, Z3, Z3
+	VXORPS    Z3, Z4, Z3
+	VMOVUPS   Z3, Z3
+	VMOVDQU32 Z2, K1, Z3
+	VMOVUPS   Z3, (AX)(DI*4)
+	ADDQ      $+16, DI
 
-DATA table5<>+0(SB)/8, $0x0000000400000004
-DATA table5<>+8(SB)/8, $0x0000000400000004
-DATA table5<>+16(SB)/8, $0x0000000400000004
-DATA table5<>+24(SB)/8, $0x0000000400000004
-DATA table5<>+32(SB)/8, $0x0000000400000004
-DATA table5<>+40(SB)/8, $0x0000000400000004
-DATA table5<>+48(SB)/8, $0x0000000400000004
-DATA table5<>+56(SB)/8, $0x0000000400000004
-GLOBL table5<>(SB), RODATA|NOPTR, $64
+test_21:
+	CMPQ DI, SI
+	JLT  loop_20
+	VZEROUPPER
+	RET
 
-// func prepareVector(sums []byte, residuals []byte, flags []byte)
+DATA table7<>+0(SB)/8, $0x0000000100000001
+DATA table7<>+8(SB)/8, $0x0000000100000001
+DATA table7<>+16(SB)/8, $0x0000000100000001
+DATA table7<>+24(SB)/8, $0x0000000100000001
+DATA table7<>+32(SB)/8, $0x0000000100000001
+DATA table7<>+40(SB)/8, $0x0000000100000001
+DATA table7<>+48(SB)/8, $0x0000000100000001
+DATA table7<>+56(SB)/8, $0x0000000100000001
+GLOBL table7<>(SB), RODATA|NOPTR, $64
+
+DATA table8<>+0(SB)/8, $0x0000000400000004
+DATA table8<>+8(SB)/8, $0x0000000400000004
+DATA table8<>+16(SB)/8, $0x0000000400000004
+DATA table8<>+24(SB)/8, $0x0000000400000004
+DATA table8<>+32(SB)/8, $0x0000000400000004
+DATA table8<>+40(SB)/8, $0x0000000400000004
+DATA table8<>+48(SB)/8, $0x0000000400000004
+DATA table8<>+56(SB)/8, $0x0000000400000004
+GLOBL table8<>(SB), RODATA|NOPTR, $64
+
+// func prepareVector(cells []byte, sums []byte, residuals []byte, flags []byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·prepareVector(SB), $0-72
+TEXT ·prepareVector(SB), $0-96
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_20
-	MOVQ sums_base+0(FP), AX
-	MOVQ residuals_base+24(FP), CX
-	MOVQ flags_base+48(FP), DX
-	MOVQ sums_len+8(FP), BX
-	XORL SI, SI
-	JMP  test_22
+	JEQ  avx512_22
+	MOVQ cells_base+0(FP), AX
+	MOVQ sums_base+24(FP), CX
+	MOVQ residuals_base+48(FP), DX
+	MOVQ flags_base+72(FP), BX
+	MOVQ cells_len+8(FP), SI
+	XORL DI, DI
+	JMP  test_24
 
-loop_21:
-	VPMOVZXBD (DX)(SI*1), Y0
+loop_23:
+	VPMOVZXBD (BX)(DI*1), Y0
 	VPSLLD    $0x1f, Y0, Y1
-	VMOVUPS   (AX)(SI*4), Y2
-	VBLENDVPS Y1, table3<>+0(SB), Y2, Y1
-	VMOVUPS   (CX)(SI*4), Y2
+	VMOVUPS   (CX)(DI*4), Y2
+	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
+	VMOVUPS   (DX)(DI*4), Y2
 	VPSRLD    $0x01, Y2, Y3
-	VPSLLD    $0x1f, Y2, Y2
-	VPSRAD    $0x1f, Y2, Y2
+	VMOVUPS   table0<>+0(SB), Y4
+	VANDPS    table7<>+0(SB), Y2, Y2
+	VPSUBD    Y2, Y4, Y2
 	VXORPS    Y2, Y3, Y2
 	VPSLLD    $0x0c, Y2, Y2
 	VPADDD    Y0, Y2, Y0
 	VPADDD    Y1, Y0, Y0
-	VMOVUPS   Y0, (AX)(SI*4)
-	ADDQ      $+8, SI
-
-test_22:
-	CMPQ SI, BX
-	JLT  loop_21
-	VZEROUPPER
-	RET
-
-avx512_20:
-	MOVQ sums_base+0(FP), AX
-	MOVQ residuals_base+24(FP), CX
-	MOVQ flags_base+48(FP), DX
-	MOVQ sums_len+8(FP), BX
-	XORL SI, SI
-	JMP  test_24
-
-loop_23:
-	VPMOVZXBD (DX)(SI*1), Z0
-	VPTESTMD  table4<>+0(SB), Z0, K1
-	VMOVUPS   (AX)(SI*4), Z1
-	VMOVUPS   Z1, Z1
-	VMOVDQU32 table3<>+0(SB), K1, Z1
-	VMOVUPS   (CX)(SI*4), Z2
-	VPSRLD    $0x01, Z2, Z3
-	VPSLLD    $0x1f, Z2, Z2
-	VPSRAD    $0x1f, Z2, Z2
-	VXORPS    Z2, Z3, Z2
-	VPSLLD    $0x0c, Z2, Z2
-	VPADDD    Z0, Z2, Z0
-	VPADDD    Z1, Z0, Z0
-	VMOVUPS   Z0, (AX)(SI*4)
-	ADDQ      $+16, SI
+	VMOVUPS   Y0, (AX)(DI*4)
+	ADDQ      $+8, DI
 
 test_24:
-	CMPQ SI, BX
+	CMPQ DI, SI
 	JLT  loop_23
 	VZEROUPPER
 	RET
 
-// func wavefrontVector(cells []byte, aboveGradients []byte, first int, stride int, rows int, weights *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
-TEXT ·wavefrontVector(SB), $2240-80
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_25
-	MOVQ         stride+56(FP), CX
-	MOVQ         rows+64(FP), DX
+avx512_22:
+	VPBROADCASTD table7<>+0(SB), Z0
+	VPBROADCASTD table0<>+0(SB), Z1
 	MOVQ         cells_base+0(FP), AX
-	MOVQ         first+48(FP), BX
-	LEAQ         -8(AX)(BX*4), AX
-	MOVQ         aboveGradients_base+24(FP), BX
-	MOVQ         CX, SI
+	MOVQ         sums_base+24(FP), CX
+	MOVQ         residuals_base+48(FP), DX
+	MOVQ         flags_base+72(FP), BX
+	MOVQ         cells_len+8(FP), SI
 	XORL         DI, DI
-	NEGQ         SI
-	LEAQ         (AX)(SI*4), SI
-	LEAQ         -8(DI)(CX*4), DI
-	LEAQ         -1(CX)(DX*2), R8
-	VMOVQ        CX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       table6<>+0(SB), Y0, Y0
-	LEAQ         63(SP), CX
-	ANDQ         $-64, CX
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, (CX)
-	MOVQ         weights+72(FP), R9
-	VMOVUPS      table7<>+0(SB), Y0
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	VPCMPGTD     Y0, Y1, Y1
-	VMOVUPS      table8<>+0(SB), Y2
-	VPADDD       Y0, Y0, Y0
-	VPSUBD       Y0, Y2, Y0
-	VMOVUPS      table3<>+0(SB), Y2
-	VBLENDVPS    Y1, Y0, Y2, Y0
-	VMOVUPS      table3<>+0(SB), Y1
-	VMOVUPS      table3<>+0(SB), Y2
-	VMOVUPS      table3<>+0(SB), Y3
-	VMOVUPS      Y3, 64(CX)
-	VMOVUPS      table3<>+0(SB), Y3
-	VMOVUPS      Y3, 128(CX)
-	VMOVUPS      table3<>+0(SB), Y3
-	VMOVUPS      Y3, 192(CX)
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 256(CX)
-	VMOVUPS      table9<>+0(SB), Y0
-	VMOVQ        DX, X3
-	VPBROADCASTD X3, Y3
-	VPCMPGTD     Y0, Y3, Y3
-	VMOVUPS      table8<>+0(SB), Y4
-	VPADDD       Y0, Y0, Y0
-	VPSUBD       Y0, Y4, Y0
-	VMOVUPS      table3<>+0(SB), Y4
-	VBLENDVPS    Y3, Y0, Y4, Y0
-	VMOVUPS      table3<>+0(SB), Y3
-	VMOVUPS      table3<>+0(SB), Y4
-	VMOVUPS      table3<>+0(SB), Y5
-	VMOVUPS      Y5, 576(CX)
-	VMOVUPS      table3<>+0(SB), Y5
-	VMOVUPS      Y5, 640(CX)
-	VMOVUPS      table3<>+0(SB), Y5
-	VMOVUPS      Y5, 704(CX)
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y0, 768(CX)
-	XORL         DX, DX
+	JMP          test_26
 
-loop_26:
-	LEAQ         (AX)(DX*4), R10
-	VMOVUPS      (R10), Y0
-	VMOVUPS      (R10)(DI*8), Y5
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      (R10), Y6
-	VMOVUPS      (R10)(DI*8), Y7
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      (R10), Y8
-	VMOVUPS      (R10)(DI*8), Y9
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      (R10), Y10
-	VMOVUPS      (R10)(DI*8), Y11
-	VPUNPCKLDQ   Y6, Y0, Y12
-	VPUNPCKHDQ   Y6, Y0, Y0
-	VPUNPCKLDQ   Y10, Y8, Y6
-	VPUNPCKHDQ   Y10, Y8, Y8
-	VPUNPCKLQDQ  Y6, Y12, Y10
-	VPUNPCKHQDQ  Y6, Y12, Y6
-	VPUNPCKLQDQ  Y8, Y0, Y12
-	VPUNPCKHQDQ  Y8, Y0, Y0
-	VPUNPCKLDQ   Y7, Y5, Y8
-	VPUNPCKHDQ   Y7, Y5, Y5
-	VPUNPCKLDQ   Y11, Y9, Y7
-	VPUNPCKHDQ   Y11, Y9, Y9
-	VPUNPCKLQDQ  Y7, Y8, Y11
-	VPUNPCKHQDQ  Y7, Y8, Y7
-	VPUNPCKLQDQ  Y9, Y5, Y8
-	VPUNPCKHQDQ  Y9, Y5, Y5
-	VPERM2I128   $0x20, Y11, Y10, Y9
-	VMOVUPS      Y9, 320(CX)
-	VPERM2I128   $0x31, Y11, Y10, Y9
-	VMOVUPS      Y9, 448(CX)
-	VPERM2I128   $0x20, Y7, Y6, Y9
-	VMOVUPS      Y9, 352(CX)
-	VPERM2I128   $0x31, Y7, Y6, Y6
-	VMOVUPS      Y6, 480(CX)
-	VPERM2I128   $0x20, Y8, Y12, Y6
-	VMOVUPS      Y6, 384(CX)
-	VPERM2I128   $0x31, Y8, Y12, Y6
-	VMOVUPS      Y6, 512(CX)
-	VPERM2I128   $0x20, Y5, Y0, Y6
-	VMOVUPS      Y6, 416(CX)
-	VPERM2I128   $0x31, Y5, Y0, Y0
-	VMOVUPS      Y0, 544(CX)
-	LEAQ         (AX)(DX*4), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Y0
-	VMOVUPS      (R10)(DI*8), Y5
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      (R10), Y6
-	VMOVUPS      (R10)(DI*8), Y7
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      (R10), Y8
-	VMOVUPS      (R10)(DI*8), Y9
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      (R10), Y10
-	VMOVUPS      (R10)(DI*8), Y11
-	VPUNPCKLDQ   Y6, Y0, Y12
-	VPUNPCKHDQ   Y6, Y0, Y0
-	VPUNPCKLDQ   Y10, Y8, Y6
-	VPUNPCKHDQ   Y10, Y8, Y8
-	VPUNPCKLQDQ  Y6, Y12, Y10
-	VPUNPCKHQDQ  Y6, Y12, Y6
-	VPUNPCKLQDQ  Y8, Y0, Y12
-	VPUNPCKHQDQ  Y8, Y0, Y0
-	VPUNPCKLDQ   Y7, Y5, Y8
-	VPUNPCKHDQ   Y7, Y5, Y5
-	VPUNPCKLDQ   Y11, Y9, Y7
-	VPUNPCKHDQ   Y11, Y9, Y9
-	VPUNPCKLQDQ  Y7, Y8, Y11
-	VPUNPCKHQDQ  Y7, Y8, Y7
-	VPUNPCKLQDQ  Y9, Y5, Y8
-	VPUNPCKHQDQ  Y9, Y5, Y5
-	VPERM2I128   $0x20, Y11, Y10, Y9
-	VMOVUPS      Y9, 832(CX)
-	VPERM2I128   $0x31, Y11, Y10, Y9
-	VMOVUPS      Y9, 960(CX)
-	VPERM2I128   $0x20, Y7, Y6, Y9
-	VMOVUPS      Y9, 864(CX)
-	VPERM2I128   $0x31, Y7, Y6, Y6
-	VMOVUPS      Y6, 992(CX)
-	VPERM2I128   $0x20, Y8, Y12, Y6
-	VMOVUPS      Y6, 896(CX)
-	VPERM2I128   $0x31, Y8, Y12, Y6
-	VMOVUPS      Y6, 1024(CX)
-	VPERM2I128   $0x20, Y5, Y0, Y6
-	VMOVUPS      Y6, 928(CX)
-	VPERM2I128   $0x31, Y5, Y0, Y0
-	VMOVUPS      Y0, 1056(CX)
-	VPBROADCASTD 4(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 4(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      832(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      640(CX), Y8
-	VMOVUPS      704(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 640(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 832(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      320(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      128(CX), Y8
-	VMOVUPS      192(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 320(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 8(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 8(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      864(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      704(CX), Y8
-	VMOVUPS      640(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 704(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 864(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      352(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      192(CX), Y8
-	VMOVUPS      128(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 192(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 352(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 12(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 12(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      896(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      640(CX), Y8
-	VMOVUPS      704(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 640(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 896(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      384(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      128(CX), Y8
-	VMOVUPS      192(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 384(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 16(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 16(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      928(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      704(CX), Y8
-	VMOVUPS      640(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 704(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 928(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      416(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      192(CX), Y8
-	VMOVUPS      128(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 192(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 416(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 20(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 20(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      960(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      640(CX), Y8
-	VMOVUPS      704(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 640(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 960(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      448(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      128(CX), Y8
-	VMOVUPS      192(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 448(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 24(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 24(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      992(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      704(CX), Y8
-	VMOVUPS      640(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 704(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 992(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      480(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      192(CX), Y8
-	VMOVUPS      128(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 192(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 480(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 28(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 28(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      1024(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      640(CX), Y8
-	VMOVUPS      704(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 640(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 1024(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      512(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      128(CX), Y8
-	VMOVUPS      192(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 512(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	VPBROADCASTD 32(SI)(DX*4), Y0
-	VPSLLD       $0x0c, Y0, Y0
-	VINSERTI128  $0x01, X3, Y0, Y0
-	VPALIGNR     $0x0c, Y0, Y3, Y0
-	VPBROADCASTD 32(BX)(DX*4), Y5
-	VINSERTI128  $0x01, X4, Y5, Y5
-	VPALIGNR     $0x0c, Y5, Y4, Y5
-	VMOVUPS      1056(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      704(CX), Y8
-	VMOVUPS      640(CX), Y9
-	VPMADDWD     320(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     384(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     256(R9), Y4, Y4
-	VPADDD       Y4, Y7, Y7
-	VPMADDWD     448(R9), Y2, Y4
-	VPADDD       Y4, Y7, Y7
-	VMOVUPS      Y6, Y4
-	VPSUBD       576(CX), Y3, Y3
-	VPSLLD       $0x1f, Y6, Y4
-	VPADDD       Y3, Y7, Y3
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VPSRLD       $0x0c, Y7, Y4
-	VPSLLD       $0x04, Y3, Y7
-	VPBLENDW     $0xaa, Y7, Y4, Y4
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y4, Y4
-	VMOVUPS      Y4, Y4
-	VPADDD       576(CX), Y3, Y7
-	VMOVUPS      768(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y3
-	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, 576(CX)
-	VMOVUPS      Y2, 704(CX)
-	VMOVUPS      (CX), Y9
-	VPCMPGTD     Y8, Y9, Y9
-	VPSRLD       $0x0c, Y7, Y7
-	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, 1056(CX)
-	VPADDD       table4<>+0(SB), Y8, Y6
-	VMOVUPS      Y6, 768(CX)
-	VMOVUPS      544(CX), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      192(CX), Y8
-	VMOVUPS      128(CX), Y9
-	VPMADDWD     64(R9), Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     128(R9), Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	VPMADDWD     (R9), Y2, Y2
-	VPADDD       Y2, Y7, Y7
-	VPMADDWD     192(R9), Y5, Y2
-	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y6, Y2
-	VPSUBD       64(CX), Y1, Y1
-	VPSLLD       $0x1f, Y6, Y2
-	VPADDD       Y1, Y7, Y1
-	VBLENDVPS    Y2, Y6, Y1, Y1
-	VPSRLD       $0x0c, Y7, Y2
-	VPSLLD       $0x04, Y1, Y7
-	VPBLENDW     $0xaa, Y7, Y2, Y2
-	VMOVUPS      table0<>+0(SB), Y7
-	VPERMILPS    Y6, Y7, Y7
-	VANDPS       Y7, Y2, Y2
-	VMOVUPS      Y2, Y2
-	VPADDD       64(CX), Y1, Y7
-	VMOVUPS      256(CX), Y8
-	VANDPS       table10<>+0(SB), Y7, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y5, 192(CX)
-	VMOVUPS      (CX), Y0
-	VPCMPGTD     Y8, Y0, Y0
-	VPSRLD       $0x0c, Y7, Y5
-	VBLENDVPS    Y0, Y5, Y6, Y0
-	VMOVUPS      Y0, 544(CX)
-	VPADDD       table4<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, 256(CX)
-	LEAQ         (AX)(DX*4), R10
-	VMOVUPS      320(CX), Y0
-	VPERM2I128   $0x20, 448(CX), Y0, Y5
-	VPERM2I128   $0x31, 448(CX), Y0, Y0
-	VMOVUPS      352(CX), Y6
-	VPERM2I128   $0x20, 480(CX), Y6, Y7
-	VPERM2I128   $0x31, 480(CX), Y6, Y6
-	VMOVUPS      384(CX), Y8
-	VPERM2I128   $0x20, 512(CX), Y8, Y9
-	VPERM2I128   $0x31, 512(CX), Y8, Y8
-	VMOVUPS      416(CX), Y10
-	VPERM2I128   $0x20, 544(CX), Y10, Y11
-	VPERM2I128   $0x31, 544(CX), Y10, Y10
-	VPUNPCKLDQ   Y7, Y5, Y12
-	VPUNPCKHDQ   Y7, Y5, Y5
-	VPUNPCKLDQ   Y11, Y9, Y7
-	VPUNPCKHDQ   Y11, Y9, Y9
-	VPUNPCKLQDQ  Y7, Y12, Y11
-	VPUNPCKHQDQ  Y7, Y12, Y7
-	VPUNPCKLQDQ  Y9, Y5, Y12
-	VPUNPCKHQDQ  Y9, Y5, Y5
-	VPUNPCKLDQ   Y6, Y0, Y9
-	VPUNPCKHDQ   Y6, Y0, Y0
-	VPUNPCKLDQ   Y10, Y8, Y6
-	VPUNPCKHDQ   Y10, Y8, Y8
-	VPUNPCKLQDQ  Y6, Y9, Y10
-	VPUNPCKHQDQ  Y6, Y9, Y6
-	VPUNPCKLQDQ  Y8, Y0, Y9
-	VPUNPCKHQDQ  Y8, Y0, Y0
-	VMOVUPS      Y11, (R10)
-	VMOVUPS      Y10, (R10)(DI*8)
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      Y6, (R10)(DI*8)
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      Y12, (R10)
-	VMOVUPS      Y9, (R10)(DI*8)
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      Y0, (R10)(DI*8)
-	LEAQ         (AX)(DX*4), R10
-	ADDQ         DI, R10
-	VMOVUPS      832(CX), Y0
-	VPERM2I128   $0x20, 960(CX), Y0, Y5
-	VPERM2I128   $0x31, 960(CX), Y0, Y0
-	VMOVUPS      864(CX), Y6
-	VPERM2I128   $0x20, 992(CX), Y6, Y7
-	VPERM2I128   $0x31, 992(CX), Y6, Y6
-	VMOVUPS      896(CX), Y8
-	VPERM2I128   $0x20, 1024(CX), Y8, Y9
-	VPERM2I128   $0x31, 1024(CX), Y8, Y8
-	VMOVUPS      928(CX), Y10
-	VPERM2I128   $0x20, 1056(CX), Y10, Y11
-	VPERM2I128   $0x31, 1056(CX), Y10, Y10
-	VPUNPCKLDQ   Y7, Y5, Y12
-	VPUNPCKHDQ   Y7, Y5, Y5
-	VPUNPCKLDQ   Y11, Y9, Y7
-	VPUNPCKHDQ   Y11, Y9, Y9
-	VPUNPCKLQDQ  Y7, Y12, Y11
-	VPUNPCKHQDQ  Y7, Y12, Y7
-	VPUNPCKLQDQ  Y9, Y5, Y12
-	VPUNPCKHQDQ  Y9, Y5, Y5
-	VPUNPCKLDQ   Y6, Y0, Y9
-	VPUNPCKHDQ   Y6, Y0, Y0
-	VPUNPCKLDQ   Y10, Y8, Y6
-	VPUNPCKHDQ   Y10, Y8, Y8
-	VPUNPCKLQDQ  Y6, Y9, Y10
-	VPUNPCKHQDQ  Y6, Y9, Y6
-	VPUNPCKLQDQ  Y8, Y0, Y9
-	VPUNPCKHQDQ  Y8, Y0, Y0
-	VMOVUPS      Y11, (R10)
-	VMOVUPS      Y10, (R10)(DI*8)
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      Y6, (R10)(DI*8)
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      Y12, (R10)
-	VMOVUPS      Y9, (R10)(DI*8)
-	LEAQ         (R10)(DI*2), R10
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      Y0, (R10)(DI*8)
-	ADDQ         $+8, DX
-	CMPQ         DX, R8
-	JLT          loop_26
+loop_25:
+	VPMOVZXBD (BX)(DI*1), Z2
+	VPTESTMD  Z0, Z2, K1
+	VMOVUPS   (CX)(DI*4), Z3
+	VMOVUPS   Z3, Z3
+	VMOVDQU32 Z1, K1, Z3
+	VMOVUPS   (DX)(DI*4), Z4
+	VPSRLD    $0x01, Z4, Z5
+	VMOVUPS   Z1, Z6
+	VANDPS    Z0, Z4, Z4
+	VPSUBD    Z4, Z6, Z4
+	VXORPS    Z4, Z5, Z4
+	VPSLLD    $0x0c, Z4, Z4
+	VPADDD    Z2, Z4, Z2
+	VPADDD    Z3, Z2, Z2
+	VMOVUPS   Z2, (AX)(DI*4)
+	ADDQ      $+16, DI
+
+test_26:
+	CMPQ DI, SI
+	JLT  loop_25
 	VZEROUPPER
 	RET
 
-avx512_25:
-	MOVQ         stride+56(FP), CX
-	MOVQ         rows+64(FP), DX
-	MOVQ         cells_base+0(FP), AX
-	MOVQ         first+48(FP), BX
-	LEAQ         -8(AX)(BX*4), AX
-	MOVQ         aboveGradients_base+24(FP), BX
-	MOVQ         CX, SI
-	XORL         DI, DI
-	NEGQ         SI
-	LEAQ         (AX)(SI*4), SI
-	LEAQ         -8(DI)(CX*4), DI
-	LEAQ         -1(CX)(DX*2), R8
-	VMOVQ        CX, X0
-	VPBROADCASTD X0, Z0
-	VPADDD       table6<>+0(SB), Z0, Z0
-	VMOVUPS      Z0, Z0
-	MOVQ         weights+72(FP), CX
-	VMOVUPS      table7<>+0(SB), Z1
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Z2
-	VPCMPGTD     Z1, Z2, K1
-	VMOVUPS      table8<>+0(SB), Z2
-	VPADDD       Z1, Z1, Z1
-	VPSUBD       Z1, Z2, Z1
-	VMOVUPS      table3<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	VMOVDQU32    Z1, K1, Z2
-	VMOVUPS      table3<>+0(SB), Z1
-	VMOVUPS      table3<>+0(SB), Z3
-	VMOVUPS      table3<>+0(SB), Z4
-	VMOVUPS      table3<>+0(SB), Z5
-	VMOVUPS      table3<>+0(SB), Z6
-	VMOVUPS      Z2, Z2
-	LEAQ         1215(SP), R9
-	ANDQ         $-64, R9
-	VMOVUPS      table9<>+0(SB), Z7
-	VMOVQ        DX, X8
-	VPBROADCASTD X8, Z8
-	VPCMPGTD     Z7, Z8, K1
-	VMOVUPS      table8<>+0(SB), Z8
-	VPADDD       Z7, Z7, Z7
-	VPSUBD       Z7, Z8, Z7
-	VMOVUPS      table3<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
-	VMOVDQU32    Z7, K1, Z8
-	VMOVUPS      table3<>+0(SB), Z7
-	VMOVUPS      table3<>+0(SB), Z9
-	VMOVUPS      table3<>+0(SB), Z10
-	VMOVUPS      table3<>+0(SB), Z11
-	VMOVUPS      table3<>+0(SB), Z12
-	VMOVUPS      Z8, Z8
-	XORL         DX, DX
+// func wavefrontVector(out []byte, cells []byte, aboveValues []byte, aboveGradients []byte, stride int, steps int, weights *byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·wavefrontVector(SB), $7696-120
+	CMPB        github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ         avx512_27
+	MOVQ        cells_base+24(FP), AX
+	MOVQ        out_base+0(FP), CX
+	MOVQ        aboveValues_base+48(FP), DX
+	MOVQ        aboveGradients_base+72(FP), BX
+	MOVQ        weights+112(FP), SI
+	MOVQ        stride+96(FP), DI
+	MOVQ        steps+104(FP), R8
+	MOVQ        R8, (SP)
+	SUBQ        $+2, DI
+	SHLQ        $0x02, DI
+	SHLQ        $0x02, R8
+	LEAQ        71(SP), R11
+	ANDQ        $-64, R11
+	LEAQ        (R11), R9
+	LEAQ        1024(R11), R10
+	VMOVUPS     table0<>+0(SB), Y0
+	VMOVUPS     table0<>+0(SB), Y1
+	VMOVUPS     table0<>+0(SB), Y2
+	VMOVUPS     Y2, 2048(R11)
+	VMOVUPS     table0<>+0(SB), Y2
+	VMOVUPS     Y2, 2112(R11)
+	VMOVUPS     table0<>+0(SB), Y2
+	VMOVUPS     Y2, 2176(R11)
+	VMOVUPS     (SI), Y2
+	VMOVUPS     Y2, 2240(R11)
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     Y2, 2304(R11)
+	VMOVUPS     128(SI), Y2
+	VMOVUPS     Y2, 2368(R11)
+	VMOVUPS     192(SI), Y2
+	VMOVUPS     Y2, 2432(R11)
+	VMOVUPS     table0<>+0(SB), Y2
+	VMOVUPS     table0<>+0(SB), Y3
+	VMOVUPS     table0<>+0(SB), Y4
+	VMOVUPS     Y4, 2496(R11)
+	VMOVUPS     table0<>+0(SB), Y4
+	VMOVUPS     Y4, 2560(R11)
+	VMOVUPS     table0<>+0(SB), Y4
+	VMOVUPS     Y4, 2624(R11)
+	VMOVUPS     256(SI), Y4
+	VMOVUPS     Y4, 2688(R11)
+	VMOVUPS     320(SI), Y4
+	VMOVUPS     Y4, 2752(R11)
+	VMOVUPS     384(SI), Y4
+	VMOVUPS     Y4, 2816(R11)
+	VMOVUPS     448(SI), Y4
+	VMOVUPS     Y4, 2880(R11)
+	MOVQ        AX, SI
+	VMOVUPS     (SI), Y4
+	VMOVUPS     (SI)(DI*8), Y5
+	LEAQ        (SI)(DI*2), SI
+	VMOVUPS     (SI), Y6
+	VMOVUPS     (SI)(DI*8), Y7
+	LEAQ        (SI)(DI*2), SI
+	VMOVUPS     (SI), Y8
+	VMOVUPS     (SI)(DI*8), Y9
+	LEAQ        (SI)(DI*2), SI
+	VMOVUPS     (SI), Y10
+	VMOVUPS     (SI)(DI*8), Y11
+	VPUNPCKLDQ  Y6, Y4, Y12
+	VPUNPCKHDQ  Y6, Y4, Y4
+	VPUNPCKLDQ  Y10, Y8, Y6
+	VPUNPCKHDQ  Y10, Y8, Y8
+	VPUNPCKLQDQ Y6, Y12, Y10
+	VPUNPCKHQDQ Y6, Y12, Y6
+	VPUNPCKLQDQ Y8, Y4, Y12
+	VPUNPCKHQDQ Y8, Y4, Y4
+	VPUNPCKLDQ  Y7, Y5, Y8
+	VPUNPCKHDQ  Y7, Y5, Y5
+	VPUNPCKLDQ  Y11, Y9, Y7
+	VPUNPCKHDQ  Y11, Y9, Y9
+	VPUNPCKLQDQ Y7, Y8, Y11
+	VPUNPCKHQDQ Y7, Y8, Y7
+	VPUNPCKLQDQ Y9, Y5, Y8
+	VPUNPCKHQDQ Y9, Y5, Y5
+	VPERM2I128  $0x20, Y11, Y10, Y9
+	VMOVUPS     Y9, (R9)
+	VPERM2I128  $0x31, Y11, Y10, Y9
+	VMOVUPS     Y9, 128(R9)
+	VPERM2I128  $0x20, Y7, Y6, Y9
+	VMOVUPS     Y9, 32(R9)
+	VPERM2I128  $0x31, Y7, Y6, Y6
+	VMOVUPS     Y6, 160(R9)
+	VPERM2I128  $0x20, Y8, Y12, Y6
+	VMOVUPS     Y6, 64(R9)
+	VPERM2I128  $0x31, Y8, Y12, Y6
+	VMOVUPS     Y6, 192(R9)
+	VPERM2I128  $0x20, Y5, Y4, Y6
+	VMOVUPS     Y6, 96(R9)
+	VPERM2I128  $0x31, Y5, Y4, Y4
+	VMOVUPS     Y4, 224(R9)
+	MOVQ        AX, SI
+	ADDQ        DI, SI
+	VMOVUPS     (SI), Y4
+	VMOVUPS     (SI)(DI*8), Y5
+	LEAQ        (SI)(DI*2), SI
+	VMOVUPS     (SI), Y6
+	VMOVUPS     (SI)(DI*8), Y7
+	LEAQ        (SI)(DI*2), SI
+	VMOVUPS     (SI), Y8
+	VMOVUPS     (SI)(DI*8), Y9
+	LEAQ        (SI)(DI*2), SI
+	VMOVUPS     (SI), Y10
+	VMOVUPS     (SI)(DI*8), Y11
+	VPUNPCKLDQ  Y6, Y4, Y12
+	VPUNPCKHDQ  Y6, Y4, Y4
+	VPUNPCKLDQ  Y10, Y8, Y6
+	VPUNPCKHDQ  Y10, Y8, Y8
+	VPUNPCKLQDQ Y6, Y12, Y10
+	VPUNPCKHQDQ Y6, Y12, Y6
+	VPUNPCKLQDQ Y8, Y4, Y12
+	VPUNPCKHQDQ Y8, Y4, Y4
+	VPUNPCKLDQ  Y7, Y5, Y8
+	VPUNPCKHDQ  Y7, Y5, Y5
+	VPUNPCKLDQ  Y11, Y9, Y7
+	VPUNPCKHDQ  Y11, Y9, Y9
+	VPUNPCKLQDQ Y7, Y8, Y11
+	VPUNPCKHQDQ Y7, Y8, Y7
+	VPUNPCKLQDQ Y9, Y5, Y8
+	VPUNPCKHQDQ Y9, Y5, Y5
+	VPERM2I128  $0x20, Y11, Y10, Y9
+	VMOVUPS     Y9, 512(R9)
+	VPERM2I128  $0x31, Y11, Y10, Y9
+	VMOVUPS     Y9, 640(R9)
+	VPERM2I128  $0x20, Y7, Y6, Y9
+	VMOVUPS     Y9, 544(R9)
+	VPERM2I128  $0x31, Y7, Y6, Y6
+	VMOVUPS     Y6, 672(R9)
+	VPERM2I128  $0x20, Y8, Y12, Y6
+	VMOVUPS     Y6, 576(R9)
+	VPERM2I128  $0x31, Y8, Y12, Y6
+	VMOVUPS     Y6, 704(R9)
+	VPERM2I128  $0x20, Y5, Y4, Y6
+	VMOVUPS     Y6, 608(R9)
+	VPERM2I128  $0x31, Y5, Y4, Y4
+	VMOVUPS     Y4, 736(R9)
+	XORL        SI, SI
 
 loop_28:
-	LEAQ            (AX)(DX*4), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z13
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z13, Z13
-	VBROADCASTI64X4 (R11), Z14
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z14, Z14
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z15
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R11), Z16
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z16, Z16
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z17
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R11), Z18
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z18, Z18
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z19
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R11), Z20
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z20, Z20
+	ADDQ         $+32, AX
+	VPBROADCASTD 4(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 4(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      512(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2560(R11), Y8
+	VMOVUPS      2624(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2560(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 768(R9)
+	VMOVUPS      (R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2112(R11), Y8
+	VMOVUPS      2176(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2112(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 256(R9)
+	MOVQ         CX, R12
+	VMOVUPS      256(R10), Y4
+	VPERM2I128   $0x20, 384(R10), Y4, Y5
+	VPERM2I128   $0x31, 384(R10), Y4, Y4
+	VMOVUPS      288(R10), Y6
+	VPERM2I128   $0x20, 416(R10), Y6, Y7
+	VPERM2I128   $0x31, 416(R10), Y6, Y6
+	VMOVUPS      320(R10), Y8
+	VPERM2I128   $0x20, 448(R10), Y8, Y9
+	VPERM2I128   $0x31, 448(R10), Y8, Y8
+	VMOVUPS      352(R10), Y10
+	VPERM2I128   $0x20, 480(R10), Y10, Y11
+	VPERM2I128   $0x31, 480(R10), Y10, Y10
+	VPUNPCKLDQ   Y7, Y5, Y12
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y12, Y11
+	VPUNPCKHQDQ  Y7, Y12, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y12
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPUNPCKLDQ   Y6, Y4, Y9
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y9, Y10
+	VPUNPCKHQDQ  Y6, Y9, Y6
+	VPUNPCKLQDQ  Y8, Y4, Y9
+	VPUNPCKHQDQ  Y8, Y4, Y4
+	VMOVUPS      Y11, (R12)
+	VMOVUPS      Y10, (R12)(R8*8)
+	LEAQ         (R12)(R8*2), R12
+	VMOVUPS      Y7, (R12)
+	VMOVUPS      Y6, (R12)(R8*8)
+	LEAQ         (R12)(R8*2), R12
+	VMOVUPS      Y12, (R12)
+	VMOVUPS      Y9, (R12)(R8*8)
+	LEAQ         (R12)(R8*2), R12
+	VMOVUPS      Y5, (R12)
+	VMOVUPS      Y4, (R12)(R8*8)
+	VPBROADCASTD 8(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 8(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      544(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2624(R11), Y8
+	VMOVUPS      2560(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2624(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 800(R9)
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2176(R11), Y8
+	VMOVUPS      2112(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2176(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 288(R9)
+	VPBROADCASTD 12(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 12(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      576(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2560(R11), Y8
+	VMOVUPS      2624(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2560(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 832(R9)
+	VMOVUPS      64(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2112(R11), Y8
+	VMOVUPS      2176(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2112(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 320(R9)
+	MOVQ         CX, R12
+	ADDQ         R8, R12
+	VMOVUPS      768(R10), Y4
+	VPERM2I128   $0x20, 896(R10), Y4, Y5
+	VPERM2I128   $0x31, 896(R10), Y4, Y4
+	VMOVUPS      800(R10), Y6
+	VPERM2I128   $0x20, 928(R10), Y6, Y7
+	VPERM2I128   $0x31, 928(R10), Y6, Y6
+	VMOVUPS      832(R10), Y8
+	VPERM2I128   $0x20, 960(R10), Y8, Y9
+	VPERM2I128   $0x31, 960(R10), Y8, Y8
+	VMOVUPS      864(R10), Y10
+	VPERM2I128   $0x20, 992(R10), Y10, Y11
+	VPERM2I128   $0x31, 992(R10), Y10, Y10
+	VPUNPCKLDQ   Y7, Y5, Y12
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y12, Y11
+	VPUNPCKHQDQ  Y7, Y12, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y12
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPUNPCKLDQ   Y6, Y4, Y9
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y9, Y10
+	VPUNPCKHQDQ  Y6, Y9, Y6
+	VPUNPCKLQDQ  Y8, Y4, Y9
+	VPUNPCKHQDQ  Y8, Y4, Y4
+	VMOVUPS      Y11, (R12)
+	VMOVUPS      Y10, (R12)(R8*8)
+	LEAQ         (R12)(R8*2), R12
+	VMOVUPS      Y7, (R12)
+	VMOVUPS      Y6, (R12)(R8*8)
+	LEAQ         (R12)(R8*2), R12
+	VMOVUPS      Y12, (R12)
+	VMOVUPS      Y9, (R12)(R8*8)
+	LEAQ         (R12)(R8*2), R12
+	VMOVUPS      Y5, (R12)
+	VMOVUPS      Y4, (R12)(R8*8)
+	VPBROADCASTD 16(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 16(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      608(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2624(R11), Y8
+	VMOVUPS      2560(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2624(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 864(R9)
+	VMOVUPS      96(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2176(R11), Y8
+	VMOVUPS      2112(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2176(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 352(R9)
+	VPBROADCASTD 20(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 20(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      640(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2560(R11), Y8
+	VMOVUPS      2624(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2560(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 896(R9)
+	VMOVUPS      128(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2112(R11), Y8
+	VMOVUPS      2176(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2112(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 384(R9)
+	MOVQ         AX, R12
+	VMOVUPS      (R12), Y4
+	VMOVUPS      (R12)(DI*8), Y5
+	LEAQ         (R12)(DI*2), R12
+	VMOVUPS      (R12), Y6
+	VMOVUPS      (R12)(DI*8), Y7
+	LEAQ         (R12)(DI*2), R12
+	VMOVUPS      (R12), Y8
+	VMOVUPS      (R12)(DI*8), Y9
+	LEAQ         (R12)(DI*2), R12
+	VMOVUPS      (R12), Y10
+	VMOVUPS      (R12)(DI*8), Y11
+	VPUNPCKLDQ   Y6, Y4, Y12
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y12, Y10
+	VPUNPCKHQDQ  Y6, Y12, Y6
+	VPUNPCKLQDQ  Y8, Y4, Y12
+	VPUNPCKHQDQ  Y8, Y4, Y4
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y8, Y11
+	VPUNPCKHQDQ  Y7, Y8, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y8
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPERM2I128   $0x20, Y11, Y10, Y9
+	VMOVUPS      Y9, (R10)
+	VPERM2I128   $0x31, Y11, Y10, Y9
+	VMOVUPS      Y9, 128(R10)
+	VPERM2I128   $0x20, Y7, Y6, Y9
+	VMOVUPS      Y9, 32(R10)
+	VPERM2I128   $0x31, Y7, Y6, Y6
+	VMOVUPS      Y6, 160(R10)
+	VPERM2I128   $0x20, Y8, Y12, Y6
+	VMOVUPS      Y6, 64(R10)
+	VPERM2I128   $0x31, Y8, Y12, Y6
+	VMOVUPS      Y6, 192(R10)
+	VPERM2I128   $0x20, Y5, Y4, Y6
+	VMOVUPS      Y6, 96(R10)
+	VPERM2I128   $0x31, Y5, Y4, Y4
+	VMOVUPS      Y4, 224(R10)
+	VPBROADCASTD 24(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 24(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      672(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2624(R11), Y8
+	VMOVUPS      2560(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2624(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 928(R9)
+	VMOVUPS      160(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2176(R11), Y8
+	VMOVUPS      2112(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2176(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 416(R9)
+	VPBROADCASTD 28(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 28(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      704(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2560(R11), Y8
+	VMOVUPS      2624(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2560(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 960(R9)
+	VMOVUPS      192(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2112(R11), Y8
+	VMOVUPS      2176(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2112(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 448(R9)
+	MOVQ         AX, R12
+	ADDQ         DI, R12
+	VMOVUPS      (R12), Y4
+	VMOVUPS      (R12)(DI*8), Y5
+	LEAQ         (R12)(DI*2), R12
+	VMOVUPS      (R12), Y6
+	VMOVUPS      (R12)(DI*8), Y7
+	LEAQ         (R12)(DI*2), R12
+	VMOVUPS      (R12), Y8
+	VMOVUPS      (R12)(DI*8), Y9
+	LEAQ         (R12)(DI*2), R12
+	VMOVUPS      (R12), Y10
+	VMOVUPS      (R12)(DI*8), Y11
+	VPUNPCKLDQ   Y6, Y4, Y12
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLDQ   Y10, Y8, Y6
+	VPUNPCKHDQ   Y10, Y8, Y8
+	VPUNPCKLQDQ  Y6, Y12, Y10
+	VPUNPCKHQDQ  Y6, Y12, Y6
+	VPUNPCKLQDQ  Y8, Y4, Y12
+	VPUNPCKHQDQ  Y8, Y4, Y4
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLDQ   Y11, Y9, Y7
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKLQDQ  Y7, Y8, Y11
+	VPUNPCKHQDQ  Y7, Y8, Y7
+	VPUNPCKLQDQ  Y9, Y5, Y8
+	VPUNPCKHQDQ  Y9, Y5, Y5
+	VPERM2I128   $0x20, Y11, Y10, Y9
+	VMOVUPS      Y9, 512(R10)
+	VPERM2I128   $0x31, Y11, Y10, Y9
+	VMOVUPS      Y9, 640(R10)
+	VPERM2I128   $0x20, Y7, Y6, Y9
+	VMOVUPS      Y9, 544(R10)
+	VPERM2I128   $0x31, Y7, Y6, Y6
+	VMOVUPS      Y6, 672(R10)
+	VPERM2I128   $0x20, Y8, Y12, Y6
+	VMOVUPS      Y6, 576(R10)
+	VPERM2I128   $0x31, Y8, Y12, Y6
+	VMOVUPS      Y6, 704(R10)
+	VPERM2I128   $0x20, Y5, Y4, Y6
+	VMOVUPS      Y6, 608(R10)
+	VPERM2I128   $0x31, Y5, Y4, Y4
+	VMOVUPS      Y4, 736(R10)
+	VPBROADCASTD 32(DX)(SI*4), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VINSERTI128  $0x01, X2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VPBROADCASTD 32(BX)(SI*4), Y5
+	VINSERTI128  $0x01, X3, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y3, Y5
+	VMOVUPS      736(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2624(R11), Y8
+	VMOVUPS      2560(R11), Y9
+	VPMADDWD     2752(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2816(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2688(R11), Y3, Y3
+	VPADDD       Y3, Y7, Y7
+	VPMADDWD     2880(R11), Y1, Y3
+	VPADDD       Y3, Y7, Y7
+	VMOVUPS      Y6, Y3
+	VPSUBD       2496(R11), Y2, Y2
+	VPSLLD       $0x1f, Y6, Y3
+	VPADDD       Y2, Y7, Y2
+	VBLENDVPS    Y3, Y6, Y2, Y2
+	VPSRLD       $0x0c, Y7, Y3
+	VPSLLD       $0x04, Y2, Y7
+	VPBLENDW     $0xaa, Y7, Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VPADDD       2496(R11), Y2, Y6
+	VANDPS       table9<>+0(SB), Y6, Y2
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y0, 2496(R11)
+	VMOVUPS      Y1, 2624(R11)
+	VPSRLD       $0x0c, Y6, Y6
+	VMOVUPS      Y6, 992(R9)
+	VMOVUPS      224(R9), Y6
+	VMOVUPS      Y6, Y7
+	VMOVUPS      2176(R11), Y8
+	VMOVUPS      2112(R11), Y9
+	VPMADDWD     2304(R11), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2368(R11), Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPMADDWD     2240(R11), Y1, Y1
+	VPADDD       Y1, Y7, Y7
+	VPMADDWD     2432(R11), Y5, Y1
+	VPADDD       Y1, Y7, Y7
+	VMOVUPS      Y6, Y1
+	VPSUBD       2048(R11), Y0, Y0
+	VPSLLD       $0x1f, Y6, Y1
+	VPADDD       Y0, Y7, Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VPSRLD       $0x0c, Y7, Y1
+	VPSLLD       $0x04, Y0, Y7
+	VPBLENDW     $0xaa, Y7, Y1, Y1
+	VMOVUPS      table4<>+0(SB), Y7
+	VPERMILPS    Y6, Y7, Y6
+	VANDPS       Y6, Y1, Y1
+	VMOVUPS      Y1, Y1
+	VPADDD       2048(R11), Y0, Y6
+	VANDPS       table9<>+0(SB), Y6, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y4, 2048(R11)
+	VMOVUPS      Y5, 2176(R11)
+	VPSRLD       $0x0c, Y6, Y4
+	VMOVUPS      Y4, 480(R9)
+	ADDQ         $+32, CX
+	XCHGQ        R9, R10
+	ADDQ         $+8, SI
+	CMPQ         SI, (SP)
+	JLT          loop_28
+	MOVQ         CX, AX
+	VMOVUPS      256(R10), Y0
+	VPERM2I128   $0x20, 384(R10), Y0, Y1
+	VPERM2I128   $0x31, 384(R10), Y0, Y0
+	VMOVUPS      288(R10), Y2
+	VPERM2I128   $0x20, 416(R10), Y2, Y3
+	VPERM2I128   $0x31, 416(R10), Y2, Y2
+	VMOVUPS      320(R10), Y4
+	VPERM2I128   $0x20, 448(R10), Y4, Y5
+	VPERM2I128   $0x31, 448(R10), Y4, Y4
+	VMOVUPS      352(R10), Y6
+	VPERM2I128   $0x20, 480(R10), Y6, Y7
+	VPERM2I128   $0x31, 480(R10), Y6, Y6
+	VPUNPCKLDQ   Y3, Y1, Y8
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPUNPCKLDQ   Y7, Y5, Y3
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLQDQ  Y3, Y8, Y7
+	VPUNPCKHQDQ  Y3, Y8, Y3
+	VPUNPCKLQDQ  Y5, Y1, Y8
+	VPUNPCKHQDQ  Y5, Y1, Y1
+	VPUNPCKLDQ   Y2, Y0, Y5
+	VPUNPCKHDQ   Y2, Y0, Y0
+	VPUNPCKLDQ   Y6, Y4, Y2
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLQDQ  Y2, Y5, Y6
+	VPUNPCKHQDQ  Y2, Y5, Y2
+	VPUNPCKLQDQ  Y4, Y0, Y5
+	VPUNPCKHQDQ  Y4, Y0, Y0
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y6, (AX)(R8*8)
+	LEAQ         (AX)(R8*2), AX
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      Y2, (AX)(R8*8)
+	LEAQ         (AX)(R8*2), AX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y5, (AX)(R8*8)
+	LEAQ         (AX)(R8*2), AX
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y0, (AX)(R8*8)
+	MOVQ         CX, AX
+	ADDQ         R8, AX
+	VMOVUPS      768(R10), Y0
+	VPERM2I128   $0x20, 896(R10), Y0, Y1
+	VPERM2I128   $0x31, 896(R10), Y0, Y0
+	VMOVUPS      800(R10), Y2
+	VPERM2I128   $0x20, 928(R10), Y2, Y3
+	VPERM2I128   $0x31, 928(R10), Y2, Y2
+	VMOVUPS      832(R10), Y4
+	VPERM2I128   $0x20, 960(R10), Y4, Y5
+	VPERM2I128   $0x31, 960(R10), Y4, Y4
+	VMOVUPS      864(R10), Y6
+	VPERM2I128   $0x20, 992(R10), Y6, Y7
+	VPERM2I128   $0x31, 992(R10), Y6, Y6
+	VPUNPCKLDQ   Y3, Y1, Y8
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPUNPCKLDQ   Y7, Y5, Y3
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLQDQ  Y3, Y8, Y7
+	VPUNPCKHQDQ  Y3, Y8, Y3
+	VPUNPCKLQDQ  Y5, Y1, Y8
+	VPUNPCKHQDQ  Y5, Y1, Y1
+	VPUNPCKLDQ   Y2, Y0, Y5
+	VPUNPCKHDQ   Y2, Y0, Y0
+	VPUNPCKLDQ   Y6, Y4, Y2
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VPUNPCKLQDQ  Y2, Y5, Y6
+	VPUNPCKHQDQ  Y2, Y5, Y2
+	VPUNPCKLQDQ  Y4, Y0, Y5
+	VPUNPCKHQDQ  Y4, Y0, Y0
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      Y6, (AX)(R8*8)
+	LEAQ         (AX)(R8*2), AX
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      Y2, (AX)(R8*8)
+	LEAQ         (AX)(R8*2), AX
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y5, (AX)(R8*8)
+	LEAQ         (AX)(R8*2), AX
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y0, (AX)(R8*8)
+	VZEROUPPER
+	RET
+
+avx512_27:
+	VPBROADCASTD    table0<>+0(SB), Z0
+	VPBROADCASTD    table7<>+0(SB), Z1
+	VPBROADCASTD    table5<>+0(SB), Z2
+	VPBROADCASTD    table9<>+0(SB), Z3
+	MOVQ            cells_base+24(FP), AX
+	MOVQ            out_base+0(FP), CX
+	MOVQ            aboveValues_base+48(FP), DX
+	MOVQ            aboveGradients_base+72(FP), BX
+	MOVQ            weights+112(FP), SI
+	MOVQ            stride+96(FP), DI
+	MOVQ            steps+104(FP), R8
+	MOVQ            R8, 3016(SP)
+	SUBQ            $+2, DI
+	SHLQ            $0x02, DI
+	SHLQ            $0x02, R8
+	LEAQ            3087(SP), R11
+	ANDQ            $-64, R11
+	LEAQ            (R11), R9
+	LEAQ            2048(R11), R10
+	VMOVUPS         Z0, Z4
+	VMOVUPS         Z0, Z5
+	VMOVUPS         Z0, Z6
+	VMOVUPS         Z0, Z7
+	VMOVUPS         Z0, Z8
+	VMOVUPS         (SI), Z9
+	VMOVUPS         Z9, 4096(R11)
+	VMOVUPS         64(SI), Z9
+	VMOVUPS         Z9, 4160(R11)
+	VMOVUPS         128(SI), Z9
+	VMOVUPS         Z9, 4224(R11)
+	VMOVUPS         192(SI), Z9
+	VMOVUPS         Z9, 4288(R11)
+	VMOVUPS         Z0, Z9
+	VMOVUPS         Z0, Z10
+	VMOVUPS         Z0, Z11
+	VMOVUPS         Z0, Z12
+	VMOVUPS         Z0, Z0
+	VMOVUPS         256(SI), Z13
+	VMOVUPS         Z13, 4352(R11)
+	VMOVUPS         320(SI), Z13
+	VMOVUPS         Z13, 4416(R11)
+	VMOVUPS         384(SI), Z13
+	VMOVUPS         Z13, 4480(R11)
+	VMOVUPS         448(SI), Z13
+	VMOVUPS         Z13, 4544(R11)
+	MOVQ            AX, SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z13
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z13, Z13
+	VBROADCASTI64X4 (R12), Z14
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	LEAQ            (SI)(DI*2), SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z15
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z15, Z15
+	VBROADCASTI64X4 (R12), Z16
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	LEAQ            (SI)(DI*2), SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z17
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z17, Z17
+	VBROADCASTI64X4 (R12), Z18
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	LEAQ            (SI)(DI*2), SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z19
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z19, Z19
+	VBROADCASTI64X4 (R12), Z20
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
 	VPUNPCKLDQ      Z15, Z13, Z21
 	VPUNPCKHDQ      Z15, Z13, Z13
 	VPUNPCKLDQ      Z19, Z17, Z15
@@ -1365,35 +1494,35 @@ loop_28:
 	VMOVUPS         Z15, 192(R9)
 	VSHUFI64X2      $0xdd, Z14, Z13, Z13
 	VMOVUPS         Z13, 448(R9)
-	LEAQ            (AX)(DX*4), R10
-	ADDQ            DI, R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z13
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z13, Z13
-	VBROADCASTI64X4 (R11), Z14
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z14, Z14
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z15
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R11), Z16
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z16, Z16
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z17
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R11), Z18
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z18, Z18
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VBROADCASTI64X4 (R10), Z19
-	VINSERTI64X4    $0x01, (R10)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R11), Z20
-	VINSERTI64X4    $0x01, (R11)(DI*8), Z20, Z20
+	MOVQ            AX, SI
+	ADDQ            DI, SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z13
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z13, Z13
+	VBROADCASTI64X4 (R12), Z14
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	LEAQ            (SI)(DI*2), SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z15
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z15, Z15
+	VBROADCASTI64X4 (R12), Z16
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	LEAQ            (SI)(DI*2), SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z17
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z17, Z17
+	VBROADCASTI64X4 (R12), Z18
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	LEAQ            (SI)(DI*2), SI
+	LEAQ            (SI)(DI*8), R12
+	LEAQ            (R12)(DI*8), R12
+	VBROADCASTI64X4 (SI), Z19
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z19, Z19
+	VBROADCASTI64X4 (R12), Z20
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
 	VPUNPCKLDQ      Z15, Z13, Z21
 	VPUNPCKHDQ      Z15, Z13, Z13
 	VPUNPCKLDQ      Z19, Z17, Z15
@@ -1411,793 +1540,897 @@ loop_28:
 	VPUNPCKLQDQ     Z18, Z14, Z17
 	VPUNPCKHQDQ     Z18, Z14, Z14
 	VSHUFI64X2      $0x88, Z20, Z19, Z18
-	VMOVUPS         Z18, 512(R9)
+	VMOVUPS         Z18, 1024(R9)
 	VSHUFI64X2      $0xdd, Z20, Z19, Z18
-	VMOVUPS         Z18, 768(R9)
+	VMOVUPS         Z18, 1280(R9)
 	VSHUFI64X2      $0x88, Z16, Z15, Z18
-	VMOVUPS         Z18, 576(R9)
+	VMOVUPS         Z18, 1088(R9)
 	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 832(R9)
+	VMOVUPS         Z15, 1344(R9)
 	VSHUFI64X2      $0x88, Z17, Z21, Z15
-	VMOVUPS         Z15, 640(R9)
+	VMOVUPS         Z15, 1152(R9)
 	VSHUFI64X2      $0xdd, Z17, Z21, Z15
-	VMOVUPS         Z15, 896(R9)
+	VMOVUPS         Z15, 1408(R9)
 	VSHUFI64X2      $0x88, Z14, Z13, Z15
-	VMOVUPS         Z15, 704(R9)
+	VMOVUPS         Z15, 1216(R9)
 	VSHUFI64X2      $0xdd, Z14, Z13, Z13
-	VMOVUPS         Z13, 960(R9)
-	VPBROADCASTD    4(SI)(DX*4), Z13
+	VMOVUPS         Z13, 1472(R9)
+	XORL            SI, SI
+
+loop_30:
+	ADDQ            $+32, AX
+	VPBROADCASTD    4(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    4(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         512(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    4(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1024(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z11, Z11
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        320(CX), Z11, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z11
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z11
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z11, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z11, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z11
+	VMOVUPS         Z12, Z12
 	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 512(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VPDPWSSD        4416(R11), Z12, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z12, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z12, Z15
+	VANDPS          Z3, Z15, Z9
+	VMOVUPS         Z9, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1536(R9)
 	VMOVUPS         (R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z5, Z5
-	VMOVUPS         Z6, Z17
-	VPDPWSSD        64(CX), Z5, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z5
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z5
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z5, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z5, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z5
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, (R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    8(SI)(DX*4), Z13
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z8, Z17
+	VPDPWSSD        4160(R11), Z7, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z7
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z7
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z7, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z7, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 512(R9)
+	MOVQ            CX, R12
+	VMOVUPS         512(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z14
+	VPERMI2D        768(R10), Z13, Z14
+	VMOVUPS         table12<>+0(SB), Z15
+	VPERMI2D        768(R10), Z13, Z15
+	VMOVUPS         576(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z16
+	VPERMI2D        832(R10), Z13, Z16
+	VMOVUPS         table12<>+0(SB), Z17
+	VPERMI2D        832(R10), Z13, Z17
+	VMOVUPS         640(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z18
+	VPERMI2D        896(R10), Z13, Z18
+	VMOVUPS         table12<>+0(SB), Z19
+	VPERMI2D        896(R10), Z13, Z19
+	VMOVUPS         704(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z20
+	VPERMI2D        960(R10), Z13, Z20
+	VMOVUPS         table12<>+0(SB), Z21
+	VPERMI2D        960(R10), Z13, Z21
+	VPUNPCKLDQ      Z16, Z14, Z13
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z13, Z20
+	VPUNPCKHQDQ     Z16, Z13, Z13
+	VPUNPCKLQDQ     Z18, Z14, Z16
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y20, (R12)
+	VEXTRACTI64X4   $0x01, Z20, (R12)(R8*8)
+	VMOVUPS         Y21, (R13)
+	VEXTRACTI64X4   $0x01, Z21, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y13, (R12)
+	VEXTRACTI64X4   $0x01, Z13, (R12)(R8*8)
+	VMOVUPS         Y17, (R13)
+	VEXTRACTI64X4   $0x01, Z17, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y16, (R12)
+	VEXTRACTI64X4   $0x01, Z16, (R12)(R8*8)
+	VMOVUPS         Y18, (R13)
+	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y14, (R12)
+	VEXTRACTI64X4   $0x01, Z14, (R12)(R8*8)
+	VMOVUPS         Y15, (R13)
+	VEXTRACTI64X4   $0x01, Z15, (R13)(R8*8)
+	VPBROADCASTD    8(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    8(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         576(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    8(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1088(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z11, Z17
-	VPDPWSSD        320(CX), Z12, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z12, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z12, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z12
-	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 576(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VMOVUPS         Z0, Z0
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        4416(R11), Z0, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z0
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z0
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z0, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z0, Z15
+	VANDPS          Z3, Z15, Z0
+	VMOVUPS         Z0, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z0
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1600(R9)
 	VMOVUPS         64(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z6, Z6
-	VMOVUPS         Z5, Z17
-	VPDPWSSD        64(CX), Z6, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z6
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z6
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z6, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z6, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z6
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 64(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    12(SI)(DX*4), Z13
+	VMOVUPS         Z8, Z8
+	VMOVUPS         Z7, Z17
+	VPDPWSSD        4160(R11), Z8, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z8
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z8
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z8, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z8, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z8
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 576(R9)
+	VPBROADCASTD    12(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    12(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         640(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    12(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1152(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z11, Z11
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        320(CX), Z11, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z11
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z11
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z11, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z11, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z11
+	VMOVUPS         Z12, Z12
 	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 640(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VPDPWSSD        4416(R11), Z12, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z12, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z12, Z15
+	VANDPS          Z3, Z15, Z9
+	VMOVUPS         Z9, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1664(R9)
 	VMOVUPS         128(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z5, Z5
-	VMOVUPS         Z6, Z17
-	VPDPWSSD        64(CX), Z5, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z5
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z5
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z5, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z5, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z5
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 128(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    16(SI)(DX*4), Z13
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z8, Z17
+	VPDPWSSD        4160(R11), Z7, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z7
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z7
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z7, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z7, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 640(R9)
+	MOVQ            CX, R12
+	ADDQ            R8, R12
+	VMOVUPS         1536(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z14
+	VPERMI2D        1792(R10), Z13, Z14
+	VMOVUPS         table12<>+0(SB), Z15
+	VPERMI2D        1792(R10), Z13, Z15
+	VMOVUPS         1600(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z16
+	VPERMI2D        1856(R10), Z13, Z16
+	VMOVUPS         table12<>+0(SB), Z17
+	VPERMI2D        1856(R10), Z13, Z17
+	VMOVUPS         1664(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z18
+	VPERMI2D        1920(R10), Z13, Z18
+	VMOVUPS         table12<>+0(SB), Z19
+	VPERMI2D        1920(R10), Z13, Z19
+	VMOVUPS         1728(R10), Z13
+	VMOVUPS         table11<>+0(SB), Z20
+	VPERMI2D        1984(R10), Z13, Z20
+	VMOVUPS         table12<>+0(SB), Z21
+	VPERMI2D        1984(R10), Z13, Z21
+	VPUNPCKLDQ      Z16, Z14, Z13
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z13, Z20
+	VPUNPCKHQDQ     Z16, Z13, Z13
+	VPUNPCKLQDQ     Z18, Z14, Z16
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y20, (R12)
+	VEXTRACTI64X4   $0x01, Z20, (R12)(R8*8)
+	VMOVUPS         Y21, (R13)
+	VEXTRACTI64X4   $0x01, Z21, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y13, (R12)
+	VEXTRACTI64X4   $0x01, Z13, (R12)(R8*8)
+	VMOVUPS         Y17, (R13)
+	VEXTRACTI64X4   $0x01, Z17, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y16, (R12)
+	VEXTRACTI64X4   $0x01, Z16, (R12)(R8*8)
+	VMOVUPS         Y18, (R13)
+	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y14, (R12)
+	VEXTRACTI64X4   $0x01, Z14, (R12)(R8*8)
+	VMOVUPS         Y15, (R13)
+	VEXTRACTI64X4   $0x01, Z15, (R13)(R8*8)
+	VPBROADCASTD    16(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    16(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         704(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    16(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1216(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z11, Z17
-	VPDPWSSD        320(CX), Z12, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z12, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z12, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z12
-	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 704(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VMOVUPS         Z0, Z0
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        4416(R11), Z0, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z0
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z0
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z0, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z0, Z15
+	VANDPS          Z3, Z15, Z0
+	VMOVUPS         Z0, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z0
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1728(R9)
 	VMOVUPS         192(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z6, Z6
-	VMOVUPS         Z5, Z17
-	VPDPWSSD        64(CX), Z6, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z6
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z6
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z6, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z6, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z6
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 192(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    20(SI)(DX*4), Z13
+	VMOVUPS         Z8, Z8
+	VMOVUPS         Z7, Z17
+	VPDPWSSD        4160(R11), Z8, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z8
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z8
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z8, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z8, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z8
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 704(R9)
+	VPBROADCASTD    20(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    20(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         768(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    20(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1280(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z11, Z11
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        320(CX), Z11, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z11
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z11
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z11, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z11, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z11
+	VMOVUPS         Z12, Z12
 	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 768(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VPDPWSSD        4416(R11), Z12, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z12, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z12, Z15
+	VANDPS          Z3, Z15, Z9
+	VMOVUPS         Z9, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1792(R9)
 	VMOVUPS         256(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z5, Z5
-	VMOVUPS         Z6, Z17
-	VPDPWSSD        64(CX), Z5, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z5
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z5
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z5, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z5, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z5
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 256(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    24(SI)(DX*4), Z13
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z8, Z17
+	VPDPWSSD        4160(R11), Z7, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z7
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z7
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z7, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z7, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 768(R9)
+	MOVQ            AX, R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z13
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z13, Z13
+	VBROADCASTI64X4 (R13), Z14
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z14, Z14
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z15
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
+	VBROADCASTI64X4 (R13), Z16
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z16, Z16
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z17
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
+	VBROADCASTI64X4 (R13), Z18
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z18, Z18
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z19
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
+	VBROADCASTI64X4 (R13), Z20
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z20, Z20
+	VPUNPCKLDQ      Z15, Z13, Z21
+	VPUNPCKHDQ      Z15, Z13, Z13
+	VPUNPCKLDQ      Z19, Z17, Z15
+	VPUNPCKHDQ      Z19, Z17, Z17
+	VPUNPCKLQDQ     Z15, Z21, Z19
+	VPUNPCKHQDQ     Z15, Z21, Z15
+	VPUNPCKLQDQ     Z17, Z13, Z21
+	VPUNPCKHQDQ     Z17, Z13, Z13
+	VPUNPCKLDQ      Z16, Z14, Z17
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z17, Z20
+	VPUNPCKHQDQ     Z16, Z17, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VSHUFI64X2      $0x88, Z20, Z19, Z18
+	VMOVUPS         Z18, (R10)
+	VSHUFI64X2      $0xdd, Z20, Z19, Z18
+	VMOVUPS         Z18, 256(R10)
+	VSHUFI64X2      $0x88, Z16, Z15, Z18
+	VMOVUPS         Z18, 64(R10)
+	VSHUFI64X2      $0xdd, Z16, Z15, Z15
+	VMOVUPS         Z15, 320(R10)
+	VSHUFI64X2      $0x88, Z17, Z21, Z15
+	VMOVUPS         Z15, 128(R10)
+	VSHUFI64X2      $0xdd, Z17, Z21, Z15
+	VMOVUPS         Z15, 384(R10)
+	VSHUFI64X2      $0x88, Z14, Z13, Z15
+	VMOVUPS         Z15, 192(R10)
+	VSHUFI64X2      $0xdd, Z14, Z13, Z13
+	VMOVUPS         Z13, 448(R10)
+	VPBROADCASTD    24(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    24(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         832(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    24(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1344(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z11, Z17
-	VPDPWSSD        320(CX), Z12, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z12, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z12, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z12
-	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 832(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VMOVUPS         Z0, Z0
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        4416(R11), Z0, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z0
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z0
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z0, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z0, Z15
+	VANDPS          Z3, Z15, Z0
+	VMOVUPS         Z0, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z0
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1856(R9)
 	VMOVUPS         320(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z6, Z6
-	VMOVUPS         Z5, Z17
-	VPDPWSSD        64(CX), Z6, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z6
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z6
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z6, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z6, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z6
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 320(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    28(SI)(DX*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    28(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         896(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z11, Z11
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        320(CX), Z11, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z11
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z11
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z11, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z11, Z16
 	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z11
-	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 896(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
-	VMOVUPS         384(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z5, Z5
-	VMOVUPS         Z6, Z17
-	VPDPWSSD        64(CX), Z5, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z5
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z5
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z5, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z5, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z5
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 384(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	VPBROADCASTD    32(SI)(DX*4), Z13
+	VMOVUPS         Z7, Z17
+	VPDPWSSD        4160(R11), Z8, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z8
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z8
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z8, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z8, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z8
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 832(R9)
+	VPBROADCASTD    28(DX)(SI*4), Z13
 	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z7, Z13
-	VPBROADCASTD    32(BX)(DX*4), Z14
-	VALIGND         $0x0f, Z14, Z9, Z14
-	VMOVUPS         960(R9), Z15
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    28(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1408(R9), Z15
 	VMOVUPS         Z15, Z16
 	VMOVUPS         Z12, Z12
-	VMOVUPS         Z11, Z17
-	VPDPWSSD        320(CX), Z12, Z16
-	VPDPWSSD        384(CX), Z17, Z16
-	VPDPWSSD        256(CX), Z9, Z16
-	VPDPWSSD        448(CX), Z3, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z10, Z7, Z7
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z7, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z7
-	VPSLLD.Z        $0x04, Z12, K2, Z9
-	VMOVUPS         Z7, Z7
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z9, Z7
-	VMOVUPS         Z7, Z9
-	VPADDD          Z10, Z12, Z16
-	VMOVUPS         Z8, Z8
-	VANDPS          table10<>+0(SB), Z16, Z7
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z1, Z10
-	VMOVUPS         Z3, Z12
 	VMOVUPS         Z0, Z17
-	VPCMPGTD        Z8, Z17, K1
-	VPSRLD          $0x0c, Z16, Z16
-	VMOVUPS         Z15, Z15
-	VMOVDQU32       Z16, K1, Z15
-	VMOVUPS         Z15, 960(R9)
-	VPADDD          table4<>+0(SB), Z8, Z8
-	VMOVUPS         Z8, Z8
+	VPDPWSSD        4416(R11), Z12, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z12
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z12
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z12, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z12, Z15
+	VANDPS          Z3, Z15, Z9
+	VMOVUPS         Z9, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1920(R9)
+	VMOVUPS         384(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z7, Z7
+	VMOVUPS         Z8, Z17
+	VPDPWSSD        4160(R11), Z7, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z7
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z7
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z7, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z7, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 896(R9)
+	MOVQ            AX, R12
+	ADDQ            DI, R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z13
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z13, Z13
+	VBROADCASTI64X4 (R13), Z14
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z14, Z14
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z15
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
+	VBROADCASTI64X4 (R13), Z16
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z16, Z16
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z17
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
+	VBROADCASTI64X4 (R13), Z18
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z18, Z18
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z19
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
+	VBROADCASTI64X4 (R13), Z20
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z20, Z20
+	VPUNPCKLDQ      Z15, Z13, Z21
+	VPUNPCKHDQ      Z15, Z13, Z13
+	VPUNPCKLDQ      Z19, Z17, Z15
+	VPUNPCKHDQ      Z19, Z17, Z17
+	VPUNPCKLQDQ     Z15, Z21, Z19
+	VPUNPCKHQDQ     Z15, Z21, Z15
+	VPUNPCKLQDQ     Z17, Z13, Z21
+	VPUNPCKHQDQ     Z17, Z13, Z13
+	VPUNPCKLDQ      Z16, Z14, Z17
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z17, Z20
+	VPUNPCKHQDQ     Z16, Z17, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VSHUFI64X2      $0x88, Z20, Z19, Z18
+	VMOVUPS         Z18, 1024(R10)
+	VSHUFI64X2      $0xdd, Z20, Z19, Z18
+	VMOVUPS         Z18, 1280(R10)
+	VSHUFI64X2      $0x88, Z16, Z15, Z18
+	VMOVUPS         Z18, 1088(R10)
+	VSHUFI64X2      $0xdd, Z16, Z15, Z15
+	VMOVUPS         Z15, 1344(R10)
+	VSHUFI64X2      $0x88, Z17, Z21, Z15
+	VMOVUPS         Z15, 1152(R10)
+	VSHUFI64X2      $0xdd, Z17, Z21, Z15
+	VMOVUPS         Z15, 1408(R10)
+	VSHUFI64X2      $0x88, Z14, Z13, Z15
+	VMOVUPS         Z15, 1216(R10)
+	VSHUFI64X2      $0xdd, Z14, Z13, Z13
+	VMOVUPS         Z13, 1472(R10)
+	VPBROADCASTD    32(DX)(SI*4), Z13
+	VPSLLD          $0x0c, Z13, Z13
+	VALIGND         $0x0f, Z13, Z9, Z13
+	VPBROADCASTD    32(BX)(SI*4), Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VMOVUPS         1472(R9), Z15
+	VMOVUPS         Z15, Z16
+	VMOVUPS         Z0, Z0
+	VMOVUPS         Z12, Z17
+	VPDPWSSD        4416(R11), Z0, Z16
+	VPDPWSSD        4480(R11), Z17, Z16
+	VPDPWSSD        4352(R11), Z10, Z16
+	VPDPWSSD        4544(R11), Z5, Z16
+	VMOVUPS         Z15, Z0
+	VPSUBD          Z11, Z9, Z9
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z9, Z16, K1, Z0
+	VPSRLD.Z        $0x0c, Z16, K1, Z9
+	VPSLLD.Z        $0x04, Z0, K2, Z10
+	VMOVUPS         Z9, Z9
+	VPTERNLOGD      $0xd8, Z2, Z10, Z9
+	VMOVUPS         Z9, Z10
+	VPADDD          Z11, Z0, Z15
+	VANDPS          Z3, Z15, Z0
+	VMOVUPS         Z0, Z9
+	VMOVUPS         Z4, Z11
+	VMOVUPS         Z5, Z0
+	VPSRLD          $0x0c, Z15, Z15
+	VMOVUPS         Z15, 1984(R9)
 	VMOVUPS         448(R9), Z15
 	VMOVUPS         Z15, Z16
-	VMOVUPS         Z6, Z6
-	VMOVUPS         Z5, Z17
-	VPDPWSSD        64(CX), Z6, Z16
-	VPDPWSSD        128(CX), Z17, Z16
-	VPDPWSSD        (CX), Z3, Z16
-	VPDPWSSD        192(CX), Z14, Z16
-	VMOVUPS         Z15, Z6
-	VPSUBD          Z4, Z1, Z1
-	VPTESTNMD       table4<>+0(SB), Z15, K1
-	VPTESTNMD       table11<>+0(SB), Z15, K2
-	VPADDD          Z1, Z16, K1, Z6
-	VPSRLD.Z        $0x0c, Z16, K1, Z1
-	VPSLLD.Z        $0x04, Z6, K2, Z3
-	VMOVUPS         Z1, Z1
-	VPTERNLOGD      $0xd8, table1<>+0(SB), Z3, Z1
-	VMOVUPS         Z1, Z3
-	VPADDD          Z4, Z6, Z16
-	VMOVUPS         Z2, Z2
-	VANDPS          table10<>+0(SB), Z16, Z1
-	VMOVUPS         Z1, Z1
-	VMOVUPS         Z13, Z4
-	VMOVUPS         Z14, Z6
-	VMOVUPS         Z0, Z13
-	VPCMPGTD        Z2, Z13, K1
-	VPSRLD          $0x0c, Z16, Z13
-	VMOVUPS         Z15, Z14
-	VMOVDQU32       Z13, K1, Z14
-	VMOVUPS         Z14, 448(R9)
-	VPADDD          table4<>+0(SB), Z2, Z2
-	VMOVUPS         Z2, Z2
-	LEAQ            (AX)(DX*4), R10
-	VMOVUPS         (R9), Z13
-	VMOVUPS         table12<>+0(SB), Z14
-	VPERMI2D        256(R9), Z13, Z14
-	VMOVUPS         table13<>+0(SB), Z15
-	VPERMI2D        256(R9), Z13, Z15
-	VMOVUPS         64(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z16
-	VPERMI2D        320(R9), Z13, Z16
-	VMOVUPS         table13<>+0(SB), Z17
-	VPERMI2D        320(R9), Z13, Z17
-	VMOVUPS         128(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z18
-	VPERMI2D        384(R9), Z13, Z18
-	VMOVUPS         table13<>+0(SB), Z19
-	VPERMI2D        384(R9), Z13, Z19
-	VMOVUPS         192(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z20
-	VPERMI2D        448(R9), Z13, Z20
-	VMOVUPS         table13<>+0(SB), Z21
-	VPERMI2D        448(R9), Z13, Z21
-	VPUNPCKLDQ      Z16, Z14, Z13
-	VPUNPCKHDQ      Z16, Z14, Z14
-	VPUNPCKLDQ      Z20, Z18, Z16
-	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z13, Z20
-	VPUNPCKHQDQ     Z16, Z13, Z13
-	VPUNPCKLQDQ     Z18, Z14, Z16
-	VPUNPCKHQDQ     Z18, Z14, Z14
-	VPUNPCKLDQ      Z17, Z15, Z18
-	VPUNPCKHDQ      Z17, Z15, Z15
-	VPUNPCKLDQ      Z21, Z19, Z17
-	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z18, Z21
-	VPUNPCKHQDQ     Z17, Z18, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z18
-	VPUNPCKHQDQ     Z19, Z15, Z15
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y20, (R10)
-	VEXTRACTI64X4   $0x01, Z20, (R10)(DI*8)
-	VMOVUPS         Y21, (R11)
-	VEXTRACTI64X4   $0x01, Z21, (R11)(DI*8)
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y13, (R10)
-	VEXTRACTI64X4   $0x01, Z13, (R10)(DI*8)
-	VMOVUPS         Y17, (R11)
-	VEXTRACTI64X4   $0x01, Z17, (R11)(DI*8)
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y16, (R10)
-	VEXTRACTI64X4   $0x01, Z16, (R10)(DI*8)
-	VMOVUPS         Y18, (R11)
-	VEXTRACTI64X4   $0x01, Z18, (R11)(DI*8)
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y14, (R10)
-	VEXTRACTI64X4   $0x01, Z14, (R10)(DI*8)
-	VMOVUPS         Y15, (R11)
-	VEXTRACTI64X4   $0x01, Z15, (R11)(DI*8)
-	LEAQ            (AX)(DX*4), R10
-	ADDQ            DI, R10
-	VMOVUPS         512(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z14
-	VPERMI2D        768(R9), Z13, Z14
-	VMOVUPS         table13<>+0(SB), Z15
-	VPERMI2D        768(R9), Z13, Z15
-	VMOVUPS         576(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z16
-	VPERMI2D        832(R9), Z13, Z16
-	VMOVUPS         table13<>+0(SB), Z17
-	VPERMI2D        832(R9), Z13, Z17
-	VMOVUPS         640(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z18
-	VPERMI2D        896(R9), Z13, Z18
-	VMOVUPS         table13<>+0(SB), Z19
-	VPERMI2D        896(R9), Z13, Z19
-	VMOVUPS         704(R9), Z13
-	VMOVUPS         table12<>+0(SB), Z20
-	VPERMI2D        960(R9), Z13, Z20
-	VMOVUPS         table13<>+0(SB), Z21
-	VPERMI2D        960(R9), Z13, Z21
-	VPUNPCKLDQ      Z16, Z14, Z13
-	VPUNPCKHDQ      Z16, Z14, Z14
-	VPUNPCKLDQ      Z20, Z18, Z16
-	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z13, Z20
-	VPUNPCKHQDQ     Z16, Z13, Z13
-	VPUNPCKLQDQ     Z18, Z14, Z16
-	VPUNPCKHQDQ     Z18, Z14, Z14
-	VPUNPCKLDQ      Z17, Z15, Z18
-	VPUNPCKHDQ      Z17, Z15, Z15
-	VPUNPCKLDQ      Z21, Z19, Z17
-	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z18, Z21
-	VPUNPCKHQDQ     Z17, Z18, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z18
-	VPUNPCKHQDQ     Z19, Z15, Z15
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y20, (R10)
-	VEXTRACTI64X4   $0x01, Z20, (R10)(DI*8)
-	VMOVUPS         Y21, (R11)
-	VEXTRACTI64X4   $0x01, Z21, (R11)(DI*8)
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y13, (R10)
-	VEXTRACTI64X4   $0x01, Z13, (R10)(DI*8)
-	VMOVUPS         Y17, (R11)
-	VEXTRACTI64X4   $0x01, Z17, (R11)(DI*8)
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y16, (R10)
-	VEXTRACTI64X4   $0x01, Z16, (R10)(DI*8)
-	VMOVUPS         Y18, (R11)
-	VEXTRACTI64X4   $0x01, Z18, (R11)(DI*8)
-	LEAQ            (R10)(DI*2), R10
-	LEAQ            (R10)(DI*8), R11
-	LEAQ            (R11)(DI*8), R11
-	VMOVUPS         Y14, (R10)
-	VEXTRACTI64X4   $0x01, Z14, (R10)(DI*8)
-	VMOVUPS         Y15, (R11)
-	VEXTRACTI64X4   $0x01, Z15, (R11)(DI*8)
-	ADDQ            $+8, DX
-	CMPQ            DX, R8
-	JLT             loop_28
+	VMOVUPS         Z8, Z8
+	VMOVUPS         Z7, Z17
+	VPDPWSSD        4160(R11), Z8, Z16
+	VPDPWSSD        4224(R11), Z17, Z16
+	VPDPWSSD        4096(R11), Z5, Z16
+	VPDPWSSD        4288(R11), Z14, Z16
+	VMOVUPS         Z15, Z8
+	VPSUBD          Z6, Z4, Z4
+	VPTESTNMD       Z1, Z15, K1
+	VPTESTNMD       table10<>+0(SB), Z15, K2
+	VPADDD          Z4, Z16, K1, Z8
+	VPSRLD.Z        $0x0c, Z16, K1, Z4
+	VPSLLD.Z        $0x04, Z8, K2, Z5
+	VMOVUPS         Z4, Z4
+	VPTERNLOGD      $0xd8, Z2, Z5, Z4
+	VMOVUPS         Z4, Z5
+	VPADDD          Z6, Z8, Z15
+	VANDPS          Z3, Z15, Z4
+	VMOVUPS         Z4, Z4
+	VMOVUPS         Z13, Z6
+	VMOVUPS         Z14, Z8
+	VPSRLD          $0x0c, Z15, Z13
+	VMOVUPS         Z13, 960(R9)
+	ADDQ            $+32, CX
+	XCHGQ           R9, R10
+	ADDQ            $+8, SI
+	CMPQ            SI, 3016(SP)
+	JLT             loop_30
+	MOVQ            CX, AX
+	VMOVUPS         512(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z1
+	VPERMI2D        768(R10), Z0, Z1
+	VMOVUPS         table12<>+0(SB), Z2
+	VPERMI2D        768(R10), Z0, Z2
+	VMOVUPS         576(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z3
+	VPERMI2D        832(R10), Z0, Z3
+	VMOVUPS         table12<>+0(SB), Z4
+	VPERMI2D        832(R10), Z0, Z4
+	VMOVUPS         640(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z5
+	VPERMI2D        896(R10), Z0, Z5
+	VMOVUPS         table12<>+0(SB), Z6
+	VPERMI2D        896(R10), Z0, Z6
+	VMOVUPS         704(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z7
+	VPERMI2D        960(R10), Z0, Z7
+	VMOVUPS         table12<>+0(SB), Z8
+	VPERMI2D        960(R10), Z0, Z8
+	VPUNPCKLDQ      Z3, Z1, Z0
+	VPUNPCKHDQ      Z3, Z1, Z1
+	VPUNPCKLDQ      Z7, Z5, Z3
+	VPUNPCKHDQ      Z7, Z5, Z5
+	VPUNPCKLQDQ     Z3, Z0, Z7
+	VPUNPCKHQDQ     Z3, Z0, Z0
+	VPUNPCKLQDQ     Z5, Z1, Z3
+	VPUNPCKHQDQ     Z5, Z1, Z1
+	VPUNPCKLDQ      Z4, Z2, Z5
+	VPUNPCKHDQ      Z4, Z2, Z2
+	VPUNPCKLDQ      Z8, Z6, Z4
+	VPUNPCKHDQ      Z8, Z6, Z6
+	VPUNPCKLQDQ     Z4, Z5, Z8
+	VPUNPCKHQDQ     Z4, Z5, Z4
+	VPUNPCKLQDQ     Z6, Z2, Z5
+	VPUNPCKHQDQ     Z6, Z2, Z2
+	LEAQ            (AX)(R8*8), DX
+	LEAQ            (DX)(R8*8), DX
+	VMOVUPS         Y7, (AX)
+	VEXTRACTI64X4   $0x01, Z7, (AX)(R8*8)
+	VMOVUPS         Y8, (DX)
+	VEXTRACTI64X4   $0x01, Z8, (DX)(R8*8)
+	LEAQ            (AX)(R8*2), AX
+	LEAQ            (AX)(R8*8), DX
+	LEAQ            (DX)(R8*8), DX
+	VMOVUPS         Y0, (AX)
+	VEXTRACTI64X4   $0x01, Z0, (AX)(R8*8)
+	VMOVUPS         Y4, (DX)
+	VEXTRACTI64X4   $0x01, Z4, (DX)(R8*8)
+	LEAQ            (AX)(R8*2), AX
+	LEAQ            (AX)(R8*8), DX
+	LEAQ            (DX)(R8*8), DX
+	VMOVUPS         Y3, (AX)
+	VEXTRACTI64X4   $0x01, Z3, (AX)(R8*8)
+	VMOVUPS         Y5, (DX)
+	VEXTRACTI64X4   $0x01, Z5, (DX)(R8*8)
+	LEAQ            (AX)(R8*2), AX
+	LEAQ            (AX)(R8*8), DX
+	LEAQ            (DX)(R8*8), DX
+	VMOVUPS         Y1, (AX)
+	VEXTRACTI64X4   $0x01, Z1, (AX)(R8*8)
+	VMOVUPS         Y2, (DX)
+	VEXTRACTI64X4   $0x01, Z2, (DX)(R8*8)
+	MOVQ            CX, AX
+	ADDQ            R8, AX
+	VMOVUPS         1536(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z1
+	VPERMI2D        1792(R10), Z0, Z1
+	VMOVUPS         table12<>+0(SB), Z2
+	VPERMI2D        1792(R10), Z0, Z2
+	VMOVUPS         1600(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z3
+	VPERMI2D        1856(R10), Z0, Z3
+	VMOVUPS         table12<>+0(SB), Z4
+	VPERMI2D        1856(R10), Z0, Z4
+	VMOVUPS         1664(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z5
+	VPERMI2D        1920(R10), Z0, Z5
+	VMOVUPS         table12<>+0(SB), Z6
+	VPERMI2D        1920(R10), Z0, Z6
+	VMOVUPS         1728(R10), Z0
+	VMOVUPS         table11<>+0(SB), Z7
+	VPERMI2D        1984(R10), Z0, Z7
+	VMOVUPS         table12<>+0(SB), Z8
+	VPERMI2D        1984(R10), Z0, Z8
+	VPUNPCKLDQ      Z3, Z1, Z0
+	VPUNPCKHDQ      Z3, Z1, Z1
+	VPUNPCKLDQ      Z7, Z5, Z3
+	VPUNPCKHDQ      Z7, Z5, Z5
+	VPUNPCKLQDQ     Z3, Z0, Z7
+	VPUNPCKHQDQ     Z3, Z0, Z0
+	VPUNPCKLQDQ     Z5, Z1, Z3
+	VPUNPCKHQDQ     Z5, Z1, Z1
+	VPUNPCKLDQ      Z4, Z2, Z5
+	VPUNPCKHDQ      Z4, Z2, Z2
+	VPUNPCKLDQ      Z8, Z6, Z4
+	VPUNPCKHDQ      Z8, Z6, Z6
+	VPUNPCKLQDQ     Z4, Z5, Z8
+	VPUNPCKHQDQ     Z4, Z5, Z4
+	VPUNPCKLQDQ     Z6, Z2, Z5
+	VPUNPCKHQDQ     Z6, Z2, Z2
+	LEAQ            (AX)(R8*8), CX
+	LEAQ            (CX)(R8*8), CX
+	VMOVUPS         Y7, (AX)
+	VEXTRACTI64X4   $0x01, Z7, (AX)(R8*8)
+	VMOVUPS         Y8, (CX)
+	VEXTRACTI64X4   $0x01, Z8, (CX)(R8*8)
+	LEAQ            (AX)(R8*2), AX
+	LEAQ            (AX)(R8*8), CX
+	LEAQ            (CX)(R8*8), CX
+	VMOVUPS         Y0, (AX)
+	VEXTRACTI64X4   $0x01, Z0, (AX)(R8*8)
+	VMOVUPS         Y4, (CX)
+	VEXTRACTI64X4   $0x01, Z4, (CX)(R8*8)
+	LEAQ            (AX)(R8*2), AX
+	LEAQ            (AX)(R8*8), CX
+	LEAQ            (CX)(R8*8), CX
+	VMOVUPS         Y3, (AX)
+	VEXTRACTI64X4   $0x01, Z3, (AX)(R8*8)
+	VMOVUPS         Y5, (CX)
+	VEXTRACTI64X4   $0x01, Z5, (CX)(R8*8)
+	LEAQ            (AX)(R8*2), AX
+	LEAQ            (AX)(R8*8), CX
+	LEAQ            (CX)(R8*8), CX
+	VMOVUPS         Y1, (AX)
+	VEXTRACTI64X4   $0x01, Z1, (AX)(R8*8)
+	VMOVUPS         Y2, (CX)
+	VEXTRACTI64X4   $0x01, Z2, (CX)(R8*8)
 	VZEROUPPER
 	RET
 
-DATA table6<>+0(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+8(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+16(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+24(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+32(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+40(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+48(SB)/8, $0x7fffffff7fffffff
-DATA table6<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL table6<>(SB), RODATA|NOPTR, $64
-
-DATA table7<>+0(SB)/8, $0x0000000200000000
-DATA table7<>+8(SB)/8, $0x0000000600000004
-DATA table7<>+16(SB)/8, $0x0000000a00000008
-DATA table7<>+24(SB)/8, $0x0000000e0000000c
-DATA table7<>+32(SB)/8, $0x0000001200000010
-DATA table7<>+40(SB)/8, $0x0000001600000014
-DATA table7<>+48(SB)/8, $0x0000001a00000018
-DATA table7<>+56(SB)/8, $0x0000001e0000001c
-GLOBL table7<>(SB), RODATA|NOPTR, $64
-
-DATA table8<>+0(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+8(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+16(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+24(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+32(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+40(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+48(SB)/8, $0x7ffffffe7ffffffe
-DATA table8<>+56(SB)/8, $0x7ffffffe7ffffffe
-GLOBL table8<>(SB), RODATA|NOPTR, $64
-
-DATA table9<>+0(SB)/8, $0x0000000300000001
-DATA table9<>+8(SB)/8, $0x0000000700000005
-DATA table9<>+16(SB)/8, $0x0000000b00000009
-DATA table9<>+24(SB)/8, $0x0000000f0000000d
-DATA table9<>+32(SB)/8, $0x0000001300000011
-DATA table9<>+40(SB)/8, $0x0000001700000015
-DATA table9<>+48(SB)/8, $0x0000001b00000019
-DATA table9<>+56(SB)/8, $0x0000001f0000001d
+DATA table9<>+0(SB)/8, $0xfffff000fffff000
+DATA table9<>+8(SB)/8, $0xfffff000fffff000
+DATA table9<>+16(SB)/8, $0xfffff000fffff000
+DATA table9<>+24(SB)/8, $0xfffff000fffff000
+DATA table9<>+32(SB)/8, $0xfffff000fffff000
+DATA table9<>+40(SB)/8, $0xfffff000fffff000
+DATA table9<>+48(SB)/8, $0xfffff000fffff000
+DATA table9<>+56(SB)/8, $0xfffff000fffff000
 GLOBL table9<>(SB), RODATA|NOPTR, $64
 
-DATA table10<>+0(SB)/8, $0xfffff000fffff000
-DATA table10<>+8(SB)/8, $0xfffff000fffff000
-DATA table10<>+16(SB)/8, $0xfffff000fffff000
-DATA table10<>+24(SB)/8, $0xfffff000fffff000
-DATA table10<>+32(SB)/8, $0xfffff000fffff000
-DATA table10<>+40(SB)/8, $0xfffff000fffff000
-DATA table10<>+48(SB)/8, $0xfffff000fffff000
-DATA table10<>+56(SB)/8, $0xfffff000fffff000
+DATA table10<>+0(SB)/8, $0x0000000200000002
+DATA table10<>+8(SB)/8, $0x0000000200000002
+DATA table10<>+16(SB)/8, $0x0000000200000002
+DATA table10<>+24(SB)/8, $0x0000000200000002
+DATA table10<>+32(SB)/8, $0x0000000200000002
+DATA table10<>+40(SB)/8, $0x0000000200000002
+DATA table10<>+48(SB)/8, $0x0000000200000002
+DATA table10<>+56(SB)/8, $0x0000000200000002
 GLOBL table10<>(SB), RODATA|NOPTR, $64
 
-DATA table11<>+0(SB)/8, $0x0000000200000002
-DATA table11<>+8(SB)/8, $0x0000000200000002
-DATA table11<>+16(SB)/8, $0x0000000200000002
-DATA table11<>+24(SB)/8, $0x0000000200000002
-DATA table11<>+32(SB)/8, $0x0000000200000002
-DATA table11<>+40(SB)/8, $0x0000000200000002
-DATA table11<>+48(SB)/8, $0x0000000200000002
-DATA table11<>+56(SB)/8, $0x0000000200000002
+DATA table11<>+0(SB)/8, $0x0000000100000000
+DATA table11<>+8(SB)/8, $0x0000000300000002
+DATA table11<>+16(SB)/8, $0x0000001100000010
+DATA table11<>+24(SB)/8, $0x0000001300000012
+DATA table11<>+32(SB)/8, $0x0000000500000004
+DATA table11<>+40(SB)/8, $0x0000000700000006
+DATA table11<>+48(SB)/8, $0x0000001500000014
+DATA table11<>+56(SB)/8, $0x0000001700000016
 GLOBL table11<>(SB), RODATA|NOPTR, $64
 
-DATA table12<>+0(SB)/8, $0x0000000100000000
-DATA table12<>+8(SB)/8, $0x0000000300000002
-DATA table12<>+16(SB)/8, $0x0000001100000010
-DATA table12<>+24(SB)/8, $0x0000001300000012
-DATA table12<>+32(SB)/8, $0x0000000500000004
-DATA table12<>+40(SB)/8, $0x0000000700000006
-DATA table12<>+48(SB)/8, $0x0000001500000014
-DATA table12<>+56(SB)/8, $0x0000001700000016
+DATA table12<>+0(SB)/8, $0x0000000900000008
+DATA table12<>+8(SB)/8, $0x0000000b0000000a
+DATA table12<>+16(SB)/8, $0x0000001900000018
+DATA table12<>+24(SB)/8, $0x0000001b0000001a
+DATA table12<>+32(SB)/8, $0x0000000d0000000c
+DATA table12<>+40(SB)/8, $0x0000000f0000000e
+DATA table12<>+48(SB)/8, $0x0000001d0000001c
+DATA table12<>+56(SB)/8, $0x0000001f0000001e
 GLOBL table12<>(SB), RODATA|NOPTR, $64
-
-DATA table13<>+0(SB)/8, $0x0000000900000008
-DATA table13<>+8(SB)/8, $0x0000000b0000000a
-DATA table13<>+16(SB)/8, $0x0000001900000018
-DATA table13<>+24(SB)/8, $0x0000001b0000001a
-DATA table13<>+32(SB)/8, $0x0000000d0000000c
-DATA table13<>+40(SB)/8, $0x0000000f0000000e
-DATA table13<>+48(SB)/8, $0x0000001d0000001c
-DATA table13<>+56(SB)/8, $0x0000001f0000001e
-GLOBL table13<>(SB), RODATA|NOPTR, $64
 
 // func sampleVector(samples []byte, gradients []byte, flags []byte, at int, stride int, runs []byte, taps []byte, scales []byte, floor float32)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·sampleVector(SB), $16-164
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_30
+	JEQ          avx512_32
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2213,27 +2446,27 @@ TEXT ·sampleVector(SB), $16-164
 	MOVQ         R10, (SP)
 	VBROADCASTSS floor+160(FP), Y0
 	XORL         R10, R10
-	JMP          test_32
-
-loop_31:
-	MOVQ      (BX)(R10*8), R11
-	VPMOVZXBD (CX)(R11*1), Y1
-	VPCMPGTD  table3<>+0(SB), Y1, Y1
-	LEAQ      (DX)(R11*4), R11
-	VMOVUPS   table3<>+0(SB), Y2
-	XORL      R12, R12
-	JMP       test_34
+	JMP          test_34
 
 loop_33:
+	MOVQ      (BX)(R10*8), R11
+	VPMOVZXBD (CX)(R11*1), Y1
+	VPCMPGTD  table0<>+0(SB), Y1, Y1
+	LEAQ      (DX)(R11*4), R11
+	VMOVUPS   table0<>+0(SB), Y2
+	XORL      R12, R12
+	JMP       test_36
+
+loop_35:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_34:
+test_36:
 	CMPQ      R12, DI
-	JLT       loop_33
+	JLT       loop_35
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2243,24 +2476,24 @@ test_34:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table14<>+0(SB), Y5, Y5
+	VPMADDWD  table13<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table14<>+0(SB), Y4, Y4
+	VPMADDWD  table13<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table15<>+0(SB), Y4
+	VMOVUPS   table14<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table3<>+0(SB), Y2, Y1
+	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_36
+	JMP       test_38
 
-loop_35:
+loop_37:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2277,31 +2510,31 @@ loop_35:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_36:
+test_38:
 	CMPQ      R13, DI
-	JLT       loop_35
+	JLT       loop_37
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD 8(CX)(R11*1), Y1
-	VPCMPGTD  table3<>+0(SB), Y1, Y1
+	VPCMPGTD  table0<>+0(SB), Y1, Y1
 	LEAQ      32(DX)(R11*4), R11
-	VMOVUPS   table3<>+0(SB), Y2
+	VMOVUPS   table0<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_38
+	JMP       test_40
 
-loop_37:
+loop_39:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_38:
+test_40:
 	CMPQ      R12, DI
-	JLT       loop_37
+	JLT       loop_39
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2311,24 +2544,24 @@ test_38:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table14<>+0(SB), Y5, Y5
+	VPMADDWD  table13<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table14<>+0(SB), Y4, Y4
+	VPMADDWD  table13<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table15<>+0(SB), Y4
+	VMOVUPS   table14<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table3<>+0(SB), Y2, Y1
+	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_40
+	JMP       test_42
 
-loop_39:
+loop_41:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2345,22 +2578,25 @@ loop_39:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_40:
+test_42:
 	CMPQ      R13, DI
-	JLT       loop_39
+	JLT       loop_41
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
 	ADDQ      $+1, R10
 
-test_32:
+test_34:
 	CMPQ R10, (SP)
-	JLT  loop_31
+	JLT  loop_33
 	VZEROUPPER
 	RET
 
-avx512_30:
+avx512_32:
+	VPBROADCASTD table0<>+0(SB), Z0
+	VPBROADCASTD table13<>+0(SB), Z1
+	VPBROADCASTD table14<>+0(SB), Z2
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2374,131 +2610,131 @@ avx512_30:
 	NEGQ         R9
 	MOVQ         runs_len+96(FP), R10
 	MOVQ         R10, 8(SP)
-	VBROADCASTSS floor+160(FP), Z0
+	VBROADCASTSS floor+160(FP), Z3
 	XORL         R10, R10
-	JMP          test_42
-
-loop_41:
-	MOVQ      (BX)(R10*8), R11
-	VPMOVZXBD (CX)(R11*1), Z1
-	VPCMPGTD  table3<>+0(SB), Z1, K1
-	LEAQ      (DX)(R11*4), R11
-	VMOVUPS   table3<>+0(SB), Z1
-	XORL      R12, R12
-	JMP       test_44
+	JMP          test_44
 
 loop_43:
-	MOVLQSX      (SI)(R12*8), R13
-	VPBROADCASTD 4(SI)(R12*8), Z2
-	VPMADDWD     (R11)(R13*4), Z2, Z2
-	VPADDD       Z2, Z1, Z1
-	ADDQ         $+1, R12
-
-test_44:
-	CMPQ      R12, DI
-	JLT       loop_43
-	VMOVUPS   (R11), Z2
-	VPSLLD    $0x10, Z2, Z2
-	VPSRAD    $0x10, Z2, Z2
-	VPSRAD    $0x0c, Z1, Z1
-	VPSUBD    Z1, Z2, Z1
-	VPABSD    Z1, Z1
-	VMOVUPS   (R11)(R9*4), Z3
-	VPSUBW    -4(R11), Z3, Z4
-	VPABSW    Z4, Z4
-	VPMADDWD  table14<>+0(SB), Z4, Z4
-	VPSUBW    4(R11)(R9*4), Z3, Z3
-	VPABSW    Z3, Z3
-	VPMADDWD  table14<>+0(SB), Z3, Z3
-	VPADDD    Z3, Z4, Z3
-	VPSRLD    $0x02, Z3, Z3
-	VPADDD    Z3, Z1, Z1
-	VCVTDQ2PS Z1, Z1
-	VADDPS    Z0, Z1, Z1
-	VSQRTPS   Z1, Z1
-	VMOVUPS   table15<>+0(SB), Z3
-	VDIVPS    Z1, Z3, Z1
-	VMOVUPS   Z1, Z1
-	VMOVDQU32 table3<>+0(SB), K1, Z1
-	MOVQ      AX, R12
-	XORL      R13, R13
+	MOVQ      (BX)(R10*8), R11
+	VPMOVZXBD (CX)(R11*1), Z4
+	VPCMPGTD  Z0, Z4, K1
+	LEAQ      (DX)(R11*4), R11
+	VMOVUPS   Z0, Z4
+	XORL      R12, R12
 	JMP       test_46
 
 loop_45:
+	MOVLQSX      (SI)(R12*8), R13
+	VPBROADCASTD 4(SI)(R12*8), Z5
+	VPMADDWD     (R11)(R13*4), Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	ADDQ         $+1, R12
+
+test_46:
+	CMPQ      R12, DI
+	JLT       loop_45
+	VMOVUPS   (R11), Z5
+	VPSLLD    $0x10, Z5, Z5
+	VPSRAD    $0x10, Z5, Z5
+	VPSRAD    $0x0c, Z4, Z4
+	VPSUBD    Z4, Z5, Z4
+	VPABSD    Z4, Z4
+	VMOVUPS   (R11)(R9*4), Z6
+	VPSUBW    -4(R11), Z6, Z7
+	VPABSW    Z7, Z7
+	VPMADDWD  Z1, Z7, Z7
+	VPSUBW    4(R11)(R9*4), Z6, Z6
+	VPABSW    Z6, Z6
+	VPMADDWD  Z1, Z6, Z6
+	VPADDD    Z6, Z7, Z6
+	VPSRLD    $0x02, Z6, Z6
+	VPADDD    Z6, Z4, Z4
+	VCVTDQ2PS Z4, Z4
+	VADDPS    Z3, Z4, Z4
+	VSQRTPS   Z4, Z4
+	VMOVUPS   Z2, Z6
+	VDIVPS    Z4, Z6, Z4
+	VMOVUPS   Z4, Z4
+	VMOVDQU32 Z0, K1, Z4
+	MOVQ      AX, R12
+	XORL      R13, R13
+	JMP       test_48
+
+loop_47:
 	MOVLQSX      (SI)(R13*8), R14
-	VPBROADCASTD (R8)(R13*4), Z3
-	VMULPS       Z1, Z3, Z3
-	VMOVUPS      (R11)(R14*4), Z4
-	VPSLLD       $0x10, Z4, Z5
-	VPSRAD       $0x10, Z5, Z5
-	VCVTDQ2PS    Z5, Z5
-	VPSRAD       $0x10, Z4, Z4
-	VCVTDQ2PS    Z4, Z4
-	VMULPS       Z3, Z5, Z5
-	VMOVUPS      Z5, (R12)
-	VMULPS       Z3, Z4, Z3
-	VMOVUPS      Z3, 8256(R12)
+	VPBROADCASTD (R8)(R13*4), Z6
+	VMULPS       Z4, Z6, Z6
+	VMOVUPS      (R11)(R14*4), Z7
+	VPSLLD       $0x10, Z7, Z8
+	VPSRAD       $0x10, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VPSRAD       $0x10, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z6, Z8, Z8
+	VMOVUPS      Z8, (R12)
+	VMULPS       Z6, Z7, Z6
+	VMOVUPS      Z6, 8256(R12)
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_46:
+test_48:
 	CMPQ      R13, DI
-	JLT       loop_45
-	VCVTDQ2PS Z2, Z2
-	VMULPS    Z1, Z2, Z1
-	VMOVUPS   Z1, (R12)
+	JLT       loop_47
+	VCVTDQ2PS Z5, Z5
+	VMULPS    Z4, Z5, Z4
+	VMOVUPS   Z4, (R12)
 	ADDQ      $+64, AX
 	ADDQ      $+1, R10
 
-test_42:
+test_44:
 	CMPQ R10, 8(SP)
-	JLT  loop_41
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
-DATA table14<>+0(SB)/8, $0x0001000100010001
-DATA table14<>+8(SB)/8, $0x0001000100010001
-DATA table14<>+16(SB)/8, $0x0001000100010001
-DATA table14<>+24(SB)/8, $0x0001000100010001
-DATA table14<>+32(SB)/8, $0x0001000100010001
-DATA table14<>+40(SB)/8, $0x0001000100010001
-DATA table14<>+48(SB)/8, $0x0001000100010001
-DATA table14<>+56(SB)/8, $0x0001000100010001
-GLOBL table14<>(SB), RODATA|NOPTR, $64
+DATA table13<>+0(SB)/8, $0x0001000100010001
+DATA table13<>+8(SB)/8, $0x0001000100010001
+DATA table13<>+16(SB)/8, $0x0001000100010001
+DATA table13<>+24(SB)/8, $0x0001000100010001
+DATA table13<>+32(SB)/8, $0x0001000100010001
+DATA table13<>+40(SB)/8, $0x0001000100010001
+DATA table13<>+48(SB)/8, $0x0001000100010001
+DATA table13<>+56(SB)/8, $0x0001000100010001
+GLOBL table13<>(SB), RODATA|NOPTR, $64
 
-DATA table15<>+0(SB)/8, $0x3f8000003f800000
-DATA table15<>+8(SB)/8, $0x3f8000003f800000
-DATA table15<>+16(SB)/8, $0x3f8000003f800000
-DATA table15<>+24(SB)/8, $0x3f8000003f800000
-DATA table15<>+32(SB)/8, $0x3f8000003f800000
-DATA table15<>+40(SB)/8, $0x3f8000003f800000
-DATA table15<>+48(SB)/8, $0x3f8000003f800000
-DATA table15<>+56(SB)/8, $0x3f8000003f800000
-GLOBL table15<>(SB), RODATA|NOPTR, $64
+DATA table14<>+0(SB)/8, $0x3f8000003f800000
+DATA table14<>+8(SB)/8, $0x3f8000003f800000
+DATA table14<>+16(SB)/8, $0x3f8000003f800000
+DATA table14<>+24(SB)/8, $0x3f8000003f800000
+DATA table14<>+32(SB)/8, $0x3f8000003f800000
+DATA table14<>+40(SB)/8, $0x3f8000003f800000
+DATA table14<>+48(SB)/8, $0x3f8000003f800000
+DATA table14<>+56(SB)/8, $0x3f8000003f800000
+GLOBL table14<>(SB), RODATA|NOPTR, $64
 
 // func gramVector(sums *byte, rows []byte, columns []byte, count int)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·gramVector(SB), $640-64
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_47
+	JEQ     avx512_49
 	MOVQ    sums+0(FP), AX
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
 	MOVQ    count+56(FP), BX
 	LEAQ    63(SP), SI
 	ANDQ    $-64, SI
-	VMOVUPS table3<>+0(SB), Y0
-	VMOVUPS table3<>+0(SB), Y1
-	VMOVUPS table3<>+0(SB), Y2
-	VMOVUPS table3<>+0(SB), Y3
-	VMOVUPS table3<>+0(SB), Y4
-	VMOVUPS table3<>+0(SB), Y5
-	VMOVUPS table3<>+0(SB), Y6
-	VMOVUPS table3<>+0(SB), Y7
+	VMOVUPS table0<>+0(SB), Y0
+	VMOVUPS table0<>+0(SB), Y1
+	VMOVUPS table0<>+0(SB), Y2
+	VMOVUPS table0<>+0(SB), Y3
+	VMOVUPS table0<>+0(SB), Y4
+	VMOVUPS table0<>+0(SB), Y5
+	VMOVUPS table0<>+0(SB), Y6
+	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_49
+	JMP     test_51
 
-loop_48:
+loop_50:
 	VMOVUPS (CX)(DI*4), Y8
 	VMOVUPS 8256(CX)(DI*4), Y9
 	VMOVUPS (DX)(DI*4), Y10
@@ -2523,9 +2759,9 @@ loop_48:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_49:
+test_51:
 	CMPQ    DI, BX
-	JLT     loop_48
+	JLT     loop_50
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -2534,18 +2770,18 @@ test_49:
 	VMOVUPS Y5, 160(SI)
 	VMOVUPS Y6, 192(SI)
 	VMOVUPS Y7, 224(SI)
-	VMOVUPS table3<>+0(SB), Y0
-	VMOVUPS table3<>+0(SB), Y1
-	VMOVUPS table3<>+0(SB), Y2
-	VMOVUPS table3<>+0(SB), Y3
-	VMOVUPS table3<>+0(SB), Y4
-	VMOVUPS table3<>+0(SB), Y5
-	VMOVUPS table3<>+0(SB), Y6
-	VMOVUPS table3<>+0(SB), Y7
+	VMOVUPS table0<>+0(SB), Y0
+	VMOVUPS table0<>+0(SB), Y1
+	VMOVUPS table0<>+0(SB), Y2
+	VMOVUPS table0<>+0(SB), Y3
+	VMOVUPS table0<>+0(SB), Y4
+	VMOVUPS table0<>+0(SB), Y5
+	VMOVUPS table0<>+0(SB), Y6
+	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_51
+	JMP     test_53
 
-loop_50:
+loop_52:
 	VMOVUPS 32(CX)(DI*4), Y8
 	VMOVUPS 8288(CX)(DI*4), Y9
 	VMOVUPS 32(DX)(DI*4), Y10
@@ -2570,9 +2806,9 @@ loop_50:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_51:
+test_53:
 	CMPQ         DI, BX
-	JLT          loop_50
+	JLT          loop_52
 	VADDPS       (SI), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X8
 	VADDPS       X8, X0, X8
@@ -2640,123 +2876,124 @@ test_51:
 	VZEROUPPER
 	RET
 
-avx512_47:
-	MOVQ    sums+0(FP), AX
-	MOVQ    rows_base+8(FP), CX
-	MOVQ    columns_base+32(FP), DX
-	MOVQ    count+56(FP), BX
-	LEAQ    383(SP), SI
-	ANDQ    $-64, SI
-	VMOVUPS table3<>+0(SB), Z0
-	VMOVUPS table3<>+0(SB), Z1
-	VMOVUPS table3<>+0(SB), Z2
-	VMOVUPS table3<>+0(SB), Z3
-	VMOVUPS table3<>+0(SB), Z4
-	VMOVUPS table3<>+0(SB), Z5
-	VMOVUPS table3<>+0(SB), Z6
-	VMOVUPS table3<>+0(SB), Z7
-	XORL    SI, SI
-	JMP     test_53
+avx512_49:
+	VPBROADCASTD table0<>+0(SB), Z0
+	MOVQ         sums+0(FP), AX
+	MOVQ         rows_base+8(FP), CX
+	MOVQ         columns_base+32(FP), DX
+	MOVQ         count+56(FP), BX
+	LEAQ         383(SP), SI
+	ANDQ         $-64, SI
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z6
+	VMOVUPS      Z0, Z7
+	VMOVUPS      Z0, Z0
+	XORL         SI, SI
+	JMP          test_55
 
-loop_52:
+loop_54:
 	VMOVUPS (CX)(SI*4), Z8
 	VMOVUPS 8256(CX)(SI*4), Z9
 	VMOVUPS (DX)(SI*4), Z10
 	VMULPS  Z8, Z10, Z11
-	VADDPS  Z11, Z0, Z0
-	VMULPS  Z9, Z10, Z10
-	VADDPS  Z10, Z4, Z4
-	VMOVUPS 8256(DX)(SI*4), Z10
-	VMULPS  Z8, Z10, Z11
 	VADDPS  Z11, Z1, Z1
 	VMULPS  Z9, Z10, Z10
 	VADDPS  Z10, Z5, Z5
-	VMOVUPS 16512(DX)(SI*4), Z10
+	VMOVUPS 8256(DX)(SI*4), Z10
 	VMULPS  Z8, Z10, Z11
 	VADDPS  Z11, Z2, Z2
 	VMULPS  Z9, Z10, Z10
 	VADDPS  Z10, Z6, Z6
+	VMOVUPS 16512(DX)(SI*4), Z10
+	VMULPS  Z8, Z10, Z11
+	VADDPS  Z11, Z3, Z3
+	VMULPS  Z9, Z10, Z10
+	VADDPS  Z10, Z7, Z7
 	VMOVUPS 24768(DX)(SI*4), Z10
 	VMULPS  Z8, Z10, Z8
-	VADDPS  Z8, Z3, Z3
+	VADDPS  Z8, Z4, Z4
 	VMULPS  Z9, Z10, Z8
-	VADDPS  Z8, Z7, Z7
+	VADDPS  Z8, Z0, Z0
 	ADDQ    $+16, SI
 
-test_53:
+test_55:
 	CMPQ          SI, BX
-	JLT           loop_52
-	VEXTRACTI64X4 $0x01, Z0, Y8
-	VADDPS        Y8, Y0, Y8
-	VEXTRACTI128  $0x01, Y8, X0
-	VADDPS        X0, X8, X0
-	VPSHUFD       $0x4e, X0, X8
-	VADDPS        X8, X0, X0
-	VPSHUFD       $0xb1, X0, X8
-	VADDPS        X8, X0, X0
-	VMOVSS        X0, (AX)
-	VEXTRACTI64X4 $0x01, Z1, Y0
-	VADDPS        Y0, Y1, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 4(AX)
-	VEXTRACTI64X4 $0x01, Z2, Y0
-	VADDPS        Y0, Y2, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 8(AX)
-	VEXTRACTI64X4 $0x01, Z3, Y0
-	VADDPS        Y0, Y3, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 12(AX)
-	VEXTRACTI64X4 $0x01, Z4, Y0
-	VADDPS        Y0, Y4, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 16(AX)
-	VEXTRACTI64X4 $0x01, Z5, Y0
-	VADDPS        Y0, Y5, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 20(AX)
-	VEXTRACTI64X4 $0x01, Z6, Y0
-	VADDPS        Y0, Y6, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 24(AX)
-	VEXTRACTI64X4 $0x01, Z7, Y0
-	VADDPS        Y0, Y7, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VADDPS        X1, X0, X1
-	VPSHUFD       $0x4e, X1, X0
-	VADDPS        X0, X1, X1
-	VPSHUFD       $0xb1, X1, X0
-	VADDPS        X0, X1, X1
-	VMOVSS        X1, 28(AX)
+	JLT           loop_54
+	VEXTRACTI64X4 $0x01, Z1, Y8
+	VADDPS        Y8, Y1, Y8
+	VEXTRACTI128  $0x01, Y8, X1
+	VADDPS        X1, X8, X1
+	VPSHUFD       $0x4e, X1, X8
+	VADDPS        X8, X1, X1
+	VPSHUFD       $0xb1, X1, X8
+	VADDPS        X8, X1, X1
+	VMOVSS        X1, (AX)
+	VEXTRACTI64X4 $0x01, Z2, Y1
+	VADDPS        Y1, Y2, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VADDPS        X2, X1, X2
+	VPSHUFD       $0x4e, X2, X1
+	VADDPS        X1, X2, X2
+	VPSHUFD       $0xb1, X2, X1
+	VADDPS        X1, X2, X2
+	VMOVSS        X2, 4(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y1
+	VADDPS        Y1, Y3, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VADDPS        X2, X1, X2
+	VPSHUFD       $0x4e, X2, X1
+	VADDPS        X1, X2, X2
+	VPSHUFD       $0xb1, X2, X1
+	VADDPS        X1, X2, X2
+	VMOVSS        X2, 8(AX)
+	VEXTRACTI64X4 $0x01, Z4, Y1
+	VADDPS        Y1, Y4, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VADDPS        X2, X1, X2
+	VPSHUFD       $0x4e, X2, X1
+	VADDPS        X1, X2, X2
+	VPSHUFD       $0xb1, X2, X1
+	VADDPS        X1, X2, X2
+	VMOVSS        X2, 12(AX)
+	VEXTRACTI64X4 $0x01, Z5, Y1
+	VADDPS        Y1, Y5, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VADDPS        X2, X1, X2
+	VPSHUFD       $0x4e, X2, X1
+	VADDPS        X1, X2, X2
+	VPSHUFD       $0xb1, X2, X1
+	VADDPS        X1, X2, X2
+	VMOVSS        X2, 16(AX)
+	VEXTRACTI64X4 $0x01, Z6, Y1
+	VADDPS        Y1, Y6, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VADDPS        X2, X1, X2
+	VPSHUFD       $0x4e, X2, X1
+	VADDPS        X1, X2, X2
+	VPSHUFD       $0xb1, X2, X1
+	VADDPS        X1, X2, X2
+	VMOVSS        X2, 20(AX)
+	VEXTRACTI64X4 $0x01, Z7, Y1
+	VADDPS        Y1, Y7, Y1
+	VEXTRACTI128  $0x01, Y1, X2
+	VADDPS        X2, X1, X2
+	VPSHUFD       $0x4e, X2, X1
+	VADDPS        X1, X2, X2
+	VPSHUFD       $0xb1, X2, X1
+	VADDPS        X1, X2, X2
+	VMOVSS        X2, 24(AX)
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y1
+	VEXTRACTI128  $0x01, Y1, X0
+	VADDPS        X0, X1, X0
+	VPSHUFD       $0x4e, X0, X1
+	VADDPS        X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, 28(AX)
 	VZEROUPPER
 	RET

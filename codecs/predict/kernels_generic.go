@@ -6,15 +6,17 @@ package predict
 
 // These are never given any values.
 
+func linkVector(flags, above, here []byte) {}
+
 func gradientsVector(out, above, here []uint32, flags []byte) {}
 
 func filterVector(sums, gradients []uint32, at int, taps []tap) {}
 
 func residualsVector(sums, above, here []uint32, flags []byte) {}
 
-func prepareVector(sums, residuals []uint32, flags []byte) {}
+func prepareVector(cells, sums, residuals []uint32, flags []byte) {}
 
-func wavefrontVector(cells, aboveGradients []uint32, first, stride, rows int, weights *laneWeights) {}
+func wavefrontVector(out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights) {}
 
 func sampleVector(samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32) {}
 

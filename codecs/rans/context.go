@@ -21,12 +21,11 @@ const (
 	levelBias  = 4             // a level never falls below four times this
 	firstIndex = 2 * (127 + 4) // the top bits of that as a float32
 
-	minDistance = maxLanes + 1 // no residual may depend on one in its own round of lanes
 	maxDistance = 1 << 16
 )
 
-// level returns the level of a point, given the history from one before the point above it.
-func level(above []uint32) uint32 { return above[0] + 2*above[1] + above[2] }
+// level returns the level of a point, given the history of the three points above it.
+func level(left, middle, right uint32) uint32 { return left + 2*middle + right }
 
 // context returns a level's logarithm in half octaves.
 func context(level uint32) uint32 { return math.Float32bits(float32(int32(level)))>>22 - firstIndex }
@@ -36,13 +35,11 @@ func remember(level, base, width uint32) uint32 {
 	return (level>>2 + levelBias + base<<5<<min(width, 20)) >> 1
 }
 
-// roundUp returns the first multiple of maxLanes from n on. A block is padded to that with skipped points.
-func roundUp(n int) int { return (n + maxLanes - 1) &^ (maxLanes - 1) }
-
-// walk steps through a block's points in tiles of whole vectors, for both directions.
+// walk steps through a block's points in whole rounds of lanes, for both directions.
 type walk struct {
 	count, done int
-	distance    int      // how many points back the row above is
+	lanes       int
+	distance    int      // how many points back the row above is; more than lanes, so a round does not depend on itself
 	flags       []byte   // nil, or for each point
 	history     []uint32 // a window that slides over the points
 	now         int      // where in it the next point goes
@@ -51,16 +48,20 @@ type walk struct {
 
 var noFlags [tile]byte
 
-func (w *walk) reset(count, distance int, flags []byte, firstLevel uint32) {
-	w.count, w.done, w.distance, w.flags, w.now = count, 0, distance, flags, roundUp(distance+1)
-	w.history = element.Resize(w.history, w.now+roundUp(min(count, max(2*tile, 8*distance))))
+func (w *walk) reset(count, lanes, distance int, flags []byte, firstLevel uint32) {
+	w.count, w.done, w.lanes, w.distance, w.flags = count, 0, lanes, distance, flags
+	w.now = w.roundUp(distance + 1)
+	w.history = element.Resize(w.history, w.now+w.roundUp(min(count, max(2*tile, min(8*distance, distance+1<<14)))))
 	ints.Fill(w.history[:w.now], firstLevel)
 }
+
+// roundUp returns the first whole number of rounds from n on. A block is padded to that with skipped points.
+func (w *walk) roundUp(n int) int { return (n + w.lanes - 1) &^ (w.lanes - 1) }
 
 // next moves on by n points. It returns their flags, their history to fill, and the history from above their left.
 func (w *walk) next(n int) (flags []byte, above, history []uint32) {
 	if w.now+n > len(w.history) {
-		w.now = copy(w.history, w.history[w.now-roundUp(w.distance+1):w.now])
+		w.now = copy(w.history, w.history[w.now-w.roundUp(w.distance+1):w.now])
 	}
 	real := min(n, w.count-w.done)
 	if flags = noFlags[:real]; w.flags != nil {

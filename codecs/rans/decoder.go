@@ -9,16 +9,19 @@ import (
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-// decoderState is what the kernel works on. It knows the layout.
+// decoderState is what changes as symbols are decoded. The kernel knows the layout.
 type decoderState struct {
-	states    [maxLanes]uint32
+	states    []uint32
 	read      int // words
 	precision uint32
-	// A level as a float32 is clamped between two bounds, or replaced by a third where the point is skipped. Shifted, those
-	// bits are where its table starts, counted from origin.
-	lowest, highest, shift, skip uint32
-	lanes                        uint32
-	origin                       int32
+}
+
+// selector finds a level's table from its bits as a float32. The kernel knows the layout.
+type selector struct {
+	lowest, highest uint32 // the bits are clamped to these
+	skip            uint32 // or replaced by this, where the point is skipped
+	shift           uint32 // of the bits that are left over lowest
+	precision       uint32
 }
 
 // Decoder gives a block's residuals back, a piece at a time. It keeps its buffers across Reset.
@@ -26,6 +29,7 @@ type Decoder struct {
 	walk
 	shape
 	state     decoderState
+	selector  selector
 	slots     []uint32 // for each table and slot: frequency-1 << 20 | slot-start << 8 | base << 5 | width
 	words     []uint16 // with room for a tile to run past the end
 	wordCount int
@@ -38,17 +42,18 @@ type Decoder struct {
 func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
 	d.bits.Reset(r.Section())
 	valid := d.shape.read(&d.bits)
-	levelBits, distance := d.bits.Get(5), int(d.bits.Golomb(6))+minDistance
+	lanes := simd.Lanes << d.laneBits
+	levelBits, distance := d.bits.Get(5), int(d.bits.Golomb(6))+lanes+1
 	if !valid || levelBits < 2 || levelBits > 28 || distance > maxDistance || !d.readTables() {
 		r.Fail("bad rANS tables")
 		return r.Err()
 	}
-	lanes := simd.Lanes << d.laneBits
-	first, unit := firstIndex>>d.coarse+d.lowest, 22+d.coarse
-	d.state = decoderState{
-		precision: d.precision, lanes: uint32(lanes), shift: unit - d.precision, origin: -int32(first << d.precision),
-		lowest: first << unit, highest: (first + uint32(d.tables()) - 1) << unit, skip: (first + uint32(d.tables())) << unit,
+	first, shift, tables := firstIndex>>d.coarse+d.lowest, 22+d.coarse, uint32(d.tables())
+	if first+tables > math.MaxInt32>>shift {
+		r.Fail("bad rANS contexts")
 	}
+	d.selector = selector{first << shift, (first + tables - 1) << shift, (first + tables) << shift, shift, d.precision}
+	d.state = decoderState{element.Resize(d.state.states, maxLanes)[:lanes], 0, d.precision}
 	for lane := range lanes {
 		width := d.bits.Get(4) + 15
 		d.state.states[lane] = 1<<width | d.bits.Get(width)
@@ -57,7 +62,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
 	d.words = element.Resize(d.words, d.wordCount+tile+simd.Lanes)
 	copy(element.AsBytes(d.words), r.Bytes(2*d.wordCount))
 	d.bits.Reset(r.Section())
-	d.reset(count, distance, flags, 1<<levelBits)
+	d.reset(count, lanes, distance, flags, 1<<levelBits)
 	d.ahead = nil
 	return r.Err()
 }
@@ -92,63 +97,75 @@ func fillSlots(slots []uint32, frequency, bin uint32) {
 
 // Next returns the next n residuals, which are valid until the next call. There is room for a vector behind them.
 func (d *Decoder) Next(n int) []uint32 {
-	end := len(d.ahead) + roundUp(max(n-len(d.ahead), 0))
+	end := len(d.ahead) + d.roundUp(max(n-len(d.ahead), 0))
 	// The fresh residuals start on a vector's boundary, behind those from before.
 	d.residuals = element.Resize(d.residuals, end+2*maxLanes)
 	out := d.residuals[maxLanes-len(d.ahead):][:end]
-	for done := copy(out, d.ahead); done < end; done += tile {
-		cells := out[done:min(done+tile, end)]
+	fresh := out[copy(out, d.ahead):]
+	for done, stretch := 0, min(tile, (d.distance-1)&^(d.lanes-1)); done < len(fresh); done += stretch {
+		cells := fresh[done:min(done+stretch, len(fresh))]
 		flags, above, history := d.next(len(cells))
 		d.state.read = min(d.state.read, d.wordCount+1)
-		if simd.Whole(len(cells)) > 0 {
-			decodeVector(&d.state, cells, flags, above, history, d.slots, d.words)
+		if simd.Active != simd.Portable {
+			selectVector(&d.selector, cells, flags, above, history)
+			decodeVector(&d.state, cells, d.slots, d.words)
+			rememberVector(cells, flags, history)
 		} else {
-			d.decode(cells, flags, above, history)
+			d.selector.selectTables(cells, flags, above, history)
+			d.state.decode(cells, d.slots, d.words)
+			rememberBins(cells, flags, history)
 		}
-		d.bits.Unpack(cells)
 	}
+	d.bits.Unpack(fresh)
 	d.ahead = out[n:]
 	return out[:n]
 }
 
-func (d *Decoder) decode(cells []uint32, flags []byte, above, history []uint32) {
-	s, slots, words := &d.state, d.slots, d.words
-	read, precision := s.read, s.precision&31
-	var levels, tables [maxLanes]uint32
-	for lanes := min(int(s.lanes), maxLanes); len(cells) >= lanes; {
-		round, skips, up, now := cells[:lanes], flags[:lanes], above[:lanes+2], history[:lanes]
-		for i := range round {
-			levels[i] = up[i] + 2*up[i+1] + up[i+2]
-			bits := max(min(math.Float32bits(float32(int32(levels[i]))), s.highest), s.lowest)
-			if skips[i]&Skip != 0 {
-				bits = s.skip
-			}
-			tables[i] = bits>>(s.shift&31)&^(1<<precision-1) + uint32(s.origin)
+// selectTables sets each cell to where its table starts, and its history to its level.
+func (s selector) selectTables(cells []uint32, flags []byte, above, history []uint32) {
+	upLeft, up := above[0], above[1]
+	flags, above, history = flags[:len(cells)], above[2:][:len(cells)], history[:len(cells)]
+	for i := range cells {
+		around := level(upLeft, up, above[i])
+		bits := max(min(math.Float32bits(float32(int32(around))), s.highest), s.lowest)
+		if flags[i]&Skip != 0 {
+			bits = s.skip
 		}
-		for i := range round {
-			x := s.states[i]
-			entry := slots[tables[i]|x&(1<<precision-1)]
+		cells[i], history[i], upLeft, up = (bits-s.lowest)>>(s.shift&31)<<(s.precision&31), around, up, above[i]
+	}
+}
+
+// decode replaces each cell by its token's bin.
+func (s *decoderState) decode(cells, slots []uint32, words []uint16) {
+	read, precision, states := s.read, s.precision&31, s.states
+	for ; len(cells) >= len(states); cells = cells[len(states):] {
+		round := cells[:len(states)]
+		for i, x := range states {
+			entry := slots[round[i]|x&(1<<precision-1)]
 			x = (entry>>20+1)*(x>>precision) + entry>>8&0xfff
 			low := uint32(int32(x-stateFloor) >> 31)
-			s.states[i], round[i] = x<<(low&16)|uint32(words[read])&low, entry&0xff
+			states[i], round[i] = x<<(low&16)|uint32(words[read])&low, entry&0xff
 			read += int(low & 1)
 		}
-		for i, bin := range round {
-			next := remember(levels[i], bin>>5, bin&31)
-			if skips[i]&Skip != 0 {
-				next = levels[i] >> 2
-			}
-			now[i] = next
-		}
-		cells, flags, above, history = cells[lanes:], flags[lanes:], above[lanes:], history[lanes:]
 	}
 	s.read = read
+}
+
+func rememberBins(bins []uint32, flags []byte, history []uint32) {
+	flags, history = flags[:len(bins)], history[:len(bins)]
+	for i, bin := range bins {
+		next := remember(history[i], bin>>5, bin&31)
+		if flags[i]&Skip != 0 {
+			next = history[i] >> 2
+		}
+		history[i] = next
+	}
 }
 
 // Finish returns an error unless the block ended where its encoder began.
 func (d *Decoder) Finish() error {
 	whole := d.state.read == d.wordCount && !d.bits.Overrun()
-	for _, x := range d.state.states[:d.state.lanes] {
+	for _, x := range d.state.states {
 		whole = whole && x == stateFloor
 	}
 	d.flags = nil

@@ -20,7 +20,8 @@ type Encoder struct {
 	symbols     []uint16 // each point's context and token
 	counts      [symbolCount]uint32
 	table       [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
-	raw, widths [tile]uint32
+	raw, widths []uint32
+	states      []uint32
 	head, lows  varbits.Writer
 	words       []uint16
 	spread      int
@@ -29,20 +30,28 @@ type Encoder struct {
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15
 
-// Reset starts a block of count points in rows of stride. flags is nil or has [Skip] for each point. typical is a guess
-// at the mean residual.
+// Reset starts a block of count points, each of which is like the one stride before it. flags is nil or has [Skip] for
+// each point. typical is a guess at the mean residual.
 func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
-	distance := minDistance
-	if stride <= maxDistance-minDistance {
-		distance = (minDistance + stride - 1) / stride * stride
+	// More lanes decode faster, but each costs about three bytes.
+	size := count * (bits.Len32(typical) + 1) / 8
+	e.laneBits = uint32(min(max(bits.Len(uint(size))-12, 0)*2/3, 3))
+	for e.laneBits > 2 && simd.Lanes<<e.laneBits >= stride || e.laneBits > 1 && simd.Lanes<<e.laneBits >= 2*stride && stride > 16 {
+		e.laneBits--
+	}
+	lanes := simd.Lanes << e.laneBits
+	distance := (lanes/stride + 1) * stride
+	if distance > maxDistance {
+		distance = 2*lanes + 1
 	}
 	e.mantissa = 2
 	if count < smallBlock {
 		e.mantissa = 1
 	}
 	e.levelBits = uint32(min(bits.Len32(typical), 23) + 4)
-	e.reset(count, distance, flags, 1<<e.levelBits)
-	e.symbols, e.waiting = element.Resize(e.symbols, roundUp(count)), e.waiting[:0]
+	e.reset(count, lanes, distance, flags, 1<<e.levelBits)
+	e.symbols, e.waiting = element.Resize(e.symbols, e.roundUp(count)), e.waiting[:0]
+	e.raw, e.widths = element.Resize(e.raw, tile), element.Resize(e.widths, tile)
 	clear(e.counts[:])
 	e.lows.Reset()
 }
@@ -50,15 +59,15 @@ func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
 // Add takes the next residuals.
 func (e *Encoder) Add(residuals []uint32) {
 	if len(e.waiting) > 0 {
-		n := min(len(residuals), maxLanes-len(e.waiting))
+		n := min(len(residuals), e.lanes-len(e.waiting))
 		e.waiting, residuals = append(e.waiting, residuals[:n]...), residuals[n:]
-		if len(e.waiting) < maxLanes {
+		if len(e.waiting) < e.lanes {
 			return
 		}
 		e.addTile(e.waiting)
 	}
-	for len(residuals) >= maxLanes {
-		n := min(tile, len(residuals)&^(maxLanes-1))
+	for len(residuals) >= e.lanes {
+		n := min(tile, len(residuals)&^(e.lanes-1))
 		e.addTile(residuals[:n])
 		residuals = residuals[n:]
 	}
@@ -89,7 +98,7 @@ func (e *Encoder) addTile(residuals []uint32) {
 func (e *Encoder) classify(symbols []uint16, residuals []uint32, flags []byte, above, history []uint32) {
 	for i, z := range residuals {
 		width := uint32(max(bits.Len32(z)-1-int(e.mantissa), 0))
-		base, around := z>>width, level(above[i:i+3])
+		base, around := z>>width, level(above[i], above[i+1], above[i+2])
 		e.raw[i], e.widths[i] = z-base<<width, width
 		if flags[i]&Skip != 0 {
 			symbols[i], history[i] = skipSymbol, around>>2
@@ -107,14 +116,12 @@ func (e *Encoder) Append(dst []byte) []byte {
 	e.head.Reset()
 	e.shape.write(&e.head)
 	e.head.Put(e.levelBits, 5)
-	e.head.PutGolomb(uint32(e.distance-minDistance), 6)
+	e.head.PutGolomb(uint32(e.distance-e.lanes-1), 6)
 	e.writeTables()
 
-	var all [maxLanes]uint32
-	states := all[:simd.Lanes<<e.laneBits]
-	for lane := range states {
-		states[lane] = stateFloor
-	}
+	e.states = element.Resize(e.states, maxLanes)
+	states := e.states[:e.lanes]
+	ints.Fill(states, stateFloor)
 	e.words = element.Resize(e.words, len(e.symbols)+simd.Lanes)
 	free := len(e.words)
 	if simd.Whole(len(e.symbols)) > 0 {
@@ -178,7 +185,6 @@ func (e *Encoder) chooseShape() {
 	}
 	// Nonzero residuals stand for the size of the output, and all residuals for the time.
 	size, time := bits.Len32(points-zeros), bits.Len32(points)
-	e.laneBits = uint32(min(max((size-12)/2, 0), 2))
 	e.coarse = uint32(min(max((18-size)/3, 0), 2))
 	e.precision = uint32(min(max(time/2+2, minPrecision+1), 11))
 	all := shape{coarse: e.coarse, highest: contextCount}

@@ -11,4 +11,10 @@ func classifyVector(symbols []uint16, raw, widths, residuals []uint32, skips []b
 func encodeVector(states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32)
 
 //go:noescape
-func decodeVector(s *decoderState, cells []uint32, skips []byte, above, history, table []uint32, words []uint16)
+func decodeVector(s *decoderState, cells, slots []uint32, words []uint16)
+
+//go:noescape
+func selectVector(s *selector, cells []uint32, skips []byte, above, history []uint32)
+
+//go:noescape
+func rememberVector(cells []uint32, skips []byte, history []uint32)

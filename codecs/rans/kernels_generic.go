@@ -10,4 +10,8 @@ func classifyVector(symbols []uint16, raw, widths, residuals []uint32, skips []b
 
 func encodeVector(states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32) {}
 
-func decodeVector(s *decoderState, cells []uint32, skips []byte, above, history, table []uint32, words []uint16) {}
+func decodeVector(s *decoderState, cells, slots []uint32, words []uint16) {}
+
+func selectVector(s *selector, cells []uint32, skips []byte, above, history []uint32) {}
+
+func rememberVector(cells []uint32, skips []byte, history []uint32) {}

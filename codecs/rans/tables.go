@@ -9,7 +9,7 @@ import (
 const (
 	minPrecision = 7 // leaves a slot for every token
 	maxPrecision = 12
-	maxLanes     = 64
+	maxLanes     = 128
 	stateFloor   = 1 << 15 // states stay below 2^31, where signed vector comparisons work
 	maxRoot      = 1 << 10
 )
@@ -48,7 +48,7 @@ func (s *shape) write(w *varbits.Writer) {
 
 func (s *shape) read(r *varbits.Reader) (valid bool) {
 	*s = shape{r.Get(2), r.Get(2), r.Get(3) + minPrecision, r.Get(2), r.Get(6), r.Get(6)}
-	return s.mantissa <= 2 && s.laneBits <= 2 && s.precision <= maxPrecision && s.lowest <= s.highest
+	return s.mantissa <= 2 && s.precision <= maxPrecision && s.lowest <= s.highest
 }
 
 // roots is a table as it is stored: about the square root of each token's count, since that is how well a count is known.

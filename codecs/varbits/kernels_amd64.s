@@ -289,6 +289,11 @@ loop_9:
 	RET
 
 avx512_5:
+	VPBROADCASTD table3<>+0(SB), Z0
+	VPBROADCASTD table4<>+0(SB), Z1
+	VPBROADCASTD table5<>+0(SB), Z1
+	VPBROADCASTD table6<>+0(SB), Z2
+	VPBROADCASTD table7<>+0(SB), Z3
 	MOVQ         position+0(FP), AX
 	MOVQ         data_base+8(FP), CX
 	MOVQ         cells_base+32(FP), DX
@@ -297,8 +302,8 @@ avx512_5:
 	ANDQ         $-64, SI
 	MOVQ         data_len+16(FP), DI
 	SUBQ         $+68, DI
-	VPBROADCASTD (AX), Z0
-	VMOVUPS      table3<>+0(SB), Z1
+	VPBROADCASTD (AX), Z3
+	VMOVUPS      Z0, Z0
 
 piece_11:
 	MOVQ    $0x00000100, R8
@@ -307,22 +312,22 @@ piece_11:
 	XORL    R9, R9
 
 loop_12:
-	VANDPS  (DX)(R9*4), Z1, Z2
-	VMOVUPS table1<>+0(SB), Z3
-	VALIGND $0x0f, Z3, Z2, Z4
-	VPADDD  Z4, Z2, Z4
-	VALIGND $0x0e, Z3, Z4, Z5
-	VPADDD  Z5, Z4, Z4
-	VALIGND $0x0c, Z3, Z4, Z5
-	VPADDD  Z5, Z4, Z4
-	VALIGND $0x08, Z3, Z4, Z3
-	VPADDD  Z3, Z4, Z3
-	VPSUBD  Z2, Z3, Z2
-	VPADDD  Z0, Z2, Z2
-	VMOVUPS Z2, (SI)(R9*4)
-	VMOVUPS table8<>+0(SB), Z2
-	VPERMD  Z3, Z2, Z2
-	VPADDD  Z2, Z0, Z0
+	VANDPS  (DX)(R9*4), Z0, Z4
+	VMOVUPS table1<>+0(SB), Z5
+	VALIGND $0x0f, Z5, Z4, Z6
+	VPADDD  Z6, Z4, Z6
+	VALIGND $0x0e, Z5, Z6, Z7
+	VPADDD  Z7, Z6, Z6
+	VALIGND $0x0c, Z5, Z6, Z7
+	VPADDD  Z7, Z6, Z6
+	VALIGND $0x08, Z5, Z6, Z5
+	VPADDD  Z5, Z6, Z5
+	VPSUBD  Z4, Z5, Z4
+	VPADDD  Z3, Z4, Z4
+	VMOVUPS Z4, (SI)(R9*4)
+	VMOVUPS table8<>+0(SB), Z4
+	VPERMD  Z5, Z4, Z4
+	VPADDD  Z4, Z3, Z3
 	ADDQ    $+16, R9
 	CMPQ    R9, R8
 	JLT     loop_12
@@ -333,29 +338,29 @@ loop_14:
 	SHRQ         $0x03, R10
 	CMPQ         R10, DI
 	CMOVQHI      DI, R10
-	VMOVUPS      (SI)(R9*4), Z2
-	VPBROADCASTD (SI)(R9*4), Z3
-	VANDPS       table5<>+0(SB), Z3, Z3
-	VPSUBD       Z3, Z2, Z2
-	VMOVUPS      (DX)(R9*4), Z3
-	VPSRLD       $0x05, Z2, Z4
-	VPERMD       (CX)(R10*1), Z4, Z5
-	VPERMD       4(CX)(R10*1), Z4, Z4
-	VPSHRDVD     Z2, Z4, Z5
-	VMOVUPS      table6<>+0(SB), Z2
-	VANDPS       Z1, Z3, Z4
-	VPSUBD       Z4, Z2, Z2
-	VPSLLVD      Z2, Z5, Z2
-	VPSRLD       $0x05, Z3, Z4
-	VPSHLDVD     Z3, Z2, Z4
-	VMOVUPS      Z4, (DX)(R9*4)
+	VMOVUPS      (SI)(R9*4), Z4
+	VPBROADCASTD (SI)(R9*4), Z5
+	VANDPS       Z1, Z5, Z5
+	VPSUBD       Z5, Z4, Z4
+	VMOVUPS      (DX)(R9*4), Z5
+	VPSRLD       $0x05, Z4, Z6
+	VPERMD       (CX)(R10*1), Z6, Z7
+	VPERMD       4(CX)(R10*1), Z6, Z6
+	VPSHRDVD     Z4, Z6, Z7
+	VMOVUPS      Z2, Z4
+	VANDPS       Z0, Z5, Z6
+	VPSUBD       Z6, Z4, Z4
+	VPSLLVD      Z4, Z7, Z4
+	VPSRLD       $0x05, Z5, Z6
+	VPSHLDVD     Z5, Z4, Z6
+	VMOVUPS      Z6, (DX)(R9*4)
 	ADDQ         $+16, R9
 	CMPQ         R9, R8
 	JLT          loop_14
 	LEAQ         (DX)(R8*4), DX
 	SUBQ         R8, BX
 	JNE          piece_11
-	VMOVD        X0, (AX)
+	VMOVD        X3, (AX)
 	VZEROUPPER
 	RET
 

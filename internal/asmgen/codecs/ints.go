@@ -27,6 +27,7 @@ func intsKernels() {
 	v.Kernel("accumulateVector", "out, residuals []uint32, sum uint32", accumulate)
 	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
 	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
+	v.NarrowKernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
 	v.Kernel("lookUpVector", "out, table []uint32, indices []int32", lookUp)
 	for _, size := range []int{1, 2, 4} {
 		v.Kernel(fmt.Sprint("widenVector", size), "out []uint32, data []byte, offset, mask uint32", func() { widen(size) })
@@ -34,6 +35,7 @@ func intsKernels() {
 	}
 	for _, size := range []int{1, 2, 4, 8} {
 		v.NarrowKernel(fmt.Sprint("differVector", size), "bitmap []uint64, a, b []byte", func() { differ(size) })
+		v.Kernel(fmt.Sprint("paintVector", size), "data []byte, bitmap []uint64, pattern uint64", func() { paint(size) })
 	}
 }
 
@@ -125,5 +127,56 @@ func differ(size int) {
 		MOVQ(word, v.At(bitmap, i, 8))
 		ADDQ(operand.I32(64*size), a)
 		ADDQ(operand.I32(64*size), b)
+	})
+}
+
+func splatRegister(r reg.Register) v.V {
+	word := XMM()
+	VMOVQ(r, word)
+	return v.Splat(word)
+}
+
+func paint(size int) {
+	data, bitmap, word := v.Base("data"), v.Base("bitmap"), XMM()
+	VMOVQ(v.Int("pattern"), word)
+	pattern, perVector := v.Do(VPBROADCASTQ, word), 4*v.Lanes/size
+	// Without mask registers, each byte picks the byte of the bitmap that has its element's bit, and tests that bit.
+	perByte := func(of func(element int) uint32) operand.Mem {
+		return v.PerLane(func(lane int) (packed uint32) {
+			for b := range 4 {
+				packed |= of((4*lane+b)%32/size) << (8 * b)
+			}
+			return packed
+		})
+	}
+	v.Loop(v.Len("bitmap"), 1, func(i reg.Register) {
+		bits := v.Copy(v.At(bitmap, i, 8))
+		for first := 0; first < 64; first += perVector {
+			if place := v.Ptr(data, first*size); v.Wide() {
+				k := K()
+				KMOVQ(bits, k)
+				map[int]func(...v.Op){1: VMOVDQU8, 2: VMOVDQU16, 4: VMOVDQU32, 8: VMOVDQU64}[size](pattern, k, place)
+			} else {
+				own := perByte(func(element int) uint32 { return 1 << (element % 8) })
+				spread := v.Do(VPSHUFB, perByte(func(element int) uint32 { return uint32(element / 8) }), splatRegister(bits))
+				painted := v.Load(place)
+				VPBLENDVB(v.Do(VPCMPEQB, own, v.And(spread, own)), pattern, painted, painted)
+				v.Store(place, painted)
+			}
+			SHRQ(operand.U8(perVector%64), bits)
+		}
+		ADDQ(operand.I32(64*size), data)
+	})
+}
+
+func copyRows() {
+	to, from, size, rows := v.Base("to"), v.Base("from"), v.Int("size"), v.Int("rows")
+	toStride, fromStride := v.Int("toStride"), v.Int("fromStride")
+	SUBQ(operand.I8(32), size)
+	v.Loop(rows, 1, func(reg.Register) {
+		v.Loop(size, 32, func(i reg.Register) { v.Store(v.At(to, i, 1), v.Load(v.At(from, i, 1))) })
+		v.Store(v.At(to, size, 1), v.Load(v.At(from, size, 1)))
+		ADDQ(toStride, to)
+		ADDQ(fromStride, from)
 	})
 }

@@ -9,11 +9,12 @@ import (
 )
 
 func predictKernels() {
+	v.NarrowKernel("linkVector", "flags, above, here []byte", link)
 	v.Kernel("gradientsVector", "out, above, here []uint32, flags []byte", gradients)
 	v.Kernel("filterVector", "sums, gradients []uint32, at int, taps []tap", filter)
 	v.Kernel("residualsVector", "sums, above, here []uint32, flags []byte", residuals)
-	v.Kernel("prepareVector", "sums, residuals []uint32, flags []byte", prepare)
-	v.Kernel("wavefrontVector", "cells, aboveGradients []uint32, first, stride, rows int, weights *laneWeights", wavefront)
+	v.Kernel("prepareVector", "cells, sums, residuals []uint32, flags []byte", prepare)
+	v.Kernel("wavefrontVector", "out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights", wavefront)
 	v.Kernel("sampleVector", "samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32", sample)
 	v.Kernel("gramVector", "sums *[8]float32, rows, columns []float32, count int", gram)
 }
@@ -27,18 +28,34 @@ const (
 )
 
 // keepLinked zeroes the halves of a gradient that its flags cut.
-func keepLinked(gradient, flags v.V) v.V {
-	masks := v.PerLane(func(lane int) uint32 { return [4]uint32{0xffffffff, 0xffff0000, 0x0000ffff, 0}[lane%4] })
+func keepLinked(gradient, flags v.V, masks v.Op) v.V {
 	return v.And(gradient, v.Do(VPERMILPS, flags, v.Load(masks)))
 }
 
+func linkMasks() v.Op {
+	return v.PerLane(func(lane int) uint32 { return [4]uint32{0xffffffff, 0xffff0000, 0x0000ffff, 0}[lane%4] })
+}
+
 // The kernels below are given here from one cell to the left on.
+func link() {
+	flags, above, here := v.Base("flags"), v.Base("above"), v.Base("here")
+	zero := v.Zero()
+	v.Loop(v.Len("flags"), 32, func(i reg.Register) {
+		ifHole := func(from operand.Mem, bits uint32) v.V {
+			return v.Without(v.Const(bits*0x01010101), v.Do(VPCMPEQB, from, zero))
+		}
+		cut := v.Or(ifHole(v.At(here, i, 1), 1<<noLeftBit), ifHole(v.At(above, i, 1), 1<<noUpBit))
+		v.Store(v.At(flags, i, 1), v.Or(cut, ifHole(v.At(here, i, 1).Offset(1), 1<<noLeftBit|1<<noUpBit|1<<skipBit)))
+	})
+}
+
 func gradients() {
 	out, above, here, flags := v.Base("out"), v.Base("above"), v.Base("here"), v.Base("flags")
+	masks := v.Load(linkMasks())
 	v.Each("out", func(i reg.Register) {
 		x := v.Load(v.At(here, i, 4).Offset(4))
 		pair := v.Halves(v.Sub(x, v.At(here, i, 4)), v.Shl(v.Sub(x, v.At(above, i, 4)), 16))
-		v.Store(v.At(out, i, 4), keepLinked(pair, v.LoadBytes(v.At(flags, i, 1))))
+		v.Store(v.At(out, i, 4), keepLinked(pair, v.LoadBytes(v.At(flags, i, 1)), masks))
 	})
 }
 
@@ -54,11 +71,11 @@ func residuals() {
 }
 
 func prepare() {
-	sums, residuals, flags := v.Base("sums"), v.Base("residuals"), v.Base("flags")
-	v.Each("sums", func(i reg.Register) {
+	cells, sums, residuals, flags := v.Base("cells"), v.Base("sums"), v.Base("residuals"), v.Base("flags")
+	v.Each("cells", func(i reg.Register) {
 		flag := v.LoadBytes(v.At(flags, i, 1))
 		sum := v.Select(v.HasBit(flag, noLeftBit), v.Const(0), v.Load(v.At(sums, i, 4)))
-		v.Store(v.At(sums, i, 4), v.Add(v.Add(v.Shl(v.Unzigzag(v.Load(v.At(residuals, i, 4))), fractionBits), flag), sum))
+		v.Store(v.At(cells, i, 4), v.Add(v.Add(v.Shl(v.Unzigzag(v.Load(v.At(residuals, i, 4))), fractionBits), flag), sum))
 	})
 }
 

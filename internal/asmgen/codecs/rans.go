@@ -13,7 +13,9 @@ import (
 func ransKernels() {
 	v.Kernel("classifyVector", "symbols []uint16, raw, widths, residuals []uint32, skips []byte, above, history []uint32, mantissa uint32", classify)
 	v.Kernel("encodeVector", "states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32", encodeSymbols)
-	v.Kernel("decodeVector", "s *decoderState, cells []uint32, skips []byte, above, history, table []uint32, words []uint16", decodeSymbols)
+	v.Kernel("decodeVector", "s *decoderState, cells, slots []uint32, words []uint16", decodeSymbols)
+	v.Kernel("selectVector", "s *selector, cells []uint32, skips []byte, above, history []uint32", selectTables)
+	v.Kernel("rememberVector", "cells []uint32, skips []byte, history []uint32", rememberBins)
 }
 
 // The twins of these constants are in package rans.
@@ -23,7 +25,6 @@ const (
 	levelBias  = 4
 	firstIndex = 2 * (127 + 4)
 	stateFloor = 1 << 15
-	maxLanes   = 64
 )
 
 func level(above, i reg.Register) v.V {
@@ -87,16 +88,9 @@ func toTheEnd(mask uint8, lane int) int {
 	return 0
 }
 
-func copyStates(to, from operand.Mem) {
-	for offset := 0; offset < 4*maxLanes; offset += 4 * v.Lanes {
-		v.Store(to.Offset(offset), v.Load(from.Offset(offset)))
-	}
-}
-
 func encodeSymbols() {
-	states, lastLane, words, symbols, table := v.Local(4*maxLanes), v.Len("states"), v.Base("words"), v.Base("symbols"), v.NewGatherer(v.Int("table"))
+	states, lastLane, words, symbols, table := v.Ptr(v.Base("states"), 0), v.Len("states"), v.Base("words"), v.Base("symbols"), v.NewGatherer(v.Int("table"))
 	DECQ(lastLane)
-	copyStates(states, v.Ptr(v.Base("states"), 0))
 	free := v.Copy(v.Ptr(v.Int("free"), 0))
 	precision := v.SplatArg("precision")
 	headroom := v.Sub(v.Load(v.Const(31)), precision)
@@ -134,44 +128,52 @@ func encodeSymbols() {
 		gap := v.Sub(v.ShlBy(v.Load(v.Const(1)), precision), frequency)
 		v.Store(states.Idx(lane, 4), v.Add(v.Add(x, v.Shr(entry, 16)), v.Mul(quotient, gap)))
 	})
-	copyStates(v.Ptr(v.Base("states"), 0), states)
 	MOVQ(free, v.Ptr(v.Int("free"), 0))
 }
 
-// decodeSymbols takes a round of all lanes through three short loops. In one long loop, the processor would not see far
-// enough ahead to overlap the lanes.
+func selectTables() {
+	s, cells, skips, above, history := v.Int("s"), v.Base("cells"), v.Base("skips"), v.Base("above"), v.Base("history")
+	field := func(i int) v.V { return v.Splat(v.Ptr(s, 4*i)) }
+	lowest, highest, skip, shift, precision := field(0), field(1), field(2), field(3), field(4)
+	v.Each("cells", func(i reg.Register) {
+		around := level(above, i)
+		v.Store(v.At(history, i, 4), around)
+		bits := v.Sub(v.Select(isSkipped(skips, i), skip, v.Max(v.Min(v.Float(around), highest), lowest)), lowest)
+		v.Store(v.At(cells, i, 4), v.ShlBy(v.ShrBy(bits, shift), precision))
+	})
+}
+
+func rememberBins() {
+	cells, skips, history := v.Base("cells"), v.Base("skips"), v.Base("history")
+	v.Each("cells", func(i reg.Register) {
+		bin := v.Load(v.At(cells, i, 4))
+		remember(v.At(history, i, 4), isSkipped(skips, i), v.Load(v.At(history, i, 4)), v.And(bin, v.Const(0xe0)), v.And(bin, v.Const(31)))
+	})
+}
+
+// decodeSymbols adds a state's slot to its next cell as soon as it has the state, so that the loads for that cell wait
+// for nothing when their turn comes. That writes to one round of cells past the end.
 func decodeSymbols() {
-	s, states, levels, indices, end := v.Int("s"), v.Local(4*maxLanes), v.Local(4*maxLanes), v.Local(4*maxLanes), v.Local(8)
-	field := func(i int) operand.Mem { return v.Ptr(s, 4*maxLanes+8+4*i) }
-	precision, lowest, highest, shift, skipTable := v.Splat(field(0)), v.Hold(v.Splat(field(1))), v.Hold(v.Splat(field(2))), v.Splat(field(3)), v.Hold(v.Splat(field(4)))
-	slots := v.LowBits(v.Const(^uint32(0)), precision)
-	lanes, first, words := GP64(), GP64(), GP64()
-	MOVL(field(5), lanes.As32())
-	MOVLQSX(field(6), first)
-	LEAQ(v.At(v.Base("table"), first, 4), first)
-	LEAQ(v.At(v.Base("words"), v.Copy(v.Ptr(s, 4*maxLanes)), 2), words)
-	copyStates(states, v.Ptr(s, 0))
-	table, cells, skips, above, history := v.NewGatherer(first), v.Base("cells"), v.Base("skips"), v.Base("above"), v.Base("history")
+	s, cells, table := v.Int("s"), v.Base("cells"), v.NewGatherer(v.Base("slots"))
+	states, lanes, words, precision := v.Copy(v.Ptr(s, 0)), v.Copy(v.Ptr(s, 8)), GP64(), v.Splat(v.Ptr(s, 32))
+	LEAQ(v.At(v.Base("words"), v.Copy(v.Ptr(s, 24)), 2), words)
+	slots, floor := v.LowBits(v.Const(^uint32(0)), precision), v.Load(v.Const(stateFloor))
+	addSlot := func(cell operand.Mem, x v.V) { v.Store(cell, v.Merge(slots, x, v.Load(cell))) }
+	v.Repeat(lanes, v.Lanes, func(i reg.Register) { addSlot(v.At(cells, i, 4), v.Load(v.At(states, i, 4))) })
 	var orders reg.Register
 	if !v.Wide() {
 		orders = laneOrders(rank)
 	}
-	last := v.Len("cells")
-	ADDQ(skips, last)
-	MOVQ(last, end)
-	round := v.NewLabel("round")
-	v.Place(round)
-	v.Repeat(lanes, v.Lanes, func(i reg.Register) {
-		around := level(above, i)
-		v.Store(levels.Idx(i, 4), around)
-		bits := v.Select(isSkipped(skips, i), skipTable, v.Max(v.Min(v.Float(around), highest), lowest))
-		v.Store(indices.Idx(i, 4), v.Merge(slots, v.Load(states.Idx(i, 4)), v.ShrBy(bits, shift)))
-	})
-	v.Repeat(lanes, v.Lanes, func(i reg.Register) {
-		entry, quotient := table.At(indices.Idx(i, 4), 4), v.ShrBy(v.Load(states.Idx(i, 4)), precision)
+	nextRound := GP64()
+	LEAQ(v.At(cells, lanes, 4), nextRound)
+	DECQ(lanes)
+	v.Each("cells", func(i reg.Register) {
+		lane := v.Copy(i)
+		ANDQ(lanes, lane)
+		entry, quotient := table.At(v.At(cells, i, 4), 4), v.ShrBy(v.Load(v.At(states, lane, 4)), precision)
 		v.Store(v.At(cells, i, 4), v.And(entry, v.Const(0xff)))
 		x := v.Add(v.Mul(quotient, v.Shr(entry, 20)), v.Add(quotient, v.And(v.Shr(entry, 8), v.Const(0xfff))))
-		low := v.Greater(v.Load(v.Const(stateFloor)), x)
+		low := v.Greater(floor, x)
 		taken, fresh := low.Bits(), v.Do(VPMOVZXWD, v.Ptr(words, 0))
 		if v.Wide() {
 			VPEXPANDD_Z(fresh, low.Register, fresh)
@@ -180,23 +182,12 @@ func decodeSymbols() {
 		} else {
 			x = v.Select(low, v.Or(v.Shl(x, 16), v.Permute(fresh, v.LoadBytes(v.At(orders, taken, 8)))), x)
 		}
-		v.Store(states.Idx(i, 4), x)
+		v.Store(v.At(states, lane, 4), x)
+		addSlot(v.At(nextRound, i, 4), x)
 		POPCNTQ(taken, taken)
 		LEAQ(v.At(words, taken, 2), words)
 	})
-	v.Repeat(lanes, v.Lanes, func(i reg.Register) {
-		bin := v.Load(v.At(cells, i, 4))
-		remember(v.At(history, i, 4), isSkipped(skips, i), v.Load(levels.Idx(i, 4)), v.And(bin, v.Const(0xe0)), v.And(bin, v.Const(31)))
-	})
-	for _, words := range []reg.Register{cells, above, history} {
-		LEAQ(v.At(words, lanes, 4), words)
-	}
-	ADDQ(lanes, skips)
-	CMPQ(skips, end)
-	JCS(round)
-	s = v.Int("s")
-	copyStates(v.Ptr(s, 0), states)
 	SUBQ(v.Base("words"), words)
 	SHRQ(operand.U8(1), words)
-	MOVQ(words, v.Ptr(s, 4*maxLanes))
+	MOVQ(words, v.Ptr(s, 24))
 }

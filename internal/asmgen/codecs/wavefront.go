@@ -8,70 +8,72 @@ import (
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
-const (
-	tileSteps = 8
-	runUp     = 2 // steps before the first cell, which fill the history
-)
+const tileSteps = 8
 
 // wave is the state of one of the two vectors of a wavefront. The first has the even rows of the band and the second the
 // odd ones, so that only the first needs its neighbours above moved by a lane. Each row is two cells behind the last.
 type wave struct {
-	value, gradient v.V         // of the cell to the left; values are shifted up by fractionBits
-	upValue         v.Op        // of the cell above
-	upGradients     [2]v.Op     // above and above left, which trade places at each step
-	column          v.Op        // plus 2^31, so that one signed comparison tests both ends of the row
-	tile            operand.Mem // the cells of some steps, a vector each
+	value, gradient v.V     // of the cell to the left; values are shifted up by fractionBits
+	upValue         v.Op    // of the cell above
+	upGradients     [2]v.Op // above and above left, which trade places at each step
+	in, out         int     // where a tile of steps starts, a vector each
 	weights         [4]v.Op
 }
 
-// wavefront works a tile of steps at a time, which it turns from rows into lanes and back. A lane that is outside its row
-// writes back what it read, long before or after the lane that owns those cells.
+// wavefront works a tile of steps at a time. A step waits on the last for most of its time, so between steps it turns
+// the next tile from rows into lanes, and the last tile back.
 func wavefront() {
-	size := 4 * v.Lanes
-	cells, stride, rows := GP64(), v.Int("stride"), v.Int("rows")
-	LEAQ(v.At(v.Base("cells"), v.Int("first"), 4).Offset(-4*runUp), cells)
-	aboveGradients, aboveValues, skew, steps := v.Base("aboveGradients"), v.Copy(stride), v.Zeroed(), GP64()
-	NEGQ(aboveValues)
-	LEAQ(v.At(cells, aboveValues, 4), aboveValues)
-	LEAQ(v.At(skew, stride, 4).Offset(-8), skew)
-	LEAQ(v.At(stride, rows, 2).Offset(runUp-3), steps)
-	end, weights, waves := v.Hold(v.Add(splatRegister(stride), v.Const(1<<31-1))), v.Int("weights"), [2]wave{}
+	size, tileSize := 4*v.Lanes, 4*v.Lanes*tileSteps
+	cells, out, aboveValues, aboveGradients, weights := v.Base("cells"), v.Base("out"), v.Base("aboveValues"), v.Base("aboveGradients"), v.Int("weights")
+	skew, pitch, steps := v.Int("stride"), v.Int("steps"), AllocLocal(8)
+	MOVQ(pitch, steps)
+	SUBQ(operand.I8(2), skew)
+	SHLQ(operand.U8(2), skew)
+	SHLQ(operand.U8(2), pitch)
+	present, other, waves := GP64(), GP64(), [2]wave{}
+	LEAQ(v.Local(4*tileSize), present)
+	LEAQ(v.Local(4*tileSize), other)
 	for k := range waves {
-		row := v.Load(v.PerLane(func(lane int) uint32 { return uint32(2*lane + k) }))
-		start := v.Select(v.Greater(splatRegister(rows), row), v.Sub(v.Load(v.Const(1<<31-runUp)), v.Add(row, row)), v.Zero())
 		zero := func() v.Op { return v.Hold(v.Const(0)) }
-		waves[k] = wave{v.Zero(), v.Zero(), zero(), [2]v.Op{zero(), zero()}, v.Hold(start), v.Local(tileSteps * size), [4]v.Op{}}
+		waves[k] = wave{v.Zero(), v.Zero(), zero(), [2]v.Op{zero(), zero()}, 2 * k * tileSize, (2*k + 1) * tileSize, [4]v.Op{}}
 		for tap := range waves[k].weights {
-			waves[k].weights[tap] = v.Ptr(weights, 256*k+64*tap)
+			waves[k].weights[tap] = v.Local(size)
+			v.Store(waves[k].weights[tap], v.Load(v.Ptr(weights, 256*k+64*tap)))
 		}
 	}
+	load := func(k int, tile reg.Register) {
+		v.LoadColumns(rowsOf(cells, skew, k), func(t int, cell v.V) { v.Store(v.Ptr(tile, waves[k].in+size*t), cell) })
+	}
+	store := func(k int) {
+		v.StoreColumns(rowsOf(out, pitch, k), func(t int) v.Op { return v.Ptr(other, waves[k].out+size*t) })
+	}
+	load(0, present)
+	load(1, present)
 	v.Repeat(steps, tileSteps, func(step reg.Register) {
-		for k, w := range waves {
-			v.LoadColumns(rowsOf(cells, step, skew, k), func(t int, cell v.V) { v.Store(w.tile.Offset(size*t), cell) })
-		}
+		ADDQ(operand.I8(4*tileSteps), cells)
 		for t := range tileSteps {
 			even, odd := &waves[0], &waves[1]
 			upRight := func(row reg.Register) v.V { return v.Splat(v.At(row, step, 4).Offset(4*t + 4)) }
 			valueIn, gradientIn := v.ShiftIn(odd.value, v.Shl(upRight(aboveValues), fractionBits)), v.ShiftIn(odd.gradient, upRight(aboveGradients))
-			odd.step(t, even.value, even.gradient, end)
-			even.step(t, valueIn, gradientIn, end)
+			odd.step(present, t, even.value, even.gradient)
+			even.step(present, t, valueIn, gradientIn)
+			switch t {
+			case 0, 2:
+				store(t / 2)
+			case 4, 6:
+				load(t/2-2, other)
+			}
 		}
-		for k, w := range waves {
-			v.StoreColumns(rowsOf(cells, step, skew, k), func(t int) v.Op { return w.tile.Offset(size * t) })
-		}
+		ADDQ(operand.I8(4*tileSteps), out)
+		XCHGQ(present, other)
 	})
+	store(0)
+	store(1)
 }
 
-func splatRegister(r reg.Register) v.V {
-	word := XMM()
-	VMOVQ(r, word)
-	return v.Splat(word)
-}
-
-// rowsOf addresses the present cells of the even or the odd rows.
-func rowsOf(cells, step, skew reg.Register, parity int) func(int) func(int) operand.Mem {
-	row, far := GP64(), GP64()
-	LEAQ(v.At(cells, step, 4), row)
+// rowsOf addresses the even or the odd rows, which are skew bytes apart.
+func rowsOf(first, skew reg.Register, parity int) func(int) func(int) operand.Mem {
+	row, far := v.Copy(first), GP64()
 	if parity == 1 {
 		ADDQ(skew, row)
 	}
@@ -90,9 +92,8 @@ func rowsOf(cells, step, skew reg.Register, parity int) func(int) func(int) oper
 }
 
 // step decodes step t of the tile, given the value and gradient above and to the right.
-func (w *wave) step(t int, upRightValue, upRightGradient v.V, end v.Op) {
-	place := w.tile.Offset(4 * v.Lanes * t)
-	cell, upLeft, up := v.Load(place), w.upGradients[t%2], w.upGradients[1-t%2]
+func (w *wave) step(tile reg.Register, t int, upRightValue, upRightGradient v.V) {
+	cell, upLeft, up := v.Load(v.Ptr(tile, w.in+4*v.Lanes*t)), w.upGradients[t%2], w.upGradients[1-t%2]
 	fromLeft := v.Load(cell)
 	for tap, gradient := range []v.Op{v.Load(upLeft), v.Load(up), w.gradient, upRightGradient} {
 		v.DotAdd(fromLeft, gradient, w.weights[[]int{1, 2, 0, 3}[tap]])
@@ -107,12 +108,11 @@ func (w *wave) step(t int, upRightValue, upRightGradient v.V, end v.Op) {
 		v.Store(w.gradient, v.Halves(low, high))
 	} else {
 		fromAbove = v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, rise))
-		v.Store(w.gradient, keepLinked(v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits)), cell))
+		v.Store(w.gradient, keepLinked(v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits)), cell, linkMasks()))
 	}
-	sum, column := v.Add(fromAbove, w.upValue), v.Load(w.column)
+	sum := v.Add(fromAbove, w.upValue)
 	v.Store(w.value, v.And(sum, v.Const(1<<32-1<<fractionBits)))
 	v.Store(w.upValue, upRightValue)
 	v.Store(upLeft, upRightGradient)
-	v.Store(place, v.Select(v.Greater(v.Load(end), column), v.Shr(sum, fractionBits), cell))
-	v.Store(w.column, v.Add(column, v.Const(1)))
+	v.Store(v.Ptr(tile, w.out+4*v.Lanes*t), v.Shr(sum, fractionBits))
 }

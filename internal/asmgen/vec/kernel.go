@@ -37,6 +37,7 @@ func Kernel(name, parameters string, body func()) {
 		leave()
 		Lanes, locals = 16, nil
 		Place(wide)
+		holdConstants()
 		body()
 	})
 }
@@ -45,7 +46,7 @@ func Kernel(name, parameters string, body func()) {
 func NarrowKernel(name, parameters string, body func()) {
 	// avo does not know the package's types, and need not know what a pointer or slice holds.
 	build.TEXT(name, 0, "func("+regexp.MustCompile(`(\*|\[\])[^,]+`).ReplaceAllString(parameters, "${1}byte")+")")
-	Lanes, locals = 8, nil
+	Lanes, locals, used, held = 8, nil, nil, nil
 	body()
 	leave()
 	fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)

@@ -2,6 +2,7 @@ package vec
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -59,8 +60,30 @@ func Table(count int, word func(i int) uint32) operand.Mem {
 // PerLane returns a constant vector in memory.
 func PerLane(word func(lane int) uint32) operand.Mem { return Table(16, word) }
 
-// Const returns a vector in memory with word in every lane.
-func Const(word uint32) operand.Mem { return PerLane(func(int) uint32 { return word }) }
+var (
+	used []uint32     // the constants of the present kernel's AVX2 form
+	held map[uint32]V // the same in its AVX-512 form, which has registers to spare for them
+)
+
+// Const returns a vector with word in every lane. It may be in memory.
+func Const(word uint32) Op {
+	if v, found := held[word]; found {
+		return v
+	}
+	if !slices.Contains(used, word) {
+		used = append(used, word)
+	}
+	return PerLane(func(int) uint32 { return word })
+}
+
+// holdConstants loads them once, since the linker aligns data to half a cache line only.
+func holdConstants() {
+	loaded := map[uint32]V{}
+	for _, word := range used {
+		loaded[word] = Splat(Const(word))
+	}
+	held = loaded
+}
 
 // Load reads a vector.
 func Load(from Op) V { return Do(build.VMOVUPS, from) }
@@ -158,7 +181,7 @@ func Float(a Op) V { return Do(build.VCVTDQ2PS, a) }
 func Zigzag(a Op) V { return Xor(Add(a, a), Sar(a, 31)) }
 
 // Unzigzag undoes Zigzag.
-func Unzigzag(a Op) V { return Xor(Shr(a, 1), Sar(Shl(a, 31), 31)) }
+func Unzigzag(a Op) V { return Xor(Shr(a, 1), Sub(Zero(), And(a, Const(1)))) }
 
 // Merge returns the bits of yes where mask has them set, and those of no elsewhere. Only mask may be in memory.
 func Merge(mask, yes, no Op) V {
@@ -172,8 +195,8 @@ func Merge(mask, yes, no Op) V {
 
 // Halves returns the low half of each lane of low with the high half of each lane of high.
 func Halves(low, high V) V {
-	if Wide() {
-		return Merge(Const(0xffff0000), high, low)
+	if upper := Const(0xffff0000); Wide() {
+		return Merge(upper, high, low)
 	}
 	result := New()
 	build.VPBLENDW(operand.U8(0xaa), high, low, result)

@@ -27,8 +27,8 @@ func Equal(a, b Op) Mask { return Compare(build.VPCMPEQD, a, b) }
 
 // HasBit returns where that bit of a is set.
 func HasBit(a V, bit uint8) Mask {
-	if Wide() {
-		return Compare(build.VPTESTMD, a, Const(1<<bit))
+	if only := Const(1 << bit); Wide() {
+		return Compare(build.VPTESTMD, a, only)
 	}
 	return Mask{Shl(a, 31-bit)}
 }
