@@ -101,9 +101,9 @@ const dominantPercent = 5
 func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 	const categories = 16
 	start, s := len(dst), &e.survey
-	if few := s.distinct <= categories; few || e.options.Level == Fast {
+	if few := s.distinct <= categories; few || e.options.Level != Default {
 		// Whether a mask suits a few categories shows only by trying.
-		if dst = e.appendMapped(dst); e.options.Level == Fast || !s.addDominant(dominantPercent) {
+		if dst = e.appendMapped(dst); e.options.Level != Default || !s.addDominant(dominantPercent) {
 			return dst
 		}
 	}
@@ -228,8 +228,8 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
 	if method == byIntegers || method == byLattice {
 		isRanked, spacing := false, levels.Noticeable
-		if e.options.Level == Fast {
-			spacing = 250 // a table slows decoding by a third, and must save a bit or more
+		if e.options.Level != Default {
+			spacing = 250 // a table slows fast decoding by a third, and max has a better way where few levels are skipped
 		}
 		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, spacing); isRanked {
 			dst[start+1] |= ranked
