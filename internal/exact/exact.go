@@ -4,7 +4,7 @@ package exact
 import "math"
 
 // Mul rounds its product, which stops a compiler from fusing it with a sum.
-func Mul[T float32 | float64](a, b T) T { return T(a * b) }
+func Mul[T float32 | float64](a, b T) T { return T(a * b) } //nolint:unconvert // the conversion is what rounds
 
 // Turn is the cosine and sine of an angle.
 type Turn struct{ Cos, Sin float64 }
