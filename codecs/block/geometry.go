@@ -31,7 +31,7 @@ func isSeries(f *field.Field) bool {
 	return f.Planes > 1 && (f.Cols < 8 || f.Rows < 4 || f.Rows*f.Cols < tinyPlane)
 }
 
-var tinyPlane = 128
+const tinyPlane = 128
 
 // segment returns how many values may have a lattice of their own: those of a plane.
 func segment(f *field.Field) int {

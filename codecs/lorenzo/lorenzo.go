@@ -34,16 +34,22 @@ func ReadMode(r *wire.Reader, n int) Mode {
 
 // Work is the room that Residuals needs.
 type Work[W element.Word] struct {
-	sums, zeros, out [Tile + 1]W
+	sums, zeros, out []W
 }
 
 // Residuals returns the zig-zagged residuals of values[start:end], which are valid until the next call.
 func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
+	if w.out == nil {
+		w.sums, w.zeros, w.out = make([]W, Tile+1), make([]W, Tile), make([]W, Tile)
+	}
 	// The differences along the other axes, from one value early.
 	sums := w.sums[:end-start+1]
-	if m.Up == 0 && m.Back == 0 && start > 0 {
+	switch lag := m.Up + m.Back; {
+	case lag == 0 && start > 0:
 		sums = values[start-1 : end]
-	} else {
+	case (m.Up == 0 || m.Back == 0) && start > lag:
+		ints.Subtract(sums, values[start-1:], values[start-1-lag:])
+	default:
 		from := max(start-1, 0)
 		sums[0] = 0
 		copy(sums[from+1-start:], values[from:end])
@@ -61,7 +67,7 @@ func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
 	}
 	left := sums
 	if !m.Left {
-		left = w.zeros[:]
+		left = w.zeros
 	}
 	ints.ZigzagDifferences(w.out[:end-start], sums[1:], left)
 	return w.out[:end-start]

@@ -48,9 +48,12 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 		return appendMax(dst, f)
 	}
 	estimate := ChooseMode(&e.work, ints.Unsigned(f.Values), f, o)
+	if o.Level == Fast && o.Coder == "" && estimate.isSpiky() {
+		o.Coder = "rans"
+	}
 	if o.Model == "fitted" || automatic && suitsFitted(f) {
 		drop := dropBits(f, top)
-		dst = e.appendFitted(dst, f, drop, estimate.Typical>>drop, o)
+		dst = e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
 		if !automatic || estimate.Bits*f.Len() > (e.rans.Spread()+drop<<8*f.Len())*closeCall/100 {
 			return dst
 		}
@@ -60,7 +63,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 }
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in full.
-var closeCall = 101
+const closeCall = 101
 
 // suitsFitted reports whether f has the rows that the fitted predictor needs, to pay for its weights and to decode fast.
 func suitsFitted(f *field.Field) bool { return f.Rows >= 4 && f.Cols >= simd.Lanes/2 && f.Len() >= 512 }
@@ -75,7 +78,7 @@ func (e *Encoder) sink(o Options) predict.Sink {
 
 func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
 	sink, values := e.sink(o), ints.Unsigned(f.Values)
-	sink.Reset(len(values), f.LikeDistance(f.Cols, f.Rows*f.Cols), nil, estimate.Typical)
+	sink.Reset(len(values), f.LikeDistance(f.Cols, f.Rows*f.Cols), nil, estimate.typical())
 	for start := 0; start < len(values); start += lorenzo.Tile {
 		sink.Add(e.work.Residuals(estimate.Mode, values, start, min(start+lorenzo.Tile, len(values))))
 	}

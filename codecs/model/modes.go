@@ -7,13 +7,14 @@ import (
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lorenzo"
+	"github.com/gridpress/gridpress/codecs/packed"
 )
 
 // Estimate is a Lorenzo mode, and what a sample says of its residuals.
 type Estimate struct {
 	lorenzo.Mode
-	Bits    int    // the mean of ints.Log2
-	Typical uint32 // about the geometric mean
+	Bits      int // the mean of ints.Log2
+	GroupBits int // about the mean width of a group in package packed, times 256
 }
 
 // ChooseMode returns the Lorenzo mode that o forces, or else the best on a sample. Only f's shape is used.
@@ -43,32 +44,35 @@ func ChooseMode[W element.Word](work *lorenzo.Work[W], values []W, f *field.Fiel
 			}
 		}
 	}
-	best := Estimate{Bits: -1}
+	best, grouped := Estimate{Bits: -1}, o.entropy() == byPacked
 	for _, mode := range modes {
-		if bits := sampleBits(work, values, mode, o.entropy() == byPacked); best.Bits < 0 || bits < best.Bits {
-			best = Estimate{mode, bits, 1<<min(bits>>8, 30) - 1}
+		next := estimate(work, values, mode)
+		if best.Bits < 0 || grouped && next.GroupBits < best.GroupBits || !grouped && next.Bits < best.Bits {
+			best = next
 		}
 	}
 	return best
 }
 
-// sampleBits returns the mean logarithm of the residuals, or of their sum in each group where a group shares its width.
-func sampleBits[W element.Word](work *lorenzo.Work[W], values []W, mode lorenzo.Mode, grouped bool) int {
-	run := min(16, len(values))
-	runs, total := min(max(len(values)/4096, 8), 96, len(values)/run), 0
+func estimate[W element.Word](work *lorenzo.Work[W], values []W, mode lorenzo.Mode) Estimate {
+	run := min(packed.Group, len(values))
+	runs, e := min(max(len(values)/4096, 8), 96, len(values)/run), Estimate{Mode: mode}
 	for i := range runs {
 		start, sum := ints.Spread(i, runs, run, len(values)), uint64(0)
 		for _, z := range work.Residuals(mode, values, start, start+run) {
-			if sum += uint64(z) >> 1; !grouped {
-				total += ints.Log2(uint64(z))
-			}
+			sum, e.Bits = sum+uint64(z)>>1, e.Bits+ints.Log2(uint64(z))
 		}
-		if grouped {
-			total += run * ints.Log2(sum/4)
-		}
+		e.GroupBits += ints.Log2(sum / 4)
 	}
-	return total / (runs * run)
+	e.Bits, e.GroupBits = e.Bits/(runs*run), e.GroupBits/runs
+	return e
 }
+
+// typical returns about the geometric mean of the residuals.
+func (e Estimate) typical() uint32 { return 1<<min(e.Bits>>8, 30) - 1 }
+
+// isSpiky reports whether a few large residuals among zeros would make their groups half as dear again as rANS.
+func (e Estimate) isSpiky() bool { return 2*e.GroupBits > 3*(e.Bits+min(e.Bits, 384)) }
 
 // ModeName returns the name that the options have for a mode, or for the nearest.
 func ModeName(m lorenzo.Mode, f *field.Field) string {

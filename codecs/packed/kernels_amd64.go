@@ -5,7 +5,7 @@
 package packed
 
 //go:noescape
-func splitVector(at *cursors, widths []byte, residuals []uint32, nibbles []byte, lows []uint32)
+func splitVector(at *cursors, widths []byte, residuals, tops, lows []uint32)
 
 //go:noescape
-func joinVector(at *cursors, widths []byte, residuals []uint32, nibbles []byte, lows []uint32)
+func joinVector(at *cursors, widths []byte, residuals, tops, lows []uint32)

@@ -4,101 +4,221 @@
 
 #include "textflag.h"
 
-// func splitVector(at *byte, widths []byte, residuals []byte, nibbles []byte, lows []byte)
-// Requires: AVX, AVX2, CMOV
+// func splitVector(at *byte, widths []byte, residuals []byte, tops []byte, lows []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, LZCNT
 TEXT ·splitVector(SB), $0-104
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_1
 	MOVQ         at+0(FP), AX
 	MOVQ         widths_base+8(FP), CX
 	MOVQ         residuals_base+32(FP), DX
-	MOVQ         nibbles_base+56(FP), BX
+	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
-	MOVQ         40(AX), DI
+	MOVQ         40(AX), R8
 	VPBROADCASTD 40(AX), Y0
 	VANDPS       table0<>+0(SB), Y0, Y0
-	MOVQ         DI, R8
-	ANDQ         $-32, R8
-	VMOVUPS      table1<>+0(SB), Y1
-	VPSLLVD      Y0, Y1, Y1
-	VANDNPS      (SI)(R8*1), Y1, Y1
-	MOVQ         widths_len+16(FP), R8
-	XORL         R9, R9
-	JMP          test_2
+	LEAQ         table1<>+0(SB), DI
+	VMOVUPS      table2<>+0(SB), Y1
+	VMOVUPS      table3<>+0(SB), Y2
+	MOVQ         R8, R9
+	ANDQ         $-32, R9
+	VMOVUPS      table4<>+0(SB), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VANDNPS      (SI)(R9*2), Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y4
+	VPSLLVD      Y0, Y4, Y4
+	VANDNPS      32(SI)(R9*2), Y4, Y4
+	MOVQ         widths_len+16(FP), R9
+	XORL         R10, R10
+	JMP          test_3
 
-loop_1:
-	VMOVUPS      (DX), Y2
-	VMOVUPS      32(DX), Y3
-	VORPS        Y3, Y2, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VORPS        X5, X4, X5
-	VPSHUFD      $0x4e, X5, X4
-	VORPS        X4, X5, X5
-	VPSHUFD      $0xb1, X5, X4
-	VORPS        X4, X5, X5
-	VMOVD        X5, R10
-	LEAQ         1(R10)(R10*1), R10
-	BSRQ         R10, R10
-	MOVB         R10, (CX)(R9*1)
-	MOVL         $0x00000004, R11
-	CMPQ         R10, R11
-	CMOVQLT      R10, R11
-	MOVQ         (AX)(R11*8), R12
-	ADDQ         $+8, (AX)(R11*8)
-	SUBQ         R11, R10
-	LEAQ         table2<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*4), Y4
-	VPSRLVD      Y4, Y2, Y5
-	VPSRLVD      Y4, Y3, Y6
-	VPSLLD       $0x04, Y6, Y6
+loop_2:
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
 	VORPS        Y6, Y5, Y5
-	VPSHUFB      table3<>+0(SB), Y5, Y5
-	VMOVUPS      table4<>+0(SB), Y6
-	VPERMD       Y5, Y6, Y5
-	VMOVQ        X5, (BX)(R12*1)
-	VMOVUPS      table1<>+0(SB), Y5
-	VPSLLVD      Y4, Y5, Y5
-	VANDNPS      Y2, Y5, Y2
-	MOVQ         DI, R11
-	ANDQ         $-32, R11
-	VPSLLVD      Y0, Y2, Y5
-	VORPS        Y5, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y5
-	VPSUBD       Y0, Y5, Y5
-	VPSRLVD      Y5, Y2, Y2
-	VMOVUPS      Y1, (SI)(R11*1)
-	VMOVUPS      Y2, 32(SI)(R11*1)
-	ADDQ         R10, DI
-	VPADDD       Y4, Y0, Y5
-	VANDPS       table0<>+0(SB), Y5, Y0
-	VMOVUPS      Y0, Y0
-	VPSLLD       $0x1a, Y5, Y5
-	VBLENDVPS    Y5, Y2, Y1, Y1
-	VMOVUPS      Y1, Y1
-	VMOVUPS      table1<>+0(SB), Y2
-	VPSLLVD      Y4, Y2, Y2
-	VANDNPS      Y3, Y2, Y2
-	MOVQ         DI, R11
-	ANDQ         $-32, R11
-	VPSLLVD      Y0, Y2, Y3
-	VORPS        Y3, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y3
-	VPSUBD       Y0, Y3, Y3
-	VPSRLVD      Y3, Y2, Y2
-	VMOVUPS      Y1, (SI)(R11*1)
-	VMOVUPS      Y2, 32(SI)(R11*1)
-	ADDQ         R10, DI
-	VPADDD       Y4, Y0, Y3
-	VANDPS       table0<>+0(SB), Y3, Y0
-	VMOVUPS      Y0, Y0
-	VPSLLD       $0x1a, Y3, Y3
-	VBLENDVPS    Y3, Y2, Y1, Y1
-	VMOVUPS      Y1, Y1
+	VEXTRACTI128 $0x01, Y5, X6
+	VORPS        X6, X5, X6
+	VPSHUFD      $0x4e, X6, X5
+	VORPS        X5, X6, X6
+	VPSHUFD      $0xb1, X6, X5
+	VORPS        X5, X6, X6
+	VMOVD        X6, R11
+	LEAQ         1(R11)(R11*1), R11
+	LZCNTQ       R11, R11
+	XORQ         $+63, R11
+	MOVB         R11, (CX)(R10*1)
 	ADDQ         $+64, DX
-	ADDQ         $+1, R9
+	ADDQ         $+1, R10
 
-test_2:
-	CMPQ R9, R8
-	JLT  loop_1
-	MOVQ DI, 40(AX)
+test_3:
+	CMPQ R10, R9
+	JLT  loop_2
+	MOVQ residuals_base+32(FP), DX
+	MOVQ widths_len+16(FP), R9
+	XORL R10, R10
+	JMP  test_5
+
+loop_4:
+	MOVBLZX      (CX)(R10*1), R11
+	MOVQ         R8, R14
+	MOVL         $0x00000004, R12
+	CMPQ         R11, R12
+	CMOVQLT      R11, R12
+	MOVQ         (AX)(R12*8), R13
+	INCQ         (AX)(R12*8)
+	ANDQ         $-32, R14
+	MOVL         (DI)(R11*4), R12
+	ADDQ         R12, R8
+	VPBROADCASTD (DI)(R11*4), Y5
+	VMOVUPS      (DX), Y6
+	VPSRLVD      Y5, Y6, Y6
+	VPSLLVD      Y1, Y6, Y6
+	VMOVUPS      32(DX), Y7
+	VPSRLVD      Y5, Y7, Y7
+	VPSLLVD      Y2, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VORPS        X7, X6, X7
+	VPSHUFD      $0x4e, X7, X6
+	VORPS        X6, X7, X7
+	VPSHUFD      $0xb1, X7, X6
+	VORPS        X6, X7, X7
+	VMOVD        X7, (BX)(R13*4)
+	VMOVUPS      Y0, Y6
+	VMOVUPS      table5<>+0(SB), Y7
+	VPSUBD       Y0, Y7, Y7
+	VPADDD       Y5, Y0, Y8
+	VANDPS       table0<>+0(SB), Y8, Y0
+	VMOVUPS      Y0, Y0
+	VPSLLD       $0x1a, Y8, Y8
+	VMOVUPS      table4<>+0(SB), Y9
+	VPSLLVD      Y5, Y9, Y9
+	VANDNPS      (DX), Y9, Y9
+	VPSLLVD      Y6, Y9, Y10
+	VORPS        Y10, Y3, Y3
+	VPSRLVD      Y7, Y9, Y9
+	VMOVUPS      Y3, (SI)(R14*2)
+	VMOVUPS      Y9, 64(SI)(R14*2)
+	VBLENDVPS    Y8, Y9, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VMOVUPS      table4<>+0(SB), Y9
+	VPSLLVD      Y5, Y9, Y5
+	VANDNPS      32(DX), Y5, Y5
+	VPSLLVD      Y6, Y5, Y6
+	VORPS        Y6, Y4, Y4
+	VPSRLVD      Y7, Y5, Y5
+	VMOVUPS      Y4, 32(SI)(R14*2)
+	VMOVUPS      Y5, 96(SI)(R14*2)
+	VBLENDVPS    Y8, Y5, Y4, Y4
+	VMOVUPS      Y4, Y4
+	ADDQ         $+64, DX
+	ADDQ         $+1, R10
+
+test_5:
+	CMPQ R10, R9
+	JLT  loop_4
+	MOVQ R8, 40(AX)
+	VZEROUPPER
+	RET
+
+avx512_1:
+	VPBROADCASTD table0<>+0(SB), Z0
+	VPBROADCASTD table4<>+0(SB), Z1
+	VPBROADCASTD table5<>+0(SB), Z2
+	MOVQ         at+0(FP), AX
+	MOVQ         widths_base+8(FP), CX
+	MOVQ         residuals_base+32(FP), DX
+	MOVQ         tops_base+56(FP), BX
+	MOVQ         lows_base+80(FP), SI
+	MOVQ         40(AX), R8
+	VPBROADCASTD 40(AX), Z3
+	VANDPS       Z0, Z3, Z3
+	LEAQ         table1<>+0(SB), DI
+	VMOVUPS      table2<>+0(SB), Z4
+	MOVQ         R8, R9
+	ANDQ         $-32, R9
+	VMOVUPS      Z1, Z5
+	VPSLLVD      Z3, Z5, Z5
+	VANDNPS      (SI)(R9*2), Z5, Z5
+	MOVQ         widths_len+16(FP), R9
+	XORL         R10, R10
+	JMP          test_7
+
+loop_6:
+	VMOVUPS       (DX), Z6
+	VEXTRACTI64X4 $0x01, Z6, Y7
+	VORPS         Y7, Y6, Y7
+	VEXTRACTI128  $0x01, Y7, X6
+	VORPS         X6, X7, X6
+	VPSHUFD       $0x4e, X6, X7
+	VORPS         X7, X6, X6
+	VPSHUFD       $0xb1, X6, X7
+	VORPS         X7, X6, X6
+	VMOVD         X6, R11
+	LEAQ          1(R11)(R11*1), R11
+	LZCNTQ        R11, R11
+	XORQ          $+63, R11
+	MOVB          R11, (CX)(R10*1)
+	ADDQ          $+64, DX
+	ADDQ          $+1, R10
+
+test_7:
+	CMPQ R10, R9
+	JLT  loop_6
+	MOVQ residuals_base+32(FP), DX
+	MOVQ widths_len+16(FP), R9
+	XORL R10, R10
+	JMP  test_9
+
+loop_8:
+	MOVBLZX       (CX)(R10*1), R11
+	MOVQ          R8, R14
+	MOVL          $0x00000004, R12
+	CMPQ          R11, R12
+	CMOVQLT       R11, R12
+	MOVQ          (AX)(R12*8), R13
+	INCQ          (AX)(R12*8)
+	ANDQ          $-32, R14
+	MOVL          (DI)(R11*4), R12
+	ADDQ          R12, R8
+	VPBROADCASTD  (DI)(R11*4), Z6
+	VMOVUPS       (DX), Z7
+	VPSRLVD       Z6, Z7, Z7
+	VPSLLVD       Z4, Z7, Z7
+	VEXTRACTI64X4 $0x01, Z7, Y8
+	VORPS         Y8, Y7, Y8
+	VEXTRACTI128  $0x01, Y8, X7
+	VORPS         X7, X8, X7
+	VPSHUFD       $0x4e, X7, X8
+	VORPS         X8, X7, X7
+	VPSHUFD       $0xb1, X7, X8
+	VORPS         X8, X7, X7
+	VMOVD         X7, (BX)(R13*4)
+	VMOVUPS       Z3, Z7
+	VMOVUPS       Z2, Z8
+	VPSUBD        Z3, Z8, Z8
+	VPADDD        Z6, Z3, Z9
+	VANDPS        Z0, Z9, Z3
+	VMOVUPS       Z3, Z3
+	VPTESTMD      Z2, Z9, K1
+	VMOVUPS       Z1, Z9
+	VPSLLVD       Z6, Z9, Z6
+	VANDNPS       (DX), Z6, Z6
+	VPSLLVD       Z7, Z6, Z7
+	VORPS         Z7, Z5, Z5
+	VPSRLVD       Z8, Z6, Z6
+	VMOVUPS       Z5, (SI)(R14*2)
+	VMOVUPS       Z6, 64(SI)(R14*2)
+	VMOVUPS       Z5, Z5
+	VMOVDQU32     Z6, K1, Z5
+	VMOVUPS       Z5, Z5
+	ADDQ          $+64, DX
+	ADDQ          $+1, R10
+
+test_9:
+	CMPQ R10, R9
+	JLT  loop_8
+	MOVQ R8, 40(AX)
 	VZEROUPPER
 	RET
 
@@ -112,52 +232,53 @@ DATA table0<>+48(SB)/8, $0x0000001f0000001f
 DATA table0<>+56(SB)/8, $0x0000001f0000001f
 GLOBL table0<>(SB), RODATA|NOPTR, $64
 
-DATA table1<>+0(SB)/8, $0xffffffffffffffff
-DATA table1<>+8(SB)/8, $0xffffffffffffffff
-DATA table1<>+16(SB)/8, $0xffffffffffffffff
-DATA table1<>+24(SB)/8, $0xffffffffffffffff
-DATA table1<>+32(SB)/8, $0xffffffffffffffff
-DATA table1<>+40(SB)/8, $0xffffffffffffffff
-DATA table1<>+48(SB)/8, $0xffffffffffffffff
-DATA table1<>+56(SB)/8, $0xffffffffffffffff
-GLOBL table1<>(SB), RODATA|NOPTR, $64
+DATA table1<>+0(SB)/8, $0x0000000000000000
+DATA table1<>+8(SB)/8, $0x0000000100000000
+DATA table1<>+16(SB)/8, $0x0000000300000002
+DATA table1<>+24(SB)/8, $0x0000000500000004
+DATA table1<>+32(SB)/8, $0x0000000700000006
+DATA table1<>+40(SB)/8, $0x0000000900000008
+DATA table1<>+48(SB)/8, $0x0000000b0000000a
+DATA table1<>+56(SB)/8, $0x0000000d0000000c
+DATA table1<>+64(SB)/8, $0x0000000f0000000e
+DATA table1<>+72(SB)/8, $0x0000001100000010
+DATA table1<>+80(SB)/8, $0x0000001300000012
+DATA table1<>+88(SB)/8, $0x0000001500000014
+DATA table1<>+96(SB)/8, $0x0000001700000016
+DATA table1<>+104(SB)/8, $0x0000001900000018
+DATA table1<>+112(SB)/8, $0x0000001b0000001a
+DATA table1<>+120(SB)/8, $0x0000001d0000001c
+DATA table1<>+128(SB)/8, $0x0000001f0000001e
+GLOBL table1<>(SB), RODATA|NOPTR, $136
 
-DATA table2<>+0(SB)/8, $0x0000000100000000
-DATA table2<>+8(SB)/8, $0x0000000300000002
-DATA table2<>+16(SB)/8, $0x0000000500000004
-DATA table2<>+24(SB)/8, $0x0000000700000006
-DATA table2<>+32(SB)/8, $0x0000000900000008
-DATA table2<>+40(SB)/8, $0x0000000b0000000a
-DATA table2<>+48(SB)/8, $0x0000000d0000000c
-DATA table2<>+56(SB)/8, $0x0000000f0000000e
-DATA table2<>+64(SB)/8, $0x0000001100000010
-DATA table2<>+72(SB)/8, $0x0000001300000012
-DATA table2<>+80(SB)/8, $0x0000001500000014
-DATA table2<>+88(SB)/8, $0x0000001700000016
-DATA table2<>+96(SB)/8, $0x0000001900000018
-DATA table2<>+104(SB)/8, $0x0000001b0000001a
-DATA table2<>+112(SB)/8, $0x0000001d0000001c
-DATA table2<>+120(SB)/8, $0x0000001f0000001e
-GLOBL table2<>(SB), RODATA|NOPTR, $128
+DATA table2<>+0(SB)/8, $0x0000000200000000
+DATA table2<>+8(SB)/8, $0x0000000600000004
+DATA table2<>+16(SB)/8, $0x0000000a00000008
+DATA table2<>+24(SB)/8, $0x0000000e0000000c
+DATA table2<>+32(SB)/8, $0x0000001200000010
+DATA table2<>+40(SB)/8, $0x0000001600000014
+DATA table2<>+48(SB)/8, $0x0000001a00000018
+DATA table2<>+56(SB)/8, $0x0000001e0000001c
+GLOBL table2<>(SB), RODATA|NOPTR, $64
 
-DATA table3<>+0(SB)/8, $0x0c0804000c080400
-DATA table3<>+8(SB)/8, $0x0c0804000c080400
-DATA table3<>+16(SB)/8, $0x0c0804000c080400
-DATA table3<>+24(SB)/8, $0x0c0804000c080400
-DATA table3<>+32(SB)/8, $0x0c0804000c080400
-DATA table3<>+40(SB)/8, $0x0c0804000c080400
-DATA table3<>+48(SB)/8, $0x0c0804000c080400
-DATA table3<>+56(SB)/8, $0x0c0804000c080400
+DATA table3<>+0(SB)/8, $0x0000001200000010
+DATA table3<>+8(SB)/8, $0x0000001600000014
+DATA table3<>+16(SB)/8, $0x0000001a00000018
+DATA table3<>+24(SB)/8, $0x0000001e0000001c
+DATA table3<>+32(SB)/8, $0x0000002200000020
+DATA table3<>+40(SB)/8, $0x0000002600000024
+DATA table3<>+48(SB)/8, $0x0000002a00000028
+DATA table3<>+56(SB)/8, $0x0000002e0000002c
 GLOBL table3<>(SB), RODATA|NOPTR, $64
 
-DATA table4<>+0(SB)/8, $0x0000000400000000
-DATA table4<>+8(SB)/8, $0x0000000c00000008
-DATA table4<>+16(SB)/8, $0x0000001400000010
-DATA table4<>+24(SB)/8, $0x0000001c00000018
-DATA table4<>+32(SB)/8, $0x0000002400000020
-DATA table4<>+40(SB)/8, $0x0000002c00000028
-DATA table4<>+48(SB)/8, $0x0000003400000030
-DATA table4<>+56(SB)/8, $0x0000003c00000038
+DATA table4<>+0(SB)/8, $0xffffffffffffffff
+DATA table4<>+8(SB)/8, $0xffffffffffffffff
+DATA table4<>+16(SB)/8, $0xffffffffffffffff
+DATA table4<>+24(SB)/8, $0xffffffffffffffff
+DATA table4<>+32(SB)/8, $0xffffffffffffffff
+DATA table4<>+40(SB)/8, $0xffffffffffffffff
+DATA table4<>+48(SB)/8, $0xffffffffffffffff
+DATA table4<>+56(SB)/8, $0xffffffffffffffff
 GLOBL table4<>(SB), RODATA|NOPTR, $64
 
 DATA table5<>+0(SB)/8, $0x0000002000000020
@@ -170,90 +291,151 @@ DATA table5<>+48(SB)/8, $0x0000002000000020
 DATA table5<>+56(SB)/8, $0x0000002000000020
 GLOBL table5<>(SB), RODATA|NOPTR, $64
 
-// func joinVector(at *byte, widths []byte, residuals []byte, nibbles []byte, lows []byte)
-// Requires: AVX, AVX2, CMOV
+// func joinVector(at *byte, widths []byte, residuals []byte, tops []byte, lows []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
 TEXT ·joinVector(SB), $0-104
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_10
 	MOVQ         at+0(FP), AX
 	MOVQ         widths_base+8(FP), CX
 	MOVQ         residuals_base+32(FP), DX
-	MOVQ         nibbles_base+56(FP), BX
+	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
-	MOVQ         40(AX), DI
+	MOVQ         40(AX), R8
 	VPBROADCASTD 40(AX), Y0
 	VANDPS       table0<>+0(SB), Y0, Y0
-	MOVQ         widths_len+16(FP), R8
-	XORL         R9, R9
-	JMP          test_4
+	LEAQ         table1<>+0(SB), DI
+	VMOVUPS      table2<>+0(SB), Y1
+	VMOVUPS      table3<>+0(SB), Y2
+	MOVQ         widths_len+16(FP), R9
+	XORL         R10, R10
+	JMP          test_12
 
-loop_3:
-	MOVBLZX      (CX)(R9*1), R10
-	MOVL         $0x00000004, R11
-	CMPQ         R10, R11
-	CMOVQLT      R10, R11
-	MOVQ         (AX)(R11*8), R12
-	ADDQ         $+8, (AX)(R11*8)
-	SUBQ         R11, R10
-	LEAQ         table2<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*4), Y1
-	VPMOVZXBD    (BX)(R12*1), Y2
-	VANDPS       table6<>+0(SB), Y2, Y3
-	VPSRLD       $0x04, Y2, Y2
-	MOVQ         DI, R11
-	ANDQ         $-32, R11
-	VMOVUPS      (SI)(R11*1), Y4
-	VPSRLVD      Y0, Y4, Y4
-	VMOVUPS      32(SI)(R11*1), Y5
-	VMOVUPS      table5<>+0(SB), Y6
-	VPSUBD       Y0, Y6, Y6
-	VPSLLVD      Y6, Y5, Y5
+loop_11:
+	MOVBLZX      (CX)(R10*1), R11
+	MOVQ         R8, R14
+	MOVL         $0x00000004, R12
+	CMPQ         R11, R12
+	CMOVQLT      R11, R12
+	MOVQ         (AX)(R12*8), R13
+	INCQ         (AX)(R12*8)
+	ANDQ         $-32, R14
+	MOVL         (DI)(R11*4), R12
+	ADDQ         R12, R8
+	VPBROADCASTD (DI)(R11*4), Y3
+	VPBROADCASTD (BX)(R13*4), Y4
+	VPSRLVD      Y1, Y4, Y4
+	VANDPS       table6<>+0(SB), Y4, Y4
+	VMOVUPS      (SI)(R14*2), Y5
+	VPSRLVD      Y0, Y5, Y5
+	VMOVUPS      64(SI)(R14*2), Y6
+	VMOVUPS      table5<>+0(SB), Y7
+	VPSUBD       Y0, Y7, Y7
+	VPSLLVD      Y7, Y6, Y6
+	VORPS        Y6, Y5, Y5
+	VPSLLVD      Y3, Y4, Y4
+	VMOVUPS      table4<>+0(SB), Y6
+	VPSLLVD      Y3, Y6, Y6
+	VANDNPS      Y5, Y6, Y5
 	VORPS        Y5, Y4, Y4
-	VPSLLVD      Y1, Y3, Y3
-	VMOVUPS      table1<>+0(SB), Y5
-	VPSLLVD      Y1, Y5, Y5
-	VANDNPS      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-	ADDQ         R10, DI
-	VPADDD       Y1, Y0, Y3
+	VMOVUPS      Y4, (DX)
+	VPBROADCASTD (BX)(R13*4), Y4
+	VPSRLVD      Y2, Y4, Y4
+	VANDPS       table6<>+0(SB), Y4, Y4
+	VMOVUPS      32(SI)(R14*2), Y5
+	VPSRLVD      Y0, Y5, Y5
+	VMOVUPS      96(SI)(R14*2), Y6
+	VMOVUPS      table5<>+0(SB), Y7
+	VPSUBD       Y0, Y7, Y7
+	VPSLLVD      Y7, Y6, Y6
+	VORPS        Y6, Y5, Y5
+	VPSLLVD      Y3, Y4, Y4
+	VMOVUPS      table4<>+0(SB), Y6
+	VPSLLVD      Y3, Y6, Y6
+	VANDNPS      Y5, Y6, Y5
+	VORPS        Y5, Y4, Y4
+	VMOVUPS      Y4, 32(DX)
+	VPADDD       Y3, Y0, Y3
 	VANDPS       table0<>+0(SB), Y3, Y0
 	VMOVUPS      Y0, Y0
 	VPSLLD       $0x1a, Y3, Y3
-	MOVQ         DI, R11
-	ANDQ         $-32, R11
-	VMOVUPS      (SI)(R11*1), Y3
-	VPSRLVD      Y0, Y3, Y3
-	VMOVUPS      32(SI)(R11*1), Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPSUBD       Y0, Y5, Y5
-	VPSLLVD      Y5, Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLVD      Y1, Y2, Y2
-	VMOVUPS      table1<>+0(SB), Y4
-	VPSLLVD      Y1, Y4, Y4
-	VANDNPS      Y3, Y4, Y3
-	VORPS        Y3, Y2, Y2
-	VMOVUPS      Y2, 32(DX)
-	ADDQ         R10, DI
-	VPADDD       Y1, Y0, Y1
-	VANDPS       table0<>+0(SB), Y1, Y0
-	VMOVUPS      Y0, Y0
-	VPSLLD       $0x1a, Y1, Y1
 	ADDQ         $+64, DX
-	ADDQ         $+1, R9
+	ADDQ         $+1, R10
 
-test_4:
-	CMPQ R9, R8
-	JLT  loop_3
-	MOVQ DI, 40(AX)
+test_12:
+	CMPQ R10, R9
+	JLT  loop_11
+	MOVQ R8, 40(AX)
 	VZEROUPPER
 	RET
 
-DATA table6<>+0(SB)/8, $0x0000000f0000000f
-DATA table6<>+8(SB)/8, $0x0000000f0000000f
-DATA table6<>+16(SB)/8, $0x0000000f0000000f
-DATA table6<>+24(SB)/8, $0x0000000f0000000f
-DATA table6<>+32(SB)/8, $0x0000000f0000000f
-DATA table6<>+40(SB)/8, $0x0000000f0000000f
-DATA table6<>+48(SB)/8, $0x0000000f0000000f
-DATA table6<>+56(SB)/8, $0x0000000f0000000f
+avx512_10:
+	VPBROADCASTD table0<>+0(SB), Z0
+	VPBROADCASTD table6<>+0(SB), Z1
+	VPBROADCASTD table5<>+0(SB), Z2
+	VPBROADCASTD table4<>+0(SB), Z3
+	MOVQ         at+0(FP), AX
+	MOVQ         widths_base+8(FP), CX
+	MOVQ         residuals_base+32(FP), DX
+	MOVQ         tops_base+56(FP), BX
+	MOVQ         lows_base+80(FP), SI
+	MOVQ         40(AX), R8
+	VPBROADCASTD 40(AX), Z4
+	VANDPS       Z0, Z4, Z4
+	LEAQ         table1<>+0(SB), DI
+	VMOVUPS      table2<>+0(SB), Z5
+	MOVQ         widths_len+16(FP), R9
+	XORL         R10, R10
+	JMP          test_14
+
+loop_13:
+	MOVBLZX      (CX)(R10*1), R11
+	MOVQ         R8, R14
+	MOVL         $0x00000004, R12
+	CMPQ         R11, R12
+	CMOVQLT      R11, R12
+	MOVQ         (AX)(R12*8), R13
+	INCQ         (AX)(R12*8)
+	ANDQ         $-32, R14
+	MOVL         (DI)(R11*4), R12
+	ADDQ         R12, R8
+	VPBROADCASTD (DI)(R11*4), Z6
+	VPBROADCASTD (BX)(R13*4), Z7
+	VPSRLVD      Z5, Z7, Z7
+	VANDPS       Z1, Z7, Z7
+	VMOVUPS      (SI)(R14*2), Z8
+	VPSRLVD      Z4, Z8, Z8
+	VMOVUPS      64(SI)(R14*2), Z9
+	VMOVUPS      Z2, Z10
+	VPSUBD       Z4, Z10, Z10
+	VPSLLVD      Z10, Z9, Z9
+	VORPS        Z9, Z8, Z8
+	VPSLLVD      Z6, Z7, Z7
+	VMOVUPS      Z3, Z9
+	VPSLLVD      Z6, Z9, Z9
+	VANDNPS      Z8, Z9, Z8
+	VORPS        Z8, Z7, Z7
+	VMOVUPS      Z7, (DX)
+	VPADDD       Z6, Z4, Z6
+	VANDPS       Z0, Z6, Z4
+	VMOVUPS      Z4, Z4
+	VPTESTMD     Z2, Z6, K1
+	ADDQ         $+64, DX
+	ADDQ         $+1, R10
+
+test_14:
+	CMPQ R10, R9
+	JLT  loop_13
+	MOVQ R8, 40(AX)
+	VZEROUPPER
+	RET
+
+DATA table6<>+0(SB)/8, $0x0000000300000003
+DATA table6<>+8(SB)/8, $0x0000000300000003
+DATA table6<>+16(SB)/8, $0x0000000300000003
+DATA table6<>+24(SB)/8, $0x0000000300000003
+DATA table6<>+32(SB)/8, $0x0000000300000003
+DATA table6<>+40(SB)/8, $0x0000000300000003
+DATA table6<>+48(SB)/8, $0x0000000300000003
+DATA table6<>+56(SB)/8, $0x0000000300000003
 GLOBL table6<>(SB), RODATA|NOPTR, $64

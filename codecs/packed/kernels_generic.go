@@ -6,6 +6,6 @@ package packed
 
 // These are never given any values.
 
-func splitVector(at *cursors, widths []byte, residuals []uint32, nibbles []byte, lows []uint32) {}
+func splitVector(at *cursors, widths []byte, residuals, tops, lows []uint32) {}
 
-func joinVector(at *cursors, widths []byte, residuals []uint32, nibbles []byte, lows []uint32) {}
+func joinVector(at *cursors, widths []byte, residuals, tops, lows []uint32) {}

@@ -10,7 +10,7 @@ import (
 )
 
 // groupCells is about how many cells share weights. Fewer follow the weather better, but cost bytes and fits.
-var groupCells = 1 << 14
+const groupCells = 1 << 14
 
 // Sink is an entropy encoder, with the methods of the one in package rans.
 type Sink interface {

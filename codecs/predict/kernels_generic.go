@@ -16,8 +16,10 @@ func residualsVector(sums, above, here []uint32, flags []byte) {}
 
 func prepareVector(cells, sums, residuals []uint32, flags []byte) {}
 
-func wavefrontVector(out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights) {}
+func wavefrontVector(out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights) {
+}
 
-func sampleVector(samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32) {}
+func sampleVector(samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32) {
+}
 
 func gramVector(sums *[8]float32, rows, columns []float32, count int) {}

@@ -9,53 +9,60 @@ import (
 )
 
 func packedKernels() {
-	v.NarrowKernel("splitVector", "at *cursors, widths []byte, residuals []uint32, nibbles []byte, lows []uint32", splitGroups)
-	v.NarrowKernel("joinVector", "at *cursors, widths []byte, residuals []uint32, nibbles []byte, lows []uint32", joinGroups)
+	v.Kernel("splitVector", "at *cursors, widths []byte, residuals, tops, lows []uint32", splitGroups)
+	v.Kernel("joinVector", "at *cursors, widths []byte, residuals, tops, lows []uint32", joinGroups)
 }
 
-// groups holds what both directions share: a group is two vectors, and its low bits go down eight columns of words.
+// The twins of these constants are in package packed.
+const (
+	group     = 16
+	topBits   = 2
+	classes   = 5
+	bitCursor = 8 * classes // where the cursor into the low bits is, behind those into the tops
+)
+
+// groups holds what both directions share.
 type groups struct {
-	at, widths, residuals, nibbles, lows, bit reg.Register
-	shift                                     v.V // bit modulo 32
+	at, widths, residuals, tops, lows, bit, lowsByWidth reg.Register
+	shift                                               v.V   // bit modulo 32
+	places                                              []v.V // of each residual's top bits, for each vector of a group
 }
 
-// bitCursor is the offset of the cursor into the low bits, behind those into the five streams of nibbles.
-const bitCursor = 5 * 8
-
-func eachGroup(start func(g groups), body func(g groups, i reg.Register)) {
-	g := groups{at: v.Int("at"), widths: v.Base("widths"), residuals: v.Base("residuals"), nibbles: v.Base("nibbles"), lows: v.Base("lows")}
+func loadGroups() groups {
+	g := groups{at: v.Int("at"), widths: v.Base("widths"), residuals: v.Base("residuals"), tops: v.Base("tops"), lows: v.Base("lows"), lowsByWidth: GP64()}
 	g.bit, g.shift = v.Copy(v.Ptr(g.at, bitCursor)), v.And(v.Splat(v.Ptr(g.at, bitCursor)), v.Const(31))
-	start(g)
+	LEAQ(v.Table(34, func(width int) uint32 { return uint32(max(width-topBits, 0)) }), g.lowsByWidth)
+	for first := 0; first < group; first += v.Lanes {
+		g.places = append(g.places, v.Load(v.PerLane(func(lane int) uint32 { return uint32(first+lane) * topBits })))
+	}
+	return g
+}
+
+func (g groups) each(body func(width operand.Mem)) {
 	v.Loop(v.Len("widths"), 1, func(i reg.Register) {
-		body(g, i)
-		ADDQ(operand.I8(64), g.residuals)
+		body(v.At(g.widths, i, 1))
+		ADDQ(operand.I8(4*group), g.residuals)
 	})
 	MOVQ(g.bit, v.Ptr(g.at, bitCursor))
 }
 
-// open returns the address of a group's nibbles, and how many low bits its values have.
-func (g groups) open(width reg.GPVirtual) (nibbles operand.Mem, low reg.Register, lowInLanes v.V) {
-	class, offset, table := GP64(), GP64(), GP64()
-	MOVL(operand.U32(4), class.As32())
+// open moves the cursors past a group. It returns the address of its top bits, that of the row of words which holds its
+// first low bit, and how many low bits each residual has.
+func (g groups) open(width reg.GPVirtual) (tops, row operand.Mem, low v.V) {
+	class, index, offset, count := GP64(), GP64(), v.Copy(g.bit), GP64()
+	MOVL(operand.U32(classes-1), class.As32())
 	CMPQ(width, class)
 	CMOVQLT(width, class)
-	MOVQ(v.At(g.at, class, 8), offset)
-	ADDQ(operand.I8(8), v.At(g.at, class, 8))
-	SUBQ(class, width)
-	LEAQ(v.Table(32, func(i int) uint32 { return uint32(i) }), table)
-	return v.At(g.nibbles, offset, 1), width, v.Splat(v.At(table, width, 4))
-}
-
-// row returns the address of the eight words that hold the next low bit.
-func (g groups) row() operand.Mem {
-	offset := v.Copy(g.bit)
+	MOVQ(v.At(g.at, class, 8), index)
+	INCQ(v.At(g.at, class, 8))
 	ANDQ(operand.I8(-32), offset)
-	return v.At(g.lows, offset, 1)
+	MOVL(v.At(g.lowsByWidth, width, 4), count.As32())
+	ADDQ(count, g.bit)
+	return v.At(g.tops, index, 4), v.At(g.lows, offset, group/8), v.Splat(v.At(g.lowsByWidth, width, 4))
 }
 
-func (g groups) advance(low reg.Register, lowInLanes v.V) (crossed v.Mask) {
-	ADDQ(low, g.bit)
-	end := v.Add(g.shift, lowInLanes)
+func (g groups) advance(low v.V) (crossed v.Mask) {
+	end := v.Add(g.shift, low)
 	v.Store(g.shift, v.And(end, v.Const(31)))
 	return v.HasBit(end, 5)
 }
@@ -63,37 +70,59 @@ func (g groups) advance(low reg.Register, lowInLanes v.V) (crossed v.Mask) {
 func (g groups) room() v.V { return v.Sub(v.Load(v.Const(32)), g.shift) }
 
 func splitGroups() {
-	var pending v.V
-	eachGroup(func(g groups) { pending = v.LowBits(g.row(), g.shift) }, func(g groups, i reg.Register) {
-		halves := [2]v.V{v.Load(v.Ptr(g.residuals, 0)), v.Load(v.Ptr(g.residuals, 32))}
+	g, size := loadGroups(), 4*v.Lanes
+	offset := v.Copy(g.bit)
+	ANDQ(operand.I8(-32), offset)
+	var pending []v.V
+	for k := range g.places {
+		pending = append(pending, v.LowBits(v.At(g.lows, offset, group/8).Offset(size*k), g.shift))
+	}
+	orAll := func(of func(k int, z v.V) v.V) v.V {
+		all := of(0, v.Load(v.Ptr(g.residuals, 0)))
+		if len(g.places) > 1 {
+			all = v.Or(all, of(1, v.Load(v.Ptr(g.residuals, size))))
+		}
+		return v.Reduce(VORPS, all)
+	}
+	// The widths come first, in a loop of their own, because all else waits for them.
+	v.Loop(v.Len("widths"), 1, func(i reg.Register) {
 		width := GP64()
-		VMOVD(v.Reduce(VORPS, v.Or(halves[0], halves[1])), width.As32())
+		VMOVD(orAll(func(_ int, z v.V) v.V { return z }), width.As32())
 		LEAQ(v.At(width, width, 1).Offset(1), width)
-		BSRQ(width, width)
+		LZCNTQ(width, width)
+		XORQ(operand.I8(63), width)
 		MOVB(width.As8(), v.At(g.widths, i, 1))
-		nibbles, low, lowInLanes := g.open(width)
-		v.StoreNarrow(nibbles, v.Or(v.ShrBy(halves[0], lowInLanes), v.Shl(v.ShrBy(halves[1], lowInLanes), 4)), 1)
-		for _, half := range halves {
-			bits, row := v.LowBits(half, lowInLanes), g.row()
-			filled, carried := v.Or(pending, v.ShlBy(bits, g.shift)), v.ShrBy(bits, g.room())
-			v.Store(row, filled)
-			v.Store(row.Offset(32), carried)
-			v.Store(pending, v.Select(g.advance(low, lowInLanes), carried, filled))
+		ADDQ(operand.I8(4*group), g.residuals)
+	})
+	MOVQ(v.Base("residuals"), g.residuals)
+	g.each(func(stored operand.Mem) {
+		width := GP64()
+		MOVBLZX(stored, width.As32())
+		tops, row, low := g.open(width)
+		VMOVD(orAll(func(k int, z v.V) v.V { return v.ShlBy(v.ShrBy(z, low), g.places[k]) }), tops)
+		shift, room := v.Load(g.shift), g.room()
+		crossed := g.advance(low)
+		for k := range pending {
+			bits := v.LowBits(v.Ptr(g.residuals, size*k), low)
+			filled, carried := v.Or(pending[k], v.ShlBy(bits, shift)), v.ShrBy(bits, room)
+			v.Store(row.Offset(size*k), filled)
+			v.Store(row.Offset(size*k+4*group), carried)
+			v.Store(pending[k], v.Select(crossed, carried, filled))
 		}
 	})
 }
 
 func joinGroups() {
-	eachGroup(func(groups) {}, func(g groups, i reg.Register) {
+	g, size := loadGroups(), 4*v.Lanes
+	g.each(func(stored operand.Mem) {
 		width := GP64()
-		MOVBLZX(v.At(g.widths, i, 1), width.As32())
-		nibbles, low, lowInLanes := g.open(width)
-		pairs := v.LoadBytes(nibbles)
-		for k, top := range [2]v.V{v.And(pairs, v.Const(15)), v.Shr(pairs, 4)} {
-			row := g.row()
-			bits := v.Or(v.ShrBy(v.Load(row), g.shift), v.ShlBy(v.Load(row.Offset(32)), g.room()))
-			v.Store(v.Ptr(g.residuals, 32*k), v.Or(v.ShlBy(top, lowInLanes), v.LowBits(bits, lowInLanes)))
-			g.advance(low, lowInLanes)
+		MOVBLZX(stored, width.As32())
+		tops, row, low := g.open(width)
+		for k, places := range g.places {
+			top := v.And(v.ShrBy(v.Splat(tops), places), v.Const(1<<topBits-1))
+			bits := v.Or(v.ShrBy(v.Load(row.Offset(size*k)), g.shift), v.ShlBy(v.Load(row.Offset(size*k+4*group)), g.room()))
+			v.Store(v.Ptr(g.residuals, size*k), v.Or(v.ShlBy(top, low), v.LowBits(bits, low)))
 		}
+		g.advance(low)
 	})
 }
