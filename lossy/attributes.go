@@ -38,7 +38,7 @@ func Describe(d Description, group []Description, r Requirement) (*Variable, err
 			t.axis = strconv.Itoa(index)
 		}
 		if scale != 1 || offset != 0 {
-			t.pack(scale, offset, unpackingShare(d.Type, v.Zero))
+			t.pack(scale, offset, d.Type)
 		}
 	})
 	if !r.Lossless() {
@@ -57,20 +57,23 @@ func (d Description) number(name string, absent float64) float64 {
 	return absent
 }
 
-// unpackingShare returns the share of a bound that is left once readers have rounded what they unpack. They unpack
-// short integers to float32, and any error in those is a whole step or more.
-func unpackingShare(t element.Type, zero float64) float64 {
+// unpackingSlip returns the share of a step by which readers' rounding may add to an error. They unpack short integers
+// to float32, and all else to float64.
+func unpackingSlip(t element.Type, zero float64) float64 {
 	if t.Size() > 2 {
-		return 1 - 0x1p-20
+		return 0x1p-20
 	}
-	return max(0.5, 1-float64(0x1p-22*(math.Abs(zero)+math.Ldexp(1, 8*t.Size()))))
+	return min(0.5, 0x1p-22*(math.Abs(zero)+math.Ldexp(1, 8*t.Size())))
 }
 
 // mirrored holds what a negative scale_factor turns each limit into.
 var mirrored = map[kind]kind{minimum: maximum, maximum: minimum, validMinimum: validMaximum, validMaximum: validMinimum}
 
 // pack moves a term from physical to stored units.
-func (t *term) pack(scale, offset, share float64) {
+func (t *term) pack(scale, offset float64, packed element.Type) {
+	// Any error in integers is a whole step or more, so a share of the bound leaves room for the slip.
+	slip := unpackingSlip(packed, offset/scale)
+	share := 1 - slip
 	stored := func(x float64) float64 { return saturate((x - offset) / scale) }
 	switch {
 	case t.kind == keepBits:
@@ -85,6 +88,8 @@ func (t *term) pack(scale, offset, share float64) {
 		if t.kind == missing {
 			t.value = wholeIfNear(t.value)
 		}
+	case t.kind == absolute && packed.Size() <= 2:
+		t.value = max(0, saturate(t.value/math.Abs(scale))-slip)
 	case slices.Contains([]kind{absolute, quadratic, meanAbsolute, bias, gradient}, t.kind):
 		t.value = saturate(t.value / math.Abs(scale) * share)
 		t.low, t.high = min(stored(t.low), stored(t.high)), max(stored(t.low), stored(t.high))

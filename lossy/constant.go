@@ -47,7 +47,7 @@ func renderConstant(e *Encoder, s setting) bool {
 	e.scaling.Offset = float64(low/2) + float64(high/2)
 	e.findHoles(e.limits.keepsZeros)
 	storeConstant(e.y, e.chunk.Type, e.scaling.Offset)
-	e.holes.fill(e.y, e.chunk.Type)
+	e.holes.fill(e.y, e.chunk.Type, nil)
 	return true
 }
 

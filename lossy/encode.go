@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/patches"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 )
 
@@ -23,7 +24,8 @@ type Encoder struct {
 
 	// What the family at hand has made.
 	y       []byte
-	patches []int
+	patches []patch
+	list    patches.List
 	holes   holes
 	ladder  ladder
 	codes   []float32

@@ -5,56 +5,55 @@ import (
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/mask"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
 // mostHoleValues is how many different values holes may have. Points with yet others go to the repair layer.
 const mostHoleValues = 8
 
-// holes are the points that a family passes over, and the values that they keep.
+// holes are the points that a family passes over: for each value that they keep, its bits and where it stands.
 type holes struct {
-	words []uint64
-	kinds []byte // for each point 0, or one more than the index of its word
+	words  []uint64
+	runs   [mostHoleValues]mask.Runs
+	marked mask.Runs
+	coder  mask.Coder
 
 	// For the encoder.
 	known, zeros bool
 	blanks       []float64 // the values that are holes, besides NaN and missing ones
-	coded        []byte    // kinds, once they have been coded
+	section      []byte
 }
 
 // findHoles sets e.holes to the absent points, the fills, and the zeros if asked.
 func (e *Encoder) findHoles(zeros bool) {
 	h := &e.holes
-	if zeros = zeros && e.own.Nonzero < e.own.Count; h.known && h.zeros == zeros {
+	if zeros = zeros && e.field.Nonzero < e.field.Count; h.known && h.zeros == zeros {
 		return
 	}
-	h.known, h.zeros, h.words, h.coded, h.blanks = true, zeros, h.words[:0], h.coded[:0], append(h.blanks[:0], e.fills...)
+	h.known, h.zeros, h.words, h.blanks = true, zeros, h.words[:0], append(h.blanks[:0], e.fills...)
+	left, infinite := e.n-e.field.Count, false
 	if zeros {
-		h.blanks = append(h.blanks, e.Zero)
+		h.blanks, left = append(h.blanks, e.Zero), e.n-e.field.Nonzero
 	}
-	if e.own.Count == e.n && len(h.blanks) == 0 {
-		return
-	}
-	h.kinds = element.Resize(h.kinds, e.n)
-	var last uint64
-	var kind byte
-	infinite := false
 	for at := range e.spans() {
-		kinds := h.kinds[at.start:][:at.n]
-		clear(kinds)
+		if left <= 0 && e.padding == nil || len(h.words) == mostHoleValues {
+			break
+		}
 		for i, x := range e.without(h.blanks, at) {
-			if finite(x) {
+			if finite(x) || len(h.words) == mostHoleValues {
 				continue
 			}
-			if word := e.word(e.chunk.Data, at.start+i); word != last || kind == 0 {
-				if !slices.Contains(h.words, word) && len(h.words) < mostHoleValues {
-					h.words = append(h.words, word)
+			if word := e.word(e.chunk.Data, at.start+i); !slices.Contains(h.words, word) {
+				runs := &h.runs[len(h.words)]
+				*runs, h.words = wordsOf(e.chunk.Type).find(*runs, e.chunk.Data, word), append(h.words, word)
+				for run := range slices.Chunk(*runs, 2) {
+					left -= int(run[1] - run[0])
 				}
-				last, kind = word, byte(max(0, slices.Index(h.words, word))+1)
 				infinite = infinite || !math.IsNaN(x)
 			}
-			kinds[i] = kind
 		}
 	}
 	if infinite {
@@ -62,78 +61,45 @@ func (e *Encoder) findHoles(zeros bool) {
 	}
 }
 
-// fill gives the holes in data their values.
-func (h *holes) fill(data []byte, t element.Type) {
-	if len(h.words) == 0 {
-		return
-	}
-	switch t.Size() {
-	case 1:
-		fillHoles[uint8](data, h)
-	case 2:
-		fillHoles[uint16](data, h)
-	case 4:
-		fillHoles[uint32](data, h)
-	default:
-		fillHoles[uint64](data, h)
-	}
-}
-
-func fillHoles[T element.Word](data []byte, h *holes) {
-	var words [256]T
+// fill gives the holes in data their values. Codes that are not nil mark them all, in place of the first one's mask.
+func (h *holes) fill(data []byte, t element.Type, codes []float32) {
 	for i, word := range h.words {
-		words[i+1] = T(word)
-	}
-	values := element.View[T](data)[:len(h.kinds)]
-	for i, kind := range h.kinds {
-		if kind != 0 {
-			values[i] = words[kind]
+		runs := h.runs[i]
+		if i == 0 && codes != nil {
+			h.marked = mask.Find(h.marked, element.View[uint32](element.AsBytes(codes)), absentCode)
+			runs = h.marked
 		}
+		wordsOf(t).paint(data, runs, word)
 	}
 }
 
-// appendHoles appends e.holes. Where the base has NaN at them, and they have one value, that says it all.
+// appendHoles appends e.holes. marked says that the base has codes that mark them.
 func (e *Encoder) appendHoles(dst []byte, marked bool) []byte {
-	h := &e.holes
+	h, coder := &e.holes, bytecoder.Huff
+	if e.options.Level == block.Max {
+		coder = bytecoder.RC1
+	}
 	dst = wire.AppendCount(dst, len(h.words))
-	for _, word := range h.words {
-		dst = wire.AppendWord(dst, word, e.chunk.Type.Size())
+	for i, word := range h.words {
+		if dst = wire.AppendWord(dst, word, e.chunk.Type.Size()); i > 0 || !marked {
+			h.section = h.coder.Append(h.section[:0], h.runs[i], mask.Shape(e.shape()), coder)
+			dst = wire.AppendSection(dst, h.section)
+		}
 	}
-	if len(h.words) == 0 || marked && len(h.words) == 1 {
-		return dst
-	}
-	if len(h.coded) == 0 {
-		h.coded = block.Append(h.coded, h.array(e.chunk.Shape), block.Options{Level: e.options.Level})
-	}
-	return wire.AppendSection(dst, h.coded)
+	return dst
 }
 
-func (h *holes) array(shape []int) block.Array {
-	return block.Array{Type: element.Uint8, Shape: shape, Data: h.kinds}
-}
-
-// readHoles reads what appendHoles wrote. marks is the base, where that has NaN at the holes.
-func (d *decoder) readHoles(a block.Array, r *wire.Reader, marks []float32) error {
-	h := &d.holes
+// read reads what appendHoles wrote.
+func (h *holes) read(r *wire.Reader, a block.Array, marked bool) (err error) {
 	h.words = h.words[:0]
-	for range r.Count(mostHoleValues) {
-		h.words = append(h.words, r.Word(a.Type.Size()))
-	}
-	if len(h.words) == 0 || r.Err() != nil {
-		return r.Err()
-	}
-	h.kinds = element.Resize(h.kinds, product(a.Shape))
-	if marks == nil || len(h.words) > 1 {
-		if coded := r.Section(); r.Err() == nil {
-			return block.Decode(h.array(a.Shape), coded)
+	for i := range r.Count(mostHoleValues) {
+		if h.words = append(h.words, r.Word(a.Type.Size())); i == 0 && marked {
+			continue
 		}
-		return r.Err()
-	}
-	clear(h.kinds)
-	for i, mark := range marks {
-		if mark != mark {
-			h.kinds[i] = 1
+		section := wire.NewReader(r.Section())
+		if h.runs[i], err = h.coder.Decode(h.runs[i], &section, mask.Shape(shapeOf(a.Shape))); err != nil {
+			return err
 		}
 	}
-	return nil
+	return r.Err()
 }

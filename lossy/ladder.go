@@ -3,6 +3,7 @@ package lossy
 import (
 	"math"
 
+	"github.com/gridpress/gridpress/codecs/bitcoder"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
@@ -12,6 +13,8 @@ const (
 	mostRungs = 1 << 18
 	// finestLadder is the relative bound below which rounding bits does as well as a ladder.
 	finestLadder = 0x1p-13
+	// absentCode is the bits of the NaN that is the code of an absent point.
+	absentCode = 0x7fc00000
 )
 
 // rungs describes a ladder of magnitudes that starts 0, first. Each gap is growth times the rung below it, but within
@@ -30,6 +33,7 @@ type ladder struct {
 	rungs
 	values  []float64
 	middles []float64 // between each rung and the next
+	ranks   []int32   // of each rung among those that are used
 	index   []int32   // the first rung that magnitudes with the same leading bits can be nearest to
 	shift   uint
 	base    uint64
@@ -79,7 +83,7 @@ func (l *ladder) encode(codes []float32, x []float64) {
 		value -= l.zero
 		magnitude := math.Abs(value)
 		if !finite(magnitude) {
-			codes[i] = float32(math.NaN())
+			codes[i] = math.Float32frombits(absentCode)
 			continue
 		}
 		entry := min(max(math.Float64bits(magnitude)>>l.shift, l.base)-l.base, uint64(len(l.index)-2))
@@ -97,13 +101,13 @@ func (l *ladder) encode(codes []float32, x []float64) {
 	}
 }
 
-// decode sets y to the values that the nearest whole codes stand for. Any code that is past the ladder is its top.
+// decode sets y to the values that the nearest whole codes stand for. Any code that is past the ladder is zero.
 func (l *ladder) decode(y []float64, codes []float32) {
-	top := float64(l.count - 1)
+	top := float64(l.count)
 	for i, code := range codes[:len(y)] {
 		rung := math.Abs(float64(code)) + 0.5
 		if !(rung < top) {
-			rung = top
+			rung = 0
 		}
 		y[i] = math.Copysign(l.values[int(rung)], float64(code)) + l.zero
 	}
@@ -118,4 +122,18 @@ func (l *ladder) read(r *wire.Reader, t element.Type) {
 	readNumbers(r, &l.first, &l.growth, &l.least, &l.most, &l.zero)
 	l.count = r.Count(mostRungs)
 	l.build(math.Inf(1))
+}
+
+// thin drops the rungs that are not used, and codes which those are. The encoder has marked the others in l.ranks.
+// Data that was on a lattice uses few of the low rungs, and its codes would otherwise jump.
+func (l *ladder) thin(coder *bitcoder.Coder) {
+	var models [4]bitcoder.Bit
+	var history uint32
+	kept := int32(1)
+	for rung, value := range l.values[1:] {
+		used := coder.Bit(&models[history&3], uint32(l.ranks[rung+1]&1))
+		l.ranks[rung+1], l.values[kept] = kept, value
+		history, kept = history<<1|used, kept+int32(used)
+	}
+	l.ranks[0], l.count = 0, int(kept)
 }

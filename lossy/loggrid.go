@@ -3,6 +3,7 @@ package lossy
 import (
 	"math"
 
+	"github.com/gridpress/gridpress/codecs/bitcoder"
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -60,27 +61,48 @@ func renderLogGrid(e *Encoder, s setting) bool {
 	if !e.buildLadder(s.step, 1) {
 		return false
 	}
-	var few [tile.Size]float32
-	if !e.fixed {
-		e.codes = element.Resize(e.codes, e.n)
-		e.findHoles(false)
+	if e.fixed {
+		var codes [tile.Size]float32
+		return e.renderEach(e.fills, func(y, x []float64, _ span) {
+			e.ladder.encode(codes[:], x)
+			e.ladder.decode(y, codes[:])
+		})
 	}
-	e.renderEach(e.fills, func(y, x []float64, at span) {
-		codes := few[:at.n]
-		if !e.fixed {
-			codes = e.codes[at.start:][:at.n]
-		}
-		e.ladder.encode(codes, x)
-		e.ladder.decode(y, codes)
-	})
-	if !e.fixed {
-		e.holes.fill(e.y, e.chunk.Type)
+	e.codes = element.Resize(e.codes, e.n)
+	for at := range e.spans() {
+		e.ladder.encode(e.codes[at.start:], e.without(e.fills, at))
 	}
+	e.findHoles(false)
+	e.ladder.store(e.y, e.chunk.Type, 0, e.codes, &e.source.y)
+	e.holes.fill(e.y, e.chunk.Type, e.codes)
 	return true
 }
 
+// zeroCode lies so far from other codes that the exact coder gives it a mask.
+var zeroCode = float32(math.Inf(1))
+
 func appendLogGrid(e *Encoder, dst []byte) []byte {
-	return block.Append(e.ladder.append(dst), codesArray(e.codes, e.chunk.Shape), e.options)
+	l := &e.ladder
+	l.ranks = element.Resize(l.ranks, l.count)
+	clear(l.ranks)
+	for _, code := range e.codes {
+		if code == code {
+			l.ranks[int(math.Abs(float64(code)))] = 1
+		}
+	}
+	dst = l.append(dst)
+	coder := bitcoder.NewEncoder(nil)
+	l.thin(&coder)
+	for i, code := range e.codes {
+		if code > 0 {
+			e.codes[i] = float32(l.ranks[int(code)])
+		} else if code < 0 {
+			e.codes[i] = -float32(l.ranks[int(-code)])
+		} else if code == 0 && e.limits.keepsZeros {
+			e.codes[i] = zeroCode
+		}
+	}
+	return block.Append(wire.AppendSection(dst, coder.Finish()), codesArray(e.codes, e.chunk.Shape), e.options)
 }
 
 func codesArray(codes []float32, shape []int) block.Array {
@@ -88,9 +110,13 @@ func codesArray(codes []float32, shape []int) block.Array {
 }
 
 func (d *decoder) logGrid(a block.Array, r *wire.Reader) error {
-	if d.ladder.read(r, a.Type); r.Err() != nil {
+	d.ladder.read(r, a.Type)
+	coder := bitcoder.NewDecoder(r.Section())
+	if r.Err() != nil {
 		return r.Err()
 	}
+	d.ladder.ranks = element.Resize(d.ladder.ranks, d.ladder.count)
+	d.ladder.thin(&coder)
 	d.codes = element.Resize(d.codes, product(a.Shape))
 	if err := block.Decode(codesArray(d.codes, a.Shape), r.Rest()); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/patches"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
@@ -45,13 +46,12 @@ func (e *Encoder) appendPayload(dst []byte, f *family) []byte {
 	dst = f.appendBase(e, dst)
 	dst = slices.Insert(dst, start, wire.AppendCount(nil, len(dst)-start)...)
 	dst = e.appendHoles(dst, f.method == methodLogGrid)
-	slices.Sort(e.patches)
-	next := 0
-	for _, index := range e.patches {
-		dst = append(wire.AppendCount(dst, index-next), e.bytes(e.y, span{start: index, n: 1})...)
-		next = index + 1
+	slices.SortFunc(e.patches, func(a, b patch) int { return a.index - b.index })
+	e.list.Reset()
+	for _, p := range e.patches {
+		wordsOf(e.chunk.Type).addPatch(&e.list, p.index, e.word(e.y, p.index), p.found)
 	}
-	return dst
+	return e.list.Append(dst)
 }
 
 // decoder keeps its buffers from one block to the next.
@@ -59,6 +59,7 @@ type decoder struct {
 	pyramid pyramid.Decoder
 	ladder  ladder
 	holes   holes
+	patches patches.List
 	codes   []float32
 	tile    [tile.Size]float64
 }
@@ -82,15 +83,11 @@ func Decode(a block.Array, payload []byte) error {
 	if method == methodLogGrid {
 		marks = d.codes
 	}
-	if err := d.readHoles(a, &r, marks); err != nil {
+	if err := d.holes.read(&r, a, marks != nil); err != nil {
 		return err
 	}
-	d.holes.fill(a.Data, a.Type)
-	for left, size := a.Data, a.Type.Size(); r.Len() > 0; {
-		left = left[size*r.Count(len(left)/size-1):]
-		left = left[copy(left, r.Bytes(size)):]
-	}
-	return r.Err()
+	d.holes.fill(a.Data, a.Type, marks)
+	return wordsOf(a.Type).applyPatches(&d.patches, a.Data, &r)
 }
 
 // readMethod reads a payload's method, and changes t to the type that its values stand for.

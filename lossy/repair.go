@@ -50,12 +50,18 @@ func (e *Encoder) repairAndCheck(s setting) bool {
 	return true
 }
 
+// patch is a point that keeps its original value in place of found.
+type patch struct {
+	index int
+	found uint64
+}
+
 // keep gives a point its original value, which the repair layer then stores.
 func (e *Encoder) keep(index int) {
-	if e.word(e.y, index) != e.word(e.chunk.Data, index) {
+	if found := e.word(e.y, index); found != e.word(e.chunk.Data, index) {
 		at := span{start: index, n: 1}
 		copy(e.bytes(e.y, at), e.bytes(e.chunk.Data, at))
-		e.patches = append(e.patches, index)
+		e.patches = append(e.patches, patch{index, found})
 	}
 }
 

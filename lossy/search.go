@@ -25,7 +25,7 @@ type family struct {
 }
 
 var families = []*family{
-	bitsFamily, gridFamily, logGridFamily, transformFamily, meanTransformFamily, logTransformFamily, constantFamily,
+	bitsFamily, gridFamily, latticeFamily, logGridFamily, transformFamily, meanTransformFamily, logTransformFamily, constantFamily,
 }
 
 // searchAll offers the best setting of each family that may be the smallest.
@@ -44,7 +44,9 @@ func (e *Encoder) searchAll() {
 	if !consider(logGridFamily) {
 		consider(bitsFamily)
 	}
-	consider(gridFamily)
+	if !consider(latticeFamily) {
+		consider(gridFamily)
+	}
 	consider(constantFamily)
 	if e.options.Level == block.Fast || e.options.Model != "" || e.options.Coder != "" {
 		return

@@ -128,13 +128,5 @@ func (s *source) decoded(data []byte, at span) []float64 {
 
 // word returns the bits of one value in data.
 func (s *source) word(data []byte, index int) uint64 {
-	switch s.chunk.Type.Size() {
-	case 1:
-		return uint64(data[index])
-	case 2:
-		return uint64(element.View[uint16](data)[index])
-	case 4:
-		return uint64(element.View[uint32](data)[index])
-	}
-	return element.View[uint64](data)[index]
+	return wordsOf(s.chunk.Type).at(data, index)
 }

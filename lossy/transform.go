@@ -20,8 +20,8 @@ var (
 		},
 	}
 	meanTransformFamily = &family{
-		name: "mean-transform", widest: widestTransform, appendBase: appendTransform, method: methodTransform,
-		render: func(e *Encoder, s setting) bool { return e.Require.guarded() && renderTransform(e, s, pyramid.Mean) },
+		name: "mean-transform", widest: widestMeanTransform, appendBase: appendTransform, method: methodTransform,
+		render: func(e *Encoder, s setting) bool { return renderTransform(e, s, pyramid.Mean) },
 	}
 )
 
@@ -48,6 +48,13 @@ func widestTransform(e *Encoder) float64 {
 	// The result is rounded to the type, by at most half its last place.
 	_, exponent := math.Frexp(e.field.magnitude())
 	return 2*tolerance - math.Ldexp(1, exponent-e.precision())
+}
+
+func widestMeanTransform(e *Encoder) float64 {
+	if !e.Require.guarded() {
+		return 0
+	}
+	return widestTransform(e)
 }
 
 func renderTransform(e *Encoder, s setting, goal pyramid.Goal) bool {
@@ -87,7 +94,7 @@ func (e *Encoder) transform(goal pyramid.Goal, convert func(dst []float32, x []f
 			convert(values[done:][:at.n], e.without(e.holes.blanks, at))
 		}
 	}, store)
-	e.holes.fill(e.y, e.chunk.Type)
+	e.holes.fill(e.y, e.chunk.Type, nil)
 }
 
 func storeScaled(data []byte, t element.Type, m scaling, buffer *[tile.Size]float64) pyramid.Rows {

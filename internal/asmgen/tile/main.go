@@ -33,7 +33,11 @@ type kernel struct{ index, count Register }
 func begin(name, parameters string) kernel {
 	TEXT(name, NOSPLIT, "func("+parameters+") int")
 	k := kernel{GP64(), Load(Param("src").Len(), GP64())}
-	ANDQ(NewDataAddr(Symbol{Name: "·vectorMask"}, 0), k.count)
+	active := GP64()
+	MOVBQZX(NewDataAddr(Symbol{Name: "github·com∕gridpress∕gridpress∕internal∕simd·Active"}, 0), active)
+	TESTQ(active, active)
+	CMOVQEQ(active, k.count)
+	ANDQ(I8(^3), k.count)
 	JZ(LabelRef("done"))
 	return k
 }

@@ -102,7 +102,7 @@ func (s split) features() (interpolation, misses int) {
 }
 
 // leastFitted is the fewest points in a band that has weights of its own.
-const leastFitted = 1024
+const leastFitted = 256
 
 // codeTables codes the tables that change with a band.
 func (c *climb) codeTables(next *tableMap) {
@@ -151,6 +151,7 @@ func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit 
 	st.residuals, st.activity, c.odd = room(st.residuals, points), room(st.activity, points), room(c.odd, points)
 	// Each band's sizes count twice those of the band before, so older ones fade without being touched.
 	st.gain = float32(uint64(1) << (len(c.splits) - k))
+	st.narrow = s.odd.Cols <= width
 	values, sizes, nextValues, nextSizes := &c.values[k%2], &c.sizes[k%2], &c.values[1-k%2], &c.sizes[1-k%2]
 	if k > 0 {
 		nextValues.reset(c.splits[k-1])

@@ -10,29 +10,6 @@ import (
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
-// Goal says which error the steps of the bands are set for.
-type Goal int
-
-const (
-	// Largest spends the whole tolerance in every band.
-	Largest Goal = iota
-	// Mean keeps coarse bands closer, because their errors spread to many points.
-	Mean
-)
-
-// quantizer returns the residual below which a band's are zero, and its step in stepUnit. depth is 0 for the finest.
-// A step under twice the tolerance moves the first value that is not zero towards where most such residuals lie.
-func (g Goal) quantizer(depth int) (tolerance float32, step int32) {
-	if g == Largest {
-		return 1, int32(max(192, 256-12*depth))
-	}
-	step = 180
-	for range min(depth, 8) {
-		step = step * 5 / 6
-	}
-	return float32(step) / 180, step
-}
-
 // Encoder keeps its buffers from one call to the next. The zero value is ready.
 type Encoder struct {
 	climb
@@ -61,7 +38,7 @@ type codedBand struct {
 // to. That is within 1, but for float32's rounding.
 func (e *Encoder) Quantize(shape Shape, goal Goal, load, emit Rows) {
 	e.reset(shape, bitcoder.NewEncoder(e.buffers[0][:0]))
-	root := e.descend(load)
+	root := e.descend(goal, load)
 	_, step := goal.quantizer(len(e.splits))
 	e.codeRoot(root, step)
 	vectors := shape.len()/width + len(e.splits) + 1
@@ -80,24 +57,34 @@ func (e *Encoder) Quantize(shape Shape, goal Goal, load, emit Rows) {
 }
 
 // descend parts the planes into bands, and returns the root.
-func (e *Encoder) descend(load Rows) []float32 {
+func (e *Encoder) descend(goal Goal, load Rows) []float32 {
 	e.bands = slices.Grow(e.bands[:0], len(e.splits))[:len(e.splits)]
 	for k, s := range e.splits {
 		e.bands[k], e.evens[k%2] = room(e.bands[k], s.odd.len()), room(e.evens[k%2], s.even.len())
-		rows := s.whole.Planes * s.whole.Rows
-		if k > 0 {
-			s.part(e.evens[k%2], e.bands[k], e.evens[1-k%2], rows)
-			continue
+		if k == 0 {
+			e.partFinest(load)
+		} else {
+			s.part(e.evens[k%2], e.bands[k], e.evens[1-k%2], s.whole.Planes*s.whole.Rows)
 		}
-		stripRows := min(rows, s.whole.stripRows())
-		e.merged = room(e.merged, stripRows*s.whole.Cols)
-		for first := 0; first < rows; first += stripRows {
-			n := min(stripRows, rows-first)
-			load(first*s.whole.Cols, e.merged[:n*s.whole.Cols])
-			s.part(e.evens[0][first*s.even.Cols:], e.bands[0][first*s.odd.Cols:], e.merged, n)
+		if goal == Mean {
+			tolerance, _ := goal.quantizer(k)
+			e.odd = room(e.odd, s.even.Rows*s.even.Cols)
+			s.smooth(e.evens[k%2], e.bands[k], e.odd, tolerance)
 		}
 	}
 	return e.evens[(len(e.splits)-1)%2]
+}
+
+func (e *Encoder) partFinest(load Rows) {
+	s := e.splits[0]
+	rows := s.whole.Planes * s.whole.Rows
+	stripRows := min(rows, s.whole.stripRows())
+	e.merged = room(e.merged, stripRows*s.whole.Cols)
+	for first := 0; first < rows; first += stripRows {
+		n := min(stripRows, rows-first)
+		load(first*s.whole.Cols, e.merged[:n*s.whole.Cols])
+		s.part(e.evens[0][first*s.even.Cols:], e.bands[0][first*s.odd.Cols:], e.merged, n)
+	}
 }
 
 // predict chooses and codes the weights of split k, and sets the targets.

@@ -7,9 +7,9 @@ const (
 	samplePart               = 16
 	leastSample, mostSamples = 1024, 4096
 	// sampleRun is the most neighbours in a row that are taken together.
-	sampleRun = 32
+	sampleRun = 16
 	// rounding is the variance that a fit allows for in decoded misses, in squared tolerances.
-	rounding = 0.3
+	rounding = 0.2
 )
 
 // fitter finds the weights for which a sum of features misses a target by the least in absolute terms.
@@ -56,7 +56,7 @@ func (e *Encoder) fitInterpolation(k int) weights {
 			filter(&job, &st)
 		}
 	})
-	return f.solve(e.interpolations[s.axis()], count, e.strip.tolerance, nil)
+	return e.improve(e.interpolations[s.axis()], count, nil)
 }
 
 func (e *Encoder) fitMisses(s split) weights {
@@ -76,13 +76,21 @@ func (e *Encoder) fitMisses(s split) weights {
 			offsets = offsets[size:]
 		}
 	})
-	return f.solve(e.missPredictions[s.axis()], count, e.strip.tolerance, earlierGroups)
+	return e.improve(e.missPredictions[s.axis()], count, earlierGroups)
+}
+
+// improve fits weights to the sample, starting from those of a coarser band.
+func (e *Encoder) improve(w weights, count int, noisy []int) weights {
+	for range max(1, min(3, e.Effort)) {
+		w = e.fitter.solve(w, count, e.strip.tolerance, noisy)
+	}
+	return w
 }
 
 // solve improves on w by reweighted least squares. Feature i will have the rounding of noisy[i] points when it is used.
 func (f *fitter) solve(w weights, count int, tolerance float32, noisy []int) weights {
 	features := f.features[:count]
-	f.reweigh(w, features, tolerance)
+	f.reweigh(w, features, 1.5*tolerance)
 	var system [len(w)][len(w) + 1]float64
 	for i, feature := range features {
 		for j, other := range features[:i+1] {

@@ -85,34 +85,40 @@ type strip struct {
 	step      float32
 	tolerance float32
 	gain      float32
+	narrow    bool // a miss is predicted from others in its vector
+}
+
+// predictMiss returns a stencil of earlierGroups around misses[at]. It may reach the point before.
+func (st *stencil) predictMiss(misses []float32, at int) float32 {
+	o, w := &st.offsets, &st.weights
+	sum := float32(misses[at+o[0]]*w[0]) + float32((misses[at+o[1]]+misses[at+o[2]])*w[1]) + float32(misses[at+o[3]]*w[2])
+	if st.groups > earlierInPlane {
+		around := misses[at+o[5]] + misses[at+o[6]] + misses[at+o[7]] + misses[at+o[8]]
+		sum = sum + float32(misses[at+o[4]]*w[3]) + float32(around*w[4]) + float32(misses[at+o[9]]*w[5])
+	}
+	return float32(sum+flush) - flush
 }
 
 func restorePortable(s *strip, st *stencil) {
-	for i := 0; i < s.n; i += width {
-		out, residuals := s.misses[s.at+i:][:width], s.residuals[i:][:width]
-		for lane, predicted := range st.sum(s.misses, s.at+i, earlierGroups) {
-			out[lane] = float32(float32(predicted+flush)-flush) + float32(residuals[lane]*s.step)
-		}
+	for i, residual := range s.residuals[:s.n] {
+		s.misses[s.at+i] = st.predictMiss(s.misses, s.at+i) + float32(residual*s.step)
 	}
 }
 
 // quantizePortable is restore for the encoder, which picks the residuals that come within tolerance of targets.
 func quantizePortable(s *strip, st *stencil, targets []float32) {
 	perStep := 1 / s.step
-	for i := 0; i < s.n; i += width {
-		for lane, predicted := range st.sum(s.misses, s.at+i, earlierGroups) {
-			predicted = float32(predicted+flush) - flush
-			target, tolerance, residual := targets[i+lane], s.tolerance, float32(0)
-			if target != target {
-				target, tolerance = 0, holeTolerance
-			}
-			if gap := target - predicted; abs(gap) > tolerance {
-				residual = max(-largestResidual, min(largestResidual, float32(math.RoundToEven(float64(gap*perStep)))))
-			}
-			s.residuals[i+lane] = residual
-			s.sizes[s.at+i+lane] = abs(residual) * s.gain
-			s.misses[s.at+i+lane] = predicted + float32(residual*s.step)
+	for i, target := range targets[:s.n] {
+		predicted, tolerance, residual := st.predictMiss(s.misses, s.at+i), s.tolerance, float32(0)
+		if target != target {
+			target, tolerance = 0, holeTolerance
 		}
+		if gap := target - predicted; abs(gap) > tolerance {
+			residual = max(-largestResidual, min(largestResidual, float32(math.RoundToEven(float64(gap*perStep)))))
+		}
+		s.residuals[i] = residual
+		s.sizes[s.at+i] = abs(residual) * s.gain
+		s.misses[s.at+i] = predicted + float32(residual*s.step)
 	}
 }
 

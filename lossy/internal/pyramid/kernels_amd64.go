@@ -2,11 +2,9 @@
 
 package pyramid
 
-import "golang.org/x/sys/cpu"
+import "github.com/gridpress/gridpress/internal/simd"
 
 //go:generate go run -C ../../../internal/asmgen ./pyramid -out ../../lossy/internal/pyramid/kernels_amd64.s
-
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
 
 // For each set of lanes as bits: where each of them finds its word, and how to move the others to the top in order.
 var spreadings, packings = func() (spread, pack [1 << width][width]uint8) {
@@ -25,7 +23,7 @@ var spreadings, packings = func() (spread, pack [1 << width][width]uint8) {
 }()
 
 func filter(f *filtering, st *stencil) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		filterAVX2(f, st)
 	} else {
 		filterPortable(f, st)
@@ -36,7 +34,7 @@ func filter(f *filtering, st *stencil) {
 func filterAVX2(f *filtering, st *stencil)
 
 func interleave(dst []float32, dstStride int, even []float32, evenStride int, odd []float32, oddStride, rows, pairs int) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		interleaveAVX2(dst, dstStride, even, evenStride, odd, oddStride, rows, pairs)
 	} else {
 		interleavePortable(dst, dstStride, even, evenStride, odd, oddStride, rows, pairs)
@@ -47,7 +45,7 @@ func interleave(dst []float32, dstStride int, even []float32, evenStride int, od
 func interleaveAVX2(dst []float32, dstStride int, even []float32, evenStride int, odd []float32, oddStride, rows, pairs int)
 
 func deinterleave(even []float32, evenStride int, odd []float32, oddStride int, src []float32, srcStride, rows, pairs int) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		deinterleaveAVX2(even, evenStride, odd, oddStride, src, srcStride, rows, pairs)
 	} else {
 		deinterleavePortable(even, evenStride, odd, oddStride, src, srcStride, rows, pairs)
@@ -58,7 +56,7 @@ func deinterleave(even []float32, evenStride int, odd []float32, oddStride int, 
 func deinterleaveAVX2(even []float32, evenStride int, odd []float32, oddStride int, src []float32, srcStride, rows, pairs int)
 
 func restore(s *strip, st *stencil) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 && !s.narrow {
 		restoreAVX2(s, st)
 	} else {
 		restorePortable(s, st)
@@ -69,7 +67,7 @@ func restore(s *strip, st *stencil) {
 func restoreAVX2(s *strip, st *stencil)
 
 func quantize(s *strip, st *stencil, targets []float32) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 && !s.narrow {
 		quantizeAVX2(s, st, targets)
 	} else {
 		quantizePortable(s, st, targets)
@@ -80,7 +78,7 @@ func quantize(s *strip, st *stencil, targets []float32) {
 func quantizeAVX2(s *strip, st *stencil, targets []float32)
 
 func dot(sums *[4 * width]float32, a, b, c []float32) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		dotAVX2(sums, a, b, c)
 	} else {
 		dotPortable(sums, a, b, c)
@@ -91,7 +89,7 @@ func dot(sums *[4 * width]float32, a, b, c []float32) {
 func dotAVX2(sums *[4 * width]float32, a, b, c []float32)
 
 func classify(s *strip, st *stencil, t *tokens) {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		classifyAVX2(s, st, t)
 	} else {
 		classifyPortable(s, st, t)
@@ -102,7 +100,7 @@ func classify(s *strip, st *stencil, t *tokens) {
 func classifyAVX2(s *strip, st *stencil, t *tokens)
 
 func encode(l *lanes, values []int32) int {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		return encodeAVX2(l, values)
 	}
 	return encodePortable(l, values)
@@ -112,7 +110,7 @@ func encode(l *lanes, values []int32) int {
 func encodeAVX2(l *lanes, values []int32) int
 
 func decode(s *strip, st *stencil, l *lanes, i int) int {
-	if useAVX2 {
+	if simd.Active >= simd.AVX2 {
 		return decodeAVX2(s, st, l, i)
 	}
 	return decodePortable(s, st, l, i)

@@ -67,16 +67,16 @@ func (w weights) interpolation(base float32) [7]float32 {
 	return out
 }
 
-// earlier returns a stencil over points of a band that come before a point, each at least a vector before it.
+// earlier returns a stencil over points of a band that come at least that far before a point.
 // Its rows run on into each other, and zeros precede it.
-func (s Shape) earlier(offsets [][3]int, inPlane, all int) (st stencil) {
+func (s Shape) earlier(offsets [][3]int, groups, nearest int) (st stencil) {
 	size := s.Rows * s.Cols
-	if st.groups = int32(all); s.Planes == 1 {
-		st.groups = int32(inPlane)
+	if st.groups = int32(groups); s.Planes == 1 {
+		st.groups = earlierInPlane
 	}
 	for i, o := range offsets {
-		if st.offsets[i] = o[0]*size + o[1]*s.Cols + o[2]; st.offsets[i] > -width {
-			st.offsets[i] = -size * ((width + size - 1) / size)
+		if st.offsets[i] = o[0]*size + o[1]*s.Cols + o[2]; st.offsets[i] > -nearest {
+			st.offsets[i] = -size * ((nearest + size - 1) / size)
 		}
 	}
 	return st
@@ -104,7 +104,7 @@ var (
 
 // missStencil predicts what interpolation misses at a point from what it missed at earlier ones.
 func (s Shape) missStencil(w weights) stencil {
-	st := s.earlier(missOffsets, earlierInPlane, len(earlierGroups))
+	st := s.earlier(missOffsets, len(earlierGroups), 1)
 	for i, n := range w {
 		st.weights[i] = float32(n) / weightUnit
 	}
@@ -113,10 +113,10 @@ func (s Shape) missStencil(w weights) stencil {
 
 // contextStencil sums the sizes of earlier residuals, which are stored times gain.
 func (s Shape) contextStencil(gain float32) stencil {
-	st := s.earlier(contextOffsets, earlierInPlane, len(contextGroups))
-	st.weights = [7]float32{6, 4, 2}
+	st := s.earlier(contextOffsets, len(contextGroups), width)
+	st.weights = [7]float32{3, 2, 1}
 	if s.Planes > 1 {
-		st.weights = [7]float32{3.5, 2.25, 1.125, 3.5, 1.5}
+		st.weights = [7]float32{1.75, 1.125, 0.5, 2.25, 0.875}
 	}
 	for i := range st.weights {
 		st.weights[i] /= gain
@@ -126,6 +126,6 @@ func (s Shape) contextStencil(gain float32) stencil {
 
 // activityStencil sums the sizes of the residuals at the even points around an odd one.
 func activityStencil(around stencil, gain float32) stencil {
-	around.weights, around.groups = [7]float32{7 / gain, 3.5 / gain}, activityGroups
+	around.weights, around.groups = [7]float32{2.5 / gain, 2 / gain}, activityGroups
 	return around
 }

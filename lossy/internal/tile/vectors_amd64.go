@@ -2,12 +2,9 @@
 
 package tile
 
-import "golang.org/x/sys/cpu"
+import _ "github.com/gridpress/gridpress/internal/simd" // the kernels read simd.Active
 
 //go:generate go run -C ../../../internal/asmgen ./tile -out ../../lossy/internal/tile/vectors_amd64.s
-
-// vectorMask rounds a length down to what the kernels do: whole vectors, or nothing without AVX2.
-var vectorMask = map[bool]int64{true: ^3}[cpu.X86.HasAVX2]
 
 // Each kernel does the first values of its last slice, and returns how many. Other slices are as long.
 

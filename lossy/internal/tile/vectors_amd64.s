@@ -5,14 +5,17 @@
 #include "textflag.h"
 
 // func widenVectors(dst []float64, src []float32) int
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·widenVectors(SB), NOSPLIT, $0-56
-	MOVQ src_len+32(FP), CX
-	ANDQ ·vectorMask+0(SB), CX
-	JZ   done
-	MOVQ dst_base+0(FP), DX
-	MOVQ src_base+24(FP), BX
-	XORQ AX, AX
+	MOVQ    src_len+32(FP), CX
+	MOVBQZX github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ   AX, AX
+	CMOVQEQ AX, CX
+	ANDQ    $-4, CX
+	JZ      done
+	MOVQ    dst_base+0(FP), DX
+	MOVQ    src_base+24(FP), BX
+	XORQ    AX, AX
 
 loop:
 	VCVTPS2PD (BX)(AX*4), Y0
@@ -27,10 +30,13 @@ done:
 	RET
 
 // func narrowVectors(dst []float32, src []float64, m *[4]float64) int
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·narrowVectors(SB), NOSPLIT, $0-64
 	MOVQ         src_len+32(FP), CX
-	ANDQ         ·vectorMask+0(SB), CX
+	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ        AX, AX
+	CMOVQEQ      AX, CX
+	ANDQ         $-4, CX
 	JZ           done
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -58,10 +64,13 @@ done:
 	RET
 
 // func roundVectors(dst []float64, src []float64, origin float64, step float64) int
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·roundVectors(SB), NOSPLIT, $0-72
 	MOVQ         src_len+32(FP), CX
-	ANDQ         ·vectorMask+0(SB), CX
+	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ        AX, AX
+	CMOVQEQ      AX, CX
+	ANDQ         $-4, CX
 	JZ           done
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -87,10 +96,13 @@ done:
 	RET
 
 // func blankVectors(src []float64, value float64) int
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·blankVectors(SB), NOSPLIT, $0-40
 	MOVQ         src_len+8(FP), CX
-	ANDQ         ·vectorMask+0(SB), CX
+	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ        AX, AX
+	CMOVQEQ      AX, CX
+	ANDQ         $-4, CX
 	JZ           done
 	MOVQ         src_base+0(FP), DX
 	VBROADCASTSD value+24(FP), Y0
@@ -110,10 +122,13 @@ done:
 	RET
 
 // func measureVectors(sums *[32]float64, src []float64, zero float64, pivot float64) int
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV
 TEXT ·measureVectors(SB), NOSPLIT, $0-56
 	MOVQ         src_len+16(FP), CX
-	ANDQ         ·vectorMask+0(SB), CX
+	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ        AX, AX
+	CMOVQEQ      AX, CX
+	ANDQ         $-4, CX
 	JZ           done
 	MOVQ         src_base+8(FP), DX
 	VBROADCASTSD zero+32(FP), Y0
@@ -181,10 +196,13 @@ done:
 	RET
 
 // func compareVectors(sums *[32]float64, x []float64, src []float64, zero float64) int
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV
 TEXT ·compareVectors(SB), NOSPLIT, $0-72
 	MOVQ         src_len+40(FP), CX
-	ANDQ         ·vectorMask+0(SB), CX
+	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ        AX, AX
+	CMOVQEQ      AX, CX
+	ANDQ         $-4, CX
 	JZ           done
 	MOVQ         x_base+8(FP), DX
 	MOVQ         src_base+32(FP), BX
