@@ -1,24 +1,24 @@
 package n320
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/internal/exact"
 )
 
 const (
-	patchCols    = 96      // the columns that the ripples are measured on
+	patchCols    = 192     // the columns that the ripples are measured on
 	patchPoints  = 1 << 17 // and about how many points, on all planes
 	stripCols    = 36      // the columns that a window is tested on
-	topsTried    = 12
+	topsTried    = 32
 	windowsTried = 24
 	leftsTried   = 4
 	// leastSalience is how many standard deviations above chance the ripples must stand for any window to be tested.
-	leastSalience = 10
+	leastSalience = 8
 	// A misfit is a mean square in steps, for each degree of freedom. Rounding alone leaves 1/12.
 	usefulMisfit = 1.5
 	// leastChance is the misfit of a wrong window below which the field is so smooth that plain prediction does better.
@@ -213,40 +213,58 @@ type scored struct {
 	score int64
 }
 
-func bestOf(all []scored, n int) []scored {
-	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	return all[:min(n, len(all))]
+// ranking holds the best windows so far, best first, up to its capacity.
+type ranking []scored
+
+func (r *ranking) offer(w window, score int64) {
+	at := len(*r)
+	for at > 0 && (*r)[at-1].score < score {
+		at--
+	}
+	if at < cap(*r) {
+		*r = slices.Insert((*r)[:min(len(*r), cap(*r)-1)], at, scored{w, score})
+	}
 }
 
 // windows returns those that best explain the ripples, best first.
 func (r *ripples) windows(f *field.Field) (windows []window) {
 	along := make([]wave, len(bandsToEquator))
-	var tops, all []scored
+	tops, all := make(ranking, 0, topsTried), make(ranking, 0, windowsTried)
 	for i := range 2 * targetRows {
 		if w := (window{top: i / 2, southUp: i%2 == 1, rows: f.Rows, cols: f.Cols}); w.fits() {
 			score := r.match(w, along)
 			for _, sum := range along {
 				score += int64(math.Sqrt(float64(sum.re*sum.re + sum.im*sum.im)))
 			}
-			tops = append(tops, scored{w, score})
+			if float64(score) > mul(leastSalience, r.noise) {
+				tops.offer(w, score)
+			}
 		}
 	}
 	unit := waves()
-	for _, top := range bestOf(tops, topsTried) {
+	for _, top := range tops {
 		across := r.match(top.window, along)
-		lefts := make([]scored, targetCols)
-		for left := range lefts {
-			lefts[left], lefts[left].left, lefts[left].score = top, left, across
-		}
+		scores, common := slices.Repeat([]int64{across}, targetCols), uint64(2*targetCols)
 		for b, sum := range along {
-			for left := 0; left < targetCols && sum != (wave{}); left++ {
-				u := unit[left*bandsToEquator[b][0]%targetCols]
-				lefts[left].score += (sum.re*u.re - sum.im*u.im) / waveUnit
+			if n := bandsToEquator[b][0]; sum != (wave{}) {
+				common = ints.GCD(common, uint64(n))
+				for left := range scores {
+					u := unit[left*n%targetCols]
+					scores[left] += (sum.re*u.re - sum.im*u.im) / waveUnit
+				}
 			}
 		}
-		all = append(all, bestOf(lefts, leftsTried)...)
+		lefts := make(ranking, 0, leftsTried)
+		// The triangles repeat once every row has moved on by an even number of sources.
+		for left, score := range scores[:min(2*targetCols/common, targetCols)] {
+			top.left = left
+			lefts.offer(top.window, score)
+		}
+		for _, w := range lefts {
+			all.offer(w.window, w.score)
+		}
 	}
-	for _, w := range bestOf(all, windowsTried) {
+	for _, w := range all {
 		if float64(w.score) > mul(leastSalience, r.noise) {
 			windows = append(windows, w.window)
 		}

@@ -36,7 +36,8 @@ func Append(dst []byte, f *field.Field) ([]byte, bool) {
 // Pays reports whether Append, having taken size bytes for f, has surely beaten package mixing. It saves a share of all
 // bits, and loses some tenths of a bit a value to rounding and to the sources around the edges.
 func Pays(f *field.Field, size int) bool {
-	return min(f.Rows, f.Cols) >= 2*leastSide && size*8 >= 3*f.Len()
+	side, bits := min(f.Rows, f.Cols), 8*size/f.Len()
+	return side >= 32 && bits >= 6 || side >= 256 && bits >= 3
 }
 
 // suits reports whether f has a shape that can be coded, and the same holes on every plane.
