@@ -58,15 +58,16 @@ func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, optio
 	e.best.setting, e.best.payload = setting{}, e.best.payload[:0]
 	lossy := e.begin(v, c)
 	if plan != "" {
-		err = e.follow(plan, lossy)
-	} else if lossy {
-		e.searchAll()
+		if err := e.follow(plan, lossy); err != nil {
+			return dst, nil, "", err
+		}
 	}
-	if err != nil {
-		return dst, nil, "", err
-	}
-	if plan == "" || e.best.setting.family == nil {
-		out = block.Append(dst, block.Array{Type: c.Type, Shape: c.Shape, Data: c.Data}, options)
+	if e.best.setting.family == nil {
+		// Only coding every bit shows for sure whether that is smaller.
+		out = block.Append(dst, e.array(c.Data), options)
+		if lossy && plan == "" {
+			e.searchAll(out[len(dst):])
+		}
 		if e.best.setting.family == nil || len(out)-len(dst) <= len(e.best.payload) {
 			return out, c.Data, setting{}.plan(), nil
 		}

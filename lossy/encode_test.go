@@ -86,7 +86,9 @@ func randomRequirement(random *rand.Rand, c Chunk) string {
 	values := append(slices.DeleteFunc(numbers(c.Type, c.Data), func(x float64) bool { return !finite(x) }), 1)
 	slices.Sort(values)
 	spread := min(1e300, values[len(values)*7/8]/2-values[len(values)/8]/2+1e-45)
-	share := func() float64 { return math.Pow(10, []float64{-1, -2, -2, -3, -5, -9, -18, 1}[random.IntN(8)]+random.Float64()-0.5) }
+	share := func() float64 {
+		return math.Pow(10, []float64{-1, -2, -2, -3, -5, -9, -18, 1}[random.IntN(8)]+random.Float64()-0.5)
+	}
 	value := func() float64 { return values[random.IntN(len(values))] }
 	bound := func() string {
 		low, high := value(), value()

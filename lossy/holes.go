@@ -9,6 +9,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/mask"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
 // mostHoleValues is how many different values holes may have. Points with yet others go to the repair layer.
@@ -16,10 +17,11 @@ const mostHoleValues = 8
 
 // holes are the points that a family passes over: for each value that they keep, its bits and where it stands.
 type holes struct {
-	words  []uint64
-	runs   [mostHoleValues]mask.Runs
-	marked mask.Runs
-	coder  mask.Coder
+	words         []uint64
+	runs          [mostHoleValues]mask.Runs
+	marked        mask.Runs
+	union, bitmap mask.Bitmap
+	coder         mask.Coder
 
 	// For the encoder.
 	known, zeros bool
@@ -34,7 +36,7 @@ func (e *Encoder) findHoles(zeros bool) {
 		return
 	}
 	h.known, h.zeros, h.words, h.blanks = true, zeros, h.words[:0], append(h.blanks[:0], e.fills...)
-	left, infinite := e.n-e.field.Count, false
+	left := e.n - e.field.Count
 	if zeros {
 		h.blanks, left = append(h.blanks, e.Zero), e.n-e.field.Nonzero
 	}
@@ -52,13 +54,29 @@ func (e *Encoder) findHoles(zeros bool) {
 				for run := range slices.Chunk(*runs, 2) {
 					left -= int(run[1] - run[0])
 				}
-				infinite = infinite || !math.IsNaN(x)
+				// Padding or an infinity may have been found, whose value is a hole wherever it stands.
+				var value [1]float64
+				if tile.Widen(value[:], e.bytes(e.chunk.Data, span{start: at.start + i, n: 1}), e.chunk.Type); !math.IsNaN(value[0]) {
+					h.blanks = append(h.blanks, value[0])
+				}
 			}
 		}
 	}
-	if infinite {
-		h.blanks = append(h.blanks, math.Inf(-1), math.Inf(1))
+}
+
+// all returns a bitmap of the holes among n points, or nil where there are none.
+func (h *holes) all(n int) []uint64 {
+	if len(h.words) == 0 {
+		return nil
 	}
+	h.union = h.runs[0].Bitmap(h.union, n)
+	for _, runs := range h.runs[1:len(h.words)] {
+		h.bitmap = runs.Bitmap(h.bitmap, n)
+		for i, bits := range h.bitmap {
+			h.union[i] |= bits
+		}
+	}
+	return h.union
 }
 
 // fill gives the holes in data their values. Codes that are not nil mark them all, in place of the first one's mask.

@@ -105,7 +105,7 @@ const (
 func (e *Encoder) sample() []float64 {
 	values := e.source.y[:min(samples, e.n)]
 	for i := range values {
-		values[i] = e.original(span{start: int(uint64(uint32(i)*0x9e3779b9) * uint64(e.n) >> 32), n: 1})[0]
+		values[i] = e.original(span{start: spreadIndex(i, e.n), n: 1})[0]
 	}
 	return values
 }

@@ -76,15 +76,15 @@ func Decode(a block.Array, payload []byte) error {
 	d := idleDecoders.Get().(*decoder)
 	defer idleDecoders.Put(d)
 	base := wire.NewReader(r.Section())
+	if err := d.holes.read(&r, a, method == methodLogGrid); err != nil {
+		return err
+	}
 	if err := methods[method-block.FirstLossyMethod].decode(d, a, &base); err != nil {
 		return err
 	}
 	var marks []float32
 	if method == methodLogGrid {
 		marks = d.codes
-	}
-	if err := d.holes.read(&r, a, marks != nil); err != nil {
-		return err
 	}
 	d.holes.fill(a.Data, a.Type, marks)
 	return wordsOf(a.Type).applyPatches(&d.patches, a.Data, &r)

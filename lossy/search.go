@@ -28,33 +28,44 @@ var families = []*family{
 	bitsFamily, gridFamily, latticeFamily, logGridFamily, transformFamily, meanTransformFamily, logTransformFamily, constantFamily,
 }
 
-// searchAll offers the best setting of each family that may be the smallest.
-func (e *Encoder) searchAll() {
-	consider := func(f *family) bool {
-		s, found := e.search(f)
-		if found {
-			e.offer(s)
-		}
-		return found
-	}
+// searchAll offers the best setting of each family that may be the smallest. exact is the block's lossless payload.
+func (e *Encoder) searchAll(exact []byte) {
 	if _, asked := e.Require.KeepBits(); asked {
-		consider(bitsFamily)
+		e.considerFirst(bitsFamily)
 		return
 	}
-	if !consider(logGridFamily) {
-		consider(bitsFamily)
+	e.considerFirst(constantFamily)
+	t, transformed := e.texture(), false
+	// Where an option names a model or a coder, the exact coder must run.
+	if o := e.options; o.Level != block.Fast && o.Model == "" && o.Coder == "" && (t.bits < rough || o.Level == block.Max && t.bits < 2*rough) {
+		transformed = e.considerFirst(logTransformFamily)
+		transformed = e.considerFirst(transformFamily, meanTransformFamily) || transformed
 	}
-	if !consider(latticeFamily) {
-		consider(gridFamily)
-	}
-	consider(constantFamily)
-	if e.options.Level == block.Fast || e.options.Model != "" || e.options.Coder != "" {
+	if transformed && e.options.Level != block.Max && t.flat < flat && !e.gridMayWin(t, exact) {
 		return
 	}
-	consider(logTransformFamily)
-	if !consider(transformFamily) {
-		consider(meanTransformFamily)
+	e.considerFirst(logGridFamily, bitsFamily)
+	e.considerFirst(latticeFamily, gridFamily)
+}
+
+// gridMayWin reports whether a block has something that only the exact coder turns to use.
+func (e *Encoder) gridMayWin(t texture, exact []byte) bool {
+	if t.bits > smooth && (t.flat > flat/4 || e.field.Count < e.n || widestLattice(e) > 0) || len(exact) < 3*len(e.best.payload)/2 {
+		return true
 	}
+	description, err := block.Describe(e.storedType, e.chunk.Shape, exact)
+	return err != nil || description.RepeatedPlanes > e.shape().Planes/8
+}
+
+// considerFirst offers the first of those families that passes, and reports whether one did.
+func (e *Encoder) considerFirst(candidates ...*family) bool {
+	for _, f := range candidates {
+		if s, found := e.search(f); found {
+			e.offer(s)
+			return true
+		}
+	}
+	return false
 }
 
 // verdict is how a trial went.

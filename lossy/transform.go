@@ -88,7 +88,7 @@ func (e *Encoder) transform(goal pyramid.Goal, convert func(dst []float32, x []f
 	if e.pyramid.Effort = 1; e.options.Level == block.Max {
 		e.pyramid.Effort = maxEffort
 	}
-	e.pyramid.Quantize(e.shape(), goal, func(first int, values []float32) {
+	e.pyramid.Quantize(e.shape(), e.holes.all(e.n), goal, func(first int, values []float32) {
 		for done := 0; done < len(values); done += tile.Size {
 			at := span{start: first + done, n: min(tile.Size, len(values)-done)}
 			convert(values[done:][:at.n], e.without(e.holes.blanks, at))
@@ -125,5 +125,5 @@ func (d *decoder) decodePyramid(a block.Array, r *wire.Reader, store pyramid.Row
 	if r.Err() != nil {
 		return r.Err()
 	}
-	return d.pyramid.Decode(shapeOf(a.Shape), r.Rest(), store)
+	return d.pyramid.Decode(shapeOf(a.Shape), d.holes.all(product(a.Shape)), r.Rest(), store)
 }

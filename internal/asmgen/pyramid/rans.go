@@ -20,6 +20,7 @@ const (
 func contextsAt(st structure, sizes, activity, index Register) VecVirtual {
 	level, twice := stencilSum(st, sizes, index, []int{1, 2, 5, 1, 4}, 3), YMM()
 	VADDPS(element(activity, index), level, level)
+	VMAXPS(number(0), level, level)
 	VADDPS(number(1), level, level)
 	VPSUBD(number(1), level, level)
 	VPADDD(level, level, twice)

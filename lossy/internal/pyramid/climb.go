@@ -2,6 +2,7 @@ package pyramid
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/bitcoder"
 )
@@ -12,7 +13,8 @@ const stepUnit = 128
 // climb is what the encoder and the decoder share: the way from the root back to the whole planes.
 type climb struct {
 	splits          []split
-	values, sizes   [2]grid // at the even points of a split, by its index modulo 2
+	holes           []uint64 // nil, or a bit for each point
+	values, sizes   [2]grid  // at the even points of a split, by its index modulo 2
 	strip           strip
 	odd, merged     []float32
 	side            bitcoder.Coder // steps, weights, tables and the root
@@ -33,9 +35,9 @@ type models struct {
 // Rows receives or supplies consecutive rows of the planes, starting at a point.
 type Rows func(first int, values []float32)
 
-func (c *climb) reset(shape Shape, side bitcoder.Coder) {
+func (c *climb) reset(shape Shape, holes []uint64, side bitcoder.Coder) {
 	c.splits, c.side, c.models, c.step = appendSplits(c.splits[:0], shape), side, models{}, 0
-	c.interpolations, c.missPredictions = [2]weights{cubic, cubic}, [2]weights{}
+	c.holes, c.interpolations, c.missPredictions = holes, [2]weights{cubic, cubic}, [2]weights{}
 	for context := range c.tables {
 		c.tables[context] = firstTable(context)
 	}
@@ -139,6 +141,30 @@ func (s Shape) eachPlane(first, n int, visit func(plane, row, rows, offset int))
 	}
 }
 
+// silence is an activity that no neighbours make up for, so that a point's context is 0.
+const silence = -0x1p100
+
+// silenceHoles gives the holes in rows of a band the context of the quietest points. Their residuals are nearly all zero.
+func (c *climb) silenceHoles(activity []float32, s split, plane, row, rows int) {
+	full := c.splits[0].whole
+	first := s.colPitch / 2
+	if s.byRows {
+		first = s.rowPitch / 2 * full.Cols
+	}
+	for r := range rows {
+		point := first + (plane*full.Rows+(row+r)*s.rowPitch)*full.Cols
+		line := activity[r*s.odd.Cols:][:s.odd.Cols]
+		for col := 0; col < len(line); col, point = col+1, point+s.colPitch {
+			if word := c.holes[point>>6]; word>>(point&63)&1 != 0 {
+				line[col] = silence
+			} else if word == 0 && s.colPitch <= 16 {
+				skipped := (63 - point&63) >> bits.TrailingZeros(uint(s.colPitch))
+				col, point = col+skipped, point+skipped*s.colPitch
+			}
+		}
+	}
+}
+
 // band rebuilds split k from its even points. code must set the residuals, sizes and misses of each strip.
 // The finest split goes to emit.
 func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit Rows) {
@@ -168,6 +194,9 @@ func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit 
 		s.odd.eachPlane(first, n, func(plane, row, rows, offset int) {
 			activity := activityStencil(s.around(sizes, plane), st.gain)
 			filter(&filtering{st.activity[offset:], nil, sizes.data, sizes.at(plane, row), 0, sizes.stride, rows, s.odd.Cols}, &activity)
+			if c.holes != nil {
+				c.silenceHoles(st.activity[offset:], s, plane, row, rows)
+			}
 		})
 		clear(st.activity[n*s.odd.Cols : st.n])
 		code(st, &misses, &context)

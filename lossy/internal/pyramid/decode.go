@@ -13,10 +13,10 @@ type Decoder struct {
 	runs, escapes bitcoder.Coder
 }
 
-// Decode passes to emit the planes that src holds. They have two columns or more.
-func (d *Decoder) Decode(shape Shape, src []byte, emit Rows) error {
+// Decode passes to emit the planes that src holds. They have two columns or more, and the holes that the encoder had.
+func (d *Decoder) Decode(shape Shape, holes []uint64, src []byte, emit Rows) error {
 	r := wire.NewReader(src)
-	d.reset(shape, bitcoder.NewDecoder(r.Section()))
+	d.reset(shape, holes, bitcoder.NewDecoder(r.Section()))
 	d.runs, d.escapes = bitcoder.NewDecoder(r.Section()), bitcoder.NewDecoder(r.Section())
 	l := &d.lanes
 	l.turn, l.turns, l.next = 0, width<<r.Count(mostGroups/2), 0

@@ -34,10 +34,10 @@ type codedBand struct {
 	tables tableMap
 }
 
-// Quantize takes planes of two columns or more from load, with NaN at holes, and passes to emit what they will decode
-// to. That is within 1, but for float32's rounding.
-func (e *Encoder) Quantize(shape Shape, goal Goal, load, emit Rows) {
-	e.reset(shape, bitcoder.NewEncoder(e.buffers[0][:0]))
+// Quantize takes planes of two columns or more from load, and passes to emit what they will decode to.
+// That is within 1, but for float32's rounding. Points that are NaN do not matter. holes is nil, or a bitmap of them.
+func (e *Encoder) Quantize(shape Shape, holes []uint64, goal Goal, load, emit Rows) {
+	e.reset(shape, holes, bitcoder.NewEncoder(e.buffers[0][:0]))
 	root := e.descend(goal, load)
 	_, step := goal.quantizer(len(e.splits))
 	e.codeRoot(root, step)

@@ -23,18 +23,23 @@ func (s Shape) stripRows() int { return width * max(1, stripPoints/width/s.Cols)
 type split struct {
 	byRows           bool
 	whole, even, odd Shape
+	// The points of the band lie that many rows and columns apart in the planes.
+	rowPitch, colPitch int
 }
 
 // appendSplits appends those of a shape, finest first.
 func appendSplits(splits []split, shape Shape) []split {
+	rowPitch, colPitch := 1, 1
 	for byRows := false; shape.Rows > 1 || shape.Cols > 1; byRows = !byRows {
-		s := split{byRows, shape, shape, shape}
+		s := split{byRows: byRows, whole: shape, even: shape, odd: shape}
 		if byRows {
+			rowPitch *= 2
 			s.even.Rows, s.odd.Rows = (shape.Rows+1)/2, shape.Rows/2
 		} else {
+			colPitch *= 2
 			s.even.Cols, s.odd.Cols = (shape.Cols+1)/2, shape.Cols/2
 		}
-		if s.odd.len() > 0 {
+		if s.rowPitch, s.colPitch = rowPitch, colPitch; s.odd.len() > 0 {
 			splits, shape = append(splits, s), s.even
 		}
 	}

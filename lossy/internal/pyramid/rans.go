@@ -31,7 +31,7 @@ type lanes struct {
 func (s *strip) contextsAt(st *stencil, i int) (vector [width]uint32, quiet bool) {
 	var union uint32
 	for lane, sum := range st.sum(s.sizes, s.at+i, contextGroups) {
-		level := math.Float32bits(float32(sum+s.activity[i+lane])+1) - math.Float32bits(1)
+		level := math.Float32bits(max(0, sum+s.activity[i+lane])+1) - math.Float32bits(1)
 		vector[lane] = min(level*3>>23, quietContext-1)
 		union |= vector[lane]
 	}
