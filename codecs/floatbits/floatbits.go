@@ -9,7 +9,6 @@ package floatbits
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -61,17 +60,17 @@ func (s *Scheme) expand(words, widths []uint32) {
 	if n > 0 {
 		expandVector(words[:n], widths[:n], s)
 	}
-	for i := n; i < len(words); i++ {
-		integer := int32(words[i]) + s.First
-		high := uint32(integer^integer>>31) << s.Shift & math.MaxInt32
-		below := s.Mantissa + 1 - min(uint32(bits.Len32(high)), s.Mantissa+1)
-		if s.Linear == 1 {
-			below = 0
-		}
-		magnitude, width := high<<below+(s.Linear-1-below)<<s.Mantissa, s.Shift+below
-		if width > s.Mantissa {
+	words, widths = words[n:], widths[n:][:len(words)-n]
+	first, shift, mantissa, zeros, lastLinear := s.First, s.Shift&31, s.Mantissa&31, s.Zeros, s.Linear-1
+	mostBelow := (mantissa + 1) * min(lastLinear, 1)
+	for i, word := range words {
+		integer := int32(word) + first
+		high := uint32(integer^integer>>31) << shift & math.MaxInt32
+		below := min(mantissa+127-math.Float32bits(float32(int32(min(high, 1<<mantissa))))>>23, mostBelow)
+		magnitude, width := high<<(below&31)+(lastLinear-below)<<mantissa, shift+below
+		if width > mantissa {
 			magnitude, width = 0, 31
 		}
-		words[i], widths[i] = magnitude|uint32(integer)&(1<<31), (width-s.Zeros)&(1<<varbits.WidthBits-1)
+		words[i], widths[i] = magnitude|uint32(integer)&(1<<31), (width-zeros)&(1<<varbits.WidthBits-1)
 	}
 }

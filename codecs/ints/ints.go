@@ -153,8 +153,9 @@ func replace(values, with []uint32, holes []byte, vector bool) {
 	if n > 0 {
 		fillHolesVector(values[:n], with[:n], holes[:n])
 	}
-	for i := n; i < len(values); i++ {
-		if holes[i] != 0 {
+	values, with = values[n:], with[n:][:len(values)-n]
+	for i, hole := range holes[n:][:len(values)] {
+		if hole != 0 {
 			values[i] = with[i]
 		}
 	}

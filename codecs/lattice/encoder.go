@@ -114,7 +114,18 @@ func (e *Encoder[F, W]) Quantise(integers []int32, values []F, holes []byte, pla
 			return true
 		}
 	}
-	return isOne && e.quantiseAll(plane, one)
+	return isOne && e.quantiseAll(plane, one) && (plane >= smallSample || e.areCoarse())
+}
+
+// areCoarse reports whether most planes' lattices are more than the last place of their values.
+func (e *Encoder[F, W]) areCoarse() bool {
+	fine := 0
+	for i := range e.lattices {
+		if l := &e.lattices[i]; l.Unit() <= 2*e.ulp(max(math.Abs(l.Value(e.bounds[i][0]-l.First)), math.Abs(l.Value(e.bounds[i][1]-l.First)))) {
+			fine++
+		}
+	}
+	return fine < len(e.lattices)/4+1
 }
 
 // planesAreCoarser reports whether lattices of their own would save planes more bits than they cost.
@@ -139,7 +150,7 @@ func (e *Encoder[F, W]) quantiseAll(segment int, first guess) bool {
 	for start := 0; start < len(e.values); start += segment {
 		if before, found := g.Lattice, true; segment < len(e.values) {
 			if g, found = e.fitRange(start, start+segment, &before, true); !found {
-				if g, lacking = e.lastPlace(), lacking+segment; lacking > len(e.values)/2 {
+				if g, lacking = e.lastPlace(), lacking+segment; lacking > len(e.values)/4 {
 					return false
 				}
 			}

@@ -80,8 +80,9 @@ func rebuild[F Float](out []F, integers []int32, l *Lattice) {
 	} else if n > 0 {
 		rebuildVector8(data, integers[:n], l)
 	}
-	for i := n; i < len(out); i++ {
-		out[i] = F(l.Value(integers[i]))
+	local, out := *l, out[n:]
+	for i, k := range integers[n:][:len(out)] {
+		out[i] = F(local.Value(k))
 	}
 }
 

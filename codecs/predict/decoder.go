@@ -11,8 +11,11 @@ import (
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-// maxBand is the most rows that decode at once.
-const maxBand = 2 * simd.Lanes
+// How many rows decode at once. Below minBand, one row at a time is quicker.
+const (
+	minBand = 4
+	maxBand = 2 * simd.Lanes
+)
 
 const (
 	runUp     = 2 // the kernel starts this many cells before a row, to fill its history
@@ -33,6 +36,7 @@ type Source interface {
 type Decoder struct {
 	grid
 	weights weights
+	wide    []int64 // the ring of gradients, when decoding by rows
 	lanes   laneWeights
 	spans   []span // those of the band; a span from row 0 starts with the row of holes
 	sums    []uint32
@@ -56,41 +60,42 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 	if err := coder.Reset(r, d.cells(), d.flags); err != nil {
 		return err
 	}
-	height, vector := d.bandHeight()
-	room := height
-	if vector {
-		room = maxBand + 1
+	d.weights = lorenzoWeights
+	height := d.bandHeight()
+	if height < minBand {
+		d.decodeRows(coder)
+		return coder.Finish()
 	}
-	d.room = element.Resize(d.room, (1+room)*d.stride+3*slack)
+	d.gradients = newRing(&d.grid, d.gradients)
+	d.room = element.Resize(d.room, (maxBand+2)*d.stride+3*slack)
 	d.band, d.sums = d.room[slack:], element.Resize(d.sums, tile+slack)
 	clear(d.band[:d.stride])
-	d.weights = lorenzoWeights
 	for first, total := 0, f.Planes*d.planeRows; first < total; first += height {
-		rows := min(height, total-first)
-		d.prepareBand(coder, first, rows)
-		if vector {
-			d.finishBand(rows)
-		} else {
-			d.finishRow(d.spans[0])
-		}
+		d.prepareBand(coder, first, min(height, total-first))
+		d.finishBand(min(height, total-first))
 	}
 	return coder.Finish()
 }
 
-// bandHeight returns how many rows decode at once, and whether the kernel does it.
-func (d *Decoder) bandHeight() (rows int, vector bool) {
-	rows = min(maxBand, d.Planes*d.planeRows)
-	if simd.Active == simd.AVX2 {
-		rows = min(rows, maxBand/2)
-	}
+// bandHeight returns how many rows the kernels can decode at once.
+func (d *Decoder) bandHeight() int {
+	rows := min(d.Planes*d.planeRows, [...]int{simd.Portable: 0, simd.AVX2: maxBand / 2, simd.AVX512: maxBand}[simd.Active])
 	// The far taps reach one row down, and that row must be in an earlier band.
 	if d.lags != [2]int{} {
-		rows = min(rows, d.Rows)
+		return min(rows, d.Rows)
 	}
-	if simd.Active == simd.Portable || rows < 4 {
-		return 1, false
+	return rows
+}
+
+// readWeights brings the taps up to date for a row, which counts from 1.
+func (d *Decoder) readWeights(plane, row int) {
+	fresh := d.startsGroup(plane, row)
+	if fresh {
+		d.weights.read(&d.side, d.weightCount())
 	}
-	return rows, true
+	if fresh || row == 1 {
+		d.setTaps(plane, &d.weights)
+	}
 }
 
 // onlyHalves is what the filter gives without taps.
@@ -104,13 +109,7 @@ func (d *Decoder) prepareBand(coder Source, first, rows int) {
 		var far []tap
 		if s.row > 0 {
 			s.rows = min(d.rowsLeft(s.row), rows-lane)
-			fresh := d.startsGroup(s.plane, s.row)
-			if fresh {
-				d.weights.read(&d.side, d.weightCount())
-			}
-			if fresh || s.row == 1 {
-				d.setTaps(s.plane, &d.weights)
-			}
+			d.readWeights(s.plane, s.row)
 			far = d.reaching()[len(nearTaps):]
 			for i := lane; i < lane+s.rows; i++ {
 				for k := range nearTaps {
@@ -126,52 +125,15 @@ func (d *Decoder) prepareBand(coder Source, first, rows int) {
 				sums = d.sums
 				d.filter(sums, n, d.gradientAt(s.plane, s.row)+done, far)
 			}
-			prepare(cells[done:][:n], sums, coder.Next(n), flags[done:])
+			whole := simd.RoundUp(n)
+			prepareVector(cells[done:][:whole], sums[:whole], coder.Next(n)[:whole], flags[done:][:whole])
 		}
 		d.spans = append(d.spans, s)
 		lane += s.rows
 	}
 }
 
-// prepare sets each cell to its sum, its residual and its flags. All have slack.
-func prepare(cells, sums, residuals []uint32, flags []byte) {
-	if n := simd.Whole(simd.RoundUp(len(cells))); n > 0 {
-		prepareVector(cells[:n], sums[:n], residuals[:n], flags[:n])
-		return
-	}
-	sums, residuals, flags = sums[:len(cells)], residuals[:len(cells)], flags[:len(cells)]
-	for i := range cells {
-		flag := uint32(flags[i])
-		cells[i] = sums[i]&(flag&noLeft-1) + ints.Unzigzag(residuals[i])<<fractionBits + flag
-	}
-}
-
-// finishRow applies the near taps to a band of one row, and stores its gradients.
-func (d *Decoder) finishRow(s span) {
-	cells, above := d.band[d.stride:][:d.Cols], d.band[:d.Cols]
-	if s.row == 0 {
-		return
-	}
-	at := d.gradientAt(s.plane, s.row)
-	out, up := d.gradients[at:][:len(cells)], d.gradients[at-d.stride+1:][:len(cells)]
-	w := &d.lanes[0]
-	wLeft, wUpLeft, wUp, wUpRight := w[0][0], w[1][0], w[2][0], w[3][0]
-	var value, left, upLeft uint32
-	upper := d.gradients[at-d.stride]
-	for i, cell := range cells {
-		next := value + (cell+dot(upLeft, wUpLeft)+dot(upper, wUp)+dot(up[i], wUpRight)+dot(left, wLeft))>>fractionBits
-		if cell&noLeft != 0 {
-			next = above[i] + cell>>fractionBits
-		}
-		left, upLeft, upper = gradient(next, value, above[i], cell), upper, up[i]
-		value = next & (1<<ValueBits - 1)
-		above[i], out[i] = value, left
-	}
-	d.gradients[at+d.Cols] = 0
-	copy(ints.Unsigned(d.row(s.plane, s.row)), above)
-}
-
-// finishBand is finishRow for many rows at once. A lane outside its row makes nonsense, which the hole at the row's end
+// finishBand applies the near taps. A lane outside its row makes nonsense, which the hole at the row's end
 // keeps from the cells that count.
 func (d *Decoder) finishBand(rows int) {
 	steps := (runUp + d.Cols + 2*(rows-1) + tileSteps - 1) &^ (tileSteps - 1)

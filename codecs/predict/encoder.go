@@ -46,6 +46,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32)
 		e.lags = [2]int{1, f.Lag}
 	}
 	e.grid.reset(f, max(1, e.groupRows/f.Rows))
+	e.gradients = newRing(&e.grid, e.gradients)
 	e.sums = element.Resize(e.sums, tile+slack)
 	e.side.Reset()
 	e.fitter.reset(typical)

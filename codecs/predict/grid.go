@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"encoding/binary"
+
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
@@ -41,14 +43,19 @@ func (g *grid) reset(f *field.Field, planes int) {
 	g.Field, g.stride, g.planeRows = f, f.Cols+1, f.Rows+1
 	g.planeCells = g.planeRows * g.stride
 	g.ring = min(max(g.lags[0], g.lags[1])+planes, f.Planes)
-	g.gradients = element.Resize(g.gradients, g.gradientAt(g.ring-1, g.planeRows+1)+2*slack)
-	// Nothing writes to the row of holes before a plane, nor to those around the ring.
-	clear(g.gradients[:slack])
-	for plane := range g.ring {
-		clear(g.gradients[g.gradientAt(plane, 0):][:g.stride])
-	}
-	clear(g.gradients[g.gradientAt(g.ring-1, g.planeRows):])
 	g.setFlags()
+}
+
+// newRing returns room for the gradients, in buffer. Nothing writes to the row of holes before a plane, nor to those
+// around the ring, so they are cleared here.
+func newRing[T uint32 | int64](g *grid, buffer []T) []T {
+	ring := element.Resize(buffer, g.gradientAt(g.ring-1, g.planeRows+1)+2*slack)
+	clear(ring[:slack])
+	for plane := range g.ring {
+		clear(ring[g.gradientAt(plane, 0):][:g.stride])
+	}
+	clear(ring[g.gradientAt(g.ring-1, g.planeRows):])
+	return ring
 }
 
 func (g *grid) cells() int { return g.Planes * g.planeCells }
@@ -99,8 +106,14 @@ func (g *grid) link(flags []byte) {
 	if n > 0 {
 		linkVector(flags[:n], g.holes, here)
 	}
-	for i := n; i < len(flags); i++ {
-		flags[i] = min(here[i+1], 1)*hole | min(here[i], 1)*noLeft | min(g.holes[i], 1)*noUp
+	const ones = 0x0101010101010101
+	isSet := func(holes []byte) uint64 {
+		word := binary.LittleEndian.Uint64(holes)
+		return (word | (word&(0x7f*ones) + 0x7f*ones)) >> 7 & ones
+	}
+	// Eight at a time; what runs over is slack, or is set later.
+	for i := n; i < len(flags); i += 8 {
+		binary.LittleEndian.PutUint64(flags[i:i+8], isSet(here[i+1:i+9])*hole|isSet(here[i:i+8])*noLeft|isSet(g.holes[i:i+8])*noUp)
 	}
 }
 

@@ -38,8 +38,8 @@ func remember(level, base, width uint32) uint32 {
 // walk steps through a block's points in whole rounds of lanes, for both directions.
 type walk struct {
 	count, done int
-	lanes       int
-	distance    int      // how many points back the row above is; more than lanes, so a round does not depend on itself
+	width       int      // of a round
+	distance    int      // how many points back the row above is; more than width, so a round does not depend on itself
 	flags       []byte   // nil, or for each point
 	history     []uint32 // a window that slides over the points
 	now         int      // where in it the next point goes
@@ -48,15 +48,15 @@ type walk struct {
 
 var noFlags [tile]byte
 
-func (w *walk) reset(count, lanes, distance int, flags []byte, firstLevel uint32) {
-	w.count, w.done, w.lanes, w.distance, w.flags = count, 0, lanes, distance, flags
+func (w *walk) reset(count, width, distance int, flags []byte, firstLevel uint32) {
+	w.count, w.done, w.width, w.distance, w.flags = count, 0, width, distance, flags
 	w.now = w.roundUp(distance + 1)
 	w.history = element.Resize(w.history, w.now+w.roundUp(min(count, max(2*tile, min(8*distance, distance+1<<14)))))
 	ints.Fill(w.history[:w.now], firstLevel)
 }
 
 // roundUp returns the first whole number of rounds from n on. A block is padded to that with skipped points.
-func (w *walk) roundUp(n int) int { return (n + w.lanes - 1) &^ (w.lanes - 1) }
+func (w *walk) roundUp(n int) int { return (n + w.width - 1) &^ (w.width - 1) }
 
 // next moves on by n points. It returns their flags, their history to fill, and the history from above their left.
 func (w *walk) next(n int) (flags []byte, above, history []uint32) {

@@ -30,8 +30,9 @@ type Decoder struct {
 	shape
 	state     decoderState
 	selector  selector
-	slots     []uint32 // for each table and slot: frequency-1 << 20 | slot-start << 8 | base << 5 | width
-	words     []uint16 // with room for a tile to run past the end
+	slots     []uint32             // for each table and slot: frequency-1 << 20 | slot-start << 8 | base << 5 | width
+	words     []uint16             // with room for a tile to run past the end
+	starts    [contextCount]uint32 // the same for the portable twin: where each context's table starts
 	wordCount int
 	bits      varbits.Reader
 	residuals []uint32
@@ -42,8 +43,8 @@ type Decoder struct {
 func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
 	d.bits.Reset(r.Section())
 	valid := d.shape.read(&d.bits)
-	lanes := simd.Lanes << d.laneBits
-	levelBits, distance := d.bits.Get(5), int(d.bits.Golomb(6))+lanes+1
+	lanes := d.lanes()
+	levelBits, distance := d.bits.Get(5), int(d.bits.Golomb(6))+d.round()+1
 	if !valid || levelBits < 2 || levelBits > 28 || distance > maxDistance || !d.readTables() {
 		r.Fail("bad rANS tables")
 		return r.Err()
@@ -53,16 +54,20 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
 		r.Fail("bad rANS contexts")
 	}
 	d.selector = selector{first << shift, (first + tables - 1) << shift, (first + tables) << shift, shift, d.precision}
+	for context := range uint32(contextCount - 1) {
+		d.starts[context] = d.table(context) << d.precision
+	}
+	d.starts[contextCount-1] = tables << d.precision
 	d.state = decoderState{element.Resize(d.state.states, maxLanes)[:lanes], 0, d.precision}
 	for lane := range lanes {
 		width := d.bits.Get(4) + 15
 		d.state.states[lane] = 1<<width | d.bits.Get(width)
 	}
 	d.wordCount = r.Count(r.Len() / 2)
-	d.words = element.Resize(d.words, d.wordCount+tile+simd.Lanes)
+	d.words = element.Resize(d.words, d.wordCount+tile+2*maxLanes+1)
 	copy(element.AsBytes(d.words), r.Bytes(2*d.wordCount))
 	d.bits.Reset(r.Section())
-	d.reset(count, lanes, distance, flags, 1<<levelBits)
+	d.reset(count, d.round(), distance, flags, 1<<levelBits)
 	d.ahead = nil
 	return r.Err()
 }
@@ -102,16 +107,16 @@ func (d *Decoder) Next(n int) []uint32 {
 	d.residuals = element.Resize(d.residuals, end+2*maxLanes)
 	out := d.residuals[maxLanes-len(d.ahead):][:end]
 	fresh := out[copy(out, d.ahead):]
-	for done, stretch := 0, min(tile, (d.distance-1)&^(d.lanes-1)); done < len(fresh); done += stretch {
+	for done, stretch := 0, min(tile, (d.distance-1)&^(d.width-1)); done < len(fresh); done += stretch {
 		cells := fresh[done:min(done+stretch, len(fresh))]
 		flags, above, history := d.next(len(cells))
 		d.state.read = min(d.state.read, d.wordCount+1)
-		if simd.Active != simd.Portable {
+		if simd.Whole(d.lanes()) > 0 {
 			selectVector(&d.selector, cells, flags, above, history)
 			decodeVector(&d.state, cells, d.slots, d.words)
 			rememberVector(cells, flags, history)
 		} else {
-			d.selector.selectTables(cells, flags, above, history)
+			d.selectTables(cells, flags, above, history)
 			d.state.decode(cells, d.slots, d.words)
 			rememberBins(cells, flags, history)
 		}
@@ -122,41 +127,55 @@ func (d *Decoder) Next(n int) []uint32 {
 }
 
 // selectTables sets each cell to where its table starts, and its history to its level.
-func (s selector) selectTables(cells []uint32, flags []byte, above, history []uint32) {
-	upLeft, up := above[0], above[1]
+func (d *Decoder) selectTables(cells []uint32, flags []byte, above, history []uint32) {
+	upLeft, up, starts := above[0], above[1], &d.starts
 	flags, above, history = flags[:len(cells)], above[2:][:len(cells)], history[:len(cells)]
-	for i := range cells {
-		around := level(upLeft, up, above[i])
-		bits := max(min(math.Float32bits(float32(int32(around))), s.highest), s.lowest)
+	for i, upRight := range above {
+		around := level(upLeft, up, upRight)
+		start := starts[context(around)%contextCount]
 		if flags[i]&Skip != 0 {
-			bits = s.skip
+			start = starts[contextCount-1]
 		}
-		cells[i], history[i], upLeft, up = (bits-s.lowest)>>(s.shift&31)<<(s.precision&31), around, up, above[i]
+		cells[i], history[i], upLeft, up = start, around, up, upRight
 	}
 }
 
 // decode replaces each cell by its token's bin.
 func (s *decoderState) decode(cells, slots []uint32, words []uint16) {
-	read, precision, states := s.read, s.precision&31, s.states
-	for ; len(cells) >= len(states); cells = cells[len(states):] {
-		round := cells[:len(states)]
-		for i, x := range states {
-			entry := slots[round[i]|x&(1<<precision-1)]
-			x = (entry>>20+1)*(x>>precision) + entry>>8&0xfff
-			low := uint32(int32(x-stateFloor) >> 31)
-			states[i], round[i] = x<<(low&16)|uint32(words[read])&low, entry&0xff
-			read += int(low & 1)
-		}
+	for states := s.states; len(cells) >= len(states); cells = cells[len(states):] {
+		s.read += decodeRound(cells[:len(states)], states, slots, (*[2 * maxLanes]uint16)(words[s.read:]), s.precision&31)
 	}
-	s.read = read
 }
+
+func decodeRound(cells, states, slots []uint32, words *[2 * maxLanes]uint16, precision uint32) int {
+	var read uint8
+	mask := uint32(1)<<(precision&31) - 1
+	for i, x := range states[:len(cells)] {
+		entry := slots[cells[i]|x&mask]
+		x = (entry>>20+1)*(x>>(precision&31)) + entry>>8&0xfff
+		refilled, low := x<<16|uint32(words[read]), (x-stateFloor)>>31
+		if x < stateFloor {
+			x = refilled
+		}
+		states[i], cells[i], read = x, entry&0xff, read+uint8(low)
+	}
+	return int(read)
+}
+
+// binSizes has what remember adds to a quarter of the level, for each bin.
+var binSizes = func() (sizes [256]uint32) {
+	for bin := range uint32(256) {
+		sizes[bin] = 2 * remember(0, bin>>5, bin&31)
+	}
+	return sizes
+}()
 
 func rememberBins(bins []uint32, flags []byte, history []uint32) {
 	flags, history = flags[:len(bins)], history[:len(bins)]
 	for i, bin := range bins {
-		next := remember(history[i], bin>>5, bin&31)
-		if flags[i]&Skip != 0 {
-			next = history[i] >> 2
+		next := history[i] >> 2
+		if flags[i]&Skip == 0 {
+			next = (next + binSizes[byte(bin)]) >> 1
 		}
 		history[i] = next
 	}

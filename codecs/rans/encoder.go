@@ -1,6 +1,7 @@
 package rans
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 
@@ -27,6 +28,9 @@ type Encoder struct {
 	spread      int
 }
 
+// tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
+const tinyBlock = 640
+
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15
 
@@ -35,21 +39,26 @@ const smallBlock = 1 << 15
 func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
 	// More lanes decode faster, but each costs about three bytes.
 	size := count * (bits.Len32(typical) + 1) / 8
-	e.laneBits = uint32(min(max(bits.Len(uint(size))-12, 0)*2/3, 3))
-	for e.laneBits > 2 && simd.Lanes<<e.laneBits >= stride || e.laneBits > 1 && simd.Lanes<<e.laneBits >= 2*stride && stride > 16 {
+	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 3))
+	// Nor should many lanes push the points that give the context far away.
+	for e.lanes() > 64 && e.lanes() >= stride || e.lanes() > 32 && e.lanes() >= 2*stride && stride > 16 {
 		e.laneBits--
 	}
-	lanes := simd.Lanes << e.laneBits
-	distance := (lanes/stride + 1) * stride
+	if count <= tinyBlock {
+		e.laneBits = 0
+	}
+	distance := (e.round()/stride + 1) * stride
 	if distance > maxDistance {
-		distance = 2*lanes + 1
+		distance = 2*e.round() + 1
 	}
 	e.mantissa = 2
-	if count < smallBlock {
+	if count <= tinyBlock {
+		e.mantissa = 0
+	} else if count < smallBlock {
 		e.mantissa = 1
 	}
 	e.levelBits = uint32(min(bits.Len32(typical), 23) + 4)
-	e.reset(count, lanes, distance, flags, 1<<e.levelBits)
+	e.reset(count, e.round(), distance, flags, 1<<e.levelBits)
 	e.symbols, e.waiting = element.Resize(e.symbols, e.roundUp(count)), e.waiting[:0]
 	e.raw, e.widths = element.Resize(e.raw, tile), element.Resize(e.widths, tile)
 	clear(e.counts[:])
@@ -59,15 +68,15 @@ func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
 // Add takes the next residuals.
 func (e *Encoder) Add(residuals []uint32) {
 	if len(e.waiting) > 0 {
-		n := min(len(residuals), e.lanes-len(e.waiting))
+		n := min(len(residuals), e.width-len(e.waiting))
 		e.waiting, residuals = append(e.waiting, residuals[:n]...), residuals[n:]
-		if len(e.waiting) < e.lanes {
+		if len(e.waiting) < e.width {
 			return
 		}
 		e.addTile(e.waiting)
 	}
-	for len(residuals) >= e.lanes {
-		n := min(tile, len(residuals)&^(e.lanes-1))
+	for len(residuals) >= e.width {
+		n := min(tile, len(residuals)&^(e.width-1))
 		e.addTile(residuals[:n])
 		residuals = residuals[n:]
 	}
@@ -116,15 +125,15 @@ func (e *Encoder) Append(dst []byte) []byte {
 	e.head.Reset()
 	e.shape.write(&e.head)
 	e.head.Put(e.levelBits, 5)
-	e.head.PutGolomb(uint32(e.distance-e.lanes-1), 6)
+	e.head.PutGolomb(uint32(e.distance-e.width-1), 6)
 	e.writeTables()
 
 	e.states = element.Resize(e.states, maxLanes)
-	states := e.states[:e.lanes]
+	states := e.states[:e.lanes()]
 	ints.Fill(states, stateFloor)
 	e.words = element.Resize(e.words, len(e.symbols)+simd.Lanes)
 	free := len(e.words)
-	if simd.Whole(len(e.symbols)) > 0 {
+	if simd.Whole(len(states)) > 0 {
 		encodeVector(states, &free, e.words, e.symbols, &e.table, e.precision)
 	} else {
 		free = e.encode(states)
@@ -167,6 +176,9 @@ func (e *Encoder) chooseShape() {
 	e.spread = 0
 	for context := range totals {
 		row := e.row(uint32(context))
+		if bytes.Equal(element.AsBytes(row), noFlags[:4*len(row)]) {
+			continue
+		}
 		for token, count := range row {
 			if count > 0 {
 				base, width := e.bin(uint32(token))

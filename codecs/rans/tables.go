@@ -4,11 +4,13 @@ import (
 	"math"
 
 	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 const (
 	minPrecision = 7 // leaves a slot for every token
 	maxPrecision = 12
+	minLanes     = 4
 	maxLanes     = 128
 	stateFloor   = 1 << 15 // states stay below 2^31, where signed vector comparisons work
 	maxRoot      = 1 << 10
@@ -17,11 +19,16 @@ const (
 // shape is the size of a block's coder. Small blocks cannot pay for many lanes or tables, in bytes or in time.
 type shape struct {
 	mantissa        uint32 // a token has this many bits after the leading one
-	laneBits        uint32 // there are simd.Lanes << laneBits states
+	laneBits        uint32 // there are minLanes << laneBits states
 	precision       uint32 // frequencies add up to 1 << precision
 	coarse          uint32 // 1 << coarse contexts share a table
 	lowest, highest uint32 // the numbers of the first and last table, which take all contexts beyond them
 }
+
+func (s *shape) lanes() int { return minLanes << s.laneBits }
+
+// round returns how many points are coded side by side, even where they share fewer lanes.
+func (s *shape) round() int { return max(s.lanes(), simd.Lanes) }
 
 func (s *shape) tables() int { return int(s.highest-s.lowest) + 1 }
 
@@ -39,7 +46,7 @@ func (s *shape) bin(token uint32) (base, width uint32) {
 
 func (s *shape) write(w *varbits.Writer) {
 	w.Put(s.mantissa, 2)
-	w.Put(s.laneBits, 2)
+	w.Put(s.laneBits, 3)
 	w.Put(s.precision-minPrecision, 3)
 	w.Put(s.coarse, 2)
 	w.Put(s.lowest, 6)
@@ -47,8 +54,8 @@ func (s *shape) write(w *varbits.Writer) {
 }
 
 func (s *shape) read(r *varbits.Reader) (valid bool) {
-	*s = shape{r.Get(2), r.Get(2), r.Get(3) + minPrecision, r.Get(2), r.Get(6), r.Get(6)}
-	return s.mantissa <= 2 && s.precision <= maxPrecision && s.lowest <= s.highest
+	*s = shape{r.Get(2), r.Get(3), r.Get(3) + minPrecision, r.Get(2), r.Get(6), r.Get(6)}
+	return s.mantissa <= 2 && s.lanes() <= maxLanes && s.precision <= maxPrecision && s.lowest <= s.highest
 }
 
 // roots is a table as it is stored: about the square root of each token's count, since that is how well a count is known.

@@ -80,8 +80,8 @@ func (w *Writer) PutGolomb(value, order uint32) {
 // PutSigned is PutGolomb of the value's zig-zag.
 func (w *Writer) PutSigned(value int32, order uint32) { w.PutGolomb(uint32(value<<1^value>>31), order) }
 
-// padding is what the kernel may read from a value's first byte on.
-const padding = 64 + 4
+// padding is what Unpack may read from a value's first byte on.
+const padding = 256 + 8
 
 // Reader reads a copy of its input, so that it may load past the end. Bits past the end are zeros. It reads
 // fewer than 2^31 bits in all.
@@ -115,14 +115,31 @@ func (r *Reader) Unpack(cells []uint32) {
 	if n > 0 {
 		unpackVector(&r.position, r.data, cells[:n])
 	}
-	position, data, cells := r.position, r.data, cells[n:]
+	for ; n < len(cells); n += piece {
+		r.unpack(cells[n:min(n+piece, len(cells))])
+	}
+}
+
+// piece is how many cells the portable twin unpacks from one window of the data, whose bounds are checked once.
+const piece = 60
+
+func (r *Reader) unpack(cells []uint32) {
+	window, position := (*[padding]byte)(r.data[min(r.position>>3, len(r.data)-padding):]), uint(r.position&7)
 	for i, cell := range cells {
 		width := cell & 31
-		cells[i] = cell>>WidthBits<<width | peek(data, position)&(1<<width-1)
-		position += int(width)
+		bits := binary.LittleEndian.Uint64(window[uint(uint8(position>>3)):][:8]) >> (position & 7)
+		cells[i] = cell>>WidthBits*(masks[width]+1) | uint32(bits)&masks[width]
+		position += uint(width)
 	}
-	r.position = position
+	r.position = r.position&^7 + int(position)
 }
+
+var masks = func() (masks [32]uint32) {
+	for width := range masks {
+		masks[width] = 1<<width - 1
+	}
+	return masks
+}()
 
 // Golomb reads what PutGolomb wrote. The result is below 2^25 whatever the input.
 func (r *Reader) Golomb(order uint32) uint32 {
