@@ -60,13 +60,8 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 		e.shape.Planes, e.shape.Lag = len(data)/size/segment(&e.shape), 0
 	}
 	e.words, e.options = element.View[W](data), o
-	if inner := len(dst); o.Level == Max {
-		// The default level is tried too, so that max never loses to it.
-		e.options.Level = Default
-		dst = e.appendPlanes(dst)
-		middle := len(dst)
-		e.options.Level = Max
-		dst = wire.Shorter(e.appendPlanes(dst), inner, middle)
+	if o.Level == Max {
+		dst = e.appendSmallest(dst)
 	} else {
 		dst = e.appendPlanes(dst)
 	}
