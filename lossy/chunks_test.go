@@ -1,0 +1,194 @@
+package lossy
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs/element"
+)
+
+const padding = -999
+
+// cut returns the chunks of a whole variable of planes, those at the edges padded.
+func cut(whole Chunk, shape []int) (chunks []Chunk) {
+	values, size := element.View[float32](whole.Data), whole.Shape
+	for p := 0; p < size[0]; p += shape[0] {
+		for r := 0; r < size[1]; r += shape[1] {
+			for c := 0; c < size[2]; c += shape[2] {
+				chunk := floatChunk([]int{product(shape)}, func(_, _, i int) float64 {
+					plane, row, col := p+i/shape[2]/shape[1], r+i/shape[2]%shape[1], c+i%shape[2]
+					if plane >= size[0] || row >= size[1] || col >= size[2] {
+						return padding
+					}
+					return float64(values[(plane*size[1]+row)*size[2]+col])
+				})
+				chunk.Shape, chunk.Origin = shape, []int{p, r, c}
+				chunks = append(chunks, chunk)
+			}
+		}
+	}
+	return chunks
+}
+
+// encodeInChunks returns what a variable decodes to after it was written as a file's is, and the report on its chunks.
+func encodeInChunks(t *testing.T, v *Variable, whole Chunk, shape []int) ([]byte, Report) {
+	chunks := cut(whole, shape)
+	if v.NeedsSurvey() {
+		var total Survey
+		for _, c := range chunks {
+			survey, err := v.SurveyChunk(c)
+			if err != nil {
+				t.Fatal(err)
+			}
+			total.Merge(survey)
+		}
+		v.Survey = &total
+	}
+	var total Tally
+	result, size := make([]float32, product(whole.Shape)), whole.Shape
+	for _, c := range chunks {
+		_, decoded, _ := encode(t, v, c, "", block.Default)
+		tally, err := v.TallyChunk(c, decoded)
+		if err != nil {
+			t.Fatal(err)
+		}
+		total.Merge(tally)
+		for i, value := range element.View[float32](decoded) {
+			if at := c.locate(i); at[0] < size[0] && at[1] < size[1] && at[2] < size[2] {
+				result[(at[0]*size[1]+at[1])*size[2]+at[2]] = value
+			} else if value != padding {
+				t.Fatalf("padding at %v became %v", at, value)
+			}
+		}
+	}
+	return element.AsBytes(result), v.Report(total)
+}
+
+func TestTermsHoldOverTheWholeVariableAndNeverCountPadding(t *testing.T) {
+	whole := floatChunk([]int{3, 50, 70}, func(plane, row, col int) float64 { return 5 + wave(plane, row, col) })
+	for _, require := range []string{
+		"mean-abs=0.003", "mean-rel=0.1%", "mean-range-rel=0.1%", "range-rel=0.1%", "abs=0.05,bias=1e-5", "rel=1%",
+		"gradient=0.01@-1:2:periodic", "gradient=0.01@0",
+	} {
+		v := variable(t, require, whole.Shape)
+		decoded, found := encodeInChunks(t, v, whole, []int{2, 32, 32})
+		direct := report(t, variable(t, require, whole.Shape), whole, decoded)
+		if !found.OK || !referenceHolds(v, whole, decoded) || found.Count != 3*50*70 || found.MaxError == 0 {
+			t.Errorf("%s: %+v", require, found)
+		}
+		if math.Abs(found.MeanError/direct.MeanError-1) > 1e-9 || math.Abs(found.ErrorOverStd/direct.ErrorOverStd-1) > 1e-9 {
+			t.Errorf("%s: the chunks' report is %+v, but the whole's is %+v", require, found, direct)
+		}
+	}
+}
+
+func TestDryChunksLeaveTheirShareOfAMeanToOthers(t *testing.T) {
+	whole := floatChunk([]int{4, 64, 64}, func(plane, row, col int) float64 {
+		return float64(plane%2) * max(0, 1+wave(plane, row, col))
+	})
+	_, found := encodeInChunks(t, variable(t, "mean-abs=0.001,min=0", whole.Shape), whole, []int{1, 64, 64})
+	if !found.OK || found.MeanError < 0.9*0.001 {
+		t.Errorf("%+v", found)
+	}
+}
+
+func TestAGradientThatCrossesChunksIsChecked(t *testing.T) {
+	c := floatChunk([]int{4}, func(int, int, int) float64 { return 0 })
+	for origin, want := range map[int]bool{0: true, 4: false} {
+		c.Origin = []int{origin}
+		if got := report(t, variable(t, "gradient=1@0", []int{8}), c, element.AsBytes([]float32{1.5, 1.5, 1, 1})); got.OK != want {
+			t.Errorf("at %d: %+v", origin, got)
+		}
+	}
+}
+
+// humidity falls by a factor of ten with each level, and the top one has two values.
+func humidity(level, row, col int) float64 {
+	if level == 5 {
+		return float64(row%2) * 1e-9
+	}
+	return (3 + wave(level, row, col)) * math.Pow(10, -float64(level))
+}
+
+func TestTheGuardKeepsEveryLevel(t *testing.T) {
+	whole := floatChunk([]int{6, 40, 40}, humidity)
+	for _, require := range []string{"range-rel=0.1%", "mean-abs=1e9", "mean-rel=1000%", "mean-range-rel=5", "bias=1e9"} {
+		v := variable(t, require, whole.Shape)
+		v.LevelAxis = new(0)
+		decoded, found := encodeInChunks(t, v, whole, []int{4, 40, 25})
+		if !found.OK || !found.GuardOK || found.MaxError == 0 {
+			t.Errorf("%s: %+v", require, found)
+		}
+		x, y := numbers(whole.Type, whole.Data), numbers(whole.Type, decoded)
+		for level := range 6 {
+			var sum, squares, errors float64
+			had, has := map[float64]bool{}, map[float64]bool{}
+			for i := level * 1600; i < (level+1)*1600; i++ {
+				sum, squares, errors = sum+x[i], squares+x[i]*x[i], errors+(y[i]-x[i])*(y[i]-x[i])
+				had[x[i]], has[y[i]] = true, true
+			}
+			if len(has) < min(16, len(had)) || 16*errors >= squares-sum*sum/1600 {
+				t.Errorf("%s: level %d keeps %d values, with a squared error of %g", require, level, len(has), errors)
+			}
+		}
+	}
+}
+
+func TestAReportSaysWhenAFieldWasErased(t *testing.T) {
+	c := floatChunk([]int{40, 40}, wave)
+	found := report(t, variable(t, "mean-abs=9", c.Shape), c, make([]byte, len(c.Data)))
+	if !found.OK || found.GuardOK || found.DistinctDecoded != 1 || found.ZerosDecoded != 1 || found.DistinctOriginal != DistinctLimit {
+		t.Errorf("%+v", found)
+	}
+}
+
+func TestAReportNamesEachFailure(t *testing.T) {
+	x, y := []float32{1, 2, float32(math.NaN()), 0}, []float32{1, 4, 0, -2}
+	found := report(t, variable(t, "abs=1,mean-abs=1,max=9", []int{2, 2}), Chunk{element.Float32, false, []int{2, 2}, nil, element.AsBytes(x)}, element.AsBytes(y))
+	want := absentRule + ": broken at 1 points, first at [1 0], where NaN became 0\n" +
+		"abs=1: broken at 2 points, first at [0 1], where 2 became 4\nmean-abs=1: the mean is 1.33333, where 1 is allowed"
+	if got := strings.Join(found.Failures, "\n"); found.OK || got != want || found.MaxError != 2 || found.Bias != 0 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAPlanForOtherDataIsRefused(t *testing.T) {
+	c := floatChunk([]int{40, 40}, wave)
+	v := variable(t, "mean-abs=0.001", c.Shape)
+	e := NewEncoder()
+	defer e.Release()
+	for _, plan := range []Plan{"grid:1", "transform:1", "grid:-1", "grid:NaN", "grid:1e-3:1,2", "wavelet:1", "grid", "log-grid:1"} {
+		if out, _, _, err := e.AppendBlock(nil, v, c, plan, block.Options{}); err == nil || len(out) > 0 {
+			t.Errorf("%s was followed", plan)
+		}
+	}
+	if family, setting := Summarize([]Plan{"grid:0.5 exact", "transform:2", "grid:0.25:0,1"}); family != "grid, exact, transform" || setting != "step 0.25 to 2" {
+		t.Errorf("got %q and %q", family, setting)
+	}
+}
+
+func TestQuantizingInPiecesOrTwiceChangesNothing(t *testing.T) {
+	whole := floatChunk([]int{4, 30, 30}, func(plane, row, col int) float64 { return wave(plane, row, col) * math.Pow(4, float64(plane)) })
+	quantized := func(require string, c Chunk) Chunk {
+		c.Data, c.Origin = bytes.Clone(c.Data), nil
+		if err := variable(t, require, c.Shape).Quantize(c.Data, c); err != nil {
+			t.Fatal(err)
+		}
+		return c
+	}
+	for _, require := range []string{"abs=0.01", "abs=0.3,min=0", "rel=1%", "abs=0.01|rel=5%", "abs=0.1,rel=1%", "keep-bits=5", "gradient=0.1@1"} {
+		once := quantized(require, whole)
+		if bytes.Equal(once.Data, whole.Data) || !bytes.Equal(quantized(require, once).Data, once.Data) {
+			t.Errorf("%s: the first time changes nothing, or the second does", require)
+		}
+		for i, want := range cut(once, []int{1, 10, 6}) {
+			if got := quantized(require, cut(whole, []int{1, 10, 6})[i]); !bytes.Equal(got.Data, want.Data) {
+				t.Errorf("%s: the piece at %v is on another grid", require, want.Origin)
+				break
+			}
+		}
+	}
+}
