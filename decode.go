@@ -31,8 +31,9 @@ func Decode[T Number](blob []byte) (values []T, shape []int, err error) {
 // DecodeInto is [Decode] into dst, which must have the stream's number of values. threads is as in [Options].
 // Decoding exact streams on one thread allocates nothing. After an error, dst holds nothing of use.
 func DecodeInto[T Number](dst []T, blob []byte, threads int) error {
-	var shape [MaxRank]int
-	s, err := openStream(blob, shape[:])
+	w := borrowWorker()
+	defer w.release()
+	s, err := openStream(blob, w.shape[:])
 	if err != nil {
 		return err
 	}
@@ -45,8 +46,9 @@ func DecodeInto[T Number](dst []T, blob []byte, threads int) error {
 
 // DecodeBytes is [DecodeInto] for any type. It gives the bytes that were encoded, in their byte order.
 func DecodeBytes(dst, blob []byte, threads int) error {
-	var shape [MaxRank]int
-	s, err := openStream(blob, shape[:])
+	w := borrowWorker()
+	defer w.release()
+	s, err := openStream(blob, w.shape[:])
 	if err != nil {
 		return err
 	}

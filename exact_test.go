@@ -3,9 +3,12 @@ package gridpress
 import (
 	"bytes"
 	"flag"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
@@ -59,5 +62,95 @@ func TestEveryBitComesBack(t *testing.T) {
 		}
 		recipe := synthetic.Random(random, limit)
 		roundTrip(t, recipe.Make(seed), Layout{recipe.Type, seed%16 == 0, recipe.Shape}, options)
+	}
+}
+
+func TestArraysWithoutValuesOrAxes(t *testing.T) {
+	for _, shape := range [][]int{{}, {0}, {3, 0, 5}, {1, 1, 1}, {0, 1 << 30}} {
+		for elementType := Bytes; elementType.Valid(); elementType++ {
+			layout := Layout{Type: elementType, Shape: shape}
+			got, err := ReadLayout(roundTrip(t, bytes.Repeat([]byte{0xfe}, layout.Size()), layout, Options{}))
+			if err != nil || !slices.Equal(got.Shape, shape) || got.Type != elementType {
+				t.Errorf("%+v came back as %+v (error: %v)", layout, got, err)
+			}
+		}
+	}
+}
+
+func TestNoiseGrowsByTheFramingAlone(t *testing.T) {
+	for _, elementType := range []Type{Bytes, Int16, Uint32, Int64, Float32, Float64} {
+		recipe := synthetic.Recipe{Kind: synthetic.Named("noise"), Type: elementType, Shape: []int{3, 50, 70}}
+		data := recipe.Make(1)
+		for _, level := range []Level{Fast, Default, Max} {
+			if blob := roundTrip(t, data, Layout{Type: elementType, Shape: recipe.Shape}, Options{Level: level}); len(blob) > len(data)+24 {
+				t.Errorf("%v at %v: %d bytes became %d", elementType, level, len(data), len(blob))
+			}
+		}
+	}
+}
+
+// Each kind of data must be recognised, also with holes and strays, which shows in the method and in the size.
+func TestEachKindGetsItsMethod(t *testing.T) {
+	for _, c := range []struct {
+		kind, method string
+		types        []Type
+		bits         float64 // a value, at most
+	}{
+		{"binary", "lattice", []Type{Float32, Float64}, 6},
+		{"binary-by-plane", "lattice", []Type{Float32, Float64}, 5},
+		{"decimal", "lattice", []Type{Float32, Float64}, 4.5},
+		{"rounded", "lattice", []Type{Float32, Float64}, 3},
+		{"unpacked", "lattice", []Type{Float32, Float64}, 2.7},
+		{"unpacked-twice", "lattice", []Type{Float32, Float64}, 2.5},
+		{"multiples", "integers", []Type{Uint8, Int16, Int32, Uint64}, 1.6},
+		{"wide", "integers", []Type{Int32, Int64}, 15.5},
+		{"signed", "floats", []Type{Float32}, 19},
+		{"single", "floats", []Type{Float64}, 19},
+		{"kept-bits", "floats", []Type{Float32}, 6.5},
+	} {
+		for _, elementType := range c.types {
+			for _, awkward := range []bool{false, true} {
+				recipe := synthetic.Recipe{Kind: synthetic.Named(c.kind), Type: elementType, Shape: []int{4, 90, 130}, Holes: awkward, Strays: awkward && c.method == "lattice" && c.kind != "unpacked-twice"}
+				extra := 0.0
+				if recipe.Strays {
+					extra = 0.5
+				}
+				layout := Layout{Type: elementType, Shape: recipe.Shape}
+				blob := roundTrip(t, recipe.Make(7), layout, Options{})
+				info, _ := Inspect(blob)
+				if bits := 8 * float64(len(blob)) / float64(layout.Len()); info.Blocks[0].Method != c.method || bits > c.bits+extra {
+					t.Errorf("%s as %v, awkward %v: %.2f bits a value by %+v", c.kind, elementType, awkward, bits, info.Blocks[0].Description)
+				}
+			}
+		}
+	}
+}
+
+func TestForcedModelsAndCodersAreUsed(t *testing.T) {
+	recipe := synthetic.Recipe{Kind: synthetic.Named("binary"), Type: Float32, Shape: []int{6, 20, 30}}
+	for _, model := range []Model{"none", "spatial", "dt", "lag3", "fitted"} {
+		for _, coder := range []Coder{"rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0", "rc1"} {
+			info, _ := Inspect(roundTrip(t, recipe.Make(1), Layout{Type: Float32, Shape: recipe.Shape}, Options{Model: model, Coder: coder}))
+			if got := info.Blocks[0]; got.Model != string(model) || got.Coder != string(coder) {
+				t.Errorf("asked for %s and %s, got %s and %s", model, coder, got.Model, got.Coder)
+			}
+		}
+	}
+}
+
+func TestDetectLattice(t *testing.T) {
+	values := func(name string) []float32 {
+		return element.View[float32](synthetic.Recipe{Kind: synthetic.Named(name), Type: Float32, Shape: []int{60, 70}, Holes: true}.Make(3))
+	}
+	for name, step := range map[string]float64{"binary": 1.0 / 512, "decimal": 0.02, "rounded": 0.1, "unpacked": 0.0731987, "multiples": 3} {
+		found, ok := DetectLattice(values(name))
+		if k := (float64(values(name)[0]) - found.Offset) / step; !ok || math.Abs(found.Step/step-1) > 1e-6 || math.Abs(k-math.Round(k)) > 0.01 {
+			t.Errorf("%s: found %+v, %v; want a step of %v through the values", name, found, ok, step)
+		}
+	}
+	for _, name := range []string{"precise", "signed", "noise", "constant"} {
+		if found, ok := DetectLattice(values(name)); ok {
+			t.Errorf("%s has no lattice, but %+v was found", name, found)
+		}
 	}
 }

@@ -41,7 +41,9 @@ var (
 	zstdDecoders = sync.Pool{New: func() any {
 		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)))
 	}}
-	huffScratch = sync.Pool{New: func() any { return new(huff0.Scratch) }}
+	// A scratch that served both directions would allocate at each change.
+	huffEncoders = sync.Pool{New: func() any { return new(huff0.Scratch) }}
+	huffDecoders = sync.Pool{New: huffEncoders.New}
 )
 
 func appendZstd(dst, src []byte, effort Effort) []byte {
@@ -106,13 +108,17 @@ const huffPiece = 1 << 16
 
 // appendHuff writes a section a piece: one byte that repeats, the piece itself, or a table and four bit streams.
 func appendHuff(dst, src []byte, _ Effort) []byte {
-	scratch := huffScratch.Get().(*huff0.Scratch)
-	defer huffScratch.Put(scratch)
+	scratch := huffEncoders.Get().(*huff0.Scratch)
+	defer huffEncoders.Put(scratch)
 	for len(src) > 0 {
 		piece := src[:min(len(src), huffPiece)]
 		src = src[len(piece):]
 		scratch.Reuse = huff0.ReusePolicyNone
+		buffer := scratch.Out
 		coded, _, err := huff0.Compress4X(piece, scratch)
+		if scratch.Out == nil { // it drops its buffer where it gives up
+			scratch.Out = buffer
+		}
 		if errors.Is(err, huff0.ErrUseRLE) {
 			coded = piece[:1]
 		} else if err != nil || len(coded) >= len(piece) {
@@ -124,8 +130,8 @@ func appendHuff(dst, src []byte, _ Effort) []byte {
 }
 
 func decodeHuff(dst, src []byte) error {
-	scratch := huffScratch.Get().(*huff0.Scratch)
-	defer huffScratch.Put(scratch)
+	scratch := huffDecoders.Get().(*huff0.Scratch)
+	defer huffDecoders.Put(scratch)
 	r := wire.NewReader(src)
 	for len(dst) > 0 {
 		n := min(len(dst), huffPiece)

@@ -16,12 +16,3 @@ type Field struct {
 
 // Len returns the number of points.
 func (f *Field) Len() int { return f.Planes * f.Rows * f.Cols }
-
-// LikeDistance returns how far back a point finds one whose residual is of like size, given the cells in a row and in a
-// plane. That is a row, unless rows are too short to decode at speed and there are planes enough to stand in.
-func (f *Field) LikeDistance(row, plane int) int {
-	if row <= 128 && f.Planes >= 16 && plane <= 1<<16 {
-		return plane
-	}
-	return row
-}

@@ -3,6 +3,7 @@ package lattice
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/ints"
 )
@@ -67,15 +68,33 @@ func (f *fitter) misses(l *Lattice) (count int) {
 // fewStrays is the share of a sample, as one in so many, that may lie off a lattice.
 const fewStrays = 16
 
-// fit returns the coarsest lattice that it finds. before is that of a plane nearby, or plain. Without search it looks
-// only for the kinds that are quick to find.
-func (f *fitter) fit(before *Lattice, search bool) (g guess, found bool) {
+// dropGiants removes the few values that dwarf the rest, such as a rare fill value, and sets f.largest.
+func (f *fitter) dropGiants() {
+	const giant = 1 << 12
 	f.largest = 0
 	for _, value := range f.sample {
 		if value = math.Abs(value); value > f.largest {
 			f.largest = value
 		}
 	}
+	limit, giants, ordinary := f.largest/giant, 0, 0
+	for _, value := range f.sample {
+		if math.Abs(value) > limit {
+			giants++
+		} else if value != 0 {
+			ordinary++
+		}
+	}
+	if giants > 0 && giants*2*fewStrays <= ordinary {
+		f.sample = slices.DeleteFunc(f.sample, func(value float64) bool { return math.Abs(value) > limit })
+		f.dropGiants()
+	}
+}
+
+// fit returns the coarsest lattice that it finds. before is that of a plane nearby, or plain. Without search it looks
+// only for the kinds that are quick to find.
+func (f *fitter) fit(before *Lattice, search bool) (g guess, found bool) {
+	f.dropGiants()
 	g, found = f.binary(before)
 	// Any floats lie on the lattice of their last place, so a fine one may hide the true one.
 	if found && (g.Step > 16*f.ulp(f.largest) || before.Scale == 1 && before.Step == g.Step) {
@@ -89,7 +108,7 @@ func (f *fitter) fit(before *Lattice, search bool) (g guess, found bool) {
 		}
 	}
 	if search {
-		if general, ok := f.general(); ok && (!found || general.Unit() > 1.5*g.Step) {
+		if general, ok := f.general(); ok && (!found || general.Unit() > 1.5*g.Step) && !f.followsExponents(general.Unit()) {
 			return general, true
 		}
 	}
@@ -103,10 +122,10 @@ func (f *fitter) binary(before *Lattice) (g guess, found bool) {
 	}
 	// Pairs by the lowest bit of their difference, counted down from the largest value's highest.
 	var pairs [64]int
-	top, total, smallest, used := exponent(f.largest)+1, 0, f.sample[0], math.Float64bits(f.sample[0])
+	top, total, smallest := exponent(f.largest)+1, 0, f.sample[0]
 	for i, b := range f.sample[1:] {
 		a := f.sample[i]
-		if used |= math.Float64bits(b); math.Abs(b) < math.Abs(smallest) {
+		if math.Abs(b) < math.Abs(smallest) {
 			smallest = b
 		}
 		// A bit below the larger one's last place shows only that it was rounded.
@@ -125,7 +144,7 @@ func (f *fitter) binary(before *Lattice) (g guess, found bool) {
 			depth--
 		}
 		g.Step, g.settled = power(top-depth), total >= 16
-		if !f.single && depth > 29 && f.spread() > g.Step*(1<<29) || f.followsExponents(g.Step, used) {
+		if !f.single && depth > 29 && f.spread() > g.Step*(1<<29) || f.followsExponents(g.Step) {
 			return g, false
 		}
 	}
@@ -149,8 +168,12 @@ func (f *fitter) spread() float64 {
 }
 
 // followsExponents reports whether the step is only the last place of the smaller values, as it is for floats at full
-// precision or with rounded bits. The larger ones would then waste bits. used has every bit that a value sets.
-func (f *fitter) followsExponents(step float64, used uint64) bool {
+// precision or with rounded bits. The larger ones would then waste bits.
+func (f *fitter) followsExponents(step float64) bool {
+	var used uint64
+	for _, value := range f.sample {
+		used |= math.Float64bits(value)
+	}
 	precision := mantissaBits - bits.TrailingZeros64(used|1<<mantissaBits)
 	coarser, limit := 0, step*power(precision+1)
 	for _, value := range f.sample {

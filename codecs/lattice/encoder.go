@@ -17,6 +17,8 @@ const (
 	maxRange = 1 << 30
 	// alignedRange is how far integers may spread for the sake of meaning the same on every plane.
 	alignedRange = 1 << 20
+	// distantStray is how many steps from its neighbour a stray is no longer part of the field.
+	distantStray = 1 << 10
 	// refits is how often a guess is made again with the values that it missed.
 	refits = 3
 	// missesToRefit is how many of those are enough to learn from.
@@ -226,8 +228,13 @@ func (e *Encoder[F, W]) prove(start, end int, g *guess, mayStop bool) (bounds [2
 				e.missed = append(e.missed, int32(done+i))
 				if !(math.Abs(float64(values[i]-rebuilt[i])) <= rounding) {
 					e.strays++
-					if k := int64(integers[i]); k == unplaced || max(k-int64(typical), int64(typical)-k) > alignedRange {
-						integers[i] = typical
+					neighbour := typical
+					if done+i > start {
+						neighbour = e.integers[done+i-1]
+					}
+					// The patch stores a stray whatever its integer is, so a distant one takes its neighbour's.
+					if distance := int64(integers[i]) - int64(neighbour); max(distance, -distance) > distantStray {
+						integers[i] = neighbour
 					}
 				}
 			}
@@ -303,7 +310,9 @@ func (e *Encoder[F, W]) makeTable() bool {
 	copy(e.table, formula[:size])
 	words := asWords[W](e.values)
 	for _, i := range e.missed {
-		e.table[e.integers[i]] = words[i]
+		if k := e.integers[i]; math.Abs(float64(e.values[i])-e.lattices[0].Value(k)) <= 2*e.noise() {
+			e.table[k] = words[i]
+		}
 	}
 	e.patches.Reset()
 	count := 0

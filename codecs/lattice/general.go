@@ -23,6 +23,7 @@ func (f *fitter) general() (g guess, found bool) {
 	if f.sorted = slices.Compact(f.sorted); len(f.sorted) < minDistinct {
 		return g, false
 	}
+	f.dropDistant()
 	f.gaps = f.gaps[:0]
 	for i, value := range f.sorted[1:] {
 		f.gaps = append(f.gaps, value-f.sorted[i])
@@ -35,6 +36,14 @@ func (f *fitter) general() (g guess, found bool) {
 		}
 	}
 	return g, false
+}
+
+// dropDistant removes sorted values at either end that are further from the rest than those are wide. They may be strays,
+// and too many steps away to count.
+func (f *fitter) dropDistant() {
+	few := len(f.sorted)/fewStrays + 1
+	low, high := f.sorted[few], f.sorted[len(f.sorted)-1-few]
+	f.sorted = slices.DeleteFunc(f.sorted, func(value float64) bool { return value < low-(high-low) || value > high+(high-low) })
 }
 
 // noise is how far a producer's roundings can move a value. float64 has digits to spare for a wide margin.
@@ -92,7 +101,7 @@ func (f *fitter) count(step float64) (ok bool) {
 	}
 	ok = kept >= len(f.counts)-len(f.counts)/fewStrays
 	f.sorted, f.counts = f.sorted[:kept], f.counts[:kept]
-	return ok && kept >= minDistinct
+	return ok && kept >= minDistinct-2
 }
 
 // room returns the offsets from the first value between which a line of that step rounds to every sorted value, and

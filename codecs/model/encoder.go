@@ -32,6 +32,7 @@ type Encoder struct {
 	coarse      field.Field // the field without the low bits that the fitted predictor cannot take
 	raw, widths [lorenzo.Tile]uint32
 	lows        varbits.Writer
+	byPlane     bool // rANS takes its contexts from the plane before
 }
 
 // Append appends f, whose greatest value is top. It overwrites the values at holes.
@@ -51,6 +52,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 	if o.Level == Fast && o.Coder == "" && estimate.isSpiky() {
 		o.Coder = "rans"
 	}
+	e.byPlane = o.entropy() == byRANS && planeIsCloser(&e.work, f, estimate.Mode)
 	if o.Model == "fitted" || automatic && suitsFitted(f) {
 		drop := dropBits(f, top)
 		dst = e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
@@ -78,7 +80,11 @@ func (e *Encoder) sink(o Options) predict.Sink {
 
 func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
 	sink, values := e.sink(o), ints.Unsigned(f.Values)
-	sink.Reset(len(values), f.LikeDistance(f.Cols, f.Rows*f.Cols), nil, estimate.typical())
+	like := f.Cols
+	if e.byPlane {
+		like *= f.Rows
+	}
+	sink.Reset(len(values), like, nil, estimate.typical())
 	for start := 0; start < len(values); start += lorenzo.Tile {
 		sink.Add(e.work.Residuals(estimate.Mode, values, start, min(start+lorenzo.Tile, len(values))))
 	}
@@ -110,7 +116,7 @@ func (e *Encoder) appendFitted(dst []byte, f *field.Field, drop int, typical uin
 		dst = wire.AppendSection(dst, e.dropLows(f, uint32(drop)))
 		f = &e.coarse
 	}
-	return e.fitted.Append(dst, f, e.sink(o), typical)
+	return e.fitted.Append(dst, f, e.sink(o), typical, e.byPlane)
 }
 
 // dropLows fills e.coarse, and returns the low bits of all but the holes.

@@ -74,6 +74,31 @@ func (e Estimate) typical() uint32 { return 1<<min(e.Bits>>8, 30) - 1 }
 // isSpiky reports whether a few large residuals among zeros would make their groups half as dear again as rANS.
 func (e Estimate) isSpiky() bool { return 2*e.GroupBits > 3*(e.Bits+min(e.Bits, 384)) }
 
+// planeIsCloser reports whether residuals are about as much like those a plane before as like those in the rows above.
+// It is asked only where rows are short, which makes rANS wait on them.
+func planeIsCloser(work *lorenzo.Work[uint32], f *field.Field, mode lorenzo.Mode) bool {
+	const run, runs, shortRow = 16, 48, 128
+	plane, up := f.Rows*f.Cols, (64/f.Cols+1)*f.Cols
+	if f.Cols >= shortRow || f.Planes < 12 || plane < 4*up || plane > 1<<15 {
+		return false
+	}
+	size := func(start int) int {
+		var sum uint64
+		for _, z := range work.Residuals(mode, ints.Unsigned(f.Values), start, start+run) {
+			sum += uint64(z)
+		}
+		return ints.Log2(sum + run)
+	}
+	fromPlane, fromRow := 0, 0
+	for i := range runs {
+		start := plane + ints.Spread(i, runs, run, f.Len()-plane)
+		here := size(start)
+		byPlane, byRow := here-size(start-plane), here-size(start-up)
+		fromPlane, fromRow = fromPlane+max(byPlane, -byPlane), fromRow+max(byRow, -byRow)
+	}
+	return fromPlane < fromRow*5/4
+}
+
 // ModeName returns the name that the options have for a mode, or for the nearest.
 func ModeName(m lorenzo.Mode, f *field.Field) string {
 	switch lag := m.Back / (f.Rows * f.Cols); {

@@ -36,8 +36,9 @@ const tile = 1024
 type span struct{ plane, row, rows int }
 
 // Append appends f. Its values have at most ValueBits bits, and each hole has the value above it, as [ints.FillHoles]
-// gives. typical is a guess at the mean zig-zagged residual.
-func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32) []byte {
+// gives. typical is a guess at the mean zig-zagged residual. byPlane has the coder judge a residual by the plane
+// before, and not by the row above.
+func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32, byPlane bool) []byte {
 	e.model = model{groupRows: max(1, groupCells/f.Cols)}
 	if parts := f.Rows / e.groupRows; parts > 0 {
 		e.groupRows = (f.Rows + parts - 1) / parts
@@ -50,7 +51,11 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32)
 	e.sums = element.Resize(e.sums, tile+slack)
 	e.side.Reset()
 	e.fitter.reset(typical)
-	coder.Reset(e.cells(), f.LikeDistance(e.stride, e.planeCells), e.flags, typical)
+	like := e.stride
+	if byPlane {
+		like = e.planeCells
+	}
+	coder.Reset(e.cells(), like, e.flags, typical)
 	for plane := range f.Planes {
 		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
 			if e.startsGroup(plane, row) {

@@ -46,7 +46,7 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 		f := randomField(random)
 		var portable []byte
 		simd.Each(func() {
-			coded := encoder.Append(nil, f, ransEncoder, 9)
+			coded := encoder.Append(nil, f, ransEncoder, 9, f.Rows%2 == 0)
 			if portable == nil {
 				portable = coded
 			}

@@ -5,6 +5,7 @@ package synthetic
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -35,6 +36,7 @@ var Kinds = []Kind{
 	{"unpacked-twice", func(s float64, _ int, _ *rand.Rand) float64 {
 		return float64(float32(float32(round(s*200))*0.0731987) + 11.456789)
 	}},
+	{"twice-packed", func(s float64, _ int, _ *rand.Rand) float64 { return round(affine(round(s*400), 2.7, 0.3)) }},
 	{"multiples", func(s float64, _ int, _ *rand.Rand) float64 { return affine(round(s*20), 3, 61) }},
 	{"wide", func(s float64, _ int, _ *rand.Rand) float64 { return round(s * 7e6) }},
 	{"categories", func(s float64, _ int, _ *rand.Rand) float64 {
@@ -49,6 +51,11 @@ var Kinds = []Kind{
 	{"rain", func(s float64, _ int, _ *rand.Rand) float64 { return max(s, 0) * s * s * s * s * s * s * 90 }},
 	{"subnormal", func(s float64, _ int, _ *rand.Rand) float64 { return s * 1e-38 }},
 	{"noise", nil},
+}
+
+// Named returns the kind of that name.
+func Named(name string) Kind {
+	return Kinds[slices.IndexFunc(Kinds, func(k Kind) bool { return k.Name == name })]
 }
 
 // Recipe says what to make.
