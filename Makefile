@@ -28,10 +28,17 @@ test: test-go test-c test-python
 test-go:
 	go test ./...
 	go test -tags noasm $$(go list ./... | grep -Ev '/(cmd|capi|convert|ncfile|bench)')
+	go test -tags guardpages -run Inside .
+	GUARD_BEFORE=1 go test -tags guardpages -run Inside .
+ifneq ($(shell command -v qemu-aarch64),)
+	GOARCH=arm64 go test -exec qemu-aarch64 -run 'Format1|Suite' .
+else
+	@echo "skipping the arm64 tests: they need qemu-aarch64"
+endif
 
 test-c: all
 	cmake --build build/cmake --target test_capi
-	build/cmake/test_capi
+	build/cmake/test_capi testdata/suite
 
 test-python: python-package
 	$(PY) -m pytest

@@ -93,6 +93,7 @@ def through_h5py(array: Array, chunk: Shape, options: dict[str, Any], rounds: in
     memory = io.BytesIO()
 
     def write() -> None:
+        memory.truncate(0)
         with h5py.File(memory, "w") as file:
             file.create_dataset("x", data=array, chunks=chunk, **options)
 

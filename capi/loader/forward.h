@@ -2,9 +2,9 @@
 #ifndef GRIDPRESS_FORWARD_H
 #define GRIDPRESS_FORWARD_H
 
-#include <fenv.h>
 #include <stdatomic.h>
 
+#include "environment.h"
 #include "gridpress.h"
 #include "message.h"
 
@@ -20,22 +20,21 @@ typedef struct {
 /* This thread's buffer of GRIDPRESS_MESSAGE_SIZE bytes for gridpress_last_error. */
 GRIDPRESS_HIDDEN char *gridpress_message(void);
 
-/* Saves and resets the host's floating-point environment, and returns the function's address,
- * or NULL with a message. The caller restores the environment in either case. */
-GRIDPRESS_HIDDEN void *gridpress_enter(go_function *function, fenv_t *host);
+/* Returns the function's address, or NULL with a message. */
+GRIDPRESS_HIDDEN void *gridpress_find(go_function *function);
 
 #define GRIDPRESS_LIST(...) __VA_ARGS__
 
-/* Defines gridpress_NAME(PARAMETERS) to call Go's gridpress_go_NAME(message, ARGUMENTS). */
+/* Defines gridpress_NAME(PARAMETERS) to call Go's gridpress_go_NAME(message, ARGUMENTS). The
+ * environment is reset before Go is loaded, because the runtime's threads inherit it. */
 #define GRIDPRESS_FORWARD(NAME, PARAMETERS, ARGUMENTS)                                                                 \
     gridpress_status gridpress_##NAME PARAMETERS {                                                                     \
         static go_function function = {.name = "gridpress_go_" #NAME};                                                 \
-        fenv_t host_environment;                                                                                       \
-        gridpress_status (*forward_to)(char *, GRIDPRESS_LIST PARAMETERS) =                                            \
-            gridpress_enter(&function, &host_environment);                                                             \
+        float_environment host = reset_float_environment();                                                            \
+        gridpress_status (*forward_to)(char *, GRIDPRESS_LIST PARAMETERS) = gridpress_find(&function);                 \
         gridpress_status forwarded =                                                                                   \
             forward_to ? forward_to(gridpress_message(), GRIDPRESS_LIST ARGUMENTS) : GRIDPRESS_ERROR_OTHER;            \
-        fesetenv(&host_environment);                                                                                   \
+        restore_float_environment(host);                                                                               \
         return forwarded;                                                                                              \
     }
 

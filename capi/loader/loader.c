@@ -116,10 +116,6 @@ static void *look_up(go_function *function) {
     return address;
 }
 
-void *gridpress_enter(go_function *function, fenv_t *host) {
-    /* Traps would abort the host and flush-to-zero would lose bits. This comes before loading,
-     * because the runtime's threads inherit the environment. */
-    fegetenv(host);
-    fesetenv(FE_DFL_ENV);
+void *gridpress_find(go_function *function) {
     return function->generation == generation ? function->address : look_up(function);
 }

@@ -82,7 +82,9 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
 
     Raises DamagedError if the stream is cut short or altered.
     """
-    layout = read_layout(blob)
+    start, size = _locate(blob)
+    layout = Layout()
+    _read_layout(start, size, layout, None)
     dtype, shape = layout.dtype, layout.shape
     if out is None:
         out = np.empty(shape, dtype)
@@ -95,7 +97,7 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
     elif not flags.c_contiguous:
         out[...] = decode(blob, threads=threads)
         return out
-    _decode(*_locate(blob), address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
+    _decode(start, size, address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
     return out
 
 

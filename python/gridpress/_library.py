@@ -106,10 +106,9 @@ def c_order(array: ArrayLike) -> NDArray[Any]:
 
 def address(array: NDArray[Any]) -> int:
     """Returns where a C-ordered array starts. The caller keeps the array alive."""
-    try:
-        return ctypes.addressof(c_char.from_buffer(array.data))  # several times as quick as array.ctypes
-    except (TypeError, ValueError):  # read-only or empty
-        return array.ctypes.data
+    if array.flags.writeable and array.size:
+        return ctypes.addressof(c_char.from_buffer(array))  # type: ignore[arg-type]  # quicker than array.ctypes
+    return array.ctypes.data
 
 
 def _raise_on_failure(status: Any, *_: Any) -> Any:
