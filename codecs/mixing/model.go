@@ -1,14 +1,12 @@
 package mixing
 
-import (
-	"github.com/gridpress/gridpress/codecs/field"
-)
+import "github.com/gridpress/gridpress/codecs/field"
 
-// The schedule of learning, in steps of sixteen points. Learning is two thirds of the work, and pays less with time.
+// The schedule of learning, in steps of sixteen points. Learning is half of the work, and pays less with time.
 const (
-	solveGrowth   = 20   // until it is solved that seldom, the regression waits for a twentieth as many steps again
-	fullSteps     = 4096 // every batch is learnt from until then
+	fullSteps     = 4096 // the regression sees every batch until then, and every fourth after
 	solveEvery    = 64
+	solveGrowth   = 20    // at first it is solved each time that the steps have grown by a twentieth
 	firstRate     = 0.003 // the network's rate falls from the sum of these two to the second
 	lastRate      = 0.0006
 	rateHalvedAt  = 3000

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	patchCols    = 192     // the columns that the ripples are measured on
-	patchPoints  = 1 << 17 // and about how many points, on all planes
-	stripCols    = 36      // the columns that a window is tested on
+	patchCols   = 192     // the columns that the ripples are measured on
+	patchPoints = 1 << 17 // and about how many points, on all planes
+	stripCols   = 36      // the columns that a window is tested on
+	// More of the best first rows, longitudes for each, and windows in all find more tropical cuts, more slowly.
 	topsTried    = 32
 	windowsTried = 24
 	leftsTried   = 4
