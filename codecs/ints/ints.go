@@ -249,7 +249,7 @@ func Differ[W element.Word](bitmap []uint64, a, b []W) {
 // CopyRows copies that many rows of cols values, between slices whose rows are different strides apart.
 func CopyRows[W element.Word](to, from []W, toStride, fromStride, cols, rows int) {
 	size := int(unsafe.Sizeof(W(0)))
-	if rows > 0 && cols*size >= 32 && cols*size <= 1024 && simd.Active != simd.Portable {
+	if rows > 0 && cols*size >= 4*simd.Lanes && simd.Active != simd.Portable {
 		to, from = to[:(rows-1)*toStride+cols], from[:(rows-1)*fromStride+cols]
 		copyRowsVector(element.AsBytes(to), element.AsBytes(from), toStride*size, fromStride*size, cols*size, rows)
 		return

@@ -446,8 +446,10 @@ test_35:
 	RET
 
 // func copyRowsVector(to []byte, from []byte, toStride int, fromStride int, size int, rows int)
-// Requires: AVX
+// Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
+	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ  avx512_36
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -456,29 +458,64 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_37
+	JMP  test_38
 
-loop_36:
+loop_37:
 	XORL R9, R9
-	JMP  test_39
+	JMP  test_40
 
-loop_38:
+loop_39:
 	VMOVUPS (CX)(R9*1), Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_39:
+test_40:
 	CMPQ    R9, DX
-	JLT     loop_38
+	JLT     loop_39
 	VMOVUPS (CX)(DX*1), Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_37:
+test_38:
 	CMPQ R8, BX
-	JLT  loop_36
+	JLT  loop_37
+	VZEROUPPER
+	RET
+
+avx512_36:
+	MOVQ to_base+0(FP), AX
+	MOVQ from_base+24(FP), CX
+	MOVQ size+64(FP), DX
+	MOVQ rows+72(FP), BX
+	MOVQ toStride+48(FP), SI
+	MOVQ fromStride+56(FP), DI
+	SUBQ $+64, DX
+	XORL R8, R8
+	JMP  test_42
+
+loop_41:
+	XORL R9, R9
+	JMP  test_44
+
+loop_43:
+	VMOVUPS (CX)(R9*1), Z0
+	VMOVUPS Z0, (AX)(R9*1)
+	ADDQ    $+64, R9
+
+test_44:
+	CMPQ    R9, DX
+	JLT     loop_43
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS Z0, (AX)(DX*1)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    $+1, R8
+
+test_42:
+	CMPQ R8, BX
+	JLT  loop_41
 	VZEROUPPER
 	RET
 
@@ -486,7 +523,7 @@ test_37:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_40
+	JEQ          avx512_45
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -496,21 +533,21 @@ TEXT ·lookUpVector(SB), $0-72
 	VPSUBD       table1<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_42
+	JMP          test_47
 
-loop_41:
+loop_46:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_42:
+test_47:
 	CMPQ SI, BX
-	JLT  loop_41
+	JLT  loop_46
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_44
+	JMP  test_49
 
-loop_43:
+loop_48:
 	MOVL         (AX)(BX*4), SI
 	VPBROADCASTD (DX)(SI*4), Y0
 	MOVL         4(AX)(BX*4), SI
@@ -537,13 +574,13 @@ loop_43:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_44:
+test_49:
 	CMPQ BX, CX
-	JLT  loop_43
+	JLT  loop_48
 	VZEROUPPER
 	RET
 
-avx512_40:
+avx512_45:
 	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
@@ -564,21 +601,21 @@ avx512_40:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_46
+	JMP          test_51
 
-loop_45:
+loop_50:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_46:
+test_51:
 	CMPQ SI, BX
-	JLT  loop_45
+	JLT  loop_50
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_48
+	JMP  test_53
 
-loop_47:
+loop_52:
 	MOVL         (AX)(BX*4), SI
 	VPBROADCASTD (DX)(SI*4), Z0
 	MOVL         16(AX)(BX*4), SI
@@ -620,9 +657,9 @@ loop_47:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_48:
+test_53:
 	CMPQ BX, CX
-	JLT  loop_47
+	JLT  loop_52
 	VZEROUPPER
 	RET
 
@@ -630,7 +667,7 @@ test_48:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_49
+	JEQ          avx512_54
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -641,22 +678,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_51
+	JMP          test_56
 
-loop_50:
+loop_55:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_51:
+test_56:
 	CMPQ BX, DX
-	JLT  loop_50
+	JLT  loop_55
 	VZEROUPPER
 	RET
 
-avx512_49:
+avx512_54:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -667,18 +704,18 @@ avx512_49:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_53
+	JMP          test_58
 
-loop_52:
+loop_57:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_53:
+test_58:
 	CMPQ BX, DX
-	JLT  loop_52
+	JLT  loop_57
 	VZEROUPPER
 	RET
 
@@ -686,7 +723,7 @@ test_53:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_54
+	JEQ          avx512_59
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -697,9 +734,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_56
+	JMP          test_61
 
-loop_55:
+loop_60:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -708,13 +745,13 @@ loop_55:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_56:
+test_61:
 	CMPQ BX, DX
-	JLT  loop_55
+	JLT  loop_60
 	VZEROUPPER
 	RET
 
-avx512_54:
+avx512_59:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -726,17 +763,17 @@ avx512_54:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_58
+	JMP          test_63
 
-loop_57:
+loop_62:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_58:
+test_63:
 	CMPQ BX, DX
-	JLT  loop_57
+	JLT  loop_62
 	VZEROUPPER
 	RET
 
@@ -764,7 +801,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_59
+	JEQ          avx512_64
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -775,71 +812,14 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_61
+	JMP          test_66
 
-loop_60:
+loop_65:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
-
-test_61:
-	CMPQ BX, DX
-	JLT  loop_60
-	VZEROUPPER
-	RET
-
-avx512_59:
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVL         mask+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_63
-
-loop_62:
-	VPMOVZXWD (CX)(BX*2), Z2
-	VPSUBD    Z0, Z2, Z2
-	VANDPS    Z1, Z2, Z2
-	VMOVUPS   Z2, (AX)(BX*4)
-	ADDQ      $+16, BX
-
-test_63:
-	CMPQ BX, DX
-	JLT  loop_62
-	VZEROUPPER
-	RET
-
-// func narrowVector2(data []byte, values []byte, offset uint32, step uint32)
-// Requires: AVX, AVX2, AVX512F
-TEXT ·narrowVector2(SB), $0-56
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_64
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         step+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         values_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_66
-
-loop_65:
-	VPMULLD (CX)(BX*4), Y1, Y2
-	VPADDD  Y0, Y2, Y2
-	VPSHUFB table6<>+0(SB), Y2, Y2
-	VPERMQ  $0x08, Y2, Y2
-	VMOVDQU X2, (AX)(BX*2)
-	ADDQ    $+8, BX
 
 test_66:
 	CMPQ BX, DX
@@ -848,6 +828,63 @@ test_66:
 	RET
 
 avx512_64:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         mask+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_68
+
+loop_67:
+	VPMOVZXWD (CX)(BX*2), Z2
+	VPSUBD    Z0, Z2, Z2
+	VANDPS    Z1, Z2, Z2
+	VMOVUPS   Z2, (AX)(BX*4)
+	ADDQ      $+16, BX
+
+test_68:
+	CMPQ BX, DX
+	JLT  loop_67
+	VZEROUPPER
+	RET
+
+// func narrowVector2(data []byte, values []byte, offset uint32, step uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·narrowVector2(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_69
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         step+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_71
+
+loop_70:
+	VPMULLD (CX)(BX*4), Y1, Y2
+	VPADDD  Y0, Y2, Y2
+	VPSHUFB table6<>+0(SB), Y2, Y2
+	VPERMQ  $0x08, Y2, Y2
+	VMOVDQU X2, (AX)(BX*2)
+	ADDQ    $+8, BX
+
+test_71:
+	CMPQ BX, DX
+	JLT  loop_70
+	VZEROUPPER
+	RET
+
+avx512_69:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -858,17 +895,17 @@ avx512_64:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_68
+	JMP          test_73
 
-loop_67:
+loop_72:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_68:
+test_73:
 	CMPQ BX, DX
-	JLT  loop_67
+	JLT  loop_72
 	VZEROUPPER
 	RET
 
@@ -886,78 +923,23 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_69
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         mask+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_71
-
-loop_70:
-	VMOVUPS (CX)(BX*4), Y2
-	VPSUBD  Y0, Y2, Y2
-	VANDPS  Y1, Y2, Y2
-	VMOVUPS Y2, (AX)(BX*4)
-	ADDQ    $+8, BX
-
-test_71:
-	CMPQ BX, DX
-	JLT  loop_70
-	VZEROUPPER
-	RET
-
-avx512_69:
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVL         mask+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_73
-
-loop_72:
-	VMOVUPS (CX)(BX*4), Z2
-	VPSUBD  Z0, Z2, Z2
-	VANDPS  Z1, Z2, Z2
-	VMOVUPS Z2, (AX)(BX*4)
-	ADDQ    $+16, BX
-
-test_73:
-	CMPQ BX, DX
-	JLT  loop_72
-	VZEROUPPER
-	RET
-
-// func narrowVector4(data []byte, values []byte, offset uint32, step uint32)
-// Requires: AVX, AVX2, AVX512F
-TEXT ·narrowVector4(SB), $0-56
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_74
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	MOVL         step+52(FP), DX
+	MOVL         mask+52(FP), DX
 	VMOVD        DX, X1
 	VPBROADCASTD X1, Y1
-	MOVQ         values_len+32(FP), DX
+	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
 	JMP          test_76
 
 loop_75:
-	VPMULLD (CX)(BX*4), Y1, Y2
-	VPADDD  Y0, Y2, Y2
+	VMOVUPS (CX)(BX*4), Y2
+	VPSUBD  Y0, Y2, Y2
+	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
@@ -968,6 +950,61 @@ test_76:
 	RET
 
 avx512_74:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         mask+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_78
+
+loop_77:
+	VMOVUPS (CX)(BX*4), Z2
+	VPSUBD  Z0, Z2, Z2
+	VANDPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(BX*4)
+	ADDQ    $+16, BX
+
+test_78:
+	CMPQ BX, DX
+	JLT  loop_77
+	VZEROUPPER
+	RET
+
+// func narrowVector4(data []byte, values []byte, offset uint32, step uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·narrowVector4(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_79
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         step+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_81
+
+loop_80:
+	VPMULLD (CX)(BX*4), Y1, Y2
+	VPADDD  Y0, Y2, Y2
+	VMOVUPS Y2, (AX)(BX*4)
+	ADDQ    $+8, BX
+
+test_81:
+	CMPQ BX, DX
+	JLT  loop_80
+	VZEROUPPER
+	RET
+
+avx512_79:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -978,17 +1015,17 @@ avx512_74:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_78
+	JMP          test_83
 
-loop_77:
+loop_82:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_78:
+test_83:
 	CMPQ BX, DX
-	JLT  loop_77
+	JLT  loop_82
 	VZEROUPPER
 	RET
 
@@ -1000,9 +1037,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_80
+	JMP  test_85
 
-loop_79:
+loop_84:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1020,9 +1057,9 @@ loop_79:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_80:
+test_85:
 	CMPQ SI, BX
-	JLT  loop_79
+	JLT  loop_84
 	VZEROUPPER
 	RET
 
@@ -1030,7 +1067,7 @@ test_80:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_81
+	JEQ          avx512_86
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1038,10 +1075,12 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_83
+	JMP          test_88
 
-loop_82:
+loop_87:
 	MOVQ         (CX)(BX*8), SI
+	TESTQ        SI, SI
+	JEQ          next_89
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1060,16 +1099,18 @@ loop_82:
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
-	ADDQ         $+64, AX
-	ADDQ         $+1, BX
 
-test_83:
+next_89:
+	ADDQ $+64, AX
+	ADDQ $+1, BX
+
+test_88:
 	CMPQ BX, DX
-	JLT  loop_82
+	JLT  loop_87
 	VZEROUPPER
 	RET
 
-avx512_81:
+avx512_86:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1077,19 +1118,25 @@ avx512_81:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_85
+	JMP          test_91
 
-loop_84:
+loop_90:
 	MOVQ     (CX)(BX*8), SI
+	TESTQ    SI, SI
+	JEQ      next_92
 	KMOVQ    SI, K1
-	VMOVDQU8 Z0, K1, (AX)
+	VMOVUPS  (AX), Z1
+	VMOVDQU8 Z0, K1, Z1
+	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
-	ADDQ     $+64, AX
-	ADDQ     $+1, BX
 
-test_85:
+next_92:
+	ADDQ $+64, AX
+	ADDQ $+1, BX
+
+test_91:
 	CMPQ BX, DX
-	JLT  loop_84
+	JLT  loop_90
 	VZEROUPPER
 	RET
 
@@ -1121,9 +1168,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_87
+	JMP  test_94
 
-loop_86:
+loop_93:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1159,9 +1206,9 @@ loop_86:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_87:
+test_94:
 	CMPQ SI, BX
-	JLT  loop_86
+	JLT  loop_93
 	VZEROUPPER
 	RET
 
@@ -1169,7 +1216,7 @@ test_87:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_88
+	JEQ          avx512_95
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1177,10 +1224,12 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_90
+	JMP          test_97
 
-loop_89:
+loop_96:
 	MOVQ         (CX)(BX*8), SI
+	TESTQ        SI, SI
+	JEQ          next_98
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1217,16 +1266,18 @@ loop_89:
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
-	ADDQ         $+128, AX
-	ADDQ         $+1, BX
 
-test_90:
+next_98:
+	ADDQ $+128, AX
+	ADDQ $+1, BX
+
+test_97:
 	CMPQ BX, DX
-	JLT  loop_89
+	JLT  loop_96
 	VZEROUPPER
 	RET
 
-avx512_88:
+avx512_95:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1234,22 +1285,30 @@ avx512_88:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_92
+	JMP          test_100
 
-loop_91:
+loop_99:
 	MOVQ      (CX)(BX*8), SI
+	TESTQ     SI, SI
+	JEQ       next_101
 	KMOVQ     SI, K1
-	VMOVDQU16 Z0, K1, (AX)
+	VMOVUPS   (AX), Z1
+	VMOVDQU16 Z0, K1, Z1
+	VMOVUPS   Z1, (AX)
 	SHRQ      $0x20, SI
 	KMOVQ     SI, K1
-	VMOVDQU16 Z0, K1, 64(AX)
+	VMOVUPS   64(AX), Z1
+	VMOVDQU16 Z0, K1, Z1
+	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
-	ADDQ      $+128, AX
-	ADDQ      $+1, BX
 
-test_92:
+next_101:
+	ADDQ $+128, AX
+	ADDQ $+1, BX
+
+test_100:
 	CMPQ BX, DX
-	JLT  loop_91
+	JLT  loop_99
 	VZEROUPPER
 	RET
 
@@ -1281,9 +1340,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_94
+	JMP  test_103
 
-loop_93:
+loop_102:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1331,9 +1390,9 @@ loop_93:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_94:
+test_103:
 	CMPQ SI, BX
-	JLT  loop_93
+	JLT  loop_102
 	VZEROUPPER
 	RET
 
@@ -1341,7 +1400,7 @@ test_94:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_95
+	JEQ          avx512_104
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1349,10 +1408,12 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_97
+	JMP          test_106
 
-loop_96:
+loop_105:
 	MOVQ         (CX)(BX*8), SI
+	TESTQ        SI, SI
+	JEQ          next_107
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table0<>+0(SB), Y1, Y1
@@ -1425,16 +1486,18 @@ loop_96:
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
-	ADDQ         $+256, AX
-	ADDQ         $+1, BX
 
-test_97:
+next_107:
+	ADDQ $+256, AX
+	ADDQ $+1, BX
+
+test_106:
 	CMPQ BX, DX
-	JLT  loop_96
+	JLT  loop_105
 	VZEROUPPER
 	RET
 
-avx512_95:
+avx512_104:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1442,28 +1505,40 @@ avx512_95:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_99
+	JMP          test_109
 
-loop_98:
+loop_108:
 	MOVQ      (CX)(BX*8), SI
+	TESTQ     SI, SI
+	JEQ       next_110
 	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, (AX)
+	VMOVUPS   (AX), Z1
+	VMOVDQU32 Z0, K1, Z1
+	VMOVUPS   Z1, (AX)
 	SHRQ      $0x10, SI
 	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, 64(AX)
+	VMOVUPS   64(AX), Z1
+	VMOVDQU32 Z0, K1, Z1
+	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x10, SI
 	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, 128(AX)
+	VMOVUPS   128(AX), Z1
+	VMOVDQU32 Z0, K1, Z1
+	VMOVUPS   Z1, 128(AX)
 	SHRQ      $0x10, SI
 	KMOVQ     SI, K1
-	VMOVDQU32 Z0, K1, 192(AX)
+	VMOVUPS   192(AX), Z1
+	VMOVDQU32 Z0, K1, Z1
+	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
-	ADDQ      $+256, AX
-	ADDQ      $+1, BX
 
-test_99:
+next_110:
+	ADDQ $+256, AX
+	ADDQ $+1, BX
+
+test_109:
 	CMPQ BX, DX
-	JLT  loop_98
+	JLT  loop_108
 	VZEROUPPER
 	RET
 
@@ -1485,9 +1560,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_101
+	JMP  test_112
 
-loop_100:
+loop_111:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1575,9 +1650,9 @@ loop_100:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_101:
+test_112:
 	CMPQ SI, BX
-	JLT  loop_100
+	JLT  loop_111
 	VZEROUPPER
 	RET
 
@@ -1585,7 +1660,7 @@ test_101:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_102
+	JEQ          avx512_113
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1593,10 +1668,12 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_104
+	JMP          test_115
 
-loop_103:
+loop_114:
 	MOVQ         (CX)(BX*8), SI
+	TESTQ        SI, SI
+	JEQ          next_116
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table0<>+0(SB), Y1, Y1
@@ -1741,16 +1818,18 @@ loop_103:
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
-	ADDQ         $+512, AX
-	ADDQ         $+1, BX
 
-test_104:
+next_116:
+	ADDQ $+512, AX
+	ADDQ $+1, BX
+
+test_115:
 	CMPQ BX, DX
-	JLT  loop_103
+	JLT  loop_114
 	VZEROUPPER
 	RET
 
-avx512_102:
+avx512_113:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1758,40 +1837,60 @@ avx512_102:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_106
+	JMP          test_118
 
-loop_105:
+loop_117:
 	MOVQ      (CX)(BX*8), SI
+	TESTQ     SI, SI
+	JEQ       next_119
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, (AX)
+	VMOVUPS   (AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, (AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 64(AX)
+	VMOVUPS   64(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 128(AX)
+	VMOVUPS   128(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 128(AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 192(AX)
+	VMOVUPS   192(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 256(AX)
+	VMOVUPS   256(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 256(AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 320(AX)
+	VMOVUPS   320(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 320(AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 384(AX)
+	VMOVUPS   384(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 384(AX)
 	SHRQ      $0x08, SI
 	KMOVQ     SI, K1
-	VMOVDQU64 Z0, K1, 448(AX)
+	VMOVUPS   448(AX), Z1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
-	ADDQ      $+512, AX
-	ADDQ      $+1, BX
 
-test_106:
+next_119:
+	ADDQ $+512, AX
+	ADDQ $+1, BX
+
+test_118:
 	CMPQ BX, DX
-	JLT  loop_105
+	JLT  loop_117
 	VZEROUPPER
 	RET
 

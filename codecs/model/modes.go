@@ -74,7 +74,7 @@ func (e Estimate) typical() uint32 { return 1<<min(e.Bits>>8, 30) - 1 }
 // isSpiky reports whether a few large residuals among zeros would make their groups half as dear again as rANS.
 func (e Estimate) isSpiky() bool { return 2*e.GroupBits > 3*(e.Bits+min(e.Bits, 384)) }
 
-// planeIsCloser reports whether residuals are about as much like those a plane before as like those in the rows above.
+// planeIsCloser reports whether residuals are nearly as much like those a plane before as like those in the rows above.
 // It is asked only where rows are short, which makes rANS wait on them.
 func planeIsCloser(work *lorenzo.Work[uint32], f *field.Field, mode lorenzo.Mode) bool {
 	const run, runs, shortRow = 16, 48, 128
@@ -96,7 +96,7 @@ func planeIsCloser(work *lorenzo.Work[uint32], f *field.Field, mode lorenzo.Mode
 		byPlane, byRow := here-size(start-plane), here-size(start-up)
 		fromPlane, fromRow = fromPlane+max(byPlane, -byPlane), fromRow+max(byRow, -byRow)
 	}
-	return fromPlane < fromRow*5/4
+	return fromPlane < fromRow*8/5
 }
 
 // ModeName returns the name that the options have for a mode, or for the nearest.

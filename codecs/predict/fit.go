@@ -149,9 +149,11 @@ func (f *fitter) solve(n int) {
 		}
 	}
 	const unit = 1 << (fractionBits - weightShift)
-	for i := n - 1; i >= 0; i-- {
+	useful := f.useful(n)
+	clear(f.weights[useful:])
+	for i := useful - 1; i >= 0; i-- {
 		sum := l[n][i] * unit
-		for k := i + 1; k < n; k++ {
+		for k := i + 1; k < useful; k++ {
 			sum -= float64(l[k][i] * float64(f.weights[k]))
 		}
 		weight := math.RoundToEven(sum * l[i][i])
@@ -159,4 +161,22 @@ func (f *fitter) solve(n int) {
 			f.weights[i] = int32(max(-maxWeight, min(weight, maxWeight)))
 		}
 	}
+}
+
+// leastGain is the share of the squared error that an earlier plane must remove to be worth the decoder's time.
+const leastGain = 0.04
+
+// useful returns how many of n weights are left without the last earlier planes, where those gain too little.
+func (f *fitter) useful(n int) int {
+	explained := func(from, to int) (sum float64) {
+		for _, part := range f.factor[n][from:to] {
+			sum += float64(part * part)
+		}
+		return sum
+	}
+	rest, useful := f.sums[n][n]-explained(0, n), n
+	for useful > 2*len(nearTaps) && explained(useful-2*len(farTaps), n) < leastGain*rest {
+		useful -= 2 * len(farTaps)
+	}
+	return useful
 }

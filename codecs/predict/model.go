@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/internal/simd"
 )
@@ -139,11 +141,11 @@ func (g *grid) filter(sums []uint32, n, at int, taps []tap) {
 	}
 }
 
-// reaching returns the taps up to the last that has a plane to read.
+// reaching returns the taps without the last earlier planes, where those have no weight.
 func (g *grid) reaching() []tap {
 	n := len(g.taps)
-	for g.scales[n-1] == 0 {
-		n--
+	for n > len(nearTaps) && !slices.ContainsFunc(g.taps[n-len(farTaps):n], func(t tap) bool { return t.weights != [2]int16{} }) {
+		n -= len(farTaps)
 	}
 	return g.taps[:n]
 }

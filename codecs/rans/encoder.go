@@ -198,7 +198,10 @@ func (e *Encoder) chooseShape() {
 	// Nonzero residuals stand for the size of the output, and all residuals for the time.
 	size, time := bits.Len32(points-zeros), bits.Len32(points)
 	e.coarse = uint32(min(max((18-size)/3, 0), 2))
-	e.precision = uint32(min(max(time/2+2, minPrecision+1), 11))
+	e.precision = uint32(min(max(time/2+2, minPrecision+1), 10))
+	if time > 16 && size < time-2 { // nearly all zeros, which coarse frequencies would overcharge
+		e.precision = maxPrecision
+	}
 	all := shape{coarse: e.coarse, highest: contextCount}
 	e.lowest, e.highest = all.table(e.lowest), all.table(e.highest)
 }

@@ -27,7 +27,7 @@ func intsKernels() {
 	v.Kernel("accumulateVector", "out, residuals []uint32, sum uint32", accumulate)
 	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
 	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
-	v.NarrowKernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
+	v.Kernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
 	v.Kernel("lookUpVector", "out, table []uint32, indices []int32", lookUp)
 	for _, size := range []int{1, 2, 4} {
 		v.Kernel(fmt.Sprint("widenVector", size), "out []uint32, data []byte, offset, mask uint32", func() { widen(size) })
@@ -150,12 +150,16 @@ func paint(size int) {
 		})
 	}
 	v.Loop(v.Len("bitmap"), 1, func(i reg.Register) {
-		bits := v.Copy(v.At(bitmap, i, 8))
+		bits, next := v.Copy(v.At(bitmap, i, 8)), v.NewLabel("next")
+		TESTQ(bits, bits)
+		JEQ(next)
 		for first := 0; first < 64; first += perVector {
 			if place := v.Ptr(data, first*size); v.Wide() {
 				k := K()
 				KMOVQ(bits, k)
-				map[int]func(...v.Op){1: VMOVDQU8, 2: VMOVDQU16, 4: VMOVDQU32, 8: VMOVDQU64}[size](pattern, k, place)
+				painted := v.Load(place)
+				map[int]func(...v.Op){1: VMOVDQU8, 2: VMOVDQU16, 4: VMOVDQU32, 8: VMOVDQU64}[size](pattern, k, painted)
+				v.Store(place, painted)
 			} else {
 				own := perByte(func(element int) uint32 { return 1 << (element % 8) })
 				spread := v.Do(VPSHUFB, perByte(func(element int) uint32 { return uint32(element / 8) }), splatRegister(bits))
@@ -165,6 +169,7 @@ func paint(size int) {
 			}
 			SHRQ(operand.U8(perVector%64), bits)
 		}
+		v.Place(next)
 		ADDQ(operand.I32(64*size), data)
 	})
 }
@@ -172,9 +177,9 @@ func paint(size int) {
 func copyRows() {
 	to, from, size, rows := v.Base("to"), v.Base("from"), v.Int("size"), v.Int("rows")
 	toStride, fromStride := v.Int("toStride"), v.Int("fromStride")
-	SUBQ(operand.I8(32), size)
+	SUBQ(operand.I8(4*v.Lanes), size)
 	v.Loop(rows, 1, func(reg.Register) {
-		v.Loop(size, 32, func(i reg.Register) { v.Store(v.At(to, i, 1), v.Load(v.At(from, i, 1))) })
+		v.Loop(size, 4*v.Lanes, func(i reg.Register) { v.Store(v.At(to, i, 1), v.Load(v.At(from, i, 1))) })
 		v.Store(v.At(to, size, 1), v.Load(v.At(from, size, 1)))
 		ADDQ(toStride, to)
 		ADDQ(fromStride, from)

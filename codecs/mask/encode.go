@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/bytecoder"
-	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
@@ -26,6 +25,7 @@ type Shape struct{ Planes, Rows, Cols int }
 // Coder keeps the buffers for either direction.
 type Coder struct {
 	symbols, numbers []byte
+	values           []int32 // numbers, read
 	above, row       []int32 // the columns where a row changes, starting unmasked; then the row's length
 }
 
@@ -99,77 +99,4 @@ func (c *Coder) encodeRow() {
 		}
 		last = c.row[i-1]
 	}
-}
-
-// Decode returns the runs that Append wrote, in buffer. Runs that meet are not joined.
-func (c *Coder) Decode(buffer Runs, r *wire.Reader, shape Shape) (Runs, error) {
-	coder, err := bytecoder.Read(r)
-	if err != nil {
-		return buffer, err
-	}
-	size, cols := int32(shape.Rows*shape.Cols), int32(shape.Cols)
-	for _, stream := range [...]*[]byte{&c.symbols, &c.numbers} {
-		*stream = element.Resize(*stream, r.Count(3*shape.Planes*int(size)+16))
-		if err := coder.Decode(*stream, r); err != nil {
-			return buffer, err
-		}
-	}
-	runs, symbols, numbers := buffer[:0], c.symbols, wire.NewReader(c.numbers)
-	for start, before := int32(0), 0; start < int32(shape.Planes)*size && numbers.Err() == nil; start += size {
-		plane := runs[before:]
-		if before = len(runs); len(symbols) > 0 && symbols[0] == samePlane {
-			symbols, runs = symbols[1:], append(runs, plane...)
-			for i := range runs[before:] {
-				runs[before+i] += size
-			}
-			continue
-		}
-		c.above = append(c.above[:0], cols)
-		for from := start; from < start+size && numbers.Err() == nil; from += cols {
-			symbols = c.decodeRow(symbols, &numbers, cols)
-			for _, edge := range c.above[:len(c.above)&^1] {
-				runs = append(runs, from+edge)
-			}
-		}
-	}
-	if numbers.Err() != nil {
-		return runs, wire.Damaged("a mask's edges do not fit its rows")
-	}
-	return runs, nil
-}
-
-// decodeRow replaces c.above by the next row, and returns the symbols that are left.
-func (c *Coder) decodeRow(symbols []byte, numbers *wire.Reader, cols int32) []byte {
-	if len(symbols) > 0 && symbols[0] == sameRow {
-		return symbols[1:]
-	}
-	row, last, j := c.row[:0], int32(-1), 0
-	for i, symbol := range symbols {
-		var edge int32
-		switch {
-		case symbol >= near:
-			edge, j = edgeAt(c.above, j)+int32(ints.Unzigzag(uint32(symbol-near))), j+1
-		case symbol == pass:
-			j += 2
-			continue
-		case symbol == insert:
-			if edge = max(last, 0) + int32(numbers.Count(int(cols))); edge > last {
-				row, last = append(row, edge), edge
-				edge += int32(numbers.Count(int(cols)))
-			}
-		case symbol == far:
-			edge, j = edgeAt(c.above, j)+int32(ints.Unzigzag(uint32(numbers.Count(2*int(cols))))), j+1
-		default:
-			edge = last
-		}
-		if edge <= last || edge > cols {
-			break
-		}
-		if row, last = append(row, edge), edge; edge == cols {
-			c.above, c.row = row, c.above
-			return symbols[i+1:]
-		}
-	}
-	numbers.Fail("a bad edge")
-	return nil
 }
