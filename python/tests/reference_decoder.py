@@ -1,0 +1,637 @@
+"""A slow decoder for exact streams, written from docs/format.md alone, in its order and with its names.
+
+It shares nothing with gridpress, so that it fails where the document does. Words are uint64 whatever their size.
+"""
+
+import hashlib
+import lzma
+import math
+import struct
+import zlib
+from collections.abc import Iterator
+from itertools import accumulate
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+import zstandard
+
+TYPES = [np.dtype(f"<{code}") for code in ("u1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8")]
+BLOCK_VALUES = 1 << 22
+ZSTD = 1
+
+# Notation
+
+
+class Bytes:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.position = 0
+
+    def left(self) -> int:
+        return len(self.data) - self.position
+
+    def take(self, size: int) -> bytes:
+        require(size <= self.left(), "the data ends early")
+        self.position += size
+        return self.data[self.position - size : self.position]
+
+    def byte(self) -> int:
+        return self.word(1)
+
+    def word(self, size: int) -> int:
+        return int.from_bytes(self.take(size), "little")
+
+    def count(self) -> int:
+        byte = self.byte()
+        return byte if byte < 128 else byte - 128 + (self.count() << 7)
+
+    def counts(self) -> Iterator[int]:
+        while self.left():
+            yield self.count()
+
+    def section(self) -> bytes:
+        return self.take(self.count())
+
+
+class Bits:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.position = 0
+
+    def bits(self, n: int) -> int:
+        start, skip = divmod(self.position, 8)
+        self.position += n
+        require(self.position <= 8 * len(self.data), "a bit stream ends early")
+        return (int.from_bytes(self.data[start : (self.position + 7) // 8], "little") >> skip) & ((1 << n) - 1)
+
+    def golomb(self, k: int) -> int:
+        width = k
+        while not self.bits(1):
+            width += 1
+        return (1 << width) + self.bits(width) - (1 << k)
+
+    def signed(self, k: int) -> int:
+        return unzigzag(self.golomb(k))
+
+
+def require(condition: bool, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+def unzigzag(z: int) -> int:
+    return (z >> 1) ^ -(z & 1)
+
+
+def wrap_signed(value: int, bits: int) -> int:
+    half = 1 << (bits - 1)
+    return (value + half) % (2 * half) - half
+
+
+def clamp(value: float, lowest: float, highest: float) -> float:
+    return min(max(value, lowest), highest)
+
+
+def as_words(values: list[int]) -> np.ndarray:
+    return np.array([value % (1 << 64) for value in values], np.uint64)
+
+
+def read_words(data: bytes, size: int) -> np.ndarray:
+    return np.frombuffer(data, f"<u{size}").astype(np.uint64)
+
+
+# The stream
+
+
+class Shape(NamedTuple):
+    planes: int
+    rows: int
+    cols: int
+
+
+def decode(data: bytes) -> bytes:
+    """Return the bytes of the array in a stream."""
+    source = Bytes(data)
+    require(source.take(3) == b"GP\x01", "not a stream of format 1")
+    flags = source.byte()
+    require(flags & 15 < len(TYPES) and not flags & 128, f"unknown type or flag in {flags:#x}")
+    dtype = TYPES[flags & 15]
+    lengths = [source.count() for _ in range(source.byte())]
+    if flags & 64:
+        source.section()
+    check = xxhash.xxh3_64_intdigest(data[: source.position]) % (1 << 32)
+    require(source.word(4) == check, "header check mismatch")
+
+    blocks = []
+    for index, block_lengths in enumerate(block_shapes(lengths)):
+        *rest, rows, cols = [1, 1] + [length for length in block_lengths if length != 1]
+        content = Bytes(source.section())
+        block = payload(content, dtype, Shape(math.prod(rest), rows, cols)).astype(f"<u{dtype.itemsize}")
+        require(not content.left(), f"block {index}: its payload has bytes left over")
+        if flags & 32:
+            size, checksum = 32, int.from_bytes(hashlib.sha256(block.tobytes()).digest(), "little")
+        else:
+            size, checksum = 8, xxhash.xxh3_64_intdigest(block.tobytes())
+        require(source.word(size) == checksum ^ index, f"block {index}: checksum mismatch")
+        if flags & 16:
+            block = block.byteswap()
+        blocks.append(block.tobytes())
+    require(not source.left(), "bytes follow the last block")
+    return b"".join(blocks)
+
+
+def block_shapes(lengths: list[int]) -> list[list[int]]:
+    if 0 in lengths:
+        return []
+    if math.prod(lengths) <= BLOCK_VALUES:
+        return [lengths]
+    axis = max(a for a in range(len(lengths)) if math.prod(lengths[a:]) > BLOCK_VALUES)
+    length, *after = lengths[axis:]
+    pieces = math.ceil(length / (BLOCK_VALUES // math.prod(after)))
+    piece = math.ceil(length / pieces)
+    return [[min(piece, length - start), *after] for start in range(0, length, piece)] * math.prod(lengths[:axis])
+
+
+# Payloads
+
+
+def payload(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
+    n, size = math.prod(shape), dtype.itemsize
+    method = source.byte()
+    if method == 0:
+        return read_words(source.take(n * size), size)
+    if method == 1:
+        return np.full(n, source.word(size), np.uint64)
+    if method == 2:
+        coder = source.byte()
+        if source.byte() == 0:
+            return read_words(coded(source, coder, n * size), size)
+        distances = lorenzo_mode(source)
+        return as_words(lorenzo(byte_planes(source, coder, n), distances, 8 * size))
+    if method == 3:
+        twins = list(zstd_counts(source))
+        kept = twins.count(0)
+        originals = iter(payload(source, dtype, shape._replace(planes=kept)).reshape(kept, -1))
+        planes = []
+        for back in twins:
+            planes.append(planes[-back] if back else next(originals))
+        return np.concatenate(planes)
+    if method == 4:
+        return widen(payload(source, np.dtype("<f4"), shape).astype(np.uint32))
+    require(method <= 8, f"unknown method {method}")
+    return field(source, method, dtype, shape)
+
+
+def widen(singles: np.ndarray) -> np.ndarray:
+    nan = np.isnan(singles.view(np.float32))
+    words = np.where(nan, 0, singles.view(np.float32)).astype(np.float64).view(np.uint64)
+    for i in np.flatnonzero(nan):
+        single = int(singles[i])
+        words[i] = single >> 31 << 63 | 0x7FF << 52 | (single & 0x7FFFFF) << 29
+    return words
+
+
+# Fields
+
+
+class Lattice(NamedTuple):
+    step: float
+    offset: float
+    scale: float
+    divide: int
+    first: int
+
+
+def field(source: Bytes, method: int, dtype: np.dtype, shape: Shape) -> np.ndarray:
+    flags = source.byte()
+    if flags & 4:
+        shape = Shape(1, shape.planes, shape.rows * shape.cols)
+    mapping = Bytes(source.section())
+    lattices = read_lattices(mapping) if method == 6 else []
+    tables = []
+    if flags & 8:
+        tables = read_levels(Bytes(source.section()))
+    masks = [(source.word(dtype.itemsize), read_mask(Bytes(source.section()), shape)) for _ in range(flags & 3)]
+    holes = np.zeros(shape, bool)
+    for _, mask in masks:
+        holes |= mask
+
+    ks = integers(source, holes, plane_steps(shape.planes, lattices, tables))
+    if tables:
+        shares = zip(tables, np.split(ks, len(tables)), strict=True)
+        ks = np.concatenate([look_up(as_words(table), share) for table, share in shares])
+
+    if method == 5:
+        words = np.uint64(mapping.word(dtype.itemsize)) + ks * np.uint64(mapping.count())
+    elif method == 6:
+        words = map_lattices(mapping, lattices, ks, dtype)
+    elif method == 7:
+        words = look_up(read_dictionary(mapping, dtype), ks)
+    else:
+        words = map_floats(mapping, ks, holes, dtype)
+    require(not mapping.left(), "the mapping has bytes left over")
+    for word, mask in masks:
+        words[mask.ravel()] = word
+    return words
+
+
+def look_up(table: np.ndarray, ks: np.ndarray) -> np.ndarray:
+    return table[np.minimum(ks, len(table) - 1)]
+
+
+def plane_steps(planes: int, lattices: list[Lattice], tables: list[list[int]]) -> np.ndarray:
+    steps = np.ones(planes, np.float32)
+    if len(lattices) == planes > 1:
+        units = [each.step / each.scale if each.divide else each.step * each.scale for each in lattices]
+        steps *= np.float32(np.clip(units, 1e-30, 1e30))
+    if len(tables) == planes > 1:
+        steps *= np.float32([t[-1] - t[0] + 1 for t in tables]) / np.float32([len(t) for t in tables])
+    return steps
+
+
+def read_mask(source: Bytes, shape: Shape) -> np.ndarray:
+    coder = source.byte()
+    symbols = list(reversed(coded(source, coder, source.count())))
+    numbers = Bytes(coded(source, coder, source.count()))
+    mask = np.zeros(shape, bool)
+    for plane in range(shape.planes):
+        if symbols[-1] == 0:
+            symbols.pop()
+            mask[plane] = mask[plane - 1]
+            continue
+        edges = [shape.cols]
+        for row in mask[plane]:
+            if symbols[-1] == 1:
+                symbols.pop()
+            else:
+                edges = read_edges(symbols, numbers, edges)
+            for edge in edges:
+                row[edge:] ^= True
+    require(not symbols and not numbers.left(), "a mask has bytes left over")
+    return mask
+
+
+def read_edges(symbols: list[int], numbers: Bytes, above: list[int]) -> list[int]:
+    cols = above[-1]
+    edges, j, last = [], 0, 0
+    while last != cols:
+        symbol = symbols.pop()
+        if symbol == 2:
+            j += 2
+            continue
+        if symbol == 3:
+            edges.append(last + numbers.count())
+            last = edges[-1] + numbers.count()
+        else:
+            move = symbol - 5
+            if symbol == 4:
+                move = numbers.count()
+            last = above[min(j, len(above) - 1)] + unzigzag(move)
+            j += 1
+        edges.append(last)
+    return edges
+
+
+def read_levels(source: Bytes) -> list[list[int]]:
+    number = source.count()
+    counts = zstd_counts(source)
+    tables = []
+    for _ in range(number):
+        distances = [next(counts) + 1 for _ in range(next(counts))]
+        tables.append([total - 1 for total in accumulate(distances)])
+    return tables
+
+
+def read_lattices(source: Bytes) -> list[Lattice]:
+    number = source.count()
+    stream = Bits(source.section())
+    step, offset, scale, first = 1.0, 0.0, 1.0, 0
+    lattices = []
+    for _ in range(number):
+        step, offset, scale = (next_float(stream, before) for before in (step, offset, scale))
+        divide = 0
+        if scale != 1:
+            divide = stream.bits(1)
+        if length := stream.golomb(0):
+            first = wrap_signed(first + unzigzag((1 << (length - 1)) + stream.bits(length - 1)), 32)
+        lattices.append(Lattice(step, offset, scale, divide, first))
+    return lattices
+
+
+def next_float(stream: Bits, before: float) -> float:
+    if not stream.bits(1):
+        return before
+    top = (int.from_bytes(struct.pack("<d", before), "little") >> 52) + stream.signed(1)
+    length = stream.golomb(2)
+    word = top << 52 | sum(stream.bits(1) << (51 - i) for i in range(length))
+    return struct.unpack("<d", word.to_bytes(8, "little"))[0]
+
+
+def map_lattices(source: Bytes, lattices: list[Lattice], ks: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    if entries := source.count():
+        words = look_up(patch(source, lattice_words(lattices[0], np.arange(entries), dtype)), ks)
+    else:
+        shares = zip(lattices, np.split(ks, len(lattices)), strict=True)
+        words = np.concatenate([lattice_words(lattice, share, dtype) for lattice, share in shares])
+    return patch(source, words)
+
+
+def lattice_words(lattice: Lattice, ks: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    values = (ks.astype(np.int32) + np.int32(lattice.first)).astype(np.float64) * lattice.step + lattice.offset
+    if lattice.divide:
+        values /= lattice.scale
+    else:
+        values *= lattice.scale
+    return read_words(values.astype(dtype).tobytes(), dtype.itemsize)
+
+
+def patch(source: Bytes, words: np.ndarray) -> np.ndarray:
+    if size := source.count():
+        gaps = Bytes(skewed(source, size)).counts()
+        changes = Bytes(skewed(source, source.count())).counts()
+        position = -1
+        for gap, change in zip(gaps, changes, strict=True):
+            position += gap + 1
+            words[position] = (int(words[position]) + unzigzag(change)) % (1 << 64)
+    return words
+
+
+def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
+    top = 1 << (8 * dtype.itemsize - 1)
+    keys = accumulate(zstd_counts(source))
+    if dtype.kind == "u":
+        return as_words(list(keys))
+    if dtype.kind == "i":
+        return as_words([key ^ top for key in keys])
+    return as_words([key ^ top if key & top else ~key for key in keys])
+
+
+def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    m, lower_halves = 23, None
+    if dtype.itemsize == 8:
+        m, lower_halves = 20, Bytes(source.section())
+    linear, shift, zeros, first = source.count(), source.byte(), source.byte(), unzigzag(source.count())
+    stream = Bits(source.section())
+    words = np.zeros_like(ks)
+    for i in np.flatnonzero(~holes):
+        k = wrap_signed(int(ks[i]) + first, 32)
+        high = (k if k >= 0 else -k - 1) << shift
+        below = 0
+        if linear != 1:
+            below = max(0, m + 1 - high.bit_length())
+        width = shift + below
+        magnitude = (high << below) + ((linear - 1 - below) << m)
+        if width > m:
+            magnitude, width = 0, 31
+        word = magnitude + (stream.bits(width - zeros) << zeros) | (k < 0) << 31
+        words[i] = word << 32 | lower_halves.word(4) if lower_halves else word
+    return words
+
+
+# The integers
+
+
+def integers(source: Bytes, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    predictor, coder = source.byte(), source.byte()
+    if predictor == 0:
+        distances = lorenzo_mode(source)
+        return as_words(lorenzo(residuals(source, coder, [False] * holes.size), distances, 32))
+    require(predictor == 1, f"unknown predictor {predictor}")
+    return fitted(source, coder, holes, steps)
+
+
+def lorenzo_mode(source: Bytes) -> tuple[int, int, int]:
+    up, left = divmod(source.count(), 2)
+    return left, up, source.count()
+
+
+def lorenzo(zigzags: list[int], distances: tuple[int, int, int], bits: int) -> list[int]:
+    values = [unzigzag(z) for z in zigzags]
+    for distance in filter(None, distances):
+        for i in range(distance, len(values)):
+            values[i] += values[i - distance]
+    return [value % (1 << bits) for value in values]
+
+
+NEAR_TAPS = [(0, -1), (1, -1), (1, 0), (1, 1)]
+FAR_TAPS = [(0, 0), (0, -1), (1, 0), (0, 1), (-1, 0), (1, 1)]
+
+
+def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    drop = source.byte()
+    low_bits = Bits(source.section() if drop else b"")
+    lags = [lag for lag in (source.count(), source.count()) if lag]
+    group_rows = source.count()
+    row_weights = list(read_weights(Bits(source.section()), Shape(*holes.shape), group_rows, lags, steps))
+    padded = np.pad(holes, ((0, 0), (1, 0), (0, 1)), constant_values=True)
+    zigzags = residuals(source, coder, padded.ravel().tolist())
+    xs = np.reshape(predict(padded, zigzags, lags, row_weights), padded.shape)
+    ks = xs[:, 1:, :-1].astype(np.uint64).ravel()
+    if drop:
+        for i in np.flatnonzero(~holes):
+            ks[i] = int(ks[i]) << drop | low_bits.bits(drop)
+    return ks
+
+
+def read_weights(stream: Bits, shape: Shape, group_rows: int, lags: list[int], steps: np.ndarray) -> Iterator[list]:
+    """Yield the weights as they count on each row of cells, the rows of padding too."""
+    near, far = 2 * len(NEAR_TAPS), 2 * len(FAR_TAPS)
+    weights = [0] * (near + far * len(lags))
+    weights[4] = 1024
+    for plane in range(shape.planes):
+        yield []
+        ratios = np.repeat(np.float32([step_ratio(steps, plane, lag) for lag in lags]), far)
+        for row in range(shape.rows):
+            if group_rows < shape.rows:
+                starts = row % group_rows == 0
+            else:
+                starts = row == 0 and (plane == 0 or (plane - 1) % (group_rows // shape.rows) == 0)
+            if starts:
+                weights = [clamp(weight + stream.signed(6), -8191, 8191) for weight in weights]
+            yield weights[:near] + [clamp(int(w), -8191, 8191) for w in np.float32(weights[near:]) * ratios]
+
+
+def step_ratio(steps: np.ndarray, plane: int, lag: int) -> float:
+    if plane < lag:
+        return 0
+    ratio = steps[plane - lag] / steps[plane]
+    if ratio > 256:
+        return 0
+    return ratio
+
+
+def predict(padded: np.ndarray, zigzags: list[int], lags: list[int], row_weights: list[list]) -> list[int]:
+    stride = padded.shape[2]
+    backs = [u * stride - r for u, r in NEAR_TAPS]
+    backs += [lag * padded[0].size + u * stride - r for lag in lags for u, r in FAR_TAPS]
+    # A negative index finds the margin at a list's end, which stands for the cells before the first.
+    margin = max(backs)
+    hole = padded.ravel().tolist() + [True] * margin
+    x = [0] * len(hole)
+    gradients = [0] * (2 * len(hole))
+    taps = [axis - 2 * back for back in backs for axis in (0, 1)]
+    for i, zigzag in enumerate(zigzags):
+        if hole[i]:
+            x[i] = x[i - stride]
+            continue
+        if hole[i - 1]:
+            x[i] = (x[i - stride] + unzigzag(zigzag)) % (1 << 20)
+        else:
+            total = sum(map(mul, row_weights[i // stride], [gradients[2 * i + tap] for tap in taps]))
+            x[i] = (x[i - 1] + unzigzag(zigzag) + ((512 + total) >> 10)) % (1 << 20)
+            gradients[2 * i] = wrap_signed(x[i] - x[i - 1], 16)
+        if not hole[i - stride]:
+            gradients[2 * i + 1] = wrap_signed(x[i] - x[i - stride], 16)
+    return x[: len(zigzags)]
+
+
+# Entropy coders
+
+
+def residuals(source: Bytes, coder: int, skipped: list[bool]) -> list[int]:
+    if coder == 16:
+        return rans(source, skipped)
+    if coder == 17:
+        return packed(source, len(skipped))
+    return byte_planes(source, coder, len(skipped))
+
+
+def rans(source: Bytes, skipped: list[bool]) -> list[int]:
+    head = Bits(source.section())
+    words = Bytes(source.take(2 * source.count()))
+    raw = Bits(source.section())
+    mantissa, lanes, precision, coarse = head.bits(2), 4 << head.bits(3), head.bits(3) + 7, head.bits(2)
+    lowest, highest, level_bits = head.bits(6), head.bits(6), head.bits(5)
+    distance = head.golomb(6) + max(lanes, 16) + 1
+    tables = {number: read_slots(head, precision) for number in range(lowest, highest + 1)}
+    states = []
+    for _ in range(lanes):
+        width = head.bits(4) + 15
+        states.append((1 << width) + head.bits(width))
+
+    history = [1 << level_bits] * (distance + 1)
+    result = [0] * len(skipped)
+    for i, skip in enumerate(skipped):
+        level = history[-distance - 1] + 2 * history[-distance] + history[-distance + 1]
+        if skip:
+            history.append(level >> 2)
+            continue
+        context = int.from_bytes(struct.pack("<f", level), "little") >> 22
+        table = tables[clamp((context >> coarse) - (262 >> coarse), lowest, highest)]
+        x = states[i % lanes]
+        token, frequency, past_first = table[x % (1 << precision)]
+        x = frequency * (x >> precision) + past_first
+        states[i % lanes] = x << 16 | words.word(2) if x < 1 << 15 else x
+        width = max(token >> mantissa, 1) - 1
+        base = token - (width << mantissa)
+        result[i] = base << width | raw.bits(width)
+        history.append(((level >> 2) + 4 + (base << (5 + min(width, 20)))) >> 1)
+    require(set(states) == {1 << 15} and not words.left(), "rANS does not end in its first state")
+    return result
+
+
+def read_slots(head: Bits, precision: int) -> list[tuple[int, int, int]]:
+    """Return, for each slot of a table, its token, the token's frequency, and how far it is past the token's first."""
+    squares, root = {}, 0
+    for token in range(head.golomb(4) + 1):
+        root += head.signed(0 if root < 3 else 1 if root < 10 else 3)
+        if root:
+            squares[token] = root * root
+    spare, total = (1 << precision) - len(squares), sum(squares.values())
+    slots = []
+    for i, (token, partial) in enumerate(zip(squares, accumulate(squares.values()), strict=True), 1):
+        frequency = i + partial * spare // total - len(slots)
+        slots += [(token, frequency, past_first) for past_first in range(frequency)]
+    return slots
+
+
+def packed(source: Bytes, n: int) -> list[int]:
+    widths = skewed(source, math.ceil(n / 16))
+    classes = [min(width, 4) for width in widths]
+    tops = {number: Bytes(skewed(source, 4 * classes.count(number))) for number in (1, 2, 3, 4)}
+    lows = [max(width - 2, 0) for width in widths]
+    rounds, rest = divmod(sum(lows), 32)
+    streams = [Bits(b"") for _ in range(16)]
+    for size in [4] * rounds + [math.ceil(rest / 8)]:
+        for stream in streams:
+            stream.data += source.take(size)
+    result = []
+    for number, low in zip(classes, lows, strict=True):
+        top = 0
+        if number:
+            top = tops[number].word(4)
+        result += [(top >> 2 * i & 3) << low | stream.bits(low) for i, stream in enumerate(streams)]
+    return result[:n]
+
+
+def byte_planes(source: Bytes, coder: int, n: int) -> list[int]:
+    result = np.zeros(n, np.uint64)
+    for plane in range(source.byte()):
+        result |= read_words(coded(source, coder, n), 1) << np.uint64(8 * plane)
+    return result.tolist()
+
+
+def zstd_counts(source: Bytes) -> Iterator[int]:
+    return Bytes(coded(source, ZSTD, source.count())).counts()
+
+
+def skewed(source: Bytes, size: int) -> bytes:
+    if not size:
+        return b""
+    return coded(source, source.byte(), size)
+
+
+def coded(source: Bytes, coder: int, size: int) -> bytes:
+    data = source.section()
+    if len(data) == size:
+        return data
+    if coder == ZSTD:
+        data = zstandard.decompress(data, size)
+    elif coder == 2:
+        data = zlib.decompress(data)
+    elif coder == 3:
+        pieces = Bytes(data)
+        data = b"".join(huff(pieces.section(), min(size - start, 65536)) for start in range(0, size, 65536))
+    elif coder == 4:
+        data = lzma.decompress(data, lzma.FORMAT_RAW, filters=[{"id": lzma.FILTER_LZMA2, "dict_size": 4 << 20}])
+    else:
+        require(coder in (5, 6), f"unknown coder {coder}")
+        data = binary(data, size, uses_byte_before=coder == 6)
+    require(len(data) == size, f"coder {coder} gave {len(data)} bytes, not {size}")
+    return data
+
+
+def huff(piece: bytes, size: int) -> bytes:
+    if len(piece) == size:
+        return piece
+    if len(piece) == 1:
+        return piece * size
+    # RFC 8878: a frame with a window of 128 KiB and one compressed block, of literals in four streams and no sequences.
+    block = (2 | 3 << 2 | size << 4 | len(piece) << 22).to_bytes(5, "little") + piece + b"\0"
+    block_header = (1 | 2 << 1 | len(block) << 3).to_bytes(3, "little")
+    return zstandard.decompress(zstandard.FRAME_HEADER + bytes([0, 7 << 3]) + block_header + block, size)
+
+
+def binary(data: bytes, size: int, uses_byte_before: bool) -> bytes:
+    low, high, code = 0, 0xFFFFFFFF, int.from_bytes(data[:4].ljust(4, b"\0"), "big")
+    following = iter(data[4:])
+    models = {}
+    result = bytearray()
+    for _ in range(size):
+        before = result[-1] if result and uses_byte_before else 0
+        so_far = 1  # the leading 1 tells how many bits there are
+        while so_far < 256:
+            lean, seen = models.get((before, so_far), (0, 0))
+            middle = low + (((high - low) * (lean + 32768)) >> 16)
+            bit = code <= middle
+            low, high = (low, middle) if bit else (middle + 1, high)
+            lean += (((32640 if bit else -32640) - lean) * (32768 // (seen + 2)) + 16384) >> 15
+            models[before, so_far] = lean, min(seen + 1, 126)
+            so_far = so_far << 1 | bit
+            while low >> 24 == high >> 24:
+                low, high = low << 8 & 0xFFFFFFFF, high << 8 & 0xFFFFFFFF | 255
+                code = code << 8 & 0xFFFFFFFF | next(following, 0)
+        result.append(so_far - 256)
+    return bytes(result)
