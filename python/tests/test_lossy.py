@@ -1,0 +1,161 @@
+import pickle
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from compression_recommendations import Recommendations
+from compression_recommendations.requirements.abc import Requirement
+from compression_requirement_checks import check_safety_requirement
+from samples import NUMBER_TYPES, assert_same, awkward, layouts
+
+import gridpress
+from gridpress import lossy
+from gridpress._recommended import _clauses
+
+CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
+
+
+def corpus():
+    if not CORPUS.is_dir():
+        pytest.skip("needs the corpus in ../shared")
+    return {case.name: case.load() for case in runpy.run_path(str(CORPUS / "cases.py"))["cases"]()}
+
+
+def published_terms(x):
+    """Returns a requirement of every kind that the reference checker has, at sizes that suit x."""
+    low, middle, high = (float(v) for v in np.percentile(x[np.isfinite(x)], [2, 50, 98], method="nearest"))
+    bound = (high - low) / 300 or 0.01
+    absolute = {"kind": "max-pointwise-absolute-error-bound", "value": bound}
+    relative = {"kind": "max-pointwise-relative-error-bound", "value": 0.01}
+    conditions = [
+        {"kind": "data-limits", "minimum": low, "maximum": high},
+        {"kind": "isovalue", "value": middle},
+        {"kind": "missing-value", "value": middle},
+    ]
+    return [
+        absolute,
+        relative,
+        {"kind": "max-pointwise-range-relative-error-bound", "value": 0.001},
+        {"kind": "max-pointwise-quadratic-error-bound", "value": bound, "minimum": low, "maximum": high},
+        {"kind": "mean-absolute-error-bound", "value": bound},
+        {"kind": "mean-relative-error-bound", "value": 0.001},
+        {"kind": "mean-range-relative-error-bound", "value": 0.001},
+        {"kind": "any", "requirements": [absolute, relative]},
+        {"kind": "lossless"},
+        *({"kind": "all", "requirements": [absolute, condition]} for condition in conditions),
+    ]
+
+
+def assert_reference_accepts(x):
+    for config in published_terms(x):
+        require, reference = ",".join(_clauses([config])), Requirement.from_config(**config)
+        for y in gridpress.decode(gridpress.encode(x, require=require)), gridpress.quantize(x, require):
+            assert check_safety_requirement(original=x, reconstructed=y, requirement=reference), require
+            assert gridpress.check(x, y, require).ok, require
+            assert_same(np.isnan(y), np.isnan(x))
+
+
+def test_the_reference_checker_accepts_every_kind_of_term(field):
+    x = field[:2, :20, :30] - np.float32(285)
+    x[0, :3, :4], x[1, 0, :5] = np.nan, [np.inf, -np.inf, 0, -0.0, 1e-44]
+    assert_reference_accepts(x)
+
+
+@pytest.mark.slow
+def test_the_reference_checker_accepts_the_corpus():
+    for x in corpus().values():  # its fractions are slow, so it gets a part of each case
+        planes = x.reshape(-1, *np.atleast_2d(x).shape[-2:])
+        rows = min(planes.shape[1], 50)
+        part = planes[: max(2, 500 // (rows * planes.shape[2])), (planes.shape[1] - rows) // 4 :][:, :rows]
+        assert_reference_accepts(np.ascontiguousarray(part[..., : 5000 // rows]))
+
+
+@pytest.mark.slow
+def test_whole_corpus_cases_keep_every_promise():
+    for name, x in corpus().items():
+        exact = len(gridpress.encode(x))
+        bound = published_terms(x)[0]["value"]
+        others = ["keep-bits=9", f"abs={bound},bias={bound / 1000}", f"gradient={bound}@-1:2:periodic"]
+        for require in [",".join(_clauses([config])) for config in published_terms(x)] + others:
+            blob = gridpress.encode(x, require=require)
+            report = gridpress.check(x, gridpress.decode(blob), require)
+            assert report.ok and report.guard_ok, (name, require)
+            assert len(blob) <= exact, (name, require)
+            if require.startswith("mean-abs") and x.dtype.kind == "f" and report.max_error:
+                assert report.mean_error >= 0.9 * bound or report.error_over_std > 0.1, (name, require)
+        for require in "mean-abs=1e30", "mean-rel=1000", "mean-range-rel=10":
+            y, present = gridpress.decode(gridpress.encode(x, require=require)), np.isfinite(x)
+            before, after = x[present].astype(float), y[present].astype(float)
+            assert len(np.unique(after)) >= min(16, len(np.unique(before))), (name, require)
+            assert np.sqrt(np.mean((after - before) ** 2)) < before.std() / 4, (name, require)
+
+
+@pytest.mark.parametrize("dtype", NUMBER_TYPES)
+def test_every_type_and_layout(dtype):
+    values = awkward(dtype)
+    quantized = gridpress.quantize(values, "abs=3")
+    assert quantized.dtype == values.dtype
+    assert 0 < gridpress.check(values, quantized, "abs=3").max_error <= 3
+    assert not gridpress.check(values, quantized, "abs=0.5")
+    for x in layouts(values):
+        assert_same(gridpress.quantize(x, "abs=3"), quantized)
+        assert gridpress.check(x, gridpress.decode(gridpress.encode(x, require="abs=3")), "abs=3")
+        assert_same(x, values)
+
+
+def test_the_lossless_coder_finds_the_grid(field):
+    x = field + np.random.default_rng(0).normal(0, 0.1, field.shape).astype(np.float32)
+    for require in "abs=0.01", "abs=0.07", "rel=0.02%", "mean-abs=0.01":
+        own = len(gridpress.encode(x, require=require, model="fitted"))  # naming a model rules out the transform
+        assert len(gridpress.encode(gridpress.quantize(x, require))) < 1.05 * own, require
+
+
+@pytest.mark.parametrize(
+    ("require", "cause"),
+    [("abs=0,01", "decimal point"), ("abs=-1", "negative"), ("ab=1", "unknown term"), ("gradient=1@3", "no axis")],
+)
+def test_a_wrong_requirement_is_named(field, require, cause):
+    for call in gridpress.quantize, gridpress.encode, lambda x, require: gridpress.check(x, x, require):
+        with pytest.raises(ValueError, match=cause):
+            call(field, require=require)
+
+
+def test_check_wants_the_same_type_and_shape(field):
+    assert gridpress.check(field, field.astype(">f4"), "lossless").ok
+    for other in field[1:], field.astype(np.float64):
+        with pytest.raises(ValueError, match="the original is float32"):
+            gridpress.check(field, other, "abs=1")
+
+
+def test_a_variable_is_encoded_in_chunks_against_its_whole_range(field):
+    variable = lossy.Variable.plain("range-rel=1%", field.shape, missing=[-999])
+    assert variable.needs_survey
+    variable = pickle.loads(pickle.dumps(variable.surveyed([variable.survey(field, (0, 0, 0))])))
+    chunk = np.full((6, 30, 30), -1, np.float32)
+    chunk[:, :10] = field[:, 40:, :30]
+    for decoded in gridpress.decode(variable.encode(chunk, (0, 40, 0))), variable.quantize(chunk, (0, 40, 0)):
+        assert (decoded[:, 10:] == -1).all()
+        assert 0.01 * np.ptp(chunk[:, :10]) < np.abs(decoded - chunk).max() <= 0.01 * np.ptp(field)
+
+
+def test_recommended_takes_each_published_requirement_and_says_where_there_is_none():
+    def variable(*dims, **attrs):
+        return lossy.Description(np.float32, dims, (3,) * len(dims), attrs)
+
+    dataset = {"level": variable("level", units="hPa"), "q": variable("level", "x"), "odd": variable("x")}
+    dataset |= {"tp": variable("x"), "air": variable("x", GRIB_shortName="2t")}
+    with pytest.warns(UserWarning, match="odd has no published requirement, so it stays lossless"):
+        resolved = lossy.resolve(dataset, "recommended")
+    assert {name: found.text for name, found in resolved.items()} == {
+        "q": "rel=0.01",
+        "tp": "mean-abs=1e-05,min=0",
+        "air": "abs=0.01",
+    }
+
+
+@pytest.mark.slow
+def test_every_published_requirement_has_a_spelling(field):
+    for recommendation in Recommendations.provide.recommendations:
+        require = ",".join(_clauses(requirement.get_config() for requirement in recommendation.requirements))
+        assert gridpress.check(field, gridpress.quantize(field, require), require).ok
