@@ -2,6 +2,7 @@ package gridpress
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
@@ -134,6 +135,12 @@ func appendChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, 
 		}
 		return out, values, asArgumentError(err)
 	})
+	if err == nil && !slices.ContainsFunc(plans, func(p lossy.Plan) bool { return p != lossy.Exact }) {
+		// Nothing was lost, so the stream is the lossless one, and no longer.
+		end := len(dst) + len(h.append(nil))
+		h.require = ""
+		out = slices.Replace(out, len(dst), end, h.append(nil)...)
+	}
 	return out, lossy.Join(plans), err
 }
 

@@ -192,3 +192,21 @@ func TestQuantizingInPiecesOrTwiceChangesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestQuantizeLeavesACoarserLatticeAlone(t *testing.T) {
+	c := floatChunk([]int{8, 30, 30}, func(plane, row, col int) float64 { return float64(plane)/7 + math.Floor(64*wave(plane, row, col))/64 })
+	quantized := make([]byte, len(c.Data))
+	if err := variable(t, "abs=1e-4", c.Shape).Quantize(quantized, c); err != nil || !bytes.Equal(quantized, c.Data) {
+		t.Errorf("the values changed, or %v", err)
+	}
+}
+
+func TestAFillThatNoTermNamesDoesNotBlindTheGuard(t *testing.T) {
+	c := floatChunk([]int{60, 60}, func(plane, row, col int) float64 {
+		return []float64{1e20, wave(plane, row, col)}[min(1, row/9)]
+	})
+	_, decoded, _ := encode(t, variable(t, "range-rel=1%", c.Shape), c, "", block.Default)
+	if found := report(t, variable(t, "range-rel=1,missing=1e20", c.Shape), c, decoded); !found.OK || !found.GuardOK || found.MaxError == 0 {
+		t.Errorf("%+v", found)
+	}
+}

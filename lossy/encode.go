@@ -1,6 +1,7 @@
 package lossy
 
 import (
+	"encoding/binary"
 	"fmt"
 	"sync"
 
@@ -51,7 +52,8 @@ func (e *Encoder) Release() {
 }
 
 // AppendBlock appends the smallest payload that it finds to meet v's requirement, for a valid little-endian chunk of
-// at most block.MaxValues. That is never longer than the exact one. A plan that is not empty replaces the search.
+// at most block.MaxValues. That is the exact one, or shorter by more than the requirement takes to store.
+// A plan that is not empty replaces the search.
 // It also returns what the payload decodes to, which lasts until e's next call, and the plan that was followed.
 func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options block.Options) (out, decoded []byte, followed Plan, err error) {
 	e.options, e.fixed = options, false
@@ -68,37 +70,11 @@ func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, optio
 		if lossy && plan == "" {
 			e.searchAll(out[len(dst):])
 		}
-		if e.best.setting.family == nil || len(out)-len(dst) <= len(e.best.payload) {
-			return out, c.Data, setting{}.plan(), nil
+		if e.best.setting.family == nil || len(out)-len(dst) <= len(e.best.payload)+len(v.Require.String())+binary.MaxVarintLen16 {
+			return out, c.Data, Exact, nil
 		}
 	}
 	return append(dst, e.best.payload...), e.best.y, e.best.setting.plan(), nil
-}
-
-// Quantize stores in dst values that meet v's requirement and lie on a grid, which any lossless coder stores small.
-// dst has c's size and byte order. Under pointwise terms, a value's result does not depend on the others.
-func (v *Variable) Quantize(dst []byte, c Chunk) error {
-	if err := v.Validate(c); err != nil {
-		return err
-	}
-	if len(dst) != len(c.Data) {
-		return fmt.Errorf("the array has %d bytes, but the buffer has %d", len(c.Data), len(dst))
-	}
-	e := NewEncoder()
-	defer e.Release()
-	e.fixed = true
-	if e.begin(v, c) {
-		for _, f := range []*family{bitsFamily, logGridFamily, gridFamily} {
-			if _, found := e.search(f); found {
-				if copy(dst, e.y); c.BigEndian {
-					c.Type.Swap(dst, dst)
-				}
-				return nil
-			}
-		}
-	}
-	copy(dst, c.Data)
-	return nil
 }
 
 // begin learns what it needs of a chunk, and reports whether any of it may change.

@@ -130,15 +130,21 @@ func (e *Encoder) findFills() {
 			return
 		}
 		e.fills = append(e.fills, extreme)
-		var rest Survey
+		rest, levels := Survey{}, make([]Survey, e.levels)
 		for at := range e.spans() {
-			rest.Merge(surveyOf(e.without(e.fills, at), e.Zero))
+			part := surveyOf(e.without(e.fills, at), e.Zero)
+			rest.Merge(part)
+			levels[at.level].Merge(part)
 		}
 		if max(rest.Min-extreme, extreme-rest.Max) < 2*rest.spread() {
 			e.fills = e.fills[:len(e.fills)-1]
 			return
 		}
+		// A fill would swell the standard deviation, and so hide from the guard that the rest was erased.
 		e.field = rest
+		for i := range e.byLevel {
+			e.byLevel[i].values = levels[i]
+		}
 	}
 }
 

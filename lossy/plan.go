@@ -12,6 +12,9 @@ import (
 // values, requirement and level, it rebuilds the same bytes without a search. The empty plan asks for one.
 type Plan string
 
+// Exact is the plan of a block that keeps every bit.
+const Exact Plan = "exact"
+
 // setting is a plan for one block.
 type setting struct {
 	family *family
@@ -23,7 +26,7 @@ type setting struct {
 
 func (s setting) plan() Plan {
 	if s.family == nil {
-		return "exact"
+		return Exact
 	}
 	text := s.family.name + ":" + spell(s.step)
 	if slices.ContainsFunc(s.halvings, func(n int) bool { return n != 0 }) {
@@ -48,7 +51,7 @@ func (p Plan) String() string { return string(p) }
 
 // setting reads one block's plan. The exact one has no family.
 func (p Plan) setting(levels int) (s setting, err error) {
-	if p == "exact" {
+	if p == Exact {
 		return s, nil
 	}
 	malformed := fmt.Errorf("the plan %q is not one that this version wrote for this shape", p)

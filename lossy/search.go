@@ -41,7 +41,7 @@ func (e *Encoder) searchAll(exact []byte) {
 		transformed = e.considerFirst(logTransformFamily)
 		transformed = e.considerFirst(transformFamily, meanTransformFamily) || transformed
 	}
-	if transformed && e.options.Level != block.Max && t.flat < flat && !e.gridMayWin(t, exact) {
+	if transformed && !e.gridMayWin(t, exact) {
 		return
 	}
 	e.considerFirst(logGridFamily, bitsFamily)
@@ -50,6 +50,9 @@ func (e *Encoder) searchAll(exact []byte) {
 
 // gridMayWin reports whether a block has something that only the exact coder turns to use.
 func (e *Encoder) gridMayWin(t texture, exact []byte) bool {
+	if t.flat > flat || e.options.Level == block.Max && t.bits > smoothForMax {
+		return true
+	}
 	if t.bits > smooth && (t.flat > flat/4 || e.field.Count < e.n || widestLattice(e) > 0) || len(exact) < 3*len(e.best.payload)/2 {
 		return true
 	}

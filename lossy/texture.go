@@ -9,6 +9,8 @@ import (
 const (
 	// Grids win where a value takes more bits than rough, and the transform where it takes fewer than smooth.
 	rough, smooth = 1.6, 1.1
+	// smoothForMax is lower, because that level codes grids much better.
+	smoothForMax = 0.2
 	// A grid may win at any step where more points than flat equal their neighbours.
 	flat = 0.2
 	// meanSteps is the step, in mean errors, at which a pointwise bound would favour the same family as a mean one.

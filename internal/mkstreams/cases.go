@@ -88,6 +88,9 @@ func cases() (all []testCase) {
 		lossy("relative", "rel=1%", array("rain", f32, strays, 45, 47))
 		lossy("flat", "abs=80", array("precise", f64, strays, 30, 30))
 		lossy("gradient", "gradient=0.01@1", array("signed", f32, 0, 30, 40))
+		lossy("smooth-relative", "rel=0.3%", array("precise", f32, holes, 2, 40, 50))
+		lossy("wide-relative", "abs=0.001|rel=0.3%", array("signed", f32, holes|strays, 40, 50))
+		lossy("int32", "abs=40000,isovalue=1000", array("wide", gridpress.Int32, holes|bigEndian, 3, 40, 50))
 		lossy("keep-bits", "keep-bits=7", array("signed", f32, 0, 30, 40))
 	}
 	return all

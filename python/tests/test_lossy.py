@@ -24,7 +24,7 @@ def corpus():
 
 def published_terms(x):
     """Returns a requirement of every kind that the reference checker has, at sizes that suit x."""
-    low, middle, high = (float(v) for v in np.percentile(x[np.isfinite(x)], [2, 50, 98], method="nearest"))
+    low, middle, high = (float(v) for v in np.percentile(x[np.abs(x) < 1e19], [2, 50, 98], method="nearest"))
     bound = (high - low) / 300 or 0.01
     absolute = {"kind": "max-pointwise-absolute-error-bound", "value": bound}
     relative = {"kind": "max-pointwise-relative-error-bound", "value": 0.01}
@@ -85,7 +85,7 @@ def test_whole_corpus_cases_keep_every_promise():
             if require.startswith("mean-abs") and x.dtype.kind == "f" and report.max_error:
                 assert report.mean_error >= 0.9 * bound or report.error_over_std > 0.1, (name, require)
         for require in "mean-abs=1e30", "mean-rel=1000", "mean-range-rel=10":
-            y, present = gridpress.decode(gridpress.encode(x, require=require)), np.isfinite(x)
+            y, present = gridpress.decode(gridpress.encode(x, require=require)), np.abs(x) < 1e19
             before, after = x[present].astype(float), y[present].astype(float)
             assert len(np.unique(after)) >= min(16, len(np.unique(before))), (name, require)
             assert np.sqrt(np.mean((after - before) ** 2)) < before.std() / 4, (name, require)
@@ -106,7 +106,7 @@ def test_every_type_and_layout(dtype):
 
 def test_the_lossless_coder_finds_the_grid(field):
     x = field + np.random.default_rng(0).normal(0, 0.1, field.shape).astype(np.float32)
-    for require in "abs=0.01", "abs=0.07", "rel=0.02%", "mean-abs=0.01":
+    for require in "abs=0.01", "abs=0.07", "rel=0.1%", "mean-abs=0.01":
         own = len(gridpress.encode(x, require=require, model="fitted"))  # naming a model rules out the transform
         assert len(gridpress.encode(gridpress.quantize(x, require))) < 1.05 * own, require
 

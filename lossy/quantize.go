@@ -1,0 +1,68 @@
+package lossy
+
+import (
+	"fmt"
+
+	"github.com/gridpress/gridpress/codecs/block"
+)
+
+// Quantize stores in dst values that meet v's requirement and lie on a grid, which any lossless coder stores small.
+// dst has c's size and byte order, and may be c.Data. Under pointwise terms the grid follows from the requirement, not
+// from the other values. Values that are smaller as they are, being on a coarser lattice already, stay.
+func (v *Variable) Quantize(dst []byte, c Chunk) error {
+	if err := v.Validate(c); err != nil {
+		return err
+	}
+	if len(dst) != len(c.Data) {
+		return fmt.Errorf("the array has %d bytes, but the buffer has %d", len(c.Data), len(dst))
+	}
+	e := NewEncoder()
+	defer e.Release()
+	if !e.quantize(v, c) {
+		copy(dst, c.Data)
+	} else if c.BigEndian {
+		c.Type.Swap(dst, e.y)
+	} else {
+		copy(dst, e.y)
+	}
+	return nil
+}
+
+// quantize reports whether it has set e.y.
+func (e *Encoder) quantize(v *Variable, c Chunk) bool {
+	if e.fixed = true; !e.begin(v, c) {
+		return false
+	}
+	_, asked := v.Require.KeepBits()
+	for _, f := range []*family{bitsFamily, logGridFamily, gridFamily} {
+		if _, found := e.search(f); found {
+			return asked || !e.grew()
+		}
+	}
+	return false
+}
+
+const (
+	// Between leastCompared and mostCompared values show whether a grid makes a chunk larger.
+	leastCompared, mostCompared = 1 << 12, 1 << 16
+	// tolerableGrowth keeps pieces that are a close call on the same grid as the rest.
+	tolerableGrowth = 1.03
+)
+
+// grew reports whether the middle of e.y takes more room than the original does.
+func (e *Encoder) grew() bool {
+	if e.n < leastCompared {
+		return false
+	}
+	whole := e.shape()
+	cols := min(whole.Cols, mostCompared)
+	rows := min(whole.Rows, mostCompared/cols)
+	planes := min(whole.Planes, mostCompared/cols/rows)
+	part := span{start: ((whole.Planes-planes)/2*whole.Rows + (whole.Rows-rows)/2) * whole.Cols, n: planes * rows * cols}
+	size := func(data []byte) float64 {
+		a := block.Array{Type: e.storedType, Shape: []int{planes, rows, cols}, Data: e.bytes(data, part)}
+		e.payload = block.Append(e.payload[:0], a, block.Options{})
+		return float64(len(e.payload))
+	}
+	return size(e.y) > tolerableGrowth*size(e.chunk.Data)
+}
