@@ -37,7 +37,6 @@ type encoder[F lattice.Float, W element.Word] struct {
 	steps   []float32
 
 	axes       [4]int
-	distinct   []W
 	narrow     []uint32
 	section    []byte
 	lattice    lattice.Encoder[F, W]
@@ -116,7 +115,7 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 	if method != byRaw {
 		dst = e.appendField(dst, method)
 	}
-	if unit == 0 && s.distinct < s.total*7/8 || unit > 0 && e.top >= levels.MaxLevels && s.isSparse(unit, e.distinct) {
+	if s.distinct < s.total*7/8 && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
 		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
 			s.take(e.words, e.t)
 			e.masked = 0

@@ -14,9 +14,10 @@ import (
 func (e *encoder[F, W]) mapIntegers() (unit float64, stray int) {
 	typical, _ := e.survey.commonest()
 	origin, step := element.Order(typical, e.t), uint64(0)
-	e.distinct = e.survey.ordinary(e.distinct[:0])
-	for i := 0; i < len(e.distinct) && step != 1; i++ {
-		step = ints.GCD(distance(element.Order(e.distinct[i], e.t), origin), step)
+	for _, word := range e.survey.ordinary() {
+		if step = ints.GCD(distance(element.Order(word, e.t), origin), step); step == 1 {
+			break
+		}
 	}
 	step = max(step, 1)
 	for step > 1 || e.t.Size() == 8 {

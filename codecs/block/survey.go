@@ -19,7 +19,8 @@ type survey[W element.Word] struct {
 	counts   []int // of each word in set; 0 once it is special
 	total    int   // of counts
 	distinct int   // counts that are not 0
-	specials []W   // values that are no part of the field
+	buffer   []W
+	specials []W // values that are no part of the field
 }
 
 func (s *survey[W]) take(words []W, t element.Type) {
@@ -52,7 +53,7 @@ func (s *survey[W]) value(word W) float64 {
 	return float64(element.Order(word, s.t))
 }
 
-// add makes a word special, if there is room and something else is left.
+// add makes a word special, if there is room.
 func (s *survey[W]) add(word W) bool {
 	if len(s.specials) == maxSpecials || slices.Contains(s.specials, word) {
 		return false
@@ -109,22 +110,23 @@ func (s *survey[W]) addDominant(percent int) bool {
 	return count > 3 && count*100 > percent*s.total && count*(s.distinct-1) > 8*(s.total-count) && s.add(word)
 }
 
-// ordinary appends the distinct words that are not special.
-func (s *survey[W]) ordinary(words []W) []W {
+// ordinary returns the distinct words that are not special, which are valid until the next call.
+func (s *survey[W]) ordinary() []W {
+	s.buffer = s.buffer[:0]
 	for number, word := range s.set.Words {
 		if s.counts[number] > 0 {
-			words = append(words, W(word))
+			s.buffer = append(s.buffer, W(word))
 		}
 	}
-	return words
+	return s.buffer
 }
 
-// isSparse reports whether few values are in use, and most are more than one and a half units from the next.
-func (s *survey[W]) isSparse(unit float64, buffer []W) bool {
-	if s.distinct > s.total/3 || s.distinct < 3 {
+// isSparse reports whether most values are more than one and a half units from the next.
+func (s *survey[W]) isSparse(unit float64) bool {
+	if s.distinct < 3 {
 		return false
 	}
-	keys := s.ordinary(buffer[:0])
+	keys := s.ordinary()
 	for i, word := range keys {
 		keys[i] = element.Order(word, s.t)
 	}
