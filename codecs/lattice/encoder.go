@@ -2,13 +2,11 @@ package lattice
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/patches"
 	"github.com/gridpress/gridpress/codecs/varbits"
-	"github.com/gridpress/gridpress/codecs/wire"
 )
 
 const (
@@ -150,7 +148,8 @@ func (e *Encoder[F, W]) quantiseAll(segment int, first guess) bool {
 	g, lacking := first, 0
 	e.top = 0
 	for start := 0; start < len(e.values); start += segment {
-		if before, found := g.Lattice, true; segment < len(e.values) {
+		if before := g.Lattice; segment < len(e.values) {
+			var found bool
 			if g, found = e.fitRange(start, start+segment, &before, true); !found {
 				if g, lacking = e.lastPlace(), lacking+segment; lacking > len(e.values)/4 {
 					return false
@@ -176,84 +175,6 @@ func (e *Encoder[F, W]) quantiseAll(segment int, first guess) bool {
 	return true
 }
 
-func (e *Encoder[F, W]) quantiseSegment(start, end int, g *guess) bool {
-	missed, strays := len(e.missed), e.strays
-	for left := refits; ; left-- {
-		e.missed, e.strays = e.missed[:missed], strays
-		bounds, done := e.prove(start, end, g, left > 0)
-		if done == end && (left == 0 || len(e.missed)-missed <= (end-start)/2048 || !g.exact && e.strays == strays) {
-			e.lattices, e.bounds = append(e.lattices, g.Lattice), append(e.bounds, bounds)
-			return int64(bounds[1])-int64(bounds[0]) < maxRange
-		}
-		if left == 0 {
-			return false
-		}
-		fresh := e.missed[missed:]
-		for i := 0; i < len(fresh); i += len(fresh)/missesToRefit + 1 {
-			e.addToSample(int(fresh[i]))
-		}
-		// A few strays must not talk a settled lattice into a finer step.
-		mayRefine := !g.settled || e.strays-strays > (done-start)/fewStrays
-		if better, found := e.fit(&plain, true); found && better.Lattice != g.Lattice && (mayRefine || better.Unit() > 0.99*g.Unit()) {
-			*g = better
-		} else {
-			left = 1
-		}
-	}
-}
-
-// prove quantises a segment and notes the values that do not come back. It returns where it stopped: early where there
-// are too many strays, or where mayStop allows it and there is enough to learn from.
-func (e *Encoder[F, W]) prove(start, end int, g *guess, mayStop bool) (bounds [2]int32, done int) {
-	var differing, missing [tile / 64]uint64
-	missed, strays, rounding := len(e.missed), e.strays, 2*e.noise()
-	typical := int32(0)
-	if a, b := g.inverse(); len(e.sample) > 0 {
-		typical = nearest(e.sample[len(e.sample)/3], a, b)
-	}
-	bounds = [2]int32{math.MaxInt32, math.MinInt32}
-	for done = start; done < end; {
-		n := min(tile, end-done)
-		values, integers, rebuilt := e.values[done:][:n], e.integers[done:][:n], e.rebuilt[:n]
-		quantise(integers, values, &g.Lattice)
-		rebuild(rebuilt, integers, &g.Lattice)
-		ints.Differ(differing[:], asWords[W](values), asWords[W](rebuilt))
-		if e.holes != nil {
-			ints.Differ(missing[:], e.holes[done:][:n], noHoles[:])
-			ints.SetHoles(ints.Unsigned(integers), e.holes[done:], uint32(typical))
-		}
-		for word := range (n + 63) / 64 {
-			for set := differing[word] &^ missing[word]; set != 0; set &= set - 1 {
-				i := 64*word + bits.TrailingZeros64(set)
-				e.missed = append(e.missed, int32(done+i))
-				if !(math.Abs(float64(values[i]-rebuilt[i])) <= rounding) {
-					e.strays++
-					neighbour := typical
-					if done+i > start {
-						neighbour = e.integers[done+i-1]
-					}
-					// The patch stores a stray whatever its integer is, so a distant one takes its neighbour's.
-					if distance := int64(integers[i]) - int64(neighbour); max(distance, -distance) > distantStray {
-						integers[i] = neighbour
-					}
-				}
-			}
-		}
-		low, high := ints.Bounds(integers)
-		bounds, done = [2]int32{min(bounds[0], low), max(bounds[1], high)}, done+n
-		lessons := e.strays - strays
-		if g.exact {
-			lessons = len(e.missed) - missed
-		}
-		if mayStop && lessons > max(missesToRefit, (end-start)/2048) || e.strays > len(e.values)/fewStrays {
-			break
-		}
-	}
-	return bounds, done
-}
-
-var noHoles [tile]byte
-
 // Missed returns where the lattices do not give the value, and how many of those are more than a rounding away.
 func (e *Encoder[F, W]) Missed() (places []int32, strays int) { return e.missed, e.strays }
 
@@ -265,96 +186,3 @@ func (e *Encoder[F, W]) IsLastPlace() bool { return e.lattices[0].Unit() <= e.ul
 
 // Lattices returns the lattice of each segment: one for the whole, or one for each plane.
 func (e *Encoder[F, W]) Lattices() []Lattice { return e.lattices }
-
-// Append appends the lattices and their patches. The integers must be as Quantise left them.
-func (e *Encoder[F, W]) Append(dst []byte) []byte {
-	e.side.Reset()
-	before := &plain
-	for i := range e.lattices {
-		e.lattices[i].write(&e.side, before)
-		before = &e.lattices[i]
-	}
-	dst = wire.AppendSection(wire.AppendCount(dst, len(e.lattices)), e.side.Bytes())
-	words, tabled := asWords[W](e.values), e.makeTable()
-	if dst = wire.AppendCount(dst, len(e.table)); tabled {
-		dst = e.patches.Append(dst)
-	}
-	e.patches.Reset()
-	if tabled {
-		e.findMissesOfTable()
-	}
-	for _, i := range e.missed {
-		if k := e.integers[i]; tabled {
-			patches.Add(&e.patches, int(i), words[i], e.table[k])
-		} else {
-			patches.Add(&e.patches, int(i), words[i], e.wordOf(&e.lattices[int(i)/e.segment], k))
-		}
-	}
-	e.values, e.holes, e.integers = nil, nil, nil
-	return e.patches.Append(dst)
-}
-
-func (e *Encoder[F, W]) wordOf(l *Lattice, k int32) W {
-	e.rebuilt[0] = F(l.Value(k))
-	return asWords[W](e.rebuilt[:1])[0]
-}
-
-// makeTable fills e.table and its patches, where it saves many more patches than it needs.
-func (e *Encoder[F, W]) makeTable() bool {
-	size := int(e.top) + 1
-	if e.table = e.table[:0]; len(e.lattices) > 1 || size > len(e.values) || len(e.missed)-e.strays < len(e.values)/256+16 {
-		return false
-	}
-	formula := tabulate[F](e.table, 2*size, &e.lattices[0])
-	e.table = formula[size:]
-	copy(e.table, formula[:size])
-	words := asWords[W](e.values)
-	for _, i := range e.missed {
-		if k := e.integers[i]; math.Abs(float64(e.values[i])-e.lattices[0].Value(k)) <= 2*e.noise() {
-			e.table[k] = words[i]
-		}
-	}
-	e.patches.Reset()
-	count := 0
-	for k, word := range e.table {
-		if word != formula[k] {
-			patches.Add(&e.patches, k, word, formula[k])
-			count++
-		}
-	}
-	if e.table = append(formula[:0], e.table...); 3*count > 2*len(e.missed) {
-		e.table = e.table[:0]
-	}
-	return len(e.table) > 0
-}
-
-func (e *Encoder[F, W]) findMissesOfTable() {
-	var differing [tile / 64]uint64
-	e.missed = e.missed[:0]
-	for start := 0; start < len(e.values); start += tile {
-		n := min(tile, len(e.values)-start)
-		found := asWords[W](e.rebuilt[:n])
-		ints.LookUp(found, e.table, e.integers[start:])
-		ints.Differ(differing[:], found, asWords[W](e.values[start:][:n]))
-		for word, set := range differing[:(n+63)/64] {
-			for ; set != 0; set &= set - 1 {
-				if i := start + 64*word + bits.TrailingZeros64(set); e.holes == nil || e.holes[i] == 0 {
-					e.missed = append(e.missed, int32(i))
-				}
-			}
-		}
-	}
-}
-
-// tabulate returns the words of the integers below size, in buffer.
-func tabulate[F Float, W element.Word](buffer []W, size int, l *Lattice) []W {
-	var integers [256]int32
-	for k := range integers {
-		integers[k] = int32(k)
-	}
-	table, moved := element.Resize(buffer, size), *l
-	for start := 0; start < size; start, moved.First = start+len(integers), moved.First+int32(len(integers)) {
-		rebuild(element.View[F](element.AsBytes(table[start:min(start+len(integers), size)])), integers[:], &moved)
-	}
-	return table
-}

@@ -129,15 +129,12 @@ func (f *fitter) line() (l Lattice, ok bool) {
 	}
 	last := len(f.sorted) - 1
 	step, reach := (f.sorted[last]-f.sorted[0])/f.counts[last], 2*f.noise()/f.counts[last]
-	var low, high, slope float64
-	for range 30 {
-		if low, high, slope = f.room(step); reach < step*0x1p-52 {
-			break
-		}
+	for i := 0; i < 30 && reach >= step*0x1p-52; i++ {
+		_, _, slope := f.room(step)
 		reach /= 2
 		step += math.Copysign(reach, slope)
 	}
-	low, high, _ = f.room(step)
+	low, high, _ := f.room(step)
 	return Lattice{Step: step, Offset: f.sorted[0] + (low+high)/2, Scale: 1}, low-high < min(float64(2*f.noise()), step/2)
 }
 

@@ -9,11 +9,9 @@ package lattice
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
@@ -89,69 +87,8 @@ func rebuild[F Float](out []F, integers []int32, l *Lattice) {
 // plain is what the first lattice of a block is written against.
 var plain = Lattice{Step: 1, Scale: 1}
 
-// write writes how l differs from the lattice before it.
-func (l *Lattice) write(w *varbits.Writer, before *Lattice) {
-	writeFloat(w, l.Step, before.Step)
-	writeFloat(w, l.Offset, before.Offset)
-	writeFloat(w, l.Scale, before.Scale)
-	if l.Scale != 1 {
-		var divide uint32
-		if l.Divide {
-			divide = 1
-		}
-		w.Put(divide, 1)
-	}
-	change := uint32(l.First - before.First)
-	change = change<<1 ^ -(change >> 31)
-	length := uint32(bits.Len32(change))
-	if w.PutGolomb(length, 0); length > 0 {
-		w.Put(change-1<<(length-1), length-1)
-	}
-}
-
-// read replaces l by the next lattice, and reports whether that gives finite arithmetic.
-func (l *Lattice) read(r *varbits.Reader) (valid bool) {
-	l.Step, l.Offset, l.Scale = readFloat(r, l.Step), readFloat(r, l.Offset), readFloat(r, l.Scale)
-	l.Divide = l.Scale != 1 && r.Get(1) == 1
-	if length := min(r.Golomb(0), 32); length > 0 {
-		change := 1<<(length-1) | r.Get(length-1)
-		l.First += int32(change>>1 ^ -(change & 1))
-	}
-	return l.sound()
-}
-
 // sound rules out every way to a NaN, whose bits would differ between processors.
 func (l *Lattice) sound() bool {
 	const limit = 1e250
 	return l.Step > 1/limit && l.Step < limit && l.Scale > 1e-30 && l.Scale < 1e30 && math.Abs(l.Offset) < limit
-}
-
-const mantissaBits = 52
-
-// writeFloat writes one bit for the same value, and otherwise the change in sign and exponent and the mantissa's start.
-func writeFloat(w *varbits.Writer, value, before float64) {
-	now, then := math.Float64bits(value), math.Float64bits(before)
-	if now == then {
-		w.Put(0, 1)
-		return
-	}
-	w.Put(1, 1)
-	w.PutSigned(int32(now>>mantissaBits)-int32(then>>mantissaBits), 1)
-	mantissa := bits.Reverse64(now << (64 - mantissaBits))
-	length := uint32(bits.Len64(mantissa))
-	w.PutGolomb(length, 2)
-	for ; length > 0; length -= min(length, 26) {
-		w.Put(uint32(mantissa)&(1<<26-1), min(length, 26))
-		mantissa >>= 26
-	}
-}
-
-func readFloat(r *varbits.Reader, before float64) float64 {
-	if r.Get(1) == 0 {
-		return before
-	}
-	top := math.Float64bits(before)>>mantissaBits + uint64(r.Signed(1))
-	length := min(r.Golomb(2), mantissaBits)
-	mantissa := uint64(r.Get(min(length, 26))) | uint64(r.Get(max(length, 26)-26))<<26
-	return math.Float64frombits(top<<mantissaBits | bits.Reverse64(mantissa)>>(64-mantissaBits))
 }

@@ -42,7 +42,7 @@ type Decoder struct {
 // Reset reads a block that was encoded with that count and those flags.
 func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
 	d.bits.Reset(r.Section())
-	valid := d.shape.read(&d.bits)
+	valid := d.read(&d.bits)
 	lanes := d.lanes()
 	levelBits, distance := d.bits.Get(5), int(d.bits.Golomb(6))+d.round()+1
 	if !valid || levelBits < 2 || levelBits > 28 || distance > maxDistance || !d.readTables() {
@@ -57,7 +57,6 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
 	for context := range uint32(contextCount - 1) {
 		d.starts[context] = d.table(context) << d.precision
 	}
-	d.starts[contextCount-1] = tables << d.precision
 	d.state = decoderState{element.Resize(d.state.states, maxLanes)[:lanes], 0, d.precision}
 	for lane := range lanes {
 		width := d.bits.Get(4) + 15
@@ -116,50 +115,12 @@ func (d *Decoder) Next(n int) []uint32 {
 			decodeVector(&d.state, cells, d.slots, d.words)
 			rememberVector(cells, flags, history)
 		} else {
-			d.selectTables(cells, flags, above, history)
-			d.state.decode(cells, d.slots, d.words)
-			rememberBins(cells, flags, history)
+			d.decode(cells, flags, above, history)
 		}
 	}
 	d.bits.Unpack(fresh)
 	d.ahead = out[n:]
 	return out[:n]
-}
-
-// selectTables sets each cell to where its table starts, and its history to its level.
-func (d *Decoder) selectTables(cells []uint32, flags []byte, above, history []uint32) {
-	upLeft, up, starts := above[0], above[1], &d.starts
-	flags, above, history = flags[:len(cells)], above[2:][:len(cells)], history[:len(cells)]
-	for i, upRight := range above {
-		around := level(upLeft, up, upRight)
-		start := starts[context(around)%contextCount]
-		if flags[i]&Skip != 0 {
-			start = starts[contextCount-1]
-		}
-		cells[i], history[i], upLeft, up = start, around, up, upRight
-	}
-}
-
-// decode replaces each cell by its token's bin.
-func (s *decoderState) decode(cells, slots []uint32, words []uint16) {
-	for states := s.states; len(cells) >= len(states); cells = cells[len(states):] {
-		s.read += decodeRound(cells[:len(states)], states, slots, (*[2 * maxLanes]uint16)(words[s.read:]), s.precision&31)
-	}
-}
-
-func decodeRound(cells, states, slots []uint32, words *[2 * maxLanes]uint16, precision uint32) int {
-	var read uint8
-	mask := uint32(1)<<(precision&31) - 1
-	for i, x := range states[:len(cells)] {
-		entry := slots[cells[i]|x&mask]
-		x = (entry>>20+1)*(x>>(precision&31)) + entry>>8&0xfff
-		refilled, low := x<<16|uint32(words[read]), (x-stateFloor)>>31
-		if x < stateFloor {
-			x = refilled
-		}
-		states[i], cells[i], read = x, entry&0xff, read+uint8(low)
-	}
-	return int(read)
 }
 
 // binSizes has what remember adds to a quarter of the level, for each bin.
@@ -170,15 +131,41 @@ var binSizes = func() (sizes [256]uint32) {
 	return sizes
 }()
 
-func rememberBins(bins []uint32, flags []byte, history []uint32) {
-	flags, history = flags[:len(bins)], history[:len(bins)]
-	for i, bin := range bins {
-		next := history[i] >> 2
-		if flags[i]&Skip == 0 {
-			next = (next + binSizes[byte(bin)]) >> 1
+// decode is the portable twin of all three kernels. It sets each cell to its token's bin.
+func (d *Decoder) decode(cells []uint32, flags []byte, above, history []uint32) {
+	flags, above, history = flags[:len(cells)], above[:len(cells)+2], history[:len(cells)]
+	for i := range cells {
+		around := level(above[i], above[i+1], above[i+2])
+		if cells[i], history[i] = d.starts[context(around)%contextCount], around>>2; flags[i]&Skip != 0 {
+			cells[i] = skipped
 		}
-		history[i] = next
 	}
+	for lanes := len(d.state.states); len(cells) >= lanes; cells, history = cells[lanes:], history[lanes:] {
+		d.decodeRound(cells[:lanes], history)
+	}
+}
+
+// skipped stands in a cell for its table.
+const skipped = math.MaxUint32
+
+func (d *Decoder) decodeRound(cells, history []uint32) {
+	states, words := (*[maxLanes]uint32)(d.state.states[:maxLanes]), (*[2 * maxLanes]uint16)(d.words[d.state.read:])
+	slots, precision, read := d.slots, d.precision&31, uint8(0)
+	mask, history := uint32(1)<<precision-1, history[:len(cells)]
+	for i, table := range cells[:min(len(cells), maxLanes)] {
+		if table == skipped {
+			cells[i] = 0
+			continue
+		}
+		x := states[i]
+		entry := slots[table|x&mask]
+		cells[i], history[i] = entry&0xff, (history[i]+binSizes[byte(entry)])>>1
+		x = (entry>>20+1)*(x>>precision) + entry>>8&0xfff
+		low := uint32(int32(x-stateFloor) >> 31)
+		states[i] = x + (x*0xffff+uint32(words[read]))&low
+		read -= uint8(low)
+	}
+	d.state.read += int(read)
 }
 
 // Finish returns an error unless the block ended where its encoder began.

@@ -123,7 +123,7 @@ func (e *Encoder) Append(dst []byte) []byte {
 	e.Add(zeros[:len(e.symbols)-e.count])
 	e.chooseShape()
 	e.head.Reset()
-	e.shape.write(&e.head)
+	e.write(&e.head)
 	e.head.Put(e.levelBits, 5)
 	e.head.PutGolomb(uint32(e.distance-e.width-1), 6)
 	e.writeTables()

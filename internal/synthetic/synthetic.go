@@ -37,6 +37,13 @@ var Kinds = []Kind{
 		return float64(float32(float32(round(s*200))*0.0731987) + 11.456789)
 	}},
 	{"twice-packed", func(s float64, _ int, _ *rand.Rand) float64 { return round(affine(round(s*400), 2.7, 0.3)) }},
+	{"levels-by-plane", func(s float64, p int, _ *rand.Rand) float64 { return round(round(s*60) * affine(float64(p), 4.1, 3.3)) }},
+	{"rounded-by-plane", func(s float64, p int, _ *rand.Rand) float64 { return round(s*900) / [...]float64{10, 1e4, 100}[p%3] }},
+	{"huge", func(s float64, _ int, _ *rand.Rand) float64 { return round(s * 1e17) }},
+	{"billions", func(s float64, _ int, _ *rand.Rand) float64 { return round(s * 1e9) }},
+	{"scattered", func(s float64, _ int, _ *rand.Rand) float64 {
+		return [...]float64{-7e12, -0.3, 1e15 + 1, 3e10, 1, 77}[int(affine(s, 2.9, 3))]
+	}},
 	{"multiples", func(s float64, _ int, _ *rand.Rand) float64 { return affine(round(s*20), 3, 61) }},
 	{"wide", func(s float64, _ int, _ *rand.Rand) float64 { return round(s * 7e6) }},
 	{"categories", func(s float64, _ int, _ *rand.Rand) float64 {

@@ -1,0 +1,166 @@
+package block
+
+import (
+	"github.com/gridpress/gridpress/codecs/bytecoder"
+	"github.com/gridpress/gridpress/codecs/dictionary"
+	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/levels"
+	"github.com/gridpress/gridpress/codecs/mask"
+	"github.com/gridpress/gridpress/codecs/wire"
+)
+
+// dominantPercent is the share of points from which the commonest value gets a mask, though it lies on the lattice.
+const dominantPercent = 5
+
+// appendAsField appends nothing where no method gives integers.
+func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
+	const categories = 16
+	start, s := len(dst), &e.survey
+	if few := s.distinct <= categories; few || e.options.Level != Default {
+		// Whether a mask suits a few categories shows only by trying.
+		if dst = e.appendMapped(dst); e.options.Level != Default || !s.addDominant(dominantPercent) {
+			return dst
+		}
+	}
+	s.addDominant(dominantPercent)
+	middle := len(dst)
+	if dst = e.appendMapped(dst); len(dst) == middle {
+		return dst
+	}
+	return wire.Shorter(dst, start, middle)
+}
+
+func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
+	start, s := len(dst), &e.survey
+	method, unit := e.mapWords()
+	if method != byRaw {
+		dst = e.appendField(dst, method)
+	}
+	if s.distinct < s.total*7/8 && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
+		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
+			s.take(e.words, e.t)
+			e.masked = 0
+		}
+		if middle := len(dst); e.mapDictionary() {
+			dst = wire.Shorter(e.appendField(dst, byDictionary), start, middle)
+		}
+	}
+	return dst
+}
+
+// mapWords fills e.field and e.mapping. It returns the method, or byRaw for none, and its unit if it has one.
+// A rare fill value, which the survey missed, shows here; it is masked and the words are mapped again.
+func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
+	for {
+		e.startField()
+		var stray int
+		if method = byIntegers; e.t.IsFloat() {
+			method = byLattice
+			if unit, stray = e.mapLattice(); unit == 0 && !e.survey.addDominant(2) {
+				method, stray = e.mapFloatBits()
+			} else if unit == 0 {
+				continue
+			}
+		} else if unit, stray = e.mapIntegers(); unit == 0 {
+			method = byRaw
+		}
+		if stray < 0 || !e.survey.add(e.words[stray]) {
+			return method, unit
+		}
+	}
+}
+
+// startField masks the specials, and makes room for the integers.
+func (e *encoder[F, W]) startField() {
+	if e.field = e.shape; isSeries(&e.shape) {
+		e.field = flatten(e.shape)
+	}
+	e.values, e.mapping = element.Resize(e.values, len(e.words)), e.mapping[:0]
+	for ; e.masked < len(e.survey.specials); e.masked++ {
+		if e.masked == 0 {
+			e.holes = element.Resize(e.holes, len(e.words))
+			clear(e.holes)
+		}
+		e.runs[e.masked] = mask.Find(e.runs[e.masked], e.words, e.survey.specials[e.masked])
+		e.bitmap = e.runs[e.masked].Bitmap(e.bitmap, len(e.words))
+		ints.Paint(e.holes, e.bitmap, 1)
+	}
+	if e.field.Values = e.values; e.masked > 0 {
+		e.field.Holes = e.holes
+	}
+}
+
+// farthest returns the place of a value that lies so far outside the rest that it would cost them all bits, or -1.
+func (e *encoder[F, W]) farthest(low, high int64) int {
+	if high-low < 1<<20 {
+		return -1
+	}
+	count := min(len(e.values), 256)
+	least, greatest := high, low
+	for i := range count {
+		value := low + int64(uint32(e.values[ints.Spread(i, count, 1, len(e.values))]))
+		least, greatest = min(least, value), max(greatest, value)
+	}
+	far := high
+	if least-low > high-greatest {
+		far = low
+	}
+	if max(least-low, high-greatest) < 4*(greatest-least+1) {
+		return -1
+	}
+	for i, value := range ints.Unsigned(e.values) {
+		if int64(value) == far-low {
+			return i
+		}
+	}
+	return -1
+}
+
+func (e *encoder[F, W]) mapDictionary() (ok bool) {
+	e.startField()
+	e.mapping, ok = dictionary.Rank(&e.dictionary, e.mapping, e.values, e.words, e.field.Holes, e.t, len(e.words)/3+2)
+	if ok {
+		_, e.top = ints.Bounds(e.values)
+	}
+	return ok
+}
+
+// The bits of a field's second byte. Below them is the number of masks.
+const (
+	flattened = 4 // each plane is a row
+	ranked    = 8 // the integers are ranks in tables of levels
+)
+
+func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
+	start, arrangement := len(dst), byte(e.masked)
+	if isSeries(&e.shape) {
+		arrangement |= flattened
+	}
+	coder := bytecoder.Huff
+	if e.options.Level == Max {
+		coder = bytecoder.RC1
+	}
+	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
+	if method == byIntegers || method == byLattice {
+		var isRanked bool
+		spacing := levels.Noticeable
+		if e.options.Level != Default {
+			spacing = 250 // a table slows fast decoding by a third, and max has a better way where few levels are skipped
+		}
+		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, spacing); isRanked {
+			dst[start+1] |= ranked
+			dst = wire.AppendSection(dst, e.section)
+		}
+	}
+	for i, special := range e.survey.specials[:e.masked] {
+		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), coder)
+		dst = wire.AppendSection(wire.AppendWord(dst, uint64(special), e.t.Size()), e.section)
+	}
+	return e.model.Append(dst, &e.field, e.top, e.options)
+}
+
+func maskShape(f *field.Field) mask.Shape {
+	return mask.Shape{Planes: f.Planes, Rows: f.Rows, Cols: f.Cols}
+}

@@ -1,0 +1,25 @@
+package ints
+
+import (
+	"math"
+)
+
+// GCD returns the greatest common divisor.
+func GCD(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// Log2 returns about 256 times the logarithm of x + 1, the same on every platform.
+func Log2(x uint64) int {
+	return int(math.Float64bits(float64(int64(min(x, 1<<53-1)+1)))>>44) - 1023<<8
+}
+
+// Spread returns the start of the i-th of count runs that are spread over n places, each shifted by the golden ratio so
+// that they do not line up in a column. count runs must fit.
+func Spread(i, count, run, n int) int {
+	room := n / count
+	return i*room + int(uint64(uint32(i+1)*0x9e3779b9)*uint64(room-run+1)>>32)
+}
