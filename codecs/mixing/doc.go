@@ -1,7 +1,7 @@
 // Package mixing is the strongest and slowest model of a field of integers: the one behind level max.
 //
 // It stores no weights and no tables. Encoder and decoder both start from nothing and learn the same things from the
-// points coded so far: a least-squares predictor over 63 neighbours, two quick filters that correct it near the point
+// points coded so far: a least-squares predictor over 47 neighbours, two quick filters that correct it near the point
 // and at the same place on earlier planes, and a small neural network that blends those into a distribution for rANS.
 //
 // Sixteen rows advance together, each a few columns behind the one above, so that all arithmetic is on vectors. That

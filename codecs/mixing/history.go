@@ -77,7 +77,7 @@ type neighbours struct {
 	rowInside, columnInside [neverMask + 1]ints // by reach plus the offset
 }
 
-// gatherPortable fills the slots of the points at row and column of a plane of that many rows and cols.
+// gatherPortable fills the slots of the points at p.
 func gatherPortable(n *neighbours, p *places, taps []tap, numbers []int32, c *cursor) {
 	for l := range width {
 		row, column := p.row[l], p.column[l]

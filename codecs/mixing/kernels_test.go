@@ -18,14 +18,14 @@ import (
 
 // Run this on arm64 too, whose compiler fuses any product that is not rounded.
 func TestBytesArePinned(t *testing.T) {
-	const want = "5c1f221d66db47fb83b3dd572eae5cbb0cbbec2f4319e578690663e1a81606b2"
+	const want = "4984b26cfe9927fb1915145a0252e1355965ab63c6c9e5fa247b580f21350eea"
 	simd.Each(func() {
 		hash := sha256.New()
 		for i, name := range slices.Sorted(maps.Keys(patterns)) {
 			hash.Write(roundTrip(t, newField(patterns[name], [4]int{1, 36, 150}, i%2 == 0)))
 			hash.Write(roundTrip(t, newField(patterns[name], [4]int{9, 10, 33, 3}, i%2 == 1)))
 		}
-		hash.Write(roundTrip(t, newField(patterns["smooth"], [4]int{4, 130, 150}, false))) // past fullSteps
+		hash.Write(roundTrip(t, newField(patterns["smooth"], [4]int{5, 130, 150}, false))) // to the end of the schedule
 		if got := fmt.Sprintf("%x", hash.Sum(nil)); got != want {
 			t.Errorf("instruction set %d: hash %s, want %s", simd.Active, got, want)
 		}

@@ -2,16 +2,17 @@ package mixing
 
 import "github.com/gridpress/gridpress/codecs/field"
 
-// The schedule of learning, in steps of sixteen points. Learning is half of the work, and pays less with time.
+// The schedule of learning, in steps of sixteen points. It would be half of the work, and pays less with time.
 const (
-	fullSteps     = 4096 // the regression sees every batch until then, and every fourth after
-	solveEvery    = 64
-	solveGrowth   = 20    // at first it is solved each time that the steps have grown by a twentieth
-	firstRate     = 0.003 // the network's rate falls from the sum of these two to the second
-	lastRate      = 0.0006
-	rateHalvedAt  = 3000
-	placePlanes   = 4       // the filter of each place needs that many planes to pay
-	placeMaxPlane = 1 << 17 // and takes 128 bytes a point
+	observeSlows, observeEvery = 1024, 6 // the regression skips one more batch after each of so many steps, up to a limit
+	trainSlows, trainEvery     = 2048, 3 // and so does the network
+	solveEvery                 = 96
+	solveGrowth                = 20    // at first it is solved each time that the steps have grown by a twentieth
+	firstRate                  = 0.003 // the network's rate falls from the sum of these two to the second
+	lastRate                   = 0.001
+	rateHalvedAt               = 3000
+	placePlanes                = 4       // the filter of each place needs that many planes to pay
+	placeMaxPlane              = 1 << 17 // and takes 128 bytes a point
 )
 
 // model is all that the encoder and the decoder learn. Its vectors come first, to lie on cache lines' boundaries.
@@ -25,7 +26,7 @@ type model struct {
 	least      int32
 	steps      int // batches that were coded
 	solveAt    int
-	climbs     int
+	lessons    int // batches that the network has learnt from
 }
 
 func newModel(least, top int32) *model {
@@ -128,18 +129,19 @@ func (m *model) predict(differences []difference) {
 func (m *model) learn() {
 	m.steps++
 	adapt(m)
-	young := m.steps < fullSteps
-	if young || m.steps%4 == 0 {
+	if m.steps%min(1+m.steps/observeSlows, observeEvery) == 0 {
 		m.regression.observe(&m.importance)
 	}
 	if m.steps >= m.solveAt {
 		m.solveAt = m.steps + min(1+m.steps/solveGrowth, solveEvery)
 		m.regression.solve()
 	}
+	if m.steps%min(1+m.steps/trainSlows, trainEvery) != 0 {
+		return
+	}
 	judge(m)
 	m.network.backward()
-	if m.steps%2 == 0 {
-		m.climbs++
-		climb(&m.network, lastRate+firstRate/(1+float32(m.steps)/rateHalvedAt), greater(1/float32(m.climbs), 0.002))
+	if m.lessons++; m.lessons%2 == 0 {
+		climb(&m.network, lastRate+firstRate/(1+float32(m.steps)/rateHalvedAt), greater(2/float32(m.lessons), 0.002))
 	}
 }

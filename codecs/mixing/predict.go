@@ -3,7 +3,8 @@ package mixing
 const (
 	// leastError is added to every mean error, in units: more is steadier where nearly all points are exact.
 	leastError = 0.2
-	usualRate  = 0.005
+	// usualRate is how fast a lane gets used to the size of its errors.
+	usualRate = 0.005
 	// terms is how many numbers each quick filter weighs.
 	terms = 16
 	// nearShare is how much of its near filter a lane takes from the lane above at each step.
@@ -50,7 +51,7 @@ func (m *model) rise(i, l int) float32 {
 	return float32(m.seen.slots[i][l] - m.seen.slots[valueSlots+west][l])
 }
 
-// size returns the sum of the sizes of the errors in two or four slots.
+// size2 and size4 return the sum of the sizes of the errors in two or four slots.
 func (m *model) size2(i, l int) float32 { return abs(m.slot(i, l)) + abs(m.slot(i+1, l)) }
 func (m *model) size4(i, l int) float32 { return m.size2(i, l) + m.size2(i+2, l) }
 

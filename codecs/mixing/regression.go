@@ -1,7 +1,7 @@
 package mixing
 
 const (
-	features = 63 // neighbours that the regression weighs; the error is a 64th column of its matrix
+	features = 47 // neighbours that the regression weighs; the error is a 48th column of its matrix
 	columns  = features + 1
 	tiles    = columns / width
 

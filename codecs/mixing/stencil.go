@@ -49,7 +49,7 @@ const (
 	pastLinearSlot  = pastErrorSlots + 5
 	olderLinearSlot = pastLinearSlot + 1
 	freeSlots       = olderLinearSlot + 1
-	slotCount       = freeSlots + 80
+	slotCount       = freeSlots + 64
 )
 
 type offset struct{ up, right int }
@@ -114,7 +114,7 @@ type stencil struct {
 }
 
 // featureShares splits the features among the planes, by how many planes there are to look at.
-var featureShares = [depths][depths]int{{63}, {42, 21}, {30, 21, 12}, {26, 20, 12, 5}}
+var featureShares = [depths][depths]int{{47}, {30, 17}, {22, 13, 12}, {20, 12, 10, 5}}
 
 // newStencil returns the stencil for rows that are skew columns apart, and for that many planes.
 func newStencil(skew, depth int) *stencil {

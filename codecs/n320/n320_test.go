@@ -150,7 +150,7 @@ func TestInterpolationsAreFoundAndShrink(t *testing.T) {
 
 // Run this on arm64 too: the encoder's search and solver must round alike there.
 func TestBytesArePinned(t *testing.T) {
-	const want = "68840421d2962b2f3903f532b36ba326b4ae8c5a6d487b7bae95187efc8d28f3"
+	const want = "b59dfe88fc3026b4698126fe8f0cf17ddead9840baae016e87e1386b911e5e49"
 	var streams []byte
 	for _, name := range []string{"Europe", "tropical rain", "sea"} {
 		streams, _ = Append(streams, weathers[name].field())

@@ -111,3 +111,12 @@ func interpolate(row int) *[targetCols]corners {
 	}
 	return &found
 }
+
+// Interpolate returns the value at a target point off the poles, given those of the sources. It serves to make samples.
+func Interpolate(row, column int, source func(latitudeRow, longitudeColumn int) int32) int32 {
+	c, sum := &cornersOn(row)[column%targetCols], int64(one/2)
+	for i, n := range c.nodes {
+		sum += int64(c.weights[i]) * int64(source(int(n.row), int(n.index)*targetCols/pointsOn[n.row]))
+	}
+	return int32(sum >> weightBits)
+}

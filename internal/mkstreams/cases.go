@@ -51,6 +51,7 @@ func cases() (all []testCase) {
 		add(name+"rain", o, array("rain", f32, 0, 45, 47))
 		add(name+"twice-packed", o, array("twice-packed", gridpress.Int16, 0, 110, 150))
 	}
+	add("max-n320", options{Level: gridpress.Max}, regridded)
 	var o options
 	add("default-empty", o, array("constant", f32, 0, 3, 0))
 	add("default-scalar", o, array("precise", f64, 0))
