@@ -34,7 +34,8 @@ type Encoder struct {
 	scaling scaling
 	payload []byte
 
-	best struct {
+	exact exactPart
+	best  struct {
 		setting    setting
 		y, payload []byte
 	}
@@ -57,24 +58,25 @@ func (e *Encoder) Release() {
 // It also returns what the payload decodes to, which lasts until e's next call, and the plan that was followed.
 func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options block.Options) (out, decoded []byte, followed Plan, err error) {
 	e.options, e.fixed = options, false
-	e.best.setting, e.best.payload = setting{}, e.best.payload[:0]
+	e.best.setting, e.best.payload, e.exact.n = setting{}, e.best.payload[:0], 0
 	lossy := e.begin(v, c)
-	if plan != "" {
+	switch {
+	case plan != "":
 		if err := e.follow(plan, lossy); err != nil {
 			return dst, nil, "", err
 		}
+	case lossy:
+		e.searchAll()
 	}
-	if e.best.setting.family == nil {
-		// Only coding every bit shows for sure whether that is smaller.
-		out = block.Append(dst, e.array(c.Data), options)
-		if lossy && plan == "" {
-			e.searchAll(out[len(dst):])
-		}
-		if e.best.setting.family == nil || len(out)-len(dst) <= len(e.best.payload)+len(v.Require.String())+binary.MaxVarintLen16 {
-			return out, c.Data, Exact, nil
-		}
+	if e.best.setting.family == nil || plan == "" && e.exactWithin(e.breakEven()) {
+		return append(dst, e.exactPayload()...), c.Data, Exact, nil
 	}
 	return append(dst, e.best.payload...), e.best.y, e.best.setting.plan(), nil
+}
+
+// breakEven returns the size of an exact payload that makes a stream as long as the best lossy one does.
+func (e *Encoder) breakEven() int {
+	return len(e.best.payload) + len(e.Require.String()) + binary.MaxVarintLen16
 }
 
 // begin learns what it needs of a chunk, and reports whether any of it may change.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
@@ -105,7 +106,7 @@ const (
 func (e *Encoder) sample() []float64 {
 	values := e.source.y[:min(samples, e.n)]
 	for i := range values {
-		values[i] = e.original(span{start: spreadIndex(i, e.n), n: 1})[0]
+		values[i] = e.original(span{start: ints.Spread(i, len(values), 1, e.n), n: 1})[0]
 	}
 	return values
 }

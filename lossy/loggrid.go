@@ -158,12 +158,12 @@ func renderLogTransform(e *Encoder, s setting) bool {
 		return false
 	}
 	e.findHoles(e.limits.keepsZeros)
-	e.transform(pyramid.Largest, func(dst []float32, x []float64) {
+	e.transform(pyramid.Largest, e.loadTiles(func(dst []float32, x []float64) {
 		e.ladder.encode(dst, x)
 		for i := range dst {
 			dst[i] /= rungsPerTolerance
 		}
-	}, e.ladder.scaledStore(e.y, e.chunk.Type, &e.source.y))
+	}), e.ladder.scaledStore(e.y, e.chunk.Type, &e.source.y))
 	return true
 }
 

@@ -28,8 +28,8 @@ var families = []*family{
 	bitsFamily, gridFamily, latticeFamily, logGridFamily, transformFamily, meanTransformFamily, logTransformFamily, constantFamily,
 }
 
-// searchAll offers the best setting of each family that may be the smallest. exact is the block's lossless payload.
-func (e *Encoder) searchAll(exact []byte) {
+// searchAll offers the best setting of each family that may be the smallest.
+func (e *Encoder) searchAll() {
 	if _, asked := e.Require.KeepBits(); asked {
 		e.considerFirst(bitsFamily)
 		return
@@ -41,7 +41,7 @@ func (e *Encoder) searchAll(exact []byte) {
 		transformed = e.considerFirst(logTransformFamily)
 		transformed = e.considerFirst(transformFamily, meanTransformFamily) || transformed
 	}
-	if transformed && !e.gridMayWin(t, exact) {
+	if transformed && !e.gridMayWin(t) {
 		return
 	}
 	e.considerFirst(logGridFamily, bitsFamily)
@@ -49,15 +49,14 @@ func (e *Encoder) searchAll(exact []byte) {
 }
 
 // gridMayWin reports whether a block has something that only the exact coder turns to use.
-func (e *Encoder) gridMayWin(t texture, exact []byte) bool {
+func (e *Encoder) gridMayWin(t texture) bool {
 	if t.flat > flat || e.options.Level == block.Max && t.bits > smoothForMax {
 		return true
 	}
-	if t.bits > smooth && (t.flat > flat/4 || e.field.Count < e.n || widestLattice(e) > 0) || len(exact) < 3*len(e.best.payload)/2 {
+	if t.bits > smooth && (t.flat > flat/4 || e.field.Count < e.n || widestLattice(e) > 0) {
 		return true
 	}
-	description, err := block.Describe(e.storedType, e.chunk.Shape, exact)
-	return err != nil || description.RepeatedPlanes > e.shape().Planes/8
+	return e.exactWithin(len(e.best.payload)*5/4) || e.planesRepeat()
 }
 
 // considerFirst offers the first of those families that passes, and reports whether one did.

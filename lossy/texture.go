@@ -41,9 +41,9 @@ func (e *Encoder) texture() texture {
 	reach := back + up + run
 	var sums [4]int
 	counted, equal := 0, 0
-	for i := 0; i < points && e.n > reach; i++ {
+	for i := 0; i < min(points, e.n-reach); i++ {
 		var first, second [4]float64 // differences along this row, the row above, and both in the plane before
-		start, step := back+up+spreadIndex(i, e.n-reach), widest
+		start, step := back+up+ints.Spread(i, min(points, e.n-reach), 1, e.n-reach), widest
 		for row, distance := range [...]int{0, up, back, back + up} {
 			if x := e.without(e.fills, span{start: start - distance, n: run}); row == 0 || distance > 0 {
 				first[row], second[row] = x[2]-x[1], x[2]-x[1]-(x[1]-x[0])
@@ -69,6 +69,3 @@ func (e *Encoder) texture() texture {
 	n := float64(max(1, counted))
 	return texture{float64(min(sums[0], sums[1], sums[2], sums[3])) / 256 / n, float64(equal) / n}
 }
-
-// spreadIndex returns the i-th of indices below n that the golden ratio spreads evenly.
-func spreadIndex(i, n int) int { return int(float64(uint32(i)*0x9e3779b9) * 0x1p-32 * float64(n)) }

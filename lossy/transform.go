@@ -74,37 +74,40 @@ func renderTransform(e *Encoder, s setting, goal pyramid.Goal) bool {
 		return false
 	}
 	e.findHoles(e.limits.keepsZeros)
-	e.transform(goal, func(dst []float32, x []float64) {
-		tile.Narrow(element.AsBytes(dst), x, element.Float32, inverse)
-	}, storeScaled(e.y, e.chunk.Type, e.scaling, &e.source.y))
+	load := e.loadTiles(func(dst []float32, x []float64) { tile.Narrow(element.AsBytes(dst), x, element.Float32, inverse) })
+	if e.chunk.Type == element.Float32 && len(e.holes.words) == 0 {
+		load = func(first int, values []float32) {
+			tile.Convert(element.AsBytes(values), element.View[float32](e.chunk.Data)[first:][:len(values)], element.Float32, inverse)
+		}
+	}
+	e.transform(goal, load, storeScaled(e.y, e.chunk.Type, e.scaling))
 	return true
 }
 
 // shorten rounds towards zero to a number that takes few bytes to store.
 func shorten(x float64) float64 { return math.Float64frombits(math.Float64bits(x) >> 40 << 40) }
 
-// transform quantizes what convert makes of the block's values, and has store write the result to e.y.
-func (e *Encoder) transform(goal pyramid.Goal, convert func(dst []float32, x []float64), store pyramid.Rows) {
+// transform quantizes what load gives, and has store write the result to e.y.
+func (e *Encoder) transform(goal pyramid.Goal, load, store pyramid.Rows) {
 	if e.pyramid.Effort = 1; e.options.Level == block.Max {
 		e.pyramid.Effort = maxEffort
 	}
-	e.pyramid.Quantize(e.shape(), e.holes.all(e.n), goal, func(first int, values []float32) {
+	e.pyramid.Quantize(e.shape(), e.holes.all(e.n), goal, load, store)
+	e.holes.fill(e.y, e.chunk.Type, nil)
+}
+
+// loadTiles returns a loader of what convert makes of the block's values, which are NaN at holes.
+func (e *Encoder) loadTiles(convert func(dst []float32, x []float64)) pyramid.Rows {
+	return func(first int, values []float32) {
 		for done := 0; done < len(values); done += tile.Size {
 			at := span{start: first + done, n: min(tile.Size, len(values)-done)}
 			convert(values[done:][:at.n], e.without(e.holes.blanks, at))
 		}
-	}, store)
-	e.holes.fill(e.y, e.chunk.Type, nil)
+	}
 }
 
-func storeScaled(data []byte, t element.Type, m scaling, buffer *[tile.Size]float64) pyramid.Rows {
-	return func(first int, values []float32) {
-		for done := 0; done < len(values); done += tile.Size {
-			y := buffer[:min(tile.Size, len(values)-done)]
-			tile.Widen(y, element.AsBytes(values[done:]), element.Float32)
-			tile.Narrow(data[(first+done)*t.Size():], y, t, m)
-		}
-	}
+func storeScaled(data []byte, t element.Type, m scaling) pyramid.Rows {
+	return func(first int, values []float32) { tile.Convert(data[first*t.Size():], values, t, m) }
 }
 
 func appendTransform(e *Encoder, dst []byte) []byte {
@@ -115,7 +118,7 @@ func appendTransform(e *Encoder, dst []byte) []byte {
 func (d *decoder) transform(a block.Array, r *wire.Reader) error {
 	var m scaling
 	readNumbers(r, &m.Scale, &m.Offset, &m.Low, &m.High)
-	return d.decodePyramid(a, r, storeScaled(a.Data, a.Type, m, &d.tile))
+	return d.decodePyramid(a, r, storeScaled(a.Data, a.Type, m))
 }
 
 func (d *decoder) decodePyramid(a block.Array, r *wire.Reader, store pyramid.Rows) error {

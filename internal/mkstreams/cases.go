@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
 
@@ -31,6 +32,24 @@ func array(kind string, t gridpress.Type, traits trait, shape ...int) func() ([]
 			t.Swap(data, data)
 		}
 		return data, gridpress.Layout{Type: t, BigEndian: traits&bigEndian != 0, Shape: shape}
+	}
+}
+
+// steep raises a float32 array near 270 to a high power, so that it spans many octaves smoothly.
+func steep(input func() ([]byte, gridpress.Layout)) func() ([]byte, gridpress.Layout) {
+	return func() ([]byte, gridpress.Layout) {
+		data, layout := input()
+		values := element.View[float32](data)
+		for i, value := range values {
+			if 200 < value && value < 340 {
+				value /= 270
+				for range 4 {
+					value *= value
+				}
+				values[i] = value
+			}
+		}
+		return data, layout
 	}
 }
 
@@ -106,7 +125,7 @@ func cases() (all []testCase) {
 		lossy("relative", "rel=1%", array("rain", f32, strays, 45, 47))
 		lossy("flat", "abs=80", array("precise", f64, strays, 30, 30))
 		lossy("gradient", "gradient=0.01@1", array("signed", f32, 0, 30, 40))
-		lossy("smooth-relative", "rel=0.3%", array("precise", f32, holes, 2, 40, 50))
+		lossy("smooth-relative", "rel=5%", steep(array("precise", f32, holes, 2, 50, 60)))
 		lossy("wide-relative", "abs=0.001|rel=0.3%", array("signed", f32, holes|strays, 40, 50))
 		lossy("int32", "abs=40000,isovalue=1000", array("wide", gridpress.Int32, holes|bigEndian, 3, 40, 50))
 		lossy("keep-bits", "keep-bits=7", array("signed", f32, 0, 30, 40))

@@ -18,7 +18,8 @@ const (
 func main() {
 	ConstraintExpr("!noasm")
 	widen()
-	narrow()
+	narrow("narrowVectors", "float64", 8, VMOVUPD)
+	narrow("convertVectors", "float32", 4, VCVTPS2PD)
 	round()
 	blank()
 	measure()
@@ -123,12 +124,14 @@ func widen() {
 	k.end()
 }
 
-func narrow() {
-	k := begin("narrowVectors", "dst []float32, src []float64, m *[4]float64")
-	dst, src, m, v := k.slice("dst", 4), k.slice("src", 8), Mem{Base: Load(Param("m"), GP64())}, YMM()
+// narrow generates a kernel whose source has elements of that type and size, which load reads as float64.
+func narrow(name, element string, size uint8, load func(...Op)) {
+	k := begin(name, "dst []float32, src []"+element+", m *[4]float64")
+	dst, src, m, v := k.slice("dst", 4), k.slice("src", size), Mem{Base: Load(Param("m"), GP64())}, YMM()
 	scale, offset, low, high := broadcast(m), broadcast(m.Offset(8)), broadcast(m.Offset(16)), broadcast(m.Offset(24))
 	k.loop(func() {
-		VMULPD(src, scale, v)
+		load(src, v)
+		VMULPD(v, scale, v)
 		VADDPD(offset, v, v)
 		VMAXPD(v, low, v)
 		VMINPD(v, high, v)

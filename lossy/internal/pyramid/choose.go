@@ -2,7 +2,7 @@ package pyramid
 
 const (
 	// countedVectors is about how many of a band's vectors its tables are chosen from.
-	countedVectors = 4096
+	countedVectors = 1024
 	// changeCost is about what it takes to name another table.
 	changeCost = 9 * costUnit
 )

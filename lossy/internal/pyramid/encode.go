@@ -120,8 +120,8 @@ func (e *Encoder) encodeStrip(s *strip, misses, context *stencil) {
 // Size returns about how many bytes Append will add.
 func (e *Encoder) Size() int { return int(e.cost/costUnit/8) + e.tokens.ran + len(e.buffers[0]) }
 
-// bytesPerGroup is how long a stream must be for each group of states, so that they cost under half a percent.
-const bytesPerGroup = 5000
+// bytesPerGroup is how long a stream must be for each group of states, so that they cost under one percent.
+const bytesPerGroup = 3000
 
 // Append appends the planes that Quantize was last given.
 func (e *Encoder) Append(dst []byte) []byte {

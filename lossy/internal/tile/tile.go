@@ -41,21 +41,35 @@ func Narrow(data []byte, src []float64, t element.Type, m Map) {
 	conversions[t].narrow(data, src, m)
 }
 
-var conversions = [...]struct {
-	widen  func(dst []float64, data []byte)
-	narrow func(data []byte, src []float64, m Map)
-}{
-	element.Int8:    {widen[int8], narrowWhole[int8](math.MinInt8, math.MaxInt8)},
-	element.Uint8:   {widen[uint8], narrowWhole[uint8](0, math.MaxUint8)},
-	element.Int16:   {widen[int16], narrowWhole[int16](math.MinInt16, math.MaxInt16)},
-	element.Uint16:  {widen[uint16], narrowWhole[uint16](0, math.MaxUint16)},
-	element.Int32:   {widen[int32], narrowWhole[int32](math.MinInt32, math.MaxInt32)},
-	element.Uint32:  {widen[uint32], narrowWhole[uint32](0, math.MaxUint32)},
-	element.Int64:   {widenLong[int64], narrowWhole[int64](1-largestWhole, largestWhole-1)},
-	element.Uint64:  {widenLong[uint64], narrowWhole[uint64](0, largestWhole-1)},
-	element.Float32: {widen[float32], narrowFloat[float32]},
-	element.Float64: {func(dst []float64, data []byte) { copy(element.AsBytes(dst), data) }, narrowFloat[float64]},
+// Convert is Narrow from float32.
+func Convert(data []byte, src []float32, t element.Type, m Map) {
+	if t == element.Float32 {
+		done := convertVectors(element.View[float32](data)[:len(src)], src, &m)
+		data, src = data[4*done:], src[done:]
+	}
+	conversions[t].convert(data, src, m)
 }
+
+var conversions = [...]struct {
+	widen   func(dst []float64, data []byte)
+	narrow  func(data []byte, src []float64, m Map)
+	convert func(data []byte, src []float32, m Map)
+}{
+	element.Int8:    {widen[int8], narrowWhole[float64, int8], narrowWhole[float32, int8]},
+	element.Uint8:   {widen[uint8], narrowWhole[float64, uint8], narrowWhole[float32, uint8]},
+	element.Int16:   {widen[int16], narrowWhole[float64, int16], narrowWhole[float32, int16]},
+	element.Uint16:  {widen[uint16], narrowWhole[float64, uint16], narrowWhole[float32, uint16]},
+	element.Int32:   {widen[int32], narrowWhole[float64, int32], narrowWhole[float32, int32]},
+	element.Uint32:  {widen[uint32], narrowWhole[float64, uint32], narrowWhole[float32, uint32]},
+	element.Int64:   {widenLong[int64], narrowWhole[float64, int64], narrowWhole[float32, int64]},
+	element.Uint64:  {widenLong[uint64], narrowWhole[float64, uint64], narrowWhole[float32, uint64]},
+	element.Float32: {widen[float32], narrowFloat[float64, float32], narrowFloat[float32, float32]},
+	element.Float64: {copyFloats, narrowFloat[float64, float64], narrowFloat[float32, float64]},
+}
+
+type float interface{ float32 | float64 }
+
+func copyFloats(dst []float64, data []byte) { copy(element.AsBytes(dst), data) }
 
 func widen[T element.Number](dst []float64, data []byte) {
 	for i, v := range element.View[T](data)[:len(dst)] {
@@ -75,19 +89,22 @@ func (m *Map) apply(v float64) float64 {
 	return lower(m.High, higher(m.Low, float64(v*m.Scale)+m.Offset))
 }
 
-func narrowFloat[T float32 | float64](data []byte, src []float64, m Map) {
+func narrowFloat[F, T float](data []byte, src []F, m Map) {
 	dst := element.View[T](data)[:len(src)]
 	for i, v := range src {
-		dst[i] = T(m.apply(v))
+		dst[i] = T(m.apply(float64(v)))
 	}
 }
 
-func narrowWhole[T element.Number](low, high float64) func([]byte, []float64, Map) {
-	return func(data []byte, src []float64, m Map) {
-		dst := element.View[T](data)[:len(src)]
-		for i, v := range src {
-			dst[i] = T(math.RoundToEven(lower(higher(m.apply(v), low), high)))
-		}
+func narrowWhole[F float, T element.Number](data []byte, src []F, m Map) {
+	t, dst := element.TypeOf[T](), element.View[T](data)[:len(src)]
+	low, high := 0.0, math.Ldexp(1, 8*t.Size())
+	if t.IsSigned() {
+		low, high = max(-high/2, 1-largestWhole), high/2
+	}
+	high = min(high, largestWhole) - 1
+	for i, v := range src {
+		dst[i] = T(math.RoundToEven(lower(higher(m.apply(float64(v)), low), high)))
 	}
 }
 

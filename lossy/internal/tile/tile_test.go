@@ -32,6 +32,7 @@ func TestKernelsMatchThePortableLoopsWithinTheirSlices(t *testing.T) {
 				Round(out, x, 0.125, 0.5)
 				result := fmt.Sprint(Measure(x, 0.25), Compare(x, y, 0.25), Compare(x, out, 0), out)
 				Narrow(narrow, x, element.Float32, Map{3, 1, -2, 1e200})
+				Convert(narrow, element.View[float32](narrow), element.Float32, Map{0.1, 0.3, -1e9, 0.5})
 				Widen(out, narrow, element.Float32)
 				Blank(out, 1)
 				results[result+fmt.Sprint(out)] = true

@@ -15,6 +15,9 @@ func widenVectors(dst []float64, src []float32) int
 func narrowVectors(dst []float32, src []float64, m *Map) int
 
 //go:noescape
+func convertVectors(dst, src []float32, m *Map) int
+
+//go:noescape
 func roundVectors(dst, src []float64, origin, step float64) int
 
 //go:noescape

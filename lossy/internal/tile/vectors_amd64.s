@@ -48,7 +48,43 @@ TEXT ·narrowVectors(SB), NOSPLIT, $0-64
 	XORQ         AX, AX
 
 loop:
-	VMULPD     (BX)(AX*8), Y1, Y0
+	VMOVUPD    (BX)(AX*8), Y0
+	VMULPD     Y0, Y1, Y0
+	VADDPD     Y2, Y0, Y0
+	VMAXPD     Y0, Y3, Y0
+	VMINPD     Y0, Y4, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (DX)(AX*4)
+	ADDQ       $0x04, AX
+	CMPQ       AX, CX
+	JB         loop
+	VZEROUPPER
+
+done:
+	MOVQ CX, ret+56(FP)
+	RET
+
+// func convertVectors(dst []float32, src []float32, m *[4]float64) int
+// Requires: AVX, CMOV
+TEXT ·convertVectors(SB), NOSPLIT, $0-64
+	MOVQ         src_len+32(FP), CX
+	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
+	TESTQ        AX, AX
+	CMOVQEQ      AX, CX
+	ANDQ         $-4, CX
+	JZ           done
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         m+48(FP), AX
+	VBROADCASTSD (AX), Y1
+	VBROADCASTSD 8(AX), Y2
+	VBROADCASTSD 16(AX), Y3
+	VBROADCASTSD 24(AX), Y4
+	XORQ         AX, AX
+
+loop:
+	VCVTPS2PD  (BX)(AX*4), Y0
+	VMULPD     Y0, Y1, Y0
 	VADDPD     Y2, Y0, Y0
 	VMAXPD     Y0, Y3, Y0
 	VMINPD     Y0, Y4, Y0
