@@ -1,0 +1,181 @@
+package main
+
+// #include "gridpress.h"
+import "C"
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/grib2"
+)
+
+// classified has the text of one error, and is also of a kind that has a status.
+type classified struct {
+	error
+	kind error
+}
+
+func (c classified) Is(target error) bool { return target == c.kind }
+
+func gribStatus(message *C.char, body func() error, required ...unsafe.Pointer) C.gridpress_status {
+	return status(message, func() error {
+		err := body()
+		switch {
+		case errors.Is(err, grib2.ErrDamaged):
+			return classified{err, gridpress.ErrDamaged}
+		case errors.Is(err, grib2.ErrUnsupported):
+			return classified{err, gridpress.ErrUnsupported}
+		}
+		return err
+	}, required...)
+}
+
+// selectFields returns the headers of the fields that pass a filter.
+func selectFields(path, filterText *C.char, partial bool) ([]*grib2.Field, error) {
+	var filter grib2.Filter
+	if filterText != nil {
+		if err := json.Unmarshal([]byte(C.GoString(filterText)), &filter); err != nil {
+			return nil, fmt.Errorf("%w: filter: %w", gridpress.ErrArgument, err)
+		}
+	}
+	file, err := grib2.Open(C.GoString(path))
+	if file != nil {
+		defer file.Close()
+	}
+	if file == nil || err != nil && !partial {
+		return nil, err
+	}
+	fields, err := grib2.Select(file.Fields, filter)
+	if err != nil {
+		return nil, classified{err, gridpress.ErrArgument}
+	}
+	return fields, nil
+}
+
+// withField runs a call on the field at an address.
+func withField(message, path, addressText *C.char, use func(*grib2.Field) error, required ...unsafe.Pointer) C.gridpress_status {
+	return gribStatus(message, func() error {
+		var address grib2.Address
+		if err := address.UnmarshalText([]byte(C.GoString(addressText))); err != nil {
+			return classified{err, gridpress.ErrArgument}
+		}
+		file, err := grib2.OpenField(C.GoString(path), address)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := use(file.Fields[0]); err != nil {
+			return fmt.Errorf("%s: %w", C.GoString(path), err)
+		}
+		return nil
+	}, append(required, unsafe.Pointer(path), unsafe.Pointer(addressText))...)
+}
+
+// wholeGrid guards a call whose buffers must have a place for every point.
+func wholeGrid(count C.size_t, use func(*grib2.Field) error) func(*grib2.Field) error {
+	return func(field *grib2.Field) error {
+		if uint64(count) != uint64(field.Grid.Points) {
+			return fmt.Errorf("%w: the field has %d points, not %d", gridpress.ErrArgument, field.Grid.Points, count)
+		}
+		return use(field)
+	}
+}
+
+func doubles(pointer unsafe.Pointer, count C.size_t) []float64 {
+	return unsafe.Slice((*float64)(pointer), count)
+}
+
+//export gridpress_go_grib_scan
+func gridpress_go_grib_scan(message, path, filter *C.char, partial C.int, text **C.char) C.gridpress_status {
+	return gribStatus(message, func() error {
+		fields, err := selectFields(path, filter, partial != 0)
+		if err != nil {
+			return err
+		}
+		list := make([][2]any, len(fields))
+		for i, field := range fields {
+			list[i] = [2]any{field.Address, field.Grid.Shape()}
+		}
+		return putJSON(text, list)
+	}, unsafe.Pointer(path))
+}
+
+//export gridpress_go_grib_datasets
+func gridpress_go_grib_datasets(message, path, filter *C.char, text **C.char) C.gridpress_status {
+	return gribStatus(message, func() error {
+		fields, err := selectFields(path, filter, false)
+		if err != nil {
+			return err
+		}
+		var list []any
+		for _, dataset := range grib2.Group(fields) {
+			list = append(list, datasetJSON(dataset))
+		}
+		return putJSON(text, list)
+	}, unsafe.Pointer(path))
+}
+
+//export gridpress_go_grib_keys
+func gridpress_go_grib_keys(message, path, address *C.char, text **C.char) C.gridpress_status {
+	return withField(message, path, address, func(field *grib2.Field) error { return putJSON(text, field.Keys()) })
+}
+
+//export gridpress_go_grib_values
+func gridpress_go_grib_values(message, path, address *C.char, kind C.gridpress_type, values unsafe.Pointer, count C.size_t, threads C.int) C.gridpress_status {
+	return withField(message, path, address, wholeGrid(count, func(field *grib2.Field) (err error) {
+		switch kind {
+		case C.GRIDPRESS_FLOAT32:
+			_, err = grib2.Decode(field, unsafe.Slice((*float32)(values), count), int(threads))
+		case C.GRIDPRESS_FLOAT64:
+			_, err = grib2.Decode(field, doubles(values, count), int(threads))
+		default:
+			err = fmt.Errorf("%w: GRIB values are float32 or float64", gridpress.ErrArgument)
+		}
+		return err
+	}), values)
+}
+
+//export gridpress_go_grib_latlons
+func gridpress_go_grib_latlons(message, path, address *C.char, lats, lons unsafe.Pointer, count C.size_t) C.gridpress_status {
+	return withField(message, path, address, wholeGrid(count, func(field *grib2.Field) error {
+		return field.Grid.LatLons(0, doubles(lats, count), doubles(lons, count))
+	}), lats, lons)
+}
+
+//export gridpress_go_grib_turn_winds
+func gridpress_go_grib_turn_winds(message, path, address *C.char, u, v unsafe.Pointer, count C.size_t) C.gridpress_status {
+	return withField(message, path, address, wholeGrid(count, func(field *grib2.Field) error {
+		return field.Grid.TurnWinds(0, doubles(u, count), doubles(v, count))
+	}), u, v)
+}
+
+//export gridpress_go_grib_sample
+func gridpress_go_grib_sample(message, path, address *C.char, lats, lons unsafe.Pointer, count C.size_t, rows, columns, values unsafe.Pointer) C.gridpress_status {
+	return withField(message, path, address, func(field *grib2.Field) error {
+		places := make([]grib2.Place, count)
+		for i := range places {
+			places[i] = grib2.Place{Lat: doubles(lats, count)[i], Lon: doubles(lons, count)[i]}
+			row, column, inside, err := field.Grid.Index(places[i].Lat, places[i].Lon)
+			if err != nil {
+				return err
+			}
+			if !inside {
+				row, column = math.NaN(), math.NaN()
+			}
+			doubles(rows, count)[i], doubles(columns, count)[i] = row, column
+		}
+		if values == nil {
+			return nil
+		}
+		samples, err := field.Sample(places)
+		for i, sample := range samples {
+			doubles(values, count)[i] = sample.Value
+		}
+		return err
+	}, lats, lons, rows, columns)
+}

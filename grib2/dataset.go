@@ -1,0 +1,215 @@
+package grib2
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Dataset is variables on one grid, with their coordinates, after the CF conventions.
+type Dataset struct {
+	Name        string // empty if it is the only one
+	Filter      Filter // selects its fields
+	Grid        *Grid
+	Attributes  []Attribute
+	Coordinates []*Coordinate
+	Variables   []*Variable
+}
+
+// Attribute is a named string, int, float64 or []float64.
+type Attribute struct {
+	Name  string
+	Value any
+}
+
+// Dimension is a named length.
+type Dimension struct {
+	Name string
+	Size int
+}
+
+// Variable is the fields of one quantity.
+type Variable struct {
+	Name       string
+	Dimensions []Dimension // those that tell its fields apart, then the grid's
+	Attributes []Attribute
+	Fields     []*Field // in C order of the dimensions before the grid's; nil where the file has none
+}
+
+// Coordinate is a variable that describes others.
+type Coordinate struct {
+	Name       string
+	Dimensions []Dimension
+	Attributes []Attribute
+	Integer    bool      // the values are whole numbers
+	Values     []float64 // nil for the latitude or longitude of every point, which [Grid.LatLons] gives
+}
+
+// Group arranges fields as variables. Each field lands in exactly one place. There is one dataset if the fields share
+// a grid and no name occurs on two kinds of level; otherwise there is one for each grid and kind of level.
+func Group(fields []*Field) []*Dataset {
+	all, grids := splitIntoSeries(fields), map[*Grid]int{}
+	levelTypes, mixed := map[string]string{}, false
+	for _, s := range all {
+		if grids[s.grid()] == 0 {
+			grids[s.grid()] = len(grids) + 1
+		}
+		earlier, seen := levelTypes[s.parameter.VariableName]
+		levelTypes[s.parameter.VariableName], mixed = s.levelType, mixed || seen && earlier != s.levelType
+	}
+	if len(grids) == 1 && !mixed {
+		return []*Dataset{newDataset("", all)}
+	}
+	var datasets []*Dataset
+	name := func(s *series) string {
+		if len(grids) == 1 {
+			return s.levelType
+		}
+		return fmt.Sprint(s.levelType, "_grid", grids[s.grid()])
+	}
+	for _, part := range partition(all, name) {
+		dataset := newDataset(name(part[0]), part)
+		dataset.Filter = Filter{"typeOfLevel": {part[0].levelType}}
+		if len(grids) > 1 {
+			dataset.Filter["gridId"] = []any{part[0].grid().id}
+		}
+		datasets = append(datasets, dataset)
+	}
+	return datasets
+}
+
+// partition gathers items with equal keys, in the order of their first appearance.
+func partition[T any, K comparable](items []T, key func(T) K) (parts [][]T) {
+	indexes := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, found := indexes[k]; !found {
+			indexes[k], parts = len(parts), append(parts, nil)
+		}
+		parts[indexes[k]] = append(parts[indexes[k]], item)
+	}
+	return parts
+}
+
+// builder gives everything in a dataset a name of its own.
+type builder struct {
+	*Dataset
+	taken      map[string]int
+	validTimes map[[2]*extent]string
+}
+
+func (b *builder) claim(name string) string {
+	if b.taken[name]++; b.taken[name] > 1 {
+		return b.claim(fmt.Sprint(name, "_", b.taken[name]))
+	}
+	return name
+}
+
+func (b *builder) add(c *Coordinate) string {
+	b.Coordinates = append(b.Coordinates, c)
+	return c.Name
+}
+
+func newDataset(name string, all []*series) *Dataset {
+	first := all[0].fields[0]
+	b := &builder{&Dataset{Name: name, Grid: first.Grid}, map[string]int{}, map[[2]*extent]string{}}
+	b.Attributes = []Attribute{{"Conventions", "CF-1.9"}, {"GRIB_edition", first.Edition}, {"GRIB_centre", first.Centre}}
+	gridDimensions, gridCoordinates, mapping := b.describeGrid()
+	for _, s := range all {
+		for _, e := range s.extents {
+			b.taken[e.axis.name] = 1
+		}
+	}
+	b.taken["valid_time"] = 1
+	b.nameSeries(all)
+	b.shareExtents(all)
+	for _, s := range all {
+		dimensions, coordinates := b.describeSeries(s)
+		attributes := s.attributes()
+		if coordinates = append(coordinates, gridCoordinates...); len(coordinates) > 0 {
+			attributes = append(attributes, Attribute{"coordinates", strings.Join(coordinates, " ")})
+		}
+		if mapping != "" {
+			attributes = append(attributes, Attribute{"grid_mapping", mapping})
+		}
+		b.Variables = append(b.Variables, &Variable{s.name, append(dimensions, gridDimensions...), attributes, s.cells})
+	}
+	return b.Dataset
+}
+
+// nameSeries adds to a name that several series share what tells them apart, such as prate and prate_avg.
+func (b *builder) nameSeries(all []*series) {
+	for _, alike := range partition(all, func(s *series) string { return s.parameter.VariableName }) {
+		for _, s := range alike {
+			s.name = s.parameter.VariableName
+		}
+		for _, label := range distinguishingLabels(alike) {
+			for _, same := range partition(alike, func(s *series) string { return s.name }) {
+				if len(partition(same, label)) == 1 {
+					continue
+				}
+				for _, s := range same {
+					if suffix := label(s); suffix != "" {
+						s.name = identifier(s.name + "_" + strings.ReplaceAll(suffix, "-", "m"))
+					}
+				}
+			}
+		}
+		for _, s := range alike {
+			s.name = b.claim(s.name)
+		}
+	}
+}
+
+func distinguishingLabels(alike []*series) []func(*series) string {
+	if len(alike) == 1 {
+		return nil
+	}
+	labels := []func(*series) string{
+		func(s *series) string { return strings.TrimPrefix(s.fields[0].StepType(), "instant") },
+		func(s *series) string { return s.split },
+	}
+	for _, name := range []string{
+		"derivedForecast", "probabilityType", "scaledValueOfLowerLimit", "scaledValueOfUpperLimit", "constituentType", "aerosolType",
+		"scaledValueOfFirstSize", "scaledValueOfFirstWavelength", "statisticalProcess", "scaledValueOfCentralWaveNumber",
+	} {
+		labels = append(labels, func(s *series) string {
+			if value, found := s.fields[0].Product.keys.get(name); found && value != missingKey {
+				return fmt.Sprint(strings.TrimPrefix(name, "scaledValueOf"), value)
+			}
+			return ""
+		})
+	}
+	return labels
+}
+
+// shareExtents makes series with equal extents share one, and names them. Of several along one axis, the most used
+// has the axis' name and the others add their first variable's. A scalar never has the plain name then, as it would
+// seem to hold for all variables.
+func (b *builder) shareExtents(all []*series) {
+	var extents []*extent
+	known := map[string]*extent{}
+	for _, s := range all {
+		for i, e := range s.extents {
+			key := fmt.Sprint(e.axis.name, e.axis.attributes, e.values)
+			if known[key] == nil {
+				known[key], extents, e.name = e, append(extents, e), e.axis.name+"_"+s.name
+			}
+			if s.extents[i] = known[key]; !s.flat {
+				known[key].users++
+			}
+		}
+	}
+	extents = slices.DeleteFunc(extents, func(e *extent) bool { return e.users == 0 })
+	for _, along := range partition(extents, func(e *extent) string { return e.axis.name }) {
+		main := slices.MaxFunc(along, func(a, b *extent) int { return a.weight() - b.weight() })
+		for _, e := range along {
+			if e == main && (len(along) == 1 || len(e.values) > 1) {
+				e.name = e.axis.name
+			} else {
+				e.name = b.claim(e.name)
+			}
+			e.auxiliary = b.describeExtent(e.name, e.axis, e.dimensions(), e.values)
+		}
+	}
+}

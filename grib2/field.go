@@ -1,0 +1,106 @@
+package grib2
+
+import (
+	"time"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Field is one two-dimensional field: what it is, where its points lie, and how to get its values.
+type Field struct {
+	Address Address
+	Edition int
+
+	Centre, SubCentre int       // common code table C-11
+	ReferenceTime     time.Time // in UTC; usually the start of the forecast
+	Product           Product
+	Grid              *Grid
+	Packing           Packing
+
+	file         *source
+	bitmap, data span // bitmap is empty if every point has a value
+}
+
+// Offset returns where the field's message starts in its file.
+func (f *Field) Offset() int64 { return f.Address.Sections[0] }
+
+// PackedSize returns how many bytes the field's bitmap and values take in the file.
+func (f *Field) PackedSize() int64 { return f.bitmap.size + f.data.size }
+
+// ValidTime returns the time that the field describes, or the end of its window.
+func (f *Field) ValidTime() time.Time { return f.ReferenceTime.Add(f.Product.Step) }
+
+// Err returns why the field's values cannot be read, if its headers already tell.
+func (f *Field) Err() error {
+	if f.Grid.err != nil {
+		return f.fault(f.Grid.err)
+	}
+	return f.fault(f.Packing.err)
+}
+
+func (f *Field) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &MessageError{f.Offset(), err}
+}
+
+func (p *parser) parseField(address Address) (*Field, error) {
+	indicator, err := p.peek(address.Sections[0], 8)
+	if err != nil {
+		return nil, err
+	}
+	f := &Field{Address: address, Edition: indicator.at(8), file: p.source}
+	f.Address.Check = xxh3.Hash(indicator)
+	if f.Edition == 1 {
+		return f, p.parseEdition1(f)
+	}
+	f.Product.keys = keyList{{"discipline", indicator.at(7)}}
+	return f, p.parseEdition2(f)
+}
+
+// locate returns the extent of a section of a field, which must have a least size.
+func (p *parser) locate(f *Field, number int, least int64) (span, error) {
+	offset, lengthSize := f.Address.Sections[number], 2+f.Edition
+	head, err := p.peek(offset, 4)
+	if err != nil {
+		return span{}, err
+	}
+	size := int64(head.unsigned(1, min(lengthSize, 4)))
+	if size < least {
+		return span{}, damaged("section %d has only %d bytes", number, size)
+	}
+	return span{offset, size}, nil
+}
+
+// header returns up to limit bytes of a section, valid until the next read, and adds them to the field's check.
+func (p *parser) header(f *Field, number int, least, limit int64) (octets, span, error) {
+	extent, err := p.locate(f, number, least)
+	if err != nil {
+		return nil, extent, err
+	}
+	section, err := p.peek(extent.offset, min(extent.size, limit))
+	f.Address.Check = xxh3.HashSeed(section, f.Address.Check)
+	return section, extent, err
+}
+
+// shared returns what parse makes of a section, once for all equal ones.
+func shared[T any](known map[string]T, section octets, parse func(octets) (T, error)) (T, error) {
+	if value, found := known[string(section)]; found {
+		return value, nil
+	}
+	value, err := parse(section)
+	if err == nil {
+		known[string(section)] = value
+	}
+	return value, err
+}
+
+// date reads a year, followed by month, day, hour, minute and second.
+func date(year int, rest ...int) (time.Time, error) {
+	t := time.Date(year, time.Month(rest[0]), rest[1], rest[2], rest[3], rest[4], 0, time.UTC)
+	if rest[0] < 1 || rest[0] > 12 || rest[1] < 1 || rest[1] > 31 || rest[2] > 24 || rest[3] > 59 || rest[4] > 60 {
+		return time.Time{}, unsupported("the date %d-%02d-%02d %02d:%02d", year, rest[0], rest[1], rest[2], rest[3])
+	}
+	return t, nil
+}

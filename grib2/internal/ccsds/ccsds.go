@@ -1,0 +1,196 @@
+// Package ccsds decodes the adaptive Rice coding of CCSDS 121.0-B, which GRIB's template 5.42 uses: blocks of
+// samples, each coded in the cheapest of a few ways, usually as mapped differences from the sample before.
+package ccsds
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/gridpress/gridpress/grib2/internal/unpack"
+)
+
+// Flags of the coder, as template 5.42 stores them. The two others only describe samples in the encoder's memory.
+const (
+	flagSigned      = 1
+	flagPreprocess  = 8
+	flagRestricted  = 16
+	flagPadInterval = 32
+)
+
+const (
+	segmentBlocks = 64   // a run of zero blocks ends with its segment at the latest
+	batchSamples  = 4096 // samples handed on at once: few enough to stay in the first-level cache
+	maxBlockSize  = 64
+)
+
+// Options are the coder's parameters, which the stream does not hold.
+type Options struct {
+	Bits      int // of a sample, 1 to 32
+	Flags     int
+	BlockSize int // samples
+	Interval  int // blocks from one reference sample to the next
+}
+
+// Decoder holds the scratch memory of Decode. The zero value is ready for use.
+type Decoder struct {
+	Options
+	src    []byte
+	bit    int    // the next one to read
+	idBits int    // the width of a block's option
+	top    uint32 // the largest sample
+	last   uint32 // the sample before; stays 0 without the preprocessor
+	buffer [batchSamples + (segmentBlocks+1)*maxBlockSize]uint32
+}
+
+// Decode hands count samples to emit, a batch at a time.
+func (d *Decoder) Decode(src []byte, count int, options Options, emit func([]uint32)) error {
+	if err := d.start(src, options); err != nil {
+		return err
+	}
+	defer func() { d.src = nil }()
+	for block := 0; count > 0; {
+		filled := 0
+		for want := min(count, batchSamples); filled < want; {
+			blocks := 0
+			if block > 0 {
+				blocks = d.splitBlocksVector(d.buffer[filled:], min(d.Interval-block, (want-filled)/d.BlockSize))
+			}
+			if blocks == 0 {
+				blocks = d.block(d.buffer[filled:], block)
+			}
+			if blocks == 0 || d.bit > 8*len(src) {
+				return fmt.Errorf("the CCSDS stream is cut short or invalid with %d values to go", count-filled)
+			}
+			filled += blocks * d.BlockSize
+			if block += blocks; block == d.Interval {
+				block = 0
+				if d.Flags&flagPadInterval != 0 {
+					d.bit = (d.bit + 7) &^ 7
+				}
+			}
+		}
+		filled = min(filled, count)
+		emit(d.buffer[:filled])
+		count -= filled
+	}
+	return nil
+}
+
+func (d *Decoder) start(src []byte, o Options) error {
+	if o.Flags&flagSigned != 0 {
+		return fmt.Errorf("%w: CCSDS with signed samples", errors.ErrUnsupported)
+	}
+	if o.Bits < 1 || o.Bits > 32 || o.BlockSize < 2 || o.BlockSize > maxBlockSize || o.BlockSize%2 != 0 || o.Interval < 1 {
+		return fmt.Errorf("CCSDS with %d bits, blocks of %d and an interval of %d", o.Bits, o.BlockSize, o.Interval)
+	}
+	d.Options, d.src, d.bit, d.last, d.top = o, src, 0, 0, uint32(uint64(1)<<o.Bits-1)
+	d.idBits = max(1, bits.Len(uint(o.Bits-1)))
+	if o.Flags&flagRestricted == 0 {
+		d.idBits = max(3, d.idBits)
+	}
+	return nil
+}
+
+// block decodes the block at an index of its interval, or a run of them, and returns how many: 0 if it is invalid.
+func (d *Decoder) block(dst []uint32, index int) int {
+	id := int(d.read(d.idBits))
+	secondExtension := id == 0 && d.read(1) == 1
+	first := 0
+	if index == 0 && d.Flags&flagPreprocess != 0 {
+		d.last = d.read(d.Bits)
+		dst[0], first = d.last, 1
+	}
+	samples := dst[first:d.BlockSize]
+	switch {
+	case secondExtension:
+		if !d.pairs(dst[:d.BlockSize], first) {
+			return 0
+		}
+	case id == 0:
+		return d.zeroRun(dst, index)
+	case id == 1<<d.idBits-1:
+		for i := range samples {
+			samples[i] = d.read(d.Bits)
+		}
+	default:
+		for i := range samples {
+			samples[i] = uint32(d.unary()) << (id - 1)
+		}
+		for i := range samples {
+			samples[i] += d.read(id - 1)
+		}
+	}
+	if d.Flags&flagPreprocess != 0 {
+		d.unmap(samples)
+	}
+	return 1
+}
+
+// zeroRun decodes blocks in which nothing changes (section 3.5).
+func (d *Decoder) zeroRun(dst []uint32, index int) int {
+	const restOfSegment = 5
+	blocks := d.unary() + 1
+	if blocks == restOfSegment {
+		blocks = min(d.Interval-index, segmentBlocks-index%segmentBlocks)
+	} else if blocks > restOfSegment {
+		blocks--
+	}
+	if blocks > min(segmentBlocks, d.Interval-index) {
+		return 0
+	}
+	unpack.Fill(dst[:blocks*d.BlockSize], d.last)
+	return blocks
+}
+
+// pairs decodes the second extension (section 3.4), which numbers pairs of samples along diagonals.
+func (d *Decoder) pairs(dst []uint32, first int) bool {
+	for i := 0; i < len(dst); i += 2 {
+		second, sum := d.unary(), 0
+		for second > sum {
+			sum++
+			second -= sum
+		}
+		if sum > 2*int(d.top) {
+			return false
+		}
+		if i >= first {
+			dst[i] = uint32(sum - second)
+		}
+		dst[i+1] = uint32(second)
+	}
+	return true
+}
+
+// unmap undoes the preprocessor (section 4.4): signs alternate for as long as both would stay in range.
+func (d *Decoder) unmap(samples []uint32) {
+	last, top := d.last, d.top
+	for i, mapped := range samples {
+		next, oneSided := last+(mapped>>1^-(mapped&1)), mapped
+		if last > top>>1 {
+			oneSided = top - mapped
+		}
+		if mapped > 2*min(last, top-last) {
+			next = oneSided
+		}
+		samples[i], last = next, next
+	}
+	d.last = last
+}
+
+func (d *Decoder) read(width int) uint32 {
+	value := uint32(unpack.Peek(d.src, d.bit) >> 32 >> ((32 - width) & 63))
+	d.bit += width
+	return value
+}
+
+// unary counts the zeros before the next one. At the end of the stream it leaves d.bit beyond it.
+func (d *Decoder) unary() int {
+	for start := d.bit; d.bit <= 8*len(d.src); d.bit += 56 {
+		if window := unpack.Peek(d.src, d.bit); window != 0 {
+			d.bit += bits.LeadingZeros64(window) + 1
+			return d.bit - start - 1
+		}
+	}
+	return 0
+}

@@ -1,0 +1,68 @@
+// Package jpeg2000 decodes the JPEG 2000 codestreams (ITU-T T.800) that GRIB's template 5.40 holds: one tile of one
+// unsigned component, under the reversible wavelet. Comments name the standard's annexes. Anything else is refused
+// with an error that wraps [errors.ErrUnsupported].
+package jpeg2000
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// batchSamples are handed on at once: few enough to stay in the first-level cache.
+const batchSamples = 2048
+
+// Decoder holds the scratch memory of Decode. The zero value is ready for use.
+type Decoder struct {
+	coefficients, rows []int32
+	workers            []*blockDecoder
+	batch              [batchSamples]uint32
+}
+
+// Decode hands the count samples of an image to emit, a batch at a time. Up to threads goroutines decode code blocks.
+func (d *Decoder) Decode(src []byte, count, threads int, emit func([]uint32)) error {
+	c, err := readCodestream(src)
+	if err != nil {
+		return err
+	}
+	if uint64(c.width)*uint64(c.height) != uint64(count) || count == 0 {
+		return fmt.Errorf("a JPEG 2000 image of %d x %d for %d values", c.width, c.height, count)
+	}
+	blocks, err := c.readPackets()
+	if err != nil {
+		return err
+	}
+	d.coefficients = slices.Grow(d.coefficients[:0], count)[:count]
+	const bytesPerThread = 8 << 10 // less is decoded before another thread has woken
+	d.decodeBlocks(blocks, c.width, max(1, min(threads, len(src)/bytesPerThread)))
+
+	image := newSynthesis(d.coefficients, c.width, c.width, c.height, c.levels)
+	d.rows = slices.Grow(d.rows[:0], image.scratchSize())
+	image.allocate(d.rows[:image.scratchSize()])
+	for range c.height {
+		for part := range slices.Chunk(image.next(), batchSamples) {
+			toSamples(d.batch[:len(part)], part, 1<<(c.precision-1))
+			emit(d.batch[:len(part)])
+		}
+	}
+	return nil
+}
+
+func (d *Decoder) decodeBlocks(blocks []*codeBlock, stride, threads int) {
+	for len(d.workers) < threads {
+		d.workers = append(d.workers, newBlockDecoder())
+	}
+	var taken atomic.Int64
+	work := func(worker *blockDecoder) {
+		for i := taken.Add(1); i <= int64(len(blocks)); i = taken.Add(1) {
+			worker.decode(blocks[i-1], d.coefficients, stride)
+		}
+	}
+	var others sync.WaitGroup
+	for _, worker := range d.workers[1:threads] {
+		others.Go(func() { work(worker) })
+	}
+	work(d.workers[0])
+	others.Wait()
+}

@@ -1,0 +1,90 @@
+package pngrows
+
+import "encoding/binary"
+
+// unfilter undoes a row's filter in place, for pixels of stride bytes. It reports whether the filter exists.
+//
+// Radar images are mostly flat, so the filters first try to take eight bytes at once.
+func unfilter(filter byte, row, above []byte, stride int) bool {
+	switch filter {
+	case 0:
+	case 1:
+		unfilterSub(row, stride)
+	case 2:
+		unfilterUp(row, above)
+	case 3:
+		for i := range stride {
+			row[i] += above[i] / 2
+		}
+		for i := stride; i < len(row); i++ {
+			row[i] += byte((int(row[i-stride]) + int(above[i])) / 2)
+		}
+	case 4:
+		unfilterPaeth(row, above, stride)
+	default:
+		return false
+	}
+	return true
+}
+
+func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }
+
+func unfilterSub(row []byte, stride int) {
+	var repeat uint64 // times a pixel, gives eight bytes of it
+	for i := 0; i < 8; i += stride {
+		repeat |= 1 << (8 * i)
+	}
+	for i := stride; i < len(row); {
+		if i+8 <= len(row) && word(row, i) == 0 {
+			// Whole pixels only, so that the pattern stays in step; the bytes after them stay zero.
+			step := 8 / stride * stride
+			pattern := word(row, i-stride) * repeat & (1<<(8*step) - 1)
+			for ; i+8 <= len(row) && word(row, i) == 0; i += step {
+				binary.LittleEndian.PutUint64(row[i:], pattern)
+			}
+		}
+		for end := min(i+8, len(row)); i < end; i++ {
+			row[i] += row[i-stride]
+		}
+	}
+}
+
+func unfilterUp(row, above []byte) {
+	const high = 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(row); i += 8 {
+		a, b := word(row, i), word(above, i)
+		binary.LittleEndian.PutUint64(row[i:], (a&^high+b&^high)^(a^b)&high)
+	}
+	for ; i < len(row); i++ {
+		row[i] += above[i]
+	}
+}
+
+func unfilterPaeth(row, above []byte, stride int) {
+	unfilterUp(row[:stride], above)
+	for i := stride; i < len(row); {
+		// Where the pixel to the left equals the one above it, the prediction is the pixel above.
+		if string(row[i-stride:i]) == string(above[i-stride:i]) {
+			for ; i+8 <= len(row) && word(row, i) == 0; i += 8 {
+				binary.LittleEndian.PutUint64(row[i:], word(above, i))
+			}
+		}
+		for end := min(i+8, len(row)); i < end; i++ {
+			row[i] += paeth(int(row[i-stride]), int(above[i]), int(above[i-stride]))
+		}
+	}
+}
+
+// paeth returns the neighbour that is nearest to left + up - corner.
+func paeth(left, up, corner int) byte {
+	low, high, threshold := min(left, up), max(left, up), 3*corner-left-up
+	nearest := corner
+	if threshold >= high {
+		nearest = low
+	}
+	if threshold <= low {
+		nearest = high
+	}
+	return byte(nearest)
+}

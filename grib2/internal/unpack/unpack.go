@@ -1,0 +1,110 @@
+// Package unpack holds the kernels that every GRIB packing ends in: bit fields to integers, running sums, and
+// integers to floats. Each has a portable form and an AVX2 one that gives the same bytes.
+package unpack
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Slack is how many elements past the last value [Groups] may overwrite, so that it can store whole vectors.
+const Slack = 16
+
+// Group is a run of values of one width, each of which is added to Base.
+type Group struct {
+	Base, Width, Length uint32
+}
+
+// Groups unpacks consecutive groups that start at a bit of src, most significant bit first. Widths are at most 32, and
+// dst has room for all the values and [Slack] more. Bits past the end of src read as zeros.
+func Groups(dst []uint32, src []byte, bit int, groups []Group) {
+	if !groupsVector(dst, src, bit, groups) {
+		groupsPortable(dst, src, bit, groups)
+	}
+}
+
+// Fixed unpacks count values of one width, on the terms of [Groups].
+func Fixed(dst []uint32, src []byte, bit, width, count int) {
+	Groups(dst, src, bit, []Group{{Width: uint32(width), Length: uint32(count)}})
+}
+
+func groupsPortable(dst []uint32, src []byte, bit int, groups []Group) {
+	for _, group := range groups {
+		run, width := dst[:group.Length], int(group.Width)
+		dst = dst[group.Length:]
+		for i := range run {
+			run[i] = group.Base + uint32(Peek(src, bit)>>32>>((32-width)&63))
+			bit += width
+		}
+	}
+}
+
+// Peek returns, left-aligned, at least 57 bits from a bit of src on. Bits past the end read as zeros.
+func Peek(src []byte, bit int) uint64 {
+	at := bit >> 3
+	if at+8 <= len(src) {
+		return binary.BigEndian.Uint64(src[at:]) << (bit & 7)
+	}
+	var tail [8]byte
+	copy(tail[:], src[min(at, len(src)):])
+	return binary.BigEndian.Uint64(tail[:]) << (bit & 7)
+}
+
+// Accumulate replaces values with their running sum from sum on, and returns the last.
+func Accumulate(values []uint32, sum uint32) uint32 {
+	done := accumulateVector(values, sum)
+	if done > 0 {
+		sum = values[done-1]
+	}
+	for i := done; i < len(values); i++ {
+		sum += values[i]
+		values[i] = sum
+	}
+	return sum
+}
+
+// Scaling turns an integer X into (Reference + X*Step) * Multiplier / Divisor, with one rounding an operation.
+// Multiplier or Divisor is 1.
+type Scaling struct {
+	Reference, Step, Multiplier, Divisor float64
+
+	Hole float64 // the X that stands for a missing value, or NaN if there is none
+	Bias float64 // 2^31 if the integers are unsigned, 0 if they are signed
+}
+
+// Scale writes the value of each integer in src to dst, which is as long.
+func Scale(dst []float64, src []uint32, s *Scaling) {
+	dst = dst[:len(src)]
+	flip := uint32(s.Bias)
+	for i := scaleVector(dst, src, s); i < len(src); i++ {
+		x := float64(int32(src[i]^flip)) + s.Bias
+		y := (s.Reference + float64(x*s.Step)) * s.Multiplier
+		if s.Divisor != 1 {
+			y /= s.Divisor
+		}
+		if x == s.Hole {
+			y = math.NaN()
+		}
+		dst[i] = y
+	}
+}
+
+// Fill sets every element of dst to value.
+func Fill[T any](dst []T, value T) {
+	const head = 16 // after these, doubling copies are faster than a loop
+	for i := range min(len(dst), head) {
+		dst[i] = value
+	}
+	const most = 1024 // copies no larger than this read from the first-level cache
+	for done := head; done < len(dst); {
+		done += copy(dst[done:], dst[:min(done, most)])
+	}
+}
+
+// Narrow rounds src into dst, which is at least as long.
+func Narrow(dst []float32, src []float64) {
+	dst = dst[:len(src)]
+	for i := narrowVector(dst, src); i < len(src); i++ {
+		dst[i] = float32(src[i])
+	}
+}

@@ -1,0 +1,63 @@
+package grib2
+
+import (
+	"math"
+)
+
+// octets is a section, or the start of one. Octets past its end read as zero; parsers check the length that they need.
+type octets []byte
+
+func (o octets) unsigned(octet, size int) (value int) {
+	if octet-1+size > len(o) {
+		return 0
+	}
+	for _, b := range o[octet-1:][:size] {
+		value = value<<8 | int(b)
+	}
+	return value
+}
+
+func (o octets) at(octet int) int { return o.unsigned(octet, 1) }
+
+// signed reads a sign and a magnitude.
+func (o octets) signed(octet, size int) int {
+	value, sign := o.unsigned(octet, size), 1<<(8*size-1)
+	if value >= sign {
+		return sign - value
+	}
+	return value
+}
+
+// missing reports whether all the bits are set.
+func (o octets) missing(octet, size int) bool { return o.unsigned(octet, size) == 1<<(8*size)-1 }
+
+// scaled reads a scale factor and the four octets that it scales, or NaN if those are missing.
+func (o octets) scaled(octet int) float64 {
+	switch {
+	case o.missing(octet+1, 4):
+		return math.NaN()
+	case o.missing(octet, 1):
+		return float64(o.signed(octet+1, 4))
+	}
+	return divideByPowerOfTen(float64(o.signed(octet+1, 4)), o.signed(octet, 1))
+}
+
+func (o octets) ieee(octet int) float64 {
+	return float64(math.Float32frombits(uint32(o.unsigned(octet, 4))))
+}
+
+// ibm reads edition 1's floats, whose exponent counts hexadecimal digits.
+func (o octets) ibm(octet int) float64 {
+	value := math.Ldexp(float64(o.unsigned(octet+1, 3)), 4*(o.at(octet)&0x7f-64)-24)
+	if o.at(octet) >= 0x80 {
+		return -value
+	}
+	return value
+}
+
+func divideByPowerOfTen(value float64, exponent int) float64 {
+	if exponent < 0 {
+		return value * math.Pow10(-exponent)
+	}
+	return value / math.Pow10(exponent)
+}

@@ -1,0 +1,191 @@
+package grib2
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gridpress/gridpress/grib2/internal/names"
+)
+
+// Parameter is the quantity in a field, named as ecCodes and cfgrib name it. One that they do not know is named after
+// its numbers, such as param_209_9_0, and has no ID or units.
+type Parameter struct {
+	ID           int    // in ECMWF's parameter database
+	ShortName    string // such as 2t
+	VariableName string // such as t2m
+	Name, Units  string
+	StandardName string // CF's, if there is one
+}
+
+// Parameter looks up what the field holds.
+func (f *Field) Parameter() Parameter {
+	numbers := f.keyValues("discipline", "parameterCategory", "parameterNumber")
+	if f.Edition == 1 {
+		numbers = f.keyValues("table2Version", "indicatorOfParameter")
+	}
+	found := f.findName(names.Parameter, numbers...)
+	if found == "" {
+		found = f.findName(names.LegacyParameter, numbers...)
+	}
+	columns := strings.Split(found+"\t\t\t", "\t")
+	p := Parameter{ShortName: columns[1], Units: columns[2], Name: columns[3], StandardName: f.findName(names.StandardName, numbers...)}
+	p.ID, _ = strconv.Atoi(columns[0])
+	if p.ShortName == "" || p.ShortName == "~" || p.ShortName == "unknown" {
+		p.ShortName = "param_" + strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", "_")
+		p.Name = cmp.Or(p.Name, fmt.Sprintf("Parameter %v of centre %d", numbers, f.Centre))
+	}
+	p.VariableName = identifier(cmp.Or(f.findName(names.VariableName, numbers...), p.ShortName))
+	return p
+}
+
+// identifier makes a name fit for a variable. As in ecCodes, one that starts with a digit gets a p before it.
+func identifier(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if printable([]byte{byte(r)}) == "" || r > '~' {
+			return '_'
+		}
+		return r
+	}, name)
+	if name[0] >= '0' && name[0] <= '9' {
+		return "p" + name
+	}
+	return name
+}
+
+// LevelType returns what ecCodes calls the field's kind of level, such as isobaricInhPa, or a name from its numbers.
+func (f *Field) LevelType() string {
+	surface := f.Product.Level.Surface
+	if name := f.findName(names.LevelType, surface); name != "" {
+		return identifier(name)
+	}
+	if second, found := f.Product.keys.get("typeOfSecondFixedSurface"); found && second != noSurface {
+		return fmt.Sprintf("layer_%d_%d", surface, second)
+	}
+	return fmt.Sprint("level_", surface)
+}
+
+// statistics is code table 4.10.
+var statistics = map[int]string{
+	0: "avg", 1: "accum", 2: "max", 3: "min", 4: "diff", 5: "rms", 6: "sd", 7: "cov", 8: "sdiff", 9: "ratio",
+	10: "stdanom", 11: "sum", 100: "severity", 101: "mode", 102: "index", 255: "instant",
+}
+
+// StepType returns the statistic over the field's window, such as accum, avg or max; or instant.
+func (f *Field) StepType() string {
+	if indicator, found := f.Product.keys.get("timeRangeIndicator"); found {
+		return cmp.Or(f.findName(names.StepType, indicator), fmt.Sprint("range", indicator))
+	}
+	if code, found := f.Product.keys.get("typeOfStatisticalProcessing"); found {
+		return cmp.Or(statistics[code], fmt.Sprint("statistic", code))
+	}
+	return "instant"
+}
+
+// dataSets have names of their own, by code table 1.3.
+var dataSets = map[int]string{4: "tigge", 5: "tigge", 6: "s2s", 7: "s2s", 8: "uerra", 9: "uerra"}
+
+// findName tries the names of the field's data set or centre, and then ECMWF's.
+func (f *Field) findName(concept names.Concept, selector ...int) string {
+	query := names.Query{Edition: f.Edition, Missing: missingKey, Key: f.namingKey}
+	status, _ := f.Product.keys.get("productionStatusOfProcessedData")
+	if name := query.Find(concept, cmp.Or(dataSets[status], strconv.Itoa(f.Centre)), selector...); name != "" {
+		return name
+	}
+	return query.Find(concept, strconv.Itoa(centreECMWF), selector...)
+}
+
+// namingKey adds to the field's keys those that ecCodes derives for its rules.
+func (f *Field) namingKey(name string) (int, bool) {
+	keys := f.Product.keys
+	implied := map[string]string{"is_aerosol": "aerosolType", "is_aerosol_optical": "typeOfWavelengthInterval", "is_chemical": "constituentType"}
+	switch {
+	case name == "centre":
+		return f.Centre, true
+	case name == "gridDefinitionTemplateNumber":
+		return f.Grid.Template, true
+	case name == "era":
+		const lastOldVersion = 33
+		version, _ := keys.get("tablesVersion")
+		if version <= lastOldVersion || f.Centre != centreECMWF && f.SubCentre != centreECMWF || f.findName(names.Era, version) == "0" {
+			return 0, true
+		}
+		return 1, true
+	case strings.HasPrefix(name, "is_"):
+		_, found := keys.get(implied[name])
+		return 1, found
+	}
+	return keys.get(name)
+}
+
+func (f *Field) keyValues(names ...string) []int {
+	values := make([]int, len(names))
+	for i, name := range names {
+		values[i], _ = f.Product.keys.get(name)
+	}
+	return values
+}
+
+// Kinds of data, by ECMWF's type and by code table 1.4.
+var (
+	marsTypes      = map[int]string{1: "fg", 2: "an", 6: "4v", 9: "fc", 10: "cf", 11: "pf", 16: "fp", 17: "em", 18: "es", 30: "ep"}
+	processedTypes = map[int]string{0: "an", 1: "fc", 2: "af", 3: "cf", 4: "pf", 5: "cp", 6: "sa", 7: "ra", 8: "ep"}
+)
+
+// Keys returns what the headers say, under ecCodes' names. Values are strings, ints and float64s; steps are in hours,
+// with fractions. Keys that are missing are left out.
+func (f *Field) Keys() map[string]any {
+	p, parameter := &f.Product, f.Parameter()
+	keys := map[string]any{
+		"edition": f.Edition, "centre": f.Centre, "subCentre": f.SubCentre, "offset": int(f.Offset()),
+		"paramId": parameter.ID, "shortName": parameter.ShortName, "cfVarName": parameter.VariableName,
+		"name": parameter.Name, "units": parameter.Units, "typeOfLevel": f.LevelType(), "stepType": f.StepType(),
+		"gridType": f.Grid.Type, "gridId": f.Grid.id, "numberOfPoints": f.Grid.Points, "uvRelativeToGrid": 0,
+		"packingType": f.Packing.Name(), "bitsPerValue": f.Packing.Bits,
+	}
+	for _, key := range p.keys {
+		if key.value != missingKey {
+			keys[key.name] = key.value
+		}
+	}
+	add := func(known bool, name string, value any) {
+		if known {
+			keys[name] = value
+		}
+	}
+	add(f.Grid.RelativeWinds, "uvRelativeToGrid", 1)
+	add(f.Edition == 2, "productDefinitionTemplateNumber", p.Template)
+	add(p.Member >= 0, "number", p.Member)
+	add(p.Experiment != "", "expver", p.Experiment)
+	add(f.dataType() != "", "dataType", f.dataType())
+	t := f.ReferenceTime
+	add(!t.IsZero(), "referenceTime", t.Format("2006-01-02T15:04:05Z"))
+	add(!t.IsZero(), "dataDate", t.Year()*10000+int(t.Month())*100+t.Day())
+	add(!t.IsZero(), "dataTime", t.Hour()*100+t.Minute())
+	if p.err == nil {
+		keys["step"], keys["endStep"], keys["startStep"] = p.Step.Hours(), p.Step.Hours(), (p.Step - p.Window).Hours()
+		keys["level"] = orZero(p.Level.Value)
+		add(!math.IsNaN(p.Level.Bottom), "topLevel", orZero(p.Level.Value))
+		add(!math.IsNaN(p.Level.Bottom), "bottomLevel", p.Level.Bottom)
+	}
+	return keys
+}
+
+func (f *Field) dataType() string {
+	if code, found := f.Product.keys.get("marsType"); found {
+		return marsTypes[code]
+	}
+	if code, found := f.Product.keys.get("typeOfProcessedData"); found {
+		return processedTypes[code]
+	}
+	return ""
+}
+
+func orZero(value float64) float64 {
+	if math.IsNaN(value) {
+		return 0
+	}
+	return value
+}

@@ -1,0 +1,154 @@
+package grib2
+
+import (
+	"bytes"
+	"encoding/hex"
+	"math"
+	"time"
+)
+
+// Product says what a field holds (section 4). [Field.Keys] has the rest of what its template says.
+type Product struct {
+	Template int // 4.N, or -1 in edition 1
+
+	Step   time.Duration // from the reference time to the valid time, which ends the window of a statistic
+	Window time.Duration // what a statistic is taken over; 0 for an instant
+	Level  Level
+	Member int // of an ensemble, or -1
+
+	Experiment   string    // ECMWF's expver
+	Coefficients []float64 // of hybrid levels: all A, then all B. Fields share them.
+
+	keys    keyList
+	unknown string // an unknown template's octets, in hexadecimal
+	err     error
+}
+
+// Err returns why the product is not understood. Its step, level and member mean nothing then, but the field's
+// values can still be read.
+func (p *Product) Err() error { return p.err }
+
+// Level is a surface, or the layer between two. [Field.LevelType] names its kind.
+type Level struct {
+	Surface       int     // code table 4.5, or edition 1's table 3
+	Value, Bottom float64 // on the first and second surface, NaN if missing; in the table's units, but pressure in hPa
+}
+
+// missingKey is the value of a key whose bits are all set.
+const missingKey = math.MinInt32
+
+// key is a number of the headers, under the name that ecCodes gives it.
+type key struct {
+	name  string
+	value int
+}
+
+type keyList []key
+
+func (l *keyList) add(name string, value int) { *l = append(*l, key{name, value}) }
+
+// read adds consecutive keys of one octet each.
+func (l *keyList) read(s octets, octet int, names ...string) {
+	for i, name := range names {
+		l.add(name, s.at(octet+i))
+	}
+}
+
+// readScaled adds a scale factor and its scaled value.
+func (l *keyList) readScaled(s octets, octet int, factor, value string) {
+	for _, part := range []struct {
+		name        string
+		octet, size int
+	}{{factor, octet, 1}, {value, octet + 1, 4}} {
+		if s.missing(part.octet, part.size) {
+			l.add(part.name, missingKey)
+		} else {
+			l.add(part.name, s.signed(part.octet, part.size))
+		}
+	}
+}
+
+func (l keyList) get(name string) (int, bool) {
+	for _, key := range l {
+		if key.name == name {
+			return key.value, true
+		}
+	}
+	return 0, false
+}
+
+func (p *parser) parseProduct(f *Field, s octets, _ span) error {
+	product := &f.Product
+	product.Template, product.Member = s.unsigned(8, 2), -1
+	product.Level = Level{Surface: noSurface, Value: math.NaN(), Bottom: math.NaN()}
+	product.keys.read(s, 10, "parameterCategory", "parameterNumber")
+	blocks, known := productTemplates[product.Template]
+	if !known {
+		product.unknown, product.err = hex.EncodeToString(s[9:]), unsupported("product definition template 4.%d", product.Template)
+		return nil
+	}
+	octet := 12
+	for _, block := range blocks {
+		octet += block(f, s, octet)
+	}
+	if octet-1 > len(s) {
+		return damaged("%d bytes for product definition template 4.%d", len(s), product.Template)
+	}
+	if size := 4 * s.unsigned(6, 2); octet-1+size <= len(s) {
+		product.Coefficients = p.parseCoefficients(s[octet-1:][:size], octets.ieee)
+	}
+	return nil
+}
+
+func (p *parser) parseCoefficients(list octets, float func(octets, int) float64) []float64 {
+	values, _ := shared(p.coefficients, list, func(octets) (values []float64, _ error) {
+		for octet := 1; octet < len(list); octet += 4 {
+			values = append(values, float(list, octet))
+		}
+		return values, nil
+	})
+	return values
+}
+
+// Units of time: code table 4.4, and two that only edition 1 has.
+const (
+	unitSecond      = 13
+	unitQuarterHour = 1013
+	unitHalfHour    = 1014
+)
+
+var (
+	fixedUnits = map[int]time.Duration{
+		0: time.Minute, 1: time.Hour, 2: 24 * time.Hour, 10: 3 * time.Hour, 11: 6 * time.Hour, 12: 12 * time.Hour,
+		unitSecond: time.Second, unitQuarterHour: 15 * time.Minute, unitHalfHour: 30 * time.Minute,
+	}
+	monthsInUnit = map[int]int{3: 1, 4: 12, 5: 120, 6: 360, 7: 1200}
+)
+
+// maxStep leaves room in a time.Duration to add a window to a step.
+const maxStep = 140 * 366 * 24 * time.Hour
+
+// duration returns how long count units last from a time on, or records why that is not known.
+func (p *Product) duration(from time.Time, unit, count int) time.Duration {
+	if count == 0 {
+		return 0
+	}
+	if length := fixedUnits[unit]; length != 0 && time.Duration(max(count, -count)) < maxStep/length {
+		return time.Duration(count) * length
+	}
+	if months := monthsInUnit[unit]; months != 0 && max(count, -count)*months < 140*12 {
+		return from.AddDate(0, count*months, 0).Sub(from)
+	}
+	p.err = unsupported("a time range of %d in unit %d", count, unit)
+	return 0
+}
+
+// printable keeps a label from a file to letters and digits.
+func printable(label []byte) string {
+	return string(bytes.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return -1
+	}, label))
+}

@@ -1,0 +1,258 @@
+package grib2
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A key of the headers tells variables apart, unless it is in one of these sets.
+var (
+	// positionKeys are given by a field's place along its variable's dimensions.
+	positionKeys = setOf("scaleFactorOfFirstFixedSurface", "scaledValueOfFirstFixedSurface", "scaleFactorOfSecondFixedSurface",
+		"scaledValueOfSecondFixedSurface", "level", "topLevel", "bottomLevel", "indicatorOfUnitForTimeRange", "lengthOfTimeRange",
+		"percentileValue", "directionNumber", "frequencyNumber")
+
+	// labelKeys may change within a variable, as the type does from an analysis to the forecast after it.
+	labelKeys = []string{
+		"marsType", "typeOfProcessedData", "marsStream", "marsClass", "typeOfEnsembleForecast", "typeOfGeneratingProcess",
+		"generatingProcessIdentifier", "backgroundProcess", "numberOfForecastsInEnsemble", "productionStatusOfProcessedData",
+		"significanceOfReferenceTime", "tablesVersion", "localTablesVersion", "timeRangeIndicator", "typeOfTimeIncrement",
+		"numberIncludedInAverage", "modelVersionDate",
+	}
+	isLabelKey = setOf(labelKeys...)
+)
+
+func setOf(names ...string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// series is the fields of one variable, no two of them at one position.
+type series struct {
+	fields    []*Field
+	parameter Parameter
+	levelType string
+	split     string // what sets it apart from fields at the same positions
+	name      string
+
+	extents []*extent
+	cells   []*Field
+	flat    bool // the fields are listed along one dimension, as they would fill little of the extents' product
+}
+
+func (s *series) grid() *Grid { return s.fields[0].Grid }
+
+func splitIntoSeries(fields []*Field) (all []*series) {
+	type identity struct {
+		parameter           Parameter
+		levelType, stepType string
+		grid                *Grid
+		coefficients        *float64
+		keys                string
+	}
+	identify := func(f *Field) identity {
+		p := &f.Product
+		id := identity{parameter: f.Parameter(), levelType: f.LevelType(), stepType: f.StepType(), grid: f.Grid}
+		if len(p.Coefficients) > 0 {
+			id.coefficients = &p.Coefficients[0]
+		}
+		text := fmt.Append(nil, f.Edition, f.Centre, f.SubCentre, p.Template, p.Member < 0, p.unknown, p.err)
+		for _, key := range p.keys {
+			if slices.Contains(keyAxes, key.name) {
+				text = append(text, key.name...)
+			} else if !positionKeys[key.name] && !isLabelKey[key.name] {
+				text = strconv.AppendInt(append(text, key.name...), int64(key.value), 10)
+			}
+		}
+		id.keys = string(text)
+		return id
+	}
+	for _, alike := range partition(fields, identify) {
+		s := series{fields: alike, parameter: alike[0].Parameter(), levelType: alike[0].LevelType()}
+		for _, part := range s.separate() {
+			part.arrange()
+			all = append(all, part)
+		}
+	}
+	return all
+}
+
+func (l keyList) has(name string) bool {
+	_, found := l.get(name)
+	return found
+}
+
+// separate splits a series for as long as two of its fields have one position: by a label in which they differ, or
+// else by rank, so that the longest windows stay together and even exact duplicates are kept.
+func (s series) separate() (parts []*series) {
+	axes := axesOf(s.fields[0], s.levelType)
+	crowds := partition(s.fields, func(f *Field) (place [maxAxes]position) {
+		for i, axis := range axes {
+			place[i] = axis.position(f)
+		}
+		return place
+	})
+	if len(crowds) == len(s.fields) {
+		return []*series{&s}
+	}
+	part := func(fields []*Field, suffix string) series {
+		return series{fields: fields, parameter: s.parameter, levelType: s.levelType, split: strings.Trim(s.split+"_"+suffix, "_")}
+	}
+	for _, label := range labels {
+		if label.name != windowLabel && slices.ContainsFunc(crowds, label.varies) {
+			for _, fields := range partition(s.fields, label.text) {
+				parts = append(parts, part(fields, label.name+label.text(fields[0])).separate()...)
+			}
+			return parts
+		}
+	}
+	for _, crowd := range crowds {
+		slices.SortStableFunc(crowd, func(a, b *Field) int { return cmp.Compare(b.Product.Window, a.Product.Window) })
+		for rank, f := range crowd {
+			if rank == len(parts) {
+				parts = append(parts, new(part(nil, "")))
+			}
+			parts[rank].fields = append(parts[rank].fields, f)
+		}
+	}
+	return parts
+}
+
+// arrange finds the series' extents, and each field's cell.
+func (s *series) arrange() {
+	const leastFill = 16 // one in so many cells
+	cells, indexes := 1, make([]int, len(s.fields))
+	for _, axis := range axesOf(s.fields[0], s.levelType) {
+		found := map[position]int{}
+		for _, f := range s.fields {
+			found[axis.position(f)] = 0
+		}
+		e := &extent{axis: axis, values: slices.SortedFunc(maps.Keys(found), axis.compare)}
+		s.extents = append(s.extents, e)
+		if cells *= len(e.values); cells > leastFill*len(s.fields) {
+			s.flat, cells = true, 1
+		}
+		for i, value := range e.values {
+			found[value] = i
+		}
+		for i, f := range s.fields {
+			indexes[i] = indexes[i]*len(e.values) + found[axis.position(f)]
+		}
+	}
+	if s.cells = s.fields; !s.flat {
+		s.cells = make([]*Field, cells)
+		for i, f := range s.fields {
+			s.cells[indexes[i]] = f
+		}
+	}
+}
+
+// A label is something about a field that is kept as an attribute where a series agrees on it, and as a coordinate
+// where it does not.
+type label struct {
+	name  string
+	value func(*Field) any // nil if the field has none
+}
+
+const windowLabel = "window"
+
+var labels = func() []label {
+	all := []label{
+		{windowLabel, func(f *Field) any { return f.Product.Window.Seconds() }},
+		{"expver", func(f *Field) any { return unlessEmpty(f.Product.Experiment) }},
+		{"dataType", func(f *Field) any { return unlessEmpty(f.dataType()) }},
+	}
+	for _, name := range labelKeys {
+		all = append(all, label{name, func(f *Field) any {
+			if value, found := f.Product.keys.get(name); found {
+				return value
+			}
+			return nil
+		}})
+	}
+	return all
+}()
+
+func unlessEmpty(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func (l label) text(f *Field) string {
+	if value := l.value(f); value != nil {
+		return fmt.Sprint(value)
+	}
+	return "none"
+}
+
+func (l label) varies(fields []*Field) bool {
+	first := l.value(fields[0])
+	return slices.ContainsFunc(fields[1:], func(f *Field) bool { return l.value(f) != first })
+}
+
+// cellMethods are CF's names for statistics.
+var cellMethods = map[string]string{"avg": "mean", "accum": "sum", "max": "maximum", "min": "minimum", "sd": "standard_deviation"}
+
+// attributes describes what all the series' fields share.
+func (s *series) attributes() (all []Attribute) {
+	f, parameter := s.fields[0], s.parameter
+	add := func(name string, value any) {
+		if value != nil && value != "" {
+			all = append(all, Attribute{name, value})
+		}
+	}
+	if component := f.Component(); component != "" && f.Grid.RelativeWinds {
+		add("comment", "Along the grid's "+component+" axis, which does not point east or north")
+		if strings.HasSuffix(parameter.StandardName, "ward_wind") {
+			parameter.StandardName = component + "_wind"
+		}
+	}
+	add("long_name", parameter.Name)
+	add("units", parameter.Units)
+	add("standard_name", parameter.StandardName)
+	keys := f.Keys()
+	if method := cellMethods[f.StepType()]; method != "" && f.Product.Window != 0 {
+		add("cell_methods", "time: "+method)
+	}
+	for _, name := range []string{
+		"paramId", "shortName", "name", "units", "cfVarName", "typeOfLevel", "stepType", "gridType", "numberOfPoints",
+		"uvRelativeToGrid", "edition", "centre", "subCentre", "productDefinitionTemplateNumber",
+	} {
+		add("GRIB_"+name, keys[name])
+	}
+	for _, key := range f.Product.keys {
+		if !positionKeys[key.name] && !isLabelKey[key.name] {
+			add("GRIB_"+key.name, keys[key.name])
+		}
+	}
+	for _, label := range labels {
+		switch {
+		case label.varies(s.fields):
+		case label.name != windowLabel:
+			add("GRIB_"+label.name, label.value(f))
+		case f.Product.Window != 0:
+			add("GRIB_windowInSeconds", f.Product.Window.Seconds())
+		}
+	}
+	if level := f.Product.Level; !slices.ContainsFunc(s.fields, func(f *Field) bool { return f.Product.Level.Value != level.Value }) && !math.IsNaN(level.Value) {
+		add("GRIB_level", level.Value)
+	}
+	if len(f.Product.Coefficients) > 0 {
+		add("GRIB_pv", f.Product.Coefficients)
+	}
+	add("GRIB_productDefinitionOctets", f.Product.unknown)
+	if f.Product.err != nil {
+		add("GRIB_notUnderstood", f.Product.err.Error())
+	}
+	return all
+}

@@ -1,0 +1,47 @@
+/* Reading GRIB. docs/grib.md explains fields, keys and datasets.
+ *
+ * The calls keep no state, so they work from any thread or process. A field is named by its file's path and its
+ * address, a short text from gridpress_grib_scan; if the file has changed since, a call fails. Texts returned through a
+ * char ** are JSON to release with gridpress_free. A filter is null, or JSON such as {"shortName": ["2t", "tp"]}. */
+#ifndef GRIDPRESS_GRIB_H
+#define GRIDPRESS_GRIB_H
+
+#include "../gridpress.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Reads the headers, and gives [[address, shape]] for the fields that pass the filter. A damaged message is an error,
+ * unless partial is set and there are fields before it. */
+gridpress_status gridpress_grib_scan(const char *path, const char *filter, int partial, char **json);
+
+/* Gives the fields as [{"name", "filter", "attributes", "coordinates", "variables"}]. Coordinates and variables have
+ * "name", "dims", "shape", "grid_rank" and "attributes", as pairs;
+ * a variable has "fields", an address or null for each cell; a coordinate has
+ * "integer" and "values", which is null for those of gridpress_grib_latlons. */
+gridpress_status gridpress_grib_datasets(const char *path, const char *filter, char **json);
+
+/* Gives a field's keys, under ecCodes' names. */
+gridpress_status gridpress_grib_keys(const char *path, const char *address, char **json);
+
+/* Stores all count values of a field, with NaN where one is missing. type is GRIDPRESS_FLOAT32 or GRIDPRESS_FLOAT64. */
+gridpress_status gridpress_grib_values(const char *path, const char *address, gridpress_type type, void *values,
+                                       size_t count, int threads);
+
+/* Stores the latitude and longitude of all count points, in degrees. */
+gridpress_status gridpress_grib_latlons(const char *path, const char *address, double *lats, double *lons, size_t count);
+
+/* Stores, for each of count places, its fractional row and column, and the value of the nearest point. All three are NaN
+ * off the grid. values may be null. */
+gridpress_status gridpress_grib_sample(const char *path, const char *address, const double *lats, const double *lons,
+                                       size_t count, double *rows, double *columns, double *values);
+
+/* Turns all count vectors on a field's grid to east and north, in place, if the file gives them along the grid's axes. */
+gridpress_status gridpress_grib_turn_winds(const char *path, const char *address, double *u, double *v, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
