@@ -24,6 +24,7 @@ const (
 	byLattice
 	byDictionary
 	byFloatBits
+	byTurning
 
 	// FirstLossyMethod is the lowest that belongs to package lossy.
 	FirstLossyMethod = 128

@@ -33,13 +33,20 @@ func (e *encoder[F, W]) bytesMayBeat(size int) bool {
 	if e.options.Level == Fast || e.options.Model != "" || e.options.Coder != "" || piece < 256 || size < n/128 {
 		return false
 	}
-	same, present := 0, 0
+	same, unchanged, present, plane := 0, 0, 0, e.shape.Rows*e.shape.Cols
 	for k := range points {
 		if i := cols + 1 + ints.Spread(k, points, 1, n-cols-1); e.masked == 0 || e.holes[i] == 0 {
 			if present++; e.words[i] == e.words[i-1] || cols > 0 && e.words[i] == e.words[i-cols] {
 				same++
 			}
+			if i >= plane && e.words[i] == e.words[i-plane] {
+				unchanged++
+			}
 		}
+	}
+	// Wide words are stored partly raw, even where they stay the same from plane to plane.
+	if unchanged*8 > present && size > 2*n {
+		return true
 	}
 	// Smooth data repeats by chance, about as often as two to the power of minus its bits.
 	if same*4 < present || e.masked > 0 && present < points*3/4 || same<<min(8*size/n, 8) < 2*present && 8*size >= n*2 {

@@ -16,6 +16,7 @@ import (
 
 // decoder decodes blocks whose elements are words of type W, which may be floats of type F.
 type decoder[F lattice.Float, W element.Word] struct {
+	turned     []W
 	repeats    repeats
 	runs       mask.Runs
 	bitmaps    [maxSpecials]mask.Bitmap
@@ -36,27 +37,39 @@ type decoder[F lattice.Float, W element.Word] struct {
 func (d *decoder[F, W]) decode(a Array, src []byte) error {
 	r, shape, words := wire.NewReader(src), stack(a.Shape), element.View[W](a.Data)
 	method := r.Byte()
-	if method != byRepeats {
-		return d.decodePlanes(words, a.Type, &shape, method, &r)
+	if method != byTurning {
+		return d.decodeRepeats(words, a.Type, shape, method, &r)
 	}
-	unique, err := d.repeats.read(&r, shape.Planes)
+	d.turned = element.Resize(d.turned, len(words))
+	if err := d.decodeRepeats(d.turned, a.Type, turned(&shape), r.Byte(), &r); err != nil {
+		return err
+	}
+	transpose(words, d.turned, len(words)/shape.Cols)
+	return nil
+}
+
+func (d *decoder[F, W]) decodeRepeats(words []W, t element.Type, shape field.Field, method byte, r *wire.Reader) error {
+	if method != byRepeats {
+		return d.decodePlanes(words, t, &shape, method, r)
+	}
+	unique, err := d.repeats.read(r, shape.Planes)
 	if err != nil {
 		return err
 	}
 	shape.Planes, shape.Lag = unique, 0
-	if err := d.decodePlanes(words[len(words)-shape.Len():], a.Type, &shape, r.Byte(), &r); err != nil {
+	if err := d.decodePlanes(words[len(words)-shape.Len():], t, &shape, r.Byte(), r); err != nil {
 		return err
 	}
-	d.repeats.restore(a.Data, unique)
+	d.repeats.restore(element.AsBytes(words), unique)
 	return nil
 }
 
-// checkMethod returns an error unless the method, which is not byRepeats, can hold that type.
+// checkMethod returns an error unless the method can hold that type, once turning and repeats are dealt with.
 func checkMethod(method byte, t element.Type) error {
 	switch {
-	case method > byFloatBits:
+	case method > byTurning:
 		return wire.Unsupported("unknown method %d", method)
-	case method == byRepeats, method == byNarrowing && t != element.Float64, (method == byLattice || method == byFloatBits) && !t.IsFloat():
+	case method == byTurning, method == byRepeats, method == byNarrowing && t != element.Float64, (method == byLattice || method == byFloatBits) && !t.IsFloat():
 		return wire.Damaged("method %d cannot hold %v here", method, t)
 	}
 	return nil
@@ -185,9 +198,9 @@ func (d *decoder[F, W]) unmap(words []W, t element.Type, method byte, r *wire.Re
 	if t == element.Float32 {
 		return d.floatBits.Join(integers, d.field.Holes, mantissaBits(t), r)
 	}
-	lowerHalves := r.Section()
+	lower := d.floatBits.ReadLowerHalves(r, len(words))
 	if err := d.floatBits.Join(integers, d.field.Holes, mantissaBits(t), r); err != nil {
 		return err
 	}
-	return floatbits.Double(element.View[uint64](element.AsBytes(words)), integers, d.field.Holes, lowerHalves)
+	return floatbits.Double(element.View[uint64](element.AsBytes(words)), integers, lower, d.field.Holes)
 }

@@ -32,6 +32,9 @@ var methodNames = [...]string{
 func Describe(t element.Type, axes []int, src []byte) (d Description, err error) {
 	r, shape := wire.NewReader(src), stack(axes)
 	method, repeated := r.Byte(), 0
+	if method == byTurning {
+		shape, method = turned(&shape), r.Byte()
+	}
 	if method == byRepeats {
 		unique, err := new(repeats).read(&r, shape.Planes)
 		if err != nil {

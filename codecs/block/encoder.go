@@ -21,6 +21,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	words   []W
 	shape   field.Field // as planes of rows
 
+	turned  []W
 	repeats repeats
 	survey  survey[W]
 	masked  int // how many of the survey's specials are in runs and holes
@@ -52,7 +53,12 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 		return append(append(dst, byConstant), a.Data[:size]...)
 	}
 	data := a.Data
-	if e.t, e.shape = a.Type, stack(a.Shape); e.repeats.find(data, e.shape.Planes) {
+	if e.t, e.shape = a.Type, stack(a.Shape); o.Model == "" && needsTurning(element.View[W](data), e.t, &e.shape) {
+		e.turned = element.Resize(e.turned, e.shape.Len())
+		transpose(e.turned, element.View[W](data), e.shape.Cols)
+		data, e.shape, dst = element.AsBytes(e.turned), turned(&e.shape), append(dst, byTurning)
+	}
+	if e.repeats.find(data, e.shape.Planes) {
 		data, dst = e.repeats.unique, e.repeats.append(dst)
 		e.shape.Planes, e.shape.Lag = len(data)/size/segment(&e.shape), 0
 	}

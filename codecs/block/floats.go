@@ -10,13 +10,12 @@ import (
 	"github.com/gridpress/gridpress/codecs/lattice"
 	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/predict"
-	"github.com/gridpress/gridpress/codecs/wire"
 )
 
 // mapLattice returns the first lattice's unit, or 0 where there is none, and the place of a common stray or -1.
 func (e *encoder[F, W]) mapLattice() (unit float64, stray int) {
 	values := element.View[F](element.AsBytes(e.words))
-	if !e.lattice.Quantise(e.values, values, e.field.Holes, segment(&e.shape)) {
+	if !e.lattice.Quantise(e.values, values, e.field.Holes, segment(&e.shape), e.shape.Cols) {
 		return 0, -1
 	}
 	stray = -1
@@ -64,13 +63,12 @@ func (e *encoder[F, W]) mapFloatBits() (method byte, stray int) {
 	words, holes := element.View[uint32](element.AsBytes(e.words)), e.field.Holes
 	if e.t == element.Float64 {
 		e.narrow = element.Resize(e.narrow, len(e.words))
-		e.section = floatbits.Halve(e.section[:0], e.narrow, element.View[uint64](element.AsBytes(e.words)), holes)
-		words, e.mapping = e.narrow, wire.AppendSection(e.mapping, e.section)
+		words, e.mapping = e.narrow, e.floatBits.Halve(e.mapping, e.narrow, element.View[uint64](element.AsBytes(e.words)), holes)
 	}
 	var room [floatbits.MaxSquares]floatbits.Square
 	squares, typical, used := e.drawSquares(room[:0], words), uint32(0), uint32(1)<<mantissaBits(e.t)
 	for _, square := range squares {
-		typical, used = square[0], used|square[0]
+		typical, used = square.Words[0], used|square.Words[0]
 	}
 	for i := 0; i < len(words) && used&1 == 0; i++ {
 		if holes == nil || holes[i] == 0 {
@@ -93,7 +91,7 @@ func (e *encoder[F, W]) mapFloatBits() (method byte, stray int) {
 
 // drawSquares samples points whose neighbours are no holes.
 func (e *encoder[F, W]) drawSquares(squares []floatbits.Square, words []uint32) []floatbits.Square {
-	up, holes := e.field.Cols, e.field.Holes
+	up, plane, holes := e.field.Cols, e.field.Rows*e.field.Cols, e.field.Holes
 	if up == len(words) {
 		up = 1
 	}
@@ -103,7 +101,9 @@ func (e *encoder[F, W]) drawSquares(squares []floatbits.Square, words []uint32) 
 		for k := 0; k < count && len(squares) < cap(squares); k++ {
 			i := up + 1 + ints.Spread(k, count, 1, n)
 			if holes == nil || holes[i]|holes[i-1]|holes[i-up]|holes[i-up-1] == 0 {
-				squares = append(squares, floatbits.Square{words[i], words[i-1], words[i-up], words[i-up-1]})
+				square := floatbits.Square{Words: [4]uint32{words[i], words[i-1], words[i-up], words[i-up-1]}}
+				square.Unchanged = i >= plane && words[i] == words[i-plane]
+				squares = append(squares, square)
 			}
 		}
 		if len(squares) > wanted/8 || 8*count > n {

@@ -7,9 +7,14 @@ import (
 	"github.com/gridpress/gridpress/codecs/ints"
 )
 
-// Square is a word with its neighbours: to the left, above, and above to the left. In a single row the last two are the
-// word to the left and the one before that.
-type Square [4]uint32
+// Square is a point of a sample.
+type Square struct {
+	// Words has its own, then those to the left, above, and above to the left. In a single row the last two are the word
+	// to the left and the one before that.
+	Words [4]uint32
+	// Unchanged says that its word is the same a plane before, so that it costs only its raw bits.
+	Unchanged bool
+}
 
 // Limits are what the predictor that follows can take, in bits.
 type Limits struct{ Value, Step int }
@@ -24,9 +29,11 @@ func (s *Scheme) cost(squares []Square) (total int) {
 		var k [4]int32
 		var width uint32
 		for i := 3; i >= 0; i-- {
-			k[i], width = s.splitOne(square[i])
+			k[i], width = s.splitOne(square.Words[i])
 		}
-		total += ints.Log2(uint64(ints.Zigzag(uint32(k[0]-k[1]-k[2]+k[3])))) + int(width-s.Zeros)<<8
+		if total += int(width-s.Zeros) << 8; !square.Unchanged {
+			total += ints.Log2(uint64(ints.Zigzag(uint32(k[0] - k[1] - k[2] + k[3]))))
+		}
 	}
 	return total
 }
@@ -36,7 +43,7 @@ func Choose(squares []Square, mantissa, zeros uint32, limits Limits) Scheme {
 	var room [MaxSquares]uint32
 	exponents := room[:len(squares)]
 	for i, square := range squares {
-		exponents[i] = square[0] << 1 >> (mantissa + 1)
+		exponents[i] = square.Words[0] << 1 >> (mantissa + 1)
 	}
 	slices.Sort(exponents)
 	// With every bit kept, values that repeat exactly cost nothing.
@@ -70,12 +77,12 @@ const MaxSquares = 192
 // excess returns by how many bits the squares' integers pass the limits, with a margin for what they do not show.
 func (s *Scheme) excess(squares []Square, limits Limits) uint32 {
 	var byLength [34]int
-	first, _ := s.splitOne(squares[0][0])
+	first, _ := s.splitOne(squares[0].Words[0])
 	low, high := first, first
 	for _, square := range squares {
-		k, _ := s.splitOne(square[0])
+		k, _ := s.splitOne(square.Words[0])
 		low, high = min(low, k), max(high, k)
-		for _, neighbour := range square[1:3] {
+		for _, neighbour := range square.Words[1:3] {
 			other, _ := s.splitOne(neighbour)
 			byLength[bits.Len64(ints.Zigzag(uint64(int64(k)-int64(other))))]++
 		}

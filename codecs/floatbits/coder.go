@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/codecs/wire"
@@ -16,6 +15,7 @@ const tile = 1024
 type Coder struct {
 	scheme      Scheme
 	raw, widths [tile]uint32
+	lower       []uint32 // halves of float64
 	writer      varbits.Writer
 	reader      varbits.Reader
 }
@@ -72,39 +72,4 @@ func (c *Coder) Join(words []uint32, holes []byte, mantissa uint32, r *wire.Read
 		ints.Add(part, raw)
 	}
 	return r.Err()
-}
-
-// Halve sets upper to the upper halves of wide, and appends the lower halves of those that are no hole.
-func Halve(dst []byte, upper []uint32, wide []uint64, holes []byte) []byte {
-	start := len(dst)
-	dst = append(dst, make([]byte, 4*len(wide))...)
-	lower, kept := element.View[uint32](dst[start:]), 0
-	for i, word := range wide {
-		upper[i], lower[kept] = uint32(word>>32), uint32(word)
-		if holes == nil || holes[i] == 0 {
-			kept++
-		}
-	}
-	return dst[:start+4*kept]
-}
-
-// Double undoes Halve.
-func Double(wide []uint64, upper []uint32, holes, lowerHalves []byte) error {
-	lower, used := element.View[uint32](lowerHalves), 0
-	if holes == nil && len(lower) == len(wide) {
-		for i, half := range upper[:len(wide)] {
-			wide[i] = uint64(half)<<32 | uint64(lower[i])
-		}
-		return nil
-	}
-	for i, half := range upper[:len(wide)] {
-		if holes != nil && holes[i] != 0 {
-			continue
-		}
-		if used == len(lower) {
-			return wire.Damaged("the lower halves of the values are cut off")
-		}
-		wide[i], used = uint64(half)<<32|uint64(lower[used]), used+1
-	}
-	return nil
 }

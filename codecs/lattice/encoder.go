@@ -89,13 +89,18 @@ func (e *Encoder[F, W]) fitRange(start, end int, before *Lattice, search bool) (
 }
 
 // Quantise fills integers with those of values, which are planes of that size, and reports whether they have lattices.
-// holes is nil, or nonzero for each value that does not count.
-func (e *Encoder[F, W]) Quantise(integers []int32, values []F, holes []byte, plane int) bool {
+// In a single plane each row may have its own, as where rows are times. holes is nil, or nonzero for each value that does
+// not count.
+func (e *Encoder[F, W]) Quantise(integers []int32, values []F, holes []byte, plane, row int) bool {
 	e.single = uint64(^W(0)) == math.MaxUint32
 	e.values, e.holes, e.integers = values, holes, integers
 	n := len(values)
 	e.draw(0, n, largeSample)
 	whole, isWhole := e.fit(&plain, false)
+	if plane == n && row >= minRow && row < n && (!isWhole || whole.Step <= 16*e.ulp(e.largest)) {
+		plane = e.rowOrWhole(row)
+		e.draw(0, n, largeSample)
+	}
 	if plane == n {
 		if !isWhole || whole.Step <= 16*e.ulp(e.largest) {
 			whole, isWhole = e.fit(&plain, true)
@@ -115,6 +120,32 @@ func (e *Encoder[F, W]) Quantise(integers []int32, values []F, holes []byte, pla
 		}
 	}
 	return isOne && e.quantiseAll(plane, one) && (plane >= smallSample || e.areCoarse())
+}
+
+// minRow is the fewest values in a row that may have a lattice of its own.
+const minRow = 16
+
+// rowOrWhole returns row where some rows show coarse binary lattices that the whole does not, and otherwise all values.
+func (e *Encoder[F, W]) rowOrWhole(row int) int {
+	const tried = 4
+	rows, first := len(e.values)/row, plain
+	alike := true
+	for i := range tried {
+		start := (2*i + 1) * rows / (2 * tried) * row
+		e.draw(start, start+row, smallSample)
+		g, found := e.fit(&plain, false)
+		if !found || !g.exact || g.Step < 4*e.ulp(e.largest) {
+			return len(e.values)
+		}
+		if i == 0 {
+			first = g.Lattice
+		}
+		alike = alike && g.Lattice == first
+	}
+	if alike {
+		return len(e.values)
+	}
+	return row
 }
 
 // areCoarse reports whether most planes' lattices are more than the last place of their values.

@@ -110,6 +110,8 @@ func cases() (all []testCase) {
 	add("default-most-lanes", o, array("binary", f32, 0, 300, 400))
 	add("default-mostly-zeros", o, array("categories", gridpress.Uint8, 0, 300, 400))
 	add("huff-pieces", options{Model: "spatial", Coder: "huff"}, array("binary", gridpress.Int32, 0, 260, 260))
+	add("default-turned", o, array("binary", f32, 0, 5, 70, 3))
+	add("default-short-doubles", o, array("scaled-single", f64, holes, 30, 33))
 	add("default-sha256", options{Checksum: gridpress.SHA256}, array("binary", gridpress.Uint32, 0, 20, 20))
 	for i, coder := range []gridpress.Coder{"zstd", "zlib", "huff", "lzma2", "rc0", "rc1", "packed"} {
 		model := []gridpress.Model{"none", "spatial", "dt", "lag2", "fitted"}[i%5]

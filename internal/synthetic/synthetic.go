@@ -52,6 +52,7 @@ var Kinds = []Kind{
 	{"precise", func(s float64, _ int, _ *rand.Rand) float64 { return affine(s, 40, 270) }},
 	{"signed", func(s float64, _ int, _ *rand.Rand) float64 { return s * 30 }},
 	{"single", func(s float64, _ int, _ *rand.Rand) float64 { return float64(float32(s * 30)) }},
+	{"scaled-single", func(s float64, _ int, _ *rand.Rand) float64 { return float64(float32(s*30)) * 1000 }},
 	{"kept-bits", func(s float64, _ int, _ *rand.Rand) float64 {
 		return float64(math.Float32frombits(math.Float32bits(float32(s*30)) &^ 0x3fff))
 	}},

@@ -180,6 +180,9 @@ def payload(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
         return np.concatenate(planes)
     if method == 4:
         return widen(payload(source, np.dtype("<f4"), shape).astype(np.uint32))
+    if method == 9:
+        lengths = [length for length in (shape.cols, shape.planes, shape.rows) if length != 1]
+        return payload(source, dtype, Shape(*[1, 1, 1, *lengths][-3:])).reshape(shape.cols, -1).T.ravel()
     require(method <= 8, f"unknown method {method}")
     return field(source, method, dtype, shape)
 
@@ -371,7 +374,7 @@ def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
 def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype) -> np.ndarray:
     m, lower_halves = 23, None
     if dtype.itemsize == 8:
-        m, lower_halves = 20, Bytes(source.section())
+        m, lower_zeros, lower_halves = 20, source.byte(), Bits(source.section())
     linear, shift, zeros, first = source.count(), source.byte(), source.byte(), unzigzag(source.count())
     stream = Bits(source.section())
     words = np.zeros_like(ks)
@@ -386,7 +389,7 @@ def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype
         if width > m:
             magnitude, width = 0, 31
         word = magnitude + (stream.bits(width - zeros) << zeros) | (k < 0) << 31
-        words[i] = word << 32 | lower_halves.word(4) if lower_halves else word
+        words[i] = word << 32 | lower_halves.bits(32 - lower_zeros) << lower_zeros if lower_halves else word
     return words
 
 
