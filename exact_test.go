@@ -126,6 +126,23 @@ func TestEachKindGetsItsMethod(t *testing.T) {
 	}
 }
 
+// Lattices that change with time must be found wherever the time axis is.
+func TestTimeMayBeRowsOrTheLastAxis(t *testing.T) {
+	const times, rows, cols = 40, 30, 36
+	data := synthetic.Recipe{Kind: synthetic.Named("binary-by-plane"), Type: Float32, Shape: []int{times, rows, cols}}.Make(1)
+	usual := len(roundTrip(t, data, Layout{Type: Float32, Shape: []int{times, rows, cols}}, Options{}))
+	if size := len(roundTrip(t, data, Layout{Type: Float32, Shape: []int{times, rows * cols}}, Options{})); size > 2*usual {
+		t.Errorf("%d bytes with times as rows, and %d as planes", size, usual)
+	}
+	values, turned := element.View[float32](data), make([]float32, times*rows*cols)
+	for i, value := range values {
+		turned[i%(rows*cols)*times+i/(rows*cols)] = value
+	}
+	if size := len(roundTrip(t, element.AsBytes(turned), Layout{Type: Float32, Shape: []int{rows, cols, times}}, Options{})); size > usual+1 {
+		t.Errorf("%d bytes with time last, and %d with time first", size, usual)
+	}
+}
+
 func TestForcedModelsAndCodersAreUsed(t *testing.T) {
 	recipe := synthetic.Recipe{Kind: synthetic.Named("binary"), Type: Float32, Shape: []int{6, 20, 30}}
 	for _, model := range []Model{"none", "spatial", "dt", "lag3", "fitted"} {

@@ -2,6 +2,7 @@ package block
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
@@ -19,15 +20,17 @@ func needsTurning[W element.Word](words []W, t element.Type, shape *field.Field)
 	if !t.IsFloat() || len(words) < 8*points || len(words) < 16*cols {
 		return false
 	}
-	// Neighbours on one binary lattice agree in their low bits.
-	across, down, count := 0, 0, 0
+	// Neighbours on one binary lattice agree in their low bits: nearly all do, not only some by the way they round.
+	across, down := make([]int, 0, points), make([]int, 0, points)
 	for k := range points {
 		i := cols + ints.Spread(k, points, 1, len(words)-cols)
 		if left, up := uint64(words[i]^words[i-1]), uint64(words[i]^words[i-cols]); left != 0 && up != 0 {
-			across, down, count = across+bits.TrailingZeros64(left), down+bits.TrailingZeros64(up), count+1
+			across, down = append(across, bits.TrailingZeros64(left)), append(down, bits.TrailingZeros64(up))
 		}
 	}
-	return count >= points/4 && down-across > 2*count
+	slices.Sort(across)
+	slices.Sort(down)
+	return len(down) >= points/4 && down[len(down)/5] >= across[len(across)/5]+3
 }
 
 // turned returns the shape with its last axis first.
