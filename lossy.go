@@ -2,6 +2,7 @@ package gridpress
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/block"
@@ -54,6 +55,7 @@ type Outcome struct {
 
 // AppendEncodeChunk appends a stream for one chunk of a variable, to the variable's requirement in place of
 // options.Require. A plan from an earlier outcome gives the same bytes without a search; the empty one searches.
+// The stream has been decoded again, and the tally is of that.
 func AppendEncodeChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, options Options) ([]byte, Outcome, error) {
 	layout := Layout{Type: c.Type, BigEndian: c.BigEndian, Shape: c.Shape}
 	for _, err := range []error{options.Validate(), layout.Validate(), asArgumentError(v.Validate(c))} {
@@ -61,13 +63,13 @@ func AppendEncodeChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.
 			return dst, Outcome{}, err
 		}
 	}
-	decoded := make([]byte, len(c.Data))
-	out, plan, err := appendChunk(dst, v, c, plan, options, decoded)
+	out, plan, err := appendChunk(dst, v, c, plan, options)
 	if err != nil {
 		return dst, Outcome{}, err
 	}
-	if c.BigEndian {
-		c.Type.Swap(decoded, decoded)
+	decoded := make([]byte, len(c.Data))
+	if err := DecodeBytes(decoded, out[len(dst):], options.Threads); err != nil {
+		return dst, Outcome{}, fmt.Errorf("the chunk does not decode to what was checked: %w", err)
 	}
 	tally, err := v.TallyChunk(c, decoded)
 	return out, Outcome{plan, tally}, err
@@ -78,7 +80,7 @@ func appendLossy(dst, data []byte, layout Layout, options Options) ([]byte, erro
 	if err != nil {
 		return dst, err
 	}
-	dst, _, err = appendChunk(dst, v, c, "", options, nil)
+	dst, _, err = appendChunk(dst, v, c, "", options)
 	return dst, err
 }
 
@@ -102,8 +104,8 @@ func asArgumentError(err error) error {
 	return argumentError{err}
 }
 
-// appendChunk appends the stream of a valid chunk. Unless decoded is nil, it receives what that decodes to, little-endian.
-func appendChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, options Options, decoded []byte) ([]byte, lossy.Plan, error) {
+// appendChunk appends the stream of a valid chunk.
+func appendChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, options Options) ([]byte, lossy.Plan, error) {
 	h := header{Layout{c.Type, c.BigEndian, c.Shape}, options.Checksum, v.Require.String()}
 	blocks, plans := h.partition(), plan.Blocks()
 	if plan == "" {
@@ -130,9 +132,6 @@ func appendChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, 
 		}
 		start, _, _ := blocks.locate(index, c.Shape, nil)
 		out, values, plans[index], err = encoder.AppendBlock(dst, v, c.Part(start/c.Type.Size(), a.Shape, a.Data), plans[index], blockOptions)
-		if decoded != nil {
-			copy(decoded[start:], values)
-		}
 		return out, values, asArgumentError(err)
 	})
 	if err == nil && !slices.ContainsFunc(plans, func(p lossy.Plan) bool { return p != lossy.Exact }) {

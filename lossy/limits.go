@@ -104,7 +104,7 @@ const (
 
 // sample returns values from all over the block, which last until the next tile is read. Some may be absent.
 func (e *Encoder) sample() []float64 {
-	values := e.source.y[:min(samples, e.n)]
+	values := e.source.y[:min(samples, e.n, e.n/32+32)]
 	for i := range values {
 		values[i] = e.original(span{start: ints.Spread(i, len(values), 1, e.n), n: 1})[0]
 	}

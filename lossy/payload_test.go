@@ -127,3 +127,11 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestATightBiasCostsLittle(t *testing.T) {
+	c := floatChunk(exampleShape, wave)
+	free, _, _ := roundTrip(t, variable(t, "abs=0.01", c.Shape), c)
+	if bound, plan, _ := roundTrip(t, variable(t, "abs=0.01,bias=1e-6", c.Shape), c); len(bound) > len(free)*6/5 {
+		t.Errorf("%s takes %d bytes, and %d without the bias", plan, len(bound), len(free))
+	}
+}

@@ -16,10 +16,12 @@ type judge struct {
 	clauses []clause
 	zero    float64
 	whole   Survey // gives the range
+	// exactErrors says that float64 holds the difference of any two values.
+	exactErrors bool
 }
 
 func (s *source) judge(whole Survey) judge {
-	j := judge{zero: s.Zero, whole: whole}
+	j := judge{zero: s.Zero, whole: whole, exactErrors: !s.chunk.Type.IsFloat() && s.chunk.Type.Size() < 8}
 	for _, c := range s.Require.clauses {
 		c = slices.Clone(c)
 		for i, t := range c {
@@ -47,7 +49,7 @@ func (j *judge) doubtful(open []clause, d tile.Differences) []clause {
 func (j *judge) surelyHolds(t term, d tile.Differences) bool {
 	switch t.kind {
 	case absolute:
-		return d.Max < t.value
+		return d.Max < t.value || d.Max == t.value && j.exactErrors
 	case rangeRelative:
 		return d.Max < t.value*j.whole.spread()*(1-doubt)
 	case relative:
@@ -58,12 +60,10 @@ func (j *judge) surelyHolds(t term, d tile.Differences) bool {
 		return d.Low >= t.value
 	case maximum:
 		return d.High <= t.value
-	case validMinimum:
-		return min(d.Low, j.whole.Min) >= t.value
-	case validMaximum:
-		return max(d.High, j.whole.Max) <= t.value
-	case missing:
-		return !(min(d.Low, j.whole.Min) <= t.value && t.value <= max(d.High, j.whole.Max))
+	case validMinimum, validMaximum, isovalue, missing:
+		// Both x and y are inside the limit, or all on one side of the value.
+		return t.kind == validMinimum && min(d.Low, j.whole.Min) >= t.value || t.kind == validMaximum && max(d.High, j.whole.Max) <= t.value ||
+			max(d.Low-t.value, t.value-d.High) > 2*d.Max
 	}
 	return false
 }
@@ -142,6 +142,10 @@ func (j *judge) bound(t *term, x float64) float64 {
 			return 4 * ((x - t.low) / width) * ((t.high - x) / width) * t.value
 		}
 	case keepBits:
+		const exponentBits = 0x7ff << mantissaBits
+		if power := math.Float64frombits(math.Float64bits(x) & exponentBits); power > 0x1p-900 {
+			return power / float64(int64(2)<<int(t.value))
+		}
 		if _, exponent := math.Frexp(x); x != 0 {
 			return math.Ldexp(1, exponent-int(t.value)-2)
 		}

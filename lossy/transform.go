@@ -2,6 +2,7 @@ package lossy
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
@@ -58,19 +59,43 @@ func widestMeanTransform(e *Encoder) float64 {
 }
 
 func renderTransform(e *Encoder, s setting, goal pyramid.Goal) bool {
-	spread := e.field.spread()
-	if spread > mostTolerances*s.step/2 {
-		return false
-	}
 	// Interpolation in float32 may add a few last places of the largest value.
-	tolerance := shorten(float64(s.step/2*margin) - float64(0x1p-23*spread))
+	tolerance := float64(s.step/2*margin) - float64(0x1p-23*e.field.spread())
+	if !e.Require.has(bias) {
+		return e.transformWithin(tolerance, 0, goal)
+	}
+	// A part of the tolerance is kept for shifting all values against their mean error.
+	for _, share := range [...]float64{1.0 / 64, 1.0 / 8} {
+		reserve, shift := float64(tolerance*share), 0.0
+		for range 3 {
+			if !e.transformWithin(tolerance-reserve, shift, goal) {
+				return false
+			}
+			sum := 0.0
+			for at := range e.spans() {
+				sum += tile.Compare(e.original(at), e.decoded(e.y, at), 0).Sum
+			}
+			if !slices.ContainsFunc(e.limits.budgets, func(b budget) bool { return b.term.kind == bias && math.Abs(sum) > b.allowed }) {
+				return true
+			}
+			if shift -= sum / float64(e.field.Count); !(math.Abs(shift) <= reserve) {
+				break
+			}
+		}
+	}
+	return true
+}
+
+// transformWithin sets e.y to values within tolerance, plus shift.
+func (e *Encoder) transformWithin(tolerance, shift float64, goal pyramid.Goal) bool {
+	tolerance, spread := shorten(tolerance), e.field.spread()
 	middle := float64(e.field.Min/2) + float64(e.field.Max/2)
 	if math.Abs(shorten(middle)-middle) < spread/64 {
 		middle = shorten(middle)
 	}
-	e.scaling = scaling{Scale: tolerance, Offset: middle, Low: e.limits.low, High: e.limits.high}
+	e.scaling = scaling{Scale: tolerance, Offset: middle + shift, Low: e.limits.low, High: e.limits.high}
 	inverse := tile.Map{Scale: 1 / tolerance, Offset: -middle / tolerance, Low: -mostTolerances, High: mostTolerances}
-	if !(tolerance > 0 && finite(inverse.Scale) && finite(inverse.Offset)) {
+	if !(tolerance > 0 && spread <= mostTolerances*tolerance && finite(inverse.Scale) && finite(inverse.Offset) && finite(middle+shift)) {
 		return false
 	}
 	e.findHoles(e.limits.keepsZeros)

@@ -9,6 +9,8 @@ import (
 	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 // The structures that the kernels share with package pyramid.
@@ -24,6 +26,7 @@ const width = 8
 
 func main() {
 	ConstraintExpr("!noasm")
+	vec.Lanes = width
 	filter()
 	interleave()
 	deinterleave()

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 const (
@@ -107,12 +109,11 @@ func (c coder) tablesOf(contexts VecVirtual, shift uint64) VecVirtual {
 	return low
 }
 
+// gather reads a table's entries through the stack, which is quicker than the gather instruction.
 func gather(table string, indices VecVirtual) VecVirtual {
-	entries, mask := YMM(), YMM()
-	VPCMPEQD(indices, indices, mask)
-	VPXOR(entries, entries, entries)
-	VPGATHERDD(mask, Mem{Base: global(table), Index: indices, Scale: 4}, entries)
-	return entries
+	room := AllocLocal(4 * width)
+	VMOVDQU(indices, room)
+	return vec.NewGatherer(global(table)).At(room, 4)
 }
 
 // fields returns the two lowest fields of table entries.

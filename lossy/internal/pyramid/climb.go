@@ -52,7 +52,7 @@ func firstTable(context int) uint8 {
 }
 
 // axis returns where a split's weights are kept.
-func (s split) axis() int {
+func (s *split) axis() int {
 	if s.byRows {
 		return 1
 	}
@@ -96,7 +96,7 @@ func (c *climb) codeWeights(current *weights, next weights, n int) {
 const weightStep = 2
 
 // features returns how many weights the interpolation and the prediction of misses have in a band.
-func (s split) features() (interpolation, misses int) {
+func (s *split) features() (interpolation, misses int) {
 	if s.odd.Planes == 1 {
 		return 4, earlierInPlane
 	}
@@ -121,20 +121,10 @@ func (c *climb) codeTables(next *tableMap) {
 	}
 }
 
-// stencilOf returns the interpolation of one plane of split k.
-func (c *climb) stencilOf(k, plane int, w [7]float32) stencil {
-	st := c.splits[k].around(&c.values[k%2], plane)
-	if st.weights, st.groups = w, int32(len(evenGroups)); w[evenInPlane] == 0 {
-		st.groups = evenInPlane
-	}
-	return st
-}
-
 // eachPlane calls visit for the part in each plane of n rows of a band, which are counted through all its planes.
 // offset is the part's first point among those rows.
 func (s Shape) eachPlane(first, n int, visit func(plane, row, rows, offset int)) {
-	for done := 0; done < n; {
-		plane, row := (first+done)/s.Rows, (first+done)%s.Rows
+	for plane, row, done := first/s.Rows, first%s.Rows, 0; done < n; plane, row = plane+1, 0 {
 		rows := min(n-done, s.Rows-row)
 		visit(plane, row, rows, done*s.Cols)
 		done += rows
@@ -145,7 +135,7 @@ func (s Shape) eachPlane(first, n int, visit func(plane, row, rows, offset int))
 const silence = -0x1p100
 
 // silenceHoles gives the holes in rows of a band the context of the quietest points. Their residuals are nearly all zero.
-func (c *climb) silenceHoles(activity []float32, s split, plane, row, rows int) {
+func (c *climb) silenceHoles(activity []float32, s *split, plane, row, rows int) {
 	full := c.splits[0].whole
 	first := s.colPitch / 2
 	if s.byRows {
@@ -168,7 +158,7 @@ func (c *climb) silenceHoles(activity []float32, s split, plane, row, rows int) 
 // band rebuilds split k from its even points. code must set the residuals, sizes and misses of each strip.
 // The finest split goes to emit.
 func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit Rows) {
-	s, st := c.splits[k], &c.strip
+	s, st := &c.splits[k], &c.strip
 	margin, stripRows := s.odd.margin(), min(s.odd.stripRows(), s.odd.Planes*s.odd.Rows)
 	st.misses, st.sizes = room(st.misses, margin+s.odd.len()), room(st.sizes, margin+s.odd.len())
 	clear(st.misses[:margin])
@@ -185,14 +175,13 @@ func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit 
 	} else {
 		c.merged = room(c.merged, stripRows*s.whole.Cols)
 	}
-	interpolation := c.interpolations[s.axis()].interpolation(1)
+	interpolation, activity := s.stencils(values, c.interpolations[s.axis()].interpolation(1)), s.activityStencil(sizes, st.gain)
 	misses, context := s.odd.missStencil(c.missPredictions[s.axis()]), s.odd.contextStencil(st.gain)
 
 	for first := 0; first < s.odd.Planes*s.odd.Rows; first += stripRows {
 		n := min(stripRows, s.odd.Planes*s.odd.Rows-first)
 		st.at, st.n = margin+first*s.odd.Cols, (n*s.odd.Cols+width-1)&^(width-1)
 		s.odd.eachPlane(first, n, func(plane, row, rows, offset int) {
-			activity := activityStencil(s.around(sizes, plane), st.gain)
 			filter(&filtering{st.activity[offset:], nil, sizes.data, sizes.at(plane, row), 0, sizes.stride, rows, s.odd.Cols}, &activity)
 			if c.holes != nil {
 				c.silenceHoles(st.activity[offset:], s, plane, row, rows)
@@ -201,8 +190,7 @@ func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit 
 		clear(st.activity[n*s.odd.Cols : st.n])
 		code(st, &misses, &context)
 		s.odd.eachPlane(first, n, func(plane, row, rows, offset int) {
-			around := c.stencilOf(k, plane, interpolation)
-			filter(&filtering{c.odd, st.misses[st.at+offset:], values.data, values.at(plane, row), s.odd.Cols, values.stride, rows, s.odd.Cols}, &around)
+			filter(&filtering{c.odd, st.misses[st.at+offset:], values.data, values.at(plane, row), s.odd.Cols, values.stride, rows, s.odd.Cols}, interpolation.of(plane))
 			if k > 0 {
 				s.mergeInto(nextValues, values, c.odd, plane, row, rows)
 				s.mergeInto(nextSizes, sizes, st.sizes[st.at+offset:], plane, row, rows)

@@ -34,7 +34,7 @@ func (d *Decoder) Decode(shape Shape, holes []uint64, src []byte, emit Rows) err
 	d.readRun()
 	d.codeRoot(nil, 0)
 	for k := len(d.splits) - 1; k >= 0; k-- {
-		s := d.splits[k]
+		s := &d.splits[k]
 		d.strip.step = d.codeStep(0)
 		if interpolation, misses := s.features(); s.odd.len() >= leastFitted {
 			d.codeWeights(&d.interpolations[s.axis()], weights{}, interpolation)

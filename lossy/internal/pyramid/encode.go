@@ -89,7 +89,7 @@ func (e *Encoder) partFinest(load Rows) {
 
 // predict chooses and codes the weights of split k, and sets the targets.
 func (e *Encoder) predict(k int) {
-	s, values, margin := e.splits[k], &e.values[k%2], e.splits[k].odd.margin()
+	s, values, margin := &e.splits[k], &e.values[k%2], e.splits[k].odd.margin()
 	interpolationCount, missCount := s.features()
 	if s.odd.len() >= leastFitted {
 		e.codeWeights(&e.interpolations[s.axis()], e.fitInterpolation(k), interpolationCount)
@@ -100,9 +100,9 @@ func (e *Encoder) predict(k int) {
 	for i := range negated {
 		negated[i] = -negated[i]
 	}
+	stencils := s.stencils(values, negated)
 	s.odd.eachPlane(0, s.odd.Planes*s.odd.Rows, func(plane, _, rows, offset int) {
-		st := e.stencilOf(k, plane, negated)
-		filter(&filtering{e.targets[margin+offset:], e.bands[k][offset:], values.data, values.at(plane, 0), s.odd.Cols, values.stride, rows, s.odd.Cols}, &st)
+		filter(&filtering{e.targets[margin+offset:], e.bands[k][offset:], values.data, values.at(plane, 0), s.odd.Cols, values.stride, rows, s.odd.Cols}, stencils.of(plane))
 	})
 	for i := range width {
 		e.targets[margin+s.odd.len()+i] = float32(math.NaN())

@@ -37,29 +37,27 @@ func (e *Encoder) sample(s Shape, gather func(plane, row, col, n, to int)) {
 }
 
 func (e *Encoder) fitInterpolation(k int) weights {
-	s, values, f := e.splits[k], &e.values[k%2], &e.fitter
+	s, values, f := &e.splits[k], &e.values[k%2], &e.fitter
 	count, _ := s.features()
-	var unit [len(weights{})][7]float32
+	var features [len(weights{})]planeStencils
 	for i := range count {
 		var w weights
 		w[i] = weightUnit
-		unit[i] = w.interpolation(0)
+		features[i] = s.stencils(values, w.interpolation(0))
 	}
+	lessMean := s.stencils(values, weights{}.interpolation(-1))
 	e.sample(s.odd, func(plane, row, col, n, to int) {
-		st := e.stencilOf(k, plane, weights{}.interpolation(-1))
 		job := filtering{f.target[to:], e.bands[k][(plane*s.odd.Rows+row)*s.odd.Cols+col:], values.data, values.at(plane, row) + col, 0, 0, 1, n}
-		filter(&job, &st)
+		filter(&job, lessMean.of(plane))
 		for i := range count {
-			if job.dst, job.addend, st.weights = f.features[i][to:], nil, unit[i]; st.weights[evenInPlane] != 0 {
-				st.groups = int32(len(evenGroups))
-			}
-			filter(&job, &st)
+			job.dst, job.addend = f.features[i][to:], nil
+			filter(&job, features[i].of(plane))
 		}
 	})
 	return e.improve(e.interpolations[s.axis()], count, nil)
 }
 
-func (e *Encoder) fitMisses(s split) weights {
+func (e *Encoder) fitMisses(s *split) weights {
 	f, st, margin := &e.fitter, s.odd.missStencil(weights{}), s.odd.margin()
 	_, count := s.features()
 	e.sample(s.odd, func(plane, row, col, n, to int) {

@@ -26,7 +26,7 @@ func (g Goal) quantizer(depth int) (tolerance float32, step int32) {
 
 // smooth moves the even points towards what their odd neighbours will lose when small residuals become zero, as the
 // update step of a wavelet does. Interpolation then comes closer to all points on average. misses is room for a plane.
-func (s split) smooth(even, odd, misses []float32, tolerance float32) {
+func (s *split) smooth(even, odd, misses []float32, tolerance float32) {
 	lines, length, oddLength, next := s.even.Planes*s.even.Rows, s.even.Cols, s.odd.Cols, 1
 	if s.byRows {
 		lines, length, oddLength, next = s.even.Planes, s.even.Rows*s.even.Cols, s.odd.Rows*s.odd.Cols, s.even.Cols

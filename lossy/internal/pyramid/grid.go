@@ -72,27 +72,27 @@ func (g *grid) at(plane, row int) int { return plane*g.planeSize + (g.top+row)*g
 
 // fillSides sets the border beside n rows, and above and below the plane where they are its last.
 func (g *grid) fillSides(plane, row, n int) {
-	for at := g.at(plane, row); at < g.at(plane, row+n); at += g.stride {
-		line := g.data[at-g.left : at+g.Cols+g.right]
-		first, last := line[g.left], line[g.left+g.Cols-1]
-		line[0], line[g.left-1] = first, first
-		line[len(line)-1], line[len(line)-1-g.right/2], line[len(line)-g.right] = last, last, last
+	left, cols, stride, start := g.left, g.Cols, g.stride, g.at(plane, row)-g.left
+	for rows := g.data[start : start+n*stride]; len(rows) > 0; rows = rows[stride:] {
+		first, last := rows[left], rows[left+cols-1]
+		rows[0], rows[left-1] = first, first
+		rows[left+cols], rows[(left+cols+stride)/2], rows[stride-1] = last, last, last
 	}
 	if row+n < g.Rows {
 		return
 	}
-	line := func(row int) []float32 { return g.data[g.at(plane, row)-g.left:][:g.stride] }
-	for i := range g.top {
-		copy(line(-1-i), line(0))
+	whole, end := g.data[plane*g.planeSize:][:g.planeSize], (g.top+g.Rows)*stride
+	for at := 0; at < g.top*stride; at += stride {
+		copy(whole[at:at+stride], whole[g.top*stride:])
 	}
-	for i := range g.bottom {
-		copy(line(g.Rows+i), line(g.Rows-1))
+	for at := end; at < len(whole); at += stride {
+		copy(whole[at:at+stride], whole[end-stride:])
 	}
 }
 
 // merge writes the rows of s.whole that n rows of the band stand for, from those and from even, to dst at that stride.
 // It returns how many they are.
-func (s split) merge(dst []float32, stride int, even *grid, odd []float32, plane, row, n int) int {
+func (s *split) merge(dst []float32, stride int, even *grid, odd []float32, plane, row, n int) int {
 	if !s.byRows {
 		interleave(dst, stride, even.data[even.at(plane, row):], even.stride, odd, s.odd.Cols, n, s.even.Cols)
 		return n
@@ -113,7 +113,7 @@ func copyRows(dst []float32, dstStride int, src []float32, srcStride, rows, cols
 }
 
 // mergeInto is merge into the grid of the next finer split.
-func (s split) mergeInto(next, even *grid, odd []float32, plane, row, n int) {
+func (s *split) mergeInto(next, even *grid, odd []float32, plane, row, n int) {
 	first := row
 	if s.byRows {
 		first *= 2
@@ -122,7 +122,7 @@ func (s split) mergeInto(next, even *grid, odd []float32, plane, row, n int) {
 }
 
 // part divides rows of s.whole, which are whole planes where s is by rows, into even and odd.
-func (s split) part(even, odd, whole []float32, rows int) {
+func (s *split) part(even, odd, whole []float32, rows int) {
 	cols := s.whole.Cols
 	if !s.byRows {
 		deinterleave(even, s.even.Cols, odd, s.odd.Cols, whole, cols, rows, s.even.Cols)

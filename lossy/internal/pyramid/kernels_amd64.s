@@ -529,7 +529,7 @@ GLOBL lanes0000001f<>(SB), RODATA|NOPTR, $32
 
 // func encodeAVX2(l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, values []int32) int
 // Requires: AVX, AVX2, POPCNT
-TEXT ·encodeAVX2(SB), NOSPLIT, $0-40
+TEXT ·encodeAVX2(SB), NOSPLIT, $32-40
 	MOVQ           l+0(FP), AX
 	MOVQ           160(AX), CX
 	MOVQ           184(AX), DX
@@ -558,10 +558,31 @@ vector:
 	VBLENDVPS    Y3, Y5, Y4, Y4
 	VPSLLD       $0x08, Y4, Y4
 	VPOR         Y4, Y2, Y2
-	VPCMPEQD     Y2, Y2, Y4
-	VPXOR        Y3, Y3, Y3
+	VMOVDQU      Y2, (SP)
 	LEAQ         ·encodingTables+0(SB), R8
-	VPGATHERDD   Y4, (R8)(Y2*4), Y3
+	MOVL         (SP), R9
+	VPBROADCASTD (R8)(R9*4), Y3
+	MOVL         4(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y2
+	VPBLENDD     $0x02, Y2, Y3, Y3
+	MOVL         8(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y2
+	MOVL         12(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y4
+	VPBLENDD     $0x08, Y4, Y2, Y2
+	VPBLENDD     $0x0c, Y2, Y3, Y3
+	MOVL         16(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y2
+	MOVL         20(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y4
+	VPBLENDD     $0x20, Y4, Y2, Y2
+	MOVL         24(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y4
+	MOVL         28(SP), R9
+	VPBROADCASTD (R8)(R9*4), Y5
+	VPBLENDD     $0x80, Y5, Y4, Y4
+	VPBLENDD     $0xc0, Y4, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y3, Y3
 	VPAND        lanes00000fff<>+0(SB), Y3, Y4
 	VPSRLD       $0x0c, Y3, Y5
 	VPAND        lanes00000fff<>+0(SB), Y5, Y5
@@ -665,7 +686,7 @@ GLOBL lanes00000001<>(SB), RODATA|NOPTR, $32
 
 // func decodeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, i int) int
 // Requires: AVX, AVX2, CMOV, POPCNT
-TEXT ·decodeAVX2(SB), NOSPLIT, $0-40
+TEXT ·decodeAVX2(SB), NOSPLIT, $32-40
 	MOVQ           s+0(FP), AX
 	MOVQ           st+8(FP), CX
 	MOVQ           l+16(FP), DX
@@ -749,58 +770,79 @@ runEnds:
 	VMOVDQU lanes0000001f<>+0(SB), Y3
 
 read:
-	VMOVDQU    (DX)(DI*4), Y5
-	VPAND      lanes00000fff<>+0(SB), Y5, Y4
-	VPOR       lanes80808000<>+0(SB), Y3, Y7
-	VPSHUFB    Y7, Y0, Y6
-	VPSHUFB    Y7, Y1, Y7
-	VPSLLD     $0x1b, Y3, Y3
-	VBLENDVPS  Y3, Y7, Y6, Y6
-	VPSLLD     $0x0c, Y6, Y6
-	VPOR       Y6, Y4, Y4
-	VPCMPEQD   Y4, Y4, Y3
-	VPXOR      Y6, Y6, Y6
-	LEAQ       ·decodingTables+0(SB), R12
-	VPGATHERDD Y3, (R12)(Y4*4), Y6
-	VPSRAD     $0x18, Y6, Y4
-	VCVTDQ2PS  Y4, Y3
-	VMOVUPS    Y3, (R11)(R8*4)
-	VANDPS     lanes7fffffff<>+0(SB), Y3, Y3
-	VMULPS     Y2, Y3, Y3
-	VMOVUPS    Y3, (R9)(R8*4)
-	VPAND      lanes00000fff<>+0(SB), Y6, Y3
-	VPSRLD     $0x0c, Y6, Y6
-	VPAND      lanes00000fff<>+0(SB), Y6, Y6
-	VPSRLD     $0x0c, Y5, Y5
-	VPMULLD    Y6, Y5, Y5
-	VPADDD     Y3, Y5, Y5
-	VPSRLD     $0x10, Y5, Y3
-	VPCMPEQD   lanes00000000<>+0(SB), Y3, Y3
-	VMOVMSKPS  Y3, R12
-	POPCNTL    R12, R13
-	VPMOVZXWD  (BX)(SI*2), Y6
-	LEAQ       ·spreadings+0(SB), R14
-	VPMOVZXBD  (R14)(R12*8), Y7
-	VPERMD     Y6, Y7, Y6
-	VPSLLD     $0x10, Y5, Y7
-	VPOR       Y7, Y6, Y6
-	VBLENDVPS  Y3, Y6, Y5, Y5
-	ADDQ       R13, SI
-	MOVQ       168(DX), R12
-	SUBQ       $0x08, R12
-	CMPQ       SI, R12
-	CMOVQGT    R12, SI
-	VMOVDQU    Y5, (DX)(DI*4)
-	MOVQ       200(DX), R12
-	DECQ       R12
-	ADDQ       $+8, DI
-	ANDQ       R12, DI
-	ADDQ       $0x08, R8
-	VPCMPEQD   lanesffffff80<>+0(SB), Y4, Y4
-	VPTEST     Y4, Y4
-	JNZ        stop
-	CMPQ       208(DX), $0x00
-	JL         stop
+	VMOVDQU      (DX)(DI*4), Y5
+	VPAND        lanes00000fff<>+0(SB), Y5, Y4
+	VPOR         lanes80808000<>+0(SB), Y3, Y7
+	VPSHUFB      Y7, Y0, Y6
+	VPSHUFB      Y7, Y1, Y7
+	VPSLLD       $0x1b, Y3, Y3
+	VBLENDVPS    Y3, Y7, Y6, Y6
+	VPSLLD       $0x0c, Y6, Y6
+	VPOR         Y6, Y4, Y4
+	VMOVDQU      Y4, (SP)
+	LEAQ         ·decodingTables+0(SB), R12
+	MOVL         (SP), R13
+	VPBROADCASTD (R12)(R13*4), Y6
+	MOVL         4(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y3
+	VPBLENDD     $0x02, Y3, Y6, Y6
+	MOVL         8(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y3
+	MOVL         12(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y4
+	VPBLENDD     $0x08, Y4, Y3, Y3
+	VPBLENDD     $0x0c, Y3, Y6, Y6
+	MOVL         16(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y3
+	MOVL         20(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y4
+	VPBLENDD     $0x20, Y4, Y3, Y3
+	MOVL         24(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y4
+	MOVL         28(SP), R13
+	VPBROADCASTD (R12)(R13*4), Y7
+	VPBLENDD     $0x80, Y7, Y4, Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPBLENDD     $0xf0, Y3, Y6, Y6
+	VPSRAD       $0x18, Y6, Y4
+	VCVTDQ2PS    Y4, Y3
+	VMOVUPS      Y3, (R11)(R8*4)
+	VANDPS       lanes7fffffff<>+0(SB), Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VMOVUPS      Y3, (R9)(R8*4)
+	VPAND        lanes00000fff<>+0(SB), Y6, Y3
+	VPSRLD       $0x0c, Y6, Y6
+	VPAND        lanes00000fff<>+0(SB), Y6, Y6
+	VPSRLD       $0x0c, Y5, Y5
+	VPMULLD      Y6, Y5, Y5
+	VPADDD       Y3, Y5, Y5
+	VPSRLD       $0x10, Y5, Y3
+	VPCMPEQD     lanes00000000<>+0(SB), Y3, Y3
+	VMOVMSKPS    Y3, R12
+	POPCNTL      R12, R13
+	VPMOVZXWD    (BX)(SI*2), Y6
+	LEAQ         ·spreadings+0(SB), R14
+	VPMOVZXBD    (R14)(R12*8), Y7
+	VPERMD       Y6, Y7, Y6
+	VPSLLD       $0x10, Y5, Y7
+	VPOR         Y7, Y6, Y6
+	VBLENDVPS    Y3, Y6, Y5, Y5
+	ADDQ         R13, SI
+	MOVQ         168(DX), R12
+	SUBQ         $0x08, R12
+	CMPQ         SI, R12
+	CMOVQGT      R12, SI
+	VMOVDQU      Y5, (DX)(DI*4)
+	MOVQ         200(DX), R12
+	DECQ         R12
+	ADDQ         $+8, DI
+	ANDQ         R12, DI
+	ADDQ         $0x08, R8
+	VPCMPEQD     lanesffffff80<>+0(SB), Y4, Y4
+	VPTEST       Y4, Y4
+	JNZ          stop
+	CMPQ         208(DX), $0x00
+	JL           stop
 
 next:
 	CMPQ R8, 104(AX)

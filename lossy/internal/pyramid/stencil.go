@@ -34,15 +34,41 @@ type weights [6]int32
 // cubic is where the weights of an interpolation start.
 var cubic = weights{-weightUnit / 8}
 
+// planeStencils holds a stencil for the first plane, for those between, and for the last.
+type planeStencils struct {
+	stencils [3]stencil
+	last     int
+}
+
+func (p *planeStencils) of(plane int) *stencil {
+	if plane == p.last {
+		return &p.stencils[2]
+	}
+	return &p.stencils[min(plane, 1)]
+}
+
+// stencils returns the sums with those weights of the even points in g around an odd one.
+func (s *split) stencils(g *grid, w [7]float32) planeStencils {
+	p := planeStencils{last: g.Planes - 1}
+	for i, plane := range [...]int{0, 1, p.last} {
+		st := &p.stencils[i]
+		st.offsets, st.weights, st.groups = s.around(g, min(plane, p.last)), w, int32(len(evenGroups))
+		if w[evenInPlane] == 0 {
+			st.groups = evenInPlane
+		}
+	}
+	return p
+}
+
 // around returns the offsets in g from the even point before an odd one to those that it is interpolated from.
-func (s split) around(g *grid, plane int) (st stencil) {
+func (s *split) around(g *grid, plane int) [22]int {
 	along, across := 1, g.stride
 	if s.byRows {
 		along, across = across, along
 	}
 	before, after := -g.planeSize*min(1, plane), g.planeSize*min(1, g.Planes-1-plane)
 	near, far := [2]int{0, along}, [2]int{-along, 2 * along}
-	st.offsets = [22]int{
+	return [22]int{
 		near[0], near[1],
 		near[0] - across, near[1] - across, near[0] + across, near[1] + across,
 		far[0], far[1],
@@ -51,7 +77,6 @@ func (s split) around(g *grid, plane int) (st stencil) {
 		near[0] + before, near[1] + before, near[0] + after, near[1] + after,
 		far[0] + before, far[1] + before, far[0] + after, far[1] + after,
 	}
-	return st
 }
 
 // interpolation returns the weights of evenGroups for the mean of the two nearest points, times base, plus the
@@ -125,7 +150,6 @@ func (s Shape) contextStencil(gain float32) stencil {
 }
 
 // activityStencil sums the sizes of the residuals at the even points around an odd one.
-func activityStencil(around stencil, gain float32) stencil {
-	around.weights, around.groups = [7]float32{2.5 / gain, 2 / gain}, activityGroups
-	return around
+func (s *split) activityStencil(sizes *grid, gain float32) stencil {
+	return stencil{s.around(sizes, 0), [7]float32{2.5 / gain, 2 / gain}, activityGroups}
 }
