@@ -10,21 +10,30 @@ import (
 	"unsafe"
 
 	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/chunking"
 )
 
 func layoutOf(from *C.gridpress_layout) (gridpress.Layout, error) {
+	layout, err := unboundedLayoutOf(from)
+	if err != nil {
+		return layout, err
+	}
+	return layout, layout.Validate()
+}
+
+// unboundedLayoutOf also takes an array that is too large for one stream.
+func unboundedLayoutOf(from *C.gridpress_layout) (gridpress.Layout, error) {
 	if from == nil {
 		return gridpress.Layout{}, errNull
 	}
 	if from.rank < 0 || from.rank > C.GRIDPRESS_MAX_RANK || from._type > math.MaxUint8 {
 		return gridpress.Layout{}, fmt.Errorf("%w: a layout of type %d and rank %d", gridpress.ErrArgument, from._type, from.rank)
 	}
-	layout := gridpress.Layout{
+	return gridpress.Layout{
 		Type:      gridpress.Type(from._type),
 		BigEndian: from.big_endian != 0,
 		Shape:     ints(from.shape[:from.rank]),
-	}
-	return layout, layout.Validate()
+	}, nil
 }
 
 // arrayAt views the caller's array.
@@ -157,4 +166,27 @@ func gridpress_go_detect_lattice(message *C.char, data unsafe.Pointer, cLayout *
 		}
 		return nil
 	}, unsafe.Pointer(step), unsafe.Pointer(offset))
+}
+
+//export gridpress_go_choose_chunks
+func gridpress_go_choose_chunks(message *C.char, cLayout *C.gridpress_layout, unlimited *C.bool, cOptions *C.gridpress_options, chunk *C.size_t) C.gridpress_status {
+	return status(message, func() error {
+		layout, err := unboundedLayoutOf(cLayout)
+		if err != nil {
+			return err
+		}
+		options, err := optionsOf(cOptions)
+		if err != nil {
+			return err
+		}
+		var grows []bool
+		if unlimited != nil {
+			grows = unsafe.Slice((*bool)(unlimited), len(layout.Shape))
+		}
+		lengths := unsafe.Slice(chunk, len(layout.Shape))
+		for axis, length := range chunking.Shape(layout.Shape, grows, options.Level) {
+			lengths[axis] = C.size_t(length)
+		}
+		return nil
+	}, unsafe.Pointer(chunk))
 }

@@ -6,6 +6,7 @@
 #ifndef GRIDPRESS_H
 #define GRIDPRESS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -83,6 +84,11 @@ gridpress_status gridpress_inspect(const void *stream, size_t stream_size, char 
 /* Finds whether the values are offset + k * step for integers k. If not, the step is 0. */
 gridpress_status gridpress_detect_lattice(const void *data, const gridpress_layout *layout, double *step,
                                           double *offset);
+
+/* Writes a good chunk shape for an array to chunk. unlimited is null, or says for each axis
+ * whether it can grow. Of the options, only the level matters. */
+gridpress_status gridpress_choose_chunks(const gridpress_layout *layout, const bool *unlimited,
+                                         const gridpress_options *options, size_t *chunk);
 
 /* The filter's H5Z_class2_t, for a program that would rather not rely on HDF5_PLUGIN_PATH:
  * H5Zregister(gridpress_hdf5_class()). */

@@ -19,3 +19,8 @@ GRIDPRESS_FORWARD(inspect, (const void *stream, size_t stream_size, char **json)
 
 GRIDPRESS_FORWARD(detect_lattice, (const void *data, const gridpress_layout *layout, double *step, double *offset),
                   (data, layout, step, offset))
+
+GRIDPRESS_FORWARD(choose_chunks,
+                  (const gridpress_layout *layout, const bool *unlimited, const gridpress_options *options,
+                   size_t *chunk),
+                  (layout, unlimited, options, chunk))

@@ -1,0 +1,112 @@
+"""Writes a dataset as a new Zarr group."""
+
+import shutil
+import uuid
+from collections.abc import Collection, Hashable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import dask.array
+import numpy as np
+import xarray as xr
+import zarr
+from dask.delayed import delayed
+from zarr.core.sync import sync
+
+from .. import numcodecs as format2
+from .. import zarr as format3
+from .._blocks import gather
+from .._targets import ZarrTarget
+from . import chunking
+from .plan import Plan
+
+
+def open_group(store: Any, options: dict[str, Any], mode: Any = "r+") -> zarr.Group:
+    """Opens the group that xarray's to_zarr writes with these options."""
+    return zarr.open_group(
+        store,
+        mode=mode,
+        path=options.get("group"),
+        storage_options=options.get("storage_options"),
+        use_consolidated=False,
+    )
+
+
+def codec_settings(level: str, zarr_format: int) -> dict[str, Any]:
+    if zarr_format == 2:
+        return {"compressors": (format2.Gridpress(level),), "filters": None}
+    return {"serializer": format3.Gridpress(level), "compressors": None, "filters": None}
+
+
+def choose_storage(plan: Plan, options: dict[str, Any], compute: bool, existing: Collection[Hashable] = ()) -> None:
+    """Puts the codec and the chunks in the encoding of each new variable."""
+    zarr_format = options.get("zarr_format") or zarr.config.get("default_zarr_format")
+    bulk = plan.bulk()
+    for name, variable in plan.dataset.variables.items():
+        encoding = variable.encoding
+        if name in existing:
+            continue
+        chunks = chunking.asked_for(variable, "chunks")
+        if chunks is None and name not in plan.explicit:
+            encoding.pop("chunks", None)
+            encoding.pop("shards", None)
+        if name in bulk:
+            # Level max needs whole planes, unless this is a template that others fill region by region.
+            if chunks is None and variable.chunks and not (plan.level == "max" and compute):
+                chunks = chunking.inside_dask_chunks(variable, plan.level)
+            encoding["chunks"] = chunks or chunking.choose(variable, plan.level)
+            encoding.update(codec_settings(plan.level, zarr_format))
+        elif "units" not in encoding and _is_whole_seconds(variable):
+            # xarray would take the coarsest unit that fits these times, which appended ones may not fit.
+            encoding.update(units="seconds since 1970-01-01", dtype=np.dtype(np.int64))
+
+
+def _is_whole_seconds(variable: xr.Variable) -> bool:
+    if variable.dtype.kind != "M" or variable.chunks:
+        return False
+    return np.array_equal(variable.values.astype("M8[s]"), variable.values)
+
+
+def write_new(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) -> Any:
+    choose_storage(plan, options, compute)
+    is_folder = isinstance(store, str | PathLike) and Path(store).expanduser().is_dir()
+    if not (is_folder and compute and options.get("mode") == "w" and not options.get("group")):
+        return _write(plan, store, compute, options)
+
+    # The dataset may be read lazily from the very store that it replaces.
+    path = Path(store).expanduser().resolve()
+    draft, old = (path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{end}") for end in ("partial", "old"))
+    try:
+        _write(plan, draft, compute, options)
+    except BaseException:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+    path.rename(old)
+    draft.rename(path)
+    shutil.rmtree(old)
+    return None
+
+
+def _write(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) -> Any:
+    skeleton = plan.skeleton(lambda shape, dtype: dask.array.empty(shape, dtype=dtype, chunks=-1))
+    skeleton.to_zarr(store, compute=False, **{**options, "safe_chunks": False, "align_chunks": False})
+    group = open_group(store, options)
+    try:
+        tasks = plan.fill({name: ZarrTarget(group[str(name)]) for name in plan.bulk()})
+        if not compute:
+            return delayed(_nothing)(list(tasks.values()))
+        gather(tasks)
+    except BaseException:
+        _remove(group)  # chunks that were never written would read as fill values
+        raise
+    return None
+
+
+def _nothing(_written: Any) -> None:
+    pass
+
+
+def _remove(group: zarr.Group) -> None:
+    if group.store.supports_deletes:
+        sync(group.store_path.delete_dir())

@@ -1,0 +1,389 @@
+import h5py
+import netCDF4
+import numpy as np
+import pytest
+import xarray as xr
+import zarr
+from samples import max_error, needs
+
+import gridpress.xarray
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::zarr.errors.ZarrUserWarning", "ignore::zarr.errors.UnstableSpecificationWarning"
+)
+
+
+class Format:
+    def __init__(self, name, folder):
+        self.name, self.folder, self.path = name, folder, folder / "out"
+        self.chunks_key = "chunksizes" if name == "netcdf" else "chunks"
+
+    def save(self, dataset, **options):
+        if self.name == "netcdf":
+            return dataset.gridpress.to_netcdf(self.path, **options)
+        return dataset.gridpress.to_zarr(self.path, zarr_format=int(self.name[-1]), **({"mode": "w"} | options))
+
+    def append(self, dataset, **options):
+        return dataset.gridpress.to_zarr(self.path, append_dim="time", **options)
+
+    def open(self, **options):
+        return xr.open_dataset(self.path, engine="netcdf4" if self.name == "netcdf" else "zarr", **options)
+
+    def load(self, **options):
+        with self.open(**options) as dataset:
+            return dataset.load()
+
+    def first_chunk(self, name):
+        """Describes the stream in a 3-D variable's first chunk."""
+        if self.name != "netcdf":
+            return gridpress.inspect((self.path / name / ("0.0.0" if self.name == "zarr2" else "c/0/0/0")).read_bytes())
+        with h5py.File(self.path) as file:
+            return gridpress.inspect(file[name].id.read_direct_chunk((0, 0, 0))[1])
+
+    def files(self):
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(params=["netcdf", "zarr3", "zarr2"])
+def out(request, tmp_path):
+    return Format(request.param, tmp_path)
+
+
+@pytest.fixture(params=["zarr3", "zarr2"])
+def store(request, tmp_path):
+    return Format(request.param, tmp_path)
+
+
+@pytest.fixture(params=[False, True], ids=["numpy", "dask"])
+def backed(request):
+    return lambda dataset: dataset.chunk(time=4, lon=35) if request.param else dataset
+
+
+@pytest.fixture
+def weather(field):
+    times = np.datetime64("2020-01-01", "ns") + np.arange(6) * np.timedelta64(1, "D")
+    coords = {"time": times, "lat": np.linspace(60.01, 40, 50), "lon": np.linspace(0.01, 30, 70)}
+    return xr.Dataset({"t2m": (("time", "lat", "lon"), field, {"units": "K"})}, coords, {"title": "météo"})
+
+
+def packed(dataset, folder, name="packed.nc", **attrs):
+    """Returns the dataset as it is read from a file that packs it to its own range, as the CDS did."""
+    low, high = float(dataset.t2m.min()), float(dataset.t2m.max())
+    packing = {"scale_factor": (high - low) / 65000, "add_offset": (high + low) / 2, "_FillValue": -32767}
+    dataset = dataset.assign(t2m=dataset.t2m.assign_attrs(attrs))
+    dataset.to_netcdf(folder / name, encoding={"t2m": {"dtype": "i2", "zlib": True, **packing}})
+    return xr.load_dataset(folder / name)
+
+
+def test_every_kind_of_variable_comes_back(out, weather, backed):
+    dataset = weather.assign(
+        count=(weather.t2m * 10).astype(">i4"),
+        fortran=(weather.t2m.dims, np.asfortranarray(weather.t2m, np.float64)),
+        land=weather.t2m > 280,
+        holes=weather.t2m.where(weather.t2m < 290),
+        height=2.0,
+        station=("lat", [f"n{i}" for i in range(50)]),
+        seen=weather.time.broadcast_like(weather.t2m),
+        nothing=("none", np.zeros(0)),
+    ).assign_coords(area=weather.lat * weather.lon)
+    dataset = backed(dataset)
+    before = dataset.copy(deep=True)
+    out.save(dataset)
+    xr.testing.assert_identical(out.load(), dataset)
+    assert out.first_chunk("t2m")["type"] == "float32"
+    assert all(v.encoding == before[k].encoding and v.attrs == before[k].attrs for k, v in dataset.variables.items())
+
+
+def test_chunks_that_were_asked_for_are_used(out, weather, backed):
+    out.save(backed(weather), encoding={"t2m": {out.chunks_key: (4, 16, 32)}}, level="fast")
+    assert out.first_chunk("t2m")["shape"] == (4, 16, 32)
+    weather.t2m.encoding[out.chunks_key] = (1, 50, 32)
+    out.save(backed(weather))
+    assert out.first_chunk("t2m")["shape"] == (1, 50, 32)
+    xr.testing.assert_identical(out.load(), weather)
+
+
+def test_level_max_takes_whole_planes_of_the_globe(out, backed):
+    globe = xr.Dataset({"t2m": (("time", "lat", "lon"), np.zeros((1, 721, 1440)))})
+    out.save(globe.chunk(lat=361) if backed(globe).chunks else globe, level="max")
+    assert out.first_chunk("t2m")["shape"] == (1, 721, 1440)
+
+
+@pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
+def test_a_sources_compression_goes_and_its_fill_values_stay(out, weather, engine):
+    weather.t2m[0, 0] = np.nan
+    settings = {"zlib": True, "fletcher32": True, "chunksizes": (1, 7, 7), "_FillValue": 1e20, "missing_value": 1e20}
+    weather.to_netcdf(out.folder / "in.nc", encoding={"t2m": settings}, unlimited_dims="time")
+    with xr.open_dataset(out.folder / "in.nc", engine=engine) as source:
+        out.save(source)
+    assert out.first_chunk("t2m")["shape"][1:] == (50, 70)
+    xr.testing.assert_identical(out.load(), weather)
+    raw = out.load(mask_and_scale=False).t2m
+    assert raw[0, 0, 0] == np.float32(raw.attrs["_FillValue"]) == np.float32(1e20)
+
+
+@pytest.mark.parametrize("options", [{}, {"chunks": {}}, {"engine": "h5netcdf"}], ids=str)
+def test_open_change_and_save_to_the_same_place(out, weather, options):
+    if "engine" in options and out.name != "netcdf":
+        return
+    out.save(weather.assign(other=weather.t2m * 2))
+    with xr.open_dataset(
+        out.path, engine=options.get("engine", None if out.name == "netcdf" else "zarr"), chunks=options.get("chunks")
+    ) as source:
+        source["t2m"] = source.t2m.copy(data=source.t2m.data + 1)
+        out.save(source.isel(time=slice(4)))
+    again = out.load()
+    xr.testing.assert_equal(again.t2m, weather.t2m[:4] + 1)
+    xr.testing.assert_equal(again.other, weather.t2m[:4] * 2)
+    assert [path.name for path in out.folder.iterdir()] == ["out"]
+
+
+def test_plain_xarray_saves_what_it_opened(out, weather):
+    out.save(weather)
+    out.load().to_netcdf(out.folder / "again.nc")
+    out.load().to_zarr(out.folder / "again.zarr", zarr_format=2 if out.name == "zarr2" else 3)
+    for name in ("again.nc", "again.zarr"):
+        xr.testing.assert_identical(xr.load_dataset(out.folder / name), weather)
+
+
+def test_a_failure_leaves_nothing_behind(out, weather):
+    def fail(block):
+        raise RuntimeError("no more")
+
+    broken = weather.assign(t2m=weather.t2m.copy(data=weather.t2m.chunk(time=1).data.map_blocks(fail, dtype="f4")))
+    for _ in ("new", "over an old one"):
+        before = out.files()
+        with pytest.raises(RuntimeError, match="no more"):
+            out.save(broken)
+        assert out.files() == before
+        out.save(weather)
+
+
+def test_packing_stays_where_every_value_survives(out, weather, backed):
+    source = packed(weather.where(weather.t2m < 295), out.folder)
+    out.save(backed(source))
+    assert out.first_chunk("t2m")["type"] == "int16"
+    xr.testing.assert_identical(out.load(), source)
+
+
+def test_files_packed_differently_are_joined_as_floats(out, weather, backed):
+    limits = np.array([-32766, 32767], "i2")
+    parts = [
+        packed(weather.isel(time=slice(3)), out.folder, valid_range=limits),
+        packed(weather.isel(time=slice(3, 6)) + 40000, out.folder, "b.nc"),
+    ]
+    joined = xr.concat(parts, "time")
+    assert "scale_factor" in joined.t2m.encoding
+    out.save(backed(joined))
+    xr.testing.assert_equal(out.load(), joined)
+    assert "valid_range" not in out.load().t2m.attrs
+
+
+@pytest.mark.parametrize(
+    ("values", "encoding"),
+    [
+        (np.array([0.1, 0.2]), {"dtype": "f4"}),
+        (np.array([1, np.nan]), {"dtype": "i2"}),
+        (np.array([1, -99.0]), {"dtype": "i2", "scale_factor": 1.0, "_FillValue": -99}),
+        (np.array([1, 70000]), {"dtype": "i2"}),
+        (np.array([1, 2**53 + 1]), {"dtype": "f8"}),
+        (np.array([3, 7], "f4") * np.float32(0.1), {"dtype": "i2", "scale_factor": np.float32(0.1)}),
+    ],
+)
+def test_no_inherited_encoding_changes_a_value(out, values, encoding):
+    dataset = xr.Dataset(
+        {"v": xr.Variable("x", values, encoding=encoding)}, {"x": xr.Variable("x", values, encoding=encoding)}
+    )
+    out.save(dataset)
+    for name in ("v", "x"):
+        assert str(out.load()[name].values.tolist()) == str(values.tolist())
+
+
+def test_appends_and_regions(store, weather, backed):
+    store.save(weather.isel(time=[0]), encoding={"t2m": {"chunks": (4, 50, 70)}})
+    store.append(backed(weather.isel(time=slice(1, 6))))
+    weather.t2m[2:4] += 1
+    weather.isel(time=slice(2, 4)).gridpress.to_zarr(store.path, region="auto")
+    weather[[]].assign(new=weather.t2m * 2).gridpress.to_zarr(store.path, mode="a")
+    xr.testing.assert_identical(store.load(), weather.assign(new=weather.t2m * 2))
+    assert store.first_chunk("new")["type"] == "float32"
+
+
+def test_an_append_that_does_not_fit_the_packing_makes_floats(store, weather, backed):
+    first = packed(weather.where(weather.t2m < 295).isel(time=slice(2)), store.folder)
+    same = first.assign_coords(time=weather.time[2:4])
+    warmer = packed(weather.isel(time=slice(4, 6)) + 30, store.folder)
+    store.save(first)
+    store.append(backed(same))
+    assert store.first_chunk("t2m")["type"] == "int16"
+    with pytest.raises(ValueError, match="int16 cannot hold"):
+        warmer.drop_vars(["time", "lat", "lon"]).gridpress.to_zarr(store.path, region={"time": slice(2)})
+    store.append(backed(warmer))
+    assert store.first_chunk("t2m")["type"] == "float64"
+    xr.testing.assert_identical(store.load(), xr.concat([first, same, warmer], "time"))
+
+
+def test_appended_times_are_right_or_refused(store, weather):
+    noon = weather.isel(time=[1]).assign_coords(time=weather.time[:1].values + np.timedelta64(12, "h"))
+    store.save(weather.isel(time=[0]))
+    store.append(noon)
+    assert store.load().time[1] == noon.time[0]
+    store.save(weather.isel(time=[0]), encoding={"time": {"units": "days since 2020-01-01", "dtype": "i4"}})
+    with pytest.raises(ValueError, match="whole days"), pytest.warns(UserWarning, match="faithfully"):
+        store.append(noon)
+    assert store.load().sizes["time"] == 1
+
+
+def test_a_template_is_filled_region_by_region(store, weather):
+    template = weather.chunk(time=3)
+    store.save(template, compute=False)
+    assert store.load().t2m.isnull().all()
+    for start in (3, 0):
+        template.isel(time=slice(start, start + 3)).gridpress.to_zarr(store.path, region="auto")
+    xr.testing.assert_identical(store.load(), weather)
+
+
+def test_writing_may_be_delayed(out, weather):
+    out.save(weather.chunk(time=2), compute=False).compute()
+    xr.testing.assert_identical(out.load(), weather)
+
+
+def test_shards(tmp_path, weather, backed):
+    backed(weather).gridpress.to_zarr(tmp_path / "s", encoding={"t2m": {"chunks": (1, 25, 35), "shards": (3, 50, 70)}})
+    assert zarr.open_array(tmp_path / "s/t2m").shards == (3, 50, 70)
+    xr.testing.assert_identical(xr.load_dataset(tmp_path / "s", engine="zarr"), weather)
+
+
+def test_netcdf_groups_and_unlimited_dimensions(tmp_path, weather, backed):
+    path, bare = tmp_path / "a.nc", weather.drop_vars("time")
+    backed(bare).gridpress.to_netcdf(path, unlimited_dims=["time"])
+    backed(weather).gridpress.to_netcdf(path, "a", group="a/b")
+    with pytest.raises(ValueError, match="already has t2m"):
+        bare.gridpress.to_netcdf(path, "a")
+    xr.testing.assert_identical(xr.load_dataset(path, group="a/b"), weather)
+    with netCDF4.Dataset(path, "a") as file:
+        file["t2m"][7] = 1
+    grown = xr.load_dataset(path)
+    xr.testing.assert_identical(grown.isel(time=slice(6)), bare)
+    assert grown.t2m[6].isnull().all()
+
+
+def test_readers_need_no_import(tmp_path, weather, python):
+    weather.gridpress.to_netcdf(tmp_path / "a.nc")
+    weather.gridpress.to_zarr(tmp_path / "a.zarr")
+    for opening in ("open_dataset('a.nc')", "open_zarr('a.zarr')"):
+        python(f"""
+            import xarray
+            field = xarray.{opening}.t2m
+            assert not field.variable._in_memory and field.max() == {float(weather.t2m.max())}
+            assert xarray.open_dataset("a.nc", chunks={{"time": 2}}).t2m.max().compute() == field.max()
+        """)
+
+
+def test_info(weather):
+    info = weather.gridpress.info()
+    assert list(info) == ["t2m"] and info["t2m"]["lattice"].step == 1 / 64
+    assert info["t2m"]["ratio"] == weather.t2m.nbytes / len(gridpress.encode(weather.t2m.values))
+
+
+# Loss happens once, and only where asked.
+
+
+@pytest.mark.parametrize("require", ["abs=0.2", "range-rel=1%", "mean-abs=0.1"])
+def test_a_requirement_holds_and_spares_what_is_no_field(out, weather, backed, require):
+    area = weather.lat * weather.lon
+    dataset = weather.assign(count=(weather.t2m * 10).astype("i4")).assign_coords(area=area)
+    out.save(backed(dataset), require=require, encoding={"t2m": {out.chunks_key: (4, 32, 32)}})
+    got = out.load()
+    assert gridpress.check(weather.t2m.values, got.t2m.values, require).ok and max_error(got.t2m, weather.t2m) > 0
+    assert got.t2m.attrs["gridpress_requirement"] and "gridpress_requirement" not in dataset.t2m.attrs
+    xr.testing.assert_identical(got.drop_vars("t2m"), dataset.drop_vars("t2m"))
+
+
+def test_attributes_are_translated(out, weather):
+    ice = ((weather.t2m - 270) * 5).clip(0, 100).where(weather.lon < 25).assign_attrs(valid_range=[0.0, 100.0])
+    ice.encoding["_FillValue"] = 101.0
+    source = packed(weather, out.folder).assign(ice=ice)
+    out.save(source, require={"t2m": "abs=0.1", "ice": "abs=3.7"})
+    got = out.load()
+    assert out.first_chunk("t2m")["type"] == "int16" and 0.05 < max_error(got.t2m, source.t2m) <= 0.1
+    assert 0 <= got.ice.min() <= got.ice.max() <= 100 and got.ice.isnull().equals(ice.isnull())
+
+
+def test_keep_bits_writes_cf_quantization(out, weather):
+    out.save(weather, require="keep-bits=9")
+    got = out.load()
+    assert got.t2m.attrs["quantization_nsb"] == 9 and not (got.t2m.values.view("u4") % 2**14).any()
+    assert got[got.t2m.attrs["quantization"]].attrs["algorithm"] == "bitround"
+
+
+def test_wrong_requirements_are_refused_before_any_writing(out, weather):
+    for require, cause in (({"t": "abs=1"}, "t"), ("abs=-1", "-1"), ("near=1", "near")):
+        with pytest.raises(ValueError, match=cause):
+            out.save(weather, require=require)
+    assert not out.files()
+
+
+def test_open_rescale_and_save_loses_nothing_more(out, weather):
+    out.save(weather, require="abs=0.5")
+    rescaled = out.load()
+    rescaled.t2m.values *= 1e-6
+    rescaled.to_zarr(out.folder / "plain.zarr", zarr_format=2 if out.name == "zarr2" else 3)
+    with pytest.raises(ValueError, match="t2m"):
+        out.save(rescaled, require="abs=0.5")
+    out.save(rescaled)
+    for got in (out.load(), xr.load_dataset(out.folder / "plain.zarr")):
+        xr.testing.assert_equal(got, rescaled)
+    out.save(rescaled, require="rel=1%", force=True)
+    assert 0 < max_error(out.load().t2m, rescaled.t2m) < 3e-6
+
+
+def test_lossy_appends_leave_earlier_steps_alone(store, weather, backed):
+    store.save(weather.isel(time=[0]), require="abs=0.2", encoding={"t2m": {"chunks": (6, 50, 70)}})
+    first = store.load()
+    for step in (1, 2):
+        store.append(backed(weather.isel(time=[step])), require="abs=0.2")
+    with pytest.raises(ValueError, match=r"stored to abs=0\.2"):
+        store.append(weather.isel(time=[3]), require="abs=1")
+    got = store.load()
+    xr.testing.assert_identical(got.isel(time=[0]), first)
+    assert 0.1 < max_error(got.t2m[1:], weather.t2m[1:3]) <= 0.2
+
+
+def test_recommended_requirements(out, weather):
+    pytest.importorskip("compression_recommendations")
+    weather.t2m.attrs.update(GRIB_shortName="2t", GRIB_typeOfLevel="surface")
+    with pytest.warns(UserWarning, match="mystery"):
+        out.save(weather.assign(mystery=(weather.t2m.dims, weather.t2m.values / 3)), require="recommended")
+    got = out.load()
+    assert gridpress.check(weather.t2m.values, got.t2m.values, got.t2m.attrs["gridpress_requirement"]).ok
+    assert max_error(got.mystery, weather.t2m / 3) == 0
+
+
+@needs("ncdiff", "h5repack")
+def test_tools_that_copy_the_filter_lose_nothing(tmp_path, weather, run):
+    weather.gridpress.to_netcdf(tmp_path / "a.nc", require="abs=0.5")
+    once = xr.load_dataset(tmp_path / "a.nc")
+    once.assign(t2m=once.t2m - np.float32(0.001)).to_netcdf(tmp_path / "b.nc")
+    run("ncdiff", "a.nc", "b.nc", "difference.nc", plugin=True)
+    xr.testing.assert_equal(xr.load_dataset(tmp_path / "difference.nc").t2m, once.t2m - (once.t2m - np.float32(0.001)))
+    run("h5repack", "-f", "SHUF", "-f", "UD=40721,0,1,0", "-l", "t2m:CHUNK=2x9x9", "a.nc", "c.nc", plugin=True)
+    xr.testing.assert_equal(xr.load_dataset(tmp_path / "c.nc"), once)
+
+
+def test_worker_processes_read_and_write_netcdf(tmp_path, weather, python):
+    weather.gridpress.to_netcdf(tmp_path / "a.nc")
+    python("""
+        import xarray
+        from dask.distributed import Client
+
+        if __name__ == "__main__":
+            with Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"):
+                source = xarray.open_dataset("a.nc", chunks={"time": 2})
+                assert source.t2m.max() > 280  # on workers that were sent nothing of ours
+                import gridpress.xarray
+                large = source.isel(time=list(range(6)) * 60).chunk(time=6)
+                large.gridpress.to_netcdf("b.nc", require="range-rel=1%", encoding={"t2m": {"chunksizes": (6, 50, 70)}})
+    """)
+    got = xr.load_dataset(tmp_path / "b.nc").t2m.values
+    assert gridpress.check(np.tile(weather.t2m, (60, 1, 1)), got, "range-rel=1%").ok
