@@ -156,13 +156,13 @@ func (p *Product) parseLabels1(s octets) {
 	p.keys.add("marsStream", s.unsigned(44, 2))
 	p.Experiment = printable(s[45:49])
 	switch s.at(41) {
-	case 1, 26, 30, 36:
+	case 1, 17, 18, 19, 26, 27, 28, 30, 31, 36, 37, 40, 49, 50:
 		p.Member = s.at(50)
 		p.keys.add("numberOfForecastsInEnsemble", s.at(51))
 	case 13: // wave spectra
 		p.Member = s.at(50)
 		p.keys.read(s, 52, "directionNumber", "frequencyNumber")
-	case 15, 16: // seasonal forecasts
+	case 12, 15, 16, 23: // seasonal forecasts
 		p.Member = s.unsigned(50, 2)
 		p.keys.add("systemNumber", s.unsigned(52, 2))
 		p.keys.add("methodNumber", s.unsigned(54, 2))

@@ -16,6 +16,7 @@ const (
 	scanAlternating = 0x10
 	scanStaggered   = 0x0f
 
+	flagLatStepGiven  = 0x10
 	flagRelativeWinds = 0x08
 )
 
@@ -27,6 +28,7 @@ type layout struct {
 	lat1, lon1       float64 // of the first point
 	lat2, lon2       float64 // of the last point
 	dx, dy           float64 // on a projected grid
+	latStep, unit    float64 // the increment that a grid of angles states, or 0; and what angles are rounded to
 	gaussian         int     // the number of latitudes from a pole to the equator
 	projection       func(Earth) (projection, error)
 	projected        bool
@@ -154,7 +156,7 @@ func (l *layout) angularAxes(g *Grid, plane *geometry) (err error) {
 	if max(math.Abs(l.lat1), math.Abs(l.lat2)) > 90+angleTolerance {
 		return damaged("a grid from latitude %g to %g", l.lat1, l.lat2)
 	}
-	plane.y = evenAxis(l.ny, l.lat1, l.lat2)
+	plane.y = l.latitudes()
 	if l.gaussian > 0 {
 		if plane.y, err = gaussianAxis(l.gaussian, l.ny, l.lat1, l.lat2); err != nil {
 			return err
@@ -175,6 +177,19 @@ func (l *layout) angularAxes(g *Grid, plane *geometry) (err error) {
 		plane.rows = append(plane.rows, along)
 	}
 	return nil
+}
+
+// latitudes follows ecCodes where a file contradicts itself by more than rounding: the stated increment holds up to
+// the last row, which lies at the stated last latitude.
+func (l *layout) latitudes() axis {
+	even := evenAxis(l.ny, l.lat1, l.lat2)
+	stated := axis{count: l.ny, first: l.lat1, step: math.Copysign(l.latStep, even.step)}
+	if l.latStep == 0 || l.ny < 3 || math.Abs(stated.step-even.step) < 2*l.unit || (l.lat2-stated.at(l.ny-2))*even.step <= 0 {
+		return even
+	}
+	stated.listed = stated.values()
+	stated.listed[l.ny-1] = l.lat2
+	return stated
 }
 
 // readRowLengths reads the list of a reduced grid.

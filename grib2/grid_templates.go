@@ -68,6 +68,9 @@ func (l *layout) parseAngular(g *Grid, s octets) {
 	if g.Template == 40 || g.Template == 41 {
 		l.gaussian = max(s.unsigned(68, 4), 1)
 	}
+	if l.flags&flagLatStepGiven != 0 && !s.missing(68, 4) {
+		l.latStep, l.unit = angle(68), basic/subdivisions
+	}
 	g.Type = l.angularType()
 }
 
@@ -134,7 +137,7 @@ func parseGrid1(s, rowLengths octets) (*Grid, error) {
 	}
 	angle := func(octet int) float64 { return float64(s.signed(octet, 3)) / 1e3 }
 	length := func(octet int) float64 { return math.Abs(float64(s.signed(octet, 3))) }
-	const oblate, scanningBits = 0x40, scanWestward | scanNorthward | scanTransposed
+	const incrementsGiven, oblate, scanningBits = 0x80, 0x40, scanWestward | scanNorthward | scanTransposed
 	l := &layout{nx: s.unsigned(7, 2), ny: s.unsigned(9, 2), lat1: angle(11), lon1: angle(14), flags: s.at(17), scanning: s.at(28) & scanningBits}
 	l.lat2, l.lon2, l.dx, l.dy, l.projected = angle(18), angle(21), length(21), length(24), true
 	if l.flags&oblate != 0 {
@@ -159,6 +162,9 @@ func parseGrid1(s, rowLengths octets) (*Grid, error) {
 		}
 		if g.Template%10 == 4 {
 			l.gaussian = max(s.unsigned(26, 2), 1)
+		}
+		if l.flags&incrementsGiven != 0 && !s.missing(26, 2) {
+			l.latStep, l.unit = float64(s.unsigned(26, 2))/1e3, 1e-3
 		}
 		g.Type, l.projected = l.angularType(), false
 	}

@@ -167,7 +167,7 @@ func (d *Decoder) unmap(samples []uint32) {
 	last, top := d.last, d.top
 	for i, mapped := range samples {
 		next, oneSided := last+(mapped>>1^-(mapped&1)), mapped
-		if last > top>>1 {
+		if last >= top-last {
 			oneSided = top - mapped
 		}
 		if mapped > 2*min(last, top-last) {

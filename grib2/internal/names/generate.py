@@ -34,7 +34,7 @@ def read(path: str) -> list[Rule]:
     libc.fclose(file)
     text = re.sub(r"^\s*#.*", "", buffer.raw[:size].decode(errors="replace"), flags=re.MULTILINE)
     return [
-        (tuple(sorted(re.findall(r"(\w+)\s*=\s*'?([-\w]+)", body))), " ".join(value.split()))
+        (tuple(sorted(re.findall(r"(\w+)\s*=\s*'?([-\w\[\],]+)", body))), " ".join(value.split()))
         for value, body in re.findall(r"""^\s*['"]?(.*?)['"]?\s*=\s*\{([^}]*)\}""", text, re.MULTILINE)
     ]
 
@@ -74,7 +74,9 @@ def rows() -> Iterator[tuple[str, str]]:
             for concept, (selectors, rules) in concepts.items():
                 for conditions, value in rules:
                     keys = dict(conditions)
-                    if keys.pop("pressureUnits", "") == "Pa" or keys.keys() & NEVER_READ or set(selectors) - set(keys):
+                    if keys.pop("pressureUnits", "") == "Pa" or "[" in "".join(keys.values()):
+                        continue  # pressure is always in hPa here, and lists are for statistics of statistics
+                    if keys.keys() & NEVER_READ or set(selectors) - set(keys):
                         continue
                     selector = ".".join(str(int(keys.pop(key))) for key in selectors)
                     rest = " ".join(f"{key}={number}" for key, number in keys.items())
