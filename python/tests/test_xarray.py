@@ -146,17 +146,36 @@ def test_plain_xarray_saves_what_it_opened(out, weather):
         xr.testing.assert_identical(xr.load_dataset(out.folder / name), weather)
 
 
-def test_a_failure_leaves_nothing_behind(out, weather):
+def unreadable(weather):
     def fail(block):
         raise RuntimeError("no more")
 
-    broken = weather.assign(t2m=weather.t2m.copy(data=weather.t2m.chunk(time=1).data.map_blocks(fail, dtype="f4")))
+    return weather.assign(t2m=weather.t2m.copy(data=weather.t2m.chunk(time=1).data.map_blocks(fail, dtype="f4")))
+
+
+def test_a_failure_leaves_nothing_behind(out, weather):
     for _ in ("new", "over an old one"):
         before = out.files()
         with pytest.raises(RuntimeError, match="no more"):
-            out.save(broken)
+            out.save(unreadable(weather))
         assert out.files() == before
         out.save(weather)
+
+
+def test_an_existing_store_is_not_overwritten_unasked(store, weather):
+    store.save(weather)
+    before = store.files()
+    with pytest.raises(FileExistsError):
+        weather.gridpress.to_zarr(store.path)
+    assert store.files() == before
+
+
+def test_a_group_that_fails_is_removed_and_its_neighbours_stay(tmp_path, weather):
+    weather.gridpress.to_zarr(tmp_path / "s", group="good")
+    with pytest.raises(RuntimeError, match="no more"):
+        unreadable(weather).gridpress.to_zarr(tmp_path / "s", group="bad")
+    assert not (tmp_path / "s/bad").exists()
+    xr.testing.assert_identical(xr.load_dataset(tmp_path / "s", group="good", engine="zarr"), weather)
 
 
 def test_packing_stays_where_every_value_survives(out, weather, backed):

@@ -1,8 +1,6 @@
 """Writes a dataset as netCDF-4. libnetcdf defines the file, and h5py then takes the finished chunks."""
 
-import os
 import shutil
-import uuid
 from collections.abc import Collection, Hashable
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from .._errors import ArgumentError
 from .._filter import compress_variable
 from .._targets import Hdf5FileTarget, Hdf5Target
 from . import chunking
-from .plan import Plan
+from .plan import Plan, beside
 
 
 def write_netcdf(
@@ -28,7 +26,7 @@ def write_netcdf(
     if not path.parent.is_dir():
         raise FileNotFoundError(f"the folder {path.parent} does not exist")
     _choose_chunks(plan, unlimited)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    draft = beside(path, "partial")
     try:
         if append and path.exists():
             shutil.copyfile(path, draft)
@@ -48,7 +46,7 @@ def write_netcdf(
 def _publish(draft: Path, path: Path, _written: Any) -> None:
     if path.exists():
         shutil.copymode(path, draft)
-    os.replace(draft, path)  # noqa: PTH105
+    draft.replace(path)
 
 
 def _choose_chunks(plan: Plan, unlimited: Collection[Hashable]) -> None:

@@ -1,10 +1,8 @@
 """Writes a dataset as a new Zarr group."""
 
 import shutil
-import uuid
 from collections.abc import Collection, Hashable
-from os import PathLike
-from pathlib import Path
+from pathlib import Path, PosixPath
 from typing import Any
 
 import dask.array
@@ -19,7 +17,7 @@ from .. import zarr as format3
 from .._blocks import gather
 from .._targets import ZarrTarget
 from . import chunking
-from .plan import Plan
+from .plan import Plan, beside
 
 
 def open_group(store: Any, options: dict[str, Any], mode: Any = "r+") -> zarr.Group:
@@ -69,23 +67,30 @@ def _is_whole_seconds(variable: xr.Variable) -> bool:
 
 
 def write_new(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) -> Any:
+    """Writes a local store beside its path and renames it, so a failure changes nothing, and it may be the source."""
     choose_storage(plan, options, compute)
-    is_folder = isinstance(store, str | PathLike) and Path(store).expanduser().is_dir()
-    if not (is_folder and compute and options.get("mode") == "w" and not options.get("group")):
+    path = _replaceable_folder(store, options)
+    if path is None or not compute:
         return _write(plan, store, compute, options)
-
-    # The dataset may be read lazily from the very store that it replaces.
-    path = Path(store).expanduser().resolve()
-    draft, old = (path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{end}") for end in ("partial", "old"))
+    draft, old = beside(path, "partial"), beside(path, "old")
     try:
         _write(plan, draft, compute, options)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
-    path.rename(old)
+    if path.exists():
+        path.rename(old)
     draft.rename(path)
-    shutil.rmtree(old)
+    shutil.rmtree(old, ignore_errors=True)
     return None
+
+
+def _replaceable_folder(store: Any, options: dict[str, Any]) -> Path | None:
+    is_local = isinstance(store, PosixPath) or (isinstance(store, str) and ":" not in store)
+    if not is_local or options.get("group"):
+        return None
+    path = Path(store).expanduser().resolve()
+    return path if not path.exists() or (options.get("mode") == "w" and path.is_dir() and not path.is_mount()) else None
 
 
 def _write(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) -> Any:
