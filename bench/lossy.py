@@ -25,7 +25,7 @@ from gridpress._recommended import published
 
 FILTERS: dict[str, Callable[[float], Any]] = {
     "SZ3": lambda bound: hdf5plugin.SZ3(absolute=bound),
-    "SPERR": lambda bound: hdf5plugin.Sperr(absolute=bound),
+    "SPERR": lambda bound: hdf5plugin.Sperr(absolute=bound, swap=True),  # C order; it is far worse without
     "ZFP": lambda bound: hdf5plugin.Zfp(accuracy=bound),
 }
 BISECTIONS = 8  # leave a peer's bound within 1% of the loosest
