@@ -133,7 +133,7 @@ EVEN_GROUPS = [
 ABOVE = [[(0, -1, 0)], [(0, -1, -1), (0, -1, 1)]]
 BEFORE = [[(-1, 0, 0)], [(-1, -1, 0), (-1, 0, -1), (-1, 0, 1), (-1, 1, 0)]]
 SIZE_GROUPS = [*ABOVE, [(0, -1, -2), (0, -1, 2), (0, -2, -1), (0, -2, 0), (0, -2, 1)], *BEFORE]
-MISS_GROUPS = [*ABOVE, [(0, -2, 0)], *BEFORE, [(-2, 0, 0)]]
+MISS_GROUPS = [*ABOVE, [(0, -2, 0)], *BEFORE, [(-2, 0, 0)], [(-p, 0, 0) for p in (3, 4, 5, 6)]]
 
 
 def weighted(groups, weights, at):
@@ -164,7 +164,7 @@ class Pyramid:
         self.side, self.runs, self.escapes = (AdaptiveBits(source.section()) for _ in range(3))
         self.states = [source.word(4) for _ in range(8 << source.count())]
         self.source, self.turn, self.run, self.step, self.gain = source, 0, self.runs.uint("run"), 0, 1
-        self.a, self.b = {axis: [-32, 0, 0, 0, 0] for axis in (1, 2)}, {axis: [0] * 6 for axis in (1, 2)}
+        self.a, self.b = {axis: [-32, 0, 0, 0, 0] for axis in (1, 2)}, {axis: [0] * 7 for axis in (1, 2)}
         self.tables = [(4 + 4 * c // 3, 1) for c in range(31)] + [(11, 0)]
 
     def read_step(self):
@@ -189,7 +189,7 @@ class Pyramid:
 
     def read_changes(self, holes, axis):
         several = len(holes) > 1
-        for weights, n in ((self.a[axis], 4 + several), (self.b[axis], 3 + 3 * several)) if holes.size >= 256 else ():
+        for weights, n in ((self.a[axis], 4 + several), (self.b[axis], 3 + 4 * several)) if holes.size >= 256 else ():
             for i in range(n):
                 weights[i] += 2 * self.side.int("weight")
         changed = False
@@ -205,7 +205,7 @@ class Pyramid:
         activity = weighted(EVEN_GROUPS, (2.5 / self.gain, 2 / self.gain), around(even_sizes, axis, shape))
         activity = np.pad(np.where(holes, f32(-(2.0**100)), activity).ravel(), (0, -holes.size % 8))
         near = np.array((1.75, 1.125, 0.5, 2.25, 0.875) if len(holes) > 1 else (3, 2, 1)) / self.gain
-        b = np.array(self.b[axis][: 6 if len(holes) > 1 else 3]) / 256
+        b = np.array(self.b[axis][: 7 if len(holes) > 1 else 3]) / 256
         sizes, misses = [], []
         for first in range(0, holes.size, 8):
             levels = [weighted(SIZE_GROUPS, near, earlier(sizes, first + i, shape, 8)) for i in range(8)]

@@ -94,7 +94,7 @@ func deinterleave() {
 }
 
 func predictMiss(st structure, misses, index Register) VecVirtual {
-	predicted := stencilSum(st, misses, index, []int{1, 2, 1, 1, 4, 1}, 3)
+	predicted := stencilSum(st, misses, index, []int{1, 2, 1, 1, 4, 1, 4}, 3)
 	VADDPS(number(flush), predicted, predicted)
 	VSUBPS(number(flush), predicted, predicted)
 	return predicted

@@ -94,7 +94,8 @@ func (st *stencil) predictMiss(misses []float32, at int) float32 {
 	sum := float32(misses[at+o[0]]*w[0]) + float32((misses[at+o[1]]+misses[at+o[2]])*w[1]) + float32(misses[at+o[3]]*w[2])
 	if st.groups > earlierInPlane {
 		around := misses[at+o[5]] + misses[at+o[6]] + misses[at+o[7]] + misses[at+o[8]]
-		sum = sum + float32(misses[at+o[4]]*w[3]) + float32(around*w[4]) + float32(misses[at+o[9]]*w[5])
+		past := misses[at+o[10]] + misses[at+o[11]] + misses[at+o[12]] + misses[at+o[13]]
+		sum = sum + float32(misses[at+o[4]]*w[3]) + float32(around*w[4]) + float32(misses[at+o[9]]*w[5]) + float32(past*w[6])
 	}
 	return float32(sum+flush) - flush
 }

@@ -230,6 +230,17 @@ vector:
 	VBROADCASTSS 196(CX), Y3
 	VMULPS       Y3, Y2, Y2
 	VADDPS       Y2, Y1, Y1
+	MOVQ         80(CX), R8
+	VMOVUPS      (DI)(R8*4), Y2
+	MOVQ         88(CX), R8
+	VADDPS       (DI)(R8*4), Y2, Y2
+	MOVQ         96(CX), R8
+	VADDPS       (DI)(R8*4), Y2, Y2
+	MOVQ         104(CX), R8
+	VADDPS       (DI)(R8*4), Y2, Y2
+	VBROADCASTSS 200(CX), Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y2, Y1, Y1
 
 summed:
 	VADDPS  lanes45c00000<>+0(SB), Y1, Y1
@@ -308,6 +319,17 @@ vector:
 	MOVQ         72(CX), R10
 	VMOVUPS      (R9)(R10*4), Y5
 	VBROADCASTSS 196(CX), Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	MOVQ         80(CX), R10
+	VMOVUPS      (R9)(R10*4), Y5
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Y5, Y5
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Y5, Y5
+	MOVQ         104(CX), R10
+	VADDPS       (R9)(R10*4), Y5, Y5
+	VBROADCASTSS 200(CX), Y6
 	VMULPS       Y6, Y5, Y5
 	VADDPS       Y5, Y4, Y4
 

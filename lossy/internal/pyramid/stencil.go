@@ -11,7 +11,7 @@ type stencil struct {
 // The sizes of the groups in each kind of stencil. The assembly generator has the same.
 var (
 	evenGroups    = []int{2, 4, 2, 2, 4, 4, 4}
-	earlierGroups = []int{1, 2, 1, 1, 4, 1}
+	earlierGroups = []int{1, 2, 1, 1, 4, 1, 4}
 	contextGroups = []int{1, 2, 5, 1, 4}
 )
 
@@ -29,7 +29,7 @@ const (
 )
 
 // weights are those of one predictor's features, in units of 1/weightUnit.
-type weights [6]int32
+type weights [7]int32
 
 // cubic is where the weights of an interpolation start.
 var cubic = weights{-weightUnit / 8}
@@ -100,19 +100,22 @@ func (s Shape) earlier(offsets [][3]int, groups, nearest int) (st stencil) {
 		st.groups = earlierInPlane
 	}
 	for i, o := range offsets {
-		if st.offsets[i] = o[0]*size + o[1]*s.Cols + o[2]; st.offsets[i] > -nearest {
+		if st.offsets[i] = max(o[0], -s.Planes)*size + o[1]*s.Cols + o[2]; st.offsets[i] > -nearest {
 			st.offsets[i] = -size * ((nearest + size - 1) / size)
 		}
 	}
 	return st
 }
 
+// planesBack is the farthest plane in missOffsets.
+const planesBack = 6
+
 // margin returns how far back the stencils that earlier gives reach.
 func (s Shape) margin() int {
 	if s.Planes == 1 && s.Cols >= width+2 {
 		return 2*s.Cols + 1
 	}
-	return 2*s.Rows*s.Cols + s.Cols + width
+	return max(2, min(s.Planes, planesBack))*s.Rows*s.Cols + s.Cols + width
 }
 
 // Offsets as plane, row and column.
@@ -120,6 +123,7 @@ var (
 	missOffsets = [][3]int{
 		{0, -1, 0}, {0, -1, -1}, {0, -1, 1}, {0, -2, 0},
 		{-1, 0, 0}, {-1, -1, 0}, {-1, 0, -1}, {-1, 0, 1}, {-1, 1, 0}, {-2, 0, 0},
+		{-3, 0, 0}, {-4, 0, 0}, {-5, 0, 0}, {-6, 0, 0}, // these average out what changes, and leave the terrain
 	}
 	contextOffsets = [][3]int{
 		{0, -1, 0}, {0, -1, -1}, {0, -1, 1}, {0, -1, -2}, {0, -1, 2}, {0, -2, -1}, {0, -2, 0}, {0, -2, 1},
