@@ -55,7 +55,7 @@ func (d *decoder) run(f *Field, count, threads int, to sink) (err error) {
 	defer func() { d.sink = nil }()
 	switch {
 	case p.constant():
-		d.fixed(nil, count, 0)
+		d.constant(count)
 	case p.Template == packingSimple:
 		d.fixed(data, count, p.Bits)
 	case p.grouped():
@@ -84,6 +84,17 @@ func (d *decoder) emit(integers []uint32) {
 			d.sink.take(room)
 		}
 		integers = integers[count:]
+	}
+}
+
+func (d *decoder) constant(count int) {
+	var value [1]float64
+	unpack.Scale(value[:], []uint32{0}, &d.scaling)
+	for ; count > 0; count -= batchSize {
+		if room := d.sink.room(min(count, batchSize)); room != nil {
+			unpack.Fill(room, value[0])
+			d.sink.take(room)
+		}
 	}
 }
 

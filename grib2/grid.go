@@ -30,6 +30,7 @@ type Grid struct {
 	alternating bool
 	rowStarts   []int // of a reduced grid, with the end of the last row
 	identity    []Attribute
+	reference   int    // which of an unstructured grid's meshes: of cells, edges or vertices
 	section     string // in hexadecimal, without a list of row lengths
 	id          string // a short hash of the section
 

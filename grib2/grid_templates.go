@@ -25,8 +25,8 @@ func parseGrid(s octets) (*Grid, error) {
 	}
 	g.Earth = parseEarth(s, g.Template != 101)
 	if g.Template == 101 {
-		g.Type = "unstructured_grid"
-		g.identity = []Attribute{{"GRIB_numberOfGridUsed", s.unsigned(16, 3)}, {"GRIB_numberOfGridInReference", s.at(19)}, {"GRIB_uuidOfHGrid", hex.EncodeToString(s[19:35])}}
+		g.Type, g.reference = "unstructured_grid", s.at(19)
+		g.identity = []Attribute{{"GRIB_numberOfGridUsed", s.unsigned(16, 3)}, {"GRIB_numberOfGridInReference", g.reference}, {"GRIB_uuidOfHGrid", hex.EncodeToString(s[19:35])}}
 		g.define(func() (*geometry, error) {
 			return nil, unsupported("coordinates of grid definition template 3.101, which are in a file of their own")
 		})

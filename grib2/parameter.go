@@ -44,12 +44,12 @@ func (f *Field) Parameter() Parameter {
 // identifier makes a name fit for a variable. As in ecCodes, one that starts with a digit gets a p before it.
 func identifier(name string) string {
 	name = strings.Map(func(r rune) rune {
-		if printable([]byte{byte(r)}) == "" || r > '~' {
+		if r != '-' && printable([]byte(string(r))) == "" {
 			return '_'
 		}
 		return r
 	}, name)
-	if name[0] >= '0' && name[0] <= '9' {
+	if name[0] <= '9' {
 		return "p" + name
 	}
 	return name
@@ -106,10 +106,14 @@ func (f *Field) namingKey(name string) (int, bool) {
 		return f.Centre, true
 	case name == "gridDefinitionTemplateNumber":
 		return f.Grid.Template, true
+	case name == "numberOfGridInReference":
+		return f.Grid.reference, f.Grid.reference != 0
 	case name == "era":
 		const lastOldVersion = 33
 		version, _ := keys.get("tablesVersion")
-		if version <= lastOldVersion || f.Centre != centreECMWF && f.SubCentre != centreECMWF || f.findName(names.Era, version) == "0" {
+		status, _ := keys.get("productionStatusOfProcessedData")
+		renamed := f.Centre == centreECMWF || f.SubCentre == centreECMWF || dataSets[status] != ""
+		if renamed && (version <= lastOldVersion || f.findName(names.Era, version) == "0") {
 			return 0, true
 		}
 		return 1, true

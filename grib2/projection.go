@@ -116,14 +116,14 @@ type conic struct {
 func lambert(lat1, lat2, origin, meridian float64) func(Earth) (projection, error) {
 	return func(earth Earth) (projection, error) {
 		e, err := newEllipsoid(earth)
-		c, parallels := &conic{ellipsoid: e, cone: math.Sin(lat1 * radian), meridian: meridian}, []float64{lat1}
+		c := &conic{ellipsoid: e, cone: math.Sin(lat1 * radian), meridian: meridian}
 		if lat1 != lat2 {
-			c.cone, parallels = math.Log(e.parallel(lat1)/e.parallel(lat2))/(e.isometric(lat2)-e.isometric(lat1)), []float64{lat1, lat2}
+			c.cone = math.Log(e.parallel(lat1)/e.parallel(lat2)) / (e.isometric(lat2) - e.isometric(lat1))
 		}
 		c.scale = earth.Major * e.parallel(lat1) * math.Exp(c.cone*e.isometric(lat1)) / c.cone
 		c.apex = c.radius(origin)
 		c.attributes = []Attribute{
-			{"grid_mapping_name", "lambert_conformal_conic"}, {"standard_parallel", parallels},
+			{"grid_mapping_name", "lambert_conformal_conic"}, {"standard_parallel", []float64{lat1, lat2}}, // PROJ needs both to heed the origin
 			{"longitude_of_central_meridian", meridian}, {"latitude_of_projection_origin", origin},
 		}
 		return c, err

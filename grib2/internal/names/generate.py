@@ -34,16 +34,16 @@ def read(path: str) -> list[Rule]:
     libc.fclose(file)
     text = re.sub(r"^\s*#.*", "", buffer.raw[:size].decode(errors="replace"), flags=re.MULTILINE)
     return [
-        (tuple(sorted(re.findall(r"(\w+)\s*=\s*'?([-\w\[\],]+)", body))), " ".join(value.split()))
+        (tuple(sorted(re.findall(r"(\w+)\s*=\s*'?([-\w\[\],]+)", body))), value.replace("\t", " "))
         for value, body in re.findall(r"""^\s*['"]?(.*?)['"]?\s*=\s*\{([^}]*)\}""", text, re.MULTILINE)
     ]
 
 
 def parameters(folder: str, variant: str) -> list[Rule]:
-    names = [dict(read(f"{folder}/{concept}{variant}.def")) for concept in ("shortName", "units", "name")]
+    numbers, units, names = (dict(read(f"{folder}/{one}{variant}.def")) for one in ("paramId", "units", "name"))
     return [
-        (conditions, "\t".join([number, *(concept.get(conditions, "") for concept in names)]))
-        for conditions, number in read(f"{folder}/paramId{variant}.def")
+        (rule, "\t".join([numbers.get(rule, "0"), short_name, units.get(rule, ""), names.get(rule, "")]))
+        for rule, short_name in read(f"{folder}/shortName{variant}.def")
     ]
 
 
