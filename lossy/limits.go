@@ -120,14 +120,20 @@ func (e *Encoder) findFills() {
 		for _, fill := range e.fills {
 			tile.Blank(values, fill)
 		}
+		lowTwice, highTwice := occursTwice(values, e.field.Min), occursTwice(values, e.field.Max)
 		tile.Blank(values, e.field.Min)
 		tile.Blank(values, e.field.Max)
-		inner, extreme := surveyOf(values, e.Zero), e.field.Max
+		inner, extreme, common := surveyOf(values, e.Zero), e.field.Max, highTwice
 		below, above := inner.Min-e.field.Min, e.field.Max-inner.Max
 		if below > above {
-			extreme = e.field.Min
+			extreme, common = e.field.Min, lowTwice
 		}
-		if inner.spread() == 0 || max(below, above) < 4*inner.spread() {
+		// A lone peak, as rain has, is no fill.
+		apart := 1000.0
+		if common {
+			apart = 2
+		}
+		if inner.spread() == 0 || max(below, above) < apart*inner.spread() {
 			return
 		}
 		e.fills = append(e.fills, extreme)
@@ -137,7 +143,7 @@ func (e *Encoder) findFills() {
 			rest.Merge(part)
 			levels[at.level].Merge(part)
 		}
-		if max(rest.Min-extreme, extreme-rest.Max) < 2*rest.spread() {
+		if max(rest.Min-extreme, extreme-rest.Max) < apart*rest.spread() {
 			e.fills = e.fills[:len(e.fills)-1]
 			return
 		}
@@ -147,6 +153,10 @@ func (e *Encoder) findFills() {
 			e.byLevel[i].values = levels[i]
 		}
 	}
+}
+
+func occursTwice(values []float64, value float64) bool {
+	return slices.Contains(values[slices.Index(values, value)+1:], value)
 }
 
 // without is original, with those values absent too.

@@ -8,7 +8,7 @@ import (
 
 // Quantize stores in dst values that meet v's requirement and lie on a grid, which any lossless coder stores small.
 // dst has c's size and byte order, and may be c.Data. Under pointwise terms the grid follows from the requirement, not
-// from the other values. Values that are smaller as they are, being on a coarser lattice already, stay.
+// from the other values. Values that are as small as they are, being on a coarser lattice already, stay.
 func (v *Variable) Quantize(dst []byte, c Chunk) error {
 	if err := v.Validate(c); err != nil {
 		return err
@@ -18,6 +18,11 @@ func (v *Variable) Quantize(dst []byte, c Chunk) error {
 	}
 	e := NewEncoder()
 	defer e.Release()
+	if len(dst) > 0 && &dst[0] != &c.Data[0] {
+		// Working in dst spares a buffer of the array's size.
+		defer func(own []byte) { e.y = own }(e.y)
+		e.y = dst
+	}
 	if !e.quantize(v, c) {
 		copy(dst, c.Data)
 	} else if c.BigEndian {
@@ -36,23 +41,23 @@ func (e *Encoder) quantize(v *Variable, c Chunk) bool {
 	_, asked := v.Require.KeepBits()
 	for _, f := range []*family{bitsFamily, logGridFamily, gridFamily} {
 		if _, found := e.search(f); found {
-			return asked || !e.grew()
+			return asked || e.mayGain()
 		}
 	}
 	return false
 }
 
 const (
-	// Between leastCompared and mostCompared values show whether a grid makes a chunk larger.
+	// Between leastCompared and mostCompared values show whether a grid makes a chunk smaller.
 	leastCompared, mostCompared = 1 << 12, 1 << 16
-	// tolerableGrowth keeps pieces that are a close call on the same grid as the rest.
-	tolerableGrowth = 1.03
+	// leastGain is the share of the size that a grid must save, and tellingBits what a value must take to show it.
+	leastGain, tellingBits = 0.01, 0.125
 )
 
-// grew reports whether the middle of e.y takes more room than the original does.
-func (e *Encoder) grew() bool {
+// mayGain reports false where the middle of e.y is seen to take as much room as the original does.
+func (e *Encoder) mayGain() bool {
 	if e.n < leastCompared {
-		return false
+		return true
 	}
 	whole := e.shape()
 	cols := min(whole.Cols, mostCompared)
@@ -64,5 +69,6 @@ func (e *Encoder) grew() bool {
 		e.payload = block.Append(e.payload[:0], a, block.Options{})
 		return float64(len(e.payload))
 	}
-	return size(e.y) > tolerableGrowth*size(e.chunk.Data)
+	rounded := size(e.y)
+	return 8*rounded < tellingBits*float64(part.n) || rounded < (1-leastGain)*size(e.chunk.Data)
 }

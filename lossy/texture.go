@@ -41,7 +41,7 @@ func (e *Encoder) texture() texture {
 	reach := back + up + run
 	var sums [4]int
 	counted, equal := 0, 0
-	for i := 0; i < min(points, e.n-reach); i++ {
+	for i := range min(points, e.n-reach) {
 		var first, second [4]float64 // differences along this row, the row above, and both in the plane before
 		start, step := back+up+ints.Spread(i, min(points, e.n-reach), 1, e.n-reach), widest
 		for row, distance := range [...]int{0, up, back, back + up} {

@@ -63,6 +63,7 @@ def recommend(name: str, variables: Mapping[str, "Description"], level_axis: int
     variable = variables[name]
     named = [*variable.dims, *str(variable.attrs.get("coordinates", "")).split()]
     units = {str(variables[other].attrs.get("units", "")).lower() for other in named if other in variables}
+    level_kind: str | None
     if units & _PRESSURE_UNITS or str(variable.attrs.get("GRIB_typeOfLevel", "")).startswith("isobaric"):
         level_kind = "pressure"
     else:

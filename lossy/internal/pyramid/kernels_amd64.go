@@ -7,6 +7,8 @@ import "github.com/gridpress/gridpress/internal/simd"
 //go:generate go run -C ../../../internal/asmgen ./pyramid -out ../../lossy/internal/pyramid/kernels_amd64.s
 
 // For each set of lanes as bits: where each of them finds its word, and how to move the others to the top in order.
+//
+//nolint:unused // the assembly reads them
 var spreadings, packings = func() (spread, pack [1 << width][width]uint8) {
 	for set := range spread {
 		in, out := 0, width
