@@ -2,6 +2,7 @@ package grib2
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -82,5 +83,17 @@ func TestScatteredFieldsAreListedAndNotPadded(t *testing.T) {
 	checkNothingLost(t, fields)
 	if got := Group(fields)[0].Variables[0]; !slices.Equal(got.Fields, fields) {
 		t.Errorf("%d cells along %v", len(got.Fields), got.Dimensions)
+	}
+}
+
+func BenchmarkOpenAndGroup(b *testing.B) {
+	for _, path := range realFiles(b) {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			for b.Loop() {
+				file := must(Open(path))
+				Group(file.Fields)
+				_ = file.Close()
+			}
+		})
 	}
 }

@@ -52,10 +52,12 @@ func (p *parser) parseField(address Address) (*Field, error) {
 	}
 	f := &Field{Address: address, Edition: indicator.at(8), file: p.source}
 	f.Address.Check = xxh3.Hash(indicator)
+	const keysPerEdition = 12 // edition 2 has about twice as many
+	f.Product.keys = make(keyList, 0, keysPerEdition*min(f.Edition, 2))
 	if f.Edition == 1 {
 		return f, p.parseEdition1(f)
 	}
-	f.Product.keys = keyList{{"discipline", indicator.at(7)}}
+	f.Product.keys.add("discipline", indicator.at(7))
 	return f, p.parseEdition2(f)
 }
 

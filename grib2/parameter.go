@@ -97,10 +97,12 @@ func (f *Field) findName(concept names.Concept, selector ...int) string {
 	return query.Find(concept, strconv.Itoa(centreECMWF), selector...)
 }
 
+// impliedBy has, for ecCodes' kinds of template, the key that only such templates have.
+var impliedBy = map[string]string{"is_aerosol": "aerosolType", "is_aerosol_optical": "typeOfWavelengthInterval", "is_chemical": "constituentType"}
+
 // namingKey adds to the field's keys those that ecCodes derives for its rules.
 func (f *Field) namingKey(name string) (int, bool) {
 	keys := f.Product.keys
-	implied := map[string]string{"is_aerosol": "aerosolType", "is_aerosol_optical": "typeOfWavelengthInterval", "is_chemical": "constituentType"}
 	switch {
 	case name == "centre":
 		return f.Centre, true
@@ -118,8 +120,7 @@ func (f *Field) namingKey(name string) (int, bool) {
 		}
 		return 1, true
 	case strings.HasPrefix(name, "is_"):
-		_, found := keys.get(implied[name])
-		return 1, found
+		return 1, keys.has(impliedBy[name])
 	}
 	return keys.get(name)
 }

@@ -77,6 +77,11 @@ func (l keyList) get(name string) (int, bool) {
 	return 0, false
 }
 
+func (l keyList) has(name string) bool {
+	_, found := l.get(name)
+	return found
+}
+
 func (p *parser) parseProduct(f *Field, s octets, _ span) error {
 	product := &f.Product
 	product.Template, product.Member = s.unsigned(8, 2), -1

@@ -2,6 +2,7 @@ package grib2
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
@@ -50,44 +51,75 @@ type series struct {
 
 func (s *series) grid() *Grid { return s.fields[0].Grid }
 
-func splitIntoSeries(fields []*Field) (all []*series) {
-	type identity struct {
-		parameter           Parameter
-		levelType, stepType string
-		grid                *Grid
-		coefficients        *float64
-		keys                string
+// identity is what the fields of a variable have in common.
+type identity struct {
+	parameter           Parameter
+	levelType, stepType string
+	origin              origin
+	keys                string
+}
+
+// origin is the part of an identity that is no key and no name.
+type origin struct {
+	edition, centre, subCentre, template int
+	ensemble                             bool
+	grid                                 *Grid
+	coefficients                         *float64
+	fault                                string
+}
+
+func originOf(f *Field) origin {
+	p := &f.Product
+	o := origin{edition: f.Edition, centre: f.Centre, subCentre: f.SubCentre, template: p.Template, ensemble: p.Member >= 0, grid: f.Grid}
+	if len(p.Coefficients) > 0 {
+		o.coefficients = &p.Coefficients[0]
 	}
+	if p.err != nil {
+		o.fault = p.err.Error() + p.unknown
+	}
+	return o
+}
+
+func identityOf(f *Field) identity {
+	var text []byte
+	for _, key := range f.Product.keys {
+		if slices.Contains(keyAxes, key.name) {
+			text = append(text, key.name...)
+		} else if !positionKeys[key.name] && !isLabelKey[key.name] {
+			text = strconv.AppendInt(append(text, key.name...), int64(key.value), 10)
+		}
+	}
+	return identity{f.Parameter(), f.LevelType(), f.StepType(), originOf(f), string(text)}
+}
+
+func splitIntoSeries(fields []*Field) (all []*series) {
+	// Fields that differ only in time or member have the same keys, so few need their names looked up.
+	type headers struct {
+		origin
+		keys string
+	}
+	known := map[headers]identity{}
+	var text []byte
 	identify := func(f *Field) identity {
-		p := &f.Product
-		id := identity{parameter: f.Parameter(), levelType: f.LevelType(), stepType: f.StepType(), grid: f.Grid}
-		if len(p.Coefficients) > 0 {
-			id.coefficients = &p.Coefficients[0]
+		text = text[:0]
+		for _, key := range f.Product.keys {
+			text = binary.AppendVarint(append(text, key.name...), int64(key.value))
 		}
-		text := fmt.Append(nil, f.Edition, f.Centre, f.SubCentre, p.Template, p.Member < 0, p.unknown, p.err)
-		for _, key := range p.keys {
-			if slices.Contains(keyAxes, key.name) {
-				text = append(text, key.name...)
-			} else if !positionKeys[key.name] && !isLabelKey[key.name] {
-				text = strconv.AppendInt(append(text, key.name...), int64(key.value), 10)
-			}
+		h := headers{originOf(f), string(text)}
+		if _, found := known[h]; !found {
+			known[h] = identityOf(f)
 		}
-		id.keys = string(text)
-		return id
+		return known[h]
 	}
 	for _, alike := range partition(fields, identify) {
-		s := series{fields: alike, parameter: alike[0].Parameter(), levelType: alike[0].LevelType()}
+		id := identify(alike[0])
+		s := series{fields: alike, parameter: id.parameter, levelType: id.levelType}
 		for _, part := range s.separate() {
 			part.arrange()
 			all = append(all, part)
 		}
 	}
 	return all
-}
-
-func (l keyList) has(name string) bool {
-	_, found := l.get(name)
-	return found
 }
 
 // separate splits a series for as long as two of its fields have one position: by a label in which they differ, or

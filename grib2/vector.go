@@ -3,7 +3,6 @@ package grib2
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // xComponents are the WMO's and NCEP's parameters, as discipline, category and number, that are the first component
@@ -12,26 +11,30 @@ var xComponents = [][3]int{
 	{0, 2, 2}, {0, 2, 15}, {0, 2, 17}, {0, 2, 23}, {0, 2, 27}, {0, 2, 194}, {10, 1, 2}, {10, 2, 4},
 }
 
-// xComponents1 is the same for edition 1's table 2.
-var xComponents1 = []int{33, 45, 49, 95, 124}
+// xComponents1 is the same for edition 1, by its table.
+var xComponents1 = map[int][]int{0: {33, 45, 49, 95, 124}, 128: {131, 165}, 228: {239, 246}}
 
 // Component returns "x" or "y" if the field is the u or the v component of a vector, and "" otherwise.
 func (f *Field) Component() string {
+	n := f.keyValues("discipline", "parameterCategory", "parameterNumber", "table2Version", "indicatorOfParameter")
 	for offset, component := range []string{"x", "y"} {
-		n := f.keyValues("discipline", "parameterCategory", "parameterNumber", "table2Version", "indicatorOfParameter")
 		if f.Edition == 2 && slices.Contains(xComponents, [3]int{n[0], n[1], n[2] - offset}) ||
-			f.Edition == 1 && n[3] < 128 && slices.Contains(xComponents1, n[4]-offset) {
+			f.Edition == 1 && slices.Contains(xComponents1[f.table1(n[3])], n[4]-offset) {
 			return component
 		}
 	}
-	if name := f.Parameter().Name; f.Edition == 1 && strings.Contains(name, "wind") {
-		for letter, component := range map[string]string{"U ": "x", "V ": "y"} {
-			if strings.Contains(" "+name, " "+letter) {
-				return component
-			}
-		}
-	}
 	return ""
+}
+
+// table1 returns 0 for the WMO's versions of edition 1's table 2, -1 for a local one, or the number of ECMWF's.
+func (f *Field) table1(version int) int {
+	switch {
+	case version < 128:
+		return 0
+	case f.Centre == centreECMWF || f.SubCentre == centreECMWF:
+		return version
+	}
+	return -1
 }
 
 // PairsWith reports whether the field is the u component of a vector whose v component is another.

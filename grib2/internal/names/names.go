@@ -39,13 +39,13 @@ type Query struct {
 // Find returns the result of the rule that meets the most conditions, among the WMO's and those of a local scope:
 // a centre's number, or a data set's name. Of equals the later wins, and the WMO's come last.
 func (q Query) Find(concept Concept, scope string, selector ...int) (result string) {
-	numbers := make([]string, len(selector))
-	for i, number := range selector {
-		numbers[i] = strconv.Itoa(number)
+	numbers := make([]byte, 0, 32)
+	for _, number := range selector {
+		numbers = append(strconv.AppendInt(numbers, int64(number), 10), '.')
 	}
 	best := 0
 	for _, scope := range [...]string{scope, "wmo"} {
-		prefix := string(concept) + strconv.Itoa(q.Edition) + "/" + scope + "/" + strings.Join(numbers, ".") + "\t"
+		prefix := string(concept) + strconv.Itoa(q.Edition) + "/" + scope + "/" + string(numbers[:len(numbers)-1]) + "\t"
 		for line := range strings.Lines(table[firstLine(prefix):]) {
 			rule, found := strings.CutPrefix(line[:len(line)-1], prefix)
 			if !found {
@@ -60,9 +60,10 @@ func (q Query) Find(concept Concept, scope string, selector ...int) (result stri
 	return result
 }
 
-// firstLine returns where the first line starts that does not sort before prefix.
+// firstLine returns where the first rule starts that does not sort before prefix. The table opens with a comment.
 func firstLine(prefix string) int {
-	return sort.Search(len(table), func(i int) bool { return table[strings.LastIndexByte(table[:i], '\n')+1:] >= prefix })
+	next := func(i int) int { return i + strings.IndexByte(table[i:], '\n') + 1 }
+	return next(sort.Search(len(table)-1, func(i int) bool { return next(i) == len(table) || table[next(i):] >= prefix }))
 }
 
 // count returns the number of conditions, or -1 if one is not met.

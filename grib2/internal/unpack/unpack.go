@@ -32,6 +32,10 @@ func groupsPortable(dst []uint32, src []byte, bit int, groups []Group) {
 	for _, group := range groups {
 		run, width := dst[:group.Length], int(group.Width)
 		dst = dst[group.Length:]
+		if width == 0 {
+			Fill(run, group.Base)
+			continue
+		}
 		for i := range run {
 			run[i] = group.Base + uint32(Peek(src, bit)>>32>>((32-width)&63))
 			bit += width
