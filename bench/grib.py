@@ -53,9 +53,8 @@ def reads_all(call: Callable[[], int], count: int) -> bool:
 
 
 def unpacking(paths: list[Path], rounds: int) -> None:
-    print(
-        f"{'million values a second':40}{'packing':9}{'gridpress':>11}{'2 threads':>11}{'ecCodes':>11}{'gribberish':>11}"
-    )
+    readers = "".join(f"{name:>11}" for name in ("gridpress", "2 threads", "ecCodes", "gribberish"))
+    print(f"{'million values a second':40}{'packing':9}{readers}")
     leads = defaultdict(list)
     for path in paths:
         fields, count = gridpress.grib.open(path), with_gridpress(path)

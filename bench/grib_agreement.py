@@ -17,6 +17,8 @@ import gridpress
 ROOT = Path(__file__).parents[1]
 generator = runpy.run_path(str(ROOT / "testdata" / "grib" / "generate.py"))
 PACKINGS = ("simple", "complex", "complex_spatial_differencing", "jpeg", "png", "ccsds")
+TEMPLATES = (0, 1, 2, *range(5, 13), 15, 32, *range(40, 44), 45, 46, 48, 49, 60, 61, 103, 104)
+DERIVED = ("offset", "paramId", "level", "topLevel", "bottomLevel", "step", "endStep")
 NAMES = ("shortName", "cfVarName", "name", "units")
 
 
@@ -49,6 +51,24 @@ def named_fields() -> Iterator[bytes]:
                 yield generator["message"](np.zeros(4), keys, f"GRIB{edition}")
 
 
+def product_fields() -> Iterator[bytes]:
+    """Each product template, with another number in every octet that does not count or time something."""
+    for template in TEMPLATES:
+        keys = {"productDefinitionTemplateNumber": template} | ({"NB": 1} if template == 32 else {})
+        message = bytearray(generator["field"](**keys))
+        handle = eccodes.codes_new_from_message(bytes(message))
+        start, end = (eccodes.codes_get(handle, f"offsetSection{number}") for number in (4, 5))
+        kept = ("NB", "numberOfTimeRange", "indicatorOfUnitOfTimeRange", "indicatorOfUnitForTimeRange")
+        offsets = {eccodes.codes_get_offset(handle, key) for key in kept if eccodes.codes_is_defined(handle, key)}
+        for key in ("forecastTime", "lengthOfTimeRange"):
+            if eccodes.codes_is_defined(handle, key):
+                offsets |= {eccodes.codes_get_offset(handle, key) + high for high in range(3)}
+        for offset in set(range(start + 9, end)) - offsets:
+            message[offset] = offset - start
+        eccodes.codes_release(handle)
+        yield bytes(message)
+
+
 def pairs(messages: list[bytes]) -> Iterator[tuple[gridpress.grib.Field, Any]]:
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(b"".join(messages))
@@ -77,6 +97,11 @@ def main() -> None:
         else:
             tally["names differ"] += 1
             print(field["edition"], field["centre"], field.keys.get("tablesVersion"), ours, named)
+    for field, handle in pairs(list(product_fields())):
+        for key, value in field.keys.items():
+            if not isinstance(value, str) and key not in DERIVED and eccodes.codes_is_defined(handle, key):
+                same = eccodes.codes_get_long(handle, key) == value
+                tally["keys agree" if same else f"{key} differs in 4.{field['productDefinitionTemplateNumber']}"] += 1
     print(dict(tally))
     sys.exit(any("differ" in outcome for outcome in tally))
 

@@ -72,7 +72,8 @@ func TestUnknownTemplatesAreRefusedByNumberAndHideNothing(t *testing.T) {
 func TestTooManyPointsAreRefusedByTheHeaders(t *testing.T) {
 	message := messageOf(testFile("packings"), 7)
 	binary.BigEndian.PutUint32(message[must(Parse(message))[0].Address.Sections[3]+6:], MaxPoints+1)
-	if _, err := Parse(message); err == nil || !strings.Contains(err.Error(), "the limit is 268435456") {
+	field := must(Parse(message))[0]
+	if _, err := field.Values(nil); field.Grid.Points != 0 || err == nil || !strings.Contains(err.Error(), "the limit is 268435456") {
 		t.Error(err)
 	}
 }

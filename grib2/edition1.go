@@ -82,7 +82,7 @@ func (p *parser) parseGridSection1(f *Field) error {
 	}
 	// Vertical coordinates lie between the grid and its list of row lengths, and differ among fields of one grid.
 	fixed, rows := s, octets(nil)
-	if count, at := s.at(4), s.at(5); at > 32 && at != 255 && at-1+4*count <= len(s) {
+	if count, at := s.at(4), s.at(5); (count > 0 || s.missing(7, 2)) && at > 32 && at != 255 && at-1+4*count <= len(s) {
 		fixed, rows = s[:at-1], s[at-1+4*count:]
 		f.Product.Coefficients = p.parseCoefficients(s[at-1:][:4*count], octets.ibm)
 	}

@@ -4,6 +4,10 @@ import "math"
 
 // gaussianAxis returns count of the 2n Gaussian latitudes, from the one nearest to first on towards last.
 func gaussianAxis(n, count int, first, last float64) (axis, error) {
+	const finest = 1 << 16 // rows 150 m apart
+	if n > finest {
+		return axis{}, unsupported("coordinates of a Gaussian grid of number %d", n)
+	}
 	// The latitudes are nearly evenly spaced, which is enough to find the first.
 	start, step := int(math.Round((90-first)/180*(float64(2*n)+0.5)-0.75)), 1
 	start = max(0, min(start, 2*n-1))

@@ -15,6 +15,7 @@ const (
 	scanTransposed  = 0x20
 	scanAlternating = 0x10
 	scanStaggered   = 0x0f
+	scanShortRows   = 0x01
 
 	flagLatStepGiven  = 0x10
 	flagRelativeWinds = 0x08
@@ -46,7 +47,7 @@ func (l *layout) apply(g *Grid) error {
 	points := min(l.nx, MaxPoints+1) * min(l.ny, MaxPoints+1)
 	if l.rowLengths != nil {
 		if g.Transposed || l.projected {
-			g.err = unsupported("grid template %d with columns of varying length", g.Template)
+			g.Columns, g.err = 0, unsupported("grid template %d with columns of varying length", g.Template)
 			return nil
 		}
 		g.Columns, g.rowStarts = 0, make([]int, 1, l.ny+1)
@@ -56,13 +57,21 @@ func (l *layout) apply(g *Grid) error {
 		g.Points = points
 	}
 	switch {
+	case l.scanning&scanShortRows != 0 && l.scanning&scanStaggered != scanShortRows:
+		g.Columns, g.err = 0, unsupported("staggered rows of two lengths (scanning mode %d)", l.scanning)
 	case points != g.Points || points == 0:
 		return damaged("a grid of %d points whose %d rows hold %d", g.Points, g.Rows, points)
 	case points > MaxPoints:
-		return unsupported("a field of %d points; the limit is %d", points, MaxPoints)
+		g.refuseSize()
 	}
 	g.define(func() (*geometry, error) { return l.geometry(g) })
 	return nil
+}
+
+// refuseSize leaves the grid empty, so that no caller allocates for it.
+func (g *Grid) refuseSize() {
+	g.err = unsupported("a field of %d points; the limit is %d", g.Points, MaxPoints)
+	g.Points, g.Rows, g.Columns = 0, 0, 0
 }
 
 // countRows finds where the rows of a reduced grid start. On a part of a Gaussian grid, the list may count whole
@@ -116,7 +125,7 @@ func (l *layout) partOfCircle(row int) axis {
 }
 
 func (l *layout) geometry(g *Grid) (plane *geometry, err error) {
-	if l.scanning&scanStaggered != 0 {
+	if l.scanning&scanStaggered&^scanShortRows != 0 {
 		return nil, unsupported("coordinates of staggered rows (scanning mode %d)", l.scanning)
 	}
 	plane = &geometry{projection: geographic{}}

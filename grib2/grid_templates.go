@@ -16,7 +16,8 @@ func parseGrid(s octets) (*Grid, error) {
 	size, known := gridSizes[g.Template]
 	switch {
 	case g.Points > MaxPoints:
-		return nil, unsupported("a field of %d points; the limit is %d", g.Points, MaxPoints)
+		g.refuseSize()
+		return g, nil
 	case !known:
 		g.err = unsupported("grid definition template 3.%d", g.Template)
 		return g, nil
@@ -97,7 +98,7 @@ var (
 	// fixedEarths is code table 3.2.
 	fixedEarths = map[int]Earth{
 		0: earthGRIB1, 2: earthIAU1965, 4: {6378137, 6356752.314}, 5: {6378137, 6356752.314245}, 6: {6371229, 6371229},
-		8: {6371200, 6371200}, 9: {6377563.396, 6356256.909}, 10: {6378137, 6356752.314245},
+		8: {6371200, 6371200}, 9: {6377563.396, 6356256.909},
 	}
 )
 

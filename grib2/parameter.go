@@ -91,7 +91,7 @@ var dataSets = map[int]string{4: "tigge", 5: "tigge", 6: "s2s", 7: "s2s", 8: "ue
 func (f *Field) findName(concept names.Concept, selector ...int) string {
 	query := names.Query{Edition: f.Edition, Missing: missingKey, Key: f.namingKey}
 	status, _ := f.Product.keys.get("productionStatusOfProcessedData")
-	if name := query.Find(concept, cmp.Or(dataSets[status], strconv.Itoa(f.Centre)), selector...); name != "" {
+	if name := query.Find(concept, cmp.Or(dataSets[status], strconv.Itoa(f.Centre)), selector...); name != "" || f.Centre == centreECMWF && dataSets[status] == "" {
 		return name
 	}
 	return query.Find(concept, strconv.Itoa(centreECMWF), selector...)

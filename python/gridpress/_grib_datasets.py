@@ -21,6 +21,8 @@ Description = dict[str, Any]
 
 
 class _LazyArray(BackendArray):
+    shape: tuple[int, ...]
+
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.OUTER, self.read)
 
@@ -101,7 +103,7 @@ class Reader:
         if group is None:
             filters = ({key: one for key, (one,) in each["filter"].items()} for each in self.described.values())
             raise ArgumentError(
-                f"one dataset cannot hold the fields of {os.fsdecode(self.path)}: use xarray.open_datatree, or add one of"
+                f"one dataset cannot hold {os.fsdecode(self.path)}: use xarray.open_datatree, or add one of"
                 + "".join(f"\n    filter_by_keys={keys}" for keys in filters)
             )
         if (name := group.strip("/")) not in self.described:

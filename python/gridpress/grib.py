@@ -92,7 +92,7 @@ class Field:
         return rows, columns, values
 
 
-def open(path: str | os.PathLike[str], *, partial: bool = False, **keys: Any) -> list[Field]:  # noqa: A001
+def open(path: str | os.PathLike[str], *, partial: bool = False, **keys: Any) -> list[Field]:
     """Returns a file's fields, from their headers alone: all, or those whose keys have a given value or one of a list.
 
     A damaged message is an error, unless partial asks for the fields before it.

@@ -1,4 +1,4 @@
-"""xarray's engine="gridpress". xarray imports this whenever it looks for an engine, so the reader loads on first use."""
+"""xarray's engine="gridpress". xarray imports this whenever it looks for one, so the reader loads on first use."""
 
 import os
 from collections.abc import Iterable, Mapping

@@ -69,7 +69,7 @@ def test_a_field():
 def test_a_mixed_file_says_which_filters_open_it():
     with pytest.raises(ValueError, match="open_datatree") as caught:
         dataset()
-    filters = [eval(line.split("=")[1]) for line in str(caught.value).splitlines()[1:]]  # noqa: S307
+    filters = [eval(line.split("=")[1]) for line in str(caught.value).splitlines()[1:]]
     tree = xr.open_datatree(PRODUCTS, engine="gridpress")
     for keys, (name, node) in zip(filters, tree.children.items(), strict=True):
         xr.testing.assert_identical(dataset(**keys), node.to_dataset())
