@@ -110,6 +110,8 @@ func (f *Field) namingKey(name string) (int, bool) {
 		return f.Grid.Template, true
 	case name == "numberOfGridInReference":
 		return f.Grid.reference, f.Grid.reference != 0
+	case (name == "topLevel" || name == "bottomLevel") && !keys.has(name):
+		return keys.get("level")
 	case name == "era":
 		const lastOldVersion = 33
 		version, _ := keys.get("tablesVersion")
