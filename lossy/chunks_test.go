@@ -3,6 +3,7 @@ package lossy
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"strings"
 	"testing"
 
@@ -208,5 +209,21 @@ func TestAFillThatNoTermNamesDoesNotBlindTheGuard(t *testing.T) {
 	_, decoded, _ := encode(t, variable(t, "range-rel=1%", c.Shape), c, "", block.Default)
 	if found := report(t, variable(t, "range-rel=1,missing=1e20", c.Shape), c, decoded); !found.OK || !found.GuardOK || found.MaxError == 0 {
 		t.Errorf("%+v", found)
+	}
+}
+
+func TestQuantizeForGzipLeavesLowBitsZero(t *testing.T) {
+	c := floatChunk([]int{30, 30}, func(plane, row, col int) float64 { return 6 + wave(plane, row, col) })
+	for require, zeros := range map[string]int{"abs=0.01": 15, "rel=1%": 17, "mean-abs=0.01": 16} {
+		quantized, union := make([]byte, len(c.Data)), uint32(0)
+		if err := variable(t, require, c.Shape).QuantizeForGzip(quantized, c); err != nil {
+			t.Fatal(err)
+		}
+		for _, word := range element.View[uint32](quantized) {
+			union |= word
+		}
+		if got := bits.TrailingZeros32(union); got != zeros {
+			t.Errorf("%s leaves %d zero bits, not %d", require, got, zeros)
+		}
 	}
 }

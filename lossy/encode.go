@@ -14,14 +14,15 @@ import (
 // Encoder codes blocks one after another, and keeps its buffers between them.
 type Encoder struct {
 	source
-	options block.Options
-	fixed   bool // the grid must follow from the requirement alone
-	byLevel []level
-	own     Survey // of the block
-	field   Survey // of the block without fills
-	fills   []float64
-	rules   judge
-	limits  limits
+	options     block.Options
+	fixed       bool // the grid must follow from the requirement alone
+	powersOfTwo bool // and its steps must be powers of two
+	byLevel     []level
+	own         Survey // of the block
+	field       Survey // of the block without fills
+	fills       []float64
+	rules       judge
+	limits      limits
 
 	// What the family at hand has made.
 	y       []byte
@@ -57,7 +58,7 @@ func (e *Encoder) Release() {
 // A plan that is not empty replaces the search.
 // It also returns what the payload decodes to, which lasts until e's next call, and the plan that was followed.
 func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options block.Options) (out, decoded []byte, followed Plan, err error) {
-	e.options, e.fixed = options, false
+	e.options, e.fixed, e.powersOfTwo = options, false, false
 	e.best.setting, e.best.payload, e.exact.n = setting{}, e.best.payload[:0], 0
 	lossy := e.begin(v, c)
 	switch {

@@ -2,6 +2,7 @@ package lossy
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -141,11 +142,11 @@ func TestNoViolationEver(t *testing.T) {
 				}
 			})
 			_, other, _ := encode(t, v, c, "", []block.Level{block.Fast, block.Fast, block.Max}[seed%3])
-			quantized := make([]byte, len(c.Data))
-			if err := v.Quantize(quantized, c); err != nil {
+			quantized, portable := make([]byte, len(c.Data)), make([]byte, len(c.Data))
+			if err := errors.Join(v.Quantize(quantized, c), v.QuantizeForGzip(portable, c)); err != nil {
 				t.Fatal(err)
 			}
-			for _, decoded := range [][]byte{other, quantized} {
+			for _, decoded := range [][]byte{other, quantized, portable} {
 				if found := report(t, v, c, decoded); !found.OK || !found.GuardOK {
 					t.Errorf("%v is broken: %+v", v.Require, found)
 				}

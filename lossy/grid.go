@@ -41,10 +41,13 @@ const (
 
 // snapToType rounds a step down until its multiples, as far as the block reaches, are exact in the block's type.
 func snapToType(e *Encoder, step float64) float64 {
+	fraction, exponent := math.Frexp(step)
+	if e.powersOfTwo && (step >= 1 || e.chunk.Type.IsFloat()) {
+		return math.Ldexp(0.5, exponent)
+	}
 	if !e.chunk.Type.IsFloat() {
 		return math.Floor(step)
 	}
-	fraction, exponent := math.Frexp(step)
 	_, reach := math.Frexp(e.field.magnitude() + step)
 	bits := stepBits
 	if e.fixed {
@@ -88,7 +91,9 @@ func widestBits(e *Encoder) float64 {
 	if bits, asked := e.Require.KeepBits(); asked && e.chunk.Type.IsFloat() {
 		return math.Ldexp(1, -bits)
 	}
-	if _, exponent := math.Frexp(e.limits.relative); e.chunk.Type.IsFloat() && e.limits.relative < finestLadder {
+	l := e.limits
+	onlyRelative := finite(l.relative) && l.floor == 0 && !finite(l.ceiling) && e.Zero == 0
+	if _, exponent := math.Frexp(min(l.relative, 0.5)); e.chunk.Type.IsFloat() && l.relative > 0 && (l.relative < finestLadder || e.powersOfTwo && onlyRelative) {
 		return math.Ldexp(1, exponent)
 	}
 	return 0

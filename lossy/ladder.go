@@ -13,6 +13,8 @@ const (
 	mostRungs = 1 << 18
 	// finestLadder is the relative bound below which rounding bits does as well as a ladder.
 	finestLadder = 0x1p-13
+	// shortGapBits trades how well short rungs code without a dictionary against how much narrower their gaps are.
+	shortGapBits = 5
 	// absentCode is the bits of the NaN that is the code of an absent point.
 	absentCode = 0x7fc00000
 )
@@ -26,6 +28,8 @@ type rungs struct {
 	// whole makes gaps odd integers, for integer types.
 	whole bool
 	count int
+	// short rounds rungs down to few bits. It is for values that other coders store, and is never in a payload.
+	short bool
 }
 
 // ladder is the table of some rungs, with an index that leads from a magnitude to the nearest.
@@ -49,7 +53,10 @@ func (l *ladder) build(top float64) {
 		}
 		_, exponent := math.Frexp(v)
 		if v += max(l.least, min(l.most, gap)); gap > l.least && !l.whole {
-			v = min(v, math.Ldexp(1, exponent))
+			if v = min(v, math.Ldexp(1, exponent)); l.short {
+				_, gapExponent := math.Frexp(min(l.most, gap))
+				v = math.Ldexp(math.Floor(math.Ldexp(v, shortGapBits-gapExponent)), gapExponent-shortGapBits)
+			}
 		}
 	}
 	l.count = len(l.values)

@@ -36,7 +36,7 @@ func (e *Encoder) buildLadder(step, fineness float64) bool {
 	if !e.fixed {
 		step -= float64(2 * slip * top)
 	}
-	r := rungs{growth: 2 * share / (1 - share), least: min(step, 2*e.limits.floor*(1-slip/share)), most: step, zero: e.Zero, count: mostRungs}
+	r := rungs{growth: 2 * share / (1 - share), least: min(step, 2*e.limits.floor*(1-slip/share)), most: step, zero: e.Zero, count: mostRungs, short: e.fixed}
 	if fineness > 1 {
 		r.growth, r.least, r.most = 4*share/(2+share)/fineness, r.least/fineness, r.most/fineness
 	}
