@@ -1,6 +1,7 @@
 package grib2
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -83,6 +84,17 @@ func TestScatteredFieldsAreListedAndNotPadded(t *testing.T) {
 	checkNothingLost(t, fields)
 	if got := Group(fields)[0].Variables[0]; !slices.Equal(got.Fields, fields) {
 		t.Errorf("%d cells along %v", len(got.Fields), got.Dimensions)
+	}
+}
+
+func TestAFileRepeatedManyTimesHasNoMoreVariables(t *testing.T) {
+	fields := must(Parse(bytes.Repeat(testFile("products"), 20)))
+	checkNothingLost(t, fields)
+	once := Group(fields[:len(fields)/20])
+	for i, dataset := range Group(fields) {
+		if len(dataset.Variables) > len(once[i].Variables) {
+			t.Errorf("%s has %d variables", dataset.Name, len(dataset.Variables))
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package grib2
 
 import (
+	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -52,13 +53,17 @@ func (p *parser) parseField(address Address) (*Field, error) {
 	}
 	f := &Field{Address: address, Edition: indicator.at(8), file: p.source}
 	f.Address.Check = xxh3.Hash(indicator)
-	const keysPerEdition = 12 // edition 2 has about twice as many
-	f.Product.keys = make(keyList, 0, keysPerEdition*min(f.Edition, 2))
+	f.Product.keys = p.keys[:0]
 	if f.Edition == 1 {
-		return f, p.parseEdition1(f)
+		err = p.parseEdition1(f)
+	} else {
+		f.Product.keys.add("discipline", indicator.at(7))
+		err = p.parseEdition2(f)
 	}
-	f.Product.keys.add("discipline", indicator.at(7))
-	return f, p.parseEdition2(f)
+	// Most fields have the keys of an earlier one, and a file may have millions.
+	p.keys, p.text = f.Product.keys, f.Product.keys.appendText(p.text[:0])
+	f.Product.keys, _ = shared(p.keyLists, p.text, func(octets) (keyList, error) { return slices.Clone(p.keys), nil })
+	return f, err
 }
 
 // locate returns the extent of a section of a field, which must have a least size.

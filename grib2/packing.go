@@ -75,7 +75,9 @@ func (*parser) parsePacking(f *Field, s octets, _ span) error {
 	if len(s) < known.size {
 		return damaged("%d bytes for data representation template 5.%d", len(s), p.Template)
 	}
-	p.section = slices.Clone(s)
+	if !p.fixedWidth() {
+		p.section = slices.Clone(s)
+	}
 	switch p.Template {
 	case packingIEEE:
 		if p.Bits = 32 * s.at(12); p.Bits != 32 && p.Bits != 64 {

@@ -2,6 +2,7 @@ package grib2
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"time"
@@ -75,6 +76,13 @@ func (l keyList) get(name string) (int, bool) {
 		}
 	}
 	return 0, false
+}
+
+func (l keyList) appendText(text []byte) []byte {
+	for _, key := range l {
+		text = binary.AppendVarint(append(text, key.name...), int64(key.value))
+	}
+	return text
 }
 
 func (l keyList) has(name string) bool {

@@ -50,10 +50,14 @@ type parser struct {
 	window
 	grids        map[string]*Grid // by their section, so that fields on one grid share it
 	coefficients map[string][]float64
+	keyLists     map[string]keyList
+
+	keys keyList // scratch
+	text []byte
 }
 
 func newParser(file *source) *parser {
-	return &parser{window{source: file}, map[string]*Grid{}, map[string][]float64{}}
+	return &parser{window: window{source: file}, grids: map[string]*Grid{}, coefficients: map[string][]float64{}, keyLists: map[string]keyList{}}
 }
 
 func (p *parser) scan() (fields []*Field, err error) {

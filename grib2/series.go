@@ -2,7 +2,6 @@ package grib2
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
@@ -46,7 +45,7 @@ type series struct {
 
 	extents []*extent
 	cells   []*Field
-	flat    bool // the fields are listed along one dimension, as they would fill little of the extents' product
+	flat    bool // the fields are listed along one dimension, as they repeat or would fill little of the extents' product
 }
 
 func (s *series) grid() *Grid { return s.fields[0].Grid }
@@ -96,18 +95,16 @@ func splitIntoSeries(fields []*Field) (all []*series) {
 	// Fields that differ only in time or member have the same keys, so few need their names looked up.
 	type headers struct {
 		origin
-		keys string
+		keys *key // equal lists are shared
 	}
-	known := map[headers]identity{}
-	var text []byte
-	identify := func(f *Field) identity {
-		text = text[:0]
-		for _, key := range f.Product.keys {
-			text = binary.AppendVarint(append(text, key.name...), int64(key.value))
-		}
-		h := headers{originOf(f), string(text)}
-		if _, found := known[h]; !found {
-			known[h] = identityOf(f)
+	known := map[headers]*identity{}
+	unique := map[identity]*identity{}
+	identify := func(f *Field) *identity {
+		h := headers{originOf(f), &f.Product.keys[0]}
+		if known[h] == nil {
+			id := identityOf(f)
+			unique[id] = cmp.Or(unique[id], &id)
+			known[h] = unique[id]
 		}
 		return known[h]
 	}
@@ -126,9 +123,14 @@ func splitIntoSeries(fields []*Field) (all []*series) {
 // else by rank, so that the longest windows stay together and even exact duplicates are kept.
 func (s series) separate() (parts []*series) {
 	axes := axesOf(s.fields[0], s.levelType)
-	crowds := partition(s.fields, func(f *Field) (place [maxAxes]position) {
+	numbers := map[position]int32{}
+	crowds := partition(s.fields, func(f *Field) (place [maxAxes]int32) {
 		for i, axis := range axes {
-			place[i] = axis.position(f)
+			at := axis.position(f)
+			if place[i] = numbers[at]; place[i] == 0 {
+				place[i] = int32(len(numbers) + 1)
+				numbers[at] = place[i]
+			}
 		}
 		return place
 	})
@@ -145,6 +147,10 @@ func (s series) separate() (parts []*series) {
 			}
 			return parts
 		}
+	}
+	const mostVariables = 8 // beyond this, the fields are listed in one
+	if s.flat = slices.ContainsFunc(crowds, func(crowd []*Field) bool { return len(crowd) > mostVariables }); s.flat {
+		return []*series{&s}
 	}
 	for _, crowd := range crowds {
 		slices.SortStableFunc(crowd, func(a, b *Field) int { return cmp.Compare(b.Product.Window, a.Product.Window) })
