@@ -37,8 +37,21 @@ func (f *Field) table1(version int) int {
 	return -1
 }
 
-// PairsWith reports whether the field is the u component of a vector whose v component is another.
-func (f *Field) PairsWith(v *Field) bool {
+// OtherComponent returns the v that goes with the u at an index, or the u that goes with the v, or nil. It looks
+// outwards from the index, since the two usually lie close together.
+func OtherComponent(fields []*Field, index int) *Field {
+	for distance := 1; distance < len(fields); distance++ {
+		for _, i := range [...]int{index + distance, index - distance} {
+			if i >= 0 && i < len(fields) && (fields[index].pairsWith(fields[i]) || fields[i].pairsWith(fields[index])) {
+				return fields[i]
+			}
+		}
+	}
+	return nil
+}
+
+// pairsWith reports whether the field is the u component of a vector whose v component is another.
+func (f *Field) pairsWith(v *Field) bool {
 	p, q := &f.Product, &v.Product
 	same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
 	nextParameter := func(a, b key) bool {
@@ -47,7 +60,7 @@ func (f *Field) PairsWith(v *Field) bool {
 		}
 		return a == b
 	}
-	return f.Address != v.Address && f.Grid.id == v.Grid.id && f.ReferenceTime.Equal(v.ReferenceTime) && p.Step == q.Step && p.Window == q.Window &&
+	return f.Grid == v.Grid && f.ReferenceTime.Equal(v.ReferenceTime) && p.Step == q.Step && p.Window == q.Window &&
 		p.Member == q.Member && p.Experiment == q.Experiment && same(p.Level.Value, q.Level.Value) && same(p.Level.Bottom, q.Level.Bottom) &&
 		slices.EqualFunc(p.keys, q.keys, nextParameter) && f.Component() == "x"
 }
