@@ -141,10 +141,10 @@ func gridpress_go_grib_values(message, path, address *C.char, kind C.gridpress_t
 }
 
 //export gridpress_go_grib_latlons
-func gridpress_go_grib_latlons(message, path, address *C.char, lats, lons unsafe.Pointer, count C.size_t) C.gridpress_status {
-	return withField(message, path, address, wholeGrid(count, func(field *grib2.Field) error {
-		return field.Grid.LatLons(0, doubles(lats, count), doubles(lons, count))
-	}), lats, lons)
+func gridpress_go_grib_latlons(message, path, address *C.char, first C.size_t, lats, lons unsafe.Pointer, count C.size_t) C.gridpress_status {
+	return withField(message, path, address, func(field *grib2.Field) error {
+		return field.Grid.LatLons(int(first), doubles(lats, count), doubles(lons, count))
+	}, lats, lons)
 }
 
 //export gridpress_go_grib_turn_winds

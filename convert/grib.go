@@ -8,6 +8,8 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -62,6 +64,7 @@ func addGRIBGroups(dataset *ncfile.Dataset, groups []*grib2.Dataset) error {
 		root := ncfile.Object{Path: "/", Attributes: gribAttributes(groups[0].Attributes[:1])} // the conventions
 		dataset.Groups = append(dataset.Groups, &ncfile.Group{Object: root})
 	}
+	storePlacesOnce(groups)
 	for _, source := range groups {
 		group := &ncfile.Group{Object: ncfile.Object{Path: "/" + source.Name, Attributes: gribAttributes(source.Attributes)}}
 		dataset.Groups = append(dataset.Groups, group)
@@ -88,6 +91,32 @@ func addGRIBGroups(dataset *ncfile.Dataset, groups []*grib2.Dataset) error {
 		}
 	}
 	return nil
+}
+
+// storePlacesOnce leaves the latitudes and longitudes of a large projected grid to the first group on it, since they
+// take as much room as a field. The others still have x, y and the grid mapping.
+func storePlacesOnce(groups []*grib2.Dataset) {
+	const large = 100_000
+	holders := map[*grib2.Grid]string{}
+	for _, group := range groups {
+		isPlaces := func(c *grib2.Coordinate) bool { return c.Values == nil }
+		if group.Grid.Points < large || group.Grid.Columns == 0 || !slices.ContainsFunc(group.Coordinates, isPlaces) {
+			continue
+		}
+		if holders[group.Grid] == "" {
+			holders[group.Grid] = "/" + group.Name
+			continue
+		}
+		group.Coordinates = slices.DeleteFunc(group.Coordinates, isPlaces)
+		group.Attributes = append(group.Attributes, grib2.Attribute{Name: "latitude_and_longitude_in", Value: holders[group.Grid]})
+		for _, v := range group.Variables {
+			for i, a := range v.Attributes {
+				if text, _ := a.Value.(string); a.Name == "coordinates" {
+					v.Attributes[i].Value = strings.TrimSpace(strings.TrimSuffix(text, "latitude longitude"))
+				}
+			}
+		}
+	}
 }
 
 // needFloat64 finds the variables in which float32 would merge or move packed integers.

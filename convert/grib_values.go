@@ -61,8 +61,8 @@ func (g *gribFields[T]) unpack(index int, dst []T) error {
 	return err
 }
 
-// placeStep, in degrees, is what stored places are rounded to: 7 m. On a lattice they take a few bits a point.
-const placeStep = 1.0 / (1 << 14)
+// placeStep, in degrees, is what stored places are rounded to: 14 m. On a lattice they take a few bits a point.
+const placeStep = 1.0 / (1 << 13)
 
 // gribPlaces reads the latitude or the longitude of every point.
 type gribPlaces struct {

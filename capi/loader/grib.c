@@ -12,8 +12,9 @@ GRIDPRESS_FORWARD(grib_values,
                   (const char *path, const char *address, gridpress_type type, void *values, size_t count, int threads),
                   (path, address, type, values, count, threads))
 
-GRIDPRESS_FORWARD(grib_latlons, (const char *path, const char *address, double *lats, double *lons, size_t count),
-                  (path, address, lats, lons, count))
+GRIDPRESS_FORWARD(grib_latlons,
+                  (const char *path, const char *address, size_t first, double *lats, double *lons, size_t count),
+                  (path, address, first, lats, lons, count))
 
 GRIDPRESS_FORWARD(grib_sample,
                   (const char *path, const char *address, const double *lats, const double *lons, size_t count,

@@ -29,8 +29,9 @@ gridpress_status gridpress_grib_keys(const char *path, const char *address, char
 gridpress_status gridpress_grib_values(const char *path, const char *address, gridpress_type type, void *values,
                                        size_t count, int threads);
 
-/* Stores the latitude and longitude of all count points, in degrees. */
-gridpress_status gridpress_grib_latlons(const char *path, const char *address, double *lats, double *lons, size_t count);
+/* Stores the latitude and longitude of count points from first on, in degrees. */
+gridpress_status gridpress_grib_latlons(const char *path, const char *address, size_t first, double *lats, double *lons,
+                                        size_t count);
 
 /* Stores, for each of count places, its fractional row and column, and the value of the nearest point. All three are NaN
  * off the grid. values may be null. */

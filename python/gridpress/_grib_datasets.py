@@ -69,7 +69,9 @@ class _Places(_LazyArray):
         self.shape, self.dtype = field.shape, np.dtype("float64")
 
     def read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        return _select(self.field.latlons()[self.which], key)
+        rows = np.arange(self.shape[0])[key[0]]
+        start, stop = (int(rows.min()), int(rows.max()) + 1) if rows.size else (0, 0)
+        return _select(self.field.latlons(start, stop)[self.which], (rows - start, *key[1:]))
 
 
 def _attributes(described: Description) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """GRIB files as sequences of fields. For variables with dimensions, use xarray's engine="gridpress"."""
 
 import json
+import math
 import os
 from collections.abc import Mapping
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
@@ -20,7 +21,7 @@ _FIELD = (c_char_p, c_char_p)
 _scan = bind_json("grib_scan", c_char_p, c_char_p, c_int)
 _keys = bind_json("grib_keys", *_FIELD)
 _values = bind("grib_values", *_FIELD, c_int, c_void_p, c_size_t, c_int)
-_latlons = bind("grib_latlons", *_FIELD, c_void_p, c_void_p, c_size_t)
+_latlons = bind("grib_latlons", *_FIELD, c_size_t, c_void_p, c_void_p, c_size_t)
 _sample = bind("grib_sample", *_FIELD, c_void_p, c_void_p, c_size_t, c_void_p, c_void_p, c_void_p)
 _turn_winds = bind("grib_turn_winds", *_FIELD, c_void_p, c_void_p, c_size_t)
 _FLOATS = {dtype: Layout.of(dtype, ()).type for dtype in map(np.dtype, ("f4", "f8"))}
@@ -69,10 +70,11 @@ class Field:
         _values(*self._where, _FLOATS[float_type(out.dtype)], address(out), out.size, thread_count(threads))
         return out
 
-    def latlons(self) -> tuple[Doubles, Doubles]:
-        """Returns every point's latitude and longitude, in degrees."""
-        lats, lons = np.empty(self.shape), np.empty(self.shape)
-        _latlons(*self._where, address(lats), address(lons), lats.size)
+    def latlons(self, start: int = 0, stop: int | None = None) -> tuple[Doubles, Doubles]:
+        """Returns latitudes and longitudes in degrees: of every point, or of values()[start:stop]."""
+        rows = range(self.shape[0])[start:stop]
+        lats, lons = (np.empty((len(rows), *self.shape[1:])) for _ in range(2))
+        _latlons(*self._where, rows.start * math.prod(self.shape[1:]), address(lats), address(lons), lats.size)
         return lats, lons
 
     def index(self, lat: ArrayLike, lon: ArrayLike) -> tuple[Doubles, Doubles]:

@@ -175,6 +175,12 @@ def check_against_proj(one):
     np.testing.assert_allclose((one.longitude[::3, ::3] - lons + 180) % 360, 180, atol=1e-6)
 
 
+def test_parts_of_two_dimensional_coordinates():
+    latitude = dataset(DATA / "grids.grib", gridType="mercator").latitude
+    for key in ((3, 2), (slice(None, None, -2), [4, 1]), ([4, 2], 0), (slice(0), 1)):
+        np.testing.assert_array_equal(latitude[key], latitude.compute()[key])
+
+
 def test_proj_reads_the_grid_mappings_alike():
     projected = [node for node in xr.open_datatree(DATA / "grids.grib", engine="gridpress").leaves if "x" in node.dims]
     assert len(projected) == 8
