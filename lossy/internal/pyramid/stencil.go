@@ -88,7 +88,7 @@ func (w weights) interpolation(base float32) [7]float32 {
 	for i, n := range [7]int32{-far - sixth - 2*across, across - bendAcross, far, sixth, bendAcross, -bendInTime, bendInTime} {
 		out[i] = float32(n) / (2 * weightUnit)
 	}
-	out[0] += base / 2
+	out[0] += float32(base / 2)
 	return out
 }
 
