@@ -17,7 +17,7 @@ import (
 const (
 	stencilType   = "*struct{offsets [22]int; weights [7]float32; groups int32}"
 	filteringType = "*struct{dst, addend, src []float32; at, addendStride, srcStride, rows, cols int}"
-	stripType     = "*struct{residuals, activity, misses, sizes []float32; at, n int; step, tolerance, gain float32}"
+	stripType     = "*struct{residuals, activity, misses, sizes []float32; at, n, batch int; step, tolerance, gain float32}"
 	tokensType    = "*struct{values, runs []int32; count, ran, skip int}"
 	lanesType     = "*struct{states [32]uint32; tables [32]uint8; words []uint16; next, turn, turns, skip int}"
 )

@@ -16,9 +16,10 @@ const (
 	slotBits     = 12
 	slotMask     = 1<<slotBits - 1
 	escape       = 128
+	mostBatch    = 64
 )
 
-// contextsAt returns a vector's contexts, and sets the zero flag where it is quiet.
+// contextsAt returns a vector's contexts.
 func contextsAt(st structure, sizes, activity, index Register) VecVirtual {
 	level, twice := stencilSum(st, sizes, index, []int{1, 2, 5, 1, 4}, 3), YMM()
 	VADDPS(element(activity, index), level, level)
@@ -29,7 +30,6 @@ func contextsAt(st structure, sizes, activity, index Register) VecVirtual {
 	VPADDD(twice, level, level)
 	VPSRLD(Imm(23), level, level)
 	VPMINUD(constant(quietContext-1), level, level)
-	VPTEST(level, level)
 	return level
 }
 
@@ -42,6 +42,7 @@ func classify() {
 		tokens := YMM()
 		VCVTPS2DQ(element(residuals, i), tokens)
 		contexts := contextsAt(st, sizes, activity, i)
+		VPTEST(contexts, contexts)
 		JNZ(LabelRef("code"))
 		INCQ(skip)
 		VPTEST(tokens, tokens)
@@ -213,31 +214,54 @@ func decode() {
 	TEXT("decodeAVX2", NOSPLIT, "func(s "+stripType+", st "+stencilType+", l "+lanesType+", i int) int")
 	s, st, c, i := structureParam("s"), structureParam("st"), openCoder(), Load(Param("i"), GP64())
 	sizes, activity, residuals, gain := s.sliceAt("sizes"), s.slice("activity"), s.slice("residuals"), broadcast(s.field("gain"))
+	// The contexts of a batch are worked out first, which keeps the chains of dependent instructions short.
+	batch, place, end := AllocLocal(2*4*mostBatch), GP64(), GP64()
+	contexts, tables := batch.Idx(place, 4), batch.Offset(4*mostBatch).Idx(place, 4)
+	Label("batch")
+	MOVQ(s.field("n"), end)
+	SUBQ(i, end)
+	CMPQ(end, s.field("batch"))
+	CMOVQGT(s.field("batch"), end)
+	XORQ(place, place)
+	Label("context")
+	level := contextsAt(st, sizes, activity, i)
+	VMOVDQU(level, contexts)
+	VMOVDQU(c.tablesOf(level, slotBits), tables)
+	ADDQ(Imm(width), i)
+	ADDQ(Imm(width), place)
+	CMPQ(place, end)
+	JL(LabelRef("context"))
+	SUBQ(end, i)
+	XORQ(place, place)
+
 	Label("vector")
-	contexts, symbols := contextsAt(st, sizes, activity, i), YMM()
+	symbols := YMM()
+	VMOVDQU(contexts, symbols)
+	VPTEST(symbols, symbols)
 	JNZ(LabelRef("read"))
 	DECQ(c.field("skip"))
 	JS(LabelRef("runEnds"))
-	VMOVDQU(contexts, element(residuals, i))
-	VMOVDQU(contexts, element(sizes, i))
+	VMOVDQU(symbols, element(residuals, i))
+	VMOVDQU(symbols, element(sizes, i))
 	ADDQ(Imm(width), i)
 	JMP(LabelRef("next"))
 
 	Label("runEnds")
-	VMOVDQU(constant(quietContext), contexts)
+	VMOVDQU(constant(quietContext), symbols)
+	VMOVDQU(c.tablesOf(symbols, slotBits), tables)
 	Label("read")
 	x, values := YMM(), YMM()
 	VMOVDQU(c.states(), x)
 	VPAND(constant(slotMask), x, symbols)
-	VPOR(c.tablesOf(contexts, slotBits), symbols, symbols)
+	VPOR(tables, symbols, symbols)
 	entries := gather("decodingTables", symbols)
 	VPSRAD(Imm(2*slotBits), entries, symbols)
 	VCVTDQ2PS(symbols, values)
 	storeResiduals(values, element(residuals, i), element(sizes, i), gain)
-	place, count := fields(entries)
+	offset, count := fields(entries)
 	VPSRLD(Imm(slotBits), x, x)
 	VPMULLD(count, x, x)
-	VPADDD(place, x, x)
+	VPADDD(offset, x, x)
 	c.readWords(x)
 	VMOVDQU(x, c.states())
 	c.pass(width)
@@ -249,8 +273,11 @@ func decode() {
 	JL(LabelRef("stop"))
 
 	Label("next")
-	CMPQ(i, s.field("n"))
+	ADDQ(Imm(width), place)
+	CMPQ(place, end)
 	JL(LabelRef("vector"))
+	CMPQ(i, s.field("n"))
+	JL(LabelRef("batch"))
 	Label("stop")
 	c.close(i)
 }

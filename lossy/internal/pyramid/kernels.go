@@ -82,6 +82,7 @@ type strip struct {
 	misses    []float32 // the band's differences from the interpolation, as decoded; the strip starts at at
 	sizes     []float32 // likewise the sizes of its residuals, times gain
 	at, n     int
+	batch     int // how many points' contexts the assembly works out together
 	step      float32
 	tolerance float32
 	gain      float32

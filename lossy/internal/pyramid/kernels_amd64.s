@@ -177,7 +177,7 @@ vector:
 	VZEROUPPER
 	RET
 
-// func restoreAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32})
+// func restoreAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32})
 // Requires: AVX
 TEXT ·restoreAVX2(SB), NOSPLIT, $0-16
 	MOVQ         s+0(FP), AX
@@ -186,7 +186,7 @@ TEXT ·restoreAVX2(SB), NOSPLIT, $0-16
 	MOVQ         96(AX), BX
 	LEAQ         (DX)(BX*4), DX
 	MOVQ         (AX), BX
-	VBROADCASTSS 112(AX), Y0
+	VBROADCASTSS 120(AX), Y0
 	XORQ         SI, SI
 
 vector:
@@ -260,7 +260,7 @@ DATA lanes45c00000<>+16(SB)/8, $0x45c0000045c00000
 DATA lanes45c00000<>+24(SB)/8, $0x45c0000045c00000
 GLOBL lanes45c00000<>(SB), RODATA|NOPTR, $32
 
-// func quantizeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, targets []float32)
+// func quantizeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, targets []float32)
 // Requires: AVX
 TEXT ·quantizeAVX2(SB), NOSPLIT, $0-40
 	MOVQ         s+0(FP), AX
@@ -273,9 +273,9 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-40
 	MOVQ         96(AX), DI
 	LEAQ         (SI)(DI*4), SI
 	MOVQ         (AX), DI
-	VBROADCASTSS 112(AX), Y0
-	VBROADCASTSS 116(AX), Y1
-	VBROADCASTSS 120(AX), Y2
+	VBROADCASTSS 120(AX), Y0
+	VBROADCASTSS 124(AX), Y1
+	VBROADCASTSS 128(AX), Y2
 	VMOVUPS      lanes3f800000<>+0(SB), Y3
 	VDIVPS       Y0, Y3, Y3
 	XORQ         R8, R8
@@ -432,7 +432,7 @@ vector:
 	VZEROUPPER
 	RET
 
-// func classifyAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, t *struct{values []int32; runs []int32; count int; ran int; skip int})
+// func classifyAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, t *struct{values []int32; runs []int32; count int; ran int; skip int})
 // Requires: AVX, AVX2
 TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
@@ -706,9 +706,9 @@ DATA lanes00000001<>+16(SB)/8, $0x0000000100000001
 DATA lanes00000001<>+24(SB)/8, $0x0000000100000001
 GLOBL lanes00000001<>(SB), RODATA|NOPTR, $32
 
-// func decodeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, i int) int
+// func decodeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, i int) int
 // Requires: AVX, AVX2, CMOV, POPCNT
-TEXT ·decodeAVX2(SB), NOSPLIT, $32-40
+TEXT ·decodeAVX2(SB), NOSPLIT, $544-40
 	MOVQ           s+0(FP), AX
 	MOVQ           st+8(FP), CX
 	MOVQ           l+16(FP), DX
@@ -723,62 +723,86 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $32-40
 	LEAQ           (R9)(R10*4), R9
 	MOVQ           24(AX), R10
 	MOVQ           (AX), R11
-	VBROADCASTSS   120(AX), Y2
+	VBROADCASTSS   128(AX), Y2
 
-vector:
-	LEAQ         (R9)(R8*4), R12
-	MOVQ         (CX), R13
-	VMOVUPS      (R12)(R13*4), Y3
+batch:
+	MOVQ    104(AX), R13
+	SUBQ    R8, R13
+	CMPQ    R13, 112(AX)
+	CMOVQGT 112(AX), R13
+	XORQ    R12, R12
+
+context:
+	LEAQ         (R9)(R8*4), R14
+	MOVQ         (CX), R15
+	VMOVUPS      (R14)(R15*4), Y3
 	VBROADCASTSS 176(CX), Y4
 	VMULPS       Y4, Y3, Y3
-	MOVQ         8(CX), R13
-	VMOVUPS      (R12)(R13*4), Y4
-	MOVQ         16(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
+	MOVQ         8(CX), R15
+	VMOVUPS      (R14)(R15*4), Y4
+	MOVQ         16(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
 	VBROADCASTSS 180(CX), Y5
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	MOVQ         24(CX), R13
-	VMOVUPS      (R12)(R13*4), Y4
-	MOVQ         32(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
-	MOVQ         40(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
-	MOVQ         48(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
-	MOVQ         56(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
+	MOVQ         24(CX), R15
+	VMOVUPS      (R14)(R15*4), Y4
+	MOVQ         32(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
+	MOVQ         40(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
+	MOVQ         48(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
+	MOVQ         56(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
 	VBROADCASTSS 184(CX), Y5
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	CMPL         204(CX), $0x03
 	JE           summed
-	MOVQ         64(CX), R13
-	VMOVUPS      (R12)(R13*4), Y4
+	MOVQ         64(CX), R15
+	VMOVUPS      (R14)(R15*4), Y4
 	VBROADCASTSS 188(CX), Y5
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	MOVQ         72(CX), R13
-	VMOVUPS      (R12)(R13*4), Y4
-	MOVQ         80(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
-	MOVQ         88(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
-	MOVQ         96(CX), R13
-	VADDPS       (R12)(R13*4), Y4, Y4
+	MOVQ         72(CX), R15
+	VMOVUPS      (R14)(R15*4), Y4
+	MOVQ         80(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
+	MOVQ         88(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
+	MOVQ         96(CX), R15
+	VADDPS       (R14)(R15*4), Y4, Y4
 	VBROADCASTSS 192(CX), Y5
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 
 summed:
-	VADDPS  (R10)(R8*4), Y3, Y3
-	VMAXPS  lanes00000000<>+0(SB), Y3, Y3
-	VADDPS  lanes3f800000<>+0(SB), Y3, Y3
-	VPSUBD  lanes3f800000<>+0(SB), Y3, Y3
-	VPADDD  Y3, Y3, Y4
-	VPADDD  Y4, Y3, Y3
-	VPSRLD  $0x17, Y3, Y3
-	VPMINUD lanes0000001e<>+0(SB), Y3, Y3
+	VADDPS    (R10)(R8*4), Y3, Y3
+	VMAXPS    lanes00000000<>+0(SB), Y3, Y3
+	VADDPS    lanes3f800000<>+0(SB), Y3, Y3
+	VPSUBD    lanes3f800000<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y3, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x17, Y3, Y3
+	VPMINUD   lanes0000001e<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, (SP)(R12*4)
+	VPOR      lanes80808000<>+0(SB), Y3, Y5
+	VPSHUFB   Y5, Y0, Y4
+	VPSHUFB   Y5, Y1, Y5
+	VPSLLD    $0x1b, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VPSLLD    $0x0c, Y4, Y4
+	VMOVDQU   Y4, 256(SP)(R12*4)
+	ADDQ      $0x08, R8
+	ADDQ      $0x08, R12
+	CMPQ      R12, R13
+	JL        context
+	SUBQ      R13, R8
+	XORQ      R12, R12
+
+vector:
+	VMOVDQU (SP)(R12*4), Y3
 	VPTEST  Y3, Y3
 	JNZ     read
 	DECQ    208(DX)
@@ -789,86 +813,90 @@ summed:
 	JMP     next
 
 runEnds:
-	VMOVDQU lanes0000001f<>+0(SB), Y3
+	VMOVDQU   lanes0000001f<>+0(SB), Y3
+	VPOR      lanes80808000<>+0(SB), Y3, Y5
+	VPSHUFB   Y5, Y0, Y4
+	VPSHUFB   Y5, Y1, Y5
+	VPSLLD    $0x1b, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VPSLLD    $0x0c, Y4, Y4
+	VMOVDQU   Y4, 256(SP)(R12*4)
 
 read:
-	VMOVDQU      (DX)(DI*4), Y5
-	VPAND        lanes00000fff<>+0(SB), Y5, Y4
-	VPOR         lanes80808000<>+0(SB), Y3, Y7
-	VPSHUFB      Y7, Y0, Y6
-	VPSHUFB      Y7, Y1, Y7
-	VPSLLD       $0x1b, Y3, Y3
-	VBLENDVPS    Y3, Y7, Y6, Y6
-	VPSLLD       $0x0c, Y6, Y6
-	VPOR         Y6, Y4, Y4
-	VMOVDQU      Y4, (SP)
-	LEAQ         ·decodingTables+0(SB), R12
-	MOVL         (SP), R13
-	VPBROADCASTD (R12)(R13*4), Y6
-	MOVL         4(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y3
+	VMOVDQU      (DX)(DI*4), Y4
+	VPAND        lanes00000fff<>+0(SB), Y4, Y3
+	VPOR         256(SP)(R12*4), Y3, Y3
+	VMOVDQU      Y3, 512(SP)
+	LEAQ         ·decodingTables+0(SB), R14
+	MOVL         512(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	MOVL         516(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y3
 	VPBLENDD     $0x02, Y3, Y6, Y6
-	MOVL         8(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y3
-	MOVL         12(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
+	MOVL         520(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y3
+	MOVL         524(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y5
+	VPBLENDD     $0x08, Y5, Y3, Y3
 	VPBLENDD     $0x0c, Y3, Y6, Y6
-	MOVL         16(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y3
-	MOVL         20(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVL         24(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y4
-	MOVL         28(SP), R13
-	VPBROADCASTD (R12)(R13*4), Y7
-	VPBLENDD     $0x80, Y7, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
+	MOVL         528(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y3
+	MOVL         532(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y5
+	VPBLENDD     $0x20, Y5, Y3, Y3
+	MOVL         536(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y5
+	MOVL         540(SP), R15
+	VPBROADCASTD (R14)(R15*4), Y7
+	VPBLENDD     $0x80, Y7, Y5, Y5
+	VPBLENDD     $0xc0, Y5, Y3, Y3
 	VPBLENDD     $0xf0, Y3, Y6, Y6
-	VPSRAD       $0x18, Y6, Y4
-	VCVTDQ2PS    Y4, Y3
-	VMOVUPS      Y3, (R11)(R8*4)
-	VANDPS       lanes7fffffff<>+0(SB), Y3, Y3
-	VMULPS       Y2, Y3, Y3
-	VMOVUPS      Y3, (R9)(R8*4)
-	VPAND        lanes00000fff<>+0(SB), Y6, Y3
+	VPSRAD       $0x18, Y6, Y3
+	VCVTDQ2PS    Y3, Y5
+	VMOVUPS      Y5, (R11)(R8*4)
+	VANDPS       lanes7fffffff<>+0(SB), Y5, Y5
+	VMULPS       Y2, Y5, Y5
+	VMOVUPS      Y5, (R9)(R8*4)
+	VPAND        lanes00000fff<>+0(SB), Y6, Y5
 	VPSRLD       $0x0c, Y6, Y6
 	VPAND        lanes00000fff<>+0(SB), Y6, Y6
-	VPSRLD       $0x0c, Y5, Y5
-	VPMULLD      Y6, Y5, Y5
-	VPADDD       Y3, Y5, Y5
-	VPSRLD       $0x10, Y5, Y3
-	VPCMPEQD     lanes00000000<>+0(SB), Y3, Y3
-	VMOVMSKPS    Y3, R12
-	POPCNTL      R12, R13
+	VPSRLD       $0x0c, Y4, Y4
+	VPMULLD      Y6, Y4, Y4
+	VPADDD       Y5, Y4, Y4
+	VPSRLD       $0x10, Y4, Y5
+	VPCMPEQD     lanes00000000<>+0(SB), Y5, Y5
+	VMOVMSKPS    Y5, R14
+	POPCNTL      R14, R15
 	VPMOVZXWD    (BX)(SI*2), Y6
-	LEAQ         ·spreadings+0(SB), R14
-	VPMOVZXBD    (R14)(R12*8), Y7
+	LEAQ         ·spreadings+0(SB), BP
+	VPMOVZXBD    (BP)(R14*8), Y7
 	VPERMD       Y6, Y7, Y6
-	VPSLLD       $0x10, Y5, Y7
+	VPSLLD       $0x10, Y4, Y7
 	VPOR         Y7, Y6, Y6
-	VBLENDVPS    Y3, Y6, Y5, Y5
-	ADDQ         R13, SI
-	MOVQ         168(DX), R12
-	SUBQ         $0x08, R12
-	CMPQ         SI, R12
-	CMOVQGT      R12, SI
-	VMOVDQU      Y5, (DX)(DI*4)
-	MOVQ         200(DX), R12
-	DECQ         R12
+	VBLENDVPS    Y5, Y6, Y4, Y4
+	ADDQ         R15, SI
+	MOVQ         168(DX), R14
+	SUBQ         $0x08, R14
+	CMPQ         SI, R14
+	CMOVQGT      R14, SI
+	VMOVDQU      Y4, (DX)(DI*4)
+	MOVQ         200(DX), R14
+	DECQ         R14
 	ADDQ         $+8, DI
-	ANDQ         R12, DI
+	ANDQ         R14, DI
 	ADDQ         $0x08, R8
-	VPCMPEQD     lanesffffff80<>+0(SB), Y4, Y4
-	VPTEST       Y4, Y4
+	VPCMPEQD     lanesffffff80<>+0(SB), Y3, Y3
+	VPTEST       Y3, Y3
 	JNZ          stop
 	CMPQ         208(DX), $0x00
 	JL           stop
 
 next:
-	CMPQ R8, 104(AX)
+	ADDQ $0x08, R12
+	CMPQ R12, R13
 	JL   vector
+	CMPQ R8, 104(AX)
+	JL   batch
 
 stop:
 	MOVQ SI, 184(DX)
