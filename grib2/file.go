@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 )
 
 // File is an open GRIB file. Its fields can be read until it is closed.
@@ -31,16 +32,17 @@ func OpenField(path string, address Address) (*File, error) {
 }
 
 func open(path string, scan func(*os.File, int64) ([]*Field, error)) (*File, error) {
-	info, err := os.Stat(path)
+	// Without blocking, a pipe cannot hang the call, and Go has no need to ask for that in further system calls.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, file.Close())
 	}
 	fields, err := scan(file, info.Size())
 	if err != nil {

@@ -224,6 +224,17 @@ func TestKernelsAgreeOnRealFiles(t *testing.T) {
 	}
 }
 
+func BenchmarkOneFieldByAddress(b *testing.B) {
+	const path = "../testdata/grib/products.grib"
+	address := must(Parse(testFile("products")))[3].Address
+	var values []float64
+	for b.Loop() {
+		file := must(OpenField(path, address))
+		values = must(file.Fields[0].Values(values))
+		_ = file.Close()
+	}
+}
+
 func BenchmarkValues(b *testing.B) {
 	for _, path := range realFiles(b) {
 		b.Run(filepath.Base(path), func(b *testing.B) {

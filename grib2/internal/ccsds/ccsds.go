@@ -114,17 +114,36 @@ func (d *Decoder) block(dst []uint32, index int) int {
 			samples[i] = d.read(d.Bits)
 		}
 	default:
-		for i := range samples {
-			samples[i] = uint32(d.unary()) << (id - 1)
-		}
-		for i := range samples {
-			samples[i] += d.read(id - 1)
-		}
+		d.split(samples, id-1)
 	}
 	if d.Flags&flagPreprocess != 0 {
 		d.unmap(samples)
 	}
 	return 1
+}
+
+// split decodes samples as all their high parts in unary, and then all their low bits (section 3.3).
+func (d *Decoder) split(samples []uint32, lowBits int) {
+	for i := 0; i < len(samples); {
+		window, end := bits.Reverse64(unpack.Peek(d.src, d.bit)), 0
+		if window == 0 {
+			samples[i] = uint32(d.unary())
+			i++
+		}
+		for ; window != 0 && i < len(samples); window, i = window&(window-1), i+1 {
+			at := bits.TrailingZeros64(window)
+			samples[i], end = uint32(at-end), at+1
+		}
+		d.bit += end
+	}
+	for perWindow := 57 / max(lowBits, 1); lowBits > 0 && len(samples) > 0; {
+		window, part := unpack.Peek(d.src, d.bit), samples[:min(perWindow, len(samples))]
+		for i, high := range part {
+			part[i] = high<<(lowBits&31) | uint32(window>>((64-lowBits)&63))
+			window <<= lowBits & 63
+		}
+		samples, d.bit = samples[len(part):], d.bit+len(part)*lowBits
+	}
 }
 
 // zeroRun decodes blocks in which nothing changes (section 3.5).
@@ -166,14 +185,15 @@ func (d *Decoder) pairs(dst []uint32, first int) bool {
 func (d *Decoder) unmap(samples []uint32) {
 	last, top := d.last, d.top
 	for i, mapped := range samples {
-		next, oneSided := last+(mapped>>1^-(mapped&1)), mapped
-		if last >= top-last {
-			oneSided = top - mapped
+		switch {
+		case mapped <= 2*min(last, top-last):
+			last += mapped>>1 ^ -(mapped & 1)
+		case last < top-last:
+			last = mapped
+		default:
+			last = top - mapped
 		}
-		if mapped > 2*min(last, top-last) {
-			next = oneSided
-		}
-		samples[i], last = next, next
+		samples[i] = last
 	}
 	d.last = last
 }
