@@ -3,7 +3,6 @@ package lossy
 import (
 	"encoding/binary"
 	"fmt"
-	"sync"
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
@@ -42,15 +41,15 @@ type Encoder struct {
 	}
 }
 
-var idleEncoders = sync.Pool{New: func() any { return new(Encoder) }}
+var idleEncoders pool[Encoder]
 
 // NewEncoder returns an encoder, which the caller should release.
-func NewEncoder() *Encoder { return idleEncoders.Get().(*Encoder) }
+func NewEncoder() *Encoder { return idleEncoders.get() }
 
 // Release lets later calls use e's buffers.
 func (e *Encoder) Release() {
 	e.Variable, e.chunk, e.padding = nil, Chunk{}, nil
-	idleEncoders.Put(e)
+	idleEncoders.put(e)
 }
 
 // AppendBlock appends the smallest payload that it finds to meet v's requirement, for a valid little-endian chunk of

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
@@ -64,7 +63,7 @@ type decoder struct {
 	tile    [tile.Size]float64
 }
 
-var idleDecoders = sync.Pool{New: func() any { return new(decoder) }}
+var idleDecoders pool[decoder]
 
 // Decode fills a.Data, which is not empty, from a payload whose first byte is block.FirstLossyMethod or more.
 func Decode(a block.Array, payload []byte) error {
@@ -73,8 +72,8 @@ func Decode(a block.Array, payload []byte) error {
 	if err != nil {
 		return err
 	}
-	d := idleDecoders.Get().(*decoder)
-	defer idleDecoders.Put(d)
+	d := idleDecoders.get()
+	defer idleDecoders.put(d)
 	base := wire.NewReader(r.Section())
 	if err := d.holes.read(&r, a, method == methodLogGrid); err != nil {
 		return err
