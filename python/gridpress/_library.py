@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._errors import ArgumentError, DamagedError, Error, UnsupportedError
 
-ROOT = Path(__file__).parent
+# An editable installation has two folders: the sources, and what was built.
+_FOLDERS = [Path(folder) for folder in sys.modules["gridpress"].__path__]
+ROOT = max(_FOLDERS, key=lambda folder: (folder / "lib").is_dir())
 MAX_RANK = 32
 
 library = ctypes.CDLL(str(ROOT / "lib" / ("libgridpress.dylib" if sys.platform == "darwin" else "libgridpress.so")))

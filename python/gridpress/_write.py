@@ -97,7 +97,8 @@ def write(dataset: Any, array: Any, require: str | None = None, threads: int | N
         loss = lossy.Variable.plain(require, target.shape, missing=_fill_values(dataset, target))
         if loss.needs_survey:
             loss = loss.surveyed(run(BlockSurveyor(to_stored, loss)))
-        dataset.attrs[lossy.REQUIREMENT_ATTRIBUTE] = loss.text
+        if loss.text != "lossless":
+            dataset.attrs[lossy.REQUIREMENT_ATTRIBUTE] = loss.text
     run(BlockWriter(target, to_stored, loss))
 
 
