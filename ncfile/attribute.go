@@ -145,7 +145,5 @@ const (
 	toString   pointerKind = iota // the item is the text and its NUL, or empty for a null pointer
 	toSequence                    // the item is a count and the flattened elements
 	toObject                      // the item is a path, or empty for a null reference
-	toRegion                      // the item is an item for the path, then the encoded selection
 )
 
-type hid int64

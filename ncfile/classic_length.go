@@ -1,0 +1,127 @@
+package ncfile
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+)
+
+var errClassicHeader = errors.New("the netCDF header is truncated or damaged")
+
+// checkClassicLength refuses a netCDF-3 file that ends before its data does, which libnetcdf reads as zeros.
+// It also keeps a damaged header from libnetcdf, which would allocate whatever that claims. Other files pass.
+func checkClassicLength(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	needed, err := classicLength(file, info.Size())
+	if err == nil && needed > float64(info.Size()) {
+		return fmt.Errorf("the file is truncated: it has %d bytes, but its header describes %.0f", info.Size(), needed)
+	}
+	return err
+}
+
+// classicHeader reads the grammar in "File Format Specifications" of the netCDF User's Guide.
+type classicHeader struct {
+	r         *bufio.Reader
+	left      int64 // bytes in the rest of the file
+	countSize int
+	err       error
+}
+
+func (h *classicHeader) number(size int) uint64 {
+	var word [8]byte
+	if _, err := io.ReadFull(h.r, word[8-size:]); err != nil || h.err != nil {
+		h.err = errClassicHeader
+		return 0
+	}
+	h.left -= int64(size)
+	return binary.BigEndian.Uint64(word[:])
+}
+
+// below reads a number that must be less than limit.
+func (h *classicHeader) below(size int, limit int64) int {
+	n := h.number(size)
+	if n >= uint64(max(limit, 0)) {
+		h.err = errClassicHeader
+		return 0
+	}
+	return int(n)
+}
+
+func (h *classicHeader) skip(size int) {
+	n, err := h.r.Discard((size + 3) &^ 3)
+	if h.left -= int64(n); err != nil {
+		h.err = errClassicHeader
+	}
+}
+
+func (h *classicHeader) typeSize() int { return ncTypes[h.below(4, int64(len(ncTypes)))].Size() }
+
+// list reads each named item of a list.
+func (h *classicHeader) list(item func()) {
+	h.number(4) // its tag
+	for n := h.below(h.countSize, h.left); n > 0 && h.err == nil; n-- {
+		h.skip(h.below(h.countSize, ncMaxName+1))
+		item()
+	}
+}
+
+func (h *classicHeader) skipAttributes() {
+	h.list(func() { h.skip(h.typeSize() * h.below(h.countSize, h.left)) })
+}
+
+// classicLength returns where the last value ends, as a float so that no claim overflows.
+func classicLength(r io.Reader, size int64) (end float64, err error) {
+	h := classicHeader{r: bufio.NewReader(r), left: size, countSize: 4}
+	magic, offsetSize := h.number(4), 8
+	switch magic {
+	case 'C'<<24 | 'D'<<16 | 'F'<<8 | 1:
+		offsetSize = 4
+	case 'C'<<24 | 'D'<<16 | 'F'<<8 | 2:
+	case 'C'<<24 | 'D'<<16 | 'F'<<8 | 5:
+		h.countSize = 8
+	default:
+		return 0, nil
+	}
+	records := float64(h.number(h.countSize))
+	var lengths []float64
+	h.list(func() { lengths = append(lengths, float64(h.number(h.countSize))) })
+	h.skipAttributes()
+	var recordVariables int
+	var paddedRecord, bareRecord, firstRecordEnd float64
+	h.list(func() {
+		bytes, inRecords := 1.0, false
+		for rank := h.below(h.countSize, h.left); rank > 0 && h.err == nil; rank-- {
+			if id := h.below(h.countSize, int64(len(lengths))); h.err == nil {
+				inRecords, bytes = inRecords || lengths[id] == 0, bytes*max(lengths[id], 1)
+			}
+		}
+		h.skipAttributes()
+		bytes *= float64(h.typeSize())
+		h.number(h.countSize) // vsize, which is wrong for large variables
+		if last := float64(h.number(offsetSize)) + bytes; inRecords {
+			recordVariables, firstRecordEnd = recordVariables+1, max(firstRecordEnd, last)
+			paddedRecord, bareRecord = paddedRecord+4*math.Ceil(bytes/4), bytes
+		} else {
+			end = max(end, last)
+		}
+	})
+	if recordVariables == 1 { // a lone record variable is not padded
+		paddedRecord = bareRecord
+	}
+	if records > 0 {
+		end = max(end, firstRecordEnd+(records-1)*paddedRecord)
+	}
+	return end, h.err
+}

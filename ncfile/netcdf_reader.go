@@ -1,0 +1,193 @@
+package ncfile
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gridpress/gridpress/codecs/element"
+)
+
+// ErrEnhanced is for what netCDF's view cannot describe: netCDF-4's strings and user types.
+var ErrEnhanced = errors.New("has a type that netCDF-3 lacks")
+
+// Constants of libnetcdf's.
+const (
+	ncGlobal   = -1
+	ncMaxName  = 256
+	ncChar     = 2
+	ncDouble   = 6       // the last type of the classic format
+	ncReadSize = 1 << 16 // libnetcdf's buffer for netCDF-3: trades system calls against reading past small records
+)
+
+// ncTypes is indexed by nc_type.
+var ncTypes = []element.Type{
+	1: element.Int8, ncChar: element.Bytes, element.Int16, element.Int32, element.Float32, element.Float64,
+	element.Uint8, element.Uint16, element.Uint32, element.Int64, element.Uint64,
+}
+
+var ncFormats = map[int32]Format{1: Classic, 2: Offset64, 3: NetCDF4, 4: NetCDF4, 5: CDF5}
+
+type netCDFReader struct {
+	dataset    Dataset
+	dimensions map[int32]Dimension
+}
+
+// OpenNetCDF opens a netCDF-3 file, or a netCDF-4 file of the same types, in netCDF's view.
+func OpenNetCDF(name string) (*Dataset, error) {
+	if err := Load("", false); err != nil {
+		return nil, err
+	}
+	name, err := filepath.Abs(name) // libnetcdf would take some other names for URLs
+	if err != nil {
+		return nil, err
+	}
+	if err := checkClassicLength(name); err != nil {
+		return nil, err
+	}
+	var s session
+	var id, format int32
+	bufferSize := ncReadSize
+	if s.nc("nc__open", name, 0, &bufferSize, &id); s.err != nil {
+		return nil, s.err
+	}
+	r := netCDFReader{dimensions: map[int32]Dimension{}}
+	d := &r.dataset
+	s.nc("nc_inq_format", id, &format)
+	d.Format, d.Release = ncFormats[format], func() { new(session).nc("nc_close", id) }
+	if r.readGroup(&s, id, "/"); s.err == nil {
+		d.Complete()
+	}
+	if s.err == nil && d.Format == NetCDF4 {
+		s.err = readChunksDirectly(name, d)
+	}
+	if s.err != nil {
+		d.Close()
+		return nil, s.err
+	}
+	return d, nil
+}
+
+// readChunksDirectly gives variables the Values and Storage of HDF5's view.
+func readChunksDirectly(name string, d *Dataset) error {
+	hdf5, err := OpenHDF5(name)
+	if err != nil {
+		return err
+	}
+	closeNetCDF := d.Release
+	d.Release = func() { hdf5.Close(); closeNetCDF() }
+	stored := map[string]*Variable{}
+	for _, v := range hdf5.Variables {
+		if !v.IsBareDimension() {
+			stored[join(path.Dir(v.Path), strings.TrimPrefix(v.Name(), nonCoordinatePrefix))] = v
+		}
+	}
+	for _, v := range d.Variables {
+		if h := stored[v.Path]; h != nil {
+			// A variable that is shorter than its unlimited dimension is padded by libnetcdf.
+			if v.Storage, v.Stored = h.Storage, h.Stored; slices.Equal(h.Shape, v.Shape) && h.Type.Name == v.Type.Name {
+				v.Values = h.Values
+			}
+		}
+	}
+	return nil
+}
+
+// ids calls a function that gives a count and a list.
+func (s *session) ids(name string, group int32, more ...any) []int32 {
+	var count int32
+	s.nc(name, append([]any{group, &count, nil}, more...)...)
+	ids := make([]int32, count)
+	s.nc(name, append([]any{group, &count, ids}, more...)...)
+	return ids
+}
+
+func (r *netCDFReader) readGroup(s *session, id int32, at string) {
+	g, name := &Group{Object: Object{Path: at}}, make([]byte, ncMaxName+1)
+	r.dataset.Groups = append(r.dataset.Groups, g)
+	unlimited := s.ids("nc_inq_unlimdims", id)
+	for _, dimension := range s.ids("nc_inq_dimids", id, 0) {
+		var length int
+		s.nc("nc_inq_dim", id, dimension, name, &length)
+		r.dimensions[dimension] = Dimension{cString(name), length, slices.Contains(unlimited, dimension)}
+		g.Dimensions = append(g.Dimensions, r.dimensions[dimension])
+	}
+	r.readAttributes(s, &g.Object, id, ncGlobal)
+	for _, variable := range s.ids("nc_inq_varids", id) {
+		s.nc("nc_inq_varname", id, variable, name)
+		v := &Variable{Object: Object{Path: join(at, cString(name))}}
+		s.within(v.Path, func(s *session) { r.readVariable(s, v, id, variable) })
+		r.dataset.Variables = append(r.dataset.Variables, v)
+	}
+	if r.dataset.Format.IsClassic() {
+		return
+	}
+	if len(s.ids("nc_inq_typeids", id)) > 0 {
+		s.fail(fmt.Errorf("%s: %w", at, ErrEnhanced))
+	}
+	for _, child := range s.ids("nc_inq_grps", id) {
+		s.nc("nc_inq_grpname", child, name)
+		r.readGroup(s, child, join(at, cString(name)))
+	}
+}
+
+func (s *session) elementOf(ncType int32) element.Type {
+	if int(ncType) >= len(ncTypes) {
+		s.fail(ErrEnhanced)
+		return element.Bytes
+	}
+	return ncTypes[ncType]
+}
+
+func (r *netCDFReader) readVariable(s *session, v *Variable, group, id int32) {
+	var ncType, rank int32
+	s.nc("nc_inq_vartype", group, id, &ncType)
+	s.nc("nc_inq_varndims", group, id, &rank)
+	dimensions := make([]int32, rank)
+	s.nc("nc_inq_vardimid", group, id, dimensions)
+	for _, dimension := range dimensions {
+		v.Dimensions, v.Shape = append(v.Dimensions, r.dimensions[dimension].Name), append(v.Shape, r.dimensions[dimension].Length)
+	}
+	if v.Type = NumberType(s.elementOf(ncType)); ncType == ncChar {
+		v.Type = TextType(1)
+	}
+	v.Stored, v.Values = v.Size(), netCDFValues{group, id}
+	r.readAttributes(s, &v.Object, group, id)
+}
+
+func (r *netCDFReader) readAttributes(s *session, o *Object, group, id int32) {
+	var count int32
+	s.nc("nc_inq_varnatts", group, id, &count)
+	for i := range count {
+		name, ncType, length := make([]byte, ncMaxName+1), int32(0), 0
+		s.nc("nc_inq_attname", group, id, i, name)
+		s.within("attribute "+cString(name), func(s *session) {
+			s.nc("nc_inq_att", group, id, name, &ncType, &length)
+			t := s.elementOf(ncType)
+			data := make([]byte, length*t.Size())
+			s.nc("nc_get_att", group, id, name, data)
+			a := numberAttribute(cString(name), t, data)
+			if ncType == ncChar {
+				a = TextAttribute(a.Name, string(data))
+			}
+			if !r.dataset.Format.IsClassic() {
+				a.Name = strings.TrimPrefix(a.Name, reservedPrefix)
+			}
+			o.Attributes = append(o.Attributes, a)
+		})
+	}
+}
+
+// netCDFValues reads a variable through libnetcdf.
+type netCDFValues struct{ group, id int32 }
+
+func (netCDFValues) Grain() []int { return nil }
+
+func (n netCDFValues) Read(box Box, dst []byte) error {
+	var s session
+	s.nc("nc_get_vara", n.group, n.id, box.Start, box.Count, dst)
+	return s.err
+}
