@@ -1,5 +1,7 @@
 package filter
 
+import "encoding/binary"
+
 // shuffling says which bytes of a chunk HDF5's shuffle filter has rearranged.
 type shuffling uint8
 
@@ -19,15 +21,16 @@ func (s shuffling) span(arraySize, tailSize int) int {
 
 // unshuffle undoes HDF5's shuffle on the first span bytes, and copies the rest.
 func unshuffle(dst, src []byte, span, width int) {
-	n := span / width
-	if width%2 != 0 {
-		n = 0 // single bytes stay where they are
+	n, b := span/width, 0
+	for ; b+4 <= width; b += 4 { // whole words are several times faster than bytes
+		b0, b1, b2, b3 := src[b*n:][:n], src[(b+1)*n:][:n], src[(b+2)*n:][:n], src[(b+3)*n:][:n]
+		for i := range b0 {
+			binary.LittleEndian.PutUint32(dst[i*width+b:], uint32(b0[i])|uint32(b1[i])<<8|uint32(b2[i])<<16|uint32(b3[i])<<24)
+		}
 	}
-	for b := 0; b < width && n > 0; b += 2 {
-		low, high := src[b*n:][:n], src[(b+1)*n:][:n]
-		for i := range low {
-			pair := dst[i*width+b:][:2]
-			pair[0], pair[1] = low[i], high[i]
+	for ; b < width; b++ {
+		for i, value := range src[b*n:][:n] {
+			dst[i*width+b] = value
 		}
 	}
 	copy(dst[n*width:], src[n*width:])
@@ -36,15 +39,17 @@ func unshuffle(dst, src []byte, span, width int) {
 // shuffle is the inverse of unshuffle.
 func shuffle(dst, src []byte, span, width int) {
 	n := span / width
-	if width%2 != 0 {
-		n = 0
-	}
-	for b := 0; b < width && n > 0; b += 2 {
-		low, high := dst[b*n:][:n], dst[(b+1)*n:][:n]
-		for i := range low {
-			pair := src[i*width+b:][:2]
-			low[i], high[i] = pair[0], pair[1]
+	for b := range width {
+		plane := dst[b*n:][:n]
+		for i := range plane {
+			plane[i] = src[i*width+b]
 		}
 	}
 	copy(dst[n*width:], src[n*width:])
 }
+
+// Shuffle is HDF5's shuffle filter, for elements of any width: all their first bytes, then all their second.
+func Shuffle(dst, src []byte, width int) { shuffle(dst, src, len(src), width) }
+
+// Unshuffle is the inverse of Shuffle.
+func Unshuffle(dst, src []byte, width int) { unshuffle(dst, src, len(src), width) }

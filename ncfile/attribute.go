@@ -146,4 +146,3 @@ const (
 	toSequence                    // the item is a count and the flattened elements
 	toObject                      // the item is a path, or empty for a null reference
 )
-

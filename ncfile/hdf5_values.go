@@ -106,12 +106,12 @@ func (h *hdf5Values) readChunk(chunk, box Box, dst []byte) error {
 		return err
 	}
 	if len(stored.Data) > 0 && chunk.Equal(box) {
-		return h.v.decodeChunk(dst, stored.Data, skipped)
+		return h.v.DecodeChunk(dst, stored.Data, skipped)
 	}
 	decoded := Borrow(chunk.Len() * h.v.Type.Size)
 	defer decoded.Return()
 	if len(stored.Data) > 0 {
-		err = h.v.decodeChunk(decoded.Data, stored.Data, skipped)
+		err = h.v.DecodeChunk(decoded.Data, stored.Data, skipped)
 	} else { // only the library can tell a chunk that was never written from a damaged index
 		chunk = chunk.Overlap(box)
 		err = h.readThroughLibrary(chunk, decoded.Data[:chunk.Len()*h.v.Type.Size])

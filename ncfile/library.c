@@ -1,11 +1,9 @@
-#include "library.h"
-
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "_cgo_export.h"
+#include "_cgo_export.h" /* and library.h, through it */
 
 /* H5E_error2_t */
 typedef struct {

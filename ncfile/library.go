@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"strings"
@@ -61,6 +62,11 @@ func Load(path string, hosted bool) error {
 			var s session
 			if s.int("H5open"); !hosted || s.int("H5Zfilter_avail", filter.ID) == 0 {
 				s.int("H5Zregister", C.ncfile_filter_class(filter.ID))
+			}
+			// The netCDF4 package keeps its plugins for bzip2 and Blosc beside its libraries.
+			bundled := filepath.Join(candidate, "../../netCDF4/plugins")
+			if _, err := os.Stat(bundled); err == nil && filepath.IsAbs(candidate) {
+				s.int("H5PLappend", bundled)
 			}
 			return s.err
 		}

@@ -88,7 +88,8 @@ func (v *Variable) EncodeChunk(dst, chunk []byte) (stored []byte, err error) {
 	return runStages(dst, chunk, v.Storage.Filters, len(chunk), false)
 }
 
-func (v *Variable) decodeChunk(dst, stored []byte, skipped uint32) error {
+// DecodeChunk is the inverse, into dst of a chunk's size. Skipped has a bit for each filter that was not applied.
+func (v *Variable) DecodeChunk(dst, stored []byte, skipped uint32) error {
 	var applied []Filter
 	for i, f := range slices.Backward(v.Storage.Filters) {
 		if skipped>>i&1 == 0 {

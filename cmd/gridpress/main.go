@@ -1,0 +1,95 @@
+// Command gridpress compresses netCDF, HDF5 and GRIB files, verifies them and restores them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/convert"
+)
+
+const description = `Makes netCDF, HDF5 and GRIB files much smaller, as netCDF-4 that your tools still open.
+Every bit is kept unless you state a requirement.
+
+Examples:
+
+  gridpress compress era5.nc small.nc
+  gridpress verify era5.nc small.nc
+  gridpress compress archive/ --dry-run
+  gridpress compress archive/ --replace
+  gridpress compress era5.nc lossy.nc --require t2m:abs=0.01
+  gridpress decompress small.nc plain.nc
+
+Exit status: 0 done; 1 failed, or verify found a difference; 2 wrong usage.`
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+	// memoryTarget makes the collector work harder before the process passes 512 MB.
+	memoryTarget = 400 << 20
+)
+
+type arguments struct {
+	Compress      compressCommand      `cmd:"" help:"Compress a file or a folder tree."`
+	Decompress    decompressCommand    `cmd:"" help:"Restore a file or a folder tree that needs no plugin."`
+	Verify        verifyCommand        `cmd:"" help:"Test a file's checksums, or compare it with its original."`
+	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
+	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed on a file, beside gzip and zstd."`
+	PluginDir     pluginDirCommand     `cmd:"" help:"Print the folder to add to HDF5_PLUGIN_PATH."`
+	InstallPlugin installPluginCommand `cmd:"" help:"Put the plugin where HDF5 already looks."`
+	Version       kong.VersionFlag     `help:"Print the version."`
+}
+
+// commands holds those that other files add.
+var commands []kong.Option
+
+// errReported ends a command that has already said what is wrong.
+var errReported = errors.New("failed")
+
+func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryTarget)
+	}
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(words []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	parser := kong.Must(&arguments{}, append(commands,
+		kong.Name("gridpress"), kong.Description(description), kong.Vars{"version": "gridpress " + convert.Version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(os.Stdout, (*io.Writer)(nil)),
+	)...)
+	command, err := parser.Parse(words)
+	if err != nil {
+		warn("%v (see gridpress --help)", err)
+		return exitUsage
+	}
+	switch err := command.Run(); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		warn("interrupted")
+	case errors.Is(err, gridpress.ErrArgument):
+		warn("%v", err)
+		return exitUsage
+	case !errors.Is(err, errReported):
+		warn("%v", err)
+	}
+	return exitFailed
+}
+
+func warn(format string, values ...any) {
+	fmt.Fprintln(os.Stderr, "gridpress:", printable(fmt.Sprintf(format, values...)))
+}

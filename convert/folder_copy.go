@@ -1,0 +1,74 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// outdated reports whether an output is older than its source. A copy keeps its source's time, so an earlier run's
+// is older once the source changes.
+func outdated(e entry) bool {
+	existing, err := os.Lstat(e.output)
+	return err == nil && existing.Mode().Type() == e.info.Mode().Type() && existing.ModTime().Before(e.info.ModTime())
+}
+
+func copyFile(ctx context.Context, e entry, force bool) (Result, error) {
+	if existing, err := os.Lstat(e.output); err == nil && existing.Mode().IsRegular() && existing.Size() == e.info.Size() {
+		first, err := hashFile(ctx, e.input)
+		second, outputErr := hashFile(ctx, e.output)
+		if err = errors.Join(err, outputErr); err != nil || first == second {
+			return Result{Status: UpToDate}, err
+		}
+	}
+	d, err := newDraft(e.output, force || outdated(e))
+	if err != nil {
+		return Result{}, err
+	}
+	defer d.discard()
+	file, err := os.Create(d.path)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := errors.Join(readInto(ctx, file, e.input), file.Close()); err != nil {
+		return Result{}, about(e.output, err)
+	}
+	return Result{Status: Copied, InputBytes: e.info.Size(), OutputBytes: e.info.Size(), Ratio: 1}, d.publish(ctx, e.input, e.info)
+}
+
+func copySymlink(e entry, force bool) (Result, error) {
+	target, err := os.Readlink(e.input)
+	if existing, _ := os.Readlink(e.output); err != nil || existing == target {
+		return Result{Status: UpToDate}, err
+	}
+	return placeLink(e.output, force || outdated(e), func(path string) error {
+		if err := os.Symlink(target, path); err != nil {
+			return err
+		}
+		modified := unix.NsecToTimeval(e.info.ModTime().UnixNano())
+		return unix.Lutimes(path, []unix.Timeval{modified, modified})
+	})
+}
+
+// linkAgain gives the output of a file's first name another name.
+func linkAgain(first string, e entry, force bool) (Result, error) {
+	made, err := os.Stat(first)
+	if existing, _ := os.Lstat(e.output); err != nil || os.SameFile(made, existing) {
+		return Result{Status: UpToDate}, err
+	}
+	return placeLink(e.output, force || outdated(e), func(path string) error { return os.Link(first, path) })
+}
+
+func placeLink(output string, overwrite bool, create func(path string) error) (Result, error) {
+	d, err := newDraft(output, overwrite)
+	if err != nil {
+		return Result{}, err
+	}
+	defer d.discard()
+	if err := create(d.path); err != nil {
+		return Result{}, err
+	}
+	return Result{Status: Linked}, d.rename()
+}

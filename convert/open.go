@@ -1,0 +1,132 @@
+package convert
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/gridpress/gridpress/ncfile"
+)
+
+// kind is what a file's signature says that it is.
+type kind int
+
+const (
+	otherKind kind = iota
+	classicKind
+	hdf5Kind
+)
+
+const hdf5Signature = "\x89HDF\r\n\x1a\n"
+
+// ErrOtherKind is for a file that is not netCDF, HDF5 or GRIB.
+var ErrOtherKind = errors.New("not a netCDF, HDF5 or GRIB file")
+
+func kindOf(path string) (kind, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return otherKind, err
+	}
+	if !info.Mode().IsRegular() { // opening a pipe would hang
+		return otherKind, errors.New("not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return otherKind, err
+	}
+	defer file.Close()
+	// HDF5's signature may follow a user block of 512 bytes, or twice that, and so on.
+	for at := int64(0); at < info.Size(); at = max(512, 2*at) {
+		head := make([]byte, len(hdf5Signature))
+		if _, err := file.ReadAt(head, at); err != nil && !errors.Is(err, io.EOF) {
+			return otherKind, err
+		}
+		if string(head) == hdf5Signature {
+			return hdf5Kind, nil
+		}
+		if at == 0 && bytes.HasPrefix(head, []byte("CDF")) && bytes.IndexByte([]byte{1, 2, 5}, head[3]) >= 0 {
+			return classicKind, nil
+		}
+	}
+	return otherKind, nil
+}
+
+// Open opens a netCDF, HDF5 or GRIB file. Its errors name the file.
+func Open(path string) (d *ncfile.Dataset, err error) {
+	k, err := kindOf(path)
+	switch {
+	case err != nil:
+	case k == classicKind:
+		d, err = ncfile.OpenNetCDF(path)
+	case k == hdf5Kind:
+		d, err = ncfile.OpenHDF5(path)
+	case IsGRIB(path):
+		if d, err = openGRIB(path); err == nil {
+			d.Complete()
+		}
+	default:
+		err = ErrOtherKind
+	}
+	return d, about(path, err)
+}
+
+// openLike opens a file in the same view as a dataset that it is to be compared with.
+func openLike(path string, other *ncfile.Dataset) (*ncfile.Dataset, error) {
+	if k, _ := kindOf(path); k != hdf5Kind || other.IsHDF5View() { // Open reports the error
+		return Open(path)
+	}
+	d, err := ncfile.OpenNetCDF(path)
+	return d, about(path, err)
+}
+
+// OpenPair opens an original and its compressed or restored form, in the same view.
+func OpenPair(original, compressed string) (a, b *ncfile.Dataset, err error) {
+	if a, err = Open(original); err != nil {
+		return nil, nil, err
+	}
+	if b, err = openLike(compressed, a); err != nil {
+		a.Close()
+		return nil, nil, err
+	}
+	if a.IsHDF5View() != b.IsHDF5View() {
+		a.Close()
+		if a, err = openLike(original, b); err != nil {
+			b.Close()
+			return nil, nil, err
+		}
+	}
+	return a, b, nil
+}
+
+// fileError is an error that already names its file.
+type fileError struct {
+	path string
+	err  error
+}
+
+func (e fileError) Error() string { return e.path + ": " + e.err.Error() }
+func (e fileError) Unwrap() error { return e.err }
+
+// about names a file in an error, once.
+func about(path string, err error) error {
+	if _, named := errors.AsType[fileError](err); err == nil || named {
+		return err
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == path {
+		err = failure.Err
+	}
+	return fileError{path, err}
+}
+
+// Name returns what users call a variable: its path without the root's slash.
+func Name(v *ncfile.Variable) string { return v.Path[1:] }
+
+func inVariable(v *ncfile.Variable, err error) error {
+	if _, named := errors.AsType[fileError](err); err == nil || named {
+		return err
+	}
+	return fmt.Errorf("%s: %w", Name(v), err)
+}

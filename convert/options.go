@@ -1,0 +1,149 @@
+package convert
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/lossy"
+)
+
+// Settings are the options that decide what an output holds.
+type Settings struct {
+	Level gridpress.Level `json:"level"`
+	// Require holds requirements, each "[VAR:]REQUIREMENT". Without any, every bit is kept.
+	Require []string `json:"require,omitempty"`
+	// Chunks gives the length of chunks along dimensions, by name.
+	Chunks   map[string]int     `json:"chunks,omitempty"`
+	Checksum gridpress.Checksum `json:"checksum"`
+	// Portable writes standard gzip in place of the filter.
+	Portable bool            `json:"portable,omitempty"`
+	Model    gridpress.Model `json:"model,omitempty"`
+	Coder    gridpress.Coder `json:"coder,omitempty"`
+}
+
+// Options steer a conversion. The zero value is lossless, on all cores, and overwrites nothing.
+type Options struct {
+	Settings
+	Threads int `json:"threads"`
+	// Force overwrites an output, and lets a lossy variable lose again.
+	Force bool `json:"force"`
+	// Replace lets the output be the input.
+	Replace bool `json:"replace"`
+	// DryRun estimates the result from samples, and writes nothing.
+	DryRun bool `json:"dry_run"`
+	// Plan is an earlier result, whose settings and choices replace Settings and the search.
+	Plan *Result `json:"plan"`
+	// Progress is told how many bytes of the input are done. It may be nil.
+	Progress func(done, total int64) `json:"-"`
+
+	inFolder bool // a file need not have every variable and dimension that the options name
+	refresh  bool // the output is an earlier run's, of a source that has changed
+}
+
+func (s Settings) codec() gridpress.Options {
+	return gridpress.Options{Level: s.Level, Checksum: s.Checksum, Model: s.Model, Coder: s.Coder}
+}
+
+func (s Settings) String() string {
+	text, _ := json.Marshal(s) // plain fields cannot fail
+	return string(text)
+}
+
+// Validate returns an error that wraps [gridpress.ErrArgument] if a setting is wrong for any file.
+func (s Settings) Validate() error {
+	for name, length := range s.Chunks {
+		if length < 1 {
+			return wrongArgument("the chunk length for %s must be at least 1, not %d", name, length)
+		}
+	}
+	if _, err := s.requests(); err != nil {
+		return err
+	}
+	return s.codec().Validate()
+}
+
+func (s Settings) requests() (requests []lossy.Request, err error) {
+	for _, text := range s.Require {
+		name, requirement, err := lossy.ParseScoped(text)
+		if err != nil {
+			return nil, argumentError{err}
+		}
+		requests = append(requests, lossy.Request{Variable: name, Require: requirement})
+	}
+	return requests, nil
+}
+
+// argumentError is a [gridpress.ErrArgument] in words of its own.
+type argumentError struct{ error }
+
+func (e argumentError) Unwrap() []error { return []error{e.error, gridpress.ErrArgument} }
+
+func wrongArgument(format string, values ...any) error {
+	return argumentError{fmt.Errorf(format, values...)}
+}
+
+// progressOf returns a function that counts bytes of work, of a known total, as shares of a file's size.
+func (o Options) progressOf(work, fileSize int64) func(int64) {
+	if o.Progress == nil {
+		return nil
+	}
+	var done int64
+	return func(bytes int64) {
+		done += bytes
+		o.Progress(int64(min(float64(done)/float64(max(work, 1)), 1)*float64(fileSize)), fileSize)
+	}
+}
+
+// Status says what became of a file.
+type Status string
+
+// The statuses.
+const (
+	Compressed Status = "compressed"
+	Restored   Status = "restored"
+	Estimated  Status = "estimated"
+	UpToDate   Status = "up to date"
+	Copied     Status = "copied"
+	Linked     Status = "linked"
+	Unchanged  Status = "unchanged"
+	Failed     Status = "failed"
+)
+
+// Result is what was done with one file.
+type Result struct {
+	Input       string           `json:"input"`
+	Output      string           `json:"output"`
+	Status      Status           `json:"status"`
+	Error       string           `json:"error,omitempty"`
+	InputBytes  int64            `json:"input_bytes"`
+	OutputBytes int64            `json:"output_bytes"`
+	Ratio       float64          `json:"ratio"`
+	Seconds     float64          `json:"seconds"`
+	Settings    *Settings        `json:"settings,omitempty"`
+	Variables   []VariableResult `json:"variables,omitempty"`
+	// Notes are what the user should know about the output.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// VariableResult is what was done with one variable.
+type VariableResult struct {
+	Name        string `json:"name"`
+	Chunks      []int  `json:"chunks,omitempty"`
+	Bytes       int64  `json:"bytes"`
+	StoredBytes int64  `json:"stored_bytes"`
+	// The rest is there if the variable is lossy.
+	Requirement string `json:"requirement,omitempty"`
+	Family      string `json:"family,omitempty"`
+	Setting     string `json:"setting,omitempty"`
+	*lossy.Report
+	// Plans has the search's choice for each chunk, in C order.
+	Plans []lossy.Plan `json:"plans,omitempty"`
+}
+
+func ratio(before, after int64) float64 {
+	if after == 0 {
+		return 0
+	}
+	return float64(before) / float64(after)
+}

@@ -1,0 +1,171 @@
+package convert
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	draftPrefix = ".gridpress-"
+	draftSuffix = ".part"
+)
+
+// ErrExists is for an output that is already there.
+var ErrExists = errors.New("already exists: use --force to overwrite it")
+
+// draft is an output that does not have its name yet. It lies in a hidden folder beside its place, whose name follows
+// from the output's, so that the next run clears away what a killed one left.
+type draft struct {
+	path      string // where to write
+	output    string
+	overwrite bool
+	folder    *os.File // locked
+}
+
+func isDraft(name string) bool {
+	return strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix)
+}
+
+func newDraft(output string, overwrite bool) (*draft, error) {
+	hash := sha256.Sum256([]byte(filepath.Base(output)))
+	parent, _ := filepath.Split(output)
+	name := fmt.Sprintf("%s%s%x%s", parent, draftPrefix, hash[:8], draftSuffix)
+	if err := os.Mkdir(name, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, about(output, errors.Unwrap(err))
+	}
+	folder, err := os.Open(name)
+	if err != nil {
+		return nil, about(output, err)
+	}
+	// Other errors mean that the file system has no such locks.
+	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, about(output, errors.Join(errors.New("another process is writing it"), folder.Close()))
+	}
+	d := &draft{name + "/output", output, overwrite, folder}
+	if err := os.RemoveAll(d.path); err != nil {
+		d.discard()
+		return nil, about(output, err)
+	}
+	return d, nil
+}
+
+// discard removes what is left of the draft. If that fails, the next run does it.
+func (d *draft) discard() {
+	_ = os.RemoveAll(d.folder.Name())
+	_ = d.folder.Close()
+}
+
+// publish gives the draft its source's mode and time, syncs it and renames it.
+func (d *draft) publish(ctx context.Context, input string, source fs.FileInfo) error {
+	if now, err := os.Stat(input); err != nil || now.Size() != source.Size() || !now.ModTime().Equal(source.ModTime()) {
+		return about(input, errors.New("it changed while it was being read"))
+	}
+	if err := syncPath(d.path); err != nil {
+		return about(d.output, err)
+	}
+	if err := copyMetadata(d.path, source); err != nil {
+		return about(d.output, err)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return d.rename()
+}
+
+func (d *draft) rename() error {
+	if _, err := os.Lstat(d.output); err == nil && !d.overwrite {
+		return about(d.output, ErrExists)
+	}
+	if err := os.Rename(d.path, d.output); err != nil {
+		return about(d.output, err)
+	}
+	// Some file systems cannot sync a folder.
+	if err := syncPath(filepath.Dir(d.output)); !errors.Is(err, unix.EINVAL) {
+		return about(d.output, err)
+	}
+	return nil
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+func copyMetadata(path string, source fs.FileInfo) error {
+	owner := source.Sys().(*syscall.Stat_t)
+	if os.Chown(path, int(owner.Uid), int(owner.Gid)) != nil { // only root may give a file away
+		_ = os.Chown(path, -1, int(owner.Gid))
+	}
+	return errors.Join(os.Chmod(path, source.Mode()), os.Chtimes(path, time.Time{}, source.ModTime()))
+}
+
+// chooseOutput returns the path to write, and whether it is the input's.
+func chooseOutput(input, output string, source fs.FileInfo, o Options) (path string, inPlace bool, err error) {
+	if output == "" && (o.Replace || o.DryRun) {
+		output = input
+	}
+	existing, err := os.Stat(output)
+	switch inPlace = err == nil && os.SameFile(source, existing); {
+	case output == "":
+		return "", false, wrongArgument("an output is needed, or --replace")
+	case o.Replace && !inPlace:
+		return "", false, wrongArgument("--replace works in place: give no output, or the input again")
+	case o.DryRun:
+		return output, false, nil
+	case inPlace && !o.Replace:
+		return "", false, about(output, errors.New("the output is the input: only compress --replace works in place"))
+	case inPlace:
+		path, err = filepath.EvalSymlinks(output)
+		return path, true, err
+	case err == nil && !existing.Mode().IsRegular():
+		return "", false, about(output, errors.New("the output must be a regular file, not a folder or a device"))
+	}
+	if _, err := os.Lstat(output); err == nil && !o.Force && !o.refresh {
+		return "", false, about(output, ErrExists)
+	}
+	return output, false, nil
+}
+
+// cancellable is a reader that stops when its context does.
+type cancellable struct {
+	ctx context.Context //nolint:containedctx // it lasts for one copy
+	io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if c.ctx.Err() != nil {
+		return 0, context.Cause(c.ctx)
+	}
+	return c.Reader.Read(p)
+}
+
+func readInto(ctx context.Context, w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return about(path, err)
+	}
+	defer file.Close()
+	_, err = io.CopyBuffer(w, cancellable{ctx, file}, make([]byte, 256<<10))
+	return err
+}
+
+func hashFile(ctx context.Context, path string) (string, error) {
+	hash := sha256.New()
+	err := readInto(ctx, hash, path)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}

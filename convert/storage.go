@@ -1,0 +1,189 @@
+package convert
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gridpress/gridpress/chunking"
+	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/ncfile"
+)
+
+// The attributes that a compressed file gains. All are text, which every netCDF format holds.
+const (
+	bookkeepingPrefix = "gridpress"
+	readmeAttribute   = "gridpress_readme"
+	settingsAttribute = "gridpress_settings"
+	formatAttribute   = "gridpress_source_format"
+	nameAttribute     = "gridpress_source_name"
+	sizeAttribute     = "gridpress_source_size"
+	hashAttribute     = "gridpress_source_sha256"
+	storageAttribute  = "gridpress_source_storage" // on each variable whose storage changed
+
+	readme = "Arrays in this file use the gridpress HDF5 filter, id 40721. To read them, install gridpress and add the " +
+		"folder that `gridpress plugin-dir` prints to HDF5_PLUGIN_PATH, or `import gridpress` in Python. " +
+		"`gridpress decompress` gives a plain file."
+	portableReadme = "Written by gridpress with standard gzip: no plugin is needed to read this file."
+)
+
+const (
+	// smallBytes is the size under which a variable stays as it is: an index of chunks alone takes 3 KB.
+	smallBytes = 8 << 10
+	// maxChunkBytes is HDF5's limit.
+	maxChunkBytes = math.MaxUint32
+	gzipLevel     = 4
+	// maxCompactBytes is what fits an HDF5 object header.
+	maxCompactBytes = 64000
+)
+
+func gzipFilters(v *ncfile.Variable) []ncfile.Filter {
+	return []ncfile.Filter{
+		{ID: ncfile.Shuffle, Optional: true, Params: []uint32{uint32(v.Type.Size)}},
+		{ID: ncfile.Deflate, Optional: true, Params: []uint32{gzipLevel}},
+	}
+}
+
+// coordinatesOf returns the variables that readers need to make sense of the others.
+func coordinatesOf(d *ncfile.Dataset) map[*ncfile.Variable]bool {
+	named, coordinates := map[string]bool{}, map[*ncfile.Variable]bool{}
+	note := func(names string) {
+		for name := range strings.FieldsSeq(names) {
+			named[path.Base(name)] = true
+		}
+	}
+	for _, g := range d.Groups {
+		note(g.Text("coordinates"))
+	}
+	for _, v := range d.Variables {
+		if note(v.Text("coordinates")); len(v.Shape) == 1 {
+			note(v.Text("bounds") + " " + v.Text("climatology"))
+		}
+	}
+	for _, v := range d.Variables {
+		coordinates[v] = named[v.Name()] || v.IsScale() || len(v.Shape) == 1 && v.Dimensions[0] == v.Name()
+	}
+	return coordinates
+}
+
+func unlimitedAxes(v *ncfile.Variable) []bool {
+	unlimited := make([]bool, len(v.Shape))
+	for axis, n := range v.MaxShape {
+		unlimited[axis] = n == ncfile.Unlimited
+	}
+	return unlimited
+}
+
+// chooseChunks keeps good chunks, and those of a sparse variable, but for the lengths that the user gives.
+func chooseChunks(v *ncfile.Variable, settings Settings) ([]int, error) {
+	chunks := v.Storage.Chunks
+	_, sparse := v.Written()
+	switch {
+	case chunks != nil && (sparse || chunking.Good(chunks, v.Shape)):
+		chunks = slices.Clone(chunks)
+	default:
+		chunks = chunking.Shape(v.Shape, unlimitedAxes(v), settings.Level)
+	}
+	bytes := float64(v.Type.Size)
+	for axis, name := range v.Dimensions {
+		if length, ok := settings.Chunks[name]; ok && name != "" {
+			if chunks[axis] = length; v.MaxShape[axis] != ncfile.Unlimited {
+				chunks[axis] = min(length, v.Shape[axis])
+			}
+		}
+		bytes *= float64(chunks[axis])
+	}
+	if bytes > maxChunkBytes {
+		return nil, wrongArgument("chunks of %v are past HDF5's limit of 4 GiB", chunks)
+	}
+	return chunks, nil
+}
+
+// canReapply reports whether a variable's filters can be run, and are known to keep every bit.
+func canReapply(v *ncfile.Variable) bool {
+	// Beside the first six, which are HDF5's own: bzip2, LZF, Blosc, LZ4, bitshuffle, Zstandard and Blosc2.
+	lossless := []int{1, 2, 3, 4, 5, 6, 307, 32000, 32001, 32004, 32008, 32015, 32026}
+	return v.CanCode() && !slices.ContainsFunc(v.Storage.Filters, func(f ncfile.Filter) bool {
+		return !slices.Contains(lossless, f.ID) || f.ID == ncfile.ScaleOffset && v.Type.Element.IsFloat()
+	})
+}
+
+// storeCompressed sets how a copy of a source's variable is to be stored, and records how it was.
+func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, recordSource bool) (err error) {
+	source := v.Storage
+	large := v.Size() >= smallBytes && v.Type.IsFlat() && len(v.Shape) > 0 && !v.IsBareDimension()
+	switch {
+	case large && v.Type.IsNumeric() && !coordinate:
+		if v.Storage.Chunks, err = chooseChunks(v, settings); err != nil {
+			return err
+		}
+		if v.Storage.Compact, v.Storage.Filters = false, gzipFilters(v); !settings.Portable {
+			err = v.UseGridpress(settings.Level)
+		}
+	case large && len(source.Filters) == 0:
+		v.Storage = ncfile.Storage{Chunks: chunking.Shape(v.Shape, nil, 0), Filters: gzipFilters(v)}
+	case !canReapply(v):
+		v.Storage.Filters = gzipFilters(v)
+	case source.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited):
+		v.Storage.Chunks = smallChunks(v)
+	default:
+		return nil
+	}
+	if recordSource && !source.Has(filter.ID) {
+		record, _ := json.Marshal(source) // plain fields cannot fail
+		v.Set(ncfile.TextAttribute(storageAttribute, string(record)))
+	}
+	return err
+}
+
+// smallChunks returns chunks for a small variable that can grow, which HDF5 stores in no other way.
+func smallChunks(v *ncfile.Variable) []int { return chunking.Shape(v.Shape, unlimitedAxes(v), 0) }
+
+// storeRestored gives a copy of a variable the storage that was recorded, or gzip where that cannot be had.
+func storeRestored(v *ncfile.Variable) (note string) {
+	var recorded ncfile.Storage
+	if json.Unmarshal([]byte(v.Text(storageAttribute)), &recorded) == nil && fits(recorded, v) {
+		v.Storage = recorded
+	} else if v.Storage.Has(filter.ID) {
+		v.Storage.Filters = gzipFilters(v)
+	}
+	v.Remove(storageAttribute)
+	if !canReapply(v) {
+		note = fmt.Sprintf("%s has gzip in place of its own filters, which are lossy or not installed", Name(v))
+		v.Storage.Filters = gzipFilters(v)
+	}
+	return note
+}
+
+// fits guards against a record that another program has carried over to an array of another shape.
+func fits(storage ncfile.Storage, v *ncfile.Variable) bool {
+	if storage.Chunks == nil {
+		return slices.Equal(v.Shape, v.MaxShape) && storage.Filters == nil && (!storage.Compact || v.Size() <= maxCompactBytes)
+	}
+	if len(storage.Chunks) != len(v.Shape) || len(v.Shape) == 0 {
+		return false
+	}
+	bytes := float64(v.Type.Size)
+	for axis, n := range storage.Chunks {
+		if bytes *= float64(n); n < 1 || v.MaxShape[axis] != ncfile.Unlimited && n > v.MaxShape[axis] {
+			return false
+		}
+	}
+	return bytes <= maxChunkBytes
+}
+
+// editable returns a copy of a dataset whose groups and variables can be changed.
+func editable(d *ncfile.Dataset) *ncfile.Dataset {
+	out := *d
+	out.Groups, out.Variables, out.Release = nil, nil, nil
+	for _, g := range d.Groups {
+		out.Groups = append(out.Groups, new(*g))
+	}
+	for _, v := range d.Variables {
+		out.Variables = append(out.Variables, new(*v))
+	}
+	return &out
+}
