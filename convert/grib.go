@@ -2,7 +2,6 @@ package convert
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -45,9 +44,7 @@ func openGRIB(name string) (*ncfile.Dataset, error) {
 	}
 	dataset := &ncfile.Dataset{Format: FormatGRIB, Release: func() { _ = file.Close() }}
 	if err == nil {
-		if err = addGRIBGroups(dataset, grib2.Group(file.Fields)); err != nil {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
+		err = addGRIBGroups(dataset, grib2.Group(file.Fields))
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -3,6 +3,7 @@ package grib2
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"syscall"
 )
@@ -46,7 +47,7 @@ func open(path string, scan func(*os.File, int64) ([]*Field, error)) (*File, err
 	}
 	fields, err := scan(file, info.Size())
 	if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
+		err = &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	if len(fields) == 0 {
 		return nil, errors.Join(err, file.Close())

@@ -14,6 +14,9 @@ type infoCommand struct {
 }
 
 func (c *infoCommand) Run(out io.Writer) error {
+	if convert.IsGRIB(c.File) {
+		return gribInfo(out, c.File, c.JSON)
+	}
 	info, err := convert.Info(c.File)
 	if err != nil {
 		return err

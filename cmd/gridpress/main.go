@@ -44,6 +44,7 @@ type arguments struct {
 	Verify        verifyCommand        `cmd:"" help:"Test a file's checksums, or compare it with its original."`
 	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
 	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed on a file, beside gzip and zstd."`
+	Sample        sampleCommand        `cmd:"" help:"Print a GRIB file's values at places, as CSV."`
 	PluginDir     pluginDirCommand     `cmd:"" help:"Print the folder to add to HDF5_PLUGIN_PATH."`
 	InstallPlugin installPluginCommand `cmd:"" help:"Put the plugin where HDF5 already looks."`
 	Version       kong.VersionFlag     `help:"Print the version."`
