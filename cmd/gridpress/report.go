@@ -1,0 +1,46 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/gridpress/gridpress/cmd/gridpress/report"
+	"github.com/gridpress/gridpress/convert"
+)
+
+func init() {
+	commands = append(commands, kong.DynamicCommand("report", "Draw a page that shows what was kept and lost.", "", &reportCommand{}))
+}
+
+type reportCommand struct {
+	Original   string `arg:"" help:"The original."`
+	Compressed string `arg:"" help:"The compressed file."`
+	Output     string `arg:"" name:"out.html" help:"The page, which needs no other file."`
+	Force      bool   `help:"Overwrite an existing page."`
+}
+
+func (c *reportCommand) Run(ctx context.Context, out io.Writer) error {
+	var verdict convert.Verdict
+	err := convert.WriteDerived(c.Output, []string{c.Original, c.Compressed}, c.Force, func() (_ []byte, err error) {
+		show, finish := progressBar()
+		verdict, err = convert.Verify(ctx, c.Original, c.Compressed, convert.Options{Progress: show})
+		if finish(); err != nil {
+			return nil, err
+		}
+		var page bytes.Buffer
+		err = report.Write(ctx, &page, verdict)
+		return page.Bytes(), err
+	})
+	if err != nil {
+		return err
+	}
+	if _, err = fmt.Fprintln(out, printable(c.Output)); err == nil && !verdict.OK {
+		warn("%s: %s", c.Compressed, verdict.Differences[0])
+		return errReported
+	}
+	return err
+}
