@@ -227,3 +227,12 @@ func TestQuantizeForGzipLeavesLowBitsZero(t *testing.T) {
 		}
 	}
 }
+
+func TestAConstantLevelHasNoErrorOverItsDeviation(t *testing.T) {
+	v := variable(t, "mean-abs=9", []int{2, 2})
+	v.LevelAxis = new(0)
+	c := Chunk{Type: element.Float32, Shape: v.Shape, Data: element.AsBytes([]float32{5, 5, 0, 16})}
+	if found := report(t, v, c, element.AsBytes([]float32{6, 6, 1, 17})); found.ErrorOverStd != 0.125 || found.GuardOK {
+		t.Errorf("%+v", found)
+	}
+}

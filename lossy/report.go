@@ -20,7 +20,7 @@ type Report struct {
 	RMSError         float64 `json:"rms_error"`
 	Bias             float64 `json:"bias"`
 	MaxRelativeError float64 `json:"max_relative_error"`
-	// ErrorOverStd is the root-mean-square error as a share of the standard deviation, on the worst level.
+	// ErrorOverStd is the root-mean-square error as a share of the standard deviation, on the worst level that varies.
 	ErrorOverStd float64 `json:"error_over_std"`
 	// The distinct values are counted up to DistinctLimit.
 	DistinctOriginal int `json:"distinct_original"`
@@ -39,7 +39,9 @@ func (v *Variable) Report(t Tally) Report {
 	for _, index := range slices.Sorted(maps.Keys(t.levels)) {
 		l := t.levels[index]
 		all.merge(l)
-		r.ErrorOverStd = max(r.ErrorOverStd, l.errorOverDeviation())
+		if l.values.Squares > 0 {
+			r.ErrorOverStd = max(r.ErrorOverStd, l.errorOverDeviation())
+		}
 		r.GuardOK = r.GuardOK && (l.guardHolds() || !v.Require.guarded())
 	}
 	scale, n, e := cmp.Or(v.Scale, 1), float64(max(1, all.values.Count)), all.errors
