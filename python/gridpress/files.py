@@ -1,0 +1,127 @@
+"""Whole files and folders, through the same code as the command. Results are what it prints under `--json`.
+
+These calls use the libraries of the netCDF4 package, which no other thread may use meanwhile.
+"""
+
+import json
+import operator
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import POINTER, c_char_p, c_int
+from typing import Any
+
+from ._errors import ArgumentError, Error
+from ._libnetcdf import libnetcdf
+from ._library import bind_json, thread_count
+
+Path = str | os.PathLike[str]
+
+_compress, _decompress, _verify = (
+    bind_json(f"{name}_file", c_char_p, c_char_p, c_char_p, POINTER(c_int))
+    for name in ("compress", "decompress", "verify")
+)
+
+
+class Verdict(dict[str, Any]):
+    """What `verify_file` found."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether nothing differs."""
+        return bool(self["ok"])
+
+
+def compress_file(
+    src: Path,
+    dst: Path | None = None,
+    *,
+    level: str = "default",
+    require: str | Sequence[str] | Mapping[str, str] | None = None,
+    chunks: Mapping[str, int] | None = None,
+    threads: int | None = None,
+    checksum: str = "xxh3",
+    portable: bool = False,
+    replace: bool = False,
+    dry_run: bool = False,
+    force: bool = False,
+    plan: Mapping[str, Any] | None = None,
+    model: str | None = None,
+    coder: str | None = None,
+) -> dict[str, Any]:
+    """Compresses a netCDF, HDF5 or GRIB file, or a folder tree.
+
+    `require` is `"[VAR:]REQUIREMENT"`, a list of those, or requirements by variable. `plan` is an earlier result.
+    """
+    if isinstance(require, Mapping):
+        require = [f"{name}:{requirement}" for name, requirement in require.items()]
+    options = {
+        "level": level,
+        "require": [require] if isinstance(require, str) else require,
+        "chunks": {name: operator.index(length) for name, length in (chunks or {}).items()},
+        "checksum": checksum,
+        "portable": portable,
+        "replace": replace,
+        "dry_run": dry_run,
+        "force": force,
+        "plan": plan,
+        "model": model,
+        "coder": coder,
+    }
+    return _run(_compress, src, dst, threads, options)
+
+
+def decompress_file(src: Path, dst: Path, *, threads: int | None = None, force: bool = False) -> dict[str, Any]:
+    """Writes a file, or a folder tree, with the format, chunks and filters that its original had."""
+    return _run(_decompress, src, dst, threads, {"force": force})
+
+
+def verify_file(src: Path, dst: Path | None = None, *, threads: int | None = None) -> Verdict:
+    """Compares an original with its compressed file or, given one file, tests its checksums.
+
+    Raises `gridpress.Error` on any difference, so that a script cannot go on to delete the original.
+    The error's `verdict` has the details.
+    """
+    original, compressed = (None, src) if dst is None else (src, dst)
+    verdict = Verdict(_run(_verify, original, compressed, threads, {}))
+    if not verdict.ok:
+        raise DifferenceError(verdict)
+    return verdict
+
+
+class DifferenceError(Error):
+    """A file is damaged, or differs from its original."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        """Keeps the verdict."""
+        super().__init__(verdict)
+        self.verdict = verdict
+
+    def __str__(self) -> str:
+        """Names the first differences."""
+        return f"{self.verdict['compressed']}: {'; '.join(self.verdict['differences'][:5])}"
+
+
+def _encode_path(path: Path | None) -> bytes:
+    encoded = os.fsencode("" if path is None else path)
+    if b"\0" in encoded:
+        raise ArgumentError("a path holds a NUL character")
+    return encoded
+
+
+def _run(
+    call: Callable[..., Any], first: Path | None, second: Path | None, threads: int | None, options: dict[str, Any]
+) -> dict[str, Any]:
+    options["threads"] = 0 if threads is None else thread_count(threads)
+    options["libnetcdf"] = libnetcdf()
+    stop = c_int()
+    # Ctrl-C only reaches a thread that is not inside a C call.
+    with ThreadPoolExecutor(1) as worker:
+        try:
+            arguments = _encode_path(first), _encode_path(second), json.dumps(options).encode(), stop
+            result: dict[str, Any] = worker.submit(call, *arguments).result()
+        finally:
+            stop.value = 1
+    if result.get("failures"):
+        raise Error("; ".join(result["failures"]))
+    return result

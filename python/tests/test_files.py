@@ -1,0 +1,237 @@
+"""Whole files come back as they were, as judged by h5py, netCDF4, xarray and ncdump."""
+
+import hashlib
+import json
+import multiprocessing
+from pathlib import Path
+
+import h5py
+import netCDF4
+import numpy as np
+import pytest
+import xarray
+from file_samples import (
+    as_h5py_sees,
+    as_ncdump_sees,
+    as_netcdf4_sees,
+    command,
+    write_hdf5_structure,
+    write_netcdf,
+    write_netcdf4_structure,
+)
+from samples import needs
+
+import gridpress
+
+CORPUS = Path(__file__).parents[2].parent / "shared" / "corpus"
+FILTER = "40721"
+
+
+def through_command(source, small, back):
+    command("compress", source, small)
+    command("verify", source, small)
+    command("decompress", small, back)
+
+
+def through_python(source, small, back):
+    gridpress.compress_file(source, small)
+    assert gridpress.verify_file(source, small).ok
+    gridpress.decompress_file(small, back)
+
+
+both_libraries = pytest.mark.parametrize("convert", [through_command, through_python])
+
+
+def assert_survives(source, folder, convert):
+    small, back = folder / "små l.nc", folder / "back.nc"
+    convert(source, small, back)
+    if h5py.is_hdf5(source):
+        assert as_h5py_sees(small, storage=False) == as_h5py_sees(source, storage=False)
+        assert as_h5py_sees(back, storage=True) == as_h5py_sees(source, storage=True)
+    if source.suffix == ".nc":
+        assert as_netcdf4_sees(small) == as_netcdf4_sees(back) == as_netcdf4_sees(source)
+        assert as_ncdump_sees(back) == as_ncdump_sees(source)
+    return small
+
+
+def assert_same_in_xarray(source, small):
+    with xarray.open_dataset(source, decode_times=False) as a, xarray.open_dataset(small, decode_times=False) as b:
+        for item in (b, *b.variables.values()):
+            item.attrs = {name: value for name, value in item.attrs.items() if not name.startswith("gridpress")}
+        xarray.testing.assert_identical(a, b)
+
+
+@needs("ncdump")
+@both_libraries
+@pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4_CLASSIC"])
+def test_each_format_survives(tmp_path, field, form, convert):
+    source = write_netcdf(tmp_path / "så urce.nc", field, form)
+    small = assert_survives(source, tmp_path, convert)
+    assert_same_in_xarray(source, small)
+    with h5py.File(small) as f:
+        assert [name for name in f if FILTER in f[name]._filters] == ["t", "packed"]
+        assert f["t"].dims[2][0].name == "/lon"
+        assert f.attrs["gridpress_source_sha256"].decode() == hashlib.sha256(source.read_bytes()).hexdigest()
+
+
+@needs("ncdump")
+@both_libraries
+def test_netcdf4_structure_survives(tmp_path, field, convert):
+    assert_survives(write_netcdf4_structure(tmp_path / "source.nc", field), tmp_path, convert)
+
+
+@both_libraries
+def test_hdf5_structure_survives(tmp_path, field, convert):
+    small = assert_survives(write_hdf5_structure(tmp_path / "source.h5", field), tmp_path, convert)
+    assert small.read_bytes().startswith(b"MATLAB 7.3")
+    with h5py.File(small) as f:
+        assert f["hard"] == f["a/lzf"]
+        assert f["a/sparse"].id.get_num_chunks() == 1
+
+
+@needs("ncdump")
+def test_odd_netcdf3_survives(tmp_path):
+    with netCDF4.Dataset(source := tmp_path / "source.nc", "w", format="NETCDF3_CLASSIC") as f:
+        for name, length in {"x": 3, "y": 2, "station": 2, "none": None}.items():
+            f.createDimension(name, length)
+        f.createVariable("x", "i2", ("y",))[:] = 1  # named as a dimension that it does not have
+        f.createVariable("station", "S1", ("station", "x"))[:] = b"s"
+        f.createVariable("no_records", "f4", ("none", "x"))
+        f["x"].wrong = np.nan
+        f["x"].renameAttribute("wrong", "_FillValue")
+        f["station"].NAME = "reserved in netCDF-4"
+    through_command(source, tmp_path / "small.nc", tmp_path / "back.nc")
+    assert as_ncdump_sees(tmp_path / "back.nc") == as_ncdump_sees(source)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not CORPUS.is_dir(), reason="there is no corpus beside the checkout")
+@pytest.mark.filterwarnings("ignore")
+@both_libraries
+@pytest.mark.parametrize("source", sorted([*CORPUS.rglob("*.nc"), *CORPUS.rglob("*.h5")]), ids=lambda path: path.name)
+def test_corpus_survives(tmp_path, source, convert):
+    small = assert_survives(source, tmp_path, convert)
+    if source.suffix == ".nc":
+        assert_same_in_xarray(source, small)
+
+
+@needs("cdo", "ncks", "ncdump")
+@pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF4"])
+def test_cdo_and_nco_read_it(tmp_path, field, run, form):
+    command("compress", write_netcdf(tmp_path / "a.nc", field, form), tmp_path / "b.nc")
+    for tool in (["cdo", "-s", "outputf,%.9g", "-selname,t"], ["ncks", "-H", "--trd", "-C", "-v", "t", "-d", "lat,3"]):
+        assert run(*tool, "b.nc", plugin=True) == run(*tool, "a.nc")
+    assert "lon = 0, 1, 2" in run("ncdump", "-v", "lon", "b.nc")
+
+
+def flip_a_bit(f):
+    f["t"][3, 4, 5] = np.nextafter(f["t"][3, 4, 5], np.float32(0))
+
+
+@pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF4"])
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (flip_a_bit, "t: the value at [3 4 5]"),
+        (lambda f: f["t"].setncattr("units", "k"), "attribute units"),
+        (lambda f: f.setncattr("numbers", np.array([1, 2], "i4")), "attribute numbers"),
+        (lambda f: f["t"].delncattr("long_name"), "long_name is missing"),
+        (lambda f: f.renameDimension("bare", "other"), "bare is missing"),
+        (lambda f: f["time"].__setitem__(6, 6), "time"),
+    ],
+)
+def test_verify_finds_one_change(tmp_path, field, form, change, message):
+    source, small = write_netcdf(tmp_path / "a.nc", field, form), tmp_path / "b.nc"
+    gridpress.compress_file(source, small)
+    with netCDF4.Dataset(small, "a") as f:
+        change(f)
+    assert message in command("verify", source, small, status=1).stdout
+    with pytest.raises(gridpress.Error):
+        gridpress.verify_file(source, small)
+
+
+def test_verify_alone_finds_damage(tmp_path, field):
+    command("compress", write_netcdf(tmp_path / "a.nc", field), small := tmp_path / "b.nc")
+    assert json.loads(command("verify", small, "--json").stdout)["ok"]
+    with h5py.File(small) as f:
+        chunk = f["t"].id.get_chunk_info(1)
+    damaged = bytearray(small.read_bytes())
+    damaged[chunk.byte_offset + chunk.size // 2] ^= 1
+    small.write_bytes(damaged)
+    assert "t: chunk at" in command("verify", small, status=1).stderr
+    command("decompress", small, tmp_path / "c.nc", status=1)
+    assert not (tmp_path / "c.nc").exists()
+
+
+@pytest.mark.parametrize(
+    ("stored", "flags", "want"),
+    [
+        ((2, 100, 100), [], (2, 100, 100)),
+        ((8, 2, 2), [], (1, 100, 100)),
+        ((2, 100, 100), ["--chunks", "time=8,lon=1000,lat=3"], (8, 3, 100)),
+    ],
+)
+def test_chunks(tmp_path, stored, flags, want):
+    values = np.random.default_rng(0).integers(270, 290, (8, 100, 100)).astype("f4")
+    source = write_netcdf(tmp_path / "a.nc", values, "NETCDF4", chunksizes=stored)
+    command("compress", source, tmp_path / "b.nc", *flags)
+    with h5py.File(tmp_path / "b.nc") as f:
+        assert f["t"].chunks == want
+        assert np.array_equal(f["t"], values)
+
+
+def test_bytes_do_not_depend_on_threads(tmp_path, field):
+    source = write_netcdf(tmp_path / "a.nc", np.tile(field, (20, 1, 1)))
+    for threads in "15":
+        command("compress", source, tmp_path / threads, "--threads", threads)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "5").read_bytes()
+
+
+def test_compressing_twice_still_restores_the_first_original(tmp_path, field):
+    source = write_netcdf(tmp_path / "a.nc", field)
+    command("compress", source, tmp_path / "b.nc", "--level", "fast")
+    command("compress", tmp_path / "b.nc", "--replace", "--checksum", "sha256")
+    command("decompress", tmp_path / "b.nc", tmp_path / "c.nc")
+    assert (tmp_path / "c.nc").read_bytes()[:4] == b"CDF\x01"
+    command("verify", source, tmp_path / "c.nc")
+
+
+@pytest.mark.parametrize("flags", [[], ["--portable"]])
+def test_requirement_is_met_recorded_and_rebuilt(tmp_path, field, flags):
+    source, lossy = write_netcdf(tmp_path / "a.nc", field), tmp_path / "b.nc"
+    printed = command("compress", source, lossy, "--require", "ABS = 1e-1", "--json", *flags).stdout
+    assert [v["name"] for v in json.loads(printed)["variables"] if "max_error" in v] == ["t", "scalar"]
+    with h5py.File(lossy) as f:
+        assert 0.01 < abs(f["t"][:] - field.astype("f8")).max() <= 0.1
+        assert (FILTER in f["t"]._filters) != bool(flags)
+    assert "max error" in command("verify", source, lossy).stdout
+    (tmp_path / "plan.json").write_text(printed)
+    command("compress", source, tmp_path / "c.nc", "--plan", tmp_path / "plan.json")
+    assert (tmp_path / "c.nc").read_bytes() == lossy.read_bytes()
+    with h5py.File(lossy, "a") as f:
+        f["t"][1, 2, 3] = field[1, 2, 3] + 0.125
+    assert "breaks its requirement" in command("verify", source, lossy, status=1).stderr
+
+
+def test_info_bench_and_dry_run(tmp_path, field):
+    source = write_netcdf(tmp_path / "a.nc", np.tile(field, (10, 1, 1)))
+    estimate = json.loads(command("compress", source, "--dry-run", "--json").stdout)["output_bytes"]
+    assert [path.name for path in tmp_path.iterdir()] == ["a.nc"]
+    assert estimate == pytest.approx(gridpress.compress_file(source, tmp_path / "b.nc")["output_bytes"], rel=0.2)
+    for path in (source, tmp_path / "b.nc"):
+        t = json.loads(command("info", path, "--json").stdout)["variables"][0]
+        assert t["lattice"]["step"] == 1 / 64
+        assert t["ratio"] * t["bits_per_value"] == pytest.approx(32)
+    assert "lattice" in t["method"]
+    ratios = {row["codec"]: row["ratio"] for row in json.loads(command("bench", source, "--json").stdout)["codecs"]}
+    assert ratios["gridpress default"] > 1
+    assert ratios["gzip 4"] > 1
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_converts_after_its_parent(tmp_path, field):
+    source = write_netcdf(tmp_path / "a.nc", field)
+    gridpress.compress_file(source, tmp_path / "b.nc")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        pool.apply_async(gridpress.compress_file, (source, tmp_path / "c.nc")).get(60)
+        assert pool.apply_async(as_netcdf4_sees, (tmp_path / "c.nc",)).get(60) == as_netcdf4_sees(source)

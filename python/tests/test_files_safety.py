@@ -1,0 +1,152 @@
+"""Nothing is lost when a run is refused, fails or is stopped; and folder runs."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import h5py
+import numpy as np
+import pytest
+from file_samples import COMMAND, command, write_netcdf
+
+import gridpress
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def assert_refused(folder, message, *words, status=1, **options):
+    before = contents(folder)
+    error = command(*words, status=status, cwd=folder, **options).stderr
+    assert message in error
+    assert error.count("\n") == 1
+    assert contents(folder) == before
+
+
+@pytest.fixture
+def source(tmp_path, field):
+    return write_netcdf(tmp_path / "a.nc", field)
+
+
+@pytest.mark.parametrize(
+    ("words", "message", "status"),
+    [
+        (["missing.nc", "b.nc"], "missing.nc: no such file", 1),
+        (["text", "b.nc"], "not a netCDF, HDF5 or GRIB file", 1),
+        (["a.nc", "text"], "--force", 1),
+        (["a.nc", "./a.nc", "--force"], "--replace", 1),
+        (["a.nc", "soft", "--force"], "--replace", 1),
+        (["a.nc", "hard", "--force"], "--replace", 1),
+        (["a.nc", "nowhere/b.nc"], "nowhere/b.nc: no such file", 1),
+        (["a.nc"], "an output is needed", 2),
+        (["a.nc", "b.nc", "--level", "best"], "best", 2),
+        (["a.nc", "b.nc", "--chunks", "depth=1"], "depth", 1),
+        (["a.nc", "b.nc", "--require", "abs=0,01"], "0,01", 2),
+        (["a.nc", "b.nc", "--require", "t2m:abs=1"], "t2m", 1),
+    ],
+)
+def test_refusals(tmp_path, source, words, message, status):
+    (tmp_path / "text").write_text("words")
+    (tmp_path / "soft").symlink_to(source)
+    (tmp_path / "hard").hardlink_to(source)
+    assert_refused(tmp_path, message, "compress", *words, status=status)
+
+
+@pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA", "NETCDF4"])
+@pytest.mark.parametrize("end", [-1, 40000, 100])
+def test_truncated_input(tmp_path, field, form, end):
+    path = write_netcdf(tmp_path / "a.nc", field, form)
+    path.write_bytes(path.read_bytes()[:end])
+    assert_refused(tmp_path, "truncated", "compress", "a.nc", "b.nc")
+
+
+def test_what_cannot_be_carried_is_refused_by_name(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as f:
+        f.create_dataset("elsewhere", data=np.arange(4), external=[(tmp_path / "raw", 0, 32)])
+    with h5py.File(tmp_path / "b.h5", "w") as f:
+        f["x"] = np.arange(4)
+        f.attrs["region"] = f["x"].regionref[1:]
+    assert_refused(tmp_path, "elsewhere", "compress", "a.h5", "c.h5")
+    assert_refused(tmp_path, "attribute region", "compress", "b.h5", "c.h5")
+
+
+@pytest.mark.parametrize("room", [100, 12000, 30000])
+@pytest.mark.parametrize("words", [("compress", "a.nc", "--replace"), ("decompress", "b.nc", "c.nc")])
+def test_no_room(tmp_path, source, words, room):
+    gridpress.compress_file(source, tmp_path / "b.nc")
+    assert_refused(
+        tmp_path, "too large", *words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_output(tmp_path, stop):
+    source = write_netcdf(tmp_path / "a.nc", np.random.default_rng(0).random((200, 100, 100), "f4"))
+    before = contents(tmp_path)
+    with subprocess.Popen([COMMAND, "compress", source, tmp_path / "b.nc", "--level", "max", "--threads", "1"]) as run:
+        while not list(tmp_path.glob(".*/output")):
+            assert run.poll() is None
+            time.sleep(0.001)
+        run.send_signal(stop)
+    assert run.returncode != 0
+    assert not (tmp_path / "b.nc").exists()
+    assert stop == signal.SIGKILL or contents(tmp_path) == before
+    command("compress", source, tmp_path / "b.nc")
+    assert sorted(contents(tmp_path)) == ["a.nc", "b.nc"]
+    assert source.read_bytes() == before["a.nc"]
+
+
+@pytest.fixture
+def tree(tmp_path, field):
+    (root := tmp_path / "in").joinpath("år 1").mkdir(parents=True)
+    write_netcdf(root / "år 1/a.nc", field).chmod(0o640)
+    (root / "bad.nc").write_bytes((root / "år 1/a.nc").read_bytes()[:5000])
+    (root / "notes.txt").write_text("words")
+    (root / "soft.nc").symlink_to("år 1/a.nc")
+    (root / "ö.nc").hardlink_to(root / "år 1/a.nc")
+    for name in ("år 1/a.nc", "notes.txt", "år 1"):
+        os.utime(root / name, (1e9, 1e9))
+    return root
+
+
+def statuses(*words, status=1):
+    return [file["status"] for file in json.loads(command(*words, "--json", status=status).stdout)["files"]]
+
+
+def test_folder(tmp_path, tree, field):
+    out = tmp_path / "out"
+    assert statuses("compress", tree, out) == ["failed", "copied", "linked", "compressed", "linked"]
+    assert [(out / name).stat().st_mtime for name in ("år 1/a.nc", "notes.txt", "år 1")] == [1e9] * 3
+    assert (out / "år 1/a.nc").stat().st_mode & 0o777 == 0o640
+    assert os.readlink(out / "soft.nc") == "år 1/a.nc"
+    assert (out / "ö.nc").samefile(out / "år 1/a.nc")
+    (tree / "bad.nc").unlink()
+    assert statuses("compress", tree, out, status=0) == ["up to date"] * 4
+    assert statuses("compress", tree, out, "--require", "abs=1")[2] == "failed"
+    write_netcdf(tree / "år 1/a.nc", field + 1)
+    os.utime(tree / "år 1/a.nc", (1e9, 1e9))  # the same size and time
+    (tree / "notes.txt").write_text("other")
+    assert statuses("compress", tree, out, status=0) == ["copied", "up to date", "compressed", "linked"]
+    command("decompress", out, tmp_path / "back")
+    command("verify", tree / "ö.nc", tmp_path / "back/ö.nc")
+
+
+def test_folder_in_place(tmp_path, tree):
+    (tmp_path / "original.nc").write_bytes((tree / "ö.nc").read_bytes())
+    assert_refused(tmp_path, "--replace", "compress", "in", "in/../in")
+    assert_refused(tmp_path, "t2m", "compress", "in", "out", "--require", "t2m:abs=1")
+    assert statuses("compress", tree, "--replace") == ["failed", "unchanged", "unchanged", "compressed", "linked"]
+    assert h5py.is_hdf5(tree / "ö.nc")
+    command("verify", tmp_path / "original.nc", tree / "soft.nc")
+    assert statuses("compress", tree, "--replace")[3:] == ["up to date"] * 2
+
+
+def test_plugin_commands(tmp_path):
+    assert command("plugin-dir").stdout.strip() == os.path.realpath(gridpress.plugin_dir())
+    for _ in range(2):
+        command("install-plugin", tmp_path / "plugins")
+    assert [path.resolve().parent for path in (tmp_path / "plugins").iterdir()] == [gridpress.plugin_dir().resolve()]
