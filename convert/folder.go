@@ -40,7 +40,13 @@ type folderRun struct {
 	result  FolderResult
 	entries []entry
 	convert func(ctx context.Context, e entry, o Options) (Result, error)
-	linked  map[[2]uint64]string // the output of the first name of each file that has several, by device and inode
+	linked  map[[2]uint64]*firstName // of each file that has several, by device and inode
+}
+
+// firstName is the output of a file's first name, which its other names are linked to.
+type firstName struct {
+	output   string
+	replaced fs.FileInfo // what was there before, if anything; links to that are outdated
 }
 
 // CompressFolder compresses the netCDF and HDF5 files of a tree, and copies the rest. It goes on past a file that
@@ -64,7 +70,7 @@ func DecompressFolder(ctx context.Context, input, output string, o Options) (Fol
 
 func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult, error) {
 	began := time.Now()
-	f.result, f.linked = FolderResult{Input: input, Output: output, Failures: []string{}, Files: []Result{}}, map[[2]uint64]string{}
+	f.result, f.linked = FolderResult{Input: input, Output: output, Failures: []string{}, Files: []Result{}}, map[[2]uint64]*firstName{}
 	if err := f.list(input, output); err != nil {
 		return f.result, err
 	}
@@ -196,8 +202,9 @@ func (f *folderRun) checkNames() error {
 func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Result, err error) {
 	stat := e.info.Sys().(*syscall.Stat_t)
 	identity := [2]uint64{uint64(stat.Dev), stat.Ino} //nolint:unconvert // its type differs by platform
+	replaced, _ := os.Lstat(e.output)
 	switch first := f.linked[identity]; {
-	case e.kind == otherKind && (f.Replace || f.DryRun), first != "" && f.DryRun:
+	case e.kind == otherKind && (f.Replace || f.DryRun), first != nil && f.DryRun:
 		return Result{Status: Unchanged}, nil
 	case e.info.IsDir():
 		if err = os.MkdirAll(e.output, 0o777); err == nil {
@@ -208,7 +215,7 @@ func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Resu
 		return copySymlink(e, f.Force)
 	case !e.info.Mode().IsRegular():
 		return result, errors.New("not a regular file, a folder or a link")
-	case first != "":
+	case first != nil:
 		return linkAgain(first, e, f.Force || f.Replace)
 	case e.kind == otherKind:
 		result, err = copyFile(ctx, e, f.Force)
@@ -216,7 +223,7 @@ func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Resu
 		result, err = f.convert(ctx, e, o)
 	}
 	if err == nil && stat.Nlink > 1 {
-		f.linked[identity] = e.output
+		f.linked[identity] = &firstName{e.output, replaced}
 	}
 	return result, err
 }

@@ -53,12 +53,13 @@ func copySymlink(e entry, force bool) (Result, error) {
 }
 
 // linkAgain gives the output of a file's first name another name.
-func linkAgain(first string, e entry, force bool) (Result, error) {
-	made, err := os.Stat(first)
-	if existing, _ := os.Lstat(e.output); err != nil || os.SameFile(made, existing) {
+func linkAgain(first *firstName, e entry, force bool) (Result, error) {
+	made, err := os.Stat(first.output)
+	existing, _ := os.Lstat(e.output)
+	if err != nil || os.SameFile(made, existing) {
 		return Result{Status: UpToDate}, err
 	}
-	return placeLink(e.output, force || outdated(e), func(path string) error { return os.Link(first, path) })
+	return placeLink(e.output, force || os.SameFile(first.replaced, existing), func(path string) error { return os.Link(first.output, path) })
 }
 
 func placeLink(output string, overwrite bool, create func(path string) error) (Result, error) {

@@ -58,7 +58,7 @@ func (d *Dataset) Complete() {
 	dimensions := d.dimensionsByPath()
 	for _, v := range d.Variables {
 		v.Fill = defaultFills[v.Type.Element]
-		if a := v.Attribute("_FillValue"); a != nil && a.Type.Element == v.Type.Element && len(a.Data) == v.Type.Size {
+		if a := v.Attribute(fillAttribute); a != nil && a.Type.Element == v.Type.Element && len(a.Data) == v.Type.Size {
 			v.Fill = a.Data
 		}
 		v.MaxShape = slices.Clone(v.Shape)

@@ -7,7 +7,13 @@ import (
 	"slices"
 )
 
-const ncNoFill = 0x100
+const (
+	ncNoFill      = 0x100
+	fillAttribute = "_FillValue"
+	// Old files hold fill values of the wrong type, which libnetcdf only takes under another name until the
+	// definitions have ended. One of the same length leaves the header's size as it is.
+	fillPlaceholder = "_gridpress"
+)
 
 var ncModes = map[Format]int{Classic: 0, Offset64: 0x200, CDF5: 0x20}
 
@@ -73,7 +79,13 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 			w.variables[v] = id
 		})
 	}
-	if s.nc("nc_enddef", w.id); s.err != nil {
+	s.nc("nc_enddef", w.id)
+	for _, v := range d.Variables {
+		if v.Attribute(fillAttribute) != nil {
+			s.nc("nc_rename_att", w.id, w.variables[v], fillPlaceholder, fillAttribute)
+		}
+	}
+	if s.err != nil {
 		w.Abandon()
 		return nil, s.err
 	}
@@ -83,14 +95,11 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 func (w *classicWriter) writeAttributes(s *session, variable int32, attributes []Attribute) {
 	for _, a := range attributes {
 		s.within("attribute "+a.Name, func(s *session) {
-			// Old files hold fill values of the wrong type, which libnetcdf only takes under another name.
 			name := a.Name
-			if name == "_FillValue" {
-				name = reservedPrefix + name
+			if name == fillAttribute && variable != ncGlobal {
+				name = fillPlaceholder
 			}
-			if s.nc("nc_put_att", w.id, variable, name, ncTypeOf(a.Type), len(a.Data)/a.Type.Element.Size(), a.Data); name != a.Name {
-				s.nc("nc_rename_att", w.id, variable, name, a.Name)
-			}
+			s.nc("nc_put_att", w.id, variable, name, ncTypeOf(a.Type), len(a.Data)/a.Type.Element.Size(), a.Data)
 		})
 	}
 }

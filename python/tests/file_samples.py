@@ -133,5 +133,7 @@ def as_netcdf4_sees(path):
 
 def as_ncdump_sees(path):
     """Returns the header with its storage settings, but for the file's name and the libraries' versions."""
-    text = subprocess.run(["ncdump", "-hs", "-n", "x", path], capture_output=True, check=True).stdout
-    return re.sub(rb".*_SuperblockVersion.*\n", b"", text)
+    flags = "-hs" if h5py.is_hdf5(path) else "-h"  # some versions fail on the storage of CDF-5
+    text = subprocess.run(["ncdump", flags, "-n", "x", path], capture_output=True, check=True).stdout
+    with open(path, "rb") as file:
+        return file.read(4) + re.sub(rb".*_SuperblockVersion.*\n", b"", text)

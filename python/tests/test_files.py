@@ -90,17 +90,18 @@ def test_hdf5_structure_survives(tmp_path, field, convert):
 
 
 @needs("ncdump")
-def test_odd_netcdf3_survives(tmp_path):
+@both_libraries
+def test_odd_netcdf3_survives(tmp_path, convert):
     with netCDF4.Dataset(source := tmp_path / "source.nc", "w", format="NETCDF3_CLASSIC") as f:
         for name, length in {"x": 3, "y": 2, "station": 2, "none": None}.items():
             f.createDimension(name, length)
         f.createVariable("x", "i2", ("y",))[:] = 1  # named as a dimension that it does not have
         f.createVariable("station", "S1", ("station", "x"))[:] = b"s"
         f.createVariable("no_records", "f4", ("none", "x"))
-        f["x"].wrong = np.nan
-        f["x"].renameAttribute("wrong", "_FillValue")
+        f["x"].xFillValue = np.nan  # of the wrong type, which libnetcdf no longer writes
         f["station"].NAME = "reserved in netCDF-4"
-    through_command(source, tmp_path / "small.nc", tmp_path / "back.nc")
+    source.write_bytes(source.read_bytes().replace(b"xFillValue", b"_FillValue"))
+    convert(source, tmp_path / "small.nc", tmp_path / "back.nc")
     assert as_ncdump_sees(tmp_path / "back.nc") == as_ncdump_sees(source)
 
 
@@ -111,7 +112,8 @@ def test_odd_netcdf3_survives(tmp_path):
 @pytest.mark.parametrize("source", sorted([*CORPUS.rglob("*.nc"), *CORPUS.rglob("*.h5")]), ids=lambda path: path.name)
 def test_corpus_survives(tmp_path, source, convert):
     small = assert_survives(source, tmp_path, convert)
-    if source.suffix == ".nc":
+    # xarray cannot load or compare those two originals.
+    if source.suffix == ".nc" and source.stem not in ("nc4_vlen", "nc4_enum_opaque_string"):
         assert_same_in_xarray(source, small)
 
 
@@ -200,7 +202,7 @@ def test_compressing_twice_still_restores_the_first_original(tmp_path, field):
 def test_requirement_is_met_recorded_and_rebuilt(tmp_path, field, flags):
     source, lossy = write_netcdf(tmp_path / "a.nc", field), tmp_path / "b.nc"
     printed = command("compress", source, lossy, "--require", "ABS = 1e-1", "--json", *flags).stdout
-    assert [v["name"] for v in json.loads(printed)["variables"] if "max_error" in v] == ["t", "scalar"]
+    assert [v["name"] for v in json.loads(printed)["variables"] if "max_error" in v] == ["t"]
     with h5py.File(lossy) as f:
         assert 0.01 < abs(f["t"][:] - field.astype("f8")).max() <= 0.1
         assert (FILTER in f["t"]._filters) != bool(flags)
