@@ -13,6 +13,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Generators read like assembly when its mnemonics are imported with a dot.
+      - path: internal/asmgen/
+        text: ST1001
 formatters:
   enable:
     - gofmt

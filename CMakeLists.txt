@@ -22,12 +22,10 @@ add_custom_target(go_library ALL
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 install(PROGRAMS ${PROJECT_BINARY_DIR}/${go_dir}/${go_library} DESTINATION ${go_dir})
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/cmd/gridpress)
 add_custom_target(command ALL
   COMMAND ${go_build} -o ${PROJECT_BINARY_DIR}/bin/gridpress ./cmd/gridpress
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gridpress DESTINATION bin)
-endif()
 
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE)

@@ -50,13 +50,18 @@ def test_nccopy(tmp_path, plain, run):
         assert_same(file["v"], plain)
 
 
-@needs("h5repack", "ncks", "cdo")
-def test_nco_and_cdo(tmp_path, plain, run):
+@needs("h5repack", "ncks")
+def test_nco(tmp_path, plain, run):
     run("h5repack", "-f", "UD=40721,0,1,1", "plain.nc", "a.nc", plugin=True)
     run("ncks", "-d", "t,0,2", "a.nc", "b.nc", plugin=True)
     with h5py.File(tmp_path / "b.nc") as file:
         assert file["v"].id.get_create_plist().get_filter_by_id(gridpress.FILTER_ID)[1][0] == 1
         assert_same(file["v"], plain[:3])
+
+
+@needs("h5repack", "cdo")
+def test_cdo(tmp_path, plain, run):
+    run("h5repack", "-f", "UD=40721,0,1,0", "plain.nc", "a.nc", plugin=True)
     run("cdo", "copy", "a.nc", "c.nc", plugin=True)
     with netCDF4.Dataset(tmp_path / "c.nc") as file:
         assert_same(file["v"][:], plain)
