@@ -55,8 +55,6 @@ var (
 	keyAxes = []string{"percentileValue", "directionNumber", "frequencyNumber"}
 )
 
-const maxAxes = 7
-
 func axesOf(f *Field, levelType string) (axes []*fieldAxis) {
 	if f.Product.Member >= 0 {
 		axes = append(axes, memberAxis)

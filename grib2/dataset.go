@@ -188,15 +188,17 @@ func distinguishingLabels(alike []*series) []func(*series) string {
 // seem to hold for all variables.
 func (b *builder) shareExtents(all []*series) {
 	var extents []*extent
-	known := map[string]*extent{}
+	known := map[string][]*extent{} // by axis, length and ends
 	for _, s := range all {
 		for i, e := range s.extents {
-			key := fmt.Sprint(e.axis.name, e.axis.attributes, e.values)
-			if known[key] == nil {
-				known[key], extents, e.name = e, append(extents, e), e.axis.name+"_"+s.name
+			key := fmt.Sprint(e.axis.name, e.axis.attributes, len(e.values), e.values[0], e.values[len(e.values)-1])
+			if at := slices.IndexFunc(known[key], func(other *extent) bool { return slices.Equal(other.values, e.values) }); at >= 0 {
+				s.extents[i] = known[key][at]
+			} else {
+				known[key], extents, e.name = append(known[key], e), append(extents, e), e.axis.name+"_"+s.name
 			}
-			if s.extents[i] = known[key]; !s.flat {
-				known[key].users++
+			if !s.flat {
+				s.extents[i].users++
 			}
 		}
 	}

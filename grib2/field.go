@@ -53,16 +53,20 @@ func (p *parser) parseField(address Address) (*Field, error) {
 	}
 	f := &Field{Address: address, Edition: indicator.at(8), file: p.source}
 	f.Address.Check = xxh3.Hash(indicator)
-	f.Product.keys = p.keys[:0]
+	p.kind = Kind{keys: p.kind.keys[:0]}
+	f.Product.Kind = &p.kind
 	if f.Edition == 1 {
 		err = p.parseEdition1(f)
 	} else {
 		f.Product.keys.add("discipline", indicator.at(7))
 		err = p.parseEdition2(f)
 	}
-	// Most fields have the keys of an earlier one, and a file may have millions.
-	p.keys, p.text = f.Product.keys, f.Product.keys.appendText(p.text[:0])
-	f.Product.keys, _ = shared(p.keyLists, p.text, func(octets) (keyList, error) { return slices.Clone(p.keys), nil })
+	p.text = p.kind.appendText(p.text[:0])
+	f.Product.Kind, _ = shared(p.kinds, p.text, func(octets) (*Kind, error) {
+		kind := p.kind
+		kind.keys = slices.Clone(kind.keys)
+		return &kind, nil
+	})
 	return f, err
 }
 

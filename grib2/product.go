@@ -4,21 +4,26 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"math"
 	"time"
 )
 
 // Product says what a field holds (section 4). [Field.Keys] has the rest of what its template says.
 type Product struct {
-	Template int // 4.N, or -1 in edition 1
+	*Kind
 
 	Step   time.Duration // from the reference time to the valid time, which ends the window of a statistic
 	Window time.Duration // what a statistic is taken over; 0 for an instant
 	Level  Level
 	Member int // of an ensemble, or -1
+}
 
+// Kind is the part of a product that does not change with time or member. Fields share it, as a file may have millions.
+type Kind struct {
+	Template     int       // 4.N, or -1 in edition 1
 	Experiment   string    // ECMWF's expver
-	Coefficients []float64 // of hybrid levels: all A, then all B. Fields share them.
+	Coefficients []float64 // of hybrid levels: all A, then all B
 
 	keys    keyList
 	unknown string // an unknown template's octets, in hexadecimal
@@ -28,6 +33,18 @@ type Product struct {
 // Err returns why the product is not understood. Its step, level and member mean nothing then, but the field's
 // values can still be read.
 func (p *Product) Err() error { return p.err }
+
+// appendText appends a text that only equal kinds have in common.
+func (k *Kind) appendText(text []byte) []byte {
+	text = binary.AppendVarint(append(append(text, k.Experiment...), k.unknown...), int64(k.Template))
+	for _, key := range k.keys {
+		text = binary.AppendVarint(append(text, key.name...), int64(key.value))
+	}
+	if k.err != nil || k.Coefficients != nil {
+		text = fmt.Appendf(text, "%v %p", k.err, k.Coefficients) // equal coefficients are shared
+	}
+	return text
+}
 
 // Level is a surface, or the layer between two. [Field.LevelType] names its kind.
 type Level struct {
@@ -76,13 +93,6 @@ func (l keyList) get(name string) (int, bool) {
 		}
 	}
 	return 0, false
-}
-
-func (l keyList) appendText(text []byte) []byte {
-	for _, key := range l {
-		text = binary.AppendVarint(append(text, key.name...), int64(key.value))
-	}
-	return text
 }
 
 func (l keyList) has(name string) bool {

@@ -50,14 +50,14 @@ type parser struct {
 	window
 	grids        map[string]*Grid // by their section, so that fields on one grid share it
 	coefficients map[string][]float64
-	keyLists     map[string]keyList
+	kinds        map[string]*Kind
 
-	keys keyList // scratch
+	kind Kind // of the field being parsed
 	text []byte
 }
 
 func newParser(file *source) *parser {
-	return &parser{window: window{source: file}, grids: map[string]*Grid{}, coefficients: map[string][]float64{}, keyLists: map[string]keyList{}}
+	return &parser{window: window{source: file}, grids: map[string]*Grid{}, coefficients: map[string][]float64{}, kinds: map[string]*Kind{}}
 }
 
 func (p *parser) scan() (fields []*Field, err error) {

@@ -3,7 +3,6 @@ package grib2
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -95,12 +94,12 @@ func splitIntoSeries(fields []*Field) (all []*series) {
 	// Fields that differ only in time or member have the same keys, so few need their names looked up.
 	type headers struct {
 		origin
-		keys *key // equal lists are shared
+		kind *Kind
 	}
 	known := map[headers]*identity{}
 	unique := map[identity]*identity{}
 	identify := func(f *Field) *identity {
-		h := headers{originOf(f), &f.Product.keys[0]}
+		h := headers{originOf(f), f.Product.Kind}
 		if known[h] == nil {
 			id := identityOf(f)
 			unique[id] = cmp.Or(unique[id], &id)
@@ -122,19 +121,8 @@ func splitIntoSeries(fields []*Field) (all []*series) {
 // separate splits a series for as long as two of its fields have one position: by a label in which they differ, or
 // else by rank, so that the longest windows stay together and even exact duplicates are kept.
 func (s series) separate() (parts []*series) {
-	axes := axesOf(s.fields[0], s.levelType)
-	numbers := map[position]int32{}
-	crowds := partition(s.fields, func(f *Field) (place [maxAxes]int32) {
-		for i, axis := range axes {
-			at := axis.position(f)
-			if place[i] = numbers[at]; place[i] == 0 {
-				place[i] = int32(len(numbers) + 1)
-				numbers[at] = place[i]
-			}
-		}
-		return place
-	})
-	if len(crowds) == len(s.fields) {
+	crowds := s.crowds()
+	if !slices.ContainsFunc(crowds, func(crowd []*Field) bool { return len(crowd) > 1 }) {
 		return []*series{&s}
 	}
 	part := func(fields []*Field, suffix string) series {
@@ -164,25 +152,43 @@ func (s series) separate() (parts []*series) {
 	return parts
 }
 
+// crowds gathers the fields that have one position.
+func (s series) crowds() (crowds [][]*Field) {
+	axes := axesOf(s.fields[0], s.levelType)
+	compare := func(a, b *Field) (order int) {
+		for i := 0; order == 0 && i < len(axes); i++ {
+			order = axes[i].compare(axes[i].position(a), axes[i].position(b))
+		}
+		return order
+	}
+	sorted := slices.Clone(s.fields)
+	slices.SortStableFunc(sorted, compare)
+	for start, end := 0, 1; start < len(sorted); end++ {
+		if end == len(sorted) || compare(sorted[start], sorted[end]) != 0 {
+			crowds, start = append(crowds, sorted[start:end]), end
+		}
+	}
+	return crowds
+}
+
 // arrange finds the series' extents, and each field's cell.
 func (s *series) arrange() {
 	const leastFill = 16 // one in so many cells
 	cells, indexes := 1, make([]int, len(s.fields))
 	for _, axis := range axesOf(s.fields[0], s.levelType) {
-		found := map[position]int{}
-		for _, f := range s.fields {
-			found[axis.position(f)] = 0
+		values := make([]position, len(s.fields))
+		for i, f := range s.fields {
+			values[i] = axis.position(f)
 		}
-		e := &extent{axis: axis, values: slices.SortedFunc(maps.Keys(found), axis.compare)}
+		slices.SortFunc(values, axis.compare)
+		e := &extent{axis: axis, values: slices.Clone(slices.CompactFunc(values, func(a, b position) bool { return axis.compare(a, b) == 0 }))}
 		s.extents = append(s.extents, e)
 		if cells *= len(e.values); cells > leastFill*len(s.fields) {
 			s.flat, cells = true, 1
 		}
-		for i, value := range e.values {
-			found[value] = i
-		}
 		for i, f := range s.fields {
-			indexes[i] = indexes[i]*len(e.values) + found[axis.position(f)]
+			index, _ := slices.BinarySearchFunc(e.values, axis.position(f), axis.compare)
+			indexes[i] = indexes[i]*len(e.values) + index
 		}
 	}
 	if s.cells = s.fields; !s.flat {

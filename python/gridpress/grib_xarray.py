@@ -1,7 +1,9 @@
 """xarray's engine="gridpress". xarray imports this whenever it looks for one, so the reader loads on first use."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from xarray import Dataset, DataTree
@@ -15,9 +17,11 @@ class GribBackend(BackendEntrypoint):
     supports_groups = True
 
     def guess_can_open(self, filename_or_obj: Any) -> bool:
-        return isinstance(filename_or_obj, str | os.PathLike) and os.fsdecode(filename_or_obj).lower().endswith(
-            (".grib", ".grib1", ".grib2", ".grb", ".grb1", ".grb2")
-        )
+        """Goes by the first bytes, as forecasts often have no extension, or by the name, as a header may come first."""
+        if not isinstance(filename_or_obj, str | os.PathLike) or not os.path.isfile(filename_or_obj):  # noqa: PTH113
+            return False
+        with (path := Path(filename_or_obj)).open("rb") as file:
+            return file.read(4) == b"GRIB" or bool(re.fullmatch(r"\.gri?b[12]?", path.suffix.lower()))
 
     def open_dataset(
         self,

@@ -159,6 +159,10 @@ def test_other_processes_read_lazy_data():
         np.testing.assert_array_equal(pool.apply_async(field.values).get(30), field.values())
 
 
+def test_a_file_without_an_extension_needs_no_engine(tmp_path):
+    assert "t2m" in xr.open_dataset(shutil.copy(PRODUCTS, tmp_path / "gfs.f000"), filter_by_keys={"shortName": "2t"})
+
+
 def test_a_dataset_can_be_saved(tmp_path):
     original = dataset(typeOfLevel="isobaricInhPa")
     original.to_netcdf(tmp_path / "saved.nc")
