@@ -6,7 +6,6 @@ Importing this package lets h5py and netCDF4 read and write gridpress's HDF5 fil
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ._arrays import Lattice, decode, detect_lattice, encode, inspect
 from ._errors import ArgumentError, DamagedError, Error, UnsupportedError
 from ._filter import FILTER_ID, compress_variable, hdf5, plugin_dir
 from ._register import register_with_hosts
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from . import numcodecs as numcodecs
     from . import xarray as xarray
     from . import zarr as zarr
+    from ._arrays import Lattice, decode, detect_lattice, encode, inspect
     from ._write import write
     from .files import compress_file, decompress_file, verify_file
     from .lossy import check, quantize
@@ -42,14 +42,12 @@ __all__ = [
     "write",
 ]
 
-# These load on first use, which keeps the import quick and the extras optional.
+# These load on first use, which keeps the extras optional and spares the command the import of numpy.
 _SUBMODULES = {"grib", "numcodecs", "xarray", "zarr"}
-_FUNCTIONS = {
-    "check": "lossy",
-    "compress_file": "files",
-    "decompress_file": "files",
-    "quantize": "lossy",
-    "verify_file": "files",
+_HOMES = {
+    **dict.fromkeys(("Lattice", "decode", "detect_lattice", "encode", "inspect"), "_arrays"),
+    **dict.fromkeys(("check", "quantize"), "lossy"),
+    **dict.fromkeys(("compress_file", "decompress_file", "verify_file"), "files"),
     "write": "_write",
 }
 
@@ -57,15 +55,16 @@ _FUNCTIONS = {
 def __getattr__(name: str) -> Any:
     if name in _SUBMODULES:
         return importlib.import_module(f".{name}", __name__)
-    if name in _FUNCTIONS:
-        return getattr(importlib.import_module(f".{_FUNCTIONS[name]}", __name__), name)
+    if name in _HOMES:
+        globals()[name] = getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+        return globals()[name]
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version(__name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_FUNCTIONS})
+    return sorted({*globals(), *_HOMES})
 
 
 register_with_hosts()

@@ -3,8 +3,8 @@
 import os
 import sys
 
+from ._installation import ROOT
 from ._libnetcdf import libnetcdf
-from ._library import ROOT
 
 
 def main() -> None:

@@ -5,10 +5,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ._errors import ArgumentError
-from ._library import ROOT
+from ._installation import ROOT
 
 if TYPE_CHECKING:
     import netCDF4
@@ -58,11 +56,13 @@ def compress_variable(variable: "netCDF4.Variable[Any]", level: str = "default")
 
 
 def _why_not(variable: "netCDF4.Variable[Any]") -> str | None:
+    import netCDF4
+
     if (model := variable.group().data_model) != "NETCDF4":
         return f"the file's format is {model}; create it with format='NETCDF4'"
     if not variable.dimensions:
         return "a scalar has no chunks"
-    if not isinstance(variable.dtype, np.dtype) or type(variable.datatype).__name__ == "VLType":
+    if isinstance(variable.datatype, netCDF4.VLType):
         return "HDF5 does not filter strings and other values of variable length"
     if others := [name for name in ("zlib", "szip", "zstd", "bzip2", "blosc") if variable.filters().get(name)]:
         return f"it already has {others[0]} compression; create it without"

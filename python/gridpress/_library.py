@@ -3,23 +3,18 @@
 import ctypes
 import json
 import operator
-import sys
 from collections.abc import Callable
 from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_void_p
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import ArgumentError, DamagedError, Error, UnsupportedError
+from ._installation import library
 
-# An editable installation has two folders: the sources, and what was built.
-_FOLDERS = [Path(folder) for folder in sys.modules["gridpress"].__path__]
-ROOT = max(_FOLDERS, key=lambda folder: (folder / "lib").is_dir())
 MAX_RANK = 32
 
-library = ctypes.CDLL(str(ROOT / "lib" / ("libgridpress.dylib" if sys.platform == "darwin" else "libgridpress.so")))
 library.gridpress_last_error.restype = c_char_p
 
 _ERRORS = {1: ArgumentError, 2: DamagedError, 3: UnsupportedError}

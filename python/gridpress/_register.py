@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ._library import library
+from ._installation import library
 
 # An extension module of each host. A symbol looked up in it comes from the HDF5 that the host is linked to.
 _EXTENSIONS = ("h5py.h5z", "netCDF4._netCDF4")

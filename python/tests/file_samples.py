@@ -8,7 +8,7 @@ import h5py
 import netCDF4
 import numpy as np
 
-from gridpress._library import ROOT
+from gridpress._installation import ROOT
 
 COMMAND = str(ROOT / "bin" / "gridpress")
 

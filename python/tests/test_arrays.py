@@ -122,7 +122,7 @@ def test_import_is_light_and_changes_no_environment(python):
         import os, sys
         before = dict(os.environ)
         import gridpress
-        assert not {"h5py", "netCDF4", "zarr", "numcodecs", "xarray", "dask"} & set(sys.modules)
+        assert not {"numpy", "h5py", "netCDF4", "zarr", "numcodecs", "xarray", "dask"} & set(sys.modules)
         assert os.environ == before
         assert "libgridpress_go" not in open("/proc/self/maps").read()
     """)
