@@ -41,33 +41,30 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 // run hands the count stored values of a field to a sink.
 func (d *decoder) run(f *Field, count, threads int, to sink) (err error) {
 	p := &f.Packing
-	data, err := f.file.read(f.data, &d.data)
-	if err != nil || count == 0 {
+	if d.scaling, err = p.scaling(); err != nil || count == 0 {
 		return err
-	}
-	if d.scaling, err = p.scaling(); err != nil {
-		return err
-	}
-	if p.fixedWidth() && len(data) < (count*p.Bits+7)/8 {
-		return damaged("%d bytes for %d values of %d bits", len(data), count, p.Bits)
 	}
 	d.sink = to
 	defer func() { d.sink = nil }()
 	switch {
 	case p.constant():
 		d.constant(count)
-	case p.Template == packingSimple:
-		d.fixed(data, count, p.Bits)
+		return nil
+	case p.fixedWidth():
+		return d.fixedWidth(f, count)
+	}
+	data, err := f.file.read(f.data, &d.data)
+	switch {
+	case err != nil:
+		return err
 	case p.grouped():
 		return d.complex(data, count, p)
-	case p.Template == packingIEEE:
-		d.ieee(data, count, p.Bits/8)
 	case p.Template == packingRunLength:
 		return d.runLength(data, count, p)
 	case p.Template == packingJPEG2000:
 		err = d.jpeg.Decode(data, count, threads, d.emit)
 	case p.Template == packingPNG:
-		err = pngrows.Decode(data, count, d.fixed)
+		err = pngrows.Decode(data, count, d.pngRow)
 	case p.Template == packingCCSDS:
 		options := ccsds.Options{Bits: p.Bits, Flags: p.section.at(22), BlockSize: p.section.at(23), Interval: p.section.unsigned(24, 2)}
 		err = d.ccsds.Decode(data, count, options, d.emit)
@@ -98,72 +95,59 @@ func (d *decoder) constant(count int) {
 	}
 }
 
-// fixed emits integers of one width.
-func (d *decoder) fixed(data []byte, count, bits int) {
-	for done := 0; done < count; done += batchSize {
-		if room := d.sink.room(min(count-done, batchSize)); room != nil {
-			unpack.Fixed(d.integers[:], data, done*bits, bits, len(room))
-			unpack.Scale(room, d.integers[:len(room)], &d.scaling)
-			d.sink.take(room)
-		}
+// fixedWidth reads the file in pieces that stay in the second-level cache, and only those that the sink wants.
+func (d *decoder) fixedWidth(f *Field, count int) (err error) {
+	const pieceSize = 128 << 10
+	bits := f.Packing.Bits
+	size := int64(count*bits+7) / 8
+	if f.data.size < size {
+		return damaged("%d bytes for %d values of %d bits", f.data.size, count, bits)
 	}
-}
-
-func (d *decoder) ieee(data []byte, count, size int) {
+	var piece []byte
+	var pieceStart int64
 	for done := 0; done < count; done += batchSize {
 		room := d.sink.room(min(count-done, batchSize))
 		if room == nil {
 			continue
 		}
-		for i := range room {
-			if size == 4 {
-				room[i] = float64(math.Float32frombits(binary.BigEndian.Uint32(data[4*(done+i):])))
-			} else {
-				room[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*(done+i):]))
+		start, end := int64(done*bits/8), int64((done+len(room))*bits+7)/8
+		if end > pieceStart+int64(len(piece)) {
+			pieceStart = start
+			if piece, err = f.file.read(span{f.data.offset + start, min(pieceSize, size-start)}, &d.data); err != nil {
+				return err
 			}
+		}
+		if data := piece[start-pieceStart:]; f.Packing.Template == packingIEEE {
+			readIEEE(room, data, bits)
+		} else {
+			d.scaleFixed(room, data, bits)
 		}
 		d.sink.take(room)
 	}
+	return nil
 }
 
-// runLength decodes template 5.200: levels, each followed by the digits of its repeat count, lowest first, as the
-// numbers above the highest level. Level 0 is missing.
-func (d *decoder) runLength(data []byte, count int, p *Packing) error {
-	highest, levels := p.section.unsigned(13, 2), p.section.unsigned(15, 2)
-	base := 1<<p.Bits - 1 - highest
-	if p.Bits == 0 || base < 0 || highest > levels || len(p.section) < 17+2*levels {
-		return damaged("run lengths of %d bits with %d of %d levels", p.Bits, highest, levels)
-	}
-	const hole = 1 << 16
-	d.scaling.Hole = hole
-	value, weight, filled := uint32(hole), 0, 0
-	for bit := 0; bit+p.Bits <= 8*len(data); bit += p.Bits {
-		code, run := int(unpack.Peek(data, bit)>>(64-p.Bits)), 1
-		switch {
-		case code > highest:
-			run, weight = (code-highest-1)*weight, min(weight*base, MaxPoints)
-		case code == 0:
-			value, weight = hole, 1
-		default:
-			value, weight = uint32(p.section.unsigned(16+2*code, 2)), 1
-		}
-		if run > count {
-			if count == 0 && 8*len(data)-bit < 8 {
-				break // padding
-			}
-			return damaged("the run lengths add up to more than the field's values")
-		}
-		for count -= run; run > 0; run-- {
-			d.integers[filled] = value
-			if filled++; filled == batchSize {
-				d.emit(d.integers[:filled])
-				filled = 0
-			}
+// pngRow emits a row of an image.
+func (d *decoder) pngRow(row []byte, count, bits int) {
+	for done := 0; done < count; done += batchSize {
+		if room := d.sink.room(min(count-done, batchSize)); room != nil {
+			d.scaleFixed(room, row[done*bits/8:], bits)
+			d.sink.take(room)
 		}
 	}
-	if count > 0 {
-		return damaged("the run lengths fall short by %d values", count)
+}
+
+func (d *decoder) scaleFixed(dst []float64, data []byte, bits int) {
+	unpack.Fixed(d.integers[:], data, 0, bits, len(dst))
+	unpack.Scale(dst, d.integers[:len(dst)], &d.scaling)
+}
+
+func readIEEE(dst []float64, data []byte, bits int) {
+	for i := range dst {
+		if bits == 32 {
+			dst[i] = float64(math.Float32frombits(binary.BigEndian.Uint32(data[4*i:])))
+		} else {
+			dst[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:]))
+		}
 	}
-	d.emit(d.integers[:filled])
-	return nil
 }

@@ -23,8 +23,8 @@ func groupsVector(dst []uint32, src []byte, bit int, groups []Group) bool {
 			break
 		}
 		head, tail := groups[0], groups[0]
-		const nearEnd = 1024 // values; even at one bit each they span more than a load
-		if head.Length > nearEnd {
+		const reachBits = 8 * 58 // how far from the end of src the kernel stays
+		if nearEnd := reachBits/max(head.Width, 1) + 1; head.Length > nearEnd {
 			head.Length -= nearEnd
 			_, values, bit = groupsAVX2(&dst[0], len(dst), &src[0], len(src), bit, &head.Base, 1)
 			dst, tail.Length = dst[values:], tail.Length-uint32(values)

@@ -43,7 +43,7 @@ func UnpackTables() Mem {
 // Unpacker extracts eight big-endian bit fields at a time. Eight fields take a whole number of bytes, so one
 // shuffle and one pair of shifts serve a whole run.
 type Unpacker struct {
-	at, half, width       reg.GPVirtual
+	at, half, width      reg.GPVirtual
 	shuffle, left, right reg.VecVirtual
 }
 
