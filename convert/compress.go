@@ -186,7 +186,10 @@ func (c *conversion) write(ctx context.Context, d *draft, progress func(int64)) 
 			return err
 		})
 	}
+	written := make(chan struct{})
+	group.Go(func() error { return d.syncUntil(written) })
 	group.Go(func() error {
+		defer close(written)
 		s := newScanner(ctx, c.Threads, d.folder.Name(), progress)
 		if len(c.Require) > 0 {
 			s.perValue = lossyWork

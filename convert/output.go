@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	draftPrefix = ".gridpress-"
-	draftSuffix = ".part"
+	draftPrefix  = ".gridpress-"
+	draftSuffix  = ".part"
+	syncInterval = 100 * time.Millisecond
 )
 
 // ErrExists is for an output that is already there.
@@ -65,6 +66,20 @@ func newDraft(output string, overwrite bool) (*draft, error) {
 func (d *draft) discard() {
 	_ = os.RemoveAll(d.folder.Name())
 	_ = d.folder.Close()
+}
+
+// syncUntil lets the disk work alongside the encoders, so that little is left for the last sync.
+func (d *draft) syncUntil(done <-chan struct{}) error {
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-time.After(syncInterval):
+			if err := syncPath(d.path); err != nil {
+				return about(d.output, err)
+			}
+		}
+	}
 }
 
 // publish gives the draft its source's mode and time, syncs it and renames it.

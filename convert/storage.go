@@ -81,10 +81,9 @@ func unlimitedAxes(v *ncfile.Variable) []bool {
 func chooseChunks(v *ncfile.Variable, settings Settings) ([]int, error) {
 	chunks := v.Storage.Chunks
 	_, sparse := v.Written()
-	switch {
-	case chunks != nil && (sparse || chunking.Good(chunks, v.Shape)):
+	if chunks != nil && (sparse || chunking.Good(chunks, v.Shape)) {
 		chunks = slices.Clone(chunks)
-	default:
+	} else {
 		chunks = chunking.Shape(v.Shape, unlimitedAxes(v), settings.Level)
 	}
 	bytes := float64(v.Type.Size)
@@ -115,8 +114,10 @@ func canReapply(v *ncfile.Variable) bool {
 func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, recordSource bool) (err error) {
 	source := v.Storage
 	large := v.Size() >= smallBytes && v.Type.IsFlat() && len(v.Shape) > 0 && !v.IsBareDimension()
+	// The latitudes and longitudes of a GRIB grid's points are not in the GRIB file, and in gzip would outgrow it.
+	_, computed := v.Values.(gribPlaces)
 	switch {
-	case large && v.Type.IsNumeric() && !coordinate:
+	case large && v.Type.IsNumeric() && (!coordinate || computed):
 		if v.Storage.Chunks, err = chooseChunks(v, settings); err != nil {
 			return err
 		}
@@ -124,11 +125,12 @@ func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, rec
 			err = v.UseGridpress(settings.Level)
 		}
 	case large && len(source.Filters) == 0:
-		v.Storage = ncfile.Storage{Chunks: chunking.Shape(v.Shape, nil, 0), Filters: gzipFilters(v)}
+		v.Storage.Chunks, err = chooseChunks(v, Settings{})
+		v.Storage.Compact, v.Storage.Filters = false, gzipFilters(v)
 	case !canReapply(v):
 		v.Storage.Filters = gzipFilters(v)
-	case source.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited):
-		v.Storage.Chunks = smallChunks(v)
+	case source.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited): // HDF5 lets only chunks grow
+		v.Storage.Chunks = chunking.Shape(v.Shape, unlimitedAxes(v), 0)
 	default:
 		return nil
 	}
@@ -138,9 +140,6 @@ func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, rec
 	}
 	return err
 }
-
-// smallChunks returns chunks for a small variable that can grow, which HDF5 stores in no other way.
-func smallChunks(v *ncfile.Variable) []int { return chunking.Shape(v.Shape, unlimitedAxes(v), 0) }
 
 // storeRestored gives a copy of a variable the storage that was recorded, or gzip where that cannot be had.
 func storeRestored(v *ncfile.Variable) (note string) {

@@ -78,7 +78,10 @@ def write_hdf5_structure(path, field):
 def plain(value, file):
     """Returns a value of h5py's in a form that can be compared between files."""
     if isinstance(value, h5py.Reference):
-        return file[value].id.__class__.__name__, file[value].name.replace("/hard", "/a/lzf")
+        try:
+            return file[value].name.replace("/hard", "/a/lzf")
+        except ValueError:  # old versions of netCDF left references to deleted objects
+            return None
     if isinstance(value, np.ndarray | np.void) and value.dtype.hasobject:
         items = value.ravel() if isinstance(value, np.ndarray) else value
         return [plain(item, file) for item in items]

@@ -1,0 +1,46 @@
+package ncfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"testing"
+)
+
+// oneRecordVariable is the header of a classic file with 3 records of one short, which start at byte 80.
+func oneRecordVariable() []byte {
+	header := []byte("CDF\x01")
+	for _, word := range []uint32{3, 10, 1, 1, 't' << 24, 0, 0, 0, 11, 1, 1, 'v' << 24, 1, 0, 0, 0, 3, 4, 80} {
+		header = binary.BigEndian.AppendUint32(header, word)
+	}
+	return header
+}
+
+func TestALoneRecordVariableIsNotPadded(t *testing.T) {
+	if end, err := classicLength(bytes.NewReader(oneRecordVariable()), 86); end != 86 || err != nil {
+		t.Errorf("got %v, %v", end, err)
+	}
+}
+
+func FuzzClassicLength(f *testing.F) {
+	f.Add(oneRecordVariable())
+	f.Fuzz(func(t *testing.T, header []byte) {
+		if end, err := classicLength(bytes.NewReader(header), int64(len(header))); err == nil && !(end >= 0) {
+			t.Errorf("the data ends at %v", end)
+		}
+	})
+}
+
+func FuzzStages(f *testing.F) {
+	f.Add([]byte("abcabcabcabcabcabcabcabcabcabcabcabcabcabcabc, and then literals"))
+	f.Add(bytes.Repeat([]byte{0xff, 0, 0}, 400))
+	f.Fuzz(func(t *testing.T, chunk []byte) {
+		for _, id := range []int{Deflate, Shuffle, LZF, Zstd} {
+			params := []uint32{3}
+			stored, _ := stages[id].encode(nil, chunk, params, len(chunk))
+			if decoded, err := stages[id].decode(nil, stored, params, len(chunk)); err != nil || !bytes.Equal(decoded, chunk) {
+				t.Errorf("filter %d: %v", id, err)
+			}
+			_, _ = stages[id].decode(nil, chunk, params, 100) // as damage, it must only not panic
+		}
+	})
+}
