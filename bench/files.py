@@ -15,7 +15,7 @@ import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
-from gridpress._library import ROOT
+from gridpress._installation import ROOT
 
 COMMAND = str(ROOT / "bin" / "gridpress")
 STEP = 2.0**-9  # about ERA5's precision for temperatures

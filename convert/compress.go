@@ -80,7 +80,7 @@ func (c *conversion) planCompression() error {
 	if complaints := unknownNames(c.source, c.Settings); len(complaints) > 0 && !c.inFolder {
 		return errors.New(strings.Join(complaints, ", and "))
 	}
-	if c.Replace && !c.Force && root.Text(settingsAttribute) == c.Settings.String() {
+	if c.Replace && !c.Force && root.Text(settingsAttribute) == c.String() {
 		c.result.Status = UpToDate
 		return nil
 	}
@@ -117,7 +117,7 @@ func (c *conversion) recordSource(compressedBefore bool) {
 	}
 	root.Remove(hashAttribute)
 	root.Set(ncfile.TextAttribute(readmeAttribute, howToRead))
-	root.Set(ncfile.TextAttribute(settingsAttribute, c.Settings.String()))
+	root.Set(ncfile.TextAttribute(settingsAttribute, c.String()))
 	if !compressedBefore { // so that the first original's format comes back
 		root.Set(ncfile.TextAttribute(formatAttribute, string(c.source.Format)))
 	}

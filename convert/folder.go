@@ -248,7 +248,7 @@ func compressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 	if record[nameAttribute] != recordedName(e.input) {
 		return Result{}, about(e.output, ErrExists)
 	}
-	if record[settingsAttribute] != o.Settings.String() {
+	if record[settingsAttribute] != o.String() {
 		return Result{}, about(e.output, fmt.Errorf("made with other options, it %w", ErrExists))
 	}
 	if record[sizeAttribute] == strconv.FormatInt(e.info.Size(), 10) {

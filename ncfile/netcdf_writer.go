@@ -11,7 +11,7 @@ const (
 	ncNoFill      = 0x100
 	fillAttribute = "_FillValue"
 	// Old files hold fill values of the wrong type, which libnetcdf only takes under another name until the
-	// definitions have ended. One of the same length leaves the header's size as it is.
+	// values are written. One of the same length leaves the header's size as it is.
 	fillPlaceholder = "_gridpress"
 )
 
@@ -79,13 +79,7 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 			w.variables[v] = id
 		})
 	}
-	s.nc("nc_enddef", w.id)
-	for _, v := range d.Variables {
-		if v.Attribute(fillAttribute) != nil {
-			s.nc("nc_rename_att", w.id, w.variables[v], fillPlaceholder, fillAttribute)
-		}
-	}
-	if s.err != nil {
+	if s.nc("nc_enddef", w.id); s.err != nil {
 		w.Abandon()
 		return nil, s.err
 	}
@@ -112,6 +106,11 @@ func (w *classicWriter) Write(v *Variable, box Box, values []byte) error {
 
 func (w *classicWriter) Close() error {
 	var synced, closed session // nc_close alone drops some errors of its last writes
+	for v, id := range w.variables {
+		if v.Attribute(fillAttribute) != nil {
+			synced.nc("nc_rename_att", w.id, id, fillPlaceholder, fillAttribute)
+		}
+	}
 	synced.nc("nc_sync", w.id)
 	closed.nc("nc_close", w.id)
 	synced.fail(closed.err)

@@ -46,7 +46,9 @@ def write_netcdf4_structure(path, field):
         g.createDimension("grows", None)
         pair = f.createCompoundType(np.dtype([("a", "i2"), ("b", "f8", (2,))]), "pair")
         g.createVariable("pairs", pair, ("bare",))[:] = np.ones(3, pair.dtype)
-        g.createVariable("kind", g.createEnumType("u1", "kinds", {"sea": 0, "land": 1}), ("bare",), fill_value=0)[:2] = 1
+        g.createVariable("kind", g.createEnumType("u1", "kinds", {"sea": 0, "land": 1}), ("bare",), fill_value=0)[
+            :2
+        ] = 1
         g.createVariable("ragged", g.createVLType("i4", "rows"), ("bare",))[1] = np.arange(4, dtype="i4")
         g.createVariable("names", str, ("grows",))[:2] = np.array(["one", "två"], object)
         g.createVariable("big", ">f8", ("time", "lat", "lon"), endian="big", fletcher32=True)[:4] = field[:4]
@@ -70,7 +72,7 @@ def write_hdf5_structure(path, field):
         f["x"].make_scale("x")
         f["hard"].dims[2].attach_scale(f["x"])
         f.attrs["empty"], f.attrs["flag"], f.attrs["é"] = h5py.Empty("i2"), True, np.bytes_("fixed")
-    with open(path, "r+b") as file:
+    with path.open("r+b") as file:
         file.write(b"MATLAB 7.3")
     return path
 
@@ -118,7 +120,9 @@ def as_h5py_sees(path, storage):
 
 def as_netcdf4_sees(path):
     def attributes(item):
-        return [(name, plain(item.getncattr(name), None)) for name in item.ncattrs() if not name.startswith("gridpress")]
+        return [
+            (name, plain(item.getncattr(name), None)) for name in item.ncattrs() if not name.startswith("gridpress")
+        ]
 
     def group(g):
         g.set_auto_maskandscale(False)
@@ -138,5 +142,5 @@ def as_ncdump_sees(path):
     """Returns the header with its storage settings, but for the file's name and the libraries' versions."""
     flags = "-hs" if h5py.is_hdf5(path) else "-h"  # some versions fail on the storage of CDF-5
     text = subprocess.run(["ncdump", flags, "-n", "x", path], capture_output=True, check=True).stdout
-    with open(path, "rb") as file:
+    with path.open("rb") as file:
         return file.read(4) + re.sub(rb".*_SuperblockVersion.*\n", b"", text)

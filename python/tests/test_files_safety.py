@@ -122,7 +122,7 @@ def test_folder(tmp_path, tree, field):
     assert statuses("compress", tree, out) == ["failed", "copied", "linked", "compressed", "linked"]
     assert [(out / name).stat().st_mtime for name in ("år 1/a.nc", "notes.txt", "år 1")] == [1e9] * 3
     assert (out / "år 1/a.nc").stat().st_mode & 0o777 == 0o640
-    assert os.readlink(out / "soft.nc") == "år 1/a.nc"
+    assert str((out / "soft.nc").readlink()) == "år 1/a.nc"
     assert (out / "ö.nc").samefile(out / "år 1/a.nc")
     (tree / "bad.nc").unlink()
     assert statuses("compress", tree, out, status=0) == ["up to date"] * 4
