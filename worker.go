@@ -2,7 +2,8 @@ package gridpress
 
 import (
 	"crypto/sha256"
-	"sync"
+
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // worker holds the buffers for coding one block, which later calls reuse.
@@ -13,8 +14,8 @@ type worker struct {
 	sum     [sha256.Size]byte
 }
 
-var idleWorkers = sync.Pool{New: func() any { return new(worker) }}
+var idleWorkers pool.Of[worker]
 
-func borrowWorker() *worker { return idleWorkers.Get().(*worker) }
+func borrowWorker() *worker { return idleWorkers.Get() }
 
 func (w *worker) release() { idleWorkers.Put(w) }

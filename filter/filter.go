@@ -3,16 +3,16 @@ package filter
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // unshuffled holds buffers for chunks in their natural order.
-var unshuffled = sync.Pool{New: func() any { return new([]byte) }}
+var unshuffled pool.Of[[]byte]
 
 func borrow(size int) *[]byte {
-	buffer := unshuffled.Get().(*[]byte)
+	buffer := unshuffled.Get()
 	*buffer = slices.Grow((*buffer)[:0], size)[:size]
 	return buffer
 }

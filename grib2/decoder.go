@@ -3,12 +3,12 @@ package grib2
 import (
 	"encoding/binary"
 	"math"
-	"sync"
 
 	"github.com/gridpress/gridpress/grib2/internal/ccsds"
 	"github.com/gridpress/gridpress/grib2/internal/jpeg2000"
 	"github.com/gridpress/gridpress/grib2/internal/pngrows"
 	"github.com/gridpress/gridpress/grib2/internal/unpack"
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // batchSize values go through all stages at once: few enough to stay in the first-level cache. A multiple of 8 keeps
@@ -36,7 +36,7 @@ type decoder struct {
 	jpeg         jpeg2000.Decoder
 }
 
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
+var decoders pool.Of[decoder]
 
 // run hands the count stored values of a field to a sink.
 func (d *decoder) run(f *Field, count, threads int, to sink) (err error) {

@@ -50,7 +50,7 @@ func (f *Field) decode(use func(d *decoder, bitmap []byte, count int) error) err
 	if err := f.Err(); err != nil {
 		return err
 	}
-	d := decoders.Get().(*decoder)
+	d := decoders.Get()
 	defer decoders.Put(d)
 	if f.bitmap.offset == 0 {
 		return f.fault(use(d, nil, f.Packing.count))

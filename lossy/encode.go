@@ -7,6 +7,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/patches"
+	"github.com/gridpress/gridpress/internal/pool"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 )
 
@@ -41,15 +42,15 @@ type Encoder struct {
 	}
 }
 
-var idleEncoders pool[Encoder]
+var idleEncoders pool.Of[Encoder]
 
 // NewEncoder returns an encoder, which the caller should release.
-func NewEncoder() *Encoder { return idleEncoders.get() }
+func NewEncoder() *Encoder { return idleEncoders.Get() }
 
 // Release lets later calls use e's buffers.
 func (e *Encoder) Release() {
 	e.Variable, e.chunk, e.padding = nil, Chunk{}, nil
-	idleEncoders.put(e)
+	idleEncoders.Put(e)
 }
 
 // AppendBlock appends the smallest payload that it finds to meet v's requirement, for a valid little-endian chunk of

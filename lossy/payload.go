@@ -10,6 +10,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/patches"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/pool"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
@@ -63,7 +64,7 @@ type decoder struct {
 	tile    [tile.Size]float64
 }
 
-var idleDecoders pool[decoder]
+var idleDecoders pool.Of[decoder]
 
 // Decode fills a.Data, which is not empty, from a payload whose first byte is block.FirstLossyMethod or more.
 func Decode(a block.Array, payload []byte) error {
@@ -72,8 +73,8 @@ func Decode(a block.Array, payload []byte) error {
 	if err != nil {
 		return err
 	}
-	d := idleDecoders.get()
-	defer idleDecoders.put(d)
+	d := idleDecoders.Get()
+	defer idleDecoders.Put(d)
 	base := wire.NewReader(r.Section())
 	if err := d.holes.read(&r, a, method == methodLogGrid); err != nil {
 		return err

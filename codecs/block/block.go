@@ -4,10 +4,9 @@
 package block
 
 import (
-	"sync"
-
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/model"
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // MaxValues bounds a block, and with it the working memory. Larger blocks have more planes to predict from.
@@ -64,26 +63,42 @@ type sized[F float32 | float64, W element.Word] struct {
 	decoder[F, W]
 }
 
-// idle has the workers for each element size. Sizes without a float type never use theirs.
-var idle = [...]sync.Pool{
-	1: {New: func() any { return new(sized[float32, uint8]) }},
-	2: {New: func() any { return new(sized[float32, uint16]) }},
-	4: {New: func() any { return new(sized[float32, uint32]) }},
-	8: {New: func() any { return new(sized[float64, uint64]) }},
+// The idle workers for each element size. Sizes without a float type never use theirs.
+var (
+	idle1 pool.Of[sized[float32, uint8]]
+	idle2 pool.Of[sized[float32, uint16]]
+	idle4 pool.Of[sized[float32, uint32]]
+	idle8 pool.Of[sized[float64, uint64]]
+)
+
+// withWorker lends use a worker for that type.
+func withWorker(t element.Type, use func(worker)) {
+	switch t.Size() {
+	case 1:
+		lend(&idle1, use)
+	case 2:
+		lend(&idle2, use)
+	case 4:
+		lend(&idle4, use)
+	default:
+		lend(&idle8, use)
+	}
+}
+
+func lend[F float32 | float64, W element.Word](idle *pool.Of[sized[F, W]], use func(worker)) {
+	w := idle.Get()
+	use(w)
+	idle.Put(w)
 }
 
 // Append appends a's payload, which is at most one byte longer than a.Data.
 func Append(dst []byte, a Array, o Options) []byte {
-	w := idle[a.Type.Size()].Get().(worker)
-	dst = w.append(dst, a, o)
-	idle[a.Type.Size()].Put(w)
+	withWorker(a.Type, func(w worker) { dst = w.append(dst, a, o) })
 	return dst
 }
 
 // Decode fills a.Data from a payload.
-func Decode(a Array, src []byte) error {
-	w := idle[a.Type.Size()].Get().(worker)
-	err := w.decode(a, src)
-	idle[a.Type.Size()].Put(w)
+func Decode(a Array, src []byte) (err error) {
+	withWorker(a.Type, func(w worker) { err = w.decode(a, src) })
 	return err
 }

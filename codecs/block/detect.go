@@ -27,9 +27,8 @@ func DetectLattice(a Array) (Lattice, bool) {
 	if len(a.Data) < 2*size || a.Type == element.Bytes {
 		return Lattice{}, false
 	}
-	w := idle[size].Get().(worker)
-	defer idle[size].Put(w)
-	if found := w.detectLattice(a); found != nil {
+	var found *Lattice
+	if withWorker(a.Type, func(w worker) { found = w.detectLattice(a) }); found != nil {
 		return *found, true
 	}
 	return Lattice{}, false

@@ -38,7 +38,7 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 	if method != byRaw {
 		dst = e.appendField(dst, method)
 	}
-	if s.distinct < s.total*7/8 && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
+	if s.mayBeFew() && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
 		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
 			s.take(e.words, e.t)
 			e.masked = 0

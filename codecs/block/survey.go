@@ -20,6 +20,7 @@ type survey[W element.Word] struct {
 	total    int   // of counts
 	distinct int   // counts that are not 0
 	buffer   []W
+	twins    int // words that turned up again in another place
 	specials []W // values that are no part of the field
 }
 
@@ -27,11 +28,15 @@ func (s *survey[W]) take(words []W, t element.Type) {
 	const run = 2
 	runs := min(max(len(words)/128, 128), 512, len(words)/run)
 	s.set.Reset(runs*run + 1)
+	s.twins = 0
 	s.t, s.counts, s.specials, s.total = t, s.counts[:0], s.specials[:0], runs*run
 	for i := range runs {
+		known := len(s.counts)
 		for _, word := range words[ints.Spread(i, runs, run, len(words)):][:run] {
 			if number := int(s.set.Number(uint64(word))); number < len(s.counts) {
-				s.counts[number]++
+				if s.counts[number]++; s.counts[number] == 2 && number < known {
+					s.twins++
+				}
 			} else {
 				s.counts = append(s.counts, 1)
 			}
@@ -121,7 +126,12 @@ func (s *survey[W]) ordinary() []W {
 	return s.buffer
 }
 
-// isSparse reports whether most values are more than one and a half units from the next.
+// mayBeFew reports whether words turn up again so often that a dictionary may hold them all.
+func (s *survey[W]) mayBeFew() bool {
+	return s.distinct < s.total*7/8 || s.twins >= 6 && s.total >= 512
+}
+
+// isSparse reports whether values are one unit apart much less often than they are equal.
 func (s *survey[W]) isSparse(unit float64) bool {
 	if s.distinct < 3 {
 		return false
@@ -131,12 +141,11 @@ func (s *survey[W]) isSparse(unit float64) bool {
 		keys[i] = element.Order(word, s.t)
 	}
 	slices.Sort(keys)
-	apart := 0
+	adjacent := 0
 	for i, key := range keys[1:] {
-		word := element.Unorder(keys[i], s.t)
-		if s.value(element.Unorder(key, s.t))-s.value(word) > 1.5*unit {
-			apart += s.counts[s.set.Number(uint64(word))]
+		if word := element.Unorder(keys[i], s.t); s.value(element.Unorder(key, s.t))-s.value(word) < 1.5*unit {
+			adjacent += s.counts[s.set.Number(uint64(word))]
 		}
 	}
-	return apart > s.total/2
+	return adjacent <= (s.total-s.distinct)/2
 }

@@ -3,7 +3,8 @@ package mixing
 import (
 	"math/bits"
 	"slices"
-	"sync"
+
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // span is how many numbers a ring holds of one channel at one step: the sixteen rows above the lanes, then the lanes.
@@ -34,7 +35,7 @@ func (r *ring) reset(s *sweep, channels, rows int) {
 }
 
 // rings keeps their memory from block to block: fresh pages would cost a tenth of the time.
-var rings = sync.Pool{New: func() any { return new([2]ring) }}
+var rings pool.Of[[2]ring]
 
 // distance returns how far from c.at lies a channel of the points some rows up and columns right.
 func (c *cursor) distance(s *sweep, channel, up, right int) int32 {

@@ -75,7 +75,7 @@ func (s *Series) code(f *field.Field, order sweep, knownRows int) {
 	switch {
 	case f.Len() == 0:
 	case s.model.top > 0:
-		memory := rings.Get().(*[2]ring)
+		memory := rings.Get()
 		s.model.run(s.coder, f, &order, knownRows, memory)
 		rings.Put(memory)
 	case s.coder.decoding:

@@ -6,9 +6,11 @@ package rans
 
 // These are never given any values.
 
-func classifyVector(symbols []uint16, raw, widths, residuals []uint32, skips []byte, above, history []uint32, mantissa uint32) {}
+func classifyVector(symbols []uint16, raw, widths, residuals []uint32, skips []byte, above, history []uint32, mantissa uint32) {
+}
 
-func encodeVector(states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32) {}
+func encodeVector(states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32) {
+}
 
 func decodeVector(s *decoderState, cells, slots []uint32, words []uint16) {}
 

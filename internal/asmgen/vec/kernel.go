@@ -4,6 +4,7 @@ package vec
 import (
 	"flag"
 	"fmt"
+	"go/format"
 	"log"
 	"os"
 	"regexp"
@@ -80,7 +81,14 @@ func Generate(folder, pkg string, define func()) {
 }
 
 func write(name, text string) {
-	if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+	data, err := []byte(text), error(nil)
+	if strings.HasSuffix(name, ".go") {
+		data, err = format.Source(data)
+	}
+	if err == nil {
+		err = os.WriteFile(name, data, 0o644)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
