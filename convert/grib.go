@@ -109,7 +109,7 @@ func storePlacesOnce(groups []*grib2.Dataset) {
 		for _, v := range group.Variables {
 			for i, a := range v.Attributes {
 				if text, _ := a.Value.(string); a.Name == "coordinates" {
-					v.Attributes[i].Value = strings.TrimSpace(strings.TrimSuffix(text, "latitude longitude"))
+					v.Attributes[i].Value = strings.TrimSpace(strings.TrimPrefix(text, "latitude longitude"))
 				}
 			}
 		}

@@ -126,7 +126,8 @@ func newDataset(name string, all []*series) *Dataset {
 	for _, s := range all {
 		dimensions, coordinates := b.describeSeries(s)
 		attributes := s.attributes()
-		if coordinates = append(coordinates, gridCoordinates...); len(coordinates) > 0 {
+		// CDO reads only the first few names, so the grid's come first.
+		if coordinates = slices.Concat(gridCoordinates, coordinates); len(coordinates) > 0 {
 			attributes = append(attributes, Attribute{"coordinates", strings.Join(coordinates, " ")})
 		}
 		if mapping != "" {

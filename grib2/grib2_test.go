@@ -191,6 +191,15 @@ func TestProjectedGridsStartAtTheirFirstPointInAnyScanningMode(t *testing.T) {
 	}
 }
 
+func TestLatitudeInvertsIsometric(t *testing.T) {
+	e := must(newEllipsoid(earthIAU1965))
+	for lat := -90.0; lat <= 90; lat++ {
+		if got := e.latitude(e.isometric(lat)); math.Abs(got-lat) > 1e-9 {
+			t.Errorf("%v comes back as %v", lat, got)
+		}
+	}
+}
+
 func TestLargeGaussianGridsContinueTheSmallOnes(t *testing.T) {
 	// The first latitudes of ECMWF's N320 and O1280 grids.
 	for n, want := range map[int]float64{320: 89.784876907, 1280: 89.946187715} {

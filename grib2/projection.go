@@ -96,12 +96,24 @@ func (e ellipsoid) isometric(lat float64) float64 {
 	return math.Asinh(math.Tan(lat*radian)) - float64(e)*math.Atanh(float64(e)*math.Sin(lat*radian))
 }
 
+// latitude inverts isometric through the series in the conformal latitude, which on the Earth is right to 1e-9 degrees.
 func (e ellipsoid) latitude(isometric float64) float64 {
-	spherical := isometric
-	for round := 0; e != 0 && round < 6; round++ { // each gains over two digits on the Earth
-		spherical = isometric + float64(e)*math.Atanh(float64(e)*math.Tanh(spherical))
+	conformal := 2*math.Atan(math.Exp(isometric)) - math.Pi/2
+	if e == 0 {
+		return conformal / radian
 	}
-	return 2*math.Atan(math.Exp(spherical))/radian - 90
+	m := float64(e * e)
+	terms := [...]float64{
+		m * (1.0/2 + m*(5.0/24+m*(1.0/12+m*13/360))), m * m * (7.0/48 + m*(29.0/240+m*811/11520)),
+		m * m * m * (7.0/120 + m*81/1120), m * m * m * m * 4279 / 161280,
+	}
+	sin, cos := math.Sincos(2 * conformal)
+	lat, before := conformal, 0.0
+	for _, term := range terms {
+		lat += term * sin
+		sin, before = 2*cos*sin-before, sin
+	}
+	return lat / radian
 }
 
 // conic is Lambert's conformal projection, of which the polar stereographic is the case with a cone constant of ±1.
