@@ -40,14 +40,16 @@ def main() -> None:
     files = flags.parse_args().files or [Path(iris_sample_data.path, name) for name in SAMPLES]
     if missing := [path for path in files if not path.is_file()]:
         flags.error(f"there is no file {missing[0]}")
-    gridpress.encode([0])  # loads the library, so that the first timing does not
     fields = 0
     for name, values in arrays(files):
         fields += 1
         print(f"\n{name}: {values.dtype} {values.shape}, {values.nbytes:,} bytes")
         print(f"{'':20}{'bytes':>12}{'ratio':>8}{'write':>8}{'read':>8}  MB/s")
         for method, settings in SETTINGS.items():
-            size, *seconds = round_trip(values, settings)
+            runs = [round_trip(values, settings)]
+            while len(runs) < 5 and sum(runs[0][1:]) < 0.2:  # a short first run is mostly warming up
+                runs.append(round_trip(values, settings))
+            size, *seconds = map(min, zip(*runs, strict=True))
             speeds = "".join(f"{values.nbytes / each / 1e6:8.0f}" for each in seconds)
             print(f"  {method:18}{size:12,}{values.nbytes / size:8.2f}{speeds}")
     print("\nEvery bit came back." if fields else "Found no numeric variable of 64 KB or more.")
