@@ -64,6 +64,7 @@ func onFiles[T any](message, first, second, options *C.char, stop *C.int, result
 		if err := ncfile.Load(given.Library, true); err != nil {
 			return err
 		}
+		defer convert.LimitMemory()()
 		ctx, cancel := context.WithCancel(context.Background())
 		var watcher sync.WaitGroup
 		defer watcher.Wait() // stop is the caller's again once the call returns

@@ -15,6 +15,8 @@ const (
 	smallestSlab = 1 << 20
 	// largestSlab lets two be at work at once.
 	largestSlab = heldBytes / 2
+	// longRun is how many bytes in a row make a read of plain values cheap.
+	longRun = 4 << 10
 	// mostRereads is how often a grain may be decoded, on average, before a temporary file is cheaper.
 	mostRereads = 3
 )
@@ -47,7 +49,11 @@ func tileOf(v *ncfile.Variable) []int {
 func slabShape(v *ncfile.Variable, tile []int) (slab []int, efficient bool) {
 	grain := v.Values.Grain()
 	if grain == nil {
-		return grown(v, tile, smallestSlab), true
+		for bytes := smallestSlab; ; bytes *= 2 {
+			if slab = grown(v, tile, bytes); runBytes(v, slab) >= longRun || bytes >= largestSlab/2 {
+				return slab, true
+			}
+		}
 	}
 	limit := max(largestSlab, (product(grain)+product(grain)/4)*v.Type.Size)
 	slab = slices.Clone(tile)
@@ -69,6 +75,17 @@ func slabShape(v *ncfile.Variable, tile []int) (slab []int, efficient bool) {
 		}
 		slab = best
 	}
+}
+
+// runBytes returns how many bytes of a slab lie together in a plain array, or longRun if it is all of it.
+func runBytes(v *ncfile.Variable, slab []int) int {
+	run := v.Type.Size
+	for axis, n := range slices.Backward(slab) {
+		if run *= min(n, v.Shape[axis]); n < v.Shape[axis] {
+			return run
+		}
+	}
+	return longRun
 }
 
 // rereads returns how many slabs meet a grain, on average.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"strings"
@@ -12,18 +11,19 @@ import (
 
 // Constants of HDF5's.
 const (
-	kindGroup, kindType, kindDataset             = 2, 3, 5 // H5I_type_t
-	layoutCompact, layoutChunked, layoutVirtual  = 0, 2, 3 // H5D_layout_t
-	spaceScalar, spaceNull                       = 0, 2    // H5S_class_t
-	orderTracked, orderIndexed                   = 1, 2    // H5P_CRT_ORDER_*
-	fillIfSet, fillUserDefined                   = 2, 2    // H5D_fill_time_t, H5D_fill_value_t
-	filterOptional                               = 1
-	maxFilterParams, maxLinkValue, maxValueCount = 256, 1 << 16, 1 << 56
+	kindGroup, kindType, kindDataset                              = 2, 3, 5    // H5I_type_t
+	layoutCompact, layoutContiguous, layoutChunked, layoutVirtual = 0, 1, 2, 3 // H5D_layout_t
+	spaceScalar, spaceNull                                        = 0, 2       // H5S_class_t
+	orderTracked, orderIndexed                                    = 1, 2       // H5P_CRT_ORDER_*
+	fillIfSet, fillUserDefined                                    = 2, 2       // H5D_fill_time_t, H5D_fill_value_t
+	filterOptional                                                = 1
+	maxFilterParams, maxLinkValue, maxValueCount                  = 256, 1 << 16, 1 << 56
 )
 
 // hdf5Reader describes a file in two passes, because an attribute may refer to any object.
 type hdf5Reader struct {
 	*hdf5File
+	file    *os.File
 	dataset Dataset
 }
 
@@ -32,14 +32,18 @@ func OpenHDF5(name string) (*Dataset, error) {
 	if err := Load("", false); err != nil {
 		return nil, err
 	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
 	var s session
 	id := s.keep(s.id("H5Fopen", name, 0, 0))
 	if s.err != nil {
-		return nil, fmt.Errorf("cannot be opened as HDF5: %w", s.end())
+		return nil, fmt.Errorf("cannot be opened as HDF5: %w", errors.Join(s.end(), file.Close()))
 	}
-	r := hdf5Reader{hdf5File: &hdf5File{id: id, paths: map[uint64]string{s.address(id, "/"): "/"}}}
+	r := hdf5Reader{file: file, hdf5File: &hdf5File{id: id, paths: map[uint64]string{s.address(id, "/"): "/"}}}
 	d := &r.dataset
-	d.Format, d.Release = HDF5, func() { _ = r.close() } // nothing was written, so nothing can be lost
+	d.Format, d.Release = HDF5, func() { _, _ = r.close(), file.Close() } // nothing was written, so nothing can be lost
 	r.find(&s, "/")
 	for _, g := range d.Groups {
 		s.within(g.Path, func(s *session) { r.readObject(s, &g.Object, s.id("H5Oopen", id, g.Path, 0), "H5Gget_create_plist") })
@@ -57,7 +61,7 @@ func OpenHDF5(name string) (*Dataset, error) {
 			d.Format = NetCDF4
 		}
 	}
-	r.readUserBlock(&s, name)
+	r.readUserBlock(&s)
 	if err := s.end(); err != nil {
 		d.Close()
 		return nil, err
@@ -202,7 +206,10 @@ func (r *hdf5Reader) readVariable(s *session, v *Variable) {
 	}
 	v.fillTime = int(fillTime) + 1
 	// Its one option leaves edge chunks unfiltered, with nothing in the chunk to say so.
-	v.Values = &hdf5Values{r.hdf5File, *v, v.CodesInGo() && chunkOptions == 0}
+	values := &hdf5Values{file: r.hdf5File, v: *v, direct: v.CodesInGo() && chunkOptions == 0}
+	if v.Values = values; layout == layoutContiguous && v.Type.IsFlat() && v.Stored > 0 && v.Stored == v.Size() {
+		values.flat = newFlatValues(r.file, v, int64(s.size("H5Dget_offset", id)), 0)
+	}
 }
 
 // dimensionNames names each axis after the first dimension scale attached to it.
@@ -226,16 +233,12 @@ func dimensionNames(v *Variable) []string {
 	return names
 }
 
-func (r *hdf5Reader) readUserBlock(s *session, name string) {
+func (r *hdf5Reader) readUserBlock(s *session) {
 	var size int
 	if s.int("H5Pget_userblock", s.id("H5Fget_create_plist", r.id), &size); size == 0 {
 		return
 	}
-	file, err := os.Open(name)
-	if err == nil {
-		r.dataset.UserBlock = make([]byte, size)
-		_, err = io.ReadFull(file, r.dataset.UserBlock)
-		err = errors.Join(err, file.Close())
-	}
+	r.dataset.UserBlock = make([]byte, size)
+	_, err := r.file.ReadAt(r.dataset.UserBlock, 0)
 	s.fail(err)
 }

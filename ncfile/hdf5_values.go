@@ -67,12 +67,16 @@ func (f *hdf5File) transfer(s *session, call string, v *Variable, box Box, value
 type hdf5Values struct {
 	file   *hdf5File
 	v      Variable
-	direct bool // chunks are decoded in Go
+	direct bool        // chunks are decoded in Go
+	flat   *flatValues // nil unless the values are contiguous
 }
 
 func (h *hdf5Values) Grain() []int { return h.v.Storage.Chunks }
 
 func (h *hdf5Values) Read(box Box, dst []byte) error {
+	if h.flat != nil {
+		return h.flat.Read(box, dst)
+	}
 	if !h.direct {
 		return h.readThroughLibrary(box, dst)
 	}

@@ -31,6 +31,7 @@ const (
 var reservedNames = []string{
 	classAttribute, nameAttribute, dimensionListAttribute, referenceListAttribute, dimensionIDAttribute, coordinatesAttribute,
 	propertiesAttribute, "_nc3_strict", "_Format", "_IsNetcdf4", "_SuperblockVersion", "_ARRAY_DIMENSIONS", "_Codecs",
+	"_nczarr_attr",
 }
 
 // IsScale reports whether a variable in HDF5's view is a dimension scale.

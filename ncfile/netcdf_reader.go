@@ -3,6 +3,7 @@ package ncfile
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,11 +17,10 @@ var ErrEnhanced = errors.New("has a type that netCDF-3 lacks")
 
 // Constants of libnetcdf's.
 const (
-	ncGlobal   = -1
-	ncMaxName  = 256
-	ncChar     = 2
-	ncDouble   = 6       // the last type of the classic format
-	ncReadSize = 1 << 16 // libnetcdf's buffer for netCDF-3: trades system calls against reading past small records
+	ncGlobal  = -1
+	ncMaxName = 256
+	ncChar    = 2
+	ncDouble  = 6 // the last type of the classic format
 )
 
 // ncTypes is indexed by nc_type.
@@ -45,21 +45,32 @@ func OpenNetCDF(name string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkClassicLength(name); err != nil {
+	file, err := os.Open(name)
+	if err != nil {
 		return nil, err
 	}
 	var s session
+	layout, err := checkClassicLayout(file)
+	s.fail(err)
 	var id, format int32
-	bufferSize := ncReadSize
-	if s.nc("nc__open", name, 0, &bufferSize, &id); s.err != nil {
-		return nil, s.err
+	if s.nc("nc_open", name, 0, &id); s.err != nil {
+		return nil, errors.Join(s.err, file.Close())
 	}
 	r := netCDFReader{dimensions: map[int32]Dimension{}}
 	d := &r.dataset
 	s.nc("nc_inq_format", id, &format)
-	d.Format, d.Release = ncFormats[format], func() { new(session).nc("nc_close", id) }
+	d.Format, d.Release = ncFormats[format], func() {
+		new(session).nc("nc_close", id)
+		_ = file.Close() // it was only read
+	}
 	if r.readGroup(&s, id, "/"); s.err == nil {
 		d.Complete()
+	}
+	if s.err == nil && d.Format.IsClassic() {
+		for i, v := range d.Variables {
+			values := newFlatValues(file, v, layout.offsets[i], layout.recordSize*int64(number(slices.Contains(v.MaxShape, Unlimited))))
+			v.Values, values.swap = values, v.Type.Element
+		}
 	}
 	if s.err == nil && d.Format == NetCDF4 {
 		s.err = readChunksDirectly(name, d)

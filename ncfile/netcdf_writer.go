@@ -9,6 +9,7 @@ import (
 
 const (
 	ncNoFill      = 0x100
+	ncBufferSize  = 1 << 16 // trades system calls against rewriting the neighbours of small records
 	fillAttribute = "_FillValue"
 	// Old files hold fill values of the wrong type, which libnetcdf only takes under another name until the
 	// values are written. One of the same length leaves the header's size as it is.
@@ -56,7 +57,7 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 		return nil, err
 	}
 	var s session
-	w, bufferSize := &classicWriter{variables: map[*Variable]int32{}}, ncReadSize
+	w, bufferSize := &classicWriter{variables: map[*Variable]int32{}}, ncBufferSize
 	if s.nc("nc__create", name, ncModes[d.Format], 0, &bufferSize, &w.id); s.err != nil {
 		return nil, s.err
 	}

@@ -16,16 +16,16 @@ func oneRecordVariable() []byte {
 }
 
 func TestALoneRecordVariableIsNotPadded(t *testing.T) {
-	if end, err := classicLength(bytes.NewReader(oneRecordVariable()), 86); end != 86 || err != nil {
-		t.Errorf("got %v, %v", end, err)
+	if l, err := readClassicLayout(bytes.NewReader(oneRecordVariable()), 86); l.end != 86 || err != nil {
+		t.Errorf("got %v, %v", l, err)
 	}
 }
 
-func FuzzClassicLength(f *testing.F) {
+func FuzzClassicLayout(f *testing.F) {
 	f.Add(oneRecordVariable())
 	f.Fuzz(func(t *testing.T, header []byte) {
-		if end, err := classicLength(bytes.NewReader(header), int64(len(header))); err == nil && !(end >= 0) {
-			t.Errorf("the data ends at %v", end)
+		if l, err := readClassicLayout(bytes.NewReader(header), int64(len(header))); err == nil && !(l.end >= 0) {
+			t.Errorf("the data ends at %v", l.end)
 		}
 	})
 }

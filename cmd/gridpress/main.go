@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -34,8 +33,6 @@ Exit status: 0 done; 1 failed, or verify found a difference; 2 wrong usage.`
 const (
 	exitFailed = 1
 	exitUsage  = 2
-	// memoryTarget makes the collector work harder before the process passes 512 MB.
-	memoryTarget = 400 << 20
 )
 
 type arguments struct {
@@ -57,9 +54,7 @@ var commands []kong.Option
 var errReported = errors.New("failed")
 
 func main() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryTarget)
-	}
+	convert.LimitMemory()
 	os.Exit(run(os.Args[1:]))
 }
 

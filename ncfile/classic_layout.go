@@ -12,23 +12,25 @@ import (
 
 var errClassicHeader = errors.New("the netCDF header is truncated or damaged")
 
-// checkClassicLength refuses a netCDF-3 file that ends before its data does, which libnetcdf reads as zeros.
+// classicLayout is where a netCDF-3 file's values lie, which libnetcdf does not tell.
+type classicLayout struct {
+	offsets    []int64 // of each variable
+	recordSize int64
+	end        float64 // of the last value; a float, so that no claim overflows
+}
+
+// checkClassicLayout refuses a netCDF-3 file that ends before its data does, which libnetcdf reads as zeros.
 // It also keeps a damaged header from libnetcdf, which would allocate whatever that claims. Other files pass.
-func checkClassicLength(name string) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func checkClassicLayout(file *os.File) (classicLayout, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return err
+		return classicLayout{}, err
 	}
-	needed, err := classicLength(file, info.Size())
-	if err == nil && needed > float64(info.Size()) {
-		return fmt.Errorf("the file is truncated: it has %d bytes, but its header describes %.0f", info.Size(), needed)
+	layout, err := readClassicLayout(file, info.Size())
+	if err == nil && layout.end > float64(info.Size()) {
+		err = fmt.Errorf("the file is truncated: it has %d bytes, but its header describes %.0f", info.Size(), layout.end)
 	}
-	return err
+	return layout, err
 }
 
 // classicHeader reads the grammar in "File Format Specifications" of the netCDF User's Guide.
@@ -81,8 +83,7 @@ func (h *classicHeader) skipAttributes() {
 	h.list(func() { h.skip(h.typeSize() * h.below(h.countSize, h.left)) })
 }
 
-// classicLength returns where the last value ends, as a float so that no claim overflows.
-func classicLength(r io.Reader, size int64) (end float64, err error) {
+func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 	h := classicHeader{r: bufio.NewReader(r), left: size, countSize: 4}
 	magic, offsetSize := h.number(4), 8
 	switch magic {
@@ -92,7 +93,7 @@ func classicLength(r io.Reader, size int64) (end float64, err error) {
 	case 'C'<<24 | 'D'<<16 | 'F'<<8 | 5:
 		h.countSize = 8
 	default:
-		return 0, nil
+		return l, nil
 	}
 	records := float64(h.number(h.countSize))
 	var lengths []float64
@@ -110,18 +111,21 @@ func classicLength(r io.Reader, size int64) (end float64, err error) {
 		h.skipAttributes()
 		bytes *= float64(h.typeSize())
 		h.number(h.countSize) // vsize, which is wrong for large variables
-		if last := float64(h.number(offsetSize)) + bytes; inRecords {
+		offset := h.number(offsetSize)
+		l.offsets = append(l.offsets, int64(offset))
+		if last := float64(offset) + bytes; inRecords {
 			recordVariables, firstRecordEnd = recordVariables+1, max(firstRecordEnd, last)
 			paddedRecord, bareRecord = paddedRecord+4*math.Ceil(bytes/4), bytes
 		} else {
-			end = max(end, last)
+			l.end = max(l.end, last)
 		}
 	})
 	if recordVariables == 1 { // a lone record variable is not padded
 		paddedRecord = bareRecord
 	}
 	if records > 0 {
-		end = max(end, firstRecordEnd+(records-1)*paddedRecord)
+		l.end = max(l.end, firstRecordEnd+(records-1)*paddedRecord)
 	}
-	return end, h.err
+	l.recordSize = int64(paddedRecord)
+	return l, h.err
 }
