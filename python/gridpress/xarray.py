@@ -72,12 +72,17 @@ class GridpressAccessor:
         **options: Any,
     ) -> Any:
         """Writes, appends to or updates a Zarr store. The other arguments are those of Dataset.to_zarr."""
+        from zarr.storage import ZipStore
+
         from ._accessor.zarr_new import write_new
         from ._accessor.zarr_update import write_update
 
         updates = options.get("mode") in ("a", "a-", "r+") or options.get("append_dim") or options.get("region")
         with _packing_is_checked():
             plan = Plan.start(self._dataset, level, encoding, threads)
+            if isinstance(store, ZipStore):  # Dask must not see it: it pickles stores, which empties a zip file
+                plan.dataset.load()
+                return write_update(plan, store, require, force, True, options)
             if updates:
                 return write_update(plan, store, require, force, compute, options)
             settle_packing(plan.dataset, plan.explicit, json=True, may_compute=compute, threads=threads)

@@ -1,3 +1,5 @@
+import os
+
 import h5py
 import netCDF4
 import numpy as np
@@ -265,6 +267,23 @@ def test_a_template_is_filled_region_by_region(store, weather):
 def test_writing_may_be_delayed(out, weather):
     out.save(weather.chunk(time=2), compute=False).compute()
     xr.testing.assert_identical(out.load(), weather)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_zip_store(tmp_path, weather, backed):
+    with zarr.storage.ZipStore(tmp_path / "a.zip", mode="w") as store:
+        backed(weather).gridpress.to_zarr(store)
+    with zarr.storage.ZipStore(tmp_path / "a.zip") as store:
+        got = xr.load_dataset(store, engine="zarr")
+    xr.testing.assert_identical(got, weather)
+    assert got.t2m.encoding["serializer"] == gridpress.zarr.Gridpress()
+
+
+def test_netcdf_replaces_only_ordinary_files(tmp_path, weather):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(PermissionError, match="pipe"):
+        weather.gridpress.to_netcdf(tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_shards(tmp_path, weather, backed):

@@ -1,5 +1,6 @@
 """Writes a dataset as netCDF-4. libnetcdf defines the file, and h5py then takes the finished chunks."""
 
+import os
 import shutil
 from collections.abc import Collection, Hashable
 from pathlib import Path
@@ -25,6 +26,8 @@ def write_netcdf(
     """Writes beside the path and renames at the end, so a failure changes nothing, and the source may be the path."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"the folder {path.parent} does not exist")
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):  # a rename would not ask
+        raise PermissionError(f"{path} is not a file that may be overwritten")
     _choose_chunks(plan, unlimited)
     draft = beside(path, "partial")
     try:
