@@ -9,7 +9,10 @@ const (
 	deepValues = 1 << 18
 	// planeValues bounds a chunk of large planes, and so what a reader decodes beyond the map that it wants.
 	planeValues = 1 << 20
-	// blockValues is the codec's block. Level max fills it, trading the speed of one map for size.
+	// maxValues is planeValues at level max, which trades the speed of one map for size. Twice as many would let only
+	// one chunk at a time be encoded in the command's memory.
+	maxValues = 1 << 21
+	// blockValues is the codec's block.
 	blockValues = 1 << 22
 	// fewPlanes is how many large planes share a chunk, where they fit.
 	fewPlanes = 4
@@ -23,7 +26,7 @@ const (
 func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 	limit := planeValues
 	if level == gridpress.Max {
-		limit = blockValues
+		limit = maxValues
 	}
 	chunk, values, planeAxes := make([]int, len(shape)), 1, 0
 	grows := func(axis int) bool { return axis < len(unlimited) && unlimited[axis] }
@@ -35,9 +38,10 @@ func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 		case grows(axis) && !onMap:
 			room = appendValues / values
 		case planeAxes >= 2 && level != gridpress.Max:
-			room = max(deepValues/values, min(fewPlanes, room))
-			limit = max(values, deepValues, min(limit, values*fewPlanes))
-			room = min(room, limit/values)
+			if planeAxes == 2 {
+				limit = max(deepValues, min(limit, values*fewPlanes))
+			}
+			room = limit / values
 		}
 		chunk[axis] = evenCut(shape[axis], room)
 		if values *= chunk[axis]; chunk[axis] > 1 {

@@ -191,9 +191,7 @@ func (c *conversion) write(ctx context.Context, d *draft, progress func(int64)) 
 	group.Go(func() error {
 		defer close(written)
 		s := newScanner(ctx, c.Threads, d.folder.Name(), progress)
-		if len(c.Require) > 0 {
-			s.perValue = lossyWork
-		}
+		s.perValue = c.workPerValue()
 		for _, t := range c.transfers {
 			t.start(s, w, d.output)
 		}

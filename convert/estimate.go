@@ -34,6 +34,7 @@ func samples(v *ncfile.Variable, tile []int, count int) (tiles []ncfile.Box, tot
 // estimate fills in the result from a few chunks of each variable.
 func (c *conversion) estimate(ctx context.Context) error {
 	s := newScanner(ctx, c.Threads, "", nil)
+	s.perValue = c.workPerValue()
 	c.result.Status, c.result.OutputBytes = Estimated, c.result.InputBytes
 	for _, t := range c.transfers {
 		if t.stored = t.source.Stored; t.source.Len() == 0 || !t.target.CodesInGo() || len(t.target.Storage.Filters) == 0 {

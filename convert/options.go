@@ -45,6 +45,16 @@ func (s Settings) codec() gridpress.Options {
 	return gridpress.Options{Level: s.Level, Checksum: s.Checksum, Model: s.Model, Coder: s.Coder}
 }
 
+func (s Settings) workPerValue() int {
+	switch {
+	case len(s.Require) > 0:
+		return lossyWork
+	case s.Level == gridpress.Max:
+		return maxWork
+	}
+	return exactWork
+}
+
 func (s Settings) String() string {
 	text, _ := json.Marshal(s) // plain fields cannot fail
 	return string(text)
