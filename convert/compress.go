@@ -97,7 +97,9 @@ func (c *conversion) planCompression() error {
 		if err := storeCompressed(t.target, coordinates[source], c.Settings, recordSource); err != nil {
 			return inVariable(source, err)
 		}
-		if l := losses[source.Path]; l != nil && source.Len() > 0 {
+		if l := losses[source.Path]; l != nil && barelyWritten(source) {
+			c.result.Notes = append(c.result.Notes, Name(source)+" keeps every bit, since almost none of it was ever written")
+		} else if l != nil && source.Len() > 0 {
 			t.loss = l
 			recordLoss(c.target, t.target, l.Recorded)
 		}

@@ -77,22 +77,13 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	if err := f.checkNames(); err != nil {
 		return f.result, about(input, err)
 	}
-	var done, total int64
-	for _, e := range f.entries {
-		total += e.info.Size()
-	}
-	o := f.Options
-	if o.Progress != nil {
-		o.Progress = func(part, _ int64) { f.Progress(done+part, total) }
-	}
-	for _, e := range f.entries {
-		result, err := f.handle(ctx, e, o)
-		if ctx.Err() != nil {
-			return f.result, context.Cause(ctx)
-		}
-		if done += e.info.Size(); err != nil || !e.info.IsDir() {
+	err := f.each(ctx, f.Options, func(e entry, o Options) {
+		if result, err := f.handle(ctx, e, o); err != nil || !e.info.IsDir() {
 			f.record(e, result, err)
 		}
+	})
+	if err != nil {
+		return f.result, err
 	}
 	for _, e := range slices.Backward(f.entries) { // last, since writing in a folder needs leave and changes its time
 		if e.info.IsDir() && !f.DryRun {
@@ -103,6 +94,24 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	}
 	f.result.Ratio, f.result.Seconds = ratio(f.result.InputBytes, f.result.OutputBytes), time.Since(began).Seconds()
 	return f.result, nil
+}
+
+// each calls work on every entry, with options whose progress counts towards the whole tree's.
+func (f *folderRun) each(ctx context.Context, o Options, work func(entry, Options)) error {
+	var done, total int64
+	for _, e := range f.entries {
+		total += e.info.Size()
+	}
+	for _, e := range f.entries {
+		if f.Progress != nil {
+			o.Progress = func(part, whole int64) { f.Progress(done+int64(ratio(part, whole)*float64(e.info.Size())), total) }
+		}
+		if work(e, o); ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		done += e.info.Size()
+	}
+	return nil
 }
 
 func (f *folderRun) record(e entry, r Result, err error) {

@@ -15,11 +15,18 @@ func outdated(e entry) bool {
 	return err == nil && existing.Mode().Type() == e.info.Mode().Type() && existing.ModTime().Before(e.info.ModTime())
 }
 
+func sameContents(ctx context.Context, e entry) (bool, error) {
+	first, err := hashFile(ctx, e.input)
+	if err != nil {
+		return false, err
+	}
+	second, err := hashFile(ctx, e.output)
+	return first == second, err
+}
+
 func copyFile(ctx context.Context, e entry, force bool) (Result, error) {
 	if existing, err := os.Lstat(e.output); err == nil && existing.Mode().IsRegular() && existing.Size() == e.info.Size() {
-		first, err := hashFile(ctx, e.input)
-		second, outputErr := hashFile(ctx, e.output)
-		if err = errors.Join(err, outputErr); err != nil || first == second {
+		if same, err := sameContents(ctx, e); err != nil || same {
 			return Result{Status: UpToDate}, err
 		}
 	}

@@ -101,6 +101,12 @@ func chooseChunks(v *ncfile.Variable, settings Settings) ([]int, error) {
 	return chunks, nil
 }
 
+// barelyWritten reports whether under 1% of a variable was written. A requirement would have to visit all of it.
+func barelyWritten(v *ncfile.Variable) bool {
+	written, sparse := v.Written()
+	return sparse && 100*len(written)*product(v.Storage.Chunks) < v.Len()
+}
+
 // canReapply reports whether a variable's filters can be run, and are known to keep every bit.
 func canReapply(v *ncfile.Variable) bool {
 	// Beside the first six, which are HDF5's own: bzip2, LZF, Blosc, LZ4, bitshuffle, Zstandard and Blosc2.

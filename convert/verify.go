@@ -37,9 +37,17 @@ type VariableVerdict struct {
 	problem string
 }
 
-// Verify compares every value and attribute of two files. A lossy variable is held to its recorded requirement.
-// With no original, it decodes the compressed file, which tests its checksums. It follows Threads and Progress.
+// Verify compares every value and attribute of two files, or of two trees of them. A lossy variable is held to its
+// recorded requirement. With no original, it decodes the compressed file, which tests its checksums.
+// It follows Threads and Progress.
 func Verify(ctx context.Context, original, compressed string, o Options) (verdict Verdict, err error) {
+	info, err := os.Stat(compressed)
+	if err != nil {
+		return verdict, about(compressed, err)
+	}
+	if first, err := os.Stat(original); info.IsDir() && (original == "" || err == nil && first.IsDir()) {
+		return verifyFolder(ctx, original, compressed, o)
+	}
 	var a, b *ncfile.Dataset
 	if original == "" {
 		b, err = Open(compressed)
@@ -50,10 +58,6 @@ func Verify(ctx context.Context, original, compressed string, o Options) (verdic
 		return verdict, err
 	}
 	defer b.Close()
-	info, err := os.Stat(compressed)
-	if err != nil {
-		return verdict, err
-	}
 	var work int64
 	for _, v := range b.Variables {
 		work += v.Size()

@@ -38,7 +38,7 @@ const (
 type arguments struct {
 	Compress      compressCommand      `cmd:"" help:"Compress a file or a folder tree."`
 	Decompress    decompressCommand    `cmd:"" help:"Restore a file or a folder tree that needs no plugin."`
-	Verify        verifyCommand        `cmd:"" help:"Test a file's checksums, or compare it with its original."`
+	Verify        verifyCommand        `cmd:"" help:"Test a file's or a folder's checksums, or compare it with its original."`
 	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
 	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed on a file, beside gzip and zstd."`
 	Sample        sampleCommand        `cmd:"" help:"Print a GRIB file's values at places, as CSV."`

@@ -87,6 +87,9 @@ def test_hdf5_structure_survives(tmp_path, field, convert):
     with h5py.File(small) as f:
         assert f["hard"] == f["a/lzf"]
         assert f["a/sparse"].id.get_num_chunks() == 1
+    lossy = gridpress.compress_file(small, tmp_path / "lossy.h5", require="abs=0.1")
+    assert [note.split()[0] for note in lossy["notes"]] == ["a/sparse", "a/unwritten"]
+    assert gridpress.verify_file(small, tmp_path / "lossy.h5").ok
 
 
 @needs("ncdump")

@@ -132,7 +132,13 @@ def test_folder(tmp_path, tree, field):
     (tree / "notes.txt").write_text("other")
     assert statuses("compress", tree, out, status=0) == ["copied", "up to date", "compressed", "linked"]
     command("decompress", out, tmp_path / "back")
-    command("verify", tree / "ö.nc", tmp_path / "back/ö.nc")
+    command("verify", tree, tmp_path / "back")
+    command("verify", out)
+    (out / "notes.txt").write_text("wrong")
+    (out / "ö.nc").unlink()
+    write_netcdf(tree / "år 1/a.nc", field)
+    found = json.loads(command("verify", tree, out, "--json", status=1).stdout)["differences"]
+    assert {line.split(":")[0] for line in found} == {str(out / name) for name in ("notes.txt", "år 1/a.nc", "ö.nc")}
 
 
 def test_folder_in_place(tmp_path, tree):

@@ -1,0 +1,68 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// verifyFolder verifies each file of a tree against its namesake in another or, with no original, on its own.
+func verifyFolder(ctx context.Context, original, compressed string, o Options) (Verdict, error) {
+	listed := original
+	if original == "" {
+		listed = compressed
+	}
+	f := folderRun{Options: Options{DryRun: true, Progress: o.Progress}}
+	if err := f.list(listed, compressed); err != nil {
+		return Verdict{}, err
+	}
+	all := Verdict{Original: original, Compressed: compressed, Differences: append([]string{}, f.result.Failures...), Variables: []VariableVerdict{}}
+	err := f.each(ctx, o, func(e entry, o Options) {
+		if original == "" {
+			e.input = ""
+		}
+		if e.kind == otherKind {
+			if err := compareCopy(ctx, e); err != nil {
+				all.Differences = append(all.Differences, err.Error())
+			}
+			return
+		}
+		verdict, err := Verify(ctx, e.input, e.output, o)
+		if err != nil {
+			all.Differences = append(all.Differences, err.Error())
+		}
+		for _, difference := range verdict.Differences {
+			all.Differences = append(all.Differences, e.output+": "+difference)
+		}
+		for _, v := range verdict.Variables {
+			below, _ := filepath.Rel(compressed, e.output) // it was joined from that
+			v.Name = below + ": " + v.Name
+			all.Variables = append(all.Variables, v)
+		}
+	})
+	all.OK = len(all.Differences) == 0
+	return all, err
+}
+
+// compareCopy compares what a folder run copies as it is.
+func compareCopy(ctx context.Context, e entry) error {
+	if e.input == "" {
+		return nil
+	}
+	copied, err := os.Lstat(e.output)
+	same := err == nil && copied.Mode().Type() == e.info.Mode().Type()
+	switch {
+	case same && e.info.Mode().IsRegular():
+		same, err = sameContents(ctx, e)
+	case same && e.info.Mode()&fs.ModeSymlink != 0:
+		first, firstErr := os.Readlink(e.input)
+		second, secondErr := os.Readlink(e.output)
+		same, err = first == second, errors.Join(firstErr, secondErr)
+	}
+	if err == nil && !same {
+		err = errors.New("it differs from its original")
+	}
+	return about(e.output, err)
+}
