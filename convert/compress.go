@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridpress/gridpress/filter"
 	"github.com/gridpress/gridpress/lossy"
 	"github.com/gridpress/gridpress/ncfile"
 )
@@ -80,20 +82,25 @@ func (c *conversion) planCompression() error {
 	if complaints := unknownNames(c.source, c.Settings); len(complaints) > 0 && !c.inFolder {
 		return errors.New(strings.Join(complaints, ", and "))
 	}
-	if c.Replace && !c.Force && root.Text(settingsAttribute) == c.String() {
+	coordinates := coordinatesOf(c.source)
+	if c.Replace && !c.Force && root.Text(settingsAttribute) == c.String() && storedAsAsked(c.source, coordinates, c.Settings) {
 		c.result.Status = UpToDate
 		return nil
 	}
-	coordinates := coordinatesOf(c.source)
 	losses, err := resolveLosses(c.source, coordinates, c.Options)
 	if err != nil {
 		return err
 	}
 	c.target, c.hashSource, c.result.Status, c.result.Settings = editable(c.source), true, Compressed, &c.Settings
-	compressedBefore := root.Attribute(formatAttribute) != nil && c.source.IsHDF5View()
+	// The attributes alone prove nothing: other programs carry them over to files of their own.
+	compressedBefore := root.Attribute(formatAttribute) != nil &&
+		slices.ContainsFunc(c.source.Variables, func(v *ncfile.Variable) bool { return v.Storage.Has(filter.ID) })
 	for i, source := range c.source.Variables {
 		t := &transfer{source: source, target: c.target.Variables[i], codec: c.codec()}
-		recordSource := c.source.IsHDF5View() && source.Attribute(storageAttribute) == nil
+		if !compressedBefore {
+			t.target.Remove(storageAttribute)
+		}
+		recordSource := c.source.IsHDF5View() && t.target.Attribute(storageAttribute) == nil
 		if err := storeCompressed(t.target, coordinates[source], c.Settings, recordSource); err != nil {
 			return inVariable(source, err)
 		}

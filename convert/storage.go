@@ -147,6 +147,15 @@ func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, rec
 	return err
 }
 
+// storedAsAsked reports whether compressing a dataset would leave every variable with the filters that it has.
+func storedAsAsked(d *ncfile.Dataset, coordinates map[*ncfile.Variable]bool, settings Settings) bool {
+	return d.IsHDF5View() && !slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool {
+		planned := *v
+		return storeCompressed(&planned, coordinates[v], settings, false) != nil ||
+			!slices.EqualFunc(planned.Storage.Filters, v.Storage.Filters, func(a, b ncfile.Filter) bool { return a.ID == b.ID })
+	})
+}
+
 // storeRestored gives a copy of a variable the storage that was recorded, or gzip where that cannot be had.
 func storeRestored(v *ncfile.Variable) (note string) {
 	var recorded ncfile.Storage

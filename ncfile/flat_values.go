@@ -8,6 +8,12 @@ import (
 	"github.com/gridpress/gridpress/codecs/element"
 )
 
+const (
+	// closeRuns is the distance in bytes under which reading what lies between runs costs less than a read for each.
+	closeRuns  = 2 << 10
+	windowSize = 64 << 10
+)
+
 // flatValues reads values that lie plainly in a file. The libraries would read them one call at a time, through a
 // buffer that costs many times the size of a narrow box.
 type flatValues struct {
@@ -39,30 +45,43 @@ func (f *flatValues) Read(box Box, dst []byte) error {
 			run, outer = run*box.Count[axis], axis
 		}
 	}
+	var window []byte // holds the file from windowAt on, where runs lie too close for a read each
+	var windowAt int64
 	for index := 0; index*run < len(dst); index++ {
 		at, rest, part := offset, index, dst[index*run:][:run]
 		for axis := outer - 1; axis >= 0; axis-- {
 			at, rest = at+int64(rest%box.Count[axis])*f.strides[axis], rest/box.Count[axis]
 		}
-		if err := f.readRun(part, at); err != nil {
-			return err
+		if outer == 0 || f.strides[outer-1] > closeRuns {
+			if _, err := f.readAt(part, at, run); err != nil {
+				return err
+			}
+			continue
 		}
+		if at+int64(run) > windowAt+int64(len(window)) {
+			size := min(windowSize, box.Count[outer-1]*int(f.strides[outer-1]))
+			window = element.Resize(window, size)
+			n, err := f.readAt(window, at, run)
+			if window, windowAt = window[:n], at; err != nil {
+				return err
+			}
+		}
+		copy(part, window[at-windowAt:])
+	}
+	if f.swap.Size() > 1 {
+		f.swap.Swap(dst, dst)
 	}
 	return nil
 }
 
-func (f *flatValues) readRun(dst []byte, at int64) error {
-	const cached = 256 << 10 // bytes are swapped while the processor's cache still holds them
-	for done := 0; done < len(dst); done += cached {
-		part := dst[done:min(done+cached, len(dst))]
-		if _, err := f.file.ReadAt(part, at+int64(done)); errors.Is(err, io.EOF) {
-			return errors.New("the file is truncated")
-		} else if err != nil {
-			return err
-		}
-		if f.swap.Size() > 1 {
-			f.swap.Swap(part, part)
-		}
+// readAt fails unless it gets the bytes that are needed.
+func (f *flatValues) readAt(dst []byte, at int64, needed int) (int, error) {
+	n, err := f.file.ReadAt(dst, at)
+	switch {
+	case n >= needed:
+		return n, nil
+	case errors.Is(err, io.EOF):
+		return n, errors.New("the file is truncated")
 	}
-	return nil
+	return n, err
 }

@@ -82,7 +82,7 @@ def plain(value, file):
     if isinstance(value, h5py.Reference):
         try:
             return file[value].name.replace("/hard", "/a/lzf")
-        except ValueError:  # old versions of netCDF left references to deleted objects
+        except (KeyError, ValueError):  # old files hold references that lead nowhere
             return None
     if isinstance(value, np.ndarray | np.void) and value.dtype.hasobject:
         items = value.ravel() if isinstance(value, np.ndarray) else value

@@ -201,6 +201,27 @@ def test_compressing_twice_still_restores_the_first_original(tmp_path, field):
     command("verify", source, tmp_path / "c.nc")
 
 
+def test_records_that_another_program_carried_over_are_ignored(tmp_path, field):
+    command("compress", write_netcdf(tmp_path / "a.nc", field), tmp_path / "b.nc")
+    with xarray.open_dataset(tmp_path / "b.nc", engine="netcdf4") as ds:
+        ds[["t"]].to_netcdf(derived := tmp_path / "c.nc", engine="netcdf4", encoding={"t": {"zlib": True}})
+    assert gridpress.compress_file(derived, replace=True)["status"] == "compressed"
+    gridpress.decompress_file(derived, tmp_path / "d.nc")
+    with h5py.File(tmp_path / "d.nc") as f:
+        assert f["t"].compression == "gzip"
+
+
+@pytest.mark.parametrize("names", ["a", "abc"])
+def test_many_short_records(tmp_path, names):
+    with netCDF4.Dataset(source := tmp_path / "a.nc", "w", format="NETCDF3_CLASSIC") as f:
+        f.createDimension("record", None)
+        f.createDimension("three", 3)
+        for i, v in enumerate([f.createVariable(name, "i2", ("record", "three")) for name in names]):
+            v[:] = np.arange(i, 30000 + i).reshape(-1, 3)
+    command("compress", source, tmp_path / "b.nc", "--chunks", "three=2")
+    assert as_netcdf4_sees(tmp_path / "b.nc") == as_netcdf4_sees(source)
+
+
 @pytest.mark.parametrize("flags", [[], ["--portable"]])
 def test_requirement_is_met_recorded_and_rebuilt(tmp_path, field, flags):
     source, lossy = write_netcdf(tmp_path / "a.nc", field), tmp_path / "b.nc"

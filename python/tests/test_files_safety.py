@@ -64,6 +64,11 @@ def test_truncated_input(tmp_path, field, form, end):
     assert_refused(tmp_path, "truncated", "compress", "a.nc", "b.nc")
 
 
+def test_a_missing_library_says_what_to_install(tmp_path, source, monkeypatch):
+    monkeypatch.setenv("GRIDPRESS_LIBNETCDF", str(tmp_path / "none.so"))
+    assert_refused(tmp_path, "libnetcdf-dev", "compress", "a.nc", "b.nc")
+
+
 def test_what_cannot_be_carried_is_refused_by_name(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as f:
         f.create_dataset("elsewhere", data=np.arange(4), external=[(tmp_path / "raw", 0, 32)])
