@@ -9,9 +9,6 @@ const (
 	deepValues = 1 << 18
 	// planeValues bounds a chunk of large planes, and so what a reader decodes beyond the map that it wants.
 	planeValues = 1 << 20
-	// maxValues is planeValues at level max, which trades the speed of one map for size. Twice as many would let only
-	// one chunk at a time be encoded in the command's memory.
-	maxValues = 1 << 21
 	// blockValues is the codec's block.
 	blockValues = 1 << 22
 	// fewPlanes is how many large planes share a chunk, where they fit.
@@ -25,9 +22,6 @@ const (
 // Shape returns the chunk shape for an array. Unlimited is nil, or says for each axis whether it can grow.
 func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 	limit := planeValues
-	if level == gridpress.Max {
-		limit = maxValues
-	}
 	chunk, values, planeAxes := make([]int, len(shape)), 1, 0
 	grows := func(axis int) bool { return axis < len(unlimited) && unlimited[axis] }
 	for axis := len(shape) - 1; axis >= 0; axis-- {
@@ -37,10 +31,8 @@ func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 		switch {
 		case grows(axis) && !onMap:
 			room = appendValues / values
-		case planeAxes >= 2 && level != gridpress.Max:
-			if planeAxes == 2 {
-				limit = max(deepValues, min(limit, values*fewPlanes))
-			}
+		case planeAxes == 2 && level != gridpress.Max: // max trades the speed of one map for size
+			limit = max(deepValues, min(limit, values*fewPlanes))
 			room = limit / values
 		}
 		chunk[axis] = evenCut(shape[axis], room)

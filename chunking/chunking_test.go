@@ -15,7 +15,8 @@ func TestShape(t *testing.T) {
 		want      []int
 	}{
 		{[]int{744, 721, 1440}, nil, 0, []int{1, 721, 1440}},
-		{[]int{744, 721, 1440}, nil, gridpress.Max, []int{2, 721, 1440}},
+		{[]int{744, 721, 1440}, nil, gridpress.Max, []int{1, 721, 1440}},
+		{[]int{744, 33, 49}, nil, gridpress.Max, []int{372, 33, 49}},
 		{[]int{744, 721, 1440}, []bool{true}, gridpress.Max, []int{1, 721, 1440}},
 		{[]int{24, 37, 361, 720}, nil, 0, []int{1, 4, 361, 720}},
 		{[]int{744, 33, 49}, nil, 0, []int{149, 33, 49}},

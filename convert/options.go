@@ -47,10 +47,10 @@ func (s Settings) codec() gridpress.Options {
 
 func (s Settings) workPerValue() int {
 	switch {
-	case len(s.Require) > 0:
-		return lossyWork
 	case s.Level == gridpress.Max:
 		return maxWork
+	case len(s.Require) > 0:
+		return lossyWork
 	}
 	return exactWork
 }

@@ -20,7 +20,7 @@ const (
 	// workBytes bounds the codecs' working memory, which is about so many bytes for each value of a tile.
 	workBytes = 192 << 20
 	exactWork = 20
-	maxWork   = 48 // at level max
+	maxWork   = 90 // at level max
 	lossyWork = 60
 )
 
