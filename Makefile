@@ -1,16 +1,20 @@
-# Needs Go, a C compiler, CMake and Python 3.11 or later. Everything else is installed under build/.
+# Needs Go, a C compiler and Python 3.11 or later. Everything else is installed under build/.
 PYTHON ?= python3
 VENV ?= build/venv
 EXTRAS ?= test,lint
 PY = $(VENV)/bin/python
+CMAKE := $(or $(shell command -v cmake),$(VENV)/bin/cmake)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all python-package demo test test-go test-c test-python test-slow lint clean
 
 # The libraries, the plugin and the command, in build/cmake.
-all:
-	cmake -S . -B build/cmake
-	cmake --build build/cmake
+all: $(CMAKE)
+	$(CMAKE) -S . -B build/cmake
+	$(CMAKE) --build build/cmake
+
+$(VENV)/bin/cmake: | $(PY)
+	$(PY) -m pip install --quiet --disable-pip-version-check cmake
 
 $(PY):
 	$(PYTHON) -m venv $(VENV)
@@ -37,7 +41,7 @@ else
 endif
 
 test-c: all
-	cmake --build build/cmake --target test_capi
+	$(CMAKE) --build build/cmake --target test_capi
 	build/cmake/test_capi testdata/suite
 
 test-python: python-package
