@@ -3,14 +3,18 @@
 import os
 import re
 import subprocess
+from ctypes.util import find_library
 
 import h5py
 import netCDF4
 import numpy as np
 
 from gridpress._installation import ROOT
+from gridpress._libnetcdf import libnetcdf
 
 COMMAND = str(ROOT / "bin" / "gridpress")
+if not find_library("netcdf"):  # then the command gets the wheel's libraries, as it does when pip has installed it
+    os.environ["GRIDPRESS_LIBNETCDF"] = libnetcdf()
 
 
 def command(*words, status=0, **options):
