@@ -21,7 +21,7 @@ def examples(page, language="python"):
 
 
 @pytest.mark.filterwarnings("ignore::zarr.errors.ZarrUserWarning")
-@pytest.mark.parametrize("page", ["python.md", "hdf5.md", "zarr.md", "xarray.md", "lossy.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "hdf5.md", "zarr.md", "xarray.md", "lossy.md"])
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(compile(examples(page), page, "exec"), {})
