@@ -6,13 +6,14 @@ from math import prod
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from zarr.abc.codec import ArrayBytesCodec
 from zarr.core.array_spec import ArraySpec
 from zarr.core.buffer import Buffer, NDBuffer
 from zarr.core.common import JSON, parse_named_configuration
 
 from ._arrays import decode, encode, read_layout
-from ._errors import DamagedError
+from ._errors import ArgumentError, DamagedError
 from ._filter import level_number
 from ._library import number_type
 
@@ -52,8 +53,8 @@ class Gridpress(ArrayBytesCodec):
         raise NotImplementedError("the size of a stream depends on its values")
 
     def _encode_sync(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
-        values = chunk_data.as_numpy_array().astype(chunk_spec.dtype.to_native_dtype(), copy=False)
-        return chunk_spec.prototype.buffer.from_bytes(encode(values.view(_stored_type(chunk_spec)), self.level))
+        values = _as_declared(chunk_data.as_numpy_array(), chunk_spec)
+        return chunk_spec.prototype.buffer.from_bytes(encode(values, self.level))
 
     def _decode_sync(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
         stream = chunk_data.as_numpy_array()
@@ -78,6 +79,16 @@ class Gridpress(ArrayBytesCodec):
 
     def _is_quick(self, spec: ArraySpec) -> bool:
         return self.level != "max" and prod(spec.shape) * _stored_type(spec).itemsize < _THREAD_WORTHY_BYTES
+
+
+def _as_declared(values: NDArray[Any], spec: ArraySpec) -> NDArray[Any]:
+    """Keeps the bits, as Zarr's own serializer does: filters may flatten a chunk, or pass floats on as integers."""
+    stored = _stored_type(spec)
+    if values.itemsize != stored.itemsize or values.size != prod(spec.shape):
+        raise ArgumentError(
+            f"a filter gave {values.dtype} of shape {values.shape}, but declares {stored} of shape {spec.shape}"
+        )
+    return values.astype(values.dtype.newbyteorder(stored.byteorder), copy=False).view(stored).reshape(spec.shape)
 
 
 def _stored_type(spec: ArraySpec) -> np.dtype[Any]:

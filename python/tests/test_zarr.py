@@ -73,6 +73,31 @@ def test_other_data_is_refused_by_format_3_and_stored_by_format_2(dtype):
     assert array[...].tolist() == values.tolist()
 
 
+@pytest.mark.filterwarnings("ignore::zarr.errors.ZarrUserWarning")
+@pytest.mark.parametrize("kind", ["3", "shards"])
+@pytest.mark.parametrize(
+    ("dtype", "ahead"),
+    [
+        ("f4", {"name": "numcodecs.bitround", "configuration": {"keepbits": 10}}),
+        ("i4", {"name": "numcodecs.delta", "configuration": {"dtype": "i4"}}),
+        ("f4", {"name": "numcodecs.fixedscaleoffset", "configuration": {"offset": 0, "scale": 10, "astype": "i2"}}),
+        ("f4", {"name": "numcodecs.astype", "configuration": {"encode_dtype": "f8", "decode_dtype": "f4"}}),
+        (">f8", {"name": "transpose", "configuration": {"order": (2, 0, 1)}}),
+    ],
+    ids=lambda case: case["name"] if isinstance(case, dict) else case,
+)
+def test_filters_ahead_give_what_they_give_with_the_bytes_codec(field, kind, dtype, ahead):
+    options = {"data": field[:4, :16, :20].astype(dtype), "chunks": (2, 8, 8), "filters": [ahead]}
+    assert_same(zarr.create_array({}, **options, **KINDS[kind])[...], zarr.create_array({}, **options)[...])
+
+
+@pytest.mark.filterwarnings("ignore::zarr.errors.ZarrUserWarning")
+def test_a_filter_that_hides_a_change_of_size_is_refused(field):
+    ahead = {"name": "numcodecs.quantize", "configuration": {"digits": 1, "dtype": "f4", "astype": "f2"}}
+    with pytest.raises(gridpress.Error, match="a filter gave float16"):
+        zarr.create_array({}, data=field, filters=[ahead], **KINDS["3"])
+
+
 def test_metadata_and_chunks_follow_the_specification(tmp_path, field):
     zarr.create_array(
         tmp_path / "3", data=field, chunks=field.shape, serializer=gridpress.zarr.Gridpress("fast"), compressors=None
