@@ -88,6 +88,9 @@ static void describe_type(const hdf5 *h5, hid_t type, gridpress_dataset *dataset
 
 static int set_local(hid_t plist, hid_t type, hid_t space) {
     (void)space;
+    if (plist < 0) { /* a group's links, which are filtered as plain bytes */
+        return 0;
+    }
     const void *caller = __builtin_return_address(0);
     hdf5 h5;
     if (!find_hdf5(&h5, caller)) {

@@ -1,5 +1,7 @@
 """The filter in h5py, h5netcdf and netCDF4. Files are closed and reopened, or reads would come from the cache."""
 
+import ctypes
+
 import h5netcdf
 import h5py
 import netCDF4
@@ -58,6 +60,21 @@ def test_shuffle_and_fletcher32_do_not_cost_the_ratio(tmp_path, field):
         behind_fletcher = file["t2m"].id.get_storage_size()
     behind_shuffle = store(tmp_path / "b.h5", field, chunks=field.shape, shuffle=True)[1]
     assert max(behind_fletcher, behind_shuffle) < len(gridpress.encode(field)) + 20
+
+
+def test_the_links_of_a_group_can_be_filtered(tmp_path):
+    names = [f"{i:03}" + "x" * 200 for i in range(200)]
+    filtered, plain = (h5py.h5p.create(h5py.h5p.GROUP_CREATE) for _ in range(2))
+    set_filter = ctypes.PyDLL(h5py.h5p.__file__).H5Pset_filter
+    assert set_filter(ctypes.c_int64(filtered.id), 40721, h5py.h5z.FLAG_MANDATORY, ctypes.c_size_t(0), None) == 0
+    for path, creation in ((tmp_path / "filtered.h5", filtered), (tmp_path / "plain.h5", plain)):
+        with h5py.File(path, "w", libver="latest") as file:
+            group = h5py.Group(h5py.h5g.create(file.id, b"g", gcpl=creation))
+            for name in names:
+                group[name] = h5py.SoftLink("/")
+    with h5py.File(tmp_path / "filtered.h5") as file:
+        assert list(file["g"]) == names
+    assert (tmp_path / "filtered.h5").stat().st_size < (tmp_path / "plain.h5").stat().st_size
 
 
 def test_a_bad_level_is_refused_when_the_dataset_is_created(tmp_path, field):
