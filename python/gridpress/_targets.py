@@ -67,9 +67,14 @@ class Hdf5Target(Target):
 
 
 def _is_stored_as_is(dataset: Any) -> bool:
-    """HDF5 has types that h5py converts, such as 12-bit integers, and an option to leave edge chunks unfiltered."""
+    """HDF5 has types that h5py converts, such as 12-bit integers, and an option to leave edge chunks unfiltered.
+
+    Under MPI it does not support direct writes at all.
+    """
     import h5py
 
+    if dataset.file.driver == "mpio":
+        return False
     creation, chunk_options = dataset.id.get_create_plist(), ctypes.c_uint()
     with h5py._objects.phil:  # h5py has no call for this, and this is the lock around its own
         ctypes.PyDLL(h5py.h5p.__file__).H5Pget_chunk_opts(ctypes.c_int64(creation.id), ctypes.byref(chunk_options))

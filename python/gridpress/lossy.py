@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from . import __version__
 from ._arrays import prepare
 from ._errors import ArgumentError
 from ._library import Layout, Options, address, bind, bind_json, c_order, text
@@ -16,7 +17,7 @@ from ._library import Layout, Options, address, bind, bind_json, c_order, text
 REQUIREMENT_ATTRIBUTE = "gridpress_requirement"
 # The CF conventions describe bit rounding in a scalar variable, which rounded ones name.
 QUANTIZATION_VARIABLE = "gridpress_quantization"
-QUANTIZATION_ATTRIBUTES = {"algorithm": "bitround", "implementation": "gridpress"}
+QUANTIZATION_ATTRIBUTES = {"algorithm": "bitround", "implementation": f"gridpress version {__version__}"}
 
 Survey = dict[str, Any]
 

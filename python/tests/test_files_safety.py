@@ -146,6 +146,15 @@ def test_folder(tmp_path, tree, field):
     assert {line.split(":")[0] for line in found} == {str(out / name) for name in ("notes.txt", "år 1/a.nc", "ö.nc")}
 
 
+def test_folder_keeps_a_file_that_it_did_not_write(tmp_path, tree):
+    (tree / "bad.nc").unlink()
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/notes.txt").write_text("mine")
+    os.utime(tmp_path / "out/notes.txt", (1e8, 1e8))
+    assert statuses("compress", tree, tmp_path / "out")[0] == "failed"
+    assert (tmp_path / "out/notes.txt").read_text() == "mine"
+
+
 def test_folder_in_place(tmp_path, tree):
     (tmp_path / "original.nc").write_bytes((tree / "ö.nc").read_bytes())
     assert_refused(tmp_path, "--replace", "compress", "in", "in/../in")
