@@ -5,6 +5,9 @@
 package lattice
 
 //go:noescape
+func rebuildSingleVector(done *int, data []byte, integers []int32, first uint32, step, offset float32)
+
+//go:noescape
 func quantiseVector4(out []int32, data []byte, a, b float64)
 
 //go:noescape

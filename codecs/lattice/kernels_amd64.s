@@ -2,20 +2,115 @@
 
 //go:build !noasm
 
+#include "textflag.h"
+
+// func rebuildSingleVector(done *byte, data []byte, integers []byte, first uint32, step float32, offset float32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·rebuildSingleVector(SB), $0-68
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_1
+	MOVQ         done+0(FP), AX
+	MOVQ         data_base+8(FP), CX
+	MOVQ         integers_base+32(FP), DX
+	MOVL         first+56(FP), BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VBROADCASTSS step+60(FP), Y1
+	VBROADCASTSS offset+64(FP), Y2
+	VMOVUPS      table0<>+0(SB), Y3
+	XORL         BX, BX
+	MOVQ         integers_len+40(FP), SI
+	XORL         DI, DI
+	JMP          test_4
+
+loop_3:
+	VPADDD    (DX)(DI*4), Y0, Y4
+	VPADDD    Y3, Y4, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPCMPGTD  Y3, Y5, Y5
+	VMOVMSKPS Y5, R8
+	TESTQ     R8, R8
+	JNE       stop_2
+	VCVTDQ2PS Y4, Y4
+	VMULPS    Y1, Y4, Y4
+	VADDPS    Y2, Y4, Y4
+	VMOVUPS   Y4, (CX)(DI*4)
+	ADDQ      $+8, BX
+	ADDQ      $+8, DI
+
+test_4:
+	CMPQ DI, SI
+	JLT  loop_3
+
+stop_2:
+	MOVQ BX, (AX)
+	VZEROUPPER
+	RET
+
+avx512_1:
+	VPBROADCASTD table0<>+0(SB), Z0
+	MOVQ         done+0(FP), AX
+	MOVQ         data_base+8(FP), CX
+	MOVQ         integers_base+32(FP), DX
+	MOVL         first+56(FP), BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Z1
+	VBROADCASTSS step+60(FP), Z2
+	VBROADCASTSS offset+64(FP), Z3
+	VMOVUPS      Z0, Z0
+	XORL         BX, BX
+	MOVQ         integers_len+40(FP), SI
+	XORL         DI, DI
+	JMP          test_7
+
+loop_6:
+	VPADDD    (DX)(DI*4), Z1, Z4
+	VPADDD    Z0, Z4, Z5
+	VPSRLD    $0x01, Z5, Z5
+	VPCMPGTD  Z0, Z5, K1
+	KMOVW     K1, R8
+	TESTQ     R8, R8
+	JNE       stop_5
+	VCVTDQ2PS Z4, Z4
+	VMULPS    Z2, Z4, Z4
+	VADDPS    Z3, Z4, Z4
+	VMOVUPS   Z4, (CX)(DI*4)
+	ADDQ      $+16, BX
+	ADDQ      $+16, DI
+
+test_7:
+	CMPQ DI, SI
+	JLT  loop_6
+
+stop_5:
+	MOVQ BX, (AX)
+	VZEROUPPER
+	RET
+
+DATA table0<>+0(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+8(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+16(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+24(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+32(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+40(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+48(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+56(SB)/8, $0x00ffffff00ffffff
+GLOBL table0<>(SB), RODATA|NOPTR, $64
+
 // func quantiseVector4(out []byte, data []byte, a float64, b float64)
 // Requires: AVX, AVX512F
 TEXT ·quantiseVector4(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_1
+	JEQ          avx512_8
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_3
+	JMP          test_10
 
-loop_2:
+loop_9:
 	VCVTPS2PD  (CX)(BX*4), Y2
 	VMULPD     Y0, Y2, Y2
 	VADDPD     Y1, Y2, Y2
@@ -23,22 +118,22 @@ loop_2:
 	VMOVUPS    X2, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_3:
+test_10:
 	CMPQ BX, DX
-	JLT  loop_2
+	JLT  loop_9
 	VZEROUPPER
 	RET
 
-avx512_1:
+avx512_8:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_5
+	JMP          test_12
 
-loop_4:
+loop_11:
 	VCVTPS2PD (CX)(BX*4), Z2
 	VMULPD    Z0, Z2, Z2
 	VADDPD    Z1, Z2, Z2
@@ -46,9 +141,9 @@ loop_4:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_5:
+test_12:
 	CMPQ BX, DX
-	JLT  loop_4
+	JLT  loop_11
 	VZEROUPPER
 	RET
 
@@ -56,7 +151,7 @@ test_5:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·rebuildVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_6
+	JEQ          avx512_13
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -65,12 +160,12 @@ TEXT ·rebuildVector4(SB), $0-56
 	VBROADCASTSD 16(DX), Y2
 	VPBROADCASTD 24(DX), X3
 	CMPB         28(DX), $0x00
-	JNE          divide_7
+	JNE          divide_14
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_10
+	JMP          test_17
 
-loop_9:
+loop_16:
 	VPADDD     (CX)(BX*4), X3, X4
 	VCVTDQ2PD  X4, Y4
 	VMULPD     Y0, Y4, Y4
@@ -80,17 +175,17 @@ loop_9:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_10:
+test_17:
 	CMPQ BX, DX
-	JLT  loop_9
-	JMP  done_8
+	JLT  loop_16
+	JMP  done_15
 
-divide_7:
+divide_14:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_12
+	JMP  test_19
 
-loop_11:
+loop_18:
 	VPADDD     (CX)(BX*4), X3, X4
 	VCVTDQ2PD  X4, Y4
 	VMULPD     Y0, Y4, Y4
@@ -100,15 +195,15 @@ loop_11:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_12:
+test_19:
 	CMPQ BX, DX
-	JLT  loop_11
+	JLT  loop_18
 
-done_8:
+done_15:
 	VZEROUPPER
 	RET
 
-avx512_6:
+avx512_13:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -117,12 +212,12 @@ avx512_6:
 	VBROADCASTSD 16(DX), Z2
 	VPBROADCASTD 24(DX), Y3
 	CMPB         28(DX), $0x00
-	JNE          divide_13
+	JNE          divide_20
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_16
+	JMP          test_23
 
-loop_15:
+loop_22:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -132,17 +227,17 @@ loop_15:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_16:
+test_23:
 	CMPQ BX, DX
-	JLT  loop_15
-	JMP  done_14
+	JLT  loop_22
+	JMP  done_21
 
-divide_13:
+divide_20:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_18
+	JMP  test_25
 
-loop_17:
+loop_24:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -152,11 +247,11 @@ loop_17:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_18:
+test_25:
 	CMPQ BX, DX
-	JLT  loop_17
+	JLT  loop_24
 
-done_14:
+done_21:
 	VZEROUPPER
 	RET
 
@@ -164,16 +259,16 @@ done_14:
 // Requires: AVX, AVX512F
 TEXT ·quantiseVector8(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_19
+	JEQ          avx512_26
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_21
+	JMP          test_28
 
-loop_20:
+loop_27:
 	VMOVUPD    (CX)(BX*8), Y2
 	VMULPD     Y0, Y2, Y2
 	VADDPD     Y1, Y2, Y2
@@ -181,22 +276,22 @@ loop_20:
 	VMOVUPS    X2, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_21:
+test_28:
 	CMPQ BX, DX
-	JLT  loop_20
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_19:
+avx512_26:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_23
+	JMP          test_30
 
-loop_22:
+loop_29:
 	VMOVUPD   (CX)(BX*8), Z2
 	VMULPD    Z0, Z2, Z2
 	VADDPD    Z1, Z2, Z2
@@ -204,9 +299,9 @@ loop_22:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_23:
+test_30:
 	CMPQ BX, DX
-	JLT  loop_22
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
@@ -214,7 +309,7 @@ test_23:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·rebuildVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_24
+	JEQ          avx512_31
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -223,12 +318,12 @@ TEXT ·rebuildVector8(SB), $0-56
 	VBROADCASTSD 16(DX), Y2
 	VPBROADCASTD 24(DX), X3
 	CMPB         28(DX), $0x00
-	JNE          divide_25
+	JNE          divide_32
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_28
+	JMP          test_35
 
-loop_27:
+loop_34:
 	VPADDD    (CX)(BX*4), X3, X4
 	VCVTDQ2PD X4, Y4
 	VMULPD    Y0, Y4, Y4
@@ -237,17 +332,17 @@ loop_27:
 	VMOVUPS   Y4, (AX)(BX*8)
 	ADDQ      $+4, BX
 
-test_28:
+test_35:
 	CMPQ BX, DX
-	JLT  loop_27
-	JMP  done_26
+	JLT  loop_34
+	JMP  done_33
 
-divide_25:
+divide_32:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_30
+	JMP  test_37
 
-loop_29:
+loop_36:
 	VPADDD    (CX)(BX*4), X3, X4
 	VCVTDQ2PD X4, Y4
 	VMULPD    Y0, Y4, Y4
@@ -256,15 +351,15 @@ loop_29:
 	VMOVUPS   Y4, (AX)(BX*8)
 	ADDQ      $+4, BX
 
-test_30:
+test_37:
 	CMPQ BX, DX
-	JLT  loop_29
+	JLT  loop_36
 
-done_26:
+done_33:
 	VZEROUPPER
 	RET
 
-avx512_24:
+avx512_31:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -273,12 +368,12 @@ avx512_24:
 	VBROADCASTSD 16(DX), Z2
 	VPBROADCASTD 24(DX), Y3
 	CMPB         28(DX), $0x00
-	JNE          divide_31
+	JNE          divide_38
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_34
+	JMP          test_41
 
-loop_33:
+loop_40:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -287,17 +382,17 @@ loop_33:
 	VMOVUPS   Z4, (AX)(BX*8)
 	ADDQ      $+8, BX
 
-test_34:
+test_41:
 	CMPQ BX, DX
-	JLT  loop_33
-	JMP  done_32
+	JLT  loop_40
+	JMP  done_39
 
-divide_31:
+divide_38:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_36
+	JMP  test_43
 
-loop_35:
+loop_42:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -306,10 +401,10 @@ loop_35:
 	VMOVUPS   Z4, (AX)(BX*8)
 	ADDQ      $+8, BX
 
-test_36:
+test_43:
 	CMPQ BX, DX
-	JLT  loop_35
+	JLT  loop_42
 
-done_32:
+done_39:
 	VZEROUPPER
 	RET

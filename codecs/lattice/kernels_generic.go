@@ -6,6 +6,9 @@ package lattice
 
 // These are never given any values.
 
+func rebuildSingleVector(done *int, data []byte, integers []int32, first uint32, step, offset float32) {
+}
+
 func quantiseVector4(out []int32, data []byte, a, b float64) {}
 
 func rebuildVector4(data []byte, integers []int32, l *Lattice) {}

@@ -70,9 +70,22 @@ func quantise[F Float](out []int32, values []F, l *Lattice) {
 	}
 }
 
+// isSingle reports whether float32 arithmetic gives the same values, for integers that it holds exactly: the product is then
+// exact, and rounding the sum to float64 first changes nothing.
+func (l *Lattice) isSingle() bool {
+	return l.Scale == 1 && l.Step == power(exponent(l.Step)) && l.Step > 0x1p-100 && l.Step < 0x1p100 &&
+		math.Abs(l.Offset) < 0x1p126 && float64(float32(l.Offset)) == l.Offset
+}
+
 // rebuild sets out to each integer's value. For float32 the two may share their memory.
 func rebuild[F Float](out []F, integers []int32, l *Lattice) {
 	n := simd.Whole(len(out))
+	if n > 0 && unsafe.Sizeof(out[0]) == 4 && l.isSingle() {
+		var done int
+		rebuildSingleVector(&done, element.AsBytes(out[:n]), integers[:n], uint32(l.First), float32(l.Step), float32(l.Offset))
+		out, integers = out[done:], integers[done:]
+		n = simd.Whole(len(out))
+	}
 	if data := element.AsBytes(out[:n]); n > 0 && unsafe.Sizeof(out[0]) == 4 {
 		rebuildVector4(data, integers[:n], l)
 	} else if n > 0 {

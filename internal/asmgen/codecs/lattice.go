@@ -11,6 +11,7 @@ import (
 )
 
 func latticeKernels() {
+	v.Kernel("rebuildSingleVector", "done *int, data []byte, integers []int32, first uint32, step, offset float32", rebuildSingle)
 	for _, size := range []uint8{4, 8} {
 		v.Kernel(fmt.Sprint("quantiseVector", size), "out []int32, data []byte, a, b float64", func() { quantise(size) })
 		v.Kernel(fmt.Sprint("rebuildVector", size), "data []byte, integers []int32, l *Lattice", func() { rebuild(size) })
@@ -61,4 +62,21 @@ func rebuild(size uint8) {
 	v.Place(divide)
 	loop(VDIVPD)
 	v.Place(done)
+}
+
+// rebuildSingle stops at the first vector with an integer that a float32 cannot hold.
+func rebuildSingle() {
+	done, data, integers, first := v.Int("done"), v.Base("data"), v.Base("integers"), v.SplatArg("first")
+	step, offset, stop := v.Do(VBROADCASTSS, v.Arg("step")), v.Do(VBROADCASTSS, v.Arg("offset")), v.NewLabel("stop")
+	limit, count := v.Load(v.Const(1<<24-1)), v.Zeroed()
+	v.Each("integers", func(i reg.Register) {
+		k := v.Add(first, v.At(integers, i, 4))
+		large := v.Greater(v.Shr(v.Add(k, limit), 1), limit).Bits()
+		TESTQ(large, large)
+		JNE(stop)
+		v.Store(v.At(data, i, 4), v.Do(VADDPS, offset, v.Do(VMULPS, step, v.Float(k))))
+		ADDQ(operand.I8(v.Lanes), count)
+	})
+	v.Place(stop)
+	MOVQ(count, v.Ptr(done, 0))
 }
