@@ -86,6 +86,12 @@ func Paint[W element.Word](words []W, bitmap []uint64, value W) {
 	}
 	for ; n < len(words); n += 64 {
 		part := words[n:min(n+64, len(words))]
+		if bitmap[n/64] == ^uint64(0) {
+			for i := range part {
+				part[i] = value
+			}
+			continue
+		}
 		for set := bitmap[n/64] & (^uint64(0) >> (64 - len(part))); set != 0; set &= set - 1 {
 			part[bits.TrailingZeros64(set)] = value
 		}

@@ -28,11 +28,15 @@ type Lattice struct {
 
 // Value returns k's value before it is rounded to the array's type.
 func (l *Lattice) Value(k int32) float64 {
-	sum := float64(float64(k+l.First)*l.Step) + l.Offset
-	if l.Divide {
-		return sum / l.Scale
+	return formula(k+l.First, l.Step, l.Offset, l.Scale, l.Divide)
+}
+
+func formula(k int32, step, offset, scale float64, divide bool) float64 {
+	sum := float64(float64(k)*step) + offset
+	if divide {
+		return sum / scale
 	}
-	return sum * l.Scale
+	return sum * scale
 }
 
 // Unit returns the distance between neighbouring values.
@@ -91,9 +95,11 @@ func rebuild[F Float](out []F, integers []int32, l *Lattice) {
 	} else if n > 0 {
 		rebuildVector8(data, integers[:n], l)
 	}
-	local, out := *l, out[n:]
+	out = out[n:]
+	// Copies stay in registers.
+	step, offset, scale, first, divide := l.Step, l.Offset, l.Scale, l.First, l.Divide
 	for i, k := range integers[n:][:len(out)] {
-		out[i] = F(local.Value(k))
+		out[i] = F(formula(k+first, step, offset, scale, divide))
 	}
 }
 

@@ -133,12 +133,15 @@ var binSizes = func() (sizes [256]uint32) {
 
 // decode is the portable twin of all three kernels. It sets each cell to its token's bin.
 func (d *Decoder) decode(cells []uint32, flags []byte, above, history []uint32) {
-	flags, above, history = flags[:len(cells)], above[:len(cells)+2], history[:len(cells)]
-	for i := range cells {
-		around := level(above[i], above[i+1], above[i+2])
-		if cells[i], history[i] = d.starts[context(around)%contextCount], around>>2; flags[i]&Skip != 0 {
-			cells[i] = skipped
+	upLeft, up, starts := above[0], above[1], &d.starts
+	flags, above, history = flags[:len(cells)], above[2:][:len(cells)], history[:len(cells)]
+	for i, upRight := range above {
+		around := level(upLeft, up, upRight)
+		start := starts[context(around)%contextCount]
+		if flags[i]&Skip != 0 {
+			start = skipped
 		}
+		cells[i], history[i], upLeft, up = start, around>>2, up, upRight
 	}
 	for lanes := len(d.state.states); len(cells) >= lanes; cells, history = cells[lanes:], history[lanes:] {
 		d.decodeRound(cells[:lanes], history)
@@ -149,21 +152,24 @@ func (d *Decoder) decode(cells []uint32, flags []byte, above, history []uint32) 
 const skipped = math.MaxUint32
 
 func (d *Decoder) decodeRound(cells, history []uint32) {
-	states, words := (*[maxLanes]uint32)(d.state.states[:maxLanes]), (*[2 * maxLanes]uint16)(d.words[d.state.read:])
-	slots, precision, read := d.slots, d.precision&31, uint8(0)
-	mask, history := uint32(1)<<precision-1, history[:len(cells)]
-	for i, table := range cells[:min(len(cells), maxLanes)] {
-		if table == skipped {
-			cells[i] = 0
-			continue
+	// Few enough things are live in each of the two loops that they all stay in registers.
+	states, slots, precision := d.state.states[:len(cells)], d.slots, d.precision&31
+	history = history[:len(cells)]
+	for i, table := range cells {
+		if cells[i] = 0; table != skipped {
+			x := states[i]
+			entry := slots[table|x&(1<<precision-1)]
+			cells[i], history[i] = entry&0xff, (history[i]+binSizes[byte(entry)])>>1
+			states[i] = (entry>>20+1)*(x>>precision) + entry>>8&0xfff
 		}
-		x := states[i]
-		entry := slots[table|x&mask]
-		cells[i], history[i] = entry&0xff, (history[i]+binSizes[byte(entry)])>>1
-		x = (entry>>20+1)*(x>>precision) + entry>>8&0xfff
-		low := uint32(int32(x-stateFloor) >> 31)
-		states[i] = x + (x*0xffff+uint32(words[read]))&low
-		read -= uint8(low)
+	}
+	words, read := (*[2 * maxLanes]uint16)(d.words[d.state.read:]), uint8(0)
+	for i, x := range states {
+		refilled, low := x<<16|uint32(words[read]), (x-stateFloor)>>31
+		if x < stateFloor {
+			x = refilled
+		}
+		states[i], read = x, read+uint8(low)
 	}
 	d.state.read += int(read)
 }
