@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "calls.h"
 #include "forward.h"
@@ -118,6 +120,18 @@ static int set_local(hid_t plist, hid_t type, hid_t space) {
     return -1;
 }
 
+/* A large fresh buffer costs more in page faults than in decoding. This takes them in one call, where it can. */
+static void map_in(void *buffer, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    if (size >= 1 << 20) {
+        size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)buffer % page;
+        madvise((char *)buffer + skipped, (size - skipped) / page * page, MADV_POPULATE_WRITE);
+    }
+#else
+    (void)buffer, (void)size;
+#endif
+}
+
 static size_t filter(unsigned flags, size_t param_count, const unsigned *params, size_t size, size_t *capacity,
                      void **buffer) {
     const void *caller = __builtin_return_address(0);
@@ -128,6 +142,9 @@ static size_t filter(unsigned flags, size_t param_count, const unsigned *params,
         return 0;
     }
     void *out = malloc(room);
+    if (out && (flags & H5Z_FLAG_REVERSE)) {
+        map_in(out, room);
+    }
     if (!out || gridpress_filter_run(&chunk, out, room, &used) != GRIDPRESS_OK) {
         report(caller, out ? gridpress_last_error() : "out of memory");
         free(out);
