@@ -23,7 +23,8 @@ def main() -> None:
     for name, (ratio, speed) in read_means(sys.stdin.read()).items():
         colour = "#1f63a8" if name.startswith("gridpress") else "#666666"
         axes.scatter(speed, ratio, color=colour)
-        axes.annotate(name, (speed, ratio), xytext=(0, 7), textcoords="offset points", ha="center", color=colour)
+        rise = -14 if name.startswith("Blosc") else 7  # it lies next to pcodec
+        axes.annotate(name, (speed, ratio), xytext=(0, rise), textcoords="offset points", ha="center", color=colour)
     axes.set(xscale="log", xlabel="decoding, MB/s on one thread", ylabel="compression ratio, bit-exact")
     axes.xaxis.set_major_formatter("{x:.0f}")
     axes.margins(0.13)
