@@ -10,7 +10,10 @@ import (
 	"os"
 )
 
-var errClassicHeader = errors.New("the netCDF header is truncated or damaged")
+var (
+	errClassicHeader = errors.New("the netCDF header is truncated or damaged")
+	errStreaming     = errors.New("the netCDF header leaves the number of records open (STREAMING), which is not supported")
+)
 
 // classicLayout is where a netCDF-3 file's values lie, which libnetcdf does not tell.
 type classicLayout struct {
@@ -95,7 +98,10 @@ func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 	default:
 		return l, nil
 	}
-	records := float64(h.number(h.countSize))
+	records := h.number(h.countSize)
+	if records == math.MaxUint64>>(64-8*h.countSize) {
+		return l, errStreaming
+	}
 	var lengths []float64
 	h.list(func() { lengths = append(lengths, float64(h.number(h.countSize))) })
 	h.skipAttributes()
@@ -124,7 +130,7 @@ func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 		paddedRecord = bareRecord
 	}
 	if records > 0 {
-		l.end = max(l.end, firstRecordEnd+(records-1)*paddedRecord)
+		l.end = max(l.end, firstRecordEnd+float64(records-1)*paddedRecord)
 	}
 	l.recordSize = int64(paddedRecord)
 	return l, h.err

@@ -138,7 +138,7 @@ func (h *hdf5Values) readStored(start []int, into *Buffer) (skipped uint32, err 
 	var s session
 	dataset := h.file.openDataset(&s, h.v.Path)
 	size := storedSize(dataset, start)
-	if size < 0 || size > 2*h.v.Type.Size*(Box{Count: h.v.Storage.Chunks}).Len()+1<<16 {
+	if size < 0 || size > maxEncodedSize(h.v.Type.Size*(Box{Count: h.v.Storage.Chunks}).Len()) {
 		s.fail(fmt.Errorf("it claims %d bytes: the file is damaged", size))
 	} else if into.Data = element.Resize(into.Data, size); size > 0 {
 		s.int("H5Dread_chunk2|H5Dread_chunk", dataset, 0, start, &skipped, into.Data, &size)

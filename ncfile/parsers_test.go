@@ -3,6 +3,8 @@ package ncfile
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"math/rand/v2"
 	"testing"
 )
 
@@ -43,4 +45,26 @@ func FuzzStages(f *testing.F) {
 			_, _ = stages[id].decode(nil, chunk, params, 100) // as damage, it must only not panic
 		}
 	})
+}
+
+func TestAStreamedFileIsNotCalledTruncated(t *testing.T) {
+	header := oneRecordVariable()
+	copy(header[4:], "\xff\xff\xff\xff")
+	if _, err := readClassicLayout(bytes.NewReader(header), 86); !errors.Is(err, errStreaming) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFilterMayEnlargeAChunkForTheNext(t *testing.T) {
+	noise := make([]byte, 4096)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for _, first := range []int{Deflate, LZF, Zstd} {
+		for _, second := range []int{Deflate, Shuffle, LZF, Zstd} {
+			v, decoded := Variable{Storage: Storage{Filters: []Filter{{ID: first}, {ID: second}}}}, make([]byte, len(noise))
+			stored, err := v.EncodeChunk(nil, noise)
+			if err = errors.Join(err, v.DecodeChunk(decoded, stored, 0)); err != nil || !bytes.Equal(decoded, noise) {
+				t.Errorf("filters %d, %d: %v", first, second, err)
+			}
+		}
+	}
 }

@@ -106,6 +106,9 @@ func (v *Variable) DecodeChunk(dst, stored []byte, skipped uint32) error {
 	return err
 }
 
+// maxEncodedSize is the most that filters can credibly make of a chunk of that size.
+func maxEncodedSize(size int) int { return 2*size + 1<<16 }
+
 func runStages(dst, src []byte, filters []Filter, size int, reverse bool) (result []byte, err error) {
 	for i, f := range filters {
 		run := stages[f.ID].encode
@@ -115,9 +118,13 @@ func runStages(dst, src []byte, filters []Filter, size int, reverse bool) (resul
 		if i == len(filters)-1 {
 			return run(dst, src, f.Params, size)
 		}
-		between := Borrow(size)
+		room := size
+		if reverse && slices.ContainsFunc(filters[i+1:], func(f Filter) bool { return f.ID != Shuffle }) {
+			room = maxEncodedSize(size) // what is left to undo may have enlarged the chunk
+		}
+		between := Borrow(room)
 		defer between.Return()
-		if src, err = run(between.Data, src, f.Params, size); err != nil {
+		if src, err = run(between.Data, src, f.Params, room); err != nil {
 			return nil, err
 		}
 	}
