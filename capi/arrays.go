@@ -87,6 +87,22 @@ func gridpress_go_max_encoded_size(message *C.char, cLayout *C.gridpress_layout,
 	}, unsafe.Pointer(capacity))
 }
 
+// encodeInto has encode write to the caller's buffer, with the caller's options, and sets size.
+func encodeInto(stream unsafe.Pointer, capacity C.size_t, size *C.size_t, cOptions *C.gridpress_options,
+	encode func(dst []byte, options gridpress.Options) ([]byte, error),
+) error {
+	options, err := optionsOf(cOptions)
+	if err != nil {
+		return err
+	}
+	buffer := bytesAt(stream, capacity)
+	blob, err := encode(buffer[:0], options)
+	if err != nil {
+		return err
+	}
+	return putAppended(size, buffer, blob)
+}
+
 //export gridpress_go_encode
 func gridpress_go_encode(message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, cOptions *C.gridpress_options,
 	stream unsafe.Pointer, capacity C.size_t, size *C.size_t,
@@ -96,16 +112,9 @@ func gridpress_go_encode(message *C.char, data unsafe.Pointer, cLayout *C.gridpr
 		if err != nil {
 			return err
 		}
-		options, err := optionsOf(cOptions)
-		if err != nil {
-			return err
-		}
-		buffer := bytesAt(stream, capacity)
-		blob, err := gridpress.AppendEncodeBytes(buffer[:0], array, layout, options)
-		if err != nil {
-			return err
-		}
-		return putAppended(size, buffer, blob)
+		return encodeInto(stream, capacity, size, cOptions, func(dst []byte, options gridpress.Options) ([]byte, error) {
+			return gridpress.AppendEncodeBytes(dst, array, layout, options)
+		})
 	}, unsafe.Pointer(size))
 }
 

@@ -158,16 +158,10 @@ func gridpress_go_encode_chunk(message, variable *C.char, data unsafe.Pointer, c
 		if err != nil {
 			return err
 		}
-		options, err := optionsOf(cOptions)
-		if err != nil {
-			return err
-		}
-		buffer := bytesAt(stream, capacity)
-		blob, _, err := gridpress.AppendEncodeChunk(buffer[:0], v, c, "", options)
-		if err != nil {
-			return err
-		}
-		return putAppended(size, buffer, blob)
+		return encodeInto(stream, capacity, size, cOptions, func(dst []byte, options gridpress.Options) ([]byte, error) {
+			blob, _, err := gridpress.AppendEncodeChunk(dst, v, c, "", options)
+			return blob, err
+		})
 	}, unsafe.Pointer(size))
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/ncfile"
 )
 
@@ -92,12 +93,9 @@ func runBytes(v *ncfile.Variable, slab []int) int {
 func rereads(shape, slab, grain []int) float64 {
 	times := 1.0
 	for axis, n := range shape {
-		a, b := slab[axis], grain[axis]
-		for b != 0 {
-			a, b = b, a%b
-		}
+		common := int(ints.GCD(uint64(slab[axis]), uint64(grain[axis])))
 		// Each cut between slabs splits a grain, unless it is also a cut between grains.
-		splits := (n-1)/slab[axis] - (n-1)/(slab[axis]/a*grain[axis])
+		splits := (n-1)/slab[axis] - (n-1)/(slab[axis]/common*grain[axis])
 		times *= 1 + float64(splits)/float64(ceilDiv(n, grain[axis]))
 	}
 	return times

@@ -1,8 +1,12 @@
-// Package bitcoder is an adaptive binary range coder, for whatever is small or irregular: masks, tables and side
+// Package bitcoder is an adaptive binary range coder, for whatever is small or irregular: bytes, tables and side
 // information. One Coder type both encodes and decodes, so each model is written once and cannot fall out of step.
 package bitcoder
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/gridpress/gridpress/codecs/ints"
+)
 
 // Bit is the adaptive probability of one binary decision. Its zero value is ready, at one half.
 type Bit struct {
@@ -133,6 +137,5 @@ func (c *Coder) Uint(model *Number, value uint64) uint64 {
 
 // Int codes a signed integer.
 func (c *Coder) Int(model *Number, value int64) int64 {
-	zigzag := c.Uint(model, uint64(value<<1^value>>63))
-	return int64(zigzag>>1) ^ -int64(zigzag&1)
+	return int64(ints.Unzigzag(c.Uint(model, ints.Zigzag(uint64(value)))))
 }

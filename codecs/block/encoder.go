@@ -60,7 +60,7 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 	}
 	if e.repeats.find(data, e.shape.Planes) {
 		data, dst = e.repeats.unique, e.repeats.append(dst)
-		e.shape.Planes, e.shape.Lag = len(data)/size/segment(&e.shape), 0
+		e.shape.Planes, e.shape.Lag = len(data)/size/(e.shape.Rows*e.shape.Cols), 0
 	}
 	e.words, e.options = element.View[W](data), o
 	if o.Level == Max {

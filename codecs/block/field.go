@@ -56,15 +56,21 @@ func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
 	for {
 		e.startField()
 		var stray int
-		if method = byIntegers; e.t.IsFloat() {
+		if e.t.IsFloat() {
 			method = byLattice
-			if unit, stray = e.mapLattice(); unit == 0 && !e.survey.addDominant(2) {
-				method, stray = e.mapFloatBits()
-			} else if unit == 0 {
-				continue
-			}
-		} else if unit, stray = e.mapIntegers(); unit == 0 {
+			unit, stray = e.mapLattice()
+		} else {
+			method = byIntegers
+			unit, stray = e.mapIntegers()
+		}
+		switch {
+		case unit != 0:
+		case !e.t.IsFloat():
 			method = byRaw
+		case e.survey.addDominant(2):
+			continue
+		default:
+			method, stray = byFloatBits, e.mapFloatBits()
 		}
 		if stray < 0 || !e.survey.add(e.words[stray]) {
 			return method, unit

@@ -15,7 +15,7 @@ import (
 // mapLattice returns the first lattice's unit, or 0 where there is none, and the place of a common stray or -1.
 func (e *encoder[F, W]) mapLattice() (unit float64, stray int) {
 	values := element.View[F](element.AsBytes(e.words))
-	if !e.lattice.Quantise(e.values, values, e.field.Holes, segment(&e.shape), e.shape.Cols) {
+	if !e.lattice.Quantise(e.values, values, e.field.Holes, e.shape.Rows*e.shape.Cols, e.shape.Cols) {
 		return 0, -1
 	}
 	stray = -1
@@ -58,8 +58,8 @@ func mantissaBits(t element.Type) uint32 {
 	return 23
 }
 
-// mapFloatBits returns its method, and the place of a stray or -1.
-func (e *encoder[F, W]) mapFloatBits() (method byte, stray int) {
+// mapFloatBits returns the place of a stray or -1.
+func (e *encoder[F, W]) mapFloatBits() (stray int) {
 	words, holes := element.View[uint32](element.AsBytes(e.words)), e.field.Holes
 	if e.t == element.Float64 {
 		e.narrow = element.Resize(e.narrow, len(e.words))
@@ -86,7 +86,7 @@ func (e *encoder[F, W]) mapFloatBits() (method byte, stray int) {
 		low, high, _ = e.floatBits.Split(scheme, e.values, words, holes, typical)
 	}
 	e.top, e.mapping = high-low, e.floatBits.Append(e.mapping)
-	return byFloatBits, e.farthest(int64(low), int64(high))
+	return e.farthest(int64(low), int64(high))
 }
 
 // drawSquares samples points whose neighbours are no holes.

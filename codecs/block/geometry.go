@@ -33,14 +33,6 @@ func isSeries(f *field.Field) bool {
 
 const tinyPlane = 128
 
-// segment returns how many values may have a lattice of their own: those of a plane.
-func segment(f *field.Field) int {
-	if f.Planes > 1 {
-		return f.Rows * f.Cols
-	}
-	return f.Len()
-}
-
 // unstack returns a shape that stacks to f, in axes.
 func unstack(f *field.Field, axes *[4]int) []int {
 	levels := max(f.Lag, 1)

@@ -17,9 +17,12 @@ func Log2(x uint64) int {
 	return int(math.Float64bits(float64(int64(min(x, 1<<53-1)+1)))>>44) - 1023<<8
 }
 
-// Spread returns the start of the i-th of count runs that are spread over n places, each shifted by the golden ratio so
+// Scatter returns the i-th of a sequence of places below n that the golden ratio keeps apart.
+func Scatter(i, n int) int { return int(uint64(uint32(i)*0x9e3779b9) * uint64(n) >> 32) }
+
+// Spread returns the start of the i-th of count runs that are spread over n places, each scattered within its share so
 // that they do not line up in a column. count runs must fit.
 func Spread(i, count, run, n int) int {
 	room := n / count
-	return i*room + int(uint64(uint32(i+1)*0x9e3779b9)*uint64(room-run+1)>>32)
+	return i*room + Scatter(i+1, room-run+1)
 }

@@ -54,7 +54,7 @@ func (e *Encoder[F, W]) draw(start, end, count int) {
 		for k := range max(runs, 1) {
 			from := start + k*run
 			if room := (end - start) / max(runs, 1); room > run {
-				from = start + k*room + int(uint64(uint32(k+round*runs)*0x9e3779b9)*uint64(room-run+1)>>32)
+				from = start + k*room + ints.Scatter(k+round*runs, room-run+1)
 			}
 			for i := from; i < min(from+run, end); i++ {
 				if e.holes == nil || e.holes[i] == 0 {

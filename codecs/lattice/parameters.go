@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/varbits"
 )
 
@@ -19,8 +20,7 @@ func (l *Lattice) write(w *varbits.Writer, before *Lattice) {
 		}
 		w.Put(divide, 1)
 	}
-	change := uint32(l.First - before.First)
-	change = change<<1 ^ -(change >> 31)
+	change := ints.Zigzag(uint32(l.First - before.First))
 	length := uint32(bits.Len32(change))
 	if w.PutGolomb(length, 0); length > 0 {
 		w.Put(change-1<<(length-1), length-1)
@@ -32,8 +32,7 @@ func (l *Lattice) read(r *varbits.Reader) (valid bool) {
 	l.Step, l.Offset, l.Scale = readFloat(r, l.Step), readFloat(r, l.Offset), readFloat(r, l.Scale)
 	l.Divide = l.Scale != 1 && r.Get(1) == 1
 	if length := min(r.Golomb(0), 32); length > 0 {
-		change := 1<<(length-1) | r.Get(length-1)
-		l.First += int32(change>>1 ^ -(change & 1))
+		l.First += int32(ints.Unzigzag(1<<(length-1) | r.Get(length-1)))
 	}
 	return l.sound()
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
@@ -50,7 +51,7 @@ func (f *fitter) fit(g *grid, spans []span) {
 		for k := range runs {
 			// Evenly spread, but shifted by the golden ratio so that runs do not line up in a column.
 			from, to := k*cells/runs, (k+1)*cells/runs-run
-			f.runs = append(f.runs, from+int(uint64(uint32(k+s.plane*runs)*0x9e3779b9)*uint64(to-from+1)>>32))
+			f.runs = append(f.runs, from+ints.Scatter(k+s.plane*runs, to-from+1))
 		}
 		g.setTaps(s.plane, &f.weights)
 		f.sample(g, f.samples[count:], g.flags[s.plane*g.planeCells+s.row*g.stride:], g.gradientAt(s.plane, s.row))

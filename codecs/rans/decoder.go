@@ -32,7 +32,7 @@ type Decoder struct {
 	selector  selector
 	slots     []uint32             // for each table and slot: frequency-1 << 20 | slot-start << 8 | base << 5 | width
 	words     []uint16             // with room for a tile to run past the end
-	starts    [contextCount]uint32 // the same for the portable twin: where each context's table starts
+	starts    [contextCount]uint32 // where each context's table starts, for the portable twin
 	wordCount int
 	bits      varbits.Reader
 	residuals []uint32

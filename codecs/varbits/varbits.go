@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
@@ -78,7 +79,7 @@ func (w *Writer) PutGolomb(value, order uint32) {
 }
 
 // PutSigned is PutGolomb of the value's zig-zag.
-func (w *Writer) PutSigned(value int32, order uint32) { w.PutGolomb(uint32(value<<1^value>>31), order) }
+func (w *Writer) PutSigned(value int32, order uint32) { w.PutGolomb(ints.Zigzag(uint32(value)), order) }
 
 // padding is what Unpack may read from a value's first byte on.
 const padding = 256 + 8
@@ -150,6 +151,5 @@ func (r *Reader) Golomb(order uint32) uint32 {
 
 // Signed reads what PutSigned wrote.
 func (r *Reader) Signed(order uint32) int32 {
-	zigzag := r.Golomb(order)
-	return int32(zigzag>>1) ^ -int32(zigzag&1)
+	return int32(ints.Unzigzag(r.Golomb(order)))
 }

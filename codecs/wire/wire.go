@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"github.com/gridpress/gridpress/codecs/ints"
 )
 
 // The two ways in which a stream can fail to decode.
@@ -98,8 +100,7 @@ func (r *Reader) Uvarint() uint64 {
 
 // Varint returns a zig-zag LEB128 integer.
 func (r *Reader) Varint() int64 {
-	value := r.Uvarint()
-	return int64(value>>1) ^ -int64(value&1)
+	return int64(ints.Unzigzag(r.Uvarint()))
 }
 
 // Count returns an unsigned LEB128 integer that may not exceed limit.

@@ -1,6 +1,10 @@
 package pyramid
 
-import "math"
+import (
+	"math"
+
+	"github.com/gridpress/gridpress/codecs/ints"
+)
 
 const (
 	// A fit samples one point in samplePart of a band, but within these limits. Fewer cost size, and more cost time.
@@ -31,7 +35,7 @@ func (e *Encoder) sample(s Shape, gather func(plane, row, col, n, to int)) {
 	f.target, f.importance = room(f.target, f.n), room(f.importance, f.n)
 	for i := range runs {
 		// Rows are spread evenly, and columns by the golden ratio.
-		row, col := (2*i+1)*s.Planes*s.Rows/(2*runs), int(uint64(uint32(i)*0x9e3779b9)*uint64(s.Cols-run+1)>>32)
+		row, col := (2*i+1)*s.Planes*s.Rows/(2*runs), ints.Scatter(i, s.Cols-run+1)
 		gather(row/s.Rows, row%s.Rows, col, run, i*run)
 	}
 }
