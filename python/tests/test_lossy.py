@@ -47,13 +47,29 @@ def published_terms(x):
     ]
 
 
+def reference_accepts(x, y, config):
+    if "mean" not in config["kind"]:
+        # Its fractions are slow. A pointwise verdict depends on a point's two values and the range, and no more.
+        bits = [np.unique(z.ravel().view(f"u{z.itemsize}"), return_inverse=True)[1] for z in (x, y)]
+        _, distinct = np.unique(bits[0] * x.size + bits[1], return_index=True)
+        x, y = x.ravel()[distinct], y.ravel()[distinct]
+    return check_safety_requirement(original=x, reconstructed=y, requirement=Requirement.from_config(**config))
+
+
 def assert_reference_accepts(x):
     for config in published_terms(x):
-        require, reference = ",".join(_clauses([config])), Requirement.from_config(**config)
+        require = ",".join(_clauses([config]))
         for y in gridpress.decode(gridpress.encode(x, require=require)), gridpress.quantize(x, require):
-            assert check_safety_requirement(original=x, reconstructed=y, requirement=reference), require
+            assert reference_accepts(x, y, config), require
             assert gridpress.check(x, y, require).ok, require
             assert_same(np.isnan(y), np.isnan(x))
+
+
+def test_the_reference_checker_sees_one_wrong_point(field):
+    x = field[:2, :20, :30].round()
+    y = x.copy()
+    y[1, 7, 9] = 1e6
+    assert not any(reference_accepts(x, y, config) for config in published_terms(x))
 
 
 def test_the_reference_checker_accepts_every_kind_of_term(field):
@@ -64,11 +80,8 @@ def test_the_reference_checker_accepts_every_kind_of_term(field):
 
 @pytest.mark.slow
 def test_the_reference_checker_accepts_the_corpus():
-    for x in corpus().values():  # its fractions are slow, so it gets a part of each case
-        planes = x.reshape(-1, *np.atleast_2d(x).shape[-2:])
-        rows = min(planes.shape[1], 50)
-        part = planes[: max(2, 500 // (rows * planes.shape[2])), (planes.shape[1] - rows) // 4 :][:, :rows]
-        assert_reference_accepts(np.ascontiguousarray(part[..., : 5000 // rows]))
+    for x in corpus().values():
+        assert_reference_accepts(x)
 
 
 @pytest.mark.slow
