@@ -51,4 +51,5 @@ install(TARGETS h5gridpress DESTINATION ${plugin_dir})
 
 add_executable(test_capi EXCLUDE_FROM_ALL capi/test/test_capi.c)
 target_link_libraries(test_capi PRIVATE gridpress Threads::Threads m)
+set_target_properties(test_capi PROPERTIES ENABLE_EXPORTS ON) # it plays a static HDF5
 add_dependencies(test_capi go_library)

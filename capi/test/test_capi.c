@@ -223,12 +223,52 @@ static void test_suite(void) {
     CHECK(cases > 0 && fclose(table) == 0);
 }
 
+/* HDF5's allocator, as in its builds that keep a header before each buffer: malloc and free cannot stand in. */
+enum { HEADER = 16, MARK = 0x5a };
+static int live_buffers;
+
+void *H5allocate_memory(size_t size, bool clear) {
+    unsigned char *start = clear ? calloc(1, HEADER + size) : malloc(HEADER + size);
+    live_buffers++;
+    return (unsigned char *)memset(start, MARK, HEADER) + HEADER;
+}
+
+int H5free_memory(void *memory) {
+    unsigned char *start = (unsigned char *)memory - HEADER;
+    CHECK(start[0] == MARK && start[HEADER - 1] == MARK);
+    live_buffers--;
+    free(start);
+    return 0;
+}
+
+static void test_filter_uses_the_allocator_of_hdf5(void) {
+    enum { REVERSE = 0x100 };
+    const struct {
+        int version, id;
+        unsigned encodes, decodes;
+        const void *name, *can_apply, *set_local;
+        size_t (*filter)(unsigned, size_t, const unsigned *, size_t, size_t *, void **);
+    } *class = gridpress_hdf5_class();
+    size_t capacity = sizeof on_lattice;
+    void *chunk = memcpy(H5allocate_memory(capacity, false), on_lattice, capacity);
+    size_t size = class->filter(0, 0, NULL, capacity, &capacity, &chunk);
+    CHECK(size > 0 && size <= capacity && live_buffers == 1);
+
+    void *before = chunk;
+    ((unsigned char *)chunk)[size - 1] ^= 1;
+    CHECK(class->filter(REVERSE, 0, NULL, size, &capacity, &chunk) == 0 && chunk == before && live_buffers == 1);
+    ((unsigned char *)chunk)[size - 1] ^= 1;
+    CHECK(class->filter(REVERSE, 0, NULL, size, &capacity, &chunk) == sizeof on_lattice);
+    CHECK(memcmp(chunk, on_lattice, sizeof on_lattice) == 0 && H5free_memory(chunk) == 0 && live_buffers == 0);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && chdir(argv[1]) == 0);
     make_fields();
     test_floating_point_environment();
     test_descriptions();
     test_errors();
+    test_filter_uses_the_allocator_of_hdf5();
     test_suite();
     test_threads();
     test_fork(3);

@@ -26,6 +26,9 @@ typedef struct {
 } H5Z_class2_t;
 
 typedef struct {
+    void *(*H5allocate_memory)(size_t, bool);
+    int (*H5free_memory)(void *);
+    bool found; /* all from here to the error numbers */
     int (*H5Pget_nfilters)(hid_t);
     int (*H5Pget_filter2)(hid_t, unsigned, unsigned *, size_t *, unsigned *, size_t, char *, unsigned *);
     int (*H5Pmodify_filter)(hid_t, int, unsigned, size_t, const unsigned *);
@@ -45,37 +48,56 @@ GRIDPRESS_FORWARD(filter_capacity, (const gridpress_chunk *chunk, size_t *capaci
 GRIDPRESS_FORWARD(filter_run, (const gridpress_chunk *chunk, void *out, size_t capacity, size_t *size),
                   (chunk, out, capacity, size))
 
-/* Binds the copy of HDF5 that holds the caller's address, or else one that the program exports. */
-static bool find_hdf5(hdf5 *h5, const void *caller) {
+/* Binds the copy of HDF5 that holds the caller's address, or else one that the program exports. What is missing stays
+ * null. Each thread keeps its last answer, and that copy is never closed, so that the answer stays true. */
+static const hdf5 *find_hdf5(const void *caller) {
+    static _Thread_local hdf5 h5;
+    static _Thread_local const void *last_caller;
+    if (caller == last_caller) {
+        return &h5;
+    }
     Dl_info info;
     void *library = dladdr(caller, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-#define BIND(name) (h5->name = dlsym(library ? library : RTLD_DEFAULT, #name))
-    bool found = BIND(H5Pget_nfilters) && BIND(H5Pget_filter2) && BIND(H5Pmodify_filter) && BIND(H5Pget_chunk) &&
-                 BIND(H5Tget_class) && BIND(H5Tget_order) && BIND(H5Tget_sign) && BIND(H5Tget_size) &&
-                 BIND(H5Epush2) && BIND(H5E_ERR_CLS_g) && BIND(H5E_PLINE_g) && BIND(H5E_CANTFILTER_g);
+    h5 = (hdf5){0};
+    last_caller = caller;
+#define BIND(name) (h5.name = dlsym(library ? library : RTLD_DEFAULT, #name))
+    (void)(BIND(H5free_memory) && BIND(H5allocate_memory));
+    h5.found = BIND(H5Pget_nfilters) && BIND(H5Pget_filter2) && BIND(H5Pmodify_filter) && BIND(H5Pget_chunk) &&
+               BIND(H5Tget_class) && BIND(H5Tget_order) && BIND(H5Tget_sign) && BIND(H5Tget_size) && BIND(H5Epush2) &&
+               BIND(H5E_ERR_CLS_g) && BIND(H5E_PLINE_g) && BIND(H5E_CANTFILTER_g);
     (void)(BIND(H5E_resume_stack) && BIND(H5E_pause_stack) && BIND(H5Eis_paused));
 #undef BIND
-    if (library) {
-        dlclose(library);
+    return &h5;
+}
+
+/* Chunks pass between HDF5 and the filter, so they come from its allocator, which some builds wrap.
+ * A static HDF5 that exports nothing can still be read through malloc, as its release builds use that. */
+static void *allocate(const hdf5 *h5, size_t size) {
+    return h5->H5allocate_memory ? h5->H5allocate_memory(size, false) : malloc(size);
+}
+
+static void release(const hdf5 *h5, void *buffer) {
+    if (h5->H5allocate_memory) {
+        h5->H5free_memory(buffer);
+    } else {
+        free(buffer);
     }
-    return found;
 }
 
 /* The message goes on HDF5's error stack and to stderr, because netCDF shows nothing of that stack. */
-static void report(const void *caller, const char *message) {
+static void report(const hdf5 *h5, const char *message) {
     fprintf(stderr, "gridpress: %s\n", message);
-    hdf5 h5 = {0};
-    if (!find_hdf5(&h5, caller)) {
+    if (!h5->found) {
         return;
     }
     bool paused = false; /* HDF5 2 ignores what is pushed while a filter runs */
-    if (h5.H5Eis_paused && h5.H5Eis_paused(H5E_DEFAULT, &paused) >= 0 && paused) {
-        h5.H5E_resume_stack();
+    if (h5->H5Eis_paused && h5->H5Eis_paused(H5E_DEFAULT, &paused) >= 0 && paused) {
+        h5->H5E_resume_stack();
     }
-    h5.H5Epush2(H5E_DEFAULT, "gridpress", "filter", 0, *h5.H5E_ERR_CLS_g, *h5.H5E_PLINE_g, *h5.H5E_CANTFILTER_g,
+    h5->H5Epush2(H5E_DEFAULT, "gridpress", "filter", 0, *h5->H5E_ERR_CLS_g, *h5->H5E_PLINE_g, *h5->H5E_CANTFILTER_g,
                 "gridpress: %s", message);
     if (paused) {
-        h5.H5E_pause_stack();
+        h5->H5E_pause_stack();
     }
 }
 
@@ -93,27 +115,26 @@ static int set_local(hid_t plist, hid_t type, hid_t space) {
     if (plist < 0) { /* a group's links, which are filtered as plain bytes */
         return 0;
     }
-    const void *caller = __builtin_return_address(0);
-    hdf5 h5;
-    if (!find_hdf5(&h5, caller)) {
-        report(caller, "cannot find HDF5's functions: a program with a static HDF5 must be linked with -rdynamic");
+    const hdf5 *h5 = find_hdf5(__builtin_return_address(0));
+    if (!h5->found) {
+        report(h5, "cannot find HDF5's functions: a program with a static HDF5 must be linked with -rdynamic");
         return -1;
     }
     gridpress_dataset dataset = {0};
-    describe_type(&h5, type, &dataset);
-    dataset.rank = h5.H5Pget_chunk(plist, GRIDPRESS_MAX_RANK, dataset.chunk);
+    describe_type(h5, type, &dataset);
+    dataset.rank = h5->H5Pget_chunk(plist, GRIDPRESS_MAX_RANK, dataset.chunk);
 
-    int filters = h5.H5Pget_nfilters(plist);
+    int filters = h5->H5Pget_nfilters(plist);
     for (int i = 0; dataset.rank >= 0 && i < filters && i < GRIDPRESS_MAX_FILTERS; i++) {
         unsigned flags, params[GRIDPRESS_MAX_PARAMS];
         size_t count = GRIDPRESS_MAX_PARAMS;
-        int id = h5.H5Pget_filter2(plist, (unsigned)i, &flags, &count, params, 0, NULL, NULL);
+        int id = h5->H5Pget_filter2(plist, (unsigned)i, &flags, &count, params, 0, NULL, NULL);
         if (id != GRIDPRESS_HDF5_FILTER) {
             dataset.before[dataset.before_count++] = id;
         } else if (gridpress_filter_derive(&dataset, params, &count) == GRIDPRESS_OK) {
-            return h5.H5Pmodify_filter(plist, id, flags, count, params);
+            return h5->H5Pmodify_filter(plist, id, flags, count, params);
         } else {
-            report(caller, gridpress_last_error());
+            report(h5, gridpress_last_error());
             break;
         }
     }
@@ -134,23 +155,23 @@ static void map_in(void *buffer, size_t size) {
 
 static size_t filter(unsigned flags, size_t param_count, const unsigned *params, size_t size, size_t *capacity,
                      void **buffer) {
-    const void *caller = __builtin_return_address(0);
+    const hdf5 *h5 = find_hdf5(__builtin_return_address(0));
     gridpress_chunk chunk = {params, param_count, *buffer, size, (flags & H5Z_FLAG_REVERSE) != 0};
     size_t room, used;
     if (gridpress_filter_capacity(&chunk, &room) != GRIDPRESS_OK) {
-        report(caller, gridpress_last_error());
+        report(h5, gridpress_last_error());
         return 0;
     }
-    void *out = malloc(room);
+    void *out = allocate(h5, room);
     if (out && (flags & H5Z_FLAG_REVERSE)) {
         map_in(out, room);
     }
     if (!out || gridpress_filter_run(&chunk, out, room, &used) != GRIDPRESS_OK) {
-        report(caller, out ? gridpress_last_error() : "out of memory");
-        free(out);
+        release(h5, out); /* first, because a call of HDF5's may clear its error stack */
+        report(h5, out ? gridpress_last_error() : "out of memory");
         return 0;
     }
-    free(*buffer);
+    release(h5, *buffer);
     *buffer = out;
     *capacity = room;
     return used;
