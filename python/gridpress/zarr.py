@@ -13,7 +13,7 @@ from zarr.core.buffer import Buffer, NDBuffer
 from zarr.core.common import JSON, parse_named_configuration
 
 from ._arrays import decode, encode, read_layout
-from ._errors import ArgumentError, DamagedError
+from ._errors import ArgumentError, DamagedError, UnsupportedError
 from ._filter import level_number
 from ._library import number_type
 
@@ -40,6 +40,8 @@ class Gridpress(ArrayBytesCodec):
     @classmethod
     def from_dict(cls, data: dict[str, JSON]) -> Self:
         configuration: Any = parse_named_configuration(data, NAME, require_configuration=False)[1]
+        if unknown := set(configuration or ()) - {"level"}:
+            raise UnsupportedError(f"the {NAME} codec has no setting {min(unknown)!r}: a later release may")
         return cls(**(configuration or {}))
 
     def to_dict(self) -> dict[str, JSON]:

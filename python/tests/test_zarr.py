@@ -1,6 +1,8 @@
 import json
 import pickle
+from pathlib import Path
 
+import jsonschema
 import numcodecs
 import numpy as np
 import pytest
@@ -114,6 +116,30 @@ def test_metadata_and_chunks_follow_the_specification(tmp_path, field):
         (tmp_path / "3/c/0/0/0").write_bytes(stream)
         with pytest.raises(gridpress.DamagedError):
             zarr.open_array(tmp_path / "3")[...]
+
+
+@pytest.mark.parametrize(
+    ("members", "valid"),
+    [
+        ({}, True),
+        ({"configuration": {}, "must_understand": True}, True),
+        *((gridpress.zarr.Gridpress(level).to_dict(), True) for level in ("fast", "default", "max")),
+        ({"configuration": {"level": "best"}}, False),
+        ({"configuration": {"level": 1}}, False),
+        ({"configuration": {"require": "abs=1"}}, False),
+    ],
+)
+def test_the_schema_and_the_codec_take_the_same_metadata(members, valid):
+    schema = json.loads((Path(__file__).parents[2] / "docs/zarr-codec/schema.json").read_text())
+    metadata = {"name": "gridpress"} | members
+    assert jsonschema.Draft202012Validator(schema).is_valid(metadata) == valid
+    if valid:
+        assert gridpress.zarr.Gridpress.from_dict(metadata).level == members.get("configuration", {}).get(
+            "level", "default"
+        )
+    else:
+        with pytest.raises(gridpress.Error, match=r"level|require"):
+            gridpress.zarr.Gridpress.from_dict(metadata)
 
 
 @pytest.mark.parametrize("codec", [gridpress.zarr.Gridpress, gridpress.numcodecs.Gridpress])
