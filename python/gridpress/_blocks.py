@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import thread_count
+from ._library import thread_count, unmasked
 
 Shape = tuple[int, ...]
 Region = tuple[slice, ...]
@@ -103,7 +103,7 @@ def _usable_cores() -> int:
 
 def _boxed(function: BlockFunction, block: Shape, values: NDArray[Any], block_id: Shape = ()) -> NDArray[Any]:
     box = np.empty((1,) * len(block), object)
-    box[(0,) * len(block)] = function(np.asarray(values), tuple(i * n for i, n in zip(block_id, block, strict=True)))
+    box[(0,) * len(block)] = function(unmasked(values), tuple(i * n for i, n in zip(block_id, block, strict=True)))
     return box
 
 

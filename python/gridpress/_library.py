@@ -94,11 +94,16 @@ def thread_count(threads: int) -> int:
     return min(count, 1 << 16)
 
 
-def c_order(array: ArrayLike) -> NDArray[Any]:
-    """Returns the values in C order, and copies them only if they are in another."""
+def unmasked(array: ArrayLike) -> NDArray[Any]:
+    """Returns the values as a plain array."""
     if type(array) is not np.ndarray and np.ma.is_masked(array):
         raise TypeError("the array's mask would be lost: pass array.filled(), with NaN or a fill value")
-    return np.asarray(array, order="C")
+    return np.asarray(array)
+
+
+def c_order(array: ArrayLike) -> NDArray[Any]:
+    """Returns the values in C order, and copies them only if they are in another."""
+    return np.asarray(unmasked(array), order="C")
 
 
 def address(array: NDArray[Any]) -> int:

@@ -4,6 +4,7 @@ HDF5_PLUGIN_PATH is left alone: setting it would hide the hosts' own plugins, he
 """
 
 import ctypes
+import functools
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,13 +14,11 @@ from typing import Any
 
 from ._installation import library
 
-# An extension module of each host. A symbol looked up in it comes from the HDF5 that the host is linked to.
-_EXTENSIONS = ("h5py.h5z", "netCDF4._netCDF4")
-
 library.gridpress_hdf5_class.restype = ctypes.c_void_p
 
 
 def _register(extension: ModuleType) -> None:
+    """A symbol looked up in a host's extension module comes from the HDF5 that the host is linked to."""
     register = getattr(ctypes.PyDLL(extension.__file__), "H5Zregister", None)
     if register is None or register(ctypes.c_void_p(library.gridpress_hdf5_class())) < 0:
         warnings.warn(
@@ -30,13 +29,35 @@ def _register(extension: ModuleType) -> None:
         )
 
 
+def _drop_unknown_compression(backend: ModuleType) -> None:
+    """xarray's h5netcdf engine records any plugin's filter as "unknown", which no engine can then write."""
+    describe = backend.H5NetCDFStore.open_store_variable
+
+    @functools.wraps(describe)
+    def describe_without(*args: Any, **kwargs: Any) -> Any:
+        variable = describe(*args, **kwargs)
+        if variable.encoding.get("compression") == "unknown":
+            del variable.encoding["compression"]
+            variable.encoding.pop("compression_opts", None)
+        return variable
+
+    backend.H5NetCDFStore.open_store_variable = describe_without
+
+
+_AFTER_IMPORT = {
+    "h5py.h5z": _register,
+    "netCDF4._netCDF4": _register,
+    "xarray.backends.h5netcdf_": _drop_unknown_compression,
+}
+
+
 class _RegisterOnImport:
-    """A finder that lets the others find a host's extension, and registers the filter once it has loaded."""
+    """A finder that lets the others find a host's module, and prepares it once it has loaded."""
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in _EXTENSIONS:
+        if name not in _AFTER_IMPORT:
             return None
-        others = (finder for finder in sys.meta_path if not isinstance(finder, _RegisterOnImport))
+        others = (f for f in sys.meta_path if hasattr(f, "find_spec") and not isinstance(f, _RegisterOnImport))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec is not None:
             loader: Any = spec.loader
@@ -45,7 +66,7 @@ class _RegisterOnImport:
             def load_and_register(module: ModuleType) -> None:
                 load(module)
                 if module.__name__ == name:
-                    _register(module)
+                    _AFTER_IMPORT[name](module)
 
             loader.exec_module = load_and_register
         return spec
@@ -54,9 +75,9 @@ class _RegisterOnImport:
 def register_with_hosts() -> None:
     """Registers the filter with the hosts that are imported, and with the others when they are."""
     sys.meta_path.insert(0, _RegisterOnImport())
-    for name in _EXTENSIONS:
+    for name, prepare in _AFTER_IMPORT.items():
         if name in sys.modules:
-            _register(sys.modules[name])
+            prepare(sys.modules[name])
 
 
 def loaded_by_dask(_sizeof: object) -> None:

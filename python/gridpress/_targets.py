@@ -42,6 +42,11 @@ class Hdf5Target(Target):
     """An open h5py Dataset. Whatever else may call the same HDF5 library meanwhile must hold `lock`."""
 
     def __init__(self, dataset: Any, lock: Any) -> None:
+        if dataset.file.driver == "mpio":
+            raise ArgumentError(
+                f"{dataset.name} is open through MPI, where HDF5 filters only collective writes: "
+                "assign each rank's part inside `with dataset.collective:`"
+            )
         creation = dataset.id.get_create_plist()
         filters = [creation.get_filter(i) for i in range(creation.get_nfilters())]
         ours = [parameters for number, _, parameters, _ in filters if number == FILTER_ID]
@@ -67,14 +72,9 @@ class Hdf5Target(Target):
 
 
 def _is_stored_as_is(dataset: Any) -> bool:
-    """HDF5 has types that h5py converts, such as 12-bit integers, and an option to leave edge chunks unfiltered.
-
-    Under MPI it does not support direct writes at all.
-    """
+    """HDF5 has types that h5py converts, such as 12-bit integers, and an option to leave edge chunks unfiltered."""
     import h5py
 
-    if dataset.file.driver == "mpio":
-        return False
     creation, chunk_options = dataset.id.get_create_plist(), ctypes.c_uint()
     with h5py._objects.phil:  # h5py has no call for this, and this is the lock around its own
         ctypes.PyDLL(h5py.h5p.__file__).H5Pget_chunk_opts(ctypes.c_int64(creation.id), ctypes.byref(chunk_options))

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from ._arrays import encode
 from ._blocks import Region, Shape, gather, is_dask, map_blocks, origin_of, regions, source_chunks
+from ._casting import cast_exactly
 from ._errors import ArgumentError
 from ._library import c_order, number_type
 from ._targets import Hdf5Target, Target, ZarrTarget
@@ -81,9 +83,7 @@ def write(dataset: Any, array: Any, require: str | None = None, threads: int | N
     if not np.can_cast(array.dtype, target.dtype):
         raise TypeError(f"{array.dtype} values may not fit a dataset of {target.dtype}: convert them first")
 
-    def to_stored(values: NDArray[Any]) -> NDArray[Any]:
-        return values.astype(target.dtype, casting="safe", copy=False)  # netCDF4 unpacks what it reads
-
+    to_stored = partial(cast_exactly, dtype=target.dtype)  # netCDF4 unpacks what it reads, to another type
     # An open HDF5 file cannot be sent to other processes.
     scheduling = {"scheduler": "threads", "num_workers": threads} if isinstance(target, Hdf5Target) else {}
 

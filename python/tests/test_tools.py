@@ -11,6 +11,9 @@ from samples import assert_same, needs
 import gridpress
 
 PROGRAMS = Path(__file__).parent / "programs"
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--host", "localhost:3"]
+MPIRUN += ["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
+PARALLEL_H5PY = Path("/usr/lib/python3/dist-packages/h5py/_debian_h5py_mpi")
 
 
 @pytest.fixture
@@ -83,8 +86,17 @@ def test_fortran_with_floating_point_traps(tmp_path, run):
 @needs("h5pcc", "mpirun")
 def test_parallel_hdf5_writes_and_reads_collectively(tmp_path, run):
     run("h5pcc", "-shlib", PROGRAMS / "collective.c", "-o", "collective")
-    local = ["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", "--host", "localhost:3"]
-    run("mpirun", "--allow-run-as-root", "--oversubscribe", *local, "-n", "3", "./collective", plugin=True)
+    run(*MPIRUN, "-n", "3", "./collective", plugin=True)
     values, info = read(tmp_path / "collective.h5")
     assert_same(values, np.arange(300 * 200, dtype="f4").reshape(300, 200) / 4)
+    assert info["shape"] == (64, 64)
+
+
+@pytest.mark.skipif(not PARALLEL_H5PY.exists(), reason="needs Debian's python3-h5py-mpi")
+def test_parallel_h5py(tmp_path, run):
+    (tmp_path / "gridpress").symlink_to(Path(gridpress.__file__).parent)  # for Debian's Python, without our h5py
+    printed = run(*MPIRUN, "-n", "2", "-x", "PYTHONPATH=.", "/usr/bin/python3", "-B", PROGRAMS / "collective.py")
+    assert printed.count("with dataset.collective") == 2
+    values, info = read(tmp_path / "collective.h5")
+    assert_same(values, np.arange(128 * 100, dtype="f4").reshape(128, 100) / 4)
     assert info["shape"] == (64, 64)

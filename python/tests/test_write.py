@@ -162,3 +162,13 @@ def test_loss_happens_once_as_the_host_rewrites_chunks(host, field):
     for step in range(6):
         host.open()[step, 3:9, step] = want[step, 3:9, step] = np.float32(1e-3 * step)
     assert_same(host.open()[...], want)
+
+
+def test_values_that_the_dataset_would_change_are_refused(host):
+    whole = np.full((1, 2, 2), 2**53)
+    gridpress.write(host.create(whole.astype("f8")), whole)
+    with pytest.raises(TypeError, match="would round"):
+        gridpress.write(host.open(), whole + 1)
+    with pytest.raises(TypeError, match="mask would be lost"):
+        gridpress.write(host.open(), dask.array.from_array(np.ma.masked_all(whole.shape)))
+    assert_same(host.open()[...], whole.astype("f8"))

@@ -148,6 +148,42 @@ def test_plain_xarray_saves_what_it_opened(out, weather):
         xr.testing.assert_identical(xr.load_dataset(out.folder / name), weather)
 
 
+@pytest.mark.parametrize("imports", ["gridpress, xarray", "xarray, gridpress"])
+def test_plain_xarray_saves_what_h5netcdf_opened(tmp_path, weather, python, imports):
+    weather.gridpress.to_netcdf(tmp_path / "a.nc")
+    python(f"""
+        import {imports}
+        for engine in ("netcdf4", "h5netcdf"):
+            xarray.load_dataset("a.nc", engine="h5netcdf").to_netcdf(engine, engine=engine)
+    """)
+    for engine in ("netcdf4", "h5netcdf"):
+        xr.testing.assert_identical(xr.load_dataset(tmp_path / engine, engine="netcdf4"), weather)
+
+
+@pytest.mark.parametrize("place", [str, zarr.storage.LocalStore])
+def test_a_local_store_may_be_saved_over_itself_however_it_is_named(tmp_path, weather, place):
+    path = tmp_path / "2020-01-01T00:00.zarr"
+    weather.gridpress.to_zarr(place(path))
+    (xr.open_zarr(path) + 1).gridpress.to_zarr(place(path), mode="w")
+    xr.testing.assert_equal(xr.open_zarr(path), weather + 1)
+
+
+@pytest.mark.parametrize("chunks", [None, {}])
+@pytest.mark.parametrize("how", ["group", "memory", "delayed"])
+def test_a_store_that_is_still_read_from_is_not_deleted(tmp_path, weather, how, chunks):
+    store = zarr.storage.MemoryStore() if how == "memory" else tmp_path / "a.zarr"
+    group = "a" if how == "group" else None
+    weather.gridpress.to_zarr(store, group=group)
+    lazy = xr.open_zarr(store, group=group, chunks=chunks).isel(time=slice(3)).drop_encoding()
+    with pytest.raises(ValueError, match="still reads from"):
+        lazy.gridpress.to_zarr(store, group=group, mode="w", compute=how != "delayed")
+    xr.testing.assert_identical(xr.open_zarr(store, group=group), weather)
+    lazy.gridpress.to_zarr(store, group="ab", mode="w")
+    lazy.gridpress.to_zarr(store, group="ab", mode="w")  # a neighbour may be replaced
+    lazy.load().gridpress.to_zarr(store, group=group, mode="w")
+    xr.testing.assert_identical(xr.open_zarr(store, group=group), weather.isel(time=slice(3)))
+
+
 def unreadable(weather):
     def fail(block):
         raise RuntimeError("no more")
@@ -218,6 +254,69 @@ def test_no_inherited_encoding_changes_a_value(out, values, encoding):
     out.save(dataset)
     for name in ("v", "x"):
         assert str(out.load()[name].values.tolist()) == str(values.tolist())
+
+
+SECONDS = np.datetime64("2020-01-01", "ns") + np.arange(3) * np.timedelta64(1, "s")
+
+
+@pytest.mark.parametrize(
+    ("values", "encoding"),
+    [
+        (SECONDS, {"units": "days since 1900-01-01", "dtype": "f4"}),
+        (SECONDS - np.datetime64("1900-01-01"), {"units": "days", "dtype": "f4"}),
+        (
+            xr.date_range("2020", periods=3, freq="s", calendar="noleap").values,
+            {"units": "days since 1900-01-01", "dtype": "f4"},
+        ),
+        (np.array(["Reading", "Oslo", ""], object), {"dtype": np.dtype("U4")}),
+        (np.array([-0.0, 1, 2], "f4"), {"dtype": "i2"}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Time.* can't be serialized faithfully")
+def test_times_text_and_signs_survive_an_inherited_type(out, values, encoding):
+    out.save(xr.Dataset({"v": xr.Variable("x", values, encoding=encoding)}))
+    assert str(out.load(decode_timedelta=True).v.values.tolist()) == str(values.tolist())
+
+
+def test_an_inherited_time_encoding_stays_where_it_is_exact(out, weather):
+    weather.time.encoding = {"units": "days since 1900-01-01", "dtype": np.dtype("f4")}
+    out.save(weather)
+    stored = out.load(decode_times=False).time
+    assert (stored.dtype, stored.units, stored.values[0]) == ("f4", "days since 1900-01-01", 43829)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "encoding"),
+    [
+        ([2**53 + 1], [0.5], {}),
+        ([0.5], [2**53 + 1], {}),
+        (SECONDS[:1], SECONDS[1:], {"units": "days since 1900-01-01", "dtype": "f4"}),
+    ],
+)
+def test_an_append_that_no_type_holds_is_refused(store, first, second, encoding):
+    store.save(xr.Dataset({"v": ("time", first)}), encoding={"v": encoding})
+    before = store.files()
+    with pytest.raises((ValueError, TypeError), match=r"round|cannot hold"):
+        store.append(xr.Dataset({"v": ("time", second)}))
+    assert store.files() == before
+
+
+def test_a_failed_append_is_taken_back(store, weather):
+    store.save(weather)
+    later = weather.assign_coords(time=weather.time + np.timedelta64(6, "D"))
+    with pytest.raises(RuntimeError, match="no more"):
+        store.append(unreadable(later))
+    with pytest.raises(RuntimeError, match="no more"):
+        unreadable(weather).rename(t2m="new").gridpress.to_zarr(store.path, mode="a")
+    xr.testing.assert_identical(store.load(), weather)
+    store.append(later)
+    xr.testing.assert_identical(store.load(), xr.concat([weather, later], "time"))
+
+
+def test_an_array_is_not_widened_under_its_reader(store, weather):
+    store.save(packed(weather, store.folder))
+    with pytest.raises(ValueError, match="still read from"):
+        (store.open(chunks={}) * 3).gridpress.to_zarr(store.path, mode="a")
 
 
 def test_appends_and_regions(store, weather, backed):

@@ -17,7 +17,8 @@ from .._errors import ArgumentError
 from .._filter import compress_variable
 from .._targets import Hdf5FileTarget, Hdf5Target
 from . import chunking
-from .plan import Plan, beside
+from .drafts import beside, publish
+from .plan import Plan
 
 
 def write_netcdf(
@@ -29,7 +30,7 @@ def write_netcdf(
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):  # a rename would not ask
         raise PermissionError(f"{path} is not a file that may be overwritten")
     _choose_chunks(plan, unlimited)
-    draft = beside(path, "partial")
+    draft = beside(path)
     try:
         if append and path.exists():
             shutil.copyfile(path, draft)
@@ -38,18 +39,17 @@ def write_netcdf(
         if not compute:
             from dask.delayed import delayed
 
-            return delayed(_publish)(draft, path, list(tasks.values()))
-        _publish(draft, path, gather(tasks))
+            return delayed(_publish_after)(draft, path, list(tasks.values()))
+        gather(tasks)
+        publish(draft, path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
     return None
 
 
-def _publish(draft: Path, path: Path, _written: Any) -> None:
-    if path.exists():
-        shutil.copymode(path, draft)
-    draft.replace(path)
+def _publish_after(draft: Path, path: Path, _written: Any) -> None:
+    publish(draft, path)
 
 
 def _choose_chunks(plan: Plan, unlimited: Collection[Hashable]) -> None:

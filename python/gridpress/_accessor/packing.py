@@ -1,5 +1,6 @@
 """Converts values to the form that they are stored in, and keeps a source's packing only where that is exact."""
 
+import warnings
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
+from xarray.coders import CFDatetimeCoder, CFTimedeltaCoder
 from xarray.conventions import decode_cf_variable, encode_cf_variable
 
 from .._blocks import Shape, gather, map_blocks
+from .._casting import same_values
 
 SCALING = ("scale_factor", "add_offset")
 FILLS = ("_FillValue", "missing_value")
@@ -41,8 +44,7 @@ class Form:
     def decode(self, values: NDArray[Any]) -> NDArray[Any]:
         """The inverse of encode: it leaves alone what the user has as attributes, and so has not had applied."""
         attrs = {key: value for key, value in self.stored.attrs.items() if key not in self.plain.attrs}
-        variable = xr.Variable(self.plain.dims, values, attrs)
-        return decode_cf_variable("", variable, decode_times=False, decode_timedelta=False).values
+        return decoded(xr.Variable(self.plain.dims, values, attrs)).values
 
     def may_lose(self) -> bool:
         return not np.can_cast(self.plain.dtype, self.stored.dtype, "equiv") or any(
@@ -51,15 +53,17 @@ class Form:
 
     def keeps(self, values: NDArray[Any], _: Shape) -> bool:
         with np.errstate(all="ignore"):
-            back = self.decode(self.encode(values))
-            # numpy compares int64 with float64 as floats, which would hide a rounding.
-            exact = values.dtype.kind == "f" or np.array_equal(back.astype(values.dtype), values)
-        return exact and np.array_equal(back, values, equal_nan=True)
+            return same_values(values, self.decode(self.encode(values)))
 
 
 def emptied(variable: xr.Variable) -> xr.Variable:
     """Returns a variable with the same description and no values, or one zero if it is a scalar."""
     return xr.Variable(variable.dims, np.zeros((0,) * variable.ndim, variable.dtype), variable.attrs, variable.encoding)
+
+
+def decoded(stored: xr.Variable, times: bool = False) -> xr.Variable:
+    """Returns a stored variable as readers see it."""
+    return decode_cf_variable("", stored, decode_times=times, decode_timedelta=times)
 
 
 def is_numeric(variable: xr.Variable) -> bool:
@@ -91,6 +95,26 @@ def settle_packing(
     unknown = [name for name in forms if not may_compute and dataset.variables[name].chunks and forms[name].may_lose()]
     for name in unknown + find_losses(dataset, {k: form for k, form in forms.items() if k not in unknown}, threads):
         unpack(dataset.variables[name])
+    for name, variable in dataset.variables.items():
+        if name not in spared and not is_numeric(variable):
+            for key in ("dtype", "units"):
+                if key in variable.encoding and not comes_back(variable):
+                    del variable.encoding[key]
+
+
+def comes_back(variable: xr.Variable) -> bool:
+    """Reports whether times, text or other values that are held whole survive their encoding. It reads them."""
+    plain = xr.Variable(variable.dims, variable.values, encoding=variable.encoding)
+    kind = plain.dtype.kind
+    unit: Any = np.datetime_data(plain.dtype)[0] if kind in "mM" else "ns"
+    with warnings.catch_warnings(action="ignore"):  # xarray repeats them when it writes
+        stored = encode_cf_variable(plain)
+        if kind in "SU" or (kind == "O" and "units" not in stored.attrs):
+            cut = stored.dtype.kind in "SU" and stored.dtype != plain.dtype
+            return not cut or np.array_equal(stored.values, plain.values.astype(stored.dtype.kind))
+        times = CFDatetimeCoder(use_cftime=kind == "O", time_unit=unit)
+        back = decode_cf_variable("", stored, decode_times=times, decode_timedelta=CFTimedeltaCoder(unit))
+        return bool(back.equals(plain))
 
 
 def unpack(variable: xr.Variable) -> None:

@@ -1,9 +1,7 @@
 """What both file formats share: the dataset that xarray is given, and the writing of its large variables."""
 
-import uuid
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -119,11 +117,6 @@ class Plan:
             writer = BlockWriter(target, Form.of(variable).encode, self.losses.get(name))
             tasks[name] = map_blocks(writer, variable, target.chunks, self.threads)
         return {name: task for name, task in tasks.items() if is_dask(task)}
-
-
-def beside(path: Path, ending: str) -> Path:
-    """Returns an unused, hidden name in the same folder, from which a rename is one step."""
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{ending}")
 
 
 def _is_enum(variable: xr.Variable) -> bool:

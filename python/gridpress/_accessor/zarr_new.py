@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Collection, Hashable
+from contextlib import suppress
 from pathlib import Path, PosixPath
 from typing import Any
 
@@ -11,20 +12,24 @@ import xarray as xr
 import zarr
 from dask.delayed import delayed
 from zarr.core.sync import sync
+from zarr.storage import LocalStore
 
 from .. import numcodecs as format2
 from .. import zarr as format3
 from .._blocks import gather
+from .._errors import ArgumentError
 from .._targets import ZarrTarget
 from . import chunking
-from .plan import Plan, beside
+from .drafts import beside, publish
+from .plan import Plan
+from .zarr_sources import reads_from
 
 
-def open_group(store: Any, options: dict[str, Any], mode: Any = "r+") -> zarr.Group:
+def open_group(store: Any, options: dict[str, Any]) -> zarr.Group:
     """Opens the group that xarray's to_zarr writes with these options."""
     return zarr.open_group(
         store,
-        mode=mode,
+        mode="r+",
         path=options.get("group"),
         storage_options=options.get("storage_options"),
         use_consolidated=False,
@@ -71,26 +76,35 @@ def write_new(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) ->
     choose_storage(plan, options, compute)
     path = _replaceable_folder(store, options)
     if path is None or not compute:
+        _refuse_own_source(plan, store, options)
         return _write(plan, store, compute, options)
-    draft, old = beside(path, "partial"), beside(path, "old")
+    draft = beside(path)
     try:
         _write(plan, draft, compute, options)
+        publish(draft, path)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
-    if path.exists():
-        path.rename(old)
-    draft.rename(path)
-    shutil.rmtree(old, ignore_errors=True)
     return None
 
 
 def _replaceable_folder(store: Any, options: dict[str, Any]) -> Path | None:
-    is_local = isinstance(store, PosixPath) or (isinstance(store, str) and ":" not in store)
+    if isinstance(store, LocalStore) and not store.read_only:
+        store = store.root
+    is_local = isinstance(store, PosixPath) or (isinstance(store, str) and "://" not in store and "::" not in store)
     if not is_local or options.get("group"):
         return None
     path = Path(store).expanduser().resolve()
     return path if not path.exists() or (options.get("mode") == "w" and path.is_dir() and not path.is_mount()) else None
+
+
+def _refuse_own_source(plan: Plan, store: Any, options: dict[str, Any]) -> None:
+    """mode="w" deletes the group at once, and chunks that are gone read as fill values."""
+    with suppress(FileNotFoundError):
+        if options.get("mode") == "w" and reads_from(plan.dataset, open_group(store, options)):
+            raise ArgumentError(
+                "the dataset still reads from the group that it would replace: load it first, or write elsewhere"
+            )
 
 
 def _write(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) -> Any:
