@@ -29,14 +29,18 @@ type complexField struct {
 	last, slope uint32
 }
 
-func (d *decoder) complex(src []byte, count int, p *Packing) error {
-	s := p.section
+func (d *decoder) complex(f *Field, src []byte, count int) error {
+	p, s := &f.Packing, f.Packing.section
 	c := complexField{decoder: d, src: src, baseBits: p.Bits, markers: uint32(s.at(23))}
 	groups, widthBits, lengthBits := s.unsigned(32, 4), s.at(37), s.at(47)
 	if c.markers > 2 {
 		return unsupported("missing value management %d", c.markers)
 	}
-	if groups > count+1 || widthBits > 32 || lengthBits > 32 {
+	rowLength, err := d.rowsAsGroups(f, groups)
+	if err != nil {
+		return err
+	}
+	if groups > count+1 && rowLength == nil || widthBits > 32 || lengthBits > 32 {
 		return damaged("%d groups, with widths of %d and lengths of %d bits", groups, widthBits, lengthBits)
 	}
 	if p.Template == packingDifferences {
@@ -69,7 +73,9 @@ func (d *decoder) complex(src []byte, count int, p *Packing) error {
 		unpack.Fixed(lists.lengths[:], src, lengthsAt+first*lengthBits, lengthBits, n)
 		for i := range n {
 			width, length := leastWidth+int(lists.widths[i]), leastLength+lengthStep*int(lists.lengths[i])
-			if first+i == groups-1 {
+			if rowLength != nil {
+				length = rowLength(first + i)
+			} else if first+i == groups-1 {
 				length = s.unsigned(43, 4)
 			}
 			count, end = count-length, end+width*length
@@ -92,6 +98,26 @@ func (d *decoder) complex(src []byte, count int, p *Packing) error {
 	}
 	c.flush(lists.pending[:pending], filled)
 	return nil
+}
+
+// rowsAsGroups returns how many values each row stores if the field is split row by row, which lists no lengths, or else nil.
+func (d *decoder) rowsAsGroups(f *Field, groups int) (length func(row int) int, err error) {
+	const rowByRow = 0 // code table 5.4
+	s := f.Packing.section
+	if s.at(22) != rowByRow || s.at(47) != 0 || s.unsigned(38, 4) != 0 || groups == 1 && s.unsigned(43, 4) != 0 {
+		return nil, nil
+	}
+	if groups != f.Grid.Rows {
+		return nil, damaged("%d groups, one a row, on a grid of %d rows", groups, f.Grid.Rows)
+	}
+	bitmap, err := f.file.read(f.bitmap, &d.bitmap)
+	return func(row int) int {
+		start, end := f.Grid.rowExtent(row)
+		if f.bitmap.offset == 0 {
+			return end - start
+		}
+		return countOnes(bitmap, start, end)
+	}, err
 }
 
 // readStarts reads the values from which the differences start, and their minimum.

@@ -119,7 +119,7 @@ func seedMessages() (messages [][]byte) {
 			messages = append(messages, messageOf(data, i))
 		}
 	}
-	return messages
+	return append(messages, rowByRow(20, make([]byte, 14)...).message(), listedLatitudes().message())
 }
 
 func TestFlippedBitsNeverPanic(t *testing.T) {

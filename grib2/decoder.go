@@ -58,7 +58,7 @@ func (d *decoder) run(f *Field, count, threads int, to sink) (err error) {
 	case err != nil:
 		return err
 	case p.grouped():
-		return d.complex(data, count, p)
+		return d.complex(f, data, count)
 	case p.Template == packingRunLength:
 		return d.runLength(data, count, p)
 	case p.Template == packingJPEG2000:

@@ -1,7 +1,5 @@
 package grib2
 
-import "time"
-
 // Bitmap indicators (code table 6.0).
 const (
 	bitmapFollows  = 0
@@ -18,7 +16,7 @@ func (p *parser) parseEdition2(f *Field) error {
 		least, limit int64
 		parse        func(*parser, *Field, octets, span) error
 	}{
-		{1, 21, 21, (*parser).parseIdentification},
+		{1, 21, 26, (*parser).parseIdentification},
 		{2, 5, 32, (*parser).parseLocalUse},
 		{3, 14, maxHeader, (*parser).parseGridSection},
 		{4, 11, maxHeader, (*parser).parseProduct},
@@ -41,13 +39,10 @@ func (p *parser) parseEdition2(f *Field) error {
 	return nil
 }
 
-func (o octets) date(octet int) (time.Time, error) {
-	return date(o.unsigned(octet, 2), o.at(octet+2), o.at(octet+3), o.at(octet+4), o.at(octet+5), o.at(octet+6))
-}
-
 func (*parser) parseIdentification(f *Field, s octets, _ span) error {
 	f.Centre, f.SubCentre = s.unsigned(6, 2), s.unsigned(8, 2)
 	f.ReferenceTime, f.Product.err = s.date(13)
+	f.Product.fail(calendarFault(s))
 	f.Product.keys.read(s, 10, "tablesVersion", "localTablesVersion", "significanceOfReferenceTime")
 	f.Product.keys.read(s, 20, "productionStatusOfProcessedData", "typeOfProcessedData")
 	return nil

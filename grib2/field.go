@@ -61,6 +61,9 @@ func (p *parser) parseField(address Address) (*Field, error) {
 		f.Product.keys.add("discipline", indicator.at(7))
 		err = p.parseEdition2(f)
 	}
+	if product := &f.Product; product.err != nil && product.Step != 0 { // no coordinate will hold it
+		product.keys.add("stepInSeconds", int(product.Step.Seconds()))
+	}
 	p.text = p.kind.appendText(p.text[:0])
 	f.Product.Kind, _ = shared(p.kinds, p.text, func(octets) (*Kind, error) {
 		kind := p.kind
@@ -105,13 +108,4 @@ func shared[T any](known map[string]T, section octets, parse func(octets) (T, er
 		known[string(section)] = value
 	}
 	return value, err
-}
-
-// date reads a year, followed by month, day, hour, minute and second.
-func date(year int, rest ...int) (time.Time, error) {
-	t := time.Date(year, time.Month(rest[0]), rest[1], rest[2], rest[3], rest[4], 0, time.UTC)
-	if rest[0] < 1 || rest[0] > 12 || rest[1] < 1 || rest[1] > 31 || rest[2] > 24 || rest[3] > 59 || rest[4] > 60 {
-		return time.Time{}, unsupported("the date %d-%02d-%02d %02d:%02d", year, rest[0], rest[1], rest[2], rest[3])
-	}
-	return t, nil
 }

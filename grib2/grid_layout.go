@@ -26,11 +26,12 @@ type layout struct {
 	nx, ny           int
 	rowLengths       []int // of a reduced grid
 	scanning, flags  int
-	lat1, lon1       float64 // of the first point
-	lat2, lon2       float64 // of the last point
-	dx, dy           float64 // on a projected grid
-	latStep, unit    float64 // the increment that a grid of angles states, or 0; and what angles are rounded to
-	gaussian         int     // the number of latitudes from a pole to the equator
+	lat1, lon1       float64   // of the first point
+	lat2, lon2       float64   // of the last point
+	dx, dy           float64   // on a projected grid
+	latStep, unit    float64   // the increment that a grid of angles states, or 0; and what angles are rounded to
+	listedLats       []float64 // of each row, where the file has them
+	gaussian         int       // the number of latitudes from a pole to the equator
 	projection       func(Earth) (projection, error)
 	projected        bool
 	geographicBounds bool // the first and last point are not given in the rotated coordinates
@@ -74,15 +75,17 @@ func (g *Grid) refuseSize() {
 	g.Points, g.Rows, g.Columns = 0, 0, 0
 }
 
-// countRows finds where the rows of a reduced grid start. On a part of a Gaussian grid, the list may count whole
-// circles of latitude, of which only the points between the two longitudes are stored.
+// countRows finds where the rows of a reduced grid start. On a part of the globe, the list may count whole
+// circles of latitude, of which only the points between the two longitudes are stored. Edition 2's number of points
+// tells; edition 1 does so for Gaussian grids only.
 func (l *layout) countRows(g *Grid) (points int) {
 	listed := 0
 	for _, length := range l.rowLengths {
 		listed += length
 	}
+	circles := (l.gaussian > 0 || g.Points > 0) && listed != g.Points && !l.roundTheWorld()
 	for row, length := range l.rowLengths {
-		if l.gaussian > 0 && listed != g.Points && !l.roundTheWorld() {
+		if circles {
 			length = l.partOfCircle(row).count
 		}
 		points += length
@@ -166,7 +169,7 @@ func (l *layout) angularAxes(g *Grid, plane *geometry) (err error) {
 		return damaged("a grid from latitude %g to %g", l.lat1, l.lat2)
 	}
 	plane.y = l.latitudes()
-	if l.gaussian > 0 {
+	if l.gaussian > 0 && l.listedLats == nil {
 		if plane.y, err = gaussianAxis(l.gaussian, l.ny, l.lat1, l.lat2); err != nil {
 			return err
 		}
@@ -191,6 +194,9 @@ func (l *layout) angularAxes(g *Grid, plane *geometry) (err error) {
 // latitudes follows ecCodes where a file contradicts itself by more than rounding: the stated increment holds up to
 // the last row, which lies at the stated last latitude.
 func (l *layout) latitudes() axis {
+	if l.listedLats != nil {
+		return axis{count: l.ny, first: l.listedLats[0], listed: l.listedLats}
+	}
 	even := evenAxis(l.ny, l.lat1, l.lat2)
 	stated := axis{count: l.ny, first: l.lat1, step: math.Copysign(l.latStep, even.step)}
 	if l.latStep == 0 || l.ny < 3 || math.Abs(stated.step-even.step) < 2*l.unit || (l.lat2-stated.at(l.ny-2))*even.step <= 0 {

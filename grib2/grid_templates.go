@@ -8,7 +8,10 @@ import (
 // gridSizes is the length of section 3 for each template, without a list of row lengths.
 var gridSizes = map[int]int{0: 72, 1: 84, 10: 72, 20: 65, 30: 73, 40: 72, 41: 84, 101: 35, 32769: 80}
 
-const southPoleCentre = 0x80 // flag table 3.5
+const (
+	southPoleCentre, bipolar = 0x80, 0x40 // flag table 3.5; the second does not apply to polar stereographic grids
+	listOfLatitudes          = 3          // code table 3.11
+)
 
 func parseGrid(s octets) (*Grid, error) {
 	g := newGrid(s.unsigned(13, 2), s, nil)
@@ -45,13 +48,13 @@ func parseGrid(s octets) (*Grid, error) {
 	}
 	if g.Template == 10 || g.Template == 20 || g.Template == 30 {
 		l.parseProjected(g, s)
-	} else {
-		l.parseAngular(g, s)
+	} else if err := l.parseAngular(g, s); err != nil {
+		return nil, err
 	}
 	return g, l.apply(g)
 }
 
-func (l *layout) parseAngular(g *Grid, s octets) {
+func (l *layout) parseAngular(g *Grid, s octets) error {
 	basic, subdivisions := 1.0, 1e6
 	if s.unsigned(39, 4) != 0 && !s.missing(39, 4) && s.unsigned(43, 4) != 0 && !s.missing(43, 4) && g.Template != 32769 {
 		basic, subdivisions = float64(s.unsigned(39, 4)), float64(s.unsigned(43, 4))
@@ -64,7 +67,7 @@ func (l *layout) parseAngular(g *Grid, s octets) {
 	case 32769: // NCEP's: where the last point usually is, it has the centre
 		l.projection, l.geographicBounds = rotation(l.lat2-90, l.lon2, 0), true
 		l.lat2, l.lon2, g.Type = angle(73), angle(77), "ncep_32769"
-		return
+		return nil
 	}
 	if g.Template == 40 || g.Template == 41 {
 		l.gaussian = max(s.unsigned(68, 4), 1)
@@ -73,6 +76,15 @@ func (l *layout) parseAngular(g *Grid, s octets) {
 		l.latStep, l.unit = angle(68), basic/subdivisions
 	}
 	g.Type = l.angularType()
+	if list, size := s[gridSizes[g.Template]:], s.at(11); s.at(12) == listOfLatitudes && size > 0 {
+		if size > 4 || len(list)/size < l.ny || l.rowLengths != nil {
+			return damaged("%d bytes for the latitudes of %d rows", len(list), l.ny)
+		}
+		for row := range l.ny {
+			l.listedLats = append(l.listedLats, float64(list.signed(1+row*size, size))*basic/subdivisions)
+		}
+	}
+	return nil
 }
 
 func (l *layout) parseProjected(g *Grid, s octets) {
@@ -86,8 +98,17 @@ func (l *layout) parseProjected(g *Grid, s octets) {
 		g.Type, l.projection = "mercator", l.mercator(angle(48), angle(61))
 	case 20:
 		g.Type, l.projection = "polar_stereographic", polarStereographic(angle(48), angle(52), s.at(64)&southPoleCentre != 0)
+		// A grid that is true to scale in the south and starts there has only left out the flag.
+		if trueAt := angle(48); trueAt < 0 && s.at(64)&southPoleCentre == 0 && l.lat1 < 0 {
+			l.projection = polarStereographic(trueAt, angle(52), true)
+		} else if trueAt < 0 && s.at(64)&southPoleCentre == 0 {
+			l.projection = noProjection("a grid about the north pole that is true to scale at latitude %g", trueAt)
+		}
 	case 30:
 		g.Type, l.projection = "lambert", lambert(angle(66), angle(70), angle(48), angle(52))
+		if s.at(64)&bipolar != 0 {
+			l.projection = noProjection("a bipolar Lambert grid")
+		}
 	}
 }
 

@@ -173,6 +173,8 @@ func (f *Field) Keys() map[string]any {
 	add(!t.IsZero(), "dataTime", t.Hour()*100+t.Minute())
 	if p.err == nil {
 		keys["step"], keys["endStep"], keys["startStep"] = p.Step.Hours(), p.Step.Hours(), (p.Step - p.Window).Hours()
+	}
+	if p.unknown == "" {
 		keys["level"] = orZero(p.Level.Value)
 		add(!math.IsNaN(p.Level.Bottom), "topLevel", orZero(p.Level.Value))
 		add(!math.IsNaN(p.Level.Bottom), "bottomLevel", p.Level.Bottom)

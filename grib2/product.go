@@ -2,6 +2,7 @@ package grib2
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -17,6 +18,8 @@ type Product struct {
 	Window time.Duration // what a statistic is taken over; 0 for an instant
 	Level  Level
 	Member int // of an ensemble, or -1
+
+	noForecastTime bool // and no block has yet told the step in another way
 }
 
 // Kind is the part of a product that does not change with time or member. Fields share it, as a file may have millions.
@@ -30,9 +33,17 @@ type Kind struct {
 	err     error
 }
 
-// Err returns why the product is not understood. Its step, level and member mean nothing then, but the field's
-// values can still be read.
+// Err returns why the product is not understood. Its step means nothing then, nor do its level and member if the
+// template is unknown, but the field's values can still be read.
 func (p *Product) Err() error { return p.err }
+
+// fail adds a reason to Err. Each stays, since its text is all that is kept of what it is about.
+func (p *Product) fail(err error) {
+	if p.err != nil && err != nil {
+		err = fmt.Errorf("%w; %w", p.err, err)
+	}
+	p.err = cmp.Or(err, p.err)
+}
 
 // appendText appends a text that only equal kinds have in common.
 func (k *Kind) appendText(text []byte) []byte {
@@ -107,7 +118,8 @@ func (p *parser) parseProduct(f *Field, s octets, _ span) error {
 	product.keys.read(s, 10, "parameterCategory", "parameterNumber")
 	blocks, known := productTemplates[product.Template]
 	if !known {
-		product.unknown, product.err = hex.EncodeToString(s[9:]), unsupported("product definition template 4.%d", product.Template)
+		product.unknown = hex.EncodeToString(s[9:])
+		product.fail(unsupported("product definition template 4.%d", product.Template))
 		return nil
 	}
 	octet := 12
@@ -116,6 +128,9 @@ func (p *parser) parseProduct(f *Field, s octets, _ span) error {
 	}
 	if octet-1 > len(s) {
 		return damaged("%d bytes for product definition template 4.%d", len(s), product.Template)
+	}
+	if product.noForecastTime {
+		product.fail(unsupported("a missing forecast time"))
 	}
 	if size := 4 * s.unsigned(6, 2); octet-1+size <= len(s) {
 		product.Coefficients = p.parseCoefficients(s[octet-1:][:size], octets.ieee)
@@ -131,39 +146,6 @@ func (p *parser) parseCoefficients(list octets, float func(octets, int) float64)
 		return values, nil
 	})
 	return values
-}
-
-// Units of time: code table 4.4, and two that only edition 1 has.
-const (
-	unitSecond      = 13
-	unitQuarterHour = 1013
-	unitHalfHour    = 1014
-)
-
-var (
-	fixedUnits = map[int]time.Duration{
-		0: time.Minute, 1: time.Hour, 2: 24 * time.Hour, 10: 3 * time.Hour, 11: 6 * time.Hour, 12: 12 * time.Hour,
-		unitSecond: time.Second, unitQuarterHour: 15 * time.Minute, unitHalfHour: 30 * time.Minute,
-	}
-	monthsInUnit = map[int]int{3: 1, 4: 12, 5: 120, 6: 360, 7: 1200}
-)
-
-// maxStep leaves room in a time.Duration to add a window to a step.
-const maxStep = 140 * 366 * 24 * time.Hour
-
-// duration returns how long count units last from a time on, or records why that is not known.
-func (p *Product) duration(from time.Time, unit, count int) time.Duration {
-	if count == 0 {
-		return 0
-	}
-	if length := fixedUnits[unit]; length != 0 && time.Duration(max(count, -count)) < maxStep/length {
-		return time.Duration(count) * length
-	}
-	if months := monthsInUnit[unit]; months != 0 && max(count, -count)*months < 140*12 {
-		return from.AddDate(0, count*months, 0).Sub(from)
-	}
-	p.err = unsupported("a time range of %d in unit %d", count, unit)
-	return 0
 }
 
 // printable keeps a label from a file to letters and digits.

@@ -37,7 +37,7 @@ var productTemplates = map[int][]block{
 func forecast(f *Field, s octets, octet int) int {
 	p := &f.Product
 	p.keys.read(s, octet, "typeOfGeneratingProcess", "backgroundProcess", "generatingProcessIdentifier")
-	if !s.missing(octet+7, 4) {
+	if p.noForecastTime = s.missing(octet+7, 4); !p.noForecastTime {
 		count := s.signed(octet+7, 4)
 		if count < -1<<30 { // some producers write a negative time in two's complement
 			count = int(int32(s.unsigned(octet+7, 4)))
@@ -108,10 +108,19 @@ func statistic(f *Field, s octets, octet int) int {
 	if ranges > 1 {
 		p.keys.add("innerTypeOfStatisticalProcessing", s.at(first+rangeSize))
 	}
+	// Types 3 and 4 of code table 4.11 move the forecast's start, so their length does not lead to the valid time.
+	increment, unit, length := s.at(first+1), s.at(first+2), s.unsigned(first+3, 4)
+	hasLength := !s.missing(first+3, 4) && unit != 255
 	start := f.ReferenceTime.Add(p.Step)
-	if ranges == 1 && !s.missing(first+3, 4) && s.at(first+2) != 255 {
-		p.Window = p.duration(start, s.at(first+2), s.unsigned(first+3, 4))
-	} else if end, err := s.date(octet); err == nil && end.Sub(start).Abs() < maxStep {
+	end, err := s.date(octet)
+	switch hasEnd := err == nil && end.Sub(start).Abs() < maxStep; {
+	case p.noForecastTime && hasEnd && hasLength:
+		p.Step, p.Window, p.noForecastTime = end.Sub(f.ReferenceTime), -p.duration(end, unit, -length), false
+		return head + ranges*rangeSize
+	case p.noForecastTime:
+	case hasLength && (!hasEnd || ranges == 1 && increment != 3 && increment != 4):
+		p.Window = p.duration(start, unit, length)
+	case hasEnd:
 		p.Window = end.Sub(start)
 	}
 	p.Step += p.Window

@@ -14,6 +14,11 @@ type projection interface {
 	mapping() []Attribute
 }
 
+// noProjection is for a grid whose values can be read, but not placed.
+func noProjection(format string, args ...any) func(Earth) (projection, error) {
+	return func(Earth) (projection, error) { return nil, unsupported("coordinates of "+format, args...) }
+}
+
 // geographic is the plane of longitude and latitude.
 type geographic struct{}
 
@@ -31,10 +36,10 @@ type rotated struct {
 }
 
 func rotation(southLat, southLon, angle float64) func(Earth) (projection, error) {
+	if angle != 0 {
+		return noProjection("a rotated grid with an angle of rotation, %g", angle)
+	}
 	return func(Earth) (projection, error) {
-		if angle != 0 {
-			return nil, unsupported("coordinates of a rotated grid with an angle of rotation, %g", angle)
-		}
 		sin, cos := math.Sincos((southLat + 90) * radian)
 		return rotated{southLat, southLon, sin, cos}, nil
 	}
@@ -146,10 +151,10 @@ func polarStereographic(trueAt, meridian float64, south bool) func(Earth) (proje
 	return func(earth Earth) (projection, error) {
 		e, err := newEllipsoid(earth)
 		c := &conic{ellipsoid: e, cone: 1, meridian: meridian}
-		if south || trueAt < 0 {
+		if south {
 			c.cone = -1
 		}
-		lat := math.Abs(trueAt)
+		lat := math.Abs(trueAt) // southern grids have it with either sign
 		c.scale = c.cone * earth.Major * e.parallel(lat) * math.Exp(e.isometric(lat))
 		c.attributes = []Attribute{
 			{"grid_mapping_name", "polar_stereographic"}, {"standard_parallel", c.cone * lat},
@@ -185,13 +190,10 @@ type cylindrical struct {
 
 // mercator centres the projection on the grid, so that its x does not wrap.
 func (l *layout) mercator(trueAt, orientation float64) func(Earth) (projection, error) {
+	if orientation != 0 && math.Abs(orientation) <= 90 { // more is outside the template's range: NDFD puts a longitude here
+		return noProjection("a Mercator grid that is turned by %g degrees", orientation)
+	}
 	return func(earth Earth) (projection, error) {
-		if math.Abs(orientation) > 90 {
-			orientation = 0 // outside the template's range: NDFD puts a longitude here
-		}
-		if orientation != 0 {
-			return nil, unsupported("coordinates of a Mercator grid that is turned by %g degrees", orientation)
-		}
 		e, err := newEllipsoid(earth)
 		scale := earth.Major * e.parallel(trueAt)
 		half := float64(l.nx-1) * l.dx / 2 / scale / radian

@@ -1,7 +1,12 @@
-"""Writes the small GRIB files of this folder with ecCodes, and what ecCodes reads from them: python generate.py."""
+"""Writes the small GRIB files of this folder with ecCodes, and what ecCodes reads from them: python generate.py.
+
+It also needs OpenJPEG's opj_compress.
+"""
 
 import json
 import struct
+import subprocess
+import tempfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -121,6 +126,28 @@ def jpeg2000() -> Iterator[bytes]:
     yield field(67, 41, packingType="grid_jpeg", typeOfCompressionUsed=1, targetCompressionRatio=8)
     wide = with_holes(np.linspace(0, 1, 400 * 200) ** 2)  # one row of more than a precinct
     yield message(wide, regular(400, 200) | {"bitsPerValue": 6, "bitmapPresent": 1, "packingType": "grid_jpeg"})
+    for options in (
+        "-r 20,6,1",  # layers
+        "-r 20,6,1 -p RLCP -SOP -EPH",
+        "-r 9,1 -c [32,32],[16,16] -b 8,16 -n 3",  # precincts
+        "-p RPCL -c [16,32] -n 4 -PLT",
+        "-r 9,1 -TP L -TLM",  # tile-parts
+        "-r 30,9 -M 16",  # lossy, with predictable termination
+    ):
+        yield with_codestream(options)
+
+
+def with_codestream(options: str, nx: int = 53, ny: int = 37) -> bytes:
+    """A field of 8 bits whose codestream has features that ecCodes reads, but does not write."""
+    plain, packed = (
+        sections(field(nx, ny, bitsPerValue=8)),
+        sections(field(nx, ny, bitsPerValue=8, packingType="grid_jpeg")),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a.pgm").write_bytes(f"P5\n{nx} {ny}\n255\n".encode() + plain[7][5:])
+        command = ["opj_compress", "-i", "a.pgm", "-o", "a.j2k", *options.split()]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return join(*(packed | {7: section(7, Path(folder, "a.j2k").read_bytes())}).values())
 
 
 def scanning() -> Iterator[bytes]:
