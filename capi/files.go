@@ -24,33 +24,8 @@ import (
 // stopInterval is how often a call looks whether its caller wants it to stop.
 const stopInterval = 20 * time.Millisecond
 
-//export gridpress_go_compress_file
-func gridpress_go_compress_file(message, input, output, options *C.char, stop *C.int, result **C.char) C.gridpress_status {
-	return onFiles(message, input, output, options, stop, result, fileOrFolder(convert.Compress, convert.CompressFolder))
-}
-
-//export gridpress_go_decompress_file
-func gridpress_go_decompress_file(message, input, output, options *C.char, stop *C.int, result **C.char) C.gridpress_status {
-	return onFiles(message, input, output, options, stop, result, fileOrFolder(convert.Decompress, convert.DecompressFolder))
-}
-
-//export gridpress_go_verify_file
-func gridpress_go_verify_file(message, original, compressed, options *C.char, stop *C.int, result **C.char) C.gridpress_status {
-	return onFiles(message, original, compressed, options, stop, result, convert.Verify)
-}
-
-type fileCall[T any] = func(ctx context.Context, first, second string, o convert.Options) (T, error)
-
-func fileOrFolder(file fileCall[convert.Result], folder fileCall[convert.FolderResult]) fileCall[any] {
-	return func(ctx context.Context, input, output string, o convert.Options) (any, error) {
-		if info, err := os.Stat(input); err == nil && info.IsDir() {
-			return folder(ctx, input, output, o)
-		}
-		return file(ctx, input, output, o)
-	}
-}
-
-func onFiles[T any](message, first, second, options *C.char, stop *C.int, result **C.char, call fileCall[T]) C.gridpress_status {
+//export gridpress_go_files
+func gridpress_go_files(message, task, program *C.char, environment **C.char, first, second, options *C.char, stop *C.int, result **C.char) C.gridpress_status {
 	return gribStatus(message, func() error {
 		var given struct {
 			convert.Options
@@ -61,10 +36,10 @@ func onFiles[T any](message, first, second, options *C.char, stop *C.int, result
 		if err := decoder.Decode(&given); options != nil && err != nil {
 			return fmt.Errorf("%w: %w", gridpress.ErrArgument, err)
 		}
-		if err := ncfile.Load(given.Library, true); err != nil {
-			return err
+		given.Launch = convert.Launch{Program: C.GoString(program), Environment: goStrings(environment)}
+		if given.Library != "" {
+			given.Launch.Environment = append(given.Launch.Environment, ncfile.LibraryVariable+"="+given.Library)
 		}
-		defer convert.LimitMemory()()
 		ctx, cancel := context.WithCancel(context.Background())
 		var watcher sync.WaitGroup
 		defer watcher.Wait() // stop is the caller's again once the call returns
@@ -72,12 +47,36 @@ func onFiles[T any](message, first, second, options *C.char, stop *C.int, result
 		if stop != nil {
 			watcher.Go(func() { cancelOnStop(ctx, cancel, (*atomic.Int32)(unsafe.Pointer(stop))) })
 		}
-		outcome, err := call(ctx, C.GoString(first), C.GoString(second), given.Options)
+		outcome, err := onFiles(ctx, C.GoString(task), C.GoString(first), C.GoString(second), given.Options)
 		if err != nil {
 			return err
 		}
 		return putJSON(result, outcome)
 	}, unsafe.Pointer(result))
+}
+
+func onFiles(ctx context.Context, task, first, second string, o convert.Options) (any, error) {
+	info, err := os.Stat(first)
+	switch folder := err == nil && info.IsDir(); {
+	case task == "verify":
+		return convert.Verify(ctx, first, second, o)
+	case task == "compress" && folder:
+		return convert.CompressFolder(ctx, first, second, o)
+	case task == "compress":
+		return convert.Compress(ctx, first, second, o)
+	case folder:
+		return convert.DecompressFolder(ctx, first, second, o)
+	}
+	return convert.Decompress(ctx, first, second, o)
+}
+
+// goStrings copies a list that ends in a null pointer.
+func goStrings(list **C.char) []string {
+	texts := []string{}
+	for ; list != nil && *list != nil; list = (**C.char)(unsafe.Add(unsafe.Pointer(list), unsafe.Sizeof(*list))) {
+		texts = append(texts, C.GoString(*list))
+	}
+	return texts
 }
 
 func cancelOnStop(ctx context.Context, cancel func(), stop *atomic.Int32) {

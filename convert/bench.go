@@ -36,15 +36,15 @@ type sample struct {
 }
 
 // Bench times each level beside gzip and zstd, both after HDF5's shuffle, on the same chunks of a file.
-func Bench(ctx context.Context, path string) (timings []Timing, err error) {
-	d, err := Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer d.Close()
+func Bench(ctx context.Context, path string) ([]Timing, error) {
+	answer, err := Options{}.ask(ctx, request{Task: timing, Path: path})
+	return answer.Timings, err
+}
+
+func timeCodecs(d *ncfile.Dataset) (timings []Timing, err error) {
 	pieces, err := benchSamples(d)
 	if err != nil {
-		return nil, about(path, err)
+		return nil, err
 	}
 	level := func(l gridpress.Level) func(*ncfile.Variable) error {
 		return func(v *ncfile.Variable) error { return v.UseGridpress(l) }
@@ -62,7 +62,7 @@ func Bench(ctx context.Context, path string) (timings []Timing, err error) {
 		{"gridpress fast", level(gridpress.Fast)}, {"gridpress default", level(0)}, {"gridpress max", level(gridpress.Max)},
 		{"gzip 4", shuffled(ncfile.Deflate, gzipLevel)}, {"zstd 3", shuffled(ncfile.Zstd, 3)},
 	} {
-		timing, err := timeCodec(ctx, pieces, codec.apply)
+		timing, err := timeCodec(pieces, codec.apply)
 		if timing.Codec = codec.name; err != nil {
 			return nil, fmt.Errorf("%s: %w", codec.name, err)
 		}
@@ -100,7 +100,7 @@ func benchSamples(d *ncfile.Dataset) (pieces []*sample, err error) {
 	return pieces, nil
 }
 
-func timeCodec(ctx context.Context, pieces []*sample, apply func(*ncfile.Variable) error) (t Timing, err error) {
+func timeCodec(pieces []*sample, apply func(*ncfile.Variable) error) (t Timing, err error) {
 	for _, p := range pieces {
 		if t.Bytes += int64(len(p.values)); err == nil {
 			err = apply(&p.Variable)
@@ -110,10 +110,7 @@ func timeCodec(ctx context.Context, pieces []*sample, apply func(*ncfile.Variabl
 		for began := time.Now(); err == nil && time.Since(began) < benchTime; {
 			round := time.Now()
 			for _, p := range pieces {
-				if err = context.Cause(ctx); err == nil {
-					err = work(p)
-				}
-				if err != nil {
+				if err = work(p); err != nil {
 					return 0
 				}
 			}

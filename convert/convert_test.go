@@ -57,7 +57,7 @@ func TestScanVisitsEveryValueOnceAndReadsLittle(t *testing.T) {
 		if _, efficient := slabShape(v, test.tile); efficient == test.spills {
 			t.Errorf("%s: efficient is %v", name, efficient)
 		}
-		s, visited := newScanner(t.Context(), 3, t.TempDir(), nil), 0
+		s, visited := scanning{threads: 3, spillDir: t.TempDir()}.start(), 0
 		s.scan(v, test.tile, func(box ncfile.Box, values []byte) (func() error, error) {
 			want := make([]byte, len(values))
 			if _ = countingVariable(test.shape, test.shape).Values.Read(box, want); !bytes.Equal(values, want) {
@@ -82,7 +82,7 @@ func writeClassic(t *testing.T, path string) {
 		Object:     ncfile.Object{Path: "/"},
 		Dimensions: []ncfile.Dimension{{Name: "t", Length: 40, Unlimited: true}, {Name: "y", Length: 90}, {Name: "x", Length: 120}},
 	}}}
-	if err := ncfile.Load("", false); err != nil {
+	if err := ncfile.Load(); err != nil {
 		t.Skip(err)
 	}
 	w, err := ncfile.CreateClassic(path, d)
@@ -102,26 +102,26 @@ func TestRoundTripsAtOnceGiveTheOriginalsBytes(t *testing.T) {
 			folder := t.TempDir()
 			a, b, c := filepath.Join(folder, "a"), filepath.Join(folder, "b"), filepath.Join(folder, "c")
 			writeClassic(t, a)
-			_, compressing := Compress(t.Context(), a, b, Options{Settings: settings, Threads: 4})
-			_, restoring := Decompress(t.Context(), b, c, Options{Threads: 4})
-			verdict, verifying := Verify(t.Context(), a, b, Options{Threads: 4})
+			_, first := Compress(t.Context(), a, b, Options{Settings: settings, Threads: 4})
+			_, second := Decompress(t.Context(), b, c, Options{Threads: 4})
+			verdict, third := Verify(t.Context(), a, b, Options{Threads: 4})
 			original, _ := os.ReadFile(a)
 			restored, reading := os.ReadFile(c)
-			if err := errors.Join(compressing, restoring, verifying, reading); err != nil || !verdict.OK || !bytes.Equal(original, restored) {
+			if err := errors.Join(first, second, third, reading); err != nil || !verdict.OK || !bytes.Equal(original, restored) {
 				t.Errorf("%v %v", err, verdict.Differences)
 			}
 		})
 	}
 }
 
-// BenchmarkCompress times the file that GRIDPRESS_BENCH_FILE names, for profiling.
+// BenchmarkCompress times the file that GRIDPRESS_BENCH_FILE names, in this process so that it can be profiled.
 func BenchmarkCompress(b *testing.B) {
 	input := os.Getenv("GRIDPRESS_BENCH_FILE")
 	if input == "" {
 		b.Skip("GRIDPRESS_BENCH_FILE is not set")
 	}
 	for b.Loop() {
-		if _, err := Compress(b.Context(), input, filepath.Join(b.TempDir(), "out.nc"), Options{}); err != nil {
+		if _, err := runConversion(request{Task: compressing, Path: input, Draft: filepath.Join(b.TempDir(), "out.nc")}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -8,10 +8,13 @@ import (
 )
 
 // Decompress writes a file that needs no plugin, with the format, chunks and filters that its original had.
-// Of the options, it follows Force, Threads and Progress.
+// Of the options, it follows Force, Threads, Progress and Launch.
 func Decompress(ctx context.Context, input, output string, o Options) (Result, error) {
-	o = Options{Force: o.Force, Threads: o.Threads, Progress: o.Progress}
-	return convertFile(ctx, input, output, o, (*conversion).planRestoring)
+	return convertFile(ctx, restoring, input, output, o.forRestoring())
+}
+
+func (o Options) forRestoring() Options {
+	return Options{Force: o.Force, Threads: o.Threads, Progress: o.Progress, Launch: o.Launch, worker: o.worker}
 }
 
 func (c *conversion) planRestoring() error {
@@ -42,7 +45,7 @@ func (c *conversion) planRestoring() error {
 }
 
 func (c *conversion) reopenAsClassic(format ncfile.Format) error {
-	d, err := ncfile.OpenNetCDF(c.result.Input)
+	d, err := ncfile.OpenNetCDF4(c.Path)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package convert
 
 import (
-	"context"
-
 	"github.com/gridpress/gridpress/ncfile"
 )
 
@@ -32,8 +30,8 @@ func samples(v *ncfile.Variable, tile []int, count int) (tiles []ncfile.Box, tot
 }
 
 // estimate fills in the result from a few chunks of each variable.
-func (c *conversion) estimate(ctx context.Context) error {
-	s := newScanner(ctx, c.Threads, "", nil)
+func (c *conversion) estimate() error {
+	s := scanning{threads: c.Threads}.start()
 	s.perValue = c.workPerValue()
 	c.result.Status, c.result.OutputBytes = Estimated, c.result.InputBytes
 	for _, t := range c.transfers {

@@ -1,17 +1,19 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/gridpress/gridpress/ncfile"
 )
 
 // FolderResult is what was done with a folder tree.
@@ -25,13 +27,6 @@ type FolderResult struct {
 	Seconds     float64  `json:"seconds"`
 	Failures    []string `json:"failures"`
 	Files       []Result `json:"files"`
-}
-
-// entry is something in the input tree.
-type entry struct {
-	input, output string
-	info          fs.FileInfo
-	kind          kind
 }
 
 // folderRun is a conversion of a tree.
@@ -58,27 +53,31 @@ func CompressFolder(ctx context.Context, input, output string, o Options) (Folde
 	if err := o.Validate(); err != nil {
 		return FolderResult{}, err
 	}
-	o.inFolder = true
 	return (&folderRun{Options: o, convert: compressEntry}).run(ctx, input, output)
 }
 
 // DecompressFolder restores the compressed files of a tree, and copies the rest.
 func DecompressFolder(ctx context.Context, input, output string, o Options) (FolderResult, error) {
-	o = Options{Force: o.Force, Threads: o.Threads, Progress: o.Progress}
-	return (&folderRun{Options: o, convert: decompressEntry}).run(ctx, input, output)
+	return (&folderRun{Options: o.forRestoring(), convert: decompressEntry}).run(ctx, input, output)
 }
 
 func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult, error) {
 	began := time.Now()
 	f.result, f.linked = FolderResult{Input: input, Output: output, Failures: []string{}, Files: []Result{}}, map[[2]uint64]*firstName{}
-	if err := f.list(input, output); err != nil {
+	output, err := chooseOutputFolder(input, output, f.Options)
+	if err != nil {
 		return f.result, err
 	}
-	if err := f.checkNames(); err != nil {
+	if f.entries, err = listTree(input, output); err != nil {
+		return f.result, err
+	}
+	f.worker = new(worker)
+	defer f.worker.stop()
+	if err := f.checkNames(ctx); err != nil {
 		return f.result, about(input, err)
 	}
-	err := f.each(ctx, f.Options, func(e entry, o Options) {
-		if result, err := f.handle(ctx, e, o); err != nil || !e.info.IsDir() {
+	err = eachEntry(ctx, f.entries, f.Options, func(e entry, o Options) {
+		if result, err := f.handle(ctx, e, o); err != nil || !e.isFolder() {
 			f.record(e, result, err)
 		}
 	})
@@ -86,7 +85,7 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 		return f.result, err
 	}
 	for _, e := range slices.Backward(f.entries) { // last, since writing in a folder needs leave and changes its time
-		if e.info.IsDir() && !f.DryRun {
+		if e.isFolder() && !f.DryRun {
 			if err := copyMetadata(e.output, e.info); err != nil && !f.Replace {
 				f.record(e, Result{}, err)
 			}
@@ -94,24 +93,6 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	}
 	f.result.Ratio, f.result.Seconds = ratio(f.result.InputBytes, f.result.OutputBytes), time.Since(began).Seconds()
 	return f.result, nil
-}
-
-// each calls work on every entry, with options whose progress counts towards the whole tree's.
-func (f *folderRun) each(ctx context.Context, o Options, work func(entry, Options)) error {
-	var done, total int64
-	for _, e := range f.entries {
-		total += e.info.Size()
-	}
-	for _, e := range f.entries {
-		if f.Progress != nil {
-			o.Progress = func(part, whole int64) { f.Progress(done+int64(ratio(part, whole)*float64(e.info.Size())), total) }
-		}
-		if work(e, o); ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		done += e.info.Size()
-	}
-	return nil
 }
 
 func (f *folderRun) record(e entry, r Result, err error) {
@@ -126,77 +107,41 @@ func (f *folderRun) record(e entry, r Result, err error) {
 	f.result.Files = append(f.result.Files, r)
 }
 
-// resolve returns the real, absolute path of something that need not exist yet.
-func resolve(path string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if clean := filepath.Clean(path); errors.Is(err, fs.ErrNotExist) && filepath.Dir(clean) != clean {
-		resolved, err = resolve(filepath.Dir(clean))
-		return filepath.Join(resolved, filepath.Base(clean)), err
+func chooseOutputFolder(input, output string, o Options) (string, error) {
+	if output == "" && !o.Replace && !o.DryRun {
+		return "", errNoOutput
 	}
-	if err != nil || filepath.IsAbs(resolved) {
-		return resolved, err
-	}
-	working, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	return resolve(working + "/" + resolved)
-}
-
-func (f *folderRun) list(input, output string) error {
-	if output == "" && !f.Replace && !f.DryRun {
-		return wrongArgument("an output is needed, or --replace")
-	} else if output == "" {
-		output = input
-	}
+	output = cmp.Or(output, input)
 	from, err := resolve(input)
 	to, outputErr := resolve(output)
 	switch {
 	case err != nil || outputErr != nil:
-		return errors.Join(about(input, err), about(output, outputErr))
-	case f.Replace && from != to:
-		return wrongArgument("--replace works in place: give no output, or the input again")
-	case f.Replace || f.DryRun:
+		return "", errors.Join(about(input, err), about(output, outputErr))
+	case o.Replace && from != to:
+		return "", errNotInPlace
+	case o.Replace || o.DryRun:
 	case from == to:
-		return about(output, errors.New("the output is the input: only compress --replace works in place"))
+		return "", about(output, errOwnOutput)
 	case strings.HasPrefix(from, to+"/"):
-		return about(output, errors.New("the output folder holds the input"))
+		return "", about(output, errors.New("the output folder holds the input"))
 	}
-	return filepath.WalkDir(from, func(path string, found fs.DirEntry, err error) error {
-		below := strings.TrimPrefix(path, from)
-		e := entry{input: filepath.Join(input, below), output: filepath.Join(output, below)}
-		if err == nil && found.IsDir() && (isDraft(found.Name()) || path == to && to != from) {
-			return filepath.SkipDir
-		}
-		if err == nil {
-			e.info, err = found.Info()
-		}
-		if err == nil && e.info.Mode().IsRegular() {
-			e.kind, err = kindOf(e.input)
-		}
-		if err != nil {
-			f.record(e, Result{}, err)
-		} else {
-			f.entries = append(f.entries, e)
-		}
-		return nil
-	})
+	return output, nil
 }
 
 // checkNames refuses, before any work, a variable or dimension that no file has.
-func (f *folderRun) checkNames() error {
+func (f *folderRun) checkNames(ctx context.Context) error {
 	if len(f.Require)+len(f.Chunks) == 0 {
 		return nil
 	}
 	var unknown []string
 	first := true
 	for _, e := range f.entries {
-		if e.kind == otherKind || !first && len(unknown) == 0 {
+		if e.kind == otherKind || ctx.Err() != nil || !first && len(unknown) == 0 {
 			continue
 		}
-		if d, err := Open(e.input); err == nil { // a bad file is reported in its turn
-			lacks := unknownNames(d, f.Settings)
-			if d.Close(); first {
+		if answer, err := f.ask(ctx, request{Task: checkingNames, Path: e.input}); err == nil { // a bad file is reported in its turn
+			lacks := answer.Complaints
+			if first {
 				unknown, first = lacks, false
 			}
 			unknown = slices.DeleteFunc(unknown, func(complaint string) bool { return !slices.Contains(lacks, complaint) })
@@ -209,6 +154,9 @@ func (f *folderRun) checkNames() error {
 }
 
 func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Result, err error) {
+	if e.err != nil {
+		return result, e.err
+	}
 	stat := e.info.Sys().(*syscall.Stat_t)
 	identity := [2]uint64{uint64(stat.Dev), stat.Ino} //nolint:unconvert // its type differs by platform
 	replaced, _ := os.Lstat(e.output)
@@ -237,14 +185,16 @@ func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Resu
 	return result, err
 }
 
-// recordOf returns the bookkeeping attributes of a file, which are empty unless it is a compressed one.
-func recordOf(path string) map[string]string {
+// readRecord returns the bookkeeping attributes of a file, which are empty unless it is a compressed one.
+func readRecord(ctx context.Context, path string, o Options) map[string]string {
+	answer, _ := o.ask(ctx, request{Task: readingRecord, Path: path})
+	return answer.Record
+}
+
+func recordOf(d *ncfile.Dataset) map[string]string {
 	record := map[string]string{}
-	if d, err := Open(path); err == nil {
-		defer d.Close()
-		for _, name := range []string{nameAttribute, sizeAttribute, hashAttribute, settingsAttribute} {
-			record[name] = d.Root().Text(name)
-		}
+	for _, name := range []string{nameAttribute, sizeAttribute, hashAttribute, settingsAttribute} {
+		record[name] = d.Root().Text(name)
 	}
 	return record
 }
@@ -253,7 +203,7 @@ func compressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 	if _, err := os.Stat(e.output); err != nil || o.Force || o.Replace || e.input == e.output {
 		return Compress(ctx, e.input, e.output, o)
 	}
-	record := recordOf(e.output)
+	record := readRecord(ctx, e.output, o)
 	if record[nameAttribute] != recordedName(e.input) {
 		return Result{}, about(e.output, ErrExists)
 	}
@@ -274,7 +224,7 @@ func decompressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 		return copyFile(ctx, e, o.Force)
 	}
 	if _, err := os.Stat(e.output); err == nil && !o.Force {
-		if verdict, err := Verify(ctx, e.output, e.input, o); err == nil && verdict.OK && recordOf(e.output)[nameAttribute] == "" {
+		if verdict, err := Verify(ctx, e.output, e.input, o); err == nil && verdict.OK && readRecord(ctx, e.output, o)[nameAttribute] == "" {
 			return Result{Status: UpToDate}, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -46,17 +47,23 @@ var filterNames = map[int]string{
 }
 
 // Info describes a file, reading little of it.
-func Info(path string) (FileInfo, error) {
-	d, err := Open(path)
-	if err != nil {
-		return FileInfo{}, err
+func Info(ctx context.Context, path string) (FileInfo, error) {
+	answer, err := Options{}.ask(ctx, request{Task: describing, Path: path})
+	info := answer.Info
+	info.Variables = listed(info.Variables)
+	for i := range info.Variables {
+		v := &info.Variables[i]
+		v.Dimensions, v.Shape, v.Filters = listed(v.Dimensions), listed(v.Shape), listed(v.Filters)
 	}
-	defer d.Close()
+	return info, err
+}
+
+func describeFile(path string, d *ncfile.Dataset) (FileInfo, error) {
 	stat, err := os.Stat(path)
 	if err != nil {
 		return FileInfo{}, err
 	}
-	info := FileInfo{Path: path, Format: d.Format, Bytes: stat.Size(), Source: map[string]string{}, Variables: []VariableInfo{}}
+	info := FileInfo{Path: path, Format: d.Format, Bytes: stat.Size(), Source: map[string]string{}}
 	for _, a := range d.Root().Attributes {
 		if key, ok := strings.CutPrefix(a.Name, "gridpress_source_"); ok {
 			info.Source[key], _ = a.Text()
@@ -68,7 +75,7 @@ func Info(path string) (FileInfo, error) {
 		}
 		described, err := variableInfo(v)
 		if err != nil {
-			return info, about(path, inVariable(v, err))
+			return info, inVariable(v, err)
 		}
 		info.Variables = append(info.Variables, described)
 	}
@@ -77,7 +84,7 @@ func Info(path string) (FileInfo, error) {
 
 func variableInfo(v *ncfile.Variable) (info VariableInfo, err error) {
 	info = VariableInfo{
-		Name: Name(v), Type: v.Type.Name, Dimensions: v.Dimensions, Shape: v.Shape, Chunks: v.Storage.Chunks, Filters: []string{},
+		Name: Name(v), Type: v.Type.Name, Dimensions: v.Dimensions, Shape: v.Shape, Chunks: v.Storage.Chunks,
 		Bytes: v.Size(), StoredBytes: v.Stored, Ratio: ratio(v.Size(), v.Stored), BitsPerValue: ratio(8*v.Stored, int64(v.Len())),
 		Requirement: v.Text(lossy.RequirementAttribute),
 	}

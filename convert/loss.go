@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -17,8 +16,11 @@ import (
 const (
 	quantizationAttribute = "quantization"
 	keptBitsAttribute     = "quantization_nsb"
+	keptDigitsAttribute   = "quantization_nsd" // of other algorithms
 	quantizationVariable  = "gridpress_quantization"
 )
+
+const float32Mantissa = 23
 
 // loss is a requirement on a variable, and what has been found so far.
 type loss struct {
@@ -144,12 +146,13 @@ func resolveLosses(d *ncfile.Dataset, coordinates map[*ncfile.Variable]bool, o O
 }
 
 // recordLoss gives a variable of d the attributes that say what it has lost.
-func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Requirement) {
-	v.Set(ncfile.TextAttribute(lossy.RequirementAttribute, r.String()))
-	bits, ok := r.KeepBits()
-	if !ok {
+func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Resolved) {
+	v.Set(ncfile.TextAttribute(lossy.RequirementAttribute, r.Recorded.String()))
+	bits, ok := r.Variable.Require.KeepBits()
+	if !ok || !v.Type.Element.IsFloat() || bits < 1 || v.Type.Size == 4 && bits > float32Mantissa { // CF allows no other
 		return
 	}
+	v.Remove(keptDigitsAttribute)
 	v.Set(ncfile.TextAttribute(quantizationAttribute, quantizationVariable))
 	v.Set(ncfile.NumberAttribute(keptBitsAttribute, int32(bits)))
 	if slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return Name(v) == quantizationVariable }) {
@@ -165,9 +168,9 @@ func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Requirement) {
 }
 
 // survey gives each requirement what it must know of its whole variable.
-func survey(ctx context.Context, variables map[*ncfile.Variable]*lossy.Variable, threads int, spillDir string) error {
-	s := newScanner(ctx, threads, spillDir, nil)
-	for v, required := range variables {
+func (c comparison) survey() error {
+	s := scanning{threads: c.threads, spillDir: c.spillDir}.start()
+	for v, required := range c.required {
 		if !required.NeedsSurvey() {
 			continue
 		}

@@ -20,7 +20,10 @@ const (
 	hdf5Kind
 )
 
-const hdf5Signature = "\x89HDF\r\n\x1a\n"
+const (
+	hdf5Signature = "\x89HDF\r\n\x1a\n"
+	tarMagicAt    = 257
+)
 
 // ErrOtherKind is for a file that is not netCDF, HDF5 or GRIB.
 var ErrOtherKind = errors.New("not a netCDF, HDF5 or GRIB file")
@@ -38,6 +41,16 @@ func kindOf(path string) (kind, error) {
 		return otherKind, err
 	}
 	defer file.Close()
+	head := make([]byte, 512)
+	if _, err := file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
+		return otherKind, err
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte("CDF")) && bytes.IndexByte([]byte{1, 2, 5}, head[3]) >= 0:
+		return classicKind, nil
+	case bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")) && !bytes.HasPrefix(head, []byte(hdf5Signature)):
+		return otherKind, nil // its first header would pass for the user block of its first member
+	}
 	// HDF5's signature may follow a user block of 512 bytes, or twice that, and so on.
 	for at := int64(0); at < info.Size(); at = max(512, 2*at) {
 		head := make([]byte, len(hdf5Signature))
@@ -46,9 +59,6 @@ func kindOf(path string) (kind, error) {
 		}
 		if string(head) == hdf5Signature {
 			return hdf5Kind, nil
-		}
-		if at == 0 && bytes.HasPrefix(head, []byte("CDF")) && bytes.IndexByte([]byte{1, 2, 5}, head[3]) >= 0 {
-			return classicKind, nil
 		}
 	}
 	return otherKind, nil
@@ -60,7 +70,7 @@ func Open(path string) (d *ncfile.Dataset, err error) {
 	switch {
 	case err != nil:
 	case k == classicKind:
-		d, err = ncfile.OpenNetCDF(path)
+		d, err = ncfile.OpenClassic(path)
 	case k == hdf5Kind:
 		d, err = ncfile.OpenHDF5(path)
 	case IsGRIB(path):
@@ -78,7 +88,7 @@ func openLike(path string, other *ncfile.Dataset) (*ncfile.Dataset, error) {
 	if k, _ := kindOf(path); k != hdf5Kind || other.IsHDF5View() { // Open reports the error
 		return Open(path)
 	}
-	d, err := ncfile.OpenNetCDF(path)
+	d, err := ncfile.OpenNetCDF4(path)
 	return d, about(path, err)
 }
 

@@ -36,9 +36,10 @@ type Options struct {
 	Plan *Result `json:"plan"`
 	// Progress is told how many bytes of the input are done. It may be nil.
 	Progress func(done, total int64) `json:"-"`
+	Launch   Launch                  `json:"-"`
 
-	inFolder bool // a file need not have every variable and dimension that the options name
-	refresh  bool // the output is an earlier run's, of a source that has changed
+	worker  *worker // a folder run's, which its files share
+	refresh bool    // the output is an earlier run's, of a source that has changed
 }
 
 func (s Settings) codec() gridpress.Options {
@@ -103,57 +104,4 @@ func (o Options) progressOf(work, fileSize int64) func(int64) {
 		done += bytes
 		o.Progress(int64(min(float64(done)/float64(max(work, 1)), 1)*float64(fileSize)), fileSize)
 	}
-}
-
-// Status says what became of a file.
-type Status string
-
-// The statuses.
-const (
-	Compressed Status = "compressed"
-	Restored   Status = "restored"
-	Estimated  Status = "estimated"
-	UpToDate   Status = "up to date"
-	Copied     Status = "copied"
-	Linked     Status = "linked"
-	Unchanged  Status = "unchanged"
-	Failed     Status = "failed"
-)
-
-// Result is what was done with one file.
-type Result struct {
-	Input       string           `json:"input"`
-	Output      string           `json:"output"`
-	Status      Status           `json:"status"`
-	Error       string           `json:"error,omitempty"`
-	InputBytes  int64            `json:"input_bytes"`
-	OutputBytes int64            `json:"output_bytes"`
-	Ratio       float64          `json:"ratio"`
-	Seconds     float64          `json:"seconds"`
-	Settings    *Settings        `json:"settings,omitempty"`
-	Variables   []VariableResult `json:"variables,omitempty"`
-	// Notes are what the user should know about the output.
-	Notes []string `json:"notes,omitempty"`
-}
-
-// VariableResult is what was done with one variable.
-type VariableResult struct {
-	Name        string `json:"name"`
-	Chunks      []int  `json:"chunks,omitempty"`
-	Bytes       int64  `json:"bytes"`
-	StoredBytes int64  `json:"stored_bytes"`
-	// The rest is there if the variable is lossy.
-	Requirement string `json:"requirement,omitempty"`
-	Family      string `json:"family,omitempty"`
-	Setting     string `json:"setting,omitempty"`
-	*lossy.Report
-	// Plans has the search's choice for each chunk, in C order.
-	Plans []lossy.Plan `json:"plans,omitempty"`
-}
-
-func ratio(before, after int64) float64 {
-	if after == 0 {
-		return 0
-	}
-	return float64(before) / float64(after)
 }

@@ -3,10 +3,8 @@ package convert
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,6 +23,12 @@ const (
 
 // ErrExists is for an output that is already there.
 var ErrExists = errors.New("already exists: use --force to overwrite it")
+
+var (
+	errNoOutput   = wrongArgument("an output is needed, or --replace")
+	errNotInPlace = wrongArgument("--replace works in place: give no output, or the input again")
+	errOwnOutput  = errors.New("the output is the input: only compress --replace works in place")
+)
 
 // draft is an output that does not have its name yet. It lies in a hidden folder beside its place, whose name follows
 // from the output's, so that the next run clears away what a killed one left.
@@ -69,14 +73,14 @@ func (d *draft) discard() {
 }
 
 // syncUntil lets the disk work alongside the encoders, so that little is left for the last sync.
-func (d *draft) syncUntil(done <-chan struct{}) error {
+func syncUntil(path string, done <-chan struct{}) error {
 	for {
 		select {
 		case <-done:
 			return nil
 		case <-time.After(syncInterval):
-			if err := syncPath(d.path); err != nil {
-				return about(d.output, err)
+			if err := syncPath(path); err != nil {
+				return err
 			}
 		}
 	}
@@ -137,13 +141,13 @@ func chooseOutput(input, output string, source fs.FileInfo, o Options) (path str
 	existing, err := os.Stat(output)
 	switch inPlace = err == nil && os.SameFile(source, existing); {
 	case output == "":
-		return "", false, wrongArgument("an output is needed, or --replace")
+		return "", false, errNoOutput
 	case o.Replace && !inPlace:
-		return "", false, wrongArgument("--replace works in place: give no output, or the input again")
+		return "", false, errNotInPlace
 	case o.DryRun:
 		return output, false, nil
 	case inPlace && !o.Replace:
-		return "", false, about(output, errors.New("the output is the input: only compress --replace works in place"))
+		return "", false, about(output, errOwnOutput)
 	case inPlace:
 		path, err = filepath.EvalSymlinks(output)
 		return path, true, err
@@ -156,31 +160,29 @@ func chooseOutput(input, output string, source fs.FileInfo, o Options) (path str
 	return output, false, nil
 }
 
-// cancellable is a reader that stops when its context does.
-type cancellable struct {
-	ctx context.Context //nolint:containedctx // it lasts for one copy
-	io.Reader
-}
-
-func (c cancellable) Read(p []byte) (int, error) {
-	if c.ctx.Err() != nil {
-		return 0, context.Cause(c.ctx)
+// WriteDerived puts a file in place whole, such as a report. It is never one of the inputs that it was made from, and
+// replaces another file only with force. The contents are asked for once the place is known to be free.
+func WriteDerived(output string, inputs []string, force bool, contents func() ([]byte, error)) error {
+	for _, input := range inputs {
+		source, err := os.Stat(input)
+		if err != nil {
+			return about(input, err)
+		}
+		if _, _, err := chooseOutput(input, output, source, Options{Force: force}); err != nil {
+			return err
+		}
 	}
-	return c.Reader.Read(p)
-}
-
-func readInto(ctx context.Context, w io.Writer, path string) error {
-	file, err := os.Open(path)
+	d, err := newDraft(output, force)
 	if err != nil {
-		return about(path, err)
+		return err
 	}
-	defer file.Close()
-	_, err = io.CopyBuffer(w, cancellable{ctx, file}, make([]byte, 256<<10))
-	return err
-}
-
-func hashFile(ctx context.Context, path string) (string, error) {
-	hash := sha256.New()
-	err := readInto(ctx, hash, path)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	defer d.discard()
+	data, err := contents()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.WriteFile(d.path, data, 0o666), syncPath(d.path)); err != nil {
+		return about(output, err)
+	}
+	return d.rename()
 }

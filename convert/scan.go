@@ -2,7 +2,6 @@ package convert
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"runtime"
 	"slices"
@@ -28,18 +27,23 @@ const (
 // variable. What it returns, unless nil, runs afterwards on one goroutine, in an order that does not depend on timing.
 type visitor func(box ncfile.Box, values []byte) (commit func() error, err error)
 
+// scanning says how to scan.
+type scanning struct {
+	threads  int               // 0 for every core
+	spillDir string            // "" for the system's
+	progress func(bytes int64) // may be nil
+}
+
 // scanner streams variables through visitors, on many cores and in bounded memory.
 type scanner struct {
-	ctx      context.Context //nolint:containedctx // it lasts for one conversion
+	scanning
+	ctx      context.Context // ends at the first error
 	cancel   context.CancelCauseFunc
-	threads  int
 	perValue int // of working memory
-	spillDir string
 	cores    *semaphore.Weighted
 	held     *semaphore.Weighted
 	queue    chan *job
 	finished chan struct{}
-	progress func(bytes int64)
 }
 
 // job is the work on one slab.
@@ -49,15 +53,15 @@ type job struct {
 	bytes   int64
 }
 
-func newScanner(ctx context.Context, threads int, spillDir string, progress func(int64)) *scanner {
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
+func (how scanning) start() *scanner {
+	if how.threads <= 0 {
+		how.threads = runtime.GOMAXPROCS(0)
 	}
 	s := &scanner{
-		threads: threads, perValue: exactWork, spillDir: spillDir, progress: progress, finished: make(chan struct{}), queue: make(chan *job, 2*threads),
+		scanning: how, perValue: exactWork, finished: make(chan struct{}), queue: make(chan *job, 2*how.threads),
 		cores: semaphore.NewWeighted(workBytes), held: semaphore.NewWeighted(heldBytes),
 	}
-	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	go s.commitInOrder()
 	return s
 }
@@ -101,7 +105,7 @@ func (s *scanner) then(commit func() error) {
 
 // scan starts to visit every tile of a variable whose type is flat.
 func (s *scanner) scan(v *ncfile.Variable, tile []int, visit visitor) {
-	if v.Len() == 0 {
+	if v.Len() == 0 || s.ctx.Err() != nil {
 		return
 	}
 	slab, efficient := slabShape(v, tile)
@@ -167,17 +171,12 @@ func (s *scanner) work(j *job, v *ncfile.Variable, slab ncfile.Box, tile []int, 
 }
 
 // onCore runs work as one of the threads, or as several where tiles of so many values need their memory.
-func (s *scanner) onCore(tileValues int, work func() error) (err error) {
+func (s *scanner) onCore(tileValues int, work func() error) error {
 	share := int64(min(max(workBytes/s.threads, tileValues*s.perValue), workBytes))
 	if err := s.cores.Acquire(s.ctx, share); err != nil {
 		return context.Cause(s.ctx)
 	}
 	defer s.cores.Release(share)
-	defer func() { // a panic here would take a host program with it
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error: %v", fault)
-		}
-	}()
 	return work()
 }
 

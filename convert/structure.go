@@ -72,6 +72,9 @@ func compareStructure(a, b *ncfile.Dataset) (d differences, pairs [][2]*ncfile.V
 	if !bytes.Equal(a.UserBlock, b.UserBlock) {
 		d.add(file, "the user block differs")
 	}
+	if !bytes.Equal(a.Trailer, b.Trailer) {
+		d.add(file, "the bytes after the end of its data differ")
+	}
 	match(&d, file, "group", a.Groups, b.Groups, func(g *ncfile.Group) string { return g.Path }, false, d.compareGroups)
 	match(&d, file, "type", a.Types, b.Types, func(t *ncfile.NamedType) string { return t.Path }, false, func(a, b *ncfile.NamedType) {
 		d.same(label(&a.Object), "the type", a.Type.Name, b.Type.Name)
@@ -100,8 +103,8 @@ func (d *differences) compareGroups(a, b *ncfile.Group) {
 func (d *differences) compareVariables(a, b *ncfile.Variable) (comparable bool) {
 	where, first, second := Name(a), a.Object, b.Object
 	if b.Text(quantizationAttribute) == quantizationVariable && b.Attribute(lossy.RequirementAttribute) != nil {
-		first.Remove(quantizationAttribute, keptBitsAttribute)
-		second.Remove(quantizationAttribute, keptBitsAttribute)
+		first.Remove(quantizationAttribute, keptBitsAttribute, keptDigitsAttribute)
+		second.Remove(quantizationAttribute, keptBitsAttribute, keptDigitsAttribute)
 	}
 	d.compareObjects(first, second)
 	d.same(where, "the list of dimensions", a.Dimensions, b.Dimensions)

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,16 +11,18 @@ import (
 
 // verifyFolder verifies each file of a tree against its namesake in another or, with no original, on its own.
 func verifyFolder(ctx context.Context, original, compressed string, o Options) (Verdict, error) {
-	listed := original
-	if original == "" {
-		listed = compressed
-	}
-	f := folderRun{Options: Options{DryRun: true, Progress: o.Progress}}
-	if err := f.list(listed, compressed); err != nil {
+	entries, err := listTree(cmp.Or(original, compressed), compressed)
+	if err != nil {
 		return Verdict{}, err
 	}
-	all := Verdict{Original: original, Compressed: compressed, Differences: append([]string{}, f.result.Failures...), Variables: []VariableVerdict{}}
-	err := f.each(ctx, o, func(e entry, o Options) {
+	o.worker = new(worker)
+	defer o.worker.stop()
+	var all Verdict
+	err = eachEntry(ctx, entries, o, func(e entry, o Options) {
+		if e.err != nil {
+			all.Differences = append(all.Differences, about(e.input, e.err).Error())
+			return
+		}
 		if original == "" {
 			e.input = ""
 		}

@@ -10,28 +10,30 @@ import (
 	"os"
 )
 
-var (
-	errClassicHeader = errors.New("the netCDF header is truncated or damaged")
-	errStreaming     = errors.New("the netCDF header leaves the number of records open (STREAMING), which is not supported")
-)
+var errClassicHeader = errors.New("the netCDF header is truncated or damaged")
 
 // classicLayout is where a netCDF-3 file's values lie, which libnetcdf does not tell.
 type classicLayout struct {
 	offsets    []int64 // of each variable
 	recordSize int64
+	records    int
 	end        float64 // of the last value; a float, so that no claim overflows
 }
 
-// checkClassicLayout refuses a netCDF-3 file that ends before its data does, which libnetcdf reads as zeros.
-// It also keeps a damaged header from libnetcdf, which would allocate whatever that claims. Other files pass.
-func checkClassicLayout(file *os.File) (classicLayout, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return classicLayout{}, err
+// paddedEnd is where the file ends: only the records of a lone variable may leave out the padding to four bytes.
+func (l classicLayout) paddedEnd() int64 {
+	if l.records > 0 && l.recordSize%4 != 0 {
+		return int64(l.end)
 	}
-	layout, err := readClassicLayout(file, info.Size())
-	if err == nil && layout.end > float64(info.Size()) {
-		err = fmt.Errorf("the file is truncated: it has %d bytes, but its header describes %.0f", info.Size(), layout.end)
+	return (int64(l.end) + 3) &^ 3
+}
+
+// checkClassicLayout refuses a netCDF-3 file that ends before its data does, which libnetcdf reads as zeros.
+// It also keeps a damaged header from libnetcdf, which would allocate whatever that claims.
+func checkClassicLayout(file *os.File, size int64) (classicLayout, error) {
+	layout, err := readClassicLayout(file, size)
+	if err == nil && layout.end > float64(size) {
+		err = fmt.Errorf("the file is truncated: it has %d bytes, but its header describes %.0f", size, layout.end)
 	}
 	return layout, err
 }
@@ -96,17 +98,16 @@ func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 	case 'C'<<24 | 'D'<<16 | 'F'<<8 | 5:
 		h.countSize = 8
 	default:
-		return l, nil
+		return l, errClassicHeader
 	}
-	records := h.number(h.countSize)
-	if records == math.MaxUint64>>(64-8*h.countSize) {
-		return l, errStreaming
-	}
+	count := h.number(h.countSize)
+	records, streaming := float64(count), count == math.MaxUint64>>(64-8*h.countSize)
 	var lengths []float64
 	h.list(func() { lengths = append(lengths, float64(h.number(h.countSize))) })
 	h.skipAttributes()
 	var recordVariables int
 	var paddedRecord, bareRecord, firstRecordEnd float64
+	firstRecord := math.Inf(1)
 	h.list(func() {
 		bytes, inRecords := 1.0, false
 		for rank := h.below(h.countSize, h.left); rank > 0 && h.err == nil; rank-- {
@@ -121,6 +122,7 @@ func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 		l.offsets = append(l.offsets, int64(offset))
 		if last := float64(offset) + bytes; inRecords {
 			recordVariables, firstRecordEnd = recordVariables+1, max(firstRecordEnd, last)
+			firstRecord = min(firstRecord, float64(offset))
 			paddedRecord, bareRecord = paddedRecord+4*math.Ceil(bytes/4), bytes
 		} else {
 			l.end = max(l.end, last)
@@ -129,9 +131,12 @@ func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 	if recordVariables == 1 { // a lone record variable is not padded
 		paddedRecord = bareRecord
 	}
-	if records > 0 {
-		l.end = max(l.end, firstRecordEnd+float64(records-1)*paddedRecord)
+	if streaming { // the file's length tells, and a record that was begun must be whole
+		records = math.Ceil(max(float64(size)-firstRecord, 0) / max(paddedRecord, 1))
 	}
-	l.recordSize = int64(paddedRecord)
+	if l.end = max(l.end, float64(size-h.left)); records > 0 {
+		l.end = max(l.end, firstRecordEnd+(records-1)*paddedRecord)
+	}
+	l.recordSize, l.records = int64(paddedRecord), int(min(records, maxValueCount))
 	return l, h.err
 }

@@ -30,6 +30,7 @@ type Dataset struct {
 	Variables []*Variable
 	Types     []*NamedType // HDF5's view only
 	UserBlock []byte       // what precedes an HDF5 file's superblock
+	Trailer   []byte       // what follows the end of the file's own data; see MaxTrailer
 	Release   func()       // frees what Values need; may be nil
 }
 

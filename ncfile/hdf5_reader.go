@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"syscall"
 )
 
 // Constants of HDF5's.
@@ -29,15 +30,18 @@ type hdf5Reader struct {
 
 // OpenHDF5 opens an HDF5 or netCDF-4 file in HDF5's view.
 func OpenHDF5(name string) (*Dataset, error) {
-	if err := Load("", false); err != nil {
+	if err := Load(); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(name)
+	file, size, err := openInput(name)
 	if err != nil {
 		return nil, err
 	}
 	var s session
 	id := s.keep(s.id("H5Fopen", name, 0, 0))
+	if s.err != nil && strings.EqualFold(s.err.Error(), syscall.EWOULDBLOCK.Error()) {
+		s.err = errors.New("it is locked by a program that has it open for writing")
+	}
 	if s.err != nil {
 		return nil, fmt.Errorf("cannot be opened as HDF5: %w", errors.Join(s.end(), file.Close()))
 	}
@@ -61,7 +65,7 @@ func OpenHDF5(name string) (*Dataset, error) {
 			d.Format = NetCDF4
 		}
 	}
-	r.readUserBlock(&s)
+	r.readSurroundings(&s, size)
 	if err := s.end(); err != nil {
 		d.Close()
 		return nil, err
@@ -233,12 +237,18 @@ func dimensionNames(v *Variable) []string {
 	return names
 }
 
-func (r *hdf5Reader) readUserBlock(s *session) {
-	var size int
-	if s.int("H5Pget_userblock", s.id("H5Fget_create_plist", r.id), &size); size == 0 {
+// readSurroundings looks at what precedes and follows HDF5's own part of the file.
+func (r *hdf5Reader) readSurroundings(s *session, size int64) {
+	var start, end int64
+	s.int("H5Pget_userblock", s.id("H5Fget_create_plist", r.id), &start)
+	if s.int("H5Fget_eoa", r.id, &end); s.err != nil {
 		return
 	}
-	r.dataset.UserBlock = make([]byte, size)
-	_, err := r.file.ReadAt(r.dataset.UserBlock, 0)
-	s.fail(err)
+	if start > 0 {
+		r.dataset.UserBlock = make([]byte, start)
+		_, s.err = r.file.ReadAt(r.dataset.UserBlock, 0)
+	}
+	if s.err == nil {
+		r.dataset.Trailer, s.err = readTrailer(r.file, end, size)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gridpress/gridpress/codecs/element"
 )
@@ -59,6 +60,13 @@ func (f *hdf5File) transfer(s *session, call string, v *Variable, box Box, value
 	if len(box.Count) > 0 {
 		inMemory, inFile = s.id("H5Screate_simple", len(box.Count), box.Count, nil), s.id("H5Dget_space", dataset)
 		s.int("H5Sselect_hyperslab", inFile, 0, box.Start, nil, box.Count, nil)
+	}
+	if len(v.Storage.Filters) > 0 {
+		filtered := v.Type.Size // the bytes of all chunks that the box may touch
+		for axis, n := range v.Storage.Chunks {
+			filtered *= ((box.Start[axis]+box.Count[axis]-1)/n - box.Start[axis]/n + 1) * n
+		}
+		s.patience = perFilteredByte * time.Duration(filtered)
 	}
 	s.int(call, dataset, s.handle(v.Type), inMemory, inFile, 0, values)
 }
@@ -141,7 +149,10 @@ func (h *hdf5Values) readStored(start []int, into *Buffer) (skipped uint32, err 
 	if size < 0 || size > maxEncodedSize(h.v.Type.Size*(Box{Count: h.v.Storage.Chunks}).Len()) {
 		s.fail(fmt.Errorf("it claims %d bytes: the file is damaged", size))
 	} else if into.Data = element.Resize(into.Data, size); size > 0 {
-		s.int("H5Dread_chunk2|H5Dread_chunk", dataset, 0, start, &skipped, into.Data, &size)
+		// HDF5 2.0's call succeeds without reading if the room is too small, and only tells by the size.
+		if s.int("H5Dread_chunk2|H5Dread_chunk", dataset, 0, start, &skipped, into.Data, &size); size != len(into.Data) {
+			s.fail(errors.New("its index gives two sizes: the file is damaged"))
+		}
 	}
 	return skipped, s.end()
 }

@@ -1,27 +1,19 @@
 package ncfile
 
-import (
-	"errors"
-	"os"
-
-	"golang.org/x/sys/unix"
-)
-
 // Writer takes the values of a new file, whose structure is already there. One goroutine uses it at a time.
+// After an error the file stays open until the process ends, since HDF5 cannot close what it cannot flush.
 type Writer interface {
 	// Write stores a box of a variable of the dataset that the file was created from.
 	Write(v *Variable, box Box, values []byte) error
-	// Close finishes the file, or else frees it and says why not.
+	// Close finishes the file.
 	Close() error
-	// Abandon frees a file that will be deleted.
-	Abandon()
 }
 
 // HDF5Writer is a [Writer] that also takes chunks which have been through their filters.
 type HDF5Writer struct {
 	hdf5File
 	name      string
-	userBlock []byte
+	dataset   *Dataset
 	addresses map[string]uint64 // of objects, by path
 	named     map[string]hid    // types
 	stored    map[*Variable]*Variable
@@ -29,11 +21,11 @@ type HDF5Writer struct {
 
 // CreateHDF5 creates a file with all of a dataset but its variables' values. One in netCDF's view becomes netCDF-4.
 func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
-	if err := Load("", false); err != nil {
+	if err := Load(); err != nil {
 		return nil, err
 	}
 	var s session
-	w := &HDF5Writer{name: name, userBlock: d.UserBlock, addresses: map[string]uint64{}, named: map[string]hid{}}
+	w := &HDF5Writer{name: name, dataset: d, addresses: map[string]uint64{}, named: map[string]hid{}}
 	if !d.IsHDF5View() {
 		d, w.stored = layOutNetCDF4(&s, d)
 	}
@@ -49,7 +41,6 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 	}
 	w.createObjects(&s, d)
 	if err := s.end(); err != nil {
-		w.Abandon()
 		return nil, err
 	}
 	return w, nil
@@ -210,30 +201,10 @@ func (w *HDF5Writer) WriteChunk(v *Variable, start []int, stored []byte) error {
 func (w *HDF5Writer) Close() error {
 	var s session
 	if s.int("H5Fflush", w.id, 0); s.err != nil {
-		w.Abandon()
 		return s.err
 	}
-	if err := w.close(); err != nil || w.userBlock == nil {
+	if err := w.close(); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(w.name, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(w.userBlock)
-	return errors.Join(err, file.Close())
-}
-
-// Abandon implements [Writer]. HDF5 cannot close a file that it cannot flush, as on a full disk, and then crashes
-// when the process exits. So its last writes go to a file in memory.
-func (w *HDF5Writer) Abandon() {
-	var s session
-	var descriptor uint64
-	if s.int("H5Fget_vfd_handle", w.id, 0, &descriptor); s.err == nil {
-		if sink, err := openSink(); err == nil {
-			_ = unix.Dup2(sink, int(int32(native.Uint32(bytesAt(descriptor, 4))))) // if not, closing may still work
-			_ = unix.Close(sink)
-		}
-	}
-	_ = w.close() // the cause is already known
+	return surround(w.name, w.dataset)
 }

@@ -12,6 +12,8 @@ typedef struct {
 } ncfile_request;
 
 int64_t ncfile_call(ncfile_request *request);
+/* The processor time of the thread that is inside a call, or 0 if none is. */
+int64_t ncfile_caller_nanoseconds(void);
 int ncfile_start(void *library);
 const void *ncfile_filter_class(int id);
 const void *ncfile_visitor(void);

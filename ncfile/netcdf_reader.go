@@ -3,11 +3,11 @@ package ncfile
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gridpress/gridpress/codecs/element"
 )
@@ -34,62 +34,77 @@ var ncFormats = map[int32]Format{1: Classic, 2: Offset64, 3: NetCDF4, 4: NetCDF4
 type netCDFReader struct {
 	dataset    Dataset
 	dimensions map[int32]Dimension
+	records    int // of a netCDF-3 file; libnetcdf takes a header's STREAMING for a number
 }
 
-// OpenNetCDF opens a netCDF-3 file, or a netCDF-4 file of the same types, in netCDF's view.
-func OpenNetCDF(name string) (*Dataset, error) {
-	if err := Load("", false); err != nil {
-		return nil, err
-	}
-	name, err := filepath.Abs(name) // libnetcdf would take some other names for URLs
+// OpenClassic opens a netCDF-3 file.
+func OpenClassic(name string) (*Dataset, error) {
+	file, size, err := openInput(name)
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Open(name)
+	layout, err := checkClassicLayout(file, size)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	r := netCDFReader{records: layout.records}
+	d, err := r.open(new(session), name, func() { _ = file.Close() }) // it was only read
 	if err != nil {
 		return nil, err
 	}
-	var s session
-	layout, err := checkClassicLayout(file)
-	s.fail(err)
-	var id, format int32
-	if s.nc("nc_open", name, 0, &id); s.err != nil {
-		return nil, errors.Join(s.err, file.Close())
+	for i, v := range d.Variables {
+		values := newFlatValues(file, v, layout.offsets[i], layout.recordSize*int64(number(slices.Contains(v.MaxShape, Unlimited))))
+		v.Values, values.swap = values, v.Type.Element
 	}
-	r := netCDFReader{dimensions: map[int32]Dimension{}}
-	d := &r.dataset
-	s.nc("nc_inq_format", id, &format)
-	d.Format, d.Release = ncFormats[format], func() {
-		new(session).nc("nc_close", id)
-		_ = file.Close() // it was only read
-	}
-	if r.readGroup(&s, id, "/"); s.err == nil {
-		d.Complete()
-	}
-	if s.err == nil && d.Format.IsClassic() {
-		for i, v := range d.Variables {
-			values := newFlatValues(file, v, layout.offsets[i], layout.recordSize*int64(number(slices.Contains(v.MaxShape, Unlimited))))
-			v.Values, values.swap = values, v.Type.Element
-		}
-	}
-	if s.err == nil && d.Format == NetCDF4 {
-		s.err = readChunksDirectly(name, d)
-	}
-	if s.err != nil {
+	if d.Trailer, err = readTrailer(file, layout.paddedEnd(), size); err != nil {
 		d.Close()
-		return nil, s.err
+		return nil, err
 	}
 	return d, nil
 }
 
-// readChunksDirectly gives variables the Values and Storage of HDF5's view.
-func readChunksDirectly(name string, d *Dataset) error {
+// OpenNetCDF4 opens a netCDF-4 file that has only netCDF-3's types in netCDF's view.
+func OpenNetCDF4(name string) (*Dataset, error) {
 	hdf5, err := OpenHDF5(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	closeNetCDF := d.Release
-	d.Release = func() { hdf5.Close(); closeNetCDF() }
+	objects := time.Duration(len(hdf5.Groups) + len(hdf5.Variables))
+	d, err := new(netCDFReader).open(&session{patience: objects * objects * perObjectPair}, name, hdf5.Close)
+	if err == nil {
+		readChunksDirectly(d, hdf5)
+	}
+	return d, err
+}
+
+// open describes a file through libnetcdf. It calls release when the dataset is closed, or on an error.
+func (r *netCDFReader) open(s *session, name string, release func()) (*Dataset, error) {
+	s.fail(Load())
+	name, err := filepath.Abs(name) // libnetcdf would take some other names for URLs
+	s.fail(err)
+	var id, format int32
+	if s.nc("nc_open", name, 0, &id); s.err != nil {
+		release()
+		return nil, s.err
+	}
+	d := &r.dataset
+	s.nc("nc_inq_format", id, &format)
+	d.Format, d.Release = ncFormats[format], func() {
+		new(session).nc("nc_close", id)
+		release()
+	}
+	r.dimensions = map[int32]Dimension{}
+	if r.readGroup(s, id, "/"); s.err != nil {
+		d.Close()
+		return nil, s.err
+	}
+	d.Complete()
+	return d, nil
+}
+
+// readChunksDirectly takes Values, Storage and the trailer from HDF5's view.
+func readChunksDirectly(d, hdf5 *Dataset) {
+	d.Trailer = hdf5.Trailer
 	stored := map[string]*Variable{}
 	for _, v := range hdf5.Variables {
 		if !v.IsBareDimension() {
@@ -104,7 +119,6 @@ func readChunksDirectly(name string, d *Dataset) error {
 			}
 		}
 	}
-	return nil
 }
 
 // ids calls a function that gives a count and a list.
@@ -122,7 +136,9 @@ func (r *netCDFReader) readGroup(s *session, id int32, at string) {
 	unlimited := s.ids("nc_inq_unlimdims", id)
 	for _, dimension := range s.ids("nc_inq_dimids", id, 0) {
 		var length int
-		s.nc("nc_inq_dim", id, dimension, name, &length)
+		if s.nc("nc_inq_dim", id, dimension, name, &length); r.dataset.Format.IsClassic() && slices.Contains(unlimited, dimension) {
+			length = r.records
+		}
 		r.dimensions[dimension] = Dimension{cString(name), length, slices.Contains(unlimited, dimension)}
 		g.Dimensions = append(g.Dimensions, r.dimensions[dimension])
 	}

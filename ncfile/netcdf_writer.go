@@ -20,6 +20,8 @@ var ncModes = map[Format]int{Classic: 0, Offset64: 0x200, CDF5: 0x20}
 
 type classicWriter struct {
 	id        int32
+	name      string
+	dataset   *Dataset
 	variables map[*Variable]int32
 }
 
@@ -52,12 +54,15 @@ func ncTypeOf(t *Type) int { return 1 + slices.Index(ncTypes[1:], t.Element) }
 
 // CreateClassic creates a file of a dataset's Format, which it must fit, with all but its variables' values.
 func CreateClassic(name string, d *Dataset) (Writer, error) {
+	if err := Load(); err != nil {
+		return nil, err
+	}
 	name, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
 	var s session
-	w, bufferSize := &classicWriter{variables: map[*Variable]int32{}}, ncBufferSize
+	w, bufferSize := &classicWriter{name: name, dataset: d, variables: map[*Variable]int32{}}, ncBufferSize
 	if s.nc("nc__create", name, ncModes[d.Format], 0, &bufferSize, &w.id); s.err != nil {
 		return nil, s.err
 	}
@@ -81,7 +86,6 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 		})
 	}
 	if s.nc("nc_enddef", w.id); s.err != nil {
-		w.Abandon()
 		return nil, s.err
 	}
 	return w, nil
@@ -114,8 +118,8 @@ func (w *classicWriter) Close() error {
 	}
 	synced.nc("nc_sync", w.id)
 	closed.nc("nc_close", w.id)
-	synced.fail(closed.err)
-	return synced.err
+	if synced.fail(closed.err); synced.err != nil {
+		return synced.err
+	}
+	return surround(w.name, w.dataset)
 }
-
-func (w *classicWriter) Abandon() { new(session).nc("nc_abort", w.id) }

@@ -47,11 +47,13 @@ func FuzzStages(f *testing.F) {
 	})
 }
 
-func TestAStreamedFileIsNotCalledTruncated(t *testing.T) {
+func TestAStreamedFileHasTheRecordsThatItsLengthTells(t *testing.T) {
 	header := oneRecordVariable()
 	copy(header[4:], "\xff\xff\xff\xff")
-	if _, err := readClassicLayout(bytes.NewReader(header), 86); !errors.Is(err, errStreaming) {
-		t.Errorf("got %v", err)
+	for size, want := range map[int64][2]float64{80: {0, 80}, 86: {3, 86}, 87: {4, 88}} { // the last is truncated
+		if l, err := readClassicLayout(bytes.NewReader(header), size); err != nil || [2]float64{float64(l.records), l.end} != want {
+			t.Errorf("%d bytes: got %v, %v", size, l, err)
+		}
 	}
 }
 

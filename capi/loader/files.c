@@ -1,10 +1,28 @@
 #include "gridpress/files.h"
+#include "beside.h"
 #include "forward.h"
 
-#define FORWARD_FILES(name)                                                                                    \
-    GRIDPRESS_FORWARD(name, (const char *first, const char *second, const char *options, const int *stop, char **result), \
-                      (first, second, options, stop, result))
+extern char **environ;
 
-FORWARD_FILES(compress_file)
-FORWARD_FILES(decompress_file)
-FORWARD_FILES(verify_file)
+/* The command also serves as the process that opens files. */
+static char command[PATH_MAX];
+
+__attribute__((constructor)) static void find_command(void) { path_beside(command, "../bin/gridpress"); }
+
+/* The environment is handed over because Go only has a copy, from when it was loaded. */
+#define FILES_PARAMETERS                                                                                               \
+    (const char *task, const char *program, char **environment, const char *first, const char *second,                 \
+     const char *options, const int *stop, char **result)
+
+GRIDPRESS_HIDDEN gridpress_status gridpress_files FILES_PARAMETERS;
+GRIDPRESS_FORWARD(files, FILES_PARAMETERS, (task, program, environment, first, second, options, stop, result))
+
+#define FILE_CALL(task)                                                                                                \
+    gridpress_status gridpress_##task##_file(const char *first, const char *second, const char *options,               \
+                                             const int *stop, char **result) {                                         \
+        return gridpress_files(#task, command, environ, first, second, options, stop, result);                         \
+    }
+
+FILE_CALL(compress)
+FILE_CALL(decompress)
+FILE_CALL(verify)

@@ -13,11 +13,11 @@ type infoCommand struct {
 	JSON bool   `help:"Print the result as JSON."`
 }
 
-func (c *infoCommand) Run(out io.Writer) error {
+func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
 	if convert.IsGRIB(c.File) {
 		return gribInfo(out, c.File, c.JSON)
 	}
-	info, err := convert.Info(c.File)
+	info, err := convert.Info(ctx, c.File)
 	if err != nil {
 		return err
 	}

@@ -41,20 +41,17 @@ type arguments struct {
 	Verify        verifyCommand        `cmd:"" help:"Test a file's or a folder's checksums, or compare it with its original."`
 	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
 	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed on a file, beside gzip and zstd."`
+	Report        reportCommand        `cmd:"" help:"Draw a page that shows what was kept and lost."`
 	Sample        sampleCommand        `cmd:"" help:"Print a GRIB file's values at places, as CSV."`
 	PluginDir     pluginDirCommand     `cmd:"" help:"Print the folder to add to HDF5_PLUGIN_PATH."`
 	InstallPlugin installPluginCommand `cmd:"" help:"Put the plugin where HDF5 already looks."`
 	Version       kong.VersionFlag     `help:"Print the version."`
 }
 
-// commands holds those that other files add.
-var commands []kong.Option
-
 // errReported ends a command that has already said what is wrong.
 var errReported = errors.New("failed")
 
 func main() {
-	convert.LimitMemory()
 	os.Exit(run(os.Args[1:]))
 }
 
@@ -62,11 +59,11 @@ func run(words []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	parser := kong.Must(&arguments{}, append(commands,
+	parser := kong.Must(&arguments{},
 		kong.Name("gridpress"), kong.Description(description), kong.Vars{"version": "gridpress " + convert.Version},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(os.Stdout, (*io.Writer)(nil)),
-	)...)
+	)
 	command, err := parser.Parse(words)
 	if err != nil {
 		warn("%v (see gridpress --help)", err)

@@ -6,15 +6,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/gridpress/gridpress/cmd/gridpress/report"
 	"github.com/gridpress/gridpress/convert"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("report", "Draw a page that shows what was kept and lost.", "", &reportCommand{}))
-}
 
 type reportCommand struct {
 	Original   string `arg:"" help:"The original."`
@@ -31,6 +25,7 @@ func (c *reportCommand) Run(ctx context.Context, out io.Writer) error {
 		if finish(); err != nil {
 			return nil, err
 		}
+		// The files are only opened in this process once a worker has survived reading all of them.
 		var page bytes.Buffer
 		err = report.Write(ctx, &page, verdict)
 		return page.Bytes(), err

@@ -12,7 +12,7 @@ extern "C" {
  * "portable", "model", "coder", "threads", "force", "replace", "dry_run", "plan", and "libnetcdf", the library to load.
  * Unless stop is null, setting *stop from another thread ends the call early with an error.
  * result is what the command prints under --json; release it with gridpress_free.
- * Other threads must not use the same libnetcdf or libhdf5 meanwhile, unless those are built thread-safe. */
+ * Files are opened in a child process, which runs the installation's bin/gridpress and ends before the call does. */
 gridpress_status gridpress_compress_file(const char *input, const char *output, const char *options, const int *stop,
                                          char **result);
 

@@ -1,6 +1,6 @@
 """Whole files and folders, through the same code as the command. Results are what it prints under `--json`.
 
-These calls use the libraries of the netCDF4 package, which no other thread may use meanwhile.
+Each call opens its files in a child process, so a damaged one cannot crash or hang the interpreter.
 """
 
 import json

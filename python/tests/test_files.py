@@ -261,3 +261,42 @@ def test_a_forked_child_converts_after_its_parent(tmp_path, field):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         pool.apply_async(gridpress.compress_file, (source, tmp_path / "c.nc")).get(60)
         assert pool.apply_async(as_netcdf4_sees, (tmp_path / "c.nc",)).get(60) == as_netcdf4_sees(source)
+
+
+@pytest.mark.parametrize(("bits", "recorded"), [(9, True), (0, False), (24, False)])
+def test_cf_quantization_is_recorded_only_where_cf_allows(tmp_path, field, bits, recorded):
+    with netCDF4.Dataset(source := write_netcdf(tmp_path / "a.nc", field), "a") as f:
+        f["t"].quantization_nsd = 6
+    result = gridpress.compress_file(
+        source, tmp_path / "b.nc", require=dict.fromkeys(("t", "packed"), f"keep-bits={bits}")
+    )
+    with netCDF4.Dataset(result["output"]) as f:
+        assert "quantization" not in f["packed"].ncattrs()
+        assert ("quantization_nsb" in f["t"].ncattrs()) == recorded != ("quantization_nsd" in f["t"].ncattrs())
+        if recorded:
+            assert f[f["t"].getncattr("quantization")].implementation == f"gridpress version {gridpress.__version__}"
+
+
+@pytest.mark.parametrize(("form", "size"), [("NETCDF3_CLASSIC", 4), ("NETCDF3_64BIT_DATA", 8)])
+def test_a_streamed_file_has_the_records_that_its_length_tells(tmp_path, field, form, size):
+    data = write_netcdf(tmp_path / "a.nc", field, form).read_bytes()
+    (tmp_path / "streamed.nc").write_bytes(data[:4] + b"\xff" * size + data[4 + size :])
+    gridpress.compress_file(tmp_path / "streamed.nc", tmp_path / "b.nc")
+    gridpress.verify_file(tmp_path / "a.nc", tmp_path / "b.nc")
+    (tmp_path / "streamed.nc").write_bytes(data[:4] + b"\xff" * size + data[4 + size : -100])
+    with pytest.raises(gridpress.Error, match="truncated"):
+        gridpress.compress_file(tmp_path / "streamed.nc", tmp_path / "c.nc")
+
+
+@pytest.mark.parametrize("libraries", ["system", "wheel"])
+def test_a_user_block_that_was_put_in_front_later(tmp_path, field, libraries):
+    with h5py.File(source := tmp_path / "a.h5", "w") as f:
+        f["t"] = field
+    source.write_bytes(b"words".ljust(1024) + source.read_bytes())
+    if libraries == "system":
+        command("compress", source, tmp_path / "b.h5")
+    else:
+        gridpress.compress_file(source, tmp_path / "b.h5")
+    with h5py.File(tmp_path / "b.h5") as f:
+        assert np.array_equal(f["t"], field)
+    assert (tmp_path / "b.h5").read_bytes().startswith(b"words".ljust(1024))

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import subprocess
+import tarfile
 import time
 
 import h5py
@@ -170,3 +171,26 @@ def test_plugin_commands(tmp_path):
     for _ in range(2):
         command("install-plugin", tmp_path / "plugins")
     assert [path.resolve().parent for path in (tmp_path / "plugins").iterdir()] == [gridpress.plugin_dir().resolve()]
+
+
+def test_a_tar_archive_is_not_taken_for_its_first_member(tmp_path, field):
+    (tmp_path / "in").mkdir()
+    with tarfile.open(tmp_path / "in/a.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+        archive.add(write_netcdf(tmp_path / "a.nc", field, "NETCDF4"), "a.nc")
+    assert h5py.is_hdf5(tmp_path / "in/a.tar")
+    assert_refused(tmp_path, "not a netCDF", "compress", "in/a.tar", "--replace")
+    assert statuses("compress", tmp_path / "in", "--replace", status=0) == ["unchanged"]
+
+
+@pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF4"])
+def test_bytes_after_the_end_are_kept_or_refused(tmp_path, field, form):
+    data = write_netcdf(tmp_path / "a.nc", field, form).read_bytes()
+    (tmp_path / "joined.nc").write_bytes(data * 2)
+    assert_refused(tmp_path, "several files joined", "compress", "joined.nc", "--replace")
+    (tmp_path / "signed.nc").write_bytes(data + b"signature")
+    command("compress", "signed.nc", "b.nc", cwd=tmp_path)
+    command("decompress", "b.nc", "c.nc", cwd=tmp_path)
+    assert (tmp_path / "c.nc").read_bytes().endswith(b"signature")
+    assert "after the end" in command("verify", "a.nc", "b.nc", cwd=tmp_path, status=1).stderr
+    (tmp_path / "padded.nc").write_bytes(data + bytes(100_000))
+    command("compress", "padded.nc", "--replace", cwd=tmp_path)

@@ -71,18 +71,11 @@ func (w view) read(v *ncfile.Variable) (plane, error) {
 	if err := v.Values.Read(w.box, data); err != nil {
 		return plane{}, err
 	}
-	p, numbers := plane{w.rows, w.cols, v.Type.Floats(nil, data)}, convert.Describe(v).Numbers
+	p := plane{w.rows, w.cols, v.Type.Floats(nil, data)}
 	if len(p.values) == 0 {
 		return p, fmt.Errorf("values of type %s cannot be drawn", v.Type.Name)
 	}
-	missing := slices.Concat(numbers["_FillValue"], numbers["missing_value"])
-	scale, offset := append(numbers["scale_factor"], 1)[0], append(numbers["add_offset"], 0)[0]
-	for i, value := range p.values {
-		// Past this size the differences and squares that are drawn would overflow.
-		if p.values[i] = value*scale + offset; slices.Contains(missing, value) || !(math.Abs(p.values[i]) < 1e100) {
-			p.values[i] = math.NaN()
-		}
-	}
+	unpack(p.values, v)
 	if w.flip {
 		slices.Reverse(p.values)
 		for row := range slices.Chunk(p.values, p.cols) {
@@ -90,6 +83,26 @@ func (w view) read(v *ncfile.Variable) (plane, error) {
 		}
 	}
 	return p, nil
+}
+
+// unpack turns stored values into physical ones, or NaN, as the CF conventions say.
+func unpack(values []float64, v *ncfile.Variable) {
+	numbers := convert.Describe(v).Numbers
+	missing := slices.Concat(numbers["_FillValue"], numbers["missing_value"])
+	scale, offset := append(numbers["scale_factor"], 1)[0], append(numbers["add_offset"], 0)[0]
+	valid := append(numbers["valid_range"], append(numbers["valid_min"], math.NaN())[0], append(numbers["valid_max"], math.NaN())[0])
+	unsigned := v.Type.Element.IsSigned() && strings.EqualFold(v.Text("_Unsigned"), "true")
+	checksRange := scale == 1 && offset == 0 && !unsigned // many packed files give it in other units than they should
+	for i, value := range values {
+		invalid := slices.Contains(missing, value) || checksRange && (value < valid[0] || value > valid[1])
+		if unsigned && value < 0 {
+			value += math.Ldexp(1, 8*v.Type.Size)
+		}
+		// Past this size the differences and squares that are drawn would overflow.
+		if values[i] = value*scale + offset; invalid || !(math.Abs(values[i]) < 1e100) {
+			values[i] = math.NaN()
+		}
+	}
 }
 
 func (p plane) minus(other plane) plane {

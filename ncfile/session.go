@@ -1,7 +1,6 @@
 package ncfile
 
 /*
-#cgo linux LDFLAGS: -ldl
 #include <dlfcn.h>
 #include <stdlib.h>
 #include "library.h"
@@ -11,21 +10,15 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/gridpress/gridpress/filter"
 )
-
-// LibraryVariable is the environment variable that may name the libnetcdf to load.
-const LibraryVariable = "GRIDPRESS_LIBNETCDF"
-
-var systemLibraries = []string{"libnetcdf.so", "libnetcdf.so.22", "libnetcdf.so.19", "libnetcdf.dylib"}
 
 // library is libnetcdf, through which the libhdf5 that it uses is reached too.
 var library struct {
@@ -33,46 +26,6 @@ var library struct {
 	handle     unsafe.Pointer
 	symbols    map[string]unsafe.Pointer
 	visited    []visit
-}
-
-var loading sync.Mutex
-
-// Load loads libnetcdf, unless it is loaded already; opening a file does so too. An empty path means the one that
-// [LibraryVariable] names, or else the system's. Hosted says that other code in the process may use the same
-// libhdf5, so a filter that it already has is left in place.
-func Load(path string, hosted bool) error {
-	loading.Lock()
-	defer loading.Unlock()
-	if library.handle != nil {
-		return nil
-	}
-	if path == "" {
-		path = os.Getenv(LibraryVariable)
-	}
-	candidates := systemLibraries
-	if path != "" {
-		candidates = []string{path}
-	}
-	for _, candidate := range candidates {
-		name := C.CString(candidate)
-		handle := C.dlopen(name, C.RTLD_NOW|C.RTLD_LOCAL)
-		C.free(unsafe.Pointer(name))
-		if handle != nil && C.ncfile_start(handle) != 0 {
-			library.handle, library.symbols = handle, map[string]unsafe.Pointer{}
-			var s session
-			if s.int("H5open"); !hosted || s.int("H5Zfilter_avail", filter.ID) == 0 {
-				s.int("H5Zregister", C.ncfile_filter_class(filter.ID))
-			}
-			// The netCDF4 package keeps its plugins for bzip2 and Blosc beside its libraries.
-			bundled := filepath.Join(candidate, "../../netCDF4/plugins")
-			if _, err := os.Stat(bundled); err == nil && filepath.IsAbs(candidate) {
-				s.int("H5PLappend", bundled)
-			}
-			return s.err
-		}
-	}
-	return fmt.Errorf("cannot load %s with netCDF-4 support: install it (apt install libnetcdf-dev, or use the "+
-		"command that pip installs), or set %s to its path", candidates[0], LibraryVariable)
 }
 
 // symbol finds the first of names, joined by "|", that this version of the libraries has. The library is locked.
@@ -97,8 +50,9 @@ type hid int64
 
 // session makes a series of calls. After the first that fails, the rest do nothing and give zero.
 type session struct {
-	err  error
-	open []hid
+	err      error
+	open     []hid
+	patience time.Duration // what each call may take beyond the usual
 }
 
 // call passes integers as they are, strings as C strings, and pointers and slices as addresses.
@@ -137,7 +91,10 @@ func (s *session) callLocked(name string, wide bool, arguments []any) int64 {
 			request.arguments[i] = C.uintptr_t(value.Pointer())
 		}
 	}
+	name, _, _ = strings.Cut(name, "|")
+	currentCall.Store(&call{name, s.patience})
 	result := int64(C.ncfile_call(&request))
+	currentCall.Store(nil)
 	if result < 0 && strings.HasPrefix(name, "H5") {
 		s.err = hdf5Error(name, C.GoString(&request.message[0]))
 		return 0
@@ -151,7 +108,6 @@ func hdf5Error(function, message string) error {
 		message, _, _ = strings.Cut(cause, "'")
 		return errors.New(message)
 	}
-	function, _, _ = strings.Cut(function, "|")
 	return fmt.Errorf("%s (%s)", strings.Join(strings.Fields(message), " "), function)
 }
 

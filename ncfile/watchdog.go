@@ -1,0 +1,81 @@
+package ncfile
+
+// #include "library.h"
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// Damaged metadata can send libhdf5 into an endless loop. Honest work returns from each call within a time that follows
+// from the file. That is counted on the calling thread's processor clock, so a slow disk, a busy machine or a suspended
+// process uses none of it.
+const (
+	basePatience = 5 * time.Second
+	// perFileByte is for calls that walk an index, or all of a file's metadata.
+	perFileByte = 200 * time.Nanosecond
+	// perFilteredByte is for the slowest plugins, such as zstd at its highest level.
+	perFilteredByte = 5 * time.Microsecond
+	// perObjectPair is for libnetcdf, which takes quadratic time to open a netCDF-4 file.
+	perObjectPair = 5 * time.Microsecond
+
+	watchInterval = 250 * time.Millisecond
+)
+
+// finishingCalls may compress or move much that earlier calls left pending. They work on no input.
+var finishingCalls = []string{"H5Dwrite", "H5Fflush", "H5Idec_ref", "nc_close", "nc_enddef", "nc_sync"}
+
+// call is one that is under way.
+type call struct {
+	function string
+	patience time.Duration
+}
+
+var (
+	currentCall  atomic.Pointer[call]
+	largestInput atomic.Int64 // in bytes, since Watch began
+)
+
+// Watch calls stuck, once, if a call of the libraries runs for far longer than any sound file needs. Nothing can end
+// that call but the end of the process.
+func Watch(stuck func(error)) (stop func()) {
+	largestInput.Store(0)
+	done := make(chan struct{})
+	go func() {
+		var watched *call
+		var began time.Duration
+		for tick := time.Tick(watchInterval); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+			}
+			current := currentCall.Load()
+			now := time.Duration(C.ncfile_caller_nanoseconds())
+			if current == nil || slices.Contains(finishingCalls, current.function) || now == 0 || current != currentCall.Load() { // the clock may be another call's
+				watched = nil
+			} else if current != watched {
+				watched, began = current, now
+			} else if now-began > basePatience+perFileByte*time.Duration(largestInput.Load())+current.patience {
+				stuck(fmt.Errorf("%s made no progress in %.0f s of work: the file is probably damaged", current.function, (now - began).Seconds()))
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+// openInput opens a file, and gives later calls the time that one of its size may need.
+func openInput(name string) (*os.File, int64, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	largestInput.Store(max(largestInput.Load(), info.Size()))
+	file, err := os.Open(name)
+	return file, info.Size(), err
+}
