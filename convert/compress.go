@@ -3,13 +3,7 @@ package convert
 import (
 	"context"
 	"errors"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/gridpress/gridpress/filter"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // Version is the product's version.
@@ -17,9 +11,13 @@ const Version = "0.1.0"
 
 // Compress writes a netCDF, HDF5 or GRIB file as one whose arrays use the filter. With Replace, output may be empty.
 func Compress(ctx context.Context, input, output string, o Options) (Result, error) {
-	if o.Plan != nil && o.Plan.Settings == nil {
+	switch {
+	case o.Plan == nil:
+	case o.Plan.Settings == nil:
 		return Result{}, wrongArgument("the plan is not what compress --json prints for one file")
-	} else if o.Plan != nil {
+	case o.String() != (Settings{}).String() && o.String() != o.Plan.Settings.String():
+		return Result{}, wrongArgument("the plan has settings of its own, %s: give no others", o.Plan.Settings)
+	default:
 		o.Settings = *o.Plan.Settings
 	}
 	if err := o.Validate(); err != nil {
@@ -47,8 +45,7 @@ func (c *conversion) planCompression() error {
 	}
 	c.target, c.hashSource, c.result.Status, c.result.Settings = editable(c.source), true, Compressed, &c.Settings
 	// The attributes alone prove nothing: other programs carry them over to files of their own.
-	compressedBefore := root.Attribute(formatAttribute) != nil &&
-		slices.ContainsFunc(c.source.Variables, func(v *ncfile.Variable) bool { return v.Storage.Has(filter.ID) })
+	compressedBefore := root.Attribute(formatAttribute) != nil && usesFilter(c.source)
 	for i, source := range c.source.Variables {
 		t := &transfer{source: source, target: c.target.Variables[i], codec: c.codec()}
 		if !compressedBefore {
@@ -72,20 +69,3 @@ func (c *conversion) planCompression() error {
 	c.recordSource(compressedBefore)
 	return nil
 }
-
-func (c *conversion) recordSource(compressedBefore bool) {
-	root, howToRead := c.target.Root(), readme
-	if c.Portable {
-		howToRead = portableReadme
-	}
-	root.Remove(hashAttribute)
-	root.Set(ncfile.TextAttribute(readmeAttribute, howToRead))
-	root.Set(ncfile.TextAttribute(settingsAttribute, c.String()))
-	if !compressedBefore { // so that the first original's format comes back
-		root.Set(ncfile.TextAttribute(formatAttribute, string(c.source.Format)))
-	}
-	root.Set(ncfile.TextAttribute(nameAttribute, recordedName(c.Path)))
-	root.Set(ncfile.TextAttribute(sizeAttribute, strconv.FormatInt(c.result.InputBytes, 10)))
-}
-
-func recordedName(path string) string { return strings.ToValidUTF8(filepath.Base(path), "?") }

@@ -36,7 +36,7 @@ func convertFile(ctx context.Context, direction task, input, output string, o Op
 	}
 	answer, err := o.ask(ctx, r)
 	result := answer.Result
-	if err == nil && d != nil && result.Status != UpToDate {
+	if err == nil && d != nil && result.Status != UpToDate && result.Status != Unchanged {
 		err = d.publish(ctx, input, source)
 	}
 	result.Ratio, result.Seconds = ratio(result.InputBytes, result.OutputBytes), time.Since(began).Seconds()
@@ -74,7 +74,7 @@ func runConversion(r request) (Result, error) {
 	}
 	switch err = plan(); {
 	case err != nil:
-	case c.result.Status == UpToDate:
+	case c.result.Status == UpToDate, c.result.Status == Unchanged:
 		c.result.OutputBytes = info.Size()
 	case c.DryRun:
 		err = c.estimate()

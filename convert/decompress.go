@@ -22,6 +22,10 @@ func (c *conversion) planRestoring() error {
 		return fmt.Errorf("it is not a compressed file: its format is %s", c.source.Format)
 	}
 	format := ncfile.Format(c.source.Root().Text(formatAttribute))
+	if c.InFolder && format == "" && !usesFilter(c.source) { // to be copied
+		c.result.Status = Unchanged
+		return nil
+	}
 	if format.IsClassic() {
 		if err := c.reopenAsClassic(format); err != nil {
 			c.result.Notes = append(c.result.Notes, fmt.Sprintf("it stays netCDF-4, since it has been changed and no longer fits %s: %v", format, err))

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // FolderResult is what was done with a folder tree.
@@ -86,7 +84,7 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	}
 	for _, e := range slices.Backward(f.entries) { // last, since writing in a folder needs leave and changes its time
 		if e.isFolder() && !f.DryRun {
-			if err := copyMetadata(e.output, e.info); err != nil && !f.Replace {
+			if err := copyMetadata(e.output, e.input, e.info); err != nil && !f.Replace {
 				f.record(e, Result{}, err)
 			}
 		}
@@ -191,14 +189,6 @@ func readRecord(ctx context.Context, path string, o Options) map[string]string {
 	return answer.Record
 }
 
-func recordOf(d *ncfile.Dataset) map[string]string {
-	record := map[string]string{}
-	for _, name := range []string{nameAttribute, sizeAttribute, hashAttribute, settingsAttribute} {
-		record[name] = d.Root().Text(name)
-	}
-	return record
-}
-
 func compressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 	if _, err := os.Stat(e.output); err != nil || o.Force || o.Replace || e.input == e.output {
 		return Compress(ctx, e.input, e.output, o)
@@ -215,7 +205,9 @@ func compressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 			return Result{Status: UpToDate}, err
 		}
 	}
-	o.refresh = true
+	if o.refresh = isUnchangedOutput(e.output); !o.refresh {
+		return Result{}, about(e.output, fmt.Errorf("it may have been edited since it was made, and %w", ErrExists))
+	}
 	return Compress(ctx, e.input, e.output, o)
 }
 
@@ -228,5 +220,9 @@ func decompressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 			return Result{Status: UpToDate}, nil
 		}
 	}
-	return Decompress(ctx, e.input, e.output, o)
+	result, err := Decompress(ctx, e.input, e.output, o)
+	if err == nil && result.Status == Unchanged {
+		return copyFile(ctx, e, o.Force)
+	}
+	return result, err
 }

@@ -1,28 +1,12 @@
 package convert
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
 )
-
-// copyMark is an extended attribute with the size and time that a copy was given. It tells an earlier run's copy, which
-// may be replaced, from a file that someone else wrote or changed.
-const copyMark = "user.gridpress.copy"
-
-func markOf(info fs.FileInfo) []byte { return fmt.Append(nil, info.Size(), info.ModTime().UnixNano()) }
-
-func isUnchangedCopy(path string) bool {
-	mark := make([]byte, 64)
-	n, err := unix.Lgetxattr(path, copyMark, mark)
-	info, statErr := os.Lstat(path)
-	return err == nil && statErr == nil && bytes.Equal(mark[:n], markOf(info))
-}
 
 // outdated reports whether a link is older than its source. A link keeps its source's time, so an earlier run's
 // is older once the source changes.
@@ -46,7 +30,7 @@ func copyFile(ctx context.Context, e entry, force bool) (Result, error) {
 			return Result{Status: UpToDate}, err
 		}
 	}
-	d, err := newDraft(e.output, force || isUnchangedCopy(e.output))
+	d, err := newDraft(e.output, force || isUnchangedOutput(e.output))
 	if err != nil {
 		return Result{}, err
 	}
@@ -58,7 +42,6 @@ func copyFile(ctx context.Context, e entry, force bool) (Result, error) {
 	if err := errors.Join(readInto(ctx, file, e.input), file.Close()); err != nil {
 		return Result{}, about(e.output, err)
 	}
-	_ = unix.Setxattr(d.path, copyMark, markOf(e.info), 0) // without it, replacing this copy takes --force
 	return Result{Status: Copied, InputBytes: e.info.Size(), OutputBytes: e.info.Size(), Ratio: 1}, d.publish(ctx, e.input, e.info)
 }
 

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -39,11 +40,6 @@ type VariableInfo struct {
 	Method       string             `json:"method"`
 	Lattice      *gridpress.Lattice `json:"lattice"`
 	Requirement  string             `json:"requirement,omitempty"`
-}
-
-var filterNames = map[int]string{
-	1: "gzip", 2: "shuffle", 3: "fletcher32", 4: "szip", 5: "nbit", 6: "scaleoffset", 307: "bzip2", 32000: "lzf",
-	32001: "blosc", 32004: "lz4", 32015: "zstd", filter.ID: filter.Name,
 }
 
 // Info describes a file, reading little of it.
@@ -89,9 +85,9 @@ func variableInfo(v *ncfile.Variable) (info VariableInfo, err error) {
 		Requirement: v.Text(lossy.RequirementAttribute),
 	}
 	for _, f := range v.Storage.Filters {
-		name, known := filterNames[f.ID]
-		if !known {
-			name = fmt.Sprint("filter ", f.ID)
+		name := cmp.Or(losslessFilters[f.ID], fmt.Sprint("filter ", f.ID))
+		if f.ID == filter.ID {
+			name = filter.Name
 		}
 		info.Filters = append(info.Filters, name)
 	}

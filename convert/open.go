@@ -3,9 +3,7 @@ package convert
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/gridpress/gridpress/ncfile"
@@ -109,34 +107,4 @@ func OpenPair(original, compressed string) (a, b *ncfile.Dataset, err error) {
 		}
 	}
 	return a, b, nil
-}
-
-// fileError is an error that already names its file.
-type fileError struct {
-	path string
-	err  error
-}
-
-func (e fileError) Error() string { return e.path + ": " + e.err.Error() }
-func (e fileError) Unwrap() error { return e.err }
-
-// about names a file in an error, once.
-func about(path string, err error) error {
-	if _, named := errors.AsType[fileError](err); err == nil || named {
-		return err
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == path {
-		err = failure.Err
-	}
-	return fileError{path, err}
-}
-
-// Name returns what users call a variable: its path without the root's slash.
-func Name(v *ncfile.Variable) string { return v.Path[1:] }
-
-func inVariable(v *ncfile.Variable, err error) error {
-	if _, named := errors.AsType[fileError](err); err == nil || named {
-		return err
-	}
-	return fmt.Errorf("%s: %w", Name(v), err)
 }

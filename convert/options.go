@@ -2,7 +2,6 @@ package convert
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/lossy"
@@ -83,15 +82,6 @@ func (s Settings) requests() (requests []lossy.Request, err error) {
 		requests = append(requests, lossy.Request{Variable: name, Require: requirement})
 	}
 	return requests, nil
-}
-
-// argumentError is a [gridpress.ErrArgument] in words of its own.
-type argumentError struct{ error }
-
-func (e argumentError) Unwrap() []error { return []error{e.error, gridpress.ErrArgument} }
-
-func wrongArgument(format string, values ...any) error {
-	return argumentError{fmt.Errorf(format, values...)}
 }
 
 // progressOf returns a function that counts bytes of work, of a known total, as shares of a file's size.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -94,7 +93,7 @@ func (d *draft) publish(ctx context.Context, input string, source fs.FileInfo) e
 	if err := syncPath(d.path); err != nil {
 		return about(d.output, err)
 	}
-	if err := copyMetadata(d.path, source); err != nil {
+	if err := copyMetadata(d.path, input, source); err != nil {
 		return about(d.output, err)
 	}
 	if ctx.Err() != nil {
@@ -123,14 +122,6 @@ func syncPath(path string) error {
 		return err
 	}
 	return errors.Join(file.Sync(), file.Close())
-}
-
-func copyMetadata(path string, source fs.FileInfo) error {
-	owner := source.Sys().(*syscall.Stat_t)
-	if os.Chown(path, int(owner.Uid), int(owner.Gid)) != nil { // only root may give a file away
-		_ = os.Chown(path, -1, int(owner.Gid))
-	}
-	return errors.Join(os.Chmod(path, source.Mode()), os.Chtimes(path, time.Time{}, source.ModTime()))
 }
 
 // chooseOutput returns the path to write, and whether it is the input's.

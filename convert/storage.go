@@ -4,30 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/gridpress/gridpress/chunking"
 	"github.com/gridpress/gridpress/filter"
 	"github.com/gridpress/gridpress/ncfile"
-)
-
-// The attributes that a compressed file gains. All are text, which every netCDF format holds.
-const (
-	bookkeepingPrefix = "gridpress"
-	readmeAttribute   = "gridpress_readme"
-	settingsAttribute = "gridpress_settings"
-	formatAttribute   = "gridpress_source_format"
-	nameAttribute     = "gridpress_source_name"
-	sizeAttribute     = "gridpress_source_size"
-	hashAttribute     = "gridpress_source_sha256"
-	storageAttribute  = "gridpress_source_storage" // on each variable whose storage changed
-
-	readme = "Arrays in this file use the gridpress HDF5 filter, id 40721. To read them, install gridpress and add the " +
-		"folder that `gridpress plugin-dir` prints to HDF5_PLUGIN_PATH, or `import gridpress` in Python. " +
-		"`gridpress decompress` gives a plain file."
-	portableReadme = "Written by gridpress with standard gzip: no plugin is needed to read this file."
 )
 
 const (
@@ -45,28 +26,6 @@ func gzipFilters(v *ncfile.Variable) []ncfile.Filter {
 		{ID: ncfile.Shuffle, Optional: true, Params: []uint32{uint32(v.Type.Size)}},
 		{ID: ncfile.Deflate, Optional: true, Params: []uint32{gzipLevel}},
 	}
-}
-
-// coordinatesOf returns the variables that readers need to make sense of the others.
-func coordinatesOf(d *ncfile.Dataset) map[*ncfile.Variable]bool {
-	named, coordinates := map[string]bool{}, map[*ncfile.Variable]bool{}
-	note := func(names string) {
-		for name := range strings.FieldsSeq(names) {
-			named[path.Base(name)] = true
-		}
-	}
-	for _, g := range d.Groups {
-		note(g.Text("coordinates"))
-	}
-	for _, v := range d.Variables {
-		if note(v.Text("coordinates")); len(v.Shape) == 1 {
-			note(v.Text("bounds") + " " + v.Text("climatology"))
-		}
-	}
-	for _, v := range d.Variables {
-		coordinates[v] = named[v.Name()] || v.IsScale() || len(v.Shape) == 1 && v.Dimensions[0] == v.Name()
-	}
-	return coordinates
 }
 
 func unlimitedAxes(v *ncfile.Variable) []bool {
@@ -101,18 +60,26 @@ func chooseChunks(v *ncfile.Variable, settings Settings) ([]int, error) {
 	return chunks, nil
 }
 
+func usesFilter(d *ncfile.Dataset) bool {
+	return slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return v.Storage.Has(filter.ID) })
+}
+
 // barelyWritten reports whether under 1% of a variable was written. A requirement would have to visit all of it.
 func barelyWritten(v *ncfile.Variable) bool {
 	written, sparse := v.Written()
 	return sparse && 100*len(written)*product(v.Storage.Chunks) < v.Len()
 }
 
+// losslessFilters names the filters of others that keep every bit, but for scaleoffset on floats.
+var losslessFilters = map[int]string{
+	ncfile.Deflate: "gzip", ncfile.Shuffle: "shuffle", ncfile.Fletcher32: "fletcher32", 4: "szip", 5: "nbit", ncfile.ScaleOffset: "scaleoffset",
+	307: "bzip2", ncfile.LZF: "lzf", 32001: "blosc", 32004: "lz4", 32008: "bitshuffle", ncfile.Zstd: "zstd", 32026: "blosc2",
+}
+
 // canReapply reports whether a variable's filters can be run, and are known to keep every bit.
 func canReapply(v *ncfile.Variable) bool {
-	// Beside the first six, which are HDF5's own: bzip2, LZF, Blosc, LZ4, bitshuffle, Zstandard and Blosc2.
-	lossless := []int{1, 2, 3, 4, 5, 6, 307, 32000, 32001, 32004, 32008, 32015, 32026}
 	return v.CanCode() && !slices.ContainsFunc(v.Storage.Filters, func(f ncfile.Filter) bool {
-		return !slices.Contains(lossless, f.ID) || f.ID == ncfile.ScaleOffset && v.Type.Element.IsFloat()
+		return losslessFilters[f.ID] == "" || f.ID == ncfile.ScaleOffset && v.Type.Element.IsFloat()
 	})
 }
 
@@ -187,17 +154,4 @@ func fits(storage ncfile.Storage, v *ncfile.Variable) bool {
 		}
 	}
 	return bytes <= maxChunkBytes
-}
-
-// editable returns a copy of a dataset whose groups and variables can be changed.
-func editable(d *ncfile.Dataset) *ncfile.Dataset {
-	out := *d
-	out.Groups, out.Variables, out.Release = nil, nil, nil
-	for _, g := range d.Groups {
-		out.Groups = append(out.Groups, new(*g))
-	}
-	for _, v := range d.Variables {
-		out.Variables = append(out.Variables, new(*v))
-	}
-	return &out
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gridpress/gridpress/lossy"
 	"github.com/gridpress/gridpress/ncfile"
@@ -53,10 +52,6 @@ func match[T any](d *differences, where, what string, a, b []T, name func(T) str
 			d.add(where, "%s %s is not in the original", what, name(item))
 		}
 	}
-}
-
-func isBookkeeping(name string) bool {
-	return strings.HasPrefix(name, bookkeepingPrefix+"_") || name == "/"+quantizationVariable
 }
 
 func label(o *ncfile.Object) string {

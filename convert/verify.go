@@ -3,6 +3,7 @@ package convert
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"path"
 
@@ -84,19 +85,28 @@ func verifyFile(original, compressed string, o Options) (verdict Verdict, err er
 	return verdict, about(original, err)
 }
 
+// lossesOf returns the variables that the settings which made one file from another let lose, by path.
+func lossesOf(original, compressed *ncfile.Dataset) map[string]*loss {
+	o := Options{Force: true}
+	if maps.Equal(recordOf(original), recordOf(compressed)) || json.Unmarshal([]byte(compressed.Root().Text(settingsAttribute)), &o.Settings) != nil {
+		return nil // a copy, or the work of another writer
+	}
+	losses, _ := resolveLosses(original, coordinatesOf(original), o) // without any, more is held to be exact
+	return losses
+}
+
 // recordedRequirements returns what each variable of the original may have lost on the way to the compressed file.
 func recordedRequirements(original, compressed *ncfile.Dataset) (map[*ncfile.Variable]*lossy.Variable, error) {
 	recorded := map[string]string{}
 	for _, v := range compressed.Variables {
 		recorded[v.Path] = v.Text(lossy.RequirementAttribute)
 	}
-	var settings Settings
-	_ = json.Unmarshal([]byte(compressed.Root().Text(settingsAttribute)), &settings) // other writers record none
+	lostAgain := lossesOf(original, compressed)
 	required, groups := map[*ncfile.Variable]*lossy.Variable{}, describeGroups(original)
 	for _, v := range original.Variables {
 		// A record that the original has too tells of an earlier loss, unless a second was forced.
 		text := recorded[v.Path]
-		if text == "" || v.Len() == 0 || text == v.Text(lossy.RequirementAttribute) && settings.Require == nil {
+		if text == "" || v.Len() == 0 || text == v.Text(lossy.RequirementAttribute) && lostAgain[v.Path] == nil {
 			continue
 		}
 		requirement, err := lossy.Parse(text)

@@ -59,7 +59,7 @@ func axesOf(f *Field, levelType string) (axes []*fieldAxis) {
 	if f.Product.Member >= 0 {
 		axes = append(axes, memberAxis)
 	}
-	if !f.ReferenceTime.IsZero() {
+	if f.dated() {
 		axes = append(axes, timeAxis)
 	}
 	if f.Product.err == nil {

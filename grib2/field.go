@@ -31,6 +31,9 @@ func (f *Field) PackedSize() int64 { return f.bitmap.size + f.data.size }
 // ValidTime returns the time that the field describes, or the end of its window.
 func (f *Field) ValidTime() time.Time { return f.ReferenceTime.Add(f.Product.Step) }
 
+// dated reports whether the reference time is known. Idealised runs start at what is also Go's zero time.
+func (f *Field) dated() bool { return f.Product.err == nil || !f.ReferenceTime.IsZero() }
+
 // Err returns why the field's values cannot be read, if its headers already tell.
 func (f *Field) Err() error {
 	if f.Grid.err != nil {

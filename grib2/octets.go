@@ -22,8 +22,8 @@ func (o octets) at(octet int) int { return o.unsigned(octet, 1) }
 // signed reads a sign and a magnitude.
 func (o octets) signed(octet, size int) int {
 	value, sign := o.unsigned(octet, size), 1<<(8*size-1)
-	if value >= sign {
-		return sign - value
+	if value&sign != 0 {
+		return -(value &^ sign)
 	}
 	return value
 }

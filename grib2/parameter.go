@@ -168,9 +168,9 @@ func (f *Field) Keys() map[string]any {
 	add(p.Experiment != "", "expver", p.Experiment)
 	add(f.dataType() != "", "dataType", f.dataType())
 	t := f.ReferenceTime
-	add(!t.IsZero(), "referenceTime", t.Format("2006-01-02T15:04:05Z"))
-	add(!t.IsZero(), "dataDate", t.Year()*10000+int(t.Month())*100+t.Day())
-	add(!t.IsZero(), "dataTime", t.Hour()*100+t.Minute())
+	add(f.dated(), "referenceTime", t.Format("2006-01-02T15:04:05Z"))
+	add(f.dated(), "dataDate", t.Year()*10000+int(t.Month())*100+t.Day())
+	add(f.dated(), "dataTime", t.Hour()*100+t.Minute())
 	if p.err == nil {
 		keys["step"], keys["endStep"], keys["startStep"] = p.Step.Hours(), p.Step.Hours(), (p.Step - p.Window).Hours()
 	}

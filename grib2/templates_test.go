@@ -171,3 +171,20 @@ func TestRowsOfAReducedGridMayCountWholeCircles(t *testing.T) {
 		t.Errorf("rows of %v, with a point at %v", g.RowLengths(), lon)
 	}
 }
+
+func TestTheFirstDayOfYearOneIsADate(t *testing.T) {
+	f := sectionsOf("products", instant).date(1, 13, 1, 1, 1, 0).field()
+	if checkNothingLost(t, []*Field{f}); f.Keys()["dataDate"] != 10101 {
+		t.Error(f.Keys())
+	}
+}
+
+func TestSignsOfEveryWidth(t *testing.T) {
+	for size := 1; size <= 8; size++ {
+		for _, want := range []int{-5, 0, 5} {
+			if got := octets(new(sections).put(1, 1, size, want)[1]).signed(1, size); got != want {
+				t.Errorf("%d in %d octets reads as %d", want, size, got)
+			}
+		}
+	}
+}

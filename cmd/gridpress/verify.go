@@ -58,7 +58,7 @@ func printVerdict(out io.Writer, verdict convert.Verdict) error {
 	if !verdict.OK {
 		summary = "FAILED"
 	} else if verdict.Original == "" {
-		summary = "every value can be read, and every checksum holds"
+		summary = "every value can be read, and holds to its checksum where it has one"
 	}
 	p.line("%s: %s", verdict.Compressed, summary)
 	return p.print(out)

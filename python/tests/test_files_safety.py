@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import signal
+import struct
 import subprocess
 import tarfile
 import time
@@ -194,3 +195,50 @@ def test_bytes_after_the_end_are_kept_or_refused(tmp_path, field, form):
     assert "after the end" in command("verify", "a.nc", "b.nc", cwd=tmp_path, status=1).stderr
     (tmp_path / "padded.nc").write_bytes(data + bytes(100_000))
     command("compress", "padded.nc", "--replace", cwd=tmp_path)
+
+
+def test_a_plan_does_not_override_a_requirement(tmp_path, source):
+    (tmp_path / "plan").write_text(
+        command("compress", source, tmp_path / "b.nc", "--require", "abs=1", "--json").stdout
+    )
+    words = ("compress", "a.nc", "c.nc", "--plan", "plan", "--require")
+    assert_refused(tmp_path, "settings of its own", *words, "abs=0.001", status=2)
+    command(*words, "abs=1", cwd=tmp_path)
+
+
+def test_an_earlier_loss_excuses_no_later_change(tmp_path, source):
+    command("compress", "a.nc", "b.nc", "--require", "t:abs=1", cwd=tmp_path)
+    command("compress", "b.nc", "c.nc", "--require", "packed:abs=2", cwd=tmp_path)
+    command("compress", "b.nc", "d.nc", "--require", "t:abs=1", "--force", cwd=tmp_path)
+    command("verify", "b.nc", "d.nc", cwd=tmp_path)
+    with h5py.File(tmp_path / "c.nc", "r+") as f:
+        f["t"][0, 0, 0] += 0.5
+    assert "t: the value at [0 0 0]" in command("verify", "b.nc", "c.nc", cwd=tmp_path, status=1).stderr
+
+
+def test_extended_attributes_and_access_lists_stay(source):
+    # The owner may write, user 1234 may read, and the group may do nothing, though the mode's middle digit is 4.
+    entries = [(1, 6, -1), (2, 4, 1234), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+    access = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    kept = {"user.project": b"monsoon", "system.posix_acl_access": access}
+    for name, value in kept.items():
+        os.setxattr(source, name, value)
+    command("compress", source, "--replace")
+    assert {name: os.getxattr(source, name) for name in kept} == kept
+
+
+def test_folder_keeps_an_output_that_was_edited(tmp_path, tree, field):
+    statuses("compress", tree, tmp_path / "out")
+    with h5py.File(tmp_path / "out/ö.nc", "r+") as f:
+        f.attrs["note"] = "mine"
+    write_netcdf(tree / "ö.nc", field + 1)
+    assert "edited" in command("compress", tree, tmp_path / "out", status=1).stderr
+    with h5py.File(tmp_path / "out/ö.nc") as f:
+        assert f.attrs["note"] == "mine"
+
+
+def test_restoring_a_folder_copies_what_was_never_compressed(tmp_path, field):
+    (tmp_path / "in").mkdir()
+    write_netcdf(tmp_path / "in/a.nc", field, "NETCDF4")
+    assert statuses("decompress", tmp_path / "in", tmp_path / "out", status=0) == ["copied"]
+    assert contents(tmp_path / "out") == contents(tmp_path / "in")

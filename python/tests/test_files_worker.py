@@ -43,6 +43,10 @@ def spinning_worker(parent):
     raise AssertionError("no worker is stuck")
 
 
+def names(folder):
+    return [path.name for path in folder.iterdir()]
+
+
 @pytest.fixture
 def folder(tmp_path, field):
     (root := tmp_path / "in").mkdir()
@@ -55,7 +59,7 @@ def test_a_hang_fails_one_file_of_a_folder(tmp_path, folder):
     done = subprocess.run([COMMAND, "compress", folder, tmp_path / "out"], capture_output=True, text=True, timeout=120)
     assert done.returncode == 1
     assert "a.h5: H5Aread made no progress" in done.stderr
-    assert os.listdir(tmp_path / "out") == ["b.nc"]
+    assert names(tmp_path / "out") == ["b.nc"]
 
 
 def test_a_crash_is_an_error_in_python(tmp_path, folder):
@@ -64,7 +68,7 @@ def test_a_crash_is_an_error_in_python(tmp_path, folder):
         os.kill(spinning_worker(os.getpid()), signal.SIGSEGV)
         with pytest.raises(gridpress.Error, match=r"a\.h5: the process that was reading it ended \(SIGSEGV"):
             call.result()
-    assert os.listdir(tmp_path / "out") == ["b.nc"]
+    assert names(tmp_path / "out") == ["b.nc"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -76,7 +80,7 @@ def test_a_stuck_worker_ends_with_its_parent(tmp_path, folder, stop):
     while (fields := status(worker)) and fields[0] != "Z":
         assert int(fields[11]) < 400  # ticks: it did not wait for its own watchdog
         time.sleep(0.01)
-    assert stop == signal.SIGKILL or os.listdir(tmp_path) == ["in"]
+    assert stop == signal.SIGKILL or names(tmp_path) == ["in"]
 
 
 def test_the_worker_has_the_environment_of_the_moment(tmp_path, field, monkeypatch):
