@@ -34,6 +34,7 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 	s.int("H5Pget_libver_bounds", access, &oldest, &newest)
 	s.int("H5Pset_libver_bounds", access, 1, newest)
 	creation := s.groupProperties("FILE", d.Root())
+	s.int("H5Pset_istore_k", creation, indexNodeRank(d))
 	s.int("H5Pset_userblock", creation, len(d.UserBlock))
 	const truncate = 2 // H5F_ACC_TRUNC
 	if w.id = s.keep(s.id("H5Fcreate", name, truncate, creation, access)); s.err != nil {
@@ -44,6 +45,24 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 		return nil, err
 	}
 	return w, nil
+}
+
+// indexNodeRank returns half the chunks that a node of an index holds. HDF5's usual 32 costs every variable 3 KB, so a
+// file whose variables have few chunks, and cannot grow, gets less.
+func indexNodeRank(d *Dataset) int {
+	const least, usual = 4, 32 // the least still suits variables that are added later
+	most := 1
+	for _, v := range d.Variables {
+		count := 1
+		for axis, n := range v.Storage.Chunks {
+			if v.MaxShape != nil && v.MaxShape[axis] != v.Shape[axis] {
+				return usual
+			}
+			count *= (v.Shape[axis] + n - 1) / n
+		}
+		most = max(most, count)
+	}
+	return min(max((most+1)/2, least), usual)
 }
 
 // createObjects makes links in their order, then attributes, which may refer to any object.
@@ -89,9 +108,14 @@ func (w *HDF5Writer) createLink(s *session, at string, link Link, create func(*s
 	}
 }
 
+// compactAttributes are kept in an object's header, where each search is linear. Past HDF5's usual 8 they would move to
+// a heap with two indexes, which takes 2 KB more.
+const compactAttributes = 128
+
 func (s *session) objectProperties(class string, o *Object) hid {
 	id := s.id("H5Pcreate", global("H5P_CLS_"+class+"_CREATE_ID"))
 	s.int("H5Pset_obj_track_times", id, 0) // so that the same input gives the same bytes
+	s.int("H5Pset_attr_phase_change", id, compactAttributes, compactAttributes)
 	s.int("H5Pset_attr_creation_order", id, number(!o.unordered)*(orderTracked|orderIndexed))
 	return id
 }

@@ -300,3 +300,15 @@ def test_a_user_block_that_was_put_in_front_later(tmp_path, field, libraries):
     with h5py.File(tmp_path / "b.h5") as f:
         assert np.array_equal(f["t"], field)
     assert (tmp_path / "b.h5").read_bytes().startswith(b"words".ljust(1024))
+
+
+def test_small_variables_cost_little_and_leave_room_for_large_ones(tmp_path):
+    with netCDF4.Dataset(tmp_path / "a.nc", "w", format="NETCDF3_CLASSIC") as f:
+        f.createDimension("x", 3000)
+        for i in range(20):
+            f.createVariable(f"v{i}", "f4", ("x",)).setncatts({f"a{j}": "text" for j in range(12)})
+    assert gridpress.compress_file(tmp_path / "a.nc", tmp_path / "b.nc")["output_bytes"] < 20 * 2000
+    with netCDF4.Dataset(tmp_path / "b.nc", "a") as f:
+        f.createVariable("later", "i4", ("x",), chunksizes=(1,))[:] = np.arange(3000)
+    with netCDF4.Dataset(tmp_path / "b.nc") as f:
+        assert np.array_equal(f["later"][:], np.arange(3000))
