@@ -100,16 +100,20 @@ func compareValues(s *scanner, a, b *ncfile.Variable, required *lossy.Variable, 
 }
 
 func compareFlattened(s *scanner, a, b *ncfile.Variable) error {
-	if a.Stored == 0 { // an unwritten variable is not read
-		a, b = b, a
-	}
-	return errors.Unwrap(eachFlattened(s, a, func(box ncfile.Box, values []byte) error {
-		second, err := b.ReadFlattened(box)
-		if err == nil && !bytes.Equal(values, second) {
-			return fmt.Errorf("values differ among the %d from %v", box.Len(), box.Start)
+	against := func(other *ncfile.Variable) func(ncfile.Box, []byte) error {
+		return func(box ncfile.Box, values []byte) error {
+			second, err := other.ReadFlattened(box)
+			if err == nil && !bytes.Equal(values, second) {
+				return fmt.Errorf("values differ among the %d from %v", box.Len(), box.Start)
+			}
+			return err
 		}
-		return err
-	}))
+	}
+	err := eachFlattened(s, a, against(b))
+	if _, sparse := a.Written(); sparse && err == nil { // the second may have more written
+		err = eachFlattened(s, b, against(a))
+	}
+	return errors.Unwrap(err)
 }
 
 func firstDifference(v *ncfile.Variable, box ncfile.Box, first, second []byte) error {

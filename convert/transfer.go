@@ -118,19 +118,23 @@ func (t *transfer) start(s *scanner, w ncfile.Writer, output string) {
 // flattenedValues bounds how many strings or sequences are read at once, since their lengths are not known.
 const flattenedValues = 4096
 
-// eachFlattened reads a variable whose type is not flat, piece by piece.
+// eachFlattened reads what was written of a variable whose type is not flat, piece by piece.
 func eachFlattened(s *scanner, v *ncfile.Variable, use func(ncfile.Box, []byte) error) error {
-	if _, sparse := v.Written(); v.Len() == 0 || sparse && v.Stored == 0 {
-		return nil
-	}
+	parts, sparse := v.Written()
 	whole := ncfile.WholeBox(v.Shape)
-	for tile := range whole.Tiles(grown(v, slices.Repeat([]int{1}, len(v.Shape)), flattenedValues*v.Type.Size)) {
-		values, err := v.ReadFlattened(tile.Overlap(whole))
-		if err == nil {
-			err = use(tile.Overlap(whole), values)
-		}
-		if err != nil || s.ctx.Err() != nil {
-			return inVariable(v, err)
+	if !sparse && v.Len() > 0 {
+		parts = []ncfile.Box{whole}
+	}
+	for _, part := range parts {
+		for tile := range part.Overlap(whole).Tiles(grown(v, slices.Repeat([]int{1}, len(v.Shape)), flattenedValues*v.Type.Size)) {
+			box := tile.Overlap(part).Overlap(whole)
+			values, err := v.ReadFlattened(box)
+			if err == nil {
+				err = use(box, values)
+			}
+			if err != nil || s.ctx.Err() != nil {
+				return inVariable(v, err)
+			}
 		}
 	}
 	return nil

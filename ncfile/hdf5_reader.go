@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -211,6 +212,7 @@ func (r *hdf5Reader) readVariable(s *session, v *Variable) {
 	v.fillTime = int(fillTime) + 1
 	// Its one option leaves edge chunks unfiltered, with nothing in the chunk to say so.
 	values := &hdf5Values{file: r.hdf5File, v: *v, direct: v.CodesInGo() && chunkOptions == 0}
+	values.written = sync.OnceValues(values.listWritten)
 	if v.Values = values; layout == layoutContiguous && v.Type.IsFlat() && v.Stored > 0 && v.Stored == v.Size() {
 		values.flat = newFlatValues(r.file, v, int64(s.size("H5Dget_offset", id)), 0)
 	}

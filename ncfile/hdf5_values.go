@@ -4,79 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/gridpress/gridpress/codecs/element"
 )
 
-const (
-	// maxOpenDatasets bounds the memory that HDF5 gives to each open dataset's cache.
-	maxOpenDatasets = 8
-	// maxListedChunks bounds the time to list a sparse variable's chunks, which HDF5 makes quadratic.
-	maxListedChunks = 20000
-)
-
-// hdf5File is an open file.
-type hdf5File struct {
-	id       hid
-	paths    map[uint64]string // of objects, by address
-	lock     sync.Mutex
-	datasets map[string]hid
-}
-
-// openDataset returns a handle that lasts as long as the session.
-func (f *hdf5File) openDataset(s *session, path string) hid {
-	f.lock.Lock()
-	defer f.lock.Unlock()
-	id, ok := f.datasets[path]
-	if ok {
-		s.open = append(s.open, s.keep(id))
-		return id
-	}
-	if len(f.datasets) == 0 || len(f.datasets) == maxOpenDatasets {
-		s.fail(f.closeDatasets())
-	}
-	if id = s.keep(s.id("H5Dopen2", f.id, path, 0)); s.err == nil {
-		f.datasets[path] = id
-	}
-	return id
-}
-
-func (f *hdf5File) closeDatasets() (err error) {
-	for _, id := range f.datasets {
-		err = errors.Join(err, release(id))
-	}
-	f.datasets = map[string]hid{}
-	return err
-}
-
-func (f *hdf5File) close() error { return errors.Join(f.closeDatasets(), release(f.id)) }
-
-// transfer calls H5Dread or H5Dwrite on a box.
-func (f *hdf5File) transfer(s *session, call string, v *Variable, box Box, values []byte) {
-	dataset := f.openDataset(s, v.Path)
-	var inMemory, inFile hid // H5S_ALL serves a scalar
-	if len(box.Count) > 0 {
-		inMemory, inFile = s.id("H5Screate_simple", len(box.Count), box.Count, nil), s.id("H5Dget_space", dataset)
-		s.int("H5Sselect_hyperslab", inFile, 0, box.Start, nil, box.Count, nil)
-	}
-	if len(v.Storage.Filters) > 0 {
-		filtered := v.Type.Size // the bytes of all chunks that the box may touch
-		for axis, n := range v.Storage.Chunks {
-			filtered *= ((box.Start[axis]+box.Count[axis]-1)/n - box.Start[axis]/n + 1) * n
-		}
-		s.patience = perFilteredByte * time.Duration(filtered)
-	}
-	s.int(call, dataset, s.handle(v.Type), inMemory, inFile, 0, values)
-}
-
 // hdf5Values reads a dataset.
 type hdf5Values struct {
-	file   *hdf5File
-	v      Variable
-	direct bool        // chunks are decoded in Go
-	flat   *flatValues // nil unless the values are contiguous
+	file    *hdf5File
+	v       Variable
+	direct  bool // chunks are decoded in Go
+	written func() ([]Box, bool)
+	flat    *flatValues // nil unless the values are contiguous
 }
 
 func (h *hdf5Values) Grain() []int { return h.v.Storage.Chunks }
@@ -165,38 +103,6 @@ func (v *Variable) StoredChunk(start []int) ([]byte, error) {
 		return stored.Data, err
 	}
 	return nil, nil
-}
-
-// Written lists the chunks of a variable that is mostly unwritten. All else in it is the fill value.
-func (v *Variable) Written() (chunks []Box, sparse bool) {
-	h, ok := v.Values.(*hdf5Values)
-	if !ok || v.Len() == 0 {
-		return nil, false
-	}
-	var s session
-	defer func() { sparse = s.end() == nil && sparse }()
-	dataset, shape := h.file.openDataset(&s, h.v.Path), h.v.Storage.Chunks
-	if shape == nil {
-		status := int32(-1)
-		s.int("H5Dget_space_status", dataset, &status)
-		return nil, status == 0 // H5D_SPACE_STATUS_NOT_ALLOCATED
-	}
-	space, count := s.id("H5Dget_space", dataset), 0
-	if s.int("H5Dget_num_chunks", dataset, space, &count); count > maxListedChunks || 2*count*(Box{Count: shape}).Len() >= v.Len() {
-		return nil, false
-	}
-	seen := map[string]bool{}
-	for i := range count {
-		start := make([]int, len(shape))
-		s.int("H5Dget_chunk_info", dataset, space, i, start, nil, nil, nil)
-		// Some versions give wrong places for some indexes. So many distinct chunks that exist are all of them.
-		if seen[fmt.Sprint(start)] || storedSize(dataset, start) == 0 {
-			return nil, false
-		}
-		seen[fmt.Sprint(start)] = true
-		chunks = append(chunks, Box{start, shape})
-	}
-	return chunks, true
 }
 
 // ReadFlattened reads a box of a variable whose type is not flat, in the form that a [Writer] takes.

@@ -312,3 +312,13 @@ def test_small_variables_cost_little_and_leave_room_for_large_ones(tmp_path):
         f.createVariable("later", "i4", ("x",), chunksizes=(1,))[:] = np.arange(3000)
     with netCDF4.Dataset(tmp_path / "b.nc") as f:
         assert np.array_equal(f["later"][:], np.arange(3000))
+
+
+def test_a_vast_sparse_array_of_strings_takes_the_time_of_what_was_written(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as f:
+        f.create_dataset("s", (10**12,), h5py.string_dtype(), chunks=(100,))[10**9] = "word"
+    command("compress", "a.h5", "b.h5", cwd=tmp_path)
+    with h5py.File(tmp_path / "b.h5", "r+") as f:
+        assert f["s"][10**9] == b"word"
+        f["s"][5] = "more"
+    assert "values differ" in command("verify", "a.h5", "b.h5", cwd=tmp_path, status=1).stderr
