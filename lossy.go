@@ -72,7 +72,13 @@ func AppendEncodeChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.
 		return dst, Outcome{}, fmt.Errorf("the chunk does not decode to what was checked: %w", err)
 	}
 	tally, err := v.TallyChunk(c, decoded)
-	return out, Outcome{plan, tally}, err
+	if err == nil && tally.Breached() {
+		err = fmt.Errorf("the decoded chunk breaks %v, though the encoder passed it", v.Require)
+	}
+	if err != nil {
+		return dst, Outcome{}, err
+	}
+	return out, Outcome{plan, tally}, nil
 }
 
 func appendLossy(dst, data []byte, layout Layout, options Options) ([]byte, error) {

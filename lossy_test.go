@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gridpress/gridpress"
@@ -73,6 +75,36 @@ func TestALossyArrayOfManyBlocksIsTheSameOnAnyThreadsAndFromItsPlan(t *testing.T
 	}
 	if info, err := gridpress.Inspect(blob); err != nil || info.Requirement != "mean-range-rel=0.0001" || len(info.Blocks) != 2 {
 		t.Errorf("%+v, %v", info, err)
+	}
+}
+
+// The exact coder has ways with these that a part of the array does not show.
+func TestALossyStreamIsNeverLargerThanTheLosslessOne(t *testing.T) {
+	const planes, rows, cols = 8, 128, 128
+	noise := func(i int) float64 { return rand.New(rand.NewPCG(uint64(i), 0)).Float64() }
+	for name, value := range map[string]func(i int) float64{
+		"repeated planes":     func(i int) float64 { return noise(i % (rows * cols)) },
+		"a period":            func(i int) float64 { return noise(i / 3 % 1009) },
+		"a long period":       func(i int) float64 { return noise(i / 8 % 2503) },
+		"noise, then none":    func(i int) float64 { return noise(min(i, 9000)) },
+		"categories":          func(i int) float64 { return noise(int(noise(i/7) * 40)) },
+		"a ramp":              func(i int) float64 { return float64(i%cols+i/cols) / 512 },
+		"nearly constant":     func(i int) float64 { return float64(min(i, 1)) },
+		"one lattice at last": func(i int) float64 { return noise(min(i, 3000))/100 + float64(i%cols)/64 },
+	} {
+		values, shape := make([]float32, planes*rows*cols), []int{planes, rows, cols}
+		for i := range values {
+			values[i] = float32(value(i))
+		}
+		for _, level := range []gridpress.Level{gridpress.Default, gridpress.Fast} {
+			exact, err := gridpress.Encode(values, shape, gridpress.Options{Level: level})
+			for _, require := range []string{"abs=1e-6", "abs=0.01", "abs=0.3", "rel=1%", "mean-abs=0.01", "abs=9" + strings.Repeat(",min=-1", 40)} {
+				blob, failure := gridpress.Encode(values, shape, gridpress.Options{Level: level, Require: require})
+				if err != nil || failure != nil || len(blob) > len(exact) {
+					t.Errorf("%s at %v: %.20s takes %d bytes, and every bit %d: %v, %v", name, level, require, len(blob), len(exact), err, failure)
+				}
+			}
+		}
 	}
 }
 

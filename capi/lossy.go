@@ -95,12 +95,13 @@ func gridpress_go_resolve(message, text *C.char, result **C.char) C.gridpress_st
 		if err != nil {
 			return refused(err)
 		}
-		answers := map[string]map[string]any{}
+		type answer struct {
+			lossy.Resolved
+			NeedsSurvey bool `json:"needs_survey"`
+		}
+		answers := map[string]answer{}
 		for name, r := range resolved {
-			answers[name] = map[string]any{"variable": r.Variable, "recorded": r.Recorded, "needs_survey": r.Variable.NeedsSurvey(), "keep_bits": nil}
-			if bits, asked := r.Variable.Require.KeepBits(); asked {
-				answers[name]["keep_bits"] = bits
-			}
+			answers[name] = answer{r, r.Variable.NeedsSurvey()}
 		}
 		return putJSON(result, answers)
 	})

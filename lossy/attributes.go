@@ -37,7 +37,10 @@ func Describe(d Description, group []Description, r Requirement) (*Variable, err
 		if index := slices.Index(d.Dims, t.axis); t.kind == gradient && index >= 0 {
 			t.axis = strconv.Itoa(index)
 		}
-		if scale != 1 || offset != 0 {
+		packed := scale != 1 || offset != 0
+		if t.kind == keepBits && (packed || !d.Type.IsFloat()) {
+			t.kind = lossless // there is no mantissa, or it is not the physical one
+		} else if packed {
 			t.pack(scale, offset, d.Type)
 		}
 	})
@@ -76,8 +79,6 @@ func (t *term) pack(scale, offset float64, packed element.Type) {
 	share := 1 - slip
 	stored := func(x float64) float64 { return saturate((x - offset) / scale) }
 	switch {
-	case t.kind == keepBits:
-		t.kind = lossless // the stored mantissa is not the physical one
 	case t.kind.namesValue():
 		if finite(t.value) {
 			t.value = stored(t.value)

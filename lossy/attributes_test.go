@@ -142,3 +142,15 @@ func TestResolveNamesWhatItRefuses(t *testing.T) {
 		t.Errorf("forced: %v, %v", resolved, err)
 	}
 }
+
+func TestKeepBitsIsRecordedOnlyWhereItRounds(t *testing.T) {
+	packing := map[string][]float64{"scale_factor": {0.5}}
+	group := []Description{{Name: "a", Type: element.Float32}, {Name: "b", Type: element.Float32, Numbers: packing}, {Name: "c", Type: element.Int16}}
+	for require, want := range map[string]int{"keep-bits=0": 0, "keep-bits=23": 23, "keep-bits=24": 0} {
+		r := parsed(t, require)
+		resolved, err := Resolve(group, []Request{{"a", r}, {"b", r}, {"c", r}}, false)
+		if err != nil || len(resolved) != 1 || resolved["a"].KeptBits != want {
+			t.Errorf("%s: %+v, %v", require, resolved, err)
+		}
+	}
+}

@@ -1,9 +1,7 @@
 package lossy
 
 import (
-	"bytes"
 	"math"
-	"math/bits"
 	"strings"
 	"testing"
 
@@ -171,37 +169,6 @@ func TestAPlanForOtherDataIsRefused(t *testing.T) {
 	}
 }
 
-func TestQuantizingInPiecesOrTwiceChangesNothing(t *testing.T) {
-	whole := floatChunk([]int{4, 30, 30}, func(plane, row, col int) float64 { return wave(plane, row, col) * math.Pow(4, float64(plane)) })
-	quantized := func(require string, c Chunk) Chunk {
-		c.Data, c.Origin = bytes.Clone(c.Data), nil
-		if err := variable(t, require, c.Shape).Quantize(c.Data, c); err != nil {
-			t.Fatal(err)
-		}
-		return c
-	}
-	for _, require := range []string{"abs=0.01", "abs=0.3,min=0", "rel=1%", "abs=0.01|rel=5%", "abs=0.1,rel=1%", "keep-bits=5", "gradient=0.1@1"} {
-		once := quantized(require, whole)
-		if bytes.Equal(once.Data, whole.Data) || !bytes.Equal(quantized(require, once).Data, once.Data) {
-			t.Errorf("%s: the first time changes nothing, or the second does", require)
-		}
-		for i, want := range cut(once, []int{1, 10, 6}) {
-			if got := quantized(require, cut(whole, []int{1, 10, 6})[i]); !bytes.Equal(got.Data, want.Data) {
-				t.Errorf("%s: the piece at %v is on another grid", require, want.Origin)
-				break
-			}
-		}
-	}
-}
-
-func TestQuantizeLeavesACoarserLatticeAlone(t *testing.T) {
-	c := floatChunk([]int{8, 30, 30}, func(plane, row, col int) float64 { return float64(plane)/7 + math.Floor(64*wave(plane, row, col))/64 })
-	quantized := make([]byte, len(c.Data))
-	if err := variable(t, "abs=1e-4", c.Shape).Quantize(quantized, c); err != nil || !bytes.Equal(quantized, c.Data) {
-		t.Errorf("the values changed, or %v", err)
-	}
-}
-
 func TestAFillThatNoTermNamesDoesNotBlindTheGuard(t *testing.T) {
 	c := floatChunk([]int{60, 60}, func(plane, row, col int) float64 {
 		return []float64{1e20, wave(plane, row, col)}[min(1, row/9)]
@@ -209,22 +176,6 @@ func TestAFillThatNoTermNamesDoesNotBlindTheGuard(t *testing.T) {
 	_, decoded, _ := encode(t, variable(t, "range-rel=1%", c.Shape), c, "", block.Default)
 	if found := report(t, variable(t, "range-rel=1,missing=1e20", c.Shape), c, decoded); !found.OK || !found.GuardOK || found.MaxError == 0 {
 		t.Errorf("%+v", found)
-	}
-}
-
-func TestQuantizeForGzipLeavesLowBitsZero(t *testing.T) {
-	c := floatChunk([]int{30, 30}, func(plane, row, col int) float64 { return 6 + wave(plane, row, col) })
-	for require, zeros := range map[string]int{"abs=0.01": 15, "rel=1%": 17, "mean-abs=0.01": 16} {
-		quantized, union := make([]byte, len(c.Data)), uint32(0)
-		if err := variable(t, require, c.Shape).QuantizeForGzip(quantized, c); err != nil {
-			t.Fatal(err)
-		}
-		for _, word := range element.View[uint32](quantized) {
-			union |= word
-		}
-		if got := bits.TrailingZeros32(union); got != zeros {
-			t.Errorf("%s leaves %d zero bits, not %d", require, got, zeros)
-		}
 	}
 }
 

@@ -27,7 +27,7 @@ func widestConstant(e *Encoder) float64 {
 func renderConstant(e *Encoder, s setting) bool {
 	low, high := e.field.Min, e.field.Max
 	if high-low > s.step {
-		values := slices.DeleteFunc(e.sample(), func(x float64) bool { return !finite(x) || slices.Contains(e.fills, x) })
+		values := e.sample()
 		// Two values that are far apart settle it for nearly every field, without a sort.
 		near := 0
 		for i := 1; i < len(values); i++ {
@@ -45,9 +45,9 @@ func renderConstant(e *Encoder, s setting) bool {
 		}
 	}
 	e.scaling.Offset = float64(low/2) + float64(high/2)
-	e.findHoles(e.limits.keepsZeros)
+	e.findHoles()
 	storeConstant(e.y, e.chunk.Type, e.scaling.Offset)
-	e.holes.fill(e.y, e.chunk.Type, nil)
+	e.holes.fill(e.y, e.chunk.Type)
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/loggrid"
 	"github.com/gridpress/gridpress/codecs/patches"
 	"github.com/gridpress/gridpress/internal/pool"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
@@ -26,18 +27,21 @@ type Encoder struct {
 
 	// What the family at hand has made.
 	y       []byte
+	use     float64 // the share of what limits it
 	patches []patch
 	list    patches.List
 	holes   holes
 	ladder  ladder
-	codes   []float32
+	logGrid loggrid.Grid
+	counts  []byte // of the scaled grid's steps
 	pyramid pyramid.Encoder
 	scaling scaling
 	payload []byte
 
-	exact exactPart
+	exact []byte // the exact payload
 	best  struct {
 		setting    setting
+		use        float64
 		y, payload []byte
 	}
 }
@@ -50,6 +54,9 @@ func NewEncoder() *Encoder { return idleEncoders.Get() }
 // Release lets later calls use e's buffers.
 func (e *Encoder) Release() {
 	e.Variable, e.chunk, e.padding = nil, Chunk{}, nil
+	if cap(e.y) > 8*block.MaxValues { // Quantize takes arrays of any size
+		e.y = nil
+	}
 	idleEncoders.Put(e)
 }
 
@@ -59,8 +66,9 @@ func (e *Encoder) Release() {
 // It also returns what the payload decodes to, which lasts until e's next call, and the plan that was followed.
 func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options block.Options) (out, decoded []byte, followed Plan, err error) {
 	e.options, e.fixed, e.powersOfTwo = options, false, false
-	e.best.setting, e.best.payload, e.exact.n = setting{}, e.best.payload[:0], 0
+	e.best.setting, e.best.use, e.best.payload = setting{}, 0, e.best.payload[:0]
 	lossy := e.begin(v, c)
+	e.exact = block.Append(e.exact[:0], e.array(c.Data), options)
 	switch {
 	case plan != "":
 		if err := e.follow(plan, lossy); err != nil {
@@ -69,15 +77,18 @@ func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, optio
 	case lossy:
 		e.searchAll()
 	}
-	if e.best.setting.family == nil || plan == "" && e.exactWithin(e.breakEven()) {
-		return append(dst, e.exactPayload()...), c.Data, Exact, nil
+	if e.best.setting.family == nil || !e.gains() {
+		return append(dst, e.exact...), c.Data, Exact, nil
 	}
 	return append(dst, e.best.payload...), e.best.y, e.best.setting.plan(), nil
 }
 
-// breakEven returns the size of an exact payload that makes a stream as long as the best lossy one does.
-func (e *Encoder) breakEven() int {
-	return len(e.best.payload) + len(e.Require.String()) + binary.MaxVarintLen16
+// leastGain is the share of the exact size that a loss must save.
+const leastGain = 0.01
+
+// gains reports whether the best lossy payload is worth it, with the requirement that the stream must then store.
+func (e *Encoder) gains() bool {
+	return float64(len(e.best.payload)+len(e.Require.String())+binary.MaxVarintLen16) < (1-leastGain)*float64(len(e.exact))
 }
 
 // begin learns what it needs of a chunk, and reports whether any of it may change.
@@ -92,7 +103,9 @@ func (e *Encoder) begin(v *Variable, c Chunk) bool {
 		return false
 	}
 	e.rules = e.judge(e.whole(e.own))
-	e.findFills()
+	if e.findFills(); e.field.Count == 0 {
+		return false
+	}
 	e.limits = e.findLimits()
 	e.holes.known = false
 	return true
@@ -105,9 +118,8 @@ func (e *Encoder) follow(plan Plan, lossy bool) error {
 		return err
 	}
 	if lossy && s.step <= s.family.widest(e) && e.try(s).passed() {
-		if e.offer(s); len(e.best.payload) <= len(e.chunk.Data)+1 {
-			return nil
-		}
+		e.offer(s)
+		return nil
 	}
 	return fmt.Errorf("the plan %q does not meet %v on this data: it was made for another", plan, e.Require)
 }
@@ -120,7 +132,7 @@ func (e *Encoder) offer(s setting) {
 		e.payload = e.appendPayload(e.payload[:0], s.family)
 	}
 	if e.best.setting.family == nil || len(e.payload) < len(e.best.payload) {
-		e.best.setting = s
+		e.best.setting, e.best.use = s, e.use
 		e.best.y, e.y, e.best.payload, e.payload = e.y, e.best.y, e.payload, e.best.payload
 	}
 }
@@ -137,9 +149,9 @@ func shapeOf(shape []int) pyramid.Shape {
 	return pyramid.Shape{Planes: planes, Rows: rows, Cols: cols}
 }
 
-// precision returns the significant bits of the chunk's type, where it is a float.
-func (e *Encoder) precision() int {
-	if e.chunk.Type == element.Float32 {
+// precision returns the significant bits of a floating-point type.
+func precision(t element.Type) int {
+	if t == element.Float32 {
 		return 24
 	}
 	return 53

@@ -76,8 +76,8 @@ func roundTrip(t testing.TB, v *Variable, c Chunk) (payload []byte, plan Plan, f
 	if found = report(t, v, c, decoded); !found.OK || !found.GuardOK || !referenceHolds(v, c, decoded) {
 		t.Fatalf("%v by %s is broken: %+v", v.Require, plan, found)
 	}
-	if exact := block.Append(nil, block.Array{Type: c.Type, Shape: c.Shape, Data: c.Data}, block.Options{}); len(payload) > len(exact) {
-		t.Fatalf("%v by %s takes %d bytes, and every bit %d", v.Require, plan, len(payload), len(exact))
+	if exact := exactSize(c); len(payload) > exact {
+		t.Fatalf("%v by %s takes %d bytes, and every bit %d", v.Require, plan, len(payload), exact)
 	}
 	return payload, plan, found
 }

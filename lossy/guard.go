@@ -58,3 +58,11 @@ func (d *distinct) add(values, x []float64, limit int) {
 		}
 	}
 }
+
+// guardUse returns how much of what the guard allows a level has used. Too few values count as twice too much.
+func (l *level) guardUse() float64 {
+	if len(l.decoded) < len(l.original) {
+		return max(2, l.errorOverDeviation()/guardShare)
+	}
+	return l.errorOverDeviation() / (guardShare * margin)
+}

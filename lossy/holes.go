@@ -19,25 +19,24 @@ const mostHoleValues = 8
 type holes struct {
 	words         []uint64
 	runs          [mostHoleValues]mask.Runs
-	marked        mask.Runs
 	union, bitmap mask.Bitmap
 	coder         mask.Coder
 
 	// For the encoder.
-	known, zeros bool
-	blanks       []float64 // the values that are holes, besides NaN and missing ones
-	section      []byte
+	known   bool
+	blanks  []float64 // the values that are holes, besides NaN and missing ones
+	section []byte
 }
 
-// findHoles sets e.holes to the absent points, the fills, and the zeros if asked.
-func (e *Encoder) findHoles(zeros bool) {
+// findHoles sets e.holes to the absent points, the fills, and the zeros where they must stay.
+func (e *Encoder) findHoles() {
 	h := &e.holes
-	if zeros = zeros && e.field.Nonzero < e.field.Count; h.known && h.zeros == zeros {
+	if h.known {
 		return
 	}
-	h.known, h.zeros, h.words, h.blanks = true, zeros, h.words[:0], append(h.blanks[:0], e.fills...)
+	h.known, h.words, h.blanks = true, h.words[:0], append(h.blanks[:0], e.fills...)
 	left := e.n - e.field.Count
-	if zeros {
+	if e.limits.keepsZeros && e.field.Nonzero < e.field.Count {
 		h.blanks, left = append(h.blanks, e.Zero), e.n-e.field.Nonzero
 	}
 	for at := range e.spans() {
@@ -79,41 +78,31 @@ func (h *holes) all(n int) []uint64 {
 	return h.union
 }
 
-// fill gives the holes in data their values. Codes that are not nil mark them all, in place of the first one's mask.
-func (h *holes) fill(data []byte, t element.Type, codes []float32) {
+// fill gives the holes in data their values.
+func (h *holes) fill(data []byte, t element.Type) {
 	for i, word := range h.words {
-		runs := h.runs[i]
-		if i == 0 && codes != nil {
-			h.marked = mask.Find(h.marked, element.View[uint32](element.AsBytes(codes)), absentCode)
-			runs = h.marked
-		}
-		wordsOf(t).paint(data, runs, word)
+		wordsOf(t).paint(data, h.runs[i], word)
 	}
 }
 
-// appendHoles appends e.holes. marked says that the base has codes that mark them.
-func (e *Encoder) appendHoles(dst []byte, marked bool) []byte {
+func (e *Encoder) appendHoles(dst []byte) []byte {
 	h, coder := &e.holes, bytecoder.Huff
 	if e.options.Level == block.Max {
 		coder = bytecoder.RC1
 	}
 	dst = wire.AppendCount(dst, len(h.words))
 	for i, word := range h.words {
-		if dst = wire.AppendWord(dst, word, e.chunk.Type.Size()); i > 0 || !marked {
-			h.section = h.coder.Append(h.section[:0], h.runs[i], mask.Shape(e.shape()), coder)
-			dst = wire.AppendSection(dst, h.section)
-		}
+		h.section = h.coder.Append(h.section[:0], h.runs[i], mask.Shape(e.shape()), coder)
+		dst = wire.AppendSection(wire.AppendWord(dst, word, e.chunk.Type.Size()), h.section)
 	}
 	return dst
 }
 
 // read reads what appendHoles wrote.
-func (h *holes) read(r *wire.Reader, a block.Array, marked bool) (err error) {
+func (h *holes) read(r *wire.Reader, a block.Array) (err error) {
 	h.words = h.words[:0]
 	for i := range r.Count(mostHoleValues) {
-		if h.words = append(h.words, r.Word(a.Type.Size())); i == 0 && marked {
-			continue
-		}
+		h.words = append(h.words, r.Word(a.Type.Size()))
 		section := wire.NewReader(r.Section())
 		if h.runs[i], err = h.coder.Decode(h.runs[i], &section, mask.Shape(shapeOf(a.Shape))); err != nil {
 			return err

@@ -51,7 +51,7 @@ func (e *Encoder) latticeOf(start, n int) (block.Lattice, bool) {
 func (e *Encoder) binsOf(l block.Lattice, step float64) (origin, width float64) {
 	// Values and results are both rounded to the type.
 	_, exponent := math.Frexp(e.field.magnitude())
-	points := math.Floor(max(0, step-math.Ldexp(2, exponent-e.precision()))/l.Step) + 1
+	points := math.Floor(max(0, step-math.Ldexp(2, exponent-precision(e.chunk.Type)))/l.Step) + 1
 	if e.field.Nonzero < e.field.Count {
 		// Zeros stay zero, in the middle of a bin.
 		return 0, float64(2*math.Floor((points-1)/2)+1) * l.Step
@@ -64,7 +64,7 @@ func renderLattice(e *Encoder, s setting) bool {
 	var origin, width float64
 	var l block.Lattice
 	var found, exact bool
-	return e.renderEach(e.fills, func(y, x []float64, at span) {
+	return e.renderEach(func(y, x []float64, at span) {
 		for done := 0; done < at.n; {
 			if at.start+done == end {
 				// Planes mostly share a unit, and differ only in their offsets.

@@ -3,9 +3,6 @@ package lossy
 import (
 	"math"
 	"slices"
-
-	"github.com/gridpress/gridpress/codecs/ints"
-	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
 // limits is what a requirement allows in one block, as the families need it. Only the checker decides what holds.
@@ -93,77 +90,4 @@ func (e *Encoder) share(t term) float64 {
 		return saturate(t.budget(e.own))
 	}
 	return saturate(t.budget(whole)) * (float64(e.own.Nonzero) / float64(whole.Nonzero))
-}
-
-const (
-	// samples is how many points a quick look at a block takes.
-	samples = 512
-	// mostFills is how many undeclared fill values are looked for.
-	mostFills = 2
-)
-
-// sample returns values from all over the block, which last until the next tile is read. Some may be absent.
-func (e *Encoder) sample() []float64 {
-	values := e.source.y[:min(samples, e.n, e.n/32+32)]
-	for i := range values {
-		values[i] = e.original(span{start: ints.Spread(i, len(values), 1, e.n), n: 1})[0]
-	}
-	return values
-}
-
-// findFills looks for extremes that lie far from all other values, such as 1e20, though no term calls them missing.
-// The families keep them as they are, and size their grids for the rest.
-func (e *Encoder) findFills() {
-	e.field, e.fills = e.own, e.fills[:0]
-	for range mostFills {
-		values := e.sample()
-		for _, fill := range e.fills {
-			tile.Blank(values, fill)
-		}
-		lowTwice, highTwice := occursTwice(values, e.field.Min), occursTwice(values, e.field.Max)
-		tile.Blank(values, e.field.Min)
-		tile.Blank(values, e.field.Max)
-		inner, extreme, common := surveyOf(values, e.Zero), e.field.Max, highTwice
-		below, above := inner.Min-e.field.Min, e.field.Max-inner.Max
-		if below > above {
-			extreme, common = e.field.Min, lowTwice
-		}
-		// A lone peak, as rain has, is no fill.
-		apart := 1000.0
-		if common {
-			apart = 2
-		}
-		if inner.spread() == 0 || max(below, above) < apart*inner.spread() {
-			return
-		}
-		e.fills = append(e.fills, extreme)
-		rest, levels := Survey{}, make([]Survey, e.levels)
-		for at := range e.spans() {
-			part := surveyOf(e.without(e.fills, at), e.Zero)
-			rest.Merge(part)
-			levels[at.level].Merge(part)
-		}
-		if max(rest.Min-extreme, extreme-rest.Max) < apart*rest.spread() {
-			e.fills = e.fills[:len(e.fills)-1]
-			return
-		}
-		// A fill would swell the standard deviation, and so hide from the guard that the rest was erased.
-		e.field = rest
-		for i := range e.byLevel {
-			e.byLevel[i].values = levels[i]
-		}
-	}
-}
-
-func occursTwice(values []float64, value float64) bool {
-	return slices.Contains(values[slices.Index(values, value)+1:], value)
-}
-
-// without is original, with those values absent too.
-func (e *Encoder) without(values []float64, at span) []float64 {
-	x := e.original(at)
-	for _, value := range values {
-		tile.Blank(x, value)
-	}
-	return x
 }

@@ -3,183 +3,83 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/bitcoder"
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
-	"github.com/gridpress/gridpress/lossy/internal/pyramid"
+	"github.com/gridpress/gridpress/codecs/loggrid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
-// logGridFamily rounds magnitudes to a ladder, and gives the rungs' numbers to the exact coder.
-// Its step is the widest gap.
-var logGridFamily = &family{name: "log-grid", widest: widestLadder, render: renderLogGrid, appendBase: appendLogGrid, method: methodLogGrid}
+// logGridFamily rounds magnitudes to rungs in equal ratios, which the exact coder finds by itself. Where an absolute
+// bound takes over, at small or large magnitudes, it rounds to multiples of a step. Its own step is the widest gap.
+var logGridFamily = &family{name: "log-grid", widest: widestLogGrid, snap: snapToType, render: renderLogGrid}
 
-func widestLadder(e *Encoder) float64 {
-	l := e.limits
-	if !finite(l.relative) || l.relative < finestLadder && e.chunk.Type.IsFloat() || l.least >= l.most && !e.fixed {
-		return 0
+// relativeShare returns the relative bound, or 0 where one step for all points does as well.
+func (e *Encoder) relativeShare() float64 {
+	if l := e.limits; finite(l.relative) && (l.least < l.most || e.fixed) {
+		return l.relative
 	}
-	widest := min(l.ceiling, math.MaxFloat64/4)
-	if !e.chunk.Type.IsFloat() {
-		return 2*math.Floor(widest) + 1
-	}
-	return 2 * widest
+	return 0
 }
 
-// buildLadder makes e.ladder one that reaches all of the block, and reports whether that is short enough.
-// Its gaps are that many times finer than the bounds need.
-func (e *Encoder) buildLadder(step, fineness float64) bool {
-	// Rungs are rounded to the type, so the gaps leave room for that.
-	slip, top := math.Ldexp(1, 1-e.precision()), max(e.Zero-e.field.Min, e.field.Max-e.Zero)
-	share := min(e.limits.relative, 1.0/3) - slip
-	if !e.fixed {
-		step -= float64(2 * slip * top)
+func widestLogGrid(e *Encoder) float64 {
+	if share := e.relativeShare(); share == 0 || e.chunk.Type.IsFloat() && loggrid.RungsFor(share) == 0 {
+		return 0
 	}
-	r := rungs{growth: 2 * share / (1 - share), least: min(step, 2*e.limits.floor*(1-slip/share)), most: step, zero: e.Zero, count: mostRungs, short: e.fixed}
-	if fineness > 1 {
-		r.growth, r.least, r.most = 4*share/(2+share)/fineness, r.least/fineness, r.most/fineness
-	}
-	_, exponent := math.Frexp(min(e.field.Least, top))
-	if r.first = math.Ldexp(0.5, exponent); r.growth*r.first <= r.least {
-		r.first = r.least
-	}
-	if !e.chunk.Type.IsFloat() {
-		r.whole, r.growth, r.zero, r.most = true, 2*min(e.limits.relative, 1)*margin, math.RoundToEven(e.Zero), math.Ceil(step)
-		r.least = min(r.most, 2*math.Floor(e.limits.floor)+1)
-		r.first = 1
-	}
-	e.ladder.rungs = r
-	if e.ladder.build(top); !(r.most > 0 && r.first > 0 && e.ladder.count < mostRungs && finite(e.ladder.values[e.ladder.count-1])) {
-		return false
-	}
-	e.ladder.prepareSearch()
-	return true
+	return e.stepWithin(min(e.limits.ceiling, math.MaxFloat64/4))
 }
 
 func renderLogGrid(e *Encoder, s setting) bool {
-	if !e.buildLadder(s.step, 1) {
-		return false
+	if !e.chunk.Type.IsFloat() {
+		return renderWholeLogGrid(e, s)
 	}
-	if e.fixed {
-		var codes [tile.Size]float32
-		return e.renderEach(e.fills, func(y, x []float64, _ span) {
-			e.ladder.encode(codes[:], x)
-			e.ladder.decode(y, codes[:])
-		})
+	share := min(e.limits.relative, 0.5)
+	if e.Zero != 0 {
+		share -= math.Ldexp(1, 1-precision(e.chunk.Type)) // rungs are rounded to the type
 	}
-	e.codes = element.Resize(e.codes, e.n)
-	for at := range e.spans() {
-		e.ladder.encode(e.codes[at.start:], e.without(e.fills, at))
+	rungs, round := loggrid.RungsFor(share), e.logGrid.Round
+	if e.logGrid.Reset(max(1, rungs)); e.powersOfTwo {
+		round = func(y, x []float64) { roundMantissas(y, x, share) }
 	}
-	e.findHoles(false)
-	e.ladder.store(e.y, e.chunk.Type, 0, e.codes, &e.source.y)
-	e.holes.fill(e.y, e.chunk.Type, e.codes)
-	return true
-}
-
-// zeroCode lies so far from other codes that the exact coder gives it a mask.
-var zeroCode = float32(math.Inf(1))
-
-func appendLogGrid(e *Encoder, dst []byte) []byte {
-	l := &e.ladder
-	l.ranks = element.Resize(l.ranks, l.count)
-	clear(l.ranks)
-	for _, code := range e.codes {
-		if code == code {
-			l.ranks[int(math.Abs(float64(code)))] = 1
+	// Gaps are as wide as a step at this multiple of it.
+	multiple := math.Round(0.5 / share)
+	fine := min(s.step, e.snap(2*e.limits.floor, 2*e.limits.floor*multiple))
+	low, high := multiple*fine, multiple*s.step
+	if low == 0 && high > 2*e.field.magnitude() && e.Zero == 0 {
+		return e.renderEach(func(y, x []float64, _ span) { round(y, x) })
+	}
+	return e.renderEach(func(y, x []float64, _ span) {
+		for i, value := range x {
+			y[i] = math.Abs(value - e.Zero)
 		}
-	}
-	dst = l.append(dst)
-	coder := bitcoder.NewEncoder(nil)
-	l.thin(&coder)
-	for i, code := range e.codes {
-		if code > 0 {
-			e.codes[i] = float32(l.ranks[int(code)])
-		} else if code < 0 {
-			e.codes[i] = -float32(l.ranks[int(-code)])
-		} else if code == 0 && e.limits.keepsZeros {
-			e.codes[i] = zeroCode
+		round(y, y)
+		// The ends of each stretch are on the grid, so that rounding again changes nothing.
+		for i, rung := range y {
+			switch magnitude := math.Abs(x[i] - e.Zero); {
+			case magnitude >= high:
+				rung = math.RoundToEven(magnitude/s.step) * s.step
+			case magnitude < low:
+				rung = math.RoundToEven(magnitude/fine) * fine
+			case high-magnitude < math.Abs(rung-magnitude):
+				rung = high
+			case magnitude-low < math.Abs(rung-magnitude):
+				rung = low
+			}
+			y[i] = math.Copysign(rung, x[i]-e.Zero) + e.Zero
 		}
+	})
+}
+
+// renderWholeLogGrid is for integers, whose gaps are the widest odd ones that the bounds allow.
+func renderWholeLogGrid(e *Encoder, s setting) bool {
+	l, share, top := &e.ladder, min(e.limits.relative, 1)*margin, e.reach()
+	l.zero, l.values = math.RoundToEven(e.Zero), append(l.values[:0], 0, 1)
+	for rung := 1.0; rung < top && len(l.values) < mostRungs; l.values = append(l.values, rung) {
+		rung += min(s.step, e.stepWithin(max(e.limits.floor, share*(rung-0.5))))
 	}
-	return block.Append(wire.AppendSection(dst, coder.Finish()), codesArray(e.codes, e.chunk.Shape), e.options)
+	var codes [tile.Size]float32
+	return l.prepareSearch() && e.renderEach(func(y, x []float64, _ span) {
+		l.encode(codes[:], x)
+		l.decode(y, codes[:])
+	})
 }
 
-func codesArray(codes []float32, shape []int) block.Array {
-	return block.Array{Type: element.Float32, Shape: shape, Data: element.AsBytes(codes)}
-}
-
-func (d *decoder) logGrid(a block.Array, r *wire.Reader) error {
-	d.ladder.read(r, a.Type)
-	coder := bitcoder.NewDecoder(r.Section())
-	if r.Err() != nil {
-		return r.Err()
-	}
-	d.ladder.ranks = element.Resize(d.ladder.ranks, d.ladder.count)
-	d.ladder.thin(&coder)
-	d.codes = element.Resize(d.codes, product(a.Shape))
-	if err := block.Decode(codesArray(d.codes, a.Shape), r.Rest()); err != nil {
-		return err
-	}
-	d.ladder.store(a.Data, a.Type, 0, d.codes, &d.tile)
-	return nil
-}
-
-// store writes the values of codes to data, from value first.
-func (l *ladder) store(data []byte, t element.Type, first int, codes []float32, buffer *[tile.Size]float64) {
-	for done := 0; done < len(codes); done += tile.Size {
-		y := buffer[:min(tile.Size, len(codes)-done)]
-		l.decode(y, codes[done:])
-		tile.Narrow(data[(first+done)*t.Size():], y, t, tile.Identity)
-	}
-}
-
-// logTransformFamily is the transform on the numbers of a finer ladder's rungs.
-var logTransformFamily = &family{
-	name: "log-transform", widest: widestLogTransform, render: renderLogTransform, appendBase: appendLogTransform, method: methodLogTransform,
-}
-
-const (
-	// fineRungs is how many rungs of the finer ladder a value may be within: its own, and as many on either side.
-	fineRungs = 7
-	// rungsPerTolerance leaves room for the transform's rounding.
-	rungsPerTolerance = fineRungs/2.0 - 0x1p-5
-)
-
-func widestLogTransform(e *Encoder) float64 {
-	if !e.chunk.Type.IsFloat() || e.n < leastTransformed {
-		return 0
-	}
-	return widestLadder(e)
-}
-
-func renderLogTransform(e *Encoder, s setting) bool {
-	if !e.buildLadder(s.step, fineRungs) {
-		return false
-	}
-	e.findHoles(e.limits.keepsZeros)
-	e.transform(pyramid.Largest, e.loadTiles(func(dst []float32, x []float64) {
-		e.ladder.encode(dst, x)
-		for i := range dst {
-			dst[i] /= rungsPerTolerance
-		}
-	}), e.ladder.scaledStore(e.y, e.chunk.Type, &e.source.y))
-	return true
-}
-
-// scaledStore returns store for what the transform gives.
-func (l *ladder) scaledStore(data []byte, t element.Type, buffer *[tile.Size]float64) pyramid.Rows {
-	return func(first int, values []float32) {
-		for i := range values {
-			values[i] *= rungsPerTolerance
-		}
-		l.store(data, t, first, values, buffer)
-	}
-}
-
-func appendLogTransform(e *Encoder, dst []byte) []byte { return e.pyramid.Append(e.ladder.append(dst)) }
-
-func (d *decoder) logTransform(a block.Array, r *wire.Reader) error {
-	d.ladder.read(r, a.Type)
-	return d.decodePyramid(a, r, d.ladder.scaledStore(a.Data, a.Type, &d.tile))
-}
+// reach returns the greatest distance of a value from zero.
+func (e *Encoder) reach() float64 { return max(e.Zero-e.field.Min, e.field.Max-e.Zero) }

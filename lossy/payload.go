@@ -19,7 +19,7 @@ import (
 const (
 	methodConstant = block.FirstLossyMethod + iota
 	methodTransform
-	methodLogGrid
+	methodScaledGrid
 	methodLogTransform
 
 	// flagUnsigned, added to a method, says that signed integers stand for unsigned ones.
@@ -33,7 +33,7 @@ var methods = []struct {
 }{
 	{"constant", (*decoder).constant},
 	{"transform", (*decoder).transform},
-	{"log-grid", (*decoder).logGrid},
+	{"scaled-grid", (*decoder).scaledGrid},
 	{"log-transform", (*decoder).logTransform},
 }
 
@@ -45,7 +45,7 @@ func (e *Encoder) appendPayload(dst []byte, f *family) []byte {
 	start := len(dst)
 	dst = f.appendBase(e, dst)
 	dst = slices.Insert(dst, start, wire.AppendCount(nil, len(dst)-start)...)
-	dst = e.appendHoles(dst, f.method == methodLogGrid)
+	dst = e.appendHoles(dst)
 	slices.SortFunc(e.patches, func(a, b patch) int { return a.index - b.index })
 	e.list.Reset()
 	for _, p := range e.patches {
@@ -60,7 +60,6 @@ type decoder struct {
 	ladder  ladder
 	holes   holes
 	patches patches.List
-	codes   []float32
 	tile    [tile.Size]float64
 }
 
@@ -76,17 +75,13 @@ func Decode(a block.Array, payload []byte) error {
 	d := idleDecoders.Get()
 	defer idleDecoders.Put(d)
 	base := wire.NewReader(r.Section())
-	if err := d.holes.read(&r, a, method == methodLogGrid); err != nil {
+	if err := d.holes.read(&r, a); err != nil {
 		return err
 	}
 	if err := methods[method-block.FirstLossyMethod].decode(d, a, &base); err != nil {
 		return err
 	}
-	var marks []float32
-	if method == methodLogGrid {
-		marks = d.codes
-	}
-	d.holes.fill(a.Data, a.Type, marks)
+	d.holes.fill(a.Data, a.Type)
 	return wordsOf(a.Type).applyPatches(&d.patches, a.Data, &r)
 }
 

@@ -2,6 +2,7 @@ package lossy
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -38,6 +39,7 @@ func withHoles(value func(plane, row, col int) float64) func(plane, row, col int
 var examples = map[string]example{
 	"grid":           {"abs=0.001", roughness},
 	"lattice":        {"abs=0.016", func(p, r, c int) float64 { return 1 + math.Floor(64*roughness(p, r, c))/64 }},
+	"scaled-grid":    {"mean-abs=2.3e-5", withHoles(func(p, r, c int) float64 { return 300 + roughness(p, r, c)/100 })},
 	"bits":           {"keep-bits=4", wave},
 	"transform":      {"abs=0.02,isovalue=0", withHoles(wave)},
 	"mean-transform": {"mean-abs=0.01", wave},
@@ -68,11 +70,13 @@ func TestEachFamilyWinsWhereItShould(t *testing.T) {
 func TestALoneMeanBoundIsNearlyAllUsed(t *testing.T) {
 	for name, value := range map[string]func(int, int, int) float64{
 		"smooth": wave, "noise": roughness, "rain": func(p, r, c int) float64 { return math.Pow(max(0, wave(p, r, c)), 3) * roughness(p, r, c) },
+		"near its last place": func(p, r, c int) float64 { return 300 + roughness(p, r, c) },
+		"saturated":           func(p, r, c int) float64 { return min(1.3, wave(p, r, c)+roughness(p, r, c)) },
 	} {
-		for bound, require := range map[float64]string{1e-5: "mean-abs=1e-5", 3e-4: "mean-abs=3e-4", 0.005: "mean-abs=0.005"} {
-			c := floatChunk(exampleShape, value)
-			if _, plan, found := roundTrip(t, variable(t, require, c.Shape), c); found.MeanError < 0.9*bound {
-				t.Errorf("%s: %s uses %g of %s", name, plan, found.MeanError, require)
+		c := floatChunk(exampleShape, value)
+		for bound := 6e-6; bound < 0.005; bound *= 1.5 {
+			if _, plan, found := roundTrip(t, variable(t, fmt.Sprint("mean-abs=", bound), c.Shape), c); found.MeanError < 0.9*bound {
+				t.Errorf("%s: %s uses %g of %g", name, plan, found.MeanError, bound)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package lossy
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,14 @@ type setting struct {
 	step float64
 	// halvings says for each level how often the guard had the step halved, or is nil.
 	halvings []int
+}
+
+// share returns how much of the step a level has.
+func (s setting) share(level int) float64 {
+	if s.halvings == nil {
+		return 1
+	}
+	return math.Ldexp(1, -s.halvings[level])
 }
 
 func (s setting) plan() Plan {

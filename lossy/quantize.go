@@ -45,7 +45,7 @@ func (e *Encoder) quantize(v *Variable, c Chunk) bool {
 		return false
 	}
 	_, asked := v.Require.KeepBits()
-	for _, f := range []*family{bitsFamily, logGridFamily, gridFamily} {
+	for _, f := range gridFamilies {
 		if _, found := e.search(f); found {
 			return asked || e.powersOfTwo || e.mayGain()
 		}
@@ -56,8 +56,8 @@ func (e *Encoder) quantize(v *Variable, c Chunk) bool {
 const (
 	// Between leastCompared and mostCompared values show whether a grid makes a chunk smaller.
 	leastCompared, mostCompared = 1 << 12, 1 << 16
-	// leastGain is the share of the size that a grid must save, and tellingBits what a value must take to show it.
-	leastGain, tellingBits = 0.01, 0.125
+	// tellingBits is what a value must take to show it.
+	tellingBits = 0.125
 )
 
 // mayGain reports false where the middle of e.y takes as much room as the original does on a lattice of its own.

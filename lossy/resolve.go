@@ -16,6 +16,8 @@ type Request struct {
 type Resolved struct {
 	Variable *Variable   `json:"variable"`
 	Recorded Requirement `json:"recorded"`
+	// KeptBits is what CF's quantization attributes should say, or 0 where they do not apply.
+	KeptBits int `json:"keep_bits"`
 }
 
 // Resolve returns, by name, the variables of group that requests let lose. All requests that name a variable hold for
@@ -38,15 +40,22 @@ func Resolve(group []Description, requests []Request, force bool) (map[string]Re
 		if r.Lossless() {
 			continue
 		}
-		if earlier, lost := d.Text[RequirementAttribute]; lost && !force {
-			return nil, fmt.Errorf("%w on %s: it is already lossy (%s), and errors would add up: start from the original, or force it",
-				ErrRequirement, d.Name, earlier)
-		}
 		v, err := Describe(d, coordinates, r)
 		if err != nil {
 			return nil, err
 		}
-		resolved[d.Name] = Resolved{v, r}
+		if v.Require.Lossless() {
+			continue
+		}
+		if earlier, lost := d.Text[RequirementAttribute]; lost && !force {
+			return nil, fmt.Errorf("%w on %s: it is already lossy (%s), and errors would add up: start from the original, or force it",
+				ErrRequirement, d.Name, earlier)
+		}
+		bits, _ := v.Require.KeepBits()
+		if bits >= precision(d.Type) {
+			bits = 0
+		}
+		resolved[d.Name] = Resolved{v, r, bits}
 	}
 	return resolved, nil
 }

@@ -115,6 +115,9 @@ func (t *Tally) add(b breach) int {
 	return place
 }
 
+// Breached reports whether any point breaks a rule. Means are judged in the [Report] on all chunks.
+func (t *Tally) Breached() bool { return len(t.breaches) > 0 }
+
 // Merge adds what other has found. Merging in the same order gives the same figures.
 func (t *Tally) Merge(other Tally) {
 	if t.levels == nil {

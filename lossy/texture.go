@@ -13,6 +13,8 @@ const (
 	smoothForMax = 0.2
 	// A grid may win at any step where more points than flat equal their neighbours.
 	flat = 0.2
+	// Where crossings are rare, a grid takes about crossingBits for each.
+	rare, crossingBits = 0.03, 4
 	// meanSteps is the step, in mean errors, at which a pointwise bound would favour the same family as a mean one.
 	meanSteps = 7
 )
@@ -23,6 +25,8 @@ type texture struct {
 	bits float64
 	// flat is the share of points that equal their neighbour, as the zeros of rain do.
 	flat float64
+	// crossings is the share of points that a grid would round to another value than their neighbour.
+	crossings float64
 }
 
 // texture samples the least of the differences of first and higher order, in rows and across planes, in units of the
@@ -40,12 +44,13 @@ func (e *Encoder) texture() texture {
 	up, back := shape.Cols*min(1, shape.Rows-1), shape.Rows*shape.Cols*min(1, shape.Planes-1)
 	reach := back + up + run
 	var sums [4]int
-	counted, equal := 0, 0
+	counted, equal, crossings := 0, 0, 0.0
 	for i := range min(points, e.n-reach) {
-		var first, second [4]float64 // differences along this row, the row above, and both in the plane before
+		var middles, first, second [4]float64 // values and differences along this row, the row above, and both in the plane before
 		start, step := back+up+ints.Spread(i, min(points, e.n-reach), 1, e.n-reach), widest
 		for row, distance := range [...]int{0, up, back, back + up} {
 			if x := e.without(e.fills, span{start: start - distance, n: run}); row == 0 || distance > 0 {
+				middles[row] = x[1]
 				first[row], second[row] = x[2]-x[1], x[2]-x[1]-(x[1]-x[0])
 				if row == 0 && finite(l.relative) {
 					step = min(step, 2*max(l.floor, l.relative*math.Abs(x[1]-e.Zero)))
@@ -59,6 +64,7 @@ func (e *Encoder) texture() texture {
 			equal++
 			continue
 		}
+		crossings += min(1, saturate((math.Abs(first[0])+math.Abs(middles[0]-middles[min(1, up)]))/2/step))
 		for k, difference := range [...]float64{first[0], first[0] - first[1], second[0] - second[1], first[0] - first[1] - (first[2] - first[3])} {
 			if k == 3 && (up == 0 || back == 0) {
 				difference = second[0]
@@ -67,5 +73,5 @@ func (e *Encoder) texture() texture {
 		}
 	}
 	n := float64(max(1, counted))
-	return texture{float64(min(sums[0], sums[1], sums[2], sums[3])) / 256 / n, float64(equal) / n}
+	return texture{float64(min(sums[0], sums[1], sums[2], sums[3])) / 256 / n, float64(equal) / n, crossings / n}
 }

@@ -29,6 +29,8 @@ var (
 const (
 	// leastTransformed is the fewest values that can pay for the transform's side information.
 	leastTransformed = 256
+	// leastPlane is what a plane counts for at least, towards the size of a block, because its borders take memory too.
+	leastPlane = 32
 	// mostTolerances is the widest range, in tolerances, over which float32 interpolates closely enough.
 	mostTolerances = 1 << 18
 	// maxEffort is how many times the usual sample level max fits predictors to.
@@ -38,17 +40,21 @@ const (
 // scaling takes what the transform gives to a block's values.
 type scaling = tile.Map
 
+func suitsTransform(s pyramid.Shape) bool {
+	return s.Planes*s.Rows*s.Cols >= leastTransformed && s.Planes*leastPlane <= block.MaxValues
+}
+
 func widestTransform(e *Encoder) float64 {
 	tolerance := e.uniformTolerance()
-	if e.n < leastTransformed || tolerance == 0 {
+	if !suitsTransform(e.shape()) || tolerance == 0 {
 		return 0
 	}
 	if !e.chunk.Type.IsFloat() {
-		return 2*math.Floor(tolerance) + 1
+		return e.stepWithin(tolerance)
 	}
 	// The result is rounded to the type, by at most half its last place.
 	_, exponent := math.Frexp(e.field.magnitude())
-	return 2*tolerance - math.Ldexp(1, exponent-e.precision())
+	return 2*tolerance - math.Ldexp(1, exponent-precision(e.chunk.Type))
 }
 
 func widestMeanTransform(e *Encoder) float64 {
@@ -98,7 +104,7 @@ func (e *Encoder) transformWithin(tolerance, shift float64, goal pyramid.Goal) b
 	if !(tolerance > 0 && spread <= mostTolerances*tolerance && finite(inverse.Scale) && finite(inverse.Offset) && finite(middle+shift)) {
 		return false
 	}
-	e.findHoles(e.limits.keepsZeros)
+	e.findHoles()
 	load := e.loadTiles(func(dst []float32, x []float64) { tile.Narrow(element.AsBytes(dst), x, element.Float32, inverse) })
 	if e.chunk.Type == element.Float32 && len(e.holes.words) == 0 {
 		load = func(first int, values []float32) {
@@ -118,7 +124,7 @@ func (e *Encoder) transform(goal pyramid.Goal, load, store pyramid.Rows) {
 		e.pyramid.Effort = maxEffort
 	}
 	e.pyramid.Quantize(e.shape(), e.holes.all(e.n), goal, load, store)
-	e.holes.fill(e.y, e.chunk.Type, nil)
+	e.holes.fill(e.y, e.chunk.Type)
 }
 
 // loadTiles returns a loader of what convert makes of the block's values, which are NaN at holes.
@@ -147,8 +153,8 @@ func (d *decoder) transform(a block.Array, r *wire.Reader) error {
 }
 
 func (d *decoder) decodePyramid(a block.Array, r *wire.Reader, store pyramid.Rows) error {
-	if product(a.Shape) < leastTransformed {
-		r.Fail("a transform of too few values")
+	if !suitsTransform(shapeOf(a.Shape)) {
+		r.Fail("a transform of too few values, or too many planes")
 	}
 	if r.Err() != nil {
 		return r.Err()

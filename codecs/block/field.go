@@ -2,7 +2,6 @@ package block
 
 import (
 	"github.com/gridpress/gridpress/codecs/bytecoder"
-	"github.com/gridpress/gridpress/codecs/dictionary"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
@@ -30,24 +29,6 @@ func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 		return dst
 	}
 	return wire.Shorter(dst, start, middle)
-}
-
-func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
-	start, s := len(dst), &e.survey
-	method, unit := e.mapWords()
-	if method != byRaw {
-		dst = e.appendField(dst, method)
-	}
-	if s.mayBeFew() && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
-		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
-			s.take(e.words, e.t)
-			e.masked = 0
-		}
-		if middle := len(dst); e.mapDictionary() {
-			dst = wire.Shorter(e.appendField(dst, byDictionary), start, middle)
-		}
-	}
-	return dst
 }
 
 // mapWords fills e.field and e.mapping. It returns the method, or byRaw for none, and its unit if it has one.
@@ -122,15 +103,6 @@ func (e *encoder[F, W]) farthest(low, high int64) int {
 		}
 	}
 	return -1
-}
-
-func (e *encoder[F, W]) mapDictionary() (ok bool) {
-	e.startField()
-	e.mapping, ok = dictionary.Rank(&e.dictionary, e.mapping, e.values, e.words, e.field.Holes, e.t, len(e.words)/3+2)
-	if ok {
-		_, e.top = ints.Bounds(e.values)
-	}
-	return ok
 }
 
 // The bits of a field's second byte. Below them is the number of masks.

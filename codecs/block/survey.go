@@ -7,6 +7,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/dictionary"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/loggrid"
 )
 
 // maxSpecials is how many values may have a mask.
@@ -49,11 +50,8 @@ func (s *survey[W]) take(words []W, t element.Type) {
 
 // value returns a word as a number.
 func (s *survey[W]) value(word W) float64 {
-	switch s.t {
-	case element.Float32:
-		return float64(math.Float32frombits(uint32(word)))
-	case element.Float64:
-		return math.Float64frombits(uint64(word))
+	if s.t.IsFloat() {
+		return loggrid.Float(uint64(word), s.t)
 	}
 	return float64(element.Order(word, s.t))
 }
@@ -129,6 +127,14 @@ func (s *survey[W]) ordinary() []W {
 // mayBeFew reports whether words turn up again so often that a dictionary may hold them all.
 func (s *survey[W]) mayBeFew() bool {
 	return s.distinct < s.total*7/8 || s.twins >= 6 && s.total >= 512
+}
+
+// logGrid returns how many rungs in an octave the grid has that floats were rounded to, or 0.
+func (s *survey[W]) logGrid() int {
+	if !s.t.IsFloat() {
+		return 0
+	}
+	return loggrid.Detect(s.set.Words, s.t)
 }
 
 // isSparse reports whether values are one unit apart much less often than they are equal.

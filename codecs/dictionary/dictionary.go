@@ -1,102 +1,136 @@
 // Package dictionary turns a block of few distinct values, such as categories or radar levels, into their ranks.
+// Floats that were rounded to a relative bound may have many, because a rung of their grid takes only a bit or so to name.
 package dictionary
 
 import (
-	"cmp"
 	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/loggrid"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
-// MaxSize is the most entries that a dictionary has.
-const MaxSize = 1 << 16
-
-// Set numbers distinct words in the order in which it first sees them. It keeps its buffers across Reset.
-type Set struct {
-	Words []uint64
-	slots []int32 // an open hash table of numbers plus 1
-	shift int
-}
-
-// Reset empties s, and makes room for that many words.
-func (s *Set) Reset(size int) {
-	length := bits.Len(uint(size)) + 1
-	s.Words, s.slots, s.shift = s.Words[:0], element.Resize(s.slots, 1<<length), 64-length
-	clear(s.slots)
-}
-
-// Number returns the word's number, and adds it if it is new.
-func (s *Set) Number(word uint64) int32 {
-	for slot := (word ^ word>>29) * 0x9e3779b97f4a7c15 >> (s.shift & 63); ; slot = (slot + 1) & uint64(len(s.slots)-1) {
-		if s.slots[slot] == 0 {
-			s.Words = append(s.Words, word)
-			s.slots[slot] = int32(len(s.Words))
-		}
-		if number := s.slots[slot] - 1; s.Words[number] == word {
-			return number
-		}
-	}
-}
+const (
+	// mostEntries is the most that are worth their cost, without a grid.
+	mostEntries = 1 << 16
+	// firstRoom is how many entries there is room for at first. More spare rehashing, and take longer to clear.
+	firstRoom = 1<<12 - 1
+	// onGrid stands where the length of a plain dictionary would.
+	onGrid = 0
+)
 
 // Coder keeps the buffers for either direction.
 type Coder struct {
-	set          Set
-	order, ranks []uint32
-	gaps, table  []byte
+	set           Set
+	grid          loggrid.Grid
+	keys, numbers []uint64 // ascending: of entries in the order of their type, and of those that are rungs
+	ranks, counts []uint32 // by number in set
+	gaps, table   []byte
 }
 
 // Rank fills ranks with each word's place among the distinct ones, by the order of their type, and appends those to dst.
-// It gives up past limit distinct words. holes is nil, or nonzero for words that do not count.
-func Rank[W element.Word](c *Coder, dst []byte, ranks []int32, words []W, holes []byte, t element.Type, limit int) (out []byte, ok bool) {
-	limit = min(limit, MaxSize)
-	c.set.Reset(limit + 1)
+// rungs is 0, or that of a grid that floats lie on; without one, it gives up where too many words are distinct.
+// holes is nil, or nonzero for words that do not count.
+func Rank[W element.Word](c *Coder, dst []byte, ranks []int32, words []W, holes []byte, t element.Type, rungs int) (out []byte, ok bool) {
+	limit := len(words)
+	if rungs == 0 {
+		limit = min(len(words)/3+2, mostEntries)
+	}
+	if !number(&c.set, ranks, words, holes, limit) {
+		return dst, false
+	}
+	c.keys, c.ranks = c.keys[:0], element.Resize(c.ranks, len(c.set.Words))
+	for _, word := range c.set.Words {
+		c.keys = append(c.keys, uint64(element.Order(W(word), t)))
+	}
+	slices.Sort(c.keys)
+	if rungs == 0 {
+		for rank, key := range c.keys {
+			c.ranks[c.set.Number(uint64(element.Unorder(W(key), t)))] = uint32(rank)
+		}
+	} else {
+		c.grid.Reset(rungs)
+		c.count(ranks, holes)
+		takeRungs[W](c, t)
+		dst = c.appendList(wire.AppendCount(append(dst, onGrid), rungs), c.numbers)
+	}
+	ints.LookUp(ints.Unsigned(ranks), c.ranks, ranks)
+	return c.appendList(dst, c.keys), true
+}
+
+// number gives each word its number in set, and reports whether at most limit are distinct.
+func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, limit int) bool {
+	room := min(limit, firstRoom)
+	set.Reset(room + 1)
 	last, number := W(0), int32(-1)
 	for i, word := range words {
 		if (word != last || number < 0) && (holes == nil || holes[i] == 0) {
-			if last, number = word, c.set.Number(uint64(word)); int(number) >= limit {
-				return dst, false
+			if last, number = word, set.Number(uint64(word)); int(number) >= room {
+				if room == limit {
+					return false
+				}
+				room = min(limit, 4*room)
+				set.grow(room + 1)
 			}
 		}
-		ranks[i] = number
+		numbers[i] = number
 	}
-	distinct := c.set.Words
-	if len(distinct) == 0 {
-		distinct = append(distinct, 0)
+	if len(set.Words) == 0 {
+		set.Number(0)
 	}
-	c.order, c.ranks = element.Resize(c.order, len(distinct)), element.Resize(c.ranks, len(distinct))
-	for i, word := range distinct {
-		c.order[i], distinct[i] = uint32(i), uint64(element.Order(W(word), t))
-	}
-	slices.SortFunc(c.order, func(a, b uint32) int { return cmp.Compare(distinct[a], distinct[b]) })
-	c.gaps = c.gaps[:0]
-	before := uint64(0)
-	for rank, i := range c.order {
-		c.ranks[i], c.gaps, before = uint32(rank), binary.AppendUvarint(c.gaps, distinct[i]-before), distinct[i]
-	}
-	ints.LookUp(ints.Unsigned(ranks), c.ranks, ranks)
-	return bytecoder.Zstd.Append(wire.AppendCount(dst, len(c.gaps)), c.gaps, bytecoder.Quick), true
+	return true
 }
 
 // Look fills words from their ranks and what Rank appended. Words of 32 bits may be in the same memory as ranks.
-func Look[W element.Word](c *Coder, words []W, ranks []int32, t element.Type, r *wire.Reader) error {
-	c.gaps = element.Resize(c.gaps, r.Count(binary.MaxVarintLen64*MaxSize))
-	if err := bytecoder.Zstd.Decode(c.gaps, r); err != nil {
+func Look[W element.Word](c *Coder, words []W, ranks []int32, t element.Type, r *wire.Reader) (err error) {
+	c.numbers = c.numbers[:0]
+	if ahead := *r; ahead.Uvarint() == onGrid {
+		*r = ahead
+		rungs := r.Count(loggrid.MostRungs)
+		if rungs == 0 || !t.IsFloat() {
+			return wire.Damaged("a dictionary of %v on a grid of %d rungs", t, rungs)
+		}
+		c.grid.Reset(rungs)
+		if c.numbers, err = c.readList(c.numbers, r, len(words)+mostUnused); err != nil {
+			return err
+		}
+	}
+	if c.keys, err = c.readList(c.keys[:0], r, len(words)); err != nil {
 		return err
 	}
-	c.table = element.Resize(c.table, t.Size()*len(c.gaps))
-	table, gaps := element.View[W](c.table)[:0], wire.NewReader(c.gaps)
-	for key := W(0); gaps.Len() > 0; {
-		key += W(gaps.Uvarint())
-		table = append(table, element.Unorder(key, t))
+	table, err := merge[W](c, t)
+	if err != nil {
+		return err
 	}
-	if len(table) == 0 || gaps.Err() != nil {
-		return wire.Damaged("the dictionary is cut off")
+	if len(table) == 0 {
+		return wire.Damaged("the dictionary is empty")
 	}
 	ints.LookUp(words, table, ranks)
 	return nil
+}
+
+func (c *Coder) appendList(dst []byte, ascending []uint64) []byte {
+	c.gaps = c.gaps[:0]
+	before := uint64(0)
+	for _, entry := range ascending {
+		c.gaps, before = binary.AppendUvarint(c.gaps, entry-before), entry
+	}
+	return bytecoder.Zstd.Append(wire.AppendCount(dst, len(c.gaps)), c.gaps, bytecoder.Quick)
+}
+
+func (c *Coder) readList(list []uint64, r *wire.Reader, most int) ([]uint64, error) {
+	c.gaps = element.Resize(c.gaps, r.Count(binary.MaxVarintLen64*most))
+	if err := bytecoder.Zstd.Decode(c.gaps, r); err != nil {
+		return list, err
+	}
+	gaps := wire.NewReader(c.gaps)
+	for entry := uint64(0); gaps.Len() > 0 && gaps.Err() == nil; list = append(list, entry) {
+		if entry += gaps.Uvarint(); len(list) == most {
+			gaps.Fail("the dictionary has more entries than the block has values")
+		}
+	}
+	return list, gaps.Err()
 }

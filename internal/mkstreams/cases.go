@@ -130,6 +130,7 @@ func cases() (all []testCase) {
 		lossy("smooth-relative", "rel=5%", steep(array("precise", f32, holes, 2, 50, 60)))
 		lossy("wide-relative", "abs=0.001|rel=0.3%", array("signed", f32, holes|strays, 40, 50))
 		lossy("int32", "abs=40000,isovalue=1000", array("wide", gridpress.Int32, holes|bigEndian, 3, 40, 50))
+		lossy("last-place", "mean-abs=1e-5", array("precise", f32, holes, 40, 50))
 		lossy("keep-bits", "keep-bits=7", array("signed", f32, 0, 30, 40))
 	}
 	return all

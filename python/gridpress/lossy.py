@@ -94,7 +94,7 @@ class Variable:
 
     text: str  # the requirement to record
     needs_survey: bool
-    keep_bits: int | None
+    keep_bits: int | None  # where CF's quantization attributes apply
     state: dict[str, Any]
 
     @classmethod
@@ -157,6 +157,8 @@ def resolve(
         raise TypeError(f"require must be a string or a mapping from names to strings, not {type(require).__name__}")
     variables = {name: variable for name, variable in variables.items() if _is_numeric(np.dtype(variable.dtype))}
     requests = [("", require)] if isinstance(require, str) else [(str(name), asked) for name, asked in require.items()]
+    if isinstance(require, str) and _is_recommended((scoped := require.rpartition(":"))[2]):
+        requests = [(scoped[0].strip(), scoped[2])]
     if any(_is_recommended(asked) for _, asked in requests):
         from ._recommended import recommend
 
@@ -188,7 +190,7 @@ def _resolve_requests(
         "force": bool(force),
     }
     return {
-        name: Variable(found["recorded"], found["needs_survey"], found["keep_bits"], found["variable"])
+        name: Variable(found["recorded"], found["needs_survey"], found["keep_bits"] or None, found["variable"])
         for name, found in _resolve(_dump(dataset)).items()
     }
 

@@ -361,11 +361,33 @@ def patch(source: Bytes, words: np.ndarray) -> np.ndarray:
     return words
 
 
-def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
+def read_rungs(source: Bytes, dtype: np.dtype) -> list[int]:
+    """Returns the keys of a dictionary's entries that lie on a grid."""
+    rungs = source.count()
+    x = term = 0xB17217F7D1CF79AB // rungs
+    growth, divisor, values = 0, 2, [1 << 62]
+    while term:
+        growth, term, divisor = growth + (term >> 1), (term * x >> 64) // divisor, divisor + 1
+    for _ in range(rungs):
+        values.append(values[-1] + (values[-1] * growth >> 63))
+    words = []
+    for number in accumulate(zstd_counts(source)):
+        u = number - 2048 * rungs
+        exponent, j = divmod(max(u, -1 - u), rungs)
+        words.append((u < 0) << 63 | exponent << 52 | (values[j] - 2**62 + 2**41) >> 42 << 32)
     top = 1 << (8 * dtype.itemsize - 1)
-    keys = accumulate(zstd_counts(source))
+    words = np.array(words, "<u8").view("<f8").astype(dtype).view(f"<u{dtype.itemsize}").tolist()
+    return [word ^ (2 * top - 1 if word & top else top) for word in words]
+
+
+def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
+    top, keys = 1 << (8 * dtype.itemsize - 1), []
+    if source.data[source.position] == 0:
+        source.count()
+        keys = read_rungs(source, dtype)
+    keys = sorted([*keys, *accumulate(zstd_counts(source))])
     if dtype.kind == "u":
-        return as_words(list(keys))
+        return as_words(keys)
     if dtype.kind == "i":
         return as_words([key ^ top for key in keys])
     return as_words([key ^ top if key & top else ~key for key in keys])

@@ -56,27 +56,21 @@ def payload(source, dtype, shape):
         return exact_payload(source, dtype, shape)
     method, base = source.byte(), exact.Bytes(source.section())
     holes = []
-    for i in range(source.count()):
+    for _ in range(source.count()):
         word = source.word(dtype.itemsize)
-        holes.append([word, (method, i) != (130, 0) and exact.read_mask(exact.Bytes(source.section()), shape)])
-    any_hole = reduce(np.logical_or, (np.reshape(mask, np.shape(mask) and shape) for _, mask in holes), np.zeros(shape))
+        holes.append((word, exact.read_mask(exact.Bytes(source.section()), shape)))
+    any_hole = reduce(np.logical_or, (mask.reshape(shape) for _, mask in holes), np.zeros(shape))
     if method == 128:
         values = np.full(shape, numbers(base, 1)[0])
     elif method == 129:
         scale, offset, low, high = numbers(base, 4)
         values = np.clip(Pyramid(base).decode(any_hole).astype(float) * scale + offset, low, high)
+    elif method == 130:
+        scale, offset = numbers(base, 2)
+        values = exact_payload(base, dtype, shape).astype(f"<u{dtype.itemsize}").view(dtype).astype(float) * scale + offset
     else:
-        rungs, zero = ladder(base, dtype)
-        if method == 130:
-            used, history = AdaptiveBits(base.section()), [0, 0]
-            for _ in rungs[1:]:
-                history.append(used.bit(*history[-2:]))
-            rungs = [0] + [rung for rung, kept in zip(rungs[1:], history[2:], strict=True) if kept]
-            codes = exact_payload(base, np.dtype("<f4"), shape).astype(np.uint32).view(f32)
-            for hole in holes[:1]:
-                hole[1] = codes.view(np.uint32) == 0x7FC00000
-        else:
-            codes = Pyramid(base).decode(any_hole) * f32(3.46875)
+        rungs, zero = ladder(base)
+        codes = Pyramid(base).decode(any_hole) * f32(3.46875)
         rung = np.abs(codes.astype(float)) + 0.5
         values = np.copysign(np.take(rungs, np.where(rung < len(rungs), rung, 0).astype(int)), codes) + zero
     words = exact.read_words((values if dtype.kind == "f" else np.rint(values)).astype(dtype).tobytes(), dtype.itemsize)
@@ -85,13 +79,13 @@ def payload(source, dtype, shape):
     return exact.patch(source, words)
 
 
-def ladder(source, dtype):
+def ladder(source):
     first, growth, least, most, zero = numbers(source, 5)
     rungs = [0, first]
     for _ in range(source.count() - 2):
         v = rungs[-1]
-        gap = growth * v if dtype.kind == "f" else 2 * math.floor(growth / 2 * (v - 0.5)) + 1
-        limit = 2.0 ** math.frexp(v)[1] if dtype.kind == "f" and gap > least else math.inf
+        gap = growth * v
+        limit = 2.0 ** math.frexp(v)[1] if gap > least else math.inf
         rungs.append(min(v + max(least, min(most, gap)), limit))
     return rungs, zero
 

@@ -29,8 +29,11 @@ func Widen(dst []float64, data []byte, t element.Type) {
 // Map takes a value v to v * Scale + Offset, and then into the range from Low to High. NaN stays NaN.
 type Map struct{ Scale, Offset, Low, High float64 }
 
+// Linear returns a map with no limits.
+func Linear(scale, offset float64) Map { return Map{scale, offset, math.Inf(-1), math.Inf(1)} }
+
 // Identity changes no value but -0, to 0.
-var Identity = Map{1, 0, math.Inf(-1), math.Inf(1)}
+var Identity = Linear(1, 0)
 
 // Narrow stores src, mapped by m, as the nearest values of type t.
 func Narrow(data []byte, src []float64, t element.Type, m Map) {

@@ -1,0 +1,60 @@
+package block
+
+import (
+	"slices"
+
+	"github.com/gridpress/gridpress/codecs/dictionary"
+	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/levels"
+	"github.com/gridpress/gridpress/codecs/loggrid"
+	"github.com/gridpress/gridpress/codecs/wire"
+)
+
+// appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
+func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
+	start, s := len(dst), &e.survey
+	if rungs := s.logGrid(); rungs > 0 && e.mapDictionary(rungs) {
+		return e.appendField(dst, byDictionary)
+	}
+	method, unit := e.mapWords()
+	if rungs := e.logGridOfStrays(method); rungs > 0 && e.mapDictionary(rungs) {
+		return e.appendField(dst, byDictionary)
+	}
+	if method != byRaw {
+		dst = e.appendField(dst, method)
+	}
+	if s.mayBeFew() && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
+		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
+			s.take(e.words, e.t)
+			e.masked = 0
+		}
+		if middle := len(dst); e.mapDictionary(0) {
+			dst = wire.Shorter(e.appendField(dst, byDictionary), start, middle)
+		}
+	}
+	return dst
+}
+
+// logGridOfStrays finds a log grid that the survey missed, because most values are the multiples of a step.
+func (e *encoder[F, W]) logGridOfStrays(method byte) int {
+	missed, strays := e.lattice.Missed()
+	if method != byLattice || strays == 0 {
+		return 0
+	}
+	var words [32]uint64
+	count := min(len(words), len(missed))
+	for i := range count {
+		words[i] = uint64(e.words[missed[i*len(missed)/count]])
+	}
+	slices.Sort(words[:count])
+	return loggrid.Detect(slices.Compact(words[:count]), e.t)
+}
+
+func (e *encoder[F, W]) mapDictionary(rungs int) (ok bool) {
+	e.startField()
+	e.mapping, ok = dictionary.Rank(&e.dictionary, e.mapping, e.values, e.words, e.field.Holes, e.t, rungs)
+	if ok {
+		_, e.top = ints.Bounds(e.values)
+	}
+	return ok
+}
