@@ -1,9 +1,10 @@
-// Command pyramid generates the AVX2 kernels of package pyramid. Each mirrors a portable one, which says what it does.
+// Command pyramid generates the AVX2 and AVX-512 kernels of package pyramid. Each mirrors a portable one, which says what it does.
 package main
 
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -26,17 +27,34 @@ const width = 8
 
 func main() {
 	ConstraintExpr("!noasm")
-	vec.Lanes = width
-	filter()
+	for _, vec.Lanes = range []int{2 * width, width} {
+		filter()
+		restore()
+		quantize()
+		classify()
+		decode()
+	}
 	interleave()
 	deinterleave()
-	restore()
-	quantize()
 	dot()
-	classify()
 	encode()
-	decode()
 	Generate()
+}
+
+// define starts the function of that name for the instruction set at hand.
+func define(name, signature string) {
+	if vec.Wide() {
+		TEXT(name+"AVX512", NOSPLIT, signature)
+	} else {
+		TEXT(name+"AVX2", NOSPLIT, signature)
+	}
+}
+
+// narrowly generates with vectors of width lanes, as the coder's are on any instruction set.
+func narrowly(body func()) {
+	defer func(lanes int) { vec.Lanes = lanes }(vec.Lanes)
+	vec.Lanes = width
+	body()
 }
 
 // structure is a parameter that points to a struct.
@@ -69,11 +87,7 @@ func (s structure) sliceAt(name string) Register {
 
 func element(base, index Register) Mem { return Mem{Base: base, Index: index, Scale: 4} }
 
-func broadcast(from Op) VecVirtual {
-	v := YMM()
-	VBROADCASTSS(from, v)
-	return v
-}
+func broadcast(from Op) vec.V { return vec.Do(VBROADCASTSS, from) }
 
 var constants = map[uint32]Mem{}
 
@@ -81,8 +95,8 @@ var constants = map[uint32]Mem{}
 func constant(bits uint32) Mem {
 	if _, known := constants[bits]; !known {
 		constants[bits] = GLOBL(fmt.Sprintf("lanes%08x", bits), RODATA|NOPTR)
-		for lane := range width / 2 {
-			DATA(8*lane, U64(uint64(bits)<<32|uint64(bits)))
+		for pair := range width {
+			DATA(8*pair, U64(uint64(bits)<<32|uint64(bits)))
 		}
 	}
 	return constants[bits]
@@ -96,47 +110,51 @@ func global(name string) Register {
 	return pointer
 }
 
-// stencilSum returns the value of the parameter st around src[index]. Its groups have those sizes, and it may end
-// after each of those counts.
-func stencilSum(st structure, src, index Register, sizes []int, ends ...int) VecVirtual {
-	centre, total, tap := GP64(), YMM(), 0
+// stencilSums returns the value of the parameter st around count vectors from src[index] on. Its groups have those
+// sizes, and it may end after each of those counts of them.
+func stencilSums(st structure, src, index Register, count int, sizes []int, ends ...int) []vec.V {
+	centre, summed, tap := GP64(), vec.NewLabel("summed"), 0
+	totals, groups := make([]vec.V, count), make([]vec.V, count)
 	LEAQ(element(src, index), centre)
 	for g, size := range sizes {
-		for _, end := range ends {
-			if g == end {
-				CMPL(st.field("groups"), Imm(uint64(end)))
-				JE(LabelRef("summed"))
-			}
+		if slices.Contains(ends, g) {
+			CMPL(st.field("groups"), Imm(uint64(g)))
+			JE(summed)
 		}
-		group, offset := YMM(), GP64()
 		for i := range size {
-			MOVQ(st.array("offsets").Offset(8*tap), offset)
-			if tap++; i == 0 {
-				VMOVUPS(element(centre, offset), group)
-			} else {
-				VADDPS(element(centre, offset), group, group)
+			offset := GP64()
+			MOVQ(st.array("offsets").Offset(8*(tap+i)), offset)
+			for k, group := range groups {
+				if points := element(centre, offset).Offset(4 * vec.Lanes * k); i == 0 {
+					groups[k] = vec.Load(points)
+				} else {
+					VADDPS(points, group, group)
+				}
 			}
 		}
-		if weight := broadcast(st.array("weights").Offset(4 * g)); g == 0 {
-			VMULPS(weight, group, total)
-		} else {
-			VMULPS(weight, group, group)
-			VADDPS(group, total, total)
+		weight := broadcast(st.array("weights").Offset(4 * g))
+		for k, group := range groups {
+			if product := vec.Do(VMULPS, weight, group); g == 0 {
+				totals[k] = product
+			} else {
+				VADDPS(product, totals[k], totals[k])
+			}
 		}
+		tap += size
 	}
-	Label("summed")
-	return total
+	vec.Place(summed)
+	return totals
 }
 
-// eachVector runs body for every vector that starts below n, which is positive.
-func eachVector(n Op, body func(index Register)) {
-	index := GP64()
+// eachVector runs body for every count vectors that start below n, which is positive.
+func eachVector(n Op, count int, body func(index Register)) {
+	index, again := GP64(), vec.NewLabel("vector")
 	XORQ(index, index)
-	Label("vector")
+	vec.Place(again)
 	body(index)
-	ADDQ(Imm(width), index)
+	ADDQ(Imm(uint64(count*vec.Lanes)), index)
 	CMPQ(index, n)
-	JL(LabelRef("vector"))
+	JL(again)
 }
 
 func finish() {

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 const (
@@ -38,17 +40,22 @@ func eachRow(rows Register, body func(), pointers ...rowPointer) {
 }
 
 func filter() {
-	TEXT("filterAVX2", NOSPLIT, "func(f "+filteringType+", st "+stencilType+")")
+	define("filter", "func(f "+filteringType+", st "+stencilType+")")
 	f, st := structureParam("f"), structureParam("st")
 	dst, addend, src := f.slice("dst"), f.slice("addend"), f.sliceAt("src")
 	eachRow(f.load("rows"), func() {
-		eachVector(f.field("cols"), func(col Register) {
-			sum := stencilSum(st, src, col, []int{2, 4, 2, 2, 4, 4, 4}, 2, 5)
+		// Two vectors share the loads of offsets and weights.
+		eachVector(f.field("cols"), 2, func(col Register) {
+			sums := stencilSums(st, src, col, 2, []int{2, 4, 2, 2, 4, 4, 4}, 2, 5)
 			TESTQ(addend, addend)
 			JZ(LabelRef("store"))
-			VADDPS(element(addend, col), sum, sum)
+			for k, sum := range sums {
+				VADDPS(element(addend, col).Offset(4*vec.Lanes*k), sum, sum)
+			}
 			Label("store")
-			VMOVUPS(sum, element(dst, col))
+			for k, sum := range sums {
+				VMOVUPS(sum, element(dst, col).Offset(4*vec.Lanes*k))
+			}
 		})
 	}, rowPointer{dst, f.field("cols")}, rowPointer{addend, f.field("addendStride")}, rowPointer{src, f.field("srcStride")})
 	finish()
@@ -59,10 +66,10 @@ func rowsParam(name string) rowPointer {
 }
 
 func interleave() {
-	TEXT("interleaveAVX2", NOSPLIT, "func(dst []float32, dstStride int, even []float32, evenStride int, odd []float32, oddStride, rows, pairs int)")
+	define("interleave", "func(dst []float32, dstStride int, even []float32, evenStride int, odd []float32, oddStride, rows, pairs int)")
 	dst, even, odd := rowsParam("dst"), rowsParam("even"), rowsParam("odd")
 	eachRow(Load(Param("rows"), GP64()), func() {
-		eachVector(address(Param("pairs")), func(i Register) {
+		eachVector(address(Param("pairs")), 1, func(i Register) {
 			a, b, low, out := YMM(), YMM(), YMM(), Mem{Base: dst.start, Index: i, Scale: 8}
 			VPERMPD(Imm(0xd8), element(even.start, i), a)
 			VPERMPD(Imm(0xd8), element(odd.start, i), b)
@@ -76,10 +83,10 @@ func interleave() {
 }
 
 func deinterleave() {
-	TEXT("deinterleaveAVX2", NOSPLIT, "func(even []float32, evenStride int, odd []float32, oddStride int, src []float32, srcStride, rows, pairs int)")
+	define("deinterleave", "func(even []float32, evenStride int, odd []float32, oddStride int, src []float32, srcStride, rows, pairs int)")
 	even, odd, src := rowsParam("even"), rowsParam("odd"), rowsParam("src")
 	eachRow(Load(Param("rows"), GP64()), func() {
-		eachVector(address(Param("pairs")), func(i Register) {
+		eachVector(address(Param("pairs")), 1, func(i Register) {
 			a, b, half, in := YMM(), YMM(), YMM(), Mem{Base: src.start, Index: i, Scale: 8}
 			VMOVUPS(in, a)
 			VMOVUPS(in.Offset(32), b)
@@ -93,72 +100,68 @@ func deinterleave() {
 	finish()
 }
 
-func predictMiss(st structure, misses, index Register) VecVirtual {
-	predicted := stencilSum(st, misses, index, []int{1, 2, 1, 1, 4, 1, 4}, 3)
-	VADDPS(number(flush), predicted, predicted)
-	VSUBPS(number(flush), predicted, predicted)
-	return predicted
+// missPredictor returns what predicts the misses of a vector. It must be called outside the loop.
+func missPredictor(st structure, misses Register) func(index Register) vec.V {
+	large := vec.Load(number(flush))
+	return func(index Register) vec.V {
+		predicted := stencilSums(st, misses, index, 1, []int{1, 2, 1, 1, 4, 1, 4}, 3)[0]
+		return vec.Do(VSUBPS, large, vec.Do(VADDPS, large, predicted))
+	}
 }
 
 func restore() {
-	TEXT("restoreAVX2", NOSPLIT, "func(s "+stripType+", st "+stencilType+")")
+	define("restore", "func(s "+stripType+", st "+stencilType+")")
 	s, st := structureParam("s"), structureParam("st")
 	misses, residuals, step := s.sliceAt("misses"), s.slice("residuals"), broadcast(s.field("step"))
-	eachVector(s.field("n"), func(i Register) {
-		miss, change := predictMiss(st, misses, i), YMM()
-		VMULPS(element(residuals, i), step, change)
-		VADDPS(change, miss, miss)
-		VMOVUPS(miss, element(misses, i))
+	predict := missPredictor(st, misses)
+	eachVector(s.field("n"), 1, func(i Register) {
+		vec.Store(element(misses, i), vec.Do(VADDPS, vec.Do(VMULPS, element(residuals, i), step), predict(i)))
 	})
 	finish()
 }
 
 // storeResiduals stores a vector of residuals, and their sizes times gain.
-func storeResiduals(vector VecVirtual, residuals, sizes Mem, gain VecVirtual) {
-	size := YMM()
-	VMOVUPS(vector, residuals)
-	VANDPS(constant(math.MaxInt32), vector, size)
-	VMULPS(gain, size, size)
-	VMOVUPS(size, sizes)
+func storeResiduals(vector vec.V, residuals, sizes Mem, gain Op) {
+	vec.Store(residuals, vector)
+	vec.Store(sizes, vec.Do(VMULPS, gain, vec.And(vector, constant(math.MaxInt32))))
+}
+
+func compare(predicate uint64, a, b Op) vec.Mask {
+	return vec.Compare(func(operands ...Op) { VCMPPS(append([]Op{Imm(predicate)}, operands...)...) }, a, b)
 }
 
 func quantize() {
-	TEXT("quantizeAVX2", NOSPLIT, "func(s "+stripType+", st "+stencilType+", targets []float32)")
+	define("quantize", "func(s "+stripType+", st "+stencilType+", targets []float32)")
 	s, st, targets := structureParam("s"), structureParam("st"), Load(Param("targets").Base(), GP64())
 	misses, sizes, residuals := s.sliceAt("misses"), s.sliceAt("sizes"), s.slice("residuals")
-	step, usual, gain, perStep := broadcast(s.field("step")), broadcast(s.field("tolerance")), broadcast(s.field("gain")), YMM()
-	VMOVUPS(number(1), perStep)
-	VDIVPS(step, perStep, perStep)
-	eachVector(s.field("n"), func(i Register) {
-		miss, gap, tolerance, outside := predictMiss(st, misses, i), YMM(), YMM(), YMM()
-		VMOVUPS(element(targets, i), gap)
-		VCMPPS(Imm(unordered), gap, gap, tolerance)
-		VANDNPS(gap, tolerance, gap)
-		VBLENDVPS(tolerance, number(holeTolerance), usual, tolerance)
-		VSUBPS(miss, gap, gap)
-		VANDPS(constant(math.MaxInt32), gap, outside)
-		VCMPPS(Imm(greater), tolerance, outside, outside)
-		VMULPS(perStep, gap, gap)
-		VROUNDPS(Imm(8), gap, gap)
-		VMINPS(number(largestResidual), gap, gap)
-		VMAXPS(number(-largestResidual), gap, gap)
-		VANDPS(outside, gap, gap)
-		storeResiduals(gap, element(residuals, i), element(sizes, i), gain)
-		VMULPS(step, gap, gap)
-		VADDPS(gap, miss, miss)
-		VMOVUPS(miss, element(misses, i))
+	step, usual, gain := broadcast(s.field("step")), broadcast(s.field("tolerance")), broadcast(s.field("gain"))
+	perStep, zero, predict := vec.Do(VDIVPS, step, vec.Load(number(1))), vec.Load(number(0)), missPredictor(st, misses)
+	least, most, atHoles := vec.Load(number(-largestResidual)), vec.Load(number(largestResidual)), vec.Load(number(holeTolerance))
+	eachVector(s.field("n"), 1, func(i Register) {
+		miss, target := predict(i), vec.Load(element(targets, i))
+		holes := compare(unordered, target, target)
+		gap := vec.Do(VSUBPS, miss, vec.Select(holes, zero, target))
+		outside := compare(greater, vec.And(gap, constant(math.MaxInt32)), vec.Select(holes, atHoles, usual))
+		if VMULPS(perStep, gap, gap); vec.Wide() {
+			VRNDSCALEPS(Imm(8), gap, gap)
+		} else {
+			VROUNDPS(Imm(8), gap, gap)
+		}
+		residual := vec.Select(outside, vec.Do(VMAXPS, least, vec.Do(VMINPS, most, gap)), zero)
+		storeResiduals(residual, element(residuals, i), element(sizes, i), gain)
+		vec.Store(element(misses, i), vec.Do(VADDPS, vec.Do(VMULPS, step, residual), miss))
 	})
 	finish()
 }
 
 func dot() {
-	TEXT("dotAVX2", NOSPLIT, "func(sums *[32]float32, a, b, c []float32)")
+	define("dot", "func(sums *[32]float32, a, b, c []float32)")
 	a, b, c := Load(Param("a").Base(), GP64()), Load(Param("b").Base(), GP64()), Load(Param("c").Base(), GP64())
 	sums := []VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	for _, sum := range sums {
 		VXORPS(sum, sum, sum)
 	}
-	eachVector(address(Param("a").Len()), func(i Register) {
+	eachVector(address(Param("a").Len()), len(sums), func(i Register) {
 		for k, sum := range sums {
 			product := YMM()
 			VMOVUPS(element(a, i).Offset(32*k), product)
@@ -166,7 +169,6 @@ func dot() {
 			VMULPS(element(c, i).Offset(32*k), product, product)
 			VADDPS(product, sum, sum)
 		}
-		ADDQ(Imm(3*width), i)
 	})
 	out := Mem{Base: Load(Param("sums"), GP64())}
 	for k, sum := range sums {

@@ -19,29 +19,32 @@ const (
 	mostBatch    = 64
 )
 
-// contextsAt returns a vector's contexts.
-func contextsAt(st structure, sizes, activity, index Register) VecVirtual {
-	level, twice := stencilSum(st, sizes, index, []int{1, 2, 5, 1, 4}, 3), YMM()
-	VADDPS(element(activity, index), level, level)
-	VMAXPS(number(0), level, level)
-	VADDPS(number(1), level, level)
-	VPSUBD(number(1), level, level)
-	VPADDD(level, level, twice)
-	VPADDD(twice, level, level)
-	VPSRLD(Imm(23), level, level)
-	VPMINUD(constant(quietContext-1), level, level)
-	return level
+// contextFinder returns what works out the contexts of a vector. It must be called outside the loop.
+func contextFinder(s, st structure, sizes Register) func(index Register) vec.V {
+	zero, one, highest := vec.Load(number(0)), vec.Load(number(1)), vec.Load(constant(quietContext-1))
+	return func(index Register) vec.V {
+		near := stencilSums(st, sizes, index, 1, []int{1, 2, 5, 1, 4}, 3)[0]
+		sum := vec.Do(VADDPS, element(s.slice("activity"), index), near)
+		level := vec.Sub(vec.Do(VADDPS, one, vec.Do(VMAXPS, zero, sum)), one)
+		return vec.Min(vec.Shr(vec.Add(vec.Add(level, level), level), 23), highest)
+	}
 }
 
 func classify() {
-	TEXT("classifyAVX2", NOSPLIT, "func(s "+stripType+", st "+stencilType+", t "+tokensType+")")
+	define("classify", "func(s "+stripType+", st "+stencilType+", t "+tokensType+")")
 	s, st, t := structureParam("s"), structureParam("st"), structureParam("t")
 	sizes, activity, residuals := s.sliceAt("sizes"), s.slice("activity"), s.slice("residuals")
+	contextsAt := contextFinder(s, st, sizes)
+	eachVector(s.field("n"), 1, func(i Register) { vec.Store(element(activity, i), contextsAt(i)) })
+	narrowly(func() { collect(t, residuals, activity, s.field("n")) })
+	finish()
+}
+
+// collect adds the tokens of n residuals with those contexts to t.
+func collect(t structure, residuals, allContexts Register, n Op) {
 	values, count, skip := t.slice("values"), t.load("count"), t.load("skip")
-	eachVector(s.field("n"), func(i Register) {
-		tokens := YMM()
-		VCVTPS2DQ(element(residuals, i), tokens)
-		contexts := contextsAt(st, sizes, activity, i)
+	eachVector(n, 1, func(i Register) {
+		tokens, contexts := vec.Do(VCVTPS2DQ, element(residuals, i)), vec.Load(element(allContexts, i))
 		VPTEST(contexts, contexts)
 		JNZ(LabelRef("code"))
 		INCQ(skip)
@@ -61,7 +64,6 @@ func classify() {
 	})
 	MOVQ(count, t.field("count"))
 	MOVQ(skip, t.field("skip"))
-	finish()
 }
 
 // coder holds the parameter l in registers.
@@ -73,10 +75,11 @@ type coder struct {
 
 func openCoder() coder {
 	l := structureParam("l")
-	c := coder{l, l.slice("words"), l.load("next"), l.load("turn"), YMM(), YMM()}
-	VBROADCASTI128(l.array("tables"), c.lowTables)
-	VBROADCASTI128(l.array("tables").Offset(16), c.highTables)
-	return c
+	load := func(operands ...Op) { VBROADCASTI128(operands[0], operands[1]) }
+	if vec.Wide() {
+		load = VPMOVZXBD
+	}
+	return coder{l, l.slice("words"), l.load("next"), l.load("turn"), vec.Do(load, l.array("tables")), vec.Do(load, l.array("tables").Offset(16))}
 }
 
 func (c coder) close(result Register) {
@@ -100,6 +103,11 @@ func (c coder) pass(states int8) {
 
 // tablesOf returns the table of each context, shifted left.
 func (c coder) tablesOf(contexts VecVirtual, shift uint64) VecVirtual {
+	if vec.Wide() {
+		tables := vec.Load(contexts)
+		VPERMI2D(c.highTables, c.lowTables, tables)
+		return vec.Shl(tables, uint8(shift))
+	}
 	low, high, upper := YMM(), YMM(), YMM()
 	VPOR(constant(0x80808000), contexts, high)
 	VPSHUFB(high, c.lowTables, low)
@@ -110,9 +118,16 @@ func (c coder) tablesOf(contexts VecVirtual, shift uint64) VecVirtual {
 	return low
 }
 
+// alignedLocal returns room on the stack that starts a cache line, so that loads are forwarded from stores to it.
+func alignedLocal(size int) Mem {
+	start := GP64()
+	LEAQ(AllocLocal(size+64).Offset(63), start)
+	ANDQ(I8(-64), start)
+	return Mem{Base: start}
+}
+
 // gather reads a table's entries through the stack, which is quicker than the gather instruction.
-func gather(table string, indices VecVirtual) VecVirtual {
-	room := AllocLocal(4 * width)
+func gather(table string, indices VecVirtual, room Mem) VecVirtual {
 	VMOVDQU(indices, room)
 	return vec.NewGatherer(global(table)).At(room, 4)
 }
@@ -135,8 +150,9 @@ func selection(mask VecVirtual) (bits, count GPVirtual) {
 }
 
 func encode() {
-	TEXT("encodeAVX2", NOSPLIT, "func(l "+lanesType+", values []int32) int")
+	define("encode", "func(l "+lanesType+", values []int32) int")
 	c, values, left := openCoder(), Load(Param("values").Base(), GP64()), Load(Param("values").Len(), GP64())
+	room := alignedLocal(4 * width)
 	Label("vector")
 	SUBQ(Imm(width), left)
 	c.pass(-width)
@@ -148,7 +164,7 @@ func encode() {
 	VPMAXSD(constant(1<<32-escape), symbols, symbols)
 	VPAND(constant(math.MaxUint8), symbols, symbols)
 	VPOR(c.tablesOf(contexts, 8), symbols, symbols)
-	entries := gather("encodingTables", symbols)
+	entries := gather("encodingTables", symbols, room)
 	start, count := fields(entries)
 	VMOVDQU(c.states(), x)
 	c.writeWords(x, count)
@@ -211,11 +227,11 @@ func divide(x, divisor VecVirtual) (quotient, remainder VecVirtual) {
 }
 
 func decode() {
-	TEXT("decodeAVX2", NOSPLIT, "func(s "+stripType+", st "+stencilType+", l "+lanesType+", i int) int")
+	define("decode", "func(s "+stripType+", st "+stencilType+", l "+lanesType+", i int) int")
 	s, st, c, i := structureParam("s"), structureParam("st"), openCoder(), Load(Param("i"), GP64())
-	sizes, activity, residuals, gain := s.sliceAt("sizes"), s.slice("activity"), s.slice("residuals"), broadcast(s.field("gain"))
+	sizes, residuals, gain := s.sliceAt("sizes"), s.slice("residuals"), broadcast(s.field("gain")).AsY()
 	// The contexts of a batch are worked out first, which keeps the chains of dependent instructions short.
-	batch, place, end := AllocLocal(2*4*mostBatch), GP64(), GP64()
+	batch, place, end, contextsAt := alignedLocal(2*4*mostBatch+4*width), GP64(), GP64(), contextFinder(s, st, sizes)
 	contexts, tables := batch.Idx(place, 4), batch.Offset(4*mostBatch).Idx(place, 4)
 	Label("batch")
 	MOVQ(s.field("n"), end)
@@ -224,15 +240,17 @@ func decode() {
 	CMOVQGT(s.field("batch"), end)
 	XORQ(place, place)
 	Label("context")
-	level := contextsAt(st, sizes, activity, i)
-	VMOVDQU(level, contexts)
-	VMOVDQU(c.tablesOf(level, slotBits), tables)
-	ADDQ(Imm(width), i)
-	ADDQ(Imm(width), place)
+	level := contextsAt(i)
+	vec.Store(contexts, level)
+	vec.Store(tables, c.tablesOf(level, slotBits))
+	ADDQ(Imm(uint64(vec.Lanes)), i)
+	ADDQ(Imm(uint64(vec.Lanes)), place)
 	CMPQ(place, end)
 	JL(LabelRef("context"))
-	SUBQ(end, i)
+	SUBQ(place, i)
 	XORQ(place, place)
+	defer func(lanes int) { vec.Lanes = lanes }(vec.Lanes)
+	vec.Lanes = width
 
 	Label("vector")
 	symbols := YMM()
@@ -247,14 +265,14 @@ func decode() {
 	JMP(LabelRef("next"))
 
 	Label("runEnds")
-	VMOVDQU(constant(quietContext), symbols)
-	VMOVDQU(c.tablesOf(symbols, slotBits), tables)
+	VPBROADCASTB(c.array("tables").Offset(quietContext), symbols)
+	VMOVDQU(vec.Shl(vec.Shr(symbols, 24), slotBits), tables)
 	Label("read")
 	x, values := YMM(), YMM()
 	VMOVDQU(c.states(), x)
 	VPAND(constant(slotMask), x, symbols)
 	VPOR(tables, symbols, symbols)
-	entries := gather("decodingTables", symbols)
+	entries := gather("decodingTables", symbols, batch.Offset(2*4*mostBatch))
 	VPSRAD(Imm(2*slotBits), entries, symbols)
 	VCVTDQ2PS(symbols, values)
 	storeResiduals(values, element(residuals, i), element(sizes, i), gain)

@@ -1,4 +1,4 @@
-// Command tile generates the AVX2 kernels of package tile.
+// Command tile generates the AVX2 and AVX-512 kernels of package tile.
 package main
 
 import (
@@ -7,12 +7,14 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 // Predicates of VCMPPD.
 const (
-	equal   = 0x00
-	greater = 0x1e
+	equal      = 0x00
+	notGreater = 0x1a
 )
 
 func main() {
@@ -27,47 +29,66 @@ func main() {
 	Generate()
 }
 
-// kernel is a function that loops over the whole vectors of its parameter src.
+// lanes is how many values a kernel takes at a time. That is one vector with AVX-512, and two with AVX2.
+const lanes = 8
+
+// kernel is a function that loops over the whole groups of lanes in its parameter src.
 type kernel struct{ index, count Register }
 
-// begin opens the function, which returns at once where there is nothing to do, before any AVX2 instruction.
-func begin(name, parameters string) kernel {
+// define generates a function, which returns at once where there is nothing to do, before any vector instruction.
+func define(name, parameters string, body func(k kernel)) {
 	TEXT(name, NOSPLIT, "func("+parameters+") int")
-	k := kernel{GP64(), Load(Param("src").Len(), GP64())}
-	active := GP64()
+	k, active := kernel{GP64(), Load(Param("src").Len(), GP64())}, GP64()
 	MOVBQZX(NewDataAddr(Symbol{Name: "github·com∕gridpress∕gridpress∕internal∕simd·Active"}, 0), active)
 	TESTQ(active, active)
 	CMOVQEQ(active, k.count)
-	ANDQ(I8(^3), k.count)
+	ANDQ(I8(-lanes), k.count)
+	Store(k.count, ReturnIndex(0))
 	JZ(LabelRef("done"))
-	return k
+	CMPQ(active, Imm(2))
+	JEQ(LabelRef("avx512"))
+	for _, vec.Lanes = range []int{8, 16} {
+		if vec.Wide() {
+			Label("avx512")
+		}
+		body(k)
+		VZEROUPPER()
+		RET()
+	}
+	Label("done")
+	RET()
 }
+
+// perVector returns how many float64 a vector holds.
+func perVector() int { return vec.Lanes / 2 }
 
 // slice returns the current vector of a slice parameter whose elements have that size.
 func (k kernel) slice(name string, size uint8) Mem {
 	return Mem{Base: Load(Param(name).Base(), GP64()), Index: k.index, Scale: size}
 }
 
-func (k kernel) loop(body func()) {
-	XORQ(k.index, k.index)
-	Label("loop")
+// loop runs body for the vectors that start at first and every stride after it.
+func (k kernel) loop(first, stride int, body func()) {
+	again := vec.NewLabel("loop")
+	MOVQ(U32(uint32(first)), k.index)
+	vec.Place(again)
 	body()
-	ADDQ(Imm(4), k.index)
+	ADDQ(Imm(uint64(stride)), k.index)
 	CMPQ(k.index, k.count)
-	JB(LabelRef("loop"))
+	JB(again)
 }
 
-func (k kernel) end() {
-	VZEROUPPER()
-	Label("done")
-	Store(k.count, ReturnIndex(0))
-	RET()
-}
+func (k kernel) each(body func()) { k.loop(0, perVector(), body) }
 
-func broadcast(from Op) VecVirtual {
-	v := YMM()
-	VBROADCASTSD(from, v)
-	return v
+func broadcast(from Op) vec.V { return vec.Do(VBROADCASTSD, from) }
+
+// where returns all ones in the lanes in which a predicate holds of a and b.
+func where(predicate uint64, a, b Op) vec.V {
+	m := vec.Compare(func(operands ...Op) { VCMPPD(append([]Op{Imm(predicate)}, operands...)...) }, a, b)
+	if vec.Wide() {
+		return vec.Do(func(operands ...Op) { VPMOVM2Q(operands[0], operands[1]) }, m.Register)
+	}
+	return m.Register.(vec.V)
 }
 
 func scalar(name string) VecVirtual {
@@ -85,155 +106,124 @@ func constant(bits uint64) VecVirtual {
 	return broadcast(v)
 }
 
-// withSums runs body with the eight lanes of the parameter sums in registers.
-func withSums(body func(sums []VecVirtual)) {
-	address, sums := Mem{Base: Load(Param("sums"), GP64())}, make([]VecVirtual, 8)
-	for i := range sums {
-		sums[i] = YMM()
-		VMOVUPD(address.Offset(32*i), sums[i])
-	}
-	body(sums)
-	for i, sum := range sums {
-		VMOVUPD(sum, address.Offset(32*i))
+// sum runs body for every vector, with its lanes of the eight sums of the parameter sums in registers.
+func (k kernel) sum(body func(sums []vec.V)) {
+	address, sums := Mem{Base: Load(Param("sums"), GP64())}, make([]vec.V, 8)
+	for first := 0; first < lanes; first += perVector() {
+		for i := range sums {
+			sums[i] = vec.Load(address.Offset(8 * (i*lanes + first)))
+		}
+		k.loop(first, lanes, func() { body(sums) })
+		for i, sum := range sums {
+			vec.Store(address.Offset(8*(i*lanes+first)), sum)
+		}
 	}
 }
 
-// loadPresent returns a vector and the mask of its present lanes.
-func loadPresent(from Mem) (values, present VecVirtual) {
-	values, present = YMM(), YMM()
-	VMOVUPD(from, values)
-	VSUBPD(values, values, present)
-	VCMPPD(Imm(equal), present, present, present)
-	return values, present
+// loadPresent returns a vector whose absent lanes are NaN, and the mask of the others.
+func loadPresent(from Mem) (values, present vec.V) {
+	values = vec.Load(from)
+	nothing := vec.Do(VSUBPD, values, values)
+	return vec.Do(VSUBPD, nothing, values), where(equal, nothing, nothing)
 }
 
-// count adds 1 to the lanes of sum that mask selects.
-func count(sum, mask VecVirtual, one Op) {
-	ones := YMM()
-	VANDPD(one, mask, ones)
-	VADDPD(ones, sum, sum)
-}
+// add adds to sum the lanes of v that mask selects.
+func add(sum, v, mask vec.V) { VADDPD(vec.And(v, mask), sum, sum) }
 
 func widen() {
-	k := begin("widenVectors", "dst []float64, src []float32")
-	dst, src, v := k.slice("dst", 8), k.slice("src", 4), YMM()
-	k.loop(func() {
-		VCVTPS2PD(src, v)
-		VMOVUPD(v, dst)
+	define("widenVectors", "dst []float64, src []float32", func(k kernel) {
+		dst, src := k.slice("dst", 8), k.slice("src", 4)
+		k.each(func() { vec.Store(dst, vec.Do(VCVTPS2PD, src)) })
 	})
-	k.end()
 }
 
 // narrow generates a kernel whose source has elements of that type and size, which load reads as float64.
 func narrow(name, element string, size uint8, load func(...Op)) {
-	k := begin(name, "dst []float32, src []"+element+", m *[4]float64")
-	dst, src, m, v := k.slice("dst", 4), k.slice("src", size), Mem{Base: Load(Param("m"), GP64())}, YMM()
-	scale, offset, low, high := broadcast(m), broadcast(m.Offset(8)), broadcast(m.Offset(16)), broadcast(m.Offset(24))
-	k.loop(func() {
-		load(src, v)
-		VMULPD(v, scale, v)
-		VADDPD(offset, v, v)
-		VMAXPD(v, low, v)
-		VMINPD(v, high, v)
-		VCVTPD2PSY(v, v.AsX())
-		VMOVUPS(v.AsX(), dst)
+	define(name, "dst []float32, src []"+element+", m *[4]float64", func(k kernel) {
+		dst, src, m := k.slice("dst", 4), k.slice("src", size), Mem{Base: Load(Param("m"), GP64())}
+		scale, offset, low, high := broadcast(m), broadcast(m.Offset(8)), broadcast(m.Offset(16)), broadcast(m.Offset(24))
+		k.each(func() {
+			v, half := vec.Do(load, src), vec.NewHalf()
+			VMULPD(v, scale, v)
+			VADDPD(offset, v, v)
+			VMAXPD(v, low, v)
+			if VMINPD(v, high, v); vec.Wide() {
+				VCVTPD2PS(v, half)
+			} else {
+				VCVTPD2PSY(v, half)
+			}
+			vec.Store(dst, half)
+		})
 	})
-	k.end()
 }
 
 func round() {
-	k := begin("roundVectors", "dst, src []float64, origin, step float64")
-	dst, src, origin, step, v := k.slice("dst", 8), k.slice("src", 8), scalar("origin"), scalar("step"), YMM()
-	k.loop(func() {
-		VMOVUPD(src, v)
-		VSUBPD(origin, v, v)
-		VDIVPD(step, v, v)
-		VROUNDPD(Imm(8), v, v)
-		VMULPD(step, v, v)
-		VADDPD(origin, v, v)
-		VMOVUPD(v, dst)
+	define("roundVectors", "dst, src []float64, origin, step float64", func(k kernel) {
+		dst, src, origin, step := k.slice("dst", 8), k.slice("src", 8), scalar("origin"), scalar("step")
+		k.each(func() {
+			v := vec.Load(src)
+			VSUBPD(origin, v, v)
+			if VDIVPD(step, v, v); vec.Wide() {
+				VRNDSCALEPD(Imm(8), v, v)
+			} else {
+				VROUNDPD(Imm(8), v, v)
+			}
+			VMULPD(step, v, v)
+			VADDPD(origin, v, v)
+			vec.Store(dst, v)
+		})
 	})
-	k.end()
 }
 
 func blank() {
-	k := begin("blankVectors", "src []float64, value float64")
-	src, value, v := k.slice("src", 8), scalar("value"), YMM()
-	k.loop(func() {
-		VCMPPD(Imm(equal), src, value, v)
-		VORPD(src, v, v)
-		VMOVUPD(v, src)
+	define("blankVectors", "src []float64, value float64", func(k kernel) {
+		src, value := k.slice("src", 8), scalar("value")
+		k.each(func() { vec.Store(src, vec.Or(where(equal, value, src), src)) })
 	})
-	k.end()
 }
+
+// Minima and maxima pass over a NaN that is their second operand.
 
 func measure() {
-	k := begin("measureVectors", "sums *[32]float64, src []float64, zero, pivot float64")
-	src, zero, pivot := k.slice("src", 8), scalar("zero"), scalar("pivot")
-	one, magnitudeBits := constant(math.Float64bits(1)), constant(math.MaxInt64)
-	withSums(func(sums []VecVirtual) {
-		points, nonzero, low, high, least, sumAbs, sum, squares := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7]
-		k.loop(func() {
+	define("measureVectors", "sums *[64]float64, src []float64, zero, pivot float64", func(k kernel) {
+		src, zero, pivot := k.slice("src", 8), scalar("zero"), scalar("pivot")
+		one, magnitudeBits, nothing := constant(math.Float64bits(1)), constant(math.MaxInt64), constant(0)
+		k.sum(func(sums []vec.V) {
+			points, nonzero, low, high, least, sumAbs, sum, squares := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7]
 			v, present := loadPresent(src)
-			count(points, present, one)
-			t := YMM()
-			VSUBPD(pivot, v, t)
-			VANDPD(present, t, t)
-			VADDPD(t, sum, sum)
-			VMULPD(t, t, t)
-			VADDPD(t, squares, squares)
-			blankUnless(v, present)
+			add(points, one, present)
 			VMINPD(low, v, low)
 			VMAXPD(high, v, high)
-			VSUBPD(zero, v, v)
-			VANDPD(magnitudeBits, v, v)
-			VANDPD(present, v, v)
-			VADDPD(v, sumAbs, sumAbs)
-			VXORPD(present, present, present)
-			VCMPPD(Imm(greater), present, v, present)
-			count(nonzero, present, one)
-			blankUnless(v, present)
-			VMINPD(least, v, least)
+			shifted := vec.And(vec.Do(VSUBPD, pivot, v), present)
+			VADDPD(shifted, sum, sum)
+			VADDPD(vec.Do(VMULPD, shifted, shifted), squares, squares)
+			magnitude := vec.And(vec.Do(VSUBPD, zero, v), magnitudeBits)
+			add(sumAbs, magnitude, present)
+			none := where(notGreater, magnitude, nothing)
+			VADDPD(vec.Without(one, none), nonzero, nonzero)
+			VMINPD(least, vec.Or(magnitude, none), least)
 		})
 	})
-	k.end()
-}
-
-// blankUnless makes NaN the lanes of v that mask does not select, so that minima and maxima pass over them.
-func blankUnless(v, mask VecVirtual) {
-	others := YMM()
-	VPCMPEQD(mask, mask, others)
-	VXORPD(mask, others, others)
-	VORPD(others, v, v)
 }
 
 func compare() {
-	k := begin("compareVectors", "sums *[32]float64, x, src []float64, zero float64")
-	original, decoded, zero := k.slice("x", 8), k.slice("src", 8), scalar("zero")
-	one, magnitudeBits := constant(math.Float64bits(1)), constant(math.MaxInt64)
-	withSums(func(sums []VecVirtual) {
-		points, sum, sumAbs, squares, worst, worstRelative, low, high := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7]
-		k.loop(func() {
+	define("compareVectors", "sums *[64]float64, x, src []float64, zero float64", func(k kernel) {
+		original, decoded, zero := k.slice("x", 8), k.slice("src", 8), scalar("zero")
+		one, magnitudeBits, ones := constant(math.Float64bits(1)), constant(math.MaxInt64), constant(math.MaxUint64)
+		k.sum(func(sums []vec.V) {
+			points, sum, sumAbs, squares, worst, worstRelative, low, high := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7]
 			x, present := loadPresent(original)
-			count(points, present, one)
-			y, e := YMM(), YMM()
-			VMOVUPD(decoded, y)
-			VSUBPD(x, y, e)
-			blankUnless(y, present)
+			add(points, one, present)
+			y := vec.Or(vec.Without(ones, present), decoded)
 			VMINPD(low, y, low)
 			VMAXPD(high, y, high)
-			VANDPD(present, e, e)
+			e := vec.And(vec.Do(VSUBPD, x, y), present)
 			VADDPD(e, sum, sum)
 			VANDPD(magnitudeBits, e, e)
 			VADDPD(e, sumAbs, sumAbs)
 			VMAXPD(worst, e, worst)
-			VSUBPD(zero, x, x)
-			VANDPD(magnitudeBits, x, x)
-			VDIVPD(x, e, x)
-			VMAXPD(worstRelative, x, worstRelative)
-			VMULPD(e, e, e)
-			VADDPD(e, squares, squares)
+			VADDPD(vec.Do(VMULPD, e, e), squares, squares)
+			VMAXPD(worstRelative, vec.Do(VDIVPD, vec.And(vec.Do(VSUBPD, zero, x), magnitudeBits), e), worstRelative)
 		})
 	})
-	k.end()
 }

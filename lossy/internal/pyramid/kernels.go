@@ -86,7 +86,7 @@ type strip struct {
 	step      float32
 	tolerance float32
 	gain      float32
-	narrow    bool // a miss is predicted from others in its vector
+	together  int // how many misses in a row are not predicted from each other
 }
 
 // predictMiss returns a stencil of earlierGroups around misses[at]. It may reach the point before.

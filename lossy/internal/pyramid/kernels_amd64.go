@@ -25,12 +25,18 @@ var spreadings, packings = func() (spread, pack [1 << width][width]uint8) {
 }()
 
 func filter(f *filtering, st *stencil) {
-	if simd.Active >= simd.AVX2 {
+	switch {
+	case simd.Active == simd.AVX512 && f.cols > 2*width:
+		filterAVX512(f, st)
+	case simd.Active >= simd.AVX2:
 		filterAVX2(f, st)
-	} else {
+	default:
 		filterPortable(f, st)
 	}
 }
+
+//go:noescape
+func filterAVX512(f *filtering, st *stencil)
 
 //go:noescape
 func filterAVX2(f *filtering, st *stencil)
@@ -58,23 +64,35 @@ func deinterleave(even []float32, evenStride int, odd []float32, oddStride int, 
 func deinterleaveAVX2(even []float32, evenStride int, odd []float32, oddStride int, src []float32, srcStride, rows, pairs int)
 
 func restore(s *strip, st *stencil) {
-	if simd.Active >= simd.AVX2 && !s.narrow {
+	switch {
+	case simd.Active == simd.AVX512 && s.together >= 2*width:
+		restoreAVX512(s, st)
+	case simd.Active >= simd.AVX2 && s.together >= width:
 		restoreAVX2(s, st)
-	} else {
+	default:
 		restorePortable(s, st)
 	}
 }
 
 //go:noescape
+func restoreAVX512(s *strip, st *stencil)
+
+//go:noescape
 func restoreAVX2(s *strip, st *stencil)
 
 func quantize(s *strip, st *stencil, targets []float32) {
-	if simd.Active >= simd.AVX2 && !s.narrow {
+	switch {
+	case simd.Active == simd.AVX512 && s.together >= 2*width:
+		quantizeAVX512(s, st, targets)
+	case simd.Active >= simd.AVX2 && s.together >= width:
 		quantizeAVX2(s, st, targets)
-	} else {
+	default:
 		quantizePortable(s, st, targets)
 	}
 }
+
+//go:noescape
+func quantizeAVX512(s *strip, st *stencil, targets []float32)
 
 //go:noescape
 func quantizeAVX2(s *strip, st *stencil, targets []float32)
@@ -91,12 +109,18 @@ func dot(sums *[4 * width]float32, a, b, c []float32) {
 func dotAVX2(sums *[4 * width]float32, a, b, c []float32)
 
 func classify(s *strip, st *stencil, t *tokens) {
-	if simd.Active >= simd.AVX2 {
+	switch {
+	case simd.Active == simd.AVX512:
+		classifyAVX512(s, st, t)
+	case simd.Active >= simd.AVX2:
 		classifyAVX2(s, st, t)
-	} else {
+	default:
 		classifyPortable(s, st, t)
 	}
 }
+
+//go:noescape
+func classifyAVX512(s *strip, st *stencil, t *tokens)
 
 //go:noescape
 func classifyAVX2(s *strip, st *stencil, t *tokens)
@@ -112,11 +136,18 @@ func encode(l *lanes, values []int32) int {
 func encodeAVX2(l *lanes, values []int32) int
 
 func decode(s *strip, st *stencil, l *lanes, i int) int {
-	if simd.Active >= simd.AVX2 {
+	switch {
+	case simd.Active == simd.AVX512 && s.batch > width:
+		return decodeAVX512(s, st, l, i)
+	case simd.Active >= simd.AVX2:
 		return decodeAVX2(s, st, l, i)
+	default:
+		return decodePortable(s, st, l, i)
 	}
-	return decodePortable(s, st, l, i)
 }
+
+//go:noescape
+func decodeAVX512(s *strip, st *stencil, l *lanes, i int) int
 
 //go:noescape
 func decodeAVX2(s *strip, st *stencil, l *lanes, i int) int

@@ -4,6 +4,755 @@
 
 #include "textflag.h"
 
+// func filterAVX512(f *struct{dst []float32; addend []float32; src []float32; at int; addendStride int; srcStride int; rows int; cols int}, st *struct{offsets [22]int; weights [7]float32; groups int32})
+// Requires: AVX, AVX512F
+TEXT ·filterAVX512(SB), NOSPLIT, $0-16
+	MOVQ f+0(FP), AX
+	MOVQ st+8(FP), CX
+	MOVQ (AX), DX
+	MOVQ 24(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	LEAQ (SI)(DI*4), SI
+	MOVQ 96(AX), DI
+
+row:
+	XORQ R8, R8
+
+vector_1:
+	LEAQ         (SI)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Z0
+	VMOVUPS      64(R9)(R10*4), Z1
+	MOVQ         8(CX), R10
+	VADDPS       (R9)(R10*4), Z0, Z0
+	VADDPS       64(R9)(R10*4), Z1, Z1
+	VBROADCASTSS 176(CX), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z1
+	MOVQ         16(CX), R10
+	VMOVUPS      (R9)(R10*4), Z2
+	VMOVUPS      64(R9)(R10*4), Z3
+	MOVQ         24(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         32(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         40(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	VBROADCASTSS 180(CX), Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	CMPL         204(CX), $0x02
+	JE           summed_2
+	MOVQ         48(CX), R10
+	VMOVUPS      (R9)(R10*4), Z2
+	VMOVUPS      64(R9)(R10*4), Z3
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	VBROADCASTSS 184(CX), Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	MOVQ         64(CX), R10
+	VMOVUPS      (R9)(R10*4), Z2
+	VMOVUPS      64(R9)(R10*4), Z3
+	MOVQ         72(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	VBROADCASTSS 188(CX), Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	MOVQ         80(CX), R10
+	VMOVUPS      (R9)(R10*4), Z2
+	VMOVUPS      64(R9)(R10*4), Z3
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         104(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	VBROADCASTSS 192(CX), Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	CMPL         204(CX), $0x05
+	JE           summed_2
+	MOVQ         112(CX), R10
+	VMOVUPS      (R9)(R10*4), Z2
+	VMOVUPS      64(R9)(R10*4), Z3
+	MOVQ         120(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         128(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         136(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	VBROADCASTSS 196(CX), Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	MOVQ         144(CX), R10
+	VMOVUPS      (R9)(R10*4), Z2
+	VMOVUPS      64(R9)(R10*4), Z3
+	MOVQ         152(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         160(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         168(CX), R10
+	VADDPS       (R9)(R10*4), Z2, Z2
+	VADDPS       64(R9)(R10*4), Z3, Z3
+	VBROADCASTSS 200(CX), Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+
+summed_2:
+	TESTQ  BX, BX
+	JZ     store
+	VADDPS (BX)(R8*4), Z0, Z0
+	VADDPS 64(BX)(R8*4), Z1, Z1
+
+store:
+	VMOVUPS Z0, (DX)(R8*4)
+	VMOVUPS Z1, 64(DX)(R8*4)
+	ADDQ    $0x20, R8
+	CMPQ    R8, 104(AX)
+	JL      vector_1
+	MOVQ    104(AX), R8
+	LEAQ    (DX)(R8*4), DX
+	MOVQ    80(AX), R8
+	LEAQ    (BX)(R8*4), BX
+	MOVQ    88(AX), R8
+	LEAQ    (SI)(R8*4), SI
+	DECQ    DI
+	JNZ     row
+	VZEROUPPER
+	RET
+
+// func restoreAVX512(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32})
+// Requires: AVX, AVX512F
+TEXT ·restoreAVX512(SB), NOSPLIT, $0-16
+	MOVQ         s+0(FP), AX
+	MOVQ         st+8(FP), CX
+	MOVQ         48(AX), DX
+	MOVQ         96(AX), BX
+	LEAQ         (DX)(BX*4), DX
+	MOVQ         (AX), BX
+	VBROADCASTSS 120(AX), Z0
+	VMOVUPS      lanes45c00000<>+0(SB), Z1
+	XORQ         SI, SI
+
+vector_3:
+	VMULPS       (BX)(SI*4), Z0, Z2
+	LEAQ         (DX)(SI*4), DI
+	MOVQ         (CX), R8
+	VMOVUPS      (DI)(R8*4), Z3
+	VBROADCASTSS 176(CX), Z4
+	VMULPS       Z4, Z3, Z3
+	MOVQ         8(CX), R8
+	VMOVUPS      (DI)(R8*4), Z4
+	MOVQ         16(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	VBROADCASTSS 180(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	MOVQ         24(CX), R8
+	VMOVUPS      (DI)(R8*4), Z4
+	VBROADCASTSS 184(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	CMPL         204(CX), $0x03
+	JE           summed_4
+	MOVQ         32(CX), R8
+	VMOVUPS      (DI)(R8*4), Z4
+	VBROADCASTSS 188(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	MOVQ         40(CX), R8
+	VMOVUPS      (DI)(R8*4), Z4
+	MOVQ         48(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	MOVQ         56(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	MOVQ         64(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	VBROADCASTSS 192(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	MOVQ         72(CX), R8
+	VMOVUPS      (DI)(R8*4), Z4
+	VBROADCASTSS 196(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	MOVQ         80(CX), R8
+	VMOVUPS      (DI)(R8*4), Z4
+	MOVQ         88(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	MOVQ         96(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	MOVQ         104(CX), R8
+	VADDPS       (DI)(R8*4), Z4, Z4
+	VBROADCASTSS 200(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+
+summed_4:
+	VADDPS  Z1, Z3, Z3
+	VSUBPS  Z1, Z3, Z3
+	VADDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DX)(SI*4)
+	ADDQ    $0x10, SI
+	CMPQ    SI, 104(AX)
+	JL      vector_3
+	VZEROUPPER
+	RET
+
+DATA lanes45c00000<>+0(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+8(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+16(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+24(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+32(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+40(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+48(SB)/8, $0x45c0000045c00000
+DATA lanes45c00000<>+56(SB)/8, $0x45c0000045c00000
+GLOBL lanes45c00000<>(SB), RODATA|NOPTR, $64
+
+// func quantizeAVX512(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, targets []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·quantizeAVX512(SB), NOSPLIT, $0-40
+	MOVQ         s+0(FP), AX
+	MOVQ         st+8(FP), CX
+	MOVQ         targets_base+16(FP), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (BX)(SI*4), BX
+	MOVQ         72(AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (SI)(DI*4), SI
+	MOVQ         (AX), DI
+	VBROADCASTSS 120(AX), Z0
+	VBROADCASTSS 124(AX), Z1
+	VBROADCASTSS 128(AX), Z2
+	VMOVUPS      lanes3f800000<>+0(SB), Z3
+	VDIVPS       Z0, Z3, Z3
+	VMOVUPS      lanes00000000<>+0(SB), Z4
+	VMOVUPS      lanes45c00000<>+0(SB), Z5
+	VMOVUPS      lanesca800000<>+0(SB), Z6
+	VMOVUPS      lanes4a800000<>+0(SB), Z7
+	VMOVUPS      lanes42800000<>+0(SB), Z8
+	XORQ         R8, R8
+
+vector_5:
+	LEAQ         (BX)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Z9
+	VBROADCASTSS 176(CX), Z10
+	VMULPS       Z10, Z9, Z9
+	MOVQ         8(CX), R10
+	VMOVUPS      (R9)(R10*4), Z10
+	MOVQ         16(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	VBROADCASTSS 180(CX), Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+	MOVQ         24(CX), R10
+	VMOVUPS      (R9)(R10*4), Z10
+	VBROADCASTSS 184(CX), Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+	CMPL         204(CX), $0x03
+	JE           summed_6
+	MOVQ         32(CX), R10
+	VMOVUPS      (R9)(R10*4), Z10
+	VBROADCASTSS 188(CX), Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+	MOVQ         40(CX), R10
+	VMOVUPS      (R9)(R10*4), Z10
+	MOVQ         48(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	MOVQ         64(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	VBROADCASTSS 192(CX), Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+	MOVQ         72(CX), R10
+	VMOVUPS      (R9)(R10*4), Z10
+	VBROADCASTSS 196(CX), Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+	MOVQ         80(CX), R10
+	VMOVUPS      (R9)(R10*4), Z10
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	MOVQ         104(CX), R10
+	VADDPS       (R9)(R10*4), Z10, Z10
+	VBROADCASTSS 200(CX), Z11
+	VMULPS       Z11, Z10, Z10
+	VADDPS       Z10, Z9, Z9
+
+summed_6:
+	VADDPS      Z5, Z9, Z9
+	VSUBPS      Z5, Z9, Z9
+	VMOVUPS     (DX)(R8*4), Z10
+	VCMPPS      $0x03, Z10, Z10, K1
+	VMOVUPS     Z10, Z10
+	VMOVDQU32   Z4, K1, Z10
+	VSUBPS      Z9, Z10, Z10
+	VANDPS      lanes7fffffff<>+0(SB), Z10, Z11
+	VMOVUPS     Z1, Z12
+	VMOVDQU32   Z8, K1, Z12
+	VCMPPS      $0x1e, Z12, Z11, K1
+	VMULPS      Z3, Z10, Z10
+	VRNDSCALEPS $0x08, Z10, Z10
+	VMINPS      Z7, Z10, Z10
+	VMAXPS      Z6, Z10, Z10
+	VMOVUPS     Z4, Z11
+	VMOVDQU32   Z10, K1, Z11
+	VMOVUPS     Z11, (DI)(R8*4)
+	VANDPS      lanes7fffffff<>+0(SB), Z11, Z10
+	VMULPS      Z2, Z10, Z10
+	VMOVUPS     Z10, (SI)(R8*4)
+	VMULPS      Z0, Z11, Z10
+	VADDPS      Z10, Z9, Z9
+	VMOVUPS     Z9, (BX)(R8*4)
+	ADDQ        $0x10, R8
+	CMPQ        R8, 104(AX)
+	JL          vector_5
+	VZEROUPPER
+	RET
+
+DATA lanes3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+24(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+32(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+40(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+48(SB)/8, $0x3f8000003f800000
+DATA lanes3f800000<>+56(SB)/8, $0x3f8000003f800000
+GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes00000000<>+0(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+8(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+16(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+24(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+32(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+40(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+48(SB)/8, $0x0000000000000000
+DATA lanes00000000<>+56(SB)/8, $0x0000000000000000
+GLOBL lanes00000000<>(SB), RODATA|NOPTR, $64
+
+DATA lanesca800000<>+0(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+8(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+16(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+24(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+32(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+40(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+48(SB)/8, $0xca800000ca800000
+DATA lanesca800000<>+56(SB)/8, $0xca800000ca800000
+GLOBL lanesca800000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes4a800000<>+0(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+8(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+16(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+24(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+32(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+40(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+48(SB)/8, $0x4a8000004a800000
+DATA lanes4a800000<>+56(SB)/8, $0x4a8000004a800000
+GLOBL lanes4a800000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes42800000<>+0(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+8(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+16(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+24(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+32(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+40(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+48(SB)/8, $0x4280000042800000
+DATA lanes42800000<>+56(SB)/8, $0x4280000042800000
+GLOBL lanes42800000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+32(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+40(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
+GLOBL lanes7fffffff<>(SB), RODATA|NOPTR, $64
+
+// func classifyAVX512(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, t *struct{values []int32; runs []int32; count int; ran int; skip int})
+// Requires: AVX, AVX2, AVX512F
+TEXT ·classifyAVX512(SB), NOSPLIT, $0-24
+	MOVQ    s+0(FP), AX
+	MOVQ    st+8(FP), CX
+	MOVQ    t+16(FP), DX
+	MOVQ    72(AX), BX
+	MOVQ    96(AX), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    24(AX), SI
+	MOVQ    (AX), DI
+	VMOVUPS lanes00000000<>+0(SB), Z0
+	VMOVUPS lanes3f800000<>+0(SB), Z1
+	VMOVUPS lanes0000001e<>+0(SB), Z2
+	XORQ    R8, R8
+
+vector_7:
+	LEAQ         (BX)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Z3
+	VBROADCASTSS 176(CX), Z4
+	VMULPS       Z4, Z3, Z3
+	MOVQ         8(CX), R10
+	VMOVUPS      (R9)(R10*4), Z4
+	MOVQ         16(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	VBROADCASTSS 180(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	MOVQ         24(CX), R10
+	VMOVUPS      (R9)(R10*4), Z4
+	MOVQ         32(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	MOVQ         40(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	MOVQ         48(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	VBROADCASTSS 184(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	CMPL         204(CX), $0x03
+	JE           summed_8
+	MOVQ         64(CX), R10
+	VMOVUPS      (R9)(R10*4), Z4
+	VBROADCASTSS 188(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	MOVQ         72(CX), R10
+	VMOVUPS      (R9)(R10*4), Z4
+	MOVQ         80(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Z4, Z4
+	VBROADCASTSS 192(CX), Z5
+	VMULPS       Z5, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+
+summed_8:
+	MOVQ    24(AX), R9
+	VADDPS  (R9)(R8*4), Z3, Z3
+	VMAXPS  Z0, Z3, Z3
+	VADDPS  Z1, Z3, Z3
+	VPSUBD  Z1, Z3, Z3
+	VPADDD  Z3, Z3, Z4
+	VPADDD  Z3, Z4, Z3
+	VPSRLD  $0x17, Z3, Z3
+	VPMINSD Z2, Z3, Z3
+	VMOVUPS Z3, (SI)(R8*4)
+	ADDQ    $0x10, R8
+	CMPQ    R8, 104(AX)
+	JL      vector_7
+	MOVQ    (DX), CX
+	MOVQ    48(DX), BX
+	MOVQ    64(DX), R8
+	XORQ    R9, R9
+
+vector_9:
+	VCVTPS2DQ (DI)(R9*4), Y0
+	VMOVUPS   (SI)(R9*4), Y1
+	VPTEST    Y1, Y1
+	JNZ       code
+	INCQ      R8
+	VPTEST    Y0, Y0
+	JZ        next
+	DECQ      R8
+	MOVQ      24(DX), R10
+	MOVQ      56(DX), R11
+	MOVL      R8, (R10)(R11*4)
+	INCQ      56(DX)
+	XORQ      R8, R8
+	VMOVDQU   lanes0000001f<>+0(SB), Y1
+
+code:
+	VPSLLD  $0x05, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (CX)(BX*4)
+	ADDQ    $0x08, BX
+
+next:
+	ADDQ $0x08, R9
+	CMPQ R9, 104(AX)
+	JL   vector_9
+	MOVQ BX, 48(DX)
+	MOVQ R8, 64(DX)
+	VZEROUPPER
+	RET
+
+DATA lanes0000001e<>+0(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+8(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+16(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+24(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+32(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+40(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+48(SB)/8, $0x0000001e0000001e
+DATA lanes0000001e<>+56(SB)/8, $0x0000001e0000001e
+GLOBL lanes0000001e<>(SB), RODATA|NOPTR, $64
+
+DATA lanes0000001f<>+0(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+8(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+16(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+24(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+32(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+40(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+48(SB)/8, $0x0000001f0000001f
+DATA lanes0000001f<>+56(SB)/8, $0x0000001f0000001f
+GLOBL lanes0000001f<>(SB), RODATA|NOPTR, $64
+
+// func decodeAVX512(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, i int) int
+// Requires: AVX, AVX2, AVX512F, CMOV, POPCNT
+TEXT ·decodeAVX512(SB), NOSPLIT, $608-40
+	MOVQ         s+0(FP), AX
+	MOVQ         st+8(FP), CX
+	MOVQ         l+16(FP), DX
+	MOVQ         160(DX), BX
+	MOVQ         184(DX), SI
+	MOVQ         192(DX), DI
+	VPMOVZXBD    128(DX), Z0
+	VPMOVZXBD    144(DX), Z1
+	MOVQ         i+24(FP), R8
+	MOVQ         72(AX), R9
+	MOVQ         96(AX), R10
+	LEAQ         (R9)(R10*4), R9
+	MOVQ         (AX), R10
+	VBROADCASTSS 128(AX), Z2
+	LEAQ         63(SP), R11
+	ANDQ         $-64, R11
+	VMOVUPS      lanes00000000<>+0(SB), Z3
+	VMOVUPS      lanes3f800000<>+0(SB), Z4
+	VMOVUPS      lanes0000001e<>+0(SB), Z5
+
+batch:
+	MOVQ    104(AX), R13
+	SUBQ    R8, R13
+	CMPQ    R13, 112(AX)
+	CMOVQGT 112(AX), R13
+	XORQ    R12, R12
+
+context:
+	LEAQ         (R9)(R8*4), R14
+	MOVQ         (CX), R15
+	VMOVUPS      (R14)(R15*4), Z6
+	VBROADCASTSS 176(CX), Z7
+	VMULPS       Z7, Z6, Z6
+	MOVQ         8(CX), R15
+	VMOVUPS      (R14)(R15*4), Z7
+	MOVQ         16(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	VBROADCASTSS 180(CX), Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z6, Z6
+	MOVQ         24(CX), R15
+	VMOVUPS      (R14)(R15*4), Z7
+	MOVQ         32(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	MOVQ         40(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	MOVQ         48(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	MOVQ         56(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	VBROADCASTSS 184(CX), Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z6, Z6
+	CMPL         204(CX), $0x03
+	JE           summed_10
+	MOVQ         64(CX), R15
+	VMOVUPS      (R14)(R15*4), Z7
+	VBROADCASTSS 188(CX), Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z6, Z6
+	MOVQ         72(CX), R15
+	VMOVUPS      (R14)(R15*4), Z7
+	MOVQ         80(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	MOVQ         88(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	MOVQ         96(CX), R15
+	VADDPS       (R14)(R15*4), Z7, Z7
+	VBROADCASTSS 192(CX), Z8
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z7, Z6, Z6
+
+summed_10:
+	MOVQ     24(AX), R14
+	VADDPS   (R14)(R8*4), Z6, Z6
+	VMAXPS   Z3, Z6, Z6
+	VADDPS   Z4, Z6, Z6
+	VPSUBD   Z4, Z6, Z6
+	VPADDD   Z6, Z6, Z7
+	VPADDD   Z6, Z7, Z6
+	VPSRLD   $0x17, Z6, Z6
+	VPMINSD  Z5, Z6, Z6
+	VMOVUPS  Z6, (R11)(R12*4)
+	VMOVUPS  Z6, Z6
+	VPERMI2D Z1, Z0, Z6
+	VPSLLD   $0x0c, Z6, Z6
+	VMOVUPS  Z6, 256(R11)(R12*4)
+	ADDQ     $0x10, R8
+	ADDQ     $0x10, R12
+	CMPQ     R12, R13
+	JL       context
+	SUBQ     R12, R8
+	XORQ     R12, R12
+
+vector:
+	VMOVDQU (R11)(R12*4), Y6
+	VPTEST  Y6, Y6
+	JNZ     read
+	DECQ    208(DX)
+	JS      runEnds
+	VMOVDQU Y6, (R10)(R8*4)
+	VMOVDQU Y6, (R9)(R8*4)
+	ADDQ    $0x08, R8
+	JMP     next
+
+runEnds:
+	VPBROADCASTB 159(DX), Y6
+	VPSRLD       $0x18, Y6, Y6
+	VPSLLD       $0x0c, Y6, Y6
+	VMOVDQU      Y6, 256(R11)(R12*4)
+
+read:
+	VMOVDQU      (DX)(DI*4), Y7
+	VPAND        lanes00000fff<>+0(SB), Y7, Y6
+	VPOR         256(R11)(R12*4), Y6, Y6
+	VMOVDQU      Y6, 512(R11)
+	LEAQ         ·decodingTables+0(SB), R14
+	MOVL         512(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y9
+	MOVL         516(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	VPBLENDD     $0x02, Y6, Y9, Y9
+	MOVL         520(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	MOVL         524(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y8
+	VPBLENDD     $0x08, Y8, Y6, Y6
+	VPBLENDD     $0x0c, Y6, Y9, Y9
+	MOVL         528(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	MOVL         532(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y8
+	VPBLENDD     $0x20, Y8, Y6, Y6
+	MOVL         536(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y8
+	MOVL         540(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y10
+	VPBLENDD     $0x80, Y10, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y6, Y6
+	VPBLENDD     $0xf0, Y6, Y9, Y9
+	VPSRAD       $0x18, Y9, Y6
+	VCVTDQ2PS    Y6, Y8
+	VMOVUPS      Y8, (R10)(R8*4)
+	VANDPS       lanes7fffffff<>+0(SB), Y8, Y8
+	VMULPS       Y2, Y8, Y8
+	VMOVUPS      Y8, (R9)(R8*4)
+	VPAND        lanes00000fff<>+0(SB), Y9, Y8
+	VPSRLD       $0x0c, Y9, Y9
+	VPAND        lanes00000fff<>+0(SB), Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VPMULLD      Y9, Y7, Y7
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VPCMPEQD     lanes00000000<>+0(SB), Y8, Y8
+	VMOVMSKPS    Y8, R14
+	POPCNTL      R14, R15
+	VPMOVZXWD    (BX)(SI*2), Y9
+	LEAQ         ·spreadings+0(SB), BP
+	VPMOVZXBD    (BP)(R14*8), Y10
+	VPERMD       Y9, Y10, Y9
+	VPSLLD       $0x10, Y7, Y10
+	VPOR         Y10, Y9, Y9
+	VBLENDVPS    Y8, Y9, Y7, Y7
+	ADDQ         R15, SI
+	MOVQ         168(DX), R14
+	SUBQ         $0x08, R14
+	CMPQ         SI, R14
+	CMOVQGT      R14, SI
+	VMOVDQU      Y7, (DX)(DI*4)
+	MOVQ         200(DX), R14
+	DECQ         R14
+	ADDQ         $+8, DI
+	ANDQ         R14, DI
+	ADDQ         $0x08, R8
+	VPCMPEQD     lanesffffff80<>+0(SB), Y6, Y6
+	VPTEST       Y6, Y6
+	JNZ          stop
+	CMPQ         208(DX), $0x00
+	JL           stop
+
+next:
+	ADDQ $0x08, R12
+	CMPQ R12, R13
+	JL   vector
+	CMPQ R8, 104(AX)
+	JL   batch
+
+stop:
+	MOVQ SI, 184(DX)
+	MOVQ DI, 192(DX)
+	MOVQ R8, ret+32(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes00000fff<>+0(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+8(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+16(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+24(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+32(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+40(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+48(SB)/8, $0x00000fff00000fff
+DATA lanes00000fff<>+56(SB)/8, $0x00000fff00000fff
+GLOBL lanes00000fff<>(SB), RODATA|NOPTR, $64
+
+DATA lanesffffff80<>+0(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+8(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+16(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+24(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+32(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+40(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+48(SB)/8, $0xffffff80ffffff80
+DATA lanesffffff80<>+56(SB)/8, $0xffffff80ffffff80
+GLOBL lanesffffff80<>(SB), RODATA|NOPTR, $64
+
 // func filterAVX2(f *struct{dst []float32; addend []float32; src []float32; at int; addendStride int; srcStride int; rows int; cols int}, st *struct{offsets [22]int; weights [7]float32; groups int32})
 // Requires: AVX
 TEXT ·filterAVX2(SB), NOSPLIT, $0-16
@@ -19,87 +768,124 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-16
 row:
 	XORQ R8, R8
 
-vector:
+vector_11:
 	LEAQ         (SI)(R8*4), R9
 	MOVQ         (CX), R10
 	VMOVUPS      (R9)(R10*4), Y0
+	VMOVUPS      32(R9)(R10*4), Y1
 	MOVQ         8(CX), R10
 	VADDPS       (R9)(R10*4), Y0, Y0
-	VBROADCASTSS 176(CX), Y1
-	VMULPS       Y1, Y0, Y0
+	VADDPS       32(R9)(R10*4), Y1, Y1
+	VBROADCASTSS 176(CX), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
 	MOVQ         16(CX), R10
-	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (R9)(R10*4), Y2
+	VMOVUPS      32(R9)(R10*4), Y3
 	MOVQ         24(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         32(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         40(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
-	VBROADCASTSS 180(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
+	VBROADCASTSS 180(CX), Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
 	CMPL         204(CX), $0x02
-	JE           summed
+	JE           summed_12
 	MOVQ         48(CX), R10
-	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (R9)(R10*4), Y2
+	VMOVUPS      32(R9)(R10*4), Y3
 	MOVQ         56(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
-	VBROADCASTSS 184(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
+	VBROADCASTSS 184(CX), Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
 	MOVQ         64(CX), R10
-	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (R9)(R10*4), Y2
+	VMOVUPS      32(R9)(R10*4), Y3
 	MOVQ         72(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
-	VBROADCASTSS 188(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
+	VBROADCASTSS 188(CX), Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
 	MOVQ         80(CX), R10
-	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (R9)(R10*4), Y2
+	VMOVUPS      32(R9)(R10*4), Y3
 	MOVQ         88(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         96(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         104(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
-	VBROADCASTSS 192(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
+	VBROADCASTSS 192(CX), Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
 	CMPL         204(CX), $0x05
-	JE           summed
+	JE           summed_12
 	MOVQ         112(CX), R10
-	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (R9)(R10*4), Y2
+	VMOVUPS      32(R9)(R10*4), Y3
 	MOVQ         120(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         128(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         136(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
-	VBROADCASTSS 196(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
+	VBROADCASTSS 196(CX), Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
 	MOVQ         144(CX), R10
-	VMOVUPS      (R9)(R10*4), Y1
+	VMOVUPS      (R9)(R10*4), Y2
+	VMOVUPS      32(R9)(R10*4), Y3
 	MOVQ         152(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         160(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
 	MOVQ         168(CX), R10
-	VADDPS       (R9)(R10*4), Y1, Y1
-	VBROADCASTSS 200(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       (R9)(R10*4), Y2, Y2
+	VADDPS       32(R9)(R10*4), Y3, Y3
+	VBROADCASTSS 200(CX), Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
 
-summed:
+summed_12:
 	TESTQ  BX, BX
 	JZ     store
 	VADDPS (BX)(R8*4), Y0, Y0
+	VADDPS 32(BX)(R8*4), Y1, Y1
 
 store:
 	VMOVUPS Y0, (DX)(R8*4)
-	ADDQ    $0x08, R8
+	VMOVUPS Y1, 32(DX)(R8*4)
+	ADDQ    $0x10, R8
 	CMPQ    R8, 104(AX)
-	JL      vector
+	JL      vector_11
 	MOVQ    104(AX), R8
 	LEAQ    (DX)(R8*4), DX
 	MOVQ    80(AX), R8
@@ -110,6 +896,511 @@ store:
 	JNZ     row
 	VZEROUPPER
 	RET
+
+// func restoreAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32})
+// Requires: AVX
+TEXT ·restoreAVX2(SB), NOSPLIT, $0-16
+	MOVQ         s+0(FP), AX
+	MOVQ         st+8(FP), CX
+	MOVQ         48(AX), DX
+	MOVQ         96(AX), BX
+	LEAQ         (DX)(BX*4), DX
+	MOVQ         (AX), BX
+	VBROADCASTSS 120(AX), Y0
+	VMOVUPS      lanes45c00000<>+0(SB), Y1
+	XORQ         SI, SI
+
+vector_13:
+	VMULPS       (BX)(SI*4), Y0, Y2
+	LEAQ         (DX)(SI*4), DI
+	MOVQ         (CX), R8
+	VMOVUPS      (DI)(R8*4), Y3
+	VBROADCASTSS 176(CX), Y4
+	VMULPS       Y4, Y3, Y3
+	MOVQ         8(CX), R8
+	VMOVUPS      (DI)(R8*4), Y4
+	MOVQ         16(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	VBROADCASTSS 180(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         24(CX), R8
+	VMOVUPS      (DI)(R8*4), Y4
+	VBROADCASTSS 184(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	CMPL         204(CX), $0x03
+	JE           summed_14
+	MOVQ         32(CX), R8
+	VMOVUPS      (DI)(R8*4), Y4
+	VBROADCASTSS 188(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         40(CX), R8
+	VMOVUPS      (DI)(R8*4), Y4
+	MOVQ         48(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	MOVQ         56(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	MOVQ         64(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	VBROADCASTSS 192(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         72(CX), R8
+	VMOVUPS      (DI)(R8*4), Y4
+	VBROADCASTSS 196(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         80(CX), R8
+	VMOVUPS      (DI)(R8*4), Y4
+	MOVQ         88(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	MOVQ         96(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	MOVQ         104(CX), R8
+	VADDPS       (DI)(R8*4), Y4, Y4
+	VBROADCASTSS 200(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+
+summed_14:
+	VADDPS  Y1, Y3, Y3
+	VSUBPS  Y1, Y3, Y3
+	VADDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DX)(SI*4)
+	ADDQ    $0x08, SI
+	CMPQ    SI, 104(AX)
+	JL      vector_13
+	VZEROUPPER
+	RET
+
+// func quantizeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, targets []float32)
+// Requires: AVX
+TEXT ·quantizeAVX2(SB), NOSPLIT, $0-40
+	MOVQ         s+0(FP), AX
+	MOVQ         st+8(FP), CX
+	MOVQ         targets_base+16(FP), DX
+	MOVQ         48(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (BX)(SI*4), BX
+	MOVQ         72(AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (SI)(DI*4), SI
+	MOVQ         (AX), DI
+	VBROADCASTSS 120(AX), Y0
+	VBROADCASTSS 124(AX), Y1
+	VBROADCASTSS 128(AX), Y2
+	VMOVUPS      lanes3f800000<>+0(SB), Y3
+	VDIVPS       Y0, Y3, Y3
+	VMOVUPS      lanes00000000<>+0(SB), Y4
+	VMOVUPS      lanes45c00000<>+0(SB), Y5
+	VMOVUPS      lanesca800000<>+0(SB), Y6
+	VMOVUPS      lanes4a800000<>+0(SB), Y7
+	VMOVUPS      lanes42800000<>+0(SB), Y8
+	XORQ         R8, R8
+
+vector_15:
+	LEAQ         (BX)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Y9
+	VBROADCASTSS 176(CX), Y10
+	VMULPS       Y10, Y9, Y9
+	MOVQ         8(CX), R10
+	VMOVUPS      (R9)(R10*4), Y10
+	MOVQ         16(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	VBROADCASTSS 180(CX), Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	MOVQ         24(CX), R10
+	VMOVUPS      (R9)(R10*4), Y10
+	VBROADCASTSS 184(CX), Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	CMPL         204(CX), $0x03
+	JE           summed_16
+	MOVQ         32(CX), R10
+	VMOVUPS      (R9)(R10*4), Y10
+	VBROADCASTSS 188(CX), Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	MOVQ         40(CX), R10
+	VMOVUPS      (R9)(R10*4), Y10
+	MOVQ         48(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	MOVQ         64(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	VBROADCASTSS 192(CX), Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	MOVQ         72(CX), R10
+	VMOVUPS      (R9)(R10*4), Y10
+	VBROADCASTSS 196(CX), Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	MOVQ         80(CX), R10
+	VMOVUPS      (R9)(R10*4), Y10
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	MOVQ         104(CX), R10
+	VADDPS       (R9)(R10*4), Y10, Y10
+	VBROADCASTSS 200(CX), Y11
+	VMULPS       Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+
+summed_16:
+	VADDPS    Y5, Y9, Y9
+	VSUBPS    Y5, Y9, Y9
+	VMOVUPS   (DX)(R8*4), Y10
+	VCMPPS    $0x03, Y10, Y10, Y11
+	VBLENDVPS Y11, Y4, Y10, Y10
+	VSUBPS    Y9, Y10, Y10
+	VANDPS    lanes7fffffff<>+0(SB), Y10, Y12
+	VBLENDVPS Y11, Y8, Y1, Y11
+	VCMPPS    $0x1e, Y11, Y12, Y11
+	VMULPS    Y3, Y10, Y10
+	VROUNDPS  $0x08, Y10, Y10
+	VMINPS    Y7, Y10, Y10
+	VMAXPS    Y6, Y10, Y10
+	VBLENDVPS Y11, Y10, Y4, Y10
+	VMOVUPS   Y10, (DI)(R8*4)
+	VANDPS    lanes7fffffff<>+0(SB), Y10, Y11
+	VMULPS    Y2, Y11, Y11
+	VMOVUPS   Y11, (SI)(R8*4)
+	VMULPS    Y0, Y10, Y10
+	VADDPS    Y10, Y9, Y9
+	VMOVUPS   Y9, (BX)(R8*4)
+	ADDQ      $0x08, R8
+	CMPQ      R8, 104(AX)
+	JL        vector_15
+	VZEROUPPER
+	RET
+
+// func classifyAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, t *struct{values []int32; runs []int32; count int; ran int; skip int})
+// Requires: AVX, AVX2
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
+	MOVQ    s+0(FP), AX
+	MOVQ    st+8(FP), CX
+	MOVQ    t+16(FP), DX
+	MOVQ    72(AX), BX
+	MOVQ    96(AX), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    24(AX), SI
+	MOVQ    (AX), DI
+	VMOVUPS lanes00000000<>+0(SB), Y0
+	VMOVUPS lanes3f800000<>+0(SB), Y1
+	VMOVUPS lanes0000001e<>+0(SB), Y2
+	XORQ    R8, R8
+
+vector_17:
+	LEAQ         (BX)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Y3
+	VBROADCASTSS 176(CX), Y4
+	VMULPS       Y4, Y3, Y3
+	MOVQ         8(CX), R10
+	VMOVUPS      (R9)(R10*4), Y4
+	MOVQ         16(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	VBROADCASTSS 180(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         24(CX), R10
+	VMOVUPS      (R9)(R10*4), Y4
+	MOVQ         32(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	MOVQ         40(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	MOVQ         48(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	VBROADCASTSS 184(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	CMPL         204(CX), $0x03
+	JE           summed_18
+	MOVQ         64(CX), R10
+	VMOVUPS      (R9)(R10*4), Y4
+	VBROADCASTSS 188(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         72(CX), R10
+	VMOVUPS      (R9)(R10*4), Y4
+	MOVQ         80(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Y4, Y4
+	VBROADCASTSS 192(CX), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+
+summed_18:
+	MOVQ    24(AX), R9
+	VADDPS  (R9)(R8*4), Y3, Y3
+	VMAXPS  Y0, Y3, Y3
+	VADDPS  Y1, Y3, Y3
+	VPSUBD  Y1, Y3, Y3
+	VPADDD  Y3, Y3, Y4
+	VPADDD  Y3, Y4, Y3
+	VPSRLD  $0x17, Y3, Y3
+	VPMINSD Y2, Y3, Y3
+	VMOVUPS Y3, (SI)(R8*4)
+	ADDQ    $0x08, R8
+	CMPQ    R8, 104(AX)
+	JL      vector_17
+	MOVQ    (DX), CX
+	MOVQ    48(DX), BX
+	MOVQ    64(DX), R8
+	XORQ    R9, R9
+
+vector_19:
+	VCVTPS2DQ (DI)(R9*4), Y0
+	VMOVUPS   (SI)(R9*4), Y1
+	VPTEST    Y1, Y1
+	JNZ       code
+	INCQ      R8
+	VPTEST    Y0, Y0
+	JZ        next
+	DECQ      R8
+	MOVQ      24(DX), R10
+	MOVQ      56(DX), R11
+	MOVL      R8, (R10)(R11*4)
+	INCQ      56(DX)
+	XORQ      R8, R8
+	VMOVDQU   lanes0000001f<>+0(SB), Y1
+
+code:
+	VPSLLD  $0x05, Y0, Y0
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (CX)(BX*4)
+	ADDQ    $0x08, BX
+
+next:
+	ADDQ $0x08, R9
+	CMPQ R9, 104(AX)
+	JL   vector_19
+	MOVQ BX, 48(DX)
+	MOVQ R8, 64(DX)
+	VZEROUPPER
+	RET
+
+// func decodeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, i int) int
+// Requires: AVX, AVX2, CMOV, POPCNT
+TEXT ·decodeAVX2(SB), NOSPLIT, $608-40
+	MOVQ           s+0(FP), AX
+	MOVQ           st+8(FP), CX
+	MOVQ           l+16(FP), DX
+	MOVQ           160(DX), BX
+	MOVQ           184(DX), SI
+	MOVQ           192(DX), DI
+	VBROADCASTI128 128(DX), Y0
+	VBROADCASTI128 144(DX), Y1
+	MOVQ           i+24(FP), R8
+	MOVQ           72(AX), R9
+	MOVQ           96(AX), R10
+	LEAQ           (R9)(R10*4), R9
+	MOVQ           (AX), R10
+	VBROADCASTSS   128(AX), Y2
+	LEAQ           63(SP), R11
+	ANDQ           $-64, R11
+	VMOVUPS        lanes00000000<>+0(SB), Y3
+	VMOVUPS        lanes3f800000<>+0(SB), Y4
+	VMOVUPS        lanes0000001e<>+0(SB), Y5
+
+batch:
+	MOVQ    104(AX), R13
+	SUBQ    R8, R13
+	CMPQ    R13, 112(AX)
+	CMOVQGT 112(AX), R13
+	XORQ    R12, R12
+
+context:
+	LEAQ         (R9)(R8*4), R14
+	MOVQ         (CX), R15
+	VMOVUPS      (R14)(R15*4), Y6
+	VBROADCASTSS 176(CX), Y7
+	VMULPS       Y7, Y6, Y6
+	MOVQ         8(CX), R15
+	VMOVUPS      (R14)(R15*4), Y7
+	MOVQ         16(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	VBROADCASTSS 180(CX), Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	MOVQ         24(CX), R15
+	VMOVUPS      (R14)(R15*4), Y7
+	MOVQ         32(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	MOVQ         40(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	MOVQ         48(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	MOVQ         56(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	VBROADCASTSS 184(CX), Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	CMPL         204(CX), $0x03
+	JE           summed_20
+	MOVQ         64(CX), R15
+	VMOVUPS      (R14)(R15*4), Y7
+	VBROADCASTSS 188(CX), Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	MOVQ         72(CX), R15
+	VMOVUPS      (R14)(R15*4), Y7
+	MOVQ         80(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	MOVQ         88(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	MOVQ         96(CX), R15
+	VADDPS       (R14)(R15*4), Y7, Y7
+	VBROADCASTSS 192(CX), Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y6, Y6
+
+summed_20:
+	MOVQ      24(AX), R14
+	VADDPS    (R14)(R8*4), Y6, Y6
+	VMAXPS    Y3, Y6, Y6
+	VADDPS    Y4, Y6, Y6
+	VPSUBD    Y4, Y6, Y6
+	VPADDD    Y6, Y6, Y7
+	VPADDD    Y6, Y7, Y6
+	VPSRLD    $0x17, Y6, Y6
+	VPMINSD   Y5, Y6, Y6
+	VMOVUPS   Y6, (R11)(R12*4)
+	VPOR      lanes80808000<>+0(SB), Y6, Y8
+	VPSHUFB   Y8, Y0, Y7
+	VPSHUFB   Y8, Y1, Y8
+	VPSLLD    $0x1b, Y6, Y6
+	VBLENDVPS Y6, Y8, Y7, Y7
+	VPSLLD    $0x0c, Y7, Y7
+	VMOVUPS   Y7, 256(R11)(R12*4)
+	ADDQ      $0x08, R8
+	ADDQ      $0x08, R12
+	CMPQ      R12, R13
+	JL        context
+	SUBQ      R12, R8
+	XORQ      R12, R12
+
+vector:
+	VMOVDQU (R11)(R12*4), Y6
+	VPTEST  Y6, Y6
+	JNZ     read
+	DECQ    208(DX)
+	JS      runEnds
+	VMOVDQU Y6, (R10)(R8*4)
+	VMOVDQU Y6, (R9)(R8*4)
+	ADDQ    $0x08, R8
+	JMP     next
+
+runEnds:
+	VPBROADCASTB 159(DX), Y6
+	VPSRLD       $0x18, Y6, Y6
+	VPSLLD       $0x0c, Y6, Y6
+	VMOVDQU      Y6, 256(R11)(R12*4)
+
+read:
+	VMOVDQU      (DX)(DI*4), Y7
+	VPAND        lanes00000fff<>+0(SB), Y7, Y6
+	VPOR         256(R11)(R12*4), Y6, Y6
+	VMOVDQU      Y6, 512(R11)
+	LEAQ         ·decodingTables+0(SB), R14
+	MOVL         512(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y9
+	MOVL         516(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	VPBLENDD     $0x02, Y6, Y9, Y9
+	MOVL         520(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	MOVL         524(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y8
+	VPBLENDD     $0x08, Y8, Y6, Y6
+	VPBLENDD     $0x0c, Y6, Y9, Y9
+	MOVL         528(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y6
+	MOVL         532(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y8
+	VPBLENDD     $0x20, Y8, Y6, Y6
+	MOVL         536(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y8
+	MOVL         540(R11), R15
+	VPBROADCASTD (R14)(R15*4), Y10
+	VPBLENDD     $0x80, Y10, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y6, Y6
+	VPBLENDD     $0xf0, Y6, Y9, Y9
+	VPSRAD       $0x18, Y9, Y6
+	VCVTDQ2PS    Y6, Y8
+	VMOVUPS      Y8, (R10)(R8*4)
+	VANDPS       lanes7fffffff<>+0(SB), Y8, Y8
+	VMULPS       Y2, Y8, Y8
+	VMOVUPS      Y8, (R9)(R8*4)
+	VPAND        lanes00000fff<>+0(SB), Y9, Y8
+	VPSRLD       $0x0c, Y9, Y9
+	VPAND        lanes00000fff<>+0(SB), Y9, Y9
+	VPSRLD       $0x0c, Y7, Y7
+	VPMULLD      Y9, Y7, Y7
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VPCMPEQD     lanes00000000<>+0(SB), Y8, Y8
+	VMOVMSKPS    Y8, R14
+	POPCNTL      R14, R15
+	VPMOVZXWD    (BX)(SI*2), Y9
+	LEAQ         ·spreadings+0(SB), BP
+	VPMOVZXBD    (BP)(R14*8), Y10
+	VPERMD       Y9, Y10, Y9
+	VPSLLD       $0x10, Y7, Y10
+	VPOR         Y10, Y9, Y9
+	VBLENDVPS    Y8, Y9, Y7, Y7
+	ADDQ         R15, SI
+	MOVQ         168(DX), R14
+	SUBQ         $0x08, R14
+	CMPQ         SI, R14
+	CMOVQGT      R14, SI
+	VMOVDQU      Y7, (DX)(DI*4)
+	MOVQ         200(DX), R14
+	DECQ         R14
+	ADDQ         $+8, DI
+	ANDQ         R14, DI
+	ADDQ         $0x08, R8
+	VPCMPEQD     lanesffffff80<>+0(SB), Y6, Y6
+	VPTEST       Y6, Y6
+	JNZ          stop
+	CMPQ         208(DX), $0x00
+	JL           stop
+
+next:
+	ADDQ $0x08, R12
+	CMPQ R12, R13
+	JL   vector
+	CMPQ R8, 104(AX)
+	JL   batch
+
+stop:
+	MOVQ SI, 184(DX)
+	MOVQ DI, 192(DX)
+	MOVQ R8, ret+32(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes80808000<>+0(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+8(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+16(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+24(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+32(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+40(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+48(SB)/8, $0x8080800080808000
+DATA lanes80808000<>+56(SB)/8, $0x8080800080808000
+GLOBL lanes80808000<>(SB), RODATA|NOPTR, $64
 
 // func interleaveAVX2(dst []float32, dstStride int, even []float32, evenStride int, odd []float32, oddStride int, rows int, pairs int)
 // Requires: AVX, AVX2
@@ -122,7 +1413,7 @@ TEXT ·interleaveAVX2(SB), NOSPLIT, $0-112
 row:
 	XORQ SI, SI
 
-vector:
+vector_21:
 	VPERMPD   $0xd8, (CX)(SI*4), Y0
 	VPERMPD   $0xd8, (DX)(SI*4), Y1
 	VUNPCKLPS Y1, Y0, Y2
@@ -131,7 +1422,7 @@ vector:
 	VMOVUPS   Y0, 32(AX)(SI*8)
 	ADDQ      $0x08, SI
 	CMPQ      SI, pairs+104(FP)
-	JL        vector
+	JL        vector_21
 	MOVQ      dstStride+24(FP), SI
 	LEAQ      (AX)(SI*4), AX
 	MOVQ      evenStride+56(FP), SI
@@ -154,7 +1445,7 @@ TEXT ·deinterleaveAVX2(SB), NOSPLIT, $0-112
 row:
 	XORQ SI, SI
 
-vector:
+vector_22:
 	VMOVUPS (DX)(SI*8), Y0
 	VMOVUPS 32(DX)(SI*8), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
@@ -165,7 +1456,7 @@ vector:
 	VMOVUPS Y2, (CX)(SI*4)
 	ADDQ    $0x08, SI
 	CMPQ    SI, pairs+104(FP)
-	JL      vector
+	JL      vector_22
 	MOVQ    evenStride+24(FP), SI
 	LEAQ    (AX)(SI*4), AX
 	MOVQ    oddStride+56(FP), SI
@@ -176,220 +1467,6 @@ vector:
 	JNZ     row
 	VZEROUPPER
 	RET
-
-// func restoreAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32})
-// Requires: AVX
-TEXT ·restoreAVX2(SB), NOSPLIT, $0-16
-	MOVQ         s+0(FP), AX
-	MOVQ         st+8(FP), CX
-	MOVQ         48(AX), DX
-	MOVQ         96(AX), BX
-	LEAQ         (DX)(BX*4), DX
-	MOVQ         (AX), BX
-	VBROADCASTSS 120(AX), Y0
-	XORQ         SI, SI
-
-vector:
-	LEAQ         (DX)(SI*4), DI
-	MOVQ         (CX), R8
-	VMOVUPS      (DI)(R8*4), Y1
-	VBROADCASTSS 176(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	MOVQ         8(CX), R8
-	VMOVUPS      (DI)(R8*4), Y2
-	MOVQ         16(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	VBROADCASTSS 180(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	MOVQ         24(CX), R8
-	VMOVUPS      (DI)(R8*4), Y2
-	VBROADCASTSS 184(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	CMPL         204(CX), $0x03
-	JE           summed
-	MOVQ         32(CX), R8
-	VMOVUPS      (DI)(R8*4), Y2
-	VBROADCASTSS 188(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	MOVQ         40(CX), R8
-	VMOVUPS      (DI)(R8*4), Y2
-	MOVQ         48(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	MOVQ         56(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	MOVQ         64(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	VBROADCASTSS 192(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	MOVQ         72(CX), R8
-	VMOVUPS      (DI)(R8*4), Y2
-	VBROADCASTSS 196(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	MOVQ         80(CX), R8
-	VMOVUPS      (DI)(R8*4), Y2
-	MOVQ         88(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	MOVQ         96(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	MOVQ         104(CX), R8
-	VADDPS       (DI)(R8*4), Y2, Y2
-	VBROADCASTSS 200(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-
-summed:
-	VADDPS  lanes45c00000<>+0(SB), Y1, Y1
-	VSUBPS  lanes45c00000<>+0(SB), Y1, Y1
-	VMULPS  (BX)(SI*4), Y0, Y2
-	VADDPS  Y2, Y1, Y1
-	VMOVUPS Y1, (DX)(SI*4)
-	ADDQ    $0x08, SI
-	CMPQ    SI, 104(AX)
-	JL      vector
-	VZEROUPPER
-	RET
-
-DATA lanes45c00000<>+0(SB)/8, $0x45c0000045c00000
-DATA lanes45c00000<>+8(SB)/8, $0x45c0000045c00000
-DATA lanes45c00000<>+16(SB)/8, $0x45c0000045c00000
-DATA lanes45c00000<>+24(SB)/8, $0x45c0000045c00000
-GLOBL lanes45c00000<>(SB), RODATA|NOPTR, $32
-
-// func quantizeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, targets []float32)
-// Requires: AVX
-TEXT ·quantizeAVX2(SB), NOSPLIT, $0-40
-	MOVQ         s+0(FP), AX
-	MOVQ         st+8(FP), CX
-	MOVQ         targets_base+16(FP), DX
-	MOVQ         48(AX), BX
-	MOVQ         96(AX), SI
-	LEAQ         (BX)(SI*4), BX
-	MOVQ         72(AX), SI
-	MOVQ         96(AX), DI
-	LEAQ         (SI)(DI*4), SI
-	MOVQ         (AX), DI
-	VBROADCASTSS 120(AX), Y0
-	VBROADCASTSS 124(AX), Y1
-	VBROADCASTSS 128(AX), Y2
-	VMOVUPS      lanes3f800000<>+0(SB), Y3
-	VDIVPS       Y0, Y3, Y3
-	XORQ         R8, R8
-
-vector:
-	LEAQ         (BX)(R8*4), R9
-	MOVQ         (CX), R10
-	VMOVUPS      (R9)(R10*4), Y4
-	VBROADCASTSS 176(CX), Y5
-	VMULPS       Y5, Y4, Y4
-	MOVQ         8(CX), R10
-	VMOVUPS      (R9)(R10*4), Y5
-	MOVQ         16(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	VBROADCASTSS 180(CX), Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	MOVQ         24(CX), R10
-	VMOVUPS      (R9)(R10*4), Y5
-	VBROADCASTSS 184(CX), Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	CMPL         204(CX), $0x03
-	JE           summed
-	MOVQ         32(CX), R10
-	VMOVUPS      (R9)(R10*4), Y5
-	VBROADCASTSS 188(CX), Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	MOVQ         40(CX), R10
-	VMOVUPS      (R9)(R10*4), Y5
-	MOVQ         48(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	MOVQ         56(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	MOVQ         64(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	VBROADCASTSS 192(CX), Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	MOVQ         72(CX), R10
-	VMOVUPS      (R9)(R10*4), Y5
-	VBROADCASTSS 196(CX), Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	MOVQ         80(CX), R10
-	VMOVUPS      (R9)(R10*4), Y5
-	MOVQ         88(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	MOVQ         96(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	MOVQ         104(CX), R10
-	VADDPS       (R9)(R10*4), Y5, Y5
-	VBROADCASTSS 200(CX), Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-
-summed:
-	VADDPS    lanes45c00000<>+0(SB), Y4, Y4
-	VSUBPS    lanes45c00000<>+0(SB), Y4, Y4
-	VMOVUPS   (DX)(R8*4), Y5
-	VCMPPS    $0x03, Y5, Y5, Y6
-	VANDNPS   Y5, Y6, Y5
-	VBLENDVPS Y6, lanes42800000<>+0(SB), Y1, Y6
-	VSUBPS    Y4, Y5, Y5
-	VANDPS    lanes7fffffff<>+0(SB), Y5, Y7
-	VCMPPS    $0x1e, Y6, Y7, Y7
-	VMULPS    Y3, Y5, Y5
-	VROUNDPS  $0x08, Y5, Y5
-	VMINPS    lanes4a800000<>+0(SB), Y5, Y5
-	VMAXPS    lanesca800000<>+0(SB), Y5, Y5
-	VANDPS    Y7, Y5, Y5
-	VMOVUPS   Y5, (DI)(R8*4)
-	VANDPS    lanes7fffffff<>+0(SB), Y5, Y6
-	VMULPS    Y2, Y6, Y6
-	VMOVUPS   Y6, (SI)(R8*4)
-	VMULPS    Y0, Y5, Y5
-	VADDPS    Y5, Y4, Y4
-	VMOVUPS   Y4, (BX)(R8*4)
-	ADDQ      $0x08, R8
-	CMPQ      R8, 104(AX)
-	JL        vector
-	VZEROUPPER
-	RET
-
-DATA lanes3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+24(SB)/8, $0x3f8000003f800000
-GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $32
-
-DATA lanes42800000<>+0(SB)/8, $0x4280000042800000
-DATA lanes42800000<>+8(SB)/8, $0x4280000042800000
-DATA lanes42800000<>+16(SB)/8, $0x4280000042800000
-DATA lanes42800000<>+24(SB)/8, $0x4280000042800000
-GLOBL lanes42800000<>(SB), RODATA|NOPTR, $32
-
-DATA lanes7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL lanes7fffffff<>(SB), RODATA|NOPTR, $32
-
-DATA lanes4a800000<>+0(SB)/8, $0x4a8000004a800000
-DATA lanes4a800000<>+8(SB)/8, $0x4a8000004a800000
-DATA lanes4a800000<>+16(SB)/8, $0x4a8000004a800000
-DATA lanes4a800000<>+24(SB)/8, $0x4a8000004a800000
-GLOBL lanes4a800000<>(SB), RODATA|NOPTR, $32
-
-DATA lanesca800000<>+0(SB)/8, $0xca800000ca800000
-DATA lanesca800000<>+8(SB)/8, $0xca800000ca800000
-DATA lanesca800000<>+16(SB)/8, $0xca800000ca800000
-DATA lanesca800000<>+24(SB)/8, $0xca800000ca800000
-GLOBL lanesca800000<>(SB), RODATA|NOPTR, $32
 
 // func dotAVX2(sums *[32]float32, a []float32, b []float32, c []float32)
 // Requires: AVX
@@ -403,7 +1480,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-80
 	VXORPS Y3, Y3, Y3
 	XORQ   BX, BX
 
-vector:
+vector_23:
 	VMOVUPS (AX)(BX*4), Y4
 	VMULPS  (CX)(BX*4), Y4, Y4
 	VMULPS  (DX)(BX*4), Y4, Y4
@@ -420,10 +1497,9 @@ vector:
 	VMULPS  96(CX)(BX*4), Y4, Y4
 	VMULPS  96(DX)(BX*4), Y4, Y4
 	VADDPS  Y4, Y3, Y3
-	ADDQ    $0x18, BX
-	ADDQ    $0x08, BX
+	ADDQ    $0x20, BX
 	CMPQ    BX, a_len+16(FP)
-	JL      vector
+	JL      vector_23
 	MOVQ    sums+0(FP), AX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -432,126 +1508,9 @@ vector:
 	VZEROUPPER
 	RET
 
-// func classifyAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, t *struct{values []int32; runs []int32; count int; ran int; skip int})
-// Requires: AVX, AVX2
-TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
-	MOVQ s+0(FP), AX
-	MOVQ st+8(FP), CX
-	MOVQ t+16(FP), DX
-	MOVQ 72(AX), BX
-	MOVQ 96(AX), SI
-	LEAQ (BX)(SI*4), BX
-	MOVQ 24(AX), SI
-	MOVQ (AX), DI
-	MOVQ (DX), R8
-	MOVQ 48(DX), R9
-	MOVQ 64(DX), R10
-	XORQ R11, R11
-
-vector:
-	VCVTPS2DQ    (DI)(R11*4), Y0
-	LEAQ         (BX)(R11*4), R12
-	MOVQ         (CX), R13
-	VMOVUPS      (R12)(R13*4), Y1
-	VBROADCASTSS 176(CX), Y2
-	VMULPS       Y2, Y1, Y1
-	MOVQ         8(CX), R13
-	VMOVUPS      (R12)(R13*4), Y2
-	MOVQ         16(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	VBROADCASTSS 180(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	MOVQ         24(CX), R13
-	VMOVUPS      (R12)(R13*4), Y2
-	MOVQ         32(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	MOVQ         40(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	MOVQ         48(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	MOVQ         56(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	VBROADCASTSS 184(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	CMPL         204(CX), $0x03
-	JE           summed
-	MOVQ         64(CX), R13
-	VMOVUPS      (R12)(R13*4), Y2
-	VBROADCASTSS 188(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	MOVQ         72(CX), R13
-	VMOVUPS      (R12)(R13*4), Y2
-	MOVQ         80(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	MOVQ         88(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	MOVQ         96(CX), R13
-	VADDPS       (R12)(R13*4), Y2, Y2
-	VBROADCASTSS 192(CX), Y3
-	VMULPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-
-summed:
-	VADDPS  (SI)(R11*4), Y1, Y1
-	VMAXPS  lanes00000000<>+0(SB), Y1, Y1
-	VADDPS  lanes3f800000<>+0(SB), Y1, Y1
-	VPSUBD  lanes3f800000<>+0(SB), Y1, Y1
-	VPADDD  Y1, Y1, Y2
-	VPADDD  Y2, Y1, Y1
-	VPSRLD  $0x17, Y1, Y1
-	VPMINUD lanes0000001e<>+0(SB), Y1, Y1
-	VPTEST  Y1, Y1
-	JNZ     code
-	INCQ    R10
-	VPTEST  Y0, Y0
-	JZ      next
-	DECQ    R10
-	MOVQ    24(DX), R12
-	MOVQ    56(DX), R13
-	MOVL    R10, (R12)(R13*4)
-	INCQ    56(DX)
-	XORQ    R10, R10
-	VMOVDQU lanes0000001f<>+0(SB), Y1
-
-code:
-	VPSLLD  $0x05, Y0, Y0
-	VPOR    Y1, Y0, Y0
-	VMOVDQU Y0, (R8)(R9*4)
-	ADDQ    $0x08, R9
-
-next:
-	ADDQ $0x08, R11
-	CMPQ R11, 104(AX)
-	JL   vector
-	MOVQ R9, 48(DX)
-	MOVQ R10, 64(DX)
-	VZEROUPPER
-	RET
-
-DATA lanes00000000<>+0(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+8(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+16(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+24(SB)/8, $0x0000000000000000
-GLOBL lanes00000000<>(SB), RODATA|NOPTR, $32
-
-DATA lanes0000001e<>+0(SB)/8, $0x0000001e0000001e
-DATA lanes0000001e<>+8(SB)/8, $0x0000001e0000001e
-DATA lanes0000001e<>+16(SB)/8, $0x0000001e0000001e
-DATA lanes0000001e<>+24(SB)/8, $0x0000001e0000001e
-GLOBL lanes0000001e<>(SB), RODATA|NOPTR, $32
-
-DATA lanes0000001f<>+0(SB)/8, $0x0000001f0000001f
-DATA lanes0000001f<>+8(SB)/8, $0x0000001f0000001f
-DATA lanes0000001f<>+16(SB)/8, $0x0000001f0000001f
-DATA lanes0000001f<>+24(SB)/8, $0x0000001f0000001f
-GLOBL lanes0000001f<>(SB), RODATA|NOPTR, $32
-
 // func encodeAVX2(l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, values []int32) int
 // Requires: AVX, AVX2, POPCNT
-TEXT ·encodeAVX2(SB), NOSPLIT, $32-40
+TEXT ·encodeAVX2(SB), NOSPLIT, $96-40
 	MOVQ           l+0(FP), AX
 	MOVQ           160(AX), CX
 	MOVQ           184(AX), DX
@@ -560,13 +1519,15 @@ TEXT ·encodeAVX2(SB), NOSPLIT, $32-40
 	VBROADCASTI128 144(AX), Y1
 	MOVQ           values_base+8(FP), SI
 	MOVQ           values_len+16(FP), DI
+	LEAQ           63(SP), R8
+	ANDQ           $-64, R8
 
 vector:
 	SUBQ         $0x08, DI
-	MOVQ         200(AX), R8
-	DECQ         R8
+	MOVQ         200(AX), R9
+	DECQ         R9
 	ADDQ         $-8, BX
-	ANDQ         R8, BX
+	ANDQ         R9, BX
 	VMOVDQU      (SI)(DI*4), Y2
 	VPAND        lanes0000001f<>+0(SB), Y2, Y3
 	VPSRAD       $0x05, Y2, Y2
@@ -580,28 +1541,28 @@ vector:
 	VBLENDVPS    Y3, Y5, Y4, Y4
 	VPSLLD       $0x08, Y4, Y4
 	VPOR         Y4, Y2, Y2
-	VMOVDQU      Y2, (SP)
-	LEAQ         ·encodingTables+0(SB), R8
-	MOVL         (SP), R9
-	VPBROADCASTD (R8)(R9*4), Y3
-	MOVL         4(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y2
+	VMOVDQU      Y2, (R8)
+	LEAQ         ·encodingTables+0(SB), R9
+	MOVL         (R8), R10
+	VPBROADCASTD (R9)(R10*4), Y3
+	MOVL         4(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y2
 	VPBLENDD     $0x02, Y2, Y3, Y3
-	MOVL         8(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y2
-	MOVL         12(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y4
+	MOVL         8(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y2
+	MOVL         12(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y4
 	VPBLENDD     $0x08, Y4, Y2, Y2
 	VPBLENDD     $0x0c, Y2, Y3, Y3
-	MOVL         16(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y2
-	MOVL         20(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y4
+	MOVL         16(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y2
+	MOVL         20(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y4
 	VPBLENDD     $0x20, Y4, Y2, Y2
-	MOVL         24(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y4
-	MOVL         28(SP), R9
-	VPBROADCASTD (R8)(R9*4), Y5
+	MOVL         24(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y4
+	MOVL         28(R8), R10
+	VPBROADCASTD (R9)(R10*4), Y5
 	VPBLENDD     $0x80, Y5, Y4, Y4
 	VPBLENDD     $0xc0, Y4, Y2, Y2
 	VPBLENDD     $0xf0, Y2, Y3, Y3
@@ -611,17 +1572,17 @@ vector:
 	VMOVDQU      (AX)(BX*4), Y2
 	VPSRLD       $0x14, Y2, Y6
 	VPCMPGTD     Y6, Y5, Y6
-	VMOVMSKPS    Y6, R8
-	POPCNTL      R8, R9
-	LEAQ         ·packings+0(SB), R10
-	VPMOVZXBD    (R10)(R8*8), Y7
+	VMOVMSKPS    Y6, R9
+	POPCNTL      R9, R10
+	LEAQ         ·packings+0(SB), R11
+	VPMOVZXBD    (R11)(R9*8), Y7
 	VPERMD       Y2, Y7, Y7
 	VPAND        lanes0000ffff<>+0(SB), Y7, Y7
 	VEXTRACTI128 $0x01, Y7, X8
 	VPACKUSDW    X8, X7, X7
 	SUBQ         $0x08, DX
 	VMOVDQU      X7, (CX)(DX*2)
-	ADDQ         R9, DX
+	ADDQ         R10, DX
 	VPSRLD       $0x10, Y2, Y8
 	VBLENDVPS    Y6, Y2, Y8, Y2
 	VCVTDQ2PS    Y5, Y7
@@ -662,245 +1623,48 @@ DATA lanes00000080<>+0(SB)/8, $0x0000008000000080
 DATA lanes00000080<>+8(SB)/8, $0x0000008000000080
 DATA lanes00000080<>+16(SB)/8, $0x0000008000000080
 DATA lanes00000080<>+24(SB)/8, $0x0000008000000080
-GLOBL lanes00000080<>(SB), RODATA|NOPTR, $32
-
-DATA lanesffffff80<>+0(SB)/8, $0xffffff80ffffff80
-DATA lanesffffff80<>+8(SB)/8, $0xffffff80ffffff80
-DATA lanesffffff80<>+16(SB)/8, $0xffffff80ffffff80
-DATA lanesffffff80<>+24(SB)/8, $0xffffff80ffffff80
-GLOBL lanesffffff80<>(SB), RODATA|NOPTR, $32
+DATA lanes00000080<>+32(SB)/8, $0x0000008000000080
+DATA lanes00000080<>+40(SB)/8, $0x0000008000000080
+DATA lanes00000080<>+48(SB)/8, $0x0000008000000080
+DATA lanes00000080<>+56(SB)/8, $0x0000008000000080
+GLOBL lanes00000080<>(SB), RODATA|NOPTR, $64
 
 DATA lanes000000ff<>+0(SB)/8, $0x000000ff000000ff
 DATA lanes000000ff<>+8(SB)/8, $0x000000ff000000ff
 DATA lanes000000ff<>+16(SB)/8, $0x000000ff000000ff
 DATA lanes000000ff<>+24(SB)/8, $0x000000ff000000ff
-GLOBL lanes000000ff<>(SB), RODATA|NOPTR, $32
-
-DATA lanes80808000<>+0(SB)/8, $0x8080800080808000
-DATA lanes80808000<>+8(SB)/8, $0x8080800080808000
-DATA lanes80808000<>+16(SB)/8, $0x8080800080808000
-DATA lanes80808000<>+24(SB)/8, $0x8080800080808000
-GLOBL lanes80808000<>(SB), RODATA|NOPTR, $32
-
-DATA lanes00000fff<>+0(SB)/8, $0x00000fff00000fff
-DATA lanes00000fff<>+8(SB)/8, $0x00000fff00000fff
-DATA lanes00000fff<>+16(SB)/8, $0x00000fff00000fff
-DATA lanes00000fff<>+24(SB)/8, $0x00000fff00000fff
-GLOBL lanes00000fff<>(SB), RODATA|NOPTR, $32
+DATA lanes000000ff<>+32(SB)/8, $0x000000ff000000ff
+DATA lanes000000ff<>+40(SB)/8, $0x000000ff000000ff
+DATA lanes000000ff<>+48(SB)/8, $0x000000ff000000ff
+DATA lanes000000ff<>+56(SB)/8, $0x000000ff000000ff
+GLOBL lanes000000ff<>(SB), RODATA|NOPTR, $64
 
 DATA lanes0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
 DATA lanes0000ffff<>+8(SB)/8, $0x0000ffff0000ffff
 DATA lanes0000ffff<>+16(SB)/8, $0x0000ffff0000ffff
 DATA lanes0000ffff<>+24(SB)/8, $0x0000ffff0000ffff
-GLOBL lanes0000ffff<>(SB), RODATA|NOPTR, $32
+DATA lanes0000ffff<>+32(SB)/8, $0x0000ffff0000ffff
+DATA lanes0000ffff<>+40(SB)/8, $0x0000ffff0000ffff
+DATA lanes0000ffff<>+48(SB)/8, $0x0000ffff0000ffff
+DATA lanes0000ffff<>+56(SB)/8, $0x0000ffff0000ffff
+GLOBL lanes0000ffff<>(SB), RODATA|NOPTR, $64
 
 DATA lanes40000000<>+0(SB)/8, $0x4000000040000000
 DATA lanes40000000<>+8(SB)/8, $0x4000000040000000
 DATA lanes40000000<>+16(SB)/8, $0x4000000040000000
 DATA lanes40000000<>+24(SB)/8, $0x4000000040000000
-GLOBL lanes40000000<>(SB), RODATA|NOPTR, $32
+DATA lanes40000000<>+32(SB)/8, $0x4000000040000000
+DATA lanes40000000<>+40(SB)/8, $0x4000000040000000
+DATA lanes40000000<>+48(SB)/8, $0x4000000040000000
+DATA lanes40000000<>+56(SB)/8, $0x4000000040000000
+GLOBL lanes40000000<>(SB), RODATA|NOPTR, $64
 
 DATA lanes00000001<>+0(SB)/8, $0x0000000100000001
 DATA lanes00000001<>+8(SB)/8, $0x0000000100000001
 DATA lanes00000001<>+16(SB)/8, $0x0000000100000001
 DATA lanes00000001<>+24(SB)/8, $0x0000000100000001
-GLOBL lanes00000001<>(SB), RODATA|NOPTR, $32
-
-// func decodeAVX2(s *struct{residuals []float32; activity []float32; misses []float32; sizes []float32; at int; n int; batch int; step float32; tolerance float32; gain float32}, st *struct{offsets [22]int; weights [7]float32; groups int32}, l *struct{states [32]uint32; tables [32]uint8; words []uint16; next int; turn int; turns int; skip int}, i int) int
-// Requires: AVX, AVX2, CMOV, POPCNT
-TEXT ·decodeAVX2(SB), NOSPLIT, $544-40
-	MOVQ           s+0(FP), AX
-	MOVQ           st+8(FP), CX
-	MOVQ           l+16(FP), DX
-	MOVQ           160(DX), BX
-	MOVQ           184(DX), SI
-	MOVQ           192(DX), DI
-	VBROADCASTI128 128(DX), Y0
-	VBROADCASTI128 144(DX), Y1
-	MOVQ           i+24(FP), R8
-	MOVQ           72(AX), R9
-	MOVQ           96(AX), R10
-	LEAQ           (R9)(R10*4), R9
-	MOVQ           24(AX), R10
-	MOVQ           (AX), R11
-	VBROADCASTSS   128(AX), Y2
-
-batch:
-	MOVQ    104(AX), R13
-	SUBQ    R8, R13
-	CMPQ    R13, 112(AX)
-	CMOVQGT 112(AX), R13
-	XORQ    R12, R12
-
-context:
-	LEAQ         (R9)(R8*4), R14
-	MOVQ         (CX), R15
-	VMOVUPS      (R14)(R15*4), Y3
-	VBROADCASTSS 176(CX), Y4
-	VMULPS       Y4, Y3, Y3
-	MOVQ         8(CX), R15
-	VMOVUPS      (R14)(R15*4), Y4
-	MOVQ         16(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	VBROADCASTSS 180(CX), Y5
-	VMULPS       Y5, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	MOVQ         24(CX), R15
-	VMOVUPS      (R14)(R15*4), Y4
-	MOVQ         32(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	MOVQ         40(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	MOVQ         48(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	MOVQ         56(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	VBROADCASTSS 184(CX), Y5
-	VMULPS       Y5, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	CMPL         204(CX), $0x03
-	JE           summed
-	MOVQ         64(CX), R15
-	VMOVUPS      (R14)(R15*4), Y4
-	VBROADCASTSS 188(CX), Y5
-	VMULPS       Y5, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	MOVQ         72(CX), R15
-	VMOVUPS      (R14)(R15*4), Y4
-	MOVQ         80(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	MOVQ         88(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	MOVQ         96(CX), R15
-	VADDPS       (R14)(R15*4), Y4, Y4
-	VBROADCASTSS 192(CX), Y5
-	VMULPS       Y5, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-
-summed:
-	VADDPS    (R10)(R8*4), Y3, Y3
-	VMAXPS    lanes00000000<>+0(SB), Y3, Y3
-	VADDPS    lanes3f800000<>+0(SB), Y3, Y3
-	VPSUBD    lanes3f800000<>+0(SB), Y3, Y3
-	VPADDD    Y3, Y3, Y4
-	VPADDD    Y4, Y3, Y3
-	VPSRLD    $0x17, Y3, Y3
-	VPMINUD   lanes0000001e<>+0(SB), Y3, Y3
-	VMOVDQU   Y3, (SP)(R12*4)
-	VPOR      lanes80808000<>+0(SB), Y3, Y5
-	VPSHUFB   Y5, Y0, Y4
-	VPSHUFB   Y5, Y1, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y4, Y4
-	VPSLLD    $0x0c, Y4, Y4
-	VMOVDQU   Y4, 256(SP)(R12*4)
-	ADDQ      $0x08, R8
-	ADDQ      $0x08, R12
-	CMPQ      R12, R13
-	JL        context
-	SUBQ      R13, R8
-	XORQ      R12, R12
-
-vector:
-	VMOVDQU (SP)(R12*4), Y3
-	VPTEST  Y3, Y3
-	JNZ     read
-	DECQ    208(DX)
-	JS      runEnds
-	VMOVDQU Y3, (R11)(R8*4)
-	VMOVDQU Y3, (R9)(R8*4)
-	ADDQ    $0x08, R8
-	JMP     next
-
-runEnds:
-	VMOVDQU   lanes0000001f<>+0(SB), Y3
-	VPOR      lanes80808000<>+0(SB), Y3, Y5
-	VPSHUFB   Y5, Y0, Y4
-	VPSHUFB   Y5, Y1, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y4, Y4
-	VPSLLD    $0x0c, Y4, Y4
-	VMOVDQU   Y4, 256(SP)(R12*4)
-
-read:
-	VMOVDQU      (DX)(DI*4), Y4
-	VPAND        lanes00000fff<>+0(SB), Y4, Y3
-	VPOR         256(SP)(R12*4), Y3, Y3
-	VMOVDQU      Y3, 512(SP)
-	LEAQ         ·decodingTables+0(SB), R14
-	MOVL         512(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y6
-	MOVL         516(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y3
-	VPBLENDD     $0x02, Y3, Y6, Y6
-	MOVL         520(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y3
-	MOVL         524(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y5
-	VPBLENDD     $0x08, Y5, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y6, Y6
-	MOVL         528(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y3
-	MOVL         532(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y5
-	VPBLENDD     $0x20, Y5, Y3, Y3
-	MOVL         536(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y5
-	MOVL         540(SP), R15
-	VPBROADCASTD (R14)(R15*4), Y7
-	VPBLENDD     $0x80, Y7, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y6, Y6
-	VPSRAD       $0x18, Y6, Y3
-	VCVTDQ2PS    Y3, Y5
-	VMOVUPS      Y5, (R11)(R8*4)
-	VANDPS       lanes7fffffff<>+0(SB), Y5, Y5
-	VMULPS       Y2, Y5, Y5
-	VMOVUPS      Y5, (R9)(R8*4)
-	VPAND        lanes00000fff<>+0(SB), Y6, Y5
-	VPSRLD       $0x0c, Y6, Y6
-	VPAND        lanes00000fff<>+0(SB), Y6, Y6
-	VPSRLD       $0x0c, Y4, Y4
-	VPMULLD      Y6, Y4, Y4
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x10, Y4, Y5
-	VPCMPEQD     lanes00000000<>+0(SB), Y5, Y5
-	VMOVMSKPS    Y5, R14
-	POPCNTL      R14, R15
-	VPMOVZXWD    (BX)(SI*2), Y6
-	LEAQ         ·spreadings+0(SB), BP
-	VPMOVZXBD    (BP)(R14*8), Y7
-	VPERMD       Y6, Y7, Y6
-	VPSLLD       $0x10, Y4, Y7
-	VPOR         Y7, Y6, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	ADDQ         R15, SI
-	MOVQ         168(DX), R14
-	SUBQ         $0x08, R14
-	CMPQ         SI, R14
-	CMOVQGT      R14, SI
-	VMOVDQU      Y4, (DX)(DI*4)
-	MOVQ         200(DX), R14
-	DECQ         R14
-	ADDQ         $+8, DI
-	ANDQ         R14, DI
-	ADDQ         $0x08, R8
-	VPCMPEQD     lanesffffff80<>+0(SB), Y3, Y3
-	VPTEST       Y3, Y3
-	JNZ          stop
-	CMPQ         208(DX), $0x00
-	JL           stop
-
-next:
-	ADDQ $0x08, R12
-	CMPQ R12, R13
-	JL   vector
-	CMPQ R8, 104(AX)
-	JL   batch
-
-stop:
-	MOVQ SI, 184(DX)
-	MOVQ DI, 192(DX)
-	MOVQ R8, ret+32(FP)
-	VZEROUPPER
-	RET
+DATA lanes00000001<>+32(SB)/8, $0x0000000100000001
+DATA lanes00000001<>+40(SB)/8, $0x0000000100000001
+DATA lanes00000001<>+48(SB)/8, $0x0000000100000001
+DATA lanes00000001<>+56(SB)/8, $0x0000000100000001
+GLOBL lanes00000001<>(SB), RODATA|NOPTR, $64

@@ -5,16 +5,25 @@ import (
 	"slices"
 )
 
-// lanes holds one partial result for each index modulo 4.
-type lanes [4]float64
+// lanes holds one partial result for each index modulo 8.
+type lanes [8]float64
 
-func all(v float64) lanes { return lanes{v, v, v, v} }
+func all(v float64) lanes { return lanes{v, v, v, v, v, v, v, v} }
 
-func (l *lanes) sum() float64 { return (l[0] + l[1]) + (l[2] + l[3]) }
+func (l *lanes) sum() float64 { return (l[0] + l[1]) + (l[2] + l[3]) + ((l[4] + l[5]) + (l[6] + l[7])) }
 
-func (l *lanes) min() float64 { return min(l[0], l[1], l[2], l[3]) }
+// No lane of a minimum or a maximum is NaN.
+func (l *lanes) min() float64 { return l.fold(lower) }
 
-func (l *lanes) max() float64 { return max(l[0], l[1], l[2], l[3]) }
+func (l *lanes) max() float64 { return l.fold(higher) }
+
+func (l *lanes) fold(pick func(a, b float64) float64) float64 {
+	result := l[0]
+	for _, v := range l[1:] {
+		result = pick(result, v)
+	}
+	return result
+}
 
 // Moments sums up the points of a tile that are present. Magnitudes are distances from a given zero.
 type Moments struct {
@@ -36,7 +45,7 @@ func Measure(x []float64, zero float64) Moments {
 	pivot := x[first]
 	m := momentLanes{min: all(pivot), max: all(pivot), least: all(math.Inf(1))}
 	for i := measureVectors(&m, x, zero, pivot); i < len(x); i++ {
-		if v, lane := x[i], i&3; present(v) {
+		if v, lane := x[i], i&7; present(v) {
 			magnitude, shifted := math.Abs(v-zero), v-pivot
 			m.count[lane]++
 			m.min[lane], m.max[lane] = lower(v, m.min[lane]), higher(v, m.max[lane])
@@ -70,7 +79,7 @@ func Compare(x, y []float64, zero float64) Differences {
 	y = y[:len(x)]
 	d := differenceLanes{low: all(math.Inf(1)), high: all(math.Inf(-1))}
 	for i := compareVectors(&d, x, y, zero); i < len(x); i++ {
-		if lane := i & 3; present(x[i]) {
+		if lane := i & 7; present(x[i]) {
 			e := y[i] - x[i]
 			d.count[lane]++
 			d.sum[lane] += e

@@ -1,6 +1,6 @@
 // Package tile works on short runs of values as float64, which holds every value of every type but the largest 64-bit
 // integers. A run stays in the first-level cache, so one pass of the data serves several steps. Values that are not
-// finite stand for absent points. Sums go through four lanes in every build, so they round the same everywhere.
+// finite stand for absent points. Sums go through eight lanes in every build, so they round the same everywhere.
 package tile
 
 import (

@@ -5,167 +5,284 @@
 #include "textflag.h"
 
 // func widenVectors(dst []float64, src []float32) int
-// Requires: AVX, CMOV
+// Requires: AVX, AVX512F, CMOV
 TEXT ·widenVectors(SB), NOSPLIT, $0-56
 	MOVQ    src_len+32(FP), CX
 	MOVBQZX github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ   AX, AX
 	CMOVQEQ AX, CX
-	ANDQ    $-4, CX
+	ANDQ    $-8, CX
+	MOVQ    CX, ret+48(FP)
 	JZ      done
+	CMPQ    AX, $0x02
+	JEQ     avx512
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
-	XORQ    AX, AX
+	MOVQ    $0x00000000, AX
 
-loop:
+loop_1:
 	VCVTPS2PD (BX)(AX*4), Y0
-	VMOVUPD   Y0, (DX)(AX*8)
+	VMOVUPS   Y0, (DX)(AX*8)
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
-	JB        loop
+	JB        loop_1
 	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ dst_base+0(FP), DX
+	MOVQ src_base+24(FP), BX
+	MOVQ $0x00000000, AX
+
+loop_2:
+	VCVTPS2PD (BX)(AX*4), Z0
+	VMOVUPS   Z0, (DX)(AX*8)
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JB        loop_2
+	VZEROUPPER
+	RET
 
 done:
-	MOVQ CX, ret+48(FP)
 	RET
 
 // func narrowVectors(dst []float32, src []float64, m *[4]float64) int
-// Requires: AVX, CMOV
+// Requires: AVX, AVX512F, CMOV
 TEXT ·narrowVectors(SB), NOSPLIT, $0-64
 	MOVQ         src_len+32(FP), CX
 	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ        AX, AX
 	CMOVQEQ      AX, CX
-	ANDQ         $-4, CX
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+56(FP)
 	JZ           done
+	CMPQ         AX, $0x02
+	JEQ          avx512
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
 	MOVQ         m+48(FP), AX
-	VBROADCASTSD (AX), Y1
-	VBROADCASTSD 8(AX), Y2
-	VBROADCASTSD 16(AX), Y3
-	VBROADCASTSD 24(AX), Y4
-	XORQ         AX, AX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	MOVQ         $0x00000000, AX
 
-loop:
-	VMOVUPD    (BX)(AX*8), Y0
-	VMULPD     Y0, Y1, Y0
-	VADDPD     Y2, Y0, Y0
-	VMAXPD     Y0, Y3, Y0
-	VMINPD     Y0, Y4, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (DX)(AX*4)
+loop_3:
+	VMOVUPD    (BX)(AX*8), Y4
+	VMULPD     Y4, Y0, Y4
+	VADDPD     Y1, Y4, Y4
+	VMAXPD     Y4, Y2, Y4
+	VMINPD     Y4, Y3, Y4
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, (DX)(AX*4)
 	ADDQ       $0x04, AX
 	CMPQ       AX, CX
-	JB         loop
+	JB         loop_3
 	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         m+48(FP), AX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	MOVQ         $0x00000000, AX
+
+loop_4:
+	VMOVUPD   (BX)(AX*8), Z4
+	VMULPD    Z4, Z0, Z4
+	VADDPD    Z1, Z4, Z4
+	VMAXPD    Z4, Z2, Z4
+	VMINPD    Z4, Z3, Z4
+	VCVTPD2PS Z4, Y4
+	VMOVUPS   Y4, (DX)(AX*4)
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JB        loop_4
+	VZEROUPPER
+	RET
 
 done:
-	MOVQ CX, ret+56(FP)
 	RET
 
 // func convertVectors(dst []float32, src []float32, m *[4]float64) int
-// Requires: AVX, CMOV
+// Requires: AVX, AVX512F, CMOV
 TEXT ·convertVectors(SB), NOSPLIT, $0-64
 	MOVQ         src_len+32(FP), CX
 	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ        AX, AX
 	CMOVQEQ      AX, CX
-	ANDQ         $-4, CX
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+56(FP)
 	JZ           done
+	CMPQ         AX, $0x02
+	JEQ          avx512
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
 	MOVQ         m+48(FP), AX
-	VBROADCASTSD (AX), Y1
-	VBROADCASTSD 8(AX), Y2
-	VBROADCASTSD 16(AX), Y3
-	VBROADCASTSD 24(AX), Y4
-	XORQ         AX, AX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	MOVQ         $0x00000000, AX
 
-loop:
-	VCVTPS2PD  (BX)(AX*4), Y0
-	VMULPD     Y0, Y1, Y0
-	VADDPD     Y2, Y0, Y0
-	VMAXPD     Y0, Y3, Y0
-	VMINPD     Y0, Y4, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (DX)(AX*4)
+loop_5:
+	VCVTPS2PD  (BX)(AX*4), Y4
+	VMULPD     Y4, Y0, Y4
+	VADDPD     Y1, Y4, Y4
+	VMAXPD     Y4, Y2, Y4
+	VMINPD     Y4, Y3, Y4
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, (DX)(AX*4)
 	ADDQ       $0x04, AX
 	CMPQ       AX, CX
-	JB         loop
+	JB         loop_5
 	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         m+48(FP), AX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	MOVQ         $0x00000000, AX
+
+loop_6:
+	VCVTPS2PD (BX)(AX*4), Z4
+	VMULPD    Z4, Z0, Z4
+	VADDPD    Z1, Z4, Z4
+	VMAXPD    Z4, Z2, Z4
+	VMINPD    Z4, Z3, Z4
+	VCVTPD2PS Z4, Y4
+	VMOVUPS   Y4, (DX)(AX*4)
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JB        loop_6
+	VZEROUPPER
+	RET
 
 done:
-	MOVQ CX, ret+56(FP)
 	RET
 
 // func roundVectors(dst []float64, src []float64, origin float64, step float64) int
-// Requires: AVX, CMOV
+// Requires: AVX, AVX512F, CMOV
 TEXT ·roundVectors(SB), NOSPLIT, $0-72
 	MOVQ         src_len+32(FP), CX
 	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ        AX, AX
 	CMOVQEQ      AX, CX
-	ANDQ         $-4, CX
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+64(FP)
 	JZ           done
+	CMPQ         AX, $0x02
+	JEQ          avx512
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
 	VBROADCASTSD origin+48(FP), Y0
 	VBROADCASTSD step+56(FP), Y1
-	XORQ         AX, AX
+	MOVQ         $0x00000000, AX
 
-loop:
-	VMOVUPD  (BX)(AX*8), Y2
+loop_7:
+	VMOVUPS  (BX)(AX*8), Y2
 	VSUBPD   Y0, Y2, Y2
 	VDIVPD   Y1, Y2, Y2
 	VROUNDPD $0x08, Y2, Y2
 	VMULPD   Y1, Y2, Y2
 	VADDPD   Y0, Y2, Y2
-	VMOVUPD  Y2, (DX)(AX*8)
+	VMOVUPS  Y2, (DX)(AX*8)
 	ADDQ     $0x04, AX
 	CMPQ     AX, CX
-	JB       loop
+	JB       loop_7
 	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         src_base+24(FP), BX
+	VBROADCASTSD origin+48(FP), Z0
+	VBROADCASTSD step+56(FP), Z1
+	MOVQ         $0x00000000, AX
+
+loop_8:
+	VMOVUPS     (BX)(AX*8), Z2
+	VSUBPD      Z0, Z2, Z2
+	VDIVPD      Z1, Z2, Z2
+	VRNDSCALEPD $0x08, Z2, Z2
+	VMULPD      Z1, Z2, Z2
+	VADDPD      Z0, Z2, Z2
+	VMOVUPS     Z2, (DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JB          loop_8
+	VZEROUPPER
+	RET
 
 done:
-	MOVQ CX, ret+64(FP)
 	RET
 
 // func blankVectors(src []float64, value float64) int
-// Requires: AVX, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
 TEXT ·blankVectors(SB), NOSPLIT, $0-40
 	MOVQ         src_len+8(FP), CX
 	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ        AX, AX
 	CMOVQEQ      AX, CX
-	ANDQ         $-4, CX
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+32(FP)
 	JZ           done
+	CMPQ         AX, $0x02
+	JEQ          avx512
 	MOVQ         src_base+0(FP), DX
 	VBROADCASTSD value+24(FP), Y0
-	XORQ         AX, AX
+	MOVQ         $0x00000000, AX
 
-loop:
+loop_9:
 	VCMPPD  $0x00, (DX)(AX*8), Y0, Y1
-	VORPD   (DX)(AX*8), Y1, Y1
-	VMOVUPD Y1, (DX)(AX*8)
+	VORPS   (DX)(AX*8), Y1, Y1
+	VMOVUPS Y1, (DX)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, CX
-	JB      loop
+	JB      loop_9
 	VZEROUPPER
-
-done:
-	MOVQ CX, ret+32(FP)
 	RET
 
-// func measureVectors(sums *[32]float64, src []float64, zero float64, pivot float64) int
-// Requires: AVX, AVX2, CMOV
+avx512:
+	MOVQ         src_base+0(FP), DX
+	VBROADCASTSD value+24(FP), Z0
+	MOVQ         $0x00000000, AX
+
+loop_10:
+	VCMPPD   $0x00, (DX)(AX*8), Z0, K1
+	VPMOVM2Q K1, Z1
+	VORPS    (DX)(AX*8), Z1, Z1
+	VMOVUPS  Z1, (DX)(AX*8)
+	ADDQ     $0x08, AX
+	CMPQ     AX, CX
+	JB       loop_10
+	VZEROUPPER
+	RET
+
+done:
+	RET
+
+// func measureVectors(sums *[64]float64, src []float64, zero float64, pivot float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
 TEXT ·measureVectors(SB), NOSPLIT, $0-56
 	MOVQ         src_len+16(FP), CX
 	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ        AX, AX
 	CMOVQEQ      AX, CX
-	ANDQ         $-4, CX
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+48(FP)
 	JZ           done
+	CMPQ         AX, $0x02
+	JEQ          avx512
 	MOVQ         src_base+8(FP), DX
 	VBROADCASTSD zero+32(FP), Y0
 	VBROADCASTSD pivot+40(FP), Y1
@@ -175,71 +292,179 @@ TEXT ·measureVectors(SB), NOSPLIT, $0-56
 	MOVQ         $0x7fffffffffffffff, AX
 	VMOVQ        AX, X3
 	VBROADCASTSD X3, Y3
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X4
+	VBROADCASTSD X4, Y4
 	MOVQ         sums+0(FP), BX
-	VMOVUPD      (BX), Y4
-	VMOVUPD      32(BX), Y5
-	VMOVUPD      64(BX), Y6
-	VMOVUPD      96(BX), Y7
-	VMOVUPD      128(BX), Y8
-	VMOVUPD      160(BX), Y9
-	VMOVUPD      192(BX), Y10
-	VMOVUPD      224(BX), Y11
-	XORQ         AX, AX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      64(BX), Y6
+	VMOVUPS      128(BX), Y7
+	VMOVUPS      192(BX), Y8
+	VMOVUPS      256(BX), Y9
+	VMOVUPS      320(BX), Y10
+	VMOVUPS      384(BX), Y11
+	VMOVUPS      448(BX), Y12
+	MOVQ         $0x00000000, AX
 
-loop:
-	VMOVUPD  (DX)(AX*8), Y12
-	VSUBPD   Y12, Y12, Y13
-	VCMPPD   $0x00, Y13, Y13, Y13
-	VANDPD   Y2, Y13, Y14
-	VADDPD   Y14, Y4, Y4
-	VSUBPD   Y1, Y12, Y14
-	VANDPD   Y13, Y14, Y14
-	VADDPD   Y14, Y10, Y10
-	VMULPD   Y14, Y14, Y14
-	VADDPD   Y14, Y11, Y11
-	VPCMPEQD Y13, Y13, Y14
-	VXORPD   Y13, Y14, Y14
-	VORPD    Y14, Y12, Y12
-	VMINPD   Y6, Y12, Y6
-	VMAXPD   Y7, Y12, Y7
-	VSUBPD   Y0, Y12, Y12
-	VANDPD   Y3, Y12, Y12
-	VANDPD   Y13, Y12, Y12
-	VADDPD   Y12, Y9, Y9
-	VXORPD   Y13, Y13, Y13
-	VCMPPD   $0x1e, Y13, Y12, Y13
-	VANDPD   Y2, Y13, Y14
-	VADDPD   Y14, Y5, Y5
-	VPCMPEQD Y13, Y13, Y14
-	VXORPD   Y13, Y14, Y14
-	VORPD    Y14, Y12, Y12
-	VMINPD   Y8, Y12, Y8
-	ADDQ     $0x04, AX
-	CMPQ     AX, CX
-	JB       loop
-	VMOVUPD  Y4, (BX)
-	VMOVUPD  Y5, 32(BX)
-	VMOVUPD  Y6, 64(BX)
-	VMOVUPD  Y7, 96(BX)
-	VMOVUPD  Y8, 128(BX)
-	VMOVUPD  Y9, 160(BX)
-	VMOVUPD  Y10, 192(BX)
-	VMOVUPD  Y11, 224(BX)
+loop_11:
+	VMOVUPS (DX)(AX*8), Y13
+	VSUBPD  Y13, Y13, Y14
+	VSUBPD  Y14, Y13, Y13
+	VCMPPD  $0x00, Y14, Y14, Y14
+	VANDPS  Y14, Y2, Y15
+	VADDPD  Y15, Y5, Y5
+	VMINPD  Y7, Y13, Y7
+	VMAXPD  Y8, Y13, Y8
+	VSUBPD  Y1, Y13, Y15
+	VANDPS  Y14, Y15, Y15
+	VADDPD  Y15, Y11, Y11
+	VMULPD  Y15, Y15, Y15
+	VADDPD  Y15, Y12, Y12
+	VSUBPD  Y0, Y13, Y13
+	VANDPS  Y3, Y13, Y13
+	VANDPS  Y14, Y13, Y14
+	VADDPD  Y14, Y10, Y10
+	VCMPPD  $0x1a, Y4, Y13, Y14
+	VANDNPS Y2, Y14, Y15
+	VADDPD  Y15, Y6, Y6
+	VORPS   Y14, Y13, Y13
+	VMINPD  Y9, Y13, Y9
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JB      loop_11
+	VMOVUPS Y5, (BX)
+	VMOVUPS Y6, 64(BX)
+	VMOVUPS Y7, 128(BX)
+	VMOVUPS Y8, 192(BX)
+	VMOVUPS Y9, 256(BX)
+	VMOVUPS Y10, 320(BX)
+	VMOVUPS Y11, 384(BX)
+	VMOVUPS Y12, 448(BX)
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 96(BX), Y6
+	VMOVUPS 160(BX), Y7
+	VMOVUPS 224(BX), Y8
+	VMOVUPS 288(BX), Y9
+	VMOVUPS 352(BX), Y10
+	VMOVUPS 416(BX), Y11
+	VMOVUPS 480(BX), Y12
+	MOVQ    $0x00000004, AX
+
+loop_12:
+	VMOVUPS (DX)(AX*8), Y13
+	VSUBPD  Y13, Y13, Y14
+	VSUBPD  Y14, Y13, Y13
+	VCMPPD  $0x00, Y14, Y14, Y14
+	VANDPS  Y14, Y2, Y15
+	VADDPD  Y15, Y5, Y5
+	VMINPD  Y7, Y13, Y7
+	VMAXPD  Y8, Y13, Y8
+	VSUBPD  Y1, Y13, Y15
+	VANDPS  Y14, Y15, Y15
+	VADDPD  Y15, Y11, Y11
+	VMULPD  Y15, Y15, Y15
+	VADDPD  Y15, Y12, Y12
+	VSUBPD  Y0, Y13, Y13
+	VANDPS  Y3, Y13, Y13
+	VANDPS  Y14, Y13, Y14
+	VADDPD  Y14, Y10, Y10
+	VCMPPD  $0x1a, Y4, Y13, Y14
+	VANDNPS Y2, Y14, Y15
+	VADDPD  Y15, Y6, Y6
+	VORPS   Y14, Y13, Y13
+	VMINPD  Y9, Y13, Y9
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JB      loop_12
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y6, 96(BX)
+	VMOVUPS Y7, 160(BX)
+	VMOVUPS Y8, 224(BX)
+	VMOVUPS Y9, 288(BX)
+	VMOVUPS Y10, 352(BX)
+	VMOVUPS Y11, 416(BX)
+	VMOVUPS Y12, 480(BX)
 	VZEROUPPER
-
-done:
-	MOVQ CX, ret+48(FP)
 	RET
 
-// func compareVectors(sums *[32]float64, x []float64, src []float64, zero float64) int
-// Requires: AVX, AVX2, CMOV
+avx512:
+	MOVQ         src_base+8(FP), DX
+	VBROADCASTSD zero+32(FP), Z0
+	VBROADCASTSD pivot+40(FP), Z1
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         $0x0000000000000000, AX
+	VMOVQ        AX, X4
+	VBROADCASTSD X4, Z4
+	MOVQ         sums+0(FP), BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z8
+	VMOVUPS      256(BX), Z9
+	VMOVUPS      320(BX), Z10
+	VMOVUPS      384(BX), Z11
+	VMOVUPS      448(BX), Z12
+	MOVQ         $0x00000000, AX
+
+loop_13:
+	VMOVUPS  (DX)(AX*8), Z13
+	VSUBPD   Z13, Z13, Z14
+	VSUBPD   Z14, Z13, Z13
+	VCMPPD   $0x00, Z14, Z14, K1
+	VPMOVM2Q K1, Z14
+	VANDPS   Z14, Z2, Z15
+	VADDPD   Z15, Z5, Z5
+	VMINPD   Z7, Z13, Z7
+	VMAXPD   Z8, Z13, Z8
+	VSUBPD   Z1, Z13, Z15
+	VANDPS   Z14, Z15, Z15
+	VADDPD   Z15, Z11, Z11
+	VMULPD   Z15, Z15, Z15
+	VADDPD   Z15, Z12, Z12
+	VSUBPD   Z0, Z13, Z13
+	VANDPS   Z3, Z13, Z13
+	VANDPS   Z14, Z13, Z14
+	VADDPD   Z14, Z10, Z10
+	VCMPPD   $0x1a, Z4, Z13, K1
+	VPMOVM2Q K1, Z14
+	VANDNPS  Z2, Z14, Z15
+	VADDPD   Z15, Z6, Z6
+	VORPS    Z14, Z13, Z13
+	VMINPD   Z9, Z13, Z9
+	ADDQ     $0x08, AX
+	CMPQ     AX, CX
+	JB       loop_13
+	VMOVUPS  Z5, (BX)
+	VMOVUPS  Z6, 64(BX)
+	VMOVUPS  Z7, 128(BX)
+	VMOVUPS  Z8, 192(BX)
+	VMOVUPS  Z9, 256(BX)
+	VMOVUPS  Z10, 320(BX)
+	VMOVUPS  Z11, 384(BX)
+	VMOVUPS  Z12, 448(BX)
+	VZEROUPPER
+	RET
+
+done:
+	RET
+
+// func compareVectors(sums *[64]float64, x []float64, src []float64, zero float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
 TEXT ·compareVectors(SB), NOSPLIT, $0-72
 	MOVQ         src_len+40(FP), CX
 	MOVBQZX      github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), AX
 	TESTQ        AX, AX
 	CMOVQEQ      AX, CX
-	ANDQ         $-4, CX
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+64(FP)
 	JZ           done
+	CMPQ         AX, $0x02
+	JEQ          avx512
 	MOVQ         x_base+8(FP), DX
 	MOVQ         src_base+32(FP), BX
 	VBROADCASTSD zero+56(FP), Y0
@@ -249,54 +474,162 @@ TEXT ·compareVectors(SB), NOSPLIT, $0-72
 	MOVQ         $0x7fffffffffffffff, AX
 	VMOVQ        AX, X2
 	VBROADCASTSD X2, Y2
+	MOVQ         $0xffffffffffffffff, AX
+	VMOVQ        AX, X3
+	VBROADCASTSD X3, Y3
 	MOVQ         sums+0(FP), SI
-	VMOVUPD      (SI), Y3
-	VMOVUPD      32(SI), Y4
-	VMOVUPD      64(SI), Y5
-	VMOVUPD      96(SI), Y6
-	VMOVUPD      128(SI), Y7
-	VMOVUPD      160(SI), Y8
-	VMOVUPD      192(SI), Y9
-	VMOVUPD      224(SI), Y10
-	XORQ         AX, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      64(SI), Y5
+	VMOVUPS      128(SI), Y6
+	VMOVUPS      192(SI), Y7
+	VMOVUPS      256(SI), Y8
+	VMOVUPS      320(SI), Y9
+	VMOVUPS      384(SI), Y10
+	VMOVUPS      448(SI), Y11
+	MOVQ         $0x00000000, AX
 
-loop:
-	VMOVUPD  (DX)(AX*8), Y11
-	VSUBPD   Y11, Y11, Y12
-	VCMPPD   $0x00, Y12, Y12, Y12
-	VANDPD   Y1, Y12, Y13
-	VADDPD   Y13, Y3, Y3
-	VMOVUPD  (BX)(AX*8), Y13
-	VSUBPD   Y11, Y13, Y14
-	VPCMPEQD Y12, Y12, Y15
-	VXORPD   Y12, Y15, Y15
-	VORPD    Y15, Y13, Y13
-	VMINPD   Y9, Y13, Y9
-	VMAXPD   Y10, Y13, Y10
-	VANDPD   Y12, Y14, Y14
-	VADDPD   Y14, Y4, Y4
-	VANDPD   Y2, Y14, Y14
-	VADDPD   Y14, Y5, Y5
-	VMAXPD   Y7, Y14, Y7
-	VSUBPD   Y0, Y11, Y11
-	VANDPD   Y2, Y11, Y11
-	VDIVPD   Y11, Y14, Y11
-	VMAXPD   Y8, Y11, Y8
-	VMULPD   Y14, Y14, Y14
-	VADDPD   Y14, Y6, Y6
-	ADDQ     $0x04, AX
-	CMPQ     AX, CX
-	JB       loop
-	VMOVUPD  Y3, (SI)
-	VMOVUPD  Y4, 32(SI)
-	VMOVUPD  Y5, 64(SI)
-	VMOVUPD  Y6, 96(SI)
-	VMOVUPD  Y7, 128(SI)
-	VMOVUPD  Y8, 160(SI)
-	VMOVUPD  Y9, 192(SI)
-	VMOVUPD  Y10, 224(SI)
+loop_14:
+	VMOVUPS (DX)(AX*8), Y12
+	VSUBPD  Y12, Y12, Y13
+	VSUBPD  Y13, Y12, Y12
+	VCMPPD  $0x00, Y13, Y13, Y13
+	VANDPS  Y13, Y1, Y14
+	VADDPD  Y14, Y4, Y4
+	VANDNPS Y3, Y13, Y14
+	VORPS   (BX)(AX*8), Y14, Y14
+	VMINPD  Y10, Y14, Y10
+	VMAXPD  Y11, Y14, Y11
+	VSUBPD  Y12, Y14, Y14
+	VANDPS  Y13, Y14, Y13
+	VADDPD  Y13, Y5, Y5
+	VANDPD  Y2, Y13, Y13
+	VADDPD  Y13, Y6, Y6
+	VMAXPD  Y8, Y13, Y8
+	VMULPD  Y13, Y13, Y14
+	VADDPD  Y14, Y7, Y7
+	VSUBPD  Y0, Y12, Y12
+	VANDPS  Y2, Y12, Y12
+	VDIVPD  Y12, Y13, Y12
+	VMAXPD  Y9, Y12, Y9
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JB      loop_14
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 64(SI)
+	VMOVUPS Y6, 128(SI)
+	VMOVUPS Y7, 192(SI)
+	VMOVUPS Y8, 256(SI)
+	VMOVUPS Y9, 320(SI)
+	VMOVUPS Y10, 384(SI)
+	VMOVUPS Y11, 448(SI)
+	VMOVUPS 32(SI), Y4
+	VMOVUPS 96(SI), Y5
+	VMOVUPS 160(SI), Y6
+	VMOVUPS 224(SI), Y7
+	VMOVUPS 288(SI), Y8
+	VMOVUPS 352(SI), Y9
+	VMOVUPS 416(SI), Y10
+	VMOVUPS 480(SI), Y11
+	MOVQ    $0x00000004, AX
+
+loop_15:
+	VMOVUPS (DX)(AX*8), Y12
+	VSUBPD  Y12, Y12, Y13
+	VSUBPD  Y13, Y12, Y12
+	VCMPPD  $0x00, Y13, Y13, Y13
+	VANDPS  Y13, Y1, Y14
+	VADDPD  Y14, Y4, Y4
+	VANDNPS Y3, Y13, Y14
+	VORPS   (BX)(AX*8), Y14, Y14
+	VMINPD  Y10, Y14, Y10
+	VMAXPD  Y11, Y14, Y11
+	VSUBPD  Y12, Y14, Y14
+	VANDPS  Y13, Y14, Y13
+	VADDPD  Y13, Y5, Y5
+	VANDPD  Y2, Y13, Y13
+	VADDPD  Y13, Y6, Y6
+	VMAXPD  Y8, Y13, Y8
+	VMULPD  Y13, Y13, Y14
+	VADDPD  Y14, Y7, Y7
+	VSUBPD  Y0, Y12, Y12
+	VANDPS  Y2, Y12, Y12
+	VDIVPD  Y12, Y13, Y12
+	VMAXPD  Y9, Y12, Y9
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JB      loop_15
+	VMOVUPS Y4, 32(SI)
+	VMOVUPS Y5, 96(SI)
+	VMOVUPS Y6, 160(SI)
+	VMOVUPS Y7, 224(SI)
+	VMOVUPS Y8, 288(SI)
+	VMOVUPS Y9, 352(SI)
+	VMOVUPS Y10, 416(SI)
+	VMOVUPS Y11, 480(SI)
 	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ         x_base+8(FP), DX
+	MOVQ         src_base+32(FP), BX
+	VBROADCASTSD zero+56(FP), Z0
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X1
+	VBROADCASTSD X1, Z1
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0xffffffffffffffff, AX
+	VMOVQ        AX, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         sums+0(FP), SI
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      192(SI), Z7
+	VMOVUPS      256(SI), Z8
+	VMOVUPS      320(SI), Z9
+	VMOVUPS      384(SI), Z10
+	VMOVUPS      448(SI), Z11
+	MOVQ         $0x00000000, AX
+
+loop_16:
+	VMOVUPS  (DX)(AX*8), Z12
+	VSUBPD   Z12, Z12, Z13
+	VSUBPD   Z13, Z12, Z12
+	VCMPPD   $0x00, Z13, Z13, K1
+	VPMOVM2Q K1, Z13
+	VANDPS   Z13, Z1, Z14
+	VADDPD   Z14, Z4, Z4
+	VANDNPS  Z3, Z13, Z14
+	VORPS    (BX)(AX*8), Z14, Z14
+	VMINPD   Z10, Z14, Z10
+	VMAXPD   Z11, Z14, Z11
+	VSUBPD   Z12, Z14, Z14
+	VANDPS   Z13, Z14, Z13
+	VADDPD   Z13, Z5, Z5
+	VANDPD   Z2, Z13, Z13
+	VADDPD   Z13, Z6, Z6
+	VMAXPD   Z8, Z13, Z8
+	VMULPD   Z13, Z13, Z14
+	VADDPD   Z14, Z7, Z7
+	VSUBPD   Z0, Z12, Z12
+	VANDPS   Z2, Z12, Z12
+	VDIVPD   Z12, Z13, Z12
+	VMAXPD   Z9, Z12, Z9
+	ADDQ     $0x08, AX
+	CMPQ     AX, CX
+	JB       loop_16
+	VMOVUPS  Z4, (SI)
+	VMOVUPS  Z5, 64(SI)
+	VMOVUPS  Z6, 128(SI)
+	VMOVUPS  Z7, 192(SI)
+	VMOVUPS  Z8, 256(SI)
+	VMOVUPS  Z9, 320(SI)
+	VMOVUPS  Z10, 384(SI)
+	VMOVUPS  Z11, 448(SI)
+	VZEROUPPER
+	RET
 
 done:
-	MOVQ CX, ret+64(FP)
 	RET
