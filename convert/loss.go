@@ -20,8 +20,6 @@ const (
 	quantizationVariable  = "gridpress_quantization"
 )
 
-const float32Mantissa = 23
-
 // loss is a requirement on a variable, and what has been found so far.
 type loss struct {
 	lossy.Resolved
@@ -148,13 +146,12 @@ func resolveLosses(d *ncfile.Dataset, coordinates map[*ncfile.Variable]bool, o O
 // recordLoss gives a variable of d the attributes that say what it has lost.
 func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Resolved) {
 	v.Set(ncfile.TextAttribute(lossy.RequirementAttribute, r.Recorded.String()))
-	bits, ok := r.Variable.Require.KeepBits()
-	if !ok || !v.Type.Element.IsFloat() || bits < 1 || v.Type.Size == 4 && bits > float32Mantissa { // CF allows no other
+	if r.KeptBits == 0 {
 		return
 	}
 	v.Remove(keptDigitsAttribute)
 	v.Set(ncfile.TextAttribute(quantizationAttribute, quantizationVariable))
-	v.Set(ncfile.NumberAttribute(keptBitsAttribute, int32(bits)))
+	v.Set(ncfile.NumberAttribute(keptBitsAttribute, int32(r.KeptBits)))
 	if slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return Name(v) == quantizationVariable }) {
 		return
 	}

@@ -67,7 +67,9 @@ def payload(source, dtype, shape):
         values = np.clip(Pyramid(base).decode(any_hole).astype(float) * scale + offset, low, high)
     elif method == 130:
         scale, offset = numbers(base, 2)
-        values = exact_payload(base, dtype, shape).astype(f"<u{dtype.itemsize}").view(dtype).astype(float) * scale + offset
+        values = (
+            exact_payload(base, dtype, shape).astype(f"<u{dtype.itemsize}").view(dtype).astype(float) * scale + offset
+        )
     else:
         rungs, zero = ladder(base)
         codes = Pyramid(base).decode(any_hole) * f32(3.46875)
