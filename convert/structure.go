@@ -116,7 +116,7 @@ func (d *differences) compareVariables(a, b *ncfile.Variable) (comparable bool) 
 func (d *differences) compareObjects(a, b ncfile.Object) {
 	where := label(&a)
 	d.same(where, "the comment", a.Comment, b.Comment)
-	match(d, where, "attribute", a.Attributes, b.Attributes, func(a ncfile.Attribute) string { return a.Name }, true, func(a, b ncfile.Attribute) {
+	match(d, where, "attribute", a.Attributes, b.Attributes, func(a ncfile.Attribute) string { return a.Name }, !a.Unordered, func(a, b ncfile.Attribute) {
 		if a.Type.Name != b.Type.Name || a.TypePath != b.TypePath || a.Null != b.Null || !slices.Equal(a.Shape, b.Shape) || !bytes.Equal(a.Data, b.Data) {
 			d.add(where, "attribute %s is %s, not %s", a.Name, show(b), show(a))
 		}

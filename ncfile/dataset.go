@@ -53,7 +53,7 @@ type Object struct {
 	Path       string // "/" for the root, "/t2m", "/group/t2m"
 	Attributes []Attribute
 	Comment    string // HDF5's object comment
-	unordered  bool   // the file does not record the order of attributes
+	Unordered  bool   // the file does not record the order of attributes
 }
 
 // Name returns the last part of the path.

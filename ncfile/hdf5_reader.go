@@ -18,6 +18,7 @@ const (
 	spaceScalar, spaceNull                                        = 0, 2       // H5S_class_t
 	orderTracked, orderIndexed                                    = 1, 2       // H5P_CRT_ORDER_*
 	fillIfSet, fillUserDefined                                    = 2, 2       // H5D_fill_time_t, H5D_fill_value_t
+	byName, asStored                                              = 0, 2       // H5_iter_order_t
 	filterOptional                                                = 1
 	maxFilterParams, maxLinkValue, maxValueCount                  = 256, 1 << 16, 1 << 56
 )
@@ -101,7 +102,7 @@ func (r *hdf5Reader) readLinks(s *session, at string, id hid) (found []string) {
 	s.int("H5Pget_link_creation_order", s.id("H5Gget_create_plist", id), &order)
 	g := &Group{Object: Object{Path: at}, Links: []Link{}, unorderedLinks: order&orderTracked == 0}
 	r.dataset.Groups = append(r.dataset.Groups, g)
-	for _, entry := range s.list("H5Literate2|H5Literate", id, !g.unorderedLinks) {
+	for _, entry := range s.list("H5Literate2|H5Literate", id, !g.unorderedLinks, byName) {
 		link := Link{Name: entry.name, Kind: LinkKind(entry.info[0]), utf8: entry.info[4] != 0}
 		switch link.Kind {
 		case HardLink:
@@ -136,13 +137,13 @@ func (r *hdf5Reader) readObject(s *session, o *Object, id hid, getProperties str
 	var order uint32
 	properties = s.id(getProperties, id)
 	s.int("H5Pget_attr_creation_order", properties, &order)
-	o.unordered = order&orderTracked == 0
+	o.Unordered = order&orderTracked == 0
 	if length := s.size("H5Oget_comment", id, nil, 0); length > 0 {
 		comment := make([]byte, length+1)
 		s.size("H5Oget_comment", id, comment, len(comment))
 		o.Comment = cString(comment)
 	}
-	for _, entry := range s.list("H5Aiterate2", id, !o.unordered) {
+	for _, entry := range s.list("H5Aiterate2", id, !o.Unordered, asStored) { // netCDF shows them so
 		s.within("attribute "+entry.name, func(s *session) {
 			attribute := s.id("H5Aopen", id, entry.name, 0)
 			a := Attribute{Name: entry.name, utf8: entry.info[2] != 0}

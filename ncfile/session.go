@@ -192,12 +192,12 @@ type visit struct {
 	info [5]int32
 }
 
-// list calls H5Literate or H5Aiterate2, in the order of creation or else of names.
-func (s *session) list(name string, location hid, byCreation bool) []visit {
+// list calls H5Literate or H5Aiterate2, in the order of creation or else in the other one given.
+func (s *session) list(name string, location hid, byCreation bool, otherwise int) []visit {
 	library.Lock()
 	defer library.Unlock()
 	library.visited = nil
-	s.callLocked(name, false, []any{location, number(byCreation), 0, nil, C.ncfile_visitor(), nil})
+	s.callLocked(name, false, []any{location, number(byCreation), number(!byCreation) * otherwise, nil, C.ncfile_visitor(), nil})
 	return library.visited
 }
 

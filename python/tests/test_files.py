@@ -322,3 +322,12 @@ def test_a_vast_sparse_array_of_strings_takes_the_time_of_what_was_written(tmp_p
         assert f["s"][10**9] == b"word"
         f["s"][5] = "more"
     assert "values differ" in command("verify", "a.h5", "b.h5", cwd=tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize(("libver", "count"), [("earliest", 5), ("v108", 5), ("v108", 20)])
+def test_netcdf_shows_attributes_of_no_recorded_order_as_before(tmp_path, libver, count):
+    with h5py.File(tmp_path / "a.nc", "w", libver=(libver, "v110")) as f:
+        for i in range(count):
+            f.require_group("g").attrs[f"name{i * 7 % 20:02}"] = i
+    gridpress.compress_file(tmp_path / "a.nc", tmp_path / "b.nc")
+    assert as_netcdf4_sees(tmp_path / "b.nc") == as_netcdf4_sees(tmp_path / "a.nc")
