@@ -2,9 +2,11 @@ package mixing
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // Append appends the values of f.
@@ -41,12 +43,16 @@ func Range(f *field.Field) (least, most int32) {
 type Series struct {
 	model *model
 	coder *coder
+	room  *[]uint64 // lent to an encoder for its pending symbols
 }
+
+// rooms saves eight bytes of garbage for each value.
+var rooms pool.Of[[]uint64]
 
 // NewEncoder returns a Series that encodes about that many values, from least to most.
 func NewEncoder(least, most int32, values int) *Series {
-	s := &Series{newModel(least, most-least), newCoder(false)}
-	s.coder.pending = make([]uint64, 0, values+width)
+	s := &Series{newModel(least, most-least), newCoder(false), rooms.Get()}
+	s.coder.pending = slices.Grow((*s.room)[:0], values+width)
 	return s
 }
 
@@ -55,7 +61,7 @@ func NewDecoder(src []byte) (*Series, error) {
 	r := wire.NewReader(src)
 	least := r.Count(math.MaxInt32)
 	top := r.Count(math.MaxInt32 - least)
-	s := &Series{newModel(int32(least), int32(top)), newCoder(true)}
+	s := &Series{newModel(int32(least), int32(top)), newCoder(true), nil}
 	if top > 0 {
 		s.coder.start(&r)
 	}
@@ -85,13 +91,15 @@ func (s *Series) code(f *field.Field, order sweep, knownRows int) {
 	}
 }
 
-// Finish appends all that an encoder has coded.
+// Finish appends all that an encoder has coded, and ends it.
 func (s *Series) Finish(dst []byte) []byte {
 	dst = wire.AppendCount(wire.AppendCount(dst, int(s.model.least)), int(s.model.top))
-	if s.model.top == 0 {
-		return dst
+	if s.model.top > 0 {
+		dst = s.coder.appendTo(dst)
 	}
-	return s.coder.appendTo(dst)
+	*s.room = s.coder.pending
+	rooms.Put(s.room)
+	return dst
 }
 
 // Close reports whether a decoder has found what an encoder would have written.

@@ -3,7 +3,9 @@ package n320
 import (
 	"bytes"
 	"slices"
-	"sync"
+
+	"github.com/gridpress/gridpress/codecs/field"
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 // window says where on the target grid a field lies.
@@ -49,20 +51,23 @@ type mesh struct {
 	links  []link // one for each point that is neither a hole nor at a pole, in the field's order
 	unused []byte // for each source, 1 where no link has it
 	holes  []byte
+	// Buffers for all planes' sources, and for one band of them.
+	sources []int32
+	part    field.Field
 	// An encoder makes these when it first needs them.
 	solver  *solver
 	rounder *rounder
 }
 
 // idleMeshes saves a third of the time, since the chunks of a file mostly lie in one window.
-var idleMeshes sync.Pool
+var idleMeshes pool.Of[mesh]
 
 // takeMesh returns a mesh for the caller alone, to be put in idleMeshes afterwards.
 func takeMesh(w window, holes []byte) *mesh {
 	if holes != nil {
 		holes = holes[:w.rows*w.cols]
 	}
-	if m, ok := idleMeshes.Get().(*mesh); ok && m.window == w && bytes.Equal(m.holes, holes) {
+	if m := idleMeshes.Get(); m.window == w && bytes.Equal(m.holes, holes) {
 		return m
 	}
 	return newMesh(w, holes)

@@ -51,7 +51,7 @@ func appendAt(dst []byte, f *field.Field, w window) []byte {
 	m := takeMesh(w, f.Holes)
 	defer idleMeshes.Put(m)
 	size, count := f.Rows*f.Cols, len(m.unused)
-	sources := make([]int32, f.Planes*count)
+	sources := m.clearSources(f.Planes)
 	if m.solver == nil {
 		m.solver, m.rounder = newSolver(m), newRounder(m)
 	}
@@ -92,7 +92,7 @@ func Decode(f *field.Field, src []byte) error {
 	m := takeMesh(w, f.Holes)
 	defer idleMeshes.Put(m)
 	size, count := f.Rows*f.Cols, len(m.unused)
-	sources := make([]int32, f.Planes*count)
+	sources := m.clearSources(f.Planes)
 	m.codeSources(series, f, sources)
 	if err := series.Close(); err != nil {
 		return err

@@ -25,6 +25,13 @@ type rounder struct {
 	uses   []use // of each source, one after another
 	ends   []int32
 	misses []float32 // how far each link's point is above its interpolation
+	sample []trial
+}
+
+// trial is a link on which phases are judged.
+type trial struct {
+	sources, weights [3]int32
+	value            int64
 }
 
 type use struct {
@@ -69,11 +76,7 @@ func fixed(source float32) int32 {
 
 // findPhase returns the phase at which rounding the solution breaks the fewest points.
 func (r *rounder) findPhase(plane []int32, solution []float32) int {
-	type trial struct {
-		sources, weights [3]int32
-		value            int64
-	}
-	var sample []trial
+	sample := r.sample[:0]
 	for k := 0; k < len(r.links); k += max(len(r.links)/phaseSample, 1) | 1 {
 		l := &r.links[k]
 		t := trial{weights: l.weights, value: int64(plane[l.point]) << weightBits}
@@ -82,6 +85,7 @@ func (r *rounder) findPhase(plane []int32, solution []float32) int {
 		}
 		sample = append(sample, t)
 	}
+	r.sample = sample
 	best, least := 0, int64(math.MaxInt64)
 	try := func(phase int) {
 		phase = wrap(phase, phases)

@@ -24,7 +24,7 @@ type solver struct {
 	scales   []float32
 	coverage []float32 // the sum of each source's weights
 
-	solution, residual, direction, back, forth []float32
+	sources, solution, residual, direction, back, forth []float32
 }
 
 func weightOf(l *link, i int) float32 { return mul(float32(l.weights[i]), 1.0/one) }
@@ -32,7 +32,7 @@ func weightOf(l *link, i int) float32 { return mul(float32(l.weights[i]), 1.0/on
 func newSolver(m *mesh) *solver {
 	n := len(m.unused)
 	s := &solver{mesh: m, ends: make([]int32, n), lower: make([]entry, 0, 3*n)}
-	for _, vector := range []*[]float32{&s.scales, &s.coverage, &s.solution, &s.residual, &s.direction, &s.back, &s.forth} {
+	for _, vector := range []*[]float32{&s.scales, &s.coverage, &s.sources, &s.solution, &s.residual, &s.direction, &s.back, &s.forth} {
 		*vector = make([]float32, n)
 	}
 	rows := make([][maxEarlier]entry, n)
@@ -88,9 +88,10 @@ func (s *solver) backward(x []float32) {
 	}
 }
 
-// solve returns the sources of a plane, after at most that many steps.
+// solve returns the sources of a plane, after at most that many steps. They last until the next call.
 func (s *solver) solve(plane []int32, steps int) []float32 {
-	sources := make([]float32, len(s.unused))
+	sources := s.sources
+	clear(sources)
 	for k := range s.links {
 		l := &s.links[k]
 		for i, source := range l.sources {

@@ -1,6 +1,7 @@
 package n320
 
 import (
+	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/mixing"
 )
@@ -8,13 +9,21 @@ import (
 // guideRows is how many of the rows above a band are resampled to its longitudes, for its first rows to lean on.
 const guideRows = 4
 
+// clearSources returns room for the sources of that many planes.
+func (m *mesh) clearSources(planes int) []int32 {
+	m.sources = element.Resize(m.sources, planes*len(m.unused))
+	clear(m.sources)
+	return m.sources
+}
+
 // codeSources encodes or decodes the sources of all planes of f, a band at a time.
 func (m *mesh) codeSources(series *mixing.Series, f *field.Field, sources []int32) {
 	size, widest := len(m.unused), 0
 	for _, b := range m.bands {
 		widest = max(widest, b.cols)
 	}
-	part := field.Field{Planes: f.Planes, Steps: f.Steps, Lag: f.Lag}
+	part := &m.part
+	part.Planes, part.Steps, part.Lag = f.Planes, f.Steps, f.Lag
 	for i := range m.bands {
 		b := &m.bands[i]
 		if b.guides == nil {
@@ -32,7 +41,7 @@ func (m *mesh) codeSources(series *mixing.Series, f *field.Field, sources []int3
 			part.Values = append(part.Values, plane[b.start:][:own]...)
 			part.Holes = append(part.Holes, m.unused[b.start:][:own]...)
 		}
-		series.Code(&part, part.Rows-b.rows, widest)
+		series.Code(part, part.Rows-b.rows, widest)
 		for p := range f.Planes {
 			copy(sources[p*size+b.start:][:own], part.Values[p*(len(guides)+own)+len(guides):])
 		}
