@@ -6,8 +6,8 @@
 //
 // Sixteen rows advance together, each a few columns behind the one above, so that all arithmetic is on vectors. That
 // arithmetic is written once, as the plain Go functions named xxxPortable; internal/asmgen/lanes translates them to
-// AVX2 and AVX-512. They use only single, correctly rounded float32 operations, and every number stays finite, so all
-// platforms give the same bytes. Changing any constant here changes the format; see docs/format-max.md.
+// AVX2, AVX-512 and NEON. They use only single, correctly rounded float32 operations, and every number stays finite, so
+// all platforms give the same bytes. Changing any constant here changes the format; see docs/format-max.md.
 package mixing
 
 //go:generate go run -C ../../internal/asmgen ./lanes -dir ../../codecs/mixing -out ../../codecs/mixing/kernels_amd64.s

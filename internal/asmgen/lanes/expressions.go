@@ -40,7 +40,7 @@ func (t *translator) expression(e ast.Expr) value {
 		MOVQ(at.memory(), loaded)
 		return value{base: loaded}
 	case at.lane:
-		return value{vector: at.memory()}
+		return value{vector: t.memory(at)}
 	default:
 		return value{vector: single{at.memory()}}
 	}

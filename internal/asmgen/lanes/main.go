@@ -1,5 +1,5 @@
-// Command lanes translates a package's functions named xxxPortable to AVX2 and AVX-512, and writes the function xxx
-// that chooses among the three. The model of level max is thus written once, in Go.
+// Command lanes translates a package's functions named xxxPortable to AVX2, AVX-512 and NEON, and writes the function
+// xxx that chooses among them. The model of level max is thus written once, in Go.
 //
 // It takes a small part of Go:
 //
@@ -104,7 +104,8 @@ func main() {
 	s := load(*dir)
 	ConstraintExpr("!noasm")
 	fast := fmt.Sprintf(header, "!noasm", s.pkg.Name()) + `import "github.com/gridpress/gridpress/internal/simd"` + "\n"
-	generic := fmt.Sprintf(header, "!amd64 || noasm", s.pkg.Name())
+	arm := fmt.Sprintf(header, "!noasm", s.pkg.Name())
+	generic := fmt.Sprintf(header, "(!amd64 && !arm64) || noasm", s.pkg.Name())
 	byPosition := func(a, b types.Object) int { return int(a.Pos() - b.Pos()) }
 	for _, object := range slices.SortedFunc(maps.Keys(s.functions), byPosition) {
 		name, ok := strings.CutSuffix(object.Name(), suffix)
@@ -128,9 +129,18 @@ func main() {
 			translate(s, unit, s.functions[object])
 		}
 		fast += fmt.Sprintf("default:\n%s%s%s\n}\n}\n%s", name, suffix, arguments, stubs)
+		// Every arm64 processor has NEON.
+		arm += fmt.Sprintf("\nfunc %s%s { %[1]s%[3]s%s }\n\n//go:noescape\nfunc %[1]s%[3]s%[2]s\n", name, parameters, neon.name, arguments)
+		TEXT(name+neon.name, NOSPLIT, plainSignature(signature))
+		translate(s, neon, s.functions[object])
 	}
 	Generate()
-	write("kernels_amd64.s", tidy(must(os.ReadFile(filepath.Join(*dir, "kernels_amd64.s")))))
+	assembly := string(tidy(must(os.ReadFile(filepath.Join(*dir, "kernels_amd64.s")))))
+	narrow := regexp.MustCompile(`(?s)\n// func \w+` + neon.name + `\(.*?\tRET\n`)
+	write("kernels_amd64.s", []byte(narrow.ReplaceAllString(assembly, "")))
+	preamble, _, _ := strings.Cut(assembly, "\n// func ")
+	write("kernels_arm64.s", []byte(preamble+respell(narrow.FindAllString(assembly, -1))))
+	write("kernels_arm64.go", must(format.Source([]byte(arm))))
 	write("kernels_amd64.go", must(format.Source([]byte(fast))))
 	write("kernels_generic.go", must(format.Source([]byte(generic))))
 }

@@ -27,6 +27,7 @@ type translator struct {
 	vectorUnit
 	variables map[types.Object]value
 	loops     int
+	laneBytes reg.Register // the offset of the lanes at hand, inside a loop over them; or nil
 }
 
 func translate(s *source, unit vectorUnit, function *ast.FuncDecl) {
@@ -37,7 +38,7 @@ func translate(s *source, unit vectorUnit, function *ast.FuncDecl) {
 		parameters = append(parameters, t.variables[parameter])
 	}
 	if function.Name.Name == "transpose"+suffix {
-		transpose(parameters[0].base, parameters[1].base)
+		unit.transpose(parameters[0].base, parameters[1].base)
 	} else {
 		t.block(function.Body.List)
 	}
@@ -116,7 +117,7 @@ func (t *translator) assignment(s *ast.AssignStmt) {
 		case isVariable:
 			VMOVUPS(values[i].vector, t.variables[t.info.Uses[name]].vector)
 		default:
-			VMOVUPS(values[i].vector, t.address(left).memory())
+			VMOVUPS(values[i].vector, t.memory(t.address(left)))
 		}
 	}
 }
@@ -126,7 +127,11 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	key := t.info.Defs[counter]
 	over := t.expression(s.X)
 	if over.length != nil {
-		t.loop(key, value{}, token.LSS, value{base: over.length}, s.Body, func(counter reg.Register) { INCQ(counter) })
+		t.loop(value{}, token.LSS, value{base: over.length}, func(counter reg.Register) {
+			t.variables[key] = value{base: counter}
+			t.block(s.Body.List)
+			INCQ(counter)
+		})
 		return
 	}
 	if over.base != nil {
@@ -134,6 +139,10 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	}
 	name, _ := s.X.(*ast.Ident)
 	lanes, stride := name != nil && name.Name == "width", 1
+	if lanes && t.lanes == neon.lanes && len(s.Body.List) > longestUnrolled {
+		t.laneLoop(key, over.offset, s.Body)
+		return
+	}
 	if lanes {
 		stride = t.lanes
 	}
@@ -143,10 +152,33 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	}
 }
 
+// longestUnrolled is the most statements that are repeated for each of NEON's four vectors. With more, the kernels would
+// outgrow the instruction cache.
+const longestUnrolled = 2
+
+func (t *translator) laneLoop(key types.Object, width int, body *ast.BlockStmt) {
+	t.loop(value{}, token.LSS, value{offset: 4 * width}, func(counter reg.Register) {
+		t.variables[key], t.laneBytes = value{lane: true}, counter
+		t.block(body.List)
+		t.laneBytes = nil
+		ADDQ(U8(4*t.lanes), counter)
+	})
+}
+
+// memory returns the operand at an address.
+func (t *translator) memory(at value) Mem {
+	if at.lane && t.laneBytes != nil {
+		return at.memory().Idx(t.laneBytes, 1)
+	}
+	return at.memory()
+}
+
 func (t *translator) forLoop(s *ast.ForStmt) {
 	first, condition := s.Init.(*ast.AssignStmt), s.Cond.(*ast.BinaryExpr)
 	key := t.info.Defs[first.Lhs[0].(*ast.Ident)]
-	t.loop(key, t.expression(first.Rhs[0]), condition.Op, t.expression(condition.Y), s.Body, func(counter reg.Register) {
+	t.loop(t.expression(first.Rhs[0]), condition.Op, t.expression(condition.Y), func(counter reg.Register) {
+		t.variables[key] = value{base: counter}
+		t.block(s.Body.List)
 		if post, ok := s.Post.(*ast.AssignStmt); ok {
 			MOVQ(t.binary(post.Tok-token.ADD_ASSIGN+token.ADD, post.Lhs[0], post.Rhs[0]).register(), counter)
 		} else {
@@ -155,17 +187,15 @@ func (t *translator) forLoop(s *ast.ForStmt) {
 	})
 }
 
-// loop runs body while key is below limit, or for token.GTR above it.
-func (t *translator) loop(key types.Object, first value, test token.Token, limit value, body *ast.BlockStmt, next func(reg.Register)) {
+// loop runs step, which also moves the counter, while that is below limit, or for token.GTR above it.
+func (t *translator) loop(first value, test token.Token, limit value, step func(counter reg.Register)) {
 	t.loops++
 	again, check := fmt.Sprint("loop", t.loops), fmt.Sprint("check", t.loops)
 	counter, end := GP64(), limit.register()
 	MOVQ(first.register(), counter)
-	t.variables[key] = value{base: counter}
 	JMP(LabelRef(check))
 	Label(again)
-	t.block(body.List)
-	next(counter)
+	step(counter)
 	Label(check)
 	CMPQ(counter, end)
 	map[token.Token]func(Op){token.LSS: JLT, token.GTR: JGT}[test](LabelRef(again))

@@ -18,6 +18,7 @@ type vectorUnit struct {
 var (
 	avx2   = vectorUnit{"AVX2", 8, YMM}
 	avx512 = vectorUnit{"AVX512", 16, ZMM}
+	neon   = vectorUnit{"NEON", 4, XMM} // in AVX-512's spelling, until respell
 )
 
 type instruction func(...Op)
@@ -47,7 +48,7 @@ func (u vectorUnit) op(run instruction, sources ...Op) Op {
 }
 
 func (u vectorUnit) apply(o operator, x, y Op) value {
-	if number, ok := y.(single); ok && u.lanes == avx512.lanes {
+	if number, ok := y.(single); ok && u.lanes != avx2.lanes {
 		return value{vector: u.op(o.broadcasting, number.Mem, u.inRegister(x))}
 	}
 	return value{vector: u.op(o.plain, u.spread(y), u.inRegister(x))}
@@ -82,22 +83,28 @@ func (u vectorUnit) pick(mask, a, b Op) value {
 	return value{vector: result}
 }
 
-// transpose turns a square of 16 by 16 numbers, four rows and eight columns of the result at a time.
-func transpose(dst, src reg.Register) {
+// transpose turns a square of 16 by 16 numbers, four rows and up to eight columns of the result at a time.
+func (u vectorUnit) transpose(dst, src reg.Register) {
+	if u.lanes > avx2.lanes {
+		u = avx2
+	}
 	at := func(base reg.Register, row, column int) Mem { return Mem{Base: base, Disp: 4 * (16*row + column)} }
 	for row := 0; row < 16; row += 4 {
-		for column := 0; column < 16; column += 8 {
+		for column := 0; column < 16; column += u.lanes {
 			var in [4]Op
 			for i := range in {
-				r := YMM()
-				VBROADCASTF128(at(src, column+i, row), r)
-				VINSERTF128(U8(1), at(src, column+i+4, row), r, r)
-				in[i] = r
+				if u.lanes == neon.lanes {
+					in[i] = u.copy(at(src, column+i, row))
+					continue
+				}
+				in[i] = YMM()
+				VBROADCASTF128(at(src, column+i, row), in[i])
+				VINSERTF128(U8(1), at(src, column+i+4, row), in[i], in[i])
 			}
 			for half, interleave := range []instruction{VUNPCKLPS, VUNPCKHPS} {
-				upper, lower := avx2.op(interleave, in[1], in[0]), avx2.op(interleave, in[3], in[2])
-				VMOVUPS(avx2.op(VUNPCKLPD, lower, upper), at(dst, row+2*half, column))
-				VMOVUPS(avx2.op(VUNPCKHPD, lower, upper), at(dst, row+2*half+1, column))
+				upper, lower := u.op(interleave, in[1], in[0]), u.op(interleave, in[3], in[2])
+				VMOVUPS(u.op(VUNPCKLPD, lower, upper), at(dst, row+2*half, column))
+				VMOVUPS(u.op(VUNPCKHPD, lower, upper), at(dst, row+2*half+1, column))
 			}
 		}
 	}
