@@ -2,9 +2,15 @@
 
 "share" is the time of bare encode or decode on the same chunks, over the host's time less its time with no
 compression. It stops at 100%, where the glue costs nothing.
+
+Each figure comes from a process of its own. In one process, whether malloc has pages at hand or must fault in new ones
+depends on what ran before, and that changes a host's own time up to fourfold.
 """
 
 import argparse
+import multiprocessing
+import resource
+import shutil
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -117,31 +123,52 @@ def hosts(itemsize: int) -> dict[str, tuple[Read, dict[str, Write]]]:
     }
 
 
-def compare(values: Array, chunks: Shape, folder: Path, rounds: int) -> None:
+def alone(call: Callable[[], object], rounds: int) -> tuple[float, float]:
+    """Returns a call's best time in a forked process, and the MB by which it raises that one's peak memory."""
+
+    def measure() -> None:
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        seconds = best_times({0: call}, rounds + 1)[0]  # the first round loads the libraries
+        results.put((seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3))
+
+    context = multiprocessing.get_context("fork")
+    results = context.SimpleQueue()
+    child = context.Process(target=measure)
+    child.start()
+    child.join()
+    if child.exitcode:
+        raise SystemExit("a measurement failed")
+    return results.get()
+
+
+def check(read: Read, path: Path, values: Array) -> None:
+    if read(path).tobytes() != values.tobytes():
+        raise ValueError(f"{path.name}: not bit-exact")
+
+
+def compare(values: Array, chunks: Shape, folder: Path, args: argparse.Namespace) -> None:
     pieces = cut(values, chunks)
     blobs = [gridpress.encode(piece) for piece in pieces]
-    bare: dict[tuple[str, str], Callable[[], object]] = {
-        ("bare", "write"): lambda: [len(gridpress.encode(piece)) for piece in pieces],
-        ("bare", "read"): lambda: [gridpress.decode(blob, out) for blob, out in zip(blobs, pieces, strict=True)],
+    bare = {
+        "write": lambda: [len(gridpress.encode(piece)) for piece in pieces],
+        "read": lambda: [gridpress.decode(blob, out) for blob, out in zip(blobs, pieces, strict=True)],
     }
-    print(f"\n{len(pieces)} chunks of {chunks}, {pieces[0].nbytes / 1e3:.0f} KB: write / read, MB/s")
+    print(f"\n{len(pieces)} chunks of {chunks}, {pieces[0].nbytes / 1e3:.0f} KB: write / read, MB/s; our memory, MB")
     for host, (read, writers) in hosts(values.itemsize).items():
-        calls = dict(bare)
-        for name, write in writers.items():
-            calls[name, "write"] = partial(write, folder / f"{host} {name}", values, chunks)
-            calls[name, "read"] = partial(read, folder / f"{host} {name}")
-        times = best_times(calls, rounds)
-        if read(folder / f"{host} gridpress").tobytes() != values.tobytes():
-            raise ValueError(f"{host}: not bit-exact")
-        cells = [
-            f"{name} " + "/".join(f"{values.nbytes / times[name, way] / 1e6:.0f}" for way in ("write", "read"))
-            for name in ("bare", *writers)
-        ]
-        added = {
-            way: max(times["gridpress", way] - times["none", way], times["bare", way]) for way in ("write", "read")
-        }
-        share = "/".join(f"{times['bare', way] / seconds:.0%}" for way, seconds in added.items())
-        print(f"{host:14} share {share:11}", *(f"{cell:19}" for cell in cells), flush=True)
+        calls = {"bare": bare}
+        for name in (name for name in writers if name not in args.without):
+            path = folder / f"{host} {name}"
+            calls[name] = {"write": partial(writers[name], path, values, chunks), "read": partial(read, path)}
+        found = {name: [alone(call, args.rounds) for call in ways.values()] for name, ways in calls.items()}
+        alone(partial(check, read, folder / f"{host} gridpress", values), 0)
+        times = {name: np.array([seconds for seconds, _ in ways]) for name, ways in found.items()}
+        shares = times["bare"] / np.maximum(times["gridpress"] - times["none"], times["bare"])
+        cells = [f"{host:14}", "share {:.0%}/{:.0%}".format(*shares)]
+        cells += [name + " {:.0f}/{:.0f}".format(*values.nbytes / each / 1e6) for name, each in times.items()]
+        cells += ["memory {:.0f}/{:.0f}".format(*(memory for _, memory in found["gridpress"]))]
+        print(*(f"{cell:19}" for cell in cells), flush=True)
+        shutil.rmtree(folder)
+        folder.mkdir()
 
 
 def main() -> None:
@@ -149,6 +176,7 @@ def main() -> None:
     flags.add_argument("files", nargs="+", type=Path, help="the first 4 MB of each field is one large chunk")
     flags.add_argument("--copies", default=8, type=int, help="large chunks in each array; they are coded apart")
     flags.add_argument("--rounds", default=5, type=int)
+    flags.add_argument("--without", default=[], type=lambda text: text.split(","), help="peers to leave out")
     args = flags.parse_args()
     warnings.simplefilter("ignore", zarr.errors.ZarrUserWarning)
     zarr.config.set({"threading.max_workers": 1})
@@ -161,9 +189,9 @@ def main() -> None:
         columns = min((1 << 16) // large.itemsize // rows, large.shape[2])
         small = (min((1 << 16) // large.itemsize // rows // columns, len(large)), rows, columns)
         print(f"\n{name}")
-        for chunks, copies in ((large.shape, args.copies), (small, 2)):
+        for chunks, copies in ((large.shape, args.copies), (small, max(1, args.copies // 4))):
             with tempfile.TemporaryDirectory() as folder:
-                compare(np.concatenate([large] * copies), chunks, Path(folder), args.rounds)
+                compare(np.concatenate([large] * copies), chunks, Path(folder), args)
 
 
 if __name__ == "__main__":

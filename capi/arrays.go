@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/gridpress/gridpress"
@@ -145,6 +146,26 @@ func gridpress_go_decode(message *C.char, stream unsafe.Pointer, size C.size_t, 
 		return gridpress.DecodeBytes(bytesAt(data, dataSize), bytesAt(stream, size), int(threads))
 	})
 }
+
+//export gridpress_go_decode_as
+func gridpress_go_decode_as(message *C.char, stream unsafe.Pointer, size C.size_t, data unsafe.Pointer, cLayout *C.gridpress_layout, threads C.int) C.gridpress_status {
+	return status(message, func() error {
+		array, wanted, err := arrayAt(data, cLayout)
+		if err != nil {
+			return err
+		}
+		found, err := gridpress.ReadLayout(bytesAt(stream, size))
+		if err != nil {
+			return err
+		}
+		if found.Type != wanted.Type || found.BigEndian != wanted.BigEndian || !slices.Equal(found.Shape, wanted.Shape) {
+			return errOtherLayout
+		}
+		return gridpress.DecodeBytes(array, bytesAt(stream, size), int(threads))
+	})
+}
+
+var errOtherLayout = fmt.Errorf("%w: the stream has another type, byte order or shape", gridpress.ErrArgument)
 
 //export gridpress_go_inspect
 func gridpress_go_inspect(message *C.char, stream unsafe.Pointer, size C.size_t, json **C.char) C.gridpress_status {

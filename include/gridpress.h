@@ -78,6 +78,11 @@ gridpress_status gridpress_read_layout(const void *stream, size_t stream_size, g
 /* Restores the array into data. data_size is what gridpress_read_layout gives. */
 gridpress_status gridpress_decode(const void *stream, size_t stream_size, void *data, size_t data_size, int threads);
 
+/* Restores the array into data in one call, if it has that layout. Any other is GRIDPRESS_ERROR_ARGUMENT, and leaves
+ * data as it is. */
+gridpress_status gridpress_decode_as(const void *stream, size_t stream_size, void *data, const gridpress_layout *layout,
+                                     int threads);
+
 /* Describes a stream and each of its blocks, as JSON to release with gridpress_free. */
 gridpress_status gridpress_inspect(const void *stream, size_t stream_size, char **json);
 

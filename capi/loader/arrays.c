@@ -15,6 +15,10 @@ GRIDPRESS_FORWARD(read_layout, (const void *stream, size_t stream_size, gridpres
 GRIDPRESS_FORWARD(decode, (const void *stream, size_t stream_size, void *data, size_t data_size, int threads),
                   (stream, stream_size, data, data_size, threads))
 
+GRIDPRESS_FORWARD(decode_as,
+                  (const void *stream, size_t stream_size, void *data, const gridpress_layout *layout, int threads),
+                  (stream, stream_size, data, layout, threads))
+
 GRIDPRESS_FORWARD(inspect, (const void *stream, size_t stream_size, char **json), (stream, stream_size, json))
 
 GRIDPRESS_FORWARD(detect_lattice, (const void *data, const gridpress_layout *layout, double *step, double *offset),

@@ -125,6 +125,17 @@ static void test_errors(void) {
     CHECK(gridpress_decode(stream.bytes, stream.size, out, sizeof out - 4, 1) == GRIDPRESS_ERROR_ARGUMENT);
     CHECK(gridpress_decode(stream.bytes, stream.size, NULL, sizeof out, 1) == GRIDPRESS_ERROR_ARGUMENT);
     CHECK(gridpress_decode(NULL, 100, out, sizeof out, 1) != GRIDPRESS_OK);
+    const gridpress_layout others[] = {
+        {.type = GRIDPRESS_INT32, .rank = 2, .shape = {ROWS, COLUMNS}},
+        {.type = GRIDPRESS_FLOAT32, .rank = 2, .shape = {COLUMNS, ROWS}},
+        {.type = GRIDPRESS_FLOAT32, .rank = 2, .shape = {ROWS, COLUMNS}, .big_endian = 1},
+    };
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        CHECK(gridpress_decode_as(stream.bytes, stream.size, out, &others[i], 1) == GRIDPRESS_ERROR_ARGUMENT);
+        CHECK(out[0][0] == 0);
+    }
+    CHECK(gridpress_decode_as(stream.bytes, stream.size, out, &layout, 1) == GRIDPRESS_OK);
+    CHECK(memcmp(out, on_lattice, sizeof out) == 0);
     CHECK(gridpress_encode(on_lattice, &layout, NULL, out, 10, &size) == GRIDPRESS_ERROR_ARGUMENT);
     CHECK(gridpress_encode(NULL, &layout, NULL, out, sizeof out, &size) == GRIDPRESS_ERROR_ARGUMENT);
     CHECK(gridpress_max_encoded_size(NULL, NULL, &size) == GRIDPRESS_ERROR_ARGUMENT);

@@ -141,12 +141,15 @@ static int set_local(hid_t plist, hid_t type, hid_t space) {
     return -1;
 }
 
-/* A large fresh buffer costs more in page faults than in decoding. This takes them in one call, where it can. */
+/* A large fresh buffer costs more in page faults than in decoding. This takes few, and in one call, where it can.
+ * netCDF's chunk cache keeps the buffers, so there each of the first 64 MB is fresh. */
 static void map_in(void *buffer, size_t size) {
 #ifdef MADV_POPULATE_WRITE
     if (size >= 1 << 20) {
         size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)buffer % page;
-        madvise((char *)buffer + skipped, (size - skipped) / page * page, MADV_POPULATE_WRITE);
+        size = (size - skipped) / page * page;
+        madvise((char *)buffer + skipped, size, MADV_HUGEPAGE);
+        madvise((char *)buffer + skipped, size, MADV_POPULATE_WRITE);
     }
 #else
     (void)buffer, (void)size;

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import ArgumentError
-from ._library import Layout, Options, address, bind, bind_json, c_order, thread_count
+from ._library import Layout, Options, address, bind, bind_json, bind_status, c_order, thread_count
 
 Stream = bytes | bytearray | memoryview | NDArray[np.uint8]
 
@@ -16,6 +16,7 @@ _max_encoded_size = bind("max_encoded_size", POINTER(Layout), POINTER(Options), 
 _encode = bind("encode", c_void_p, POINTER(Layout), POINTER(Options), c_void_p, c_size_t, POINTER(c_size_t))
 _read_layout = bind("read_layout", c_void_p, c_size_t, POINTER(Layout), POINTER(c_size_t))
 _decode = bind("decode", c_void_p, c_size_t, c_void_p, c_size_t, c_int)
+_decode_as = bind_status("decode_as", c_void_p, c_size_t, c_void_p, POINTER(Layout), c_int)
 _inspect = bind_json("inspect", c_void_p, c_size_t)
 _detect_lattice = bind("detect_lattice", c_void_p, POINTER(Layout), POINTER(c_double), POINTER(c_double))
 
@@ -63,11 +64,13 @@ def encode(
 
 
 def _locate(blob: Stream) -> tuple[bytes | int, int]:
-    """Returns a stream's start and size for C, without copying it."""
+    """Returns a stream's start and size for C. It copies only a short one, where that is quicker than finding it."""
     if type(blob) is bytes:
         return blob, len(blob)
-    view = np.frombuffer(blob, np.uint8)
-    return address(view), view.size
+    view = memoryview(blob)  # type: ignore[arg-type]
+    if view.nbytes < 1 << 14 and view.c_contiguous:
+        return view.tobytes(), view.nbytes
+    return address(np.frombuffer(view, np.uint8)), view.nbytes
 
 
 def read_layout(blob: Stream) -> Layout:
@@ -77,12 +80,26 @@ def read_layout(blob: Stream) -> Layout:
     return layout
 
 
+# The type, shape and layout of the last small array that was decoded. Chunks come in long runs of one shape, and
+# reading a header in a call of its own takes a sixth of the time of a 4 KB chunk.
+_last: tuple[np.dtype[Any], tuple[int, ...], Layout]
+_last = np.dtype(np.uint8), (0,), Layout.of(np.dtype(np.uint8), (0,))
+_SMALL_BYTES = 1 << 17
+
+
 def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> NDArray[Any]:
     """Restores the array in a stream. `out`, if given, must have its type and shape; it is filled and returned.
 
     Raises DamagedError if the stream is cut short or altered.
     """
+    global _last
     start, size = _locate(blob)
+    if size < _SMALL_BYTES and threads == 1:
+        dtype, shape, expected = _last
+        guess = np.empty(shape, dtype) if out is None else out
+        if (out is None or _takes(out, dtype, shape)) and not _decode_as(start, size, address(guess), expected, 1):
+            return guess
+
     layout = Layout()
     _read_layout(start, size, layout, None)
     dtype, shape = layout.dtype, layout.shape
@@ -98,7 +115,13 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
         out[...] = decode(blob, threads=threads)
         return out
     _decode(start, size, address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
+    if out.nbytes < _SMALL_BYTES:
+        _last = dtype, shape, layout
     return out
+
+
+def _takes(out: object, dtype: np.dtype[Any], shape: tuple[int, ...]) -> bool:
+    return type(out) is np.ndarray and out.dtype == dtype and out.shape == shape and out.flags.carray
 
 
 def inspect(blob: Stream) -> dict[str, Any]:

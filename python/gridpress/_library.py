@@ -5,7 +5,7 @@ import json
 import operator
 from collections.abc import Callable
 from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_void_p
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -118,12 +118,18 @@ def _raise_on_failure(status: Any, *_: Any) -> Any:
         raise _ERRORS.get(status, Error)(library.gridpress_last_error().decode(errors="replace"))
 
 
-def bind(name: str, *parameters: Any) -> Callable[..., None]:
-    """Returns the C call gridpress_NAME as a function that raises on failure."""
+def bind_status(name: str, *parameters: Any) -> Callable[..., int]:
+    """Returns the C call gridpress_NAME, which gives 0 on success."""
     function = library[f"gridpress_{name}"]
     function.argtypes = parameters
-    function.errcheck = _raise_on_failure
     return function
+
+
+def bind(name: str, *parameters: Any) -> Callable[..., None]:
+    """Like bind_status, but the function raises on failure."""
+    function: Any = bind_status(name, *parameters)
+    function.errcheck = _raise_on_failure
+    return cast("Callable[..., None]", function)
 
 
 def bind_json(name: str, *parameters: Any) -> Callable[..., Any]:

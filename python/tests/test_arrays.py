@@ -1,3 +1,4 @@
+import itertools
 import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -126,3 +127,17 @@ def test_import_is_light_and_changes_no_environment(python):
         assert os.environ == before
         assert "libgridpress_go" not in open("/proc/self/maps").read()
     """)
+
+
+def test_a_stream_decodes_the_same_whatever_came_before():
+    ramp = np.arange(12, dtype="<i4")
+    arrays = [ramp, ramp + 1, ramp.reshape(3, 4), ramp.reshape(4, 3), ramp.view("f4"), ramp.astype(">i4"), ramp[:0]]
+    for before, values in itertools.product(arrays, repeat=2):
+        for out in (None, np.empty_like(values)):
+            gridpress.decode(gridpress.encode(before))
+            got = gridpress.decode(gridpress.encode(values), out)
+            assert (got.dtype, got.shape, got.tobytes()) == (values.dtype, values.shape, values.tobytes())
+    blob = gridpress.encode(ramp)
+    assert gridpress.decode(blob) is not gridpress.decode(blob)
+    with pytest.raises(gridpress.DamagedError):
+        gridpress.decode(blob[:-1] + bytes([blob[-1] ^ 1]))
