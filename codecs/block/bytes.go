@@ -105,6 +105,6 @@ func decodeBytes[W element.Word](planes *bytecoder.Planes[W], words []W, r *wire
 	if err := planes.Read(r, len(words), coder); err != nil {
 		return err
 	}
-	lorenzo.Restore(mode, words, planes.Next)
+	lorenzo.Restore(mode, words, planes.Next, func(int) {})
 	return nil
 }

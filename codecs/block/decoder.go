@@ -2,36 +2,21 @@ package block
 
 import (
 	"github.com/gridpress/gridpress/codecs/bytecoder"
-	"github.com/gridpress/gridpress/codecs/dictionary"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
-	"github.com/gridpress/gridpress/codecs/floatbits"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lattice"
-	"github.com/gridpress/gridpress/codecs/levels"
-	"github.com/gridpress/gridpress/codecs/mask"
-	"github.com/gridpress/gridpress/codecs/model"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
 // decoder decodes blocks whose elements are words of type W, which may be floats of type F.
 type decoder[F lattice.Float, W element.Word] struct {
-	turned     []W
-	repeats    repeats
-	runs       mask.Runs
-	bitmaps    [maxSpecials]mask.Bitmap
-	holes      []byte
-	field      field.Field
-	values     []int32
-	steps      []float32
-	axes       [4]int
-	lattice    lattice.Decoder
-	levels     levels.Coder
-	dictionary dictionary.Coder
-	floatBits  floatbits.Coder
-	mask       mask.Coder
-	model      model.Decoder
-	planes     bytecoder.Planes[W]
+	turned  []W
+	repeats repeats
+	values  []int32 // narrowed words
+	axes    [4]int
+	fields  fieldDecoder[F, W]
+	planes  bytecoder.Planes[W]
 }
 
 func (d *decoder[F, W]) decode(a Array, src []byte) error {
@@ -89,9 +74,7 @@ func (d *decoder[F, W]) decodePlanes(words []W, t element.Type, shape *field.Fie
 	case byNarrowing:
 		return d.decodeNarrowed(words, shape, r.Rest())
 	default:
-		err := d.decodeField(words, t, shape, method, r)
-		d.field.Values = nil
-		return err
+		return d.fields.decode(words, t, shape, method, r)
 	}
 	return r.Err()
 }
@@ -122,85 +105,4 @@ func readFieldParts(r *wire.Reader, t element.Type, shape *field.Field) (parts f
 	}
 	parts.integers = r.Rest()
 	return parts, r.Err()
-}
-
-func (d *decoder[F, W]) decodeField(words []W, t element.Type, shape *field.Field, method byte, r *wire.Reader) error {
-	parts, err := readFieldParts(r, t, shape)
-	if err != nil {
-		return err
-	}
-	if d.field = parts.shape; t.Size() == 4 {
-		d.field.Values = element.View[int32](element.AsBytes(words))
-	} else {
-		d.values = element.Resize(d.values, len(words))
-		d.field.Values = d.values
-	}
-	if err := d.readMasks(&parts, method == byFloatBits || model.NeedsHoles(parts.integers)); err != nil {
-		return err
-	}
-	if method == byLattice {
-		if err := d.lattice.ReadLattices(&parts.mapping, len(words)); err != nil {
-			return err
-		}
-		d.steps = setSteps(&d.field, d.lattice.Lattices, d.steps)
-	}
-	if parts.ranked {
-		if err := d.levels.Read(&d.field, &parts.levels); err != nil {
-			return err
-		}
-	}
-	if err := d.model.Decode(&d.field, parts.integers); err != nil {
-		return err
-	}
-	if parts.ranked {
-		d.levels.Restore(&d.field)
-	}
-	if err := d.unmap(words, t, method, &parts.mapping); err != nil {
-		return err
-	}
-	for i, special := range parts.specials[:parts.masked] {
-		ints.Paint(words, d.bitmaps[i], W(special))
-	}
-	return nil
-}
-
-func (d *decoder[F, W]) readMasks(parts *fieldParts, needsHoles bool) (err error) {
-	if parts.masked > 0 && needsHoles {
-		d.holes = element.Resize(d.holes, d.field.Len())
-		clear(d.holes)
-		d.field.Holes = d.holes
-	}
-	for i, section := range parts.masks[:parts.masked] {
-		r := wire.NewReader(section)
-		if d.runs, err = d.mask.Decode(d.runs, &r, maskShape(&d.field)); err != nil {
-			return err
-		}
-		if d.bitmaps[i] = d.runs.Bitmap(d.bitmaps[i], d.field.Len()); needsHoles {
-			ints.Paint(d.holes, d.bitmaps[i], 1)
-		}
-	}
-	return nil
-}
-
-// unmap turns the field's integers into words.
-func (d *decoder[F, W]) unmap(words []W, t element.Type, method byte, r *wire.Reader) error {
-	integers := ints.Unsigned(d.field.Values)
-	switch method {
-	case byIntegers:
-		offset, step := readIntegerMapping(r, t)
-		ints.Narrow(words, integers, W(offset), W(step))
-		return r.Err()
-	case byLattice:
-		return lattice.Rebuild[F, W](&d.lattice, element.View[F](element.AsBytes(words)), d.field.Values, r)
-	case byDictionary:
-		return dictionary.Look(&d.dictionary, words, d.field.Values, t, r)
-	}
-	if t == element.Float32 {
-		return d.floatBits.Join(integers, d.field.Holes, mantissaBits(t), r)
-	}
-	lower := d.floatBits.ReadLowerHalves(r, len(words))
-	if err := d.floatBits.Join(integers, d.field.Holes, mantissaBits(t), r); err != nil {
-		return err
-	}
-	return floatbits.Double(element.View[uint64](element.AsBytes(words)), integers, lower, d.field.Holes)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/lattice"
 	"github.com/gridpress/gridpress/codecs/model"
+	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
@@ -83,11 +84,11 @@ func readLattice(r *wire.Reader, t element.Type, n int, method byte) (*Lattice, 
 		}
 		return &Lattice{float64(offset), float64(step)}, r.Err()
 	case byLattice:
-		var decoder lattice.Decoder
-		if err := decoder.ReadLattices(r, n); err != nil {
+		lattices, err := lattice.ReadLattices(nil, new(varbits.Reader), r, n)
+		if err != nil {
 			return nil, err
 		}
-		return &Lattice{decoder.Lattices[0].Value(0), decoder.Lattices[0].Unit()}, nil
+		return &Lattice{lattices[0].Value(0), lattices[0].Unit()}, nil
 	}
 	return nil, nil
 }

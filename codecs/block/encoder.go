@@ -41,7 +41,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	lattice    lattice.Encoder[F, W]
 	levels     levels.Coder
 	dictionary dictionary.Coder
-	floatBits  floatbits.Coder
+	floatBits  floatbits.Encoder
 	mask       mask.Coder
 	model      model.Encoder
 	bytePlanes bytePlanes[W]

@@ -63,7 +63,7 @@ func (e *encoder[F, W]) mapFloatBits() (stray int) {
 	words, holes := element.View[uint32](element.AsBytes(e.words)), e.field.Holes
 	if e.t == element.Float64 {
 		e.narrow = element.Resize(e.narrow, len(e.words))
-		words, e.mapping = e.narrow, e.floatBits.Halve(e.mapping, e.narrow, element.View[uint64](element.AsBytes(e.words)), holes)
+		words, e.mapping = e.narrow, e.floatBits.Halve(e.mapping, e.narrow, element.View[uint64](element.AsBytes(e.words)), &e.field)
 	}
 	var room [floatbits.MaxSquares]floatbits.Square
 	squares, typical, used := e.drawSquares(room[:0], words), uint32(0), uint32(1)<<mantissaBits(e.t)
@@ -80,10 +80,10 @@ func (e *encoder[F, W]) mapFloatBits() (stray int) {
 		limits = floatbits.Limits{Value: 32, Step: 33}
 	}
 	scheme := floatbits.Choose(squares, mantissaBits(e.t), uint32(bits.TrailingZeros32(used)), limits)
-	low, high, ok := e.floatBits.Split(scheme, e.values, words, holes, typical)
+	low, high, ok := e.floatBits.Split(scheme, &e.field, words, typical)
 	if !ok {
 		scheme.Shift++
-		low, high, _ = e.floatBits.Split(scheme, e.values, words, holes, typical)
+		low, high, _ = e.floatBits.Split(scheme, &e.field, words, typical)
 	}
 	e.top, e.mapping = high-low, e.floatBits.Append(e.mapping)
 	return e.farthest(int64(low), int64(high))

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
@@ -69,7 +70,7 @@ func (p *Planes[W]) Read(r *wire.Reader, count int, coder Coder) error {
 	return r.Err()
 }
 
-// Next returns the next n words, which are valid until the next call.
+// Next returns the Unzigzag of the next n words, which are valid until the next call.
 func (p *Planes[W]) Next(n int) []W {
 	p.words = element.Resize(p.words, n)
 	words := p.words
@@ -78,6 +79,9 @@ func (p *Planes[W]) Next(n int) []W {
 		for k, b := range p.plane(i)[p.done:][:len(words)] {
 			words[k] |= W(b) << (8 * i & 63)
 		}
+	}
+	for k, z := range words {
+		words[k] = ints.Unzigzag(z)
 	}
 	p.done += n
 	return words

@@ -84,32 +84,30 @@ func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, 
 	return true
 }
 
-// Look fills words from their ranks and what Rank appended. Words of 32 bits may be in the same memory as ranks.
-func Look[W element.Word](c *Coder, words []W, ranks []int32, t element.Type, r *wire.Reader) (err error) {
+// Read returns each rank's word, from what Rank appended for n words.
+func Read[W element.Word](c *Coder, n int, t element.Type, r *wire.Reader) (table []W, err error) {
 	c.numbers = c.numbers[:0]
 	if ahead := *r; ahead.Uvarint() == onGrid {
 		*r = ahead
 		rungs := r.Count(loggrid.MostRungs)
 		if rungs == 0 || !t.IsFloat() {
-			return wire.Damaged("a dictionary of %v on a grid of %d rungs", t, rungs)
+			return nil, wire.Damaged("a dictionary of %v on a grid of %d rungs", t, rungs)
 		}
 		c.grid.Reset(rungs)
-		if c.numbers, err = c.readList(c.numbers, r, len(words)+mostUnused); err != nil {
-			return err
+		if c.numbers, err = c.readList(c.numbers, r, n+mostUnused); err != nil {
+			return nil, err
 		}
 	}
-	if c.keys, err = c.readList(c.keys[:0], r, len(words)); err != nil {
-		return err
+	if c.keys, err = c.readList(c.keys[:0], r, n); err != nil {
+		return nil, err
 	}
-	table, err := merge[W](c, t)
-	if err != nil {
-		return err
+	if table, err = merge[W](c, t); err != nil {
+		return nil, err
 	}
 	if len(table) == 0 {
-		return wire.Damaged("the dictionary is empty")
+		return nil, wire.Damaged("the dictionary is empty")
 	}
-	ints.LookUp(words, table, ranks)
-	return nil
+	return table, nil
 }
 
 func (c *Coder) appendList(dst []byte, ascending []uint64) []byte {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/loggrid"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
@@ -39,15 +40,19 @@ func TestADictionaryOnAGridHoldsAnyWordsInAFewBitsEach(t *testing.T) {
 	}
 	mapping, ok := Rank(&c, nil, ranks, words, nil, element.Float32, testRungs)
 	entries, r := int(slices.Max(ranks)), wire.NewReader(mapping)
-	if err := Look(&c, back, ranks, element.Float32, &r); !ok || err != nil || !slices.Equal(back, words) {
-		t.Fatalf("the words differ, or %v", err)
+	table, err := Read[uint32](&c, len(words), element.Float32, &r)
+	if !ok || err != nil {
+		t.Fatal(ok, err)
+	}
+	if ints.LookUp(back, table, ranks); !slices.Equal(back, words) {
+		t.Error("the words differ")
 	}
 	if entries <= mostEntries || 8*len(mapping) > 3*entries {
 		t.Errorf("%d entries take %d bytes", entries, len(mapping))
 	}
 }
 
-func FuzzLook(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	words := rounded(40)
 	for _, rungs := range []int{0, testRungs} {
 		mapping, _ := Rank(new(Coder), nil, make([]int32, 3*len(words)), slices.Repeat(words, 3), nil, element.Float32, rungs)
@@ -56,8 +61,8 @@ func FuzzLook(f *testing.F) {
 	}
 	var c Coder
 	f.Fuzz(func(t *testing.T, mapping []byte, kind uint8) {
-		ranks, r := []int32{0, 5, -1, 99: 1 << 20}, wire.NewReader(mapping)
-		if err := Look(&c, make([]uint32, len(ranks)), ranks, []element.Type{element.Int32, element.Float32}[kind%2], &r); err != nil && !errors.Is(err, wire.ErrDamaged) {
+		r := wire.NewReader(mapping)
+		if _, err := Read[uint32](&c, 100, []element.Type{element.Int32, element.Float32}[kind%2], &r); err != nil && !errors.Is(err, wire.ErrDamaged) {
 			t.Fatal(err)
 		}
 	})

@@ -1,75 +1,75 @@
 package floatbits
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 
+	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
-	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
-const tile = 1024
-
-// Coder keeps the buffers for either direction.
-type Coder struct {
-	scheme      Scheme
-	raw, widths [tile]uint32
-	lower       []uint32 // halves of float64
-	writer      varbits.Writer
-	reader      varbits.Reader
+// Encoder keeps the buffers that encoding needs.
+type Encoder struct {
+	scheme Scheme
+	widths [stripes.Tile]byte
+	lower  []uint32 // halves of float64
+	raw    stripes.Writer
 }
 
-// Split fills integers from words, and returns the least and greatest before they were lowered to start at 0. It
-// reports whether they fit 31 bits. holes is nil, or nonzero for words that do not count;
-// typical is a word that does.
-func (c *Coder) Split(s Scheme, integers []int32, words []uint32, holes []byte, typical uint32) (low, high int32, ok bool) {
-	c.writer.Reset()
+// Split fills f's values from words, and returns the least and greatest before they were lowered to start at 0. It
+// reports whether they fit 31 bits. typical is a word that is no hole.
+func (e *Encoder) Split(s Scheme, f *field.Field, words []uint32, typical uint32) (low, high int32, ok bool) {
+	e.raw.Reset(stripes.MaxLanes, len(words))
 	low, high = math.MaxInt32, math.MinInt32
 	filler, _ := s.splitOne(typical)
-	for start := 0; start < len(words); start += tile {
-		n := min(tile, len(words)-start)
-		part, raw, widths := integers[start:][:n], c.raw[:n], c.widths[:n]
-		s.split(part, raw, widths, words[start:][:n])
-		if holes != nil {
-			ints.SetHoles(ints.Unsigned(part), holes[start:], uint32(filler))
-			ints.SetHoles(raw, holes[start:], 0)
-			ints.SetHoles(widths, holes[start:], 0)
+	for start, end := range stripes.Backward(len(words)) {
+		part, holes := f.Values[start:end], f.HolesFrom(start)
+		if s.split(part, e.widths[:], words[start:end]); holes != nil {
+			ints.SetHoles(ints.Unsigned(part), holes, uint32(filler))
 		}
-		c.writer.Pack(raw, widths)
+		e.raw.Prepend(words[start:end], e.widths[:], holes, s.Zeros)
 		least, greatest := ints.Bounds(part)
 		low, high = min(low, least), max(high, greatest)
 	}
 	s.First = low
-	c.scheme = s
-	ints.Lower(integers, low)
+	e.scheme = s
+	ints.Lower(f.Values, low)
 	return low, high, int64(high)-int64(low) <= math.MaxInt32
 }
 
 // Append appends the scheme and the raw bits of the last Split.
-func (c *Coder) Append(dst []byte) []byte {
-	s := &c.scheme
+func (e *Encoder) Append(dst []byte) []byte {
+	s := &e.scheme
 	dst = append(wire.AppendCount(dst, int(s.Linear)), byte(s.Shift), byte(s.Zeros))
-	return wire.AppendSection(binary.AppendVarint(dst, int64(s.First)), c.writer.Bytes())
+	return e.raw.Append(binary.AppendVarint(dst, int64(s.First)))
 }
 
-// Join turns integers into their words, in place, from what Append wrote.
-func (c *Coder) Join(words []uint32, holes []byte, mantissa uint32, r *wire.Reader) error {
-	s := Scheme{mantissa, uint32(r.Count(1 << 11)), uint32(r.Byte()), uint32(r.Byte()), int32(r.Varint())}
-	if c.reader.Reset(r.Section()); !s.valid() || s.Linear == 0 {
+// Decoder turns integers back into floats, a piece at a time.
+type Decoder struct {
+	scheme Scheme
+	widths [stripes.Tile]byte
+	raw    stripes.Reader
+	halves
+}
+
+// Read reads what Halve appended, for floats that are double, and then what Append did.
+func (d *Decoder) Read(r *wire.Reader, mantissa uint32, double bool) error {
+	d.halves.read(r, double)
+	d.scheme = Scheme{mantissa, uint32(r.Count(1 << 11)), uint32(r.Byte()), uint32(r.Byte()), int32(r.Varint())}
+	if d.raw.Reset(r, stripes.MaxLanes); !d.scheme.valid() || d.scheme.Linear == 0 {
 		r.Fail("a bad split of floats")
-		return r.Err()
-	}
-	for start := 0; start < len(words); start += tile {
-		part := words[start:min(start+tile, len(words))]
-		raw := c.widths[:len(part)]
-		if s.expand(part, raw); holes != nil {
-			ints.SetHoles(raw, holes[start:], 0)
-		}
-		if c.reader.Unpack(raw); s.Zeros > 0 {
-			ints.Narrow(raw, raw, 0, 1<<s.Zeros)
-		}
-		ints.Add(part, raw)
 	}
 	return r.Err()
 }
+
+// Join turns the next integers into their words, or the upper halves of those, in place.
+func (d *Decoder) Join(words []uint32, holes []byte) {
+	d.scheme.expand(words, d.widths[:])
+	d.raw.Add(words, d.widths[:], holes, d.scheme.Zeros)
+}
+
+// Finish returns an error unless all raw bits were used.
+func (d *Decoder) Finish() error { return cmp.Or(d.raw.Finish(), d.halves.finish()) }

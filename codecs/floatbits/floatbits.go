@@ -9,8 +9,8 @@ package floatbits
 
 import (
 	"math"
+	"math/bits"
 
-	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
@@ -42,35 +42,43 @@ func (s *Scheme) splitOne(word uint32) (integer int32, width uint32) {
 	return int32(high) ^ int32(word)>>31, width
 }
 
-// split sets each word's integer, and its raw bits with their width.
-func (s *Scheme) split(integers []int32, raw, widths, words []uint32) {
+// split sets each word's integer, and how many raw bits it has.
+func (s *Scheme) split(integers []int32, widths []byte, words []uint32) {
 	n := simd.Whole(len(words))
 	if n > 0 {
-		splitVector(integers[:n], raw[:n], widths[:n], words[:n], s)
+		splitVector(integers[:n], widths[:n], words[:n], s)
 	}
 	for i := n; i < len(words); i++ {
 		integer, width := s.splitOne(words[i])
-		integers[i], raw[i], widths[i] = integer, words[i]&(1<<width-1)>>s.Zeros, width-s.Zeros
+		integers[i], widths[i] = integer, byte(width-s.Zeros)
 	}
 }
 
-// expand turns each integer into its word without the raw bits, in place, and sets their width.
-func (s *Scheme) expand(words, widths []uint32) {
+// expand turns each integer into its word without the raw bits, in place, and sets how many those are.
+func (s *Scheme) expand(words []uint32, widths []byte) {
 	n := simd.Whole(len(words))
 	if n > 0 {
 		expandVector(words[:n], widths[:n], s)
 	}
 	words, widths = words[n:], widths[n:][:len(words)-n]
-	first, shift, mantissa, zeros, lastLinear := s.First, s.Shift&31, s.Mantissa&31, s.Zeros, s.Linear-1
-	mostBelow := (mantissa + 1) * min(lastLinear, 1)
+	first, shift, usual := s.First, s.Shift%32, byte(s.Shift-s.Zeros)
+	// Most words have the linear exponent or a higher one.
+	least, lift := uint32(1)<<s.Mantissa*min(s.Linear-1, 1), (s.Linear-1)<<s.Mantissa
 	for i, word := range words {
 		integer := int32(word) + first
 		high := uint32(integer^integer>>31) << shift & math.MaxInt32
-		below := min(mantissa+127-math.Float32bits(float32(int32(min(high, 1<<mantissa))))>>23, mostBelow)
-		magnitude, width := high<<(below&31)+(lastLinear-below)<<mantissa, shift+below
-		if width > mantissa {
-			magnitude, width = 0, 31
+		magnitude, width := high+lift, usual
+		if high < least {
+			magnitude, width = s.expandSmall(high)
 		}
-		words[i], widths[i] = magnitude|uint32(integer)&(1<<31), (width-zeros)&(1<<varbits.WidthBits-1)
+		words[i], widths[i] = magnitude|uint32(integer)&(1<<31), width
 	}
+}
+
+func (s *Scheme) expandSmall(high uint32) (magnitude uint32, width byte) {
+	below := s.Mantissa + 1 - uint32(bits.Len32(high))
+	if s.Shift+below > s.Mantissa {
+		return 0, byte(31 - s.Zeros)
+	}
+	return high<<(below%32) + (s.Linear-1-below)<<(s.Mantissa%32), byte(s.Shift + below - s.Zeros)
 }

@@ -4,19 +4,22 @@ import (
 	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // Halve sets upper to the upper halves of wide. It appends the lower halves of those that are no hole, without the low
 // bits that are 0 in all of them.
-func (c *Coder) Halve(dst []byte, upper []uint32, wide []uint64, holes []byte) []byte {
-	c.lower = element.Resize(c.lower, len(wide))
-	lower, kept := c.lower, 0
+func (e *Encoder) Halve(dst []byte, upper []uint32, wide []uint64, f *field.Field) []byte {
+	e.lower = element.Resize(e.lower, len(wide))
+	lower, kept := e.lower, 0
 	var used uint32
 	for i, word := range wide {
 		upper[i], lower[kept] = uint32(word>>32), uint32(word)
-		if holes == nil || holes[i] == 0 {
+		if f.Holes == nil || f.Holes[i] == 0 {
 			used, kept = used|uint32(word), kept+1
 		}
 	}
@@ -24,49 +27,73 @@ func (c *Coder) Halve(dst []byte, upper []uint32, wide []uint64, holes []byte) [
 	if dst = append(dst, byte(zeros)); zeros == 0 {
 		return wire.AppendSection(dst, element.AsBytes(lower[:kept]))
 	}
-	c.writer.Reset()
-	ints.Fill(c.widths[:], 32-zeros)
-	for start := 0; start < kept; start += tile {
-		part := lower[start:min(start+tile, kept)]
-		for i := range part {
-			part[i] >>= zeros
+	e.raw.Reset(stripes.MaxLanes, len(wide))
+	ints.Fill(e.widths[:], byte(32-zeros))
+	for start, end := range stripes.Backward(len(wide)) {
+		for i, word := range wide[start:end] {
+			lower[i] = uint32(word)
 		}
-		c.writer.Pack(part, c.widths[:])
+		e.raw.Prepend(lower[:end-start], e.widths[:], f.HolesFrom(start), zeros)
 	}
-	return wire.AppendSection(dst, c.writer.Bytes())
+	return e.raw.Append(dst)
 }
 
-// ReadLowerHalves returns those that Halve appended for n values, and maybe some more.
-func (c *Coder) ReadLowerHalves(r *wire.Reader, n int) []uint32 {
-	zeros, section := uint32(r.Count(32)), r.Section()
-	if zeros == 0 {
-		return element.View[uint32](section)
-	}
-	c.lower = element.Resize(c.lower, n)
-	c.reader.Reset(section)
-	ints.Fill(c.lower, 32-zeros)
-	c.reader.Unpack(c.lower)
-	ints.Narrow(c.lower, c.lower, 0, 1<<zeros)
-	return c.lower
+// halves gives back the lower halves that Halve appended.
+type halves struct {
+	zeros   uint32
+	whole   wire.Window // where zeros is 0
+	partial stripes.Reader
+	width   [stripes.Tile]byte
+	lower   []uint32
 }
 
-// Double undoes Halve.
-func Double(wide []uint64, upper, lower []uint32, holes []byte) error {
-	if holes == nil && len(lower) >= len(wide) {
-		for i, half := range upper[:len(wide)] {
-			wide[i] = uint64(half)<<32 | uint64(lower[i])
-		}
-		return nil
+func (h *halves) read(r *wire.Reader, double bool) {
+	if h.zeros = 0; !double {
+		h.whole.Reset(nil)
+	} else if h.zeros = uint32(r.Count(32)); h.zeros == 0 {
+		h.whole.Reset(r.Section())
+	} else {
+		h.partial.Reset(r, stripes.MaxLanes)
+		ints.Fill(h.width[:], byte(32-h.zeros))
 	}
-	used := 0
-	for i, half := range upper[:len(wide)] {
-		if holes != nil && holes[i] != 0 {
-			continue
+}
+
+// next returns n of them.
+func (h *halves) next(n int, holes []byte) []uint32 {
+	if h.lower = element.Resize(h.lower, n); h.zeros > 0 {
+		clear(h.lower)
+		h.partial.Add(h.lower, h.width[:], holes, h.zeros)
+		return h.lower
+	}
+	stored, used := element.View[uint32](h.whole.Next(4*n)), n
+	if holes != nil {
+		used = 0
+		for i, hole := range holes[:n] {
+			h.lower[i], used = stored[used], used+1-int(min(hole, 1))
 		}
-		if used == len(lower) {
-			return wire.Damaged("the lower halves of the values are cut off")
-		}
-		wide[i], used = uint64(half)<<32|uint64(lower[used]), used+1
+		stored = h.lower
+	}
+	h.whole.Skip(4 * used)
+	return stored[:n]
+}
+
+// Double undoes Halve for the next values.
+func (h *halves) Double(wide []uint64, upper []uint32, holes []byte) {
+	lower, n := h.next(len(wide), holes), simd.Whole(len(wide))
+	if n > 0 {
+		doubleVector(wide[:n], upper[:n], lower[:n])
+	}
+	for i := n; i < len(wide); i++ {
+		wide[i] = uint64(upper[i])<<32 | uint64(lower[i])
+	}
+}
+
+func (h *halves) finish() error {
+	if h.zeros > 0 {
+		return h.partial.Finish()
+	}
+	if !h.whole.Finish() {
+		return wire.Damaged("the lower halves of the values do not end where they should")
 	}
 	return nil
 }

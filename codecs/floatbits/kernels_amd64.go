@@ -5,7 +5,10 @@
 package floatbits
 
 //go:noescape
-func splitVector(integers []int32, raw, widths, words []uint32, s *Scheme)
+func splitVector(integers []int32, widths []byte, words []uint32, s *Scheme)
 
 //go:noescape
-func expandVector(words, widths []uint32, s *Scheme)
+func expandVector(words []uint32, widths []byte, s *Scheme)
+
+//go:noescape
+func doubleVector(wide []uint64, upper, lower []uint32)

@@ -4,27 +4,26 @@
 
 #include "textflag.h"
 
-// func splitVector(integers []byte, raw []byte, widths []byte, words []byte, s *byte)
+// func splitVector(integers []byte, widths []byte, words []byte, s *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·splitVector(SB), $0-104
+TEXT ·splitVector(SB), $0-80
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_1
 	MOVQ         integers_base+0(FP), AX
-	MOVQ         raw_base+24(FP), CX
-	MOVQ         widths_base+48(FP), DX
-	MOVQ         words_base+72(FP), BX
-	MOVQ         s+96(FP), SI
-	VPBROADCASTD (SI), Y0
-	VPBROADCASTD 4(SI), Y1
-	VPBROADCASTD 8(SI), Y2
-	VPBROADCASTD 12(SI), Y3
-	VPBROADCASTD 16(SI), Y4
-	MOVQ         words_len+80(FP), SI
-	XORL         DI, DI
+	MOVQ         widths_base+24(FP), CX
+	MOVQ         words_base+48(FP), DX
+	MOVQ         s+72(FP), BX
+	VPBROADCASTD (BX), Y0
+	VPBROADCASTD 4(BX), Y1
+	VPBROADCASTD 8(BX), Y2
+	VPBROADCASTD 12(BX), Y3
+	VPBROADCASTD 16(BX), Y4
+	MOVQ         words_len+56(FP), BX
+	XORL         SI, SI
 	JMP          test_3
 
 loop_2:
-	VMOVUPS   (BX)(DI*4), Y4
+	VMOVUPS   (DX)(SI*4), Y4
 	VANDPS    table0<>+0(SB), Y4, Y5
 	VPSRLVD   Y0, Y5, Y6
 	VPMAXSD   table1<>+0(SB), Y6, Y6
@@ -37,20 +36,18 @@ loop_2:
 	VPSRLVD   Y7, Y5, Y5
 	VPCMPGTD  Y0, Y7, Y6
 	VBLENDVPS Y6, table2<>+0(SB), Y7, Y6
-	VPSRAD    $0x1f, Y4, Y7
-	VXORPS    Y7, Y5, Y5
-	VMOVUPS   Y5, (AX)(DI*4)
-	VMOVUPS   table3<>+0(SB), Y5
-	VPSLLVD   Y6, Y5, Y5
-	VANDNPS   Y4, Y5, Y4
-	VPSRLVD   Y3, Y4, Y4
-	VMOVUPS   Y4, (CX)(DI*4)
+	VPSRAD    $0x1f, Y4, Y4
+	VXORPS    Y4, Y5, Y4
+	VMOVUPS   Y4, (AX)(SI*4)
 	VPSUBD    Y3, Y6, Y4
-	VMOVUPS   Y4, (DX)(DI*4)
-	ADDQ      $+8, DI
+	VPSHUFB   table3<>+0(SB), Y4, Y4
+	VMOVUPS   table4<>+0(SB), Y5
+	VPERMD    Y4, Y5, Y4
+	VMOVQ     X4, (CX)(SI*1)
+	ADDQ      $+8, SI
 
 test_3:
-	CMPQ DI, SI
+	CMPQ SI, BX
 	JLT  loop_2
 	VZEROUPPER
 	RET
@@ -61,48 +58,42 @@ avx512_1:
 	VPBROADCASTD table2<>+0(SB), Z2
 	VPBROADCASTD table3<>+0(SB), Z3
 	MOVQ         integers_base+0(FP), AX
-	MOVQ         raw_base+24(FP), CX
-	MOVQ         widths_base+48(FP), DX
-	MOVQ         words_base+72(FP), BX
-	MOVQ         s+96(FP), SI
-	VPBROADCASTD (SI), Z4
-	VPBROADCASTD 4(SI), Z5
-	VPBROADCASTD 8(SI), Z6
-	VPBROADCASTD 12(SI), Z7
-	VPBROADCASTD 16(SI), Z8
-	MOVQ         words_len+80(FP), SI
-	XORL         DI, DI
+	MOVQ         widths_base+24(FP), CX
+	MOVQ         words_base+48(FP), DX
+	MOVQ         s+72(FP), BX
+	VPBROADCASTD (BX), Z3
+	VPBROADCASTD 4(BX), Z4
+	VPBROADCASTD 8(BX), Z5
+	VPBROADCASTD 12(BX), Z6
+	VPBROADCASTD 16(BX), Z7
+	MOVQ         words_len+56(FP), BX
+	XORL         SI, SI
 	JMP          test_5
 
 loop_4:
-	VMOVUPS   (BX)(DI*4), Z8
-	VANDPS    Z0, Z8, Z9
-	VPSRLVD   Z4, Z9, Z10
-	VPMAXSD   Z1, Z10, Z10
-	VPMINSD   Z5, Z10, Z10
-	VPSUBD    Z10, Z5, Z11
-	VPADDD    Z11, Z6, Z11
-	VPSUBD    Z1, Z10, Z10
-	VPSLLVD   Z4, Z10, Z10
-	VPSUBD    Z10, Z9, Z9
-	VPSRLVD   Z11, Z9, Z9
-	VPCMPGTD  Z4, Z11, K1
-	VMOVUPS   Z11, Z10
-	VMOVDQU32 Z2, K1, Z10
-	VPSRAD    $0x1f, Z8, Z11
-	VXORPS    Z11, Z9, Z9
-	VMOVUPS   Z9, (AX)(DI*4)
-	VMOVUPS   Z3, Z9
-	VPSLLVD   Z10, Z9, Z9
-	VANDNPS   Z8, Z9, Z8
-	VPSRLVD   Z7, Z8, Z8
-	VMOVUPS   Z8, (CX)(DI*4)
-	VPSUBD    Z7, Z10, Z8
-	VMOVUPS   Z8, (DX)(DI*4)
-	ADDQ      $+16, DI
+	VMOVUPS   (DX)(SI*4), Z7
+	VANDPS    Z0, Z7, Z8
+	VPSRLVD   Z3, Z8, Z9
+	VPMAXSD   Z1, Z9, Z9
+	VPMINSD   Z4, Z9, Z9
+	VPSUBD    Z9, Z4, Z10
+	VPADDD    Z10, Z5, Z10
+	VPSUBD    Z1, Z9, Z9
+	VPSLLVD   Z3, Z9, Z9
+	VPSUBD    Z9, Z8, Z8
+	VPSRLVD   Z10, Z8, Z8
+	VPCMPGTD  Z3, Z10, K1
+	VMOVUPS   Z10, Z9
+	VMOVDQU32 Z2, K1, Z9
+	VPSRAD    $0x1f, Z7, Z7
+	VXORPS    Z7, Z8, Z7
+	VMOVUPS   Z7, (AX)(SI*4)
+	VPSUBD    Z6, Z9, Z7
+	VPMOVDB   Z7, (CX)(SI*1)
+	ADDQ      $+16, SI
 
 test_5:
-	CMPQ DI, SI
+	CMPQ SI, BX
 	JLT  loop_4
 	VZEROUPPER
 	RET
@@ -137,15 +128,25 @@ DATA table2<>+48(SB)/8, $0x0000001f0000001f
 DATA table2<>+56(SB)/8, $0x0000001f0000001f
 GLOBL table2<>(SB), RODATA|NOPTR, $64
 
-DATA table3<>+0(SB)/8, $0xffffffffffffffff
-DATA table3<>+8(SB)/8, $0xffffffffffffffff
-DATA table3<>+16(SB)/8, $0xffffffffffffffff
-DATA table3<>+24(SB)/8, $0xffffffffffffffff
-DATA table3<>+32(SB)/8, $0xffffffffffffffff
-DATA table3<>+40(SB)/8, $0xffffffffffffffff
-DATA table3<>+48(SB)/8, $0xffffffffffffffff
-DATA table3<>+56(SB)/8, $0xffffffffffffffff
+DATA table3<>+0(SB)/8, $0x0c0804000c080400
+DATA table3<>+8(SB)/8, $0x0c0804000c080400
+DATA table3<>+16(SB)/8, $0x0c0804000c080400
+DATA table3<>+24(SB)/8, $0x0c0804000c080400
+DATA table3<>+32(SB)/8, $0x0c0804000c080400
+DATA table3<>+40(SB)/8, $0x0c0804000c080400
+DATA table3<>+48(SB)/8, $0x0c0804000c080400
+DATA table3<>+56(SB)/8, $0x0c0804000c080400
 GLOBL table3<>(SB), RODATA|NOPTR, $64
+
+DATA table4<>+0(SB)/8, $0x0000000400000000
+DATA table4<>+8(SB)/8, $0x0000000c00000008
+DATA table4<>+16(SB)/8, $0x0000001400000010
+DATA table4<>+24(SB)/8, $0x0000001c00000018
+DATA table4<>+32(SB)/8, $0x0000002400000020
+DATA table4<>+40(SB)/8, $0x0000002c00000028
+DATA table4<>+48(SB)/8, $0x0000003400000030
+DATA table4<>+56(SB)/8, $0x0000003c00000038
+GLOBL table4<>(SB), RODATA|NOPTR, $64
 
 // func expandVector(words []byte, widths []byte, s *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
@@ -165,7 +166,7 @@ TEXT ·expandVector(SB), $0-56
 	VPSUBD       Y5, Y1, Y7
 	VPCMPEQD     Y5, Y1, Y1
 	VPADDD       Y5, Y0, Y5
-	VBLENDVPS    Y1, table4<>+0(SB), Y5, Y1
+	VBLENDVPS    Y1, table5<>+0(SB), Y5, Y1
 	MOVQ         words_len+8(FP), DX
 	XORL         BX, BX
 	JMP          test_8
@@ -176,7 +177,7 @@ loop_7:
 	VXORPS    Y8, Y5, Y8
 	VPSLLVD   Y2, Y8, Y8
 	VANDPS    table0<>+0(SB), Y8, Y8
-	VPADDD    table5<>+0(SB), Y0, Y9
+	VPADDD    table6<>+0(SB), Y0, Y9
 	VPMINSD   Y6, Y8, Y10
 	VCVTDQ2PS Y10, Y10
 	VPSRLD    $0x17, Y10, Y10
@@ -188,14 +189,16 @@ loop_7:
 	VPADDD    Y10, Y8, Y8
 	VPADDD    Y9, Y2, Y9
 	VPCMPGTD  Y0, Y9, Y10
-	VBLENDVPS Y10, table4<>+0(SB), Y8, Y8
-	VANDPS    table6<>+0(SB), Y5, Y5
+	VBLENDVPS Y10, table5<>+0(SB), Y8, Y8
+	VANDPS    table7<>+0(SB), Y5, Y5
 	VORPS     Y5, Y8, Y5
 	VMOVUPS   Y5, (AX)(BX*4)
 	VBLENDVPS Y10, table2<>+0(SB), Y9, Y5
 	VPSUBD    Y3, Y5, Y5
-	VANDPS    table2<>+0(SB), Y5, Y5
-	VMOVUPS   Y5, (CX)(BX*4)
+	VPSHUFB   table3<>+0(SB), Y5, Y5
+	VMOVUPS   table4<>+0(SB), Y8
+	VPERMD    Y5, Y8, Y5
+	VMOVQ     X5, (CX)(BX*1)
 	ADDQ      $+8, BX
 
 test_8:
@@ -206,11 +209,12 @@ test_8:
 
 avx512_6:
 	VPBROADCASTD table1<>+0(SB), Z0
-	VPBROADCASTD table4<>+0(SB), Z1
+	VPBROADCASTD table5<>+0(SB), Z1
 	VPBROADCASTD table0<>+0(SB), Z2
-	VPBROADCASTD table5<>+0(SB), Z3
-	VPBROADCASTD table6<>+0(SB), Z4
+	VPBROADCASTD table6<>+0(SB), Z3
+	VPBROADCASTD table7<>+0(SB), Z4
 	VPBROADCASTD table2<>+0(SB), Z5
+	VPBROADCASTD table3<>+0(SB), Z6
 	MOVQ         words_base+0(FP), AX
 	MOVQ         widths_base+24(FP), CX
 	MOVQ         s+48(FP), DX
@@ -219,12 +223,10 @@ avx512_6:
 	VPBROADCASTD 8(DX), Z8
 	VPBROADCASTD 12(DX), Z9
 	VPBROADCASTD 16(DX), Z10
-	VMOVUPS      Z0, Z0
 	VPSLLVD      Z6, Z0, Z11
 	VPSUBD       Z0, Z7, Z12
 	VPCMPEQD     Z0, Z7, K1
 	VPADDD       Z0, Z6, Z0
-	VMOVUPS      Z0, Z0
 	VMOVDQU32    Z1, K1, Z0
 	MOVQ         words_len+8(FP), DX
 	XORL         BX, BX
@@ -248,7 +250,6 @@ loop_9:
 	VPADDD    Z15, Z13, Z13
 	VPADDD    Z14, Z8, Z14
 	VPCMPGTD  Z6, Z14, K1
-	VMOVUPS   Z13, Z13
 	VMOVDQU32 Z1, K1, Z13
 	VANDPS    Z4, Z7, Z7
 	VORPS     Z7, Z13, Z7
@@ -256,8 +257,7 @@ loop_9:
 	VMOVUPS   Z14, Z7
 	VMOVDQU32 Z5, K1, Z7
 	VPSUBD    Z9, Z7, Z7
-	VANDPS    Z5, Z7, Z7
-	VMOVUPS   Z7, (CX)(BX*4)
+	VPMOVDB   Z7, (CX)(BX*1)
 	ADDQ      $+16, BX
 
 test_10:
@@ -266,32 +266,80 @@ test_10:
 	VZEROUPPER
 	RET
 
-DATA table4<>+0(SB)/8, $0x0000000000000000
-DATA table4<>+8(SB)/8, $0x0000000000000000
-DATA table4<>+16(SB)/8, $0x0000000000000000
-DATA table4<>+24(SB)/8, $0x0000000000000000
-DATA table4<>+32(SB)/8, $0x0000000000000000
-DATA table4<>+40(SB)/8, $0x0000000000000000
-DATA table4<>+48(SB)/8, $0x0000000000000000
-DATA table4<>+56(SB)/8, $0x0000000000000000
-GLOBL table4<>(SB), RODATA|NOPTR, $64
-
-DATA table5<>+0(SB)/8, $0x0000007f0000007f
-DATA table5<>+8(SB)/8, $0x0000007f0000007f
-DATA table5<>+16(SB)/8, $0x0000007f0000007f
-DATA table5<>+24(SB)/8, $0x0000007f0000007f
-DATA table5<>+32(SB)/8, $0x0000007f0000007f
-DATA table5<>+40(SB)/8, $0x0000007f0000007f
-DATA table5<>+48(SB)/8, $0x0000007f0000007f
-DATA table5<>+56(SB)/8, $0x0000007f0000007f
+DATA table5<>+0(SB)/8, $0x0000000000000000
+DATA table5<>+8(SB)/8, $0x0000000000000000
+DATA table5<>+16(SB)/8, $0x0000000000000000
+DATA table5<>+24(SB)/8, $0x0000000000000000
+DATA table5<>+32(SB)/8, $0x0000000000000000
+DATA table5<>+40(SB)/8, $0x0000000000000000
+DATA table5<>+48(SB)/8, $0x0000000000000000
+DATA table5<>+56(SB)/8, $0x0000000000000000
 GLOBL table5<>(SB), RODATA|NOPTR, $64
 
-DATA table6<>+0(SB)/8, $0x8000000080000000
-DATA table6<>+8(SB)/8, $0x8000000080000000
-DATA table6<>+16(SB)/8, $0x8000000080000000
-DATA table6<>+24(SB)/8, $0x8000000080000000
-DATA table6<>+32(SB)/8, $0x8000000080000000
-DATA table6<>+40(SB)/8, $0x8000000080000000
-DATA table6<>+48(SB)/8, $0x8000000080000000
-DATA table6<>+56(SB)/8, $0x8000000080000000
+DATA table6<>+0(SB)/8, $0x0000007f0000007f
+DATA table6<>+8(SB)/8, $0x0000007f0000007f
+DATA table6<>+16(SB)/8, $0x0000007f0000007f
+DATA table6<>+24(SB)/8, $0x0000007f0000007f
+DATA table6<>+32(SB)/8, $0x0000007f0000007f
+DATA table6<>+40(SB)/8, $0x0000007f0000007f
+DATA table6<>+48(SB)/8, $0x0000007f0000007f
+DATA table6<>+56(SB)/8, $0x0000007f0000007f
 GLOBL table6<>(SB), RODATA|NOPTR, $64
+
+DATA table7<>+0(SB)/8, $0x8000000080000000
+DATA table7<>+8(SB)/8, $0x8000000080000000
+DATA table7<>+16(SB)/8, $0x8000000080000000
+DATA table7<>+24(SB)/8, $0x8000000080000000
+DATA table7<>+32(SB)/8, $0x8000000080000000
+DATA table7<>+40(SB)/8, $0x8000000080000000
+DATA table7<>+48(SB)/8, $0x8000000080000000
+DATA table7<>+56(SB)/8, $0x8000000080000000
+GLOBL table7<>(SB), RODATA|NOPTR, $64
+
+// func doubleVector(wide []byte, upper []byte, lower []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·doubleVector(SB), $0-72
+	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ  avx512_11
+	MOVQ wide_base+0(FP), AX
+	MOVQ upper_base+24(FP), CX
+	MOVQ lower_base+48(FP), DX
+	MOVQ wide_len+8(FP), BX
+	XORL SI, SI
+	JMP  test_13
+
+loop_12:
+	VPMOVZXDQ (CX)(SI*4), Y0
+	VPSLLQ    $0x20, Y0, Y0
+	VPMOVZXDQ (DX)(SI*4), Y1
+	VORPS     Y1, Y0, Y0
+	VMOVUPS   Y0, (AX)(SI*8)
+	ADDQ      $+4, SI
+
+test_13:
+	CMPQ SI, BX
+	JLT  loop_12
+	VZEROUPPER
+	RET
+
+avx512_11:
+	MOVQ wide_base+0(FP), AX
+	MOVQ upper_base+24(FP), CX
+	MOVQ lower_base+48(FP), DX
+	MOVQ wide_len+8(FP), BX
+	XORL SI, SI
+	JMP  test_15
+
+loop_14:
+	VPMOVZXDQ (CX)(SI*4), Z0
+	VPSLLQ    $0x20, Z0, Z0
+	VPMOVZXDQ (DX)(SI*4), Z1
+	VORPS     Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(SI*8)
+	ADDQ      $+8, SI
+
+test_15:
+	CMPQ SI, BX
+	JLT  loop_14
+	VZEROUPPER
+	RET

@@ -6,6 +6,8 @@ package floatbits
 
 // These are never given any values.
 
-func splitVector(integers []int32, raw, widths, words []uint32, s *Scheme) {}
+func splitVector(integers []int32, widths []byte, words []uint32, s *Scheme) {}
 
-func expandVector(words, widths []uint32, s *Scheme) {}
+func expandVector(words []uint32, widths []byte, s *Scheme) {}
+
+func doubleVector(wide []uint64, upper, lower []uint32) {}

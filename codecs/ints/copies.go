@@ -18,8 +18,12 @@ func LookUp[W element.Word](out, table []W, indices []int32) {
 	for start := 0; start < n; start += piece {
 		lookUpVector(as32(out[start:], min(piece, n-start)), as32(table, int(last)+1), indices[start:n])
 	}
-	for i := n; i < len(out); i++ {
-		out[i] = table[min(uint32(indices[i]), last)]
+	out = out[n:]
+	for i, index := range indices[n:][:len(out)] {
+		if uint32(index) >= uint32(len(table)) {
+			index = int32(last)
+		}
+		out[i] = table[index]
 	}
 }
 

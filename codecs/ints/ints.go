@@ -86,18 +86,7 @@ func ZigzagDifferences[W element.Word](out, a, b []W) {
 	}
 }
 
-// UnzigzagAll sets out to the Unzigzag of each residual.
-func UnzigzagAll[W element.Word](out, residuals []W) {
-	n := whole[W](len(out))
-	if n > 0 {
-		unzigzagVector(as32(out, n), as32(residuals, n))
-	}
-	for i := n; i < len(out); i++ {
-		out[i] = Unzigzag(residuals[i])
-	}
-}
-
-// Accumulate sets out to the running sum of the residuals' Unzigzag, from sum on, and returns the last.
+// Accumulate sets out to the running sum of the residuals, from sum on, and returns the last.
 func Accumulate[W element.Word](out, residuals []W, sum W) W {
 	n := whole[W](len(out))
 	if n > 0 {
@@ -105,7 +94,7 @@ func Accumulate[W element.Word](out, residuals []W, sum W) W {
 		sum = out[n-1]
 	}
 	for i := n; i < len(out); i++ {
-		sum += Unzigzag(residuals[i])
+		sum += residuals[i]
 		out[i] = sum
 	}
 	return sum

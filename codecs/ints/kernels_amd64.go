@@ -14,9 +14,6 @@ func subtractVector(out, a, b []uint32)
 func zigzagVector(out, a, b []uint32)
 
 //go:noescape
-func unzigzagVector(out, residuals []uint32)
-
-//go:noescape
 func accumulateVector(out, residuals []uint32, sum uint32)
 
 //go:noescape

@@ -142,83 +142,11 @@ test_15:
 	VZEROUPPER
 	RET
 
-// func unzigzagVector(out []byte, residuals []byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·unzigzagVector(SB), $0-48
-	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_16
-	MOVQ out_base+0(FP), AX
-	MOVQ residuals_base+24(FP), CX
-	MOVQ out_len+8(FP), DX
-	XORL BX, BX
-	JMP  test_18
-
-loop_17:
-	VMOVUPS (CX)(BX*4), Y0
-	VPSRLD  $0x01, Y0, Y1
-	VMOVUPS table0<>+0(SB), Y2
-	VANDPS  table1<>+0(SB), Y0, Y0
-	VPSUBD  Y0, Y2, Y0
-	VXORPS  Y0, Y1, Y0
-	VMOVUPS Y0, (AX)(BX*4)
-	ADDQ    $+8, BX
-
-test_18:
-	CMPQ BX, DX
-	JLT  loop_17
-	VZEROUPPER
-	RET
-
-avx512_16:
-	VPBROADCASTD table0<>+0(SB), Z0
-	VPBROADCASTD table1<>+0(SB), Z1
-	MOVQ         out_base+0(FP), AX
-	MOVQ         residuals_base+24(FP), CX
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_20
-
-loop_19:
-	VMOVUPS (CX)(BX*4), Z2
-	VPSRLD  $0x01, Z2, Z3
-	VMOVUPS Z0, Z4
-	VANDPS  Z1, Z2, Z2
-	VPSUBD  Z2, Z4, Z2
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS Z2, (AX)(BX*4)
-	ADDQ    $+16, BX
-
-test_20:
-	CMPQ BX, DX
-	JLT  loop_19
-	VZEROUPPER
-	RET
-
-DATA table0<>+0(SB)/8, $0x0000000000000000
-DATA table0<>+8(SB)/8, $0x0000000000000000
-DATA table0<>+16(SB)/8, $0x0000000000000000
-DATA table0<>+24(SB)/8, $0x0000000000000000
-DATA table0<>+32(SB)/8, $0x0000000000000000
-DATA table0<>+40(SB)/8, $0x0000000000000000
-DATA table0<>+48(SB)/8, $0x0000000000000000
-DATA table0<>+56(SB)/8, $0x0000000000000000
-GLOBL table0<>(SB), RODATA|NOPTR, $64
-
-DATA table1<>+0(SB)/8, $0x0000000100000001
-DATA table1<>+8(SB)/8, $0x0000000100000001
-DATA table1<>+16(SB)/8, $0x0000000100000001
-DATA table1<>+24(SB)/8, $0x0000000100000001
-DATA table1<>+32(SB)/8, $0x0000000100000001
-DATA table1<>+40(SB)/8, $0x0000000100000001
-DATA table1<>+48(SB)/8, $0x0000000100000001
-DATA table1<>+56(SB)/8, $0x0000000100000001
-GLOBL table1<>(SB), RODATA|NOPTR, $64
-
 // func accumulateVector(out []byte, residuals []byte, sum uint32)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
+// Requires: AVX, AVX2, AVX512F
 TEXT ·accumulateVector(SB), $0-52
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_21
+	JEQ          avx512_16
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVL         sum+48(FP), DX
@@ -226,15 +154,10 @@ TEXT ·accumulateVector(SB), $0-52
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_23
+	JMP          test_18
 
-loop_22:
+loop_17:
 	VMOVUPS    (CX)(BX*4), Y1
-	VPSRLD     $0x01, Y1, Y2
-	VMOVUPS    table0<>+0(SB), Y3
-	VANDPS     table1<>+0(SB), Y1, Y1
-	VPSUBD     Y1, Y3, Y1
-	VXORPS     Y1, Y2, Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
 	VPSLLDQ    $0x08, Y1, Y2
@@ -244,101 +167,104 @@ loop_22:
 	VPADDD     Y2, Y1, Y1
 	VPADDD     Y0, Y1, Y2
 	VMOVUPS    Y2, (AX)(BX*4)
-	VMOVUPS    table2<>+0(SB), Y2
+	VMOVUPS    table0<>+0(SB), Y2
 	VPERMD     Y1, Y2, Y1
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, BX
 
-test_23:
+test_18:
 	CMPQ BX, DX
-	JLT  loop_22
+	JLT  loop_17
 	VZEROUPPER
 	RET
 
-avx512_21:
+avx512_16:
 	VPBROADCASTD table0<>+0(SB), Z0
-	VPBROADCASTD table1<>+0(SB), Z1
-	VPBROADCASTD table2<>+0(SB), Z2
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVL         sum+48(FP), DX
-	VMOVD        DX, X2
-	VPBROADCASTD X2, Z2
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_25
+	JMP          test_20
 
-loop_24:
-	VMOVUPS (CX)(BX*4), Z3
-	VPSRLD  $0x01, Z3, Z4
-	VMOVUPS Z0, Z5
-	VANDPS  Z1, Z3, Z3
-	VPSUBD  Z3, Z5, Z3
-	VXORPS  Z3, Z4, Z3
-	VMOVUPS Z0, Z4
-	VALIGND $0x0f, Z4, Z3, Z5
-	VPADDD  Z5, Z3, Z3
-	VALIGND $0x0e, Z4, Z3, Z5
-	VPADDD  Z5, Z3, Z3
-	VALIGND $0x0c, Z4, Z3, Z5
-	VPADDD  Z5, Z3, Z3
-	VALIGND $0x08, Z4, Z3, Z4
-	VPADDD  Z4, Z3, Z3
-	VPADDD  Z2, Z3, Z4
-	VMOVUPS Z4, (AX)(BX*4)
-	VMOVUPS table3<>+0(SB), Z4
-	VPERMD  Z3, Z4, Z3
-	VPADDD  Z3, Z2, Z2
+loop_19:
+	VMOVUPS (CX)(BX*4), Z1
+	VMOVUPS table1<>+0(SB), Z2
+	VALIGND $0x0f, Z2, Z1, Z3
+	VPADDD  Z3, Z1, Z1
+	VALIGND $0x0e, Z2, Z1, Z3
+	VPADDD  Z3, Z1, Z1
+	VALIGND $0x0c, Z2, Z1, Z3
+	VPADDD  Z3, Z1, Z1
+	VALIGND $0x08, Z2, Z1, Z2
+	VPADDD  Z2, Z1, Z1
+	VPADDD  Z0, Z1, Z2
+	VMOVUPS Z2, (AX)(BX*4)
+	VMOVUPS table2<>+0(SB), Z2
+	VPERMD  Z1, Z2, Z1
+	VPADDD  Z1, Z0, Z0
 	ADDQ    $+16, BX
 
-test_25:
+test_20:
 	CMPQ BX, DX
-	JLT  loop_24
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
-DATA table2<>+0(SB)/8, $0x0000000700000007
-DATA table2<>+8(SB)/8, $0x0000000700000007
-DATA table2<>+16(SB)/8, $0x0000000700000007
-DATA table2<>+24(SB)/8, $0x0000000700000007
-DATA table2<>+32(SB)/8, $0x0000000700000007
-DATA table2<>+40(SB)/8, $0x0000000700000007
-DATA table2<>+48(SB)/8, $0x0000000700000007
-DATA table2<>+56(SB)/8, $0x0000000700000007
-GLOBL table2<>(SB), RODATA|NOPTR, $64
+DATA table0<>+0(SB)/8, $0x0000000700000007
+DATA table0<>+8(SB)/8, $0x0000000700000007
+DATA table0<>+16(SB)/8, $0x0000000700000007
+DATA table0<>+24(SB)/8, $0x0000000700000007
+DATA table0<>+32(SB)/8, $0x0000000700000007
+DATA table0<>+40(SB)/8, $0x0000000700000007
+DATA table0<>+48(SB)/8, $0x0000000700000007
+DATA table0<>+56(SB)/8, $0x0000000700000007
+GLOBL table0<>(SB), RODATA|NOPTR, $64
 
-DATA table3<>+0(SB)/8, $0x0000000f0000000f
-DATA table3<>+8(SB)/8, $0x0000000f0000000f
-DATA table3<>+16(SB)/8, $0x0000000f0000000f
-DATA table3<>+24(SB)/8, $0x0000000f0000000f
-DATA table3<>+32(SB)/8, $0x0000000f0000000f
-DATA table3<>+40(SB)/8, $0x0000000f0000000f
-DATA table3<>+48(SB)/8, $0x0000000f0000000f
-DATA table3<>+56(SB)/8, $0x0000000f0000000f
-GLOBL table3<>(SB), RODATA|NOPTR, $64
+DATA table1<>+0(SB)/8, $0x0000000000000000
+DATA table1<>+8(SB)/8, $0x0000000000000000
+DATA table1<>+16(SB)/8, $0x0000000000000000
+DATA table1<>+24(SB)/8, $0x0000000000000000
+DATA table1<>+32(SB)/8, $0x0000000000000000
+DATA table1<>+40(SB)/8, $0x0000000000000000
+DATA table1<>+48(SB)/8, $0x0000000000000000
+DATA table1<>+56(SB)/8, $0x0000000000000000
+GLOBL table1<>(SB), RODATA|NOPTR, $64
+
+DATA table2<>+0(SB)/8, $0x0000000f0000000f
+DATA table2<>+8(SB)/8, $0x0000000f0000000f
+DATA table2<>+16(SB)/8, $0x0000000f0000000f
+DATA table2<>+24(SB)/8, $0x0000000f0000000f
+DATA table2<>+32(SB)/8, $0x0000000f0000000f
+DATA table2<>+40(SB)/8, $0x0000000f0000000f
+DATA table2<>+48(SB)/8, $0x0000000f0000000f
+DATA table2<>+56(SB)/8, $0x0000000f0000000f
+GLOBL table2<>(SB), RODATA|NOPTR, $64
 
 // func boundsVector(bounds *byte, values []byte)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·boundsVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_26
+	JEQ          avx512_21
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 4(AX), Y1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_28
+	JMP          test_23
 
-loop_27:
+loop_22:
 	VMOVUPS (CX)(BX*4), Y2
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, BX
 
-test_28:
+test_23:
 	CMPQ         BX, DX
-	JLT          loop_27
+	JLT          loop_22
 	VEXTRACTI128 $0x01, Y0, X2
 	VPMINSD      X2, X0, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -356,24 +282,24 @@ test_28:
 	VZEROUPPER
 	RET
 
-avx512_26:
+avx512_21:
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Z0
 	VPBROADCASTD 4(AX), Z1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_30
+	JMP          test_25
 
-loop_29:
+loop_24:
 	VMOVUPS (CX)(BX*4), Z2
 	VPMINSD Z2, Z0, Z0
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, BX
 
-test_30:
+test_25:
 	CMPQ          BX, DX
-	JLT           loop_29
+	JLT           loop_24
 	VEXTRACTI64X4 $0x01, Z0, Y2
 	VPMINSD       Y2, Y0, Y2
 	VEXTRACTI128  $0x01, Y2, X0
@@ -399,49 +325,48 @@ test_30:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·fillHolesVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_31
+	JEQ  avx512_26
 	MOVQ values_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_33
+	JMP  test_28
 
-loop_32:
+loop_27:
 	VPMOVZXBD (DX)(SI*1), Y0
-	VPCMPGTD  table0<>+0(SB), Y0, Y0
+	VPCMPGTD  table1<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
 	VBLENDVPS Y0, (CX)(SI*4), Y1, Y0
 	VMOVUPS   Y0, (AX)(SI*4)
 	ADDQ      $+8, SI
 
-test_33:
+test_28:
 	CMPQ SI, BX
-	JLT  loop_32
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_31:
-	VPBROADCASTD table0<>+0(SB), Z0
+avx512_26:
+	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         values_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         holes_base+48(FP), DX
 	MOVQ         values_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_35
+	JMP          test_30
 
-loop_34:
+loop_29:
 	VPMOVZXBD (DX)(SI*1), Z1
 	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS   (AX)(SI*4), Z1
-	VMOVUPS   Z1, Z1
 	VMOVDQU32 (CX)(SI*4), K1, Z1
 	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
-test_35:
+test_30:
 	CMPQ SI, BX
-	JLT  loop_34
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
@@ -449,7 +374,7 @@ test_35:
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_36
+	JEQ  avx512_31
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -458,33 +383,33 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_38
+	JMP  test_33
 
-loop_37:
+loop_32:
 	XORL R9, R9
-	JMP  test_40
+	JMP  test_35
 
-loop_39:
+loop_34:
 	VMOVUPS (CX)(R9*1), Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_40:
+test_35:
 	CMPQ    R9, DX
-	JLT     loop_39
+	JLT     loop_34
 	VMOVUPS (CX)(DX*1), Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_38:
+test_33:
 	CMPQ R8, BX
-	JLT  loop_37
+	JLT  loop_32
 	VZEROUPPER
 	RET
 
-avx512_36:
+avx512_31:
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -493,29 +418,29 @@ avx512_36:
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+64, DX
 	XORL R8, R8
-	JMP  test_42
+	JMP  test_37
 
-loop_41:
+loop_36:
 	XORL R9, R9
-	JMP  test_44
+	JMP  test_39
 
-loop_43:
+loop_38:
 	VMOVUPS (CX)(R9*1), Z0
 	VMOVUPS Z0, (AX)(R9*1)
 	ADDQ    $+64, R9
 
-test_44:
+test_39:
 	CMPQ    R9, DX
-	JLT     loop_43
+	JLT     loop_38
 	VMOVUPS (CX)(DX*1), Z0
 	VMOVUPS Z0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_42:
+test_37:
 	CMPQ R8, BX
-	JLT  loop_41
+	JLT  loop_36
 	VZEROUPPER
 	RET
 
@@ -523,65 +448,69 @@ test_42:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_45
+	JEQ          avx512_40
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
 	MOVQ         table_len+32(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Y0
-	VPSUBD       table1<>+0(SB), Y0, Y0
+	VPSUBD       table3<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_47
+	JMP          test_42
 
-loop_46:
+loop_41:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_47:
+test_42:
 	CMPQ SI, BX
-	JLT  loop_46
+	JLT  loop_41
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_49
+	JMP  test_44
 
-loop_48:
-	MOVL         (AX)(BX*4), SI
+loop_43:
+	MOVQ         (AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), Y0
-	MOVL         4(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), Y1
+	VPBROADCASTD (DX)(DI*4), Y1
 	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVL         8(AX)(BX*4), SI
+	MOVQ         8(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), Y1
-	MOVL         12(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), Y2
+	VPBROADCASTD (DX)(DI*4), Y2
 	VPBLENDD     $0x08, Y2, Y1, Y1
 	VPBLENDD     $0x0c, Y1, Y0, Y0
-	MOVL         16(AX)(BX*4), SI
+	MOVQ         16(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), Y1
-	MOVL         20(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), Y2
+	VPBROADCASTD (DX)(DI*4), Y2
 	VPBLENDD     $0x20, Y2, Y1, Y1
-	MOVL         24(AX)(BX*4), SI
+	MOVQ         24(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), Y2
-	MOVL         28(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), Y3
+	VPBROADCASTD (DX)(DI*4), Y3
 	VPBLENDD     $0x80, Y3, Y2, Y2
 	VPBLENDD     $0xc0, Y2, Y1, Y1
 	VPBLENDD     $0xf0, Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_49:
+test_44:
 	CMPQ BX, CX
-	JLT  loop_48
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
-avx512_45:
-	VPBROADCASTD table1<>+0(SB), Z0
+avx512_40:
+	VPBROADCASTD table3<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -601,73 +530,88 @@ avx512_45:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_51
+	JMP          test_46
 
-loop_50:
+loop_45:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_51:
+test_46:
 	CMPQ SI, BX
-	JLT  loop_50
+	JLT  loop_45
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_53
+	JMP  test_48
 
-loop_52:
-	MOVL         (AX)(BX*4), SI
+loop_47:
+	MOVQ         (AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), Z0
-	MOVL         16(AX)(BX*4), SI
+	VPBROADCASTD (DX)(DI*4), Z1
+	MOVQ         16(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), K1, Z0
-	MOVL         32(AX)(BX*4), SI
+	VPBROADCASTD (DX)(DI*4), K1, Z1
+	MOVQ         32(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), K2, Z0
-	MOVL         48(AX)(BX*4), SI
+	VPBROADCASTD (DX)(DI*4), K2, Z1
+	MOVQ         48(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), K3, Z0
-	MOVL         4(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), Z1
-	MOVL         20(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), K1, Z1
-	MOVL         36(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), K2, Z1
-	MOVL         52(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), K3, Z1
-	VMOVUPS      Z0, Z0
+	VPBROADCASTD (DX)(DI*4), K3, Z1
 	VMOVDQU32    Z1, K4, Z0
-	MOVL         8(AX)(BX*4), SI
+	MOVQ         8(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), Z1
-	MOVL         24(AX)(BX*4), SI
+	VPBROADCASTD (DX)(DI*4), Z2
+	MOVQ         24(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), K1, Z1
-	MOVL         40(AX)(BX*4), SI
+	VPBROADCASTD (DX)(DI*4), K1, Z2
+	MOVQ         40(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), K2, Z1
-	MOVL         56(AX)(BX*4), SI
+	VPBROADCASTD (DX)(DI*4), K2, Z2
+	MOVQ         56(AX)(BX*4), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
 	VPBROADCASTD (DX)(SI*4), K3, Z1
-	MOVL         12(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), Z2
-	MOVL         28(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), K1, Z2
-	MOVL         44(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), K2, Z2
-	MOVL         60(AX)(BX*4), SI
-	VPBROADCASTD (DX)(SI*4), K3, Z2
-	VMOVUPS      Z1, Z1
+	VPBROADCASTD (DX)(DI*4), K3, Z2
 	VMOVDQU32    Z2, K4, Z1
-	VMOVUPS      Z0, Z0
 	VMOVDQU32    Z1, K5, Z0
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_53:
+test_48:
 	CMPQ BX, CX
-	JLT  loop_52
+	JLT  loop_47
 	VZEROUPPER
 	RET
+
+DATA table3<>+0(SB)/8, $0x0000000100000001
+DATA table3<>+8(SB)/8, $0x0000000100000001
+DATA table3<>+16(SB)/8, $0x0000000100000001
+DATA table3<>+24(SB)/8, $0x0000000100000001
+DATA table3<>+32(SB)/8, $0x0000000100000001
+DATA table3<>+40(SB)/8, $0x0000000100000001
+DATA table3<>+48(SB)/8, $0x0000000100000001
+DATA table3<>+56(SB)/8, $0x0000000100000001
+GLOBL table3<>(SB), RODATA|NOPTR, $64
 
 // func widenVector1(out []byte, data []byte, offset uint32, mask uint32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_54
+	JEQ          avx512_49
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -678,22 +622,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_56
+	JMP          test_51
 
-loop_55:
+loop_50:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_56:
+test_51:
 	CMPQ BX, DX
-	JLT  loop_55
+	JLT  loop_50
 	VZEROUPPER
 	RET
 
-avx512_54:
+avx512_49:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -704,18 +648,18 @@ avx512_54:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_58
+	JMP          test_53
 
-loop_57:
+loop_52:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_58:
+test_53:
 	CMPQ BX, DX
-	JLT  loop_57
+	JLT  loop_52
 	VZEROUPPER
 	RET
 
@@ -723,7 +667,7 @@ test_58:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_59
+	JEQ          avx512_54
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -734,9 +678,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_61
+	JMP          test_56
 
-loop_60:
+loop_55:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -745,13 +689,13 @@ loop_60:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_61:
+test_56:
 	CMPQ BX, DX
-	JLT  loop_60
+	JLT  loop_55
 	VZEROUPPER
 	RET
 
-avx512_59:
+avx512_54:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -763,17 +707,17 @@ avx512_59:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_63
+	JMP          test_58
 
-loop_62:
+loop_57:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_63:
+test_58:
 	CMPQ BX, DX
-	JLT  loop_62
+	JLT  loop_57
 	VZEROUPPER
 	RET
 
@@ -801,7 +745,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_64
+	JEQ          avx512_59
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -812,14 +756,71 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_66
+	JMP          test_61
 
-loop_65:
+loop_60:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
+
+test_61:
+	CMPQ BX, DX
+	JLT  loop_60
+	VZEROUPPER
+	RET
+
+avx512_59:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         mask+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_63
+
+loop_62:
+	VPMOVZXWD (CX)(BX*2), Z2
+	VPSUBD    Z0, Z2, Z2
+	VANDPS    Z1, Z2, Z2
+	VMOVUPS   Z2, (AX)(BX*4)
+	ADDQ      $+16, BX
+
+test_63:
+	CMPQ BX, DX
+	JLT  loop_62
+	VZEROUPPER
+	RET
+
+// func narrowVector2(data []byte, values []byte, offset uint32, step uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·narrowVector2(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_64
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         step+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_66
+
+loop_65:
+	VPMULLD (CX)(BX*4), Y1, Y2
+	VPADDD  Y0, Y2, Y2
+	VPSHUFB table6<>+0(SB), Y2, Y2
+	VPERMQ  $0x08, Y2, Y2
+	VMOVDQU X2, (AX)(BX*2)
+	ADDQ    $+8, BX
 
 test_66:
 	CMPQ BX, DX
@@ -828,84 +829,27 @@ test_66:
 	RET
 
 avx512_64:
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Z0
-	MOVL         mask+52(FP), DX
+	MOVL         step+52(FP), DX
 	VMOVD        DX, X1
 	VPBROADCASTD X1, Z1
-	MOVQ         out_len+8(FP), DX
+	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
 	JMP          test_68
 
 loop_67:
-	VPMOVZXWD (CX)(BX*2), Z2
-	VPSUBD    Z0, Z2, Z2
-	VANDPS    Z1, Z2, Z2
-	VMOVUPS   Z2, (AX)(BX*4)
-	ADDQ      $+16, BX
-
-test_68:
-	CMPQ BX, DX
-	JLT  loop_67
-	VZEROUPPER
-	RET
-
-// func narrowVector2(data []byte, values []byte, offset uint32, step uint32)
-// Requires: AVX, AVX2, AVX512F
-TEXT ·narrowVector2(SB), $0-56
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_69
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         step+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         values_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_71
-
-loop_70:
-	VPMULLD (CX)(BX*4), Y1, Y2
-	VPADDD  Y0, Y2, Y2
-	VPSHUFB table6<>+0(SB), Y2, Y2
-	VPERMQ  $0x08, Y2, Y2
-	VMOVDQU X2, (AX)(BX*2)
-	ADDQ    $+8, BX
-
-test_71:
-	CMPQ BX, DX
-	JLT  loop_70
-	VZEROUPPER
-	RET
-
-avx512_69:
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVL         step+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         values_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_73
-
-loop_72:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_73:
+test_68:
 	CMPQ BX, DX
-	JLT  loop_72
+	JLT  loop_67
 	VZEROUPPER
 	RET
 
@@ -923,7 +867,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_74
+	JEQ          avx512_69
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -934,12 +878,67 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_76
+	JMP          test_71
 
-loop_75:
+loop_70:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(BX*4)
+	ADDQ    $+8, BX
+
+test_71:
+	CMPQ BX, DX
+	JLT  loop_70
+	VZEROUPPER
+	RET
+
+avx512_69:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         mask+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_73
+
+loop_72:
+	VMOVUPS (CX)(BX*4), Z2
+	VPSUBD  Z0, Z2, Z2
+	VANDPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(BX*4)
+	ADDQ    $+16, BX
+
+test_73:
+	CMPQ BX, DX
+	JLT  loop_72
+	VZEROUPPER
+	RET
+
+// func narrowVector4(data []byte, values []byte, offset uint32, step uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·narrowVector4(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_74
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         step+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_76
+
+loop_75:
+	VPMULLD (CX)(BX*4), Y1, Y2
+	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
@@ -950,82 +949,27 @@ test_76:
 	RET
 
 avx512_74:
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Z0
-	MOVL         mask+52(FP), DX
+	MOVL         step+52(FP), DX
 	VMOVD        DX, X1
 	VPBROADCASTD X1, Z1
-	MOVQ         out_len+8(FP), DX
+	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
 	JMP          test_78
 
 loop_77:
-	VMOVUPS (CX)(BX*4), Z2
-	VPSUBD  Z0, Z2, Z2
-	VANDPS  Z1, Z2, Z2
+	VPMULLD (CX)(BX*4), Z1, Z2
+	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
 test_78:
 	CMPQ BX, DX
 	JLT  loop_77
-	VZEROUPPER
-	RET
-
-// func narrowVector4(data []byte, values []byte, offset uint32, step uint32)
-// Requires: AVX, AVX2, AVX512F
-TEXT ·narrowVector4(SB), $0-56
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_79
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         step+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         values_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_81
-
-loop_80:
-	VPMULLD (CX)(BX*4), Y1, Y2
-	VPADDD  Y0, Y2, Y2
-	VMOVUPS Y2, (AX)(BX*4)
-	ADDQ    $+8, BX
-
-test_81:
-	CMPQ BX, DX
-	JLT  loop_80
-	VZEROUPPER
-	RET
-
-avx512_79:
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVL         step+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         values_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_83
-
-loop_82:
-	VPMULLD (CX)(BX*4), Z1, Z2
-	VPADDD  Z0, Z2, Z2
-	VMOVUPS Z2, (AX)(BX*4)
-	ADDQ    $+16, BX
-
-test_83:
-	CMPQ BX, DX
-	JLT  loop_82
 	VZEROUPPER
 	RET
 
@@ -1037,9 +981,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_85
+	JMP  test_80
 
-loop_84:
+loop_79:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1057,9 +1001,9 @@ loop_84:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_85:
+test_80:
 	CMPQ SI, BX
-	JLT  loop_84
+	JLT  loop_79
 	VZEROUPPER
 	RET
 
@@ -1067,7 +1011,7 @@ test_85:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_86
+	JEQ          avx512_81
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1075,12 +1019,12 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_88
+	JMP          test_83
 
-loop_87:
+loop_82:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_89
+	JEQ          next_84
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1100,17 +1044,17 @@ loop_87:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_89:
+next_84:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_88:
+test_83:
 	CMPQ BX, DX
-	JLT  loop_87
+	JLT  loop_82
 	VZEROUPPER
 	RET
 
-avx512_86:
+avx512_81:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1118,25 +1062,25 @@ avx512_86:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_91
+	JMP          test_86
 
-loop_90:
+loop_85:
 	MOVQ     (CX)(BX*8), SI
 	TESTQ    SI, SI
-	JEQ      next_92
+	JEQ      next_87
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_92:
+next_87:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_91:
+test_86:
 	CMPQ BX, DX
-	JLT  loop_90
+	JLT  loop_85
 	VZEROUPPER
 	RET
 
@@ -1168,9 +1112,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_94
+	JMP  test_89
 
-loop_93:
+loop_88:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1206,9 +1150,9 @@ loop_93:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_94:
+test_89:
 	CMPQ SI, BX
-	JLT  loop_93
+	JLT  loop_88
 	VZEROUPPER
 	RET
 
@@ -1216,7 +1160,7 @@ test_94:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_95
+	JEQ          avx512_90
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1224,12 +1168,12 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_97
+	JMP          test_92
 
-loop_96:
+loop_91:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_98
+	JEQ          next_93
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1267,17 +1211,17 @@ loop_96:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_98:
+next_93:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_97:
+test_92:
 	CMPQ BX, DX
-	JLT  loop_96
+	JLT  loop_91
 	VZEROUPPER
 	RET
 
-avx512_95:
+avx512_90:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1285,12 +1229,12 @@ avx512_95:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_100
+	JMP          test_95
 
-loop_99:
+loop_94:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_101
+	JEQ       next_96
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1302,13 +1246,13 @@ loop_99:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_101:
+next_96:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_100:
+test_95:
 	CMPQ BX, DX
-	JLT  loop_99
+	JLT  loop_94
 	VZEROUPPER
 	RET
 
@@ -1340,9 +1284,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_103
+	JMP  test_98
 
-loop_102:
+loop_97:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1390,9 +1334,9 @@ loop_102:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_103:
+test_98:
 	CMPQ SI, BX
-	JLT  loop_102
+	JLT  loop_97
 	VZEROUPPER
 	RET
 
@@ -1400,7 +1344,7 @@ test_103:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_104
+	JEQ          avx512_99
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1408,15 +1352,15 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_106
+	JMP          test_101
 
-loop_105:
+loop_100:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_107
+	JEQ          next_102
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      (AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1425,7 +1369,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      32(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1434,7 +1378,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      64(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1443,7 +1387,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      96(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1452,7 +1396,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      128(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1461,7 +1405,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      160(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1470,7 +1414,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      192(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1479,7 +1423,7 @@ loop_105:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      224(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1487,17 +1431,17 @@ loop_105:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_107:
+next_102:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_106:
+test_101:
 	CMPQ BX, DX
-	JLT  loop_105
+	JLT  loop_100
 	VZEROUPPER
 	RET
 
-avx512_104:
+avx512_99:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1505,12 +1449,12 @@ avx512_104:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_109
+	JMP          test_104
 
-loop_108:
+loop_103:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_110
+	JEQ       next_105
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1532,13 +1476,13 @@ loop_108:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_110:
+next_105:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_109:
+test_104:
 	CMPQ BX, DX
-	JLT  loop_108
+	JLT  loop_103
 	VZEROUPPER
 	RET
 
@@ -1560,9 +1504,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_112
+	JMP  test_107
 
-loop_111:
+loop_106:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1650,9 +1594,9 @@ loop_111:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_112:
+test_107:
 	CMPQ SI, BX
-	JLT  loop_111
+	JLT  loop_106
 	VZEROUPPER
 	RET
 
@@ -1660,7 +1604,7 @@ test_112:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_113
+	JEQ          avx512_108
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1668,15 +1612,15 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_115
+	JMP          test_110
 
-loop_114:
+loop_109:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_116
+	JEQ          next_111
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      (AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1685,7 +1629,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      32(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1694,7 +1638,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      64(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1703,7 +1647,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      96(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1712,7 +1656,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      128(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1721,7 +1665,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      160(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1730,7 +1674,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      192(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1739,7 +1683,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      224(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1748,7 +1692,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      256(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1757,7 +1701,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      288(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1766,7 +1710,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      320(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1775,7 +1719,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      352(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1784,7 +1728,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      384(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1793,7 +1737,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      416(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1802,7 +1746,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      448(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1811,7 +1755,7 @@ loop_114:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      table1<>+0(SB), Y1, Y1
 	VMOVUPS      480(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1819,17 +1763,17 @@ loop_114:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_116:
+next_111:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_115:
+test_110:
 	CMPQ BX, DX
-	JLT  loop_114
+	JLT  loop_109
 	VZEROUPPER
 	RET
 
-avx512_113:
+avx512_108:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1837,12 +1781,12 @@ avx512_113:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_118
+	JMP          test_113
 
-loop_117:
+loop_112:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_119
+	JEQ       next_114
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -1884,13 +1828,13 @@ loop_117:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_119:
+next_114:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_118:
+test_113:
 	CMPQ BX, DX
-	JLT  loop_117
+	JLT  loop_112
 	VZEROUPPER
 	RET
 

@@ -57,7 +57,6 @@ avx512_1:
 	VPBROADCASTD X1, Z1
 	VBROADCASTSS step+60(FP), Z2
 	VBROADCASTSS offset+64(FP), Z3
-	VMOVUPS      Z0, Z0
 	XORL         BX, BX
 	MOVQ         integers_len+40(FP), SI
 	XORL         DI, DI

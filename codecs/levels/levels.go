@@ -26,13 +26,14 @@ const (
 
 // Coder keeps the buffers for either direction.
 type Coder struct {
-	sample []int32
-	seen   []byte
-	ranks  []uint32
-	gaps   []byte
-	tables []uint32 // each segment's levels
-	ends   []int    // of each segment's table
-	steps  []float32
+	sample  []int32
+	seen    []byte
+	ranks   []uint32
+	gaps    []byte
+	tables  []uint32 // each segment's levels
+	ends    []int    // of each segment's table
+	steps   []float32
+	segment int // how many values share a table
 }
 
 // draw samples the values of a segment. The places are far apart, so that equal values are so by chance.
@@ -198,23 +199,36 @@ func (c *Coder) Read(f *field.Field, r *wire.Reader) error {
 		if count == 0 {
 			gaps.Fail("a table of levels is empty")
 		}
-		for range count {
-			level += 1 + gaps.Count(MaxLevels-2-level)
-			c.tables = append(c.tables, uint32(level))
+		c.tables = slices.Grow(c.tables, count)[:len(c.tables)+count]
+		table := c.tables[len(c.tables)-count:]
+		gaps.Counts(table)
+		for i, gap := range table {
+			level += 1 + int(gap)
+			table[i] = uint32(level)
+		}
+		if level >= MaxLevels {
+			gaps.Fail("a level is out of range")
 		}
 		c.ends = append(c.ends, len(c.tables))
 	}
 	if gaps.Err() == nil {
+		c.segment = f.Len() / segments
 		c.setSteps(f)
 	}
 	return gaps.Err()
 }
 
-// Restore turns f's ranks back into levels, after Read.
-func (c *Coder) Restore(f *field.Field) {
-	size := f.Len() / len(c.ends)
-	for i := range c.ends {
-		values := f.Values[i*size:][:size]
-		ints.LookUp(ints.Unsigned(values), c.table(i), values)
+// Only returns the table after Read, or nil where each plane has its own.
+func (c *Coder) Only() []int32 {
+	if len(c.ends) > 1 {
+		return nil
+	}
+	return element.View[int32](element.AsBytes(c.tables))
+}
+
+// Restore turns the field's ranks from start on back into levels, after Read.
+func (c *Coder) Restore(values []int32, start int) {
+	for i, part := range field.Segments(start, len(values), c.segment) {
+		ints.LookUp(ints.Unsigned(values[part[0]:part[1]]), c.table(i), values[part[0]:])
 	}
 }

@@ -73,8 +73,8 @@ func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
 	return w.out[:end-start]
 }
 
-// Restore fills values from their residuals, which next gives a tile at a time.
-func Restore[W element.Word](m Mode, values []W, next func(n int) []W) {
+// Restore fills values from their residuals, which next gives a tile at a time. It tells settle how many it is done with.
+func Restore[W element.Word](m Mode, values []W, next func(n int) []W, settle func(n int)) {
 	var sum W
 	restored := 0
 	for start := 0; start < len(values); start += Tile {
@@ -82,7 +82,7 @@ func Restore[W element.Word](m Mode, values []W, next func(n int) []W) {
 		if residuals := next(end - start); m.Left {
 			sum = ints.Accumulate(values[start:end], residuals, sum)
 		} else {
-			ints.UnzigzagAll(values[start:end], residuals)
+			copy(values[start:end], residuals)
 		}
 		if m.Up > 0 {
 			ints.AddBack(values[:end], start, m.Up)
@@ -92,6 +92,7 @@ func Restore[W element.Word](m Mode, values []W, next func(n int) []W) {
 			ints.AddBack(values[:settled], restored, m.Back)
 			restored = settled
 		}
+		settle(end - m.Up - m.Back)
 	}
 	if m.Back > 0 {
 		ints.AddBack(values, restored, m.Back)

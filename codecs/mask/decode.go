@@ -1,37 +1,49 @@
 package mask
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
-// Decode returns the runs that Append wrote, in buffer. Runs that meet are not joined.
+// Decode returns the runs that Append wrote, in buffer. Runs that meet are not joined, and some are empty. Those of a damaged
+// mask may be out of order or range, which Bitmap allows for.
 func (c *Coder) Decode(buffer Runs, r *wire.Reader, shape Shape) (Runs, error) {
 	size, cols := int32(shape.Rows*shape.Cols), int32(shape.Cols)
 	if err := c.readStreams(r, shape); err != nil {
 		return buffer, err
 	}
-	room := min(int(cols), 2*len(c.symbols)) + 4
-	c.above, c.row = element.Resize(c.above, room), element.Resize(c.row, room)
-	runs, at := buffer[:0], cursor{c.symbols, c.values}
+	runs, at, room := buffer[:0], cursor{c.symbols, c.values}, min(int(cols), 2*len(c.symbols))+4
 	for start, before := int32(0), 0; start < int32(shape.Planes)*size; start += size {
 		plane := runs[before:]
 		if before = len(runs); at.take(samePlane) {
 			runs = appendMoved(runs, plane, size)
 			continue
 		}
-		edges := 1
-		c.above[0] = cols
+		c.above = append(c.above[:0], start)
+		above := c.above
 		for from := start; from < start+size; from += cols {
+			first := len(runs)
 			if !at.take(sameRow) {
-				if edges = at.decodeRow(c.row, c.above[:edges], cols); edges == 0 {
+				runs = slices.Grow(runs, room+1)
+				edges := at.decodeRow(runs[first:first+room], above, from, cols)
+				if edges == 0 {
 					return runs, wire.Damaged("a mask's edges do not fit its rows")
 				}
-				c.above, c.row = c.row, c.above
+				runs = runs[:first+edges]
+			} else if len(above) > 1 {
+				runs = appendMoved(runs, above, cols)
+			} else {
+				c.above[0] = from + cols
+				above = c.above
+				continue
 			}
-			runs = appendMoved(runs, c.above[:edges&^1], from)
+			// A row that ends unmasked gets an empty run there, so that its edges stay in place for the next.
+			above = runs[first:]
+			runs = append(runs, from+cols)[:(len(runs)+1)&^1]
 		}
 	}
 	return runs, nil
@@ -84,53 +96,43 @@ func (at *cursor) take(symbol byte) bool {
 
 // effect is what a symbol does. Symbols are too random for branches, so all take one path with these in it.
 type effect struct {
-	moved                 int32
-	inserts               int32 // all ones, or 0
+	moved                 int16
+	inserts               int8 // all ones, or 0
+	_                     [2]byte
 	above, edges, numbers uint8 // how many it moves on by
 }
 
 var effects = func() (table [256]effect) {
 	table[pass], table[insert], table[far] = effect{above: 2}, effect{inserts: -1, edges: 2, numbers: 2}, effect{above: 1, edges: 1, numbers: 1}
 	for symbol := near; symbol < len(table); symbol++ {
-		table[symbol] = effect{moved: int32(ints.Unzigzag(uint32(symbol - near))), above: 1, edges: 1}
+		table[symbol] = effect{moved: int16(ints.Unzigzag(uint32(symbol - near))), above: 1, edges: 1}
 	}
 	return table
 }()
 
-// decodeRow fills row and returns its number of edges, or 0 where they make no sense.
-func (at *cursor) decodeRow(row, above []int32, cols int32) int {
-	n, j, numbers, last := 0, 0, at.numbers, int32(0)
+// decodeRow fills the row that starts at from, and returns its number of edges, or 0 where they make no sense.
+func (at *cursor) decodeRow(row, above []int32, from, cols int32) int {
+	n, j, k, numbers, last := 0, 0, 0, at.numbers, from
 	for i, symbol := range at.symbols {
-		if len(numbers) < 2 || n+2 > len(row) {
+		if uint(k+1) >= uint(len(numbers)) || uint(n+1) >= uint(len(row)) {
 			return 0
 		}
-		e := &effects[symbol]
-		edge := above[min(j, len(above)-1)] + e.moved
+		e, inserted := &effects[symbol], numbers[k]
+		edge := above[min(j, len(above)-1)] + cols + int32(e.moved)
 		if symbol == far {
-			edge += int32(ints.Unzigzag(uint32(numbers[0])))
+			edge += int32(ints.Unzigzag(uint32(inserted)))
 		}
-		edge ^= (edge ^ (last + numbers[0])) & e.inserts
-		second := edge + numbers[1]&e.inserts
-		if row[n], row[n+1] = edge, second; e.edges > 0 {
+		if inserted += last; symbol == insert {
+			edge = inserted
+		}
+		second := edge + numbers[k+1]&int32(e.inserts)
+		if row[n], row[n+1] = edge, second; symbol != pass {
 			last = second
 		}
-		n, j, numbers = n+int(e.edges), j+int(e.above), numbers[e.numbers:]
-		if last == cols {
-			at.symbols, at.numbers = at.symbols[i+1:], numbers
-			return ascending(row[:n])
+		if n, j, k = n+int(e.edges), j+int(e.above), k+int(e.numbers); last == from+cols {
+			at.symbols, at.numbers = at.symbols[i+1:], numbers[k:]
+			return n
 		}
 	}
 	return 0
-}
-
-// ascending returns the number of edges if they ascend from 0 or more, and otherwise 0.
-func ascending(edges []int32) int {
-	before := int32(-1)
-	for _, edge := range edges {
-		if edge <= before {
-			return 0
-		}
-		before = edge
-	}
-	return len(edges)
 }

@@ -50,8 +50,15 @@ type Bitmap []uint64
 func (runs Runs) Bitmap(buffer Bitmap, n int) Bitmap {
 	bitmap := element.Resize(buffer, n/64+1)
 	clear(bitmap)
+	var edges uint64
+	last := uint32(0)
 	for _, edge := range runs {
-		bitmap[edge>>6] ^= 1 << (edge & 63)
+		word := min(uint32(edge), uint32(n)) / 64
+		if word != last {
+			edges = 0
+		}
+		edges, last = edges^1<<(edge&63), word
+		bitmap[word] = edges
 	}
 	var carry uint64
 	for i, word := range bitmap {

@@ -1,12 +1,15 @@
 package model
 
 import (
+	"cmp"
+
+	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lorenzo"
 	"github.com/gridpress/gridpress/codecs/predict"
 	"github.com/gridpress/gridpress/codecs/rans"
-	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
 
@@ -15,17 +18,22 @@ type Decoder struct {
 	rans   rans.Decoder
 	plain  plainSource
 	fitted predict.Decoder
-	lows   varbits.Reader
+	tile   []uint32
+	lows   stripes.Reader
+	widths [stripes.Tile]byte
+	coarse field.Field // without the low bits that the fitted predictor cannot take
 	input  wire.Reader // here, because an interface call would move a local one to the heap
 }
 
 // NeedsHoles reports whether decoding src looks at the field's holes.
 func NeedsHoles(src []byte) bool { return len(src) > 0 && src[0] != byLorenzo }
 
-// Decode fills f.Values from what Encoder.Append wrote.
+// Decode fills f.Values from what Encoder.Append wrote. It need not settle them all.
 func (d *Decoder) Decode(f *field.Field, src []byte) error {
 	if len(src) > 0 && src[0] > byFitted {
-		return decodeMax(f, src)
+		plain := *f
+		plain.Settled = nil
+		return decodeMax(&plain, src)
 	}
 	r := &d.input
 	*r = wire.NewReader(src)
@@ -45,26 +53,38 @@ func (d *Decoder) Decode(f *field.Field, src []byte) error {
 	if err := source.Reset(r, f.Len(), nil); err != nil {
 		return err
 	}
-	lorenzo.Restore(mode, ints.Unsigned(f.Values), source.Next)
+	next := d.plain.Next
+	if coder == byRANS {
+		next = d.nextOfRANS
+	}
+	lorenzo.Restore(mode, ints.Unsigned(f.Values), next, f.Settle)
 	return source.Finish()
+}
+
+func (d *Decoder) nextOfRANS(n int) []uint32 {
+	d.tile = element.Resize(d.tile, n+rans.Batch)
+	d.rans.Read(d.tile[:n], 0)
+	return d.tile[:n]
 }
 
 func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, source predict.Source) error {
 	drop := uint32(r.Count(31))
-	if drop > 0 {
-		d.lows.Reset(r.Section())
+	if drop == 0 {
+		return d.fitted.Decode(f, r, source)
 	}
-	if err := d.fitted.Decode(f, r, source); err != nil || drop == 0 {
-		return err
+	d.lows.Reset(r, stripes.MaxLanes)
+	d.coarse = *f
+	d.coarse.Settled = nil
+	err := d.fitted.Decode(&d.coarse, r, source)
+	d.coarse.Values = nil
+	ints.Fill(d.widths[:], byte(drop))
+	for start := 0; start < f.Len() && err == nil; start += stripes.Tile {
+		values := ints.Unsigned(f.Values[start:min(start+stripes.Tile, f.Len())])
+		ints.Narrow(values, values, 0, 1<<drop)
+		d.lows.Add(values, d.widths[:], f.HolesFrom(start), 0)
+		f.Settle(start + len(values))
 	}
-	for start := 0; start < f.Len(); start += lorenzo.Tile {
-		cells := ints.Unsigned(f.Values[start:min(start+lorenzo.Tile, f.Len())])
-		if ints.Narrow(cells, cells, drop, 1<<varbits.WidthBits); f.Holes != nil {
-			ints.SetHoles(cells, f.Holes[start:], 0)
-		}
-		d.lows.Unpack(cells)
-	}
-	return nil
+	return cmp.Or(err, d.lows.Finish())
 }
 
 // Describe returns the names of the predictor and the coder that src uses. Only f's shape is used.

@@ -9,7 +9,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/lorenzo"
 	"github.com/gridpress/gridpress/codecs/predict"
 	"github.com/gridpress/gridpress/codecs/rans"
-	"github.com/gridpress/gridpress/codecs/varbits"
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
 )
@@ -25,14 +25,14 @@ const StepBits = 16
 
 // Encoder keeps the buffers that encoding needs.
 type Encoder struct {
-	rans        rans.Encoder
-	plain       plainSink
-	fitted      predict.Encoder
-	work        lorenzo.Work[uint32]
-	coarse      field.Field // the field without the low bits that the fitted predictor cannot take
-	raw, widths [lorenzo.Tile]uint32
-	lows        varbits.Writer
-	byPlane     bool // rANS takes its contexts from the plane before
+	rans    rans.Encoder
+	plain   plainSink
+	fitted  predict.Encoder
+	work    lorenzo.Work[uint32]
+	coarse  field.Field // the field without the low bits that the fitted predictor cannot take
+	widths  [stripes.Tile]byte
+	lows    stripes.Writer
+	byPlane bool // rANS takes its contexts from the plane before
 }
 
 // Append appends f, whose greatest value is top. It overwrites the values at holes.
@@ -113,29 +113,25 @@ func dropBits(f *field.Field, top int32) int {
 
 func (e *Encoder) appendFitted(dst []byte, f *field.Field, drop int, typical uint32, o Options) []byte {
 	if dst = append(dst, byFitted, byte(o.entropy()), byte(drop)); drop > 0 {
-		dst = wire.AppendSection(dst, e.dropLows(f, uint32(drop)))
+		dst = e.appendLows(dst, f, drop)
 		f = &e.coarse
 	}
 	return e.fitted.Append(dst, f, e.sink(o), typical, e.byPlane)
 }
 
-// dropLows fills e.coarse, and returns the low bits of all but the holes.
-func (e *Encoder) dropLows(f *field.Field, drop uint32) []byte {
+// appendLows appends the low bits of all but the holes, and fills e.coarse.
+func (e *Encoder) appendLows(dst []byte, f *field.Field, drop int) []byte {
 	buffer := element.Resize(e.coarse.Values, f.Len())
 	e.coarse = *f
 	e.coarse.Values = buffer
-	e.lows.Reset()
-	for start := 0; start < f.Len(); start += lorenzo.Tile {
-		values := f.Values[start:min(start+lorenzo.Tile, f.Len())]
-		coarse, raw, widths := buffer[start:][:len(values)], e.raw[:len(values)], e.widths[:len(values)]
+	e.lows.Reset(stripes.MaxLanes, f.Len())
+	ints.Fill(e.widths[:], byte(drop))
+	for start, end := range stripes.Backward(f.Len()) {
+		values, coarse := f.Values[start:end], buffer[start:end]
 		for i, value := range values {
-			coarse[i], raw[i] = value>>(drop&31), uint32(value)&(1<<(drop&31)-1)
+			coarse[i] = value >> (drop & 31)
 		}
-		if ints.Fill(widths, drop); f.Holes != nil {
-			ints.SetHoles(raw, f.Holes[start:], 0)
-			ints.SetHoles(widths, f.Holes[start:], 0)
-		}
-		e.lows.Pack(raw, widths)
+		e.lows.Prepend(ints.Unsigned(values), e.widths[:], f.HolesFrom(start), 0)
 	}
-	return e.lows.Bytes()
+	return e.lows.Append(dst)
 }

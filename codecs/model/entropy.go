@@ -1,9 +1,12 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/packed"
+	"github.com/gridpress/gridpress/codecs/rans"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
 )
@@ -59,7 +62,7 @@ type plainSink struct {
 	waiting []uint32 // less than a group
 }
 
-func (s *plainSink) Reset(count, _ int, _ []byte, _ uint32) {
+func (s *plainSink) Reset(count, _ int, _ rans.Flags, _ uint32) {
 	if s.waiting = s.waiting[:0]; s.coder == byPacked {
 		s.packed.Reset(count)
 	} else {
@@ -96,10 +99,12 @@ type plainSource struct {
 	planes bytecoder.Planes[uint32]
 	ahead  []uint32 // the rest of a group
 	joined []uint32
+	flags  rans.Flags
+	done   int
 }
 
-func (s *plainSource) Reset(r *wire.Reader, count int, _ []byte) error {
-	if s.ahead = nil; s.coder == byPacked {
+func (s *plainSource) Reset(r *wire.Reader, count int, flags rans.Flags) error {
+	if s.ahead, s.flags, s.done = nil, flags, 0; s.coder == byPacked {
 		return s.packed.Reset(r, count)
 	}
 	return s.planes.Read(r, count, bytecoder.Coder(s.coder))
@@ -117,6 +122,16 @@ func (s *plainSource) Next(n int) []uint32 {
 	}
 	s.ahead = s.joined[n:]
 	return s.joined[:n]
+}
+
+func (s *plainSource) Read(cells []uint32, scale uint32) {
+	for part := range slices.Chunk(cells, rans.MostFlags) {
+		flags := s.flags.Flags(s.done, len(part))
+		for i, residual := range s.Next(len(part)) {
+			part[i] = residual<<scale | uint32(flags[i])
+		}
+		s.done += len(part)
+	}
 }
 
 func (s *plainSource) Finish() error { return nil }

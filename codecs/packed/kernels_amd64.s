@@ -89,7 +89,6 @@ loop_4:
 	VPSUBD       Y0, Y7, Y7
 	VPADDD       Y5, Y0, Y8
 	VANDPS       table0<>+0(SB), Y8, Y0
-	VMOVUPS      Y0, Y0
 	VPSLLD       $0x1a, Y8, Y8
 	VMOVUPS      table4<>+0(SB), Y9
 	VPSLLVD      Y5, Y9, Y9
@@ -100,7 +99,6 @@ loop_4:
 	VMOVUPS      Y3, (SI)(R14*2)
 	VMOVUPS      Y9, 64(SI)(R14*2)
 	VBLENDVPS    Y8, Y9, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VMOVUPS      table4<>+0(SB), Y9
 	VPSLLVD      Y5, Y9, Y5
 	VANDNPS      32(DX), Y5, Y5
@@ -110,7 +108,6 @@ loop_4:
 	VMOVUPS      Y4, 32(SI)(R14*2)
 	VMOVUPS      Y5, 96(SI)(R14*2)
 	VBLENDVPS    Y8, Y5, Y4, Y4
-	VMOVUPS      Y4, Y4
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
@@ -199,7 +196,6 @@ loop_8:
 	VPSUBD        Z3, Z8, Z8
 	VPADDD        Z6, Z3, Z9
 	VANDPS        Z0, Z9, Z3
-	VMOVUPS       Z3, Z3
 	VPTESTMD      Z2, Z9, K1
 	VMOVUPS       Z1, Z9
 	VPSLLVD       Z6, Z9, Z6
@@ -209,9 +205,7 @@ loop_8:
 	VPSRLVD       Z8, Z6, Z6
 	VMOVUPS       Z5, (SI)(R14*2)
 	VMOVUPS       Z6, 64(SI)(R14*2)
-	VMOVUPS       Z5, Z5
 	VMOVDQU32     Z6, K1, Z5
-	VMOVUPS       Z5, Z5
 	ADDQ          $+64, DX
 	ADDQ          $+1, R10
 
@@ -338,6 +332,11 @@ loop_11:
 	VPSLLVD      Y3, Y6, Y6
 	VANDNPS      Y5, Y6, Y5
 	VORPS        Y5, Y4, Y4
+	VPSRLD       $0x01, Y4, Y5
+	VMOVUPS      table7<>+0(SB), Y6
+	VANDPS       table8<>+0(SB), Y4, Y4
+	VPSUBD       Y4, Y6, Y4
+	VXORPS       Y4, Y5, Y4
 	VMOVUPS      Y4, (DX)
 	VPBROADCASTD (BX)(R13*4), Y4
 	VPSRLVD      Y2, Y4, Y4
@@ -354,10 +353,14 @@ loop_11:
 	VPSLLVD      Y3, Y6, Y6
 	VANDNPS      Y5, Y6, Y5
 	VORPS        Y5, Y4, Y4
+	VPSRLD       $0x01, Y4, Y5
+	VMOVUPS      table7<>+0(SB), Y6
+	VANDPS       table8<>+0(SB), Y4, Y4
+	VPSUBD       Y4, Y6, Y4
+	VXORPS       Y4, Y5, Y4
 	VMOVUPS      Y4, 32(DX)
 	VPADDD       Y3, Y0, Y3
 	VANDPS       table0<>+0(SB), Y3, Y0
-	VMOVUPS      Y0, Y0
 	VPSLLD       $0x1a, Y3, Y3
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
@@ -374,16 +377,18 @@ avx512_10:
 	VPBROADCASTD table6<>+0(SB), Z1
 	VPBROADCASTD table5<>+0(SB), Z2
 	VPBROADCASTD table4<>+0(SB), Z3
+	VPBROADCASTD table7<>+0(SB), Z4
+	VPBROADCASTD table8<>+0(SB), Z5
 	MOVQ         at+0(FP), AX
 	MOVQ         widths_base+8(FP), CX
 	MOVQ         residuals_base+32(FP), DX
 	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
 	MOVQ         40(AX), R8
-	VPBROADCASTD 40(AX), Z4
-	VANDPS       Z0, Z4, Z4
+	VPBROADCASTD 40(AX), Z6
+	VANDPS       Z0, Z6, Z6
 	LEAQ         table1<>+0(SB), DI
-	VMOVUPS      table2<>+0(SB), Z5
+	VMOVUPS      table2<>+0(SB), Z7
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
 	JMP          test_14
@@ -399,27 +404,31 @@ loop_13:
 	ANDQ         $-32, R14
 	MOVL         (DI)(R11*4), R12
 	ADDQ         R12, R8
-	VPBROADCASTD (DI)(R11*4), Z6
-	VPBROADCASTD (BX)(R13*4), Z7
-	VPSRLVD      Z5, Z7, Z7
-	VANDPS       Z1, Z7, Z7
-	VMOVUPS      (SI)(R14*2), Z8
-	VPSRLVD      Z4, Z8, Z8
-	VMOVUPS      64(SI)(R14*2), Z9
-	VMOVUPS      Z2, Z10
-	VPSUBD       Z4, Z10, Z10
-	VPSLLVD      Z10, Z9, Z9
-	VORPS        Z9, Z8, Z8
-	VPSLLVD      Z6, Z7, Z7
-	VMOVUPS      Z3, Z9
-	VPSLLVD      Z6, Z9, Z9
-	VANDNPS      Z8, Z9, Z8
-	VORPS        Z8, Z7, Z7
-	VMOVUPS      Z7, (DX)
-	VPADDD       Z6, Z4, Z6
-	VANDPS       Z0, Z6, Z4
-	VMOVUPS      Z4, Z4
-	VPTESTMD     Z2, Z6, K1
+	VPBROADCASTD (DI)(R11*4), Z8
+	VPBROADCASTD (BX)(R13*4), Z9
+	VPSRLVD      Z7, Z9, Z9
+	VANDPS       Z1, Z9, Z9
+	VMOVUPS      (SI)(R14*2), Z10
+	VPSRLVD      Z6, Z10, Z10
+	VMOVUPS      64(SI)(R14*2), Z11
+	VMOVUPS      Z2, Z12
+	VPSUBD       Z6, Z12, Z12
+	VPSLLVD      Z12, Z11, Z11
+	VORPS        Z11, Z10, Z10
+	VPSLLVD      Z8, Z9, Z9
+	VMOVUPS      Z3, Z11
+	VPSLLVD      Z8, Z11, Z11
+	VANDNPS      Z10, Z11, Z10
+	VORPS        Z10, Z9, Z9
+	VPSRLD       $0x01, Z9, Z10
+	VMOVUPS      Z4, Z11
+	VANDPS       Z5, Z9, Z9
+	VPSUBD       Z9, Z11, Z9
+	VXORPS       Z9, Z10, Z9
+	VMOVUPS      Z9, (DX)
+	VPADDD       Z8, Z6, Z8
+	VANDPS       Z0, Z8, Z6
+	VPTESTMD     Z2, Z8, K1
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
@@ -439,3 +448,23 @@ DATA table6<>+40(SB)/8, $0x0000000300000003
 DATA table6<>+48(SB)/8, $0x0000000300000003
 DATA table6<>+56(SB)/8, $0x0000000300000003
 GLOBL table6<>(SB), RODATA|NOPTR, $64
+
+DATA table7<>+0(SB)/8, $0x0000000000000000
+DATA table7<>+8(SB)/8, $0x0000000000000000
+DATA table7<>+16(SB)/8, $0x0000000000000000
+DATA table7<>+24(SB)/8, $0x0000000000000000
+DATA table7<>+32(SB)/8, $0x0000000000000000
+DATA table7<>+40(SB)/8, $0x0000000000000000
+DATA table7<>+48(SB)/8, $0x0000000000000000
+DATA table7<>+56(SB)/8, $0x0000000000000000
+GLOBL table7<>(SB), RODATA|NOPTR, $64
+
+DATA table8<>+0(SB)/8, $0x0000000100000001
+DATA table8<>+8(SB)/8, $0x0000000100000001
+DATA table8<>+16(SB)/8, $0x0000000100000001
+DATA table8<>+24(SB)/8, $0x0000000100000001
+DATA table8<>+32(SB)/8, $0x0000000100000001
+DATA table8<>+40(SB)/8, $0x0000000100000001
+DATA table8<>+48(SB)/8, $0x0000000100000001
+DATA table8<>+56(SB)/8, $0x0000000100000001
+GLOBL table8<>(SB), RODATA|NOPTR, $64

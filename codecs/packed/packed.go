@@ -11,6 +11,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
 )
@@ -167,6 +168,6 @@ func (d *Decoder) join(residuals *[Group]uint32, width byte) {
 	top := *tops
 	for i := range residuals {
 		both := uint64(rows[i]) | uint64(rows[i+Group])<<32
-		residuals[i], top = top&(1<<topBits-1)<<low|uint32(both>>shift)&(1<<low-1), top>>topBits
+		residuals[i], top = ints.Unzigzag(top&(1<<topBits-1)<<low|uint32(both>>shift)&(1<<low-1)), top>>topBits
 	}
 }

@@ -1,11 +1,10 @@
 package predict
 
 import (
-	"slices"
-
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/rans"
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -27,8 +26,8 @@ type laneWeights [2][len(nearTaps)][simd.Lanes][2]int16
 
 // Source is an entropy decoder, with the methods of the one in package rans.
 type Source interface {
-	Reset(r *wire.Reader, count int, flags []byte) error
-	Next(n int) []uint32
+	Reset(r *wire.Reader, count int, flags rans.Flags) error
+	Read(cells []uint32, scale uint32)
 	Finish() error
 }
 
@@ -38,8 +37,9 @@ type Decoder struct {
 	weights weights
 	wide    []int64 // the ring of gradients, when decoding by rows
 	lanes   laneWeights
+	stale   int    // how many of the next rows have older weights in their lanes
 	spans   []span // those of the band; a span from row 0 starts with the row of holes
-	sums    []uint32
+	buffer  []uint32
 	room    []uint32 // band, with slack around it
 	band    []uint32 // the row above, then the band's cells, which start as all that is known without the near taps
 	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
@@ -56,19 +56,21 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 	if r.Err() != nil {
 		return r.Err()
 	}
-	d.reset(f, 2+maxBand/(f.Rows+1))
-	if err := coder.Reset(r, d.cells(), d.flags); err != nil {
+	d.reset(f, 2+maxBand/(f.Rows+1), maxBand)
+	if err := coder.Reset(r, d.cells(), &d.grid); err != nil {
 		return err
 	}
-	d.weights = lorenzoWeights
+	d.weights, d.stale = lorenzoWeights, 0
 	height := d.bandHeight()
 	if height < minBand {
 		d.decodeRows(coder)
 		return coder.Finish()
 	}
 	d.gradients = newRing(&d.grid, d.gradients)
-	d.room = element.Resize(d.room, (maxBand+2)*d.stride+3*slack)
-	d.band, d.sums = d.room[slack:], element.Resize(d.sums, tile+slack)
+	// The band's cells start on a vector's boundary.
+	d.buffer = element.Resize(d.buffer, (maxBand+2)*d.stride+4*slack)
+	d.room = d.buffer[simd.RoundUp(d.stride)-d.stride:]
+	d.band = d.room[slack:]
 	clear(d.band[:d.stride])
 	for first, total := 0, f.Planes*d.planeRows; first < total; first += height {
 		d.prepareBand(coder, first, min(height, total-first))
@@ -92,41 +94,31 @@ func (d *Decoder) readWeights(plane, row int) {
 	fresh := d.startsGroup(plane, row)
 	if fresh {
 		d.weights.read(&d.side, d.weightCount())
+		d.stale = maxBand
 	}
 	if fresh || row == 1 {
 		d.setTaps(plane, &d.weights)
 	}
 }
 
-// onlyHalves is what the filter gives without taps.
-var onlyHalves = slices.Repeat([]uint32{1 << (fractionBits - 1)}, tile+slack)
-
 // prepareBand reads the residuals and weights of that many rows, and applies the far taps.
 func (d *Decoder) prepareBand(coder Source, first, rows int) {
 	d.spans = d.spans[:0]
+	coder.Read(d.band[d.stride:][:rows*d.stride], fractionBits)
 	for lane := 0; lane < rows; {
 		s := span{(first + lane) / d.planeRows, (first + lane) % d.planeRows, 1}
-		var far []tap
 		if s.row > 0 {
 			s.rows = min(d.rowsLeft(s.row), rows-lane)
 			d.readWeights(s.plane, s.row)
-			far = d.reaching()[len(nearTaps):]
-			for i := lane; i < lane+s.rows; i++ {
-				for k := range nearTaps {
-					d.lanes[i%2][k][i/2] = d.taps[k].weights
-				}
+			if far := d.reaching()[len(nearTaps):]; len(far) > 0 {
+				addTapsVector(d.band[(1+lane)*d.stride:][:s.rows*d.stride], d.gradients, d.gradientAt(s.plane, s.row), far)
 			}
 		}
-		cells, flags := d.band[(1+lane)*d.stride:], d.flags[(first+lane)*d.stride:]
-		for done, count := 0, s.rows*d.stride; done < count; done += tile {
-			n := min(tile, count-done)
-			sums := onlyHalves
-			if len(far) > 0 {
-				sums = d.sums
-				d.filter(sums, n, d.gradientAt(s.plane, s.row)+done, far)
+		for i := lane; i < lane+s.rows && d.stale > 0; i, d.stale = i+1, d.stale-1 {
+			near, lanes := (*[len(nearTaps)]tap)(d.taps), &d.lanes[i&1]
+			for k := range near {
+				lanes[k][i>>1&(simd.Lanes-1)] = near[k].weights
 			}
-			whole := simd.RoundUp(n)
-			prepareVector(cells[done:][:whole], sums[:whole], coder.Next(n)[:whole], flags[done:][:whole])
 		}
 		d.spans = append(d.spans, s)
 		lane += s.rows
@@ -151,7 +143,7 @@ func (d *Decoder) finishBand(rows int) {
 	lane := 0
 	for _, s := range d.spans {
 		if s.row > 0 {
-			ints.CopyRows(ints.Unsigned(d.Values[(s.plane*d.Rows+s.row-1)*d.Cols:]), values[lane*pitch:], d.Cols, pitch, d.Cols, s.rows)
+			d.deliver(s, values[lane*pitch:], pitch)
 			if d.lags != [2]int{} {
 				d.setGradients(s.plane, s.row, s.rows, d.band[lane*d.stride:])
 			} else if lane+s.rows == rows {
@@ -161,4 +153,15 @@ func (d *Decoder) finishBand(rows int) {
 		lane += s.rows
 	}
 	copy(d.band[:d.stride], d.band[rows*d.stride:])
+}
+
+// deliver copies a span's values to the field, a few rows at a time so that they are used while in the first-level cache.
+func (d *Decoder) deliver(s span, values []uint32, pitch int) {
+	start, most := (s.plane*d.Rows+s.row-1)*d.Cols, 2*tile/d.Cols+1
+	for done := 0; done < s.rows; done += most {
+		rows := min(most, s.rows-done)
+		ints.CopyRows(ints.Unsigned(d.Values[start:]), values[done*pitch:], d.Cols, pitch, d.Cols, rows)
+		start += rows * d.Cols
+		d.Settle(start)
+	}
 }

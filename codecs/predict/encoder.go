@@ -4,6 +4,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/rans"
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -14,7 +15,7 @@ const groupCells = 1 << 14
 
 // Sink is an entropy encoder, with the methods of the one in package rans.
 type Sink interface {
-	Reset(count, stride int, flags []byte, typical uint32)
+	Reset(count, stride int, flags rans.Flags, typical uint32)
 	Add(residuals []uint32)
 	Append(dst []byte) []byte
 }
@@ -46,7 +47,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32,
 	if f.Planes > 1 {
 		e.lags = [2]int{1, f.Lag}
 	}
-	e.grid.reset(f, max(1, e.groupRows/f.Rows))
+	e.grid.reset(f, max(1, e.groupRows/f.Rows), e.groupRows)
 	e.gradients = newRing(&e.grid, e.gradients)
 	e.sums = element.Resize(e.sums, tile+slack)
 	e.side.Reset()
@@ -55,7 +56,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32,
 	if byPlane {
 		like = e.planeCells
 	}
-	coder.Reset(e.cells(), like, e.flags, typical)
+	coder.Reset(e.cells(), like, &e.grid, typical)
 	for plane := range f.Planes {
 		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
 			if e.startsGroup(plane, row) {
@@ -109,7 +110,7 @@ func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
 		}
 	}
 	e.setTaps(s.plane, &e.weights)
-	at, flags := e.gradientAt(s.plane, s.row), e.flags[s.plane*e.planeCells+s.row*e.stride:]
+	at, flags := e.gradientAt(s.plane, s.row), e.flagsOf(s)
 	for done, count := 0, s.rows*e.stride; done < count; done += tile {
 		n := min(tile, count-done)
 		e.filter(e.sums, n, at+done, e.reaching())

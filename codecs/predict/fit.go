@@ -54,7 +54,7 @@ func (f *fitter) fit(g *grid, spans []span) {
 			f.runs = append(f.runs, from+ints.Scatter(k+s.plane*runs, to-from+1))
 		}
 		g.setTaps(s.plane, &f.weights)
-		f.sample(g, f.samples[count:], g.flags[s.plane*g.planeCells+s.row*g.stride:], g.gradientAt(s.plane, s.row))
+		f.sample(g, f.samples[count:], g.flagsOf(s), g.gradientAt(s.plane, s.row))
 		count += runs * run
 	}
 	keep := memory
@@ -159,7 +159,7 @@ func (f *fitter) solve(n int) {
 		}
 		weight := math.RoundToEven(sum * l[i][i])
 		if f.weights[i] = 0; !math.IsNaN(weight) {
-			f.weights[i] = int32(max(-maxWeight, min(weight, maxWeight)))
+			f.weights[i] = int32(max(-maxWeight, min(weight, maxWeight))) // before the conversion, which could overflow
 		}
 	}
 }

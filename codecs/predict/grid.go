@@ -1,24 +1,14 @@
 package predict
 
 import (
-	"encoding/binary"
-
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
-	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/rans"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // ValueBits is the size of the values that the predictor takes. With fractionBits it fills a 32-bit lane.
 const ValueBits = 32 - fractionBits
-
-// A cell's flags.
-const (
-	noLeft = 1 // it has no step from the left, so its guess is the value above
-	noUp   = 2 // it has no step from above
-	hole   = noLeft | noUp | rans.Skip
-)
 
 // slack is how far past a span the kernels may read and write, so that they need no code for the last few cells.
 const slack = 5 * simd.Lanes
@@ -31,6 +21,8 @@ type grid struct {
 	planeRows  int
 	planeCells int
 	flags      []byte
+	window     int      // the most flags that are asked for at once
+	rowsCut    int      // from the plane whose flags are stored
 	holes      []byte   // one plane's, padded
 	gradients  []uint32 // a ring of planes
 	ring       int      // how many
@@ -39,10 +31,12 @@ type grid struct {
 }
 
 // reset lays f out, with gradients kept for that many planes besides those that taps reach back to.
-func (g *grid) reset(f *field.Field, planes int) {
+// It is worked on that many rows at a time.
+func (g *grid) reset(f *field.Field, planes, rows int) {
 	g.Field, g.stride, g.planeRows = f, f.Cols+1, f.Rows+1
 	g.planeCells = g.planeRows * g.stride
 	g.ring = min(max(g.lags[0], g.lags[1])+planes, f.Planes)
+	g.window = max(min(rows, f.Rows)*g.stride, rans.MostFlags)
 	g.setFlags()
 }
 
@@ -65,56 +59,8 @@ func (g *grid) gradientAt(plane, row int) int {
 	return slack + plane%g.ring*g.planeCells + row*g.stride
 }
 
-// row returns the field's values for a row of a plane, which counts from 1.
-func (g *grid) row(plane, row int) []int32 {
-	return g.Values[(plane*g.Rows+row-1)*g.Cols:][:g.Cols]
-}
-
-func (g *grid) setFlags() {
-	g.flags, g.holes = element.Resize(g.flags, g.cells()+slack), element.Resize(g.holes, g.planeCells+slack)
-	if g.Holes == nil {
-		g.holes = g.holes[:min(3*g.stride, g.planeCells)]
-	}
-	ints.Fill(g.holes, 1)
-	for plane := range g.Planes {
-		flags := g.flags[plane*g.planeCells:][:g.planeCells]
-		if g.Holes != nil {
-			ints.CopyRows(g.holes[g.stride:], g.Holes[plane*g.Rows*g.Cols:], g.stride, g.Cols, g.Cols, g.Rows)
-			g.link(flags)
-			continue
-		}
-		if plane > 0 {
-			copy(flags, g.flags)
-			continue
-		}
-		known := min(3, g.planeRows)
-		for row := 1; row < known; row++ {
-			clear(g.holes[row*g.stride:][:g.Cols])
-		}
-		g.link(flags[:known*g.stride])
-		for done := known * g.stride; done < len(flags); {
-			done += copy(flags[done:], flags[2*g.stride:done])
-		}
-	}
-}
-
-// link sets the flags of a plane's first rows from g.holes.
-func (g *grid) link(flags []byte) {
-	ints.Fill(flags[:g.stride], hole)
-	flags, here := flags[g.stride:], g.holes[g.stride-1:]
-	n := simd.Whole(len(flags)) &^ 31
-	if n > 0 {
-		linkVector(flags[:n], g.holes, here)
-	}
-	const ones = 0x0101010101010101
-	isSet := func(holes []byte) uint64 {
-		word := binary.LittleEndian.Uint64(holes)
-		return (word | (word&(0x7f*ones) + 0x7f*ones)) >> 7 & ones
-	}
-	// Eight at a time; what runs over is slack, or is set later.
-	for i := n; i < len(flags); i += 8 {
-		binary.LittleEndian.PutUint64(flags[i:i+8], isSet(here[i+1:i+9])*hole|isSet(here[i:i+8])*noLeft|isSet(g.holes[i:i+8])*noUp)
-	}
+func (g *grid) flagsOf(s span) []byte {
+	return g.Flags(s.plane*g.planeCells+s.row*g.stride, s.rows*g.stride)
 }
 
 // linked has the halves of a gradient that each pair of noLeft and noUp keeps.
@@ -127,7 +73,7 @@ func gradient(value, left, up uint32, flags uint32) uint32 {
 // setGradients stores those of some rows of a plane. values starts with the row above them.
 func (g *grid) setGradients(plane, row, rows int, values []uint32) {
 	out := g.gradients[g.gradientAt(plane, row):][:rows*g.stride]
-	here, flags := values[g.stride-1:][:len(out)+1], g.flags[plane*g.planeCells+row*g.stride:][:len(out)]
+	here, flags := values[g.stride-1:][:len(out)+1], g.flagsOf(span{plane, row, rows})
 	if n := simd.Whole(len(out)); n > 0 {
 		gradientsVector(out[:n], values, here, flags)
 		last := len(out) - simd.Lanes

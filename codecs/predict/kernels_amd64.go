@@ -17,7 +17,7 @@ func filterVector(sums, gradients []uint32, at int, taps []tap)
 func residualsVector(sums, above, here []uint32, flags []byte)
 
 //go:noescape
-func prepareVector(cells, sums, residuals []uint32, flags []byte)
+func addTapsVector(cells, gradients []uint32, at int, taps []tap)
 
 //go:noescape
 func wavefrontVector(out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights)

@@ -122,7 +122,6 @@ loop_6:
 	VPSUBD     (DX)(DI*4), Z2, Z3
 	VPSUBD     (CX)(DI*4), Z2, Z2
 	VPSLLD     $0x10, Z2, Z2
-	VMOVUPS    Z3, Z3
 	VPTERNLOGD $0xd8, Z0, Z2, Z3
 	VPMOVZXBD  (BX)(DI*1), Z2
 	VMOVUPS    Z1, Z4
@@ -320,7 +319,6 @@ loop_20:
 	VPADDD    (DX)(DI*4), Z3, Z3
 	VPMOVZXBD (BX)(DI*1), Z4
 	VPTESTMD  Z0, Z4, K1
-	VMOVUPS   Z3, Z3
 	VMOVDQU32 (CX)(DI*4), K1, Z3
 	VMOVUPS   4(DX)(DI*4), Z5
 	VPSUBD    Z3, Z5, Z3
@@ -330,7 +328,6 @@ loop_20:
 	VPADDD    Z3, Z3, Z4
 	VPSRAD    $0x1f, Z3, Z3
 	VXORPS    Z3, Z4, Z3
-	VMOVUPS   Z3, Z3
 	VMOVDQU32 Z2, K1, Z3
 	VMOVUPS   Z3, (AX)(DI*4)
 	ADDQ      $+16, DI
@@ -361,82 +358,172 @@ DATA table8<>+48(SB)/8, $0x0000000400000004
 DATA table8<>+56(SB)/8, $0x0000000400000004
 GLOBL table8<>(SB), RODATA|NOPTR, $64
 
-// func prepareVector(cells []byte, sums []byte, residuals []byte, flags []byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·prepareVector(SB), $0-96
-	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_22
-	MOVQ cells_base+0(FP), AX
-	MOVQ sums_base+24(FP), CX
-	MOVQ residuals_base+48(FP), DX
-	MOVQ flags_base+72(FP), BX
-	MOVQ cells_len+8(FP), SI
-	XORL DI, DI
-	JMP  test_24
+// func addTapsVector(cells []byte, gradients []byte, at int, taps []byte)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI
+TEXT ·addTapsVector(SB), $128-80
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_22
+	MOVQ         cells_base+0(FP), AX
+	MOVQ         gradients_base+24(FP), CX
+	MOVQ         at+48(FP), DX
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         taps_base+56(FP), DX
+	MOVQ         taps_len+64(FP), BX
+	MOVQ         cells_len+8(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPSUBD       table9<>+0(SB), Y0, Y0
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
+	VMOVUPS      Y0, (DI)
+	XORL         R8, R8
 
 loop_23:
-	VPMOVZXBD (BX)(DI*1), Y0
-	VPSLLD    $0x1f, Y0, Y1
-	VMOVUPS   (CX)(DI*4), Y2
-	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
-	VMOVUPS   (DX)(DI*4), Y2
-	VPSRLD    $0x01, Y2, Y3
-	VMOVUPS   table0<>+0(SB), Y4
-	VANDPS    table7<>+0(SB), Y2, Y2
-	VPSUBD    Y2, Y4, Y2
-	VXORPS    Y2, Y3, Y2
-	VPSLLD    $0x0c, Y2, Y2
-	VPADDD    Y0, Y2, Y0
-	VPADDD    Y1, Y0, Y0
-	VMOVUPS   Y0, (AX)(DI*4)
-	ADDQ      $+8, DI
+	VPBROADCASTD 4(DX)(R8*8), Y0
+	VPBROADCASTD 12(DX)(R8*8), Y1
+	VPBROADCASTD 20(DX)(R8*8), Y2
+	VPBROADCASTD 28(DX)(R8*8), Y3
+	VPBROADCASTD 36(DX)(R8*8), Y4
+	VPBROADCASTD 44(DX)(R8*8), Y5
+	MOVLQSX      8(DX)(R8*8), R9
+	LEAQ         (CX)(R9*4), R9
+	MOVLQSX      16(DX)(R8*8), R10
+	LEAQ         (CX)(R10*4), R10
+	MOVLQSX      32(DX)(R8*8), R11
+	LEAQ         (CX)(R11*4), R11
+	VMOVUPS      (DI), Y6
+	VMOVUPS      table10<>+0(SB), Y7
+	XORL         R12, R12
 
-test_24:
-	CMPQ DI, SI
-	JLT  loop_23
+loop_25:
+	VMOVUPS   (AX)(R12*4), Y8
+	VMOVUPS   Y8, Y9
+	VPMADDWD  (R11)(R12*4), Y4, Y10
+	VPMADDWD  (R9)(R12*4), Y1, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  4(R9)(R12*4), Y0, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  8(R9)(R12*4), Y3, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  (R10)(R12*4), Y2, Y11
+	VPADDD    Y11, Y10, Y10
+	VPMADDWD  4(R10)(R12*4), Y5, Y11
+	VPADDD    Y11, Y10, Y10
+	VPSLLD    $0x1f, Y8, Y11
+	VPSRLD    $0x01, Y11, Y11
+	VPCMPGTD  Y11, Y6, Y11
+	VPADDD    Y10, Y9, Y9
+	VBLENDVPS Y11, Y9, Y8, Y8
+	VMOVUPS   Y8, (AX)(R12*4)
+	VPSUBD    Y7, Y6, Y6
+	ADDQ      $+8, R12
+	CMPQ      R12, SI
+	JLT       loop_25
+	ADDQ      $+6, R8
+	CMPQ      R8, BX
+	JLT       loop_23
 	VZEROUPPER
 	RET
 
 avx512_22:
-	VPBROADCASTD table7<>+0(SB), Z0
-	VPBROADCASTD table0<>+0(SB), Z1
 	MOVQ         cells_base+0(FP), AX
-	MOVQ         sums_base+24(FP), CX
-	MOVQ         residuals_base+48(FP), DX
-	MOVQ         flags_base+72(FP), BX
+	MOVQ         gradients_base+24(FP), CX
+	MOVQ         at+48(FP), DX
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         taps_base+56(FP), DX
+	MOVQ         taps_len+64(FP), BX
 	MOVQ         cells_len+8(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Z0
+	VPSUBD       table9<>+0(SB), Z0, Z0
 	XORL         DI, DI
-	JMP          test_26
 
-loop_25:
-	VPMOVZXBD (BX)(DI*1), Z2
-	VPTESTMD  Z0, Z2, K1
-	VMOVUPS   (CX)(DI*4), Z3
-	VMOVUPS   Z3, Z3
-	VMOVDQU32 Z1, K1, Z3
-	VMOVUPS   (DX)(DI*4), Z4
-	VPSRLD    $0x01, Z4, Z5
-	VMOVUPS   Z1, Z6
-	VANDPS    Z0, Z4, Z4
-	VPSUBD    Z4, Z6, Z4
-	VXORPS    Z4, Z5, Z4
-	VPSLLD    $0x0c, Z4, Z4
-	VPADDD    Z2, Z4, Z2
-	VPADDD    Z3, Z2, Z2
-	VMOVUPS   Z2, (AX)(DI*4)
-	ADDQ      $+16, DI
+loop_27:
+	VPBROADCASTD 4(DX)(DI*8), Z1
+	VPBROADCASTD 12(DX)(DI*8), Z2
+	VPBROADCASTD 20(DX)(DI*8), Z3
+	VPBROADCASTD 28(DX)(DI*8), Z4
+	VPBROADCASTD 36(DX)(DI*8), Z5
+	VPBROADCASTD 44(DX)(DI*8), Z6
+	MOVLQSX      8(DX)(DI*8), R8
+	LEAQ         (CX)(R8*4), R8
+	VMOVUPS      (R8), Z7
+	MOVLQSX      16(DX)(DI*8), R9
+	LEAQ         (CX)(R9*4), R9
+	VMOVUPS      (R9), Z8
+	MOVLQSX      32(DX)(DI*8), R10
+	LEAQ         (CX)(R10*4), R10
+	VMOVUPS      Z0, Z9
+	VMOVUPS      table11<>+0(SB), Z10
+	XORL         R11, R11
 
-test_26:
-	CMPQ DI, SI
-	JLT  loop_25
+loop_29:
+	VMOVUPS   (AX)(R11*4), Z11
+	VMOVUPS   Z7, Z12
+	VMOVUPS   64(R8)(R11*4), Z7
+	VALIGND   $0x01, Z12, Z7, Z13
+	VALIGND   $0x02, Z12, Z7, Z14
+	VMOVUPS   Z8, Z15
+	VMOVUPS   64(R9)(R11*4), Z8
+	VALIGND   $0x01, Z15, Z8, Z16
+	VMOVUPS   Z11, Z17
+	VPMADDWD  (R10)(R11*4), Z5, Z18
+	VPDPWSSD  Z12, Z2, Z17
+	VPDPWSSD  Z13, Z1, Z17
+	VPDPWSSD  Z14, Z4, Z17
+	VPDPWSSD  Z15, Z3, Z18
+	VPDPWSSD  Z16, Z6, Z18
+	VPSLLD    $0x1f, Z11, Z12
+	VPSRLD    $0x01, Z12, Z12
+	VPCMPGTD  Z12, Z9, K1
+	VPADDD    Z18, Z17, Z12
+	VMOVDQU32 Z12, K1, Z11
+	VMOVUPS   Z11, (AX)(R11*4)
+	VPSUBD    Z10, Z9, Z9
+	ADDQ      $+16, R11
+	CMPQ      R11, SI
+	JLT       loop_29
+	ADDQ      $+6, DI
+	CMPQ      DI, BX
+	JLT       loop_27
 	VZEROUPPER
 	RET
+
+DATA table9<>+0(SB)/8, $0x0000000100000000
+DATA table9<>+8(SB)/8, $0x0000000300000002
+DATA table9<>+16(SB)/8, $0x0000000500000004
+DATA table9<>+24(SB)/8, $0x0000000700000006
+DATA table9<>+32(SB)/8, $0x0000000900000008
+DATA table9<>+40(SB)/8, $0x0000000b0000000a
+DATA table9<>+48(SB)/8, $0x0000000d0000000c
+DATA table9<>+56(SB)/8, $0x0000000f0000000e
+GLOBL table9<>(SB), RODATA|NOPTR, $64
+
+DATA table10<>+0(SB)/8, $0x0000000800000008
+DATA table10<>+8(SB)/8, $0x0000000800000008
+DATA table10<>+16(SB)/8, $0x0000000800000008
+DATA table10<>+24(SB)/8, $0x0000000800000008
+DATA table10<>+32(SB)/8, $0x0000000800000008
+DATA table10<>+40(SB)/8, $0x0000000800000008
+DATA table10<>+48(SB)/8, $0x0000000800000008
+DATA table10<>+56(SB)/8, $0x0000000800000008
+GLOBL table10<>(SB), RODATA|NOPTR, $64
+
+DATA table11<>+0(SB)/8, $0x0000001000000010
+DATA table11<>+8(SB)/8, $0x0000001000000010
+DATA table11<>+16(SB)/8, $0x0000001000000010
+DATA table11<>+24(SB)/8, $0x0000001000000010
+DATA table11<>+32(SB)/8, $0x0000001000000010
+DATA table11<>+40(SB)/8, $0x0000001000000010
+DATA table11<>+48(SB)/8, $0x0000001000000010
+DATA table11<>+56(SB)/8, $0x0000001000000010
+GLOBL table11<>(SB), RODATA|NOPTR, $64
 
 // func wavefrontVector(out []byte, cells []byte, aboveValues []byte, aboveGradients []byte, stride int, steps int, weights *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·wavefrontVector(SB), $7696-120
 	CMPB        github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ         avx512_27
+	JEQ         avx512_31
 	MOVQ        cells_base+24(FP), AX
 	MOVQ        out_base+0(FP), CX
 	MOVQ        aboveValues_base+48(FP), DX
@@ -575,7 +662,7 @@ TEXT ·wavefrontVector(SB), $7696-120
 	VMOVUPS     Y4, 736(R9)
 	XORL        SI, SI
 
-loop_28:
+loop_32:
 	ADDQ         $+32, AX
 	VPBROADCASTD 4(DX)(SI*4), Y4
 	VPSLLD       $0x0c, Y4, Y4
@@ -585,7 +672,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      512(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2560(R11), Y8
 	VMOVUPS      2624(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -607,16 +694,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2560(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 768(R9)
 	VMOVUPS      (R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2112(R11), Y8
 	VMOVUPS      2176(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -638,10 +723,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2112(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -694,7 +777,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      544(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2624(R11), Y8
 	VMOVUPS      2560(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -716,16 +799,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2624(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 800(R9)
 	VMOVUPS      32(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2176(R11), Y8
 	VMOVUPS      2112(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -747,10 +828,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2176(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -763,7 +842,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      576(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2560(R11), Y8
 	VMOVUPS      2624(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -785,16 +864,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2560(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 832(R9)
 	VMOVUPS      64(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2112(R11), Y8
 	VMOVUPS      2176(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -816,10 +893,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2112(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -873,7 +948,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      608(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2624(R11), Y8
 	VMOVUPS      2560(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -895,16 +970,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2624(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 864(R9)
 	VMOVUPS      96(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2176(R11), Y8
 	VMOVUPS      2112(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -926,10 +999,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2176(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -942,7 +1013,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      640(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2560(R11), Y8
 	VMOVUPS      2624(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -964,16 +1035,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2560(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 896(R9)
 	VMOVUPS      128(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2112(R11), Y8
 	VMOVUPS      2176(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -995,10 +1064,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2112(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -1055,7 +1122,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      672(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2624(R11), Y8
 	VMOVUPS      2560(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -1077,16 +1144,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2624(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 928(R9)
 	VMOVUPS      160(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2176(R11), Y8
 	VMOVUPS      2112(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -1108,10 +1173,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2176(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -1124,7 +1187,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      704(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2560(R11), Y8
 	VMOVUPS      2624(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -1146,16 +1209,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2560(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 960(R9)
 	VMOVUPS      192(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2112(R11), Y8
 	VMOVUPS      2176(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -1177,10 +1238,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2112(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -1238,7 +1297,7 @@ loop_28:
 	VINSERTI128  $0x01, X3, Y5, Y5
 	VPALIGNR     $0x0c, Y5, Y3, Y5
 	VMOVUPS      736(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2624(R11), Y8
 	VMOVUPS      2560(R11), Y9
 	VPMADDWD     2752(R11), Y8, Y8
@@ -1260,16 +1319,14 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VPADDD       2496(R11), Y2, Y6
-	VANDPS       table9<>+0(SB), Y6, Y2
-	VMOVUPS      Y2, Y2
+	VANDPS       table12<>+0(SB), Y6, Y2
 	VMOVUPS      Y0, 2496(R11)
 	VMOVUPS      Y1, 2624(R11)
 	VPSRLD       $0x0c, Y6, Y6
 	VMOVUPS      Y6, 992(R9)
 	VMOVUPS      224(R9), Y6
-	VMOVUPS      Y6, Y7
+	VPADDD       table6<>+0(SB), Y6, Y7
 	VMOVUPS      2176(R11), Y8
 	VMOVUPS      2112(R11), Y9
 	VPMADDWD     2304(R11), Y8, Y8
@@ -1291,10 +1348,8 @@ loop_28:
 	VMOVUPS      table4<>+0(SB), Y7
 	VPERMILPS    Y6, Y7, Y6
 	VANDPS       Y6, Y1, Y1
-	VMOVUPS      Y1, Y1
 	VPADDD       2048(R11), Y0, Y6
-	VANDPS       table9<>+0(SB), Y6, Y0
-	VMOVUPS      Y0, Y0
+	VANDPS       table12<>+0(SB), Y6, Y0
 	VMOVUPS      Y4, 2048(R11)
 	VMOVUPS      Y5, 2176(R11)
 	VPSRLD       $0x0c, Y6, Y4
@@ -1303,7 +1358,7 @@ loop_28:
 	XCHGQ        R9, R10
 	ADDQ         $+8, SI
 	CMPQ         SI, (SP)
-	JLT          loop_28
+	JLT          loop_32
 	MOVQ         CX, AX
 	VMOVUPS      256(R10), Y0
 	VPERM2I128   $0x20, 384(R10), Y0, Y1
@@ -1388,11 +1443,12 @@ loop_28:
 	VZEROUPPER
 	RET
 
-avx512_27:
+avx512_31:
 	VPBROADCASTD    table0<>+0(SB), Z0
-	VPBROADCASTD    table7<>+0(SB), Z1
-	VPBROADCASTD    table5<>+0(SB), Z2
-	VPBROADCASTD    table9<>+0(SB), Z3
+	VPBROADCASTD    table6<>+0(SB), Z1
+	VPBROADCASTD    table7<>+0(SB), Z2
+	VPBROADCASTD    table5<>+0(SB), Z3
+	VPBROADCASTD    table12<>+0(SB), Z4
 	MOVQ            cells_base+24(FP), AX
 	MOVQ            out_base+0(FP), CX
 	MOVQ            aboveValues_base+48(FP), DX
@@ -1408,872 +1464,827 @@ avx512_27:
 	ANDQ            $-64, R11
 	LEAQ            (R11), R9
 	LEAQ            2048(R11), R10
-	VMOVUPS         Z0, Z4
 	VMOVUPS         Z0, Z5
 	VMOVUPS         Z0, Z6
 	VMOVUPS         Z0, Z7
 	VMOVUPS         Z0, Z8
-	VMOVUPS         (SI), Z9
-	VMOVUPS         Z9, 4096(R11)
-	VMOVUPS         64(SI), Z9
-	VMOVUPS         Z9, 4160(R11)
-	VMOVUPS         128(SI), Z9
-	VMOVUPS         Z9, 4224(R11)
-	VMOVUPS         192(SI), Z9
-	VMOVUPS         Z9, 4288(R11)
 	VMOVUPS         Z0, Z9
+	VMOVUPS         (SI), Z10
+	VMOVUPS         Z10, 4096(R11)
+	VMOVUPS         64(SI), Z10
+	VMOVUPS         Z10, 4160(R11)
+	VMOVUPS         128(SI), Z10
+	VMOVUPS         Z10, 4224(R11)
+	VMOVUPS         192(SI), Z10
+	VMOVUPS         Z10, 4288(R11)
 	VMOVUPS         Z0, Z10
 	VMOVUPS         Z0, Z11
 	VMOVUPS         Z0, Z12
-	VMOVUPS         Z0, Z0
-	VMOVUPS         256(SI), Z13
-	VMOVUPS         Z13, 4352(R11)
-	VMOVUPS         320(SI), Z13
-	VMOVUPS         Z13, 4416(R11)
-	VMOVUPS         384(SI), Z13
-	VMOVUPS         Z13, 4480(R11)
-	VMOVUPS         448(SI), Z13
-	VMOVUPS         Z13, 4544(R11)
+	VMOVUPS         Z0, Z13
+	VMOVUPS         256(SI), Z14
+	VMOVUPS         Z14, 4352(R11)
+	VMOVUPS         320(SI), Z14
+	VMOVUPS         Z14, 4416(R11)
+	VMOVUPS         384(SI), Z14
+	VMOVUPS         Z14, 4480(R11)
+	VMOVUPS         448(SI), Z14
+	VMOVUPS         Z14, 4544(R11)
 	MOVQ            AX, SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z13
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z13, Z13
-	VBROADCASTI64X4 (R12), Z14
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (SI), Z14
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R12), Z15
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z15
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R12), Z16
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (SI), Z16
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z17
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z17
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R12), Z18
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (SI), Z18
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z19
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z19
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R12), Z20
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
-	VPUNPCKLDQ      Z15, Z13, Z21
-	VPUNPCKHDQ      Z15, Z13, Z13
-	VPUNPCKLDQ      Z19, Z17, Z15
-	VPUNPCKHDQ      Z19, Z17, Z17
-	VPUNPCKLQDQ     Z15, Z21, Z19
-	VPUNPCKHQDQ     Z15, Z21, Z15
-	VPUNPCKLQDQ     Z17, Z13, Z21
-	VPUNPCKHQDQ     Z17, Z13, Z13
-	VPUNPCKLDQ      Z16, Z14, Z17
+	VBROADCASTI64X4 (SI), Z20
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R12), Z21
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
 	VPUNPCKHDQ      Z16, Z14, Z14
 	VPUNPCKLDQ      Z20, Z18, Z16
 	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z17, Z20
-	VPUNPCKHQDQ     Z16, Z17, Z16
-	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
 	VPUNPCKHQDQ     Z18, Z14, Z14
-	VSHUFI64X2      $0x88, Z20, Z19, Z18
-	VMOVUPS         Z18, (R9)
-	VSHUFI64X2      $0xdd, Z20, Z19, Z18
-	VMOVUPS         Z18, 256(R9)
-	VSHUFI64X2      $0x88, Z16, Z15, Z18
-	VMOVUPS         Z18, 64(R9)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 320(R9)
-	VSHUFI64X2      $0x88, Z17, Z21, Z15
-	VMOVUPS         Z15, 128(R9)
-	VSHUFI64X2      $0xdd, Z17, Z21, Z15
-	VMOVUPS         Z15, 384(R9)
-	VSHUFI64X2      $0x88, Z14, Z13, Z15
-	VMOVUPS         Z15, 192(R9)
-	VSHUFI64X2      $0xdd, Z14, Z13, Z13
-	VMOVUPS         Z13, 448(R9)
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, (R9)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 256(R9)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 64(R9)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 320(R9)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 128(R9)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 384(R9)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 192(R9)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 448(R9)
 	MOVQ            AX, SI
 	ADDQ            DI, SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z13
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z13, Z13
-	VBROADCASTI64X4 (R12), Z14
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (SI), Z14
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R12), Z15
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z15
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R12), Z16
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (SI), Z16
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z17
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z17
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R12), Z18
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (SI), Z18
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z19
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z19
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R12), Z20
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
-	VPUNPCKLDQ      Z15, Z13, Z21
-	VPUNPCKHDQ      Z15, Z13, Z13
-	VPUNPCKLDQ      Z19, Z17, Z15
-	VPUNPCKHDQ      Z19, Z17, Z17
-	VPUNPCKLQDQ     Z15, Z21, Z19
-	VPUNPCKHQDQ     Z15, Z21, Z15
-	VPUNPCKLQDQ     Z17, Z13, Z21
-	VPUNPCKHQDQ     Z17, Z13, Z13
-	VPUNPCKLDQ      Z16, Z14, Z17
+	VBROADCASTI64X4 (SI), Z20
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R12), Z21
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
 	VPUNPCKHDQ      Z16, Z14, Z14
 	VPUNPCKLDQ      Z20, Z18, Z16
 	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z17, Z20
-	VPUNPCKHQDQ     Z16, Z17, Z16
-	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
 	VPUNPCKHQDQ     Z18, Z14, Z14
-	VSHUFI64X2      $0x88, Z20, Z19, Z18
-	VMOVUPS         Z18, 1024(R9)
-	VSHUFI64X2      $0xdd, Z20, Z19, Z18
-	VMOVUPS         Z18, 1280(R9)
-	VSHUFI64X2      $0x88, Z16, Z15, Z18
-	VMOVUPS         Z18, 1088(R9)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 1344(R9)
-	VSHUFI64X2      $0x88, Z17, Z21, Z15
-	VMOVUPS         Z15, 1152(R9)
-	VSHUFI64X2      $0xdd, Z17, Z21, Z15
-	VMOVUPS         Z15, 1408(R9)
-	VSHUFI64X2      $0x88, Z14, Z13, Z15
-	VMOVUPS         Z15, 1216(R9)
-	VSHUFI64X2      $0xdd, Z14, Z13, Z13
-	VMOVUPS         Z13, 1472(R9)
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, 1024(R9)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 1280(R9)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 1088(R9)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 1344(R9)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 1152(R9)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 1408(R9)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 1216(R9)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 1472(R9)
 	XORL            SI, SI
 
-loop_30:
+loop_34:
 	ADDQ            $+32, AX
-	VPBROADCASTD    4(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    4(BX)(SI*4), Z14
+	VPBROADCASTD    4(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
 	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1024(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z0, Z17
-	VPDPWSSD        4416(R11), Z12, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z12, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z12, Z15
-	VANDPS          Z3, Z15, Z9
-	VMOVUPS         Z9, Z9
-	VMOVUPS         Z4, Z11
+	VPBROADCASTD    4(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1024(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z0, Z18
+	VPDPWSSD        4416(R11), Z13, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z13
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z13, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z13, Z16
+	VANDPS          Z4, Z16, Z10
 	VMOVUPS         Z5, Z12
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1536(R9)
-	VMOVUPS         (R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z8, Z17
-	VPDPWSSD        4160(R11), Z7, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z7
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z7
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z7, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z7, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
+	VMOVUPS         Z6, Z13
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1536(R9)
+	VMOVUPS         (R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z9, Z18
+	VPDPWSSD        4160(R11), Z8, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z8
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z8, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z8, Z16
+	VANDPS          Z4, Z16, Z5
 	VMOVUPS         Z14, Z7
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 512(R9)
+	VMOVUPS         Z15, Z8
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 512(R9)
 	MOVQ            CX, R12
-	VMOVUPS         512(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z14
-	VPERMI2D        768(R10), Z13, Z14
-	VMOVUPS         table12<>+0(SB), Z15
-	VPERMI2D        768(R10), Z13, Z15
-	VMOVUPS         576(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z16
-	VPERMI2D        832(R10), Z13, Z16
-	VMOVUPS         table12<>+0(SB), Z17
-	VPERMI2D        832(R10), Z13, Z17
-	VMOVUPS         640(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z18
-	VPERMI2D        896(R10), Z13, Z18
-	VMOVUPS         table12<>+0(SB), Z19
-	VPERMI2D        896(R10), Z13, Z19
-	VMOVUPS         704(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z20
-	VPERMI2D        960(R10), Z13, Z20
-	VMOVUPS         table12<>+0(SB), Z21
-	VPERMI2D        960(R10), Z13, Z21
-	VPUNPCKLDQ      Z16, Z14, Z13
-	VPUNPCKHDQ      Z16, Z14, Z14
-	VPUNPCKLDQ      Z20, Z18, Z16
-	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z13, Z20
-	VPUNPCKHQDQ     Z16, Z13, Z13
-	VPUNPCKLQDQ     Z18, Z14, Z16
-	VPUNPCKHQDQ     Z18, Z14, Z14
-	VPUNPCKLDQ      Z17, Z15, Z18
+	VMOVUPS         512(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z15
+	VPERMI2D        768(R10), Z14, Z15
+	VMOVUPS         table15<>+0(SB), Z16
+	VPERMI2D        768(R10), Z14, Z16
+	VMOVUPS         576(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z17
+	VPERMI2D        832(R10), Z14, Z17
+	VMOVUPS         table15<>+0(SB), Z18
+	VPERMI2D        832(R10), Z14, Z18
+	VMOVUPS         640(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z19
+	VPERMI2D        896(R10), Z14, Z19
+	VMOVUPS         table15<>+0(SB), Z20
+	VPERMI2D        896(R10), Z14, Z20
+	VMOVUPS         704(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z21
+	VPERMI2D        960(R10), Z14, Z21
+	VMOVUPS         table15<>+0(SB), Z22
+	VPERMI2D        960(R10), Z14, Z22
+	VPUNPCKLDQ      Z17, Z15, Z14
 	VPUNPCKHDQ      Z17, Z15, Z15
 	VPUNPCKLDQ      Z21, Z19, Z17
 	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z18, Z21
-	VPUNPCKHQDQ     Z17, Z18, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKLQDQ     Z17, Z14, Z21
+	VPUNPCKHQDQ     Z17, Z14, Z14
+	VPUNPCKLQDQ     Z19, Z15, Z17
 	VPUNPCKHQDQ     Z19, Z15, Z15
+	VPUNPCKLDQ      Z18, Z16, Z19
+	VPUNPCKHDQ      Z18, Z16, Z16
+	VPUNPCKLDQ      Z22, Z20, Z18
+	VPUNPCKHDQ      Z22, Z20, Z20
+	VPUNPCKLQDQ     Z18, Z19, Z22
+	VPUNPCKHQDQ     Z18, Z19, Z18
+	VPUNPCKLQDQ     Z20, Z16, Z19
+	VPUNPCKHQDQ     Z20, Z16, Z16
 	LEAQ            (R12)(R8*8), R13
 	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y20, (R12)
-	VEXTRACTI64X4   $0x01, Z20, (R12)(R8*8)
-	VMOVUPS         Y21, (R13)
-	VEXTRACTI64X4   $0x01, Z21, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y13, (R12)
-	VEXTRACTI64X4   $0x01, Z13, (R12)(R8*8)
-	VMOVUPS         Y17, (R13)
-	VEXTRACTI64X4   $0x01, Z17, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y16, (R12)
-	VEXTRACTI64X4   $0x01, Z16, (R12)(R8*8)
-	VMOVUPS         Y18, (R13)
-	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	VMOVUPS         Y21, (R12)
+	VEXTRACTI64X4   $0x01, Z21, (R12)(R8*8)
+	VMOVUPS         Y22, (R13)
+	VEXTRACTI64X4   $0x01, Z22, (R13)(R8*8)
 	LEAQ            (R12)(R8*2), R12
 	LEAQ            (R12)(R8*8), R13
 	LEAQ            (R13)(R8*8), R13
 	VMOVUPS         Y14, (R12)
 	VEXTRACTI64X4   $0x01, Z14, (R12)(R8*8)
-	VMOVUPS         Y15, (R13)
-	VEXTRACTI64X4   $0x01, Z15, (R13)(R8*8)
-	VPBROADCASTD    8(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    8(BX)(SI*4), Z14
+	VMOVUPS         Y18, (R13)
+	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y17, (R12)
+	VEXTRACTI64X4   $0x01, Z17, (R12)(R8*8)
+	VMOVUPS         Y19, (R13)
+	VEXTRACTI64X4   $0x01, Z19, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y15, (R12)
+	VEXTRACTI64X4   $0x01, Z15, (R12)(R8*8)
+	VMOVUPS         Y16, (R13)
+	VEXTRACTI64X4   $0x01, Z16, (R13)(R8*8)
+	VPBROADCASTD    8(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
 	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1088(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z0, Z0
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        4416(R11), Z0, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z0
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z0
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z0, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z0, Z15
-	VANDPS          Z3, Z15, Z0
-	VMOVUPS         Z0, Z9
-	VMOVUPS         Z4, Z11
-	VMOVUPS         Z5, Z0
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1600(R9)
-	VMOVUPS         64(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z8, Z8
-	VMOVUPS         Z7, Z17
-	VPDPWSSD        4160(R11), Z8, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z8
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z8
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z8, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z8, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
-	VMOVUPS         Z14, Z8
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 576(R9)
-	VPBROADCASTD    12(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    12(BX)(SI*4), Z14
-	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1152(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z0, Z17
-	VPDPWSSD        4416(R11), Z12, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z12, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z12, Z15
-	VANDPS          Z3, Z15, Z9
-	VMOVUPS         Z9, Z9
-	VMOVUPS         Z4, Z11
+	VPBROADCASTD    8(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1088(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z13, Z18
+	VPDPWSSD        4416(R11), Z0, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z0
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z0
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z0, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z0, Z16
+	VANDPS          Z4, Z16, Z0
+	VMOVUPS         Z0, Z10
 	VMOVUPS         Z5, Z12
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1664(R9)
-	VMOVUPS         128(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z8, Z17
-	VPDPWSSD        4160(R11), Z7, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z7
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z7
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z7, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z7, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
+	VMOVUPS         Z6, Z0
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1600(R9)
+	VMOVUPS         64(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z8, Z18
+	VPDPWSSD        4160(R11), Z9, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z9
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z9
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z9, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z9, Z16
+	VANDPS          Z4, Z16, Z5
 	VMOVUPS         Z14, Z7
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 640(R9)
+	VMOVUPS         Z15, Z9
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 576(R9)
+	VPBROADCASTD    12(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    12(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1152(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z0, Z18
+	VPDPWSSD        4416(R11), Z13, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z13
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z13, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z13, Z16
+	VANDPS          Z4, Z16, Z10
+	VMOVUPS         Z5, Z12
+	VMOVUPS         Z6, Z13
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1664(R9)
+	VMOVUPS         128(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z9, Z18
+	VPDPWSSD        4160(R11), Z8, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z8
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z8, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z8, Z16
+	VANDPS          Z4, Z16, Z5
+	VMOVUPS         Z14, Z7
+	VMOVUPS         Z15, Z8
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 640(R9)
 	MOVQ            CX, R12
 	ADDQ            R8, R12
-	VMOVUPS         1536(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z14
-	VPERMI2D        1792(R10), Z13, Z14
-	VMOVUPS         table12<>+0(SB), Z15
-	VPERMI2D        1792(R10), Z13, Z15
-	VMOVUPS         1600(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z16
-	VPERMI2D        1856(R10), Z13, Z16
-	VMOVUPS         table12<>+0(SB), Z17
-	VPERMI2D        1856(R10), Z13, Z17
-	VMOVUPS         1664(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z18
-	VPERMI2D        1920(R10), Z13, Z18
-	VMOVUPS         table12<>+0(SB), Z19
-	VPERMI2D        1920(R10), Z13, Z19
-	VMOVUPS         1728(R10), Z13
-	VMOVUPS         table11<>+0(SB), Z20
-	VPERMI2D        1984(R10), Z13, Z20
-	VMOVUPS         table12<>+0(SB), Z21
-	VPERMI2D        1984(R10), Z13, Z21
-	VPUNPCKLDQ      Z16, Z14, Z13
-	VPUNPCKHDQ      Z16, Z14, Z14
-	VPUNPCKLDQ      Z20, Z18, Z16
-	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z13, Z20
-	VPUNPCKHQDQ     Z16, Z13, Z13
-	VPUNPCKLQDQ     Z18, Z14, Z16
-	VPUNPCKHQDQ     Z18, Z14, Z14
-	VPUNPCKLDQ      Z17, Z15, Z18
+	VMOVUPS         1536(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z15
+	VPERMI2D        1792(R10), Z14, Z15
+	VMOVUPS         table15<>+0(SB), Z16
+	VPERMI2D        1792(R10), Z14, Z16
+	VMOVUPS         1600(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z17
+	VPERMI2D        1856(R10), Z14, Z17
+	VMOVUPS         table15<>+0(SB), Z18
+	VPERMI2D        1856(R10), Z14, Z18
+	VMOVUPS         1664(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z19
+	VPERMI2D        1920(R10), Z14, Z19
+	VMOVUPS         table15<>+0(SB), Z20
+	VPERMI2D        1920(R10), Z14, Z20
+	VMOVUPS         1728(R10), Z14
+	VMOVUPS         table14<>+0(SB), Z21
+	VPERMI2D        1984(R10), Z14, Z21
+	VMOVUPS         table15<>+0(SB), Z22
+	VPERMI2D        1984(R10), Z14, Z22
+	VPUNPCKLDQ      Z17, Z15, Z14
 	VPUNPCKHDQ      Z17, Z15, Z15
 	VPUNPCKLDQ      Z21, Z19, Z17
 	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z18, Z21
-	VPUNPCKHQDQ     Z17, Z18, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKLQDQ     Z17, Z14, Z21
+	VPUNPCKHQDQ     Z17, Z14, Z14
+	VPUNPCKLQDQ     Z19, Z15, Z17
 	VPUNPCKHQDQ     Z19, Z15, Z15
+	VPUNPCKLDQ      Z18, Z16, Z19
+	VPUNPCKHDQ      Z18, Z16, Z16
+	VPUNPCKLDQ      Z22, Z20, Z18
+	VPUNPCKHDQ      Z22, Z20, Z20
+	VPUNPCKLQDQ     Z18, Z19, Z22
+	VPUNPCKHQDQ     Z18, Z19, Z18
+	VPUNPCKLQDQ     Z20, Z16, Z19
+	VPUNPCKHQDQ     Z20, Z16, Z16
 	LEAQ            (R12)(R8*8), R13
 	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y20, (R12)
-	VEXTRACTI64X4   $0x01, Z20, (R12)(R8*8)
-	VMOVUPS         Y21, (R13)
-	VEXTRACTI64X4   $0x01, Z21, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y13, (R12)
-	VEXTRACTI64X4   $0x01, Z13, (R12)(R8*8)
-	VMOVUPS         Y17, (R13)
-	VEXTRACTI64X4   $0x01, Z17, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y16, (R12)
-	VEXTRACTI64X4   $0x01, Z16, (R12)(R8*8)
-	VMOVUPS         Y18, (R13)
-	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	VMOVUPS         Y21, (R12)
+	VEXTRACTI64X4   $0x01, Z21, (R12)(R8*8)
+	VMOVUPS         Y22, (R13)
+	VEXTRACTI64X4   $0x01, Z22, (R13)(R8*8)
 	LEAQ            (R12)(R8*2), R12
 	LEAQ            (R12)(R8*8), R13
 	LEAQ            (R13)(R8*8), R13
 	VMOVUPS         Y14, (R12)
 	VEXTRACTI64X4   $0x01, Z14, (R12)(R8*8)
-	VMOVUPS         Y15, (R13)
-	VEXTRACTI64X4   $0x01, Z15, (R13)(R8*8)
-	VPBROADCASTD    16(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    16(BX)(SI*4), Z14
+	VMOVUPS         Y18, (R13)
+	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y17, (R12)
+	VEXTRACTI64X4   $0x01, Z17, (R12)(R8*8)
+	VMOVUPS         Y19, (R13)
+	VEXTRACTI64X4   $0x01, Z19, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y15, (R12)
+	VEXTRACTI64X4   $0x01, Z15, (R12)(R8*8)
+	VMOVUPS         Y16, (R13)
+	VEXTRACTI64X4   $0x01, Z16, (R13)(R8*8)
+	VPBROADCASTD    16(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
 	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1216(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z0, Z0
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        4416(R11), Z0, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z0
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z0
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z0, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z0, Z15
-	VANDPS          Z3, Z15, Z0
-	VMOVUPS         Z0, Z9
-	VMOVUPS         Z4, Z11
-	VMOVUPS         Z5, Z0
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1728(R9)
-	VMOVUPS         192(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z8, Z8
-	VMOVUPS         Z7, Z17
-	VPDPWSSD        4160(R11), Z8, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z8
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z8
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z8, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z8, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
-	VMOVUPS         Z14, Z8
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 704(R9)
-	VPBROADCASTD    20(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    20(BX)(SI*4), Z14
-	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1280(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z0, Z17
-	VPDPWSSD        4416(R11), Z12, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z12, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z12, Z15
-	VANDPS          Z3, Z15, Z9
-	VMOVUPS         Z9, Z9
-	VMOVUPS         Z4, Z11
+	VPBROADCASTD    16(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1216(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z13, Z18
+	VPDPWSSD        4416(R11), Z0, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z0
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z0
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z0, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z0, Z16
+	VANDPS          Z4, Z16, Z0
+	VMOVUPS         Z0, Z10
 	VMOVUPS         Z5, Z12
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1792(R9)
-	VMOVUPS         256(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z8, Z17
-	VPDPWSSD        4160(R11), Z7, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z7
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z7
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z7, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z7, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
+	VMOVUPS         Z6, Z0
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1728(R9)
+	VMOVUPS         192(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z8, Z18
+	VPDPWSSD        4160(R11), Z9, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z9
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z9
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z9, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z9, Z16
+	VANDPS          Z4, Z16, Z5
 	VMOVUPS         Z14, Z7
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 768(R9)
+	VMOVUPS         Z15, Z9
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 704(R9)
+	VPBROADCASTD    20(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    20(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1280(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z0, Z18
+	VPDPWSSD        4416(R11), Z13, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z13
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z13, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z13, Z16
+	VANDPS          Z4, Z16, Z10
+	VMOVUPS         Z5, Z12
+	VMOVUPS         Z6, Z13
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1792(R9)
+	VMOVUPS         256(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z9, Z18
+	VPDPWSSD        4160(R11), Z8, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z8
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z8, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z8, Z16
+	VANDPS          Z4, Z16, Z5
+	VMOVUPS         Z14, Z7
+	VMOVUPS         Z15, Z8
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 768(R9)
 	MOVQ            AX, R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z13
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z13, Z13
-	VBROADCASTI64X4 (R13), Z14
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R12), Z14
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R13), Z15
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z15, Z15
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z15
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R13), Z16
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z16
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R13), Z17
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z17, Z17
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z17
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R13), Z18
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z18
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R13), Z19
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z19, Z19
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z19
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R13), Z20
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z20, Z20
-	VPUNPCKLDQ      Z15, Z13, Z21
-	VPUNPCKHDQ      Z15, Z13, Z13
-	VPUNPCKLDQ      Z19, Z17, Z15
-	VPUNPCKHDQ      Z19, Z17, Z17
-	VPUNPCKLQDQ     Z15, Z21, Z19
-	VPUNPCKHQDQ     Z15, Z21, Z15
-	VPUNPCKLQDQ     Z17, Z13, Z21
-	VPUNPCKHQDQ     Z17, Z13, Z13
-	VPUNPCKLDQ      Z16, Z14, Z17
+	VBROADCASTI64X4 (R12), Z20
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R13), Z21
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
 	VPUNPCKHDQ      Z16, Z14, Z14
 	VPUNPCKLDQ      Z20, Z18, Z16
 	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z17, Z20
-	VPUNPCKHQDQ     Z16, Z17, Z16
-	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
 	VPUNPCKHQDQ     Z18, Z14, Z14
-	VSHUFI64X2      $0x88, Z20, Z19, Z18
-	VMOVUPS         Z18, (R10)
-	VSHUFI64X2      $0xdd, Z20, Z19, Z18
-	VMOVUPS         Z18, 256(R10)
-	VSHUFI64X2      $0x88, Z16, Z15, Z18
-	VMOVUPS         Z18, 64(R10)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 320(R10)
-	VSHUFI64X2      $0x88, Z17, Z21, Z15
-	VMOVUPS         Z15, 128(R10)
-	VSHUFI64X2      $0xdd, Z17, Z21, Z15
-	VMOVUPS         Z15, 384(R10)
-	VSHUFI64X2      $0x88, Z14, Z13, Z15
-	VMOVUPS         Z15, 192(R10)
-	VSHUFI64X2      $0xdd, Z14, Z13, Z13
-	VMOVUPS         Z13, 448(R10)
-	VPBROADCASTD    24(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    24(BX)(SI*4), Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, (R10)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 256(R10)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 64(R10)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 320(R10)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 128(R10)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 384(R10)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 192(R10)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 448(R10)
+	VPBROADCASTD    24(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
 	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1344(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z0, Z0
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        4416(R11), Z0, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z0
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z0
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z0, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z0, Z15
-	VANDPS          Z3, Z15, Z0
-	VMOVUPS         Z0, Z9
-	VMOVUPS         Z4, Z11
-	VMOVUPS         Z5, Z0
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1856(R9)
-	VMOVUPS         320(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z8, Z8
-	VMOVUPS         Z7, Z17
-	VPDPWSSD        4160(R11), Z8, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z8
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z8
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z8, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z8, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
-	VMOVUPS         Z14, Z8
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 832(R9)
-	VPBROADCASTD    28(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    28(BX)(SI*4), Z14
-	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1408(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z12, Z12
-	VMOVUPS         Z0, Z17
-	VPDPWSSD        4416(R11), Z12, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z12
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z12
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z12, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z12, Z15
-	VANDPS          Z3, Z15, Z9
-	VMOVUPS         Z9, Z9
-	VMOVUPS         Z4, Z11
+	VPBROADCASTD    24(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1344(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z13, Z18
+	VPDPWSSD        4416(R11), Z0, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z0
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z0
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z0, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z0, Z16
+	VANDPS          Z4, Z16, Z0
+	VMOVUPS         Z0, Z10
 	VMOVUPS         Z5, Z12
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1920(R9)
-	VMOVUPS         384(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z7, Z7
-	VMOVUPS         Z8, Z17
-	VPDPWSSD        4160(R11), Z7, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z7
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z7
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z7, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z7, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
+	VMOVUPS         Z6, Z0
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1856(R9)
+	VMOVUPS         320(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z8, Z18
+	VPDPWSSD        4160(R11), Z9, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z9
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z9
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z9, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z9, Z16
+	VANDPS          Z4, Z16, Z5
 	VMOVUPS         Z14, Z7
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 896(R9)
+	VMOVUPS         Z15, Z9
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 832(R9)
+	VPBROADCASTD    28(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    28(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1408(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z0, Z18
+	VPDPWSSD        4416(R11), Z13, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z13
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z13, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z13, Z16
+	VANDPS          Z4, Z16, Z10
+	VMOVUPS         Z5, Z12
+	VMOVUPS         Z6, Z13
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1920(R9)
+	VMOVUPS         384(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z9, Z18
+	VPDPWSSD        4160(R11), Z8, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z8
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z8, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z8, Z16
+	VANDPS          Z4, Z16, Z5
+	VMOVUPS         Z14, Z7
+	VMOVUPS         Z15, Z8
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 896(R9)
 	MOVQ            AX, R12
 	ADDQ            DI, R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z13
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z13, Z13
-	VBROADCASTI64X4 (R13), Z14
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R12), Z14
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R13), Z15
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z15, Z15
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z15
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R13), Z16
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z16
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R13), Z17
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z17, Z17
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z17
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R13), Z18
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z18
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R13), Z19
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z19, Z19
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z19
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R13), Z20
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z20, Z20
-	VPUNPCKLDQ      Z15, Z13, Z21
-	VPUNPCKHDQ      Z15, Z13, Z13
-	VPUNPCKLDQ      Z19, Z17, Z15
-	VPUNPCKHDQ      Z19, Z17, Z17
-	VPUNPCKLQDQ     Z15, Z21, Z19
-	VPUNPCKHQDQ     Z15, Z21, Z15
-	VPUNPCKLQDQ     Z17, Z13, Z21
-	VPUNPCKHQDQ     Z17, Z13, Z13
-	VPUNPCKLDQ      Z16, Z14, Z17
+	VBROADCASTI64X4 (R12), Z20
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R13), Z21
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
 	VPUNPCKHDQ      Z16, Z14, Z14
 	VPUNPCKLDQ      Z20, Z18, Z16
 	VPUNPCKHDQ      Z20, Z18, Z18
-	VPUNPCKLQDQ     Z16, Z17, Z20
-	VPUNPCKHQDQ     Z16, Z17, Z16
-	VPUNPCKLQDQ     Z18, Z14, Z17
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
 	VPUNPCKHQDQ     Z18, Z14, Z14
-	VSHUFI64X2      $0x88, Z20, Z19, Z18
-	VMOVUPS         Z18, 1024(R10)
-	VSHUFI64X2      $0xdd, Z20, Z19, Z18
-	VMOVUPS         Z18, 1280(R10)
-	VSHUFI64X2      $0x88, Z16, Z15, Z18
-	VMOVUPS         Z18, 1088(R10)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 1344(R10)
-	VSHUFI64X2      $0x88, Z17, Z21, Z15
-	VMOVUPS         Z15, 1152(R10)
-	VSHUFI64X2      $0xdd, Z17, Z21, Z15
-	VMOVUPS         Z15, 1408(R10)
-	VSHUFI64X2      $0x88, Z14, Z13, Z15
-	VMOVUPS         Z15, 1216(R10)
-	VSHUFI64X2      $0xdd, Z14, Z13, Z13
-	VMOVUPS         Z13, 1472(R10)
-	VPBROADCASTD    32(DX)(SI*4), Z13
-	VPSLLD          $0x0c, Z13, Z13
-	VALIGND         $0x0f, Z13, Z9, Z13
-	VPBROADCASTD    32(BX)(SI*4), Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, 1024(R10)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 1280(R10)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 1088(R10)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 1344(R10)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 1152(R10)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 1408(R10)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 1216(R10)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 1472(R10)
+	VPBROADCASTD    32(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
 	VALIGND         $0x0f, Z14, Z10, Z14
-	VMOVUPS         1472(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z0, Z0
-	VMOVUPS         Z12, Z17
-	VPDPWSSD        4416(R11), Z0, Z16
-	VPDPWSSD        4480(R11), Z17, Z16
-	VPDPWSSD        4352(R11), Z10, Z16
-	VPDPWSSD        4544(R11), Z5, Z16
-	VMOVUPS         Z15, Z0
-	VPSUBD          Z11, Z9, Z9
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z9, Z16, K1, Z0
-	VPSRLD.Z        $0x0c, Z16, K1, Z9
-	VPSLLD.Z        $0x04, Z0, K2, Z10
-	VMOVUPS         Z9, Z9
-	VPTERNLOGD      $0xd8, Z2, Z10, Z9
-	VMOVUPS         Z9, Z10
-	VPADDD          Z11, Z0, Z15
-	VANDPS          Z3, Z15, Z0
-	VMOVUPS         Z0, Z9
-	VMOVUPS         Z4, Z11
-	VMOVUPS         Z5, Z0
-	VPSRLD          $0x0c, Z15, Z15
-	VMOVUPS         Z15, 1984(R9)
-	VMOVUPS         448(R9), Z15
-	VMOVUPS         Z15, Z16
-	VMOVUPS         Z8, Z8
-	VMOVUPS         Z7, Z17
-	VPDPWSSD        4160(R11), Z8, Z16
-	VPDPWSSD        4224(R11), Z17, Z16
-	VPDPWSSD        4096(R11), Z5, Z16
-	VPDPWSSD        4288(R11), Z14, Z16
-	VMOVUPS         Z15, Z8
-	VPSUBD          Z6, Z4, Z4
-	VPTESTNMD       Z1, Z15, K1
-	VPTESTNMD       table10<>+0(SB), Z15, K2
-	VPADDD          Z4, Z16, K1, Z8
-	VPSRLD.Z        $0x0c, Z16, K1, Z4
-	VPSLLD.Z        $0x04, Z8, K2, Z5
-	VMOVUPS         Z4, Z4
-	VPTERNLOGD      $0xd8, Z2, Z5, Z4
-	VMOVUPS         Z4, Z5
-	VPADDD          Z6, Z8, Z15
-	VANDPS          Z3, Z15, Z4
-	VMOVUPS         Z4, Z4
-	VMOVUPS         Z13, Z6
-	VMOVUPS         Z14, Z8
-	VPSRLD          $0x0c, Z15, Z13
-	VMOVUPS         Z13, 960(R9)
+	VPBROADCASTD    32(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1472(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z13, Z18
+	VPDPWSSD        4416(R11), Z0, Z17
+	VPDPWSSD        4480(R11), Z18, Z17
+	VPDPWSSD        4352(R11), Z11, Z17
+	VPDPWSSD        4544(R11), Z6, Z17
+	VMOVUPS         Z16, Z0
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z10, Z17, K1, Z0
+	VPSRLD.Z        $0x0c, Z17, K1, Z10
+	VPSLLD.Z        $0x04, Z0, K2, Z11
+	VPTERNLOGD      $0xd8, Z3, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z0, Z16
+	VANDPS          Z4, Z16, Z0
+	VMOVUPS         Z0, Z10
+	VMOVUPS         Z5, Z12
+	VMOVUPS         Z6, Z0
+	VPSRLD          $0x0c, Z16, Z16
+	VMOVUPS         Z16, 1984(R9)
+	VMOVUPS         448(R9), Z16
+	VPADDD          Z1, Z16, Z17
+	VMOVUPS         Z8, Z18
+	VPDPWSSD        4160(R11), Z9, Z17
+	VPDPWSSD        4224(R11), Z18, Z17
+	VPDPWSSD        4096(R11), Z6, Z17
+	VPDPWSSD        4288(R11), Z15, Z17
+	VMOVUPS         Z16, Z9
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       Z2, Z16, K1
+	VPTESTNMD       table13<>+0(SB), Z16, K2
+	VPADDD          Z5, Z17, K1, Z9
+	VPSRLD.Z        $0x0c, Z17, K1, Z5
+	VPSLLD.Z        $0x04, Z9, K2, Z6
+	VPTERNLOGD      $0xd8, Z3, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z9, Z16
+	VANDPS          Z4, Z16, Z5
+	VMOVUPS         Z14, Z7
+	VMOVUPS         Z15, Z9
+	VPSRLD          $0x0c, Z16, Z14
+	VMOVUPS         Z14, 960(R9)
 	ADDQ            $+32, CX
 	XCHGQ           R9, R10
 	ADDQ            $+8, SI
 	CMPQ            SI, 3016(SP)
-	JLT             loop_30
+	JLT             loop_34
 	MOVQ            CX, AX
 	VMOVUPS         512(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z1
+	VMOVUPS         table14<>+0(SB), Z1
 	VPERMI2D        768(R10), Z0, Z1
-	VMOVUPS         table12<>+0(SB), Z2
+	VMOVUPS         table15<>+0(SB), Z2
 	VPERMI2D        768(R10), Z0, Z2
 	VMOVUPS         576(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z3
+	VMOVUPS         table14<>+0(SB), Z3
 	VPERMI2D        832(R10), Z0, Z3
-	VMOVUPS         table12<>+0(SB), Z4
+	VMOVUPS         table15<>+0(SB), Z4
 	VPERMI2D        832(R10), Z0, Z4
 	VMOVUPS         640(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z5
+	VMOVUPS         table14<>+0(SB), Z5
 	VPERMI2D        896(R10), Z0, Z5
-	VMOVUPS         table12<>+0(SB), Z6
+	VMOVUPS         table15<>+0(SB), Z6
 	VPERMI2D        896(R10), Z0, Z6
 	VMOVUPS         704(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z7
+	VMOVUPS         table14<>+0(SB), Z7
 	VPERMI2D        960(R10), Z0, Z7
-	VMOVUPS         table12<>+0(SB), Z8
+	VMOVUPS         table15<>+0(SB), Z8
 	VPERMI2D        960(R10), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
@@ -2321,24 +2332,24 @@ loop_30:
 	MOVQ            CX, AX
 	ADDQ            R8, AX
 	VMOVUPS         1536(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z1
+	VMOVUPS         table14<>+0(SB), Z1
 	VPERMI2D        1792(R10), Z0, Z1
-	VMOVUPS         table12<>+0(SB), Z2
+	VMOVUPS         table15<>+0(SB), Z2
 	VPERMI2D        1792(R10), Z0, Z2
 	VMOVUPS         1600(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z3
+	VMOVUPS         table14<>+0(SB), Z3
 	VPERMI2D        1856(R10), Z0, Z3
-	VMOVUPS         table12<>+0(SB), Z4
+	VMOVUPS         table15<>+0(SB), Z4
 	VPERMI2D        1856(R10), Z0, Z4
 	VMOVUPS         1664(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z5
+	VMOVUPS         table14<>+0(SB), Z5
 	VPERMI2D        1920(R10), Z0, Z5
-	VMOVUPS         table12<>+0(SB), Z6
+	VMOVUPS         table15<>+0(SB), Z6
 	VPERMI2D        1920(R10), Z0, Z6
 	VMOVUPS         1728(R10), Z0
-	VMOVUPS         table11<>+0(SB), Z7
+	VMOVUPS         table14<>+0(SB), Z7
 	VPERMI2D        1984(R10), Z0, Z7
-	VMOVUPS         table12<>+0(SB), Z8
+	VMOVUPS         table15<>+0(SB), Z8
 	VPERMI2D        1984(R10), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
@@ -2386,51 +2397,51 @@ loop_30:
 	VZEROUPPER
 	RET
 
-DATA table9<>+0(SB)/8, $0xfffff000fffff000
-DATA table9<>+8(SB)/8, $0xfffff000fffff000
-DATA table9<>+16(SB)/8, $0xfffff000fffff000
-DATA table9<>+24(SB)/8, $0xfffff000fffff000
-DATA table9<>+32(SB)/8, $0xfffff000fffff000
-DATA table9<>+40(SB)/8, $0xfffff000fffff000
-DATA table9<>+48(SB)/8, $0xfffff000fffff000
-DATA table9<>+56(SB)/8, $0xfffff000fffff000
-GLOBL table9<>(SB), RODATA|NOPTR, $64
-
-DATA table10<>+0(SB)/8, $0x0000000200000002
-DATA table10<>+8(SB)/8, $0x0000000200000002
-DATA table10<>+16(SB)/8, $0x0000000200000002
-DATA table10<>+24(SB)/8, $0x0000000200000002
-DATA table10<>+32(SB)/8, $0x0000000200000002
-DATA table10<>+40(SB)/8, $0x0000000200000002
-DATA table10<>+48(SB)/8, $0x0000000200000002
-DATA table10<>+56(SB)/8, $0x0000000200000002
-GLOBL table10<>(SB), RODATA|NOPTR, $64
-
-DATA table11<>+0(SB)/8, $0x0000000100000000
-DATA table11<>+8(SB)/8, $0x0000000300000002
-DATA table11<>+16(SB)/8, $0x0000001100000010
-DATA table11<>+24(SB)/8, $0x0000001300000012
-DATA table11<>+32(SB)/8, $0x0000000500000004
-DATA table11<>+40(SB)/8, $0x0000000700000006
-DATA table11<>+48(SB)/8, $0x0000001500000014
-DATA table11<>+56(SB)/8, $0x0000001700000016
-GLOBL table11<>(SB), RODATA|NOPTR, $64
-
-DATA table12<>+0(SB)/8, $0x0000000900000008
-DATA table12<>+8(SB)/8, $0x0000000b0000000a
-DATA table12<>+16(SB)/8, $0x0000001900000018
-DATA table12<>+24(SB)/8, $0x0000001b0000001a
-DATA table12<>+32(SB)/8, $0x0000000d0000000c
-DATA table12<>+40(SB)/8, $0x0000000f0000000e
-DATA table12<>+48(SB)/8, $0x0000001d0000001c
-DATA table12<>+56(SB)/8, $0x0000001f0000001e
+DATA table12<>+0(SB)/8, $0xfffff000fffff000
+DATA table12<>+8(SB)/8, $0xfffff000fffff000
+DATA table12<>+16(SB)/8, $0xfffff000fffff000
+DATA table12<>+24(SB)/8, $0xfffff000fffff000
+DATA table12<>+32(SB)/8, $0xfffff000fffff000
+DATA table12<>+40(SB)/8, $0xfffff000fffff000
+DATA table12<>+48(SB)/8, $0xfffff000fffff000
+DATA table12<>+56(SB)/8, $0xfffff000fffff000
 GLOBL table12<>(SB), RODATA|NOPTR, $64
+
+DATA table13<>+0(SB)/8, $0x0000000200000002
+DATA table13<>+8(SB)/8, $0x0000000200000002
+DATA table13<>+16(SB)/8, $0x0000000200000002
+DATA table13<>+24(SB)/8, $0x0000000200000002
+DATA table13<>+32(SB)/8, $0x0000000200000002
+DATA table13<>+40(SB)/8, $0x0000000200000002
+DATA table13<>+48(SB)/8, $0x0000000200000002
+DATA table13<>+56(SB)/8, $0x0000000200000002
+GLOBL table13<>(SB), RODATA|NOPTR, $64
+
+DATA table14<>+0(SB)/8, $0x0000000100000000
+DATA table14<>+8(SB)/8, $0x0000000300000002
+DATA table14<>+16(SB)/8, $0x0000001100000010
+DATA table14<>+24(SB)/8, $0x0000001300000012
+DATA table14<>+32(SB)/8, $0x0000000500000004
+DATA table14<>+40(SB)/8, $0x0000000700000006
+DATA table14<>+48(SB)/8, $0x0000001500000014
+DATA table14<>+56(SB)/8, $0x0000001700000016
+GLOBL table14<>(SB), RODATA|NOPTR, $64
+
+DATA table15<>+0(SB)/8, $0x0000000900000008
+DATA table15<>+8(SB)/8, $0x0000000b0000000a
+DATA table15<>+16(SB)/8, $0x0000001900000018
+DATA table15<>+24(SB)/8, $0x0000001b0000001a
+DATA table15<>+32(SB)/8, $0x0000000d0000000c
+DATA table15<>+40(SB)/8, $0x0000000f0000000e
+DATA table15<>+48(SB)/8, $0x0000001d0000001c
+DATA table15<>+56(SB)/8, $0x0000001f0000001e
+GLOBL table15<>(SB), RODATA|NOPTR, $64
 
 // func sampleVector(samples []byte, gradients []byte, flags []byte, at int, stride int, runs []byte, taps []byte, scales []byte, floor float32)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·sampleVector(SB), $16-164
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_32
+	JEQ          avx512_36
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2446,81 +2457,13 @@ TEXT ·sampleVector(SB), $16-164
 	MOVQ         R10, (SP)
 	VBROADCASTSS floor+160(FP), Y0
 	XORL         R10, R10
-	JMP          test_34
+	JMP          test_38
 
-loop_33:
+loop_37:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Y1
 	VPCMPGTD  table0<>+0(SB), Y1, Y1
 	LEAQ      (DX)(R11*4), R11
-	VMOVUPS   table0<>+0(SB), Y2
-	XORL      R12, R12
-	JMP       test_36
-
-loop_35:
-	MOVLQSX      (SI)(R12*8), R13
-	VPBROADCASTD 4(SI)(R12*8), Y3
-	VPMADDWD     (R11)(R13*4), Y3, Y3
-	VPADDD       Y3, Y2, Y2
-	ADDQ         $+1, R12
-
-test_36:
-	CMPQ      R12, DI
-	JLT       loop_35
-	VMOVUPS   (R11), Y3
-	VPSLLD    $0x10, Y3, Y3
-	VPSRAD    $0x10, Y3, Y3
-	VPSRAD    $0x0c, Y2, Y2
-	VPSUBD    Y2, Y3, Y2
-	VPABSD    Y2, Y2
-	VMOVUPS   (R11)(R9*4), Y4
-	VPSUBW    -4(R11), Y4, Y5
-	VPABSW    Y5, Y5
-	VPMADDWD  table13<>+0(SB), Y5, Y5
-	VPSUBW    4(R11)(R9*4), Y4, Y4
-	VPABSW    Y4, Y4
-	VPMADDWD  table13<>+0(SB), Y4, Y4
-	VPADDD    Y4, Y5, Y4
-	VPSRLD    $0x02, Y4, Y4
-	VPADDD    Y4, Y2, Y2
-	VCVTDQ2PS Y2, Y2
-	VADDPS    Y0, Y2, Y2
-	VSQRTPS   Y2, Y2
-	VMOVUPS   table14<>+0(SB), Y4
-	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
-	MOVQ      AX, R12
-	XORL      R13, R13
-	JMP       test_38
-
-loop_37:
-	MOVLQSX      (SI)(R13*8), R14
-	VPBROADCASTD (R8)(R13*4), Y2
-	VMULPS       Y1, Y2, Y2
-	VMOVUPS      (R11)(R14*4), Y4
-	VPSLLD       $0x10, Y4, Y5
-	VPSRAD       $0x10, Y5, Y5
-	VCVTDQ2PS    Y5, Y5
-	VPSRAD       $0x10, Y4, Y4
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       Y2, Y5, Y5
-	VMOVUPS      Y5, (R12)
-	VMULPS       Y2, Y4, Y2
-	VMOVUPS      Y2, 8256(R12)
-	ADDQ         $+16512, R12
-	ADDQ         $+1, R13
-
-test_38:
-	CMPQ      R13, DI
-	JLT       loop_37
-	VCVTDQ2PS Y3, Y2
-	VMULPS    Y1, Y2, Y1
-	VMOVUPS   Y1, (R12)
-	ADDQ      $+32, AX
-	MOVQ      (BX)(R10*8), R11
-	VPMOVZXBD 8(CX)(R11*1), Y1
-	VPCMPGTD  table0<>+0(SB), Y1, Y1
-	LEAQ      32(DX)(R11*4), R11
 	VMOVUPS   table0<>+0(SB), Y2
 	XORL      R12, R12
 	JMP       test_40
@@ -2544,17 +2487,17 @@ test_40:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table13<>+0(SB), Y5, Y5
+	VPMADDWD  table16<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table13<>+0(SB), Y4, Y4
+	VPMADDWD  table16<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table14<>+0(SB), Y4
+	VMOVUPS   table17<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
 	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
@@ -2585,18 +2528,86 @@ test_42:
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
+	MOVQ      (BX)(R10*8), R11
+	VPMOVZXBD 8(CX)(R11*1), Y1
+	VPCMPGTD  table0<>+0(SB), Y1, Y1
+	LEAQ      32(DX)(R11*4), R11
+	VMOVUPS   table0<>+0(SB), Y2
+	XORL      R12, R12
+	JMP       test_44
+
+loop_43:
+	MOVLQSX      (SI)(R12*8), R13
+	VPBROADCASTD 4(SI)(R12*8), Y3
+	VPMADDWD     (R11)(R13*4), Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	ADDQ         $+1, R12
+
+test_44:
+	CMPQ      R12, DI
+	JLT       loop_43
+	VMOVUPS   (R11), Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPSRAD    $0x10, Y3, Y3
+	VPSRAD    $0x0c, Y2, Y2
+	VPSUBD    Y2, Y3, Y2
+	VPABSD    Y2, Y2
+	VMOVUPS   (R11)(R9*4), Y4
+	VPSUBW    -4(R11), Y4, Y5
+	VPABSW    Y5, Y5
+	VPMADDWD  table16<>+0(SB), Y5, Y5
+	VPSUBW    4(R11)(R9*4), Y4, Y4
+	VPABSW    Y4, Y4
+	VPMADDWD  table16<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y5, Y4
+	VPSRLD    $0x02, Y4, Y4
+	VPADDD    Y4, Y2, Y2
+	VCVTDQ2PS Y2, Y2
+	VADDPS    Y0, Y2, Y2
+	VSQRTPS   Y2, Y2
+	VMOVUPS   table17<>+0(SB), Y4
+	VDIVPS    Y2, Y4, Y2
+	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
+	MOVQ      AX, R12
+	XORL      R13, R13
+	JMP       test_46
+
+loop_45:
+	MOVLQSX      (SI)(R13*8), R14
+	VPBROADCASTD (R8)(R13*4), Y2
+	VMULPS       Y1, Y2, Y2
+	VMOVUPS      (R11)(R14*4), Y4
+	VPSLLD       $0x10, Y4, Y5
+	VPSRAD       $0x10, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VPSRAD       $0x10, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y2, Y5, Y5
+	VMOVUPS      Y5, (R12)
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      Y2, 8256(R12)
+	ADDQ         $+16512, R12
+	ADDQ         $+1, R13
+
+test_46:
+	CMPQ      R13, DI
+	JLT       loop_45
+	VCVTDQ2PS Y3, Y2
+	VMULPS    Y1, Y2, Y1
+	VMOVUPS   Y1, (R12)
+	ADDQ      $+32, AX
 	ADDQ      $+1, R10
 
-test_34:
+test_38:
 	CMPQ R10, (SP)
-	JLT  loop_33
+	JLT  loop_37
 	VZEROUPPER
 	RET
 
-avx512_32:
+avx512_36:
 	VPBROADCASTD table0<>+0(SB), Z0
-	VPBROADCASTD table13<>+0(SB), Z1
-	VPBROADCASTD table14<>+0(SB), Z2
+	VPBROADCASTD table16<>+0(SB), Z1
+	VPBROADCASTD table17<>+0(SB), Z2
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2612,27 +2623,27 @@ avx512_32:
 	MOVQ         R10, 8(SP)
 	VBROADCASTSS floor+160(FP), Z3
 	XORL         R10, R10
-	JMP          test_44
+	JMP          test_48
 
-loop_43:
+loop_47:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Z4
 	VPCMPGTD  Z0, Z4, K1
 	LEAQ      (DX)(R11*4), R11
 	VMOVUPS   Z0, Z4
 	XORL      R12, R12
-	JMP       test_46
+	JMP       test_50
 
-loop_45:
+loop_49:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Z5
 	VPMADDWD     (R11)(R13*4), Z5, Z5
 	VPADDD       Z5, Z4, Z4
 	ADDQ         $+1, R12
 
-test_46:
+test_50:
 	CMPQ      R12, DI
-	JLT       loop_45
+	JLT       loop_49
 	VMOVUPS   (R11), Z5
 	VPSLLD    $0x10, Z5, Z5
 	VPSRAD    $0x10, Z5, Z5
@@ -2654,13 +2665,12 @@ test_46:
 	VSQRTPS   Z4, Z4
 	VMOVUPS   Z2, Z6
 	VDIVPS    Z4, Z6, Z4
-	VMOVUPS   Z4, Z4
 	VMOVDQU32 Z0, K1, Z4
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_48
+	JMP       test_52
 
-loop_47:
+loop_51:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Z6
 	VMULPS       Z4, Z6, Z6
@@ -2677,46 +2687,46 @@ loop_47:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_48:
+test_52:
 	CMPQ      R13, DI
-	JLT       loop_47
+	JLT       loop_51
 	VCVTDQ2PS Z5, Z5
 	VMULPS    Z4, Z5, Z4
 	VMOVUPS   Z4, (R12)
 	ADDQ      $+64, AX
 	ADDQ      $+1, R10
 
-test_44:
+test_48:
 	CMPQ R10, 8(SP)
-	JLT  loop_43
+	JLT  loop_47
 	VZEROUPPER
 	RET
 
-DATA table13<>+0(SB)/8, $0x0001000100010001
-DATA table13<>+8(SB)/8, $0x0001000100010001
-DATA table13<>+16(SB)/8, $0x0001000100010001
-DATA table13<>+24(SB)/8, $0x0001000100010001
-DATA table13<>+32(SB)/8, $0x0001000100010001
-DATA table13<>+40(SB)/8, $0x0001000100010001
-DATA table13<>+48(SB)/8, $0x0001000100010001
-DATA table13<>+56(SB)/8, $0x0001000100010001
-GLOBL table13<>(SB), RODATA|NOPTR, $64
+DATA table16<>+0(SB)/8, $0x0001000100010001
+DATA table16<>+8(SB)/8, $0x0001000100010001
+DATA table16<>+16(SB)/8, $0x0001000100010001
+DATA table16<>+24(SB)/8, $0x0001000100010001
+DATA table16<>+32(SB)/8, $0x0001000100010001
+DATA table16<>+40(SB)/8, $0x0001000100010001
+DATA table16<>+48(SB)/8, $0x0001000100010001
+DATA table16<>+56(SB)/8, $0x0001000100010001
+GLOBL table16<>(SB), RODATA|NOPTR, $64
 
-DATA table14<>+0(SB)/8, $0x3f8000003f800000
-DATA table14<>+8(SB)/8, $0x3f8000003f800000
-DATA table14<>+16(SB)/8, $0x3f8000003f800000
-DATA table14<>+24(SB)/8, $0x3f8000003f800000
-DATA table14<>+32(SB)/8, $0x3f8000003f800000
-DATA table14<>+40(SB)/8, $0x3f8000003f800000
-DATA table14<>+48(SB)/8, $0x3f8000003f800000
-DATA table14<>+56(SB)/8, $0x3f8000003f800000
-GLOBL table14<>(SB), RODATA|NOPTR, $64
+DATA table17<>+0(SB)/8, $0x3f8000003f800000
+DATA table17<>+8(SB)/8, $0x3f8000003f800000
+DATA table17<>+16(SB)/8, $0x3f8000003f800000
+DATA table17<>+24(SB)/8, $0x3f8000003f800000
+DATA table17<>+32(SB)/8, $0x3f8000003f800000
+DATA table17<>+40(SB)/8, $0x3f8000003f800000
+DATA table17<>+48(SB)/8, $0x3f8000003f800000
+DATA table17<>+56(SB)/8, $0x3f8000003f800000
+GLOBL table17<>(SB), RODATA|NOPTR, $64
 
 // func gramVector(sums *byte, rows []byte, columns []byte, count int)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·gramVector(SB), $640-64
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_49
+	JEQ     avx512_53
 	MOVQ    sums+0(FP), AX
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
@@ -2732,9 +2742,9 @@ TEXT ·gramVector(SB), $640-64
 	VMOVUPS table0<>+0(SB), Y6
 	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_51
+	JMP     test_55
 
-loop_50:
+loop_54:
 	VMOVUPS (CX)(DI*4), Y8
 	VMOVUPS 8256(CX)(DI*4), Y9
 	VMOVUPS (DX)(DI*4), Y10
@@ -2759,9 +2769,9 @@ loop_50:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_51:
+test_55:
 	CMPQ    DI, BX
-	JLT     loop_50
+	JLT     loop_54
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -2779,9 +2789,9 @@ test_51:
 	VMOVUPS table0<>+0(SB), Y6
 	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_53
+	JMP     test_57
 
-loop_52:
+loop_56:
 	VMOVUPS 32(CX)(DI*4), Y8
 	VMOVUPS 8288(CX)(DI*4), Y9
 	VMOVUPS 32(DX)(DI*4), Y10
@@ -2806,9 +2816,9 @@ loop_52:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_53:
+test_57:
 	CMPQ         DI, BX
-	JLT          loop_52
+	JLT          loop_56
 	VADDPS       (SI), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X8
 	VADDPS       X8, X0, X8
@@ -2876,7 +2886,7 @@ test_53:
 	VZEROUPPER
 	RET
 
-avx512_49:
+avx512_53:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         sums+0(FP), AX
 	MOVQ         rows_base+8(FP), CX
@@ -2891,11 +2901,10 @@ avx512_49:
 	VMOVUPS      Z0, Z5
 	VMOVUPS      Z0, Z6
 	VMOVUPS      Z0, Z7
-	VMOVUPS      Z0, Z0
 	XORL         SI, SI
-	JMP          test_55
+	JMP          test_59
 
-loop_54:
+loop_58:
 	VMOVUPS (CX)(SI*4), Z8
 	VMOVUPS 8256(CX)(SI*4), Z9
 	VMOVUPS (DX)(SI*4), Z10
@@ -2920,9 +2929,9 @@ loop_54:
 	VADDPS  Z8, Z0, Z0
 	ADDQ    $+16, SI
 
-test_55:
+test_59:
 	CMPQ          SI, BX
-	JLT           loop_54
+	JLT           loop_58
 	VEXTRACTI64X4 $0x01, Z1, Y8
 	VADDPS        Y8, Y1, Y8
 	VEXTRACTI128  $0x01, Y8, X1

@@ -17,21 +17,22 @@ func (t tap) wide() int64 {
 func term(products int64) uint32 { return uint32((products+1<<31)>>32) << weightShift }
 
 func (d *Decoder) decodeRows(coder Source) {
-	d.wide, d.room = newRing(&d.grid, d.wide), element.Resize(d.room, d.Cols)
-	above := d.room
-	clear(above)
-	for plane := range d.Planes {
-		coder.Next(d.stride)
+	d.wide, d.buffer = newRing(&d.grid, d.wide), element.Resize(d.buffer, 2*d.stride+slack)
+	values, cells := d.buffer[:d.Cols], d.buffer[d.stride:][:d.stride]
+	clear(values)
+	for plane, done := 0, 0; plane < d.Planes; plane++ {
+		coder.Read(cells, fractionBits)
 		for row := 1; row <= d.Rows; row++ {
+			coder.Read(cells, fractionBits)
 			d.readWeights(plane, row)
-			at, flags := d.gradientAt(plane, row), d.flags[plane*d.planeCells+row*d.stride:]
-			values := ints.Unsigned(d.row(plane, row))
-			clear(values)
+			at, near := d.gradientAt(plane, row), (*[len(nearTaps)]tap)(d.taps)
 			for far := d.reaching()[len(nearTaps):]; len(far) > 0; far = far[len(farTaps):] {
-				addFarTerms(values, d.wide[at+int(far[0].offset)-d.stride-1:], d.stride, (*[len(farTaps)]tap)(far))
+				addFarTerms(cells[:d.Cols], d.wide[at+int(far[0].offset)-d.stride-1:], d.stride, (*[len(farTaps)]tap)(far))
 			}
-			finishRow(values, above, coder.Next(d.stride), flags, d.wide[at-d.stride:], (*[len(nearTaps)]tap)(d.taps))
-			above = values
+			w := nearWeights{near[1].wide(), near[2].wide(), near[3].wide(), int32(near[0].weights[0]), int32(near[0].weights[1])}
+			w.finishRow(values, cells, d.wide[at-d.stride:])
+			done += copy(ints.Unsigned(d.Values[done:]), values)
+			d.Settle(done)
 		}
 	}
 }
@@ -46,37 +47,65 @@ func addFarTerms(cells []uint32, gradients []int64, stride int, taps *[len(farTa
 	up, upRight, down := gradients[1:][:n], gradients[2:][:n], gradients[2*stride+1:][:n]
 	left, here, right := gradients[stride:][:n], gradients[stride+1:][:n], gradients[stride+2:][:n]
 	for i := range cells {
-		cells[i] += term(here[i]*w[0] + left[i]*w[1] + up[i]*w[2] + right[i]*w[3] + down[i]*w[4] + upRight[i]*w[5])
+		if cells[i]&noLeft == 0 {
+			cells[i] += term(here[i]*w[0] + left[i]*w[1] + up[i]*w[2] + right[i]*w[3] + down[i]*w[4] + upRight[i]*w[5])
+		}
 	}
 }
 
-// finishRow turns the far terms in values into the row's values. It is given the gradients from the row above on, and
-// stores this row's behind them. The tap to the left stays narrow, because each value waits for it.
-func finishRow(values, above, residuals []uint32, flags []byte, gradients []int64, taps *[len(nearTaps)]tap) {
-	const half = 1 << (fractionBits - 1 - weightShift + 32)
+// nearWeights has those of the near taps. The tap to the left stays narrow, because each value waits for it.
+type nearWeights struct {
+	upLeft, up, upRight int64
+	leftX, leftY        int32
+}
+
+// finishRow replaces the values of the row above by this row's. It is given the gradients from the row above on, and stores
+// this row's behind them.
+func (w *nearWeights) finishRow(values, cells []uint32, gradients []int64) {
 	n := len(values)
-	above, residuals, flags = above[:n], residuals[:n], flags[:n]
-	upRights, out := gradients[1:][:n], gradients[n+1:][:n]
-	w := [...]int64{int64(taps[0].weights[0]), int64(taps[0].weights[1]), taps[1].wide(), taps[2].wide(), taps[3].wide()}
-	sum, next := gradients[0]*w[3], gradients[0]*w[2]
-	var value uint32
-	var dx, dy int32
-	for i, upRight := range upRights {
-		residual := ints.Unzigzag(residuals[i])
-		known := int32(values[i] + residual<<fractionBits + term(sum+upRight*w[4]+half))
-		sum, next = next+upRight*w[3], upRight*w[2]
-		step := (known + dx*int32(w[0]) + dy*int32(w[1])) >> fractionBits
-		if flag := flags[i]; flag == 0 {
-			value, dx, dy = value+uint32(step), int32(int16(step)), int32(int16(step+int32(value-above[i])))
-		} else {
-			last := value
-			if value += uint32(step); flag&noLeft != 0 {
-				value = above[i] + residual
-			}
-			pair := gradient(value, last, above[i], uint32(flag))
-			dx, dy = int32(int16(pair)), int32(pair)>>16
+	var value, dx, dy int32
+	for i := 0; i < n; i++ {
+		if cells[i]&(noLeft|noUp) == 0 {
+			i += w.finishLinked(values[i:], cells[i:], gradients[i-1:], gradients[n+1+i:], value, dx, dy) - 1
+			value, dx, dy = int32(values[i]), int32(gradients[n+1+i]), int32((gradients[n+1+i]+1<<31)>>32)
+			continue
 		}
-		values[i], out[i] = value&(1<<ValueBits-1), int64(dx)+int64(dy)<<32
+		cell, last := cells[i], value
+		if cell&hole == hole {
+			gradients[n+1+i], value, dx, dy = 0, int32(values[i]), 0, 0
+			continue
+		}
+		if value = int32(values[i] + cell>>fractionBits); cell&noLeft == 0 {
+			value = last + w.step(cell, gradients[i-1]*w.upLeft+gradients[i]*w.up+gradients[i+1]*w.upRight, dx, dy)
+		}
+		pair := gradient(uint32(value), uint32(last), values[i], cell)
+		dx, dy = int32(int16(pair)), int32(pair)>>16
+		values[i], gradients[n+1+i] = uint32(value)&(1<<ValueBits-1), int64(dx)+int64(dy)<<32
 	}
 	gradients[2*n+1] = 0
+}
+
+// step returns a cell's from the left, given the products of the taps above.
+func (w *nearWeights) step(cell uint32, products int64, dx, dy int32) int32 {
+	return (int32(cell+term(products+1<<(fractionBits-1-weightShift+32))) + dx*w.leftX + dy*w.leftY) >> fractionBits
+}
+
+// finishLinked is finishRow for the cells up to the first that lacks a neighbour, and returns how many those are.
+func (w *nearWeights) finishLinked(values, cells []uint32, above, out []int64, value, dx, dy int32) int {
+	_ = w.up
+	cells, out = cells[:len(values)], out[:len(values)]
+	upLeft, up, upRight := above[:len(values)], above[1:][:len(values)], above[2:][:len(values)]
+	_, _ = upLeft, upRight
+	sum, next := above[0]*w.upLeft+above[1]*w.up, up[0]*w.upLeft
+	for i, cell := range cells {
+		if cell&(noLeft|noUp) != 0 {
+			return i
+		}
+		g := upRight[i]
+		step := w.step(cell, sum+g*w.upRight, dx, dy)
+		sum, next = next+g*w.up, g*w.upLeft
+		dx, dy, value = int32(int16(step)), int32(int16(value-int32(values[i])+step)), value+step
+		values[i], out[i] = uint32(value)&(1<<ValueBits-1), int64(dx)+int64(dy)<<32
+	}
+	return len(cells)
 }

@@ -1,78 +1,113 @@
 package rans
 
 import (
-	"math"
+	"encoding/binary"
 
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/stripes"
 )
 
 // Skip is the bit of a point's flags which says that it has no residual. It costs nothing and decodes as 0.
 const Skip = 4
 
+// Flags gives the flags of some points.
+type Flags interface {
+	Flags(first, n int) []byte
+}
+
+// MostFlags is the most that are asked for at once.
+const MostFlags = tile + Batch
+
 const (
-	tile = 1024 // residuals handled at once, so that all their buffers stay in the first-level cache
+	// Batch is how many points are coded side by side: a byte for each fills the widest vector.
+	Batch = 64
+	tile  = stripes.Tile // points that a kernel takes at once
 
-	tokenBits    = 7
-	contextCount = 64
-	symbolCount  = contextCount << tokenBits
-	skipSymbol   = (contextCount - 1) << tokenBits // in a context that no level reaches
+	// A bin is a residual's width of raw bits, and below that its base: the bits above those.
+	baseBits = 3
+	binCount = 256
 
-	levelBias  = 4             // a level never falls below four times this
-	firstIndex = 2 * (127 + 4) // the top bits of that as a float32
+	contextCount = 64 // of half an octave each
+	skipContext  = contextCount - 1
+	symbolCount  = contextCount * binCount
 
+	reach = 2 // a level looks this far to either side
+	// minDistance lets a decoder find the levels of one batch before it has finished the batch before.
+	minDistance = 2*Batch + reach
 	maxDistance = 1 << 16
 )
 
-// level returns the level of a point, given the history of the three points above it.
-func level(left, middle, right uint32) uint32 { return left + 2*middle + right }
+// sizes has about eight times the logarithm of each bin's residuals. Sizes, levels and history are all in these units.
+var sizes = func() (sizes [binCount]byte) {
+	for bin := range sizes {
+		sizes[bin] = byte(bin>>baseBits*8) + [...]byte{0, 5, 9, 12, 14, 16, 18, 20}[bin%(1<<baseBits)]
+	}
+	return sizes
+}()
 
-// context returns a level's logarithm in half octaves.
-func context(level uint32) uint32 { return math.Float32bits(float32(int32(level)))>>22 - firstIndex }
+const everyByte = 0x0101010101010101
 
-// remember returns a point's history: the mean of a quarter of its level and 32 times its token's least residual.
-func remember(level, base, width uint32) uint32 {
-	return (level>>2 + levelBias + base<<5<<min(width, 20)) >> 1
+// mean returns that of each two bytes, rounded up.
+func mean(a, b uint64) uint64 { return a | b - (a^b)&(0xfe*everyByte)>>1 }
+
+func at(bytes []byte) uint64 { return binary.LittleEndian.Uint64(bytes) }
+
+// ifSkipped returns all ones in the byte of each point that is.
+func ifSkipped(flags uint64) uint64 { return flags / Skip & everyByte * 0xff }
+
+// setLevels fills a batch's history with its levels, which are a mean of the history above.
+func setLevels(history *[Batch]byte, above *[Batch + 2*reach]byte) {
+	for i := 0; i <= Batch-8; i += 8 {
+		binary.LittleEndian.PutUint64(history[i:i+8], mean(mean(at(above[i+1:i+9]), at(above[i+3:i+11])), mean(mean(at(above[i:i+8]), at(above[i+4:i+12])), at(above[i+2:i+10]))))
+	}
 }
 
-// walk steps through a block's points in whole rounds of lanes, for both directions.
+// remember moves the level of each point that is not skipped halfway to its size.
+func remember(history, sizes, flags *[Batch]byte) {
+	for i := 0; i <= Batch-8; i += 8 {
+		levels, skipped := at(history[i:i+8]), ifSkipped(at(flags[i:i+8]))
+		binary.LittleEndian.PutUint64(history[i:i+8], mean(levels, at(sizes[i:i+8])&^skipped|levels&skipped))
+	}
+}
+
+// walk steps through a block's points in whole batches, for both directions.
 type walk struct {
 	count, done int
-	width       int      // of a round
-	distance    int      // how many points back the row above is; more than width, so a round does not depend on itself
-	flags       []byte   // nil, or for each point
-	history     []uint32 // a window that slides over the points
-	now         int      // where in it the next point goes
-	lastFlags   [tile]byte
+	distance    int    // how many points back the row above is
+	flags       Flags  // nil for none
+	history     []byte // a window that slides over the points
+	now         int    // where in it the next point goes
+	lastFlags   [MostFlags]byte
 }
 
-var noFlags [tile]byte
+var noFlags [MostFlags]byte
 
-func (w *walk) reset(count, width, distance int, flags []byte, firstLevel uint32) {
-	w.count, w.done, w.width, w.distance, w.flags = count, 0, width, distance, flags
-	w.now = w.roundUp(distance + 1)
-	w.history = element.Resize(w.history, w.now+w.roundUp(min(count, max(2*tile, min(8*distance, distance+1<<14)))))
+func roundUp(n int) int { return (n + Batch - 1) &^ (Batch - 1) }
+
+func (w *walk) reset(count, distance int, flags Flags, firstLevel byte) {
+	w.count, w.done, w.distance, w.flags = count, 0, distance, flags
+	w.now = roundUp(distance + reach)
+	w.history = element.Resize(w.history, w.now+roundUp(min(count, 2*tile+4*distance))+Batch)
 	ints.Fill(w.history[:w.now], firstLevel)
 }
 
-// roundUp returns the first whole number of rounds from n on. A block is padded to that with skipped points.
-func (w *walk) roundUp(n int) int { return (n + w.width - 1) &^ (w.width - 1) }
-
-// next moves on by n points. It returns their flags, their history to fill, and the history from above their left.
-func (w *walk) next(n int) (flags []byte, above, history []uint32) {
-	if w.now+n > len(w.history) {
-		w.now = copy(w.history, w.history[w.now-w.roundUp(w.distance+1):w.now])
+// next moves on by n points. It returns their flags, the history from the left of the first one's above, and their own
+// history to fill. Each has room for a batch behind it. A block is padded to whole batches with skipped points.
+func (w *walk) next(n int) (flags, above, history []byte) {
+	if w.now+n+Batch > len(w.history) {
+		w.now = copy(w.history, w.history[w.now-roundUp(w.distance+reach):w.now])
 	}
-	real := min(n, w.count-w.done)
+	real := min(n+Batch, w.count-w.done)
 	if flags = noFlags[:real]; w.flags != nil {
-		flags = w.flags[w.done : w.done+real]
+		flags = w.flags.Flags(w.done, real)
 	}
-	if real < n {
+	if real < n+Batch {
 		flags = append(w.lastFlags[:0], flags...)
 		for len(flags) < n {
 			flags = append(flags, Skip)
 		}
 	}
 	w.done, w.now = w.done+n, w.now+n
-	return flags, w.history[w.now-n-w.distance-1 : w.now], w.history[w.now-n : w.now]
+	return flags[:n], w.history[w.now-n-w.distance-reach : w.now], w.history[w.now-n : w.now]
 }

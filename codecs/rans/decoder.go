@@ -4,185 +4,131 @@ import (
 	"math"
 
 	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-// decoderState is what changes as symbols are decoded. The kernel knows the layout.
+// decoderState is what the kernels work on, and they know the layout.
 type decoderState struct {
-	states    []uint32
-	read      int // words
-	precision uint32
-}
-
-// selector finds a level's table from its bits as a float32. The kernel knows the layout.
-type selector struct {
-	lowest, highest uint32 // the bits are clamped to these
+	states              [maxLanes]uint32
+	wordBytes, rawBytes int // how many the last tile took
+	// A level gives its table's first slot. The first three are in each of their bytes.
+	lowest, highest uint32 // it is clamped to these, less the lowest
 	skip            uint32 // or replaced by this, where the point is skipped
-	shift           uint32 // of the bits that are left over lowest
+	toStart         uint32 // and then shifted up
 	precision       uint32
+	slotMask        uint32
+	// A zig-zag is undone and shifted up by scale. That is to turn it left, and to flip the bits of sign where it is odd.
+	turn, sign, scale uint32
+	// For each table and slot: the other tokens' frequency << 20 | the token's first slot << 8 | its bin.
+	slots [maxSlots + 3]uint32
+	raw   stripes.Reader
+	scalarState
 }
 
 // Decoder gives a block's residuals back, a piece at a time. It keeps its buffers across Reset.
 type Decoder struct {
+	state *decoderState
 	walk
 	shape
-	state     decoderState
-	selector  selector
-	slots     []uint32             // for each table and slot: frequency-1 << 20 | slot-start << 8 | base << 5 | width
-	words     []uint16             // with room for a tile to run past the end
-	starts    [contextCount]uint32 // where each context's table starts, for the portable twin
-	wordCount int
-	bits      varbits.Reader
-	residuals []uint32
-	ahead     []uint32 // those that were decoded to fill a round, before they were asked for
+	words wire.Window
+	head  varbits.Reader
+	ahead []uint32 // residuals that were decoded to fill a batch, before they were asked for
+	last  [Batch]uint32
 }
 
 // Reset reads a block that was encoded with that count and those flags.
-func (d *Decoder) Reset(r *wire.Reader, count int, flags []byte) error {
-	d.bits.Reset(r.Section())
-	valid := d.read(&d.bits)
-	lanes := d.lanes()
-	levelBits, distance := d.bits.Get(5), int(d.bits.Golomb(6))+d.round()+1
-	if !valid || levelBits < 2 || levelBits > 28 || distance > maxDistance || !d.readTables() {
+func (d *Decoder) Reset(r *wire.Reader, count int, flags Flags) error {
+	if d.state == nil {
+		d.state = new(decoderState)
+	}
+	d.head.Reset(r.Section())
+	valid := d.read(&d.head)
+	firstLevel, distance := byte(8*d.head.Get(5)), int(d.head.Golomb(6))+minDistance
+	if !valid || distance > maxDistance || !d.readTables() {
 		r.Fail("bad rANS tables")
 		return r.Err()
 	}
-	first, shift, tables := firstIndex>>d.coarse+d.lowest, 22+d.coarse, uint32(d.tables())
-	if first+tables > math.MaxInt32>>shift {
-		r.Fail("bad rANS contexts")
+	s, shift := d.state, 2+d.coarse
+	s.lowest, s.highest, s.skip = d.lowest<<shift*0x01010101, d.highest<<shift*0x01010101, uint32(d.tables())<<shift*0x01010101
+	s.toStart, s.precision, s.slotMask = d.precision-shift, d.precision, 1<<d.precision-1
+	if simd.Whole(d.lanes()) == 0 {
+		s.scalarState.reset(&d.shape)
 	}
-	d.selector = selector{first << shift, (first + tables - 1) << shift, (first + tables) << shift, shift, d.precision}
-	for context := range uint32(contextCount - 1) {
-		d.starts[context] = d.table(context) << d.precision
+	for lane := range d.lanes() {
+		width := d.head.Get(4) + 15
+		s.states[lane] = 1<<width | d.head.Get(width)
 	}
-	d.state = decoderState{element.Resize(d.state.states, maxLanes)[:lanes], 0, d.precision}
-	for lane := range lanes {
-		width := d.bits.Get(4) + 15
-		d.state.states[lane] = 1<<width | d.bits.Get(width)
-	}
-	d.wordCount = r.Count(r.Len() / 2)
-	d.words = element.Resize(d.words, d.wordCount+tile+2*maxLanes+1)
-	copy(element.AsBytes(d.words), r.Bytes(2*d.wordCount))
-	d.bits.Reset(r.Section())
-	d.reset(count, d.round(), distance, flags, 1<<levelBits)
+	d.words.Reset(r.Section())
+	s.raw.Reset(r, d.rawLanes())
+	d.reset(count, distance, flags, firstLevel)
 	d.ahead = nil
 	return r.Err()
 }
 
 func (d *Decoder) readTables() (valid bool) {
-	d.slots = element.Resize(d.slots, (d.tables()+1)<<d.precision+3)
-	var room [1 << tokenBits]uint32
+	var room [maxTokens]uint32
 	for table := range d.tables() {
-		t := readRoots(&d.bits, room[:d.tokens()])
+		t := readRoots(&d.head, room[:d.tokens()])
 		if t == nil {
 			return false
 		}
 		t.spread(d.precision, func(token, start, frequency uint32) {
-			base, width := d.bin(token)
-			fillSlots(d.slots[table<<d.precision+int(start):], frequency, base<<varbits.WidthBits|width)
+			fillSlots(d.state.slots[table<<d.precision+int(start):], frequency, (1<<d.precision-frequency)<<20|start<<8|d.bin(token))
 		})
 	}
 	// One more table, of one token, leaves the state as it is at skipped points.
-	fillSlots(d.slots[d.tables()<<d.precision:], 1<<d.precision, 0)
+	clear(d.state.slots[d.tables()<<d.precision:][:1<<d.precision])
 	return true
 }
 
 // fillSlots writes four slots at a time. What runs over is overwritten by the next token.
-func fillSlots(slots []uint32, frequency, bin uint32) {
-	const next, both = 1 << 8, 1<<32 + 1
-	pair := uint64((frequency-1)<<20|bin)*both + next<<32
+func fillSlots(slots []uint32, frequency, entry uint32) {
+	pair := uint64(entry) * (1<<32 + 1)
 	for pairs := element.View[uint64](element.AsBytes(slots[:(frequency+3)&^3])); len(pairs) >= 2; pairs = pairs[2:] {
-		pairs[0], pairs[1] = pair, pair+2*next*both
-		pair += 4 * next * both
+		pairs[0], pairs[1] = pair, pair
 	}
 }
 
-// Next returns the next n residuals, which are valid until the next call. There is room for a vector behind them.
-func (d *Decoder) Next(n int) []uint32 {
-	end := len(d.ahead) + d.roundUp(max(n-len(d.ahead), 0))
-	// The fresh residuals start on a vector's boundary, behind those from before.
-	d.residuals = element.Resize(d.residuals, end+2*maxLanes)
-	out := d.residuals[maxLanes-len(d.ahead):][:end]
-	fresh := out[copy(out, d.ahead):]
-	for done, stretch := 0, min(tile, (d.distance-1)&^(d.width-1)); done < len(fresh); done += stretch {
-		cells := fresh[done:min(done+stretch, len(fresh))]
-		flags, above, history := d.next(len(cells))
-		d.state.read = min(d.state.read, d.wordCount+1)
-		if simd.Whole(d.lanes()) > 0 {
-			selectVector(&d.selector, cells, flags, above, history)
-			decodeVector(&d.state, cells, d.slots, d.words)
-			rememberVector(cells, flags, history)
-		} else {
-			d.decode(cells, flags, above, history)
+// Read sets each cell to the next residual, shifted up by scale, with its flags below that. Scale is the same for a whole
+// block. It may write a batch past the cells' length.
+func (d *Decoder) Read(cells []uint32, scale uint32) {
+	early := copy(cells, d.ahead)
+	if d.ahead = d.ahead[early:]; early == len(cells) {
+		return
+	}
+	fresh, s := cells[early:][:roundUp(len(cells)-early)], d.state
+	s.turn, s.sign, s.scale = (scale-1)%32, math.MaxUint32<<scale^1<<((scale-1)%32), scale
+	for done := 0; done < len(fresh); done += tile {
+		part := fresh[done:min(done+tile, len(fresh))]
+		flags, above, history := d.next(len(part))
+		words, raw := d.words.Next(2*len(part)+scalarReach), s.raw.Input.Next(4*len(part)+scalarReach)
+		switch simd.Whole(d.lanes()) {
+		case 16:
+			decodeVector16(s, part, flags, above, history, words, raw)
+		case 32:
+			decodeVector32(s, part, flags, above, history, words, raw)
+		case 64:
+			decodeVector64(s, part, flags, above, history, words, raw)
+		default:
+			s.decode(part, flags, above, history, words, raw)
 		}
+		d.words.Skip(s.wordBytes)
+		s.raw.Input.Skip(s.rawBytes)
 	}
-	d.bits.Unpack(fresh)
-	d.ahead = out[n:]
-	return out[:n]
-}
-
-// binSizes has what remember adds to a quarter of the level, for each bin.
-var binSizes = func() (sizes [256]uint32) {
-	for bin := range uint32(256) {
-		sizes[bin] = 2 * remember(0, bin>>5, bin&31)
-	}
-	return sizes
-}()
-
-// decode is the portable twin of all three kernels. It sets each cell to its token's bin.
-func (d *Decoder) decode(cells []uint32, flags []byte, above, history []uint32) {
-	upLeft, up, starts := above[0], above[1], &d.starts
-	flags, above, history = flags[:len(cells)], above[2:][:len(cells)], history[:len(cells)]
-	for i, upRight := range above {
-		around := level(upLeft, up, upRight)
-		start := starts[context(around)%contextCount]
-		if flags[i]&Skip != 0 {
-			start = skipped
-		}
-		cells[i], history[i], upLeft, up = start, around>>2, up, upRight
-	}
-	for lanes := len(d.state.states); len(cells) >= lanes; cells, history = cells[lanes:], history[lanes:] {
-		d.decodeRound(cells[:lanes], history)
-	}
-}
-
-// skipped stands in a cell for its table.
-const skipped = math.MaxUint32
-
-func (d *Decoder) decodeRound(cells, history []uint32) {
-	// Few enough things are live in each of the two loops that they all stay in registers.
-	states, slots, precision := d.state.states[:len(cells)], d.slots, d.precision&31
-	history = history[:len(cells)]
-	for i, table := range cells {
-		if cells[i] = 0; table != skipped {
-			x := states[i]
-			entry := slots[table|x&(1<<precision-1)]
-			cells[i], history[i] = entry&0xff, (history[i]+binSizes[byte(entry)])>>1
-			states[i] = (entry>>20+1)*(x>>precision) + entry>>8&0xfff
-		}
-	}
-	words, read := (*[2 * maxLanes]uint16)(d.words[d.state.read:]), uint8(0)
-	for i, x := range states {
-		refilled, low := x<<16|uint32(words[read]), (x-stateFloor)>>31
-		if x < stateFloor {
-			x = refilled
-		}
-		states[i], read = x, read+uint8(low)
-	}
-	d.state.read += int(read)
+	d.ahead = append(d.last[:0], fresh[len(cells)-early:]...)
 }
 
 // Finish returns an error unless the block ended where its encoder began.
 func (d *Decoder) Finish() error {
-	whole := d.state.read == d.wordCount && !d.bits.Overrun()
-	for _, x := range d.state.states {
+	whole, err := d.words.Finish(), d.state.raw.Finish()
+	for _, x := range d.state.states[:d.lanes()] {
 		whole = whole && x == stateFloor
 	}
-	d.flags = nil
-	if !whole {
+	if d.flags = nil; !whole {
 		return wire.Damaged("the residuals do not end where they should")
 	}
-	return nil
+	return err
 }

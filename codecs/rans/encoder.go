@@ -2,11 +2,11 @@ package rans
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/varbits"
 	"github.com/gridpress/gridpress/codecs/wire"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -16,40 +16,46 @@ import (
 type Encoder struct {
 	walk
 	shape
-	levelBits   uint32   // the first rows' level is 1 << levelBits
-	waiting     []uint32 // residuals that do not fill a round yet
-	symbols     []uint16 // each point's context and token
-	counts      [symbolCount]uint32
-	table       [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
-	raw, widths []uint32
-	states      []uint32
-	head, lows  varbits.Writer
-	words       []uint16
-	spread      int
+	firstLevel byte // that of the first rows
+	residuals  []uint32
+	added      int
+	symbols    []uint16 // each point's context and token
+	counts     [symbolCount]uint32
+	table      [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
+	totals     [skipContext]uint32 // of each context
+	states     []uint32
+	widths     []byte // of their raw bits
+	raw        stripes.Writer
+	head       varbits.Writer
+	words      []uint16
+	spread     int
 }
 
 // tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
 const tinyBlock = 640
+
+// quickDistance is the least at which a decoder does not wait for its own history.
+const quickDistance = minDistance + Batch
 
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15
 
 // Reset starts a block of count points, each of which is like the one stride before it. flags is nil or has [Skip] for
 // each point. typical is a guess at the mean residual.
-func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
+func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
 	// More lanes decode faster, but each costs about three bytes.
 	size := count * (bits.Len32(typical) + 1) / 8
-	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 3))
-	// Nor should many lanes push the points that give the context far away.
-	for e.lanes() > 64 && e.lanes() >= stride || e.lanes() > 32 && e.lanes() >= 2*stride && stride > 16 {
-		e.laneBits--
-	}
+	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 2))
 	if count <= tinyBlock {
 		e.laneBits = 0
 	}
-	distance := (e.round()/stride + 1) * stride
+	distance := quickDistance
+	if count < smallBlock {
+		distance = minDistance
+	}
+	distance = (distance + stride - 1) / stride * stride
 	if distance > maxDistance {
-		distance = 2*e.round() + 1
+		distance = quickDistance
 	}
 	e.mantissa = 2
 	if count <= tinyBlock {
@@ -57,42 +63,31 @@ func (e *Encoder) Reset(count, stride int, flags []byte, typical uint32) {
 	} else if count < smallBlock {
 		e.mantissa = 1
 	}
-	e.levelBits = uint32(min(bits.Len32(typical), 23) + 4)
-	e.reset(count, e.round(), distance, flags, 1<<e.levelBits)
-	e.symbols, e.waiting = element.Resize(e.symbols, e.roundUp(count)), e.waiting[:0]
-	e.raw, e.widths = element.Resize(e.raw, tile), element.Resize(e.widths, tile)
-	clear(e.counts[:])
-	e.lows.Reset()
+	e.firstLevel = byte(8 * bits.Len32(typical))
+	e.reset(count, distance, flags, e.firstLevel)
+	e.symbols, e.added = element.Resize(e.symbols, roundUp(count)), 0
+	e.widths, e.residuals = element.Resize(e.widths, len(e.symbols)), element.Resize(e.residuals, len(e.symbols))
 }
 
 // Add takes the next residuals.
 func (e *Encoder) Add(residuals []uint32) {
-	if len(e.waiting) > 0 {
-		n := min(len(residuals), e.width-len(e.waiting))
-		e.waiting, residuals = append(e.waiting, residuals[:n]...), residuals[n:]
-		if len(e.waiting) < e.width {
-			return
-		}
-		e.addTile(e.waiting)
+	e.added += copy(e.residuals[e.added:], residuals)
+	for e.added-e.done >= Batch {
+		e.addTile(e.residuals[e.done:][:min(tile, (e.added-e.done)&^(Batch-1))])
 	}
-	for len(residuals) >= e.width {
-		n := min(tile, len(residuals)&^(e.width-1))
-		e.addTile(residuals[:n])
-		residuals = residuals[n:]
-	}
-	e.waiting = append(e.waiting[:0], residuals...)
 }
 
 func (e *Encoder) addTile(residuals []uint32) {
 	n := len(residuals)
-	symbols := e.symbols[e.done : e.done+n]
+	symbols, widths := e.symbols[e.done:][:n], e.widths[e.done:][:n]
 	flags, above, history := e.next(n)
 	if simd.Whole(n) > 0 {
-		classifyVector(symbols, e.raw[:n], e.widths[:n], residuals, flags, above, history, e.mantissa)
+		classifyVector(symbols, widths, residuals, flags, above, history, e.mantissa)
 	} else {
-		e.classify(symbols, residuals, flags, above, history)
+		for i := 0; i < n; i += Batch {
+			e.classify(symbols[i:], widths[i:], residuals[i:], (*[Batch]byte)(flags[i:]), above[i:], (*[Batch]byte)(history[i:]))
+		}
 	}
-	e.lows.Pack(e.raw[:n], e.widths[:n])
 	// Neighbours often have the same symbol; taking four far apart keeps their increments from waiting on each other.
 	quarter := n / 4
 	a, b, c, d := symbols[:quarter], symbols[quarter:][:quarter], symbols[2*quarter:][:quarter], symbols[3*quarter:][:quarter]
@@ -104,28 +99,29 @@ func (e *Encoder) addTile(residuals []uint32) {
 	}
 }
 
-func (e *Encoder) classify(symbols []uint16, residuals []uint32, flags []byte, above, history []uint32) {
-	for i, z := range residuals {
-		width := uint32(max(bits.Len32(z)-1-int(e.mantissa), 0))
-		base, around := z>>width, level(above[i], above[i+1], above[i+2])
-		e.raw[i], e.widths[i] = z-base<<width, width
+func (e *Encoder) classify(symbols []uint16, widths []byte, residuals []uint32, flags *[Batch]byte, above []byte, history *[Batch]byte) {
+	var found [Batch]byte
+	setLevels(history, (*[Batch + 2*reach]byte)(above))
+	for i, z := range residuals[:Batch] {
+		width := max(bits.Len32(z)-1-int(e.mantissa), 0)
+		bin, context := byte(width<<baseBits)|byte(z>>(width&31)), min(history[i]>>2, skipContext-1)
 		if flags[i]&Skip != 0 {
-			symbols[i], history[i] = skipSymbol, around>>2
-		} else {
-			symbols[i], history[i] = uint16(context(around)<<tokenBits+width<<e.mantissa+base), remember(around, base, width)
+			context = skipContext
 		}
+		symbols[i], widths[i], found[i] = uint16(context)*binCount+uint16(bin), byte(width), sizes[bin]
 	}
+	remember(history, &found, flags)
 }
 
 // Append appends the coded block, once all its residuals are added.
 func (e *Encoder) Append(dst []byte) []byte {
-	var zeros [maxLanes]uint32
+	var zeros [Batch]uint32
 	e.Add(zeros[:len(e.symbols)-e.count])
 	e.chooseShape()
 	e.head.Reset()
 	e.write(&e.head)
-	e.head.Put(e.levelBits, 5)
-	e.head.PutGolomb(uint32(e.distance-e.width-1), 6)
+	e.head.Put(uint32(e.firstLevel/8), 5)
+	e.head.PutGolomb(uint32(e.distance-minDistance), 6)
 	e.writeTables()
 
 	e.states = element.Resize(e.states, maxLanes)
@@ -143,9 +139,11 @@ func (e *Encoder) Append(dst []byte) []byte {
 		e.head.Put(width-15, 4)
 		e.head.Put(x-1<<width, width)
 	}
-	dst = wire.AppendSection(dst, e.head.Bytes())
-	dst = append(binary.AppendUvarint(dst, uint64(len(e.words)-free)), element.AsBytes(e.words[free:])...)
-	return wire.AppendSection(dst, e.lows.Bytes())
+	e.raw.Reset(e.rawLanes(), len(e.residuals))
+	for start, end := range stripes.Backward(len(e.residuals)) {
+		e.raw.Prepend(e.residuals[start:end], e.widths[start:], nil, 0)
+	}
+	return e.raw.Append(wire.AppendSection(wire.AppendSection(dst, e.head.Bytes()), element.AsBytes(e.words[free:])))
 }
 
 // encode runs from the last symbol to the first, so that the decoder runs forwards. It returns where the words start.
@@ -165,7 +163,7 @@ func (e *Encoder) encode(states []uint32) (free int) {
 // Spread returns about the sum of [ints.Log2] over the residuals of the last Append.
 func (e *Encoder) Spread() int { return e.spread }
 
-func (e *Encoder) row(context uint32) []uint32 { return e.counts[context<<tokenBits:][:e.tokens()] }
+func (e *Encoder) row(context uint32) []uint32 { return e.counts[context*binCount:][:binCount] }
 
 // rareContext is the count below which an outermost context is better off in its neighbour's table.
 const rareContext = 150
@@ -179,15 +177,15 @@ func (e *Encoder) chooseShape() {
 		if bytes.Equal(element.AsBytes(row), noFlags[:4*len(row)]) {
 			continue
 		}
-		for token, count := range row {
+		for bin, count := range row {
 			if count > 0 {
-				base, width := e.bin(uint32(token))
 				totals[context] += count
-				e.spread += int(count) * ints.Log2(uint64(2*base+1)<<width>>1)
+				e.spread += int(count) * ints.Log2(uint64(bin%(1<<baseBits)*2+1)<<(bin>>baseBits)>>1)
 			}
 		}
 		points, zeros = points+totals[context], zeros+row[0]
 	}
+	e.totals = totals
 	e.lowest, e.highest = 0, uint32(len(totals)-1)
 	for sum := totals[e.highest]; sum < rareContext && e.highest > 0; sum += totals[e.highest] {
 		e.highest--
@@ -202,25 +200,33 @@ func (e *Encoder) chooseShape() {
 	if time > 16 && size < time-2 { // nearly all zeros, which coarse frequencies would overcharge
 		e.precision = maxPrecision
 	}
-	all := shape{coarse: e.coarse, highest: contextCount}
-	e.lowest, e.highest = all.table(e.lowest), all.table(e.highest)
+	// One table's number is left for skipped points.
+	e.lowest, e.highest = e.lowest>>e.coarse, min(e.highest>>e.coarse, e.lowest>>e.coarse+contextCount>>e.coarse-2)
+	for (e.tables()+1)<<e.precision > maxSlots {
+		e.precision--
+	}
 }
 
+// writeTables leaves the counts at 0, ready for the next block.
 func (e *Encoder) writeTables() {
 	for table, context := 0, uint32(0); table < e.tables(); table++ {
-		first, merged := context, e.row(context)
-		for context++; context < contextCount-1 && e.shape.table(context) == uint32(table); context++ {
-			for token, count := range e.row(context) {
-				merged[token] += count
+		var room [maxTokens]uint32
+		first, merged := context, room[:e.tokens()]
+		for ; context < skipContext && e.shape.table(context) == uint32(table); context++ {
+			if row := e.row(context); e.totals[context] > 0 {
+				for token := range merged {
+					merged[token] += row[e.bin(uint32(token))]
+				}
+				clear(row)
 			}
 		}
 		t := rootsOf(merged, e.precision)
 		t.write(&e.head)
 		t.spread(e.precision, func(token, start, frequency uint32) {
 			for c := first; c < context; c++ {
-				e.table[c<<tokenBits+token] = start<<16 | frequency
+				e.table[c*binCount+e.bin(token)] = start<<16 | frequency
 			}
 		})
 	}
-	e.table[skipSymbol] = 1 << e.precision
+	e.table[skipContext*binCount] = 1 << e.precision
 }

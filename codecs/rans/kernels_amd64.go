@@ -5,16 +5,16 @@
 package rans
 
 //go:noescape
-func classifyVector(symbols []uint16, raw, widths, residuals []uint32, skips []byte, above, history []uint32, mantissa uint32)
+func classifyVector(symbols []uint16, widths []byte, residuals []uint32, flags, above, history []byte, mantissa uint32)
 
 //go:noescape
 func encodeVector(states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32)
 
 //go:noescape
-func decodeVector(s *decoderState, cells, slots []uint32, words []uint16)
+func decodeVector16(s *decoderState, cells []uint32, flags, above, history, words, raw []byte)
 
 //go:noescape
-func selectVector(s *selector, cells []uint32, skips []byte, above, history []uint32)
+func decodeVector32(s *decoderState, cells []uint32, flags, above, history, words, raw []byte)
 
 //go:noescape
-func rememberVector(cells []uint32, skips []byte, history []uint32)
+func decodeVector64(s *decoderState, cells []uint32, flags, above, history, words, raw []byte)

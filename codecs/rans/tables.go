@@ -3,15 +3,17 @@ package rans
 import (
 	"math"
 
+	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/varbits"
-	"github.com/gridpress/gridpress/internal/simd"
 )
 
 const (
 	minPrecision = 7 // leaves a slot for every token
 	maxPrecision = 12
 	minLanes     = 4
-	maxLanes     = 128
+	maxLanes     = Batch
+	maxTokens    = 124
+	maxSlots     = 1 << 16 // in all tables
 	stateFloor   = 1 << 15 // states stay below 2^31, where signed vector comparisons work
 	maxRoot      = 1 << 10
 )
@@ -27,21 +29,20 @@ type shape struct {
 
 func (s *shape) lanes() int { return minLanes << s.laneBits }
 
-// round returns how many points are coded side by side, even where they share fewer lanes.
-func (s *shape) round() int { return max(s.lanes(), simd.Lanes) }
+func (s *shape) rawLanes() int { return min(s.lanes(), stripes.MaxLanes) }
 
 func (s *shape) tables() int { return int(s.highest-s.lowest) + 1 }
 
 func (s *shape) table(context uint32) uint32 {
-	return max(min((context+firstIndex)>>s.coarse-firstIndex>>s.coarse, s.highest), s.lowest) - s.lowest
+	return max(min(context>>s.coarse, s.highest), s.lowest) - s.lowest
 }
 
 func (s *shape) tokens() int { return int(33-s.mantissa) << s.mantissa }
 
-// bin returns the residuals that a token stands for: base << width, and width raw bits.
-func (s *shape) bin(token uint32) (base, width uint32) {
-	width = max(token>>s.mantissa, 1) - 1
-	return token - width<<s.mantissa, width
+// bin returns that of a token. Tokens number the bins that can occur.
+func (s *shape) bin(token uint32) uint32 {
+	width := max(token>>s.mantissa, 1) - 1
+	return width<<baseBits | (token - width<<s.mantissa)
 }
 
 func (s *shape) write(w *varbits.Writer) {
@@ -55,7 +56,8 @@ func (s *shape) write(w *varbits.Writer) {
 
 func (s *shape) read(r *varbits.Reader) (valid bool) {
 	*s = shape{r.Get(2), r.Get(3), r.Get(3) + minPrecision, r.Get(2), r.Get(6), r.Get(6)}
-	return s.mantissa <= 2 && s.lanes() <= maxLanes && s.precision <= maxPrecision && s.lowest <= s.highest
+	return s.mantissa <= 2 && s.lanes() <= maxLanes && s.precision <= maxPrecision && s.lowest <= s.highest &&
+		s.highest < contextCount>>s.coarse && s.tables() < contextCount>>s.coarse && (s.tables()+1)<<s.precision <= maxSlots
 }
 
 // roots is a table as it is stored: about the square root of each token's count, since that is how well a count is known.

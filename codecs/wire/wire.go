@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/gridpress/gridpress/codecs/ints"
 )
@@ -111,6 +112,22 @@ func (r *Reader) Count(limit int) int {
 		return 0
 	}
 	return int(value)
+}
+
+// Counts fills out with counts of at most 32 bits. It is quick where most take one byte.
+func (r *Reader) Counts(out []uint32) {
+	for len(out) > 0 {
+		short := 0
+		for _, b := range r.data[r.offset:][:min(r.Len(), len(out))] {
+			if b >= 0x80 {
+				break
+			}
+			out[short], short = uint32(b), short+1
+		}
+		if r.offset, out = r.offset+short, out[short:]; len(out) > 0 {
+			out[0], out = uint32(r.Count(math.MaxUint32)), out[1:]
+		}
+	}
 }
 
 // Section returns bytes that AppendSection wrote.

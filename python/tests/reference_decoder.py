@@ -76,6 +76,26 @@ class Bits:
         return unzigzag(self.golomb(k))
 
 
+class Stripes:
+    def __init__(self, data: bytes, lanes: int = 16) -> None:
+        head, self.queues = Bits(data), []
+        for _ in range(lanes):
+            length = 32 - head.bits(5) if data else 1
+            self.queues.append((head.bits(length) if data else 0, length))
+        self.words = Bytes(data[math.ceil(head.position / 8) :])
+
+    def stripe(self, i: int, n: int) -> int:
+        queue, length = self.queues[i % len(self.queues)]
+        if length <= n:
+            queue, length = queue << 32 | self.words.word(4), length + 32
+        value, rest = divmod(queue, 1 << (length - n))
+        self.queues[i % len(self.queues)] = rest, length - n
+        return value
+
+    def finish(self) -> None:
+        require(set(self.queues) == {(0, 1)} and not self.words.left(), "stripes have bits left over")
+
+
 def require(condition: bool, fault: str) -> None:
     if not condition:
         raise ValueError(fault)
@@ -393,14 +413,24 @@ def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
     return as_words([key ^ top if key & top else ~key for key in keys])
 
 
+def read_lower_halves(source: Bytes, points: list[int]) -> dict[int, int]:
+    z, section = source.byte(), source.section()
+    if z == 0:
+        return dict(zip(points, read_words(section, 4).tolist(), strict=True))
+    stripes = Stripes(section)
+    halves = {i: stripes.stripe(i, 32 - z) << z for i in points}
+    stripes.finish()
+    return halves
+
+
 def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    m, lower_halves = 23, None
+    m, lower_halves = 23, dict.fromkeys(np.flatnonzero(~holes).tolist(), 0)
     if dtype.itemsize == 8:
-        m, lower_zeros, lower_halves = 20, source.byte(), Bits(source.section())
+        m, lower_halves = 20, read_lower_halves(source, list(lower_halves))
     linear, shift, zeros, first = source.count(), source.byte(), source.byte(), unzigzag(source.count())
-    stream = Bits(source.section())
+    stripes = Stripes(source.section())
     words = np.zeros_like(ks)
-    for i in np.flatnonzero(~holes):
+    for i, lower_half in lower_halves.items():
         k = wrap_signed(int(ks[i]) + first, 32)
         high = (k if k >= 0 else -k - 1) << shift
         below = 0
@@ -410,8 +440,9 @@ def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype
         magnitude = (high << below) + ((linear - 1 - below) << m)
         if width > m:
             magnitude, width = 0, 31
-        word = magnitude + (stream.bits(width - zeros) << zeros) | (k < 0) << 31
-        words[i] = word << 32 | lower_halves.bits(32 - lower_zeros) << lower_zeros if lower_halves else word
+        word = magnitude + (stripes.stripe(i, width - zeros) << zeros) | (k < 0) << 31
+        words[i] = word << 32 | lower_half if dtype.itemsize == 8 else word
+    stripes.finish()
     return words
 
 
@@ -446,7 +477,7 @@ FAR_TAPS = [(0, 0), (0, -1), (1, 0), (0, 1), (-1, 0), (1, 1)]
 
 def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
     drop = source.byte()
-    low_bits = Bits(source.section() if drop else b"")
+    low_bits = Stripes(source.section() if drop else b"")
     lags = [lag for lag in (source.count(), source.count()) if lag]
     group_rows = source.count()
     row_weights = list(read_weights(Bits(source.section()), Shape(*holes.shape), group_rows, lags, steps))
@@ -456,7 +487,8 @@ def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> n
     ks = xs[:, 1:, :-1].astype(np.uint64).ravel()
     if drop:
         for i in np.flatnonzero(~holes):
-            ks[i] = int(ks[i]) << drop | low_bits.bits(drop)
+            ks[i] = int(ks[i]) << drop | low_bits.stripe(i, drop)
+    low_bits.finish()
     return ks
 
 
@@ -525,36 +557,41 @@ def residuals(source: Bytes, coder: int, skipped: list[bool]) -> list[int]:
 
 def rans(source: Bytes, skipped: list[bool]) -> list[int]:
     head = Bits(source.section())
-    words = Bytes(source.take(2 * source.count()))
-    raw = Bits(source.section())
+    words = Bytes(source.section())
     mantissa, lanes, precision, coarse = head.bits(2), 4 << head.bits(3), head.bits(3) + 7, head.bits(2)
-    lowest, highest, level_bits = head.bits(6), head.bits(6), head.bits(5)
-    distance = head.golomb(6) + max(lanes, 16) + 1
+    lowest, highest, first_level = head.bits(6), head.bits(6), 8 * head.bits(5)
+    distance = head.golomb(6) + 130
+    raw = Stripes(source.section(), min(lanes, 16))
     tables = {number: read_slots(head, precision) for number in range(lowest, highest + 1)}
     states = []
     for _ in range(lanes):
         width = head.bits(4) + 15
         states.append((1 << width) + head.bits(width))
 
-    history = [1 << level_bits] * (distance + 1)
+    h = [first_level] * (distance + 2)
+    u = -distance
     result = [0] * len(skipped)
     for i, skip in enumerate(skipped):
-        level = history[-distance - 1] + 2 * history[-distance] + history[-distance + 1]
+        level = mean(mean(h[u - 1], h[u + 1]), mean(mean(h[u - 2], h[u + 2]), h[u]))
         if skip:
-            history.append(level >> 2)
+            h.append(level)
             continue
-        context = int.from_bytes(struct.pack("<f", level), "little") >> 22
-        table = tables[clamp((context >> coarse) - (262 >> coarse), lowest, highest)]
+        table = tables[clamp(level >> (2 + coarse), lowest, highest)]
         x = states[i % lanes]
         token, frequency, past_first = table[x % (1 << precision)]
         x = frequency * (x >> precision) + past_first
         states[i % lanes] = x << 16 | words.word(2) if x < 1 << 15 else x
         width = max(token >> mantissa, 1) - 1
         base = token - (width << mantissa)
-        result[i] = base << width | raw.bits(width)
-        history.append(((level >> 2) + 4 + (base << (5 + min(width, 20)))) >> 1)
+        result[i] = base << width | raw.stripe(i, width)
+        h.append(mean(level, 8 * width + [0, 5, 9, 12, 14, 16, 18, 20][base]))
+    raw.finish()
     require(set(states) == {1 << 15} and not words.left(), "rANS does not end in its first state")
     return result
+
+
+def mean(a: int, b: int) -> int:
+    return (a + b + 1) >> 1
 
 
 def read_slots(head: Bits, precision: int) -> list[tuple[int, int, int]]:

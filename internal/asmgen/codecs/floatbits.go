@@ -1,14 +1,17 @@
 package main
 
 import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 func floatbitsKernels() {
-	v.Kernel("splitVector", "integers []int32, raw, widths, words []uint32, s *Scheme", splitFloats)
-	v.Kernel("expandVector", "words, widths []uint32, s *Scheme", expandFloats)
+	v.Kernel("splitVector", "integers []int32, widths []byte, words []uint32, s *Scheme", splitFloats)
+	v.Kernel("expandVector", "words []uint32, widths []byte, s *Scheme", expandFloats)
+	v.Kernel("doubleVector", "wide []uint64, upper, lower []uint32", double)
 }
 
 func loadScheme() (mantissa, linear, shift, zeros, first v.V) {
@@ -17,7 +20,7 @@ func loadScheme() (mantissa, linear, shift, zeros, first v.V) {
 }
 
 func splitFloats() {
-	integers, raw, widths, words := v.Base("integers"), v.Base("raw"), v.Base("widths"), v.Base("words")
+	integers, widths, words := v.Base("integers"), v.Base("widths"), v.Base("words")
 	mantissa, linear, shift, zeros, _ := loadScheme()
 	v.Each("words", func(i reg.Register) {
 		word := v.Load(v.At(words, i, 4))
@@ -27,8 +30,7 @@ func splitFloats() {
 		high := v.ShrBy(v.Sub(magnitude, v.ShlBy(v.Sub(exponent, v.Const(1)), mantissa)), width)
 		width = v.Select(v.Greater(width, mantissa), v.Const(31), width)
 		v.Store(v.At(integers, i, 4), v.Xor(high, v.Sar(word, 31)))
-		v.Store(v.At(raw, i, 4), v.ShrBy(v.LowBits(word, width), zeros))
-		v.Store(v.At(widths, i, 4), v.Sub(width, zeros))
+		v.StoreNarrow(v.At(widths, i, 1), v.Sub(width, zeros), 1)
 	})
 }
 
@@ -45,6 +47,14 @@ func expandFloats() {
 		magnitude, width := v.Add(v.ShlBy(high, below), v.ShlBy(v.Sub(lastLinear, below), mantissa)), v.Add(shift, below)
 		allRaw := v.Greater(width, mantissa)
 		v.Store(v.At(words, i, 4), v.Or(v.Select(allRaw, v.Const(0), magnitude), v.And(integer, v.Const(1<<31))))
-		v.Store(v.At(widths, i, 4), v.And(v.Sub(v.Select(allRaw, v.Const(31), width), zeros), v.Const(31)))
+		v.StoreNarrow(v.At(widths, i, 1), v.Sub(v.Select(allRaw, v.Const(31), width), zeros), 1)
+	})
+}
+
+func double() {
+	wide, upper, lower := v.Base("wide"), v.Base("upper"), v.Base("lower")
+	v.Loop(v.Len("wide"), v.Lanes/2, func(i reg.Register) {
+		high := v.Do(build.VPSLLQ, operand.U8(32), v.Do(build.VPMOVZXDQ, v.At(upper, i, 4)))
+		v.Store(v.At(wide, i, 8), v.Or(high, v.Do(build.VPMOVZXDQ, v.At(lower, i, 4))))
 	})
 }

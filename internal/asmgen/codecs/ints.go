@@ -23,7 +23,6 @@ func intsKernels() {
 		})
 	}
 	v.Kernel("zigzagVector", "out, a, b []uint32", zigzagDifferences)
-	v.Kernel("unzigzagVector", "out, residuals []uint32", unzigzag)
 	v.Kernel("accumulateVector", "out, residuals []uint32, sum uint32", accumulate)
 	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
 	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
@@ -46,15 +45,10 @@ func zigzagDifferences() {
 	})
 }
 
-func unzigzag() {
-	out, residuals := v.Base("out"), v.Base("residuals")
-	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), v.Unzigzag(v.Load(v.At(residuals, i, 4)))) })
-}
-
 func accumulate() {
 	out, residuals, sum := v.Base("out"), v.Base("residuals"), v.SplatArg("sum")
 	v.Each("out", func(i reg.Register) {
-		sums := v.PrefixSum(v.Unzigzag(v.Load(v.At(residuals, i, 4))))
+		sums := v.PrefixSum(v.Load(v.At(residuals, i, 4)))
 		v.Store(v.At(out, i, 4), v.Add(sums, sum))
 		VPADDD(v.Last(sums), sum, sum)
 	})

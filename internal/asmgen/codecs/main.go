@@ -15,7 +15,7 @@ var packages = map[string]func(){
 	"packed":    packedKernels,
 	"predict":   predictKernels,
 	"rans":      ransKernels,
-	"varbits":   varbitsKernels,
+	"stripes":   stripesKernels,
 }
 
 func main() {

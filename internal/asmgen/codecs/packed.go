@@ -121,7 +121,7 @@ func joinGroups() {
 		for k, places := range g.places {
 			top := v.And(v.ShrBy(v.Splat(tops), places), v.Const(1<<topBits-1))
 			bits := v.Or(v.ShrBy(v.Load(row.Offset(size*k)), g.shift), v.ShlBy(v.Load(row.Offset(size*k+4*group)), g.room()))
-			v.Store(v.Ptr(g.residuals, size*k), v.Or(v.ShlBy(top, low), v.LowBits(bits, low)))
+			v.Store(v.Ptr(g.residuals, size*k), v.Unzigzag(v.Or(v.ShlBy(top, low), v.LowBits(bits, low))))
 		}
 		g.advance(low)
 	})

@@ -13,7 +13,7 @@ func predictKernels() {
 	v.Kernel("gradientsVector", "out, above, here []uint32, flags []byte", gradients)
 	v.Kernel("filterVector", "sums, gradients []uint32, at int, taps []tap", filter)
 	v.Kernel("residualsVector", "sums, above, here []uint32, flags []byte", residuals)
-	v.Kernel("prepareVector", "cells, sums, residuals []uint32, flags []byte", prepare)
+	v.Kernel("addTapsVector", "cells, gradients []uint32, at int, taps []tap", addTaps)
 	v.Kernel("wavefrontVector", "out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights", wavefront)
 	v.Kernel("sampleVector", "samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32", sample)
 	v.Kernel("gramVector", "sums *[8]float32, rows, columns []float32, count int", gram)
@@ -70,12 +70,38 @@ func residuals() {
 	})
 }
 
-func prepare() {
-	cells, sums, residuals, flags := v.Base("cells"), v.Base("sums"), v.Base("residuals"), v.Base("flags")
-	v.Each("cells", func(i reg.Register) {
-		flag := v.LoadBytes(v.At(flags, i, 1))
-		sum := v.Select(v.HasBit(flag, noLeftBit), v.Const(0), v.Load(v.At(sums, i, 4)))
-		v.Store(v.At(cells, i, 4), v.Add(v.Add(v.Shl(v.Unzigzag(v.Load(v.At(residuals, i, 4))), fractionBits), flag), sum))
+// addTaps adds the terms of each earlier plane's far taps to the cells that have a step from the left. It leaves the cells
+// behind the last alone.
+func addTaps() {
+	const here, left, up, right, down, upRight, farTaps = 0, 1, 2, 3, 4, 5, 6
+	cells, first, taps, count, n := v.Base("cells"), cellAddress(), v.Base("taps"), v.Len("taps"), v.Len("cells")
+	all := v.Hold(v.Sub(splatRegister(n), v.PerLane(func(lane int) uint32 { return uint32(lane) })))
+	v.Repeat(count, farTaps, func(tap reg.Register) {
+		var weights [farTaps]v.V
+		for k := range weights {
+			weights[k] = v.Splat(v.At(taps, tap, tapSize).Offset(tapSize*k + 4))
+		}
+		rowOf := func(k int) reg.Register {
+			row := GP64()
+			MOVLQSX(v.At(taps, tap, tapSize).Offset(tapSize*k), row)
+			LEAQ(v.At(first, row, 4), row)
+			return row
+		}
+		middle, upper, lower := v.NewSlider(rowOf(left)), v.NewSlider(rowOf(up)), rowOf(down)
+		remaining, lanes := v.Load(all), v.Load(v.PerLane(func(int) uint32 { return uint32(v.Lanes) }))
+		v.Repeat(n, v.Lanes, func(i reg.Register) {
+			cell, row, above := v.Load(v.At(cells, i, 4)), middle.Next(i, 3), upper.Next(i, 2)
+			sum, rest := v.Load(cell), v.Dot(weights[down], v.At(lower, i, 4))
+			v.DotAdd(sum, weights[left], row[0])
+			v.DotAdd(sum, weights[here], row[1])
+			v.DotAdd(sum, weights[right], row[2])
+			v.DotAdd(rest, weights[up], above[0])
+			v.DotAdd(rest, weights[upRight], above[1])
+			// The flag, moved up, exceeds any count.
+			takes := v.Greater(remaining, v.Shr(v.Shl(cell, 31-noLeftBit), 1))
+			v.Store(v.At(cells, i, 4), v.Select(takes, v.Add(sum, rest), cell))
+			VPSUBD(lanes, remaining, remaining)
+		})
 	})
 }
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"math/bits"
+	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -11,81 +11,77 @@ import (
 )
 
 func ransKernels() {
-	v.Kernel("classifyVector", "symbols []uint16, raw, widths, residuals []uint32, skips []byte, above, history []uint32, mantissa uint32", classify)
+	v.Kernel("classifyVector", "symbols []uint16, widths []byte, residuals []uint32, flags, above, history []byte, mantissa uint32", classify)
 	v.Kernel("encodeVector", "states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32", encodeSymbols)
-	v.Kernel("decodeVector", "s *decoderState, cells, slots []uint32, words []uint16", decodeSymbols)
-	v.Kernel("selectVector", "s *selector, cells []uint32, skips []byte, above, history []uint32", selectTables)
-	v.Kernel("rememberVector", "cells []uint32, skips []byte, history []uint32", rememberBins)
+	for _, lanes := range []int{16, 32, 64} {
+		v.Kernel(fmt.Sprint("decodeVector", lanes), "s *decoderState, cells []uint32, flags, above, history, words, raw []byte",
+			func() { decodeResiduals(lanes) })
+	}
 }
 
 // The twins of these constants are in package rans.
 const (
-	skipBit    = 2
-	skipSymbol = 63 << 7
-	levelBias  = 4
-	firstIndex = 2 * (127 + 4)
-	stateFloor = 1 << 15
+	skipBit     = 2
+	skipContext = 63
+	baseBits    = 3
+	stateFloor  = 1 << 15
+	batch       = 64
+	maxLanes    = 64
 )
 
-func level(above, i reg.Register) v.V {
-	middle := v.Load(v.At(above, i, 4).Offset(4))
-	return v.Add(v.Add(v.Add(middle, middle), v.At(above, i, 4)), v.At(above, i, 4).Offset(8))
+var sizeOfBase = [8]byte{0, 5, 9, 12, 14, 16, 18, 20}
+
+// levels returns those of a vector of bytes, given the history from two to the left of the first point's above.
+func levels(above operand.Mem) v.V {
+	pair := func(reach int) v.V { return v.MeanBytes(v.Load(above.Offset(2-reach)), above.Offset(2+reach)) }
+	return v.MeanBytes(pair(1), v.MeanBytes(pair(2), above.Offset(2)))
 }
 
-// remember takes the base times 32.
-func remember(to operand.Mem, skipped v.Mask, level, base, width v.V) {
-	level = v.Shr(level, 2)
-	size := v.ShlBy(base, v.Min(width, v.Const(20)))
-	v.Store(to, v.Select(skipped, level, v.Shr(v.Add(v.Add(level, v.Const(levelBias)), size), 1)))
+// remember stores the history of a vector of bytes.
+func remember(history, flags operand.Mem, levels, bins v.V) {
+	corrections := v.Load(v.PerLane(func(lane int) (word uint32) {
+		for b := range 4 {
+			base := (4*lane + b) % len(sizeOfBase)
+			word |= uint32(sizeOfBase[base]-byte(base)) << (8 * b)
+		}
+		return word
+	}))
+	sizes := v.Do(VPADDB, bins, v.Do(VPSHUFB, v.And(bins, v.Const(0x07070707)), corrections))
+	v.Store(history, v.SelectBytes(flags, skipBit, levels, v.MeanBytes(levels, sizes)))
 }
 
-func isSkipped(skips, i reg.Register) v.Mask {
-	return v.HasBit(v.LoadBytes(v.At(skips, i, 1)), skipBit)
+// addBins collects the bins of four vectors in turn. v.TransposeBytes then puts them in order.
+func addBins(collected, bins v.V, k int) v.V {
+	if k%4 == 0 {
+		return bins
+	}
+	return v.Or(collected, v.Shl(bins, uint8(8*(k%4))))
 }
 
 func classify() {
-	symbols, raw, widths, residuals := v.Base("symbols"), v.Base("raw"), v.Base("widths"), v.Base("residuals")
-	skips, above, history := v.Base("skips"), v.Base("above"), v.Base("history")
-	mantissa := v.SplatArg("mantissa")
-	exponentOfWidth0 := v.Add(mantissa, v.Const(126))
-	v.Each("symbols", func(i reg.Register) {
-		z := v.Load(v.At(residuals, i, 4))
-		// Clearing a bit below the leading one keeps the conversion from rounding up to the next power of two.
-		exponent := v.Shr(v.Float(v.Shr(v.Without(z, v.Shr(z, 8)), 1)), 23)
-		width := v.Max(v.Sub(exponent, exponentOfWidth0), v.Const(0))
-		base := v.ShrBy(z, width)
-		v.Store(v.At(raw, i, 4), v.LowBits(z, width))
-		v.Store(v.At(widths, i, 4), width)
-		around, skipped := level(above, i), isSkipped(skips, i)
-		remember(v.At(history, i, 4), skipped, around, v.Shl(base, 5), width)
-		symbol := v.Add(v.Shl(v.Sub(v.Shr(v.Float(around), 22), v.Const(firstIndex)), 7), v.Add(v.ShlBy(width, mantissa), base))
-		v.StoreNarrow(v.At(symbols, i, 2), v.Select(skipped, v.Const(skipSymbol), symbol), 2)
-	})
-}
-
-// laneOrders returns a table with a byte for each of 8 lanes, for each mask of those lanes.
-func laneOrders(source func(mask uint8, lane int) int) reg.Register {
-	table := v.Table(512, func(word int) (packed uint32) {
-		for b := range 4 {
-			packed |= uint32(source(uint8(word/2), word%2*4+b)) << (8 * b)
+	symbols, residuals, flags, above, history := v.Base("symbols"), v.Base("residuals"), v.Base("flags"), v.Base("above"), v.Base("history")
+	widths := v.Base("widths")
+	exponentOfWidth0, bins, contexts := v.Add(v.SplatArg("mantissa"), v.Const(126)), v.Local(4*v.Lanes), v.Local(4*v.Lanes)
+	v.Loop(v.Len("symbols"), 4*v.Lanes, func(i reg.Register) {
+		var collected v.V
+		for k := range 4 {
+			z := v.Load(v.At(residuals, i, 4).Offset(4 * v.Lanes * k))
+			// Clearing a bit below the leading one keeps the conversion from rounding up to the next power of two.
+			exponent := v.Shr(v.Float(v.Shr(v.Without(z, v.Shr(z, 8)), 1)), 23)
+			width := v.Max(v.Sub(exponent, exponentOfWidth0), v.Const(0))
+			collected = addBins(collected, v.Or(v.Shl(width, baseBits), v.ShrBy(z, width)), k)
 		}
-		return packed
-	})
-	base := GP64()
-	LEAQ(table, base)
-	return base
-}
-
-func rank(mask uint8, lane int) int { return bits.OnesCount8(mask & (1<<lane - 1)) }
-
-// toTheEnd orders the lanes of mask so that they end at the last lane.
-func toTheEnd(mask uint8, lane int) int {
-	for source := range 8 {
-		if mask>>source&1 == 1 && 8-bits.OnesCount8(mask)+rank(mask, source) == lane {
-			return source
+		collected = v.TransposeBytes(collected)
+		around := levels(v.At(above, i, 1))
+		remember(v.At(history, i, 1), v.At(flags, i, 1), around, collected)
+		context := v.Do(VPMINUB, v.Const((skipContext-1)*0x01010101), v.And(v.Shr(around, 2), v.Const(0x3f3f3f3f)))
+		v.Store(v.At(widths, i, 1), v.And(v.Shr(collected, baseBits), v.Const(0x1f1f1f1f)))
+		v.Store(bins, collected)
+		v.Store(contexts, v.SelectBytes(v.At(flags, i, 1), skipBit, v.Const(skipContext*0x01010101), context))
+		for half := 0; half < 4*v.Lanes; half += 2 * v.Lanes {
+			v.Store(v.At(symbols, i, 2).Offset(2*half), v.Or(v.Shl(v.Do(VPMOVZXBW, contexts.Offset(half)), 8), v.Do(VPMOVZXBW, bins.Offset(half))))
 		}
-	}
-	return 0
+	})
 }
 
 func encodeSymbols() {
@@ -94,10 +90,7 @@ func encodeSymbols() {
 	free := v.Copy(v.Ptr(v.Int("free"), 0))
 	precision := v.SplatArg("precision")
 	headroom := v.Sub(v.Load(v.Const(31)), precision)
-	var orders reg.Register
-	if !v.Wide() {
-		orders = laneOrders(toTheEnd)
-	}
+	packer := v.NewPacker()
 	i := v.Len("symbols")
 	v.Each("symbols", func(reg.Register) {
 		SUBQ(operand.I8(v.Lanes), i)
@@ -107,19 +100,7 @@ func encodeSymbols() {
 		frequency, x := v.And(entry, v.Const(0xffff)), v.Load(states.Idx(lane, 4))
 		largest := v.Sub(frequency, v.Const(1))
 		full := v.Greater(v.ShrBy(x, headroom), largest)
-		count := full.Bits()
-		var out v.V
-		if v.Wide() {
-			reverse := v.Load(v.PerLane(func(lane int) uint32 { return uint32(15 - lane) }))
-			reversed := v.Permute(x, reverse)
-			reversedFull := v.Greater(v.ShrBy(reversed, headroom), v.Permute(largest, reverse))
-			out = v.Permute(v.Do(func(ops ...v.Op) { VPCOMPRESSD_Z(ops[0], ops[1], ops[2]) }, reversed, reversedFull.Register), reverse)
-		} else {
-			out = v.Permute(x, v.LoadBytes(v.At(orders, count, 8)))
-		}
-		v.StoreNarrow(v.At(words, free, 2).Offset(-2*v.Lanes), out, 2)
-		POPCNTQ(count, count)
-		SUBQ(count, free)
+		packer.Prepend(words, free, 2, full, x)
 		x = v.Select(full, v.Shr(x, 16), x)
 		// The quotient is below 2^23, so in float32 it is off by one at most.
 		quotient := v.Do(VCVTTPS2DQ, v.Do(VDIVPS, v.Float(frequency), v.Float(x)))
@@ -129,65 +110,4 @@ func encodeSymbols() {
 		v.Store(states.Idx(lane, 4), v.Add(v.Add(x, v.Shr(entry, 16)), v.Mul(quotient, gap)))
 	})
 	MOVQ(free, v.Ptr(v.Int("free"), 0))
-}
-
-func selectTables() {
-	s, cells, skips, above, history := v.Int("s"), v.Base("cells"), v.Base("skips"), v.Base("above"), v.Base("history")
-	field := func(i int) v.V { return v.Splat(v.Ptr(s, 4*i)) }
-	lowest, highest, skip, shift, precision := field(0), field(1), field(2), field(3), field(4)
-	v.Each("cells", func(i reg.Register) {
-		around := level(above, i)
-		v.Store(v.At(history, i, 4), around)
-		bits := v.Sub(v.Select(isSkipped(skips, i), skip, v.Max(v.Min(v.Float(around), highest), lowest)), lowest)
-		v.Store(v.At(cells, i, 4), v.ShlBy(v.ShrBy(bits, shift), precision))
-	})
-}
-
-func rememberBins() {
-	cells, skips, history := v.Base("cells"), v.Base("skips"), v.Base("history")
-	v.Each("cells", func(i reg.Register) {
-		bin := v.Load(v.At(cells, i, 4))
-		remember(v.At(history, i, 4), isSkipped(skips, i), v.Load(v.At(history, i, 4)), v.And(bin, v.Const(0xe0)), v.And(bin, v.Const(31)))
-	})
-}
-
-// decodeSymbols adds a state's slot to its next cell as soon as it has the state, so that the loads for that cell wait
-// for nothing when their turn comes. That writes to one round of cells past the end.
-func decodeSymbols() {
-	s, cells, table := v.Int("s"), v.Base("cells"), v.NewGatherer(v.Base("slots"))
-	states, lanes, words, precision := v.Copy(v.Ptr(s, 0)), v.Copy(v.Ptr(s, 8)), GP64(), v.Splat(v.Ptr(s, 32))
-	LEAQ(v.At(v.Base("words"), v.Copy(v.Ptr(s, 24)), 2), words)
-	slots, floor := v.LowBits(v.Const(^uint32(0)), precision), v.Load(v.Const(stateFloor))
-	addSlot := func(cell operand.Mem, x v.V) { v.Store(cell, v.Merge(slots, x, v.Load(cell))) }
-	v.Repeat(lanes, v.Lanes, func(i reg.Register) { addSlot(v.At(cells, i, 4), v.Load(v.At(states, i, 4))) })
-	var orders reg.Register
-	if !v.Wide() {
-		orders = laneOrders(rank)
-	}
-	nextRound := GP64()
-	LEAQ(v.At(cells, lanes, 4), nextRound)
-	DECQ(lanes)
-	v.Each("cells", func(i reg.Register) {
-		lane := v.Copy(i)
-		ANDQ(lanes, lane)
-		entry, quotient := table.At(v.At(cells, i, 4), 4), v.ShrBy(v.Load(v.At(states, lane, 4)), precision)
-		v.Store(v.At(cells, i, 4), v.And(entry, v.Const(0xff)))
-		x := v.Add(v.Mul(quotient, v.Shr(entry, 20)), v.Add(quotient, v.And(v.Shr(entry, 8), v.Const(0xfff))))
-		low := v.Greater(floor, x)
-		taken, fresh := low.Bits(), v.Do(VPMOVZXWD, v.Ptr(words, 0))
-		if v.Wide() {
-			VPEXPANDD_Z(fresh, low.Register, fresh)
-			VPSLLD(operand.U8(16), x, low.Register, x)
-			x = v.Or(x, fresh)
-		} else {
-			x = v.Select(low, v.Or(v.Shl(x, 16), v.Permute(fresh, v.LoadBytes(v.At(orders, taken, 8)))), x)
-		}
-		v.Store(v.At(states, lane, 4), x)
-		addSlot(v.At(nextRound, i, 4), x)
-		POPCNTQ(taken, taken)
-		LEAQ(v.At(words, taken, 2), words)
-	})
-	SUBQ(v.Base("words"), words)
-	SHRQ(operand.U8(1), words)
-	MOVQ(words, v.Ptr(s, 24))
 }

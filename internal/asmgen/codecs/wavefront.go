@@ -94,7 +94,7 @@ func rowsOf(first, skew reg.Register, parity int) func(int) func(int) operand.Me
 // step decodes step t of the tile, given the value and gradient above and to the right.
 func (w *wave) step(tile reg.Register, t int, upRightValue, upRightGradient v.V) {
 	cell, upLeft, up := v.Load(v.Ptr(tile, w.in+4*v.Lanes*t)), w.upGradients[t%2], w.upGradients[1-t%2]
-	fromLeft := v.Load(cell)
+	fromLeft := v.Add(cell, v.Const(1<<(fractionBits-1)))
 	for tap, gradient := range []v.Op{v.Load(upLeft), v.Load(up), w.gradient, upRightGradient} {
 		v.DotAdd(fromLeft, gradient, w.weights[[]int{1, 2, 0, 3}[tap]])
 	}

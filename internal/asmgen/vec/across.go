@@ -3,6 +3,7 @@ package vec
 import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // Permute returns a[index] for each lane. Only a may be in memory.
@@ -37,6 +38,37 @@ func ShiftIn(a, below V) V {
 	}
 	build.VINSERTI128(operand.U8(1), a.AsX(), below, below)
 	return Do(build.VPALIGNR, operand.U8(12), below, a)
+}
+
+// Slider reads a row of words along with their right neighbours. With AVX-512 it loads each word once, since nearly every
+// load there crosses a cache line.
+type Slider struct {
+	row   reg.Register
+	ahead V
+}
+
+// NewSlider must be called just before the loop.
+func NewSlider(row reg.Register) Slider {
+	if !Wide() {
+		return Slider{row: row}
+	}
+	return Slider{row, Load(Ptr(row, 0))}
+}
+
+// Next returns the vectors at i, i + 1 and so on. It reads a vector past them.
+func (s Slider) Next(i reg.Register, count int) (vectors []Op) {
+	if !Wide() {
+		for k := range count {
+			vectors = append(vectors, At(s.row, i, 4).Offset(4*k))
+		}
+		return vectors
+	}
+	vectors = append(vectors, Load(s.ahead))
+	Store(s.ahead, At(s.row, i, 4).Offset(4*Lanes))
+	for k := 1; k < count; k++ {
+		vectors = append(vectors, Do(build.VALIGND, operand.U8(k), vectors[0], s.ahead))
+	}
+	return vectors
 }
 
 // Reduce combines all lanes of a, half against half, and returns a 128-bit register with the result in lane 0.

@@ -171,6 +171,16 @@ func ShlBy(a, n Op) V { return Do(build.VPSLLVD, n, a) }
 // ShrBy is ShlBy to the right, unsigned.
 func ShrBy(a, n Op) V { return Do(build.VPSRLVD, n, a) }
 
+// ShlFrom shifts each lane of a up by its own count, which is below 32, and fills it with the top bits of from.
+func ShlFrom(a, from V, n Op) V {
+	if rest := Const(32); !Wide() {
+		return Or(ShlBy(a, n), ShrBy(from, Sub(Load(rest), n)))
+	}
+	result := Load(a)
+	build.VPSHLDVD(n, from, result)
+	return result
+}
+
 // LowBits returns the low n bits of each lane of a.
 func LowBits(a, n Op) V { return Without(a, ShlBy(Load(Const(^uint32(0))), n)) }
 

@@ -80,28 +80,36 @@ func NewGatherer(table reg.Register) Gatherer {
 	return g
 }
 
-// At returns the table's word for each index in memory. Indices have that size, which is 2 or 4.
+// At returns the table's word for each index in memory. Indices have that size, which is 2 or 4. They are read two at a
+// time, because only one load a cycle can take its value from a store that is still on its way.
 func (g Gatherer) At(indices operand.Mem, size int) V {
-	word := func(lane int) operand.Mem {
-		index := build.GP64()
+	pair := func(lane int) (even, odd operand.Mem) {
+		low, both := build.GP64(), build.GP64()
 		if size == 2 {
-			build.MOVWLZX(indices.Offset(2*lane), index.As32())
+			build.MOVL(indices.Offset(2*lane), both.As32())
+			build.MOVWLZX(both.As16(), low.As32())
 		} else {
-			build.MOVL(indices.Offset(4*lane), index.As32())
+			build.MOVQ(indices.Offset(4*lane), both)
+			build.MOVL(both.As32(), low.As32())
 		}
-		return At(g.table, index, 4)
+		build.SHRQ(operand.U8(8*size), both)
+		return At(g.table, low, 4), At(g.table, both, 4)
 	}
 	// blend returns a vector in which count lanes from first on are right, and with AVX-512 those in every quarter.
 	var blend func(first, count int) V
 	blend = func(first, count int) V {
-		if count == 1 {
-			v := Splat(word(first))
+		var lower, upper V
+		if count > 2 {
+			lower, upper = blend(first, count/2), blend(first+count/2, count/2)
+		} else {
+			even, odd := pair(first)
+			lower, upper = Splat(even), Splat(odd)
 			for quarter := 1; Wide() && quarter < 4; quarter++ {
-				build.VPBROADCASTD(word(first+4*quarter), g.quarters[quarter-1], v)
+				even, odd = pair(first + 4*quarter)
+				build.VPBROADCASTD(even, g.quarters[quarter-1], lower)
+				build.VPBROADCASTD(odd, g.quarters[quarter-1], upper)
 			}
-			return v
 		}
-		lower, upper := blend(first, count/2), blend(first+count/2, count/2)
 		if Wide() {
 			return Select(Mask{g.places[count/4]}, upper, lower)
 		}

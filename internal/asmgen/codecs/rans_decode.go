@@ -1,0 +1,129 @@
+package main
+
+import (
+	"slices"
+
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	v "github.com/gridpress/gridpress/internal/asmgen/vec"
+)
+
+// Where the fields of a decoderState are.
+const (
+	wordBytesAt = 4 * maxLanes
+	rawBytesAt  = wordBytesAt + 8
+	settingsAt  = rawBytesAt + 8
+	slotsAt     = settingsAt + 4*9
+	stripesAt   = slotsAt + 4*(1<<16+3)
+)
+
+// residualDecoder decodes a batch in each turn of its loop. Within a batch, k counts vectors.
+type residualDecoder struct {
+	cells, flags, above, history, words, raw                               reg.Register
+	table                                                                  v.Gatherer
+	unpacker                                                               v.Unpacker
+	tables, indices                                                        operand.Mem // of each point of the next batch, and of each lane's next slot
+	lowest, highest, skip, toStart, precision, slotMask, turn, sign, scale v.Op
+	states                                                                 []v.Op
+	stripes                                                                stripes
+}
+
+// decodeResiduals keeps three things going at once, since each would leave the processor waiting: the tables of the next
+// batch, the entries of the next vectors, and the residuals of this one. So it looks a batch past the end.
+func decodeResiduals(lanes int) {
+	s, perBatch, vectors := v.Int("s"), batch/v.Lanes, lanes/v.Lanes
+	slots := GP64()
+	LEAQ(v.Ptr(s, slotsAt), slots)
+	d := residualDecoder{
+		cells: v.Base("cells"), flags: v.Base("flags"), above: v.Base("above"), history: v.Base("history"), words: v.Base("words"), raw: v.Base("raw"),
+		table: v.NewGatherer(slots), unpacker: v.NewUnpacker(), tables: v.Local(batch), indices: v.Local(4 * lanes), stripes: loadStripes(v.Ptr(s, stripesAt), v.Hold),
+	}
+	for i, field := range []*v.Op{&d.lowest, &d.highest, &d.skip, &d.toStart, &d.precision, &d.slotMask, &d.turn, &d.sign, &d.scale} {
+		*field = v.Hold(v.Splat(v.Ptr(s, settingsAt+4*i)))
+	}
+	for point := 0; point < lanes; point += 4 * v.Lanes {
+		d.chooseTables(v.Zeroed(), point)
+	}
+	for k := range vectors {
+		d.states = append(d.states, v.Hold(v.Ptr(s, 4*v.Lanes*k)))
+		d.findSlots(k, v.Load(d.states[k]))
+	}
+	early := min(vectors/2, 16/v.Lanes)
+	gather := func(k int) v.V { return d.table.At(d.indices.Offset(4*v.Lanes*(k%vectors)), 4) }
+	var carried []v.V
+	for k := range early {
+		carried = append(carried, gather(k))
+	}
+	v.Repeat(v.Len("cells"), batch, func(i reg.Register) {
+		entries, collected := slices.Clone(carried), v.V(nil)
+		for k := range perBatch {
+			if next := k + vectors; next%4 == 0 {
+				d.chooseTables(i, next*v.Lanes)
+			}
+			entries = append(entries, gather(k+early))
+			d.step(k, entries[k])
+			bins := v.And(entries[k], v.Const(0xff))
+			d.finish(i, k, bins)
+			if collected = addBins(collected, bins, k); k%4 == 3 {
+				history := v.At(d.history, i, 1).Offset(v.Lanes * (k - 3))
+				remember(history, v.At(d.flags, i, 1).Offset(v.Lanes*(k-3)), v.Load(history), v.TransposeBytes(collected))
+			}
+		}
+		for k := range carried {
+			v.Store(carried[k], entries[perBatch+k])
+		}
+	})
+	s = v.Int("s")
+	for k, state := range d.states {
+		v.Store(v.Ptr(s, 4*v.Lanes*k), v.Load(state))
+	}
+	d.stripes.store(v.Ptr(s, stripesAt))
+	SUBQ(v.Base("words"), d.words)
+	SUBQ(v.Base("raw"), d.raw)
+	MOVQ(d.words, v.Ptr(s, wordBytesAt))
+	MOVQ(d.raw, v.Ptr(s, rawBytesAt))
+}
+
+// chooseTables does so for a vector of bytes from i + point on, and leaves their levels in the history.
+func (d *residualDecoder) chooseTables(i reg.Register, point int) {
+	around := levels(v.At(d.above, i, 1).Offset(point))
+	v.Store(v.At(d.history, i, 1).Offset(point), around)
+	clamped := v.Do(VPSUBUSB, d.lowest, v.Do(VPMINUB, d.highest, around))
+	v.Store(d.tables.Offset(point%batch), v.SelectBytes(v.At(d.flags, i, 1).Offset(point), skipBit, d.skip, clamped))
+}
+
+// findSlots takes the states that vector k will have.
+func (d *residualDecoder) findSlots(k int, states v.V) {
+	start := v.ShlBy(v.LoadBytes(d.tables.Offset(v.Lanes*k%batch)), d.toStart)
+	v.Store(d.indices.Offset(4*v.Lanes*(k%len(d.states))), v.Merge(d.slotMask, states, start))
+}
+
+func (d *residualDecoder) step(k int, entry v.V) {
+	state := d.states[k%len(d.states)]
+	x := v.Load(state)
+	x = v.Sub(v.Sub(x, v.And(v.Shr(entry, 8), v.Const(0xfff))), v.Mul(v.ShrBy(x, d.precision), v.Shr(entry, 20)))
+	low := v.Greater(v.Load(v.Const(stateFloor)), x)
+	if fresh := d.unpacker.Take(d.words, 2, low, nil); v.Wide() {
+		VPSLLD(operand.U8(16), x, low.Register, x)
+		x = v.Or(x, fresh)
+	} else {
+		x = v.Select(low, v.Or(v.Shl(x, 16), fresh), x)
+	}
+	v.Store(state, x)
+	d.findSlots(k+len(d.states), x)
+}
+
+// finish adds the raw bits, and stores the cells.
+func (d *residualDecoder) finish(i reg.Register, k int, bins v.V) {
+	z := d.stripes.take(k, d.unpacker, d.raw, v.And(bins, v.Const(1<<baseBits-1)), v.Shr(bins, baseBits))
+	var residual v.V
+	if odd := v.HasBit(z, 0); v.Wide() {
+		residual = v.Do(VPROLVD, d.turn, z)
+		VPXORD(d.sign, residual, odd.Register, residual)
+	} else {
+		residual = v.ShlBy(v.Xor(v.Shr(z, 1), v.Sar(odd.Register, 31)), d.scale)
+	}
+	v.Store(v.At(d.cells, i, 4).Offset(4*v.Lanes*k), v.Or(residual, v.LoadBytes(v.At(d.flags, i, 1).Offset(v.Lanes*k))))
+}

@@ -1,0 +1,93 @@
+package vec
+
+import (
+	"math/bits"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// laneOrders returns a table with a byte for each of 8 lanes, for each mask of those lanes. AVX-512 needs none.
+func laneOrders(source func(mask uint8, lane int) int) reg.Register {
+	if Wide() {
+		return nil
+	}
+	table := Table(512, func(word int) (packed uint32) {
+		for b := range 4 {
+			packed |= uint32(source(uint8(word/2), word%2*4+b)) << (8 * b)
+		}
+		return packed
+	})
+	base := build.GP64()
+	build.LEAQ(table, base)
+	return base
+}
+
+func rank(mask uint8, lane int) int { return bits.OnesCount8(mask & (1<<lane - 1)) }
+
+// Packer writes some lanes of vectors to a stream that grows downwards.
+type Packer struct{ orders reg.Register }
+
+// NewPacker must be called outside the loop.
+func NewPacker() Packer {
+	return Packer{laneOrders(func(mask uint8, lane int) int {
+		for source := range 8 {
+			if mask>>source&1 == 1 && 8-bits.OnesCount8(mask)+rank(mask, source) == lane {
+				return source
+			}
+		}
+		return 0
+	})}
+}
+
+// Prepend writes the low size bytes of the chosen lanes of a before element free of words, and lowers free. It spoils up to
+// a vector of elements before them.
+func (p Packer) Prepend(words, free reg.Register, size int, chosen Mask, a V) {
+	count := chosen.Bits()
+	if Wide() {
+		build.POPCNTQ(count, count)
+		turn := build.ZMM()
+		build.VPBROADCASTD(count.As32(), turn)
+		a = Permute(masked(build.VPCOMPRESSD_Z, a, chosen), Add(turn, PerLane(func(lane int) uint32 { return uint32(lane) })))
+	} else {
+		a = Permute(a, LoadBytes(At(p.orders, count, 8)))
+		build.POPCNTQ(count, count)
+	}
+	StoreNarrow(At(words, free, uint8(size)).Offset(-size*Lanes), a, size)
+	build.SUBQ(count, free)
+}
+
+// Unpacker reads what a Packer wrote.
+type Unpacker struct{ orders reg.Register }
+
+// NewUnpacker must be called outside the loop.
+func NewUnpacker() Unpacker { return Unpacker{laneOrders(rank)} }
+
+// Take gives each chosen lane the next element of size bytes, which is 2 or 4, and moves next past those. The other lanes
+// keep those of others. Where that is nil, they are 0 with AVX-512 and undefined without.
+func (u Unpacker) Take(next reg.Register, size int, chosen Mask, others V) (taken V) {
+	count, from := chosen.Bits(), Op(Ptr(next, 0))
+	if size == 2 {
+		from = Do(build.VPMOVZXWD, from)
+	}
+	switch {
+	case !Wide():
+		if taken = Permute(from, LoadBytes(At(u.orders, count, 8))); others != nil {
+			taken = Select(chosen, taken, others)
+		}
+	case others == nil:
+		taken = masked(build.VPEXPANDD_Z, from, chosen)
+	default:
+		taken = Load(others)
+		build.VPEXPANDD(from, chosen.Register, taken)
+	}
+	build.POPCNTQ(count, count)
+	build.LEAQ(At(next, count, uint8(size)), next)
+	return taken
+}
+
+func masked(instruction func(from, mask, to Op), from Op, m Mask) V {
+	result := New()
+	instruction(from, m.Register, result)
+	return result
+}
