@@ -8,7 +8,10 @@ import (
 	"math/bits"
 
 	"github.com/gridpress/gridpress/grib2/internal/unpack"
+	"github.com/gridpress/gridpress/internal/simd"
 )
+
+//go:generate go run -C ../../../internal/asmgen ./grib ccsds
 
 // Flags of the coder, as template 5.42 stores them. The two others only describe samples in the encoder's memory.
 const (
@@ -90,6 +93,22 @@ func (d *Decoder) start(src []byte, o Options) error {
 		d.idBits = max(3, d.idBits)
 	}
 	return nil
+}
+
+// splitBlocksVector decodes up to limit blocks, none with a reference sample, and returns how many. It stops at
+// a block that is not of the usual kind, split samples with short codes, and near the end of the stream.
+func (d *Decoder) splitBlocksVector(dst []uint32, limit int) (blocks int) {
+	const blockSize, widestSample = 32, 30
+	if simd.Active == simd.Portable || limit == 0 || len(d.src) == 0 || d.BlockSize != blockSize || d.Bits > widestSample || d.Flags&flagPreprocess == 0 {
+		return 0
+	}
+	_ = dst[limit*blockSize-1]
+	var reached [2]int
+	splitVector(&dst[0], limit, &d.src[0], len(d.src), d.bit, d.idBits, d.top, d.last, &reached)
+	if blocks, d.bit = reached[0], reached[1]; blocks > 0 {
+		d.last = dst[blocks*blockSize-1]
+	}
+	return blocks
 }
 
 // block decodes the block at an index of its interval, or a run of them, and returns how many: 0 if it is invalid.

@@ -1,6 +1,10 @@
 package jpeg2000
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/gridpress/gridpress/internal/simd"
+)
 
 // A code block is scanned in stripes of four rows, column by column. A tile is eight columns of a stripe with a border
 // of its neighbours all round, as bits of one word in scanning order. So the samples that a pass visits, and each
@@ -71,8 +75,12 @@ func (d *blockDecoder) decode(block *codeBlock, image []int32, stride int) {
 	}
 }
 
-// takeSamplesPortable converts samples to integers, and leaves zeros for the next block.
-func takeSamplesPortable(dst []int32, samples []uint32) {
+// takeSamples converts samples to integers, and leaves zeros for the next block.
+func takeSamples(dst []int32, samples []uint32) {
+	if n := simd.Whole(len(samples)); n > 0 {
+		takeSamplesVector(dst[:n], samples[:n])
+		dst, samples = dst[n:], samples[n:]
+	}
 	for i, sample := range samples {
 		sign := int32(sample) >> 31
 		dst[i], samples[i] = int32(sample&^signBit>>1)^sign-sign, 0
@@ -100,7 +108,20 @@ const (
 	passCleanup
 )
 
-// runPassPortable decodes a pass of the plane whose unit is twice half.
+// runPass decodes a pass of the plane whose unit is twice half.
+func (d *blockDecoder) runPass(pass int, half uint32) {
+	switch {
+	case simd.Active == simd.Portable:
+		d.runPassPortable(pass, half)
+	case pass == passSignificance:
+		propagateBMI2(d, half)
+	case pass == passRefinement:
+		refineBMI2(d, half)
+	default:
+		cleanUpBMI2(d, half)
+	}
+}
+
 func (d *blockDecoder) runPassPortable(pass int, half uint32) {
 	for i := firstTile; i < d.end; i++ {
 		t := &d.tiles[i]

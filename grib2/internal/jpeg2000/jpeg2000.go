@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 )
 
+//go:generate go run -C ../../../internal/asmgen ./grib jpeg2000
+
 // batchSamples are handed on at once: few enough to stay in the first-level cache.
 const batchSamples = 2048
 

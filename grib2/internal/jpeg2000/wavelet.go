@@ -1,5 +1,7 @@
 package jpeg2000
 
+import "github.com/gridpress/gridpress/internal/simd"
+
 // synthesis undoes one level of the reversible 5/3 wavelet (annex F), and yields its rows from the top down. It pulls
 // rows from the level below as it needs them, so every level works in cache and the image is never held whole.
 type synthesis struct {
@@ -109,29 +111,45 @@ func (s *synthesis) across(dst, low, high []int32) {
 	interleave(dst, even, odd)
 }
 
-func updatePortable(dst, low, before, after []int32) {
+func update(dst, low, before, after []int32) {
 	low, before, after = low[:len(dst)], before[:len(dst)], after[:len(dst)]
-	for i := range dst {
+	n := simd.Whole(len(dst))
+	if n > 0 {
+		updateVector(dst[:n], low, before, after)
+	}
+	for i := n; i < len(dst); i++ {
 		dst[i] = low[i] - (before[i]+after[i]+2)>>2
 	}
 }
 
-func predictPortable(dst, high, before, after []int32) {
+func predict(dst, high, before, after []int32) {
 	high, before, after = high[:len(dst)], before[:len(dst)], after[:len(dst)]
-	for i := range dst {
+	n := simd.Whole(len(dst))
+	if n > 0 {
+		predictVector(dst[:n], high, before, after)
+	}
+	for i := n; i < len(dst); i++ {
 		dst[i] = high[i] + (before[i]+after[i])>>1
 	}
 }
 
-func interleavePortable(dst, even, odd []int32) {
-	for i := range odd {
+func interleave(dst, even, odd []int32) {
+	n := simd.Whole(len(odd))
+	if n > 0 {
+		interleaveVector(dst[:2*n], even[:n], odd[:n])
+	}
+	for i := n; i < len(odd); i++ {
 		dst[2*i], dst[2*i+1] = even[i], odd[i]
 	}
 }
 
-// toSamplesPortable undoes the level shift, and keeps values in range where the codestream was cut to a size.
-func toSamplesPortable(dst []uint32, row []int32, middle int32) {
-	for i, value := range row {
-		dst[i] = uint32(max(-middle, min(value, middle-1)) + middle)
+// toSamples undoes the level shift, and keeps values in range where the codestream was cut to a size.
+func toSamples(dst []uint32, row []int32, middle int32) {
+	n := simd.Whole(len(row))
+	if n > 0 {
+		toSamplesVector(dst[:n], row[:n], middle)
+	}
+	for i := n; i < len(row); i++ {
+		dst[i] = uint32(max(-middle, min(row[i], middle-1)) + middle)
 	}
 }

@@ -5,7 +5,11 @@ package unpack
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/gridpress/gridpress/internal/simd"
 )
+
+//go:generate go run -C ../../../internal/asmgen ./grib unpack
 
 // Slack is how many elements past the last value [Groups] may overwrite, so that it can store whole vectors.
 const Slack = 16
@@ -18,14 +22,38 @@ type Group struct {
 // Groups unpacks consecutive groups that start at a bit of src, most significant bit first. Widths are at most 32, and
 // dst has room for all the values and [Slack] more. Bits past the end of src read as zeros.
 func Groups(dst []uint32, src []byte, bit int, groups []Group) {
-	if !groupsVector(dst, src, bit, groups) {
+	if simd.Active == simd.Portable || len(src) == 0 {
 		groupsPortable(dst, src, bit, groups)
+	} else {
+		groupsByKernel(dst, src, bit, groups)
 	}
 }
 
 // Fixed unpacks count values of one width, on the terms of [Groups].
 func Fixed(dst []uint32, src []byte, bit, width, count int) {
 	Groups(dst, src, bit, []Group{{Width: uint32(width), Length: uint32(count)}})
+}
+
+// groupsByKernel lets the kernel go as far as it can, and takes each group that it stops at the portable way: one
+// wider than a lane can hold, or the part of one that lies within a load of the end of src.
+func groupsByKernel(dst []uint32, src []byte, bit int, groups []Group) {
+	var reached [3]int // groups, values and the bit after them
+	for len(groups) > 0 {
+		groupsVector(&dst[0], len(dst), &src[0], len(src), bit, &groups[0], len(groups), &reached)
+		groups, dst, bit = groups[reached[0]:], dst[reached[1]:], reached[2]
+		if len(groups) == 0 {
+			break
+		}
+		head, tail := groups[0], groups[0]
+		const reachBits = 8 * 58 // how far from the end of src the kernel stays
+		if nearEnd := reachBits/max(head.Width, 1) + 1; head.Length > nearEnd {
+			head.Length -= nearEnd
+			groupsVector(&dst[0], len(dst), &src[0], len(src), bit, &head, 1, &reached)
+			dst, tail.Length, bit = dst[reached[1]:], tail.Length-uint32(reached[1]), reached[2]
+		}
+		groupsPortable(dst, src, bit, []Group{tail})
+		dst, bit, groups = dst[tail.Length:], bit+int(tail.Length)*int(tail.Width), groups[1:]
+	}
 }
 
 func groupsPortable(dst []uint32, src []byte, bit int, groups []Group) {
@@ -56,8 +84,9 @@ func Peek(src []byte, bit int) uint64 {
 
 // Accumulate replaces values with their running sum from sum on, and returns the last.
 func Accumulate(values []uint32, sum uint32) uint32 {
-	done := accumulateVector(values, sum)
+	done := simd.Whole(len(values))
 	if done > 0 {
+		accumulateVector(values[:done], sum)
 		sum = values[done-1]
 	}
 	for i := done; i < len(values); i++ {
@@ -79,8 +108,16 @@ type Scaling struct {
 // Scale writes the value of each integer in src to dst, which is as long.
 func Scale(dst []float64, src []uint32, s *Scaling) {
 	dst = dst[:len(src)]
-	flip := uint32(s.Bias)
-	for i := scaleVector(dst, src, s); i < len(src); i++ {
+	flip, done := uint32(s.Bias), simd.Whole(len(src))
+	if done > 0 {
+		terms := [7]float64{s.Reference, s.Step, s.Multiplier, s.Divisor, s.Hole, s.Bias, math.NaN()}
+		if s.Divisor == 1 {
+			scaleVector(dst[:done], src[:done], &terms, flip)
+		} else {
+			scaleDividingVector(dst[:done], src[:done], &terms, flip)
+		}
+	}
+	for i := done; i < len(src); i++ {
 		x := float64(int32(src[i]^flip)) + s.Bias
 		y := (s.Reference + float64(x*s.Step)) * s.Multiplier
 		if s.Divisor != 1 {
@@ -108,7 +145,11 @@ func Fill[T any](dst []T, value T) {
 // Narrow rounds src into dst, which is at least as long.
 func Narrow(dst []float32, src []float64) {
 	dst = dst[:len(src)]
-	for i := narrowVector(dst, src); i < len(src); i++ {
+	done := simd.Whole(len(src))
+	if done > 0 {
+		narrowVector(dst[:done], src[:done])
+	}
+	for i := done; i < len(src); i++ {
 		dst[i] = float32(src[i])
 	}
 }

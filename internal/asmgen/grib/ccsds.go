@@ -1,4 +1,3 @@
-// Command gribccsds generates the AVX2 kernel of grib2/internal/ccsds.
 package main
 
 import (
@@ -8,25 +7,27 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	. "github.com/gridpress/gridpress/internal/asmgen/gribvector"
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 const (
 	blockSize  = 32
 	wordBytes  = 7 // what one unaligned load gives whatever the bit offset
 	maxWords   = 4 // keeps the codes' positions within a byte
-	blockReach = 1 + maxWords*wordBytes + 4*MaxWidth + Reach
+	blockReach = 1 + maxWords*wordBytes + 4*maxWidth + reach
 )
 
-func main() {
-	ConstraintExpr("!noasm")
-	tables, ones := UnpackTables(), onesTable()
-	TEXT("splitAVX2", NOSPLIT, "func(dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32) (blocks, end int)")
-	Pragma("noescape")
-	Doc("splitAVX2 decodes and unmaps blocks of 32 split samples, up to the first that it cannot take.")
+func ccsdsKernels() {
+	vec.NarrowKernel("splitVector", "dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int", splitBlocks)
+}
+
+// splitBlocks decodes and unmaps blocks of 32 split samples, up to the first that it cannot take. It tells how many
+// blocks it took, and the bit after them.
+func splitBlocks() {
+	ones := onesTable()
 	ends := AllocLocal(8 + blockSize + 8*wordBytes + 8).Offset(8)
-	dst, left, src, bit := Argument("dst"), Argument("limit"), Argument("src"), Argument("bit")
-	top, last := Broadcast(Word("top")), Broadcast(Word("last"))
+	dst, left, src, bit := argument("dst"), argument("limit"), argument("src"), argument("bit")
+	top, last := vec.SplatArg("top"), vec.SplatArg("last")
 	MOVB(U8(0), ends.Offset(-1))
 
 	Label("block")
@@ -36,7 +37,7 @@ func main() {
 	length := GP64()
 	MOVBQZX(ends.Offset(blockSize-1), length)
 	ADDQ(length, codes)
-	lowBits, shift := NewUnpacker(tables, src, codes, split), Broadcast(split)
+	lowBits, shift := newUnpacker(src, codes, split), broadcast(split)
 	MOVQ(split, bit)
 	SHLQ(U8(5), bit)
 	ADDQ(codes, bit)
@@ -48,7 +49,7 @@ func main() {
 		VPCMPEQD(before, before, before)
 		VPADDD(before, mapped, mapped)
 		VPSLLVD(shift, mapped, mapped)
-		VPADDD(lowBits.Next(), mapped, mapped)
+		VPADDD(lowBits.next(), mapped, mapped)
 		unmap(Mem{Base: dst, Disp: 4 * eighth}, mapped, last, top, fmt.Sprint("unmapped", eighth))
 	}
 	ADDQ(U32(4*blockSize), dst)
@@ -56,13 +57,9 @@ func main() {
 	JNZ(LabelRef("block"))
 
 	Label("stop")
-	blocks := Argument("limit")
+	blocks := argument("limit")
 	SUBQ(left, blocks)
-	Store(blocks, Return("blocks"))
-	Store(bit, Return("end"))
-	VZEROUPPER()
-	RET()
-	Generate()
+	tell(blocks, bit)
 }
 
 // onesTable gives, for each byte, where each of its set bits ends, counted from the top.
@@ -95,12 +92,12 @@ func peek(src, bit reg.GPVirtual, disp int) reg.GPVirtual {
 
 // readOption returns how many low bits the block splits off and where its codes start, or stops the kernel.
 func readOption(src, bit reg.GPVirtual) (split, codes reg.GPVirtual) {
-	lastBit := Argument("size")
+	lastBit := argument("size")
 	SUBQ(U32(blockReach), lastBit)
 	SHLQ(U8(3), lastBit)
 	CMPQ(bit, lastBit)
 	JG(LabelRef("stop"))
-	split, codes = peek(src, bit, 0), Argument("idBits")
+	split, codes = peek(src, bit, 0), argument("idBits")
 	scratch := GP64()
 	MOVQ(codes, scratch)
 	NEGQ(scratch)
@@ -109,7 +106,7 @@ func readOption(src, bit reg.GPVirtual) (split, codes reg.GPVirtual) {
 	BTQ(codes, scratch)
 	JC(LabelRef("stop")) // uncompressed
 	DECQ(split)
-	CMPQ(split, U8(MaxWidth))
+	CMPQ(split, U8(maxWidth))
 	JA(LabelRef("stop")) // low entropy, or too wide
 	ADDQ(bit, codes)
 	return split, codes
@@ -155,7 +152,7 @@ func unmap(dst Mem, mapped, last, top reg.VecVirtual, done string) {
 	VPSRLD(U8(1), mapped, samples)
 	VPXOR(samples, differences, differences)
 	VMOVDQA(differences, samples)
-	total := RunningSum(samples)
+	total := runningSum(samples)
 	VPADDD(last, samples, samples)
 	VMOVDQU(samples, dst)
 	previous := differences

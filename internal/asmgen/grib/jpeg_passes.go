@@ -4,8 +4,6 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	. "github.com/gridpress/gridpress/internal/asmgen/gribvector"
 )
 
 // The layout of tiles and the numbers of contexts, as in block.go and contexts.go, which explain them.
@@ -33,11 +31,10 @@ type pass struct {
 	end, marks              Mem // marks: three halves, then one half
 }
 
-func startPass(name string) pass {
-	TEXT(name, NOSPLIT, "func(decoder *byte, half uint32)")
-	Pragma("noescape")
+func startPass() pass {
 	p := pass{coder: newCoder(), tile: GP64(), significant: GP64(), todo: GP64(), end: AllocLocal(8), marks: AllocLocal(8)}
-	half, end := Word("half"), GP64()
+	half, end := GP64(), GP64()
+	Load(Param("half"), half.As32())
 	MOVL(half.As32(), p.marks.Offset(4))
 	LEAQ(Mem{Base: half, Index: half, Scale: 2}, half)
 	MOVL(half.As32(), p.marks)
@@ -158,7 +155,7 @@ func (p pass) endTile() {
 }
 
 func propagate() {
-	p := startPass("propagateBMI2")
+	p := startPass()
 	open := GP64()
 	ANDNQ(p.at(atInside), p.significant, p.todo)
 	ANDQ(p.beside(), p.todo)
@@ -180,7 +177,7 @@ func propagate() {
 
 // refine keeps the context of later refinements, which most decisions use, in a register while a tile has no others.
 func refine() {
-	p := startPass("refineBMI2")
+	p := startPass()
 	MOVQ(p.at(atVisited), p.todo)
 	ANDNQ(p.significant, p.todo, p.todo)
 	ANDQ(p.at(atInside), p.todo)
@@ -226,7 +223,7 @@ func refine() {
 }
 
 func cleanUp() {
-	p := startPass("cleanUpBMI2")
+	p := startPass()
 	MOVQ(p.at(atVisited), p.todo)
 	MOVQ(U32(0), p.at(atVisited))
 	ORQ(p.significant, p.todo)

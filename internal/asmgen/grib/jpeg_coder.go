@@ -1,13 +1,11 @@
 package main
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	. "github.com/gridpress/gridpress/internal/asmgen/gribvector"
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 // Offsets in the Go type blockDecoder.
@@ -32,12 +30,11 @@ const (
 type coder struct {
 	decoder, interval, code reg.GPVirtual
 
-	labels int
-	cold   []func() // rare paths, emitted after the function's return
+	cold []func() // rare paths, emitted after the function's return
 }
 
 func newCoder() *coder {
-	c := &coder{decoder: Argument("decoder"), interval: GP64(), code: GP64()}
+	c := &coder{decoder: argument("decoder"), interval: GP64(), code: GP64()}
 	MOVQ(c.field(atInterval), c.interval)
 	MOVQ(c.field(atCode), c.code)
 	return c
@@ -48,11 +45,6 @@ func (c *coder) field(offset int) Mem { return Mem{Base: c.decoder, Disp: offset
 func (c *coder) context(index reg.GPVirtual) Mem { return c.field(atContexts).Idx(index, 8) }
 
 func (c *coder) fixedContext(index int) Mem { return c.field(atContexts + 8*index) }
-
-func (c *coder) label(name string) string {
-	c.labels++
-	return fmt.Sprint(name, c.labels)
-}
 
 func (c *coder) finish() {
 	MOVQ(c.interval, c.field(atInterval))
@@ -100,12 +92,12 @@ func (c *coder) step(state reg.GPVirtual) (decision, next reg.GPVirtual) {
 }
 
 func (c *coder) refill() {
-	empty, full := c.label("empty"), c.label("full")
+	empty, full := vec.NewLabel("empty"), vec.NewLabel("full")
 	TESTL(c.code.As32(), c.code.As32())
-	JZ(LabelRef(empty))
-	Label(full)
+	JZ(empty)
+	vec.Place(full)
 	c.cold = append(c.cold, func() {
-		Label(empty)
+		vec.Place(empty)
 		word, scratch := GP64(), GP64()
 		MOVQ(c.field(atNext), scratch)
 		MOVQ(c.field(atWords), word)
@@ -119,6 +111,6 @@ func (c *coder) refill() {
 		SUBQ(U8(32), scratch)
 		SHLXQ(scratch, word, word)
 		ORQ(word, c.code)
-		JMP(LabelRef(full))
+		JMP(full)
 	})
 }
