@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,27 +102,6 @@ func (f *folderRun) record(e entry, r Result, err error) {
 		f.result.OutputBytes += r.OutputBytes
 	}
 	f.result.Files = append(f.result.Files, r)
-}
-
-func chooseOutputFolder(input, output string, o Options) (string, error) {
-	if output == "" && !o.Replace && !o.DryRun {
-		return "", errNoOutput
-	}
-	output = cmp.Or(output, input)
-	from, err := resolve(input)
-	to, outputErr := resolve(output)
-	switch {
-	case err != nil || outputErr != nil:
-		return "", errors.Join(about(input, err), about(output, outputErr))
-	case o.Replace && from != to:
-		return "", errNotInPlace
-	case o.Replace || o.DryRun:
-	case from == to:
-		return "", about(output, errOwnOutput)
-	case strings.HasPrefix(from, to+"/"):
-		return "", about(output, errors.New("the output folder holds the input"))
-	}
-	return output, nil
 }
 
 // checkNames refuses, before any work, a variable or dimension that no file has.

@@ -63,54 +63,6 @@ type Level struct {
 	Value, Bottom float64 // on the first and second surface, NaN if missing; in the table's units, but pressure in hPa
 }
 
-// missingKey is the value of a key whose bits are all set.
-const missingKey = math.MinInt32
-
-// key is a number of the headers, under the name that ecCodes gives it.
-type key struct {
-	name  string
-	value int
-}
-
-type keyList []key
-
-func (l *keyList) add(name string, value int) { *l = append(*l, key{name, value}) }
-
-// read adds consecutive keys of one octet each.
-func (l *keyList) read(s octets, octet int, names ...string) {
-	for i, name := range names {
-		l.add(name, s.at(octet+i))
-	}
-}
-
-// readScaled adds a scale factor and its scaled value.
-func (l *keyList) readScaled(s octets, octet int, factor, value string) {
-	for _, part := range []struct {
-		name        string
-		octet, size int
-	}{{factor, octet, 1}, {value, octet + 1, 4}} {
-		if s.missing(part.octet, part.size) {
-			l.add(part.name, missingKey)
-		} else {
-			l.add(part.name, s.signed(part.octet, part.size))
-		}
-	}
-}
-
-func (l keyList) get(name string) (int, bool) {
-	for _, key := range l {
-		if key.name == name {
-			return key.value, true
-		}
-	}
-	return 0, false
-}
-
-func (l keyList) has(name string) bool {
-	_, found := l.get(name)
-	return found
-}
-
 func (p *parser) parseProduct(f *Field, s octets, _ span) error {
 	product := &f.Product
 	product.Template, product.Member = s.unsigned(8, 2), -1

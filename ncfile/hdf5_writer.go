@@ -115,7 +115,7 @@ const compactAttributes = 128
 func (s *session) objectProperties(class string, o *Object) hid {
 	id := s.id("H5Pcreate", global("H5P_CLS_"+class+"_CREATE_ID"))
 	s.int("H5Pset_obj_track_times", id, 0) // so that the same input gives the same bytes
-	if !o.Unordered { // or else netCDF would show them in another order
+	if !o.Unordered {                      // or else netCDF would show them in another order
 		s.int("H5Pset_attr_phase_change", id, compactAttributes, compactAttributes)
 	}
 	s.int("H5Pset_attr_creation_order", id, number(!o.Unordered)*(orderTracked|orderIndexed))
