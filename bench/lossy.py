@@ -28,6 +28,7 @@ FILTERS: dict[str, Callable[[float], Any]] = {
     "SPERR": lambda bound: hdf5plugin.Sperr(absolute=bound, swap=True),  # C order; it is far worse without
     "ZFP": lambda bound: hdf5plugin.Zfp(accuracy=bound),
 }
+CHUNK = 1 << 16  # values in an ordinary chunk
 BISECTIONS = 8  # leave a peer's bound within 1% of the loosest
 
 
@@ -112,8 +113,19 @@ class Case:
         return len(standalone.simple_compress(rounded.ravel(), ChunkConfig()))
 
 
+def quantize_costs(values: Array, require: str) -> tuple[float, float]:
+    """Returns the size of quantized values under the lossless coder over the grid families' own, whole and in chunks."""
+    rounded, cut = gridpress.quantize(values, require), max(1, CHUNK * len(values) // values.size)
+    costs = []
+    for parts in [slice(None)], [slice(start, start + cut) for start in range(0, len(values), cut)]:
+        # Naming a coder leaves only the grid families.
+        own = sum(len(gridpress.encode(values[part], require=require, coder="rans")) for part in parts)
+        costs.append(sum(len(gridpress.encode(rounded[part])) for part in parts) / own)
+    return costs[0], costs[1]
+
+
 def measure(case: Case, rounds: int) -> dict[str, float]:
-    """Returns ratios, then our gains over the best peer, then our speeds beside SZ3's without its search."""
+    """Returns ratios, our gains over the best peer, what quantizing costs, and our speeds beside SZ3's."""
     x, require = case.values, case.require
     blobs = {level: gridpress.encode(x, level, require) for level in ("default", "max")}
     if not all(gridpress.check(x, gridpress.decode(blob), require).ok for blob in blobs.values()):
@@ -124,6 +136,7 @@ def measure(case: Case, rounds: int) -> dict[str, float]:
         name: x.nbytes / size for name, size in (sizes | {level: len(blob) for level, blob in blobs.items()}).items()
     }
     row |= {f"{level} gain": min(sizes.values()) / len(blob) for level, blob in blobs.items()}
+    row["quantize"], row["quantize in chunks"] = quantize_costs(x, require)
     if "SZ3" in found:
         memory = write_filtered(case.filled, "SZ3", found["SZ3"][0])
         calls: dict[str, Callable[[], object]] = {
@@ -137,7 +150,8 @@ def measure(case: Case, rounds: int) -> dict[str, float]:
     return row
 
 
-COLUMNS = (*FILTERS, "BitRound", "default", "max", "default gain", "max gain", "encode gain", "decode gain")
+AVERAGED = ("default gain", "max gain", "encode gain", "decode gain", "quantize", "quantize in chunks")
+COLUMNS = (*FILTERS, "BitRound", "default", "max", *AVERAGED)
 
 
 def print_row(*cells: str) -> None:
@@ -163,8 +177,8 @@ def main() -> None:
                 rows.append(row := measure(Case(values, require), args.rounds))
                 cells = (f"{row[column]:.2f}" if column in row else "fails" for column in COLUMNS)
                 print_row(f"{file} {name}".strip(), f"`{require}`".replace("|", r"\|"), *cells)
-    means = (geometric_mean([row[column] for row in rows if column in row]) for column in COLUMNS[-4:])
-    print_row("Geometric mean", *[""] * (len(COLUMNS) - 3), *(f"{mean:.2f}" for mean in means))
+    means = (geometric_mean([row[column] for row in rows if column in row]) for column in AVERAGED)
+    print_row("Geometric mean", *[""] * (1 + len(COLUMNS) - len(AVERAGED)), *(f"{mean:.2f}" for mean in means))
 
 
 if __name__ == "__main__":

@@ -54,32 +54,59 @@ func (e *Encoder) quantize(v *Variable, c Chunk) bool {
 }
 
 const (
-	// Between leastCompared and mostCompared values show whether a grid makes a chunk smaller.
-	leastCompared, mostCompared = 1 << 12, 1 << 16
-	// tellingBits is what a value must take to show it.
+	// leastCompared is the fewest values that show whether a grid makes a chunk smaller.
+	leastCompared = 1 << 12
+	// A part of sampled values settles it, where it shrinks to less than clearShare.
+	sampled, clearShare = 1 << 16, 0.6
+	// tellingBits is what a value must take for its size to say anything about other pieces.
 	tellingBits = 0.125
 )
 
-// mayGain reports false where the middle of e.y takes as much room as the original does on a lattice of its own.
+// mayGain reports false where e.y takes as much room as the original does on a lattice of its own.
 func (e *Encoder) mayGain() bool {
 	if e.n < leastCompared {
 		return true
 	}
-	whole := e.shape()
-	cols := min(whole.Cols, mostCompared)
-	rows := min(whole.Rows, mostCompared/cols)
-	planes := min(whole.Planes, mostCompared/cols/rows)
-	part := span{start: ((whole.Planes-planes)/2*whole.Rows + (whole.Rows-rows)/2) * whole.Cols, n: planes * rows * cols}
-	shape := []int{planes, rows, cols}
-	code := func(data []byte) float64 {
-		a := block.Array{Type: e.storedType, Shape: shape, Data: e.bytes(data, part)}
+	var exact, rounded float64
+	onLattice := false
+	compare := func(p part) {
+		a := block.Array{Type: e.storedType, Shape: p.shape, Data: e.bytes(e.chunk.Data, p.span)}
+		e.exact = block.Append(e.exact[:0], a, block.Options{})
+		d, err := block.Describe(e.storedType, p.shape, e.exact)
+		onLattice = onLattice || err == nil && (d.Lattice != nil || d.Method == "dictionary")
+		a.Data = e.bytes(e.y, p.span)
 		e.payload = block.Append(e.payload[:0], a, block.Options{})
-		return float64(len(e.payload))
+		exact, rounded = exact+float64(len(e.exact)), rounded+float64(len(e.payload))
 	}
-	exact := code(e.chunk.Data)
-	if d, err := block.Describe(e.storedType, shape, e.payload); err != nil || d.Lattice == nil && d.Method != "dictionary" {
-		return true
+	if parts := e.parts(sampled); len(parts) > 2 {
+		if compare(parts[len(parts)/2]); rounded < clearShare*exact {
+			return true
+		}
 	}
-	rounded := code(e.y)
-	return 8*rounded < tellingBits*float64(part.n) || rounded < (1-leastGain)*exact
+	exact, rounded = 0, 0
+	for _, p := range e.parts(block.MaxValues) {
+		compare(p)
+	}
+	return !onLattice || 8*rounded < tellingBits*float64(e.n) || rounded < (1-leastGain)*exact
+}
+
+// part is a box of consecutive values in a chunk.
+type part struct {
+	span
+	shape []int
+}
+
+// parts cuts the chunk into boxes of at most that many values.
+func (e *Encoder) parts(most int) (all []part) {
+	shape := e.chunk.Shape
+	for product(shape[1:]) > most {
+		shape = shape[1:]
+	}
+	inner := product(shape[1:])
+	for start := 0; start < e.n; {
+		length := min(most/inner, shape[0]-start/inner%shape[0])
+		all = append(all, part{span{start: start, n: length * inner}, append([]int{length}, shape[1:]...)})
+		start += length * inner
+	}
+	return all
 }

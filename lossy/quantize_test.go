@@ -91,6 +91,18 @@ func TestQuantizeLeavesACoarserLatticeAlone(t *testing.T) {
 	}
 }
 
+func TestQuantizeJudgesItsGainOnAllOfALargeArray(t *testing.T) {
+	c := floatChunk([]int{2, 5, 200, 200}, func(plane, row, col int) float64 {
+		if plane == 5 { // the middle alone is on a coarse lattice
+			return math.Floor(64*wave(plane, row, col)) / 64
+		}
+		return math.Floor(0x1p20*wave(plane, row, col)+99*roughness(plane, row, col)) / 0x1p20
+	})
+	if rounded, exact := exactSize(quantized(t, "abs=1e-4", c)), exactSize(c); rounded > exact/2 {
+		t.Errorf("%d bytes became %d", exact, rounded)
+	}
+}
+
 func TestQuantizeForGzipLeavesLowBitsZero(t *testing.T) {
 	c := floatChunk([]int{30, 30}, func(plane, row, col int) float64 { return 6 + wave(plane, row, col) })
 	for require, zeros := range map[string]int{"abs=0.01": 15, "rel=1%": 17, "mean-abs=0.01": 16} {

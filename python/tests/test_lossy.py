@@ -117,11 +117,23 @@ def test_every_type_and_layout(dtype):
         assert_same(x, values)
 
 
-def test_the_lossless_coder_finds_the_grid(field):
+def assert_quantize_matches_the_grid_families(x, require):
+    own = len(gridpress.encode(x, require=require, coder="rans"))  # naming a coder leaves only those
+    assert len(gridpress.encode(gridpress.quantize(x, require))) < 1.05 * own, require
+
+
+@pytest.mark.parametrize("require", ["abs=0.01", "abs=0.07", "rel=0.1%", "rel=0.01%", "abs=0.3|rel=0.1%", "mean-abs=0.01"])
+def test_the_lossless_coder_finds_the_grid(field, require):
     x = field + np.random.default_rng(0).normal(0, 0.1, field.shape).astype(np.float32)
-    for require in "abs=0.01", "abs=0.07", "rel=0.1%", "mean-abs=0.01":
-        own = len(gridpress.encode(x, require=require, model="fitted"))  # naming a model rules out the transform
-        assert len(gridpress.encode(gridpress.quantize(x, require))) < 1.05 * own, require
+    assert_quantize_matches_the_grid_families(x, require)
+
+
+@pytest.mark.slow
+def test_the_lossless_coder_finds_the_grid_on_the_corpus():
+    for x in corpus().values():
+        bound = published_terms(x)[0]["value"]
+        for require in "rel=5%", "rel=1%", "rel=0.1%", "rel=0.02%", f"abs={bound}", f"abs={bound / 30}|rel=1%":
+            assert_quantize_matches_the_grid_families(x, require)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +172,7 @@ def test_recommended_takes_each_published_requirement_and_says_where_there_is_no
     dataset |= {"tp": variable("x"), "air": variable("x", GRIB_shortName="2t")}
     with pytest.warns(UserWarning, match="odd has no published requirement, so it stays lossless"):
         resolved = lossy.resolve(dataset, "recommended")
+    assert lossy.resolve(dataset, "tp: recommended") == {"tp": resolved["tp"]}
     assert {name: found.text for name, found in resolved.items()} == {
         "q": "rel=0.01",
         "tp": "mean-abs=1e-05,min=0",
