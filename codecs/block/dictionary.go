@@ -13,12 +13,12 @@ import (
 // appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
 func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 	start, s := len(dst), &e.survey
-	if rungs := s.logGrid(); rungs > 0 && e.mapDictionary(rungs) {
-		return e.appendField(dst, byDictionary)
+	if rungs := s.logGrid(); rungs > 0 {
+		return e.appendOnLogGrid(dst, rungs)
 	}
 	method, unit := e.mapWords()
-	if rungs := e.logGridOfStrays(method); rungs > 0 && e.mapDictionary(rungs) {
-		return e.appendField(dst, byDictionary)
+	if rungs := e.logGridOfStrays(method); rungs > 0 {
+		return e.appendOnLogGrid(dst, rungs)
 	}
 	if method != byRaw {
 		dst = e.appendField(dst, method)
@@ -33,6 +33,15 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 		}
 	}
 	return dst
+}
+
+func (e *encoder[F, W]) appendOnLogGrid(dst []byte, rungs int) []byte {
+	// Zero lies many rungs below its neighbours, so it is worth a mask even where it is rare.
+	if word, _ := e.survey.commonest(); word == 0 && e.options.Level == Default {
+		e.survey.addDominant(1)
+	}
+	e.mapDictionary(rungs) // on a grid it takes any words
+	return e.appendField(dst, byDictionary)
 }
 
 // logGridOfStrays finds a log grid that the survey missed, because most values are the multiples of a step.

@@ -18,6 +18,16 @@ const (
 // Detect returns how many rungs in an octave the grid has that a sample's distinct words lie on, or 0.
 // Some may be multiples of a step, as they are where an absolute bound takes over.
 func Detect(words []uint64, t element.Type) int {
+	var union uint64
+	for _, word := range words {
+		union |= word
+	}
+	if t == element.Float32 {
+		union <<= mantissaBits - 23
+	}
+	if union>>unusedBits&1 == 0 { // the data has fewer bits than rungs do
+		return 0
+	}
 	var room [mostProbes]uint32
 	probes, long := room[:0], 0
 	for i := 0; i < len(words) && len(probes) < mostProbes; i++ {
@@ -27,7 +37,7 @@ func Detect(words []uint64, t element.Type) int {
 				return 0
 			}
 		case mantissa&(1<<(mantissaBits-shortBits)-1) != 0:
-			probes = append(probes, uint32(uint64(log2(math.Float64frombits(math.Float64bits(1)|mantissa))*(1<<32))))
+			probes = append(probes, uint32(log2(1+float64(mantissa>>unusedBits)/(1<<rungBits))*(1<<32)))
 		}
 	}
 	best, most := 0, max(leastProbes-1, len(probes)/2)
