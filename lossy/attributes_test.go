@@ -110,6 +110,9 @@ func dataset() []Description {
 		field("edges", element.Float64), field("hyam", element.Float64), field("ps", element.Float32), field("glam", element.Float32),
 		field("size", element.Float32), field("count", element.Int32), field("quality", element.Float32, "flag_meanings", "good bad"),
 		field("observed", element.Float64, "units", "days since 2000-01-01"), {Name: "radius", Type: element.Float64},
+		{Name: "weight", Type: element.Float64, Dims: []string{"p"}, Shape: []int{3}},
+		{Name: "series", Type: element.Float64, Dims: []string{"time"}, Shape: []int{2}},
+		{Name: "time", Type: element.Float64, Dims: []string{"time"}, Shape: []int{2}, Text: map[string]string{"units": "days since 2000-01-01"}},
 	}
 }
 
@@ -118,7 +121,7 @@ func TestARequirementWithNoNameSparesAllButFields(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]string{"packed", "ps", "q"}, slices.Sorted(maps.Keys(resolved))); diff != "" {
+	if diff := cmp.Diff([]string{"packed", "ps", "q", "series"}, slices.Sorted(maps.Keys(resolved))); diff != "" {
 		t.Fatal(diff)
 	}
 	if ps := resolved["ps"]; ps.Recorded.String() != "abs=5,min=0" || *ps.Variable.LevelAxis != 1 || Spared(dataset())["direction"] != "" {

@@ -167,6 +167,10 @@ func TestAPlanForOtherDataIsRefused(t *testing.T) {
 	if family, setting := Summarize([]Plan{"grid:0.5 exact", "transform:2", "grid:0.25:0,1"}); family != "grid, exact, transform" || setting != "step 0.25 to 2" {
 		t.Errorf("got %q and %q", family, setting)
 	}
+	_, _, plan := encode(t, variable(t, "rel=1%", c.Shape), c, "", block.Default)
+	if _, setting := Summarize([]Plan{plan}); setting != "step in proportion to the value" {
+		t.Errorf("%s has the setting %q", plan, setting)
+	}
 }
 
 func TestAFillThatNoTermNamesDoesNotBlindTheGuard(t *testing.T) {

@@ -89,6 +89,9 @@ func (p Plan) setting(levels int) (s setting, err error) {
 	return s, nil
 }
 
+// unlimited is below the step of a logarithmic family whose gaps no absolute bound limits.
+const unlimited = math.MaxFloat64 / 4
+
 // Summarize returns the families that plans use, commonest first, and the range of their steps, in stored units.
 func Summarize(plans []Plan) (family, setting string) {
 	uses := map[string]int{}
@@ -96,8 +99,10 @@ func Summarize(plans []Plan) (family, setting string) {
 	for _, block := range Join(plans).Blocks() {
 		parts := strings.Split(string(block)+":", ":")
 		uses[parts[0]]++
-		if step, err := strconv.ParseFloat(parts[1], 64); err == nil && finite(step) {
+		if step, err := strconv.ParseFloat(parts[1], 64); err == nil && step < unlimited {
 			steps = append(steps, step)
+		} else if err == nil {
+			setting = "step in proportion to the value"
 		}
 	}
 	names := slices.Sorted(maps.Keys(uses))

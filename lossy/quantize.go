@@ -87,7 +87,9 @@ func (e *Encoder) mayGain() bool {
 	for _, p := range e.parts(block.MaxValues) {
 		compare(p)
 	}
-	return !onLattice || 8*rounded < tellingBits*float64(e.n) || rounded < (1-leastGain)*exact
+	// Under a mean or range term each piece has a grid of its own anyway.
+	forOtherPieces := !e.Require.guarded() && (!onLattice || 8*rounded < tellingBits*float64(e.n))
+	return forOtherPieces || rounded < (1-leastGain)*exact
 }
 
 // part is a box of consecutive values in a chunk.

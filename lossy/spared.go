@@ -39,8 +39,32 @@ func Spared(group []Description) map[string]string {
 			spared[d.Name] = role
 		}
 	}
+	axes := spatialAxes(group, spared)
+	for _, d := range group {
+		if len(d.Dims) == 1 && axes[d.Dims[0]] && spared[d.Name] == "" {
+			spared[d.Name] = "a weight or coefficient along an axis"
+		}
+	}
 	return spared
 }
+
+// spatialAxes returns the dimensions of fields of several that have a coordinate which is no time.
+func spatialAxes(group []Description, spared map[string]string) map[string]bool {
+	ofFields, axes := map[string]bool{}, map[string]bool{}
+	for _, d := range group {
+		for _, dim := range d.Dims {
+			ofFields[dim] = ofFields[dim] || len(d.Dims) > 1 && spared[d.Name] == ""
+		}
+	}
+	for _, d := range group {
+		if d.isCoordinate() && !d.isTime() {
+			axes[d.Dims[0]] = ofFields[d.Dims[0]]
+		}
+	}
+	return axes
+}
+
+func (d Description) isTime() bool { return strings.Contains(strings.ToLower(d.Text["units"]), " since ") }
 
 // role says what d is, where its own description shows that it is no measured field.
 func (d Description) role() string {
@@ -54,7 +78,7 @@ func (d Description) role() string {
 		return "a coordinate"
 	case strings.HasSuffix(name, "_bnds"), strings.HasSuffix(name, "_bounds"):
 		return "cell bounds"
-	case strings.Contains(units, " since "):
+	case d.isTime():
 		return "a time"
 	case d.Text["standard_name"] == "cell_area":
 		return "a cell measure"

@@ -122,7 +122,9 @@ def assert_quantize_matches_the_grid_families(x, require):
     assert len(gridpress.encode(gridpress.quantize(x, require))) < 1.05 * own, require
 
 
-@pytest.mark.parametrize("require", ["abs=0.01", "abs=0.07", "rel=0.1%", "rel=0.01%", "abs=0.3|rel=0.1%", "mean-abs=0.01"])
+@pytest.mark.parametrize(
+    "require", ["abs=0.01", "abs=0.07", "rel=0.1%", "rel=0.01%", "abs=0.3|rel=0.1%", "mean-abs=0.01"]
+)
 def test_the_lossless_coder_finds_the_grid(field, require):
     x = field + np.random.default_rng(0).normal(0, 0.1, field.shape).astype(np.float32)
     assert_quantize_matches_the_grid_families(x, require)
