@@ -150,7 +150,7 @@ GLOBL table4<>(SB), RODATA|NOPTR, $64
 
 // func expandVector(words []byte, widths []byte, s *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·expandVector(SB), $0-56
+TEXT ·expandVector(SB), $256-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_6
 	MOVQ         words_base+0(FP), AX
@@ -162,59 +162,80 @@ TEXT ·expandVector(SB), $0-56
 	VPBROADCASTD 12(DX), Y3
 	VPBROADCASTD 16(DX), Y4
 	VMOVUPS      table1<>+0(SB), Y5
-	VPSLLVD      Y0, Y5, Y6
-	VPSUBD       Y5, Y1, Y7
-	VPCMPEQD     Y5, Y1, Y1
-	VPADDD       Y5, Y0, Y5
-	VBLENDVPS    Y1, table5<>+0(SB), Y5, Y1
-	MOVQ         words_len+8(FP), DX
-	XORL         BX, BX
+	VPSUBD       Y5, Y1, Y1
+	LEAQ         63(SP), DX
+	ANDQ         $-64, DX
+	VPMINSD      Y5, Y1, Y5
+	VPSLLVD      Y0, Y5, Y5
+	VPSLLVD      Y0, Y1, Y6
+	VPSUBD       Y3, Y2, Y7
+	VPSHUFB      table3<>+0(SB), Y7, Y7
+	VMOVUPS      table4<>+0(SB), Y8
+	VPERMD       Y7, Y8, Y7
+	VMOVQ        X7, (DX)
+	MOVQ         words_len+8(FP), BX
+	XORL         SI, SI
 	JMP          test_8
 
 loop_7:
-	VPADDD    (AX)(BX*4), Y4, Y5
-	VPSRAD    $0x1f, Y5, Y8
-	VXORPS    Y8, Y5, Y8
+	VPADDD    (AX)(SI*4), Y4, Y7
+	VPSRAD    $0x1f, Y7, Y8
+	VXORPS    Y8, Y7, Y8
 	VPSLLVD   Y2, Y8, Y8
 	VANDPS    table0<>+0(SB), Y8, Y8
+	VANDPS    table5<>+0(SB), Y7, Y7
+	VPCMPGTD  Y8, Y5, Y9
+	VMOVMSKPS Y9, DI
+	TESTQ     DI, DI
+	JNE       small_9
+	VPADDD    Y6, Y8, Y8
+	VORPS     Y7, Y8, Y7
+	VMOVUPS   Y7, (AX)(SI*4)
+	MOVQ      (DX), DI
+	MOVQ      DI, (CX)(SI*1)
+	JMP       next_10
+
+small_9:
 	VPADDD    table6<>+0(SB), Y0, Y9
-	VPMINSD   Y6, Y8, Y10
+	VPMINSD   Y5, Y8, Y10
 	VCVTDQ2PS Y10, Y10
 	VPSRLD    $0x17, Y10, Y10
 	VPSUBD    Y10, Y9, Y9
-	VPMINSD   Y1, Y9, Y9
+	VPADDD    table1<>+0(SB), Y0, Y10
+	VPMINSD   Y10, Y9, Y9
 	VPSLLVD   Y9, Y8, Y8
-	VPSUBD    Y9, Y7, Y10
+	VPSUBD    Y9, Y1, Y10
 	VPSLLVD   Y0, Y10, Y10
 	VPADDD    Y10, Y8, Y8
 	VPADDD    Y9, Y2, Y9
 	VPCMPGTD  Y0, Y9, Y10
-	VBLENDVPS Y10, table5<>+0(SB), Y8, Y8
-	VANDPS    table7<>+0(SB), Y5, Y5
-	VORPS     Y5, Y8, Y5
-	VMOVUPS   Y5, (AX)(BX*4)
-	VBLENDVPS Y10, table2<>+0(SB), Y9, Y5
-	VPSUBD    Y3, Y5, Y5
-	VPSHUFB   table3<>+0(SB), Y5, Y5
+	VBLENDVPS Y10, table7<>+0(SB), Y8, Y8
+	VORPS     Y7, Y8, Y7
+	VMOVUPS   Y7, (AX)(SI*4)
+	VBLENDVPS Y10, table2<>+0(SB), Y9, Y7
+	VPSUBD    Y3, Y7, Y7
+	VPSHUFB   table3<>+0(SB), Y7, Y7
 	VMOVUPS   table4<>+0(SB), Y8
-	VPERMD    Y5, Y8, Y5
-	VMOVQ     X5, (CX)(BX*1)
-	ADDQ      $+8, BX
+	VPERMD    Y7, Y8, Y7
+	VMOVQ     X7, (CX)(SI*1)
+
+next_10:
+	ADDQ $+8, SI
 
 test_8:
-	CMPQ BX, DX
+	CMPQ SI, BX
 	JLT  loop_7
 	VZEROUPPER
 	RET
 
 avx512_6:
 	VPBROADCASTD table1<>+0(SB), Z0
-	VPBROADCASTD table5<>+0(SB), Z1
-	VPBROADCASTD table0<>+0(SB), Z2
+	VPBROADCASTD table3<>+0(SB), Z1
+	VPBROADCASTD table0<>+0(SB), Z1
+	VPBROADCASTD table5<>+0(SB), Z2
 	VPBROADCASTD table6<>+0(SB), Z3
 	VPBROADCASTD table7<>+0(SB), Z4
 	VPBROADCASTD table2<>+0(SB), Z5
-	VPBROADCASTD table3<>+0(SB), Z6
 	MOVQ         words_base+0(FP), AX
 	MOVQ         widths_base+24(FP), CX
 	MOVQ         s+48(FP), DX
@@ -223,57 +244,78 @@ avx512_6:
 	VPBROADCASTD 8(DX), Z8
 	VPBROADCASTD 12(DX), Z9
 	VPBROADCASTD 16(DX), Z10
-	VPSLLVD      Z6, Z0, Z11
-	VPSUBD       Z0, Z7, Z12
-	VPCMPEQD     Z0, Z7, K1
-	VPADDD       Z0, Z6, Z0
-	VMOVDQU32    Z1, K1, Z0
-	MOVQ         words_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_10
+	VMOVUPS      Z0, Z11
+	VPSUBD       Z11, Z7, Z7
+	LEAQ         191(SP), DX
+	ANDQ         $-64, DX
+	VPMINSD      Z11, Z7, Z11
+	VPSLLVD      Z6, Z11, Z11
+	VPSLLVD      Z6, Z7, Z12
+	VPSUBD       Z9, Z8, Z13
+	VPMOVDB      Z13, (DX)
+	MOVQ         words_len+8(FP), BX
+	XORL         SI, SI
+	JMP          test_12
 
-loop_9:
-	VPADDD    (AX)(BX*4), Z10, Z7
-	VPSRAD    $0x1f, Z7, Z13
-	VXORPS    Z13, Z7, Z13
-	VPSLLVD   Z8, Z13, Z13
-	VANDPS    Z2, Z13, Z13
-	VPADDD    Z3, Z6, Z14
-	VPMINSD   Z11, Z13, Z15
-	VCVTDQ2PS Z15, Z15
-	VPSRLD    $0x17, Z15, Z15
-	VPSUBD    Z15, Z14, Z14
-	VPMINSD   Z0, Z14, Z14
-	VPSLLVD   Z14, Z13, Z13
-	VPSUBD    Z14, Z12, Z15
-	VPSLLVD   Z6, Z15, Z15
-	VPADDD    Z15, Z13, Z13
-	VPADDD    Z14, Z8, Z14
-	VPCMPGTD  Z6, Z14, K1
-	VMOVDQU32 Z1, K1, Z13
-	VANDPS    Z4, Z7, Z7
-	VORPS     Z7, Z13, Z7
-	VMOVUPS   Z7, (AX)(BX*4)
-	VMOVUPS   Z14, Z7
-	VMOVDQU32 Z5, K1, Z7
-	VPSUBD    Z9, Z7, Z7
-	VPMOVDB   Z7, (CX)(BX*1)
-	ADDQ      $+16, BX
+loop_11:
+	VPADDD   (AX)(SI*4), Z10, Z13
+	VPSRAD   $0x1f, Z13, Z14
+	VXORPS   Z14, Z13, Z14
+	VPSLLVD  Z8, Z14, Z14
+	VANDPS   Z1, Z14, Z14
+	VANDPS   Z2, Z13, Z13
+	VPCMPGTD Z14, Z11, K1
+	KMOVW    K1, DI
+	TESTQ    DI, DI
+	JNE      small_13
+	VPADDD   Z12, Z14, Z14
+	VORPS    Z13, Z14, Z13
+	VMOVUPS  Z13, (AX)(SI*4)
+	MOVQ     (DX), DI
+	MOVQ     DI, (CX)(SI*1)
+	MOVQ     (DX), DI
+	MOVQ     DI, 8(CX)(SI*1)
+	JMP      next_14
 
-test_10:
-	CMPQ BX, DX
-	JLT  loop_9
+small_13:
+	VPADDD    Z3, Z6, Z15
+	VPMINSD   Z11, Z14, Z16
+	VCVTDQ2PS Z16, Z16
+	VPSRLD    $0x17, Z16, Z16
+	VPSUBD    Z16, Z15, Z15
+	VPADDD    Z0, Z6, Z16
+	VPMINSD   Z16, Z15, Z15
+	VPSLLVD   Z15, Z14, Z14
+	VPSUBD    Z15, Z7, Z16
+	VPSLLVD   Z6, Z16, Z16
+	VPADDD    Z16, Z14, Z14
+	VPADDD    Z15, Z8, Z15
+	VPCMPGTD  Z6, Z15, K1
+	VMOVDQU32 Z4, K1, Z14
+	VORPS     Z13, Z14, Z13
+	VMOVUPS   Z13, (AX)(SI*4)
+	VMOVUPS   Z15, Z13
+	VMOVDQU32 Z5, K1, Z13
+	VPSUBD    Z9, Z13, Z13
+	VPMOVDB   Z13, (CX)(SI*1)
+
+next_14:
+	ADDQ $+16, SI
+
+test_12:
+	CMPQ SI, BX
+	JLT  loop_11
 	VZEROUPPER
 	RET
 
-DATA table5<>+0(SB)/8, $0x0000000000000000
-DATA table5<>+8(SB)/8, $0x0000000000000000
-DATA table5<>+16(SB)/8, $0x0000000000000000
-DATA table5<>+24(SB)/8, $0x0000000000000000
-DATA table5<>+32(SB)/8, $0x0000000000000000
-DATA table5<>+40(SB)/8, $0x0000000000000000
-DATA table5<>+48(SB)/8, $0x0000000000000000
-DATA table5<>+56(SB)/8, $0x0000000000000000
+DATA table5<>+0(SB)/8, $0x8000000080000000
+DATA table5<>+8(SB)/8, $0x8000000080000000
+DATA table5<>+16(SB)/8, $0x8000000080000000
+DATA table5<>+24(SB)/8, $0x8000000080000000
+DATA table5<>+32(SB)/8, $0x8000000080000000
+DATA table5<>+40(SB)/8, $0x8000000080000000
+DATA table5<>+48(SB)/8, $0x8000000080000000
+DATA table5<>+56(SB)/8, $0x8000000080000000
 GLOBL table5<>(SB), RODATA|NOPTR, $64
 
 DATA table6<>+0(SB)/8, $0x0000007f0000007f
@@ -286,29 +328,29 @@ DATA table6<>+48(SB)/8, $0x0000007f0000007f
 DATA table6<>+56(SB)/8, $0x0000007f0000007f
 GLOBL table6<>(SB), RODATA|NOPTR, $64
 
-DATA table7<>+0(SB)/8, $0x8000000080000000
-DATA table7<>+8(SB)/8, $0x8000000080000000
-DATA table7<>+16(SB)/8, $0x8000000080000000
-DATA table7<>+24(SB)/8, $0x8000000080000000
-DATA table7<>+32(SB)/8, $0x8000000080000000
-DATA table7<>+40(SB)/8, $0x8000000080000000
-DATA table7<>+48(SB)/8, $0x8000000080000000
-DATA table7<>+56(SB)/8, $0x8000000080000000
+DATA table7<>+0(SB)/8, $0x0000000000000000
+DATA table7<>+8(SB)/8, $0x0000000000000000
+DATA table7<>+16(SB)/8, $0x0000000000000000
+DATA table7<>+24(SB)/8, $0x0000000000000000
+DATA table7<>+32(SB)/8, $0x0000000000000000
+DATA table7<>+40(SB)/8, $0x0000000000000000
+DATA table7<>+48(SB)/8, $0x0000000000000000
+DATA table7<>+56(SB)/8, $0x0000000000000000
 GLOBL table7<>(SB), RODATA|NOPTR, $64
 
 // func doubleVector(wide []byte, upper []byte, lower []byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·doubleVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_11
+	JEQ  avx512_15
 	MOVQ wide_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
 	MOVQ wide_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_13
+	JMP  test_17
 
-loop_12:
+loop_16:
 	VPMOVZXDQ (CX)(SI*4), Y0
 	VPSLLQ    $0x20, Y0, Y0
 	VPMOVZXDQ (DX)(SI*4), Y1
@@ -316,21 +358,21 @@ loop_12:
 	VMOVUPS   Y0, (AX)(SI*8)
 	ADDQ      $+4, SI
 
-test_13:
+test_17:
 	CMPQ SI, BX
-	JLT  loop_12
+	JLT  loop_16
 	VZEROUPPER
 	RET
 
-avx512_11:
+avx512_15:
 	MOVQ wide_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
 	MOVQ wide_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_15
+	JMP  test_19
 
-loop_14:
+loop_18:
 	VPMOVZXDQ (CX)(SI*4), Z0
 	VPSLLQ    $0x20, Z0, Z0
 	VPMOVZXDQ (DX)(SI*4), Z1
@@ -338,8 +380,8 @@ loop_14:
 	VMOVUPS   Z0, (AX)(SI*8)
 	ADDQ      $+8, SI
 
-test_15:
+test_19:
 	CMPQ SI, BX
-	JLT  loop_14
+	JLT  loop_18
 	VZEROUPPER
 	RET

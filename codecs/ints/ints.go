@@ -86,16 +86,19 @@ func ZigzagDifferences[W element.Word](out, a, b []W) {
 	}
 }
 
-// Accumulate sets out to the running sum of the residuals, from sum on, and returns the last.
-func Accumulate[W element.Word](out, residuals []W, sum W) W {
+// Accumulate sets out to above plus the running sum of the residuals, from sum on, and returns the last sum. above may be
+// out from [simd.Lanes] or more before.
+func Accumulate[W element.Word](out, residuals, above []W, sum W) W {
 	n := whole[W](len(out))
 	if n > 0 {
-		accumulateVector(as32(out, n), as32(residuals, n), uint32(sum))
-		sum = out[n-1]
+		accumulateVector(as32(out, n), as32(residuals, n), as32(above, n), uint32(sum))
+		sum = out[n-1] - above[n-1]
 	}
-	for i := n; i < len(out); i++ {
-		sum += residuals[i]
-		out[i] = sum
+	out = out[n:]
+	above = above[n:][:len(out)]
+	for i, residual := range residuals[n:][:len(out)] {
+		sum += residual
+		out[i] = sum + above[i]
 	}
 	return sum
 }

@@ -14,7 +14,7 @@ func subtractVector(out, a, b []uint32)
 func zigzagVector(out, a, b []uint32)
 
 //go:noescape
-func accumulateVector(out, residuals []uint32, sum uint32)
+func accumulateVector(out, residuals, above []uint32, sum uint32)
 
 //go:noescape
 func boundsVector(bounds *[2]int32, values []int32)

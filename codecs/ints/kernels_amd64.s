@@ -142,22 +142,23 @@ test_15:
 	VZEROUPPER
 	RET
 
-// func accumulateVector(out []byte, residuals []byte, sum uint32)
+// func accumulateVector(out []byte, residuals []byte, above []byte, sum uint32)
 // Requires: AVX, AVX2, AVX512F
-TEXT ·accumulateVector(SB), $0-52
+TEXT ·accumulateVector(SB), $0-76
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_16
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
-	MOVL         sum+48(FP), DX
-	VMOVD        DX, X0
+	MOVQ         above_base+48(FP), DX
+	MOVL         sum+72(FP), BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
+	MOVQ         out_len+8(FP), BX
+	XORL         SI, SI
 	JMP          test_18
 
 loop_17:
-	VMOVUPS    (CX)(BX*4), Y1
+	VMOVUPS    (CX)(SI*4), Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
 	VPSLLDQ    $0x08, Y1, Y2
@@ -166,14 +167,15 @@ loop_17:
 	VPERM2I128 $0x08, Y2, Y2, Y2
 	VPADDD     Y2, Y1, Y1
 	VPADDD     Y0, Y1, Y2
-	VMOVUPS    Y2, (AX)(BX*4)
+	VPADDD     (DX)(SI*4), Y2, Y2
+	VMOVUPS    Y2, (AX)(SI*4)
 	VMOVUPS    table0<>+0(SB), Y2
 	VPERMD     Y1, Y2, Y1
 	VPADDD     Y1, Y0, Y0
-	ADDQ       $+8, BX
+	ADDQ       $+8, SI
 
 test_18:
-	CMPQ BX, DX
+	CMPQ SI, BX
 	JLT  loop_17
 	VZEROUPPER
 	RET
@@ -182,15 +184,16 @@ avx512_16:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
-	MOVL         sum+48(FP), DX
-	VMOVD        DX, X0
+	MOVQ         above_base+48(FP), DX
+	MOVL         sum+72(FP), BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
+	MOVQ         out_len+8(FP), BX
+	XORL         SI, SI
 	JMP          test_20
 
 loop_19:
-	VMOVUPS (CX)(BX*4), Z1
+	VMOVUPS (CX)(SI*4), Z1
 	VMOVUPS table1<>+0(SB), Z2
 	VALIGND $0x0f, Z2, Z1, Z3
 	VPADDD  Z3, Z1, Z1
@@ -201,14 +204,15 @@ loop_19:
 	VALIGND $0x08, Z2, Z1, Z2
 	VPADDD  Z2, Z1, Z1
 	VPADDD  Z0, Z1, Z2
-	VMOVUPS Z2, (AX)(BX*4)
+	VPADDD  (DX)(SI*4), Z2, Z2
+	VMOVUPS Z2, (AX)(SI*4)
 	VMOVUPS table2<>+0(SB), Z2
 	VPERMD  Z1, Z2, Z1
 	VPADDD  Z1, Z0, Z0
-	ADDQ    $+16, BX
+	ADDQ    $+16, SI
 
 test_20:
-	CMPQ BX, DX
+	CMPQ SI, BX
 	JLT  loop_19
 	VZEROUPPER
 	RET
@@ -473,28 +477,24 @@ test_42:
 	JMP  test_44
 
 loop_43:
-	MOVQ         (AX)(BX*4), DI
-	MOVL         DI, SI
-	SHRQ         $0x20, DI
+	MOVL         (AX)(BX*4), SI
+	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
 	VPBROADCASTD (DX)(DI*4), Y1
 	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVQ         8(AX)(BX*4), DI
-	MOVL         DI, SI
-	SHRQ         $0x20, DI
+	MOVL         8(AX)(BX*4), SI
+	MOVL         12(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y1
 	VPBROADCASTD (DX)(DI*4), Y2
 	VPBLENDD     $0x08, Y2, Y1, Y1
 	VPBLENDD     $0x0c, Y1, Y0, Y0
-	MOVQ         16(AX)(BX*4), DI
-	MOVL         DI, SI
-	SHRQ         $0x20, DI
+	MOVL         16(AX)(BX*4), SI
+	MOVL         20(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y1
 	VPBROADCASTD (DX)(DI*4), Y2
 	VPBLENDD     $0x20, Y2, Y1, Y1
-	MOVQ         24(AX)(BX*4), DI
-	MOVL         DI, SI
-	SHRQ         $0x20, DI
+	MOVL         24(AX)(BX*4), SI
+	MOVL         28(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y2
 	VPBROADCASTD (DX)(DI*4), Y3
 	VPBLENDD     $0x80, Y3, Y2, Y2

@@ -6,6 +6,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // Tile is the most values that one call handles.
@@ -32,15 +33,19 @@ func ReadMode(r *wire.Reader, n int) Mode {
 	return Mode{up&1 == 1, up / 2, r.Count(n)}
 }
 
+var tileOfZeros [Tile]uint64
+
+func zeros[W element.Word]() []W { return element.View[W](element.AsBytes(tileOfZeros[:])) }
+
 // Work is the room that Residuals needs.
 type Work[W element.Word] struct {
-	sums, zeros, out []W
+	sums, out []W
 }
 
 // Residuals returns the zig-zagged residuals of values[start:end], which are valid until the next call.
 func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
 	if w.out == nil {
-		w.sums, w.zeros, w.out = make([]W, Tile+1), make([]W, Tile), make([]W, Tile)
+		w.sums, w.out = make([]W, Tile+1), make([]W, Tile)
 	}
 	// The differences along the other axes, from one value early.
 	sums := w.sums[:end-start+1]
@@ -67,7 +72,7 @@ func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
 	}
 	left := sums
 	if !m.Left {
-		left = w.zeros
+		left = zeros[W]()
 	}
 	ints.ZigzagDifferences(w.out[:end-start], sums[1:], left)
 	return w.out[:end-start]
@@ -79,13 +84,17 @@ func Restore[W element.Word](m Mode, values []W, next func(n int) []W, settle fu
 	restored := 0
 	for start := 0; start < len(values); start += Tile {
 		end := min(start+Tile, len(values))
-		if residuals := next(end - start); m.Left {
-			sum = ints.Accumulate(values[start:end], residuals, sum)
+		if residuals := next(end - start); m.Left && m.Up >= simd.Lanes && start >= m.Up {
+			sum = ints.Accumulate(values[start:end], residuals, values[start-m.Up:], sum)
 		} else {
-			copy(values[start:end], residuals)
-		}
-		if m.Up > 0 {
-			ints.AddBack(values[:end], start, m.Up)
+			if m.Left {
+				sum = ints.Accumulate(values[start:end], residuals, zeros[W](), sum)
+			} else {
+				copy(values[start:end], residuals)
+			}
+			if m.Up > 0 {
+				ints.AddBack(values[:end], start, m.Up)
+			}
 		}
 		// The last step trails by a row, because the one above still needs that row as it is.
 		if settled := end - m.Up; m.Back > 0 && settled > 0 {

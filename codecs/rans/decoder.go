@@ -14,8 +14,9 @@ import (
 type decoderState struct {
 	states              [maxLanes]uint32
 	wordBytes, rawBytes int // how many the last tile took
-	// A level gives its table's first slot. The first three are in each of their bytes.
+	// A level gives its table's first slot. The first four are in each of their bytes.
 	lowest, highest uint32 // it is clamped to these, less the lowest
+	coarse          uint32 // and cut to these bits
 	skip            uint32 // or replaced by this, where the point is skipped
 	toStart         uint32 // and then shifted up
 	precision       uint32
@@ -23,7 +24,7 @@ type decoderState struct {
 	// A zig-zag is undone and shifted up by scale. That is to turn it left, and to flip the bits of sign where it is odd.
 	turn, sign, scale uint32
 	// For each table and slot: the other tokens' frequency << 20 | the token's first slot << 8 | its bin.
-	slots [maxSlots + 3]uint32
+	slots [maxSlots + 4]uint32
 	raw   stripes.Reader
 	scalarState
 }
@@ -53,6 +54,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags Flags) error {
 	}
 	s, shift := d.state, 2+d.coarse
 	s.lowest, s.highest, s.skip = d.lowest<<shift*0x01010101, d.highest<<shift*0x01010101, uint32(d.tables())<<shift*0x01010101
+	s.coarse = 0xff << shift & 0xff * 0x01010101
 	s.toStart, s.precision, s.slotMask = d.precision-shift, d.precision, 1<<d.precision-1
 	if simd.Whole(d.lanes()) == 0 {
 		s.scalarState.reset(&d.shape)

@@ -384,28 +384,24 @@ loop_7:
 	SUBQ         $+8, R9
 	MOVQ         R9, R12
 	ANDQ         CX, R12
-	MOVL         (BX)(R9*2), R14
-	MOVWLZX      R14, R13
-	SHRQ         $0x10, R14
+	MOVWLZX      (BX)(R9*2), R13
+	MOVWLZX      2(BX)(R9*2), R14
 	VPBROADCASTD (SI)(R13*4), Y2
 	VPBROADCASTD (SI)(R14*4), Y3
 	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVL         4(BX)(R9*2), R14
-	MOVWLZX      R14, R13
-	SHRQ         $0x10, R14
+	MOVWLZX      4(BX)(R9*2), R13
+	MOVWLZX      6(BX)(R9*2), R14
 	VPBROADCASTD (SI)(R13*4), Y3
 	VPBROADCASTD (SI)(R14*4), Y4
 	VPBLENDD     $0x08, Y4, Y3, Y3
 	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVL         8(BX)(R9*2), R14
-	MOVWLZX      R14, R13
-	SHRQ         $0x10, R14
+	MOVWLZX      8(BX)(R9*2), R13
+	MOVWLZX      10(BX)(R9*2), R14
 	VPBROADCASTD (SI)(R13*4), Y3
 	VPBROADCASTD (SI)(R14*4), Y4
 	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVL         12(BX)(R9*2), R14
-	MOVWLZX      R14, R13
-	SHRQ         $0x10, R14
+	MOVWLZX      12(BX)(R9*2), R13
+	MOVWLZX      14(BX)(R9*2), R14
 	VPBROADCASTD (SI)(R13*4), Y4
 	VPBROADCASTD (SI)(R14*4), Y5
 	VPBLENDD     $0x80, Y5, Y4, Y4
@@ -490,45 +486,37 @@ loop_9:
 	SUBQ          $+16, R8
 	MOVQ          R8, R11
 	ANDQ          CX, R11
-	MOVL          (BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       (BX)(R8*2), R12
+	MOVWLZX       2(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), Z4
 	VPBROADCASTD  (SI)(R13*4), Z5
-	MOVL          8(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       8(BX)(R8*2), R12
+	MOVWLZX       10(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), K1, Z4
 	VPBROADCASTD  (SI)(R13*4), K1, Z5
-	MOVL          16(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       16(BX)(R8*2), R12
+	MOVWLZX       18(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), K2, Z4
 	VPBROADCASTD  (SI)(R13*4), K2, Z5
-	MOVL          24(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       24(BX)(R8*2), R12
+	MOVWLZX       26(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), K3, Z4
 	VPBROADCASTD  (SI)(R13*4), K3, Z5
 	VMOVDQU32     Z5, K4, Z4
-	MOVL          4(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       4(BX)(R8*2), R12
+	MOVWLZX       6(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), Z5
 	VPBROADCASTD  (SI)(R13*4), Z6
-	MOVL          12(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       12(BX)(R8*2), R12
+	MOVWLZX       14(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), K1, Z5
 	VPBROADCASTD  (SI)(R13*4), K1, Z6
-	MOVL          20(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       20(BX)(R8*2), R12
+	MOVWLZX       22(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), K2, Z5
 	VPBROADCASTD  (SI)(R13*4), K2, Z6
-	MOVL          28(BX)(R8*2), R13
-	MOVWLZX       R13, R12
-	SHRQ          $0x10, R13
+	MOVWLZX       28(BX)(R8*2), R12
+	MOVWLZX       30(BX)(R8*2), R13
 	VPBROADCASTD  (SI)(R12*4), K3, Z5
 	VPBROADCASTD  (SI)(R13*4), K3, Z6
 	VMOVDQU32     Z6, K4, Z5
@@ -887,11 +875,11 @@ GLOBL table16<>(SB), RODATA|NOPTR, $64
 
 // func decodeVector16(s *byte, cells []byte, flags []byte, above []byte, history []byte, words []byte, raw []byte)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·decodeVector16(SB), $1344-152
+TEXT ·decodeVector16(SB), $1152-152
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_11
 	MOVQ         s+0(FP), AX
-	LEAQ         308(AX), CX
+	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
 	MOVQ         flags_base+32(FP), BX
 	MOVQ         above_base+56(FP), SI
@@ -901,864 +889,793 @@ TEXT ·decodeVector16(SB), $1344-152
 	LEAQ         table17<>+0(SB), R10
 	LEAQ         63(SP), R11
 	ANDQ         $-64, R11
-	VMOVUPS      262464(AX), Y0
-	VMOVUPS      Y0, 128(R11)
-	VMOVUPS      262528(AX), Y0
-	VMOVUPS      Y0, 192(R11)
-	VMOVUPS      262496(AX), Y0
-	VMOVUPS      Y0, 256(R11)
-	VMOVUPS      262560(AX), Y0
-	VMOVUPS      Y0, 320(R11)
-	VPBROADCASTD 272(AX), Y0
-	VMOVUPS      Y0, 384(R11)
-	VPBROADCASTD 276(AX), Y0
-	VMOVUPS      Y0, 448(R11)
-	VPBROADCASTD 280(AX), Y0
-	VMOVUPS      Y0, 512(R11)
-	VPBROADCASTD 284(AX), Y0
-	VMOVUPS      Y0, 576(R11)
-	VPBROADCASTD 288(AX), Y0
-	VMOVUPS      Y0, 640(R11)
-	VPBROADCASTD 292(AX), Y0
-	VMOVUPS      Y0, 704(R11)
-	VPBROADCASTD 296(AX), Y0
-	VMOVUPS      Y0, 768(R11)
-	VPBROADCASTD 300(AX), Y0
-	VMOVUPS      Y0, 832(R11)
-	VPBROADCASTD 304(AX), Y0
-	VMOVUPS      Y0, 896(R11)
-	XORL         R12, R12
-	VMOVUPS      1(SI)(R12*1), Y0
-	VPAVGB       3(SI)(R12*1), Y0, Y0
-	VMOVUPS      (SI)(R12*1), Y1
-	VPAVGB       4(SI)(R12*1), Y1, Y1
-	VPAVGB       2(SI)(R12*1), Y1, Y1
-	VPAVGB       Y1, Y0, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	VPMINUB      448(R11), Y0, Y0
-	VPSUBUSB     384(R11), Y0, Y0
-	VMOVUPS      (BX)(R12*1), Y1
-	VPSLLD       $0x05, Y1, Y1
-	VPBLENDVB    Y1, 512(R11), Y0, Y0
-	VMOVUPS      Y0, (R11)
-	VMOVUPS      (AX), Y0
-	VMOVUPS      Y0, 960(R11)
-	VMOVUPS      960(R11), Y0
-	VPMOVZXBD    (R11), Y1
-	VPSLLVD      576(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       704(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      32(AX), Y0
-	VMOVUPS      Y0, 1024(R11)
-	VMOVUPS      1024(R11), Y0
-	VPMOVZXBD    8(R11), Y1
-	VPSLLVD      576(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       704(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 96(R11)
-	MOVQ         64(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y0
-	VPBROADCASTD (CX)(R12*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVQ         72(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x08, Y2, Y1, Y1
-	VPBLENDD     $0x0c, Y1, Y0, Y0
-	MOVQ         80(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x20, Y2, Y1, Y1
-	MOVQ         88(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x80, Y3, Y2, Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVUPS      262472(AX), Y0
+	VMOVUPS      262536(AX), Y1
+	VMOVUPS      262504(AX), Y2
+	VMOVUPS      262568(AX), Y3
+	VPBROADCASTD 272(AX), Y4
+	VMOVUPS      Y4, 128(R11)
+	VPBROADCASTD 276(AX), Y4
+	VMOVUPS      Y4, 192(R11)
+	VPBROADCASTD 280(AX), Y4
+	VMOVUPS      Y4, 256(R11)
+	VPBROADCASTD 284(AX), Y4
+	VMOVUPS      Y4, 320(R11)
+	VPBROADCASTD 288(AX), Y4
+	VMOVUPS      Y4, 384(R11)
+	VPBROADCASTD 292(AX), Y4
+	VMOVUPS      Y4, 448(R11)
+	VPBROADCASTD 296(AX), Y4
+	VMOVUPS      Y4, 512(R11)
+	VPBROADCASTD 300(AX), Y4
+	VMOVUPS      Y4, 576(R11)
+	VPBROADCASTD 304(AX), Y4
+	VMOVUPS      Y4, 640(R11)
+	VPBROADCASTD 308(AX), Y4
+	VMOVUPS      Y4, 704(R11)
+	VMOVUPS      448(R11), Y4
+	VMOVUPS      table18<>+0(SB), Y5
+	VMOVUPS      (AX), Y6
+	VMOVUPS      Y6, 768(R11)
+	VMOVUPS      32(AX), Y6
+	VMOVUPS      Y6, 832(R11)
+	XORL         AX, AX
+	VMOVUPS      1(SI)(AX*1), Y6
+	VPAVGB       3(SI)(AX*1), Y6, Y6
+	VMOVUPS      (SI)(AX*1), Y7
+	VPAVGB       4(SI)(AX*1), Y7, Y7
+	VPAVGB       2(SI)(AX*1), Y7, Y7
+	VPAVGB       Y7, Y6, Y6
+	VMOVUPS      Y6, (DI)(AX*1)
+	VPMINUB      192(R11), Y6, Y6
+	VPSUBUSB     128(R11), Y6, Y6
+	VANDPS       256(R11), Y6, Y6
+	VMOVUPS      (BX)(AX*1), Y7
+	VPSLLD       $0x05, Y7, Y7
+	VPBLENDVB    Y7, 320(R11), Y6, Y6
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      768(R11), Y6
+	VPMOVZXBD    (R11), Y7
+	VPSLLVD      384(R11), Y7, Y7
+	VANDPS       512(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      832(R11), Y6
+	VPMOVZXBD    8(R11), Y7
+	VPSLLVD      384(R11), Y7, Y7
+	VANDPS       512(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(R11)
+	MOVL         64(R11), AX
+	MOVL         68(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y6
+	VPBROADCASTD (CX)(R12*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         72(R11), AX
+	MOVL         76(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	VPBLENDD     $0x0c, Y7, Y6, Y6
+	MOVL         80(R11), AX
+	MOVL         84(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         88(R11), AX
+	MOVL         92(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y7, Y6, Y6
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
 loop_12:
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y2
-	VPBLENDD     $0x02, Y2, Y1, Y1
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x08, Y3, Y2, Y2
-	VPBLENDD     $0x0c, Y2, Y1, Y1
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x20, Y3, Y2, Y2
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x80, Y4, Y3, Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VMOVUPS      960(R11), Y2
-	VPSRLD       $0x08, Y0, Y3
-	VANDPS       table18<>+0(SB), Y3, Y3
-	VPSUBD       Y3, Y2, Y3
-	VPSRLVD      640(R11), Y2, Y2
-	VPSRLD       $0x14, Y0, Y4
-	VPMULLD      Y4, Y2, Y2
-	VPSUBD       Y2, Y3, Y2
-	VMOVUPS      table19<>+0(SB), Y3
-	VPCMPGTD     Y2, Y3, Y3
-	VMOVMSKPS    Y3, R13
-	VPMOVZXWD    (R8), Y4
-	VPMOVZXBD    (R10)(R13*8), Y5
-	VPERMD       Y4, Y5, Y4
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	VPBLENDD     $0x0c, Y8, Y7, Y7
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y7, Y7
+	VMOVUPS      768(R11), Y8
+	VPSRLD       $0x08, Y6, Y9
+	VANDPS       table19<>+0(SB), Y9, Y9
+	VPSUBD       Y9, Y8, Y9
+	VPSRLVD      Y4, Y8, Y8
+	VPSRLD       $0x14, Y6, Y10
+	VPMULLD      Y10, Y8, Y8
+	VPSUBD       Y8, Y9, Y8
+	VPCMPGTD     Y8, Y5, Y9
+	VMOVMSKPS    Y9, R13
+	VPMOVZXWD    (R8), Y10
+	VPMOVZXBD    (R10)(R13*8), Y11
+	VPERMD       Y10, Y11, Y10
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y2, Y5
-	VORPS        Y4, Y5, Y4
-	VBLENDVPS    Y3, Y4, Y2, Y2
-	VMOVUPS      Y2, 960(R11)
-	VPMOVZXBD    16(R11), Y3
-	VPSLLVD      576(R11), Y3, Y3
-	VXORPS       Y3, Y2, Y2
-	VANDPS       704(R11), Y2, Y2
-	VXORPS       Y3, Y2, Y2
-	VMOVUPS      Y2, 64(R11)
-	VANDPS       table20<>+0(SB), Y0, Y0
-	VANDPS       table21<>+0(SB), Y0, Y2
-	VPSRLD       $0x03, Y0, Y3
-	VMOVUPS      128(R11), Y4
-	VPADDD       192(R11), Y3, Y5
-	VPSLLD       $0x1a, Y5, Y6
-	VMOVMSKPS    Y6, R13
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       (R9), Y7, Y7
-	VBLENDVPS    Y6, Y7, Y4, Y6
+	VPSLLD       $0x10, Y8, Y11
+	VORPS        Y10, Y11, Y10
+	VBLENDVPS    Y9, Y10, Y8, Y8
+	VMOVUPS      Y8, 768(R11)
+	VPMOVZXBD    16(R11), Y9
+	VPSLLVD      384(R11), Y9, Y9
+	VANDPS       512(R11), Y8, Y8
+	VORPS        Y9, Y8, Y8
+	VMOVUPS      Y8, 64(R11)
+	VANDPS       table20<>+0(SB), Y6, Y6
+	VANDPS       table21<>+0(SB), Y6, Y8
+	VPSRLD       $0x03, Y6, Y9
+	VMOVUPS      Y0, Y11
+	VPADDD       Y1, Y9, Y10
+	VPSLLD       $0x1a, Y10, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       (R9), Y12, Y12
+	VBLENDVPS    Y0, Y12, Y11, Y0
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      192(R11), Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       192(R11), Y7, Y7
-	VPSRLVD      Y7, Y6, Y7
-	VORPS        Y7, Y4, Y4
-	VMOVUPS      Y6, 128(R11)
-	VANDPS       table11<>+0(SB), Y5, Y5
-	VMOVUPS      Y5, 192(R11)
-	VPSLLVD      Y3, Y2, Y2
-	VMOVUPS      table22<>+0(SB), Y5
-	VPSUBD       Y3, Y5, Y3
-	VPSRLVD      Y3, Y4, Y3
-	VORPS        Y3, Y2, Y2
-	VPSLLD       $0x1f, Y2, Y3
-	VPSRLD       $0x01, Y2, Y2
-	VPSRAD       $0x1f, Y3, Y3
-	VXORPS       Y3, Y2, Y2
-	VPSLLVD      896(R11), Y2, Y2
-	VPMOVZXBD    (BX)(R12*1), Y3
-	VORPS        Y3, Y2, Y2
-	VMOVUPS      Y2, (DX)(R12*4)
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VMOVUPS      1024(R11), Y3
-	VPSRLD       $0x08, Y1, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      640(R11), Y3, Y3
-	VPSRLD       $0x14, Y1, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+	VPSLLVD      Y1, Y11, Y11
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y1, Y12, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y11, Y11
+	VANDPS       table11<>+0(SB), Y10, Y1
+	VPSLLVD      Y9, Y8, Y8
+	VMOVUPS      table22<>+0(SB), Y10
+	VPSUBD       Y9, Y10, Y9
+	VPSRLVD      Y9, Y11, Y9
+	VORPS        Y9, Y8, Y8
+	VPSLLD       $0x1f, Y8, Y9
+	VPSRLD       $0x01, Y8, Y8
+	VPSRAD       $0x1f, Y9, Y9
+	VXORPS       Y9, Y8, Y8
+	VPSLLVD      704(R11), Y8, Y8
+	VPMOVZXBD    (BX)(R12*1), Y9
+	VORPS        Y9, Y8, Y8
+	VMOVUPS      Y8, (DX)(R12*4)
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y8, Y8
+	VMOVUPS      832(R11), Y9
+	VPSRLD       $0x08, Y7, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y7, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1024(R11)
-	VPMOVZXBD    24(R11), Y4
-	VPSLLVD      576(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       704(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 96(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y3
-	VPSRLD       $0x03, Y1, Y4
-	VMOVUPS      256(R11), Y5
-	VPADDD       320(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 832(R11)
+	VPMOVZXBD    24(R11), Y10
+	VPSLLVD      384(R11), Y10, Y10
+	VANDPS       512(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 96(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y9
+	VPSRLD       $0x03, Y7, Y10
+	VMOVUPS      Y2, Y12
+	VPADDD       Y3, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y2, Y13, Y12, Y2
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      320(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       320(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 256(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 320(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      896(R11), Y3, Y3
-	VPMOVZXBD    8(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 32(DX)(R12*4)
-	VPSLLD       $0x08, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      33(SI)(R12*1), Y1
-	VPAVGB       35(SI)(R12*1), Y1, Y1
-	VMOVUPS      32(SI)(R12*1), Y3
-	VPAVGB       36(SI)(R12*1), Y3, Y3
-	VPAVGB       34(SI)(R12*1), Y3, Y3
-	VPAVGB       Y3, Y1, Y1
-	VMOVUPS      Y1, 32(DI)(R12*1)
-	VPMINUB      448(R11), Y1, Y1
-	VPSUBUSB     384(R11), Y1, Y1
-	VMOVUPS      32(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, 512(R11), Y1, Y1
-	VMOVUPS      Y1, 32(R11)
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y1, Y1
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y1, Y1
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y1, Y1
-	VMOVUPS      960(R11), Y3
-	VPSRLD       $0x08, Y2, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      640(R11), Y3, Y3
-	VPSRLD       $0x14, Y2, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+	VPSLLVD      Y3, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y3, Y13, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y3
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      704(R11), Y9, Y9
+	VPMOVZXBD    8(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 32(DX)(R12*4)
+	VPSLLD       $0x08, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      33(SI)(R12*1), Y7
+	VPAVGB       35(SI)(R12*1), Y7, Y7
+	VMOVUPS      32(SI)(R12*1), Y9
+	VPAVGB       36(SI)(R12*1), Y9, Y9
+	VPAVGB       34(SI)(R12*1), Y9, Y9
+	VPAVGB       Y9, Y7, Y7
+	VMOVUPS      Y7, 32(DI)(R12*1)
+	VPMINUB      192(R11), Y7, Y7
+	VPSUBUSB     128(R11), Y7, Y7
+	VANDPS       256(R11), Y7, Y7
+	VMOVUPS      32(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, 320(R11), Y7, Y7
+	VMOVUPS      Y7, 32(R11)
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y7, Y7
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y7, Y7
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VMOVUPS      768(R11), Y9
+	VPSRLD       $0x08, Y8, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y8, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 960(R11)
-	VPMOVZXBD    32(R11), Y4
-	VPSLLVD      576(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       704(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 64(R11)
-	VANDPS       table20<>+0(SB), Y2, Y2
-	VANDPS       table21<>+0(SB), Y2, Y3
-	VPSRLD       $0x03, Y2, Y4
-	VMOVUPS      128(R11), Y5
-	VPADDD       192(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 768(R11)
+	VPMOVZXBD    32(R11), Y10
+	VPSLLVD      384(R11), Y10, Y10
+	VANDPS       512(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 64(R11)
+	VANDPS       table20<>+0(SB), Y8, Y8
+	VANDPS       table21<>+0(SB), Y8, Y9
+	VPSRLD       $0x03, Y8, Y10
+	VMOVUPS      Y0, Y12
+	VPADDD       Y1, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y0, Y13, Y12, Y0
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      192(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       192(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 128(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 192(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      896(R11), Y3, Y3
-	VPMOVZXBD    16(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 64(DX)(R12*4)
-	VPSLLD       $0x10, Y2, Y2
-	VORPS        Y2, Y0, Y0
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VMOVUPS      1024(R11), Y3
-	VPSRLD       $0x08, Y1, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      640(R11), Y3, Y3
-	VPSRLD       $0x14, Y1, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+	VPSLLVD      Y1, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y1, Y13, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y1
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      704(R11), Y9, Y9
+	VPMOVZXBD    16(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 64(DX)(R12*4)
+	VPSLLD       $0x10, Y8, Y8
+	VORPS        Y8, Y6, Y6
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y8, Y8
+	VMOVUPS      832(R11), Y9
+	VPSRLD       $0x08, Y7, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y7, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1024(R11)
-	VPMOVZXBD    40(R11), Y4
-	VPSLLVD      576(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       704(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 96(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y3
-	VPSRLD       $0x03, Y1, Y4
-	VMOVUPS      256(R11), Y5
-	VPADDD       320(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 832(R11)
+	VPMOVZXBD    40(R11), Y10
+	VPSLLVD      384(R11), Y10, Y10
+	VANDPS       512(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 96(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y9
+	VPSRLD       $0x03, Y7, Y10
+	VMOVUPS      Y2, Y12
+	VPADDD       Y3, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y2, Y13, Y12, Y2
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      320(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       320(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 256(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 320(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      896(R11), Y3, Y3
-	VPMOVZXBD    24(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 96(DX)(R12*4)
-	VPSLLD       $0x18, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      (DI)(R12*1), Y1
-	VPSHUFB      table2<>+0(SB), Y0, Y0
-	VMOVUPS      table3<>+0(SB), Y3
-	VPERMD       Y0, Y3, Y0
-	VMOVUPS      table4<>+0(SB), Y3
-	VANDPS       table5<>+0(SB), Y0, Y4
-	VPSHUFB      Y4, Y3, Y3
-	VPADDB       Y0, Y3, Y0
-	VPAVGB       Y0, Y1, Y0
-	VMOVUPS      (BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y0, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y0
-	VPBROADCASTD (CX)(R14*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x08, Y3, Y1, Y1
-	VPBLENDD     $0x0c, Y1, Y0, Y0
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x20, Y3, Y1, Y1
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x80, Y4, Y3, Y3
-	VPBLENDD     $0xc0, Y3, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVUPS      960(R11), Y1
-	VPSRLD       $0x08, Y2, Y3
-	VANDPS       table18<>+0(SB), Y3, Y3
-	VPSUBD       Y3, Y1, Y3
-	VPSRLVD      640(R11), Y1, Y1
-	VPSRLD       $0x14, Y2, Y4
-	VPMULLD      Y4, Y1, Y1
-	VPSUBD       Y1, Y3, Y1
-	VMOVUPS      table19<>+0(SB), Y3
-	VPCMPGTD     Y1, Y3, Y3
-	VMOVMSKPS    Y3, R13
-	VPMOVZXWD    (R8), Y4
-	VPMOVZXBD    (R10)(R13*8), Y5
-	VPERMD       Y4, Y5, Y4
+	VPSLLVD      Y3, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y3, Y13, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y3
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      704(R11), Y9, Y9
+	VPMOVZXBD    24(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 96(DX)(R12*4)
+	VPSLLD       $0x18, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      (DI)(R12*1), Y7
+	VPSHUFB      table2<>+0(SB), Y6, Y6
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMD       Y6, Y9, Y6
+	VMOVUPS      table4<>+0(SB), Y9
+	VANDPS       table5<>+0(SB), Y6, Y10
+	VPSHUFB      Y10, Y9, Y9
+	VPADDB       Y6, Y9, Y6
+	VPAVGB       Y6, Y7, Y6
+	VMOVUPS      (BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, (DI)(R12*1)
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y6
+	VPBROADCASTD (CX)(R14*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x08, Y9, Y7, Y7
+	VPBLENDD     $0x0c, Y7, Y6, Y6
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x20, Y9, Y7, Y7
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y7, Y7
+	VPBLENDD     $0xf0, Y7, Y6, Y6
+	VMOVUPS      768(R11), Y7
+	VPSRLD       $0x08, Y8, Y9
+	VANDPS       table19<>+0(SB), Y9, Y9
+	VPSUBD       Y9, Y7, Y9
+	VPSRLVD      Y4, Y7, Y7
+	VPSRLD       $0x14, Y8, Y10
+	VPMULLD      Y10, Y7, Y7
+	VPSUBD       Y7, Y9, Y7
+	VPCMPGTD     Y7, Y5, Y9
+	VMOVMSKPS    Y9, R13
+	VPMOVZXWD    (R8), Y10
+	VPMOVZXBD    (R10)(R13*8), Y11
+	VPERMD       Y10, Y11, Y10
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y1, Y5
-	VORPS        Y4, Y5, Y4
-	VBLENDVPS    Y3, Y4, Y1, Y1
-	VMOVUPS      Y1, 960(R11)
-	VPMOVZXBD    48(R11), Y3
-	VPSLLVD      576(R11), Y3, Y3
-	VXORPS       Y3, Y1, Y1
-	VANDPS       704(R11), Y1, Y1
-	VXORPS       Y3, Y1, Y1
-	VMOVUPS      Y1, 64(R11)
-	VANDPS       table20<>+0(SB), Y2, Y1
-	VANDPS       table21<>+0(SB), Y1, Y2
-	VPSRLD       $0x03, Y1, Y3
-	VMOVUPS      128(R11), Y4
-	VPADDD       192(R11), Y3, Y5
-	VPSLLD       $0x1a, Y5, Y6
-	VMOVMSKPS    Y6, R13
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       (R9), Y7, Y7
-	VBLENDVPS    Y6, Y7, Y4, Y6
+	VPSLLD       $0x10, Y7, Y11
+	VORPS        Y10, Y11, Y10
+	VBLENDVPS    Y9, Y10, Y7, Y7
+	VMOVUPS      Y7, 768(R11)
+	VPMOVZXBD    48(R11), Y9
+	VPSLLVD      384(R11), Y9, Y9
+	VANDPS       512(R11), Y7, Y7
+	VORPS        Y9, Y7, Y7
+	VMOVUPS      Y7, 64(R11)
+	VANDPS       table20<>+0(SB), Y8, Y7
+	VANDPS       table21<>+0(SB), Y7, Y8
+	VPSRLD       $0x03, Y7, Y9
+	VMOVUPS      Y0, Y11
+	VPADDD       Y1, Y9, Y10
+	VPSLLD       $0x1a, Y10, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       (R9), Y12, Y12
+	VBLENDVPS    Y0, Y12, Y11, Y0
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      192(R11), Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       192(R11), Y7, Y7
-	VPSRLVD      Y7, Y6, Y7
-	VORPS        Y7, Y4, Y4
-	VMOVUPS      Y6, 128(R11)
-	VANDPS       table11<>+0(SB), Y5, Y5
-	VMOVUPS      Y5, 192(R11)
-	VPSLLVD      Y3, Y2, Y2
-	VMOVUPS      table22<>+0(SB), Y5
-	VPSUBD       Y3, Y5, Y3
-	VPSRLVD      Y3, Y4, Y3
-	VORPS        Y3, Y2, Y2
-	VPSLLD       $0x1f, Y2, Y3
-	VPSRLD       $0x01, Y2, Y2
-	VPSRAD       $0x1f, Y3, Y3
-	VXORPS       Y3, Y2, Y2
-	VPSLLVD      896(R11), Y2, Y2
-	VPMOVZXBD    32(BX)(R12*1), Y3
-	VORPS        Y3, Y2, Y2
-	VMOVUPS      Y2, 128(DX)(R12*4)
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VMOVUPS      1024(R11), Y3
-	VPSRLD       $0x08, Y0, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      640(R11), Y3, Y3
-	VPSRLD       $0x14, Y0, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+	VPSLLVD      Y1, Y11, Y11
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y1, Y12, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y11, Y11
+	VANDPS       table11<>+0(SB), Y10, Y1
+	VPSLLVD      Y9, Y8, Y8
+	VMOVUPS      table22<>+0(SB), Y10
+	VPSUBD       Y9, Y10, Y9
+	VPSRLVD      Y9, Y11, Y9
+	VORPS        Y9, Y8, Y8
+	VPSLLD       $0x1f, Y8, Y9
+	VPSRLD       $0x01, Y8, Y8
+	VPSRAD       $0x1f, Y9, Y9
+	VXORPS       Y9, Y8, Y8
+	VPSLLVD      704(R11), Y8, Y8
+	VPMOVZXBD    32(BX)(R12*1), Y9
+	VORPS        Y9, Y8, Y8
+	VMOVUPS      Y8, 128(DX)(R12*4)
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y8, Y8
+	VMOVUPS      832(R11), Y9
+	VPSRLD       $0x08, Y6, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y6, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1024(R11)
-	VPMOVZXBD    56(R11), Y4
-	VPSLLVD      576(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       704(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 96(R11)
-	VANDPS       table20<>+0(SB), Y0, Y0
-	VANDPS       table21<>+0(SB), Y0, Y3
-	VPSRLD       $0x03, Y0, Y4
-	VMOVUPS      256(R11), Y5
-	VPADDD       320(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 832(R11)
+	VPMOVZXBD    56(R11), Y10
+	VPSLLVD      384(R11), Y10, Y10
+	VANDPS       512(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 96(R11)
+	VANDPS       table20<>+0(SB), Y6, Y6
+	VANDPS       table21<>+0(SB), Y6, Y9
+	VPSRLD       $0x03, Y6, Y10
+	VMOVUPS      Y2, Y12
+	VPADDD       Y3, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y2, Y13, Y12, Y2
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      320(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       320(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 256(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 320(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      896(R11), Y3, Y3
-	VPMOVZXBD    40(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 160(DX)(R12*4)
-	VPSLLD       $0x08, Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      65(SI)(R12*1), Y1
-	VPAVGB       67(SI)(R12*1), Y1, Y1
-	VMOVUPS      64(SI)(R12*1), Y3
-	VPAVGB       68(SI)(R12*1), Y3, Y3
-	VPAVGB       66(SI)(R12*1), Y3, Y3
-	VPAVGB       Y3, Y1, Y1
-	VMOVUPS      Y1, 64(DI)(R12*1)
-	VPMINUB      448(R11), Y1, Y1
-	VPSUBUSB     384(R11), Y1, Y1
-	VMOVUPS      64(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, 512(R11), Y1, Y1
-	VMOVUPS      Y1, (R11)
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y1, Y1
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y1, Y1
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y1, Y1
-	VMOVUPS      960(R11), Y3
-	VPSRLD       $0x08, Y2, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      640(R11), Y3, Y3
-	VPSRLD       $0x14, Y2, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+	VPSLLVD      Y3, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y3, Y13, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y3
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      704(R11), Y9, Y9
+	VPMOVZXBD    40(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 160(DX)(R12*4)
+	VPSLLD       $0x08, Y6, Y6
+	VORPS        Y6, Y7, Y6
+	VMOVUPS      65(SI)(R12*1), Y7
+	VPAVGB       67(SI)(R12*1), Y7, Y7
+	VMOVUPS      64(SI)(R12*1), Y9
+	VPAVGB       68(SI)(R12*1), Y9, Y9
+	VPAVGB       66(SI)(R12*1), Y9, Y9
+	VPAVGB       Y9, Y7, Y7
+	VMOVUPS      Y7, 64(DI)(R12*1)
+	VPMINUB      192(R11), Y7, Y7
+	VPSUBUSB     128(R11), Y7, Y7
+	VANDPS       256(R11), Y7, Y7
+	VMOVUPS      64(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, 320(R11), Y7, Y7
+	VMOVUPS      Y7, (R11)
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y7, Y7
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y7, Y7
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VMOVUPS      768(R11), Y9
+	VPSRLD       $0x08, Y8, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y8, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 960(R11)
-	VPMOVZXBD    (R11), Y4
-	VPSLLVD      576(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       704(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 64(R11)
-	VANDPS       table20<>+0(SB), Y2, Y2
-	VANDPS       table21<>+0(SB), Y2, Y3
-	VPSRLD       $0x03, Y2, Y4
-	VMOVUPS      128(R11), Y5
-	VPADDD       192(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 768(R11)
+	VPMOVZXBD    (R11), Y10
+	VPSLLVD      384(R11), Y10, Y10
+	VANDPS       512(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 64(R11)
+	VANDPS       table20<>+0(SB), Y8, Y8
+	VANDPS       table21<>+0(SB), Y8, Y9
+	VPSRLD       $0x03, Y8, Y10
+	VMOVUPS      Y0, Y12
+	VPADDD       Y1, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y0, Y13, Y12, Y0
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      192(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       192(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 128(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 192(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      896(R11), Y3, Y3
-	VPMOVZXBD    48(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 192(DX)(R12*4)
-	VPSLLD       $0x10, Y2, Y2
-	VORPS        Y2, Y0, Y0
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VMOVUPS      1024(R11), Y3
-	VPSRLD       $0x08, Y1, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      640(R11), Y3, Y3
-	VPSRLD       $0x14, Y1, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+	VPSLLVD      Y1, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y1, Y13, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y1
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      704(R11), Y9, Y9
+	VPMOVZXBD    48(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 192(DX)(R12*4)
+	VPSLLD       $0x10, Y8, Y8
+	VORPS        Y8, Y6, Y6
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y8, Y8
+	VMOVUPS      832(R11), Y9
+	VPSRLD       $0x08, Y7, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y7, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1024(R11)
-	VPMOVZXBD    8(R11), Y4
-	VPSLLVD      576(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       704(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 96(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y3
-	VPSRLD       $0x03, Y1, Y4
-	VMOVUPS      256(R11), Y5
-	VPADDD       320(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 832(R11)
+	VPMOVZXBD    8(R11), Y10
+	VPSLLVD      384(R11), Y10, Y10
+	VANDPS       512(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 96(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y9
+	VPSRLD       $0x03, Y7, Y10
+	VMOVUPS      Y2, Y12
+	VPADDD       Y3, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y2, Y13, Y12, Y2
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      320(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       320(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 256(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 320(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      896(R11), Y3, Y3
-	VPMOVZXBD    56(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 224(DX)(R12*4)
-	VPSLLD       $0x18, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      32(DI)(R12*1), Y1
-	VPSHUFB      table2<>+0(SB), Y0, Y0
-	VMOVUPS      table3<>+0(SB), Y3
-	VPERMD       Y0, Y3, Y0
-	VMOVUPS      table4<>+0(SB), Y3
-	VANDPS       table5<>+0(SB), Y0, Y4
-	VPSHUFB      Y4, Y3, Y3
-	VPADDB       Y0, Y3, Y0
-	VPAVGB       Y0, Y1, Y0
-	VMOVUPS      32(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, Y1, Y0, Y0
-	VMOVUPS      Y0, 32(DI)(R12*1)
-	VMOVUPS      Y2, Y0
+	VPSLLVD      Y3, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y3, Y13, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y3
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      704(R11), Y9, Y9
+	VPMOVZXBD    56(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 224(DX)(R12*4)
+	VPSLLD       $0x18, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      32(DI)(R12*1), Y7
+	VPSHUFB      table2<>+0(SB), Y6, Y6
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMD       Y6, Y9, Y6
+	VMOVUPS      table4<>+0(SB), Y9
+	VANDPS       table5<>+0(SB), Y6, Y10
+	VPSHUFB      Y10, Y9, Y9
+	VPADDB       Y6, Y9, Y6
+	VPAVGB       Y6, Y7, Y6
+	VMOVUPS      32(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, Y7, Y6, Y6
+	VMOVUPS      Y6, 32(DI)(R12*1)
+	VMOVUPS      Y8, Y6
 	ADDQ         $+64, R12
 	CMPQ         R12, AX
 	JLT          loop_12
 	MOVQ         s+0(FP), AX
-	VMOVUPS      960(R11), Y0
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      1024(R11), Y0
-	VMOVUPS      Y0, 32(AX)
-	VMOVUPS      128(R11), Y0
-	VMOVUPS      Y0, 262464(AX)
-	VMOVUPS      192(R11), Y0
-	VMOVUPS      Y0, 262528(AX)
-	VMOVUPS      256(R11), Y0
-	VMOVUPS      Y0, 262496(AX)
-	VMOVUPS      320(R11), Y0
-	VMOVUPS      Y0, 262560(AX)
+	VMOVUPS      768(R11), Y4
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      832(R11), Y4
+	VMOVUPS      Y4, 32(AX)
+	VMOVUPS      Y0, 262472(AX)
+	VMOVUPS      Y1, 262536(AX)
+	VMOVUPS      Y2, 262504(AX)
+	VMOVUPS      Y3, 262568(AX)
 	MOVQ         words_base+104(FP), CX
 	SUBQ         CX, R8
 	MOVQ         raw_base+128(FP), CX
@@ -1769,8 +1686,8 @@ loop_12:
 	RET
 
 avx512_11:
-	VPBROADCASTD table6<>+0(SB), Z0
-	VPBROADCASTD table18<>+0(SB), Z1
+	VPBROADCASTD table18<>+0(SB), Z0
+	VPBROADCASTD table6<>+0(SB), Z1
 	VPBROADCASTD table19<>+0(SB), Z2
 	VPBROADCASTD table20<>+0(SB), Z3
 	VPBROADCASTD table21<>+0(SB), Z4
@@ -1779,7 +1696,7 @@ avx512_11:
 	VPBROADCASTD table14<>+0(SB), Z7
 	VPBROADCASTD table5<>+0(SB), Z8
 	MOVQ         s+0(FP), AX
-	LEAQ         308(AX), CX
+	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
 	MOVQ         flags_base+32(FP), BX
 	MOVQ         above_base+56(FP), SI
@@ -1796,10 +1713,10 @@ avx512_11:
 	KMOVW        R10, K4
 	MOVL         $0x0000cccc, R10
 	KMOVW        R10, K5
-	LEAQ         1215(SP), R10
+	LEAQ         1023(SP), R10
 	ANDQ         $-64, R10
-	VMOVUPS      262464(AX), Z9
-	VMOVUPS      262528(AX), Z10
+	VMOVUPS      262472(AX), Z9
+	VMOVUPS      262536(AX), Z10
 	VPBROADCASTD 272(AX), Z11
 	VPBROADCASTD 276(AX), Z12
 	VPBROADCASTD 280(AX), Z13
@@ -1809,408 +1726,405 @@ avx512_11:
 	VPBROADCASTD 296(AX), Z17
 	VPBROADCASTD 300(AX), Z18
 	VPBROADCASTD 304(AX), Z19
-	XORL         R11, R11
-	VMOVUPS      1(SI)(R11*1), Z19
-	VPAVGB       3(SI)(R11*1), Z19, Z19
-	VMOVUPS      (SI)(R11*1), Z20
-	VPAVGB       4(SI)(R11*1), Z20, Z20
-	VPAVGB       2(SI)(R11*1), Z20, Z20
-	VPAVGB       Z20, Z19, Z19
-	VMOVUPS      Z19, (DI)(R11*1)
-	VPMINUB      Z12, Z19, Z19
-	VPSUBUSB     Z11, Z19, Z19
-	VMOVUPS      (BX)(R11*1), Z20
-	VPTESTMB     Z0, Z20, K6
-	VMOVDQU8     Z13, K6, Z19
-	VMOVUPS      Z19, (R10)
-	VMOVUPS      (AX), Z19
-	VMOVUPS      Z19, Z20
-	VPMOVZXBD    (R10), Z21
-	VPSLLVD      Z14, Z21, Z21
-	VPTERNLOGD   $0xd8, Z16, Z20, Z21
-	VMOVUPS      Z21, 64(R10)
+	VPBROADCASTD 308(AX), Z20
+	VMOVUPS      (AX), Z20
+	XORL         AX, AX
+	VMOVUPS      1(SI)(AX*1), Z21
+	VPAVGB       3(SI)(AX*1), Z21, Z21
+	VMOVUPS      (SI)(AX*1), Z22
+	VPAVGB       4(SI)(AX*1), Z22, Z22
+	VPAVGB       2(SI)(AX*1), Z22, Z22
+	VPAVGB       Z22, Z21, Z21
+	VMOVUPS      Z21, (DI)(AX*1)
+	VPMINUB      Z12, Z21, Z21
+	VPSUBUSB     Z11, Z21, Z21
+	VANDPS       Z13, Z21, Z21
+	VMOVUPS      (BX)(AX*1), Z22
+	VPTESTMB     Z1, Z22, K6
+	VMOVDQU8     Z14, K6, Z21
+	VMOVUPS      Z21, (R10)
+	VMOVUPS      Z20, Z21
+	VPMOVZXBD    (R10), Z22
+	VPSLLVD      Z15, Z22, Z22
+	VPTERNLOGD   $0xd8, Z17, Z21, Z22
+	VMOVUPS      Z22, 64(R10)
 	MOVQ         cells_len+16(FP), AX
 	XORL         R11, R11
 
-loop_14:
+loop_15:
 	MOVQ         64(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z20
-	VPBROADCASTD (CX)(R13*4), Z21
-	MOVQ         80(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z20
-	VPBROADCASTD (CX)(R13*4), K1, Z21
-	MOVQ         96(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z20
-	VPBROADCASTD (CX)(R13*4), K2, Z21
-	MOVQ         112(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z20
-	VPBROADCASTD (CX)(R13*4), K3, Z21
-	VMOVDQU32    Z21, K4, Z20
-	MOVQ         72(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z21
 	VPBROADCASTD (CX)(R13*4), Z22
-	MOVQ         88(R10), R13
+	MOVQ         80(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z21
 	VPBROADCASTD (CX)(R13*4), K1, Z22
-	MOVQ         104(R10), R13
+	MOVQ         96(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z21
 	VPBROADCASTD (CX)(R13*4), K2, Z22
-	MOVQ         120(R10), R13
+	MOVQ         112(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z21
 	VPBROADCASTD (CX)(R13*4), K3, Z22
 	VMOVDQU32    Z22, K4, Z21
-	VMOVDQU32    Z21, K5, Z20
-	VPSRLD       $0x08, Z20, Z21
-	VANDPS       Z1, Z21, Z21
-	VPSUBD       Z21, Z19, Z21
-	VPSRLVD      Z15, Z19, Z19
-	VPSRLD       $0x14, Z20, Z22
-	VPMULLD      Z22, Z19, Z19
-	VPSUBD       Z19, Z21, Z19
-	VMOVUPS      Z2, Z21
-	VPCMPGTD     Z19, Z21, K6
+	MOVQ         72(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z22
+	VPBROADCASTD (CX)(R13*4), Z23
+	MOVQ         88(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z22
+	VPBROADCASTD (CX)(R13*4), K1, Z23
+	MOVQ         104(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z22
+	VPBROADCASTD (CX)(R13*4), K2, Z23
+	MOVQ         120(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z22
+	VPBROADCASTD (CX)(R13*4), K3, Z23
+	VMOVDQU32    Z23, K4, Z22
+	VMOVDQU32    Z22, K5, Z21
+	VPSRLD       $0x08, Z21, Z22
+	VANDPS       Z2, Z22, Z22
+	VPSUBD       Z22, Z20, Z22
+	VPSRLVD      Z16, Z20, Z20
+	VPSRLD       $0x14, Z21, Z23
+	VPMULLD      Z23, Z20, Z20
+	VPSUBD       Z20, Z22, Z20
+	VPCMPGTD     Z20, Z0, K6
 	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z21
-	VPEXPANDD.Z  Z21, K6, Z21
+	VPMOVZXWD    (R8), Z22
+	VPEXPANDD.Z  Z22, K6, Z22
 	POPCNTQ      R12, R12
 	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z21, Z19, Z21
-	VMOVUPS      Z21, Z19
-	VPMOVZXBD    16(R10), Z22
-	VPSLLVD      Z14, Z22, Z22
-	VPTERNLOGD   $0xd8, Z16, Z21, Z22
-	VMOVUPS      Z22, 64(R10)
-	VANDPS       Z3, Z20, Z20
-	VANDPS       Z4, Z20, Z21
-	VPSRLD       $0x03, Z20, Z22
-	VMOVUPS      Z9, Z24
-	VPADDD       Z10, Z22, Z23
-	VPTESTMD     Z5, Z23, K6
+	VPSLLD       $0x10, Z20, K6, Z20
+	VORPS        Z22, Z20, Z22
+	VMOVUPS      Z22, Z20
+	VPMOVZXBD    16(R10), Z23
+	VPSLLVD      Z15, Z23, Z23
+	VPTERNLOGD   $0xd8, Z17, Z22, Z23
+	VMOVUPS      Z23, 64(R10)
+	VANDPS       Z3, Z21, Z21
+	VANDPS       Z4, Z21, Z22
+	VPSRLD       $0x03, Z21, Z23
+	VMOVUPS      Z9, Z25
+	VPADDD       Z10, Z23, Z24
+	VPTESTMD     Z5, Z24, K6
 	KMOVW        K6, R12
-	VMOVUPS      Z24, Z9
+	VMOVUPS      Z25, Z9
 	VPEXPANDD    (R9), K6, Z9
 	POPCNTQ      R12, R12
 	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z24
-	VANDPS       Z6, Z23, Z10
-	VPSHLDVD     Z22, Z24, Z21
-	VPTESTMD     Z7, Z21, K6
-	VPROLVD      Z17, Z21, Z21
-	VPXORD       Z18, Z21, K6, Z21
-	VPMOVZXBD    (BX)(R11*1), Z22
+	VPSHLDVD     Z10, Z9, Z25
+	VANDPS       Z6, Z24, Z10
+	VPSHLDVD     Z23, Z25, Z22
+	VPTESTMD     Z7, Z22, K6
+	VPROLVD      Z18, Z22, Z22
+	VPXORD       Z19, Z22, K6, Z22
+	VPMOVZXBD    (BX)(R11*1), Z23
+	VORPS        Z23, Z22, Z22
+	VMOVUPS      Z22, (DX)(R11*4)
+	MOVQ         64(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z22
+	VPBROADCASTD (CX)(R13*4), Z23
+	MOVQ         80(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z22
+	VPBROADCASTD (CX)(R13*4), K1, Z23
+	MOVQ         96(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z22
+	VPBROADCASTD (CX)(R13*4), K2, Z23
+	MOVQ         112(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z22
+	VPBROADCASTD (CX)(R13*4), K3, Z23
+	VMOVDQU32    Z23, K4, Z22
+	MOVQ         72(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z23
+	VPBROADCASTD (CX)(R13*4), Z24
+	MOVQ         88(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z23
+	VPBROADCASTD (CX)(R13*4), K1, Z24
+	MOVQ         104(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z23
+	VPBROADCASTD (CX)(R13*4), K2, Z24
+	MOVQ         120(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z23
+	VPBROADCASTD (CX)(R13*4), K3, Z24
+	VMOVDQU32    Z24, K4, Z23
+	VMOVDQU32    Z23, K5, Z22
+	VPSRLD       $0x08, Z22, Z23
+	VANDPS       Z2, Z23, Z23
+	VPSUBD       Z23, Z20, Z23
+	VPSRLVD      Z16, Z20, Z20
+	VPSRLD       $0x14, Z22, Z24
+	VPMULLD      Z24, Z20, Z20
+	VPSUBD       Z20, Z23, Z20
+	VPCMPGTD     Z20, Z0, K6
+	KMOVW        K6, R12
+	VPMOVZXWD    (R8), Z23
+	VPEXPANDD.Z  Z23, K6, Z23
+	POPCNTQ      R12, R12
+	LEAQ         (R8)(R12*2), R8
+	VPSLLD       $0x10, Z20, K6, Z20
+	VORPS        Z23, Z20, Z23
+	VMOVUPS      Z23, Z20
+	VPMOVZXBD    32(R10), Z24
+	VPSLLVD      Z15, Z24, Z24
+	VPTERNLOGD   $0xd8, Z17, Z23, Z24
+	VMOVUPS      Z24, 64(R10)
+	VANDPS       Z3, Z22, Z22
+	VANDPS       Z4, Z22, Z23
+	VPSRLD       $0x03, Z22, Z24
+	VMOVUPS      Z9, Z26
+	VPADDD       Z10, Z24, Z25
+	VPTESTMD     Z5, Z25, K6
+	KMOVW        K6, R12
+	VMOVUPS      Z26, Z9
+	VPEXPANDD    (R9), K6, Z9
+	POPCNTQ      R12, R12
+	LEAQ         (R9)(R12*4), R9
+	VPSHLDVD     Z10, Z9, Z26
+	VANDPS       Z6, Z25, Z10
+	VPSHLDVD     Z24, Z26, Z23
+	VPTESTMD     Z7, Z23, K6
+	VPROLVD      Z18, Z23, Z23
+	VPXORD       Z19, Z23, K6, Z23
+	VPMOVZXBD    16(BX)(R11*1), Z24
+	VORPS        Z24, Z23, Z23
+	VMOVUPS      Z23, 64(DX)(R11*4)
+	VPSLLD       $0x08, Z22, Z22
 	VORPS        Z22, Z21, Z21
-	VMOVUPS      Z21, (DX)(R11*4)
 	MOVQ         64(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z21
-	VPBROADCASTD (CX)(R13*4), Z22
-	MOVQ         80(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z21
-	VPBROADCASTD (CX)(R13*4), K1, Z22
-	MOVQ         96(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z21
-	VPBROADCASTD (CX)(R13*4), K2, Z22
-	MOVQ         112(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z21
-	VPBROADCASTD (CX)(R13*4), K3, Z22
-	VMOVDQU32    Z22, K4, Z21
-	MOVQ         72(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z22
 	VPBROADCASTD (CX)(R13*4), Z23
-	MOVQ         88(R10), R13
+	MOVQ         80(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z22
 	VPBROADCASTD (CX)(R13*4), K1, Z23
-	MOVQ         104(R10), R13
+	MOVQ         96(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z22
 	VPBROADCASTD (CX)(R13*4), K2, Z23
-	MOVQ         120(R10), R13
+	MOVQ         112(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z22
 	VPBROADCASTD (CX)(R13*4), K3, Z23
 	VMOVDQU32    Z23, K4, Z22
-	VMOVDQU32    Z22, K5, Z21
-	VPSRLD       $0x08, Z21, Z22
-	VANDPS       Z1, Z22, Z22
-	VPSUBD       Z22, Z19, Z22
-	VPSRLVD      Z15, Z19, Z19
-	VPSRLD       $0x14, Z21, Z23
-	VPMULLD      Z23, Z19, Z19
-	VPSUBD       Z19, Z22, Z19
-	VMOVUPS      Z2, Z22
-	VPCMPGTD     Z19, Z22, K6
+	MOVQ         72(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z23
+	VPBROADCASTD (CX)(R13*4), Z24
+	MOVQ         88(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z23
+	VPBROADCASTD (CX)(R13*4), K1, Z24
+	MOVQ         104(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z23
+	VPBROADCASTD (CX)(R13*4), K2, Z24
+	MOVQ         120(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z23
+	VPBROADCASTD (CX)(R13*4), K3, Z24
+	VMOVDQU32    Z24, K4, Z23
+	VMOVDQU32    Z23, K5, Z22
+	VPSRLD       $0x08, Z22, Z23
+	VANDPS       Z2, Z23, Z23
+	VPSUBD       Z23, Z20, Z23
+	VPSRLVD      Z16, Z20, Z20
+	VPSRLD       $0x14, Z22, Z24
+	VPMULLD      Z24, Z20, Z20
+	VPSUBD       Z20, Z23, Z20
+	VPCMPGTD     Z20, Z0, K6
 	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z22
-	VPEXPANDD.Z  Z22, K6, Z22
+	VPMOVZXWD    (R8), Z23
+	VPEXPANDD.Z  Z23, K6, Z23
 	POPCNTQ      R12, R12
 	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z22, Z19, Z22
-	VMOVUPS      Z22, Z19
-	VPMOVZXBD    32(R10), Z23
-	VPSLLVD      Z14, Z23, Z23
-	VPTERNLOGD   $0xd8, Z16, Z22, Z23
-	VMOVUPS      Z23, 64(R10)
-	VANDPS       Z3, Z21, Z21
-	VANDPS       Z4, Z21, Z22
-	VPSRLD       $0x03, Z21, Z23
-	VMOVUPS      Z9, Z25
-	VPADDD       Z10, Z23, Z24
-	VPTESTMD     Z5, Z24, K6
+	VPSLLD       $0x10, Z20, K6, Z20
+	VORPS        Z23, Z20, Z23
+	VMOVUPS      Z23, Z20
+	VPMOVZXBD    48(R10), Z24
+	VPSLLVD      Z15, Z24, Z24
+	VPTERNLOGD   $0xd8, Z17, Z23, Z24
+	VMOVUPS      Z24, 64(R10)
+	VANDPS       Z3, Z22, Z22
+	VANDPS       Z4, Z22, Z23
+	VPSRLD       $0x03, Z22, Z24
+	VMOVUPS      Z9, Z26
+	VPADDD       Z10, Z24, Z25
+	VPTESTMD     Z5, Z25, K6
 	KMOVW        K6, R12
-	VMOVUPS      Z25, Z9
+	VMOVUPS      Z26, Z9
 	VPEXPANDD    (R9), K6, Z9
 	POPCNTQ      R12, R12
 	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z25
-	VANDPS       Z6, Z24, Z10
-	VPSHLDVD     Z23, Z25, Z22
-	VPTESTMD     Z7, Z22, K6
-	VPROLVD      Z17, Z22, Z22
-	VPXORD       Z18, Z22, K6, Z22
-	VPMOVZXBD    16(BX)(R11*1), Z23
-	VORPS        Z23, Z22, Z22
-	VMOVUPS      Z22, 64(DX)(R11*4)
-	VPSLLD       $0x08, Z21, Z21
-	VORPS        Z21, Z20, Z20
+	VPSHLDVD     Z10, Z9, Z26
+	VANDPS       Z6, Z25, Z10
+	VPSHLDVD     Z24, Z26, Z23
+	VPTESTMD     Z7, Z23, K6
+	VPROLVD      Z18, Z23, Z23
+	VPXORD       Z19, Z23, K6, Z23
+	VPMOVZXBD    32(BX)(R11*1), Z24
+	VORPS        Z24, Z23, Z23
+	VMOVUPS      Z23, 128(DX)(R11*4)
+	VPSLLD       $0x10, Z22, Z22
+	VORPS        Z22, Z21, Z21
+	VMOVUPS      65(SI)(R11*1), Z22
+	VPAVGB       67(SI)(R11*1), Z22, Z22
+	VMOVUPS      64(SI)(R11*1), Z23
+	VPAVGB       68(SI)(R11*1), Z23, Z23
+	VPAVGB       66(SI)(R11*1), Z23, Z23
+	VPAVGB       Z23, Z22, Z22
+	VMOVUPS      Z22, 64(DI)(R11*1)
+	VPMINUB      Z12, Z22, Z22
+	VPSUBUSB     Z11, Z22, Z22
+	VANDPS       Z13, Z22, Z22
+	VMOVUPS      64(BX)(R11*1), Z23
+	VPTESTMB     Z1, Z23, K6
+	VMOVDQU8     Z14, K6, Z22
+	VMOVUPS      Z22, (R10)
 	MOVQ         64(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z21
-	VPBROADCASTD (CX)(R13*4), Z22
-	MOVQ         80(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z21
-	VPBROADCASTD (CX)(R13*4), K1, Z22
-	MOVQ         96(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z21
-	VPBROADCASTD (CX)(R13*4), K2, Z22
-	MOVQ         112(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z21
-	VPBROADCASTD (CX)(R13*4), K3, Z22
-	VMOVDQU32    Z22, K4, Z21
-	MOVQ         72(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z22
 	VPBROADCASTD (CX)(R13*4), Z23
-	MOVQ         88(R10), R13
+	MOVQ         80(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z22
 	VPBROADCASTD (CX)(R13*4), K1, Z23
-	MOVQ         104(R10), R13
+	MOVQ         96(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z22
 	VPBROADCASTD (CX)(R13*4), K2, Z23
-	MOVQ         120(R10), R13
+	MOVQ         112(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z22
 	VPBROADCASTD (CX)(R13*4), K3, Z23
 	VMOVDQU32    Z23, K4, Z22
-	VMOVDQU32    Z22, K5, Z21
-	VPSRLD       $0x08, Z21, Z22
-	VANDPS       Z1, Z22, Z22
-	VPSUBD       Z22, Z19, Z22
-	VPSRLVD      Z15, Z19, Z19
-	VPSRLD       $0x14, Z21, Z23
-	VPMULLD      Z23, Z19, Z19
-	VPSUBD       Z19, Z22, Z19
-	VMOVUPS      Z2, Z22
-	VPCMPGTD     Z19, Z22, K6
-	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z22
-	VPEXPANDD.Z  Z22, K6, Z22
-	POPCNTQ      R12, R12
-	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z22, Z19, Z22
-	VMOVUPS      Z22, Z19
-	VPMOVZXBD    48(R10), Z23
-	VPSLLVD      Z14, Z23, Z23
-	VPTERNLOGD   $0xd8, Z16, Z22, Z23
-	VMOVUPS      Z23, 64(R10)
-	VANDPS       Z3, Z21, Z21
-	VANDPS       Z4, Z21, Z22
-	VPSRLD       $0x03, Z21, Z23
-	VMOVUPS      Z9, Z25
-	VPADDD       Z10, Z23, Z24
-	VPTESTMD     Z5, Z24, K6
-	KMOVW        K6, R12
-	VMOVUPS      Z25, Z9
-	VPEXPANDD    (R9), K6, Z9
-	POPCNTQ      R12, R12
-	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z25
-	VANDPS       Z6, Z24, Z10
-	VPSHLDVD     Z23, Z25, Z22
-	VPTESTMD     Z7, Z22, K6
-	VPROLVD      Z17, Z22, Z22
-	VPXORD       Z18, Z22, K6, Z22
-	VPMOVZXBD    32(BX)(R11*1), Z23
-	VORPS        Z23, Z22, Z22
-	VMOVUPS      Z22, 128(DX)(R11*4)
-	VPSLLD       $0x10, Z21, Z21
-	VORPS        Z21, Z20, Z20
-	VMOVUPS      65(SI)(R11*1), Z21
-	VPAVGB       67(SI)(R11*1), Z21, Z21
-	VMOVUPS      64(SI)(R11*1), Z22
-	VPAVGB       68(SI)(R11*1), Z22, Z22
-	VPAVGB       66(SI)(R11*1), Z22, Z22
-	VPAVGB       Z22, Z21, Z21
-	VMOVUPS      Z21, 64(DI)(R11*1)
-	VPMINUB      Z12, Z21, Z21
-	VPSUBUSB     Z11, Z21, Z21
-	VMOVUPS      64(BX)(R11*1), Z22
-	VPTESTMB     Z0, Z22, K6
-	VMOVDQU8     Z13, K6, Z21
-	VMOVUPS      Z21, (R10)
-	MOVQ         64(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z21
-	VPBROADCASTD (CX)(R13*4), Z22
-	MOVQ         80(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z21
-	VPBROADCASTD (CX)(R13*4), K1, Z22
-	MOVQ         96(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z21
-	VPBROADCASTD (CX)(R13*4), K2, Z22
-	MOVQ         112(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z21
-	VPBROADCASTD (CX)(R13*4), K3, Z22
-	VMOVDQU32    Z22, K4, Z21
 	MOVQ         72(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z22
-	VPBROADCASTD (CX)(R13*4), Z23
+	VPBROADCASTD (CX)(R12*4), Z23
+	VPBROADCASTD (CX)(R13*4), Z24
 	MOVQ         88(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z22
-	VPBROADCASTD (CX)(R13*4), K1, Z23
+	VPBROADCASTD (CX)(R12*4), K1, Z23
+	VPBROADCASTD (CX)(R13*4), K1, Z24
 	MOVQ         104(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z22
-	VPBROADCASTD (CX)(R13*4), K2, Z23
+	VPBROADCASTD (CX)(R12*4), K2, Z23
+	VPBROADCASTD (CX)(R13*4), K2, Z24
 	MOVQ         120(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z22
-	VPBROADCASTD (CX)(R13*4), K3, Z23
-	VMOVDQU32    Z23, K4, Z22
-	VMOVDQU32    Z22, K5, Z21
-	VPSRLD       $0x08, Z21, Z22
-	VANDPS       Z1, Z22, Z22
-	VPSUBD       Z22, Z19, Z22
-	VPSRLVD      Z15, Z19, Z19
-	VPSRLD       $0x14, Z21, Z23
-	VPMULLD      Z23, Z19, Z19
-	VPSUBD       Z19, Z22, Z19
-	VMOVUPS      Z2, Z22
-	VPCMPGTD     Z19, Z22, K6
+	VPBROADCASTD (CX)(R12*4), K3, Z23
+	VPBROADCASTD (CX)(R13*4), K3, Z24
+	VMOVDQU32    Z24, K4, Z23
+	VMOVDQU32    Z23, K5, Z22
+	VPSRLD       $0x08, Z22, Z23
+	VANDPS       Z2, Z23, Z23
+	VPSUBD       Z23, Z20, Z23
+	VPSRLVD      Z16, Z20, Z20
+	VPSRLD       $0x14, Z22, Z24
+	VPMULLD      Z24, Z20, Z20
+	VPSUBD       Z20, Z23, Z20
+	VPCMPGTD     Z20, Z0, K6
 	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z22
-	VPEXPANDD.Z  Z22, K6, Z22
+	VPMOVZXWD    (R8), Z23
+	VPEXPANDD.Z  Z23, K6, Z23
 	POPCNTQ      R12, R12
 	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z22, Z19, Z22
-	VMOVUPS      Z22, Z19
-	VPMOVZXBD    (R10), Z23
-	VPSLLVD      Z14, Z23, Z23
-	VPTERNLOGD   $0xd8, Z16, Z22, Z23
-	VMOVUPS      Z23, 64(R10)
-	VANDPS       Z3, Z21, Z21
-	VANDPS       Z4, Z21, Z22
-	VPSRLD       $0x03, Z21, Z23
-	VMOVUPS      Z9, Z25
-	VPADDD       Z10, Z23, Z24
-	VPTESTMD     Z5, Z24, K6
+	VPSLLD       $0x10, Z20, K6, Z20
+	VORPS        Z23, Z20, Z23
+	VMOVUPS      Z23, Z20
+	VPMOVZXBD    (R10), Z24
+	VPSLLVD      Z15, Z24, Z24
+	VPTERNLOGD   $0xd8, Z17, Z23, Z24
+	VMOVUPS      Z24, 64(R10)
+	VANDPS       Z3, Z22, Z22
+	VANDPS       Z4, Z22, Z23
+	VPSRLD       $0x03, Z22, Z24
+	VMOVUPS      Z9, Z26
+	VPADDD       Z10, Z24, Z25
+	VPTESTMD     Z5, Z25, K6
 	KMOVW        K6, R12
-	VMOVUPS      Z25, Z9
+	VMOVUPS      Z26, Z9
 	VPEXPANDD    (R9), K6, Z9
 	POPCNTQ      R12, R12
 	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z25
-	VANDPS       Z6, Z24, Z10
-	VPSHLDVD     Z23, Z25, Z22
-	VPTESTMD     Z7, Z22, K6
-	VPROLVD      Z17, Z22, Z22
-	VPXORD       Z18, Z22, K6, Z22
-	VPMOVZXBD    48(BX)(R11*1), Z23
-	VORPS        Z23, Z22, Z22
-	VMOVUPS      Z22, 192(DX)(R11*4)
-	VPSLLD       $0x18, Z21, Z21
-	VORPS        Z21, Z20, Z20
-	VMOVUPS      (DI)(R11*1), Z21
-	VPSHUFB      table2<>+0(SB), Z20, Z20
-	VMOVUPS      table10<>+0(SB), Z22
-	VPERMD       Z20, Z22, Z20
-	VMOVUPS      table4<>+0(SB), Z22
-	VANDPS       Z8, Z20, Z23
-	VPSHUFB      Z23, Z22, Z22
-	VPADDB       Z20, Z22, Z20
-	VPAVGB       Z20, Z21, Z20
-	VMOVUPS      (BX)(R11*1), Z22
-	VPTESTMB     Z0, Z22, K6
-	VMOVDQU8     Z21, K6, Z20
-	VMOVUPS      Z20, (DI)(R11*1)
+	VPSHLDVD     Z10, Z9, Z26
+	VANDPS       Z6, Z25, Z10
+	VPSHLDVD     Z24, Z26, Z23
+	VPTESTMD     Z7, Z23, K6
+	VPROLVD      Z18, Z23, Z23
+	VPXORD       Z19, Z23, K6, Z23
+	VPMOVZXBD    48(BX)(R11*1), Z24
+	VORPS        Z24, Z23, Z23
+	VMOVUPS      Z23, 192(DX)(R11*4)
+	VPSLLD       $0x18, Z22, Z22
+	VORPS        Z22, Z21, Z21
+	VMOVUPS      (DI)(R11*1), Z22
+	VPSHUFB      table2<>+0(SB), Z21, Z21
+	VMOVUPS      table10<>+0(SB), Z23
+	VPERMD       Z21, Z23, Z21
+	VMOVUPS      table4<>+0(SB), Z23
+	VANDPS       Z8, Z21, Z24
+	VPSHUFB      Z24, Z23, Z23
+	VPADDB       Z21, Z23, Z21
+	VPAVGB       Z21, Z22, Z21
+	VMOVUPS      (BX)(R11*1), Z23
+	VPTESTMB     Z1, Z23, K6
+	VMOVDQU8     Z22, K6, Z21
+	VMOVUPS      Z21, (DI)(R11*1)
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          loop_14
+	JLT          loop_15
 	MOVQ         s+0(FP), AX
-	VMOVUPS      Z19, Z0
+	VMOVUPS      Z20, Z0
 	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z9, Z0
-	VMOVUPS      Z0, 262464(AX)
-	VMOVUPS      Z10, Z0
-	VMOVUPS      Z0, 262528(AX)
+	VMOVUPS      Z9, 262472(AX)
+	VMOVUPS      Z10, 262536(AX)
 	MOVQ         words_base+104(FP), CX
 	SUBQ         CX, R8
 	MOVQ         raw_base+128(FP), CX
@@ -2478,24 +2392,24 @@ DATA table17<>+2032(SB)/8, $0x0605040302010000
 DATA table17<>+2040(SB)/8, $0x0706050403020100
 GLOBL table17<>(SB), RODATA|NOPTR, $2048
 
-DATA table18<>+0(SB)/8, $0x00000fff00000fff
-DATA table18<>+8(SB)/8, $0x00000fff00000fff
-DATA table18<>+16(SB)/8, $0x00000fff00000fff
-DATA table18<>+24(SB)/8, $0x00000fff00000fff
-DATA table18<>+32(SB)/8, $0x00000fff00000fff
-DATA table18<>+40(SB)/8, $0x00000fff00000fff
-DATA table18<>+48(SB)/8, $0x00000fff00000fff
-DATA table18<>+56(SB)/8, $0x00000fff00000fff
+DATA table18<>+0(SB)/8, $0x0000800000008000
+DATA table18<>+8(SB)/8, $0x0000800000008000
+DATA table18<>+16(SB)/8, $0x0000800000008000
+DATA table18<>+24(SB)/8, $0x0000800000008000
+DATA table18<>+32(SB)/8, $0x0000800000008000
+DATA table18<>+40(SB)/8, $0x0000800000008000
+DATA table18<>+48(SB)/8, $0x0000800000008000
+DATA table18<>+56(SB)/8, $0x0000800000008000
 GLOBL table18<>(SB), RODATA|NOPTR, $64
 
-DATA table19<>+0(SB)/8, $0x0000800000008000
-DATA table19<>+8(SB)/8, $0x0000800000008000
-DATA table19<>+16(SB)/8, $0x0000800000008000
-DATA table19<>+24(SB)/8, $0x0000800000008000
-DATA table19<>+32(SB)/8, $0x0000800000008000
-DATA table19<>+40(SB)/8, $0x0000800000008000
-DATA table19<>+48(SB)/8, $0x0000800000008000
-DATA table19<>+56(SB)/8, $0x0000800000008000
+DATA table19<>+0(SB)/8, $0x00000fff00000fff
+DATA table19<>+8(SB)/8, $0x00000fff00000fff
+DATA table19<>+16(SB)/8, $0x00000fff00000fff
+DATA table19<>+24(SB)/8, $0x00000fff00000fff
+DATA table19<>+32(SB)/8, $0x00000fff00000fff
+DATA table19<>+40(SB)/8, $0x00000fff00000fff
+DATA table19<>+48(SB)/8, $0x00000fff00000fff
+DATA table19<>+56(SB)/8, $0x00000fff00000fff
 GLOBL table19<>(SB), RODATA|NOPTR, $64
 
 DATA table20<>+0(SB)/8, $0x000000ff000000ff
@@ -2530,11 +2444,11 @@ GLOBL table22<>(SB), RODATA|NOPTR, $64
 
 // func decodeVector32(s *byte, cells []byte, flags []byte, above []byte, history []byte, words []byte, raw []byte)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·decodeVector32(SB), $1600-152
+TEXT ·decodeVector32(SB), $1408-152
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_16
+	JEQ          avx512_18
 	MOVQ         s+0(FP), AX
-	LEAQ         308(AX), CX
+	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
 	MOVQ         flags_base+32(FP), BX
 	MOVQ         above_base+56(FP), SI
@@ -2544,913 +2458,836 @@ TEXT ·decodeVector32(SB), $1600-152
 	LEAQ         table17<>+0(SB), R10
 	LEAQ         63(SP), R11
 	ANDQ         $-64, R11
-	VMOVUPS      262464(AX), Y0
-	VMOVUPS      Y0, 192(R11)
-	VMOVUPS      262528(AX), Y0
-	VMOVUPS      Y0, 256(R11)
-	VMOVUPS      262496(AX), Y0
-	VMOVUPS      Y0, 320(R11)
-	VMOVUPS      262560(AX), Y0
-	VMOVUPS      Y0, 384(R11)
-	VPBROADCASTD 272(AX), Y0
-	VMOVUPS      Y0, 448(R11)
-	VPBROADCASTD 276(AX), Y0
-	VMOVUPS      Y0, 512(R11)
-	VPBROADCASTD 280(AX), Y0
-	VMOVUPS      Y0, 576(R11)
-	VPBROADCASTD 284(AX), Y0
-	VMOVUPS      Y0, 640(R11)
-	VPBROADCASTD 288(AX), Y0
-	VMOVUPS      Y0, 704(R11)
-	VPBROADCASTD 292(AX), Y0
-	VMOVUPS      Y0, 768(R11)
-	VPBROADCASTD 296(AX), Y0
-	VMOVUPS      Y0, 832(R11)
-	VPBROADCASTD 300(AX), Y0
-	VMOVUPS      Y0, 896(R11)
-	VPBROADCASTD 304(AX), Y0
-	VMOVUPS      Y0, 960(R11)
-	XORL         R12, R12
-	VMOVUPS      1(SI)(R12*1), Y0
-	VPAVGB       3(SI)(R12*1), Y0, Y0
-	VMOVUPS      (SI)(R12*1), Y1
-	VPAVGB       4(SI)(R12*1), Y1, Y1
-	VPAVGB       2(SI)(R12*1), Y1, Y1
-	VPAVGB       Y1, Y0, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	VPMINUB      512(R11), Y0, Y0
-	VPSUBUSB     448(R11), Y0, Y0
-	VMOVUPS      (BX)(R12*1), Y1
-	VPSLLD       $0x05, Y1, Y1
-	VPBLENDVB    Y1, 576(R11), Y0, Y0
-	VMOVUPS      Y0, (R11)
-	VMOVUPS      (AX), Y0
-	VMOVUPS      Y0, 1024(R11)
-	VMOVUPS      1024(R11), Y0
-	VPMOVZXBD    (R11), Y1
-	VPSLLVD      640(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       768(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      32(AX), Y0
-	VMOVUPS      Y0, 1088(R11)
-	VMOVUPS      1088(R11), Y0
-	VPMOVZXBD    8(R11), Y1
-	VPSLLVD      640(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       768(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 96(R11)
-	VMOVUPS      64(AX), Y0
-	VMOVUPS      Y0, 1152(R11)
-	VMOVUPS      1152(R11), Y0
-	VPMOVZXBD    16(R11), Y1
-	VPSLLVD      640(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       768(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 128(R11)
-	VMOVUPS      96(AX), Y0
-	VMOVUPS      Y0, 1216(R11)
-	VMOVUPS      1216(R11), Y0
-	VPMOVZXBD    24(R11), Y1
-	VPSLLVD      640(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       768(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 160(R11)
-	MOVQ         64(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y0
-	VPBROADCASTD (CX)(R12*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVQ         72(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x08, Y2, Y1, Y1
-	VPBLENDD     $0x0c, Y1, Y0, Y0
-	MOVQ         80(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x20, Y2, Y1, Y1
-	MOVQ         88(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x80, Y3, Y2, Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	MOVQ         96(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x02, Y2, Y1, Y1
-	MOVQ         104(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x08, Y3, Y2, Y2
-	VPBLENDD     $0x0c, Y2, Y1, Y1
-	MOVQ         112(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x20, Y3, Y2, Y2
-	MOVQ         120(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y3
-	VPBROADCASTD (CX)(R12*4), Y4
-	VPBLENDD     $0x80, Y4, Y3, Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VMOVUPS      262472(AX), Y0
+	VMOVUPS      262536(AX), Y1
+	VMOVUPS      262504(AX), Y2
+	VMOVUPS      262568(AX), Y3
+	VPBROADCASTD 272(AX), Y4
+	VMOVUPS      Y4, 192(R11)
+	VPBROADCASTD 276(AX), Y4
+	VMOVUPS      Y4, 256(R11)
+	VPBROADCASTD 280(AX), Y4
+	VMOVUPS      Y4, 320(R11)
+	VPBROADCASTD 284(AX), Y4
+	VMOVUPS      Y4, 384(R11)
+	VPBROADCASTD 288(AX), Y4
+	VMOVUPS      Y4, 448(R11)
+	VPBROADCASTD 292(AX), Y4
+	VMOVUPS      Y4, 512(R11)
+	VPBROADCASTD 296(AX), Y4
+	VMOVUPS      Y4, 576(R11)
+	VPBROADCASTD 300(AX), Y4
+	VMOVUPS      Y4, 640(R11)
+	VPBROADCASTD 304(AX), Y4
+	VMOVUPS      Y4, 704(R11)
+	VPBROADCASTD 308(AX), Y4
+	VMOVUPS      Y4, 768(R11)
+	VMOVUPS      512(R11), Y4
+	VMOVUPS      table18<>+0(SB), Y5
+	VMOVUPS      (AX), Y6
+	VMOVUPS      Y6, 832(R11)
+	VMOVUPS      32(AX), Y6
+	VMOVUPS      Y6, 896(R11)
+	VMOVUPS      64(AX), Y6
+	VMOVUPS      Y6, 960(R11)
+	VMOVUPS      96(AX), Y6
+	VMOVUPS      Y6, 1024(R11)
+	XORL         AX, AX
+	VMOVUPS      1(SI)(AX*1), Y6
+	VPAVGB       3(SI)(AX*1), Y6, Y6
+	VMOVUPS      (SI)(AX*1), Y7
+	VPAVGB       4(SI)(AX*1), Y7, Y7
+	VPAVGB       2(SI)(AX*1), Y7, Y7
+	VPAVGB       Y7, Y6, Y6
+	VMOVUPS      Y6, (DI)(AX*1)
+	VPMINUB      256(R11), Y6, Y6
+	VPSUBUSB     192(R11), Y6, Y6
+	VANDPS       320(R11), Y6, Y6
+	VMOVUPS      (BX)(AX*1), Y7
+	VPSLLD       $0x05, Y7, Y7
+	VPBLENDVB    Y7, 384(R11), Y6, Y6
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      832(R11), Y6
+	VPMOVZXBD    (R11), Y7
+	VPSLLVD      448(R11), Y7, Y7
+	VANDPS       576(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      896(R11), Y6
+	VPMOVZXBD    8(R11), Y7
+	VPSLLVD      448(R11), Y7, Y7
+	VANDPS       576(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(R11)
+	VMOVUPS      960(R11), Y6
+	VPMOVZXBD    16(R11), Y7
+	VPSLLVD      448(R11), Y7, Y7
+	VANDPS       576(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 128(R11)
+	VMOVUPS      1024(R11), Y6
+	VPMOVZXBD    24(R11), Y7
+	VPSLLVD      448(R11), Y7, Y7
+	VANDPS       576(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(R11)
+	MOVL         64(R11), AX
+	MOVL         68(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y6
+	VPBROADCASTD (CX)(R12*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         72(R11), AX
+	MOVL         76(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	VPBLENDD     $0x0c, Y7, Y6, Y6
+	MOVL         80(R11), AX
+	MOVL         84(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         88(R11), AX
+	MOVL         92(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y7, Y6, Y6
+	MOVL         96(R11), AX
+	MOVL         100(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         104(R11), AX
+	MOVL         108(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	VPBLENDD     $0x0c, Y8, Y7, Y7
+	MOVL         112(R11), AX
+	MOVL         116(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         120(R11), AX
+	MOVL         124(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y9
+	VPBROADCASTD (CX)(R12*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y7, Y7
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
-loop_17:
-	VMOVUPS      33(SI)(R12*1), Y2
-	VPAVGB       35(SI)(R12*1), Y2, Y2
-	VMOVUPS      32(SI)(R12*1), Y3
-	VPAVGB       36(SI)(R12*1), Y3, Y3
-	VPAVGB       34(SI)(R12*1), Y3, Y3
-	VPAVGB       Y3, Y2, Y2
-	VMOVUPS      Y2, 32(DI)(R12*1)
-	VPMINUB      512(R11), Y2, Y2
-	VPSUBUSB     448(R11), Y2, Y2
-	VMOVUPS      32(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, 576(R11), Y2, Y2
-	VMOVUPS      Y2, 32(R11)
-	MOVQ         128(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVQ         136(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVQ         144(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         152(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VMOVUPS      1024(R11), Y3
-	VPSRLD       $0x08, Y0, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      704(R11), Y3, Y3
-	VPSRLD       $0x14, Y0, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
+loop_19:
+	VMOVUPS      33(SI)(R12*1), Y8
+	VPAVGB       35(SI)(R12*1), Y8, Y8
+	VMOVUPS      32(SI)(R12*1), Y9
+	VPAVGB       36(SI)(R12*1), Y9, Y9
+	VPAVGB       34(SI)(R12*1), Y9, Y9
+	VPAVGB       Y9, Y8, Y8
+	VMOVUPS      Y8, 32(DI)(R12*1)
+	VPMINUB      256(R11), Y8, Y8
+	VPSUBUSB     192(R11), Y8, Y8
+	VANDPS       320(R11), Y8, Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, 384(R11), Y8, Y8
+	VMOVUPS      Y8, 32(R11)
+	MOVL         128(R11), R13
+	MOVL         132(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         136(R11), R13
+	MOVL         140(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         144(R11), R13
+	MOVL         148(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         152(R11), R13
+	MOVL         156(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y8, Y8
+	VMOVUPS      832(R11), Y9
+	VPSRLD       $0x08, Y6, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y6, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1024(R11)
-	VPMOVZXBD    32(R11), Y4
-	VPSLLVD      640(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       768(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 64(R11)
-	VANDPS       table20<>+0(SB), Y0, Y0
-	VANDPS       table21<>+0(SB), Y0, Y3
-	VPSRLD       $0x03, Y0, Y4
-	VMOVUPS      192(R11), Y5
-	VPADDD       256(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 832(R11)
+	VPMOVZXBD    32(R11), Y10
+	VPSLLVD      448(R11), Y10, Y10
+	VANDPS       576(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 64(R11)
+	VANDPS       table20<>+0(SB), Y6, Y6
+	VANDPS       table21<>+0(SB), Y6, Y9
+	VPSRLD       $0x03, Y6, Y10
+	VMOVUPS      Y0, Y12
+	VPADDD       Y1, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y0, Y13, Y12, Y0
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      256(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       256(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 192(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 256(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      960(R11), Y3, Y3
-	VPMOVZXBD    (BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)(R12*4)
-	MOVQ         160(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVQ         168(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y3, Y3
-	MOVQ         176(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         184(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y3, Y3
-	VMOVUPS      1088(R11), Y4
-	VPSRLD       $0x08, Y1, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      704(R11), Y4, Y4
-	VPSRLD       $0x14, Y1, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
+	VPSLLVD      Y1, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y1, Y13, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y1
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      768(R11), Y9, Y9
+	VPMOVZXBD    (BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, (DX)(R12*4)
+	MOVL         160(R11), R13
+	MOVL         164(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVL         168(R11), R13
+	MOVL         172(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVL         176(R11), R13
+	MOVL         180(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         184(R11), R13
+	MOVL         188(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y9, Y9
+	VMOVUPS      896(R11), Y10
+	VPSRLD       $0x08, Y7, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y7, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1088(R11)
-	VPMOVZXBD    40(R11), Y5
-	VPSLLVD      640(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       768(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 96(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y4
-	VPSRLD       $0x03, Y1, Y5
-	VMOVUPS      320(R11), Y6
-	VPADDD       384(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 896(R11)
+	VPMOVZXBD    40(R11), Y11
+	VPSLLVD      448(R11), Y11, Y11
+	VANDPS       576(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 96(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y10
+	VPSRLD       $0x03, Y7, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       384(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      768(R11), Y10, Y10
+	VPMOVZXBD    8(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 32(DX)(R12*4)
+	VPSLLD       $0x08, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y7, Y7
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y7, Y7
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y7, Y7
+	VMOVUPS      960(R11), Y10
+	VPSRLD       $0x08, Y8, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y8, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 960(R11)
+	VPMOVZXBD    48(R11), Y11
+	VPSLLVD      448(R11), Y11, Y11
+	VANDPS       576(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 128(R11)
+	VANDPS       table20<>+0(SB), Y8, Y8
+	VANDPS       table21<>+0(SB), Y8, Y10
+	VPSRLD       $0x03, Y8, Y11
+	VMOVUPS      Y0, Y13
+	VPADDD       Y1, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y0, Y14, Y13, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y1, Y14, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y1
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      768(R11), Y10, Y10
+	VPMOVZXBD    16(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 64(DX)(R12*4)
+	VPSLLD       $0x10, Y8, Y8
+	VORPS        Y8, Y6, Y6
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y8, Y8
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y8, Y8
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VMOVUPS      1024(R11), Y10
+	VPSRLD       $0x08, Y9, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y9, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1024(R11)
+	VPMOVZXBD    56(R11), Y11
+	VPSLLVD      448(R11), Y11, Y11
+	VANDPS       576(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 160(R11)
+	VANDPS       table20<>+0(SB), Y9, Y9
+	VANDPS       table21<>+0(SB), Y9, Y10
+	VPSRLD       $0x03, Y9, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      768(R11), Y10, Y10
+	VPMOVZXBD    24(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 96(DX)(R12*4)
+	VPSLLD       $0x18, Y9, Y9
 	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 320(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 384(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      960(R11), Y4, Y4
-	VPMOVZXBD    8(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 32(DX)(R12*4)
-	VPSLLD       $0x08, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y1, Y1
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y1, Y1
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y1, Y1
-	VMOVUPS      1152(R11), Y4
-	VPSRLD       $0x08, Y2, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      704(R11), Y4, Y4
-	VPSRLD       $0x14, Y2, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
+	VMOVUPS      (DI)(R12*1), Y9
+	VPSHUFB      table2<>+0(SB), Y6, Y6
+	VMOVUPS      table3<>+0(SB), Y10
+	VPERMD       Y6, Y10, Y6
+	VMOVUPS      table4<>+0(SB), Y10
+	VANDPS       table5<>+0(SB), Y6, Y11
+	VPSHUFB      Y11, Y10, Y10
+	VPADDB       Y6, Y10, Y6
+	VPAVGB       Y6, Y9, Y6
+	VMOVUPS      (BX)(R12*1), Y10
+	VPSLLD       $0x05, Y10, Y10
+	VPBLENDVB    Y10, Y9, Y6, Y6
+	VMOVUPS      Y6, (DI)(R12*1)
+	VMOVUPS      65(SI)(R12*1), Y6
+	VPAVGB       67(SI)(R12*1), Y6, Y6
+	VMOVUPS      64(SI)(R12*1), Y9
+	VPAVGB       68(SI)(R12*1), Y9, Y9
+	VPAVGB       66(SI)(R12*1), Y9, Y9
+	VPAVGB       Y9, Y6, Y6
+	VMOVUPS      Y6, 64(DI)(R12*1)
+	VPMINUB      256(R11), Y6, Y6
+	VPSUBUSB     192(R11), Y6, Y6
+	VANDPS       320(R11), Y6, Y6
+	VMOVUPS      64(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, 384(R11), Y6, Y6
+	VMOVUPS      Y6, (R11)
+	MOVL         128(R11), R13
+	MOVL         132(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y6
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y6, Y6
+	MOVL         136(R11), R13
+	MOVL         140(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y6, Y6
+	MOVL         144(R11), R13
+	MOVL         148(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         152(R11), R13
+	MOVL         156(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y6, Y6
+	VMOVUPS      832(R11), Y9
+	VPSRLD       $0x08, Y7, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y7, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 832(R11)
+	VPMOVZXBD    (R11), Y10
+	VPSLLVD      448(R11), Y10, Y10
+	VANDPS       576(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 64(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y9
+	VPSRLD       $0x03, Y7, Y10
+	VMOVUPS      Y0, Y12
+	VPADDD       Y1, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y0, Y13, Y12, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y1, Y13, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y1
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      768(R11), Y9, Y9
+	VPMOVZXBD    32(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 128(DX)(R12*4)
+	MOVL         160(R11), R13
+	MOVL         164(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVL         168(R11), R13
+	MOVL         172(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVL         176(R11), R13
+	MOVL         180(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         184(R11), R13
+	MOVL         188(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y9, Y9
+	VMOVUPS      896(R11), Y10
+	VPSRLD       $0x08, Y8, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y8, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 896(R11)
+	VPMOVZXBD    8(R11), Y11
+	VPSLLVD      448(R11), Y11, Y11
+	VANDPS       576(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 96(R11)
+	VANDPS       table20<>+0(SB), Y8, Y8
+	VANDPS       table21<>+0(SB), Y8, Y10
+	VPSRLD       $0x03, Y8, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      768(R11), Y10, Y10
+	VPMOVZXBD    40(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 160(DX)(R12*4)
+	VPSLLD       $0x08, Y8, Y8
+	VORPS        Y8, Y7, Y7
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y8, Y8
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y8, Y8
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VMOVUPS      960(R11), Y10
+	VPSRLD       $0x08, Y6, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y6, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 960(R11)
+	VPMOVZXBD    16(R11), Y11
+	VPSLLVD      448(R11), Y11, Y11
+	VANDPS       576(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 128(R11)
+	VANDPS       table20<>+0(SB), Y6, Y6
+	VANDPS       table21<>+0(SB), Y6, Y10
+	VPSRLD       $0x03, Y6, Y11
+	VMOVUPS      Y0, Y13
+	VPADDD       Y1, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y0, Y14, Y13, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y1, Y14, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y1
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      768(R11), Y10, Y10
+	VPMOVZXBD    48(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 192(DX)(R12*4)
+	VPSLLD       $0x10, Y6, Y6
 	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1152(R11)
-	VPMOVZXBD    48(R11), Y5
-	VPSLLVD      640(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       768(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 128(R11)
-	VANDPS       table20<>+0(SB), Y2, Y2
-	VANDPS       table21<>+0(SB), Y2, Y4
-	VPSRLD       $0x03, Y2, Y5
-	VMOVUPS      192(R11), Y6
-	VPADDD       256(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      256(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       256(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 192(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 256(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      960(R11), Y4, Y4
-	VPMOVZXBD    16(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 64(DX)(R12*4)
-	VPSLLD       $0x10, Y2, Y2
-	VORPS        Y2, Y0, Y0
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y2, Y2
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y2, Y2
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y2, Y2
-	VMOVUPS      1216(R11), Y4
-	VPSRLD       $0x08, Y3, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      704(R11), Y4, Y4
-	VPSRLD       $0x14, Y3, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y7, Y7
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y7, Y7
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y7, Y7
+	VMOVUPS      1024(R11), Y10
+	VPSRLD       $0x08, Y9, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y9, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
 	POPCNTQ      R13, R13
 	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1216(R11)
-	VPMOVZXBD    56(R11), Y5
-	VPSLLVD      640(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       768(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 160(R11)
-	VANDPS       table20<>+0(SB), Y3, Y3
-	VANDPS       table21<>+0(SB), Y3, Y4
-	VPSRLD       $0x03, Y3, Y5
-	VMOVUPS      320(R11), Y6
-	VPADDD       384(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1024(R11)
+	VPMOVZXBD    24(R11), Y11
+	VPSLLVD      448(R11), Y11, Y11
+	VANDPS       576(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 160(R11)
+	VANDPS       table20<>+0(SB), Y9, Y9
+	VANDPS       table21<>+0(SB), Y9, Y10
+	VPSRLD       $0x03, Y9, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       384(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      768(R11), Y10, Y10
+	VPMOVZXBD    56(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 224(DX)(R12*4)
+	VPSLLD       $0x18, Y9, Y9
 	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 320(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 384(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      960(R11), Y4, Y4
-	VPMOVZXBD    24(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 96(DX)(R12*4)
-	VPSLLD       $0x18, Y3, Y3
-	VORPS        Y3, Y0, Y0
-	VMOVUPS      (DI)(R12*1), Y3
-	VPSHUFB      table2<>+0(SB), Y0, Y0
-	VMOVUPS      table3<>+0(SB), Y4
-	VPERMD       Y0, Y4, Y0
-	VMOVUPS      table4<>+0(SB), Y4
-	VANDPS       table5<>+0(SB), Y0, Y5
-	VPSHUFB      Y5, Y4, Y4
-	VPADDB       Y0, Y4, Y0
-	VPAVGB       Y0, Y3, Y0
-	VMOVUPS      (BX)(R12*1), Y4
-	VPSLLD       $0x05, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	VMOVUPS      65(SI)(R12*1), Y0
-	VPAVGB       67(SI)(R12*1), Y0, Y0
-	VMOVUPS      64(SI)(R12*1), Y3
-	VPAVGB       68(SI)(R12*1), Y3, Y3
-	VPAVGB       66(SI)(R12*1), Y3, Y3
-	VPAVGB       Y3, Y0, Y0
-	VMOVUPS      Y0, 64(DI)(R12*1)
-	VPMINUB      512(R11), Y0, Y0
-	VPSUBUSB     448(R11), Y0, Y0
-	VMOVUPS      64(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, 576(R11), Y0, Y0
-	VMOVUPS      Y0, (R11)
-	MOVQ         128(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y0
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y0, Y0
-	MOVQ         136(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y0, Y0
-	MOVQ         144(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         152(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y0, Y0
-	VMOVUPS      1024(R11), Y3
-	VPSRLD       $0x08, Y1, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      704(R11), Y3, Y3
-	VPSRLD       $0x14, Y1, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1024(R11)
-	VPMOVZXBD    (R11), Y4
-	VPSLLVD      640(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       768(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 64(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y3
-	VPSRLD       $0x03, Y1, Y4
-	VMOVUPS      192(R11), Y5
-	VPADDD       256(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      256(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       256(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 192(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 256(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      960(R11), Y3, Y3
-	VPMOVZXBD    32(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 128(DX)(R12*4)
-	MOVQ         160(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVQ         168(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y3, Y3
-	MOVQ         176(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         184(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y3, Y3
-	VMOVUPS      1088(R11), Y4
-	VPSRLD       $0x08, Y2, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      704(R11), Y4, Y4
-	VPSRLD       $0x14, Y2, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1088(R11)
-	VPMOVZXBD    8(R11), Y5
-	VPSLLVD      640(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       768(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 96(R11)
-	VANDPS       table20<>+0(SB), Y2, Y2
-	VANDPS       table21<>+0(SB), Y2, Y4
-	VPSRLD       $0x03, Y2, Y5
-	VMOVUPS      320(R11), Y6
-	VPADDD       384(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       384(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 320(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 384(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      960(R11), Y4, Y4
-	VPMOVZXBD    40(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 160(DX)(R12*4)
-	VPSLLD       $0x08, Y2, Y2
-	VORPS        Y2, Y1, Y1
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y2, Y2
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y2, Y2
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y2, Y2
-	VMOVUPS      1152(R11), Y4
-	VPSRLD       $0x08, Y0, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      704(R11), Y4, Y4
-	VPSRLD       $0x14, Y0, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1152(R11)
-	VPMOVZXBD    16(R11), Y5
-	VPSLLVD      640(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       768(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 128(R11)
-	VANDPS       table20<>+0(SB), Y0, Y0
-	VANDPS       table21<>+0(SB), Y0, Y4
-	VPSRLD       $0x03, Y0, Y5
-	VMOVUPS      192(R11), Y6
-	VPADDD       256(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      256(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       256(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 192(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 256(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      960(R11), Y4, Y4
-	VPMOVZXBD    48(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 192(DX)(R12*4)
-	VPSLLD       $0x10, Y0, Y0
-	VORPS        Y0, Y1, Y0
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y1, Y1
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y1, Y1
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y1, Y1
-	VMOVUPS      1216(R11), Y4
-	VPSRLD       $0x08, Y3, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      704(R11), Y4, Y4
-	VPSRLD       $0x14, Y3, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1216(R11)
-	VPMOVZXBD    24(R11), Y5
-	VPSLLVD      640(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       768(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 160(R11)
-	VANDPS       table20<>+0(SB), Y3, Y3
-	VANDPS       table21<>+0(SB), Y3, Y4
-	VPSRLD       $0x03, Y3, Y5
-	VMOVUPS      320(R11), Y6
-	VPADDD       384(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       384(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 320(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 384(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      960(R11), Y4, Y4
-	VPMOVZXBD    56(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 224(DX)(R12*4)
-	VPSLLD       $0x18, Y3, Y3
-	VORPS        Y3, Y0, Y0
-	VMOVUPS      32(DI)(R12*1), Y3
-	VPSHUFB      table2<>+0(SB), Y0, Y0
-	VMOVUPS      table3<>+0(SB), Y4
-	VPERMD       Y0, Y4, Y0
-	VMOVUPS      table4<>+0(SB), Y4
-	VANDPS       table5<>+0(SB), Y0, Y5
-	VPSHUFB      Y5, Y4, Y4
-	VPADDB       Y0, Y4, Y0
-	VPAVGB       Y0, Y3, Y0
-	VMOVUPS      32(BX)(R12*1), Y4
-	VPSLLD       $0x05, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y0
-	VMOVUPS      Y0, 32(DI)(R12*1)
-	VMOVUPS      Y2, Y0
+	VMOVUPS      32(DI)(R12*1), Y9
+	VPSHUFB      table2<>+0(SB), Y6, Y6
+	VMOVUPS      table3<>+0(SB), Y10
+	VPERMD       Y6, Y10, Y6
+	VMOVUPS      table4<>+0(SB), Y10
+	VANDPS       table5<>+0(SB), Y6, Y11
+	VPSHUFB      Y11, Y10, Y10
+	VPADDB       Y6, Y10, Y6
+	VPAVGB       Y6, Y9, Y6
+	VMOVUPS      32(BX)(R12*1), Y10
+	VPSLLD       $0x05, Y10, Y10
+	VPBLENDVB    Y10, Y9, Y6, Y6
+	VMOVUPS      Y6, 32(DI)(R12*1)
+	VMOVUPS      Y8, Y6
 	ADDQ         $+64, R12
 	CMPQ         R12, AX
-	JLT          loop_17
+	JLT          loop_19
 	MOVQ         s+0(FP), AX
-	VMOVUPS      1024(R11), Y0
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      1088(R11), Y0
-	VMOVUPS      Y0, 32(AX)
-	VMOVUPS      1152(R11), Y0
-	VMOVUPS      Y0, 64(AX)
-	VMOVUPS      1216(R11), Y0
-	VMOVUPS      Y0, 96(AX)
-	VMOVUPS      192(R11), Y0
-	VMOVUPS      Y0, 262464(AX)
-	VMOVUPS      256(R11), Y0
-	VMOVUPS      Y0, 262528(AX)
-	VMOVUPS      320(R11), Y0
-	VMOVUPS      Y0, 262496(AX)
-	VMOVUPS      384(R11), Y0
-	VMOVUPS      Y0, 262560(AX)
+	VMOVUPS      832(R11), Y4
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      896(R11), Y4
+	VMOVUPS      Y4, 32(AX)
+	VMOVUPS      960(R11), Y4
+	VMOVUPS      Y4, 64(AX)
+	VMOVUPS      1024(R11), Y4
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y0, 262472(AX)
+	VMOVUPS      Y1, 262536(AX)
+	VMOVUPS      Y2, 262504(AX)
+	VMOVUPS      Y3, 262568(AX)
 	MOVQ         words_base+104(FP), CX
 	SUBQ         CX, R8
 	MOVQ         raw_base+128(FP), CX
@@ -3460,9 +3297,9 @@ loop_17:
 	VZEROUPPER
 	RET
 
-avx512_16:
-	VPBROADCASTD table6<>+0(SB), Z0
-	VPBROADCASTD table18<>+0(SB), Z1
+avx512_18:
+	VPBROADCASTD table18<>+0(SB), Z0
+	VPBROADCASTD table6<>+0(SB), Z1
 	VPBROADCASTD table19<>+0(SB), Z2
 	VPBROADCASTD table20<>+0(SB), Z3
 	VPBROADCASTD table21<>+0(SB), Z4
@@ -3471,7 +3308,7 @@ avx512_16:
 	VPBROADCASTD table14<>+0(SB), Z7
 	VPBROADCASTD table5<>+0(SB), Z8
 	MOVQ         s+0(FP), AX
-	LEAQ         308(AX), CX
+	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
 	MOVQ         flags_base+32(FP), BX
 	MOVQ         above_base+56(FP), SI
@@ -3488,10 +3325,10 @@ avx512_16:
 	KMOVW        R10, K4
 	MOVL         $0x0000cccc, R10
 	KMOVW        R10, K5
-	LEAQ         1407(SP), R10
+	LEAQ         1215(SP), R10
 	ANDQ         $-64, R10
-	VMOVUPS      262464(AX), Z9
-	VMOVUPS      262528(AX), Z10
+	VMOVUPS      262472(AX), Z9
+	VMOVUPS      262536(AX), Z10
 	VPBROADCASTD 272(AX), Z11
 	VPBROADCASTD 276(AX), Z12
 	VPBROADCASTD 280(AX), Z13
@@ -3501,1635 +3338,201 @@ avx512_16:
 	VPBROADCASTD 296(AX), Z17
 	VPBROADCASTD 300(AX), Z18
 	VPBROADCASTD 304(AX), Z19
-	XORL         R11, R11
-	VMOVUPS      1(SI)(R11*1), Z19
-	VPAVGB       3(SI)(R11*1), Z19, Z19
-	VMOVUPS      (SI)(R11*1), Z20
-	VPAVGB       4(SI)(R11*1), Z20, Z20
-	VPAVGB       2(SI)(R11*1), Z20, Z20
-	VPAVGB       Z20, Z19, Z19
-	VMOVUPS      Z19, (DI)(R11*1)
-	VPMINUB      Z12, Z19, Z19
-	VPSUBUSB     Z11, Z19, Z19
-	VMOVUPS      (BX)(R11*1), Z20
-	VPTESTMB     Z0, Z20, K6
-	VMOVDQU8     Z13, K6, Z19
-	VMOVUPS      Z19, (R10)
-	VMOVUPS      (AX), Z19
-	VMOVUPS      Z19, Z20
-	VPMOVZXBD    (R10), Z21
-	VPSLLVD      Z14, Z21, Z21
-	VPTERNLOGD   $0xd8, Z16, Z20, Z21
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      64(AX), Z20
-	VMOVUPS      Z20, Z21
-	VPMOVZXBD    16(R10), Z22
-	VPSLLVD      Z14, Z22, Z22
-	VPTERNLOGD   $0xd8, Z16, Z21, Z22
-	VMOVUPS      Z22, 128(R10)
+	VPBROADCASTD 308(AX), Z20
+	VMOVUPS      (AX), Z20
+	VMOVUPS      64(AX), Z21
+	XORL         AX, AX
+	VMOVUPS      1(SI)(AX*1), Z22
+	VPAVGB       3(SI)(AX*1), Z22, Z22
+	VMOVUPS      (SI)(AX*1), Z23
+	VPAVGB       4(SI)(AX*1), Z23, Z23
+	VPAVGB       2(SI)(AX*1), Z23, Z23
+	VPAVGB       Z23, Z22, Z22
+	VMOVUPS      Z22, (DI)(AX*1)
+	VPMINUB      Z12, Z22, Z22
+	VPSUBUSB     Z11, Z22, Z22
+	VANDPS       Z13, Z22, Z22
+	VMOVUPS      (BX)(AX*1), Z23
+	VPTESTMB     Z1, Z23, K6
+	VMOVDQU8     Z14, K6, Z22
+	VMOVUPS      Z22, (R10)
+	VMOVUPS      Z20, Z22
+	VPMOVZXBD    (R10), Z23
+	VPSLLVD      Z15, Z23, Z23
+	VPTERNLOGD   $0xd8, Z17, Z22, Z23
+	VMOVUPS      Z23, 64(R10)
+	VMOVUPS      Z21, Z22
+	VPMOVZXBD    16(R10), Z23
+	VPSLLVD      Z15, Z23, Z23
+	VPTERNLOGD   $0xd8, Z17, Z22, Z23
+	VMOVUPS      Z23, 128(R10)
 	MOVQ         64(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), Z21
-	VPBROADCASTD (CX)(R11*4), Z22
-	MOVQ         80(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), K1, Z21
-	VPBROADCASTD (CX)(R11*4), K1, Z22
-	MOVQ         96(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), K2, Z21
-	VPBROADCASTD (CX)(R11*4), K2, Z22
-	MOVQ         112(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), K3, Z21
-	VPBROADCASTD (CX)(R11*4), K3, Z22
-	VMOVDQU32    Z22, K4, Z21
-	MOVQ         72(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), Z22
 	VPBROADCASTD (CX)(R11*4), Z23
-	MOVQ         88(R10), R11
+	MOVQ         80(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), K1, Z22
 	VPBROADCASTD (CX)(R11*4), K1, Z23
-	MOVQ         104(R10), R11
+	MOVQ         96(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), K2, Z22
 	VPBROADCASTD (CX)(R11*4), K2, Z23
-	MOVQ         120(R10), R11
+	MOVQ         112(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), K3, Z22
 	VPBROADCASTD (CX)(R11*4), K3, Z23
 	VMOVDQU32    Z23, K4, Z22
-	VMOVDQU32    Z22, K5, Z21
-	MOVQ         cells_len+16(FP), AX
-	XORL         R11, R11
-
-loop_19:
-	MOVQ         128(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z22
-	VPBROADCASTD (CX)(R13*4), Z23
-	MOVQ         144(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z22
-	VPBROADCASTD (CX)(R13*4), K1, Z23
-	MOVQ         160(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z22
-	VPBROADCASTD (CX)(R13*4), K2, Z23
-	MOVQ         176(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z22
-	VPBROADCASTD (CX)(R13*4), K3, Z23
-	VMOVDQU32    Z23, K4, Z22
-	MOVQ         136(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z23
-	VPBROADCASTD (CX)(R13*4), Z24
-	MOVQ         152(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z23
-	VPBROADCASTD (CX)(R13*4), K1, Z24
-	MOVQ         168(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z23
-	VPBROADCASTD (CX)(R13*4), K2, Z24
-	MOVQ         184(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z23
-	VPBROADCASTD (CX)(R13*4), K3, Z24
-	VMOVDQU32    Z24, K4, Z23
-	VMOVDQU32    Z23, K5, Z22
-	VPSRLD       $0x08, Z21, Z23
-	VANDPS       Z1, Z23, Z23
-	VPSUBD       Z23, Z19, Z23
-	VPSRLVD      Z15, Z19, Z19
-	VPSRLD       $0x14, Z21, Z24
-	VPMULLD      Z24, Z19, Z19
-	VPSUBD       Z19, Z23, Z19
-	VMOVUPS      Z2, Z23
-	VPCMPGTD     Z19, Z23, K6
-	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z23
-	VPEXPANDD.Z  Z23, K6, Z23
-	POPCNTQ      R12, R12
-	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z23, Z19, Z23
-	VMOVUPS      Z23, Z19
-	VPMOVZXBD    32(R10), Z24
-	VPSLLVD      Z14, Z24, Z24
-	VPTERNLOGD   $0xd8, Z16, Z23, Z24
-	VMOVUPS      Z24, 64(R10)
-	VANDPS       Z3, Z21, Z21
-	VANDPS       Z4, Z21, Z23
-	VPSRLD       $0x03, Z21, Z24
-	VMOVUPS      Z9, Z26
-	VPADDD       Z10, Z24, Z25
-	VPTESTMD     Z5, Z25, K6
-	KMOVW        K6, R12
-	VMOVUPS      Z26, Z9
-	VPEXPANDD    (R9), K6, Z9
-	POPCNTQ      R12, R12
-	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z26
-	VANDPS       Z6, Z25, Z10
-	VPSHLDVD     Z24, Z26, Z23
-	VPTESTMD     Z7, Z23, K6
-	VPROLVD      Z17, Z23, Z23
-	VPXORD       Z18, Z23, K6, Z23
-	VPMOVZXBD    (BX)(R11*1), Z24
-	VORPS        Z24, Z23, Z23
-	VMOVUPS      Z23, (DX)(R11*4)
-	MOVQ         64(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z23
-	VPBROADCASTD (CX)(R13*4), Z24
-	MOVQ         80(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z23
-	VPBROADCASTD (CX)(R13*4), K1, Z24
-	MOVQ         96(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z23
-	VPBROADCASTD (CX)(R13*4), K2, Z24
-	MOVQ         112(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z23
-	VPBROADCASTD (CX)(R13*4), K3, Z24
-	VMOVDQU32    Z24, K4, Z23
-	MOVQ         72(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z24
-	VPBROADCASTD (CX)(R13*4), Z25
-	MOVQ         88(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z24
-	VPBROADCASTD (CX)(R13*4), K1, Z25
-	MOVQ         104(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z24
-	VPBROADCASTD (CX)(R13*4), K2, Z25
-	MOVQ         120(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z24
-	VPBROADCASTD (CX)(R13*4), K3, Z25
-	VMOVDQU32    Z25, K4, Z24
-	VMOVDQU32    Z24, K5, Z23
-	VPSRLD       $0x08, Z22, Z24
-	VANDPS       Z1, Z24, Z24
-	VPSUBD       Z24, Z20, Z24
-	VPSRLVD      Z15, Z20, Z20
-	VPSRLD       $0x14, Z22, Z25
-	VPMULLD      Z25, Z20, Z20
-	VPSUBD       Z20, Z24, Z20
-	VMOVUPS      Z2, Z24
-	VPCMPGTD     Z20, Z24, K6
-	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z24
-	VPEXPANDD.Z  Z24, K6, Z24
-	POPCNTQ      R12, R12
-	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z20, K6, Z20
-	VORPS        Z24, Z20, Z24
-	VMOVUPS      Z24, Z20
-	VPMOVZXBD    48(R10), Z25
-	VPSLLVD      Z14, Z25, Z25
-	VPTERNLOGD   $0xd8, Z16, Z24, Z25
-	VMOVUPS      Z25, 128(R10)
-	VANDPS       Z3, Z22, Z22
-	VANDPS       Z4, Z22, Z24
-	VPSRLD       $0x03, Z22, Z25
-	VMOVUPS      Z9, Z27
-	VPADDD       Z10, Z25, Z26
-	VPTESTMD     Z5, Z26, K6
-	KMOVW        K6, R12
-	VMOVUPS      Z27, Z9
-	VPEXPANDD    (R9), K6, Z9
-	POPCNTQ      R12, R12
-	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z27
-	VANDPS       Z6, Z26, Z10
-	VPSHLDVD     Z25, Z27, Z24
-	VPTESTMD     Z7, Z24, K6
-	VPROLVD      Z17, Z24, Z24
-	VPXORD       Z18, Z24, K6, Z24
-	VPMOVZXBD    16(BX)(R11*1), Z25
-	VORPS        Z25, Z24, Z24
-	VMOVUPS      Z24, 64(DX)(R11*4)
-	VPSLLD       $0x08, Z22, Z22
-	VORPS        Z22, Z21, Z21
-	VMOVUPS      65(SI)(R11*1), Z22
-	VPAVGB       67(SI)(R11*1), Z22, Z22
-	VMOVUPS      64(SI)(R11*1), Z24
-	VPAVGB       68(SI)(R11*1), Z24, Z24
-	VPAVGB       66(SI)(R11*1), Z24, Z24
-	VPAVGB       Z24, Z22, Z22
-	VMOVUPS      Z22, 64(DI)(R11*1)
-	VPMINUB      Z12, Z22, Z22
-	VPSUBUSB     Z11, Z22, Z22
-	VMOVUPS      64(BX)(R11*1), Z24
-	VPTESTMB     Z0, Z24, K6
-	VMOVDQU8     Z13, K6, Z22
-	VMOVUPS      Z22, (R10)
-	MOVQ         128(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z22
-	VPBROADCASTD (CX)(R13*4), Z24
-	MOVQ         144(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z22
-	VPBROADCASTD (CX)(R13*4), K1, Z24
-	MOVQ         160(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z22
-	VPBROADCASTD (CX)(R13*4), K2, Z24
-	MOVQ         176(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z22
-	VPBROADCASTD (CX)(R13*4), K3, Z24
-	VMOVDQU32    Z24, K4, Z22
-	MOVQ         136(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z24
-	VPBROADCASTD (CX)(R13*4), Z25
-	MOVQ         152(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z24
-	VPBROADCASTD (CX)(R13*4), K1, Z25
-	MOVQ         168(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z24
-	VPBROADCASTD (CX)(R13*4), K2, Z25
-	MOVQ         184(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z24
-	VPBROADCASTD (CX)(R13*4), K3, Z25
-	VMOVDQU32    Z25, K4, Z24
-	VMOVDQU32    Z24, K5, Z22
-	VPSRLD       $0x08, Z23, Z24
-	VANDPS       Z1, Z24, Z24
-	VPSUBD       Z24, Z19, Z24
-	VPSRLVD      Z15, Z19, Z19
-	VPSRLD       $0x14, Z23, Z25
-	VPMULLD      Z25, Z19, Z19
-	VPSUBD       Z19, Z24, Z19
-	VMOVUPS      Z2, Z24
-	VPCMPGTD     Z19, Z24, K6
-	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z24
-	VPEXPANDD.Z  Z24, K6, Z24
-	POPCNTQ      R12, R12
-	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z24, Z19, Z24
-	VMOVUPS      Z24, Z19
-	VPMOVZXBD    (R10), Z25
-	VPSLLVD      Z14, Z25, Z25
-	VPTERNLOGD   $0xd8, Z16, Z24, Z25
-	VMOVUPS      Z25, 64(R10)
-	VANDPS       Z3, Z23, Z23
-	VANDPS       Z4, Z23, Z24
-	VPSRLD       $0x03, Z23, Z25
-	VMOVUPS      Z9, Z27
-	VPADDD       Z10, Z25, Z26
-	VPTESTMD     Z5, Z26, K6
-	KMOVW        K6, R12
-	VMOVUPS      Z27, Z9
-	VPEXPANDD    (R9), K6, Z9
-	POPCNTQ      R12, R12
-	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z27
-	VANDPS       Z6, Z26, Z10
-	VPSHLDVD     Z25, Z27, Z24
-	VPTESTMD     Z7, Z24, K6
-	VPROLVD      Z17, Z24, Z24
-	VPXORD       Z18, Z24, K6, Z24
-	VPMOVZXBD    32(BX)(R11*1), Z25
-	VORPS        Z25, Z24, Z24
-	VMOVUPS      Z24, 128(DX)(R11*4)
-	VPSLLD       $0x10, Z23, Z23
-	VORPS        Z23, Z21, Z21
-	MOVQ         64(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z23
-	VPBROADCASTD (CX)(R13*4), Z24
-	MOVQ         80(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z23
-	VPBROADCASTD (CX)(R13*4), K1, Z24
-	MOVQ         96(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z23
-	VPBROADCASTD (CX)(R13*4), K2, Z24
-	MOVQ         112(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z23
-	VPBROADCASTD (CX)(R13*4), K3, Z24
-	VMOVDQU32    Z24, K4, Z23
-	MOVQ         72(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z24
-	VPBROADCASTD (CX)(R13*4), Z25
-	MOVQ         88(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z24
-	VPBROADCASTD (CX)(R13*4), K1, Z25
-	MOVQ         104(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z24
-	VPBROADCASTD (CX)(R13*4), K2, Z25
-	MOVQ         120(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z24
-	VPBROADCASTD (CX)(R13*4), K3, Z25
-	VMOVDQU32    Z25, K4, Z24
-	VMOVDQU32    Z24, K5, Z23
-	VPSRLD       $0x08, Z22, Z24
-	VANDPS       Z1, Z24, Z24
-	VPSUBD       Z24, Z20, Z24
-	VPSRLVD      Z15, Z20, Z20
-	VPSRLD       $0x14, Z22, Z25
-	VPMULLD      Z25, Z20, Z20
-	VPSUBD       Z20, Z24, Z20
-	VMOVUPS      Z2, Z24
-	VPCMPGTD     Z20, Z24, K6
-	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z24
-	VPEXPANDD.Z  Z24, K6, Z24
-	POPCNTQ      R12, R12
-	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z20, K6, Z20
-	VORPS        Z24, Z20, Z24
-	VMOVUPS      Z24, Z20
-	VPMOVZXBD    16(R10), Z25
-	VPSLLVD      Z14, Z25, Z25
-	VPTERNLOGD   $0xd8, Z16, Z24, Z25
-	VMOVUPS      Z25, 128(R10)
-	VANDPS       Z3, Z22, Z22
-	VANDPS       Z4, Z22, Z24
-	VPSRLD       $0x03, Z22, Z25
-	VMOVUPS      Z9, Z27
-	VPADDD       Z10, Z25, Z26
-	VPTESTMD     Z5, Z26, K6
-	KMOVW        K6, R12
-	VMOVUPS      Z27, Z9
-	VPEXPANDD    (R9), K6, Z9
-	POPCNTQ      R12, R12
-	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z27
-	VANDPS       Z6, Z26, Z10
-	VPSHLDVD     Z25, Z27, Z24
-	VPTESTMD     Z7, Z24, K6
-	VPROLVD      Z17, Z24, Z24
-	VPXORD       Z18, Z24, K6, Z24
-	VPMOVZXBD    48(BX)(R11*1), Z25
-	VORPS        Z25, Z24, Z24
-	VMOVUPS      Z24, 192(DX)(R11*4)
-	VPSLLD       $0x18, Z22, Z22
-	VORPS        Z22, Z21, Z21
-	VMOVUPS      (DI)(R11*1), Z22
-	VPSHUFB      table2<>+0(SB), Z21, Z21
-	VMOVUPS      table10<>+0(SB), Z24
-	VPERMD       Z21, Z24, Z21
-	VMOVUPS      table4<>+0(SB), Z24
-	VANDPS       Z8, Z21, Z25
-	VPSHUFB      Z25, Z24, Z24
-	VPADDB       Z21, Z24, Z21
-	VPAVGB       Z21, Z22, Z21
-	VMOVUPS      (BX)(R11*1), Z24
-	VPTESTMB     Z0, Z24, K6
-	VMOVDQU8     Z22, K6, Z21
-	VMOVUPS      Z21, (DI)(R11*1)
-	VMOVUPS      Z23, Z21
-	ADDQ         $+64, R11
-	CMPQ         R11, AX
-	JLT          loop_19
-	MOVQ         s+0(FP), AX
-	VMOVUPS      Z19, Z0
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z20, Z0
-	VMOVUPS      Z0, 64(AX)
-	VMOVUPS      Z9, Z0
-	VMOVUPS      Z0, 262464(AX)
-	VMOVUPS      Z10, Z0
-	VMOVUPS      Z0, 262528(AX)
-	MOVQ         words_base+104(FP), CX
-	SUBQ         CX, R8
-	MOVQ         raw_base+128(FP), CX
-	SUBQ         CX, R9
-	MOVQ         R8, 256(AX)
-	MOVQ         R9, 264(AX)
-	VZEROUPPER
-	RET
-
-// func decodeVector64(s *byte, cells []byte, flags []byte, above []byte, history []byte, words []byte, raw []byte)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·decodeVector64(SB), $2112-152
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_21
-	MOVQ         s+0(FP), AX
-	LEAQ         308(AX), CX
-	MOVQ         cells_base+8(FP), DX
-	MOVQ         flags_base+32(FP), BX
-	MOVQ         above_base+56(FP), SI
-	MOVQ         history_base+80(FP), DI
-	MOVQ         words_base+104(FP), R8
-	MOVQ         raw_base+128(FP), R9
-	LEAQ         table17<>+0(SB), R10
-	LEAQ         63(SP), R11
-	ANDQ         $-64, R11
-	VMOVUPS      262464(AX), Y0
-	VMOVUPS      Y0, 320(R11)
-	VMOVUPS      262528(AX), Y0
-	VMOVUPS      Y0, 384(R11)
-	VMOVUPS      262496(AX), Y0
-	VMOVUPS      Y0, 448(R11)
-	VMOVUPS      262560(AX), Y0
-	VMOVUPS      Y0, 512(R11)
-	VPBROADCASTD 272(AX), Y0
-	VMOVUPS      Y0, 576(R11)
-	VPBROADCASTD 276(AX), Y0
-	VMOVUPS      Y0, 640(R11)
-	VPBROADCASTD 280(AX), Y0
-	VMOVUPS      Y0, 704(R11)
-	VPBROADCASTD 284(AX), Y0
-	VMOVUPS      Y0, 768(R11)
-	VPBROADCASTD 288(AX), Y0
-	VMOVUPS      Y0, 832(R11)
-	VPBROADCASTD 292(AX), Y0
-	VMOVUPS      Y0, 896(R11)
-	VPBROADCASTD 296(AX), Y0
-	VMOVUPS      Y0, 960(R11)
-	VPBROADCASTD 300(AX), Y0
-	VMOVUPS      Y0, 1024(R11)
-	VPBROADCASTD 304(AX), Y0
-	VMOVUPS      Y0, 1088(R11)
-	XORL         R12, R12
-	VMOVUPS      1(SI)(R12*1), Y0
-	VPAVGB       3(SI)(R12*1), Y0, Y0
-	VMOVUPS      (SI)(R12*1), Y1
-	VPAVGB       4(SI)(R12*1), Y1, Y1
-	VPAVGB       2(SI)(R12*1), Y1, Y1
-	VPAVGB       Y1, Y0, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	VPMINUB      640(R11), Y0, Y0
-	VPSUBUSB     576(R11), Y0, Y0
-	VMOVUPS      (BX)(R12*1), Y1
-	VPSLLD       $0x05, Y1, Y1
-	VPBLENDVB    Y1, 704(R11), Y0, Y0
-	VMOVUPS      Y0, (R11)
-	XORL         R12, R12
-	VMOVUPS      33(SI)(R12*1), Y0
-	VPAVGB       35(SI)(R12*1), Y0, Y0
-	VMOVUPS      32(SI)(R12*1), Y1
-	VPAVGB       36(SI)(R12*1), Y1, Y1
-	VPAVGB       34(SI)(R12*1), Y1, Y1
-	VPAVGB       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(DI)(R12*1)
-	VPMINUB      640(R11), Y0, Y0
-	VPSUBUSB     576(R11), Y0, Y0
-	VMOVUPS      32(BX)(R12*1), Y1
-	VPSLLD       $0x05, Y1, Y1
-	VPBLENDVB    Y1, 704(R11), Y0, Y0
-	VMOVUPS      Y0, 32(R11)
-	VMOVUPS      (AX), Y0
-	VMOVUPS      Y0, 1152(R11)
-	VMOVUPS      1152(R11), Y0
-	VPMOVZXBD    (R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      32(AX), Y0
-	VMOVUPS      Y0, 1216(R11)
-	VMOVUPS      1216(R11), Y0
-	VPMOVZXBD    8(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 96(R11)
-	VMOVUPS      64(AX), Y0
-	VMOVUPS      Y0, 1280(R11)
-	VMOVUPS      1280(R11), Y0
-	VPMOVZXBD    16(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 128(R11)
-	VMOVUPS      96(AX), Y0
-	VMOVUPS      Y0, 1344(R11)
-	VMOVUPS      1344(R11), Y0
-	VPMOVZXBD    24(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 160(R11)
-	VMOVUPS      128(AX), Y0
-	VMOVUPS      Y0, 1408(R11)
-	VMOVUPS      1408(R11), Y0
-	VPMOVZXBD    32(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 192(R11)
-	VMOVUPS      160(AX), Y0
-	VMOVUPS      Y0, 1472(R11)
-	VMOVUPS      1472(R11), Y0
-	VPMOVZXBD    40(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 224(R11)
-	VMOVUPS      192(AX), Y0
-	VMOVUPS      Y0, 1536(R11)
-	VMOVUPS      1536(R11), Y0
-	VPMOVZXBD    48(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 256(R11)
-	VMOVUPS      224(AX), Y0
-	VMOVUPS      Y0, 1600(R11)
-	VMOVUPS      1600(R11), Y0
-	VPMOVZXBD    56(R11), Y1
-	VPSLLVD      768(R11), Y1, Y1
-	VXORPS       Y1, Y0, Y0
-	VANDPS       896(R11), Y0, Y0
-	VXORPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 288(R11)
-	MOVQ         64(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y0
-	VPBROADCASTD (CX)(R12*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVQ         72(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x08, Y2, Y1, Y1
-	VPBLENDD     $0x0c, Y1, Y0, Y0
-	MOVQ         80(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x20, Y2, Y1, Y1
-	MOVQ         88(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x80, Y3, Y2, Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	MOVQ         96(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y1
-	VPBROADCASTD (CX)(R12*4), Y2
-	VPBLENDD     $0x02, Y2, Y1, Y1
-	MOVQ         104(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x08, Y3, Y2, Y2
-	VPBLENDD     $0x0c, Y2, Y1, Y1
-	MOVQ         112(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y2
-	VPBROADCASTD (CX)(R12*4), Y3
-	VPBLENDD     $0x20, Y3, Y2, Y2
-	MOVQ         120(R11), R12
-	MOVL         R12, AX
-	SHRQ         $0x20, R12
-	VPBROADCASTD (CX)(AX*4), Y3
-	VPBROADCASTD (CX)(R12*4), Y4
-	VPBLENDD     $0x80, Y4, Y3, Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	MOVQ         cells_len+16(FP), AX
-	XORL         R12, R12
-
-loop_22:
-	VMOVUPS      65(SI)(R12*1), Y2
-	VPAVGB       67(SI)(R12*1), Y2, Y2
-	VMOVUPS      64(SI)(R12*1), Y3
-	VPAVGB       68(SI)(R12*1), Y3, Y3
-	VPAVGB       66(SI)(R12*1), Y3, Y3
-	VPAVGB       Y3, Y2, Y2
-	VMOVUPS      Y2, 64(DI)(R12*1)
-	VPMINUB      640(R11), Y2, Y2
-	VPSUBUSB     576(R11), Y2, Y2
-	VMOVUPS      64(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, 704(R11), Y2, Y2
-	VMOVUPS      Y2, (R11)
-	MOVQ         128(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y2, Y2
-	MOVQ         136(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y2, Y2
-	MOVQ         144(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         152(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VMOVUPS      1152(R11), Y3
-	VPSRLD       $0x08, Y0, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      832(R11), Y3, Y3
-	VPSRLD       $0x14, Y0, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1152(R11)
-	VPMOVZXBD    (R11), Y4
-	VPSLLVD      768(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       896(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 64(R11)
-	VANDPS       table20<>+0(SB), Y0, Y0
-	VANDPS       table21<>+0(SB), Y0, Y3
-	VPSRLD       $0x03, Y0, Y4
-	VMOVUPS      320(R11), Y5
-	VPADDD       384(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       384(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 320(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 384(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      1088(R11), Y3, Y3
-	VPMOVZXBD    (BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)(R12*4)
-	MOVQ         160(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVQ         168(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y3, Y3
-	MOVQ         176(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         184(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y3, Y3
-	VMOVUPS      1216(R11), Y4
-	VPSRLD       $0x08, Y1, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      832(R11), Y4, Y4
-	VPSRLD       $0x14, Y1, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1216(R11)
-	VPMOVZXBD    8(R11), Y5
-	VPSLLVD      768(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       896(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 96(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y4
-	VPSRLD       $0x03, Y1, Y5
-	VMOVUPS      448(R11), Y6
-	VPADDD       512(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      512(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       512(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 448(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 512(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      1088(R11), Y4, Y4
-	VPMOVZXBD    8(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 32(DX)(R12*4)
-	VPSLLD       $0x08, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	MOVQ         192(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y1, Y1
-	MOVQ         200(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y1, Y1
-	MOVQ         208(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         216(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y1, Y1
-	VMOVUPS      1280(R11), Y4
-	VPSRLD       $0x08, Y2, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      832(R11), Y4, Y4
-	VPSRLD       $0x14, Y2, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1280(R11)
-	VPMOVZXBD    16(R11), Y5
-	VPSLLVD      768(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       896(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 128(R11)
-	VANDPS       table20<>+0(SB), Y2, Y2
-	VANDPS       table21<>+0(SB), Y2, Y4
-	VPSRLD       $0x03, Y2, Y5
-	VMOVUPS      320(R11), Y6
-	VPADDD       384(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       384(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 320(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 384(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      1088(R11), Y4, Y4
-	VPMOVZXBD    16(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 64(DX)(R12*4)
-	VPSLLD       $0x10, Y2, Y2
-	VORPS        Y2, Y0, Y0
-	MOVQ         224(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y2, Y2
-	MOVQ         232(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y2, Y2
-	MOVQ         240(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         248(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y2, Y2
-	VMOVUPS      1344(R11), Y4
-	VPSRLD       $0x08, Y3, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      832(R11), Y4, Y4
-	VPSRLD       $0x14, Y3, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1344(R11)
-	VPMOVZXBD    24(R11), Y5
-	VPSLLVD      768(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       896(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 160(R11)
-	VANDPS       table20<>+0(SB), Y3, Y3
-	VANDPS       table21<>+0(SB), Y3, Y4
-	VPSRLD       $0x03, Y3, Y5
-	VMOVUPS      448(R11), Y6
-	VPADDD       512(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      512(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       512(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 448(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 512(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      1088(R11), Y4, Y4
-	VPMOVZXBD    24(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 96(DX)(R12*4)
-	VPSLLD       $0x18, Y3, Y3
-	VORPS        Y3, Y0, Y0
-	VMOVUPS      (DI)(R12*1), Y3
-	VPSHUFB      table2<>+0(SB), Y0, Y0
-	VMOVUPS      table3<>+0(SB), Y4
-	VPERMD       Y0, Y4, Y0
-	VMOVUPS      table4<>+0(SB), Y4
-	VANDPS       table5<>+0(SB), Y0, Y5
-	VPSHUFB      Y5, Y4, Y4
-	VPADDB       Y0, Y4, Y0
-	VPAVGB       Y0, Y3, Y0
-	VMOVUPS      (BX)(R12*1), Y4
-	VPSLLD       $0x05, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	VMOVUPS      97(SI)(R12*1), Y0
-	VPAVGB       99(SI)(R12*1), Y0, Y0
-	VMOVUPS      96(SI)(R12*1), Y3
-	VPAVGB       100(SI)(R12*1), Y3, Y3
-	VPAVGB       98(SI)(R12*1), Y3, Y3
-	VPAVGB       Y3, Y0, Y0
-	VMOVUPS      Y0, 96(DI)(R12*1)
-	VPMINUB      640(R11), Y0, Y0
-	VPSUBUSB     576(R11), Y0, Y0
-	VMOVUPS      96(BX)(R12*1), Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPBLENDVB    Y3, 704(R11), Y0, Y0
-	VMOVUPS      Y0, 32(R11)
-	MOVQ         256(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y0
-	VPBROADCASTD (CX)(R14*4), Y3
-	VPBLENDD     $0x02, Y3, Y0, Y0
-	MOVQ         264(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	VPBLENDD     $0x0c, Y3, Y0, Y0
-	MOVQ         272(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVQ         280(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x80, Y5, Y4, Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y0, Y0
-	VMOVUPS      1408(R11), Y3
-	VPSRLD       $0x08, Y1, Y4
-	VANDPS       table18<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y3, Y4
-	VPSRLVD      832(R11), Y3, Y3
-	VPSRLD       $0x14, Y1, Y5
-	VPMULLD      Y5, Y3, Y3
-	VPSUBD       Y3, Y4, Y3
-	VMOVUPS      table19<>+0(SB), Y4
-	VPCMPGTD     Y3, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	VPMOVZXWD    (R8), Y5
-	VPMOVZXBD    (R10)(R13*8), Y6
-	VPERMD       Y5, Y6, Y5
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y3, Y6
-	VORPS        Y5, Y6, Y5
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VMOVUPS      Y3, 1408(R11)
-	VPMOVZXBD    32(R11), Y4
-	VPSLLVD      768(R11), Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VANDPS       896(R11), Y3, Y3
-	VXORPS       Y4, Y3, Y3
-	VMOVUPS      Y3, 192(R11)
-	VANDPS       table20<>+0(SB), Y1, Y1
-	VANDPS       table21<>+0(SB), Y1, Y3
-	VPSRLD       $0x03, Y1, Y4
-	VMOVUPS      320(R11), Y5
-	VPADDD       384(R11), Y4, Y6
-	VPSLLD       $0x1a, Y6, Y7
-	VMOVMSKPS    Y7, R13
-	VPMOVZXBD    (R10)(R13*8), Y8
-	VPERMD       (R9), Y8, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y7
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y5, Y5
-	VMOVUPS      table22<>+0(SB), Y8
-	VPSUBD       384(R11), Y8, Y8
-	VPSRLVD      Y8, Y7, Y8
-	VORPS        Y8, Y5, Y5
-	VMOVUPS      Y7, 320(R11)
-	VANDPS       table11<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 384(R11)
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      table22<>+0(SB), Y6
-	VPSUBD       Y4, Y6, Y4
-	VPSRLVD      Y4, Y5, Y4
-	VORPS        Y4, Y3, Y3
-	VPSLLD       $0x1f, Y3, Y4
-	VPSRLD       $0x01, Y3, Y3
-	VPSRAD       $0x1f, Y4, Y4
-	VXORPS       Y4, Y3, Y3
-	VPSLLVD      1088(R11), Y3, Y3
-	VPMOVZXBD    32(BX)(R12*1), Y4
-	VORPS        Y4, Y3, Y3
-	VMOVUPS      Y3, 128(DX)(R12*4)
-	MOVQ         288(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y3
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVQ         296(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y3, Y3
-	MOVQ         304(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         312(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y3, Y3
-	VMOVUPS      1472(R11), Y4
-	VPSRLD       $0x08, Y2, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      832(R11), Y4, Y4
-	VPSRLD       $0x14, Y2, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1472(R11)
-	VPMOVZXBD    40(R11), Y5
-	VPSLLVD      768(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       896(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 224(R11)
-	VANDPS       table20<>+0(SB), Y2, Y2
-	VANDPS       table21<>+0(SB), Y2, Y4
-	VPSRLD       $0x03, Y2, Y5
-	VMOVUPS      448(R11), Y6
-	VPADDD       512(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      512(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       512(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 448(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 512(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      1088(R11), Y4, Y4
-	VPMOVZXBD    40(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 160(DX)(R12*4)
-	VPSLLD       $0x08, Y2, Y2
-	VORPS        Y2, Y1, Y1
-	MOVQ         64(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y2
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y2, Y2
-	MOVQ         72(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y2, Y2
-	MOVQ         80(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         88(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y2, Y2
-	VMOVUPS      1536(R11), Y4
-	VPSRLD       $0x08, Y0, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      832(R11), Y4, Y4
-	VPSRLD       $0x14, Y0, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1536(R11)
-	VPMOVZXBD    48(R11), Y5
-	VPSLLVD      768(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       896(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 256(R11)
-	VANDPS       table20<>+0(SB), Y0, Y0
-	VANDPS       table21<>+0(SB), Y0, Y4
-	VPSRLD       $0x03, Y0, Y5
-	VMOVUPS      320(R11), Y6
-	VPADDD       384(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      384(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       384(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 320(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 384(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      1088(R11), Y4, Y4
-	VPMOVZXBD    48(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 192(DX)(R12*4)
-	VPSLLD       $0x10, Y0, Y0
-	VORPS        Y0, Y1, Y0
-	MOVQ         96(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y1
-	VPBROADCASTD (CX)(R14*4), Y4
-	VPBLENDD     $0x02, Y4, Y1, Y1
-	MOVQ         104(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x08, Y5, Y4, Y4
-	VPBLENDD     $0x0c, Y4, Y1, Y1
-	MOVQ         112(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y4
-	VPBROADCASTD (CX)(R14*4), Y5
-	VPBLENDD     $0x20, Y5, Y4, Y4
-	MOVQ         120(R11), R14
-	MOVL         R14, R13
-	SHRQ         $0x20, R14
-	VPBROADCASTD (CX)(R13*4), Y5
-	VPBROADCASTD (CX)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-	VPBLENDD     $0xf0, Y4, Y1, Y1
-	VMOVUPS      1600(R11), Y4
-	VPSRLD       $0x08, Y3, Y5
-	VANDPS       table18<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y4, Y5
-	VPSRLVD      832(R11), Y4, Y4
-	VPSRLD       $0x14, Y3, Y6
-	VPMULLD      Y6, Y4, Y4
-	VPSUBD       Y4, Y5, Y4
-	VMOVUPS      table19<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y5
-	VMOVMSKPS    Y5, R13
-	VPMOVZXWD    (R8), Y6
-	VPMOVZXBD    (R10)(R13*8), Y7
-	VPERMD       Y6, Y7, Y6
-	POPCNTQ      R13, R13
-	LEAQ         (R8)(R13*2), R8
-	VPSLLD       $0x10, Y4, Y7
-	VORPS        Y6, Y7, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VMOVUPS      Y4, 1600(R11)
-	VPMOVZXBD    56(R11), Y5
-	VPSLLVD      768(R11), Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VANDPS       896(R11), Y4, Y4
-	VXORPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 288(R11)
-	VANDPS       table20<>+0(SB), Y3, Y3
-	VANDPS       table21<>+0(SB), Y3, Y4
-	VPSRLD       $0x03, Y3, Y5
-	VMOVUPS      448(R11), Y6
-	VPADDD       512(R11), Y5, Y7
-	VPSLLD       $0x1a, Y7, Y8
-	VMOVMSKPS    Y8, R13
-	VPMOVZXBD    (R10)(R13*8), Y9
-	VPERMD       (R9), Y9, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y8
-	POPCNTQ      R13, R13
-	LEAQ         (R9)(R13*4), R9
-	VPSLLVD      512(R11), Y6, Y6
-	VMOVUPS      table22<>+0(SB), Y9
-	VPSUBD       512(R11), Y9, Y9
-	VPSRLVD      Y9, Y8, Y9
-	VORPS        Y9, Y6, Y6
-	VMOVUPS      Y8, 448(R11)
-	VANDPS       table11<>+0(SB), Y7, Y7
-	VMOVUPS      Y7, 512(R11)
-	VPSLLVD      Y5, Y4, Y4
-	VMOVUPS      table22<>+0(SB), Y7
-	VPSUBD       Y5, Y7, Y5
-	VPSRLVD      Y5, Y6, Y5
-	VORPS        Y5, Y4, Y4
-	VPSLLD       $0x1f, Y4, Y5
-	VPSRLD       $0x01, Y4, Y4
-	VPSRAD       $0x1f, Y5, Y5
-	VXORPS       Y5, Y4, Y4
-	VPSLLVD      1088(R11), Y4, Y4
-	VPMOVZXBD    56(BX)(R12*1), Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 224(DX)(R12*4)
-	VPSLLD       $0x18, Y3, Y3
-	VORPS        Y3, Y0, Y0
-	VMOVUPS      32(DI)(R12*1), Y3
-	VPSHUFB      table2<>+0(SB), Y0, Y0
-	VMOVUPS      table3<>+0(SB), Y4
-	VPERMD       Y0, Y4, Y0
-	VMOVUPS      table4<>+0(SB), Y4
-	VANDPS       table5<>+0(SB), Y0, Y5
-	VPSHUFB      Y5, Y4, Y4
-	VPADDB       Y0, Y4, Y0
-	VPAVGB       Y0, Y3, Y0
-	VMOVUPS      32(BX)(R12*1), Y4
-	VPSLLD       $0x05, Y4, Y4
-	VPBLENDVB    Y4, Y3, Y0, Y0
-	VMOVUPS      Y0, 32(DI)(R12*1)
-	VMOVUPS      Y2, Y0
-	ADDQ         $+64, R12
-	CMPQ         R12, AX
-	JLT          loop_22
-	MOVQ         s+0(FP), AX
-	VMOVUPS      1152(R11), Y0
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      1216(R11), Y0
-	VMOVUPS      Y0, 32(AX)
-	VMOVUPS      1280(R11), Y0
-	VMOVUPS      Y0, 64(AX)
-	VMOVUPS      1344(R11), Y0
-	VMOVUPS      Y0, 96(AX)
-	VMOVUPS      1408(R11), Y0
-	VMOVUPS      Y0, 128(AX)
-	VMOVUPS      1472(R11), Y0
-	VMOVUPS      Y0, 160(AX)
-	VMOVUPS      1536(R11), Y0
-	VMOVUPS      Y0, 192(AX)
-	VMOVUPS      1600(R11), Y0
-	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      320(R11), Y0
-	VMOVUPS      Y0, 262464(AX)
-	VMOVUPS      384(R11), Y0
-	VMOVUPS      Y0, 262528(AX)
-	VMOVUPS      448(R11), Y0
-	VMOVUPS      Y0, 262496(AX)
-	VMOVUPS      512(R11), Y0
-	VMOVUPS      Y0, 262560(AX)
-	MOVQ         words_base+104(FP), CX
-	SUBQ         CX, R8
-	MOVQ         raw_base+128(FP), CX
-	SUBQ         CX, R9
-	MOVQ         R8, 256(AX)
-	MOVQ         R9, 264(AX)
-	VZEROUPPER
-	RET
-
-avx512_21:
-	VPBROADCASTD table6<>+0(SB), Z0
-	VPBROADCASTD table18<>+0(SB), Z1
-	VPBROADCASTD table19<>+0(SB), Z2
-	VPBROADCASTD table20<>+0(SB), Z3
-	VPBROADCASTD table21<>+0(SB), Z4
-	VPBROADCASTD table22<>+0(SB), Z5
-	VPBROADCASTD table11<>+0(SB), Z6
-	VPBROADCASTD table14<>+0(SB), Z7
-	VPBROADCASTD table5<>+0(SB), Z8
-	MOVQ         s+0(FP), AX
-	LEAQ         308(AX), CX
-	MOVQ         cells_base+8(FP), DX
-	MOVQ         flags_base+32(FP), BX
-	MOVQ         above_base+56(FP), SI
-	MOVQ         history_base+80(FP), DI
-	MOVQ         words_base+104(FP), R8
-	MOVQ         raw_base+128(FP), R9
-	MOVL         $0x000000f0, R10
-	KMOVW        R10, K1
-	MOVL         $0x00000f00, R10
-	KMOVW        R10, K2
-	MOVL         $0x0000f000, R10
-	KMOVW        R10, K3
-	MOVL         $0x0000aaaa, R10
-	KMOVW        R10, K4
-	MOVL         $0x0000cccc, R10
-	KMOVW        R10, K5
-	LEAQ         1791(SP), R10
-	ANDQ         $-64, R10
-	VMOVUPS      262464(AX), Z9
-	VMOVUPS      262528(AX), Z10
-	VPBROADCASTD 272(AX), Z11
-	VPBROADCASTD 276(AX), Z12
-	VPBROADCASTD 280(AX), Z13
-	VPBROADCASTD 284(AX), Z14
-	VPBROADCASTD 288(AX), Z15
-	VPBROADCASTD 292(AX), Z16
-	VPBROADCASTD 296(AX), Z17
-	VPBROADCASTD 300(AX), Z18
-	VPBROADCASTD 304(AX), Z19
-	XORL         R11, R11
-	VMOVUPS      1(SI)(R11*1), Z19
-	VPAVGB       3(SI)(R11*1), Z19, Z19
-	VMOVUPS      (SI)(R11*1), Z20
-	VPAVGB       4(SI)(R11*1), Z20, Z20
-	VPAVGB       2(SI)(R11*1), Z20, Z20
-	VPAVGB       Z20, Z19, Z19
-	VMOVUPS      Z19, (DI)(R11*1)
-	VPMINUB      Z12, Z19, Z19
-	VPSUBUSB     Z11, Z19, Z19
-	VMOVUPS      (BX)(R11*1), Z20
-	VPTESTMB     Z0, Z20, K6
-	VMOVDQU8     Z13, K6, Z19
-	VMOVUPS      Z19, (R10)
-	VMOVUPS      (AX), Z19
-	VMOVUPS      Z19, Z20
-	VPMOVZXBD    (R10), Z21
-	VPSLLVD      Z14, Z21, Z21
-	VPTERNLOGD   $0xd8, Z16, Z20, Z21
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      64(AX), Z20
-	VMOVUPS      Z20, Z21
-	VPMOVZXBD    16(R10), Z22
-	VPSLLVD      Z14, Z22, Z22
-	VPTERNLOGD   $0xd8, Z16, Z21, Z22
-	VMOVUPS      Z22, 128(R10)
-	VMOVUPS      128(AX), Z21
-	VMOVUPS      Z21, Z22
-	VPMOVZXBD    32(R10), Z23
-	VPSLLVD      Z14, Z23, Z23
-	VPTERNLOGD   $0xd8, Z16, Z22, Z23
-	VMOVUPS      Z23, 192(R10)
-	VMOVUPS      192(AX), Z22
-	VMOVUPS      Z22, Z23
-	VPMOVZXBD    48(R10), Z24
-	VPSLLVD      Z14, Z24, Z24
-	VPTERNLOGD   $0xd8, Z16, Z23, Z24
-	VMOVUPS      Z24, 256(R10)
-	MOVQ         64(R10), R11
+	MOVQ         72(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), Z23
 	VPBROADCASTD (CX)(R11*4), Z24
-	MOVQ         80(R10), R11
+	MOVQ         88(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), K1, Z23
 	VPBROADCASTD (CX)(R11*4), K1, Z24
-	MOVQ         96(R10), R11
+	MOVQ         104(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), K2, Z23
 	VPBROADCASTD (CX)(R11*4), K2, Z24
-	MOVQ         112(R10), R11
+	MOVQ         120(R10), R11
 	MOVL         R11, AX
 	SHRQ         $0x20, R11
 	VPBROADCASTD (CX)(AX*4), K3, Z23
 	VPBROADCASTD (CX)(R11*4), K3, Z24
 	VMOVDQU32    Z24, K4, Z23
-	MOVQ         72(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), Z24
-	VPBROADCASTD (CX)(R11*4), Z25
-	MOVQ         88(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), K1, Z24
-	VPBROADCASTD (CX)(R11*4), K1, Z25
-	MOVQ         104(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), K2, Z24
-	VPBROADCASTD (CX)(R11*4), K2, Z25
-	MOVQ         120(R10), R11
-	MOVL         R11, AX
-	SHRQ         $0x20, R11
-	VPBROADCASTD (CX)(AX*4), K3, Z24
-	VPBROADCASTD (CX)(R11*4), K3, Z25
-	VMOVDQU32    Z25, K4, Z24
-	VMOVDQU32    Z24, K5, Z23
+	VMOVDQU32    Z23, K5, Z22
 	MOVQ         cells_len+16(FP), AX
 	XORL         R11, R11
 
-loop_24:
-	VMOVUPS      65(SI)(R11*1), Z24
-	VPAVGB       67(SI)(R11*1), Z24, Z24
-	VMOVUPS      64(SI)(R11*1), Z25
-	VPAVGB       68(SI)(R11*1), Z25, Z25
-	VPAVGB       66(SI)(R11*1), Z25, Z25
-	VPAVGB       Z25, Z24, Z24
-	VMOVUPS      Z24, 64(DI)(R11*1)
-	VPMINUB      Z12, Z24, Z24
-	VPSUBUSB     Z11, Z24, Z24
-	VMOVUPS      64(BX)(R11*1), Z25
-	VPTESTMB     Z0, Z25, K6
-	VMOVDQU8     Z13, K6, Z24
-	VMOVUPS      Z24, (R10)
+loop_22:
 	MOVQ         128(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z23
+	VPBROADCASTD (CX)(R13*4), Z24
+	MOVQ         144(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z23
+	VPBROADCASTD (CX)(R13*4), K1, Z24
+	MOVQ         160(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z23
+	VPBROADCASTD (CX)(R13*4), K2, Z24
+	MOVQ         176(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z23
+	VPBROADCASTD (CX)(R13*4), K3, Z24
+	VMOVDQU32    Z24, K4, Z23
+	MOVQ         136(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z24
 	VPBROADCASTD (CX)(R13*4), Z25
-	MOVQ         144(R10), R13
+	MOVQ         152(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z24
 	VPBROADCASTD (CX)(R13*4), K1, Z25
-	MOVQ         160(R10), R13
+	MOVQ         168(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z24
 	VPBROADCASTD (CX)(R13*4), K2, Z25
-	MOVQ         176(R10), R13
+	MOVQ         184(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z24
 	VPBROADCASTD (CX)(R13*4), K3, Z25
 	VMOVDQU32    Z25, K4, Z24
-	MOVQ         136(R10), R13
+	VMOVDQU32    Z24, K5, Z23
+	VPSRLD       $0x08, Z22, Z24
+	VANDPS       Z2, Z24, Z24
+	VPSUBD       Z24, Z20, Z24
+	VPSRLVD      Z16, Z20, Z20
+	VPSRLD       $0x14, Z22, Z25
+	VPMULLD      Z25, Z20, Z20
+	VPSUBD       Z20, Z24, Z20
+	VPCMPGTD     Z20, Z0, K6
+	KMOVW        K6, R12
+	VPMOVZXWD    (R8), Z24
+	VPEXPANDD.Z  Z24, K6, Z24
+	POPCNTQ      R12, R12
+	LEAQ         (R8)(R12*2), R8
+	VPSLLD       $0x10, Z20, K6, Z20
+	VORPS        Z24, Z20, Z24
+	VMOVUPS      Z24, Z20
+	VPMOVZXBD    32(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 64(R10)
+	VANDPS       Z3, Z22, Z22
+	VANDPS       Z4, Z22, Z24
+	VPSRLD       $0x03, Z22, Z25
+	VMOVUPS      Z9, Z27
+	VPADDD       Z10, Z25, Z26
+	VPTESTMD     Z5, Z26, K6
+	KMOVW        K6, R12
+	VMOVUPS      Z27, Z9
+	VPEXPANDD    (R9), K6, Z9
+	POPCNTQ      R12, R12
+	LEAQ         (R9)(R12*4), R9
+	VPSHLDVD     Z10, Z9, Z27
+	VANDPS       Z6, Z26, Z10
+	VPSHLDVD     Z25, Z27, Z24
+	VPTESTMD     Z7, Z24, K6
+	VPROLVD      Z18, Z24, Z24
+	VPXORD       Z19, Z24, K6, Z24
+	VPMOVZXBD    (BX)(R11*1), Z25
+	VORPS        Z25, Z24, Z24
+	VMOVUPS      Z24, (DX)(R11*4)
+	MOVQ         64(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z24
+	VPBROADCASTD (CX)(R13*4), Z25
+	MOVQ         80(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z24
+	VPBROADCASTD (CX)(R13*4), K1, Z25
+	MOVQ         96(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z24
+	VPBROADCASTD (CX)(R13*4), K2, Z25
+	MOVQ         112(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z24
+	VPBROADCASTD (CX)(R13*4), K3, Z25
+	VMOVDQU32    Z25, K4, Z24
+	MOVQ         72(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z25
 	VPBROADCASTD (CX)(R13*4), Z26
-	MOVQ         152(R10), R13
+	MOVQ         88(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z25
 	VPBROADCASTD (CX)(R13*4), K1, Z26
-	MOVQ         168(R10), R13
+	MOVQ         104(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z25
 	VPBROADCASTD (CX)(R13*4), K2, Z26
-	MOVQ         184(R10), R13
+	MOVQ         120(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z25
@@ -5137,26 +3540,25 @@ loop_24:
 	VMOVDQU32    Z26, K4, Z25
 	VMOVDQU32    Z25, K5, Z24
 	VPSRLD       $0x08, Z23, Z25
-	VANDPS       Z1, Z25, Z25
-	VPSUBD       Z25, Z19, Z25
-	VPSRLVD      Z15, Z19, Z19
+	VANDPS       Z2, Z25, Z25
+	VPSUBD       Z25, Z21, Z25
+	VPSRLVD      Z16, Z21, Z21
 	VPSRLD       $0x14, Z23, Z26
-	VPMULLD      Z26, Z19, Z19
-	VPSUBD       Z19, Z25, Z19
-	VMOVUPS      Z2, Z25
-	VPCMPGTD     Z19, Z25, K6
+	VPMULLD      Z26, Z21, Z21
+	VPSUBD       Z21, Z25, Z21
+	VPCMPGTD     Z21, Z0, K6
 	KMOVW        K6, R12
 	VPMOVZXWD    (R8), Z25
 	VPEXPANDD.Z  Z25, K6, Z25
 	POPCNTQ      R12, R12
 	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z19, K6, Z19
-	VORPS        Z25, Z19, Z25
-	VMOVUPS      Z25, Z19
-	VPMOVZXBD    (R10), Z26
-	VPSLLVD      Z14, Z26, Z26
-	VPTERNLOGD   $0xd8, Z16, Z25, Z26
-	VMOVUPS      Z26, 64(R10)
+	VPSLLD       $0x10, Z21, K6, Z21
+	VORPS        Z25, Z21, Z25
+	VMOVUPS      Z25, Z21
+	VPMOVZXBD    48(R10), Z26
+	VPSLLVD      Z15, Z26, Z26
+	VPTERNLOGD   $0xd8, Z17, Z25, Z26
+	VMOVUPS      Z26, 128(R10)
 	VANDPS       Z3, Z23, Z23
 	VANDPS       Z4, Z23, Z25
 	VPSRLD       $0x03, Z23, Z26
@@ -5172,48 +3574,1557 @@ loop_24:
 	VANDPS       Z6, Z27, Z10
 	VPSHLDVD     Z26, Z28, Z25
 	VPTESTMD     Z7, Z25, K6
-	VPROLVD      Z17, Z25, Z25
-	VPXORD       Z18, Z25, K6, Z25
-	VPMOVZXBD    (BX)(R11*1), Z26
+	VPROLVD      Z18, Z25, Z25
+	VPXORD       Z19, Z25, K6, Z25
+	VPMOVZXBD    16(BX)(R11*1), Z26
 	VORPS        Z26, Z25, Z25
-	VMOVUPS      Z25, (DX)(R11*4)
-	MOVQ         192(R10), R13
+	VMOVUPS      Z25, 64(DX)(R11*4)
+	VPSLLD       $0x08, Z23, Z23
+	VORPS        Z23, Z22, Z22
+	VMOVUPS      65(SI)(R11*1), Z23
+	VPAVGB       67(SI)(R11*1), Z23, Z23
+	VMOVUPS      64(SI)(R11*1), Z25
+	VPAVGB       68(SI)(R11*1), Z25, Z25
+	VPAVGB       66(SI)(R11*1), Z25, Z25
+	VPAVGB       Z25, Z23, Z23
+	VMOVUPS      Z23, 64(DI)(R11*1)
+	VPMINUB      Z12, Z23, Z23
+	VPSUBUSB     Z11, Z23, Z23
+	VANDPS       Z13, Z23, Z23
+	VMOVUPS      64(BX)(R11*1), Z25
+	VPTESTMB     Z1, Z25, K6
+	VMOVDQU8     Z14, K6, Z23
+	VMOVUPS      Z23, (R10)
+	MOVQ         128(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z23
+	VPBROADCASTD (CX)(R13*4), Z25
+	MOVQ         144(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z23
+	VPBROADCASTD (CX)(R13*4), K1, Z25
+	MOVQ         160(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z23
+	VPBROADCASTD (CX)(R13*4), K2, Z25
+	MOVQ         176(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z23
+	VPBROADCASTD (CX)(R13*4), K3, Z25
+	VMOVDQU32    Z25, K4, Z23
+	MOVQ         136(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z25
 	VPBROADCASTD (CX)(R13*4), Z26
-	MOVQ         208(R10), R13
+	MOVQ         152(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z25
 	VPBROADCASTD (CX)(R13*4), K1, Z26
-	MOVQ         224(R10), R13
+	MOVQ         168(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z25
 	VPBROADCASTD (CX)(R13*4), K2, Z26
-	MOVQ         240(R10), R13
+	MOVQ         184(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z25
 	VPBROADCASTD (CX)(R13*4), K3, Z26
 	VMOVDQU32    Z26, K4, Z25
-	MOVQ         200(R10), R13
+	VMOVDQU32    Z25, K5, Z23
+	VPSRLD       $0x08, Z24, Z25
+	VANDPS       Z2, Z25, Z25
+	VPSUBD       Z25, Z20, Z25
+	VPSRLVD      Z16, Z20, Z20
+	VPSRLD       $0x14, Z24, Z26
+	VPMULLD      Z26, Z20, Z20
+	VPSUBD       Z20, Z25, Z20
+	VPCMPGTD     Z20, Z0, K6
+	KMOVW        K6, R12
+	VPMOVZXWD    (R8), Z25
+	VPEXPANDD.Z  Z25, K6, Z25
+	POPCNTQ      R12, R12
+	LEAQ         (R8)(R12*2), R8
+	VPSLLD       $0x10, Z20, K6, Z20
+	VORPS        Z25, Z20, Z25
+	VMOVUPS      Z25, Z20
+	VPMOVZXBD    (R10), Z26
+	VPSLLVD      Z15, Z26, Z26
+	VPTERNLOGD   $0xd8, Z17, Z25, Z26
+	VMOVUPS      Z26, 64(R10)
+	VANDPS       Z3, Z24, Z24
+	VANDPS       Z4, Z24, Z25
+	VPSRLD       $0x03, Z24, Z26
+	VMOVUPS      Z9, Z28
+	VPADDD       Z10, Z26, Z27
+	VPTESTMD     Z5, Z27, K6
+	KMOVW        K6, R12
+	VMOVUPS      Z28, Z9
+	VPEXPANDD    (R9), K6, Z9
+	POPCNTQ      R12, R12
+	LEAQ         (R9)(R12*4), R9
+	VPSHLDVD     Z10, Z9, Z28
+	VANDPS       Z6, Z27, Z10
+	VPSHLDVD     Z26, Z28, Z25
+	VPTESTMD     Z7, Z25, K6
+	VPROLVD      Z18, Z25, Z25
+	VPXORD       Z19, Z25, K6, Z25
+	VPMOVZXBD    32(BX)(R11*1), Z26
+	VORPS        Z26, Z25, Z25
+	VMOVUPS      Z25, 128(DX)(R11*4)
+	VPSLLD       $0x10, Z24, Z24
+	VORPS        Z24, Z22, Z22
+	MOVQ         64(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z24
+	VPBROADCASTD (CX)(R13*4), Z25
+	MOVQ         80(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z24
+	VPBROADCASTD (CX)(R13*4), K1, Z25
+	MOVQ         96(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z24
+	VPBROADCASTD (CX)(R13*4), K2, Z25
+	MOVQ         112(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z24
+	VPBROADCASTD (CX)(R13*4), K3, Z25
+	VMOVDQU32    Z25, K4, Z24
+	MOVQ         72(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z25
+	VPBROADCASTD (CX)(R13*4), Z26
+	MOVQ         88(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z25
+	VPBROADCASTD (CX)(R13*4), K1, Z26
+	MOVQ         104(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z25
+	VPBROADCASTD (CX)(R13*4), K2, Z26
+	MOVQ         120(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z25
+	VPBROADCASTD (CX)(R13*4), K3, Z26
+	VMOVDQU32    Z26, K4, Z25
+	VMOVDQU32    Z25, K5, Z24
+	VPSRLD       $0x08, Z23, Z25
+	VANDPS       Z2, Z25, Z25
+	VPSUBD       Z25, Z21, Z25
+	VPSRLVD      Z16, Z21, Z21
+	VPSRLD       $0x14, Z23, Z26
+	VPMULLD      Z26, Z21, Z21
+	VPSUBD       Z21, Z25, Z21
+	VPCMPGTD     Z21, Z0, K6
+	KMOVW        K6, R12
+	VPMOVZXWD    (R8), Z25
+	VPEXPANDD.Z  Z25, K6, Z25
+	POPCNTQ      R12, R12
+	LEAQ         (R8)(R12*2), R8
+	VPSLLD       $0x10, Z21, K6, Z21
+	VORPS        Z25, Z21, Z25
+	VMOVUPS      Z25, Z21
+	VPMOVZXBD    16(R10), Z26
+	VPSLLVD      Z15, Z26, Z26
+	VPTERNLOGD   $0xd8, Z17, Z25, Z26
+	VMOVUPS      Z26, 128(R10)
+	VANDPS       Z3, Z23, Z23
+	VANDPS       Z4, Z23, Z25
+	VPSRLD       $0x03, Z23, Z26
+	VMOVUPS      Z9, Z28
+	VPADDD       Z10, Z26, Z27
+	VPTESTMD     Z5, Z27, K6
+	KMOVW        K6, R12
+	VMOVUPS      Z28, Z9
+	VPEXPANDD    (R9), K6, Z9
+	POPCNTQ      R12, R12
+	LEAQ         (R9)(R12*4), R9
+	VPSHLDVD     Z10, Z9, Z28
+	VANDPS       Z6, Z27, Z10
+	VPSHLDVD     Z26, Z28, Z25
+	VPTESTMD     Z7, Z25, K6
+	VPROLVD      Z18, Z25, Z25
+	VPXORD       Z19, Z25, K6, Z25
+	VPMOVZXBD    48(BX)(R11*1), Z26
+	VORPS        Z26, Z25, Z25
+	VMOVUPS      Z25, 192(DX)(R11*4)
+	VPSLLD       $0x18, Z23, Z23
+	VORPS        Z23, Z22, Z22
+	VMOVUPS      (DI)(R11*1), Z23
+	VPSHUFB      table2<>+0(SB), Z22, Z22
+	VMOVUPS      table10<>+0(SB), Z25
+	VPERMD       Z22, Z25, Z22
+	VMOVUPS      table4<>+0(SB), Z25
+	VANDPS       Z8, Z22, Z26
+	VPSHUFB      Z26, Z25, Z25
+	VPADDB       Z22, Z25, Z22
+	VPAVGB       Z22, Z23, Z22
+	VMOVUPS      (BX)(R11*1), Z25
+	VPTESTMB     Z1, Z25, K6
+	VMOVDQU8     Z23, K6, Z22
+	VMOVUPS      Z22, (DI)(R11*1)
+	VMOVUPS      Z24, Z22
+	ADDQ         $+64, R11
+	CMPQ         R11, AX
+	JLT          loop_22
+	MOVQ         s+0(FP), AX
+	VMOVUPS      Z20, Z0
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z21, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z9, 262472(AX)
+	VMOVUPS      Z10, 262536(AX)
+	MOVQ         words_base+104(FP), CX
+	SUBQ         CX, R8
+	MOVQ         raw_base+128(FP), CX
+	SUBQ         CX, R9
+	MOVQ         R8, 256(AX)
+	MOVQ         R9, 264(AX)
+	VZEROUPPER
+	RET
+
+// func decodeVector64(s *byte, cells []byte, flags []byte, above []byte, history []byte, words []byte, raw []byte)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·decodeVector64(SB), $1920-152
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_25
+	MOVQ         s+0(FP), AX
+	LEAQ         312(AX), CX
+	MOVQ         cells_base+8(FP), DX
+	MOVQ         flags_base+32(FP), BX
+	MOVQ         above_base+56(FP), SI
+	MOVQ         history_base+80(FP), DI
+	MOVQ         words_base+104(FP), R8
+	MOVQ         raw_base+128(FP), R9
+	LEAQ         table17<>+0(SB), R10
+	LEAQ         63(SP), R11
+	ANDQ         $-64, R11
+	VMOVUPS      262472(AX), Y0
+	VMOVUPS      262536(AX), Y1
+	VMOVUPS      262504(AX), Y2
+	VMOVUPS      262568(AX), Y3
+	VPBROADCASTD 272(AX), Y4
+	VMOVUPS      Y4, 320(R11)
+	VPBROADCASTD 276(AX), Y4
+	VMOVUPS      Y4, 384(R11)
+	VPBROADCASTD 280(AX), Y4
+	VMOVUPS      Y4, 448(R11)
+	VPBROADCASTD 284(AX), Y4
+	VMOVUPS      Y4, 512(R11)
+	VPBROADCASTD 288(AX), Y4
+	VMOVUPS      Y4, 576(R11)
+	VPBROADCASTD 292(AX), Y4
+	VMOVUPS      Y4, 640(R11)
+	VPBROADCASTD 296(AX), Y4
+	VMOVUPS      Y4, 704(R11)
+	VPBROADCASTD 300(AX), Y4
+	VMOVUPS      Y4, 768(R11)
+	VPBROADCASTD 304(AX), Y4
+	VMOVUPS      Y4, 832(R11)
+	VPBROADCASTD 308(AX), Y4
+	VMOVUPS      Y4, 896(R11)
+	VMOVUPS      640(R11), Y4
+	VMOVUPS      table18<>+0(SB), Y5
+	VMOVUPS      (AX), Y6
+	VMOVUPS      Y6, 960(R11)
+	VMOVUPS      32(AX), Y6
+	VMOVUPS      Y6, 1024(R11)
+	VMOVUPS      64(AX), Y6
+	VMOVUPS      Y6, 1088(R11)
+	VMOVUPS      96(AX), Y6
+	VMOVUPS      Y6, 1152(R11)
+	VMOVUPS      128(AX), Y6
+	VMOVUPS      Y6, 1216(R11)
+	VMOVUPS      160(AX), Y6
+	VMOVUPS      Y6, 1280(R11)
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      Y6, 1344(R11)
+	VMOVUPS      224(AX), Y6
+	VMOVUPS      Y6, 1408(R11)
+	XORL         AX, AX
+	VMOVUPS      1(SI)(AX*1), Y6
+	VPAVGB       3(SI)(AX*1), Y6, Y6
+	VMOVUPS      (SI)(AX*1), Y7
+	VPAVGB       4(SI)(AX*1), Y7, Y7
+	VPAVGB       2(SI)(AX*1), Y7, Y7
+	VPAVGB       Y7, Y6, Y6
+	VMOVUPS      Y6, (DI)(AX*1)
+	VPMINUB      384(R11), Y6, Y6
+	VPSUBUSB     320(R11), Y6, Y6
+	VANDPS       448(R11), Y6, Y6
+	VMOVUPS      (BX)(AX*1), Y7
+	VPSLLD       $0x05, Y7, Y7
+	VPBLENDVB    Y7, 512(R11), Y6, Y6
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      960(R11), Y6
+	VPMOVZXBD    (R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      1024(R11), Y6
+	VPMOVZXBD    8(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(R11)
+	VMOVUPS      1088(R11), Y6
+	VPMOVZXBD    16(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 128(R11)
+	VMOVUPS      1152(R11), Y6
+	VPMOVZXBD    24(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(R11)
+	VMOVUPS      33(SI)(AX*1), Y6
+	VPAVGB       35(SI)(AX*1), Y6, Y6
+	VMOVUPS      32(SI)(AX*1), Y7
+	VPAVGB       36(SI)(AX*1), Y7, Y7
+	VPAVGB       34(SI)(AX*1), Y7, Y7
+	VPAVGB       Y7, Y6, Y6
+	VMOVUPS      Y6, 32(DI)(AX*1)
+	VPMINUB      384(R11), Y6, Y6
+	VPSUBUSB     320(R11), Y6, Y6
+	VANDPS       448(R11), Y6, Y6
+	VMOVUPS      32(BX)(AX*1), Y7
+	VPSLLD       $0x05, Y7, Y7
+	VPBLENDVB    Y7, 512(R11), Y6, Y6
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      1216(R11), Y6
+	VPMOVZXBD    32(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 192(R11)
+	VMOVUPS      1280(R11), Y6
+	VPMOVZXBD    40(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 224(R11)
+	VMOVUPS      1344(R11), Y6
+	VPMOVZXBD    48(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 256(R11)
+	VMOVUPS      1408(R11), Y6
+	VPMOVZXBD    56(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 288(R11)
+	MOVL         64(R11), AX
+	MOVL         68(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y6
+	VPBROADCASTD (CX)(R12*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         72(R11), AX
+	MOVL         76(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	VPBLENDD     $0x0c, Y7, Y6, Y6
+	MOVL         80(R11), AX
+	MOVL         84(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         88(R11), AX
+	MOVL         92(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y7, Y6, Y6
+	MOVL         96(R11), AX
+	MOVL         100(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y7
+	VPBROADCASTD (CX)(R12*4), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         104(R11), AX
+	MOVL         108(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	VPBLENDD     $0x0c, Y8, Y7, Y7
+	MOVL         112(R11), AX
+	MOVL         116(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y8
+	VPBROADCASTD (CX)(R12*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         120(R11), AX
+	MOVL         124(R11), R12
+	VPBROADCASTD (CX)(AX*4), Y9
+	VPBROADCASTD (CX)(R12*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y7, Y7
+	MOVQ         cells_len+16(FP), AX
+	XORL         R12, R12
+
+loop_26:
+	VMOVUPS      (BX)(R12*1), Y8
+	VANDPS       32(BX)(R12*1), Y8, Y8
+	VPTEST       table6<>+0(SB), Y8
+	JCC          mixed_29
+	VPMOVZXBD    (BX)(R12*1), Y6
+	VMOVUPS      Y6, (DX)(R12*4)
+	VPMOVZXBD    8(BX)(R12*1), Y6
+	VMOVUPS      Y6, 32(DX)(R12*4)
+	VPMOVZXBD    16(BX)(R12*1), Y6
+	VMOVUPS      Y6, 64(DX)(R12*4)
+	VPMOVZXBD    24(BX)(R12*1), Y6
+	VMOVUPS      Y6, 96(DX)(R12*4)
+	VPMOVZXBD    32(BX)(R12*1), Y6
+	VMOVUPS      Y6, 128(DX)(R12*4)
+	VPMOVZXBD    40(BX)(R12*1), Y6
+	VMOVUPS      Y6, 160(DX)(R12*4)
+	VPMOVZXBD    48(BX)(R12*1), Y6
+	VMOVUPS      Y6, 192(DX)(R12*4)
+	VPMOVZXBD    56(BX)(R12*1), Y6
+	VMOVUPS      Y6, 224(DX)(R12*4)
+	VMOVUPS      65(SI)(R12*1), Y6
+	VPAVGB       67(SI)(R12*1), Y6, Y6
+	VMOVUPS      64(SI)(R12*1), Y7
+	VPAVGB       68(SI)(R12*1), Y7, Y7
+	VPAVGB       66(SI)(R12*1), Y7, Y7
+	VPAVGB       Y7, Y6, Y6
+	VMOVUPS      Y6, 64(DI)(R12*1)
+	VPMINUB      384(R11), Y6, Y6
+	VPSUBUSB     320(R11), Y6, Y6
+	VANDPS       448(R11), Y6, Y6
+	VMOVUPS      64(BX)(R12*1), Y7
+	VPSLLD       $0x05, Y7, Y7
+	VPBLENDVB    Y7, 512(R11), Y6, Y6
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      960(R11), Y6
+	VPMOVZXBD    (R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      1024(R11), Y6
+	VPMOVZXBD    8(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(R11)
+	VMOVUPS      1088(R11), Y6
+	VPMOVZXBD    16(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 128(R11)
+	VMOVUPS      1152(R11), Y6
+	VPMOVZXBD    24(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(R11)
+	VMOVUPS      97(SI)(R12*1), Y6
+	VPAVGB       99(SI)(R12*1), Y6, Y6
+	VMOVUPS      96(SI)(R12*1), Y7
+	VPAVGB       100(SI)(R12*1), Y7, Y7
+	VPAVGB       98(SI)(R12*1), Y7, Y7
+	VPAVGB       Y7, Y6, Y6
+	VMOVUPS      Y6, 96(DI)(R12*1)
+	VPMINUB      384(R11), Y6, Y6
+	VPSUBUSB     320(R11), Y6, Y6
+	VANDPS       448(R11), Y6, Y6
+	VMOVUPS      96(BX)(R12*1), Y7
+	VPSLLD       $0x05, Y7, Y7
+	VPBLENDVB    Y7, 512(R11), Y6, Y6
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      1216(R11), Y6
+	VPMOVZXBD    32(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 192(R11)
+	VMOVUPS      1280(R11), Y6
+	VPMOVZXBD    40(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 224(R11)
+	VMOVUPS      1344(R11), Y6
+	VPMOVZXBD    48(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 256(R11)
+	VMOVUPS      1408(R11), Y6
+	VPMOVZXBD    56(R11), Y7
+	VPSLLVD      576(R11), Y7, Y7
+	VANDPS       704(R11), Y6, Y6
+	VORPS        Y7, Y6, Y6
+	VMOVUPS      Y6, 288(R11)
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y6
+	VPBROADCASTD (CX)(R14*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	VPBLENDD     $0x0c, Y7, Y6, Y6
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y7, Y6, Y6
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	VPBLENDD     $0x0c, Y8, Y7, Y7
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y7, Y7
+	JMP          next_28
+
+mixed_29:
+	VMOVUPS      65(SI)(R12*1), Y8
+	VPAVGB       67(SI)(R12*1), Y8, Y8
+	VMOVUPS      64(SI)(R12*1), Y9
+	VPAVGB       68(SI)(R12*1), Y9, Y9
+	VPAVGB       66(SI)(R12*1), Y9, Y9
+	VPAVGB       Y9, Y8, Y8
+	VMOVUPS      Y8, 64(DI)(R12*1)
+	VPMINUB      384(R11), Y8, Y8
+	VPSUBUSB     320(R11), Y8, Y8
+	VANDPS       448(R11), Y8, Y8
+	VMOVUPS      64(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, 512(R11), Y8, Y8
+	VMOVUPS      Y8, (R11)
+	MOVL         128(R11), R13
+	MOVL         132(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         136(R11), R13
+	MOVL         140(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         144(R11), R13
+	MOVL         148(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         152(R11), R13
+	MOVL         156(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y8, Y8
+	VMOVUPS      960(R11), Y9
+	VPSRLD       $0x08, Y6, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y6, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 960(R11)
+	VPMOVZXBD    (R11), Y10
+	VPSLLVD      576(R11), Y10, Y10
+	VANDPS       704(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 64(R11)
+	VANDPS       table20<>+0(SB), Y6, Y6
+	VANDPS       table21<>+0(SB), Y6, Y9
+	VPSRLD       $0x03, Y6, Y10
+	VMOVUPS      Y0, Y12
+	VPADDD       Y1, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y0, Y13, Y12, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y1, Y13, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y1
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      896(R11), Y9, Y9
+	VPMOVZXBD    (BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, (DX)(R12*4)
+	MOVL         160(R11), R13
+	MOVL         164(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVL         168(R11), R13
+	MOVL         172(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVL         176(R11), R13
+	MOVL         180(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         184(R11), R13
+	MOVL         188(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y9, Y9
+	VMOVUPS      1024(R11), Y10
+	VPSRLD       $0x08, Y7, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y7, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1024(R11)
+	VPMOVZXBD    8(R11), Y11
+	VPSLLVD      576(R11), Y11, Y11
+	VANDPS       704(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 96(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y10
+	VPSRLD       $0x03, Y7, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      896(R11), Y10, Y10
+	VPMOVZXBD    8(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 32(DX)(R12*4)
+	VPSLLD       $0x08, Y7, Y7
+	VORPS        Y7, Y6, Y6
+	MOVL         192(R11), R13
+	MOVL         196(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y7, Y7
+	MOVL         200(R11), R13
+	MOVL         204(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y7, Y7
+	MOVL         208(R11), R13
+	MOVL         212(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         216(R11), R13
+	MOVL         220(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y7, Y7
+	VMOVUPS      1088(R11), Y10
+	VPSRLD       $0x08, Y8, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y8, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1088(R11)
+	VPMOVZXBD    16(R11), Y11
+	VPSLLVD      576(R11), Y11, Y11
+	VANDPS       704(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 128(R11)
+	VANDPS       table20<>+0(SB), Y8, Y8
+	VANDPS       table21<>+0(SB), Y8, Y10
+	VPSRLD       $0x03, Y8, Y11
+	VMOVUPS      Y0, Y13
+	VPADDD       Y1, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y0, Y14, Y13, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y1, Y14, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y1
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      896(R11), Y10, Y10
+	VPMOVZXBD    16(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 64(DX)(R12*4)
+	VPSLLD       $0x10, Y8, Y8
+	VORPS        Y8, Y6, Y6
+	MOVL         224(R11), R13
+	MOVL         228(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y8, Y8
+	MOVL         232(R11), R13
+	MOVL         236(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y8, Y8
+	MOVL         240(R11), R13
+	MOVL         244(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         248(R11), R13
+	MOVL         252(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VMOVUPS      1152(R11), Y10
+	VPSRLD       $0x08, Y9, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y9, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1152(R11)
+	VPMOVZXBD    24(R11), Y11
+	VPSLLVD      576(R11), Y11, Y11
+	VANDPS       704(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 160(R11)
+	VANDPS       table20<>+0(SB), Y9, Y9
+	VANDPS       table21<>+0(SB), Y9, Y10
+	VPSRLD       $0x03, Y9, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      896(R11), Y10, Y10
+	VPMOVZXBD    24(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 96(DX)(R12*4)
+	VPSLLD       $0x18, Y9, Y9
+	VORPS        Y9, Y6, Y6
+	VMOVUPS      (DI)(R12*1), Y9
+	VPSHUFB      table2<>+0(SB), Y6, Y6
+	VMOVUPS      table3<>+0(SB), Y10
+	VPERMD       Y6, Y10, Y6
+	VMOVUPS      table4<>+0(SB), Y10
+	VANDPS       table5<>+0(SB), Y6, Y11
+	VPSHUFB      Y11, Y10, Y10
+	VPADDB       Y6, Y10, Y6
+	VPAVGB       Y6, Y9, Y6
+	VMOVUPS      (BX)(R12*1), Y10
+	VPSLLD       $0x05, Y10, Y10
+	VPBLENDVB    Y10, Y9, Y6, Y6
+	VMOVUPS      Y6, (DI)(R12*1)
+	VMOVUPS      97(SI)(R12*1), Y6
+	VPAVGB       99(SI)(R12*1), Y6, Y6
+	VMOVUPS      96(SI)(R12*1), Y9
+	VPAVGB       100(SI)(R12*1), Y9, Y9
+	VPAVGB       98(SI)(R12*1), Y9, Y9
+	VPAVGB       Y9, Y6, Y6
+	VMOVUPS      Y6, 96(DI)(R12*1)
+	VPMINUB      384(R11), Y6, Y6
+	VPSUBUSB     320(R11), Y6, Y6
+	VANDPS       448(R11), Y6, Y6
+	VMOVUPS      96(BX)(R12*1), Y9
+	VPSLLD       $0x05, Y9, Y9
+	VPBLENDVB    Y9, 512(R11), Y6, Y6
+	VMOVUPS      Y6, 32(R11)
+	MOVL         256(R11), R13
+	MOVL         260(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y6
+	VPBROADCASTD (CX)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y6, Y6
+	MOVL         264(R11), R13
+	MOVL         268(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	VPBLENDD     $0x0c, Y9, Y6, Y6
+	MOVL         272(R11), R13
+	MOVL         276(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         280(R11), R13
+	MOVL         284(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y6, Y6
+	VMOVUPS      1216(R11), Y9
+	VPSRLD       $0x08, Y7, Y10
+	VANDPS       table19<>+0(SB), Y10, Y10
+	VPSUBD       Y10, Y9, Y10
+	VPSRLVD      Y4, Y9, Y9
+	VPSRLD       $0x14, Y7, Y11
+	VPMULLD      Y11, Y9, Y9
+	VPSUBD       Y9, Y10, Y9
+	VPCMPGTD     Y9, Y5, Y10
+	VMOVMSKPS    Y10, R13
+	VPMOVZXWD    (R8), Y11
+	VPMOVZXBD    (R10)(R13*8), Y12
+	VPERMD       Y11, Y12, Y11
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y9, Y12
+	VORPS        Y11, Y12, Y11
+	VBLENDVPS    Y10, Y11, Y9, Y9
+	VMOVUPS      Y9, 1216(R11)
+	VPMOVZXBD    32(R11), Y10
+	VPSLLVD      576(R11), Y10, Y10
+	VANDPS       704(R11), Y9, Y9
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 192(R11)
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VANDPS       table21<>+0(SB), Y7, Y9
+	VPSRLD       $0x03, Y7, Y10
+	VMOVUPS      Y0, Y12
+	VPADDD       Y1, Y10, Y11
+	VPSLLD       $0x1a, Y11, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       (R9), Y13, Y13
+	VBLENDVPS    Y0, Y13, Y12, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y12, Y12
+	VMOVUPS      table22<>+0(SB), Y13
+	VPSUBD       Y1, Y13, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y12, Y12
+	VANDPS       table11<>+0(SB), Y11, Y1
+	VPSLLVD      Y10, Y9, Y9
+	VMOVUPS      table22<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y10
+	VPSRLVD      Y10, Y12, Y10
+	VORPS        Y10, Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRLD       $0x01, Y9, Y9
+	VPSRAD       $0x1f, Y10, Y10
+	VXORPS       Y10, Y9, Y9
+	VPSLLVD      896(R11), Y9, Y9
+	VPMOVZXBD    32(BX)(R12*1), Y10
+	VORPS        Y10, Y9, Y9
+	VMOVUPS      Y9, 128(DX)(R12*4)
+	MOVL         288(R11), R13
+	MOVL         292(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y9
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVL         296(R11), R13
+	MOVL         300(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVL         304(R11), R13
+	MOVL         308(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         312(R11), R13
+	MOVL         316(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y9, Y9
+	VMOVUPS      1280(R11), Y10
+	VPSRLD       $0x08, Y8, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y8, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1280(R11)
+	VPMOVZXBD    40(R11), Y11
+	VPSLLVD      576(R11), Y11, Y11
+	VANDPS       704(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 224(R11)
+	VANDPS       table20<>+0(SB), Y8, Y8
+	VANDPS       table21<>+0(SB), Y8, Y10
+	VPSRLD       $0x03, Y8, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      896(R11), Y10, Y10
+	VPMOVZXBD    40(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 160(DX)(R12*4)
+	VPSLLD       $0x08, Y8, Y8
+	VORPS        Y8, Y7, Y7
+	MOVL         64(R11), R13
+	MOVL         68(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y8
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y8, Y8
+	MOVL         72(R11), R13
+	MOVL         76(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y8, Y8
+	MOVL         80(R11), R13
+	MOVL         84(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         88(R11), R13
+	MOVL         92(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VMOVUPS      1344(R11), Y10
+	VPSRLD       $0x08, Y6, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y6, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1344(R11)
+	VPMOVZXBD    48(R11), Y11
+	VPSLLVD      576(R11), Y11, Y11
+	VANDPS       704(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 256(R11)
+	VANDPS       table20<>+0(SB), Y6, Y6
+	VANDPS       table21<>+0(SB), Y6, Y10
+	VPSRLD       $0x03, Y6, Y11
+	VMOVUPS      Y0, Y13
+	VPADDD       Y1, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y0
+	VMOVMSKPS    Y0, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y0, Y14, Y13, Y0
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y1, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y1, Y14, Y1
+	VPSRLVD      Y1, Y0, Y1
+	VORPS        Y1, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y1
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      896(R11), Y10, Y10
+	VPMOVZXBD    48(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 192(DX)(R12*4)
+	VPSLLD       $0x10, Y6, Y6
+	VORPS        Y6, Y7, Y6
+	MOVL         96(R11), R13
+	MOVL         100(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y7
+	VPBROADCASTD (CX)(R14*4), Y10
+	VPBLENDD     $0x02, Y10, Y7, Y7
+	MOVL         104(R11), R13
+	MOVL         108(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	VPBLENDD     $0x0c, Y10, Y7, Y7
+	MOVL         112(R11), R13
+	MOVL         116(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y10
+	VPBROADCASTD (CX)(R14*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVL         120(R11), R13
+	MOVL         124(R11), R14
+	VPBROADCASTD (CX)(R13*4), Y11
+	VPBROADCASTD (CX)(R14*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y7, Y7
+	VMOVUPS      1408(R11), Y10
+	VPSRLD       $0x08, Y9, Y11
+	VANDPS       table19<>+0(SB), Y11, Y11
+	VPSUBD       Y11, Y10, Y11
+	VPSRLVD      Y4, Y10, Y10
+	VPSRLD       $0x14, Y9, Y12
+	VPMULLD      Y12, Y10, Y10
+	VPSUBD       Y10, Y11, Y10
+	VPCMPGTD     Y10, Y5, Y11
+	VMOVMSKPS    Y11, R13
+	VPMOVZXWD    (R8), Y12
+	VPMOVZXBD    (R10)(R13*8), Y13
+	VPERMD       Y12, Y13, Y12
+	POPCNTQ      R13, R13
+	LEAQ         (R8)(R13*2), R8
+	VPSLLD       $0x10, Y10, Y13
+	VORPS        Y12, Y13, Y12
+	VBLENDVPS    Y11, Y12, Y10, Y10
+	VMOVUPS      Y10, 1408(R11)
+	VPMOVZXBD    56(R11), Y11
+	VPSLLVD      576(R11), Y11, Y11
+	VANDPS       704(R11), Y10, Y10
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 288(R11)
+	VANDPS       table20<>+0(SB), Y9, Y9
+	VANDPS       table21<>+0(SB), Y9, Y10
+	VPSRLD       $0x03, Y9, Y11
+	VMOVUPS      Y2, Y13
+	VPADDD       Y3, Y11, Y12
+	VPSLLD       $0x1a, Y12, Y2
+	VMOVMSKPS    Y2, R13
+	VPMOVZXBD    (R10)(R13*8), Y14
+	VPERMD       (R9), Y14, Y14
+	VBLENDVPS    Y2, Y14, Y13, Y2
+	POPCNTQ      R13, R13
+	LEAQ         (R9)(R13*4), R9
+	VPSLLVD      Y3, Y13, Y13
+	VMOVUPS      table22<>+0(SB), Y14
+	VPSUBD       Y3, Y14, Y3
+	VPSRLVD      Y3, Y2, Y3
+	VORPS        Y3, Y13, Y13
+	VANDPS       table11<>+0(SB), Y12, Y3
+	VPSLLVD      Y11, Y10, Y10
+	VMOVUPS      table22<>+0(SB), Y12
+	VPSUBD       Y11, Y12, Y11
+	VPSRLVD      Y11, Y13, Y11
+	VORPS        Y11, Y10, Y10
+	VPSLLD       $0x1f, Y10, Y11
+	VPSRLD       $0x01, Y10, Y10
+	VPSRAD       $0x1f, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VPSLLVD      896(R11), Y10, Y10
+	VPMOVZXBD    56(BX)(R12*1), Y11
+	VORPS        Y11, Y10, Y10
+	VMOVUPS      Y10, 224(DX)(R12*4)
+	VPSLLD       $0x18, Y9, Y9
+	VORPS        Y9, Y6, Y6
+	VMOVUPS      32(DI)(R12*1), Y9
+	VPSHUFB      table2<>+0(SB), Y6, Y6
+	VMOVUPS      table3<>+0(SB), Y10
+	VPERMD       Y6, Y10, Y6
+	VMOVUPS      table4<>+0(SB), Y10
+	VANDPS       table5<>+0(SB), Y6, Y11
+	VPSHUFB      Y11, Y10, Y10
+	VPADDB       Y6, Y10, Y6
+	VPAVGB       Y6, Y9, Y6
+	VMOVUPS      32(BX)(R12*1), Y10
+	VPSLLD       $0x05, Y10, Y10
+	VPBLENDVB    Y10, Y9, Y6, Y6
+	VMOVUPS      Y6, 32(DI)(R12*1)
+	VMOVUPS      Y8, Y6
+
+next_28:
+	ADDQ    $+64, R12
+	CMPQ    R12, AX
+	JLT     loop_26
+	MOVQ    s+0(FP), AX
+	VMOVUPS 960(R11), Y4
+	VMOVUPS Y4, (AX)
+	VMOVUPS 1024(R11), Y4
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS 1088(R11), Y4
+	VMOVUPS Y4, 64(AX)
+	VMOVUPS 1152(R11), Y4
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS 1216(R11), Y4
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS 1280(R11), Y4
+	VMOVUPS Y4, 160(AX)
+	VMOVUPS 1344(R11), Y4
+	VMOVUPS Y4, 192(AX)
+	VMOVUPS 1408(R11), Y4
+	VMOVUPS Y4, 224(AX)
+	VMOVUPS Y0, 262472(AX)
+	VMOVUPS Y1, 262536(AX)
+	VMOVUPS Y2, 262504(AX)
+	VMOVUPS Y3, 262568(AX)
+	MOVQ    words_base+104(FP), CX
+	SUBQ    CX, R8
+	MOVQ    raw_base+128(FP), CX
+	SUBQ    CX, R9
+	MOVQ    R8, 256(AX)
+	MOVQ    R9, 264(AX)
+	VZEROUPPER
+	RET
+
+avx512_25:
+	VPBROADCASTD table18<>+0(SB), Z0
+	VPBROADCASTD table6<>+0(SB), Z1
+	VPBROADCASTD table19<>+0(SB), Z2
+	VPBROADCASTD table20<>+0(SB), Z3
+	VPBROADCASTD table21<>+0(SB), Z4
+	VPBROADCASTD table22<>+0(SB), Z5
+	VPBROADCASTD table11<>+0(SB), Z6
+	VPBROADCASTD table14<>+0(SB), Z7
+	VPBROADCASTD table5<>+0(SB), Z8
+	MOVQ         s+0(FP), AX
+	LEAQ         312(AX), CX
+	MOVQ         cells_base+8(FP), DX
+	MOVQ         flags_base+32(FP), BX
+	MOVQ         above_base+56(FP), SI
+	MOVQ         history_base+80(FP), DI
+	MOVQ         words_base+104(FP), R8
+	MOVQ         raw_base+128(FP), R9
+	MOVL         $0x000000f0, R10
+	KMOVW        R10, K1
+	MOVL         $0x00000f00, R10
+	KMOVW        R10, K2
+	MOVL         $0x0000f000, R10
+	KMOVW        R10, K3
+	MOVL         $0x0000aaaa, R10
+	KMOVW        R10, K4
+	MOVL         $0x0000cccc, R10
+	KMOVW        R10, K5
+	LEAQ         1599(SP), R10
+	ANDQ         $-64, R10
+	VMOVUPS      262472(AX), Z9
+	VMOVUPS      262536(AX), Z10
+	VPBROADCASTD 272(AX), Z11
+	VPBROADCASTD 276(AX), Z12
+	VPBROADCASTD 280(AX), Z13
+	VPBROADCASTD 284(AX), Z14
+	VPBROADCASTD 288(AX), Z15
+	VPBROADCASTD 292(AX), Z16
+	VPBROADCASTD 296(AX), Z17
+	VPBROADCASTD 300(AX), Z18
+	VPBROADCASTD 304(AX), Z19
+	VPBROADCASTD 308(AX), Z20
+	VMOVUPS      (AX), Z20
+	VMOVUPS      64(AX), Z21
+	VMOVUPS      128(AX), Z22
+	VMOVUPS      192(AX), Z23
+	XORL         AX, AX
+	VMOVUPS      1(SI)(AX*1), Z24
+	VPAVGB       3(SI)(AX*1), Z24, Z24
+	VMOVUPS      (SI)(AX*1), Z25
+	VPAVGB       4(SI)(AX*1), Z25, Z25
+	VPAVGB       2(SI)(AX*1), Z25, Z25
+	VPAVGB       Z25, Z24, Z24
+	VMOVUPS      Z24, (DI)(AX*1)
+	VPMINUB      Z12, Z24, Z24
+	VPSUBUSB     Z11, Z24, Z24
+	VANDPS       Z13, Z24, Z24
+	VMOVUPS      (BX)(AX*1), Z25
+	VPTESTMB     Z1, Z25, K6
+	VMOVDQU8     Z14, K6, Z24
+	VMOVUPS      Z24, (R10)
+	VMOVUPS      Z20, Z24
+	VPMOVZXBD    (R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 64(R10)
+	VMOVUPS      Z21, Z24
+	VPMOVZXBD    16(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 128(R10)
+	VMOVUPS      Z22, Z24
+	VPMOVZXBD    32(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 192(R10)
+	VMOVUPS      Z23, Z24
+	VPMOVZXBD    48(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 256(R10)
+	MOVQ         64(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), Z24
+	VPBROADCASTD (CX)(R11*4), Z25
+	MOVQ         80(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), K1, Z24
+	VPBROADCASTD (CX)(R11*4), K1, Z25
+	MOVQ         96(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), K2, Z24
+	VPBROADCASTD (CX)(R11*4), K2, Z25
+	MOVQ         112(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), K3, Z24
+	VPBROADCASTD (CX)(R11*4), K3, Z25
+	VMOVDQU32    Z25, K4, Z24
+	MOVQ         72(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), Z25
+	VPBROADCASTD (CX)(R11*4), Z26
+	MOVQ         88(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), K1, Z25
+	VPBROADCASTD (CX)(R11*4), K1, Z26
+	MOVQ         104(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), K2, Z25
+	VPBROADCASTD (CX)(R11*4), K2, Z26
+	MOVQ         120(R10), R11
+	MOVL         R11, AX
+	SHRQ         $0x20, R11
+	VPBROADCASTD (CX)(AX*4), K3, Z25
+	VPBROADCASTD (CX)(R11*4), K3, Z26
+	VMOVDQU32    Z26, K4, Z25
+	VMOVDQU32    Z25, K5, Z24
+	MOVQ         cells_len+16(FP), AX
+	XORL         R11, R11
+
+loop_30:
+	VMOVUPS      (BX)(R11*1), Z25
+	VPTESTMB     Z1, Z25, K6
+	KORTESTQ     K6, K6
+	JCC          mixed_33
+	VPMOVZXBD    (BX)(R11*1), Z24
+	VMOVUPS      Z24, (DX)(R11*4)
+	VPMOVZXBD    16(BX)(R11*1), Z24
+	VMOVUPS      Z24, 64(DX)(R11*4)
+	VPMOVZXBD    32(BX)(R11*1), Z24
+	VMOVUPS      Z24, 128(DX)(R11*4)
+	VPMOVZXBD    48(BX)(R11*1), Z24
+	VMOVUPS      Z24, 192(DX)(R11*4)
+	VMOVUPS      65(SI)(R11*1), Z24
+	VPAVGB       67(SI)(R11*1), Z24, Z24
+	VMOVUPS      64(SI)(R11*1), Z25
+	VPAVGB       68(SI)(R11*1), Z25, Z25
+	VPAVGB       66(SI)(R11*1), Z25, Z25
+	VPAVGB       Z25, Z24, Z24
+	VMOVUPS      Z24, 64(DI)(R11*1)
+	VPMINUB      Z12, Z24, Z24
+	VPSUBUSB     Z11, Z24, Z24
+	VANDPS       Z13, Z24, Z24
+	VMOVUPS      64(BX)(R11*1), Z25
+	VPTESTMB     Z1, Z25, K6
+	VMOVDQU8     Z14, K6, Z24
+	VMOVUPS      Z24, (R10)
+	VMOVUPS      Z20, Z24
+	VPMOVZXBD    (R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 64(R10)
+	VMOVUPS      Z21, Z24
+	VPMOVZXBD    16(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 128(R10)
+	VMOVUPS      Z22, Z24
+	VPMOVZXBD    32(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 192(R10)
+	VMOVUPS      Z23, Z24
+	VPMOVZXBD    48(R10), Z25
+	VPSLLVD      Z15, Z25, Z25
+	VPTERNLOGD   $0xd8, Z17, Z24, Z25
+	VMOVUPS      Z25, 256(R10)
+	MOVQ         64(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z24
+	VPBROADCASTD (CX)(R13*4), Z25
+	MOVQ         80(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z24
+	VPBROADCASTD (CX)(R13*4), K1, Z25
+	MOVQ         96(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z24
+	VPBROADCASTD (CX)(R13*4), K2, Z25
+	MOVQ         112(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z24
+	VPBROADCASTD (CX)(R13*4), K3, Z25
+	VMOVDQU32    Z25, K4, Z24
+	MOVQ         72(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z25
+	VPBROADCASTD (CX)(R13*4), Z26
+	MOVQ         88(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z25
+	VPBROADCASTD (CX)(R13*4), K1, Z26
+	MOVQ         104(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z25
+	VPBROADCASTD (CX)(R13*4), K2, Z26
+	MOVQ         120(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z25
+	VPBROADCASTD (CX)(R13*4), K3, Z26
+	VMOVDQU32    Z26, K4, Z25
+	VMOVDQU32    Z25, K5, Z24
+	JMP          next_32
+
+mixed_33:
+	VMOVUPS      65(SI)(R11*1), Z25
+	VPAVGB       67(SI)(R11*1), Z25, Z25
+	VMOVUPS      64(SI)(R11*1), Z26
+	VPAVGB       68(SI)(R11*1), Z26, Z26
+	VPAVGB       66(SI)(R11*1), Z26, Z26
+	VPAVGB       Z26, Z25, Z25
+	VMOVUPS      Z25, 64(DI)(R11*1)
+	VPMINUB      Z12, Z25, Z25
+	VPSUBUSB     Z11, Z25, Z25
+	VANDPS       Z13, Z25, Z25
+	VMOVUPS      64(BX)(R11*1), Z26
+	VPTESTMB     Z1, Z26, K6
+	VMOVDQU8     Z14, K6, Z25
+	VMOVUPS      Z25, (R10)
+	MOVQ         128(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z25
+	VPBROADCASTD (CX)(R13*4), Z26
+	MOVQ         144(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z25
+	VPBROADCASTD (CX)(R13*4), K1, Z26
+	MOVQ         160(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z25
+	VPBROADCASTD (CX)(R13*4), K2, Z26
+	MOVQ         176(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z25
+	VPBROADCASTD (CX)(R13*4), K3, Z26
+	VMOVDQU32    Z26, K4, Z25
+	MOVQ         136(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z26
 	VPBROADCASTD (CX)(R13*4), Z27
-	MOVQ         216(R10), R13
+	MOVQ         152(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z26
 	VPBROADCASTD (CX)(R13*4), K1, Z27
-	MOVQ         232(R10), R13
+	MOVQ         168(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z26
 	VPBROADCASTD (CX)(R13*4), K2, Z27
-	MOVQ         248(R10), R13
+	MOVQ         184(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z26
@@ -5221,14 +5132,13 @@ loop_24:
 	VMOVDQU32    Z27, K4, Z26
 	VMOVDQU32    Z26, K5, Z25
 	VPSRLD       $0x08, Z24, Z26
-	VANDPS       Z1, Z26, Z26
+	VANDPS       Z2, Z26, Z26
 	VPSUBD       Z26, Z20, Z26
-	VPSRLVD      Z15, Z20, Z20
+	VPSRLVD      Z16, Z20, Z20
 	VPSRLD       $0x14, Z24, Z27
 	VPMULLD      Z27, Z20, Z20
 	VPSUBD       Z20, Z26, Z20
-	VMOVUPS      Z2, Z26
-	VPCMPGTD     Z20, Z26, K6
+	VPCMPGTD     Z20, Z0, K6
 	KMOVW        K6, R12
 	VPMOVZXWD    (R8), Z26
 	VPEXPANDD.Z  Z26, K6, Z26
@@ -5237,10 +5147,10 @@ loop_24:
 	VPSLLD       $0x10, Z20, K6, Z20
 	VORPS        Z26, Z20, Z26
 	VMOVUPS      Z26, Z20
-	VPMOVZXBD    16(R10), Z27
-	VPSLLVD      Z14, Z27, Z27
-	VPTERNLOGD   $0xd8, Z16, Z26, Z27
-	VMOVUPS      Z27, 128(R10)
+	VPMOVZXBD    (R10), Z27
+	VPSLLVD      Z15, Z27, Z27
+	VPTERNLOGD   $0xd8, Z17, Z26, Z27
+	VMOVUPS      Z27, 64(R10)
 	VANDPS       Z3, Z24, Z24
 	VANDPS       Z4, Z24, Z26
 	VPSRLD       $0x03, Z24, Z27
@@ -5256,220 +5166,301 @@ loop_24:
 	VANDPS       Z6, Z28, Z10
 	VPSHLDVD     Z27, Z29, Z26
 	VPTESTMD     Z7, Z26, K6
-	VPROLVD      Z17, Z26, Z26
-	VPXORD       Z18, Z26, K6, Z26
-	VPMOVZXBD    16(BX)(R11*1), Z27
+	VPROLVD      Z18, Z26, Z26
+	VPXORD       Z19, Z26, K6, Z26
+	VPMOVZXBD    (BX)(R11*1), Z27
 	VORPS        Z27, Z26, Z26
-	VMOVUPS      Z26, 64(DX)(R11*4)
-	VPSLLD       $0x08, Z24, Z24
-	VORPS        Z24, Z23, Z23
-	MOVQ         256(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), Z24
-	VPBROADCASTD (CX)(R13*4), Z26
-	MOVQ         272(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K1, Z24
-	VPBROADCASTD (CX)(R13*4), K1, Z26
-	MOVQ         288(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K2, Z24
-	VPBROADCASTD (CX)(R13*4), K2, Z26
-	MOVQ         304(R10), R13
-	MOVL         R13, R12
-	SHRQ         $0x20, R13
-	VPBROADCASTD (CX)(R12*4), K3, Z24
-	VPBROADCASTD (CX)(R13*4), K3, Z26
-	VMOVDQU32    Z26, K4, Z24
-	MOVQ         264(R10), R13
+	VMOVUPS      Z26, (DX)(R11*4)
+	MOVQ         192(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z26
 	VPBROADCASTD (CX)(R13*4), Z27
-	MOVQ         280(R10), R13
+	MOVQ         208(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z26
 	VPBROADCASTD (CX)(R13*4), K1, Z27
-	MOVQ         296(R10), R13
+	MOVQ         224(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z26
 	VPBROADCASTD (CX)(R13*4), K2, Z27
-	MOVQ         312(R10), R13
+	MOVQ         240(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z26
 	VPBROADCASTD (CX)(R13*4), K3, Z27
 	VMOVDQU32    Z27, K4, Z26
-	VMOVDQU32    Z26, K5, Z24
-	VPSRLD       $0x08, Z25, Z26
-	VANDPS       Z1, Z26, Z26
-	VPSUBD       Z26, Z21, Z26
-	VPSRLVD      Z15, Z21, Z21
-	VPSRLD       $0x14, Z25, Z27
-	VPMULLD      Z27, Z21, Z21
-	VPSUBD       Z21, Z26, Z21
-	VMOVUPS      Z2, Z26
-	VPCMPGTD     Z21, Z26, K6
+	MOVQ         200(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z27
+	VPBROADCASTD (CX)(R13*4), Z28
+	MOVQ         216(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z27
+	VPBROADCASTD (CX)(R13*4), K1, Z28
+	MOVQ         232(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z27
+	VPBROADCASTD (CX)(R13*4), K2, Z28
+	MOVQ         248(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z27
+	VPBROADCASTD (CX)(R13*4), K3, Z28
+	VMOVDQU32    Z28, K4, Z27
+	VMOVDQU32    Z27, K5, Z26
+	VPSRLD       $0x08, Z25, Z27
+	VANDPS       Z2, Z27, Z27
+	VPSUBD       Z27, Z21, Z27
+	VPSRLVD      Z16, Z21, Z21
+	VPSRLD       $0x14, Z25, Z28
+	VPMULLD      Z28, Z21, Z21
+	VPSUBD       Z21, Z27, Z21
+	VPCMPGTD     Z21, Z0, K6
 	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z26
-	VPEXPANDD.Z  Z26, K6, Z26
+	VPMOVZXWD    (R8), Z27
+	VPEXPANDD.Z  Z27, K6, Z27
 	POPCNTQ      R12, R12
 	LEAQ         (R8)(R12*2), R8
 	VPSLLD       $0x10, Z21, K6, Z21
-	VORPS        Z26, Z21, Z26
-	VMOVUPS      Z26, Z21
-	VPMOVZXBD    32(R10), Z27
-	VPSLLVD      Z14, Z27, Z27
-	VPTERNLOGD   $0xd8, Z16, Z26, Z27
-	VMOVUPS      Z27, 192(R10)
+	VORPS        Z27, Z21, Z27
+	VMOVUPS      Z27, Z21
+	VPMOVZXBD    16(R10), Z28
+	VPSLLVD      Z15, Z28, Z28
+	VPTERNLOGD   $0xd8, Z17, Z27, Z28
+	VMOVUPS      Z28, 128(R10)
 	VANDPS       Z3, Z25, Z25
-	VANDPS       Z4, Z25, Z26
-	VPSRLD       $0x03, Z25, Z27
-	VMOVUPS      Z9, Z29
-	VPADDD       Z10, Z27, Z28
-	VPTESTMD     Z5, Z28, K6
+	VANDPS       Z4, Z25, Z27
+	VPSRLD       $0x03, Z25, Z28
+	VMOVUPS      Z9, Z30
+	VPADDD       Z10, Z28, Z29
+	VPTESTMD     Z5, Z29, K6
 	KMOVW        K6, R12
-	VMOVUPS      Z29, Z9
+	VMOVUPS      Z30, Z9
 	VPEXPANDD    (R9), K6, Z9
 	POPCNTQ      R12, R12
 	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z29
-	VANDPS       Z6, Z28, Z10
-	VPSHLDVD     Z27, Z29, Z26
-	VPTESTMD     Z7, Z26, K6
-	VPROLVD      Z17, Z26, Z26
-	VPXORD       Z18, Z26, K6, Z26
-	VPMOVZXBD    32(BX)(R11*1), Z27
-	VORPS        Z27, Z26, Z26
-	VMOVUPS      Z26, 128(DX)(R11*4)
-	VPSLLD       $0x10, Z25, Z25
-	VORPS        Z25, Z23, Z23
-	MOVQ         64(R10), R13
+	VPSHLDVD     Z10, Z9, Z30
+	VANDPS       Z6, Z29, Z10
+	VPSHLDVD     Z28, Z30, Z27
+	VPTESTMD     Z7, Z27, K6
+	VPROLVD      Z18, Z27, Z27
+	VPXORD       Z19, Z27, K6, Z27
+	VPMOVZXBD    16(BX)(R11*1), Z28
+	VORPS        Z28, Z27, Z27
+	VMOVUPS      Z27, 64(DX)(R11*4)
+	VPSLLD       $0x08, Z25, Z25
+	VORPS        Z25, Z24, Z24
+	MOVQ         256(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z25
-	VPBROADCASTD (CX)(R13*4), Z26
-	MOVQ         80(R10), R13
+	VPBROADCASTD (CX)(R13*4), Z27
+	MOVQ         272(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z25
-	VPBROADCASTD (CX)(R13*4), K1, Z26
-	MOVQ         96(R10), R13
+	VPBROADCASTD (CX)(R13*4), K1, Z27
+	MOVQ         288(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z25
-	VPBROADCASTD (CX)(R13*4), K2, Z26
-	MOVQ         112(R10), R13
+	VPBROADCASTD (CX)(R13*4), K2, Z27
+	MOVQ         304(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z25
-	VPBROADCASTD (CX)(R13*4), K3, Z26
-	VMOVDQU32    Z26, K4, Z25
-	MOVQ         72(R10), R13
+	VPBROADCASTD (CX)(R13*4), K3, Z27
+	VMOVDQU32    Z27, K4, Z25
+	MOVQ         264(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z27
+	VPBROADCASTD (CX)(R13*4), Z28
+	MOVQ         280(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z27
+	VPBROADCASTD (CX)(R13*4), K1, Z28
+	MOVQ         296(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z27
+	VPBROADCASTD (CX)(R13*4), K2, Z28
+	MOVQ         312(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z27
+	VPBROADCASTD (CX)(R13*4), K3, Z28
+	VMOVDQU32    Z28, K4, Z27
+	VMOVDQU32    Z27, K5, Z25
+	VPSRLD       $0x08, Z26, Z27
+	VANDPS       Z2, Z27, Z27
+	VPSUBD       Z27, Z22, Z27
+	VPSRLVD      Z16, Z22, Z22
+	VPSRLD       $0x14, Z26, Z28
+	VPMULLD      Z28, Z22, Z22
+	VPSUBD       Z22, Z27, Z22
+	VPCMPGTD     Z22, Z0, K6
+	KMOVW        K6, R12
+	VPMOVZXWD    (R8), Z27
+	VPEXPANDD.Z  Z27, K6, Z27
+	POPCNTQ      R12, R12
+	LEAQ         (R8)(R12*2), R8
+	VPSLLD       $0x10, Z22, K6, Z22
+	VORPS        Z27, Z22, Z27
+	VMOVUPS      Z27, Z22
+	VPMOVZXBD    32(R10), Z28
+	VPSLLVD      Z15, Z28, Z28
+	VPTERNLOGD   $0xd8, Z17, Z27, Z28
+	VMOVUPS      Z28, 192(R10)
+	VANDPS       Z3, Z26, Z26
+	VANDPS       Z4, Z26, Z27
+	VPSRLD       $0x03, Z26, Z28
+	VMOVUPS      Z9, Z30
+	VPADDD       Z10, Z28, Z29
+	VPTESTMD     Z5, Z29, K6
+	KMOVW        K6, R12
+	VMOVUPS      Z30, Z9
+	VPEXPANDD    (R9), K6, Z9
+	POPCNTQ      R12, R12
+	LEAQ         (R9)(R12*4), R9
+	VPSHLDVD     Z10, Z9, Z30
+	VANDPS       Z6, Z29, Z10
+	VPSHLDVD     Z28, Z30, Z27
+	VPTESTMD     Z7, Z27, K6
+	VPROLVD      Z18, Z27, Z27
+	VPXORD       Z19, Z27, K6, Z27
+	VPMOVZXBD    32(BX)(R11*1), Z28
+	VORPS        Z28, Z27, Z27
+	VMOVUPS      Z27, 128(DX)(R11*4)
+	VPSLLD       $0x10, Z26, Z26
+	VORPS        Z26, Z24, Z24
+	MOVQ         64(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), Z26
 	VPBROADCASTD (CX)(R13*4), Z27
-	MOVQ         88(R10), R13
+	MOVQ         80(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K1, Z26
 	VPBROADCASTD (CX)(R13*4), K1, Z27
-	MOVQ         104(R10), R13
+	MOVQ         96(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K2, Z26
 	VPBROADCASTD (CX)(R13*4), K2, Z27
-	MOVQ         120(R10), R13
+	MOVQ         112(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
 	VPBROADCASTD (CX)(R12*4), K3, Z26
 	VPBROADCASTD (CX)(R13*4), K3, Z27
 	VMOVDQU32    Z27, K4, Z26
-	VMOVDQU32    Z26, K5, Z25
-	VPSRLD       $0x08, Z24, Z26
-	VANDPS       Z1, Z26, Z26
-	VPSUBD       Z26, Z22, Z26
-	VPSRLVD      Z15, Z22, Z22
-	VPSRLD       $0x14, Z24, Z27
-	VPMULLD      Z27, Z22, Z22
-	VPSUBD       Z22, Z26, Z22
-	VMOVUPS      Z2, Z26
-	VPCMPGTD     Z22, Z26, K6
+	MOVQ         72(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), Z27
+	VPBROADCASTD (CX)(R13*4), Z28
+	MOVQ         88(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K1, Z27
+	VPBROADCASTD (CX)(R13*4), K1, Z28
+	MOVQ         104(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K2, Z27
+	VPBROADCASTD (CX)(R13*4), K2, Z28
+	MOVQ         120(R10), R13
+	MOVL         R13, R12
+	SHRQ         $0x20, R13
+	VPBROADCASTD (CX)(R12*4), K3, Z27
+	VPBROADCASTD (CX)(R13*4), K3, Z28
+	VMOVDQU32    Z28, K4, Z27
+	VMOVDQU32    Z27, K5, Z26
+	VPSRLD       $0x08, Z25, Z27
+	VANDPS       Z2, Z27, Z27
+	VPSUBD       Z27, Z23, Z27
+	VPSRLVD      Z16, Z23, Z23
+	VPSRLD       $0x14, Z25, Z28
+	VPMULLD      Z28, Z23, Z23
+	VPSUBD       Z23, Z27, Z23
+	VPCMPGTD     Z23, Z0, K6
 	KMOVW        K6, R12
-	VPMOVZXWD    (R8), Z26
-	VPEXPANDD.Z  Z26, K6, Z26
+	VPMOVZXWD    (R8), Z27
+	VPEXPANDD.Z  Z27, K6, Z27
 	POPCNTQ      R12, R12
 	LEAQ         (R8)(R12*2), R8
-	VPSLLD       $0x10, Z22, K6, Z22
-	VORPS        Z26, Z22, Z26
-	VMOVUPS      Z26, Z22
-	VPMOVZXBD    48(R10), Z27
-	VPSLLVD      Z14, Z27, Z27
-	VPTERNLOGD   $0xd8, Z16, Z26, Z27
-	VMOVUPS      Z27, 256(R10)
-	VANDPS       Z3, Z24, Z24
-	VANDPS       Z4, Z24, Z26
-	VPSRLD       $0x03, Z24, Z27
-	VMOVUPS      Z9, Z29
-	VPADDD       Z10, Z27, Z28
-	VPTESTMD     Z5, Z28, K6
+	VPSLLD       $0x10, Z23, K6, Z23
+	VORPS        Z27, Z23, Z27
+	VMOVUPS      Z27, Z23
+	VPMOVZXBD    48(R10), Z28
+	VPSLLVD      Z15, Z28, Z28
+	VPTERNLOGD   $0xd8, Z17, Z27, Z28
+	VMOVUPS      Z28, 256(R10)
+	VANDPS       Z3, Z25, Z25
+	VANDPS       Z4, Z25, Z27
+	VPSRLD       $0x03, Z25, Z28
+	VMOVUPS      Z9, Z30
+	VPADDD       Z10, Z28, Z29
+	VPTESTMD     Z5, Z29, K6
 	KMOVW        K6, R12
-	VMOVUPS      Z29, Z9
+	VMOVUPS      Z30, Z9
 	VPEXPANDD    (R9), K6, Z9
 	POPCNTQ      R12, R12
 	LEAQ         (R9)(R12*4), R9
-	VPSHLDVD     Z10, Z9, Z29
-	VANDPS       Z6, Z28, Z10
-	VPSHLDVD     Z27, Z29, Z26
-	VPTESTMD     Z7, Z26, K6
-	VPROLVD      Z17, Z26, Z26
-	VPXORD       Z18, Z26, K6, Z26
-	VPMOVZXBD    48(BX)(R11*1), Z27
-	VORPS        Z27, Z26, Z26
-	VMOVUPS      Z26, 192(DX)(R11*4)
-	VPSLLD       $0x18, Z24, Z24
-	VORPS        Z24, Z23, Z23
-	VMOVUPS      (DI)(R11*1), Z24
-	VPSHUFB      table2<>+0(SB), Z23, Z23
-	VMOVUPS      table10<>+0(SB), Z26
-	VPERMD       Z23, Z26, Z23
-	VMOVUPS      table4<>+0(SB), Z26
-	VANDPS       Z8, Z23, Z27
-	VPSHUFB      Z27, Z26, Z26
-	VPADDB       Z23, Z26, Z23
-	VPAVGB       Z23, Z24, Z23
-	VMOVUPS      (BX)(R11*1), Z26
-	VPTESTMB     Z0, Z26, K6
-	VMOVDQU8     Z24, K6, Z23
-	VMOVUPS      Z23, (DI)(R11*1)
-	VMOVUPS      Z25, Z23
-	ADDQ         $+64, R11
-	CMPQ         R11, AX
-	JLT          loop_24
-	MOVQ         s+0(FP), AX
-	VMOVUPS      Z19, Z0
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z20, Z0
-	VMOVUPS      Z0, 64(AX)
-	VMOVUPS      Z21, Z0
-	VMOVUPS      Z0, 128(AX)
-	VMOVUPS      Z22, Z0
-	VMOVUPS      Z0, 192(AX)
-	VMOVUPS      Z9, Z0
-	VMOVUPS      Z0, 262464(AX)
-	VMOVUPS      Z10, Z0
-	VMOVUPS      Z0, 262528(AX)
-	MOVQ         words_base+104(FP), CX
-	SUBQ         CX, R8
-	MOVQ         raw_base+128(FP), CX
-	SUBQ         CX, R9
-	MOVQ         R8, 256(AX)
-	MOVQ         R9, 264(AX)
+	VPSHLDVD     Z10, Z9, Z30
+	VANDPS       Z6, Z29, Z10
+	VPSHLDVD     Z28, Z30, Z27
+	VPTESTMD     Z7, Z27, K6
+	VPROLVD      Z18, Z27, Z27
+	VPXORD       Z19, Z27, K6, Z27
+	VPMOVZXBD    48(BX)(R11*1), Z28
+	VORPS        Z28, Z27, Z27
+	VMOVUPS      Z27, 192(DX)(R11*4)
+	VPSLLD       $0x18, Z25, Z25
+	VORPS        Z25, Z24, Z24
+	VMOVUPS      (DI)(R11*1), Z25
+	VPSHUFB      table2<>+0(SB), Z24, Z24
+	VMOVUPS      table10<>+0(SB), Z27
+	VPERMD       Z24, Z27, Z24
+	VMOVUPS      table4<>+0(SB), Z27
+	VANDPS       Z8, Z24, Z28
+	VPSHUFB      Z28, Z27, Z27
+	VPADDB       Z24, Z27, Z24
+	VPAVGB       Z24, Z25, Z24
+	VMOVUPS      (BX)(R11*1), Z27
+	VPTESTMB     Z1, Z27, K6
+	VMOVDQU8     Z25, K6, Z24
+	VMOVUPS      Z24, (DI)(R11*1)
+	VMOVUPS      Z26, Z24
+
+next_32:
+	ADDQ    $+64, R11
+	CMPQ    R11, AX
+	JLT     loop_30
+	MOVQ    s+0(FP), AX
+	VMOVUPS Z20, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z21, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS Z22, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS Z23, Z0
+	VMOVUPS Z0, 192(AX)
+	VMOVUPS Z9, 262472(AX)
+	VMOVUPS Z10, 262536(AX)
+	MOVQ    words_base+104(FP), CX
+	SUBQ    CX, R8
+	MOVQ    raw_base+128(FP), CX
+	SUBQ    CX, R9
+	MOVQ    R8, 256(AX)
+	MOVQ    R9, 264(AX)
 	VZEROUPPER
 	RET

@@ -38,16 +38,27 @@ func expandFloats() {
 	words, widths := v.Base("words"), v.Base("widths")
 	mantissa, linear, shift, zeros, first := loadScheme()
 	one := v.Load(v.Const(1))
-	leading, lastLinear := v.ShlBy(one, mantissa), v.Sub(linear, one)
-	mostBelow := v.Select(v.Equal(linear, one), v.Const(0), v.Add(mantissa, one))
+	lastLinear, usual := v.Sub(linear, one), v.Local(4*v.Lanes)
+	least, lift := v.ShlBy(v.Min(lastLinear, one), mantissa), v.ShlBy(lastLinear, mantissa)
+	v.StoreNarrow(usual, v.Sub(shift, zeros), 1)
 	v.Each("words", func(i reg.Register) {
 		integer := v.Add(first, v.At(words, i, 4))
-		high := v.And(v.ShlBy(v.Xor(integer, v.Sar(integer, 31)), shift), v.Const(1<<31-1))
-		below := v.Min(v.Sub(v.Add(mantissa, v.Const(127)), v.Shr(v.Float(v.Min(high, leading)), 23)), mostBelow)
+		high, sign := v.And(v.ShlBy(v.Xor(integer, v.Sar(integer, 31)), shift), v.Const(1<<31-1)), v.And(integer, v.Const(1<<31))
+		isSmall, small, next := v.Greater(least, high).Bits(), v.NewLabel("small"), v.NewLabel("next")
+		build.TESTQ(isSmall, isSmall)
+		build.JNE(small)
+		v.Store(v.At(words, i, 4), v.Or(v.Add(high, lift), sign))
+		for offset := 0; offset < v.Lanes; offset += 8 {
+			build.MOVQ(v.Copy(usual), v.At(widths, i, 1).Offset(offset))
+		}
+		build.JMP(next)
+		v.Place(small)
+		below := v.Min(v.Sub(v.Add(mantissa, v.Const(127)), v.Shr(v.Float(v.Min(high, least)), 23)), v.Add(mantissa, v.Const(1)))
 		magnitude, width := v.Add(v.ShlBy(high, below), v.ShlBy(v.Sub(lastLinear, below), mantissa)), v.Add(shift, below)
 		allRaw := v.Greater(width, mantissa)
-		v.Store(v.At(words, i, 4), v.Or(v.Select(allRaw, v.Const(0), magnitude), v.And(integer, v.Const(1<<31))))
+		v.Store(v.At(words, i, 4), v.Or(v.Select(allRaw, v.Const(0), magnitude), sign))
 		v.StoreNarrow(v.At(widths, i, 1), v.Sub(v.Select(allRaw, v.Const(31), width), zeros), 1)
+		v.Place(next)
 	})
 }
 

@@ -23,7 +23,7 @@ func intsKernels() {
 		})
 	}
 	v.Kernel("zigzagVector", "out, a, b []uint32", zigzagDifferences)
-	v.Kernel("accumulateVector", "out, residuals []uint32, sum uint32", accumulate)
+	v.Kernel("accumulateVector", "out, residuals, above []uint32, sum uint32", accumulate)
 	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
 	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
 	v.Kernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
@@ -46,10 +46,10 @@ func zigzagDifferences() {
 }
 
 func accumulate() {
-	out, residuals, sum := v.Base("out"), v.Base("residuals"), v.SplatArg("sum")
+	out, residuals, above, sum := v.Base("out"), v.Base("residuals"), v.Base("above"), v.SplatArg("sum")
 	v.Each("out", func(i reg.Register) {
 		sums := v.PrefixSum(v.Load(v.At(residuals, i, 4)))
-		v.Store(v.At(out, i, 4), v.Add(sums, sum))
+		v.Store(v.At(out, i, 4), v.Add(v.Add(sums, sum), v.At(above, i, 4)))
 		VPADDD(v.Last(sums), sum, sum)
 	})
 }

@@ -15,65 +15,50 @@ const (
 	wordBytesAt = 4 * maxLanes
 	rawBytesAt  = wordBytesAt + 8
 	settingsAt  = rawBytesAt + 8
-	slotsAt     = settingsAt + 4*9
-	stripesAt   = slotsAt + 4*(1<<16+3)
+	slotsAt     = settingsAt + 4*10
+	stripesAt   = slotsAt + 4*(1<<16+4)
 )
 
 // residualDecoder decodes a batch in each turn of its loop. Within a batch, k counts vectors.
 type residualDecoder struct {
-	cells, flags, above, history, words, raw                               reg.Register
-	table                                                                  v.Gatherer
-	unpacker                                                               v.Unpacker
-	tables, indices                                                        operand.Mem // of each point of the next batch, and of each lane's next slot
-	lowest, highest, skip, toStart, precision, slotMask, turn, sign, scale v.Op
-	states                                                                 []v.Op
-	stripes                                                                stripes
+	cells, flags, above, history, words, raw                                              reg.Register
+	table                                                                                 v.Gatherer
+	unpacker                                                                              v.Unpacker
+	tables, indices                                                                       operand.Mem // of each point of the next batch, and of each lane's next slot
+	lowest, highest, coarse, skip, toStart, precision, slotMask, turn, sign, scale, floor v.Op
+	states                                                                                []v.Op
+	stripes                                                                               stripes
 }
 
 // decodeResiduals keeps three things going at once, since each would leave the processor waiting: the tables of the next
 // batch, the entries of the next vectors, and the residuals of this one. So it looks a batch past the end.
 func decodeResiduals(lanes int) {
-	s, perBatch, vectors := v.Int("s"), batch/v.Lanes, lanes/v.Lanes
+	s, vectors := v.Int("s"), lanes/v.Lanes
 	slots := GP64()
 	LEAQ(v.Ptr(s, slotsAt), slots)
 	d := residualDecoder{
 		cells: v.Base("cells"), flags: v.Base("flags"), above: v.Base("above"), history: v.Base("history"), words: v.Base("words"), raw: v.Base("raw"),
-		table: v.NewGatherer(slots), unpacker: v.NewUnpacker(), tables: v.Local(batch), indices: v.Local(4 * lanes), stripes: loadStripes(v.Ptr(s, stripesAt), v.Hold),
+		table: v.NewGatherer(slots), unpacker: v.NewUnpacker(), tables: v.Local(batch), indices: v.Local(4 * lanes), stripes: loadStripes(v.Ptr(s, stripesAt)),
 	}
-	for i, field := range []*v.Op{&d.lowest, &d.highest, &d.skip, &d.toStart, &d.precision, &d.slotMask, &d.turn, &d.sign, &d.scale} {
+	for i, field := range []*v.Op{&d.lowest, &d.highest, &d.coarse, &d.skip, &d.toStart, &d.precision, &d.slotMask, &d.turn, &d.sign, &d.scale} {
 		*field = v.Hold(v.Splat(v.Ptr(s, settingsAt+4*i)))
 	}
-	for point := 0; point < lanes; point += 4 * v.Lanes {
-		d.chooseTables(v.Zeroed(), point)
-	}
+	d.precision, d.floor = v.Load(d.precision), v.Load(v.Const(stateFloor))
 	for k := range vectors {
 		d.states = append(d.states, v.Hold(v.Ptr(s, 4*v.Lanes*k)))
-		d.findSlots(k, v.Load(d.states[k]))
 	}
-	early := min(vectors/2, 16/v.Lanes)
-	gather := func(k int) v.V { return d.table.At(d.indices.Offset(4*v.Lanes*(k%vectors)), 4) }
-	var carried []v.V
+	early := make([]v.V, min(vectors/2, 16/v.Lanes))
 	for k := range early {
-		carried = append(carried, gather(k))
+		early[k] = v.New()
 	}
+	d.prime(v.Zeroed(), 0, early)
 	v.Repeat(v.Len("cells"), batch, func(i reg.Register) {
-		entries, collected := slices.Clone(carried), v.V(nil)
-		for k := range perBatch {
-			if next := k + vectors; next%4 == 0 {
-				d.chooseTables(i, next*v.Lanes)
-			}
-			entries = append(entries, gather(k+early))
-			d.step(k, entries[k])
-			bins := v.And(entries[k], v.Const(0xff))
-			d.finish(i, k, bins)
-			if collected = addBins(collected, bins, k); k%4 == 3 {
-				history := v.At(d.history, i, 1).Offset(v.Lanes * (k - 3))
-				remember(history, v.At(d.flags, i, 1).Offset(v.Lanes*(k-3)), v.Load(history), v.TransposeBytes(collected))
-			}
+		next := v.NewLabel("next")
+		if lanes == batch {
+			d.passHoles(i, early, next)
 		}
-		for k := range carried {
-			v.Store(carried[k], entries[perBatch+k])
-		}
+		d.decodeBatch(i, early)
+		v.Place(next)
 	})
 	s = v.Int("s")
 	for k, state := range d.states {
@@ -86,25 +71,74 @@ func decodeResiduals(lanes int) {
 	MOVQ(d.raw, v.Ptr(s, rawBytesAt))
 }
 
+// prime makes ready for the batch at i + point. It sets the entries of that batch's first vectors.
+func (d *residualDecoder) prime(i reg.Register, point int, early []v.V) {
+	for k, state := range d.states {
+		if k%4 == 0 {
+			d.chooseTables(i, point+k*v.Lanes)
+		}
+		d.findSlots(k, v.Load(state))
+	}
+	for k := range early {
+		v.Store(early[k], d.entries(k))
+	}
+}
+
+// passHoles does a batch whose points are all skipped, and goes on to next. Any other batch it leaves alone.
+func (d *residualDecoder) passHoles(i reg.Register, early []v.V, next operand.LabelRef) {
+	mixed := v.NewLabel("mixed")
+	v.JumpUnlessAllBytes(v.At(d.flags, i, 1), skipBit, mixed)
+	for point := 0; point < batch; point += v.Lanes {
+		v.Store(v.At(d.cells, i, 4).Offset(4*point), v.LoadBytes(v.At(d.flags, i, 1).Offset(point)))
+	}
+	d.prime(i, batch, early)
+	JMP(next)
+	v.Place(mixed)
+}
+
+func (d *residualDecoder) decodeBatch(i reg.Register, early []v.V) {
+	entries, collected := slices.Clone(early), v.V(nil)
+	for k := range batch / v.Lanes {
+		if next := k + len(d.states); next%4 == 0 {
+			d.chooseTables(i, next*v.Lanes)
+		}
+		entries = append(entries, d.entries(k+len(early)))
+		d.step(k, entries[k])
+		bins := v.And(entries[k], v.Const(0xff))
+		d.finish(i, k, bins)
+		if collected = addBins(collected, bins, k); k%4 == 3 {
+			history := v.At(d.history, i, 1).Offset(v.Lanes * (k - 3))
+			remember(history, v.At(d.flags, i, 1).Offset(v.Lanes*(k-3)), v.Load(history), v.TransposeBytes(collected))
+		}
+	}
+	for k := range early {
+		v.Store(early[k], entries[batch/v.Lanes+k])
+	}
+}
+
+func (d *residualDecoder) entries(k int) v.V {
+	return d.table.At(d.indices.Offset(4*v.Lanes*(k%len(d.states))), 4)
+}
+
 // chooseTables does so for a vector of bytes from i + point on, and leaves their levels in the history.
 func (d *residualDecoder) chooseTables(i reg.Register, point int) {
 	around := levels(v.At(d.above, i, 1).Offset(point))
 	v.Store(v.At(d.history, i, 1).Offset(point), around)
-	clamped := v.Do(VPSUBUSB, d.lowest, v.Do(VPMINUB, d.highest, around))
+	clamped := v.And(v.Do(VPSUBUSB, d.lowest, v.Do(VPMINUB, d.highest, around)), d.coarse)
 	v.Store(d.tables.Offset(point%batch), v.SelectBytes(v.At(d.flags, i, 1).Offset(point), skipBit, d.skip, clamped))
 }
 
 // findSlots takes the states that vector k will have.
 func (d *residualDecoder) findSlots(k int, states v.V) {
 	start := v.ShlBy(v.LoadBytes(d.tables.Offset(v.Lanes*k%batch)), d.toStart)
-	v.Store(d.indices.Offset(4*v.Lanes*(k%len(d.states))), v.Merge(d.slotMask, states, start))
+	v.Store(d.indices.Offset(4*v.Lanes*(k%len(d.states))), v.AndOr(states, d.slotMask, start))
 }
 
 func (d *residualDecoder) step(k int, entry v.V) {
 	state := d.states[k%len(d.states)]
 	x := v.Load(state)
 	x = v.Sub(v.Sub(x, v.And(v.Shr(entry, 8), v.Const(0xfff))), v.Mul(v.ShrBy(x, d.precision), v.Shr(entry, 20)))
-	low := v.Greater(v.Load(v.Const(stateFloor)), x)
+	low := v.Greater(d.floor, x)
 	if fresh := d.unpacker.Take(d.words, 2, low, nil); v.Wide() {
 		VPSLLD(operand.U8(16), x, low.Register, x)
 		x = v.Or(x, fresh)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -17,25 +19,23 @@ func stripesKernels() {
 const stripeLanes = 16
 
 // stripes has a vector, or two, for each field of stripes.Lanes.
-type stripes struct{ words, used []v.Op }
+type stripes struct{ words, used []v.V }
 
-func loadStripes(from operand.Mem, hold func(v.Op) v.Op) (s stripes) {
+func loadStripes(from operand.Mem) (s stripes) {
 	for lane := 0; lane < stripeLanes; lane += v.Lanes {
-		s.words, s.used = append(s.words, hold(from.Offset(4*lane))), append(s.used, hold(from.Offset(4*(stripeLanes+lane))))
+		s.words, s.used = append(s.words, v.Load(from.Offset(4*lane))), append(s.used, v.Load(from.Offset(4*(stripeLanes+lane))))
 	}
 	return s
 }
 
-func inRegister(from v.Op) v.Op { return v.Load(from) }
-
 func (s stripes) store(to operand.Mem) {
 	for k := range s.words {
-		v.Store(to.Offset(4*v.Lanes*k), v.Load(s.words[k]))
-		v.Store(to.Offset(4*(stripeLanes+v.Lanes*k)), v.Load(s.used[k]))
+		v.Store(to.Offset(4*v.Lanes*k), s.words[k])
+		v.Store(to.Offset(4*(stripeLanes+v.Lanes*k)), s.used[k])
 	}
 }
 
-// take returns the next bits of vector k's lanes, with high above them.
+// take returns the next bits of vector k's lanes, with high above them unless that is nil.
 func (s stripes) take(k int, unpacker v.Unpacker, input reg.Register, high, width v.V) v.V {
 	words, used := s.words[k%len(s.words)], s.used[k%len(s.words)]
 	word, end := v.Load(words), v.Add(width, used)
@@ -43,22 +43,31 @@ func (s stripes) take(k int, unpacker v.Unpacker, input reg.Register, high, widt
 	top := v.ShlFrom(word, next, used)
 	v.Store(words, next)
 	v.Store(used, v.And(end, v.Const(31)))
+	if high == nil {
+		return v.ShrBy(top, v.Sub(v.Load(v.Const(32)), width))
+	}
 	return v.ShlFrom(high, top, width)
 }
 
-// widthAt returns those of vector k from i on, which are 0 at holes.
-func widthAt(widths, holes, i reg.Register, k int) v.V {
-	isHole := v.Greater(v.LoadBytes(v.At(holes, i, 1).Offset(v.Lanes*k)), v.Const(0))
-	return v.Select(isHole, v.Const(0), v.And(v.LoadBytes(v.At(widths, i, 1).Offset(v.Lanes*k)), v.Const(31)))
+// widthsAt returns the vectors of those from i on, which are 0 at holes.
+func widthsAt(widths, holes, i reg.Register) (vectors []v.V) {
+	all := XMM()
+	VPCMPEQB(v.At(holes, i, 1), v.Zero().AsX(), all)
+	VPAND(v.At(widths, i, 1), all, all)
+	VPAND(v.PerLane(func(int) uint32 { return 0x1f1f1f1f }), all, all)
+	if vectors = append(vectors, v.LoadBytes(all)); v.Wide() {
+		return vectors
+	}
+	VPUNPCKHQDQ(all, all, all)
+	return append(vectors, v.LoadBytes(all))
 }
 
 func prependStripes() {
 	at, words, values, widths, holes := v.Ptr(v.Int("at"), 0), v.Base("words"), v.Base("values"), v.Base("widths"), v.Base("holes")
-	s, packer, shift, free, i := loadStripes(at, inRegister), v.NewPacker(), v.SplatArg("shift"), v.Copy(v.Ptr(v.Int("cursor"), 0)), v.Len("values")
+	s, packer, shift, free, i := loadStripes(at), v.NewPacker(), v.SplatArg("shift"), v.Copy(v.Ptr(v.Int("cursor"), 0)), v.Len("values")
 	v.Repeat(v.Len("values"), stripeLanes, func(reg.Register) {
 		SUBQ(operand.I8(stripeLanes), i)
-		for k := len(s.words) - 1; k >= 0; k-- {
-			width := widthAt(widths, holes, i, k)
+		for k, width := range slices.Backward(widthsAt(widths, holes, i)) {
 			bits := v.LowBits(v.ShrBy(v.Load(v.At(values, i, 4).Offset(4*v.Lanes*k)), shift), width)
 			word, left := v.Or(v.ShlBy(bits, v.Sub(v.Load(v.Const(32)), s.used[k])), s.words[k]), v.Sub(s.used[k], width)
 			full := v.HasBit(left, 31)
@@ -73,11 +82,11 @@ func prependStripes() {
 
 func addStripes() {
 	at, words, values, widths, holes := v.Ptr(v.Int("at"), 0), v.Base("words"), v.Base("values"), v.Base("widths"), v.Base("holes")
-	s, unpacker, shift := loadStripes(at, inRegister), v.NewUnpacker(), v.SplatArg("shift")
+	s, unpacker, shift := loadStripes(at), v.NewUnpacker(), v.SplatArg("shift")
 	v.Repeat(v.Len("values"), stripeLanes, func(i reg.Register) {
-		for k := range s.words {
+		for k, width := range widthsAt(widths, holes, i) {
 			value := v.At(values, i, 4).Offset(4 * v.Lanes * k)
-			v.Store(value, v.Add(v.ShlBy(s.take(k, unpacker, words, v.Zero(), widthAt(widths, holes, i, k)), shift), value))
+			v.Store(value, v.Add(v.ShlBy(s.take(k, unpacker, words, nil, width), shift), value))
 		}
 	})
 	s.store(at)

@@ -13,10 +13,10 @@ const tileSteps = 8
 // wave is the state of one of the two vectors of a wavefront. The first has the even rows of the band and the second the
 // odd ones, so that only the first needs its neighbours above moved by a lane. Each row is two cells behind the last.
 type wave struct {
-	value, gradient v.V     // of the cell to the left; values are shifted up by fractionBits
-	upValue         v.Op    // of the cell above
-	upGradients     [2]v.Op // above and above left, which trade places at each step
-	in, out         int     // where a tile of steps starts, a vector each
+	value, gradient v.V  // of the cell to the left; values are shifted up by fractionBits
+	upValue         v.Op // of the cell above
+	sum, next       v.Op // of the terms from the row above that are known, for this step and the next
+	in, out         int  // where a tile of steps starts, a vector each
 	weights         [4]v.Op
 }
 
@@ -35,7 +35,7 @@ func wavefront() {
 	LEAQ(v.Local(4*tileSize), other)
 	for k := range waves {
 		zero := func() v.Op { return v.Hold(v.Const(0)) }
-		waves[k] = wave{v.Zero(), v.Zero(), zero(), [2]v.Op{zero(), zero()}, 2 * k * tileSize, (2*k + 1) * tileSize, [4]v.Op{}}
+		waves[k] = wave{v.Zero(), v.Zero(), zero(), v.Zero(), zero(), 2 * k * tileSize, (2*k + 1) * tileSize, [4]v.Op{}}
 		for tap := range waves[k].weights {
 			waves[k].weights[tap] = v.Local(size)
 			v.Store(waves[k].weights[tap], v.Load(v.Ptr(weights, 256*k+64*tap)))
@@ -93,12 +93,12 @@ func rowsOf(first, skew reg.Register, parity int) func(int) func(int) operand.Me
 
 // step decodes step t of the tile, given the value and gradient above and to the right.
 func (w *wave) step(tile reg.Register, t int, upRightValue, upRightGradient v.V) {
-	cell, upLeft, up := v.Load(v.Ptr(tile, w.in+4*v.Lanes*t)), w.upGradients[t%2], w.upGradients[1-t%2]
-	fromLeft := v.Add(cell, v.Const(1<<(fractionBits-1)))
-	for tap, gradient := range []v.Op{v.Load(upLeft), v.Load(up), w.gradient, upRightGradient} {
-		v.DotAdd(fromLeft, gradient, w.weights[[]int{1, 2, 0, 3}[tap]])
-	}
-	fromAbove, rise := v.Load(cell), v.Sub(w.value, w.upValue)
+	const left, upLeft, up, upRight = 0, 1, 2, 3
+	cell := v.Load(v.Ptr(tile, w.in+4*v.Lanes*t))
+	fromLeft := v.Add(cell, w.sum)
+	v.DotAdd(fromLeft, w.gradient, w.weights[left])
+	v.DotAdd(fromLeft, upRightGradient, w.weights[upRight])
+	rise, fromAbove := v.Sub(w.value, w.upValue), cell
 	if v.Wide() {
 		hasLeft, hasUp := v.Compare(VPTESTNMD, cell, v.Const(1<<noLeftBit)), v.Compare(VPTESTNMD, cell, v.Const(1<<noUpBit))
 		VPADDD(rise, fromLeft, hasLeft.Register, fromAbove)
@@ -107,12 +107,14 @@ func (w *wave) step(tile reg.Register, t int, upRightValue, upRightGradient v.V)
 		VPSLLD_Z(operand.U8(16-fractionBits), fromAbove, hasUp.Register, high)
 		v.Store(w.gradient, v.Halves(low, high))
 	} else {
+		v.Const(1 << noUpBit) // so that the wide form holds it
 		fromAbove = v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, rise))
 		v.Store(w.gradient, keepLinked(v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits)), cell, linkMasks()))
 	}
 	sum := v.Add(fromAbove, w.upValue)
 	v.Store(w.value, v.And(sum, v.Const(1<<32-1<<fractionBits)))
 	v.Store(w.upValue, upRightValue)
-	v.Store(upLeft, upRightGradient)
 	v.Store(v.Ptr(tile, w.out+4*v.Lanes*t), v.Shr(sum, fractionBits))
+	v.Store(w.sum, v.PlusDot(w.next, upRightGradient, w.weights[up]))
+	v.Store(w.next, v.PlusDot(v.Const(1<<(fractionBits-1)), upRightGradient, w.weights[upLeft]))
 }

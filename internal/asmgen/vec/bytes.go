@@ -26,3 +26,14 @@ func TransposeBytes(a V) V {
 	a = Do(build.VPSHUFB, PerLane(func(lane int) uint32 { return 0x0c080400 + 0x01010101*uint32(lane%4) }), a)
 	return Permute(a, Load(PerLane(func(lane int) uint32 { return uint32(lane%quarters*4 + lane/quarters) })))
 }
+
+// JumpUnlessAllBytes jumps unless each of 64 bytes has that bit set.
+func JumpUnlessAllBytes(flags operand.Mem, bit uint8, to operand.LabelRef) {
+	if only := Const(0x01010101 << bit); Wide() {
+		set := Compare(build.VPTESTMB, Load(flags), only).Register
+		build.KORTESTQ(set, set)
+	} else {
+		build.VPTEST(only, And(Load(flags), flags.Offset(32)))
+	}
+	build.JCC(to)
+}

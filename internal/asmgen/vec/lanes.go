@@ -128,6 +128,16 @@ func DotAdd(sum V, a, b Op) {
 	}
 }
 
+// PlusDot returns sum + Dot(a, b). a may not be in memory.
+func PlusDot(sum, a, b Op) V {
+	if !Wide() {
+		return Add(Dot(a, b), sum)
+	}
+	result := Load(sum)
+	DotAdd(result, a, b)
+	return result
+}
+
 // Hold returns a place for a vector that lives long: a register where there are 32, and the stack otherwise.
 func Hold(initial Op) Op {
 	if Wide() {
@@ -201,6 +211,14 @@ func Merge(mask, yes, no Op) V {
 	result := Load(no)
 	build.VPTERNLOGD(operand.U8(0xd8), mask, yes, result)
 	return result
+}
+
+// AndOr returns a & b | c, where c has no bit of b. Only b may be in memory.
+func AndOr(a, b, c Op) V {
+	if Wide() {
+		return Merge(b, a, c)
+	}
+	return Or(And(a, b), c)
 }
 
 // Halves returns the low half of each lane of low with the high half of each lane of high.

@@ -80,19 +80,26 @@ func NewGatherer(table reg.Register) Gatherer {
 	return g
 }
 
-// At returns the table's word for each index in memory. Indices have that size, which is 2 or 4. They are read two at a
-// time, because only one load a cycle can take its value from a store that is still on its way.
+// At returns the table's word for each index in memory. Indices have that size, which is 2 or 4.
 func (g Gatherer) At(indices operand.Mem, size int) V {
-	pair := func(lane int) (even, odd operand.Mem) {
-		low, both := build.GP64(), build.GP64()
+	word := func(lane int) operand.Mem {
+		index := build.GP64()
 		if size == 2 {
-			build.MOVL(indices.Offset(2*lane), both.As32())
-			build.MOVWLZX(both.As16(), low.As32())
+			build.MOVWLZX(indices.Offset(2*lane), index.As32())
 		} else {
-			build.MOVQ(indices.Offset(4*lane), both)
-			build.MOVL(both.As32(), low.As32())
+			build.MOVL(indices.Offset(4*lane), index.As32())
 		}
-		build.SHRQ(operand.U8(8*size), both)
+		return At(g.table, index, 4)
+	}
+	pair := func(lane int) (even, odd operand.Mem) {
+		if size == 2 || !Wide() {
+			return word(lane), word(lane + 1)
+		}
+		// Only one load a cycle can take its value from a store that is still on its way, which holds back AVX-512.
+		low, both := build.GP64(), build.GP64()
+		build.MOVQ(indices.Offset(4*lane), both)
+		build.MOVL(both.As32(), low.As32())
+		build.SHRQ(operand.U8(32), both)
 		return At(g.table, low, 4), At(g.table, both, 4)
 	}
 	// blend returns a vector in which count lanes from first on are right, and with AVX-512 those in every quarter.
