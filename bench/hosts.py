@@ -3,8 +3,8 @@
 "share" is the time of bare encode or decode on the same chunks, over the host's time less its time with no
 compression. It stops at 100%, where the glue costs nothing.
 
-Each figure comes from a process of its own. In one process, whether malloc has pages at hand or must fault in new ones
-depends on what ran before, and that changes a host's own time up to fourfold.
+Each figure is the processor time, in all threads and the kernel, of a process of its own. In one process, whether
+malloc has pages at hand depends on what ran before, and that changes a host's own time up to fourfold.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import multiprocessing
 import resource
 import shutil
 import tempfile
+import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -128,7 +129,7 @@ def alone(call: Callable[[], object], rounds: int) -> tuple[float, float]:
 
     def measure() -> None:
         before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        seconds = best_times({0: call}, rounds + 1)[0]  # the first round loads the libraries
+        seconds = best_times({0: call}, rounds + 1, time.process_time)[0]  # the first round loads libraries
         results.put((seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3))
 
     context = multiprocessing.get_context("fork")

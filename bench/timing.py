@@ -7,12 +7,14 @@ from typing import TypeVar
 Key = TypeVar("Key")
 
 
-def best_times(calls: Mapping[Key, Callable[[], object]], rounds: int) -> dict[Key, float]:
+def best_times(
+    calls: Mapping[Key, Callable[[], object]], rounds: int, clock: Callable[[], float] = time.perf_counter
+) -> dict[Key, float]:
     """Returns each call's best time in seconds. They take turns, so a busy moment does not fall on one alone."""
     best = dict.fromkeys(calls, float("inf"))
     for _ in range(rounds):
         for key, call in calls.items():
-            start = time.perf_counter()
+            start = clock()
             call()
-            best[key] = min(best[key], time.perf_counter() - start)
+            best[key] = min(best[key], clock() - start)
     return best

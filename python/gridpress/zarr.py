@@ -1,6 +1,7 @@
 """The codec for Zarr format 3. Zarr finds it through an entry point, so readers need no import."""
 
 import asyncio
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import prod
 from typing import Any, Self
@@ -19,8 +20,8 @@ from ._library import number_type
 
 NAME = "gridpress"
 
-# Smaller chunks are coded in the event loop, because handing one to a thread takes longer than coding it.
-_THREAD_WORTHY_BYTES = 1 << 17
+# Smaller chunks are coded in the event loop, because a task and a thread for one take longer than coding it.
+_TASK_WORTHY_VALUES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -69,18 +70,22 @@ class Gridpress(ArrayBytesCodec):
         values = decode(stream).astype(wanted, copy=False).view(chunk_spec.dtype.to_native_dtype())
         return chunk_spec.prototype.nd_buffer.from_numpy_array(values)
 
+    async def encode(self, chunks_and_specs: Iterable[tuple[NDBuffer | None, ArraySpec]]) -> Iterable[Buffer | None]:
+        return await self._code(list(chunks_and_specs), self._encode_sync, super().encode)
+
+    async def decode(self, chunks_and_specs: Iterable[tuple[Buffer | None, ArraySpec]]) -> Iterable[NDBuffer | None]:
+        return await self._code(list(chunks_and_specs), self._decode_sync, super().decode)
+
+    async def _code(self, batch: list[Any], code_one: Callable[..., Any], code_as_tasks: Callable[..., Any]) -> Any:
+        if self.level != "max" and all(prod(spec.shape) < _TASK_WORTHY_VALUES for _, spec in batch):
+            return [None if chunk is None else code_one(chunk, spec) for chunk, spec in batch]
+        return await code_as_tasks(batch)
+
     async def _encode_single(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
-        if self._is_quick(chunk_spec):
-            return self._encode_sync(chunk_data, chunk_spec)
         return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
 
     async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
-        if self._is_quick(chunk_spec):
-            return self._decode_sync(chunk_data, chunk_spec)
         return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
-
-    def _is_quick(self, spec: ArraySpec) -> bool:
-        return self.level != "max" and prod(spec.shape) * _stored_type(spec).itemsize < _THREAD_WORTHY_BYTES
 
 
 def _as_declared(values: NDArray[Any], spec: ArraySpec) -> NDArray[Any]:
