@@ -114,7 +114,7 @@ func (d *fieldDecoder[F, W]) readMapping(t element.Type) (err error) {
 		d.table, err = dictionary.Read[W](&d.dictionary, len(d.words), t, r)
 		return err
 	}
-	return d.floatBits.Read(r, mantissaBits(t), t == element.Float64)
+	return d.floatBits.Read(r, len(d.words), mantissaBits(t), t == element.Float64)
 }
 
 // readLevels makes one table of two, where the levels and the mapping are each one.

@@ -22,7 +22,7 @@ type Encoder struct {
 // Split fills f's values from words, and returns the least and greatest before they were lowered to start at 0. It
 // reports whether they fit 31 bits. typical is a word that is no hole.
 func (e *Encoder) Split(s Scheme, f *field.Field, words []uint32, typical uint32) (low, high int32, ok bool) {
-	e.raw.Reset(stripes.MaxLanes, len(words))
+	e.raw.Reset(len(words))
 	low, high = math.MaxInt32, math.MinInt32
 	filler, _ := s.splitOne(typical)
 	for start, end := range stripes.Backward(len(words)) {
@@ -55,11 +55,11 @@ type Decoder struct {
 	halves
 }
 
-// Read reads what Halve appended, for floats that are double, and then what Append did.
-func (d *Decoder) Read(r *wire.Reader, mantissa uint32, double bool) error {
-	d.halves.read(r, double)
+// Read reads what Halve appended, for floats that are double, and then what Append did for n values.
+func (d *Decoder) Read(r *wire.Reader, n int, mantissa uint32, double bool) error {
+	d.halves.read(r, n, double)
 	d.scheme = Scheme{mantissa, uint32(r.Count(1 << 11)), uint32(r.Byte()), uint32(r.Byte()), int32(r.Varint())}
-	if d.raw.Reset(r, stripes.MaxLanes); !d.scheme.valid() || d.scheme.Linear == 0 {
+	if d.raw.Reset(r, n); !d.scheme.valid() || d.scheme.Linear == 0 {
 		r.Fail("a bad split of floats")
 	}
 	return r.Err()

@@ -27,7 +27,7 @@ func (e *Encoder) Halve(dst []byte, upper []uint32, wide []uint64, f *field.Fiel
 	if dst = append(dst, byte(zeros)); zeros == 0 {
 		return wire.AppendSection(dst, element.AsBytes(lower[:kept]))
 	}
-	e.raw.Reset(stripes.MaxLanes, len(wide))
+	e.raw.Reset(len(wide))
 	ints.Fill(e.widths[:], byte(32-zeros))
 	for start, end := range stripes.Backward(len(wide)) {
 		for i, word := range wide[start:end] {
@@ -47,13 +47,13 @@ type halves struct {
 	lower   []uint32
 }
 
-func (h *halves) read(r *wire.Reader, double bool) {
+func (h *halves) read(r *wire.Reader, n int, double bool) {
 	if h.zeros = 0; !double {
 		h.whole.Reset(nil)
 	} else if h.zeros = uint32(r.Count(32)); h.zeros == 0 {
 		h.whole.Reset(r.Section())
 	} else {
-		h.partial.Reset(r, stripes.MaxLanes)
+		h.partial.Reset(r, n)
 		ints.Fill(h.width[:], byte(32-h.zeros))
 	}
 }

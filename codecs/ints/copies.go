@@ -19,11 +19,12 @@ func LookUp[W element.Word](out, table []W, indices []int32) {
 		lookUpVector(as32(out[start:], min(piece, n-start)), as32(table, int(last)+1), indices[start:n])
 	}
 	out = out[n:]
-	for i, index := range indices[n:][:len(out)] {
-		if uint32(index) >= uint32(len(table)) {
-			index = int32(last)
+	for i, index := range Unsigned(indices[n:][:len(out)]) {
+		if uint(index) < uint(len(table)) {
+			out[i] = table[index]
+		} else {
+			out[i] = table[last]
 		}
-		out[i] = table[index]
 	}
 }
 

@@ -44,9 +44,15 @@ type Work[W element.Word] struct {
 
 // Residuals returns the zig-zagged residuals of values[start:end], which are valid until the next call.
 func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
-	if w.out == nil {
-		w.sums, w.out = make([]W, Tile+1), make([]W, Tile)
-	}
+	w.out = element.Resize(w.out, Tile)
+	w.Fill(w.out[:end-start], m, values, start)
+	return w.out[:end-start]
+}
+
+// Fill is Residuals into out.
+func (w *Work[W]) Fill(out []W, m Mode, values []W, start int) {
+	end := start + len(out)
+	w.sums = element.Resize(w.sums, Tile+1)
 	// The differences along the other axes, from one value early.
 	sums := w.sums[:end-start+1]
 	switch lag := m.Up + m.Back; {
@@ -74,8 +80,7 @@ func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
 	if !m.Left {
 		left = zeros[W]()
 	}
-	ints.ZigzagDifferences(w.out[:end-start], sums[1:], left)
-	return w.out[:end-start]
+	ints.ZigzagDifferences(out, sums[1:], left)
 }
 
 // Restore fills values from their residuals, which next gives a tile at a time. It tells settle how many it is done with.

@@ -72,7 +72,7 @@ func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, source predict.So
 	if drop == 0 {
 		return d.fitted.Decode(f, r, source)
 	}
-	d.lows.Reset(r, stripes.MaxLanes)
+	d.lows.Reset(r, f.Len())
 	d.coarse = *f
 	d.coarse.Settled = nil
 	err := d.fitted.Decode(&d.coarse, r, source)

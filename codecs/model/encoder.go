@@ -86,7 +86,7 @@ func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o
 	}
 	sink.Reset(len(values), like, nil, estimate.typical())
 	for start := 0; start < len(values); start += lorenzo.Tile {
-		sink.Add(e.work.Residuals(estimate.Mode, values, start, min(start+lorenzo.Tile, len(values))))
+		e.work.Fill(sink.Next(min(lorenzo.Tile, len(values)-start)), estimate.Mode, values, start)
 	}
 	return sink.Append(estimate.Append(append(dst, byLorenzo, byte(o.entropy()))))
 }
@@ -124,7 +124,7 @@ func (e *Encoder) appendLows(dst []byte, f *field.Field, drop int) []byte {
 	buffer := element.Resize(e.coarse.Values, f.Len())
 	e.coarse = *f
 	e.coarse.Values = buffer
-	e.lows.Reset(stripes.MaxLanes, f.Len())
+	e.lows.Reset(f.Len())
 	ints.Fill(e.widths[:], byte(drop))
 	for start, end := range stripes.Backward(f.Len()) {
 		values, coarse := f.Values[start:end], buffer[start:end]

@@ -59,7 +59,7 @@ type plainSink struct {
 	effort  bytecoder.Effort
 	packed  packed.Encoder
 	planes  bytecoder.Planes[uint32]
-	waiting []uint32 // less than a group
+	waiting []uint32 // those that Next gave room for, behind less than a group from before
 }
 
 func (s *plainSink) Reset(count, _ int, _ rans.Flags, _ uint32) {
@@ -70,26 +70,27 @@ func (s *plainSink) Reset(count, _ int, _ rans.Flags, _ uint32) {
 	}
 }
 
-func (s *plainSink) Add(residuals []uint32) {
-	if s.coder != byPacked {
+func (s *plainSink) Next(n int) []uint32 {
+	whole := len(s.waiting) &^ (packed.Group - 1)
+	s.add(s.waiting[:whole])
+	rest := append(s.waiting[:0], s.waiting[whole:]...)
+	s.waiting = slices.Grow(rest, n+simd.Lanes)[:len(rest)+n]
+	return s.waiting[len(rest):]
+}
+
+func (s *plainSink) add(residuals []uint32) {
+	if s.coder == byPacked {
+		s.packed.Add(residuals)
+	} else {
 		s.planes.Add(residuals)
-		return
 	}
-	if len(s.waiting) > 0 {
-		s.waiting = append(s.waiting, residuals...)
-		residuals = s.waiting
-	}
-	whole := len(residuals) &^ (packed.Group - 1)
-	s.packed.Add(residuals[:whole])
-	s.waiting = append(s.waiting[:0], residuals[whole:]...)
 }
 
 func (s *plainSink) Append(dst []byte) []byte {
-	if s.coder != byPacked {
-		return s.planes.Append(dst, bytecoder.Coder(s.coder), s.effort)
+	if s.add(s.waiting); s.coder == byPacked {
+		return s.packed.Append(dst)
 	}
-	s.packed.Add(s.waiting)
-	return s.packed.Append(dst)
+	return s.planes.Append(dst, bytecoder.Coder(s.coder), s.effort)
 }
 
 // plainSource undoes plainSink.

@@ -97,7 +97,7 @@ func (d *Decoder) readWeights(plane, row int) {
 		d.stale = maxBand
 	}
 	if fresh || row == 1 {
-		d.setTaps(plane, &d.weights)
+		d.setTaps(plane, &d.weights, fresh)
 	}
 }
 

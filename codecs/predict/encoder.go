@@ -16,7 +16,7 @@ const groupCells = 1 << 14
 // Sink is an entropy encoder, with the methods of the one in package rans.
 type Sink interface {
 	Reset(count, stride int, flags rans.Flags, typical uint32)
-	Add(residuals []uint32)
+	Next(n int) []uint32
 	Append(dst []byte) []byte
 }
 
@@ -87,6 +87,7 @@ func (e *Encoder) encodeGroup(coder Sink) {
 	e.fit(&e.grid, e.spans)
 	e.weights.write(&e.side, &previous, e.weightCount())
 	for i, s := range e.spans {
+		e.setTaps(s.plane, &e.weights, i == 0)
 		e.encodeSpan(coder, s, e.values[i*size:])
 	}
 	e.spans = e.spans[:0]
@@ -104,34 +105,29 @@ func (e *Encoder) pad(out []uint32, s span) {
 
 func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
 	if s.row == 1 {
-		clear(e.sums[:min(tile, e.stride)])
-		for done := 0; done < e.stride; done += tile {
-			coder.Add(e.sums[:min(tile, e.stride-done)])
-		}
+		clear(coder.Next(e.stride))
 	}
-	e.setTaps(s.plane, &e.weights)
 	at, flags := e.gradientAt(s.plane, s.row), e.flagsOf(s)
 	for done, count := 0, s.rows*e.stride; done < count; done += tile {
 		n := min(tile, count-done)
 		e.filter(e.sums, n, at+done, e.reaching())
-		residuals(e.sums[:n], values[done:], values[done+e.stride-1:], flags[done:])
-		coder.Add(e.sums[:n])
+		residuals(coder.Next(n), e.sums, values[done:], values[done+e.stride-1:], flags[done:])
 	}
 }
 
 // residuals turns sums into zig-zagged residuals. here starts one cell to the left. All have slack.
-func residuals(sums, above, here []uint32, flags []byte) {
-	if n := simd.Whole(simd.RoundUp(len(sums))); n > 0 {
-		residualsVector(sums[:n], above[:n], here[:n+1], flags[:n])
+func residuals(out, sums, above, here []uint32, flags []byte) {
+	if n := simd.Whole(simd.RoundUp(len(out))); n > 0 {
+		residualsVector(out[:n], sums[:n], above[:n], here[:n+1], flags[:n])
 		return
 	}
-	for i, sum := range sums {
+	for i, sum := range sums[:len(out)] {
 		guess := here[i] + sum>>fractionBits
 		if flags[i]&noLeft != 0 {
 			guess = above[i]
 		}
-		if sums[i] = 0; flags[i] != hole {
-			sums[i] = ints.Zigzag(uint32(int32(here[i+1]-guess) << fractionBits >> fractionBits))
+		if out[i] = 0; flags[i] != hole {
+			out[i] = ints.Zigzag(uint32(int32(here[i+1]-guess) << fractionBits >> fractionBits))
 		}
 	}
 }

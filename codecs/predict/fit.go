@@ -53,7 +53,7 @@ func (f *fitter) fit(g *grid, spans []span) {
 			from, to := k*cells/runs, (k+1)*cells/runs-run
 			f.runs = append(f.runs, from+ints.Scatter(k+s.plane*runs, to-from+1))
 		}
-		g.setTaps(s.plane, &f.weights)
+		g.setTaps(s.plane, &f.weights, i == 0)
 		f.sample(g, f.samples[count:], g.flagsOf(s), g.gradientAt(s.plane, s.row))
 		count += runs * run
 	}
@@ -75,7 +75,7 @@ func (f *fitter) fit(g *grid, spans []span) {
 // sample copies each run's steps into the rows of samples, scaled by how much the cell should count.
 func (f *fitter) sample(g *grid, samples []float32, flags []byte, at int) {
 	if simd.Active != simd.Portable {
-		sampleVector(samples, g.gradients, flags, at, g.stride, f.runs, g.taps, g.scales, f.floor)
+		sampleVector(samples, g.gradients, flags, at, g.stride, f.runs, g.taps, g.scales[:], f.floor)
 		return
 	}
 	change := func(a, b uint32) int32 {

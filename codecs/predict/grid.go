@@ -27,7 +27,8 @@ type grid struct {
 	gradients  []uint32 // a ring of planes
 	ring       int      // how many
 	taps       []tap
-	scales     []float32 // for each tap, its plane's unit in this plane's units
+	tapRoom    [maxTaps]tap
+	scales     [maxTaps]float32 // for each tap, its plane's unit in this plane's units
 }
 
 // reset lays f out, with gradients kept for that many planes besides those that taps reach back to.

@@ -14,7 +14,7 @@ func gradientsVector(out, above, here []uint32, flags []byte)
 func filterVector(sums, gradients []uint32, at int, taps []tap)
 
 //go:noescape
-func residualsVector(sums, above, here []uint32, flags []byte)
+func residualsVector(out, sums, above, here []uint32, flags []byte)
 
 //go:noescape
 func addTapsVector(cells, gradients []uint32, at int, taps []tap)

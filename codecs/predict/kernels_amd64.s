@@ -263,27 +263,28 @@ DATA table6<>+48(SB)/8, $0x0000080000000800
 DATA table6<>+56(SB)/8, $0x0000080000000800
 GLOBL table6<>(SB), RODATA|NOPTR, $64
 
-// func residualsVector(sums []byte, above []byte, here []byte, flags []byte)
+// func residualsVector(out []byte, sums []byte, above []byte, here []byte, flags []byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·residualsVector(SB), $0-96
+TEXT ·residualsVector(SB), $0-120
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ  avx512_17
-	MOVQ sums_base+0(FP), AX
-	MOVQ above_base+24(FP), CX
-	MOVQ here_base+48(FP), DX
-	MOVQ flags_base+72(FP), BX
-	MOVQ sums_len+8(FP), SI
-	XORL DI, DI
+	MOVQ sums_base+24(FP), AX
+	MOVQ above_base+48(FP), CX
+	MOVQ here_base+72(FP), DX
+	MOVQ flags_base+96(FP), BX
+	MOVQ out_base+0(FP), SI
+	MOVQ sums_len+32(FP), DI
+	XORL R8, R8
 	JMP  test_19
 
 loop_18:
-	VMOVUPS   (AX)(DI*4), Y0
+	VMOVUPS   (AX)(R8*4), Y0
 	VPSRLD    $0x0c, Y0, Y0
-	VPADDD    (DX)(DI*4), Y0, Y0
-	VPMOVZXBD (BX)(DI*1), Y1
+	VPADDD    (DX)(R8*4), Y0, Y0
+	VPMOVZXBD (BX)(R8*1), Y1
 	VPSLLD    $0x1f, Y1, Y2
-	VBLENDVPS Y2, (CX)(DI*4), Y0, Y0
-	VMOVUPS   4(DX)(DI*4), Y2
+	VBLENDVPS Y2, (CX)(R8*4), Y0, Y0
+	VMOVUPS   4(DX)(R8*4), Y2
 	VPSUBD    Y0, Y2, Y0
 	VPSLLD    $0x0c, Y0, Y0
 	VPSRAD    $0x0c, Y0, Y0
@@ -292,11 +293,11 @@ loop_18:
 	VPSRAD    $0x1f, Y0, Y0
 	VXORPS    Y0, Y2, Y0
 	VBLENDVPS Y1, table0<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, (AX)(DI*4)
-	ADDQ      $+8, DI
+	VMOVUPS   Y0, (SI)(R8*4)
+	ADDQ      $+8, R8
 
 test_19:
-	CMPQ DI, SI
+	CMPQ R8, DI
 	JLT  loop_18
 	VZEROUPPER
 	RET
@@ -305,22 +306,23 @@ avx512_17:
 	VPBROADCASTD table7<>+0(SB), Z0
 	VPBROADCASTD table8<>+0(SB), Z1
 	VPBROADCASTD table0<>+0(SB), Z2
-	MOVQ         sums_base+0(FP), AX
-	MOVQ         above_base+24(FP), CX
-	MOVQ         here_base+48(FP), DX
-	MOVQ         flags_base+72(FP), BX
-	MOVQ         sums_len+8(FP), SI
-	XORL         DI, DI
+	MOVQ         sums_base+24(FP), AX
+	MOVQ         above_base+48(FP), CX
+	MOVQ         here_base+72(FP), DX
+	MOVQ         flags_base+96(FP), BX
+	MOVQ         out_base+0(FP), SI
+	MOVQ         sums_len+32(FP), DI
+	XORL         R8, R8
 	JMP          test_21
 
 loop_20:
-	VMOVUPS   (AX)(DI*4), Z3
+	VMOVUPS   (AX)(R8*4), Z3
 	VPSRLD    $0x0c, Z3, Z3
-	VPADDD    (DX)(DI*4), Z3, Z3
-	VPMOVZXBD (BX)(DI*1), Z4
+	VPADDD    (DX)(R8*4), Z3, Z3
+	VPMOVZXBD (BX)(R8*1), Z4
 	VPTESTMD  Z0, Z4, K1
-	VMOVDQU32 (CX)(DI*4), K1, Z3
-	VMOVUPS   4(DX)(DI*4), Z5
+	VMOVDQU32 (CX)(R8*4), K1, Z3
+	VMOVUPS   4(DX)(R8*4), Z5
 	VPSUBD    Z3, Z5, Z3
 	VPSLLD    $0x0c, Z3, Z3
 	VPSRAD    $0x0c, Z3, Z3
@@ -329,11 +331,11 @@ loop_20:
 	VPSRAD    $0x1f, Z3, Z3
 	VXORPS    Z3, Z4, Z3
 	VMOVDQU32 Z2, K1, Z3
-	VMOVUPS   Z3, (AX)(DI*4)
-	ADDQ      $+16, DI
+	VMOVUPS   Z3, (SI)(R8*4)
+	ADDQ      $+16, R8
 
 test_21:
-	CMPQ DI, SI
+	CMPQ R8, DI
 	JLT  loop_20
 	VZEROUPPER
 	RET

@@ -12,7 +12,7 @@ func gradientsVector(out, above, here []uint32, flags []byte) {}
 
 func filterVector(sums, gradients []uint32, at int, taps []tap) {}
 
-func residualsVector(sums, above, here []uint32, flags []byte) {}
+func residualsVector(out, sums, above, here []uint32, flags []byte) {}
 
 func addTapsVector(cells, gradients []uint32, at int, taps []tap) {}
 

@@ -82,26 +82,40 @@ type tap struct {
 }
 
 // setTaps fills g.taps and g.scales for a plane, the near taps first. A plane that lacks an earlier one reads itself
-// with a scale of 0.
-func (g *grid) setTaps(plane int, w *weights) {
-	g.taps, g.scales = g.taps[:0], g.scales[:0]
-	add := func(offsets []offset, from int, scale float32) {
-		for _, o := range offsets {
-			pair := w[2*len(g.taps):]
-			t := tap{offset: int32(from - o.up*g.stride + o.right)}
-			for half := range t.weights {
-				t.weights[half] = int16(clampWeight(int32(float32(pair[half])*scale)) << weightShift)
-			}
-			g.taps, g.scales = append(g.taps, t), append(g.scales, scale)
-		}
+// with a scale of 0. fresh says that the weights are not those of the last call.
+func (g *grid) setTaps(plane int, w *weights, fresh bool) {
+	if g.taps = g.tapRoom[:g.weightCount()/2]; fresh {
+		g.aim(0, nearTaps[:], 0)
+		g.weigh(0, len(nearTaps), w, 1)
 	}
-	add(nearTaps[:], 0, 1)
+	first := len(nearTaps)
 	for _, lag := range g.lags {
-		if lag > plane {
-			add(farTaps[:], 0, 0)
-		} else if lag > 0 {
-			add(farTaps[:], g.gradientAt(plane-lag, 0)-g.gradientAt(plane, 0), g.scale(plane-lag, plane))
+		if lag == 0 {
+			continue
 		}
+		from, scale := 0, float32(0)
+		if lag <= plane {
+			from, scale = g.gradientAt(plane-lag, 0)-g.gradientAt(plane, 0), g.scale(plane-lag, plane)
+		}
+		if g.aim(first, farTaps[:], from); fresh || scale != g.scales[first] {
+			g.weigh(first, len(farTaps), w, scale)
+		}
+		first += len(farTaps)
+	}
+}
+
+func (g *grid) aim(first int, offsets []offset, from int) {
+	for k, o := range offsets {
+		g.taps[first+k].offset = int32(from - o.up*g.stride + o.right)
+	}
+}
+
+func (g *grid) weigh(first, count int, w *weights, scale float32) {
+	for k := first; k < first+count; k++ {
+		for half := range 2 {
+			g.taps[k].weights[half] = int16(clampWeight(int32(float32(w[2*k+half])*scale)) << weightShift)
+		}
+		g.scales[k] = scale
 	}
 }
 

@@ -48,7 +48,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags Flags) error {
 	d.head.Reset(r.Section())
 	valid := d.read(&d.head)
 	firstLevel, distance := byte(8*d.head.Get(5)), int(d.head.Golomb(6))+minDistance
-	if !valid || distance > maxDistance || !d.readTables() {
+	if !valid || count <= tinyBlock && d.lanes() >= simd.Lanes || distance > maxDistance || !d.readTables() {
 		r.Fail("bad rANS tables")
 		return r.Err()
 	}
@@ -64,7 +64,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags Flags) error {
 		s.states[lane] = 1<<width | d.head.Get(width)
 	}
 	d.words.Reset(r.Section())
-	s.raw.Reset(r, d.rawLanes())
+	s.raw.Reset(r, count)
 	d.reset(count, distance, flags, firstLevel)
 	d.ahead = nil
 	return r.Err()

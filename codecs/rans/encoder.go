@@ -20,7 +20,7 @@ type Encoder struct {
 	residuals  []uint32
 	added      int
 	symbols    []uint16 // each point's context and token
-	counts     [symbolCount]uint32
+	counts     histogram
 	table      [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
 	totals     [skipContext]uint32 // of each context
 	states     []uint32
@@ -32,10 +32,13 @@ type Encoder struct {
 }
 
 // tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
-const tinyBlock = 640
+const tinyBlock = stripes.FewValues
 
 // quickDistance is the least at which a decoder does not wait for its own history.
 const quickDistance = minDistance + Batch
+
+// largeBlock is the number of points from which a histogram's copies save more time than it takes to fold them.
+const largeBlock = 1 << 18
 
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15
@@ -66,15 +69,16 @@ func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
 	e.firstLevel = byte(8 * bits.Len32(typical))
 	e.reset(count, distance, flags, e.firstLevel)
 	e.symbols, e.added = element.Resize(e.symbols, roundUp(count)), 0
-	e.widths, e.residuals = element.Resize(e.widths, len(e.symbols)), element.Resize(e.residuals, len(e.symbols))
+	e.widths, e.residuals = element.Resize(e.widths, len(e.symbols)), element.Resize(e.residuals, len(e.symbols)+simd.Lanes)
 }
 
-// Add takes the next residuals.
-func (e *Encoder) Add(residuals []uint32) {
-	e.added += copy(e.residuals[e.added:], residuals)
+// Next returns room for the next n residuals, which the caller fills before it calls again. It may write a vector past them.
+func (e *Encoder) Next(n int) []uint32 {
 	for e.added-e.done >= Batch {
 		e.addTile(e.residuals[e.done:][:min(tile, (e.added-e.done)&^(Batch-1))])
 	}
+	e.added += n
+	return e.residuals[e.added-n : e.added]
 }
 
 func (e *Encoder) addTile(residuals []uint32) {
@@ -88,15 +92,7 @@ func (e *Encoder) addTile(residuals []uint32) {
 			e.classify(symbols[i:], widths[i:], residuals[i:], (*[Batch]byte)(flags[i:]), above[i:], (*[Batch]byte)(history[i:]))
 		}
 	}
-	// Neighbours often have the same symbol; taking four far apart keeps their increments from waiting on each other.
-	quarter := n / 4
-	a, b, c, d := symbols[:quarter], symbols[quarter:][:quarter], symbols[2*quarter:][:quarter], symbols[3*quarter:][:quarter]
-	for i := range a {
-		e.counts[a[i]%symbolCount]++
-		e.counts[b[i]%symbolCount]++
-		e.counts[c[i]%symbolCount]++
-		e.counts[d[i]%symbolCount]++
-	}
+	e.counts.add(symbols, e.count >= largeBlock)
 }
 
 func (e *Encoder) classify(symbols []uint16, widths []byte, residuals []uint32, flags *[Batch]byte, above []byte, history *[Batch]byte) {
@@ -115,8 +111,9 @@ func (e *Encoder) classify(symbols []uint16, widths []byte, residuals []uint32, 
 
 // Append appends the coded block, once all its residuals are added.
 func (e *Encoder) Append(dst []byte) []byte {
-	var zeros [Batch]uint32
-	e.Add(zeros[:len(e.symbols)-e.count])
+	clear(e.Next(len(e.symbols) - e.count))
+	e.Next(0)
+	e.counts.fold()
 	e.chooseShape()
 	e.head.Reset()
 	e.write(&e.head)
@@ -139,8 +136,8 @@ func (e *Encoder) Append(dst []byte) []byte {
 		e.head.Put(width-15, 4)
 		e.head.Put(x-1<<width, width)
 	}
-	e.raw.Reset(e.rawLanes(), len(e.residuals))
-	for start, end := range stripes.Backward(len(e.residuals)) {
+	e.raw.Reset(e.count)
+	for start, end := range stripes.Backward(e.count) {
 		e.raw.Prepend(e.residuals[start:end], e.widths[start:], nil, 0)
 	}
 	return e.raw.Append(wire.AppendSection(wire.AppendSection(dst, e.head.Bytes()), element.AsBytes(e.words[free:])))
@@ -163,7 +160,7 @@ func (e *Encoder) encode(states []uint32) (free int) {
 // Spread returns about the sum of [ints.Log2] over the residuals of the last Append.
 func (e *Encoder) Spread() int { return e.spread }
 
-func (e *Encoder) row(context uint32) []uint32 { return e.counts[context*binCount:][:binCount] }
+func (e *Encoder) row(context uint32) []uint32 { return e.counts.sums[context*binCount:][:binCount] }
 
 // rareContext is the count below which an outermost context is better off in its neighbour's table.
 const rareContext = 150

@@ -95,7 +95,7 @@ func (s *decoderState) decodeBins(words *[256]uint16) int {
 
 func (s *decoderState) addRawBits(cells *[Batch]uint32, words *[256]uint32) int {
 	_, _, _ = s.bins[0], cells[0], words[0]
-	read, lastLane, unit := uint8(0), s.lastLane&(stripes.MaxLanes-1), uint32(1)<<(s.scale%32)
+	read, lastLane, unit := uint8(0), s.raw.LastLane&(stripes.MaxLanes-1), uint32(1)<<(s.scale%32)
 	var all uint64
 	for i := 0; i <= Batch-8; i += 8 {
 		all |= at(s.bins[i : i+8])

@@ -3,7 +3,6 @@ package rans
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/stripes"
 	"github.com/gridpress/gridpress/codecs/varbits"
 )
 
@@ -28,8 +27,6 @@ type shape struct {
 }
 
 func (s *shape) lanes() int { return minLanes << s.laneBits }
-
-func (s *shape) rawLanes() int { return min(s.lanes(), stripes.MaxLanes) }
 
 func (s *shape) tables() int { return int(s.highest-s.lowest) + 1 }
 

@@ -17,11 +17,20 @@ import (
 )
 
 const (
-	// MaxLanes is the usual number. Each costs six bits, so a tiny block may take a smaller power of two.
+	// MaxLanes is the usual number.
 	MaxLanes = 16
+	// FewValues is the number up to which there is one lane, since each costs six bits.
+	FewValues = 640
 	// Tile is the most values that one call takes.
 	Tile = 2048
 )
+
+func lanesFor(count int) int {
+	if count <= FewValues {
+		return 1
+	}
+	return MaxLanes
+}
 
 // Lanes is where each lane stands. The kernels know the layout.
 type Lanes struct {
@@ -63,10 +72,10 @@ type Writer struct {
 	head   varbits.Writer
 }
 
-// Reset starts a stream of that many lanes and values.
-func (w *Writer) Reset(lanes, count int) {
+// Reset starts a stream of that many values, holes included.
+func (w *Writer) Reset(count int) {
 	w.buffer = element.Resize(w.buffer, count+MaxLanes)
-	w.at, w.lanes, w.free = empty, lanes, len(w.buffer)
+	w.at, w.lanes, w.free = empty, lanesFor(count), len(w.buffer)
 }
 
 // Prepend puts some bits of each value in front of those that it was given before: that many, from bit shift up. The first
@@ -103,18 +112,18 @@ func (w *Writer) Append(dst []byte) []byte {
 // Reader gives the values back from the first on. A kernel that reads them along with other work uses the fields.
 type Reader struct {
 	Lanes
-	Input wire.Window
-	lanes int
-	head  varbits.Reader
+	Input    wire.Window
+	LastLane int
+	head     varbits.Reader
 }
 
-// Reset reads the start of a stream of that many lanes.
-func (r *Reader) Reset(in *wire.Reader, lanes int) {
+// Reset reads the start of a stream of that many values.
+func (r *Reader) Reset(in *wire.Reader, count int) {
 	const longestHead = MaxLanes * (5 + 32) / 8
 	section := in.Section()
-	if r.Lanes, r.lanes = empty, lanes; len(section) > 0 {
+	if r.Lanes, r.LastLane = empty, lanesFor(count)-1; len(section) > 0 {
 		r.head.Reset(section[:min(len(section), longestHead)])
-		for lane := range lanes {
+		for lane := range r.LastLane + 1 {
 			r.Used[lane] = r.head.Get(5)
 			r.Words[lane] = r.head.Get(1) | r.head.Get(31-r.Used[lane])<<1
 		}
@@ -130,12 +139,12 @@ func Join(word, next, needed uint32) uint32 { return next ^ (word^next)&(math.Ma
 func (r *Reader) Add(values []uint32, widths, holes []byte, shift uint32) {
 	words := element.View[uint32](r.Input.Next(4 * (len(values) + MaxLanes)))
 	holes, widths = orNone(holes)[:len(values)], widths[:len(values)]
-	n, read := min(simd.Whole(len(values)), simd.Whole(r.lanes)*Tile), 0
+	n, read := min(simd.Whole(len(values)), simd.Whole(r.LastLane+1)*Tile), 0
 	if n > 0 {
 		addVector(&r.Lanes, &read, words, values[:n], widths, holes, shift)
 	}
 	values, widths, holes = values[n:], widths[n:], holes[n:]
-	for i, lastLane := 0, (r.lanes-1)%MaxLanes; i < len(values); i++ {
+	for i, lastLane := 0, r.LastLane; i < len(values); i++ {
 		if holes[i] != 0 {
 			continue
 		}

@@ -77,9 +77,9 @@ class Bits:
 
 
 class Stripes:
-    def __init__(self, data: bytes, lanes: int = 16) -> None:
+    def __init__(self, data: bytes, count: int) -> None:
         head, self.queues = Bits(data), []
-        for _ in range(lanes):
+        for _ in range(1 if count <= 640 else 16):
             length = 32 - head.bits(5) if data else 1
             self.queues.append((head.bits(length) if data else 0, length))
         self.words = Bytes(data[math.ceil(head.position / 8) :])
@@ -413,11 +413,11 @@ def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
     return as_words([key ^ top if key & top else ~key for key in keys])
 
 
-def read_lower_halves(source: Bytes, points: list[int]) -> dict[int, int]:
+def read_lower_halves(source: Bytes, points: list[int], count: int) -> dict[int, int]:
     z, section = source.byte(), source.section()
     if z == 0:
         return dict(zip(points, read_words(section, 4).tolist(), strict=True))
-    stripes = Stripes(section)
+    stripes = Stripes(section, count)
     halves = {i: stripes.stripe(i, 32 - z) << z for i in points}
     stripes.finish()
     return halves
@@ -426,9 +426,9 @@ def read_lower_halves(source: Bytes, points: list[int]) -> dict[int, int]:
 def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype) -> np.ndarray:
     m, lower_halves = 23, dict.fromkeys(np.flatnonzero(~holes).tolist(), 0)
     if dtype.itemsize == 8:
-        m, lower_halves = 20, read_lower_halves(source, list(lower_halves))
+        m, lower_halves = 20, read_lower_halves(source, list(lower_halves), holes.size)
     linear, shift, zeros, first = source.count(), source.byte(), source.byte(), unzigzag(source.count())
-    stripes = Stripes(source.section())
+    stripes = Stripes(source.section(), holes.size)
     words = np.zeros_like(ks)
     for i, lower_half in lower_halves.items():
         k = wrap_signed(int(ks[i]) + first, 32)
@@ -477,7 +477,7 @@ FAR_TAPS = [(0, 0), (0, -1), (1, 0), (0, 1), (-1, 0), (1, 1)]
 
 def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
     drop = source.byte()
-    low_bits = Stripes(source.section() if drop else b"")
+    low_bits = Stripes(source.section() if drop else b"", holes.size)
     lags = [lag for lag in (source.count(), source.count()) if lag]
     group_rows = source.count()
     row_weights = list(read_weights(Bits(source.section()), Shape(*holes.shape), group_rows, lags, steps))
@@ -561,7 +561,7 @@ def rans(source: Bytes, skipped: list[bool]) -> list[int]:
     mantissa, lanes, precision, coarse = head.bits(2), 4 << head.bits(3), head.bits(3) + 7, head.bits(2)
     lowest, highest, first_level = head.bits(6), head.bits(6), 8 * head.bits(5)
     distance = head.golomb(6) + 130
-    raw = Stripes(source.section(), min(lanes, 16))
+    raw = Stripes(source.section(), len(skipped))
     tables = {number: read_slots(head, precision) for number in range(lowest, highest + 1)}
     states = []
     for _ in range(lanes):

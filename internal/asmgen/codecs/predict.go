@@ -12,7 +12,7 @@ func predictKernels() {
 	v.NarrowKernel("linkVector", "flags, above, here []byte", link)
 	v.Kernel("gradientsVector", "out, above, here []uint32, flags []byte", gradients)
 	v.Kernel("filterVector", "sums, gradients []uint32, at int, taps []tap", filter)
-	v.Kernel("residualsVector", "sums, above, here []uint32, flags []byte", residuals)
+	v.Kernel("residualsVector", "out, sums, above, here []uint32, flags []byte", residuals)
 	v.Kernel("addTapsVector", "cells, gradients []uint32, at int, taps []tap", addTaps)
 	v.Kernel("wavefrontVector", "out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights", wavefront)
 	v.Kernel("sampleVector", "samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32", sample)
@@ -61,12 +61,13 @@ func gradients() {
 
 func residuals() {
 	sums, above, here, flags := v.Base("sums"), v.Base("above"), v.Base("here"), v.Base("flags")
+	out := v.Base("out")
 	v.Each("sums", func(i reg.Register) {
 		fromLeft := v.Add(v.Shr(v.Load(v.At(sums, i, 4)), fractionBits), v.At(here, i, 4))
 		flag := v.LoadBytes(v.At(flags, i, 1))
 		guess := v.Select(v.HasBit(flag, noLeftBit), v.At(above, i, 4), fromLeft)
 		miss := v.Sar(v.Shl(v.Sub(v.Load(v.At(here, i, 4).Offset(4)), guess), fractionBits), fractionBits)
-		v.Store(v.At(sums, i, 4), v.Select(v.HasBit(flag, skipBit), v.Const(0), v.Zigzag(miss)))
+		v.Store(v.At(out, i, 4), v.Select(v.HasBit(flag, skipBit), v.Const(0), v.Zigzag(miss)))
 	})
 }
 
