@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/tasks"
 )
 
 // Decode returns a stream's values and shape. T must be the type that was encoded.
@@ -31,8 +30,8 @@ func Decode[T Number](blob []byte) (values []T, shape []int, err error) {
 // DecodeInto is [Decode] into dst, which must have the stream's number of values. threads is as in [Options].
 // Decoding exact streams on one thread allocates nothing. After an error, dst holds nothing of use.
 func DecodeInto[T Number](dst []T, blob []byte, threads int) error {
-	w := borrowWorker()
-	defer w.release()
+	w := idleWorkers.Get()
+	defer idleWorkers.Put(w)
 	s, err := openStream(blob, w.shape[:])
 	if err != nil {
 		return err
@@ -46,8 +45,8 @@ func DecodeInto[T Number](dst []T, blob []byte, threads int) error {
 
 // DecodeBytes is [DecodeInto] for any type. It gives the bytes that were encoded, in their byte order.
 func DecodeBytes(dst, blob []byte, threads int) error {
-	w := borrowWorker()
-	defer w.release()
+	w := idleWorkers.Get()
+	defer idleWorkers.Put(w)
 	s, err := openStream(blob, w.shape[:])
 	if err != nil {
 		return err
@@ -55,8 +54,9 @@ func DecodeBytes(dst, blob []byte, threads int) error {
 	return s.decode(dst, threads)
 }
 
-// ReadLayout returns what a stream decodes to. It has checked the header and that no block is cut off, so the size is
-// safe to allocate.
+// ReadLayout returns what a stream decodes to. It has checked the header and that no block is cut off, so damage cannot
+// make the size large. A few megabytes of constant blocks can honestly hold MaxBytes, though: look at the size before
+// [Decode] allocates it for a stream from a stranger.
 func ReadLayout(blob []byte) (Layout, error) {
 	s, err := openStream(blob, []int{})
 	if err != nil {
@@ -122,7 +122,7 @@ func (s *stream) decode(dst []byte, threads int) error {
 
 func (s *stream) decodeInParallel(dst []byte, threads int) error {
 	shared := header{Layout{s.Type, s.BigEndian, slices.Clone(s.Shape)}, s.checksum, ""}
-	var group errgroup.Group
+	var group tasks.Group
 	group.SetLimit(threads)
 	for index := range s.partition().count {
 		f := s.next()
@@ -132,8 +132,8 @@ func (s *stream) decodeInParallel(dst []byte, threads int) error {
 }
 
 func decodeBlock(dst []byte, h header, index int, f frame) (err error) {
-	w := borrowWorker()
-	defer w.release()
+	w := idleWorkers.Get()
+	defer idleWorkers.Put(w)
 	start, end, shape := h.partition().locate(index, h.Shape, w.shape[:])
 	a := block.Array{Type: h.Type, Shape: shape, Data: dst[start:end:end]}
 	if f.payload[0] >= block.FirstLossyMethod {

@@ -4,11 +4,10 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gridpress/gridpress/codecs/block"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/tasks"
 )
 
 // Encode compresses values, which are an array of that shape in C order.
@@ -62,8 +61,8 @@ func appendStream(dst, data []byte, h header, options Options, encode blockEncod
 	out, blocks := h.append(dst), h.partition()
 	threads := workers(options.Threads, blocks.count)
 	if threads == 1 {
-		w := borrowWorker()
-		defer w.release()
+		w := idleWorkers.Get()
+		defer idleWorkers.Put(w)
 		for index := range blocks.count {
 			if err := w.encode(data, h, index, options.block(), encode); err != nil {
 				return dst, err
@@ -82,7 +81,7 @@ func appendStream(dst, data []byte, h header, options Options, encode blockEncod
 
 // appendInParallel has each block wait for the one before it to be written, so that memory follows the thread count.
 func appendInParallel(dst, data []byte, h header, options block.Options, threads int, encode blockEncoder) ([]byte, error) {
-	var group errgroup.Group
+	var group tasks.Group
 	group.SetLimit(threads)
 	previous := make(chan struct{})
 	close(previous)
@@ -90,9 +89,9 @@ func appendInParallel(dst, data []byte, h header, options block.Options, threads
 		turn, written := previous, make(chan struct{})
 		previous = written
 		group.Go(func() error {
-			defer close(written)
-			w := borrowWorker()
-			defer w.release()
+			defer func() { <-turn; close(written) }() // in order, also after a panic
+			w := idleWorkers.Get()
+			defer idleWorkers.Put(w)
 			err := w.encode(data, h, index, options, encode)
 			<-turn
 			dst = w.appendBlock(dst, h.checksum)

@@ -12,7 +12,7 @@ import (
 // Version is the release of this library, its command and its Python package.
 const Version = "0.1.0"
 
-// Every error wraps one of these.
+// Every error of encoding and decoding wraps one of these.
 var (
 	// ErrArgument means that the caller's options, shape, type or buffer are wrong.
 	ErrArgument = errors.New("invalid argument")

@@ -15,7 +15,3 @@ type worker struct {
 }
 
 var idleWorkers pool.Of[worker]
-
-func borrowWorker() *worker { return idleWorkers.Get() }
-
-func (w *worker) release() { idleWorkers.Put(w) }

@@ -24,7 +24,7 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 		dst = e.appendField(dst, method)
 	}
 	if s.mayBeFew() && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
-		if e.options.Level == Max { // it does better with the zeros of rain in the field than in a mask
+		if e.tactics().ranksDominant {
 			s.take(e.words, e.t)
 			e.masked = 0
 		}
@@ -37,7 +37,7 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 
 func (e *encoder[F, W]) appendOnLogGrid(dst []byte, rungs int) []byte {
 	// Zero lies many rungs below its neighbours, so it is worth a mask even where it is rare.
-	if word, _ := e.survey.commonest(); word == 0 && e.options.Level == Default {
+	if word, _ := e.survey.commonest(); word == 0 && e.tactics().masksDominant {
 		e.survey.addDominant(1)
 	}
 	e.mapDictionary(rungs) // on a grid it takes any words

@@ -63,9 +63,12 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 		e.shape.Planes, e.shape.Lag = len(data)/size/(e.shape.Rows*e.shape.Cols), 0
 	}
 	e.words, e.options = element.View[W](data), o
-	if o.Level == Max {
+	switch {
+	case e.t == element.Float64 && e.narrowWords():
+		dst = e.appendNarrowed(dst)
+	case o.Level == Max:
 		dst = e.appendSmallest(dst)
-	} else {
+	default:
 		dst = e.appendPlanes(dst)
 	}
 	if e.words = nil; len(dst)-start > len(a.Data) {
@@ -80,9 +83,6 @@ func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 	if e.t != element.Bytes {
 		e.survey.take(e.words, e.t)
 		e.masked = 0
-		if e.t == element.Float64 && e.narrowWords() {
-			return e.appendNarrowed(dst)
-		}
 		dst = e.appendAsField(dst)
 	}
 	middle := len(dst)

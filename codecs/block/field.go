@@ -1,11 +1,9 @@
 package block
 
 import (
-	"github.com/gridpress/gridpress/codecs/bytecoder"
 	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/field"
 	"github.com/gridpress/gridpress/codecs/ints"
-	"github.com/gridpress/gridpress/codecs/levels"
 	"github.com/gridpress/gridpress/codecs/mask"
 	"github.com/gridpress/gridpress/codecs/wire"
 )
@@ -17,9 +15,9 @@ const dominantPercent = 5
 func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 	const categories = 16
 	start, s := len(dst), &e.survey
-	if few := s.distinct <= categories; few || e.options.Level != Default {
+	if few := s.distinct <= categories; few || !e.tactics().masksDominant {
 		// Whether a mask suits a few categories shows only by trying.
-		if dst = e.appendMapped(dst); e.options.Level != Default || !s.addDominant(dominantPercent) {
+		if dst = e.appendMapped(dst); !e.tactics().masksDominant || !s.addDominant(dominantPercent) {
 			return dst
 		}
 	}
@@ -116,24 +114,16 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 	if isSeries(&e.shape) {
 		arrangement |= flattened
 	}
-	coder := bytecoder.Huff
-	if e.options.Level == Max {
-		coder = bytecoder.RC1
-	}
 	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
 	if method == byIntegers || method == byLattice {
 		var isRanked bool
-		spacing := levels.Noticeable
-		if e.options.Level != Default {
-			spacing = 250 // a table slows fast decoding by a third, and max has a better way where few levels are skipped
-		}
-		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, spacing); isRanked {
+		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, e.tactics().leastSpacing); isRanked {
 			dst[start+1] |= ranked
 			dst = wire.AppendSection(dst, e.section)
 		}
 	}
 	for i, special := range e.survey.specials[:e.masked] {
-		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), coder)
+		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), e.tactics().maskCoder)
 		dst = wire.AppendSection(wire.AppendWord(dst, uint64(special), e.t.Size()), e.section)
 	}
 	return e.model.Append(dst, &e.field, e.top, e.options)

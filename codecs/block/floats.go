@@ -8,8 +8,6 @@ import (
 	"github.com/gridpress/gridpress/codecs/floatbits"
 	"github.com/gridpress/gridpress/codecs/ints"
 	"github.com/gridpress/gridpress/codecs/lattice"
-	"github.com/gridpress/gridpress/codecs/model"
-	"github.com/gridpress/gridpress/codecs/predict"
 )
 
 // mapLattice returns the first lattice's unit, or 0 where there is none, and the place of a common stray or -1.
@@ -75,11 +73,7 @@ func (e *encoder[F, W]) mapFloatBits() (stray int) {
 			used |= words[i]
 		}
 	}
-	limits := floatbits.Limits{Value: predict.ValueBits, Step: model.StepBits}
-	if e.options.Level == Max { // it takes all bits, and then a value that repeats costs none of them
-		limits = floatbits.Limits{Value: 32, Step: 33}
-	}
-	scheme := floatbits.Choose(squares, mantissaBits(e.t), uint32(bits.TrailingZeros32(used)), limits)
+	scheme := floatbits.Choose(squares, mantissaBits(e.t), uint32(bits.TrailingZeros32(used)), e.tactics().floatLimits)
 	low, high, ok := e.floatBits.Split(scheme, &e.field, words, typical)
 	if !ok {
 		scheme.Shift++

@@ -26,8 +26,9 @@ func narrowed(word uint64) (narrow uint32, exact bool) {
 
 // narrowWords fills e.narrow, where all values were float32 once.
 func (e *encoder[F, W]) narrowWords() bool {
-	for _, word := range e.survey.set.Words {
-		if _, exact := narrowed(word); !exact {
+	const sample = 64
+	for k, count := 0, min(sample, len(e.words)); k < count; k++ {
+		if _, exact := narrowed(uint64(e.words[ints.Spread(k, count, 1, len(e.words))])); !exact {
 			return false
 		}
 	}

@@ -2,9 +2,10 @@
 // Memory is little-endian on every supported platform, so a view is also the format's byte order.
 package element
 
+//go:generate go run -C ../../internal/asmgen ./codecs element
+
 import (
 	"fmt"
-	"math/bits"
 	"reflect"
 	"unsafe"
 )
@@ -90,27 +91,4 @@ func View[T Number](data []byte) []T {
 		return nil
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/size)
-}
-
-// Swap copies src to dst with each element's bytes reversed. The two may be the same slice.
-func (t Type) Swap(dst, src []byte) {
-	switch t.Size() {
-	case 2:
-		out := View[uint16](dst)
-		for i, v := range View[uint16](src) {
-			out[i] = bits.ReverseBytes16(v)
-		}
-	case 4:
-		out := View[uint32](dst)
-		for i, v := range View[uint32](src) {
-			out[i] = bits.ReverseBytes32(v)
-		}
-	case 8:
-		out := View[uint64](dst)
-		for i, v := range View[uint64](src) {
-			out[i] = bits.ReverseBytes64(v)
-		}
-	default:
-		copy(dst, src)
-	}
 }

@@ -34,9 +34,6 @@ type Encoder struct {
 // tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
 const tinyBlock = stripes.FewValues
 
-// quickDistance is the least at which a decoder does not wait for its own history.
-const quickDistance = minDistance + Batch
-
 // largeBlock is the number of points from which a histogram's copies save more time than it takes to fold them.
 const largeBlock = 1 << 18
 
@@ -52,13 +49,9 @@ func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
 	if count <= tinyBlock {
 		e.laneBits = 0
 	}
-	distance := quickDistance
-	if count < smallBlock {
-		distance = minDistance
-	}
-	distance = (distance + stride - 1) / stride * stride
+	distance := (minDistance + stride - 1) / stride * stride
 	if distance > maxDistance {
-		distance = quickDistance
+		distance = minDistance + Batch // any nearer, and a decoder waits for its own history
 	}
 	e.mantissa = 2
 	if count <= tinyBlock {

@@ -9,6 +9,7 @@ import (
 )
 
 var packages = map[string]func(){
+	"element":   elementKernels,
 	"floatbits": floatbitsKernels,
 	"ints":      intsKernels,
 	"lattice":   latticeKernels,
