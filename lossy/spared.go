@@ -64,7 +64,9 @@ func spatialAxes(group []Description, spared map[string]string) map[string]bool 
 	return axes
 }
 
-func (d Description) isTime() bool { return strings.Contains(strings.ToLower(d.Text["units"]), " since ") }
+func (d Description) isTime() bool {
+	return strings.Contains(strings.ToLower(d.Text["units"]), " since ")
+}
 
 // role says what d is, where its own description shows that it is no measured field.
 func (d Description) role() string {
