@@ -1,10 +1,6 @@
 package lossy
 
-import (
-	"math"
-
-	"github.com/gridpress/gridpress/codecs/loggrid"
-)
+import "math"
 
 // bitsFamily rounds mantissas. Its step is the value of the last bit that is kept, where the first is 1.
 // It also serves relative bounds that are too fine for the log grid.
@@ -17,8 +13,8 @@ func widestBits(e *Encoder) float64 {
 	if bits, asked := e.Require.KeepBits(); asked {
 		return math.Ldexp(1, -bits)
 	}
-	if share := e.limits.relative; loggrid.RungsFor(share) == 0 {
-		_, exponent := math.Frexp(share)
+	if e.tooFineForRungs() {
+		_, exponent := math.Frexp(e.limits.relative)
 		return math.Ldexp(1, exponent)
 	}
 	return 0

@@ -47,6 +47,17 @@ func (e *Encoder) latticeOf(start, n int) (block.Lattice, bool) {
 	return block.DetectLattice(block.Array{Type: e.chunk.Type, Shape: []int{n}, Data: e.bytes(e.chunk.Data, span{start: start, n: n})})
 }
 
+// latticeOfRun asks the middle of a long run first, which is quicker.
+func (e *Encoder) latticeOfRun(start, n int) (block.Lattice, bool) {
+	const middle = 1 << 15
+	if n > 2*middle {
+		if l, found := e.latticeOf(start+(n-middle)/2, middle); found {
+			return l, true
+		}
+	}
+	return e.latticeOf(start, n)
+}
+
 // binsOf returns the middle of one bin of a lattice's points, and the width of all.
 func (e *Encoder) binsOf(l block.Lattice, step float64) (origin, width float64) {
 	// Values and results are both rounded to the type.
@@ -69,7 +80,7 @@ func renderLattice(e *Encoder, s setting) bool {
 			if at.start+done == end {
 				// Planes mostly share a unit, and differ only in their offsets.
 				if l, found = rebased(l, x[done:min(at.n, done+run)]); !found {
-					l, found = e.latticeOf(end, run)
+					l, found = e.latticeOfRun(end, run)
 				}
 				if origin, width, exact = 0, snapToType(e, s.step), false; found {
 					origin, width = e.binsOf(l, s.step)

@@ -11,16 +11,14 @@ import (
 // bound takes over, at small or large magnitudes, it rounds to multiples of a step. Its own step is the widest gap.
 var logGridFamily = &family{name: "log-grid", widest: widestLogGrid, snap: snapToType, render: renderLogGrid}
 
-// relativeShare returns the relative bound, or 0 where one step for all points does as well.
-func (e *Encoder) relativeShare() float64 {
-	if l := e.limits; finite(l.relative) && (l.least < l.most || e.fixed) {
-		return l.relative
-	}
-	return 0
+// tooFineForRungs reports whether a relative bound is left to rounding mantissas. That ignores an absolute bound beside
+// it, so it will not do where no other family gets a turn.
+func (e *Encoder) tooFineForRungs() bool {
+	return e.chunk.Type.IsFloat() && loggrid.RungsFor(e.limits.relative) == 0 && (!e.fixed || e.limits.floor == 0)
 }
 
 func widestLogGrid(e *Encoder) float64 {
-	if share := e.relativeShare(); share == 0 || e.chunk.Type.IsFloat() && loggrid.RungsFor(share) == 0 {
+	if l := e.limits; !finite(l.relative) || l.least >= l.most && !e.fixed || e.tooFineForRungs() {
 		return 0
 	}
 	return e.stepWithin(min(e.limits.ceiling, math.MaxFloat64/4))
@@ -35,7 +33,7 @@ func renderLogGrid(e *Encoder, s setting) bool {
 		share -= math.Ldexp(1, 1-precision(e.chunk.Type)) // rungs are rounded to the type
 	}
 	rungs, round := loggrid.RungsFor(share), e.logGrid.Round
-	if e.logGrid.Reset(max(1, rungs)); e.powersOfTwo {
+	if e.logGrid.Reset(max(1, rungs)); rungs == 0 || e.powersOfTwo {
 		round = func(y, x []float64) { roundMantissas(y, x, share) }
 	}
 	// Gaps are as wide as a step at this multiple of it.

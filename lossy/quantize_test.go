@@ -39,6 +39,7 @@ func TestTheExactCoderFindsTheGrid(t *testing.T) {
 	}
 	grids := []grid{
 		{"abs=0.07", narrow, func(x float64) float64 { return x / 0.14 }},
+		{"abs=0.07|rel=1e-6", narrow, func(x float64) float64 { return x / 0.14 }},
 		{"abs=1|rel=1%", wide, func(x float64) float64 { return min(x, 100)/2 + ratios(max(1, x/100), 0.01) }},
 		{"abs=1,rel=1%", wide, func(x float64) float64 { return max(x, 100)/2 + ratios(min(x, 100), 0.01) }},
 	}

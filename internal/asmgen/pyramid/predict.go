@@ -44,19 +44,32 @@ func filter() {
 	f, st := structureParam("f"), structureParam("st")
 	dst, addend, src := f.slice("dst"), f.slice("addend"), f.sliceAt("src")
 	eachRow(f.load("rows"), func() {
-		// Two vectors share the loads of offsets and weights.
-		eachVector(f.field("cols"), 2, func(col Register) {
-			sums := stencilSums(st, src, col, 2, []int{2, 4, 2, 2, 4, 4, 4}, 2, 5)
+		col, pairs, last, done := vec.Zeroed(), vec.NewLabel("pairs"), vec.NewLabel("last"), vec.NewLabel("done")
+		vectors := func(count int) {
+			sums, store := stencilSums(st, src, col, count, []int{2, 4, 2, 2, 4, 4, 4}, 2, 5), vec.NewLabel("store")
 			TESTQ(addend, addend)
-			JZ(LabelRef("store"))
+			JZ(store)
 			for k, sum := range sums {
 				VADDPS(element(addend, col).Offset(4*vec.Lanes*k), sum, sum)
 			}
-			Label("store")
+			vec.Place(store)
 			for k, sum := range sums {
 				VMOVUPS(sum, element(dst, col).Offset(4*vec.Lanes*k))
 			}
-		})
+		}
+		// Two vectors share the loads of offsets and weights.
+		left := f.load("cols")
+		vec.Place(pairs)
+		CMPQ(left, Imm(uint64(vec.Lanes)))
+		JLE(last)
+		vectors(2)
+		ADDQ(Imm(uint64(2*vec.Lanes)), col)
+		SUBQ(Imm(uint64(2*vec.Lanes)), left)
+		JG(pairs)
+		JMP(done)
+		vec.Place(last)
+		vectors(1)
+		vec.Place(done)
 	}, rowPointer{dst, f.field("cols")}, rowPointer{addend, f.field("addendStride")}, rowPointer{src, f.field("srcStride")})
 	finish()
 }

@@ -167,7 +167,7 @@ func (c *climb) band(k int, code func(s *strip, misses, context *stencil), emit 
 	st.residuals, st.activity, c.odd = room(st.residuals, points), room(st.activity, points), room(c.odd, points)
 	// Each band's sizes count twice those of the band before, so older ones fade without being touched.
 	st.gain = float32(uint64(1) << (len(c.splits) - k))
-	st.batch = max(width, min(mostBatch, (s.odd.Cols-2)/3)&^(width-1))
+	st.batch = max(width, min(mostBatch, (s.odd.Cols-2)/2)&^(2*width-1))
 	st.together = s.odd.Cols - 1
 	values, sizes, nextValues, nextSizes := &c.values[k%2], &c.sizes[k%2], &c.values[1-k%2], &c.sizes[1-k%2]
 	if k > 0 {

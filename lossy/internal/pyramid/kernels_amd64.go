@@ -26,7 +26,7 @@ var spreadings, packings = func() (spread, pack [1 << width][width]uint8) {
 
 func filter(f *filtering, st *stencil) {
 	switch {
-	case simd.Active == simd.AVX512 && f.cols > 2*width:
+	case simd.Active == simd.AVX512 && f.cols > width:
 		filterAVX512(f, st)
 	case simd.Active >= simd.AVX2:
 		filterAVX2(f, st)

@@ -17,134 +17,219 @@ TEXT ·filterAVX512(SB), NOSPLIT, $0-16
 	MOVQ 96(AX), DI
 
 row:
-	XORQ R8, R8
+	XORL R8, R8
+	MOVQ 104(AX), R9
 
-vector_1:
-	LEAQ         (SI)(R8*4), R9
-	MOVQ         (CX), R10
-	VMOVUPS      (R9)(R10*4), Z0
-	VMOVUPS      64(R9)(R10*4), Z1
-	MOVQ         8(CX), R10
-	VADDPS       (R9)(R10*4), Z0, Z0
-	VADDPS       64(R9)(R10*4), Z1, Z1
+pairs_1:
+	CMPQ         R9, $0x10
+	JLE          last_2
+	LEAQ         (SI)(R8*4), R10
+	MOVQ         (CX), R11
+	VMOVUPS      (R10)(R11*4), Z0
+	VMOVUPS      64(R10)(R11*4), Z1
+	MOVQ         8(CX), R11
+	VADDPS       (R10)(R11*4), Z0, Z0
+	VADDPS       64(R10)(R11*4), Z1, Z1
 	VBROADCASTSS 176(CX), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
-	MOVQ         16(CX), R10
-	VMOVUPS      (R9)(R10*4), Z2
-	VMOVUPS      64(R9)(R10*4), Z3
-	MOVQ         24(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         32(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         40(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         16(CX), R11
+	VMOVUPS      (R10)(R11*4), Z2
+	VMOVUPS      64(R10)(R11*4), Z3
+	MOVQ         24(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         32(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         40(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
 	VBROADCASTSS 180(CX), Z4
 	VMULPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VMULPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
 	CMPL         204(CX), $0x02
-	JE           summed_2
-	MOVQ         48(CX), R10
-	VMOVUPS      (R9)(R10*4), Z2
-	VMOVUPS      64(R9)(R10*4), Z3
-	MOVQ         56(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
+	JE           summed_4
+	MOVQ         48(CX), R11
+	VMOVUPS      (R10)(R11*4), Z2
+	VMOVUPS      64(R10)(R11*4), Z3
+	MOVQ         56(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
 	VBROADCASTSS 184(CX), Z4
 	VMULPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VMULPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
-	MOVQ         64(CX), R10
-	VMOVUPS      (R9)(R10*4), Z2
-	VMOVUPS      64(R9)(R10*4), Z3
-	MOVQ         72(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         64(CX), R11
+	VMOVUPS      (R10)(R11*4), Z2
+	VMOVUPS      64(R10)(R11*4), Z3
+	MOVQ         72(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
 	VBROADCASTSS 188(CX), Z4
 	VMULPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VMULPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
-	MOVQ         80(CX), R10
-	VMOVUPS      (R9)(R10*4), Z2
-	VMOVUPS      64(R9)(R10*4), Z3
-	MOVQ         88(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         96(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         104(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         80(CX), R11
+	VMOVUPS      (R10)(R11*4), Z2
+	VMOVUPS      64(R10)(R11*4), Z3
+	MOVQ         88(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         96(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         104(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
 	VBROADCASTSS 192(CX), Z4
 	VMULPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VMULPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
 	CMPL         204(CX), $0x05
-	JE           summed_2
-	MOVQ         112(CX), R10
-	VMOVUPS      (R9)(R10*4), Z2
-	VMOVUPS      64(R9)(R10*4), Z3
-	MOVQ         120(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         128(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         136(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
+	JE           summed_4
+	MOVQ         112(CX), R11
+	VMOVUPS      (R10)(R11*4), Z2
+	VMOVUPS      64(R10)(R11*4), Z3
+	MOVQ         120(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         128(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         136(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
 	VBROADCASTSS 196(CX), Z4
 	VMULPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VMULPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
-	MOVQ         144(CX), R10
-	VMOVUPS      (R9)(R10*4), Z2
-	VMOVUPS      64(R9)(R10*4), Z3
-	MOVQ         152(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         160(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
-	MOVQ         168(CX), R10
-	VADDPS       (R9)(R10*4), Z2, Z2
-	VADDPS       64(R9)(R10*4), Z3, Z3
+	MOVQ         144(CX), R11
+	VMOVUPS      (R10)(R11*4), Z2
+	VMOVUPS      64(R10)(R11*4), Z3
+	MOVQ         152(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         160(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
+	MOVQ         168(CX), R11
+	VADDPS       (R10)(R11*4), Z2, Z2
+	VADDPS       64(R10)(R11*4), Z3, Z3
 	VBROADCASTSS 200(CX), Z4
 	VMULPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VMULPS       Z4, Z3, Z2
 	VADDPS       Z2, Z1, Z1
 
-summed_2:
+summed_4:
 	TESTQ  BX, BX
-	JZ     store
+	JZ     store_5
 	VADDPS (BX)(R8*4), Z0, Z0
 	VADDPS 64(BX)(R8*4), Z1, Z1
 
-store:
+store_5:
 	VMOVUPS Z0, (DX)(R8*4)
 	VMOVUPS Z1, 64(DX)(R8*4)
 	ADDQ    $0x20, R8
-	CMPQ    R8, 104(AX)
-	JL      vector_1
-	MOVQ    104(AX), R8
-	LEAQ    (DX)(R8*4), DX
-	MOVQ    80(AX), R8
-	LEAQ    (BX)(R8*4), BX
-	MOVQ    88(AX), R8
-	LEAQ    (SI)(R8*4), SI
-	DECQ    DI
-	JNZ     row
+	SUBQ    $0x20, R9
+	JG      pairs_1
+	JMP     done_3
+
+last_2:
+	LEAQ         (SI)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Z0
+	MOVQ         8(CX), R10
+	VADDPS       (R9)(R10*4), Z0, Z0
+	VBROADCASTSS 176(CX), Z1
+	VMULPS       Z1, Z0, Z0
+	MOVQ         16(CX), R10
+	VMOVUPS      (R9)(R10*4), Z1
+	MOVQ         24(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         32(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         40(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	VBROADCASTSS 180(CX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	CMPL         204(CX), $0x02
+	JE           summed_6
+	MOVQ         48(CX), R10
+	VMOVUPS      (R9)(R10*4), Z1
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	VBROADCASTSS 184(CX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	MOVQ         64(CX), R10
+	VMOVUPS      (R9)(R10*4), Z1
+	MOVQ         72(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	VBROADCASTSS 188(CX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	MOVQ         80(CX), R10
+	VMOVUPS      (R9)(R10*4), Z1
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         104(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	VBROADCASTSS 192(CX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	CMPL         204(CX), $0x05
+	JE           summed_6
+	MOVQ         112(CX), R10
+	VMOVUPS      (R9)(R10*4), Z1
+	MOVQ         120(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         128(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         136(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	VBROADCASTSS 196(CX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	MOVQ         144(CX), R10
+	VMOVUPS      (R9)(R10*4), Z1
+	MOVQ         152(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         160(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	MOVQ         168(CX), R10
+	VADDPS       (R9)(R10*4), Z1, Z1
+	VBROADCASTSS 200(CX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+
+summed_6:
+	TESTQ  BX, BX
+	JZ     store_7
+	VADDPS (BX)(R8*4), Z0, Z0
+
+store_7:
+	VMOVUPS Z0, (DX)(R8*4)
+
+done_3:
+	MOVQ 104(AX), R8
+	LEAQ (DX)(R8*4), DX
+	MOVQ 80(AX), R8
+	LEAQ (BX)(R8*4), BX
+	MOVQ 88(AX), R8
+	LEAQ (SI)(R8*4), SI
+	DECQ DI
+	JNZ  row
 	VZEROUPPER
 	RET
 
@@ -161,7 +246,7 @@ TEXT ·restoreAVX512(SB), NOSPLIT, $0-16
 	VMOVUPS      lanes45c00000<>+0(SB), Z1
 	XORQ         SI, SI
 
-vector_3:
+vector_8:
 	VMULPS       (BX)(SI*4), Z0, Z2
 	LEAQ         (DX)(SI*4), DI
 	MOVQ         (CX), R8
@@ -181,7 +266,7 @@ vector_3:
 	VMULPS       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	CMPL         204(CX), $0x03
-	JE           summed_4
+	JE           summed_9
 	MOVQ         32(CX), R8
 	VMOVUPS      (DI)(R8*4), Z4
 	VBROADCASTSS 188(CX), Z5
@@ -215,14 +300,14 @@ vector_3:
 	VMULPS       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z3
 
-summed_4:
+summed_9:
 	VADDPS  Z1, Z3, Z3
 	VSUBPS  Z1, Z3, Z3
 	VADDPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DX)(SI*4)
 	ADDQ    $0x10, SI
 	CMPQ    SI, 104(AX)
-	JL      vector_3
+	JL      vector_8
 	VZEROUPPER
 	RET
 
@@ -261,7 +346,7 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-40
 	VMOVUPS      lanes42800000<>+0(SB), Z8
 	XORQ         R8, R8
 
-vector_5:
+vector_10:
 	LEAQ         (BX)(R8*4), R9
 	MOVQ         (CX), R10
 	VMOVUPS      (R9)(R10*4), Z9
@@ -280,7 +365,7 @@ vector_5:
 	VMULPS       Z11, Z10, Z10
 	VADDPS       Z10, Z9, Z9
 	CMPL         204(CX), $0x03
-	JE           summed_6
+	JE           summed_11
 	MOVQ         32(CX), R10
 	VMOVUPS      (R9)(R10*4), Z10
 	VBROADCASTSS 188(CX), Z11
@@ -314,7 +399,7 @@ vector_5:
 	VMULPS       Z11, Z10, Z10
 	VADDPS       Z10, Z9, Z9
 
-summed_6:
+summed_11:
 	VADDPS      Z5, Z9, Z9
 	VSUBPS      Z5, Z9, Z9
 	VMOVUPS     (DX)(R8*4), Z10
@@ -341,7 +426,7 @@ summed_6:
 	VMOVUPS     Z9, (BX)(R8*4)
 	ADDQ        $0x10, R8
 	CMPQ        R8, 104(AX)
-	JL          vector_5
+	JL          vector_10
 	VZEROUPPER
 	RET
 
@@ -421,7 +506,7 @@ TEXT ·classifyAVX512(SB), NOSPLIT, $0-24
 	VMOVUPS lanes0000001e<>+0(SB), Z2
 	XORQ    R8, R8
 
-vector_7:
+vector_12:
 	LEAQ         (BX)(R8*4), R9
 	MOVQ         (CX), R10
 	VMOVUPS      (R9)(R10*4), Z3
@@ -448,7 +533,7 @@ vector_7:
 	VMULPS       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	CMPL         204(CX), $0x03
-	JE           summed_8
+	JE           summed_13
 	MOVQ         64(CX), R10
 	VMOVUPS      (R9)(R10*4), Z4
 	VBROADCASTSS 188(CX), Z5
@@ -466,7 +551,7 @@ vector_7:
 	VMULPS       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z3
 
-summed_8:
+summed_13:
 	MOVQ    24(AX), R9
 	VADDPS  (R9)(R8*4), Z3, Z3
 	VMAXPS  Z0, Z3, Z3
@@ -479,13 +564,13 @@ summed_8:
 	VMOVUPS Z3, (SI)(R8*4)
 	ADDQ    $0x10, R8
 	CMPQ    R8, 104(AX)
-	JL      vector_7
+	JL      vector_12
 	MOVQ    (DX), CX
 	MOVQ    48(DX), BX
 	MOVQ    64(DX), R8
 	XORQ    R9, R9
 
-vector_9:
+vector_14:
 	VCVTPS2DQ (DI)(R9*4), Y0
 	VMOVUPS   (SI)(R9*4), Y1
 	VPTEST    Y1, Y1
@@ -510,7 +595,7 @@ code:
 next:
 	ADDQ $0x08, R9
 	CMPQ R9, 104(AX)
-	JL   vector_9
+	JL   vector_14
 	MOVQ BX, 48(DX)
 	MOVQ R8, 64(DX)
 	VZEROUPPER
@@ -593,7 +678,7 @@ context:
 	VMULPS       Z8, Z7, Z7
 	VADDPS       Z7, Z6, Z6
 	CMPL         204(CX), $0x03
-	JE           summed_10
+	JE           summed_15
 	MOVQ         64(CX), R15
 	VMOVUPS      (R14)(R15*4), Z7
 	VBROADCASTSS 188(CX), Z8
@@ -611,7 +696,7 @@ context:
 	VMULPS       Z8, Z7, Z7
 	VADDPS       Z7, Z6, Z6
 
-summed_10:
+summed_15:
 	MOVQ     24(AX), R14
 	VADDPS   (R14)(R8*4), Z6, Z6
 	VMAXPS   Z3, Z6, Z6
@@ -766,134 +851,219 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-16
 	MOVQ 96(AX), DI
 
 row:
-	XORQ R8, R8
+	XORL R8, R8
+	MOVQ 104(AX), R9
 
-vector_11:
-	LEAQ         (SI)(R8*4), R9
-	MOVQ         (CX), R10
-	VMOVUPS      (R9)(R10*4), Y0
-	VMOVUPS      32(R9)(R10*4), Y1
-	MOVQ         8(CX), R10
-	VADDPS       (R9)(R10*4), Y0, Y0
-	VADDPS       32(R9)(R10*4), Y1, Y1
+pairs_16:
+	CMPQ         R9, $0x08
+	JLE          last_17
+	LEAQ         (SI)(R8*4), R10
+	MOVQ         (CX), R11
+	VMOVUPS      (R10)(R11*4), Y0
+	VMOVUPS      32(R10)(R11*4), Y1
+	MOVQ         8(CX), R11
+	VADDPS       (R10)(R11*4), Y0, Y0
+	VADDPS       32(R10)(R11*4), Y1, Y1
 	VBROADCASTSS 176(CX), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
-	MOVQ         16(CX), R10
-	VMOVUPS      (R9)(R10*4), Y2
-	VMOVUPS      32(R9)(R10*4), Y3
-	MOVQ         24(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         32(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         40(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
+	MOVQ         16(CX), R11
+	VMOVUPS      (R10)(R11*4), Y2
+	VMOVUPS      32(R10)(R11*4), Y3
+	MOVQ         24(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         32(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         40(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
 	VBROADCASTSS 180(CX), Y4
 	VMULPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VMULPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
 	CMPL         204(CX), $0x02
-	JE           summed_12
-	MOVQ         48(CX), R10
-	VMOVUPS      (R9)(R10*4), Y2
-	VMOVUPS      32(R9)(R10*4), Y3
-	MOVQ         56(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
+	JE           summed_19
+	MOVQ         48(CX), R11
+	VMOVUPS      (R10)(R11*4), Y2
+	VMOVUPS      32(R10)(R11*4), Y3
+	MOVQ         56(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
 	VBROADCASTSS 184(CX), Y4
 	VMULPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VMULPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	MOVQ         64(CX), R10
-	VMOVUPS      (R9)(R10*4), Y2
-	VMOVUPS      32(R9)(R10*4), Y3
-	MOVQ         72(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
+	MOVQ         64(CX), R11
+	VMOVUPS      (R10)(R11*4), Y2
+	VMOVUPS      32(R10)(R11*4), Y3
+	MOVQ         72(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
 	VBROADCASTSS 188(CX), Y4
 	VMULPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VMULPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	MOVQ         80(CX), R10
-	VMOVUPS      (R9)(R10*4), Y2
-	VMOVUPS      32(R9)(R10*4), Y3
-	MOVQ         88(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         96(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         104(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
+	MOVQ         80(CX), R11
+	VMOVUPS      (R10)(R11*4), Y2
+	VMOVUPS      32(R10)(R11*4), Y3
+	MOVQ         88(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         96(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         104(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
 	VBROADCASTSS 192(CX), Y4
 	VMULPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VMULPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
 	CMPL         204(CX), $0x05
-	JE           summed_12
-	MOVQ         112(CX), R10
-	VMOVUPS      (R9)(R10*4), Y2
-	VMOVUPS      32(R9)(R10*4), Y3
-	MOVQ         120(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         128(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         136(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
+	JE           summed_19
+	MOVQ         112(CX), R11
+	VMOVUPS      (R10)(R11*4), Y2
+	VMOVUPS      32(R10)(R11*4), Y3
+	MOVQ         120(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         128(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         136(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
 	VBROADCASTSS 196(CX), Y4
 	VMULPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VMULPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
-	MOVQ         144(CX), R10
-	VMOVUPS      (R9)(R10*4), Y2
-	VMOVUPS      32(R9)(R10*4), Y3
-	MOVQ         152(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         160(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
-	MOVQ         168(CX), R10
-	VADDPS       (R9)(R10*4), Y2, Y2
-	VADDPS       32(R9)(R10*4), Y3, Y3
+	MOVQ         144(CX), R11
+	VMOVUPS      (R10)(R11*4), Y2
+	VMOVUPS      32(R10)(R11*4), Y3
+	MOVQ         152(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         160(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
+	MOVQ         168(CX), R11
+	VADDPS       (R10)(R11*4), Y2, Y2
+	VADDPS       32(R10)(R11*4), Y3, Y3
 	VBROADCASTSS 200(CX), Y4
 	VMULPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VMULPS       Y4, Y3, Y2
 	VADDPS       Y2, Y1, Y1
 
-summed_12:
+summed_19:
 	TESTQ  BX, BX
-	JZ     store
+	JZ     store_20
 	VADDPS (BX)(R8*4), Y0, Y0
 	VADDPS 32(BX)(R8*4), Y1, Y1
 
-store:
+store_20:
 	VMOVUPS Y0, (DX)(R8*4)
 	VMOVUPS Y1, 32(DX)(R8*4)
 	ADDQ    $0x10, R8
-	CMPQ    R8, 104(AX)
-	JL      vector_11
-	MOVQ    104(AX), R8
-	LEAQ    (DX)(R8*4), DX
-	MOVQ    80(AX), R8
-	LEAQ    (BX)(R8*4), BX
-	MOVQ    88(AX), R8
-	LEAQ    (SI)(R8*4), SI
-	DECQ    DI
-	JNZ     row
+	SUBQ    $0x10, R9
+	JG      pairs_16
+	JMP     done_18
+
+last_17:
+	LEAQ         (SI)(R8*4), R9
+	MOVQ         (CX), R10
+	VMOVUPS      (R9)(R10*4), Y0
+	MOVQ         8(CX), R10
+	VADDPS       (R9)(R10*4), Y0, Y0
+	VBROADCASTSS 176(CX), Y1
+	VMULPS       Y1, Y0, Y0
+	MOVQ         16(CX), R10
+	VMOVUPS      (R9)(R10*4), Y1
+	MOVQ         24(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         32(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         40(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	VBROADCASTSS 180(CX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	CMPL         204(CX), $0x02
+	JE           summed_21
+	MOVQ         48(CX), R10
+	VMOVUPS      (R9)(R10*4), Y1
+	MOVQ         56(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	VBROADCASTSS 184(CX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVQ         64(CX), R10
+	VMOVUPS      (R9)(R10*4), Y1
+	MOVQ         72(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	VBROADCASTSS 188(CX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVQ         80(CX), R10
+	VMOVUPS      (R9)(R10*4), Y1
+	MOVQ         88(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         96(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         104(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	VBROADCASTSS 192(CX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	CMPL         204(CX), $0x05
+	JE           summed_21
+	MOVQ         112(CX), R10
+	VMOVUPS      (R9)(R10*4), Y1
+	MOVQ         120(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         128(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         136(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	VBROADCASTSS 196(CX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVQ         144(CX), R10
+	VMOVUPS      (R9)(R10*4), Y1
+	MOVQ         152(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         160(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	MOVQ         168(CX), R10
+	VADDPS       (R9)(R10*4), Y1, Y1
+	VBROADCASTSS 200(CX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+
+summed_21:
+	TESTQ  BX, BX
+	JZ     store_22
+	VADDPS (BX)(R8*4), Y0, Y0
+
+store_22:
+	VMOVUPS Y0, (DX)(R8*4)
+
+done_18:
+	MOVQ 104(AX), R8
+	LEAQ (DX)(R8*4), DX
+	MOVQ 80(AX), R8
+	LEAQ (BX)(R8*4), BX
+	MOVQ 88(AX), R8
+	LEAQ (SI)(R8*4), SI
+	DECQ DI
+	JNZ  row
 	VZEROUPPER
 	RET
 
@@ -910,7 +1080,7 @@ TEXT ·restoreAVX2(SB), NOSPLIT, $0-16
 	VMOVUPS      lanes45c00000<>+0(SB), Y1
 	XORQ         SI, SI
 
-vector_13:
+vector_23:
 	VMULPS       (BX)(SI*4), Y0, Y2
 	LEAQ         (DX)(SI*4), DI
 	MOVQ         (CX), R8
@@ -930,7 +1100,7 @@ vector_13:
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	CMPL         204(CX), $0x03
-	JE           summed_14
+	JE           summed_24
 	MOVQ         32(CX), R8
 	VMOVUPS      (DI)(R8*4), Y4
 	VBROADCASTSS 188(CX), Y5
@@ -964,14 +1134,14 @@ vector_13:
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 
-summed_14:
+summed_24:
 	VADDPS  Y1, Y3, Y3
 	VSUBPS  Y1, Y3, Y3
 	VADDPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DX)(SI*4)
 	ADDQ    $0x08, SI
 	CMPQ    SI, 104(AX)
-	JL      vector_13
+	JL      vector_23
 	VZEROUPPER
 	RET
 
@@ -1000,7 +1170,7 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-40
 	VMOVUPS      lanes42800000<>+0(SB), Y8
 	XORQ         R8, R8
 
-vector_15:
+vector_25:
 	LEAQ         (BX)(R8*4), R9
 	MOVQ         (CX), R10
 	VMOVUPS      (R9)(R10*4), Y9
@@ -1019,7 +1189,7 @@ vector_15:
 	VMULPS       Y11, Y10, Y10
 	VADDPS       Y10, Y9, Y9
 	CMPL         204(CX), $0x03
-	JE           summed_16
+	JE           summed_26
 	MOVQ         32(CX), R10
 	VMOVUPS      (R9)(R10*4), Y10
 	VBROADCASTSS 188(CX), Y11
@@ -1053,7 +1223,7 @@ vector_15:
 	VMULPS       Y11, Y10, Y10
 	VADDPS       Y10, Y9, Y9
 
-summed_16:
+summed_26:
 	VADDPS    Y5, Y9, Y9
 	VSUBPS    Y5, Y9, Y9
 	VMOVUPS   (DX)(R8*4), Y10
@@ -1077,7 +1247,7 @@ summed_16:
 	VMOVUPS   Y9, (BX)(R8*4)
 	ADDQ      $0x08, R8
 	CMPQ      R8, 104(AX)
-	JL        vector_15
+	JL        vector_25
 	VZEROUPPER
 	RET
 
@@ -1097,7 +1267,7 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
 	VMOVUPS lanes0000001e<>+0(SB), Y2
 	XORQ    R8, R8
 
-vector_17:
+vector_27:
 	LEAQ         (BX)(R8*4), R9
 	MOVQ         (CX), R10
 	VMOVUPS      (R9)(R10*4), Y3
@@ -1124,7 +1294,7 @@ vector_17:
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	CMPL         204(CX), $0x03
-	JE           summed_18
+	JE           summed_28
 	MOVQ         64(CX), R10
 	VMOVUPS      (R9)(R10*4), Y4
 	VBROADCASTSS 188(CX), Y5
@@ -1142,7 +1312,7 @@ vector_17:
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 
-summed_18:
+summed_28:
 	MOVQ    24(AX), R9
 	VADDPS  (R9)(R8*4), Y3, Y3
 	VMAXPS  Y0, Y3, Y3
@@ -1155,13 +1325,13 @@ summed_18:
 	VMOVUPS Y3, (SI)(R8*4)
 	ADDQ    $0x08, R8
 	CMPQ    R8, 104(AX)
-	JL      vector_17
+	JL      vector_27
 	MOVQ    (DX), CX
 	MOVQ    48(DX), BX
 	MOVQ    64(DX), R8
 	XORQ    R9, R9
 
-vector_19:
+vector_29:
 	VCVTPS2DQ (DI)(R9*4), Y0
 	VMOVUPS   (SI)(R9*4), Y1
 	VPTEST    Y1, Y1
@@ -1186,7 +1356,7 @@ code:
 next:
 	ADDQ $0x08, R9
 	CMPQ R9, 104(AX)
-	JL   vector_19
+	JL   vector_29
 	MOVQ BX, 48(DX)
 	MOVQ R8, 64(DX)
 	VZEROUPPER
@@ -1249,7 +1419,7 @@ context:
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y6, Y6
 	CMPL         204(CX), $0x03
-	JE           summed_20
+	JE           summed_30
 	MOVQ         64(CX), R15
 	VMOVUPS      (R14)(R15*4), Y7
 	VBROADCASTSS 188(CX), Y8
@@ -1267,7 +1437,7 @@ context:
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y6, Y6
 
-summed_20:
+summed_30:
 	MOVQ      24(AX), R14
 	VADDPS    (R14)(R8*4), Y6, Y6
 	VMAXPS    Y3, Y6, Y6
@@ -1413,7 +1583,7 @@ TEXT ·interleaveAVX2(SB), NOSPLIT, $0-112
 row:
 	XORQ SI, SI
 
-vector_21:
+vector_31:
 	VPERMPD   $0xd8, (CX)(SI*4), Y0
 	VPERMPD   $0xd8, (DX)(SI*4), Y1
 	VUNPCKLPS Y1, Y0, Y2
@@ -1422,7 +1592,7 @@ vector_21:
 	VMOVUPS   Y0, 32(AX)(SI*8)
 	ADDQ      $0x08, SI
 	CMPQ      SI, pairs+104(FP)
-	JL        vector_21
+	JL        vector_31
 	MOVQ      dstStride+24(FP), SI
 	LEAQ      (AX)(SI*4), AX
 	MOVQ      evenStride+56(FP), SI
@@ -1445,7 +1615,7 @@ TEXT ·deinterleaveAVX2(SB), NOSPLIT, $0-112
 row:
 	XORQ SI, SI
 
-vector_22:
+vector_32:
 	VMOVUPS (DX)(SI*8), Y0
 	VMOVUPS 32(DX)(SI*8), Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
@@ -1456,7 +1626,7 @@ vector_22:
 	VMOVUPS Y2, (CX)(SI*4)
 	ADDQ    $0x08, SI
 	CMPQ    SI, pairs+104(FP)
-	JL      vector_22
+	JL      vector_32
 	MOVQ    evenStride+24(FP), SI
 	LEAQ    (AX)(SI*4), AX
 	MOVQ    oddStride+56(FP), SI
@@ -1480,7 +1650,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-80
 	VXORPS Y3, Y3, Y3
 	XORQ   BX, BX
 
-vector_23:
+vector_33:
 	VMOVUPS (AX)(BX*4), Y4
 	VMULPS  (CX)(BX*4), Y4, Y4
 	VMULPS  (DX)(BX*4), Y4, Y4
@@ -1499,7 +1669,7 @@ vector_23:
 	VADDPS  Y4, Y3, Y3
 	ADDQ    $0x20, BX
 	CMPQ    BX, a_len+16(FP)
-	JL      vector_23
+	JL      vector_33
 	MOVQ    sums+0(FP), AX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)

@@ -9,7 +9,7 @@ const (
 	quietContext = contexts - 1
 	// mostGroups is how many vectors of rANS states may take turns. More are quicker, and each costs about 24 bytes.
 	mostGroups = 4
-	// mostBatch is the most contexts that the assembly has room for. A third of a row keeps rows from waiting for each other.
+	// mostBatch is the most contexts that the assembly has room for. Half a row keeps rows from waiting for each other.
 	mostBatch = 64
 	// lowestState is the least that a state is between symbols.
 	lowestState = 1 << 16
