@@ -114,7 +114,7 @@ class Case:
 
 
 def quantize_costs(values: Array, require: str) -> tuple[float, float]:
-    """Returns the size of quantized values under the lossless coder over the grid families' own, whole and in chunks."""
+    """Returns the lossless size of quantized values over the grid families' own size, whole and in chunks."""
     rounded, cut = gridpress.quantize(values, require), max(1, CHUNK * len(values) // values.size)
     costs = []
     for parts in [slice(None)], [slice(start, start + cut) for start in range(0, len(values), cut)]:
