@@ -76,10 +76,12 @@ class Gridpress(ArrayBytesCodec):
     async def decode(self, chunks_and_specs: Iterable[tuple[Buffer | None, ArraySpec]]) -> Iterable[NDBuffer | None]:
         return await self._code(list(chunks_and_specs), self._decode_sync, super().decode)
 
-    async def _code(self, batch: list[Any], code_one: Callable[..., Any], code_as_tasks: Callable[..., Any]) -> Any:
+    async def _code(
+        self, batch: list[Any], code_one: Callable[..., Any], code_as_tasks: Callable[..., Any]
+    ) -> list[Any]:
         if self.level != "max" and all(prod(spec.shape) < _TASK_WORTHY_VALUES for _, spec in batch):
             return [None if chunk is None else code_one(chunk, spec) for chunk, spec in batch]
-        return await code_as_tasks(batch)
+        return list(await code_as_tasks(batch))
 
     async def _encode_single(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
         return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
