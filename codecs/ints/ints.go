@@ -103,6 +103,17 @@ func Accumulate[W element.Word](out, residuals, above []W, sum W) W {
 	return sum
 }
 
+// ShiftDown sets out to each value without that many low bits.
+func ShiftDown(out, values []uint32, by uint32) {
+	n := simd.Whole(len(out))
+	if n > 0 {
+		shiftDownVector(out[:n], values[:n], by)
+	}
+	for i := n; i < len(out); i++ {
+		out[i] = values[i] >> by
+	}
+}
+
 // Bounds returns the least and greatest value.
 func Bounds(values []int32) (low, high int32) {
 	bounds, n := [2]int32{math.MaxInt32, math.MinInt32}, simd.Whole(len(values))

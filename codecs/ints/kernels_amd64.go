@@ -17,6 +17,9 @@ func zigzagVector(out, a, b []uint32)
 func accumulateVector(out, residuals, above []uint32, sum uint32)
 
 //go:noescape
+func shiftDownVector(out, values []uint32, by uint32)
+
+//go:noescape
 func boundsVector(bounds *[2]int32, values []int32)
 
 //go:noescape

@@ -247,28 +247,76 @@ DATA table2<>+48(SB)/8, $0x0000000f0000000f
 DATA table2<>+56(SB)/8, $0x0000000f0000000f
 GLOBL table2<>(SB), RODATA|NOPTR, $64
 
+// func shiftDownVector(out []byte, values []byte, by uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·shiftDownVector(SB), $0-52
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_21
+	MOVQ         out_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         by+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_23
+
+loop_22:
+	VMOVUPS (CX)(BX*4), Y1
+	VPSRLVD Y0, Y1, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+	ADDQ    $+8, BX
+
+test_23:
+	CMPQ BX, DX
+	JLT  loop_22
+	VZEROUPPER
+	RET
+
+avx512_21:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         by+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_25
+
+loop_24:
+	VMOVUPS (CX)(BX*4), Z1
+	VPSRLVD Z0, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+	ADDQ    $+16, BX
+
+test_25:
+	CMPQ BX, DX
+	JLT  loop_24
+	VZEROUPPER
+	RET
+
 // func boundsVector(bounds *byte, values []byte)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·boundsVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_21
+	JEQ          avx512_26
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 4(AX), Y1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_23
+	JMP          test_28
 
-loop_22:
+loop_27:
 	VMOVUPS (CX)(BX*4), Y2
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, BX
 
-test_23:
+test_28:
 	CMPQ         BX, DX
-	JLT          loop_22
+	JLT          loop_27
 	VEXTRACTI128 $0x01, Y0, X2
 	VPMINSD      X2, X0, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -286,24 +334,24 @@ test_23:
 	VZEROUPPER
 	RET
 
-avx512_21:
+avx512_26:
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Z0
 	VPBROADCASTD 4(AX), Z1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_25
+	JMP          test_30
 
-loop_24:
+loop_29:
 	VMOVUPS (CX)(BX*4), Z2
 	VPMINSD Z2, Z0, Z0
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, BX
 
-test_25:
+test_30:
 	CMPQ          BX, DX
-	JLT           loop_24
+	JLT           loop_29
 	VEXTRACTI64X4 $0x01, Z0, Y2
 	VPMINSD       Y2, Y0, Y2
 	VEXTRACTI128  $0x01, Y2, X0
@@ -329,15 +377,15 @@ test_25:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·fillHolesVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_26
+	JEQ  avx512_31
 	MOVQ values_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_28
+	JMP  test_33
 
-loop_27:
+loop_32:
 	VPMOVZXBD (DX)(SI*1), Y0
 	VPCMPGTD  table1<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
@@ -345,22 +393,22 @@ loop_27:
 	VMOVUPS   Y0, (AX)(SI*4)
 	ADDQ      $+8, SI
 
-test_28:
+test_33:
 	CMPQ SI, BX
-	JLT  loop_27
+	JLT  loop_32
 	VZEROUPPER
 	RET
 
-avx512_26:
+avx512_31:
 	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         values_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         holes_base+48(FP), DX
 	MOVQ         values_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_30
+	JMP          test_35
 
-loop_29:
+loop_34:
 	VPMOVZXBD (DX)(SI*1), Z1
 	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS   (AX)(SI*4), Z1
@@ -368,9 +416,9 @@ loop_29:
 	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
-test_30:
+test_35:
 	CMPQ SI, BX
-	JLT  loop_29
+	JLT  loop_34
 	VZEROUPPER
 	RET
 
@@ -378,7 +426,7 @@ test_30:
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_31
+	JEQ  avx512_36
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -387,33 +435,33 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_33
+	JMP  test_38
 
-loop_32:
+loop_37:
 	XORL R9, R9
-	JMP  test_35
+	JMP  test_40
 
-loop_34:
+loop_39:
 	VMOVUPS (CX)(R9*1), Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_35:
+test_40:
 	CMPQ    R9, DX
-	JLT     loop_34
+	JLT     loop_39
 	VMOVUPS (CX)(DX*1), Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_33:
+test_38:
 	CMPQ R8, BX
-	JLT  loop_32
+	JLT  loop_37
 	VZEROUPPER
 	RET
 
-avx512_31:
+avx512_36:
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -422,29 +470,29 @@ avx512_31:
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+64, DX
 	XORL R8, R8
-	JMP  test_37
+	JMP  test_42
 
-loop_36:
+loop_41:
 	XORL R9, R9
-	JMP  test_39
+	JMP  test_44
 
-loop_38:
+loop_43:
 	VMOVUPS (CX)(R9*1), Z0
 	VMOVUPS Z0, (AX)(R9*1)
 	ADDQ    $+64, R9
 
-test_39:
+test_44:
 	CMPQ    R9, DX
-	JLT     loop_38
+	JLT     loop_43
 	VMOVUPS (CX)(DX*1), Z0
 	VMOVUPS Z0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_37:
+test_42:
 	CMPQ R8, BX
-	JLT  loop_36
+	JLT  loop_41
 	VZEROUPPER
 	RET
 
@@ -452,7 +500,7 @@ test_37:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_40
+	JEQ          avx512_45
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -462,21 +510,21 @@ TEXT ·lookUpVector(SB), $0-72
 	VPSUBD       table3<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_42
+	JMP          test_47
 
-loop_41:
+loop_46:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_42:
+test_47:
 	CMPQ SI, BX
-	JLT  loop_41
+	JLT  loop_46
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_44
+	JMP  test_49
 
-loop_43:
+loop_48:
 	MOVL         (AX)(BX*4), SI
 	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
@@ -503,13 +551,13 @@ loop_43:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_44:
+test_49:
 	CMPQ BX, CX
-	JLT  loop_43
+	JLT  loop_48
 	VZEROUPPER
 	RET
 
-avx512_40:
+avx512_45:
 	VPBROADCASTD table3<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
@@ -530,21 +578,21 @@ avx512_40:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_46
+	JMP          test_51
 
-loop_45:
+loop_50:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_46:
+test_51:
 	CMPQ SI, BX
-	JLT  loop_45
+	JLT  loop_50
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_48
+	JMP  test_53
 
-loop_47:
+loop_52:
 	MOVQ         (AX)(BX*4), DI
 	MOVL         DI, SI
 	SHRQ         $0x20, DI
@@ -591,9 +639,9 @@ loop_47:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_48:
+test_53:
 	CMPQ BX, CX
-	JLT  loop_47
+	JLT  loop_52
 	VZEROUPPER
 	RET
 
@@ -611,7 +659,7 @@ GLOBL table3<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_49
+	JEQ          avx512_54
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -622,22 +670,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_51
+	JMP          test_56
 
-loop_50:
+loop_55:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_51:
+test_56:
 	CMPQ BX, DX
-	JLT  loop_50
+	JLT  loop_55
 	VZEROUPPER
 	RET
 
-avx512_49:
+avx512_54:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -648,18 +696,18 @@ avx512_49:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_53
+	JMP          test_58
 
-loop_52:
+loop_57:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_53:
+test_58:
 	CMPQ BX, DX
-	JLT  loop_52
+	JLT  loop_57
 	VZEROUPPER
 	RET
 
@@ -667,7 +715,7 @@ test_53:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_54
+	JEQ          avx512_59
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -678,9 +726,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_56
+	JMP          test_61
 
-loop_55:
+loop_60:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -689,13 +737,13 @@ loop_55:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_56:
+test_61:
 	CMPQ BX, DX
-	JLT  loop_55
+	JLT  loop_60
 	VZEROUPPER
 	RET
 
-avx512_54:
+avx512_59:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -707,17 +755,17 @@ avx512_54:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_58
+	JMP          test_63
 
-loop_57:
+loop_62:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_58:
+test_63:
 	CMPQ BX, DX
-	JLT  loop_57
+	JLT  loop_62
 	VZEROUPPER
 	RET
 
@@ -745,7 +793,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_59
+	JEQ          avx512_64
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -756,71 +804,14 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_61
+	JMP          test_66
 
-loop_60:
+loop_65:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
-
-test_61:
-	CMPQ BX, DX
-	JLT  loop_60
-	VZEROUPPER
-	RET
-
-avx512_59:
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVL         mask+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_63
-
-loop_62:
-	VPMOVZXWD (CX)(BX*2), Z2
-	VPSUBD    Z0, Z2, Z2
-	VANDPS    Z1, Z2, Z2
-	VMOVUPS   Z2, (AX)(BX*4)
-	ADDQ      $+16, BX
-
-test_63:
-	CMPQ BX, DX
-	JLT  loop_62
-	VZEROUPPER
-	RET
-
-// func narrowVector2(data []byte, values []byte, offset uint32, step uint32)
-// Requires: AVX, AVX2, AVX512F
-TEXT ·narrowVector2(SB), $0-56
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_64
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         step+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         values_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_66
-
-loop_65:
-	VPMULLD (CX)(BX*4), Y1, Y2
-	VPADDD  Y0, Y2, Y2
-	VPSHUFB table6<>+0(SB), Y2, Y2
-	VPERMQ  $0x08, Y2, Y2
-	VMOVDQU X2, (AX)(BX*2)
-	ADDQ    $+8, BX
 
 test_66:
 	CMPQ BX, DX
@@ -829,6 +820,63 @@ test_66:
 	RET
 
 avx512_64:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         mask+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_68
+
+loop_67:
+	VPMOVZXWD (CX)(BX*2), Z2
+	VPSUBD    Z0, Z2, Z2
+	VANDPS    Z1, Z2, Z2
+	VMOVUPS   Z2, (AX)(BX*4)
+	ADDQ      $+16, BX
+
+test_68:
+	CMPQ BX, DX
+	JLT  loop_67
+	VZEROUPPER
+	RET
+
+// func narrowVector2(data []byte, values []byte, offset uint32, step uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·narrowVector2(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_69
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         step+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_71
+
+loop_70:
+	VPMULLD (CX)(BX*4), Y1, Y2
+	VPADDD  Y0, Y2, Y2
+	VPSHUFB table6<>+0(SB), Y2, Y2
+	VPERMQ  $0x08, Y2, Y2
+	VMOVDQU X2, (AX)(BX*2)
+	ADDQ    $+8, BX
+
+test_71:
+	CMPQ BX, DX
+	JLT  loop_70
+	VZEROUPPER
+	RET
+
+avx512_69:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -839,17 +887,17 @@ avx512_64:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_68
+	JMP          test_73
 
-loop_67:
+loop_72:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_68:
+test_73:
 	CMPQ BX, DX
-	JLT  loop_67
+	JLT  loop_72
 	VZEROUPPER
 	RET
 
@@ -867,78 +915,23 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_69
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         mask+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_71
-
-loop_70:
-	VMOVUPS (CX)(BX*4), Y2
-	VPSUBD  Y0, Y2, Y2
-	VANDPS  Y1, Y2, Y2
-	VMOVUPS Y2, (AX)(BX*4)
-	ADDQ    $+8, BX
-
-test_71:
-	CMPQ BX, DX
-	JLT  loop_70
-	VZEROUPPER
-	RET
-
-avx512_69:
-	MOVQ         out_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVL         offset+48(FP), DX
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Z0
-	MOVL         mask+52(FP), DX
-	VMOVD        DX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         out_len+8(FP), DX
-	XORL         BX, BX
-	JMP          test_73
-
-loop_72:
-	VMOVUPS (CX)(BX*4), Z2
-	VPSUBD  Z0, Z2, Z2
-	VANDPS  Z1, Z2, Z2
-	VMOVUPS Z2, (AX)(BX*4)
-	ADDQ    $+16, BX
-
-test_73:
-	CMPQ BX, DX
-	JLT  loop_72
-	VZEROUPPER
-	RET
-
-// func narrowVector4(data []byte, values []byte, offset uint32, step uint32)
-// Requires: AVX, AVX2, AVX512F
-TEXT ·narrowVector4(SB), $0-56
-	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_74
-	MOVQ         data_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	MOVL         step+52(FP), DX
+	MOVL         mask+52(FP), DX
 	VMOVD        DX, X1
 	VPBROADCASTD X1, Y1
-	MOVQ         values_len+32(FP), DX
+	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
 	JMP          test_76
 
 loop_75:
-	VPMULLD (CX)(BX*4), Y1, Y2
-	VPADDD  Y0, Y2, Y2
+	VMOVUPS (CX)(BX*4), Y2
+	VPSUBD  Y0, Y2, Y2
+	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
@@ -949,6 +942,61 @@ test_76:
 	RET
 
 avx512_74:
+	MOVQ         out_base+0(FP), AX
+	MOVQ         data_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         mask+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         out_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_78
+
+loop_77:
+	VMOVUPS (CX)(BX*4), Z2
+	VPSUBD  Z0, Z2, Z2
+	VANDPS  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)(BX*4)
+	ADDQ    $+16, BX
+
+test_78:
+	CMPQ BX, DX
+	JLT  loop_77
+	VZEROUPPER
+	RET
+
+// func narrowVector4(data []byte, values []byte, offset uint32, step uint32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·narrowVector4(SB), $0-56
+	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ          avx512_79
+	MOVQ         data_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         offset+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         step+52(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_81
+
+loop_80:
+	VPMULLD (CX)(BX*4), Y1, Y2
+	VPADDD  Y0, Y2, Y2
+	VMOVUPS Y2, (AX)(BX*4)
+	ADDQ    $+8, BX
+
+test_81:
+	CMPQ BX, DX
+	JLT  loop_80
+	VZEROUPPER
+	RET
+
+avx512_79:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -959,17 +1007,17 @@ avx512_74:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_78
+	JMP          test_83
 
-loop_77:
+loop_82:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_78:
+test_83:
 	CMPQ BX, DX
-	JLT  loop_77
+	JLT  loop_82
 	VZEROUPPER
 	RET
 
@@ -981,9 +1029,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_80
+	JMP  test_85
 
-loop_79:
+loop_84:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1001,9 +1049,9 @@ loop_79:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_80:
+test_85:
 	CMPQ SI, BX
-	JLT  loop_79
+	JLT  loop_84
 	VZEROUPPER
 	RET
 
@@ -1011,7 +1059,7 @@ test_80:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_81
+	JEQ          avx512_86
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1019,12 +1067,12 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_83
+	JMP          test_88
 
-loop_82:
+loop_87:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_84
+	JEQ          next_89
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1044,17 +1092,17 @@ loop_82:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_84:
+next_89:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_83:
+test_88:
 	CMPQ BX, DX
-	JLT  loop_82
+	JLT  loop_87
 	VZEROUPPER
 	RET
 
-avx512_81:
+avx512_86:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1062,25 +1110,25 @@ avx512_81:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_86
+	JMP          test_91
 
-loop_85:
+loop_90:
 	MOVQ     (CX)(BX*8), SI
 	TESTQ    SI, SI
-	JEQ      next_87
+	JEQ      next_92
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_87:
+next_92:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_86:
+test_91:
 	CMPQ BX, DX
-	JLT  loop_85
+	JLT  loop_90
 	VZEROUPPER
 	RET
 
@@ -1112,9 +1160,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_89
+	JMP  test_94
 
-loop_88:
+loop_93:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1150,9 +1198,9 @@ loop_88:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_89:
+test_94:
 	CMPQ SI, BX
-	JLT  loop_88
+	JLT  loop_93
 	VZEROUPPER
 	RET
 
@@ -1160,7 +1208,7 @@ test_89:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_90
+	JEQ          avx512_95
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1168,12 +1216,12 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_92
+	JMP          test_97
 
-loop_91:
+loop_96:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_93
+	JEQ          next_98
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1211,17 +1259,17 @@ loop_91:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_93:
+next_98:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_92:
+test_97:
 	CMPQ BX, DX
-	JLT  loop_91
+	JLT  loop_96
 	VZEROUPPER
 	RET
 
-avx512_90:
+avx512_95:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1229,12 +1277,12 @@ avx512_90:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_95
+	JMP          test_100
 
-loop_94:
+loop_99:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_96
+	JEQ       next_101
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1246,13 +1294,13 @@ loop_94:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_96:
+next_101:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_95:
+test_100:
 	CMPQ BX, DX
-	JLT  loop_94
+	JLT  loop_99
 	VZEROUPPER
 	RET
 
@@ -1284,9 +1332,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_98
+	JMP  test_103
 
-loop_97:
+loop_102:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1334,9 +1382,9 @@ loop_97:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_98:
+test_103:
 	CMPQ SI, BX
-	JLT  loop_97
+	JLT  loop_102
 	VZEROUPPER
 	RET
 
@@ -1344,7 +1392,7 @@ test_98:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_99
+	JEQ          avx512_104
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1352,12 +1400,12 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_101
+	JMP          test_106
 
-loop_100:
+loop_105:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_102
+	JEQ          next_107
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table1<>+0(SB), Y1, Y1
@@ -1431,17 +1479,17 @@ loop_100:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_102:
+next_107:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_101:
+test_106:
 	CMPQ BX, DX
-	JLT  loop_100
+	JLT  loop_105
 	VZEROUPPER
 	RET
 
-avx512_99:
+avx512_104:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1449,12 +1497,12 @@ avx512_99:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_104
+	JMP          test_109
 
-loop_103:
+loop_108:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_105
+	JEQ       next_110
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1476,13 +1524,13 @@ loop_103:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_105:
+next_110:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_104:
+test_109:
 	CMPQ BX, DX
-	JLT  loop_103
+	JLT  loop_108
 	VZEROUPPER
 	RET
 
@@ -1504,9 +1552,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_107
+	JMP  test_112
 
-loop_106:
+loop_111:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1594,9 +1642,9 @@ loop_106:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_107:
+test_112:
 	CMPQ SI, BX
-	JLT  loop_106
+	JLT  loop_111
 	VZEROUPPER
 	RET
 
@@ -1604,7 +1652,7 @@ test_107:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_108
+	JEQ          avx512_113
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1612,12 +1660,12 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_110
+	JMP          test_115
 
-loop_109:
+loop_114:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_111
+	JEQ          next_116
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table1<>+0(SB), Y1, Y1
@@ -1763,17 +1811,17 @@ loop_109:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_111:
+next_116:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_110:
+test_115:
 	CMPQ BX, DX
-	JLT  loop_109
+	JLT  loop_114
 	VZEROUPPER
 	RET
 
-avx512_108:
+avx512_113:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1781,12 +1829,12 @@ avx512_108:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_113
+	JMP          test_118
 
-loop_112:
+loop_117:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_114
+	JEQ       next_119
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -1828,13 +1876,13 @@ loop_112:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_114:
+next_119:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_113:
+test_118:
 	CMPQ BX, DX
-	JLT  loop_112
+	JLT  loop_117
 	VZEROUPPER
 	RET
 

@@ -14,6 +14,8 @@ func zigzagVector(out, a, b []uint32) {}
 
 func accumulateVector(out, residuals, above []uint32, sum uint32) {}
 
+func shiftDownVector(out, values []uint32, by uint32) {}
+
 func boundsVector(bounds *[2]int32, values []int32) {}
 
 func fillHolesVector(values, above []uint32, holes []byte) {}

@@ -127,11 +127,9 @@ func (e *Encoder) appendLows(dst []byte, f *field.Field, drop int) []byte {
 	e.lows.Reset(f.Len())
 	ints.Fill(e.widths[:], byte(drop))
 	for start, end := range stripes.Backward(f.Len()) {
-		values, coarse := f.Values[start:end], buffer[start:end]
-		for i, value := range values {
-			coarse[i] = value >> (drop & 31)
-		}
-		e.lows.Prepend(ints.Unsigned(values), e.widths[:], f.HolesFrom(start), 0)
+		values := ints.Unsigned(f.Values[start:end])
+		ints.ShiftDown(ints.Unsigned(buffer[start:end]), values, uint32(drop))
+		e.lows.Prepend(values, e.widths[:], f.HolesFrom(start), 0)
 	}
 	return e.lows.Append(dst)
 }

@@ -131,6 +131,7 @@ func (d *Decoder) finishBand(rows int) {
 	steps := (runUp + d.Cols + 2*(rows-1) + tileSteps - 1) &^ (tileSteps - 1)
 	d.skewed = element.Resize(d.skewed, maxBand*steps+tileSteps)
 	d.band[d.stride-1] = noLeft | noUp
+	makeRoom(&d.grid, d.gradients, d.spans[0].row, min(rows, d.planeRows-d.spans[0].row))
 	above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
 	wavefrontVector(d.skewed, d.room[slack+d.stride-runUp:], d.room[slack-runUp:], d.gradients[above-runUp:], d.stride, steps, &d.lanes)
 	values, pitch := d.skewed[tileSteps+runUp:], steps+2

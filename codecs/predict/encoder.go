@@ -80,6 +80,7 @@ func (e *Encoder) encodeGroup(coder Sink) {
 	size := (e.spans[0].rows + 1) * e.stride
 	e.values = element.Resize(e.values, len(e.spans)*size+slack)
 	for i, s := range e.spans {
+		makeRoom(&e.grid, e.gradients, s.row, s.rows)
 		e.pad(e.values[i*size:], s)
 		e.setGradients(s.plane, s.row, s.rows, e.values[i*size:])
 	}

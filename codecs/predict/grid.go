@@ -26,6 +26,8 @@ type grid struct {
 	holes      []byte   // one plane's, padded
 	gradients  []uint32 // a ring of planes
 	ring       int      // how many
+	ringRows   int      // of each; a lone plane keeps fewer than it has
+	firstRow   int      // that it keeps
 	taps       []tap
 	tapRoom    [maxTaps]tap
 	scales     [maxTaps]float32 // for each tap, its plane's unit in this plane's units
@@ -37,6 +39,9 @@ func (g *grid) reset(f *field.Field, planes, rows int) {
 	g.Field, g.stride, g.planeRows = f, f.Cols+1, f.Rows+1
 	g.planeCells = g.planeRows * g.stride
 	g.ring = min(max(g.lags[0], g.lags[1])+planes, f.Planes)
+	if g.ringRows, g.firstRow = g.planeRows, 0; f.Planes == 1 {
+		g.ringRows = min(g.ringRows, rows+1)
+	}
 	g.window = max(min(rows, f.Rows)*g.stride, rans.MostFlags)
 	g.setFlags()
 }
@@ -44,12 +49,12 @@ func (g *grid) reset(f *field.Field, planes, rows int) {
 // newRing returns room for the gradients, in buffer. Nothing writes to the row of holes before a plane, nor to those
 // around the ring, so they are cleared here.
 func newRing[T uint32 | int64](g *grid, buffer []T) []T {
-	ring := element.Resize(buffer, g.gradientAt(g.ring-1, g.planeRows+1)+2*slack)
+	ring := element.Resize(buffer, g.gradientAt(g.ring-1, g.ringRows+1)+2*slack)
 	clear(ring[:slack])
 	for plane := range g.ring {
 		clear(ring[g.gradientAt(plane, 0):][:g.stride])
 	}
-	clear(ring[g.gradientAt(g.ring-1, g.planeRows):])
+	clear(ring[g.gradientAt(g.ring-1, g.ringRows):])
 	return ring
 }
 
@@ -57,7 +62,15 @@ func (g *grid) cells() int { return g.Planes * g.planeCells }
 
 // gradientAt returns where the gradients of a row of a plane start.
 func (g *grid) gradientAt(plane, row int) int {
-	return slack + plane%g.ring*g.planeCells + row*g.stride
+	return slack + plane%g.ring*g.planeCells + (row-g.firstRow)*g.stride
+}
+
+// makeRoom makes sure that the ring has those rows of a plane, and the one above them.
+func makeRoom[T uint32 | int64](g *grid, ring []T, row, rows int) {
+	if row+rows > g.firstRow+g.ringRows {
+		copy(ring[slack:][:g.stride], ring[g.gradientAt(0, row-1):])
+		g.firstRow = row - 1
+	}
 }
 
 func (g *grid) flagsOf(s span) []byte {

@@ -25,6 +25,7 @@ func (d *Decoder) decodeRows(coder Source) {
 		for row := 1; row <= d.Rows; row++ {
 			coder.Read(cells, fractionBits)
 			d.readWeights(plane, row)
+			makeRoom(&d.grid, d.wide, row, 1)
 			at, near := d.gradientAt(plane, row), (*[len(nearTaps)]tap)(d.taps)
 			for far := d.reaching()[len(nearTaps):]; len(far) > 0; far = far[len(farTaps):] {
 				addFarTerms(cells[:d.Cols], d.wide[at+int(far[0].offset)-d.stride-1:], d.stride, (*[len(farTaps)]tap)(far))

@@ -35,7 +35,7 @@ type Encoder struct {
 const tinyBlock = stripes.FewValues
 
 // largeBlock is the number of points from which a histogram's copies save more time than it takes to fold them.
-const largeBlock = 1 << 18
+const largeBlock = 1 << 16
 
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15

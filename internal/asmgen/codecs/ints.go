@@ -24,6 +24,7 @@ func intsKernels() {
 	}
 	v.Kernel("zigzagVector", "out, a, b []uint32", zigzagDifferences)
 	v.Kernel("accumulateVector", "out, residuals, above []uint32, sum uint32", accumulate)
+	v.Kernel("shiftDownVector", "out, values []uint32, by uint32", shiftDown)
 	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
 	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
 	v.Kernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
@@ -52,6 +53,11 @@ func accumulate() {
 		v.Store(v.At(out, i, 4), v.Add(v.Add(sums, sum), v.At(above, i, 4)))
 		VPADDD(v.Last(sums), sum, sum)
 	})
+}
+
+func shiftDown() {
+	out, values, by := v.Base("out"), v.Base("values"), v.SplatArg("by")
+	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), v.ShrBy(v.Load(v.At(values, i, 4)), by)) })
 }
 
 func bounds() {
