@@ -78,14 +78,15 @@ const (
 )
 
 // fitRange guesses the lattice of some values.
-func (e *Encoder[F, W]) fitRange(start, end int, before *Lattice, search bool) (guess, bool) {
+func (e *Encoder[F, W]) fitRange(start, end int, before *Lattice) (guess, bool) {
 	e.draw(start, end, smallSample)
 	g, found := e.fit(before, false)
-	if found && g.settled && (g.Unit() > 16*e.ulp(e.largest) || g.Step == before.Step) || end-start <= smallSample && !search {
+	isAll := end-start <= smallSample
+	if found && (g.settled || isAll) && (g.Unit() > 16*e.ulp(e.largest) || g.Step == before.Step) {
 		return g, found
 	}
 	e.draw(start, end, largeSample)
-	return e.fit(before, search)
+	return e.fit(before, true)
 }
 
 // Quantise fills integers with those of values, which are planes of that size, and reports whether they have lattices.
@@ -108,7 +109,7 @@ func (e *Encoder[F, W]) Quantise(integers []int32, values []F, holes []byte, pla
 		return isWhole && e.quantiseAll(n, whole)
 	}
 	start := n / plane / 2 * plane
-	one, isOne := e.fitRange(start, start+plane, &plain, true)
+	one, isOne := e.fitRange(start, start+plane, &plain)
 	if !isOne || one.Scale != 1 || lowestBit(one.Step) < exponent(one.Step)-12 {
 		// One plane shows no binary lattice, so the whole may have another kind.
 		e.draw(0, n, largeSample)
@@ -181,7 +182,7 @@ func (e *Encoder[F, W]) quantiseAll(segment int, first guess) bool {
 	for start := 0; start < len(e.values); start += segment {
 		if before := g.Lattice; segment < len(e.values) {
 			var found bool
-			if g, found = e.fitRange(start, start+segment, &before, true); !found {
+			if g, found = e.fitRange(start, start+segment, &before); !found {
 				if g, lacking = e.lastPlace(), lacking+segment; lacking > len(e.values)/4 {
 					return false
 				}

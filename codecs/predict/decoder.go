@@ -16,6 +16,9 @@ const (
 	maxBand = 2 * simd.Lanes
 )
 
+// longRow is the length from which a band that is mostly empty would take many times the memory of its block.
+const longRow = 1 << 12
+
 const (
 	runUp     = 2 // the kernel starts this many cells before a row, to fill its history
 	tileSteps = 8 // it takes this many steps at a time, and writes them a tile late
@@ -41,7 +44,7 @@ type Decoder struct {
 	spans   []span // those of the band; a span from row 0 starts with the row of holes
 	buffer  []uint32
 	room    []uint32 // band, with slack around it
-	band    []uint32 // the row above, then the band's cells, which start as all that is known without the near taps
+	band    []uint32 // the row above, then the band's cells: each residual and far term, with the flags in the lowest bits
 	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
 	side    varbits.Reader
 }
@@ -62,7 +65,7 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 	}
 	d.weights, d.stale = lorenzoWeights, 0
 	height := d.bandHeight()
-	if height < minBand {
+	if height < minBand || d.stride > longRow && height < 2*minBand {
 		d.decodeRows(coder)
 		return coder.Finish()
 	}
