@@ -57,7 +57,7 @@ type Decoder struct {
 
 // Read reads what Halve appended, for floats that are double, and then what Append did for n values.
 func (d *Decoder) Read(r *wire.Reader, n int, mantissa uint32, double bool) error {
-	d.halves.read(r, n, double)
+	d.readHalves(r, n, double)
 	d.scheme = Scheme{mantissa, uint32(r.Count(1 << 11)), uint32(r.Byte()), uint32(r.Byte()), int32(r.Varint())}
 	if d.raw.Reset(r, n); !d.scheme.valid() || d.scheme.Linear == 0 {
 		r.Fail("a bad split of floats")
@@ -72,4 +72,4 @@ func (d *Decoder) Join(words []uint32, holes []byte) {
 }
 
 // Finish returns an error unless all raw bits were used.
-func (d *Decoder) Finish() error { return cmp.Or(d.raw.Finish(), d.halves.finish()) }
+func (d *Decoder) Finish() error { return cmp.Or(d.raw.Finish(), d.finishHalves()) }

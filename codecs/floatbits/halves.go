@@ -47,7 +47,7 @@ type halves struct {
 	lower   []uint32
 }
 
-func (h *halves) read(r *wire.Reader, n int, double bool) {
+func (h *halves) readHalves(r *wire.Reader, n int, double bool) {
 	if h.zeros = 0; !double {
 		h.whole.Reset(nil)
 	} else if h.zeros = uint32(r.Count(32)); h.zeros == 0 {
@@ -88,7 +88,7 @@ func (h *halves) Double(wide []uint64, upper []uint32, holes []byte) {
 	}
 }
 
-func (h *halves) finish() error {
+func (h *halves) finishHalves() error {
 	if h.zeros > 0 {
 		return h.partial.Finish()
 	}

@@ -57,7 +57,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags Flags) error {
 	s.coarse = 0xff << shift & 0xff * 0x01010101
 	s.toStart, s.precision, s.slotMask = d.precision-shift, d.precision, 1<<d.precision-1
 	if simd.Whole(d.lanes()) == 0 {
-		s.scalarState.reset(&d.shape)
+		s.resetScalar(&d.shape)
 	}
 	for lane := range d.lanes() {
 		width := d.head.Get(4) + 15

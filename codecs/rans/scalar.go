@@ -28,7 +28,7 @@ const scalarReach = 4 * 256
 // skippedLevel is above all others.
 const skippedLevel = 0xff
 
-func (s *scalarState) reset(shape *shape) {
+func (s *scalarState) resetScalar(shape *shape) {
 	if s.lastLane == 0 {
 		for bin := range uint32(binCount) {
 			s.least[bin], s.masks[bin] = bin%(1<<baseBits)<<(bin>>baseBits), 1<<(bin>>baseBits)-1
