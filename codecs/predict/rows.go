@@ -86,23 +86,21 @@ func (w *nearWeights) finishRow(values, cells []uint32, gradients []int64) {
 	gradients[2*n+1] = 0
 }
 
-// step returns a cell's from the left, given the products of the taps above.
+// step returns a cell's step from the left, given the products of the taps above.
 func (w *nearWeights) step(cell uint32, products int64, dx, dy int32) int32 {
 	return (int32(cell+term(products+1<<(fractionBits-1-weightShift+32))) + dx*w.leftX + dy*w.leftY) >> fractionBits
 }
 
-// finishLinked is finishRow for the cells up to the first that lacks a neighbour, and returns how many those are.
+// finishLinked is finishRow for the cells up to the first that lacks a neighbour, and returns how many those are. above
+// starts to the left of the first.
 func (w *nearWeights) finishLinked(values, cells []uint32, above, out []int64, value, dx, dy int32) int {
-	_ = w.up
-	cells, out = cells[:len(values)], out[:len(values)]
-	upLeft, up, upRight := above[:len(values)], above[1:][:len(values)], above[2:][:len(values)]
-	_, _ = upLeft, upRight
-	sum, next := above[0]*w.upLeft+above[1]*w.up, up[0]*w.upLeft
+	cells, out, upRights := cells[:len(values)], out[:len(values)], above[2:][:len(values)]
+	sum, next := above[0]*w.upLeft+above[1]*w.up, above[1]*w.upLeft
 	for i, cell := range cells {
 		if cell&(noLeft|noUp) != 0 {
 			return i
 		}
-		g := upRight[i]
+		g := upRights[i]
 		step := w.step(cell, sum+g*w.upRight, dx, dy)
 		sum, next = next+g*w.up, g*w.upLeft
 		dx, dy, value = int32(int16(step)), int32(int16(value-int32(values[i])+step)), value+step

@@ -21,13 +21,18 @@ const (
 
 // residualDecoder decodes a batch in each turn of its loop. Within a batch, k counts vectors.
 type residualDecoder struct {
-	cells, flags, above, history, words, raw                                              reg.Register
-	table                                                                                 v.Gatherer
-	unpacker                                                                              v.Unpacker
-	tables, indices                                                                       operand.Mem // of each point of the next batch, and of each lane's next slot
-	lowest, highest, coarse, skip, toStart, precision, slotMask, turn, sign, scale, floor v.Op
-	states                                                                                []v.Op
-	stripes                                                                               stripes
+	cells, flags, above, history, words, raw reg.Register
+
+	table    v.Gatherer
+	unpacker v.Unpacker
+	tables   operand.Mem // for each point of a batch
+	indices  operand.Mem // of each lane's next slot
+	states   []v.Op
+	stripes  stripes
+	floor    v.Op
+
+	// These are as in decoderState.
+	lowest, highest, coarse, skip, toStart, precision, slotMask, turn, sign, scale v.Op
 }
 
 // decodeResiduals keeps three things going at once, since each would leave the processor waiting: the tables of the next
