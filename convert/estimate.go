@@ -8,7 +8,7 @@ const (
 	// sampledTiles trades the time of a dry run against its accuracy.
 	sampledTiles = 8
 	// indexBytes is about what HDF5 spends on a chunked variable, and then on each of its chunks.
-	indexBytes, indexBytesPerChunk = 3000, 50
+	indexBytes, indexBytesPerChunk = 500, 20
 )
 
 // samples returns up to count tiles, spread evenly over a variable, and how many it has.

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// smallBytes is the size under which a variable stays as it is: an index of chunks alone takes 3 KB.
+	// smallBytes is the size under which a variable stays as it is, and so readable without the plugin: little could be saved.
 	smallBytes = 8 << 10
 	// maxChunkBytes is HDF5's limit.
 	maxChunkBytes = math.MaxUint32

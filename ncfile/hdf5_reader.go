@@ -186,7 +186,6 @@ func (r *hdf5Reader) readVariable(s *session, v *Variable) {
 	properties := r.readObject(s, &v.Object, id, "H5Dget_create_plist")
 	v.Type, v.TypePath = r.readType(s, s.id("H5Dget_type", id))
 	v.Shape, v.MaxShape, v.Null = s.readSpace(s.id("H5Dget_space", id))
-	v.Stored = int64(s.size("H5Dget_storage_size", id))
 	v.Dimensions = dimensionNames(v)
 	layout := s.int("H5Pget_layout", properties)
 	if layout == layoutVirtual || s.int("H5Pget_external_count", properties) > 0 {
@@ -198,6 +197,8 @@ func (r *hdf5Reader) readVariable(s *session, v *Variable) {
 		s.int("H5Pget_chunk", properties, len(v.Shape), v.Storage.Chunks)
 		s.int("H5Pget_chunk_opts", properties, &chunkOptions)
 	}
+	s.patience = v.indexPatience()
+	v.Stored = int64(s.size("H5Dget_storage_size", id))
 	for i := range s.int("H5Pget_nfilters", properties) {
 		flags, count, params := uint32(0), maxFilterParams, make([]uint32, maxFilterParams)
 		filterID := s.int("H5Pget_filter2", properties, i, &flags, &count, params, 0, nil, nil)
@@ -213,7 +214,7 @@ func (r *hdf5Reader) readVariable(s *session, v *Variable) {
 	v.fillTime = int(fillTime) + 1
 	// Its one option leaves edge chunks unfiltered, with nothing in the chunk to say so.
 	values := &hdf5Values{file: r.hdf5File, v: *v, direct: v.CodesInGo() && chunkOptions == 0}
-	values.written = sync.OnceValues(values.listWritten)
+	values.written, values.complete = sync.OnceValues(values.listWritten), sync.OnceValue(values.hasEveryChunk)
 	if v.Values = values; layout == layoutContiguous && v.Type.IsFlat() && v.Stored > 0 && v.Stored == v.Size() {
 		values.flat = newFlatValues(r.file, v, int64(s.size("H5Dget_offset", id)), 0)
 	}

@@ -10,11 +10,12 @@ import (
 
 // hdf5Values reads a dataset.
 type hdf5Values struct {
-	file    *hdf5File
-	v       Variable
-	direct  bool // chunks are decoded in Go
-	written func() ([]Box, bool)
-	flat    *flatValues // nil unless the values are contiguous
+	file     *hdf5File
+	v        Variable
+	direct   bool // chunks are decoded in Go
+	complete func() bool
+	written  func() ([]Box, bool)
+	flat     *flatValues // nil unless the values are contiguous
 }
 
 func (h *hdf5Values) Grain() []int { return h.v.Storage.Chunks }
@@ -62,6 +63,8 @@ func (h *hdf5Values) readChunk(chunk, box Box, dst []byte) error {
 	defer decoded.Return()
 	if len(stored.Data) > 0 {
 		err = h.v.DecodeChunk(decoded.Data, stored.Data, skipped)
+	} else if h.complete() {
+		return errors.New("the index has an entry for every chunk, but none leads here: the file is damaged")
 	} else { // only the library can tell a chunk that was never written from a damaged index
 		chunk = chunk.Overlap(box)
 		err = h.readThroughLibrary(chunk, decoded.Data[:chunk.Len()*h.v.Type.Size])

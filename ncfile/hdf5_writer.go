@@ -1,5 +1,7 @@
 package ncfile
 
+import "github.com/gridpress/gridpress/filter"
+
 // Writer takes the values of a new file, whose structure is already there. One goroutine uses it at a time.
 // After an error the file stays open until the process ends, since HDF5 cannot close what it cannot flush.
 type Writer interface {
@@ -9,14 +11,25 @@ type Writer interface {
 	Close() error
 }
 
+// Versions of HDF5's format, as H5F_libver_t.
+const (
+	// format18 is the oldest that holds large attributes, and the one that netCDF writes.
+	format18 = 1
+	// format110 has indexes of chunks that are small and have checksums. Damage to an older one can make a chunk look
+	// unwritten, which every reader then shows as fill values. Arrays that need the plugin anyway get these,
+	// unless they are sparse: these have a place for every chunk that could be.
+	format110 = 2
+)
+
 // HDF5Writer is a [Writer] that also takes chunks which have been through their filters.
 type HDF5Writer struct {
 	hdf5File
-	name      string
-	dataset   *Dataset
-	addresses map[string]uint64 // of objects, by path
-	named     map[string]hid    // types
-	stored    map[*Variable]*Variable
+	name         string
+	dataset      *Dataset
+	addresses    map[string]uint64 // of objects, by path
+	named        map[string]hid    // types
+	stored       map[*Variable]*Variable
+	newestFormat int32
 }
 
 // CreateHDF5 creates a file with all of a dataset but its variables' values. One in netCDF's view becomes netCDF-4.
@@ -29,12 +42,10 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 	if !d.IsHDF5View() {
 		d, w.stored = layOutNetCDF4(&s, d)
 	}
-	// The format of HDF5 1.8 is the oldest that holds large attributes, and the one that netCDF writes.
-	access, oldest, newest := s.id("H5Pcreate", global("H5P_CLS_FILE_ACCESS_ID")), int32(0), int32(0)
-	s.int("H5Pget_libver_bounds", access, &oldest, &newest)
-	s.int("H5Pset_libver_bounds", access, 1, newest)
+	access := s.id("H5Pcreate", global("H5P_CLS_FILE_ACCESS_ID"))
+	s.int("H5Pget_libver_bounds", access, new(int32), &w.newestFormat)
+	s.int("H5Pset_libver_bounds", access, format18, w.newestFormat)
 	creation := s.groupProperties("FILE", d.Root())
-	s.int("H5Pset_istore_k", creation, indexNodeRank(d))
 	s.int("H5Pset_userblock", creation, len(d.UserBlock))
 	const truncate = 2 // H5F_ACC_TRUNC
 	if w.id = s.keep(s.id("H5Fcreate", name, truncate, creation, access)); s.err != nil {
@@ -45,24 +56,6 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 		return nil, err
 	}
 	return w, nil
-}
-
-// indexNodeRank returns half the chunks that a node of an index holds. HDF5's usual 32 costs every variable 3 KB, so a
-// file whose variables have few chunks, and cannot grow, gets less.
-func indexNodeRank(d *Dataset) int {
-	const least, usual = 4, 32 // the least still suits variables that are added later
-	most := 1
-	for _, v := range d.Variables {
-		count := 1
-		for axis, n := range v.Storage.Chunks {
-			if v.MaxShape != nil && v.MaxShape[axis] != v.Shape[axis] {
-				return usual
-			}
-			count *= (v.Shape[axis] + n - 1) / n
-		}
-		most = max(most, count)
-	}
-	return min(max((most+1)/2, least), usual)
 }
 
 // createObjects makes links in their order, then attributes, which may refer to any object.
@@ -164,6 +157,10 @@ func (w *HDF5Writer) createDataset(s *session, v *Variable) hid {
 		u := unflattener{addresses: w.addresses}
 		defer u.free()
 		s.int("H5Pset_fill_value", properties, s.handle(v.Type), u.unflatten(s, v.Type, 1, v.Fill))
+	}
+	if v.Storage.Has(filter.ID) && v.isDense() {
+		s.int("H5Fset_libver_bounds", w.id, format110, w.newestFormat)
+		defer s.int("H5Fset_libver_bounds", w.id, format18, w.newestFormat)
 	}
 	return s.id("H5Dcreate_anon", w.id, w.fileType(s, v.Type, v.TypePath), s.createSpace(v.Shape, v.MaxShape, v.Null), properties, 0)
 }

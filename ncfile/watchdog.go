@@ -20,14 +20,16 @@ const (
 	perFileByte = 200 * time.Nanosecond
 	// perFilteredByte is for the slowest plugins, such as zstd at its highest level.
 	perFilteredByte = 5 * time.Microsecond
+	// perChunkPlace is for indexes that are arrays.
+	perChunkPlace = time.Microsecond
 	// perObjectPair is for libnetcdf, which takes quadratic time to open a netCDF-4 file.
 	perObjectPair = 5 * time.Microsecond
 
 	watchInterval = 250 * time.Millisecond
 )
 
-// finishingCalls may compress or move much that earlier calls left pending. They work on no input.
-var finishingCalls = []string{"H5Dwrite", "H5Fflush", "H5Idec_ref", "nc_close", "nc_enddef", "nc_sync"}
+// writingCalls are not watched: they parse no input, and may take the time of an output of any size.
+var writingCalls = []string{"H5Dwrite", "H5Fflush", "H5Idec_ref", "nc_close", "nc_enddef", "nc_put_vara", "nc_sync"}
 
 // call is one that is under way.
 type call struct {
@@ -56,7 +58,7 @@ func Watch(stuck func(error)) (stop func()) {
 			}
 			current := currentCall.Load()
 			now := time.Duration(C.ncfile_caller_nanoseconds())
-			if current == nil || slices.Contains(finishingCalls, current.function) || now == 0 || current != currentCall.Load() { // the clock may be another call's
+			if current == nil || slices.Contains(writingCalls, current.function) || now == 0 || current != currentCall.Load() { // the clock may be another call's
 				watched = nil
 			} else if current != watched {
 				watched, began = current, now

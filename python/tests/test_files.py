@@ -331,3 +331,27 @@ def test_netcdf_shows_attributes_of_no_recorded_order_as_before(tmp_path, libver
             f.require_group("g").attrs[f"name{i * 7 % 20:02}"] = i
     gridpress.compress_file(tmp_path / "a.nc", tmp_path / "b.nc")
     assert as_netcdf4_sees(tmp_path / "b.nc") == as_netcdf4_sees(tmp_path / "a.nc")
+
+
+@pytest.mark.parametrize(("portable", "signature", "key"), [(False, b"EAIB", 14), (True, b"TREE", 24 + 48 + 8)])
+def test_a_damaged_index_does_not_turn_a_chunk_into_fill_values(tmp_path, field, portable, signature, key):
+    source = write_netcdf(tmp_path / "a.nc", field)
+    gridpress.compress_file(source, tmp_path / "b.nc", chunks={"time": 2}, portable=portable)
+    data = bytearray((tmp_path / "b.nc").read_bytes())
+    data[data.rindex(signature) + key] ^= 4
+    (tmp_path / "b.nc").write_bytes(data)
+    command("verify", tmp_path / "b.nc", status=1)
+    command("decompress", tmp_path / "b.nc", tmp_path / "c.nc", status=1)
+    if not portable:
+        with h5py.File(tmp_path / "b.nc") as f, pytest.raises(OSError, match="checksum"):
+            f["packed"][...], f["t"][...]
+
+
+def test_an_unlimited_variable_can_be_appended_to(tmp_path, field, run):
+    gridpress.compress_file(write_netcdf(tmp_path / "a.nc", field), tmp_path / "b.nc")
+    with netCDF4.Dataset(tmp_path / "b.nc", "a") as f:
+        f["t"][len(field) :] = field + 1
+        f["packed"][len(field) :], f["time"][len(field) :] = f["packed"][: len(field)], np.arange(6, 12)
+    run("ncrcat", "--rec_apn", "-v", "t", "a.nc", "b.nc", plugin=True)
+    with netCDF4.Dataset(tmp_path / "b.nc") as f:
+        assert np.array_equal(f["t"][:], np.concatenate([field, field + 1, field]))
