@@ -355,3 +355,13 @@ def test_an_unlimited_variable_can_be_appended_to(tmp_path, field, run):
     run("ncrcat", "--rec_apn", "-v", "t", "a.nc", "b.nc", plugin=True)
     with netCDF4.Dataset(tmp_path / "b.nc") as f:
         assert np.array_equal(f["t"][:], np.concatenate([field, field + 1, field]))
+
+
+@both_libraries
+def test_every_kind_of_index_holds_its_chunks(tmp_path, field, convert):
+    values = np.tile(field, (1, 4, 4))
+    limits = [(6, 200, 280), (None, 200, 280), (6, None, 280), (6, 200, None), (None, None, 280), (9, 200, 300)]
+    with h5py.File(source := tmp_path / "a.h5", "w") as f:
+        for i, limit in enumerate(limits):
+            f.create_dataset(f"v{i}", data=values, chunks=(3, 70, 100), maxshape=limit)
+    assert_survives(source, tmp_path, convert)
