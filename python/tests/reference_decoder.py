@@ -19,6 +19,7 @@ import zstandard
 
 TYPES = [np.dtype(f"<{code}") for code in ("u1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8")]
 BLOCK_VALUES = 1 << 22
+FEW_POINTS = 640
 ZSTD = 1
 
 # Notation
@@ -77,23 +78,41 @@ class Bits:
 
 
 class Stripes:
-    def __init__(self, data: bytes, count: int) -> None:
-        head, self.queues = Bits(data), []
-        for _ in range(1 if count <= 640 else 16):
-            length = 32 - head.bits(5) if data else 1
-            self.queues.append((head.bits(length) if data else 0, length))
+    """A queue is an integer with a leading 1, which tells how many bits there are."""
+
+    AT_REST = 0b10
+
+    def __init__(self, data: bytes, points: int) -> None:
+        lanes = 1 if points <= FEW_POINTS else 16
+        head = Bits(data)
+        self.queues = [self.AT_REST] * lanes
+        if data:
+            for lane in range(lanes):
+                length = 32 - head.bits(5)
+                self.queues[lane] = 1 << length | head.bits(length)
         self.words = Bytes(data[math.ceil(head.position / 8) :])
 
     def stripe(self, i: int, n: int) -> int:
-        queue, length = self.queues[i % len(self.queues)]
-        if length <= n:
-            queue, length = queue << 32 | self.words.word(4), length + 32
-        value, rest = divmod(queue, 1 << (length - n))
-        self.queues[i % len(self.queues)] = rest, length - n
-        return value
+        require(0 <= n <= 31, f"a stripe of {n} bits")
+        lane = i % len(self.queues)
+        queue = self.queues[lane]
+        if queue.bit_length() - 1 <= n:
+            queue = queue << 32 | self.words.word(4)
+        staying = queue.bit_length() - 1 - n
+        self.queues[lane] = 1 << staying | queue % (1 << staying)
+        return (queue >> staying) - (1 << n)
 
     def finish(self) -> None:
-        require(set(self.queues) == {(0, 1)} and not self.words.left(), "stripes have bits left over")
+        require(not self.words.left(), "stripes have words left over")
+        require(set(self.queues) == {self.AT_REST}, "a queue of stripes does not end as one bit, a 0")
+
+
+def read_stripes(data: bytes, holes: np.ndarray, n: int) -> np.ndarray:
+    """Return stripe(i, n) for each point i that is no hole, and 0 for the holes."""
+    stripes = Stripes(data, holes.size)
+    values = [0 if hole else stripes.stripe(i, n) for i, hole in enumerate(holes.flat)]
+    stripes.finish()
+    return as_words(values)
 
 
 def require(condition: bool, fault: str) -> None:
@@ -382,66 +401,78 @@ def patch(source: Bytes, words: np.ndarray) -> np.ndarray:
 
 
 def read_rungs(source: Bytes, dtype: np.dtype) -> list[int]:
-    """Returns the keys of a dictionary's entries that lie on a grid."""
-    rungs = source.count()
-    x = term = 0xB17217F7D1CF79AB // rungs
-    growth, divisor, values = 0, 2, [1 << 62]
-    while term:
-        growth, term, divisor = growth + (term >> 1), (term * x >> 64) // divisor, divisor + 1
-    for _ in range(rungs):
-        values.append(values[-1] + (values[-1] * growth >> 63))
-    words = []
+    """Return the rungs' words."""
+    r = source.count()
+    require(1 <= r <= 4096, f"a grid of {r} rungs for each exponent")
+    mantissas = rung_mantissas(r)
+    doubles = []
     for number in accumulate(zstd_counts(source)):
-        u = number - 2048 * rungs
-        exponent, j = divmod(max(u, -1 - u), rungs)
-        words.append((u < 0) << 63 | exponent << 52 | (values[j] - 2**62 + 2**41) >> 42 << 32)
-    top = 1 << (8 * dtype.itemsize - 1)
-    words = np.array(words, "<u8").view("<f8").astype(dtype).view(f"<u{dtype.itemsize}").tolist()
-    return [word ^ (2 * top - 1 if word & top else top) for word in words]
+        u = number - 2048 * r
+        exponent, j = divmod(u if u >= 0 else -1 - u, r)
+        require(exponent < 2048, f"rung {number} is outside the grid")
+        doubles.append((u < 0) << 63 | exponent << 52 | mantissas[j] << 32)
+    return as_words(doubles).view(np.float64).astype(dtype).view(f"<u{dtype.itemsize}").tolist()
+
+
+def rung_mantissas(r: int) -> list[int]:
+    x = 0xB17217F7D1CF79AB // r
+    g, t, i = 0, x, 1
+    while t:
+        g += t >> 1
+        i += 1
+        t = (t * x >> 64) // i
+    v, mantissas = 1 << 62, []
+    for _ in range(r):
+        mantissas.append((v - (1 << 62) + (1 << 41)) >> 42)
+        v += v * g >> 63
+    return mantissas
 
 
 def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
-    top, keys = 1 << (8 * dtype.itemsize - 1), []
-    if source.data[source.position] == 0:
+    top = 1 << (8 * dtype.itemsize - 1)
+    ones = 2 * top - 1
+    rungs = []
+    if dtype.kind == "f" and Bytes(source.data).count() == 0:
         source.count()
-        keys = read_rungs(source, dtype)
-    keys = sorted([*keys, *accumulate(zstd_counts(source))])
+        rungs = read_rungs(source, dtype)
+    keys = [total & ones for total in accumulate(zstd_counts(source))]
+    if rungs:
+        keys = sorted(keys + [word ^ (ones if word & top else top) for word in rungs])
     if dtype.kind == "u":
         return as_words(keys)
-    if dtype.kind == "i":
-        return as_words([key ^ top for key in keys])
-    return as_words([key ^ top if key & top else ~key for key in keys])
+    return as_words([key ^ (top if dtype.kind == "i" or key & top else ones) for key in keys])
 
 
-def read_lower_halves(source: Bytes, points: list[int], count: int) -> dict[int, int]:
-    z, section = source.byte(), source.section()
-    if z == 0:
-        return dict(zip(points, read_words(section, 4).tolist(), strict=True))
-    stripes = Stripes(section, count)
-    halves = {i: stripes.stripe(i, 32 - z) << z for i in points}
-    stripes.finish()
+def read_lower_halves(source: Bytes, holes: np.ndarray) -> np.ndarray:
+    z, data = source.byte(), source.section()
+    if z:
+        return read_stripes(data, holes, 32 - z) << np.uint64(z)
+    require(len(data) == 4 * np.count_nonzero(~holes), "the lower halves are not one for each point that is no hole")
+    halves = np.zeros(holes.size, np.uint64)
+    halves[~holes.ravel()] = read_words(data, 4)
     return halves
 
 
 def map_floats(source: Bytes, ks: np.ndarray, holes: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    m, lower_halves = 23, dict.fromkeys(np.flatnonzero(~holes).tolist(), 0)
-    if dtype.itemsize == 8:
-        m, lower_halves = 20, read_lower_halves(source, list(lower_halves), holes.size)
+    if dtype.itemsize == 4:
+        return map_upper_halves(source, ks, holes, 23)
+    lower = read_lower_halves(source, holes)
+    return map_upper_halves(source, ks, holes, 20) << np.uint64(32) | lower
+
+
+def map_upper_halves(source: Bytes, ks: np.ndarray, holes: np.ndarray, m: int) -> np.ndarray:
     linear, shift, zeros, first = source.count(), source.byte(), source.byte(), unzigzag(source.count())
     stripes = Stripes(source.section(), holes.size)
-    words = np.zeros_like(ks)
-    for i, lower_half in lower_halves.items():
+    words = np.zeros(holes.size, np.uint64)
+    for i in np.flatnonzero(~holes).tolist():
         k = wrap_signed(int(ks[i]) + first, 32)
         high = (k if k >= 0 else -k - 1) << shift
-        below = 0
-        if linear != 1:
-            below = max(0, m + 1 - high.bit_length())
+        below = 0 if linear == 1 else max(0, m + 1 - high.bit_length())
         width = shift + below
         magnitude = (high << below) + ((linear - 1 - below) << m)
         if width > m:
             magnitude, width = 0, 31
-        word = magnitude + (stripes.stripe(i, width - zeros) << zeros) | (k < 0) << 31
-        words[i] = word << 32 | lower_half if dtype.itemsize == 8 else word
+        words[i] = (magnitude + (stripes.stripe(i, width - zeros) << zeros)) % (1 << 32) | (k < 0) << 31
     stripes.finish()
     return words
 
@@ -476,20 +507,15 @@ FAR_TAPS = [(0, 0), (0, -1), (1, 0), (0, 1), (-1, 0), (1, 1)]
 
 
 def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    drop = source.byte()
-    low_bits = Stripes(source.section() if drop else b"", holes.size)
+    low_bits = np.uint64(0)
+    if drop := source.byte():
+        low_bits = read_stripes(source.section(), holes, drop)
     lags = [lag for lag in (source.count(), source.count()) if lag]
     group_rows = source.count()
     row_weights = list(read_weights(Bits(source.section()), Shape(*holes.shape), group_rows, lags, steps))
-    padded = np.pad(holes, ((0, 0), (1, 0), (0, 1)), constant_values=True)
-    zigzags = residuals(source, coder, padded.ravel().tolist())
-    xs = np.reshape(predict(padded, zigzags, lags, row_weights), padded.shape)
-    ks = xs[:, 1:, :-1].astype(np.uint64).ravel()
-    if drop:
-        for i in np.flatnonzero(~holes):
-            ks[i] = int(ks[i]) << drop | low_bits.stripe(i, drop)
-    low_bits.finish()
-    return ks
+    padded = np.pad(holes, [(0, 0), (1, 0), (0, 1)], constant_values=True)
+    x = predict(padded, residuals(source, coder, padded.ravel().tolist()), lags, row_weights)
+    return as_words(x).reshape(padded.shape)[:, 1:, :-1].ravel() << np.uint64(drop) | low_bits
 
 
 def read_weights(stream: Bits, shape: Shape, group_rows: int, lags: list[int], steps: np.ndarray) -> Iterator[list]:
@@ -556,37 +582,43 @@ def residuals(source: Bytes, coder: int, skipped: list[bool]) -> list[int]:
 
 
 def rans(source: Bytes, skipped: list[bool]) -> list[int]:
-    head = Bits(source.section())
-    words = Bytes(source.section())
+    n = len(skipped)
+    head, words, stripes = Bits(source.section()), Bytes(source.section()), Stripes(source.section(), n)
     mantissa, lanes, precision, coarse = head.bits(2), 4 << head.bits(3), head.bits(3) + 7, head.bits(2)
-    lowest, highest, first_level = head.bits(6), head.bits(6), 8 * head.bits(5)
-    distance = head.golomb(6) + 130
-    raw = Stripes(source.section(), len(skipped))
-    tables = {number: read_slots(head, precision) for number in range(lowest, highest + 1)}
-    states = []
-    for _ in range(lanes):
-        width = head.bits(4) + 15
-        states.append((1 << width) + head.bits(width))
+    lowest, highest, first_level, distance = head.bits(6), head.bits(6), 8 * head.bits(5), head.golomb(6) + 130
+    number = highest - lowest + 1
+    require(mantissa <= 2, f"a rANS mantissa of {mantissa}")
+    require(lanes <= (8 if n <= FEW_POINTS else 64), f"{lanes} rANS lanes for {n} residuals")
+    require(precision <= 12, f"a rANS precision of {precision}")
+    require(number > 0 and max(highest, number) < 64 >> coarse, f"rANS tables {lowest} to {highest}, coarse {coarse}")
+    require((number + 1) << precision <= 1 << 16, f"{number} rANS tables of precision {precision}")
+    require(distance <= 1 << 16, f"a rANS distance of {distance}")
+    tables = {table: read_slots(head, precision) for table in range(lowest, highest + 1)}
+    states = [(1 << (w := head.bits(4) + 15)) + head.bits(w) for _ in range(lanes)]
 
-    h = [first_level] * (distance + 2)
-    u = -distance
-    result = [0] * len(skipped)
+    # A negative index finds the margin at the list's end, which stands for the history before the first.
+    h = [first_level] * (n + distance + 2)
+    result = [0] * n
     for i, skip in enumerate(skipped):
+        u = i - distance
         level = mean(mean(h[u - 1], h[u + 1]), mean(mean(h[u - 2], h[u + 2]), h[u]))
         if skip:
-            h.append(level)
+            h[i] = level
             continue
         table = tables[clamp(level >> (2 + coarse), lowest, highest)]
         x = states[i % lanes]
         token, frequency, past_first = table[x % (1 << precision)]
         x = frequency * (x >> precision) + past_first
-        states[i % lanes] = x << 16 | words.word(2) if x < 1 << 15 else x
+        if x < 1 << 15:
+            x = x << 16 | words.word(2)
+        states[i % lanes] = x
         width = max(token >> mantissa, 1) - 1
         base = token - (width << mantissa)
-        result[i] = base << width | raw.stripe(i, width)
-        h.append(mean(level, 8 * width + [0, 5, 9, 12, 14, 16, 18, 20][base]))
-    raw.finish()
-    require(set(states) == {1 << 15} and not words.left(), "rANS does not end in its first state")
+        result[i] = base << width | stripes.stripe(i, width)
+        h[i] = mean(level, 8 * width + (0, 5, 9, 12, 14, 16, 18, 20)[base])
+    require(set(states) == {1 << 15}, "a rANS state does not end as 2^15")
+    require(not words.left(), "rANS has words left over")
+    stripes.finish()
     return result
 
 
