@@ -38,10 +38,11 @@ func (e *Encoder) stepWithin(tolerance float64) float64 {
 }
 
 const (
-	// stepBits is the most significant bits in a step. More make it closer to the bound.
-	stepBits = 8
-	// fixedStepBits is fewer, so that the step seldom depends on the size of the values.
-	fixedStepBits = 6
+	// stepBits is the most significant bits in a step. More would come closer to the bound, but let the step depend on
+	// the size of the values more often, and so differ between pieces.
+	stepBits = 6
+	// searchedStepBits is more, for steps that depend on the values anyway.
+	searchedStepBits = 8
 )
 
 // snapToType rounds a step down until its multiples, as far as the block reaches, are exact in the block's type.
@@ -57,8 +58,8 @@ func (e *Encoder) snap(step, magnitude float64) float64 {
 	}
 	_, reach := math.Frexp(magnitude + step)
 	bits := stepBits
-	if e.fixed {
-		bits = fixedStepBits
+	if e.Require.guarded() {
+		bits = searchedStepBits
 	}
 	bits = max(1, min(bits, precision(e.chunk.Type)-(reach-exponent)))
 	return math.Ldexp(math.Floor(math.Ldexp(fraction, bits)), exponent-bits)
