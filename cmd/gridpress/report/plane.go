@@ -48,9 +48,9 @@ func chooseView(v *ncfile.Variable, all map[string]*ncfile.Variable) view {
 		}
 		start := (length - w.box.Count[axis]) / 2
 		if w.box.Start[axis] = start; w.box.Count[axis] == 1 {
-			fixed = append(fixed, fmt.Sprintf("%s = %d", name, start))
+			fixed = append(fixed, fmt.Sprintf("index %d of %s", start, name))
 		} else if w.box.Count[axis] < length {
-			fixed = append(fixed, fmt.Sprintf("%s = %d to %d", name, start, start+w.box.Count[axis]-1))
+			fixed = append(fixed, fmt.Sprintf("indexes %d to %d of %s", start, start+w.box.Count[axis]-1, name))
 		}
 	}
 	slices.Reverse(fixed)

@@ -6,8 +6,9 @@ package jpeg2000
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
+
+	"github.com/gridpress/gridpress/internal/tasks"
 )
 
 //go:generate go run -C ../../../internal/asmgen ./grib jpeg2000
@@ -61,10 +62,10 @@ func (d *Decoder) decodeBlocks(blocks []*codeBlock, stride, threads int) {
 			worker.decode(blocks[i-1], d.coefficients, stride)
 		}
 	}
-	var others sync.WaitGroup
+	var others tasks.Group
 	for _, worker := range d.workers[1:threads] {
-		others.Go(func() { work(worker) })
+		others.Go(func() error { work(worker); return nil })
 	}
 	work(d.workers[0])
-	others.Wait()
+	_ = others.Wait() // none fails, but a panic comes back here
 }
