@@ -20,6 +20,12 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 	if rungs := e.logGridOfStrays(method); rungs > 0 {
 		return e.appendOnLogGrid(dst, rungs)
 	}
+	if method == byFloatBits && e.looksLikeCodes() {
+		if e.mapDictionary(0) {
+			return e.appendField(dst, byDictionary)
+		}
+		method, _ = e.mapWords()
+	}
 	if method != byRaw {
 		dst = e.appendField(dst, method)
 	}
@@ -33,6 +39,13 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 		}
 	}
 	return dst
+}
+
+// looksLikeCodes reports whether a few values recur that use their last bit. As floats, each would pay for all its bits each time.
+func (e *encoder[F, W]) looksLikeCodes() bool {
+	s := &e.survey
+	return !e.tactics().ranksDominant && 3*s.distinct < s.total && s.total >= 256 &&
+		slices.ContainsFunc(s.ordinary(), func(word W) bool { return word&1 == 1 })
 }
 
 func (e *encoder[F, W]) appendOnLogGrid(dst []byte, rungs int) []byte {
