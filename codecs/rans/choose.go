@@ -16,6 +16,9 @@ func (e *Encoder) row(context uint32) []uint32 { return e.counts.sums[context*bi
 // rareContext is the count below which an outermost context is better off in its neighbour's table.
 const rareContext = 150
 
+// A block of this many points can pay for this many tables, however few of its residuals are not 0.
+const fewTablesFrom, fewTables = 1 << 12, 3
+
 func (e *Encoder) chooseShape() {
 	totals := e.totals[:]
 	clear(totals)
@@ -44,6 +47,9 @@ func (e *Encoder) chooseShape() {
 	// Nonzero residuals stand for the size of the output, and all residuals for the time.
 	size, time := bits.Len32(points-zeros), bits.Len32(points)
 	e.coarse = uint32(min(max((18-size)/3, 0), 2))
+	for e.coarse > 0 && points >= fewTablesFrom && (e.highest-e.lowest+1)>>e.coarse < fewTables {
+		e.coarse--
+	}
 	e.precision = uint32(min(max(time/2+2, minPrecision+1), 10))
 	if time > 16 && size < time-2 { // nearly all zeros, which coarse frequencies would overcharge
 		e.precision = maxPrecision

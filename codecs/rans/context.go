@@ -38,10 +38,13 @@ const (
 	maxDistance = 1 << 16
 )
 
-// sizes has about eight times the logarithm of each bin's residuals. Sizes, levels and history are all in these units.
+const largestSize = 254
+
+// sizes has about eight times the logarithm of each bin's residuals, with a wide gap above 0 that tells rare edges from none.
+// Sizes, levels and history are all in these units.
 var sizes = func() (sizes [binCount]byte) {
 	for bin := range sizes {
-		sizes[bin] = byte(bin>>baseBits*8) + [...]byte{0, 5, 9, 12, 14, 16, 18, 20}[bin%(1<<baseBits)]
+		sizes[bin] = byte(min(bin>>baseBits*8+[...]int{0, 13, 18, 21, 23, 25, 27, 29}[bin%(1<<baseBits)], largestSize))
 	}
 	return sizes
 }()

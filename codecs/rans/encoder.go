@@ -58,7 +58,7 @@ func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
 	} else if count < smallBlock {
 		e.mantissa = 1
 	}
-	e.firstLevel = byte(8 * bits.Len32(typical))
+	e.firstLevel = byte(8 * (bits.Len32(typical) + 1))
 	e.reset(count, distance, flags, e.firstLevel)
 	e.symbols, e.added = element.Resize(e.symbols, roundUp(count)), 0
 	e.widths, e.residuals = element.Resize(e.widths, len(e.symbols)), element.Resize(e.residuals, len(e.symbols)+simd.Lanes)

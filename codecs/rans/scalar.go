@@ -25,8 +25,7 @@ type scalarState struct {
 // scalarReach is how many bytes of input it takes a view of, so that a byte can be an index into them.
 const scalarReach = 4 * 256
 
-// skippedLevel is above all others.
-const skippedLevel = 0xff
+const skippedLevel = largestSize + 1
 
 func (s *scalarState) resetScalar(shape *shape) {
 	if s.lastLane == 0 {

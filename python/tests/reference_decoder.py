@@ -615,7 +615,7 @@ def rans(source: Bytes, skipped: list[bool]) -> list[int]:
         width = max(token >> mantissa, 1) - 1
         base = token - (width << mantissa)
         result[i] = base << width | stripes.stripe(i, width)
-        h[i] = mean(level, 8 * width + (0, 5, 9, 12, 14, 16, 18, 20)[base])
+        h[i] = mean(level, min(8 * width + (0, 13, 18, 21, 23, 25, 27, 29)[base], 254))
     require(set(states) == {1 << 15}, "a rANS state does not end as 2^15")
     require(not words.left(), "rANS has words left over")
     stripes.finish()

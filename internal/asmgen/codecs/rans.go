@@ -23,13 +23,14 @@ func ransKernels() {
 const (
 	skipBit     = 2
 	skipContext = 63
+	largestSize = 254
 	baseBits    = 3
 	stateFloor  = 1 << 15
 	batch       = 64
 	maxLanes    = 64
 )
 
-var sizeOfBase = [8]byte{0, 5, 9, 12, 14, 16, 18, 20}
+var sizeOfBase = [8]byte{0, 13, 18, 21, 23, 25, 27, 29}
 
 // levels returns those of a vector of bytes, given the history from two to the left of the first point's above.
 func levels(above operand.Mem) v.V {
@@ -46,7 +47,8 @@ func remember(history, flags operand.Mem, levels, bins v.V) {
 		}
 		return word
 	}))
-	sizes := v.Do(VPADDB, bins, v.Do(VPSHUFB, v.And(bins, v.Const(0x07070707)), corrections))
+	sizes := v.Do(VPADDUSB, bins, v.Do(VPSHUFB, v.And(bins, v.Const(0x07070707)), corrections))
+	sizes = v.Do(VPMINUB, v.Const(largestSize*0x01010101), sizes)
 	v.Store(history, v.SelectBytes(flags, skipBit, levels, v.MeanBytes(levels, sizes)))
 }
 
