@@ -4,9 +4,11 @@ package main
 import "C"
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/internal/pool"
 )
 
 func paramsAt(params *C.uint, count C.size_t) []uint32 {
@@ -39,33 +41,47 @@ func gridpress_go_filter_derive(message *C.char, dataset *C.gridpress_dataset, p
 	})
 }
 
-//export gridpress_go_filter_capacity
-func gridpress_go_filter_capacity(message *C.char, chunk *C.gridpress_chunk, capacity *C.size_t) C.gridpress_status {
-	return status(message, func() (err error) {
-		var size int
-		params := paramsAt(chunk.params, chunk.param_count)
-		if chunk.decoding != 0 {
-			size, err = filter.DecodedSize(bytesAt(chunk.data, chunk.size), params)
-		} else {
-			size, err = filter.MaxEncodedSize(params, int(chunk.size))
-		}
-		*capacity = C.size_t(size)
+// encoded holds chunks until their size is known. Asking HDF5 for the worst case would put two buffers of a chunk's
+// size on the C heap, which is where glibc starts to return pages after every chunk.
+var encoded pool.Of[[]byte]
+
+func allocate(chunk *C.gridpress_chunk, size int) ([]byte, error) {
+	if !C.gridpress_allocate_result(chunk, C.size_t(size)) {
+		return nil, fmt.Errorf("no memory for a chunk of %d bytes", size)
+	}
+	return bytesAt(chunk.result, chunk.result_size), nil
+}
+
+func decodeChunk(chunk *C.gridpress_chunk, stored []byte, params []uint32) error {
+	size, err := filter.DecodedSize(stored, params)
+	if err != nil {
 		return err
-	})
+	}
+	result, err := allocate(chunk, size)
+	if err != nil {
+		return err
+	}
+	return filter.Decode(result, stored)
+}
+
+func encodeChunk(chunk *C.gridpress_chunk, values []byte, params []uint32) (err error) {
+	stored := encoded.Get()
+	defer encoded.Put(stored)
+	if *stored, err = filter.AppendEncode((*stored)[:0], values, params); err != nil {
+		return err
+	}
+	result, err := allocate(chunk, len(*stored))
+	copy(result, *stored)
+	return err
 }
 
 //export gridpress_go_filter_run
-func gridpress_go_filter_run(message *C.char, chunk *C.gridpress_chunk, out unsafe.Pointer, capacity C.size_t, size *C.size_t) C.gridpress_status {
+func gridpress_go_filter_run(message *C.char, chunk *C.gridpress_chunk) C.gridpress_status {
 	return status(message, func() error {
-		from, to := bytesAt(chunk.data, chunk.size), bytesAt(out, capacity)
+		data, params := bytesAt(chunk.data, chunk.size), paramsAt(chunk.params, chunk.param_count)
 		if chunk.decoding != 0 {
-			*size = capacity
-			return filter.Decode(to, from)
+			return decodeChunk(chunk, data, params)
 		}
-		stored, err := filter.AppendEncode(to[:0], from, paramsAt(chunk.params, chunk.param_count))
-		if err != nil {
-			return err
-		}
-		return putAppended(size, to, stored)
+		return encodeChunk(chunk, data, params)
 	})
 }

@@ -27,15 +27,6 @@ func plan(params []uint32, size int) (hint, gridpress.Options, error) {
 	return h, gridpress.Options{Level: level}, err
 }
 
-// MaxEncodedSize is the most that AppendEncode appends for a chunk of that many bytes.
-func MaxEncodedSize(params []uint32, size int) (int, error) {
-	h, options, err := plan(params, size)
-	if err != nil {
-		return 0, err
-	}
-	return maxEnvelopeSize + gridpress.MaxEncodedSize(h.layout, options), nil
-}
-
 // AppendEncode appends the stored form of a chunk to dst. It is always exact.
 func AppendEncode(dst, chunk []byte, params []uint32) ([]byte, error) {
 	h, options, err := plan(params, len(chunk))

@@ -59,9 +59,6 @@ func roundTrip(t testing.TB, chunk []byte, params []uint32) (stored []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if limit, _ := MaxEncodedSize(params, len(chunk)); len(stored) > limit {
-		t.Fatalf("stored %d bytes, past the limit of %d", len(stored), limit)
-	}
 	for _, known := range [][]uint32{params, nil} {
 		if decoded, err := decode(stored, known); err != nil || !bytes.Equal(decoded, original) || !bytes.Equal(chunk, original) {
 			t.Fatalf("%d bytes with parameters %v did not come back: %v", len(chunk), known, err)

@@ -263,7 +263,7 @@ static void test_filter_uses_the_allocator_of_hdf5(void) {
     size_t capacity = sizeof on_lattice;
     void *chunk = memcpy(H5allocate_memory(capacity, false), on_lattice, capacity);
     size_t size = class->filter(0, 0, NULL, capacity, &capacity, &chunk);
-    CHECK(size > 0 && size <= capacity && live_buffers == 1);
+    CHECK(size > 0 && size == capacity && live_buffers == 1);
 
     void *before = chunk;
     ((unsigned char *)chunk)[size - 1] ^= 1;

@@ -2,6 +2,8 @@
 #ifndef GRIDPRESS_FILTER_CALLS_H
 #define GRIDPRESS_FILTER_CALLS_H
 
+#include <stdbool.h>
+
 #include "gridpress.h"
 
 #define GRIDPRESS_MAX_PARAMS 20
@@ -17,19 +19,29 @@ typedef struct {
     int before[GRIDPRESS_MAX_FILTERS];
 } gridpress_dataset;
 
-/* A chunk as HDF5 hands it to the filter. */
-typedef struct {
+/* A chunk as HDF5 hands it to the filter, and what becomes of it. */
+typedef struct gridpress_chunk {
     const unsigned *params;
     size_t param_count;
     const void *data;
     size_t size;
     int decoding;
+    const void *hdf5;
+    void *(*allocate)(const struct gridpress_chunk *); /* gives result_size bytes */
+    void *result;                                      /* the caller's to release, also after a failure */
+    size_t result_size;
 } gridpress_chunk;
+
+/* Go cannot call through a C pointer. */
+static inline bool gridpress_allocate_result(gridpress_chunk *chunk, size_t size) {
+    chunk->result_size = size;
+    chunk->result = chunk->allocate(chunk);
+    return chunk->result != NULL;
+}
 
 #pragma GCC visibility push(hidden)
 gridpress_status gridpress_filter_derive(const gridpress_dataset *dataset, unsigned *params, size_t *count);
-gridpress_status gridpress_filter_capacity(const gridpress_chunk *chunk, size_t *capacity);
-gridpress_status gridpress_filter_run(const gridpress_chunk *chunk, void *out, size_t capacity, size_t *size);
+gridpress_status gridpress_filter_run(gridpress_chunk *chunk);
 #pragma GCC visibility pop
 
 #endif

@@ -44,9 +44,7 @@ typedef struct {
 
 GRIDPRESS_FORWARD(filter_derive, (const gridpress_dataset *dataset, unsigned *params, size_t *count),
                   (dataset, params, count))
-GRIDPRESS_FORWARD(filter_capacity, (const gridpress_chunk *chunk, size_t *capacity), (chunk, capacity))
-GRIDPRESS_FORWARD(filter_run, (const gridpress_chunk *chunk, void *out, size_t capacity, size_t *size),
-                  (chunk, out, capacity, size))
+GRIDPRESS_FORWARD(filter_run, (gridpress_chunk *chunk), (chunk))
 
 /* Binds the copy of HDF5 that holds the caller's address, or else one that the program exports. What is missing stays
  * null. Each thread keeps its last answer, and that copy is never closed, so that the answer stays true. */
@@ -156,28 +154,36 @@ static void map_in(void *buffer, size_t size) {
 #endif
 }
 
+static void *allocate_result(const gridpress_chunk *chunk) {
+    void *result = allocate(chunk->hdf5, chunk->result_size);
+    if (result && chunk->decoding) {
+        map_in(result, chunk->result_size);
+    }
+    return result;
+}
+
 static size_t filter(unsigned flags, size_t param_count, const unsigned *params, size_t size, size_t *capacity,
                      void **buffer) {
     const hdf5 *h5 = find_hdf5(__builtin_return_address(0));
-    gridpress_chunk chunk = {params, param_count, *buffer, size, (flags & H5Z_FLAG_REVERSE) != 0};
-    size_t room, used;
-    if (gridpress_filter_capacity(&chunk, &room) != GRIDPRESS_OK) {
+    gridpress_chunk chunk = {
+        .params = params,
+        .param_count = param_count,
+        .data = *buffer,
+        .size = size,
+        .decoding = (flags & H5Z_FLAG_REVERSE) != 0,
+        .hdf5 = h5,
+        .allocate = allocate_result,
+    };
+    if (gridpress_filter_run(&chunk) != GRIDPRESS_OK) {
+        if (chunk.result) {
+            release(h5, chunk.result); /* first, because a call of HDF5's may clear its error stack */
+        }
         report(h5, gridpress_last_error());
         return 0;
     }
-    void *out = allocate(h5, room);
-    if (out && (flags & H5Z_FLAG_REVERSE)) {
-        map_in(out, room);
-    }
-    if (!out || gridpress_filter_run(&chunk, out, room, &used) != GRIDPRESS_OK) {
-        release(h5, out); /* first, because a call of HDF5's may clear its error stack */
-        report(h5, out ? gridpress_last_error() : "out of memory");
-        return 0;
-    }
     release(h5, *buffer);
-    *buffer = out;
-    *capacity = room;
-    return used;
+    *buffer = chunk.result;
+    return *capacity = chunk.result_size;
 }
 
 const void *gridpress_hdf5_class(void) {
