@@ -13,6 +13,7 @@
 #endif
 
 #include "gridpress.h"
+#include "gridpress/lossy.h"
 
 #define CHECK(condition)                                                                                               \
     do {                                                                                                               \
@@ -156,6 +157,18 @@ static void test_errors(void) {
     free(stream.bytes);
 }
 
+static void test_quantize_and_check(void) {
+    static float rounded[ROWS][COLUMNS];
+    int ok = 0;
+    char *report;
+    CHECK(gridpress_quantize(on_lattice, &layout, "abs=0.5", rounded) == GRIDPRESS_OK);
+    CHECK(gridpress_check(on_lattice, rounded, &layout, "abs=0.5", &ok, NULL) == GRIDPRESS_OK && ok);
+    CHECK(gridpress_check(on_lattice, rounded, &layout, "abs=0.1", &ok, &report) == GRIDPRESS_OK && !ok);
+    CHECK(strstr(report, "abs=0.1"));
+    gridpress_free(report);
+    CHECK(gridpress_quantize(on_lattice, &layout, "abs=-1", rounded) == GRIDPRESS_ERROR_ARGUMENT);
+}
+
 /* Forks a line of descendants, each of which codes after its parent has. */
 static void test_fork(int generations) {
     pid_t child = fork();
@@ -279,6 +292,7 @@ int main(int argc, char **argv) {
     test_floating_point_environment();
     test_descriptions();
     test_errors();
+    test_quantize_and_check();
     test_filter_uses_the_allocator_of_hdf5();
     test_suite();
     test_threads();

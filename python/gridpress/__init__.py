@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from . import xarray as xarray
     from . import zarr as zarr
     from ._arrays import Lattice, decode, detect_lattice, encode, inspect
+    from ._quantize import check, quantize
     from ._write import write
     from .files import compress_file, decompress_file, verify_file
-    from .lossy import check, quantize
 
 __all__ = [
     "FILTER_ID",
@@ -46,7 +46,7 @@ __all__ = [
 _SUBMODULES = {"grib", "numcodecs", "xarray", "zarr"}
 _HOMES = {
     **dict.fromkeys(("Lattice", "decode", "detect_lattice", "encode", "inspect"), "_arrays"),
-    **dict.fromkeys(("check", "quantize"), "lossy"),
+    **dict.fromkeys(("check", "quantize"), "_quantize"),
     **dict.fromkeys(("compress_file", "decompress_file", "verify_file"), "files"),
     "write": "_write",
 }
