@@ -12,9 +12,10 @@ import (
 
 var errClassicHeader = errors.New("the netCDF header is truncated or damaged")
 
-// classicLayout is where a netCDF-3 file's values lie, which libnetcdf does not tell.
+// classicLayout is where a netCDF-3 file's names and values lie, which libnetcdf does not tell.
 type classicLayout struct {
 	offsets    []int64 // of each variable
+	names      []int64 // where each name's characters start
 	recordSize int64
 	records    int
 	end        float64 // of the last value; a float, so that no claim overflows
@@ -25,8 +26,10 @@ func (l classicLayout) paddedEnd() int64 {
 	if l.records > 0 && l.recordSize%4 != 0 {
 		return int64(l.end)
 	}
-	return (int64(l.end) + 3) &^ 3
+	return int64(padded(int(l.end)))
 }
+
+func padded(size int) int { return (size + 3) &^ 3 }
 
 // checkClassicLayout refuses a netCDF-3 file that ends before its data does, which libnetcdf reads as zeros.
 // It also keeps a damaged header from libnetcdf, which would allocate whatever that claims.
@@ -41,7 +44,9 @@ func checkClassicLayout(file *os.File, size int64) (classicLayout, error) {
 // classicHeader reads the grammar in "File Format Specifications" of the netCDF User's Guide.
 type classicHeader struct {
 	r         *bufio.Reader
+	size      int64
 	left      int64 // bytes in the rest of the file
+	names     []int64
 	countSize int
 	err       error
 }
@@ -67,7 +72,7 @@ func (h *classicHeader) below(size int, limit int64) int {
 }
 
 func (h *classicHeader) skip(size int) {
-	n, err := h.r.Discard((size + 3) &^ 3)
+	n, err := h.r.Discard(padded(size))
 	if h.left -= int64(n); err != nil {
 		h.err = errClassicHeader
 	}
@@ -79,7 +84,9 @@ func (h *classicHeader) typeSize() int { return ncTypes[h.below(4, int64(len(ncT
 func (h *classicHeader) list(item func()) {
 	h.number(4) // its tag
 	for n := h.below(h.countSize, h.left); n > 0 && h.err == nil; n-- {
-		h.skip(h.below(h.countSize, ncMaxName+1))
+		length := h.below(h.countSize, ncMaxName+1)
+		h.names = append(h.names, h.size-h.left)
+		h.skip(length)
 		item()
 	}
 }
@@ -89,7 +96,7 @@ func (h *classicHeader) skipAttributes() {
 }
 
 func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
-	h := classicHeader{r: bufio.NewReader(r), left: size, countSize: 4}
+	h := classicHeader{r: bufio.NewReader(r), size: size, left: size, countSize: 4}
 	magic, offsetSize := h.number(4), 8
 	switch magic {
 	case 'C'<<24 | 'D'<<16 | 'F'<<8 | 1:
@@ -137,6 +144,6 @@ func readClassicLayout(r io.Reader, size int64) (l classicLayout, err error) {
 	if l.end = max(l.end, float64(size-h.left)); records > 0 {
 		l.end = max(l.end, firstRecordEnd+(records-1)*paddedRecord)
 	}
-	l.recordSize, l.records = int64(paddedRecord), int(min(records, maxValueCount))
+	l.names, l.recordSize, l.records = h.names, int64(paddedRecord), int(min(records, maxValueCount))
 	return l, h.err
 }

@@ -139,13 +139,13 @@ func (r *netCDFReader) readGroup(s *session, id int32, at string) {
 		if s.nc("nc_inq_dim", id, dimension, name, &length); r.dataset.Format.IsClassic() && slices.Contains(unlimited, dimension) {
 			length = r.records
 		}
-		r.dimensions[dimension] = Dimension{cString(name), length, slices.Contains(unlimited, dimension)}
+		r.dimensions[dimension] = Dimension{s.objectName(name), length, slices.Contains(unlimited, dimension)}
 		g.Dimensions = append(g.Dimensions, r.dimensions[dimension])
 	}
 	r.readAttributes(s, &g.Object, id, ncGlobal)
 	for _, variable := range s.ids("nc_inq_varids", id) {
 		s.nc("nc_inq_varname", id, variable, name)
-		v := &Variable{Object: Object{Path: join(at, cString(name))}}
+		v := &Variable{Object: Object{Path: join(at, s.objectName(name))}}
 		s.within(v.Path, func(s *session) { r.readVariable(s, v, id, variable) })
 		r.dataset.Variables = append(r.dataset.Variables, v)
 	}
@@ -159,6 +159,15 @@ func (r *netCDFReader) readGroup(s *session, id int32, at string) {
 		s.nc("nc_inq_grpname", child, name)
 		r.readGroup(s, child, join(at, cString(name)))
 	}
+}
+
+// objectName refuses what netCDF-3 files of other writers can hold, but HDF5 would take for a path.
+func (s *session) objectName(text []byte) string {
+	name := cString(text)
+	if strings.Contains(name, "/") || slices.Contains([]string{"", ".", ".."}, name) {
+		s.fail(fmt.Errorf("netCDF-4 cannot hold the name %q: ncrename can change it", name))
+	}
+	return name
 }
 
 func (s *session) elementOf(ncType int32) element.Type {

@@ -1,19 +1,21 @@
 package ncfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 const (
 	ncNoFill      = 0x100
 	ncBufferSize  = 1 << 16 // trades system calls against rewriting the neighbours of small records
 	fillAttribute = "_FillValue"
-	// Old files hold fill values of the wrong type, which libnetcdf only takes under another name until the
-	// values are written. One of the same length leaves the header's size as it is.
-	fillPlaceholder = "_gridpress"
 )
 
 var ncModes = map[Format]int{Classic: 0, Offset64: 0x200, CDF5: 0x20}
@@ -23,6 +25,7 @@ type classicWriter struct {
 	name      string
 	dataset   *Dataset
 	variables map[*Variable]int32
+	names     []string // in the header's order
 }
 
 // FitsClassic returns why a dataset in netCDF's view cannot be written in a netCDF-3 format, or nil.
@@ -68,19 +71,19 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 	}
 	s.nc("nc_set_fill", w.id, ncNoFill, new(int32))
 	dimensions := map[string]int32{}
-	for _, dimension := range d.Root().Dimensions {
+	for i, dimension := range d.Root().Dimensions {
 		var id int32
-		s.nc("nc_def_dim", w.id, dimension.Name, dimension.Length*number(!dimension.Unlimited), &id)
+		s.nc("nc_def_dim", w.id, w.standIn(dimension.Name, i), dimension.Length*number(!dimension.Unlimited), &id)
 		dimensions[dimension.Name] = id
 	}
 	w.writeAttributes(&s, ncGlobal, d.Root().Attributes)
-	for _, v := range d.Variables {
+	for i, v := range d.Variables {
 		s.within(v.Path, func(s *session) {
 			id, ids := int32(0), make([]int32, len(v.Dimensions))
 			for axis, name := range v.Dimensions {
 				ids[axis] = dimensions[name]
 			}
-			s.nc("nc_def_var", w.id, v.Name(), ncTypeOf(v.Type), len(ids), ids, &id)
+			s.nc("nc_def_var", w.id, w.standIn(v.Name(), i), ncTypeOf(v.Type), len(ids), ids, &id)
 			w.writeAttributes(s, id, v.Attributes)
 			w.variables[v] = id
 		})
@@ -91,14 +94,34 @@ func CreateClassic(name string, d *Dataset) (Writer, error) {
 	return w, nil
 }
 
+// standIn returns a name that takes as much room in the header, for the item at that place in its list. Files of other
+// and older writers hold what libnetcdf reads but will not write: names such as "m/s", and fill values of the wrong type.
+func (w *classicWriter) standIn(name string, place int) string {
+	w.names = append(w.names, name)
+	digits := strconv.FormatInt(int64(place), 36)
+	return digits + strings.Repeat("_", max(padded(len(name))-len(digits), 0))
+}
+
+// putNames writes the real names over their stand-ins in the closed file.
+func (w *classicWriter) putNames() error {
+	file, err := os.OpenFile(w.name, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	layout, err := readClassicLayout(file, math.MaxInt64)
+	for i := 0; i < len(layout.names) && err == nil; i++ {
+		name := w.names[i]
+		field := binary.BigEndian.AppendUint32(nil, uint32(len(name))) // CDF-5's count has four zeros before this
+		field = append(append(field, name...), make([]byte, padded(len(name))-len(name))...)
+		_, err = file.WriteAt(field, layout.names[i]-4)
+	}
+	return errors.Join(err, file.Close())
+}
+
 func (w *classicWriter) writeAttributes(s *session, variable int32, attributes []Attribute) {
-	for _, a := range attributes {
+	for i, a := range attributes {
 		s.within("attribute "+a.Name, func(s *session) {
-			name := a.Name
-			if name == fillAttribute && variable != ncGlobal {
-				name = fillPlaceholder
-			}
-			s.nc("nc_put_att", w.id, variable, name, ncTypeOf(a.Type), len(a.Data)/a.Type.Element.Size(), a.Data)
+			s.nc("nc_put_att", w.id, variable, w.standIn(a.Name, i), ncTypeOf(a.Type), len(a.Data)/a.Type.Element.Size(), a.Data)
 		})
 	}
 }
@@ -111,15 +134,13 @@ func (w *classicWriter) Write(v *Variable, box Box, values []byte) error {
 
 func (w *classicWriter) Close() error {
 	var synced, closed session // nc_close alone drops some errors of its last writes
-	for v, id := range w.variables {
-		if v.Attribute(fillAttribute) != nil {
-			synced.nc("nc_rename_att", w.id, id, fillPlaceholder, fillAttribute)
-		}
-	}
 	synced.nc("nc_sync", w.id)
 	closed.nc("nc_close", w.id)
 	if synced.fail(closed.err); synced.err != nil {
 		return synced.err
+	}
+	if err := w.putNames(); err != nil {
+		return err
 	}
 	return surround(w.name, w.dataset)
 }
