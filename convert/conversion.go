@@ -36,6 +36,9 @@ func convertFile(ctx context.Context, direction task, input, output string, o Op
 	}
 	answer, err := o.ask(ctx, r)
 	result := answer.Result
+	for _, v := range result.Variables {
+		listFailures(v.Report)
+	}
 	if err == nil && d != nil && result.Status != UpToDate && result.Status != Unchanged {
 		err = d.publish(ctx, input, source)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/grib2"
+	"github.com/gridpress/gridpress/lossy"
 )
 
 // task is what a worker can be asked to do with a file.
@@ -98,3 +99,9 @@ func (f *failure) asError() error {
 
 // listed returns items as a list even if there are none: a reply brings nil for that, which JSON prints as null.
 func listed[T any](items []T) []T { return append([]T{}, items...) }
+
+func listFailures(report *lossy.Report) {
+	if report != nil {
+		report.Failures = listed(report.Failures)
+	}
+}

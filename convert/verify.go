@@ -50,6 +50,9 @@ func Verify(ctx context.Context, original, compressed string, o Options) (verdic
 	}
 	verdict.Original, verdict.Compressed = original, compressed
 	verdict.Differences, verdict.Variables = listed(verdict.Differences), listed(verdict.Variables)
+	for _, v := range verdict.Variables {
+		listFailures(v.Report)
+	}
 	return verdict, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -39,6 +40,7 @@ func (o Options) ask(ctx context.Context, r request) (reply, error) {
 		defer w.stop()
 	}
 	r.Options, r.InFolder, r.WantsProgress = o, o.worker != nil, o.Progress != nil
+	r.Path, r.Original = forChild(r.Path), forChild(r.Original)
 	used := w.process != nil
 	answer, err := w.exchange(ctx, r)
 	if used && errors.Is(err, errDied) { // an earlier file may have done the harm
@@ -48,6 +50,16 @@ func (o Options) ask(ctx context.Context, r request) (reply, error) {
 		return answer, context.Cause(ctx)
 	}
 	return answer, about(r.files(), err)
+}
+
+// forChild resolves names such as /dev/stdin and /proc/self/fd/3, which mean something else in another process.
+func forChild(path string) string {
+	if strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/proc/") {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+	}
+	return path
 }
 
 // exchange stops the worker after any error, since the libraries' state is not to be trusted then.

@@ -91,3 +91,25 @@ def test_the_worker_has_the_environment_of_the_moment(tmp_path, field, monkeypat
             gridpress.verify_file(source)
         monkeypatch.setenv("HDF5_USE_FILE_LOCKING", "FALSE")
         gridpress.verify_file(source)
+
+
+def test_nohup_outlives_a_hangup(tmp_path, folder):
+    command = ["nohup", COMMAND, "compress", folder, tmp_path / "out"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        worker = spinning_worker(run.pid)
+        run.send_signal(signal.SIGHUP)
+        os.kill(worker, signal.SIGKILL)
+    assert names(tmp_path / "out") == ["b.nc"]
+
+
+def test_a_descriptor_names_the_callers_file(tmp_path, field):
+    source = write_netcdf(tmp_path / "a.nc", field, "NETCDF4")
+    with source.open("rb") as file:
+        subprocess.run([COMMAND, "compress", "/dev/stdin", tmp_path / "b.nc"], stdin=file, check=True)
+        assert gridpress.verify_file(f"/proc/self/fd/{file.fileno()}", tmp_path / "b.nc").ok
+
+
+def test_no_failures_come_back_as_an_empty_list(tmp_path, field):
+    paths = write_netcdf(tmp_path / "a.nc", field), tmp_path / "b.nc"
+    for result in (gridpress.compress_file(*paths, require="abs=0.1"), gridpress.verify_file(*paths)):
+        assert {str(v["failures"]) for v in result["variables"] if "failures" in v} == {"[]"}
