@@ -31,7 +31,10 @@ def _register(extension: ModuleType) -> None:
 
 def _drop_unknown_compression(backend: ModuleType) -> None:
     """xarray's h5netcdf engine records any plugin's filter as "unknown", which no engine can then write."""
-    describe = backend.H5NetCDFStore.open_store_variable
+    try:
+        describe = backend.H5NetCDFStore.open_store_variable
+    except AttributeError:  # it is not public, and an error here would break `import xarray`
+        return
 
     @functools.wraps(describe)
     def describe_without(*args: Any, **kwargs: Any) -> Any:

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import h5py
 import netCDF4
@@ -146,6 +147,15 @@ def test_plain_xarray_saves_what_it_opened(out, weather):
     out.load().to_zarr(out.folder / "again.zarr", zarr_format=2 if out.name == "zarr2" else 3)
     for name in ("again.nc", "again.zarr"):
         xr.testing.assert_identical(xr.load_dataset(out.folder / name), weather)
+
+
+def test_an_xarray_without_the_wrapped_class_does_not_stop_the_import(python):
+    python("""
+        import xarray.backends.h5netcdf_ as backend
+        del backend.H5NetCDFStore
+        import gridpress
+        assert gridpress.decode(gridpress.encode([3])) == [3]
+    """)
 
 
 @pytest.mark.parametrize("imports", ["gridpress, xarray", "xarray, gridpress"])
@@ -311,6 +321,56 @@ def test_a_failed_append_is_taken_back(store, weather):
     xr.testing.assert_identical(store.load(), weather)
     store.append(later)
     xr.testing.assert_identical(store.load(), xr.concat([weather, later], "time"))
+
+
+def test_a_failed_first_append_leaves_no_array(store, weather):
+    with pytest.raises(RuntimeError, match="no more"):
+        store.save(unreadable(weather), mode="a")
+    assert not store.load().variables
+
+
+def fail_to_rename(path, target):
+    raise OSError("no room")
+
+
+def test_a_store_whose_successor_cannot_be_renamed_stays(store, weather, monkeypatch):
+    store.save(weather)
+    before, rename = store.files(), Path.replace
+    monkeypatch.setattr(Path, "replace", lambda path, to: (fail_to_rename if path.is_dir() else rename)(path, to))
+    with pytest.raises(OSError, match="no room"):
+        store.save(weather[["t2m"]] + 1)
+    assert store.files() == before
+
+
+def test_widening_needs_room_for_one_copy_only(store, weather, monkeypatch):
+    source = packed(weather, store.folder)
+    store.save(source)
+    put = zarr.storage.LocalStore.set
+
+    async def full_for_t2m(self, key, value):
+        if key.startswith("t2m/"):
+            raise OSError("no room")
+        await put(self, key, value)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="no room"):
+        patch.setattr(zarr.storage.LocalStore, "set", full_for_t2m)
+        store.append(weather.assign_coords(time=weather.time + np.timedelta64(6, "D")))
+    xr.testing.assert_equal(store.load(), source)
+
+
+def test_the_longest_name_is_written(out, weather):
+    out.path = out.folder / ("n" * 255)
+    out.save(weather)
+    xr.testing.assert_identical(out.load(), weather)
+
+
+def test_what_is_read_only_is_not_replaced(out, weather, monkeypatch):
+    out.save(weather)
+    before = out.files()
+    monkeypatch.setattr(os, "access", lambda path, mode: path != out.path)  # modes do not bind root
+    with pytest.raises(PermissionError, match="may not be overwritten"):
+        out.save(weather[["t2m"]] + 1)
+    assert out.files() == before
 
 
 def test_an_array_is_not_widened_under_its_reader(store, weather):

@@ -1,6 +1,5 @@
 """Writes a dataset as netCDF-4. libnetcdf defines the file, and h5py then takes the finished chunks."""
 
-import os
 import shutil
 from collections.abc import Collection, Hashable
 from pathlib import Path
@@ -17,7 +16,7 @@ from .._errors import ArgumentError
 from .._filter import compress_variable
 from .._targets import Hdf5FileTarget, Hdf5Target
 from . import chunking
-from .drafts import beside, publish
+from .drafts import new_draft, publish
 from .plan import Plan
 
 
@@ -27,10 +26,10 @@ def write_netcdf(
     """Writes beside the path and renames at the end, so a failure changes nothing, and the source may be the path."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"the folder {path.parent} does not exist")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):  # a rename would not ask
+    if path.exists() and not path.is_file():
         raise PermissionError(f"{path} is not a file that may be overwritten")
     _choose_chunks(plan, unlimited)
-    draft = beside(path)
+    draft = new_draft(path)
     try:
         if append and path.exists():
             shutil.copyfile(path, draft)

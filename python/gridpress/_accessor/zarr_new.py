@@ -20,7 +20,7 @@ from .._blocks import gather
 from .._errors import ArgumentError
 from .._targets import ZarrTarget
 from . import chunking
-from .drafts import beside, publish
+from .drafts import new_draft, publish
 from .plan import Plan
 from .zarr_sources import reads_from
 
@@ -78,7 +78,7 @@ def write_new(plan: Plan, store: Any, compute: bool, options: dict[str, Any]) ->
     if path is None or not compute:
         _refuse_own_source(plan, store, options)
         return _write(plan, store, compute, options)
-    draft = beside(path)
+    draft = new_draft(path)
     try:
         _write(plan, draft, compute, options)
         publish(draft, path)

@@ -21,10 +21,7 @@ if TYPE_CHECKING:
 
 
 def write_update(plan: Plan, store: Any, require: Require, force: bool, compute: bool, options: dict[str, Any]) -> Any:
-    try:
-        group = open_group(store, options)
-    except FileNotFoundError:
-        group = None
+    group = _group_if_any(store, options)
     existing: dict[Hashable, xr.Variable] = {}
     if group is not None:
         options = {**options, "zarr_format": group.metadata.zarr_format}
@@ -57,10 +54,18 @@ def write_update(plan: Plan, store: Any, require: Require, force: bool, compute:
     try:
         return dataset.to_zarr(store, **{"align_chunks": True, "compute": compute, **options})
     except BaseException:
+        group = _group_if_any(store, options)  # this call may have made it
         if group is not None and options.get("region") is None and group.store.supports_deletes:
             _take_back(group, dataset, existing)
             _consolidate(group, options)
         raise
+
+
+def _group_if_any(store: Any, options: dict[str, Any]) -> zarr.Group | None:
+    try:
+        return open_group(store, options)
+    except FileNotFoundError:
+        return None
 
 
 def _take_back(group: zarr.Group, dataset: xr.Dataset, existing: dict[Hashable, xr.Variable]) -> None:

@@ -8,9 +8,11 @@ import xarray as xr
 import zarr
 from zarr.core.buffer import default_buffer_prototype
 from zarr.core.sync import sync
+from zarr.storage import LocalStore
 
 from .._errors import ArgumentError
 from .._write import write
+from .drafts import publish
 from .packing import FILLS, Form, decoded, emptied, find_losses, unpack
 from .plan import Plan
 from .zarr_new import codec_settings
@@ -60,11 +62,14 @@ def widen(group: zarr.Group, name: str, stored: xr.Variable, plan: Plan) -> None
     except BaseException:
         sync(new.store_path.delete_dir())
         raise
-    sync(_move(new.store_path, old.store_path))
+    if isinstance(group.store, LocalStore):
+        publish(group.store.root / new.path, group.store.root / old.path)
+    else:
+        sync(_move(new.store_path, old.store_path))
 
 
 async def _move(source: Any, destination: Any) -> None:
-    """Zarr cannot rename. The metadata goes first and comes back last, so no reader sees a mixture."""
+    """Other stores cannot rename. The metadata goes first and comes back last, so no reader sees a mixture."""
     for metadata in _METADATA_FILES:
         await (destination / metadata).delete()
     await destination.delete_dir()
