@@ -77,11 +77,10 @@ func chooseOutputFolder(input, output string, o Options) (string, error) {
 		return "", errNoOutput
 	}
 	output = cmp.Or(output, input)
-	from, err := resolve(input)
-	to, outputErr := resolve(output)
+	from, to, err := resolveBoth(input, output)
 	switch {
-	case err != nil || outputErr != nil:
-		return "", errors.Join(about(input, err), about(output, outputErr))
+	case err != nil:
+		return "", err
 	case o.Replace && from != to:
 		return "", errNotInPlace
 	case o.Replace || o.DryRun:

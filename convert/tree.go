@@ -34,12 +34,17 @@ func resolve(path string) (string, error) {
 	return resolve(working + "/" + resolved)
 }
 
+func resolveBoth(input, output string) (from, to string, err error) {
+	from, err = resolve(input)
+	to, outputErr := resolve(output)
+	return from, to, errors.Join(about(input, err), about(output, outputErr))
+}
+
 // listTree returns what lies in the input folder, but for drafts and an output folder inside it.
 func listTree(input, output string) (entries []entry, err error) {
-	from, err := resolve(input)
-	to, outputErr := resolve(output)
-	if err != nil || outputErr != nil {
-		return nil, errors.Join(about(input, err), about(output, outputErr))
+	from, to, err := resolveBoth(input, output)
+	if err != nil {
+		return nil, err
 	}
 	err = filepath.WalkDir(from, func(path string, found fs.DirEntry, err error) error {
 		below := strings.TrimPrefix(path, from)
