@@ -101,13 +101,16 @@ class ZarrTarget(Target):
     """A Zarr array of format 2 or 3."""
 
     def __init__(self, array: Any) -> None:
+        from zarr import Array, AsyncArray
+
         from . import numcodecs, zarr
 
         codecs = [*array.filters, *filter(None, [array.serializer]), *array.compressors]
         ours = [codec for codec in codecs if isinstance(codec, zarr.Gridpress | numcodecs.Gridpress)]
         if not ours:
             raise ArgumentError(f"{array.name} does not use gridpress: create it with a Gridpress codec")
-        self._array = array
+        # Zarr would leave out a chunk of any NaN where the fill value is NaN, and of zeros where there is none.
+        self._array: Any = Array(AsyncArray(array.metadata, array.store_path, {"write_empty_chunks": True}))
         self.dtype, self.shape, self.chunks = array.dtype, array.shape, array.shards or array.chunks
         self.fill = 0 if array.fill_value is None else array.fill_value
         self.level = ours[0].level

@@ -172,3 +172,18 @@ def test_values_that_the_dataset_would_change_are_refused(host):
     with pytest.raises(TypeError, match="mask would be lost"):
         gridpress.write(host.open(), dask.array.from_array(np.ma.masked_all(whole.shape)))
     assert_same(host.open()[...], whole.astype("f8"))
+
+
+def test_a_shard_of_other_nans_than_the_fill_value_keeps_its_bits():
+    values = np.full((4, 4), 0xFFC00123, "u4").view("f4")
+    array = zarr.create_array(
+        {},
+        shape=(4, 4),
+        dtype="f4",
+        chunks=(2, 2),
+        shards=(4, 4),
+        fill_value=np.nan,
+        serializer=gridpress.zarr.Gridpress(),
+    )
+    gridpress.write(array, values)
+    assert array[:].tobytes() == values.tobytes()
