@@ -12,24 +12,51 @@ import (
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
 
-// With -tags guardpages this also guards every working buffer.
+// stayInside codes an array between guard pages, then decodes it whole and damaged. With -tags guardpages, every working
+// buffer is guarded too.
+func stayInside(t *testing.T, random *rand.Rand, recipe synthetic.Recipe, options Options) {
+	t.Helper()
+	place := []func(testing.TB, []byte) []byte{guardpage.AtEnd[byte], guardpage.AtStart[byte]}[random.IntN(2)]
+	data, layout := place(t, recipe.Make(random.Uint64())), Layout{Type: recipe.Type, Shape: recipe.Shape}
+	blob, decoded := place(t, roundTrip(t, data, layout, options)), place(t, make([]byte, len(data)))
+	simd.Each(func() {
+		if err := DecodeBytes(decoded, blob, 1); err != nil || !bytes.Equal(decoded, data) {
+			t.Fatalf("%+v: other values (error: %v)", layout, err)
+		}
+		broken := place(t, blob)
+		broken[len(broken)-1-random.IntN(len(broken)/2)] ^= 1 << random.IntN(8)
+		if err := DecodeBytes(decoded, broken, 1); err == nil && !bytes.Equal(decoded, data) {
+			t.Fatalf("%+v: wrong values from a damaged stream", layout)
+		}
+	})
+}
+
 func TestKernelsStayInsideTheirSlices(t *testing.T) {
 	for seed := range uint64(120) {
 		random := rand.New(rand.NewPCG(seed, uint64(*rounds)))
-		recipe, options := synthetic.Random(random, 40000), randomOptions(random)
+		options := randomOptions(random)
 		options.Level %= Max
-		place := []func(testing.TB, []byte) []byte{guardpage.AtEnd[byte], guardpage.AtStart[byte]}[seed%2]
-		data, layout := place(t, recipe.Make(seed)), Layout{Type: recipe.Type, Shape: recipe.Shape}
-		blob, decoded := place(t, roundTrip(t, data, layout, options)), place(t, make([]byte, len(data)))
-		simd.Each(func() {
-			if err := DecodeBytes(decoded, blob, 1); err != nil || !bytes.Equal(decoded, data) {
-				t.Fatalf("%+v: other values (error: %v)", layout, err)
+		stayInside(t, random, synthetic.Random(random, 40000), options)
+	}
+}
+
+// Random shapes seldom reach the sizes at which the coders change their ways.
+func TestKernelsStayInsideAtExtremeShapes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, uint64(*rounds)))
+	for _, shape := range [][]int{
+		{640}, {641}, {19, 31}, {2047}, {2049}, {255, 255}, {1 << 16}, // lanes, tiles and histograms
+		{4, 1<<16 + 1}, {6, 4096}, {7, 4096}, {2, 8, 4096}, // rows too long for a context, or for a low band
+		{20000, 2}, {600, 4, 32}, {3, 70, 4, 32}, // narrow rows, many planes and a far lag
+	} {
+		for _, recipe := range []synthetic.Recipe{
+			{Kind: synthetic.Named("binary-by-plane"), Type: Float32},
+			{Kind: synthetic.Named("billions"), Type: Int32, Strays: true},
+			{Kind: synthetic.Named("signed"), Type: Float64, Holes: true},
+		} {
+			recipe.Shape = shape
+			for _, options := range []Options{{}, {Model: "fitted"}, {Model: "spatial", Coder: "rans"}} {
+				stayInside(t, random, recipe, options)
 			}
-			broken := place(t, blob)
-			broken[len(broken)-1-random.IntN(len(broken)/2)] ^= 1 << random.IntN(8)
-			if err := DecodeBytes(decoded, broken, 1); err == nil && !bytes.Equal(decoded, data) {
-				t.Fatalf("%+v: wrong values from a damaged stream", layout)
-			}
-		})
+		}
 	}
 }

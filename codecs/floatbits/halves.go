@@ -40,11 +40,11 @@ func (e *Encoder) Halve(dst []byte, upper []uint32, wide []uint64, f *field.Fiel
 
 // halves gives back the lower halves that Halve appended.
 type halves struct {
-	zeros   uint32
-	whole   wire.Window // where zeros is 0
-	partial stripes.Reader
-	width   [stripes.Tile]byte
-	lower   []uint32
+	zeros       uint32
+	whole       wire.Window // where zeros is 0
+	partial     stripes.Reader
+	lowerWidths [stripes.Tile]byte
+	lower       []uint32
 }
 
 func (h *halves) readHalves(r *wire.Reader, n int, double bool) {
@@ -54,7 +54,7 @@ func (h *halves) readHalves(r *wire.Reader, n int, double bool) {
 		h.whole.Reset(r.Section())
 	} else {
 		h.partial.Reset(r, n)
-		ints.Fill(h.width[:], byte(32-h.zeros))
+		ints.Fill(h.lowerWidths[:], byte(32-h.zeros))
 	}
 }
 
@@ -62,7 +62,7 @@ func (h *halves) readHalves(r *wire.Reader, n int, double bool) {
 func (h *halves) next(n int, holes []byte) []uint32 {
 	if h.lower = element.Resize(h.lower, n); h.zeros > 0 {
 		clear(h.lower)
-		h.partial.Add(h.lower, h.width[:], holes, h.zeros)
+		h.partial.Add(h.lower, h.lowerWidths[:], holes, h.zeros)
 		return h.lower
 	}
 	stored, used := element.View[uint32](h.whole.Next(4*n)), n

@@ -1,17 +1,20 @@
 package rans
 
 import (
-	"bytes"
 	"math/bits"
 
-	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/codecs/ints"
 )
 
 // Spread returns about the sum of [ints.Log2] over the residuals of the last Append.
 func (e *Encoder) Spread() int { return e.spread }
 
-func (e *Encoder) row(context uint32) []uint32 { return e.counts.sums[context*binCount:][:binCount] }
+// row returns the count of each bin in a context.
+func (e *Encoder) row(context uint32) *[binCount]uint32 {
+	return (*[binCount]uint32)(e.counts.sums[context*binCount:])
+}
+
+var emptyRow [binCount]uint32
 
 // rareContext is the count below which an outermost context is better off in its neighbour's table.
 const rareContext = 150
@@ -26,7 +29,7 @@ func (e *Encoder) chooseShape() {
 	e.spread = 0
 	for context := range totals {
 		row := e.row(uint32(context))
-		if bytes.Equal(element.AsBytes(row), noFlags[:4*len(row)]) {
+		if *row == emptyRow {
 			continue
 		}
 		for bin, count := range row {
@@ -72,13 +75,13 @@ func (e *Encoder) writeTables() {
 				for token := range merged {
 					merged[token] += row[e.bin(uint32(token))]
 				}
-				clear(row)
+				clear(row[:])
 				contexts = append(contexts, context)
 			}
 		}
 		t := rootsOf(merged, e.precision)
 		t.write(&e.head)
-		t.spread(e.precision, func(token, start, frequency uint32) {
+		t.allot(e.precision, func(token, start, frequency uint32) {
 			for _, c := range contexts {
 				e.table[c*binCount+e.bin(token)] = start<<16 | frequency
 			}

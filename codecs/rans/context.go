@@ -101,11 +101,11 @@ func (w *walk) next(n int) (flags, above, history []byte) {
 	if w.now+n+Batch > len(w.history) {
 		w.now = copy(w.history, w.history[w.now-roundUp(w.distance+reach):w.now])
 	}
-	real := min(n+Batch, w.count-w.done)
-	if flags = noFlags[:real]; w.flags != nil {
-		flags = w.flags.Flags(w.done, real)
+	inBlock := min(n+Batch, w.count-w.done)
+	if flags = noFlags[:inBlock]; w.flags != nil {
+		flags = w.flags.Flags(w.done, inBlock)
 	}
-	if real < n+Batch {
+	if inBlock < n+Batch {
 		flags = append(w.lastFlags[:0], flags...)
 		for len(flags) < n {
 			flags = append(flags, Skip)

@@ -77,7 +77,7 @@ func (d *Decoder) readTables() (valid bool) {
 		if t == nil {
 			return false
 		}
-		t.spread(d.precision, func(token, start, frequency uint32) {
+		t.allot(d.precision, func(token, start, frequency uint32) {
 			fillSlots(d.state.slots[table<<d.precision+int(start):], frequency, (1<<d.precision-frequency)<<20|start<<8|d.bin(token))
 		})
 	}

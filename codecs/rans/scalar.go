@@ -28,7 +28,7 @@ const scalarReach = 4 * 256
 const skippedLevel = largestSize + 1
 
 func (s *scalarState) resetScalar(shape *shape) {
-	if s.lastLane == 0 {
+	if s.lastLane == 0 { // only before the first block
 		for bin := range uint32(binCount) {
 			s.least[bin], s.masks[bin] = bin%(1<<baseBits)<<(bin>>baseBits), 1<<(bin>>baseBits)-1
 		}

@@ -120,8 +120,8 @@ func readRoots(r *varbits.Reader, room []uint32) roots {
 	return room[:length]
 }
 
-// spread calls give with each token that occurs and its slots: one, and a share of the rest by its root squared.
-func (t roots) spread(precision uint32, give func(token, start, frequency uint32)) {
+// allot calls give with each token that occurs and its slots: one, and a share of the rest by its root squared.
+func (t roots) allot(precision uint32, give func(token, start, frequency uint32)) {
 	var total, present uint64
 	for _, root := range t {
 		total += uint64(root * root)
