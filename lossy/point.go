@@ -106,9 +106,9 @@ func (j *judge) holds(t *term, x, y float64) bool {
 	if x == y {
 		return true
 	}
-	// Far from 1, a product may have lost more than doubt to underflow or overflow.
+	// One product loses at most the least float to underflow. The quadratic's several may lose more, far from 1.
 	bound, e := j.bound(t, x), math.Abs(y-x)
-	if finite(bound) && 0x1p-300 < e && e < 0x1p300 && math.Abs(e-bound) > doubt*e {
+	if finite(bound) && (t.kind != quadratic || 0x1p-300 < e && e < 0x1p300) && math.Abs(e-bound) > doubt*e+2*math.SmallestNonzeroFloat64 {
 		return e < bound
 	}
 	return new(big.Rat).Abs(difference(y, x)).Cmp(j.exactBound(t, x)) <= 0
@@ -134,7 +134,10 @@ func (j *judge) bound(t *term, x float64) float64 {
 	case relative:
 		return t.value * math.Abs(x-j.zero)
 	case rangeRelative:
-		return t.value * (j.whole.Max - j.whole.Min)
+		if spread := j.whole.Max - j.whole.Min; finite(spread) {
+			return t.value * spread
+		}
+		return float64(t.value*j.whole.Max) - float64(t.value*j.whole.Min)
 	case quadratic:
 		if width := t.high - t.low; !finite(width) {
 			return math.Inf(1)
