@@ -65,4 +65,5 @@ while time.monotonic() < deadline:
 
 _, early, _, late = (np.median(quarter, axis=0) for quarter in np.array_split(samples, 4))
 print(f"{len(samples)} rounds; MB, threads and descriptors: {early} in the second quarter, {late} in the last")
-assert (late <= early * 1.1 + [0, 2, 0]).all()
+# Go's runtime may start two more threads, and opens two descriptors for its poller whenever it first needs a timer.
+assert (late <= early * 1.1 + [0, 2, 2]).all()
