@@ -84,7 +84,12 @@ func Fill[T any](out []T, value T) {
 	for i := range out[:done] {
 		out[i] = value
 	}
-	for ; done < len(out); done *= 2 {
-		copy(out[done:], out[:done])
+	Repeat(out, done)
+}
+
+// Repeat fills out with its first period elements, of which there must be one unless out is empty.
+func Repeat[T any](out []T, period int) {
+	for ; period < len(out); period *= 2 {
+		copy(out[period:], out[:period])
 	}
 }

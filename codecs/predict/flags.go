@@ -45,15 +45,8 @@ func (g *grid) setFlags() {
 		clear(g.holes[row:][:g.Cols])
 	}
 	g.link(g.flags[:known])
-	repeat(g.flags[known-g.stride:plane], g.stride)
-	repeat(g.flags, plane)
-}
-
-// repeat fills flags with their first few.
-func repeat(flags []byte, period int) {
-	for period < len(flags) {
-		period += copy(flags[period:], flags[:period])
-	}
+	ints.Repeat(g.flags[known-g.stride:plane], g.stride)
+	ints.Repeat(g.flags, plane)
 }
 
 // link sets the flags of a plane's first rows from g.holes.
