@@ -31,9 +31,7 @@ func NeedsHoles(src []byte) bool { return len(src) > 0 && src[0] != byLorenzo }
 // Decode fills f.Values from what Encoder.Append wrote. It need not settle them all.
 func (d *Decoder) Decode(f *field.Field, src []byte) error {
 	if len(src) > 0 && src[0] > byFitted {
-		plain := *f
-		plain.Settled = nil
-		return decodeMax(&plain, src)
+		return decodeMax(f, src)
 	}
 	r := &d.input
 	*r = wire.NewReader(src)
