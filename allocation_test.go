@@ -5,7 +5,7 @@ package gridpress
 import (
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
@@ -134,12 +134,12 @@ func FuzzPayload(f *testing.F) {
 		}
 		defer func() { simd.Active = best }()
 		simd.Active = best - simd.Set(set)%(best+1)
-		decode, describe := block.Decode, block.Describe
-		if payload[0] >= block.FirstLossyMethod {
+		decode, describe := codecs.Decode, codecs.Describe
+		if payload[0] >= codecs.FirstLossyMethod {
 			decode, describe = decodeLossyBlock, describeLossyBlock
 		}
 		_, describeErr := describe(layout.Type, layout.Shape, payload)
-		for _, err := range []error{describeErr, decode(block.Array{Type: layout.Type, Shape: layout.Shape, Data: make([]byte, layout.Size())}, payload)} {
+		for _, err := range []error{describeErr, decode(codecs.Array{Type: layout.Type, Shape: layout.Shape, Data: make([]byte, layout.Size())}, payload)} {
 			if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrUnsupported) {
 				t.Fatalf("an error of no known kind: %v", err)
 			}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/tasks"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // Decode returns a stream's values and shape. T must be the type that was encoded.
@@ -135,11 +135,11 @@ func decodeBlock(dst []byte, h header, index int, f frame) (err error) {
 	w := idleWorkers.Get()
 	defer idleWorkers.Put(w)
 	start, end, shape := h.partition().locate(index, h.Shape, w.shape[:])
-	a := block.Array{Type: h.Type, Shape: shape, Data: dst[start:end:end]}
-	if f.payload[0] >= block.FirstLossyMethod {
+	a := codecs.Array{Type: h.Type, Shape: shape, Data: dst[start:end:end]}
+	if f.payload[0] >= codecs.FirstLossyMethod {
 		err = decodeLossyBlock(a, f.payload)
 	} else {
-		err = block.Decode(a, f.payload)
+		err = codecs.Decode(a, f.payload)
 	}
 	if err != nil {
 		return fmt.Errorf("block %d: %w", index, err)

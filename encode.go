@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/tasks"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // Encode compresses values, which are an array of that shape in C order.
@@ -50,10 +50,10 @@ func MaxEncodedSize(layout Layout, options Options) int {
 
 // blockEncoder appends the payload of block index, at most one byte longer than a.Data, and returns what it decodes to.
 // It must not keep a.
-type blockEncoder func(dst []byte, a block.Array, index int, options block.Options) (out, decoded []byte, err error)
+type blockEncoder func(dst []byte, a codecs.Array, index int, options codecs.Options) (out, decoded []byte, err error)
 
-func appendExact(dst []byte, a block.Array, _ int, options block.Options) (out, decoded []byte, err error) {
-	return block.Append(dst, a, options), a.Data, nil
+func appendExact(dst []byte, a codecs.Array, _ int, options codecs.Options) (out, decoded []byte, err error) {
+	return codecs.Append(dst, a, options), a.Data, nil
 }
 
 // appendStream appends a header and each block of data as encode codes it.
@@ -80,7 +80,7 @@ func appendStream(dst, data []byte, h header, options Options, encode blockEncod
 }
 
 // appendInParallel has each block wait for the one before it to be written, so that memory follows the thread count.
-func appendInParallel(dst, data []byte, h header, options block.Options, threads int, encode blockEncoder) ([]byte, error) {
+func appendInParallel(dst, data []byte, h header, options codecs.Options, threads int, encode blockEncoder) ([]byte, error) {
 	var group tasks.Group
 	group.SetLimit(threads)
 	previous := make(chan struct{})
@@ -103,9 +103,9 @@ func appendInParallel(dst, data []byte, h header, options block.Options, threads
 }
 
 // encode leaves block index's payload and checksum in w.
-func (w *worker) encode(data []byte, h header, index int, options block.Options, encode blockEncoder) error {
+func (w *worker) encode(data []byte, h header, index int, options codecs.Options, encode blockEncoder) error {
 	start, end, shape := h.partition().locate(index, h.Shape, w.shape[:])
-	a := block.Array{Type: h.Type, Shape: shape, Data: data[start:end]}
+	a := codecs.Array{Type: h.Type, Shape: shape, Data: data[start:end]}
 	if h.BigEndian {
 		w.swapped = element.Resize(w.swapped, len(a.Data))
 		h.Type.Swap(w.swapped, a.Data)

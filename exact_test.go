@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )

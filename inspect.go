@@ -3,12 +3,12 @@ package gridpress
 import (
 	"fmt"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // Lattice says that values are Offset + k * Step for integers k >= 0, before rounding to their type.
-type Lattice = block.Lattice
+type Lattice = codecs.Lattice
 
 // Info is what a stream says of itself.
 type Info struct {
@@ -24,7 +24,7 @@ type Info struct {
 
 // BlockInfo says how one block was coded, and how well.
 type BlockInfo struct {
-	block.Description
+	codecs.Description
 	Shape []int `json:"shape"`
 	Bytes int   `json:"bytes"`
 }
@@ -39,8 +39,8 @@ func Inspect(blob []byte) (Info, error) {
 	info := Info{s.Layout, FormatVersion, s.checksum, s.require, nil, make([]BlockInfo, blocks.count)}
 	for index := range info.Blocks {
 		_, _, shape := blocks.locate(index, s.Shape, []int{})
-		payload, describe := s.next().payload, block.Describe
-		if payload[0] >= block.FirstLossyMethod {
+		payload, describe := s.next().payload, codecs.Describe
+		if payload[0] >= codecs.FirstLossyMethod {
 			describe = describeLossyBlock
 		}
 		description, err := describe(s.Type, shape, payload)
@@ -62,5 +62,5 @@ func DetectLattice[T Number](values []T) (Lattice, bool) {
 
 // DetectLatticeBytes is [DetectLattice] for little-endian values of a valid type.
 func DetectLatticeBytes(data []byte, t Type) (Lattice, bool) {
-	return block.DetectLattice(block.Array{Type: t, Shape: []int{len(data) / t.Size()}, Data: data})
+	return codecs.DetectLattice(codecs.Array{Type: t, Shape: []int{len(data) / t.Size()}, Data: data})
 }

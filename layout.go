@@ -3,8 +3,8 @@ package gridpress
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 type (
@@ -86,15 +86,15 @@ type partition struct {
 
 func (l Layout) partition() partition {
 	n := l.Len()
-	if n <= block.MaxValues {
+	if n <= codecs.MaxValues {
 		return partition{count: min(n, 1), length: 1, pieces: 1, piece: 1, stride: l.Size()}
 	}
 	axis, inner := len(l.Shape)-1, 1
-	for ; inner*l.Shape[axis] <= block.MaxValues; axis-- {
+	for ; inner*l.Shape[axis] <= codecs.MaxValues; axis-- {
 		inner *= l.Shape[axis]
 	}
 	length := l.Shape[axis]
-	pieces := ceilDiv(length, block.MaxValues/inner)
+	pieces := ceilDiv(length, codecs.MaxValues/inner)
 	return partition{n / inner / length * pieces, axis, length, pieces, ceilDiv(length, pieces), inner * l.Type.Size()}
 }
 

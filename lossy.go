@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/lossy"
 )
 
@@ -130,7 +130,7 @@ func appendChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, 
 	// On one thread, a block's values stay in this encoder until their checksum has been taken.
 	shared := lossy.NewEncoder()
 	defer shared.Release()
-	out, err := appendStream(dst, c.Data, h, options, func(dst []byte, a block.Array, index int, blockOptions block.Options) (out, values []byte, err error) {
+	out, err := appendStream(dst, c.Data, h, options, func(dst []byte, a codecs.Array, index int, blockOptions codecs.Options) (out, values []byte, err error) {
 		encoder := shared
 		if workers(options.Threads, blocks.count) > 1 {
 			encoder = lossy.NewEncoder()
@@ -149,8 +149,8 @@ func appendChunk(dst []byte, v *lossy.Variable, c lossy.Chunk, plan lossy.Plan, 
 	return out, lossy.Join(plans), err
 }
 
-func decodeLossyBlock(a block.Array, payload []byte) error { return lossy.Decode(a, payload) }
+func decodeLossyBlock(a codecs.Array, payload []byte) error { return lossy.Decode(a, payload) }
 
-func describeLossyBlock(t Type, _ []int, payload []byte) (block.Description, error) {
+func describeLossyBlock(t Type, _ []int, payload []byte) (codecs.Description, error) {
 	return lossy.DescribeBlock(t, payload)
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/lossy"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // Version is the release of this library, its command and its Python package.
@@ -48,18 +48,18 @@ const AllCores = -1
 
 type (
 	// Level trades time for size.
-	Level = block.Level
+	Level = codecs.Level
 	// Model forces a predictor: "none", "spatial", "dt", "lagN" or "fitted". Empty is automatic.
-	Model = block.Model
+	Model = codecs.Model
 	// Coder forces an entropy coder: "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is automatic.
-	Coder = block.Coder
+	Coder = codecs.Coder
 )
 
 // The levels.
 const (
-	Default = block.Default
-	Fast    = block.Fast
-	Max     = block.Max
+	Default = codecs.Default
+	Fast    = codecs.Fast
+	Max     = codecs.Max
 )
 
 // Validate returns an ErrArgument that names the level, model, coder or checksum that is wrong.
@@ -73,8 +73,8 @@ func (o Options) Validate() error {
 	return nil
 }
 
-func (o Options) block() block.Options {
-	return block.Options{Level: o.Level, Model: o.Model, Coder: o.Coder}
+func (o Options) block() codecs.Options {
+	return codecs.Options{Level: o.Level, Model: o.Model, Coder: o.Coder}
 }
 
 // workers returns how many goroutines share that many blocks.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs"
 )
 
 func TestPartitionCoversTheArray(t *testing.T) {
@@ -14,7 +14,7 @@ func TestPartitionCoversTheArray(t *testing.T) {
 		for index := range blocks.count {
 			start, end, part := blocks.locate(index, shape, nil)
 			n := Layout{Shape: part}.Len()
-			if start != covered || end-start != 4*n || n == 0 || n > block.MaxValues {
+			if start != covered || end-start != 4*n || n == 0 || n > codecs.MaxValues {
 				t.Fatalf("shape %v: block %d is bytes %d to %d with shape %v, after %d bytes", shape, index, start, end, part, covered)
 			}
 			covered = end

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/chunking"
+	"github.com/gridpress/gridpress/internal/chunking"
 )
 
 func layoutOf(from *C.gridpress_layout) (gridpress.Layout, error) {

@@ -18,7 +18,7 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/convert"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // stopInterval is how often a call looks whether its caller wants it to stop.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/chunking"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/chunking"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // The attributes that a compressed file gains. All are text, which every netCDF format holds.

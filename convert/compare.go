@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // comparison says how to compare two datasets.

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // convertFile has a worker write a draft, and puts that in place.

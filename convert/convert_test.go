@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // counting is an array whose every value is its index, and which counts the grains that are read.

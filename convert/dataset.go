@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // coordinatesOf returns the variables that readers need to make sense of the others.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // Decompress writes a file that needs no plugin, with the format, chunks and filters that its original had.

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // argumentError is a [gridpress.ErrArgument] in words of its own.

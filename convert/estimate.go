@@ -1,7 +1,7 @@
 package convert
 
 import (
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/grib2"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // FormatGRIB is the format of a dataset that was made from GRIB fields.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gridpress/gridpress/codecs/element"
 	"github.com/gridpress/gridpress/grib2"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // gribFields reads a variable by unpacking its fields.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 func TestAPartOfAGRIBVariableIsThatPartOfTheWhole(t *testing.T) {

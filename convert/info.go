@@ -10,8 +10,8 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // FileInfo says how a file stores its variables.

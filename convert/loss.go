@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // CF's record of bit rounding: two attributes on a variable, the first of which names a variable that holds the rest.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // kind is what a file's signature says that it is.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 const (

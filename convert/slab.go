@@ -3,8 +3,8 @@ package convert
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/ints"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // A slab is what is read at once: whole tiles, and where memory allows, whole grains of the source.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 // spilled is a variable's values in a temporary file, cut so that each slab reads only its own. It turns series into

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridpress/gridpress/chunking"
 	"github.com/gridpress/gridpress/filter"
-	"github.com/gridpress/gridpress/ncfile"
+	"github.com/gridpress/gridpress/internal/chunking"
+	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // differences lists how a second file differs from a first.

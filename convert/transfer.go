@@ -8,8 +8,8 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // transfer is one variable on its way into a new file.

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path"
 
+	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/lossy"
-	"github.com/gridpress/gridpress/ncfile"
 )
 
 // Verdict is what verifying a file found.

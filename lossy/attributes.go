@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // RequirementAttribute is where a lossy variable records its requirement, in physical units.

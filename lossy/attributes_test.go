@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 func parsed(t *testing.T, text string) Requirement {
@@ -50,7 +50,7 @@ func TestPackedVariablesHoldAsReadersUnpackThem(t *testing.T) {
 				t.Fatal(err)
 			}
 			c := Chunk{Type: d.Type, Shape: d.Shape, Data: element.AsBytes(stored)}
-			_, decoded, plan := encode(t, v, c, "", block.Default)
+			_, decoded, plan := encode(t, v, c, "", codecs.Default)
 			physical := report(t, variable(t, require, d.Shape), Chunk{Type: element.Float32, Shape: d.Shape, Data: unpacked(c.Data)}, unpacked(decoded))
 			if own := report(t, v, c, decoded); !physical.OK || plan == "exact" || math.Abs(own.MeanError/physical.MeanError-1) > 1e-3 {
 				t.Errorf("%s packed as %v, by %s: %+v, reported as %+v", require, packing, plan, physical, own)
@@ -66,7 +66,7 @@ func TestValuesKeepTheirSideOfTheValidRange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, decoded, _ := encode(t, v, c, "", block.Default)
+	_, decoded, _ := encode(t, v, c, "", codecs.Default)
 	x := numbers(c.Type, c.Data)
 	for i, y := range numbers(c.Type, decoded) {
 		if (10.1 <= y && y <= 99.9) != (10.1 <= x[i] && x[i] <= 99.9) {
@@ -87,7 +87,7 @@ func TestSignedIntegersMayStandForUnsignedOnes(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := Chunk{Type: d.Type, Shape: d.Shape, Data: element.AsBytes(stored)}
-	payload, decoded, _ := encode(t, v, c, "", block.Default)
+	payload, decoded, _ := encode(t, v, c, "", codecs.Default)
 	if c.Type = element.Uint16; payload[0] != methodTransform+flagUnsigned || !referenceHolds(variable(t, "abs=100,missing=65535", d.Shape), c, decoded) {
 		t.Errorf("method %d breaks the bound on the unsigned values, or is not the transform", payload[0])
 	}

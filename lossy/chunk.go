@@ -3,7 +3,7 @@ package lossy
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // Chunk is a box of a variable's stored values, in C order. What lies past the variable's shape is padding, which

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 const padding = -999
@@ -49,7 +49,7 @@ func encodeInChunks(t *testing.T, v *Variable, whole Chunk, shape []int) ([]byte
 	var total Tally
 	result, size := make([]float32, product(whole.Shape)), whole.Shape
 	for _, c := range chunks {
-		_, decoded, _ := encode(t, v, c, "", block.Default)
+		_, decoded, _ := encode(t, v, c, "", codecs.Default)
 		tally, err := v.TallyChunk(c, decoded)
 		if err != nil {
 			t.Fatal(err)
@@ -160,14 +160,14 @@ func TestAPlanForOtherDataIsRefused(t *testing.T) {
 	e := NewEncoder()
 	defer e.Release()
 	for _, plan := range []Plan{"grid:1", "transform:1", "grid:-1", "grid:NaN", "grid:1e-3:1,2", "wavelet:1", "grid", "log-grid:1"} {
-		if out, _, _, err := e.AppendBlock(nil, v, c, plan, block.Options{}); err == nil || len(out) > 0 {
+		if out, _, _, err := e.AppendBlock(nil, v, c, plan, codecs.Options{}); err == nil || len(out) > 0 {
 			t.Errorf("%s was followed", plan)
 		}
 	}
 	if family, setting := Summarize([]Plan{"grid:0.5 exact", "transform:2", "grid:0.25:0,1"}); family != "grid, exact, transform" || setting != "step 0.25 to 2" {
 		t.Errorf("got %q and %q", family, setting)
 	}
-	_, _, plan := encode(t, variable(t, "rel=1%", c.Shape), c, "", block.Default)
+	_, _, plan := encode(t, variable(t, "rel=1%", c.Shape), c, "", codecs.Default)
 	if _, setting := Summarize([]Plan{plan}); setting != "step in proportion to the value" {
 		t.Errorf("%s has the setting %q", plan, setting)
 	}
@@ -177,7 +177,7 @@ func TestAFillThatNoTermNamesDoesNotBlindTheGuard(t *testing.T) {
 	c := floatChunk([]int{60, 60}, func(plane, row, col int) float64 {
 		return []float64{1e20, wave(plane, row, col)}[min(1, row/9)]
 	})
-	_, decoded, _ := encode(t, variable(t, "range-rel=1%", c.Shape), c, "", block.Default)
+	_, decoded, _ := encode(t, variable(t, "range-rel=1%", c.Shape), c, "", codecs.Default)
 	if found := report(t, variable(t, "range-rel=1,missing=1e20", c.Shape), c, decoded); !found.OK || !found.GuardOK || found.MaxError == 0 {
 		t.Errorf("%+v", found)
 	}

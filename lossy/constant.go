@@ -3,9 +3,9 @@ package lossy
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
@@ -60,7 +60,7 @@ func storeConstant(data []byte, t element.Type, value float64) {
 
 func appendConstant(e *Encoder, dst []byte) []byte { return appendNumbers(dst, e.scaling.Offset) }
 
-func (d *decoder) constant(a block.Array, r *wire.Reader) error {
+func (d *decoder) constant(a codecs.Array, r *wire.Reader) error {
 	var value float64
 	readNumbers(r, &value)
 	storeConstant(a.Data, a.Type, value)

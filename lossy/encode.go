@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/loggrid"
-	"github.com/gridpress/gridpress/codecs/patches"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/coding/loggrid"
+	"github.com/gridpress/gridpress/internal/coding/patches"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/pool"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 )
@@ -15,7 +15,7 @@ import (
 // Encoder codes blocks one after another, and keeps its buffers between them.
 type Encoder struct {
 	source
-	options     block.Options
+	options     codecs.Options
 	fixed       bool // the grid must follow from the requirement alone
 	powersOfTwo bool // and its steps must be powers of two
 	byLevel     []level
@@ -54,21 +54,21 @@ func NewEncoder() *Encoder { return idleEncoders.Get() }
 // Release lets later calls use e's buffers.
 func (e *Encoder) Release() {
 	e.Variable, e.chunk, e.padding = nil, Chunk{}, nil
-	if cap(e.y) > 8*block.MaxValues { // Quantize takes arrays of any size
+	if cap(e.y) > 8*codecs.MaxValues { // Quantize takes arrays of any size
 		e.y = nil
 	}
 	idleEncoders.Put(e)
 }
 
 // AppendBlock appends the smallest payload that it finds to meet v's requirement, for a valid little-endian chunk of
-// at most block.MaxValues. That is the exact one, or shorter by more than the requirement takes to store.
+// at most codecs.MaxValues. That is the exact one, or shorter by more than the requirement takes to store.
 // A plan that is not empty replaces the search.
 // It also returns what the payload decodes to, which lasts until e's next call, and the plan that was followed.
-func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options block.Options) (out, decoded []byte, followed Plan, err error) {
+func (e *Encoder) AppendBlock(dst []byte, v *Variable, c Chunk, plan Plan, options codecs.Options) (out, decoded []byte, followed Plan, err error) {
 	e.options, e.fixed, e.powersOfTwo = options, false, false
 	e.best.setting, e.best.use, e.best.payload = setting{}, 0, e.best.payload[:0]
 	lossy := e.begin(v, c)
-	e.exact = block.Append(e.exact[:0], e.array(c.Data), options)
+	e.exact = codecs.Append(e.exact[:0], e.array(c.Data), options)
 	switch {
 	case plan != "":
 		if err := e.follow(plan, lossy); err != nil {
@@ -127,7 +127,7 @@ func (e *Encoder) follow(plan Plan, lossy bool) error {
 // offer codes what was last tried, and keeps it if it is the smallest so far.
 func (e *Encoder) offer(s setting) {
 	if s.family.appendBase == nil {
-		e.payload = block.Append(e.payload[:0], e.array(e.y), e.options)
+		e.payload = codecs.Append(e.payload[:0], e.array(e.y), e.options)
 	} else {
 		e.payload = e.appendPayload(e.payload[:0], s.family)
 	}
@@ -138,8 +138,8 @@ func (e *Encoder) offer(s setting) {
 }
 
 // array returns data as a block with the chunk's shape and stored type.
-func (e *Encoder) array(data []byte) block.Array {
-	return block.Array{Type: e.storedType, Shape: e.chunk.Shape, Data: data}
+func (e *Encoder) array(data []byte) codecs.Array {
+	return codecs.Array{Type: e.storedType, Shape: e.chunk.Shape, Data: data}
 }
 
 func (e *Encoder) shape() pyramid.Shape { return shapeOf(e.chunk.Shape) }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
@@ -51,16 +51,16 @@ func report(t testing.TB, v *Variable, c Chunk, decoded []byte) Report {
 	return v.Report(tally)
 }
 
-func encode(t testing.TB, v *Variable, c Chunk, plan Plan, level block.Level) (payload, decoded []byte, followed Plan) {
+func encode(t testing.TB, v *Variable, c Chunk, plan Plan, level codecs.Level) (payload, decoded []byte, followed Plan) {
 	t.Helper()
 	e := NewEncoder()
 	defer e.Release()
-	payload, promised, followed, err := e.AppendBlock(nil, v, c, plan, block.Options{Level: level})
+	payload, promised, followed, err := e.AppendBlock(nil, v, c, plan, codecs.Options{Level: level})
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, decode := block.Array{Type: c.Type, Shape: c.Shape, Data: make([]byte, len(c.Data))}, block.Decode
-	if payload[0] >= block.FirstLossyMethod {
+	a, decode := codecs.Array{Type: c.Type, Shape: c.Shape, Data: make([]byte, len(c.Data))}, codecs.Decode
+	if payload[0] >= codecs.FirstLossyMethod {
 		decode = Decode
 	}
 	if err := decode(a, payload); err != nil || !bytes.Equal(a.Data, promised) {
@@ -72,7 +72,7 @@ func encode(t testing.TB, v *Variable, c Chunk, plan Plan, level block.Level) (p
 // roundTrip encodes all of a variable, and checks what holds of every result.
 func roundTrip(t testing.TB, v *Variable, c Chunk) (payload []byte, plan Plan, found Report) {
 	t.Helper()
-	payload, decoded, plan := encode(t, v, c, "", block.Default)
+	payload, decoded, plan := encode(t, v, c, "", codecs.Default)
 	if found = report(t, v, c, decoded); !found.OK || !found.GuardOK || !referenceHolds(v, c, decoded) {
 		t.Fatalf("%v by %s is broken: %+v", v.Require, plan, found)
 	}
@@ -133,15 +133,15 @@ func TestNoViolationEver(t *testing.T) {
 			payload, plan, _ := roundTrip(t, v, c)
 			family, _ := Summarize([]Plan{plan})
 			used[family] = true
-			if again, _, _ := encode(t, v, c, plan, block.Default); !bytes.Equal(again, payload) {
+			if again, _, _ := encode(t, v, c, plan, codecs.Default); !bytes.Equal(again, payload) {
 				t.Errorf("%v: the plan %s rebuilds other bytes", v.Require, plan)
 			}
 			simd.Each(func() {
-				if again, _, _ := encode(t, v, c, "", block.Default); !bytes.Equal(again, payload) {
+				if again, _, _ := encode(t, v, c, "", codecs.Default); !bytes.Equal(again, payload) {
 					t.Errorf("%v by %s: instruction set %d gives other bytes", v.Require, plan, simd.Active)
 				}
 			})
-			_, other, _ := encode(t, v, c, "", []block.Level{block.Fast, block.Fast, block.Max}[seed%3])
+			_, other, _ := encode(t, v, c, "", []codecs.Level{codecs.Fast, codecs.Fast, codecs.Max}[seed%3])
 			quantized, portable := make([]byte, len(c.Data)), make([]byte, len(c.Data))
 			if err := errors.Join(v.Quantize(quantized, c), v.QuantizeForGzip(portable, c)); err != nil {
 				t.Fatal(err)

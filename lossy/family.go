@@ -3,7 +3,7 @@ package lossy
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs"
 )
 
 // family is one way of coming near a block's values.
@@ -52,7 +52,7 @@ func (e *Encoder) searchAll() {
 // considerOwnMethods offers the families that do without the exact coder, and reports whether a transform passed.
 func (e *Encoder) considerOwnMethods(t texture) bool {
 	e.considerFirst(constantFamily)
-	if level := e.options.Level; level == block.Fast || t.bits >= rough && (level != block.Max || t.bits >= 2*rough) {
+	if level := e.options.Level; level == codecs.Fast || t.bits >= rough && (level != codecs.Max || t.bits >= 2*rough) {
 		return false
 	}
 	logarithmic := e.considerFirst(logTransformFamily)
@@ -61,7 +61,7 @@ func (e *Encoder) considerOwnMethods(t texture) bool {
 
 // gridMayWin reports whether a block has something that the exact coder turns to better use than a transform.
 func (e *Encoder) gridMayWin(t texture) bool {
-	if t.flat > flat || e.best.setting.family == logTransformFamily || e.shape().Rows == 1 || e.options.Level == block.Max && t.bits > smoothForMax {
+	if t.flat > flat || e.best.setting.family == logTransformFamily || e.shape().Rows == 1 || e.options.Level == codecs.Max && t.bits > smoothForMax {
 		return true
 	}
 	if t.bits > smooth && (t.flat > flat/4 || e.field.Count < e.n || widestLattice(e) > 0) {
@@ -70,7 +70,7 @@ func (e *Encoder) gridMayWin(t texture) bool {
 	if t.crossings < rare && t.crossings*crossingBits*float64(e.field.Count) < 8*float64(len(e.best.payload)) {
 		return true
 	}
-	exact, err := block.Describe(e.storedType, e.chunk.Shape, e.exact)
+	exact, err := codecs.Describe(e.storedType, e.chunk.Shape, e.exact)
 	return err != nil || len(e.exact) <= len(e.best.payload)*5/4 || exact.RepeatedPlanes > e.shape().Planes/8
 }
 

@@ -3,7 +3,7 @@ package lossy
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/internal/ints"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/bytecoder"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/mask"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/coding/bytecoder"
+	"github.com/gridpress/gridpress/internal/coding/mask"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
@@ -87,7 +87,7 @@ func (h *holes) fill(data []byte, t element.Type) {
 
 func (e *Encoder) appendHoles(dst []byte) []byte {
 	h, coder := &e.holes, bytecoder.Huff
-	if e.options.Level == block.Max {
+	if e.options.Level == codecs.Max {
 		coder = bytecoder.RC1
 	}
 	dst = wire.AppendCount(dst, len(h.words))
@@ -99,7 +99,7 @@ func (e *Encoder) appendHoles(dst []byte) []byte {
 }
 
 // read reads what appendHoles wrote.
-func (h *holes) read(r *wire.Reader, a block.Array) (err error) {
+func (h *holes) read(r *wire.Reader, a codecs.Array) (err error) {
 	h.words = h.words[:0]
 	for i := range r.Count(mostHoleValues) {
 		h.words = append(h.words, r.Word(a.Type.Size()))

@@ -3,8 +3,8 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // mostRungs bounds a ladder's table.

@@ -3,7 +3,7 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
@@ -43,12 +43,12 @@ func (e *Encoder) latticeRun() int {
 	return e.n
 }
 
-func (e *Encoder) latticeOf(start, n int) (block.Lattice, bool) {
-	return block.DetectLattice(block.Array{Type: e.chunk.Type, Shape: []int{n}, Data: e.bytes(e.chunk.Data, span{start: start, n: n})})
+func (e *Encoder) latticeOf(start, n int) (codecs.Lattice, bool) {
+	return codecs.DetectLattice(codecs.Array{Type: e.chunk.Type, Shape: []int{n}, Data: e.bytes(e.chunk.Data, span{start: start, n: n})})
 }
 
 // latticeOfRun asks the middle of a long run first, which is quicker.
-func (e *Encoder) latticeOfRun(start, n int) (block.Lattice, bool) {
+func (e *Encoder) latticeOfRun(start, n int) (codecs.Lattice, bool) {
 	const middle = 1 << 15
 	if n > 2*middle {
 		if l, found := e.latticeOf(start+(n-middle)/2, middle); found {
@@ -59,7 +59,7 @@ func (e *Encoder) latticeOfRun(start, n int) (block.Lattice, bool) {
 }
 
 // binsOf returns the middle of one bin of a lattice's points, and the width of all.
-func (e *Encoder) binsOf(l block.Lattice, step float64) (origin, width float64) {
+func (e *Encoder) binsOf(l codecs.Lattice, step float64) (origin, width float64) {
 	// Values and results are both rounded to the type.
 	_, exponent := math.Frexp(e.field.magnitude())
 	points := math.Floor(max(0, step-math.Ldexp(2, exponent-precision(e.chunk.Type)))/l.Step) + 1
@@ -73,7 +73,7 @@ func (e *Encoder) binsOf(l block.Lattice, step float64) (origin, width float64) 
 func renderLattice(e *Encoder, s setting) bool {
 	run, end := e.latticeRun(), 0
 	var origin, width float64
-	var l block.Lattice
+	var l codecs.Lattice
 	var found, exact bool
 	return e.renderEach(func(y, x []float64, at span) {
 		for done := 0; done < at.n; {
@@ -100,7 +100,7 @@ func renderLattice(e *Encoder, s setting) bool {
 }
 
 // rebased returns l with the offset of x, if the first values of x show that they have the same unit.
-func rebased(l block.Lattice, x []float64) (block.Lattice, bool) {
+func rebased(l codecs.Lattice, x []float64) (codecs.Lattice, bool) {
 	const shown = 32
 	seen, odd := 0, false
 	for _, value := range x {

@@ -3,7 +3,7 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/loggrid"
+	"github.com/gridpress/gridpress/internal/coding/loggrid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 

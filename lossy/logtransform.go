@@ -3,9 +3,9 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
@@ -76,7 +76,7 @@ func (l *ladder) store(data []byte, t element.Type, buffer *[tile.Size]float64) 
 
 func appendLogTransform(e *Encoder, dst []byte) []byte { return e.pyramid.Append(e.ladder.append(dst)) }
 
-func (d *decoder) logTransform(a block.Array, r *wire.Reader) error {
+func (d *decoder) logTransform(a codecs.Array, r *wire.Reader) error {
 	d.ladder.read(r)
 	return d.decodePyramid(a, r, d.ladder.store(a.Data, a.Type, &d.tile))
 }

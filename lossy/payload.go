@@ -6,18 +6,18 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/patches"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/coding/patches"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/pool"
+	"github.com/gridpress/gridpress/internal/wire"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
 // A payload's first byte. The numbers are part of the format.
 const (
-	methodConstant = block.FirstLossyMethod + iota
+	methodConstant = codecs.FirstLossyMethod + iota
 	methodTransform
 	methodScaledGrid
 	methodLogTransform
@@ -29,7 +29,7 @@ const (
 // methods is indexed by method less the first.
 var methods = []struct {
 	name   string
-	decode func(d *decoder, a block.Array, r *wire.Reader) error
+	decode func(d *decoder, a codecs.Array, r *wire.Reader) error
 }{
 	{"constant", (*decoder).constant},
 	{"transform", (*decoder).transform},
@@ -65,8 +65,8 @@ type decoder struct {
 
 var idleDecoders pool.Of[decoder]
 
-// Decode fills a.Data, which is not empty, from a payload whose first byte is block.FirstLossyMethod or more.
-func Decode(a block.Array, payload []byte) error {
+// Decode fills a.Data, which is not empty, from a payload whose first byte is codecs.FirstLossyMethod or more.
+func Decode(a codecs.Array, payload []byte) error {
 	r := wire.NewReader(payload)
 	method, err := readMethod(&r, &a.Type)
 	if err != nil {
@@ -78,7 +78,7 @@ func Decode(a block.Array, payload []byte) error {
 	if err := d.holes.read(&r, a); err != nil {
 		return err
 	}
-	if err := methods[method-block.FirstLossyMethod].decode(d, a, &base); err != nil {
+	if err := methods[method-codecs.FirstLossyMethod].decode(d, a, &base); err != nil {
 		return err
 	}
 	d.holes.fill(a.Data, a.Type)
@@ -89,7 +89,7 @@ func Decode(a block.Array, payload []byte) error {
 func readMethod(r *wire.Reader, t *element.Type) (byte, error) {
 	first := r.Byte()
 	method := first &^ flagUnsigned
-	if int(method-block.FirstLossyMethod) >= len(methods) {
+	if int(method-codecs.FirstLossyMethod) >= len(methods) {
 		return 0, wire.Unsupported("unknown method %d", first)
 	}
 	if *t == element.Bytes {
@@ -102,14 +102,14 @@ func readMethod(r *wire.Reader, t *element.Type) (byte, error) {
 }
 
 // DescribeBlock reads how a payload that [Decode] takes was coded.
-func DescribeBlock(t element.Type, payload []byte) (block.Description, error) {
+func DescribeBlock(t element.Type, payload []byte) (codecs.Description, error) {
 	r := wire.NewReader(payload)
 	method, err := readMethod(&r, &t)
 	if err != nil {
-		return block.Description{}, err
+		return codecs.Description{}, err
 	}
 	r.Section()
-	return block.Description{Method: methods[method-block.FirstLossyMethod].name, Masked: r.Count(mostHoleValues) > 0}, r.Err()
+	return codecs.Description{Method: methods[method-codecs.FirstLossyMethod].name, Masked: r.Count(mostHoleValues) > 0}, r.Err()
 }
 
 // appendNumbers appends floats with their bytes reversed, as LEB128, which is short where their mantissas are.

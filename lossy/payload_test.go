@@ -8,10 +8,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/guardpage"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // example is a field, and a requirement under which one family is the smallest for it.
@@ -86,7 +86,7 @@ func ownPayloads(t testing.TB) (payloads [][]byte) {
 	for _, f := range families {
 		if f.appendBase != nil {
 			c := floatChunk(exampleShape, examples[f.name].value)
-			payload, _, _ := encode(t, variable(t, examples[f.name].require, c.Shape), c, "", block.Default)
+			payload, _, _ := encode(t, variable(t, examples[f.name].require, c.Shape), c, "", codecs.Default)
 			payloads = append(payloads, payload)
 		}
 	}
@@ -94,7 +94,7 @@ func ownPayloads(t testing.TB) (payloads [][]byte) {
 }
 
 // decodeAnything fails where damage is neither refused by name nor left to the block's checksum.
-func decodeAnything(t *testing.T, a block.Array, payload []byte) {
+func decodeAnything(t *testing.T, a codecs.Array, payload []byte) {
 	_, described := DescribeBlock(a.Type, payload)
 	for _, err := range []error{described, Decode(a, payload)} {
 		if err != nil && !errors.Is(err, wire.ErrDamaged) && !errors.Is(err, wire.ErrUnsupported) {
@@ -105,7 +105,7 @@ func decodeAnything(t *testing.T, a block.Array, payload []byte) {
 
 func TestDamagedPayloadsStayInTheirBuffers(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	a := block.Array{Type: element.Float32, Shape: exampleShape, Data: guardpage.AtEnd(t, make([]byte, 4*product(exampleShape)))}
+	a := codecs.Array{Type: element.Float32, Shape: exampleShape, Data: guardpage.AtEnd(t, make([]byte, 4*product(exampleShape)))}
 	for _, payload := range ownPayloads(t) {
 		if Decode(a, payload[:len(payload)/2]) == nil {
 			t.Errorf("half of a payload of method %d decodes", payload[0])
@@ -124,7 +124,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(payload, uint8(element.Int16), uint8(0), uint8(0), uint16(900))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte, kind, planes, rows uint8, cols uint16) {
-		a := block.Array{Type: element.Type(kind), Shape: []int{int(planes) + 1, int(rows) + 1, int(cols) + 1}}
+		a := codecs.Array{Type: element.Type(kind), Shape: []int{int(planes) + 1, int(rows) + 1, int(cols) + 1}}
 		if n := product(a.Shape); a.Type.Valid() && n <= 1<<15 {
 			a.Data = make([]byte, n*a.Type.Size())
 			decodeAnything(t, a, payload)

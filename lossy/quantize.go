@@ -3,7 +3,7 @@ package lossy
 import (
 	"fmt"
 
-	"github.com/gridpress/gridpress/codecs/block"
+	"github.com/gridpress/gridpress/codecs"
 )
 
 // Quantize stores in dst values that meet v's requirement and lie on a grid, which any lossless coder stores small.
@@ -70,12 +70,12 @@ func (e *Encoder) mayGain() bool {
 	var exact, rounded float64
 	onLattice := false
 	compare := func(p part) {
-		a := block.Array{Type: e.storedType, Shape: p.shape, Data: e.bytes(e.chunk.Data, p.span)}
-		e.exact = block.Append(e.exact[:0], a, block.Options{})
-		d, err := block.Describe(e.storedType, p.shape, e.exact)
+		a := codecs.Array{Type: e.storedType, Shape: p.shape, Data: e.bytes(e.chunk.Data, p.span)}
+		e.exact = codecs.Append(e.exact[:0], a, codecs.Options{})
+		d, err := codecs.Describe(e.storedType, p.shape, e.exact)
 		onLattice = onLattice || err == nil && (d.Lattice != nil || d.Method == "dictionary")
 		a.Data = e.bytes(e.y, p.span)
-		e.payload = block.Append(e.payload[:0], a, block.Options{})
+		e.payload = codecs.Append(e.payload[:0], a, codecs.Options{})
 		exact, rounded = exact+float64(len(e.exact)), rounded+float64(len(e.payload))
 	}
 	if parts := e.parts(sampled); len(parts) > 2 {
@@ -84,7 +84,7 @@ func (e *Encoder) mayGain() bool {
 		}
 	}
 	exact, rounded = 0, 0
-	for _, p := range e.parts(block.MaxValues) {
+	for _, p := range e.parts(codecs.MaxValues) {
 		compare(p)
 	}
 	// Under a mean or range term each piece has a grid of its own anyway.

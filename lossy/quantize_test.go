@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 func quantized(t *testing.T, require string, c Chunk) Chunk {
@@ -21,7 +21,7 @@ func quantized(t *testing.T, require string, c Chunk) Chunk {
 }
 
 func exactSize(c Chunk) int {
-	return len(block.Append(nil, block.Array{Type: c.Type, Shape: c.Shape, Data: c.Data}, block.Options{}))
+	return len(codecs.Append(nil, codecs.Array{Type: c.Type, Shape: c.Shape, Data: c.Data}, codecs.Options{}))
 }
 
 // A coder that was told the grid would store each value's number on it. The exact coder must find as much by itself.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // reference judges a requirement from its definition, in fractions, with none of the checker's code.

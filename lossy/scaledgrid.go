@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 
@@ -83,15 +83,15 @@ func scale(dst, src []byte, t element.Type, m scaling, buffer *[tile.Size]float6
 }
 
 func appendScaledGrid(e *Encoder, dst []byte) []byte {
-	return block.Append(appendNumbers(dst, e.scaling.Scale, e.scaling.Offset), e.array(e.counts), e.options)
+	return codecs.Append(appendNumbers(dst, e.scaling.Scale, e.scaling.Offset), e.array(e.counts), e.options)
 }
 
-func (d *decoder) scaledGrid(a block.Array, r *wire.Reader) error {
+func (d *decoder) scaledGrid(a codecs.Array, r *wire.Reader) error {
 	var step, origin float64
 	if readNumbers(r, &step, &origin); r.Err() != nil {
 		return r.Err()
 	}
-	if err := block.Decode(a, r.Rest()); err != nil {
+	if err := codecs.Decode(a, r.Rest()); err != nil {
 		return err
 	}
 	scale(a.Data, a.Data, a.Type, tile.Linear(step, origin), &d.tile)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
 

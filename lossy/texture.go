@@ -3,7 +3,7 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/internal/ints"
 )
 
 const (

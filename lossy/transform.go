@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/block"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
@@ -41,7 +41,7 @@ const (
 type scaling = tile.Map
 
 func suitsTransform(s pyramid.Shape) bool {
-	return s.Planes*s.Rows*s.Cols >= leastTransformed && s.Planes*leastPlane <= block.MaxValues
+	return s.Planes*s.Rows*s.Cols >= leastTransformed && s.Planes*leastPlane <= codecs.MaxValues
 }
 
 func widestTransform(e *Encoder) float64 {
@@ -120,7 +120,7 @@ func shorten(x float64) float64 { return math.Float64frombits(math.Float64bits(x
 
 // transform quantizes what load gives, and has store write the result to e.y.
 func (e *Encoder) transform(goal pyramid.Goal, load, store pyramid.Rows) {
-	if e.pyramid.Effort = 1; e.options.Level == block.Max {
+	if e.pyramid.Effort = 1; e.options.Level == codecs.Max {
 		e.pyramid.Effort = maxEffort
 	}
 	e.pyramid.Quantize(e.shape(), e.holes.all(e.n), goal, load, store)
@@ -146,13 +146,13 @@ func appendTransform(e *Encoder, dst []byte) []byte {
 	return e.pyramid.Append(appendNumbers(dst, m.Scale, m.Offset, m.Low, m.High))
 }
 
-func (d *decoder) transform(a block.Array, r *wire.Reader) error {
+func (d *decoder) transform(a codecs.Array, r *wire.Reader) error {
 	var m scaling
 	readNumbers(r, &m.Scale, &m.Offset, &m.Low, &m.High)
 	return d.decodePyramid(a, r, storeScaled(a.Data, a.Type, m))
 }
 
-func (d *decoder) decodePyramid(a block.Array, r *wire.Reader, store pyramid.Rows) error {
+func (d *decoder) decodePyramid(a codecs.Array, r *wire.Reader, store pyramid.Rows) error {
 	if !suitsTransform(shapeOf(a.Shape)) {
 		r.Fail("a transform of too few values, or too many planes")
 	}

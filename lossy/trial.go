@@ -3,7 +3,7 @@ package lossy
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // verdict is how a trial went.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // Variable is a requirement on a whole array, which is encoded or checked a chunk at a time.

@@ -1,10 +1,10 @@
 package lossy
 
 import (
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/mask"
-	"github.com/gridpress/gridpress/codecs/patches"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/coding/mask"
+	"github.com/gridpress/gridpress/internal/coding/patches"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // words works on the bits of elements of one size.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gridpress/gridpress/cmd/gridpress/report"
+	"github.com/gridpress/gridpress/cmd/gridpress/internal/report"
 	"github.com/gridpress/gridpress/convert"
 )
 

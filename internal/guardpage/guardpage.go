@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // AtEnd returns a copy of values whose last byte is followed by a guard page.

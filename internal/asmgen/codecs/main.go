@@ -1,9 +1,10 @@
-// Command codecs generates the kernels of the package under codecs/ that it is given the name of. Each kernel does what
+// Command codecs generates the kernels of the package whose folder it is given. Each kernel does what
 // its portable twin does, which stands beside the call and is the definition.
 package main
 
 import (
 	"os"
+	"path"
 
 	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
@@ -20,6 +21,7 @@ var packages = map[string]func(){
 }
 
 func main() {
-	name := os.Args[1]
-	vec.Generate("../../codecs/"+name, name, packages[name])
+	dir := os.Args[1]
+	name := path.Base(dir)
+	vec.Generate("../../"+dir, name, packages[name])
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/gridpress/gridpress/codecs/bitcoder"
+	"github.com/gridpress/gridpress/internal/coding/bitcoder"
 )
 
 // stepUnit is the denominator of stored steps.

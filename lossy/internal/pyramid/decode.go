@@ -1,9 +1,9 @@
 package pyramid
 
 import (
-	"github.com/gridpress/gridpress/codecs/bitcoder"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/coding/bitcoder"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // Decoder keeps its buffers from one call to the next. The zero value is ready.

@@ -5,9 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/bitcoder"
-	"github.com/gridpress/gridpress/codecs/element"
-	"github.com/gridpress/gridpress/codecs/wire"
+	"github.com/gridpress/gridpress/internal/coding/bitcoder"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // Encoder keeps its buffers from one call to the next. The zero value is ready.

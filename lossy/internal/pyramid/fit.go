@@ -3,7 +3,7 @@ package pyramid
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/ints"
+	"github.com/gridpress/gridpress/internal/ints"
 )
 
 const (

@@ -1,6 +1,6 @@
 package pyramid
 
-import "github.com/gridpress/gridpress/codecs/element"
+import "github.com/gridpress/gridpress/internal/element"
 
 const (
 	// width is how many points are coded at once.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/guardpage"
 	"github.com/gridpress/gridpress/internal/simd"
 )

@@ -6,7 +6,7 @@ package tile
 import (
 	"math"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 // Size is the most values in a tile.

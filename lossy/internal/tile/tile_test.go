@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/gridpress/gridpress/codecs/element"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/guardpage"
 	"github.com/gridpress/gridpress/internal/simd"
 )

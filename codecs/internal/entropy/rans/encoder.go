@@ -1,0 +1,150 @@
+package rans
+
+import (
+	"math/bits"
+
+	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// Encoder collects a block's residuals and then codes them. It keeps its buffers across Reset.
+type Encoder struct {
+	walk
+	shape
+	firstLevel byte // that of the first rows
+	residuals  []uint32
+	added      int
+	symbols    []uint16 // each point's context and bin
+	counts     histogram
+	table      [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
+	totals     [skipContext]uint32 // of each context
+	states     []uint32
+	widths     []byte // of each point's raw bits
+	raw        stripes.Writer
+	head       varbits.Writer
+	words      []uint16
+	spread     int
+}
+
+// tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
+const tinyBlock = stripes.FewValues
+
+// largeBlock is the number of points from which a histogram's copies save more time than it takes to fold them.
+const largeBlock = 1 << 16
+
+// smallBlock is the number of points below which finer tokens cost more in tables than they save.
+const smallBlock = 1 << 15
+
+// Reset starts a block of count points, each of which is like the one stride before it. flags is nil or has [Skip] for
+// each point. typical is a guess at the mean residual.
+func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
+	// More lanes decode faster, but each costs about three bytes.
+	size := count * (bits.Len32(typical) + 1) / 8
+	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 2))
+	if count <= tinyBlock {
+		e.laneBits = 0
+	}
+	distance := (minDistance + stride - 1) / stride * stride
+	if distance > maxDistance {
+		distance = minDistance + Batch // any nearer, and a decoder waits for its own history
+	}
+	e.mantissa = 2
+	if count <= tinyBlock {
+		e.mantissa = 0
+	} else if count < smallBlock {
+		e.mantissa = 1
+	}
+	e.firstLevel = byte(8 * (bits.Len32(typical) + 1))
+	e.reset(count, distance, flags, e.firstLevel)
+	e.symbols, e.added = element.Resize(e.symbols, roundUp(count)), 0
+	e.widths, e.residuals = element.Resize(e.widths, len(e.symbols)), element.Resize(e.residuals, len(e.symbols)+simd.Lanes)
+}
+
+// Next returns room for the next n residuals, which the caller fills before it calls again. It may write a vector past them.
+func (e *Encoder) Next(n int) []uint32 {
+	for e.added-e.done >= Batch {
+		e.addTile(e.residuals[e.done:][:min(tile, (e.added-e.done)&^(Batch-1))])
+	}
+	e.added += n
+	return e.residuals[e.added-n : e.added]
+}
+
+func (e *Encoder) addTile(residuals []uint32) {
+	n := len(residuals)
+	symbols, widths := e.symbols[e.done:][:n], e.widths[e.done:][:n]
+	flags, above, history := e.next(n)
+	if simd.Whole(n) > 0 {
+		classifyVector(symbols, widths, residuals, flags, above, history, e.mantissa)
+	} else {
+		for i := 0; i < n; i += Batch {
+			e.classify(symbols[i:], widths[i:], residuals[i:], (*[Batch]byte)(flags[i:]), above[i:], (*[Batch]byte)(history[i:]))
+		}
+	}
+	e.counts.add(symbols, e.count >= largeBlock)
+}
+
+func (e *Encoder) classify(symbols []uint16, widths []byte, residuals []uint32, flags *[Batch]byte, above []byte, history *[Batch]byte) {
+	var found [Batch]byte
+	setLevels(history, (*[Batch + 2*reach]byte)(above))
+	for i, z := range residuals[:Batch] {
+		width := max(bits.Len32(z)-1-int(e.mantissa), 0)
+		bin, context := byte(width<<baseBits)|byte(z>>(width&31)), min(history[i]>>2, skipContext-1)
+		if flags[i]&Skip != 0 {
+			context = skipContext
+		}
+		symbols[i], widths[i], found[i] = uint16(context)*binCount+uint16(bin), byte(width), sizes[bin]
+	}
+	remember(history, &found, flags)
+}
+
+// Append appends the coded block, once all its residuals are added.
+func (e *Encoder) Append(dst []byte) []byte {
+	clear(e.Next(len(e.symbols) - e.count))
+	e.Next(0)
+	e.counts.fold()
+	e.chooseShape()
+	e.head.Reset()
+	e.write(&e.head)
+	e.head.Put(uint32(e.firstLevel/8), 5)
+	e.head.PutGolomb(uint32(e.distance-minDistance), 6)
+	e.writeTables()
+
+	e.states = element.Resize(e.states, maxLanes)
+	states := e.states[:e.lanes()]
+	ints.Fill(states, stateFloor)
+	e.words = element.Resize(e.words, len(e.symbols)+simd.Lanes)
+	free := len(e.words)
+	if simd.Whole(len(states)) > 0 {
+		encodeVector(states, &free, e.words, e.symbols, &e.table, e.precision)
+	} else {
+		free = e.encode(states)
+	}
+	for _, x := range states {
+		width := uint32(bits.Len32(x)) - 1
+		e.head.Put(width-15, 4)
+		e.head.Put(x-1<<width, width)
+	}
+	e.raw.Reset(e.count)
+	for start, end := range stripes.Backward(e.count) {
+		e.raw.Prepend(e.residuals[start:end], e.widths[start:], nil, 0)
+	}
+	return e.raw.Append(wire.AppendSection(wire.AppendSection(dst, e.head.Bytes()), element.AsBytes(e.words[free:])))
+}
+
+// encode runs from the last symbol to the first, so that the decoder runs forwards. It returns where the words start.
+func (e *Encoder) encode(states []uint32) (free int) {
+	free = len(e.words)
+	for i := len(e.symbols) - 1; i >= 0; i-- {
+		entry, state := e.table[e.symbols[i]%symbolCount], &states[i&(len(states)-1)]
+		frequency, x := entry&0xffff, *state
+		e.words[free-1] = uint16(x)
+		full := (frequency - 1 - x>>(31-e.precision)) >> 31
+		free, x = free-int(full), x>>(16*full)
+		*state = x + entry>>16 + x/frequency*(1<<e.precision-frequency)
+	}
+	return free
+}

@@ -1,0 +1,103 @@
+package model
+
+import (
+	"cmp"
+
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
+	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/predict"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// Decoder keeps the buffers that decoding needs.
+type Decoder struct {
+	rans   rans.Decoder
+	plain  plainSource
+	fitted predict.Decoder
+	tile   []uint32
+	lows   stripes.Reader
+	widths [stripes.Tile]byte
+	coarse field.Field // without the low bits that the fitted predictor cannot take
+	input  wire.Reader // here, because an interface call would move a local one to the heap
+}
+
+// NeedsHoles reports whether decoding src looks at the field's holes.
+func NeedsHoles(src []byte) bool { return len(src) > 0 && src[0] != byLorenzo }
+
+// Decode fills f.Values from what Encoder.Append wrote. It need not settle them all.
+func (d *Decoder) Decode(f *field.Field, src []byte) error {
+	if len(src) > 0 && src[0] > byFitted {
+		return decodeMax(f, src)
+	}
+	r := &d.input
+	*r = wire.NewReader(src)
+	predictor := r.Byte()
+	coder, err := readEntropy(r)
+	if err != nil {
+		return err
+	}
+	var source predict.Source = &d.rans
+	if coder != byRANS {
+		source, d.plain.coder = &d.plain, coder
+	}
+	if predictor == byFitted {
+		return d.decodeFitted(f, r, source)
+	}
+	mode := lorenzo.ReadMode(r, f.Len())
+	if err := source.Reset(r, f.Len(), nil); err != nil {
+		return err
+	}
+	next := d.plain.Next
+	if coder == byRANS {
+		next = d.nextOfRANS
+	}
+	lorenzo.Restore(mode, ints.Unsigned(f.Values), next, f.Settle)
+	return source.Finish()
+}
+
+func (d *Decoder) nextOfRANS(n int) []uint32 {
+	d.tile = element.Resize(d.tile, n+rans.Batch)
+	d.rans.Read(d.tile[:n], 0)
+	return d.tile[:n]
+}
+
+func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, source predict.Source) error {
+	drop := uint32(r.Count(31))
+	if drop == 0 {
+		return d.fitted.Decode(f, r, source)
+	}
+	d.lows.Reset(r, f.Len())
+	d.coarse = *f
+	d.coarse.Settled = nil
+	err := d.fitted.Decode(&d.coarse, r, source)
+	d.coarse.Values = nil
+	ints.Fill(d.widths[:], byte(drop))
+	for start := 0; start < f.Len() && err == nil; start += stripes.Tile {
+		values := ints.Unsigned(f.Values[start:min(start+stripes.Tile, f.Len())])
+		ints.Narrow(values, values, 0, 1<<drop)
+		d.lows.Add(values, d.widths[:], f.HolesFrom(start), 0)
+		f.Settle(start + len(values))
+	}
+	return cmp.Or(err, d.lows.Finish())
+}
+
+// Describe returns the names of the predictor and the coder that src uses. Only f's shape is used.
+func Describe(f *field.Field, src []byte) (predictor, coder string, err error) {
+	if len(src) > 0 && src[0] > byFitted {
+		return describeMax(src)
+	}
+	r := wire.NewReader(src)
+	kind := r.Byte()
+	c, err := readEntropy(&r)
+	if err != nil {
+		return "", "", err
+	}
+	if kind == byFitted {
+		return "fitted", c.String(), nil
+	}
+	return ModeName(lorenzo.ReadMode(&r, f.Len()), f), c.String(), r.Err()
+}

@@ -1,0 +1,135 @@
+package model
+
+import (
+	"math/bits"
+
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
+	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/predict"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// The predictors, as the format numbers them. Those of level max follow.
+const (
+	byLorenzo = iota
+	byFitted
+)
+
+// StepBits is how wide a zig-zagged step between neighbours may be for the fitted predictor to see it.
+const StepBits = 16
+
+// Encoder keeps the buffers that encoding needs.
+type Encoder struct {
+	rans    rans.Encoder
+	plain   plainSink
+	fitted  predict.Encoder
+	work    lorenzo.Work[uint32]
+	coarse  field.Field // the field without the low bits that the fitted predictor cannot take
+	widths  [stripes.Tile]byte
+	lows    stripes.Writer
+	byPlane bool // rANS takes its contexts from the plane before
+}
+
+// Append appends f, whose greatest value is top. It overwrites the values at holes.
+func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byte {
+	if f.Holes != nil {
+		stride := f.Cols
+		if f.Planes*f.Rows == 1 && o.Model != "fitted" {
+			stride = 1
+		}
+		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, stride)
+	}
+	start, automatic := len(dst), o.Model == "" && o.entropy() == byRANS
+	if automatic && o.Level == Max && o.Coder == "" {
+		return appendMax(dst, f)
+	}
+	estimate := ChooseMode(&e.work, ints.Unsigned(f.Values), f, o)
+	if o.Level == Fast && o.Coder == "" && estimate.isSpiky() {
+		o.Coder = "rans"
+	}
+	e.byPlane = o.entropy() == byRANS && planeIsCloser(&e.work, f, estimate.Mode)
+	if o.Model == "fitted" || automatic && suitsFitted(f) {
+		drop := dropBits(f, top)
+		dst = e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
+		if !automatic || estimate.Bits*f.Len() > (e.rans.Spread()+drop<<8*f.Len())*closeCall/100 {
+			return dst
+		}
+	}
+	middle := len(dst)
+	return wire.Shorter(e.appendLorenzo(dst, f, estimate, o), start, middle)
+}
+
+// closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in full.
+const closeCall = 101
+
+// suitsFitted reports whether f has the rows that the fitted predictor needs, to pay for its weights and to decode fast.
+func suitsFitted(f *field.Field) bool { return f.Rows >= 4 && f.Cols >= simd.Lanes/2 && f.Len() >= 512 }
+
+func (e *Encoder) sink(o Options) predict.Sink {
+	if o.entropy() == byRANS {
+		return &e.rans
+	}
+	e.plain.coder, e.plain.effort = o.entropy(), o.Level.Effort()
+	return &e.plain
+}
+
+func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
+	sink, values := e.sink(o), ints.Unsigned(f.Values)
+	like := f.Cols
+	if e.byPlane {
+		like *= f.Rows
+	}
+	sink.Reset(len(values), like, nil, estimate.typical())
+	for start := 0; start < len(values); start += lorenzo.Tile {
+		e.work.Fill(sink.Next(min(lorenzo.Tile, len(values)-start)), estimate.Mode, values, start)
+	}
+	return sink.Append(estimate.Append(append(dst, byLorenzo, byte(o.entropy()))))
+}
+
+// dropBits returns how many low bits must go for the values, and nearly all their steps, to fit the fitted predictor.
+func dropBits(f *field.Field, top int32) int {
+	drop := max(0, bits.Len32(uint32(top))-predict.ValueBits)
+	if top < 1<<StepBits || f.Len() <= f.Cols {
+		return drop
+	}
+	var byLength [33]int
+	count := min(f.Len()-f.Cols, 256)
+	for k := range count {
+		if i := f.Cols + ints.Spread(k, count, 1, f.Len()-f.Cols); i%f.Cols > 0 && i/f.Cols%f.Rows > 0 {
+			byLength[bits.Len32(ints.Zigzag(uint32(f.Values[i]-f.Values[i-1]))|ints.Zigzag(uint32(f.Values[i]-f.Values[i-f.Cols])))]++
+		}
+	}
+	length := len(byLength) - 1
+	for longer := byLength[length]; longer <= count/16 && length > 0; longer += byLength[length] {
+		length--
+	}
+	return max(drop, length-StepBits)
+}
+
+func (e *Encoder) appendFitted(dst []byte, f *field.Field, drop int, typical uint32, o Options) []byte {
+	if dst = append(dst, byFitted, byte(o.entropy()), byte(drop)); drop > 0 {
+		dst = e.appendLows(dst, f, drop)
+		f = &e.coarse
+	}
+	return e.fitted.Append(dst, f, e.sink(o), typical, e.byPlane)
+}
+
+// appendLows appends the low bits of all but the holes, and fills e.coarse.
+func (e *Encoder) appendLows(dst []byte, f *field.Field, drop int) []byte {
+	buffer := element.Resize(e.coarse.Values, f.Len())
+	e.coarse = *f
+	e.coarse.Values = buffer
+	e.lows.Reset(f.Len())
+	ints.Fill(e.widths[:], byte(drop))
+	for start, end := range stripes.Backward(f.Len()) {
+		values := ints.Unsigned(f.Values[start:end])
+		ints.ShiftDown(ints.Unsigned(buffer[start:end]), values, uint32(drop))
+		e.lows.Prepend(values, e.widths[:], f.HolesFrom(start), 0)
+	}
+	return e.lows.Append(dst)
+}

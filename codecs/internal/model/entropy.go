@@ -1,0 +1,138 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/gridpress/gridpress/codecs/internal/entropy/packed"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/internal/coding/bytecoder"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// entropy is an entropy coder's number in the format: a bytecoder.Coder, or one of those below.
+type entropy uint8
+
+const (
+	byRANS   entropy = 16
+	byPacked entropy = 17
+)
+
+func (c entropy) String() string {
+	switch c {
+	case byRANS:
+		return "rans"
+	case byPacked:
+		return "packed"
+	}
+	return bytecoder.Coder(c).String()
+}
+
+func readEntropy(r *wire.Reader) (entropy, error) {
+	c := entropy(r.Byte())
+	if c != byRANS && c != byPacked && !bytecoder.Coder(c).Valid() {
+		return 0, wire.Unsupported("unknown coder %d", uint8(c))
+	}
+	return c, r.Err()
+}
+
+// entropy returns the coder that o forces, or else the level's own.
+func (o Options) entropy() entropy {
+	if coder, found := bytecoder.Named(string(o.Coder)); found {
+		return entropy(coder)
+	}
+	if o.Coder == "packed" || o.Coder == "" && o.Level == Fast {
+		return byPacked
+	}
+	return byRANS
+}
+
+// Effort returns how hard a general coder should try at that level.
+func (l Level) Effort() bytecoder.Effort {
+	return [...]bytecoder.Effort{Fast: bytecoder.Quick, Default: bytecoder.Normal, Max: bytecoder.Thorough}[l]
+}
+
+// plainSink gives the coders that have no use for rows and flags the methods of rANS.
+type plainSink struct {
+	coder   entropy
+	effort  bytecoder.Effort
+	packed  packed.Encoder
+	planes  bytecoder.Planes[uint32]
+	waiting []uint32 // those that Next gave room for, behind less than a group from before
+}
+
+func (s *plainSink) Reset(count, _ int, _ rans.Flags, _ uint32) {
+	if s.waiting = s.waiting[:0]; s.coder == byPacked {
+		s.packed.Reset(count)
+	} else {
+		s.planes.Reset(count)
+	}
+}
+
+func (s *plainSink) Next(n int) []uint32 {
+	whole := len(s.waiting) &^ (packed.Group - 1)
+	s.add(s.waiting[:whole])
+	rest := append(s.waiting[:0], s.waiting[whole:]...)
+	s.waiting = slices.Grow(rest, n+simd.Lanes)[:len(rest)+n]
+	return s.waiting[len(rest):]
+}
+
+func (s *plainSink) add(residuals []uint32) {
+	if s.coder == byPacked {
+		s.packed.Add(residuals)
+	} else {
+		s.planes.Add(residuals)
+	}
+}
+
+func (s *plainSink) Append(dst []byte) []byte {
+	if s.add(s.waiting); s.coder == byPacked {
+		return s.packed.Append(dst)
+	}
+	return s.planes.Append(dst, bytecoder.Coder(s.coder), s.effort)
+}
+
+// plainSource undoes plainSink.
+type plainSource struct {
+	coder  entropy
+	packed packed.Decoder
+	planes bytecoder.Planes[uint32]
+	ahead  []uint32 // the rest of a group
+	joined []uint32
+	flags  rans.Flags
+	done   int
+}
+
+func (s *plainSource) Reset(r *wire.Reader, count int, flags rans.Flags) error {
+	if s.ahead, s.flags, s.done = nil, flags, 0; s.coder == byPacked {
+		return s.packed.Reset(r, count)
+	}
+	return s.planes.Read(r, count, bytecoder.Coder(s.coder))
+}
+
+func (s *plainSource) Next(n int) []uint32 {
+	if s.coder == byPacked && len(s.ahead) == 0 && n%packed.Group == 0 {
+		return s.packed.Next(n)
+	}
+	s.joined = append(element.Resize(s.joined, n+2*simd.Lanes)[:0], s.ahead...)
+	if s.coder == byPacked {
+		s.joined = append(s.joined, s.packed.Next(simd.RoundUp(max(n-len(s.ahead), 0)))...)
+	} else {
+		s.joined = append(s.joined, s.planes.Next(n)...)
+	}
+	s.ahead = s.joined[n:]
+	return s.joined[:n]
+}
+
+func (s *plainSource) Read(cells []uint32, scale uint32) {
+	for part := range slices.Chunk(cells, rans.MostFlags) {
+		flags := s.flags.Flags(s.done, len(part))
+		for i, residual := range s.Next(len(part)) {
+			part[i] = residual<<scale | uint32(flags[i])
+		}
+		s.done += len(part)
+	}
+}
+
+func (s *plainSource) Finish() error { return nil }

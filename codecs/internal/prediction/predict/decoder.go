@@ -1,0 +1,171 @@
+package predict
+
+import (
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
+	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// How many rows decode at once. Below minBand, one row at a time is quicker.
+const (
+	minBand = 4
+	maxBand = 2 * simd.Lanes
+)
+
+// longRow is the length from which a band that is mostly empty would take many times the memory of its block.
+const longRow = 1 << 12
+
+const (
+	runUp     = 2 // the kernel starts this many cells before a row, to fill its history
+	tileSteps = 8 // it takes this many steps at a time, and writes them a tile late
+)
+
+// laneWeights has each row's weights for the near taps: the even rows of a band, then the odd ones.
+type laneWeights [2][len(nearTaps)][simd.Lanes][2]int16
+
+// Source is an entropy decoder, with the methods of the one in package rans.
+type Source interface {
+	Reset(r *wire.Reader, count int, flags rans.Flags) error
+	Read(cells []uint32, scale uint32)
+	Finish() error
+}
+
+// Decoder keeps the buffers that decoding needs.
+type Decoder struct {
+	grid
+	weights weights
+	wide    []int64 // the ring of gradients, when decoding by rows
+	lanes   laneWeights
+	stale   int    // how many of the next rows have older weights in their lanes
+	spans   []span // those of the band; a span from row 0 starts with the row of holes
+	buffer  []uint32
+	room    []uint32 // band, with slack around it
+	band    []uint32 // the row above, then the band's cells: each residual and far term, with the flags in the lowest bits
+	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
+	side    varbits.Reader
+}
+
+// Decode fills f.Values from what Encoder.Append wrote.
+func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
+	d.model = model{[2]int{r.Count(f.Planes - 1), r.Count(f.Planes - 1)}, r.Count(1 << 24)}
+	d.side.Reset(r.Section())
+	if d.groupRows == 0 {
+		r.Fail("a group has no rows")
+	}
+	if r.Err() != nil {
+		return r.Err()
+	}
+	d.reset(f, 2+maxBand/(f.Rows+1), maxBand)
+	if err := coder.Reset(r, d.cells(), &d.grid); err != nil {
+		return err
+	}
+	d.weights, d.stale = lorenzoWeights, 0
+	height := d.bandHeight()
+	if height < minBand || d.stride > longRow && height < 2*minBand {
+		d.decodeRows(coder)
+		return coder.Finish()
+	}
+	d.gradients = newRing(&d.grid, d.gradients)
+	// The band's cells start on a vector's boundary.
+	d.buffer = element.Resize(d.buffer, (maxBand+2)*d.stride+4*slack)
+	d.room = d.buffer[simd.RoundUp(d.stride)-d.stride:]
+	d.band = d.room[slack:]
+	clear(d.band[:d.stride])
+	for first, total := 0, f.Planes*d.planeRows; first < total; first += height {
+		d.prepareBand(coder, first, min(height, total-first))
+		d.finishBand(min(height, total-first))
+	}
+	return coder.Finish()
+}
+
+// bandHeight returns how many rows the kernels can decode at once.
+func (d *Decoder) bandHeight() int {
+	rows := min(d.Planes*d.planeRows, [...]int{simd.Portable: 0, simd.AVX2: maxBand / 2, simd.AVX512: maxBand}[simd.Active])
+	// The far taps reach one row down, and that row must be in an earlier band.
+	if d.lags != [2]int{} {
+		return min(rows, d.Rows)
+	}
+	return rows
+}
+
+// readWeights brings the taps up to date for a row, which counts from 1.
+func (d *Decoder) readWeights(plane, row int) {
+	fresh := d.startsGroup(plane, row)
+	if fresh {
+		d.weights.read(&d.side, d.weightCount())
+		d.stale = maxBand
+	}
+	if fresh || row == 1 {
+		d.setTaps(plane, &d.weights, fresh)
+	}
+}
+
+// prepareBand reads the residuals and weights of that many rows, and applies the far taps.
+func (d *Decoder) prepareBand(coder Source, first, rows int) {
+	d.spans = d.spans[:0]
+	coder.Read(d.band[d.stride:][:rows*d.stride], fractionBits)
+	for lane := 0; lane < rows; {
+		s := span{(first + lane) / d.planeRows, (first + lane) % d.planeRows, 1}
+		if s.row > 0 {
+			s.rows = min(d.rowsLeft(s.row), rows-lane)
+			d.readWeights(s.plane, s.row)
+			if far := d.reaching()[len(nearTaps):]; len(far) > 0 {
+				addTapsVector(d.band[(1+lane)*d.stride:][:s.rows*d.stride], d.gradients, d.gradientAt(s.plane, s.row), far)
+			}
+		}
+		for i := lane; i < lane+s.rows && d.stale > 0; i, d.stale = i+1, d.stale-1 {
+			near, lanes := (*[len(nearTaps)]tap)(d.taps), &d.lanes[i&1]
+			for k := range near {
+				lanes[k][i>>1&(simd.Lanes-1)] = near[k].weights
+			}
+		}
+		d.spans = append(d.spans, s)
+		lane += s.rows
+	}
+}
+
+// finishBand applies the near taps. A lane outside its row makes nonsense, which the hole at the row's end
+// keeps from the cells that count.
+func (d *Decoder) finishBand(rows int) {
+	steps := (runUp + d.Cols + 2*(rows-1) + tileSteps - 1) &^ (tileSteps - 1)
+	d.skewed = element.Resize(d.skewed, maxBand*steps+tileSteps)
+	d.band[d.stride-1] = noLeft | noUp
+	makeRoom(&d.grid, d.gradients, d.spans[0].row, min(rows, d.planeRows-d.spans[0].row))
+	above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
+	wavefrontVector(d.skewed, d.room[slack+d.stride-runUp:], d.room[slack-runUp:], d.gradients[above-runUp:], d.stride, steps, &d.lanes)
+	values, pitch := d.skewed[tileSteps+runUp:], steps+2
+	// Without earlier planes, only the last row's gradients are needed again.
+	kept := max(rows-2, 0)
+	if d.lags != [2]int{} {
+		kept = 0
+	}
+	ints.CopyRows(d.band[(1+kept)*d.stride:], values[kept*pitch:], d.stride, pitch, d.Cols, rows-kept)
+	lane := 0
+	for _, s := range d.spans {
+		if s.row > 0 {
+			d.deliver(s, values[lane*pitch:], pitch)
+			if d.lags != [2]int{} {
+				d.setGradients(s.plane, s.row, s.rows, d.band[lane*d.stride:])
+			} else if lane+s.rows == rows {
+				d.setGradients(s.plane, s.row+s.rows-1, 1, d.band[(rows-1)*d.stride:])
+			}
+		}
+		lane += s.rows
+	}
+	copy(d.band[:d.stride], d.band[rows*d.stride:])
+}
+
+// deliver copies a span's values to the field, a few rows at a time so that they are used while in the first-level cache.
+func (d *Decoder) deliver(s span, values []uint32, pitch int) {
+	start, most := (s.plane*d.Rows+s.row-1)*d.Cols, 2*tile/d.Cols+1
+	for done := 0; done < s.rows; done += most {
+		rows := min(most, s.rows-done)
+		ints.CopyRows(ints.Unsigned(d.Values[start:]), values[done*pitch:], d.Cols, pitch, d.Cols, rows)
+		start += rows * d.Cols
+		d.Settle(start)
+	}
+}

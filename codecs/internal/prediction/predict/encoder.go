@@ -1,0 +1,134 @@
+package predict
+
+import (
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
+	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// groupCells is about how many cells share weights. Fewer follow the weather better, but cost bytes and fits.
+const groupCells = 1 << 14
+
+// Sink is an entropy encoder, with the methods of the one in package rans.
+type Sink interface {
+	Reset(count, stride int, flags rans.Flags, typical uint32)
+	Next(n int) []uint32
+	Append(dst []byte) []byte
+}
+
+// Encoder keeps the buffers that encoding needs.
+type Encoder struct {
+	grid
+	fitter
+	spans  []span
+	values []uint32 // a group's rows, padded, behind the row above them
+	sums   []uint32
+	side   varbits.Writer
+}
+
+// tile is how many cells are filtered at once.
+const tile = 1024
+
+// span is some rows of one plane, which count from 1.
+type span struct{ plane, row, rows int }
+
+// Append appends f. Its values have at most ValueBits bits, and each hole has the value above it, as [ints.FillHoles]
+// gives. typical is a guess at the mean zig-zagged residual. byPlane has the coder judge a residual by the plane
+// before, and not by the row above.
+func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32, byPlane bool) []byte {
+	e.model = model{groupRows: max(1, groupCells/f.Cols)}
+	if parts := f.Rows / e.groupRows; parts > 0 {
+		e.groupRows = (f.Rows + parts - 1) / parts
+	}
+	if f.Planes > 1 {
+		e.lags = [2]int{1, f.Lag}
+	}
+	e.grid.reset(f, max(1, e.groupRows/f.Rows), e.groupRows)
+	e.gradients = newRing(&e.grid, e.gradients)
+	e.sums = element.Resize(e.sums, tile+slack)
+	e.side.Reset()
+	e.fitter.reset(typical)
+	like := e.stride
+	if byPlane {
+		like = e.planeCells
+	}
+	coder.Reset(e.cells(), like, &e.grid, typical)
+	for plane := range f.Planes {
+		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
+			if e.startsGroup(plane, row) {
+				e.encodeGroup(coder)
+			}
+			e.spans = append(e.spans, span{plane, row, e.rowsLeft(row)})
+		}
+	}
+	e.encodeGroup(coder)
+	for _, n := range [...]int{e.lags[0], e.lags[1], e.groupRows} {
+		dst = wire.AppendCount(dst, n)
+	}
+	return coder.Append(wire.AppendSection(dst, e.side.Bytes()))
+}
+
+// encodeGroup fits weights to the waiting spans, and gives their residuals to coder.
+func (e *Encoder) encodeGroup(coder Sink) {
+	if len(e.spans) == 0 {
+		return
+	}
+	size := (e.spans[0].rows + 1) * e.stride
+	e.values = element.Resize(e.values, len(e.spans)*size+slack)
+	for i, s := range e.spans {
+		makeRoom(&e.grid, e.gradients, s.row, s.rows)
+		e.pad(e.values[i*size:], s)
+		e.setGradients(s.plane, s.row, s.rows, e.values[i*size:])
+	}
+	previous := e.weights
+	e.fit(&e.grid, e.spans)
+	e.weights.write(&e.side, &previous, e.weightCount())
+	for i, s := range e.spans {
+		e.setTaps(s.plane, &e.weights, i == 0)
+		e.encodeSpan(coder, s, e.values[i*size:])
+	}
+	e.spans = e.spans[:0]
+}
+
+// pad copies a span's values, and the row above. Above a plane stands the last row of the plane before, or zeros.
+func (e *Encoder) pad(out []uint32, s span) {
+	first, rows := s.plane*e.Rows+s.row-2, s.rows+1
+	if first < 0 {
+		clear(out[:e.Cols])
+		out, first, rows = out[e.stride:], 0, s.rows
+	}
+	ints.CopyRows(out, ints.Unsigned(e.Values[first*e.Cols:]), e.stride, e.Cols, e.Cols, rows)
+}
+
+func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
+	if s.row == 1 {
+		clear(coder.Next(e.stride))
+	}
+	at, flags := e.gradientAt(s.plane, s.row), e.flagsOf(s)
+	for done, count := 0, s.rows*e.stride; done < count; done += tile {
+		n := min(tile, count-done)
+		e.filter(e.sums, n, at+done, e.reaching())
+		residuals(coder.Next(n), e.sums, values[done:], values[done+e.stride-1:], flags[done:])
+	}
+}
+
+// residuals turns sums into zig-zagged residuals. here starts one cell to the left. All have slack.
+func residuals(out, sums, above, here []uint32, flags []byte) {
+	if n := simd.Whole(simd.RoundUp(len(out))); n > 0 {
+		residualsVector(out[:n], sums[:n], above[:n], here[:n+1], flags[:n])
+		return
+	}
+	for i, sum := range sums[:len(out)] {
+		guess := here[i] + sum>>fractionBits
+		if flags[i]&noLeft != 0 {
+			guess = above[i]
+		}
+		if out[i] = 0; flags[i] != hole {
+			out[i] = ints.Zigzag(uint32(int32(here[i+1]-guess) << fractionBits >> fractionBits))
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package predict
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+func randomField(random *rand.Rand) *field.Field {
+	f := &field.Field{Planes: 1 + random.IntN(7), Rows: 1 + random.IntN(1<<random.IntN(8)), Cols: 1 + random.IntN(1<<random.IntN(10))}
+	if f.Planes > 3 && random.IntN(2) == 0 {
+		f.Lag = 3
+	}
+	noise := 1 << random.IntN(ValueBits)
+	for i := range f.Len() {
+		wave := 3000 * math.Sin(float64(i%f.Cols)/9+float64(i/f.Cols%f.Rows)/14)
+		f.Values = append(f.Values, int32(int(wave)+4000+random.IntN(noise)))
+	}
+	if random.IntN(2) == 0 {
+		for range f.Planes {
+			f.Steps = append(f.Steps, float32(int(1)<<random.IntN(12)))
+		}
+	}
+	if random.IntN(2) == 0 {
+		f.Holes = make([]byte, f.Len())
+		for range f.Len() / 30 {
+			start := random.IntN(f.Len())
+			ints.Fill(f.Holes[start:min(start+random.IntN(12), f.Len())], byte(1+random.IntN(255)))
+		}
+		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, f.Cols)
+	}
+	return f
+}
+
+func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	encoder, decoder, ransEncoder, ransDecoder := new(Encoder), new(Decoder), new(rans.Encoder), new(rans.Decoder)
+	for range 300 {
+		f := randomField(random)
+		var portable []byte
+		simd.Each(func() {
+			coded := encoder.Append(nil, f, ransEncoder, 9, f.Rows%2 == 0)
+			if portable == nil {
+				portable = coded
+			}
+			if !bytes.Equal(coded, portable) {
+				t.Fatalf("%d x %d x %d: set %d gives other bytes", f.Planes, f.Rows, f.Cols, simd.Active)
+			}
+			decoded, r := *f, wire.NewReader(coded)
+			decoded.Values = make([]int32, f.Len())
+			if err := decoder.Decode(&decoded, &r, ransDecoder); err != nil {
+				t.Fatalf("%d x %d x %d: set %d: %v", f.Planes, f.Rows, f.Cols, simd.Active, err)
+			}
+			for i, value := range f.Values {
+				if decoded.Values[i] != value {
+					t.Fatalf("%d x %d x %d: set %d: value %d is %d, not %d", f.Planes, f.Rows, f.Cols, simd.Active, i, decoded.Values[i], value)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,95 @@
+package ints
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+// Lower subtracts base from every value.
+func Lower(values []int32, base int32) { Widen(Unsigned(values), Unsigned(values), uint32(base)) }
+
+// LookUp sets out to the table's entry for each index. An index outside the table gives its last entry.
+func LookUp[W element.Word](out, table []W, indices []int32) {
+	n, last := whole[W](len(out)), uint32(len(table)-1)
+	const piece = 1024 // the kernel makes two passes
+	for start := 0; start < n; start += piece {
+		lookUpVector(as32(out[start:], min(piece, n-start)), as32(table, int(last)+1), indices[start:n])
+	}
+	out = out[n:]
+	for i, index := range Unsigned(indices[n:][:len(out)]) {
+		if uint(index) < uint(len(table)) {
+			out[i] = table[index]
+		} else {
+			out[i] = table[last]
+		}
+	}
+}
+
+// Widen sets out to each word less offset, which wraps in the word's own size. out may be words.
+func Widen[W element.Word](out []uint32, words []W, offset W) {
+	n, size := simd.Whole(len(out)), unsafe.Sizeof(offset)
+	switch data := element.AsBytes(words[:n]); {
+	case n == 0 || size == 8:
+		n = 0
+	case size == 1:
+		widenVector1(out[:n], data, uint32(offset), math.MaxUint8)
+	case size == 2:
+		widenVector2(out[:n], data, uint32(offset), math.MaxUint16)
+	default:
+		widenVector4(out[:n], data, uint32(offset), math.MaxUint32)
+	}
+	for i := n; i < len(out); i++ {
+		out[i] = uint32(words[i] - offset)
+	}
+}
+
+// Narrow sets words to offset + value * step. words may be values.
+func Narrow[W element.Word](words []W, values []uint32, offset, step W) {
+	n, size := simd.Whole(len(words)), unsafe.Sizeof(offset)
+	switch data := element.AsBytes(words[:n]); {
+	case n == 0 || size == 8:
+		n = 0
+	case size == 1:
+		narrowVector1(data, values[:n], uint32(offset), uint32(step))
+	case size == 2:
+		narrowVector2(data, values[:n], uint32(offset), uint32(step))
+	default:
+		narrowVector4(data, values[:n], uint32(offset), uint32(step))
+	}
+	for i := n; i < len(words); i++ {
+		words[i] = offset + W(values[i])*step
+	}
+}
+
+// CopyRows copies that many rows of cols values, between slices whose rows are different strides apart.
+func CopyRows[W element.Word](to, from []W, toStride, fromStride, cols, rows int) {
+	size := int(unsafe.Sizeof(W(0)))
+	if rows > 0 && cols*size >= 4*simd.Lanes && simd.Active != simd.Portable {
+		to, from = to[:(rows-1)*toStride+cols], from[:(rows-1)*fromStride+cols]
+		copyRowsVector(element.AsBytes(to), element.AsBytes(from), toStride*size, fromStride*size, cols*size, rows)
+		return
+	}
+	for row := range rows {
+		copy(to[row*toStride:][:cols], from[row*fromStride:])
+	}
+}
+
+// Fill sets every element to value.
+func Fill[T any](out []T, value T) {
+	const short = 16 // below this, a call to copy costs more than it saves
+	done := min(len(out), short)
+	for i := range out[:done] {
+		out[i] = value
+	}
+	Repeat(out, done)
+}
+
+// Repeat fills out with its first period elements, of which there must be one unless out is empty.
+func Repeat[T any](out []T, period int) {
+	for ; period < len(out); period *= 2 {
+		copy(out[period:], out[:period])
+	}
+}
