@@ -1,10 +1,10 @@
 import os
-import subprocess
 import sys
 import textwrap
 
 import numpy as np
 import pytest
+from samples import run_program
 
 import gridpress
 
@@ -19,17 +19,20 @@ def field():
 
 @pytest.fixture
 def run(tmp_path):
-    """Runs a program in the test's folder and returns its output. `plugin` puts ours in HDF5_PLUGIN_PATH."""
+    """Runs a program in the test's folder and returns its output, or skips the test where the program is missing.
 
-    def run_program(*command, plugin=False, timeout=120):
+    `plugin` puts ours in HDF5_PLUGIN_PATH.
+    """
+
+    def run_checked(*command, plugin=False, timeout=120):
         environment = {name: value for name, value in os.environ.items() if name != "HDF5_PLUGIN_PATH"}
         if plugin:
             environment["HDF5_PLUGIN_PATH"] = str(gridpress.plugin_dir() if plugin is True else plugin)
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=timeout)
+        done = run_program(*command, cwd=tmp_path, env=environment, text=True, timeout=timeout)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    return run_program
+    return run_checked
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from ctypes.util import find_library
 import h5py
 import netCDF4
 import numpy as np
+from samples import run_program
 
 from gridpress._installation import ROOT
 from gridpress._libnetcdf import libnetcdf
@@ -145,6 +146,7 @@ def as_netcdf4_sees(path):
 def as_ncdump_sees(path):
     """Returns the header with its storage settings, but for the file's name and the libraries' versions."""
     flags = "-hs" if h5py.is_hdf5(path) else "-h"  # some versions fail on the storage of CDF-5
-    text = subprocess.run(["ncdump", flags, "-n", "x", path], capture_output=True, check=True).stdout
+    done = run_program("ncdump", flags, "-n", "x", path)
+    assert done.returncode == 0, done.stderr
     with path.open("rb") as file:
-        return file.read(4) + re.sub(rb".*_SuperblockVersion.*\n", b"", text)
+        return file.read(4) + re.sub(rb".*_SuperblockVersion.*\n", b"", done.stdout)

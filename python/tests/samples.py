@@ -1,6 +1,8 @@
 """Arrays and assertions that the tests of every host share."""
 
+import os
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -39,6 +41,9 @@ def max_error(got, want):
     return np.nanmax(np.abs(np.asarray(got, np.float64) - np.asarray(want, np.float64)))
 
 
-def needs(*programs):
-    missing = [program for program in programs if not shutil.which(program)]
-    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+def run_program(*command, **options):
+    """Runs a program and returns how it ended. The test is skipped if the machine does not have that program."""
+    name = str(command[0])
+    if os.sep not in name and not shutil.which(name):
+        pytest.skip(f"needs the program {name}")
+    return subprocess.run(command, capture_output=True, check=False, **options)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray as xr
-from samples import needs
 
 import gridpress
 
@@ -27,7 +26,6 @@ def test_python_examples(page, tmp_path, monkeypatch):
     exec(compile(examples(page), page, "exec"), {})
 
 
-@needs("cc")
 def test_c_example(tmp_path, run):
     (tmp_path / "example.c").write_text(examples("c.md", "c"))
     root = Path(gridpress.__file__).parent

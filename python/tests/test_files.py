@@ -19,7 +19,6 @@ from file_samples import (
     write_netcdf,
     write_netcdf4_structure,
 )
-from samples import needs
 
 import gridpress
 
@@ -61,7 +60,6 @@ def assert_same_in_xarray(source, small):
         xarray.testing.assert_identical(a, b)
 
 
-@needs("ncdump")
 @both_libraries
 @pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4_CLASSIC"])
 def test_each_format_survives(tmp_path, field, form, convert):
@@ -74,7 +72,6 @@ def test_each_format_survives(tmp_path, field, form, convert):
         assert f.attrs["gridpress_source_sha256"].decode() == hashlib.sha256(source.read_bytes()).hexdigest()
 
 
-@needs("ncdump")
 @both_libraries
 def test_netcdf4_structure_survives(tmp_path, field, convert):
     assert_survives(write_netcdf4_structure(tmp_path / "source.nc", field), tmp_path, convert)
@@ -92,7 +89,6 @@ def test_hdf5_structure_survives(tmp_path, field, convert):
     assert gridpress.verify_file(small, tmp_path / "lossy.h5").ok
 
 
-@needs("ncdump")
 @both_libraries
 def test_odd_netcdf3_survives(tmp_path, convert):
     with netCDF4.Dataset(source := tmp_path / "source.nc", "w", format="NETCDF3_CLASSIC") as f:
@@ -120,7 +116,6 @@ def test_corpus_survives(tmp_path, source, convert):
         assert_same_in_xarray(source, small)
 
 
-@needs("cdo", "ncks", "ncdump")
 @pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF4"])
 def test_cdo_and_nco_read_it(tmp_path, field, run, form):
     command("compress", write_netcdf(tmp_path / "a.nc", field, form), tmp_path / "b.nc")

@@ -6,7 +6,7 @@ import sys
 import netCDF4
 import numpy as np
 import pytest
-from samples import assert_same, max_error, needs
+from samples import assert_same, max_error
 
 import gridpress
 
@@ -112,7 +112,6 @@ def test_rewriting_parts_of_a_lossy_chunk_adds_no_error(command, read, tmp_path)
     assert_same(read("out.nc", "t").astype(np.float32), expected)
 
 
-@needs("ncdiff")
 def test_a_small_difference_does_not_inherit_the_bound(command, read, run):
     command("compress", "in.nc", "out.nc", "--require", "t:abs=0.1")
     run("ncdiff", "-v", "t", "out.nc", "in.nc", "error.nc", plugin=True)

@@ -6,7 +6,7 @@ import h5py
 import netCDF4
 import numpy as np
 import pytest
-from samples import assert_same, needs
+from samples import assert_same
 
 import gridpress
 
@@ -29,7 +29,6 @@ def read(path):
         return file["v"][...], gridpress.inspect(file["v"].id.read_direct_chunk((0,) * file["v"].ndim)[1])
 
 
-@needs("h5repack", "h5dump")
 def test_h5repack_and_h5dump(tmp_path, plain, run):
     run("h5repack", "-f", "UD=40721,0,1,0", "plain.nc", "a.nc", plugin=True)
     run("h5repack", "-l", "v:CHUNK=3x25x70", "a.nc", "b.nc", plugin=True)
@@ -43,7 +42,6 @@ def test_h5repack_and_h5dump(tmp_path, plain, run):
     assert (tmp_path / "v.bin").read_bytes() == plain.tobytes()
 
 
-@needs("nccopy")
 def test_nccopy(tmp_path, plain, run):
     run("nccopy", "-F", "v,40721,1", "plain.nc", "a.nc", plugin=True)
     assert read(tmp_path / "a.nc")[1]["blocks"][0]["bytes"] < plain.nbytes / 2
@@ -53,7 +51,6 @@ def test_nccopy(tmp_path, plain, run):
         assert_same(file["v"], plain)
 
 
-@needs("h5repack", "ncks")
 def test_nco(tmp_path, plain, run):
     run("h5repack", "-f", "UD=40721,0,1,1", "plain.nc", "a.nc", plugin=True)
     run("ncks", "-d", "t,0,2", "a.nc", "b.nc", plugin=True)
@@ -62,7 +59,6 @@ def test_nco(tmp_path, plain, run):
         assert_same(file["v"], plain[:3])
 
 
-@needs("h5repack", "cdo")
 def test_cdo(tmp_path, plain, run):
     run("h5repack", "-f", "UD=40721,0,1,0", "plain.nc", "a.nc", plugin=True)
     run("cdo", "copy", "a.nc", "c.nc", plugin=True)
@@ -70,7 +66,6 @@ def test_cdo(tmp_path, plain, run):
         assert_same(file["v"][:], plain)
 
 
-@needs("gfortran", "nf-config")
 def test_fortran_with_floating_point_traps(tmp_path, run):
     flags = run("nf-config", "--fflags", "--flibs").split()
     run(
@@ -83,7 +78,6 @@ def test_fortran_with_floating_point_traps(tmp_path, run):
     assert np.isnan(chunk).any() and stream == gridpress.encode(chunk)
 
 
-@needs("h5pcc", "mpirun")
 def test_parallel_hdf5_writes_and_reads_collectively(tmp_path, run):
     run("h5pcc", "-shlib", PROGRAMS / "collective.c", "-o", "collective")
     run(*MPIRUN, "-n", "3", "./collective", plugin=True)

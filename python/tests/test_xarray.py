@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import xarray as xr
 import zarr
-from samples import max_error, needs
+from samples import max_error
 
 import gridpress.xarray
 
@@ -557,7 +557,6 @@ def test_recommended_requirements(out, weather):
     assert max_error(got.mystery, weather.t2m / 3) == 0
 
 
-@needs("ncdiff", "h5repack")
 def test_tools_that_copy_the_filter_lose_nothing(tmp_path, weather, run):
     weather.gridpress.to_netcdf(tmp_path / "a.nc", require="abs=0.5")
     once = xr.load_dataset(tmp_path / "a.nc")
