@@ -11,8 +11,8 @@ import (
 	"github.com/gridpress/gridpress/internal/pool"
 )
 
-// batchSize values go through all stages at once: few enough to stay in the first-level cache. A multiple of 8 keeps
-// batches on byte boundaries.
+// batchSize is how many values go through all stages at once: few enough to stay in the first-level cache. It is a
+// multiple of 8, so that every batch starts on a byte boundary.
 const batchSize = 2048
 
 // A sink takes a field's stored values in order, a batch at a time.
@@ -28,7 +28,7 @@ type decoder struct {
 	sink    sink
 	scaling unpack.Scaling
 
-	data, bitmap []byte // copies, if the file is not in memory
+	data, bitmap []byte // copies of sections 7 and 6, if the file is not in memory
 	integers     [batchSize + unpack.Slack]uint32
 	floats       [batchSize]float64
 	groups       groupLists
@@ -39,12 +39,13 @@ type decoder struct {
 var decoders pool.Of[decoder]
 
 // run hands the count stored values of a field to a sink.
-func (d *decoder) run(f *Field, count, threads int, to sink) (err error) {
+func (d *decoder) run(f *Field, count, threads int, to sink) error {
 	p := &f.Packing
-	if d.scaling, err = p.scaling(); err != nil || count == 0 {
+	scaling, err := p.scaling()
+	if err != nil || count == 0 {
 		return err
 	}
-	d.sink = to
+	d.scaling, d.sink = scaling, to
 	defer func() { d.sink = nil }()
 	switch {
 	case p.constant():
@@ -54,22 +55,31 @@ func (d *decoder) run(f *Field, count, threads int, to sink) (err error) {
 		return d.fixedWidth(f, count)
 	}
 	data, err := f.file.read(f.data, &d.data)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case p.grouped():
-		return d.complex(f, data, count)
-	case p.Template == packingRunLength:
-		return d.runLength(data, count, p)
-	case p.Template == packingJPEG2000:
-		err = d.jpeg.Decode(data, count, threads, d.emit)
-	case p.Template == packingPNG:
-		err = pngrows.Decode(data, count, d.pngRow)
-	case p.Template == packingCCSDS:
-		options := ccsds.Options{Bits: p.Bits, Flags: p.section.at(22), BlockSize: p.section.at(23), Interval: p.section.unsigned(24, 2)}
-		err = d.ccsds.Decode(data, count, options, d.emit)
 	}
-	return fromDecoder(err)
+	switch p.Template {
+	case packingComplex, packingDifferences:
+		return d.complex(f, data, count)
+	case packingRunLength:
+		return d.runLength(data, count, p)
+	case packingJPEG2000:
+		return fromDecoder(d.jpeg.Decode(data, count, threads, d.emit))
+	case packingPNG:
+		return fromDecoder(pngrows.Decode(data, count, d.pngRow))
+	default:
+		return fromDecoder(d.ccsds.Decode(data, count, p.ccsdsOptions(), d.emit))
+	}
+}
+
+// ccsdsOptions reads the parameters of template 5.42.
+func (p *Packing) ccsdsOptions() ccsds.Options {
+	return ccsds.Options{
+		Bits:      p.Bits,
+		Flags:     p.section.at(22),
+		BlockSize: p.section.at(23),
+		Interval:  p.section.unsigned(24, 2),
+	}
 }
 
 // emit scales integers into the sink.
@@ -84,18 +94,19 @@ func (d *decoder) emit(integers []uint32) {
 	}
 }
 
+// constant gives the sink the reference value count times.
 func (d *decoder) constant(count int) {
-	var value [1]float64
-	unpack.Scale(value[:], []uint32{0}, &d.scaling)
+	value := d.scaling.Apply(0)
 	for ; count > 0; count -= batchSize {
 		if room := d.sink.room(min(count, batchSize)); room != nil {
-			unpack.Fill(room, value[0])
+			unpack.Fill(room, value)
 			d.sink.take(room)
 		}
 	}
 }
 
-// fixedWidth reads the file in pieces that stay in the second-level cache, and only those that the sink wants.
+// fixedWidth decodes templates 5.0 and 5.4. It reads the file in pieces that stay in the second-level cache, and only
+// the pieces that the sink wants.
 func (d *decoder) fixedWidth(f *Field, count int) (err error) {
 	const pieceSize = 128 << 10
 	bits := f.Packing.Bits
@@ -110,14 +121,17 @@ func (d *decoder) fixedWidth(f *Field, count int) (err error) {
 		if room == nil {
 			continue
 		}
-		start, end := int64(done*bits/8), int64((done+len(room))*bits+7)/8
+		start := int64(done * bits / 8)
+		end := int64((done+len(room))*bits+7) / 8
 		if end > pieceStart+int64(len(piece)) {
 			pieceStart = start
-			if piece, err = f.file.read(span{f.data.offset + start, min(pieceSize, size-start)}, &d.data); err != nil {
+			piece, err = f.file.read(span{f.data.offset + start, min(pieceSize, size-start)}, &d.data)
+			if err != nil {
 				return err
 			}
 		}
-		if data := piece[start-pieceStart:]; f.Packing.Template == packingIEEE {
+		data := piece[start-pieceStart:]
+		if f.Packing.Template == packingIEEE {
 			readIEEE(room, data, bits)
 		} else {
 			d.scaleFixed(room, data, bits)
@@ -137,6 +151,7 @@ func (d *decoder) pngRow(row []byte, count, bits int) {
 	}
 }
 
+// scaleFixed fills dst, which holds at most a batch, from integers of one width.
 func (d *decoder) scaleFixed(dst []float64, data []byte, bits int) {
 	unpack.Fixed(d.integers[:], data, 0, bits, len(dst))
 	unpack.Scale(dst, d.integers[:len(dst)], &d.scaling)

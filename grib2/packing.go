@@ -8,20 +8,20 @@ import (
 	"github.com/gridpress/gridpress/grib2/internal/unpack"
 )
 
-// Packing says how a field's values are stored (section 5): each as an integer X, which stands for
+// Packing says how a field's values are stored (section 5). Each value is stored as an integer X, which stands for
 // (Reference + X * 2^BinaryScale) / 10^DecimalScale.
 type Packing struct {
 	Template                  int // 5.N; edition 1's simple packing counts as 0, and its others as -1
-	Bits                      int
+	Bits                      int // the width of X
 	Reference                 float64
 	BinaryScale, DecimalScale int
 
-	count   int    // of the values stored
-	section octets // for what only one template has
-	err     error
+	count   int    // how many values are stored, or countFromBitmap
+	section octets // section 5, kept for the templates that have parameters of their own
+	err     error  // why the values cannot be unpacked
 }
 
-// Data representation templates.
+// Data representation templates (code table 5.0).
 const (
 	packingSimple      = 0
 	packingComplex     = 2
@@ -31,14 +31,21 @@ const (
 	packingPNG         = 41
 	packingCCSDS       = 42
 	packingRunLength   = 200
+
+	// NCEP used these numbers before the WMO adopted the two templates.
+	packingOldJPEG2000 = 40000
+	packingOldPNG      = 40010
 )
 
-// countFromBitmap is the count of edition 1, which leaves it to the bitmap.
+// countFromBitmap is the count of an edition 1 field with a bitmap, since edition 1 does not state the count.
 const countFromBitmap = -1
 
+// integerBits is the widest integer that the unpacking kernels take.
+const integerBits = 32
+
 var packings = map[int]struct {
-	name string
-	size int // of section 5, at least
+	name string // in ecCodes
+	size int    // the least length of section 5
 }{
 	packingSimple:      {"grid_simple", 20},
 	packingComplex:     {"grid_complex", 47},
@@ -58,13 +65,15 @@ func (p *Packing) Name() string {
 	return fmt.Sprint("template_", p.Template)
 }
 
+// parsePacking reads section 5 of edition 2.
 func (*parser) parsePacking(f *Field, s octets, _ span) error {
 	p := &f.Packing
-	p.count, p.Template = s.unsigned(6, 4), s.unsigned(10, 2)
-	switch p.Template { // NCEP's numbers from before the templates were adopted
-	case 40000:
+	p.count = s.unsigned(6, 4)
+	p.Template = s.unsigned(10, 2)
+	switch p.Template {
+	case packingOldJPEG2000:
 		p.Template = packingJPEG2000
-	case 40010:
+	case packingOldPNG:
 		p.Template = packingPNG
 	}
 	known, found := packings[p.Template]
@@ -80,14 +89,16 @@ func (*parser) parsePacking(f *Field, s octets, _ span) error {
 	}
 	switch p.Template {
 	case packingIEEE:
-		if p.Bits = 32 * s.at(12); p.Bits != 32 && p.Bits != 64 {
-			p.err = unsupported("template 5.4 with precision %d", s.at(12))
-		}
+		p.setPrecision(s.at(12))
 		return nil
 	case packingRunLength:
-		p.Bits, p.DecimalScale = s.at(12), s.signed(17, 1)
+		p.Bits = s.at(12)
+		p.DecimalScale = s.signed(17, 1)
 	default:
-		p.Reference, p.BinaryScale, p.DecimalScale, p.Bits = s.ieee(12), s.signed(16, 2), s.signed(18, 2), s.at(20)
+		p.Reference = s.ieee(12)
+		p.BinaryScale = s.signed(16, 2)
+		p.DecimalScale = s.signed(18, 2)
+		p.Bits = s.at(20)
 	}
 	if p.constant() {
 		// NCEP's and ECMWF's encoders store the constant itself, whatever the decimal scale says.
@@ -97,33 +108,55 @@ func (*parser) parsePacking(f *Field, s octets, _ span) error {
 	return nil
 }
 
+// setPrecision takes the width of IEEE floats from code table 5.7.
+func (p *Packing) setPrecision(code int) {
+	p.Bits = 32 * code
+	if p.Bits != 32 && p.Bits != 64 {
+		p.err = unsupported("template 5.4 with precision %d", code)
+	}
+}
+
 func (p *Packing) checkWidth() {
-	if p.Bits > 32 && p.err == nil {
+	if p.Bits > integerBits && p.err == nil {
 		p.err = unsupported("%d bits a value in template 5.%d", p.Bits, p.Template)
 	}
 }
 
+// grouped reports whether the packing is complex, with or without spatial differencing.
 func (p *Packing) grouped() bool {
 	return p.Template == packingComplex || p.Template == packingDifferences
 }
 
-// constant reports whether the field stores no integers. In complex packing, Bits is only the width of the groups' bases.
+// constant reports whether the field stores no integers, so that every value is the reference value.
 func (p *Packing) constant() bool {
 	if p.grouped() {
+		// Here Bits is only the width of the groups' bases, so the number of groups decides.
 		return p.section.unsigned(32, 4) == 0
 	}
 	return p.Bits == 0 && p.Template != packingRunLength
 }
 
-func (p *Packing) fixedWidth() bool { return p.Template == packingSimple || p.Template == packingIEEE }
+// fixedWidth reports whether every value takes Bits bits, so that any one can be found without reading the others.
+func (p *Packing) fixedWidth() bool {
+	return p.Template == packingSimple || p.Template == packingIEEE
+}
 
 // Step returns the difference between neighbouring values that the packing can store.
 func (p *Packing) Step() float64 {
 	return divideByPowerOfTen(math.Ldexp(1, p.BinaryScale), p.DecimalScale)
 }
 
+// scaling returns the terms that turn unsigned integers, none of them missing, into values.
 func (p *Packing) scaling() (unpack.Scaling, error) {
-	s := unpack.Scaling{Reference: p.Reference, Step: math.Ldexp(1, p.BinaryScale), Multiplier: 1, Divisor: 1, Hole: math.NaN(), Bias: 1 << 31}
+	s := unpack.Scaling{
+		Reference:  p.Reference,
+		Step:       math.Ldexp(1, p.BinaryScale),
+		Multiplier: 1,
+		Divisor:    1,
+		Hole:       math.NaN(),
+		Bias:       unpack.UnsignedBias,
+	}
+	// A positive power of ten is exact and its inverse is not, so the scale is always applied as a positive power.
 	if p.DecimalScale > 0 {
 		s.Divisor = math.Pow10(p.DecimalScale)
 	} else {
@@ -132,8 +165,13 @@ func (p *Packing) scaling() (unpack.Scaling, error) {
 	if p.constant() {
 		s.Step = 1
 	}
-	if sum := s.Reference + s.Step + s.Multiplier + s.Divisor; math.IsInf(sum, 0) || math.IsNaN(sum) {
-		return s, damaged("a reference value of %g with scale factors %d and %d", p.Reference, p.BinaryScale, p.DecimalScale)
+	if !finite(s.Reference + s.Step + s.Multiplier + s.Divisor) {
+		return s, damaged("a reference value of %g with scale factors %d and %d",
+			p.Reference, p.BinaryScale, p.DecimalScale)
 	}
 	return s, nil
+}
+
+func finite(value float64) bool {
+	return !math.IsInf(value, 0) && !math.IsNaN(value)
 }

@@ -26,7 +26,8 @@ func (f *Field) ValuesAt(dst []float64, points []int) ([]float64, error) {
 			if point < 0 || point >= f.Grid.Points {
 				return fmt.Errorf("no point %d on a grid of %d", point, f.Grid.Points)
 			}
-			wanted[i], dst[i] = pick{f.Grid.storedIndex(point), &dst[i]}, math.NaN()
+			dst[i] = math.NaN() // stays if the bitmap says that the point has no value
+			wanted[i] = pick{f.Grid.storedIndex(point), &dst[i]}
 		}
 		slices.SortFunc(wanted, func(a, b pick) int { return cmp.Compare(a.index, b.index) })
 		if bitmap != nil {
@@ -40,6 +41,7 @@ func (f *Field) ValuesAt(dst []float64, points []int) ([]float64, error) {
 	return dst, nil
 }
 
+// pick is a wanted value, and where to put it.
 type pick struct {
 	index int
 	to    *float64
@@ -47,9 +49,12 @@ type pick struct {
 
 // throughBitmap turns sorted indexes of points into those of stored values, and drops the points without one.
 func throughBitmap(wanted []pick, bitmap []byte) []pick {
-	present, counted, before := wanted[:0], 0, 0
+	present := wanted[:0]
+	counted := 0 // points whose bits have been counted
+	before := 0  // values stored for those points
 	for _, one := range wanted {
-		before, counted = before+countOnes(bitmap, counted, one.index), one.index
+		before += countOnes(bitmap, counted, one.index)
+		counted = one.index
 		if countOnes(bitmap, one.index, one.index+1) == 1 {
 			present = append(present, pick{before, one.to})
 		}
@@ -59,13 +64,14 @@ func throughBitmap(wanted []pick, bitmap []byte) []pick {
 
 // picker is the sink that keeps a few values.
 type picker struct {
-	wanted     []pick
-	start, end int // of the current batch
+	wanted     []pick // sorted by index
+	start, end int    // of the current batch
 	scratch    []float64
 }
 
 func (p *picker) room(count int) []float64 {
-	p.start, p.end = p.end, p.end+count
+	p.start = p.end
+	p.end += count
 	if len(p.wanted) == 0 || p.wanted[0].index >= p.end {
 		return nil
 	}
@@ -73,7 +79,8 @@ func (p *picker) room(count int) []float64 {
 }
 
 func (p *picker) take(values []float64) {
-	for ; len(p.wanted) > 0 && p.wanted[0].index < p.end; p.wanted = p.wanted[1:] {
+	for len(p.wanted) > 0 && p.wanted[0].index < p.end {
 		*p.wanted[0].to = values[p.wanted[0].index-p.start]
+		p.wanted = p.wanted[1:]
 	}
 }

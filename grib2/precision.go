@@ -12,11 +12,8 @@ func (f *Field) FitsFloat32() (bool, error) {
 		return false, f.Err()
 	case p.Template == packingIEEE:
 		tolerance = math.SmallestNonzeroFloat64
-	case p.Template == packingSimple, p.Template == packingCCSDS, p.Template == packingJPEG2000 && f.precisionWithinBits():
-		largest := math.Abs(divideByPowerOfTen(p.Reference, p.DecimalScale)) + math.Ldexp(p.Step(), p.Bits)
-		if largest < tolerance*(1<<23) && largest < math.MaxFloat32 && tolerance > 0x1p-126 {
-			return true, nil
-		}
+	case p.rangeFitsFloat32(tolerance) && f.integersWithinBits():
+		return true, nil
 	}
 	check := &rounder{tolerance: tolerance, fits: true}
 	err := f.decode(func(d *decoder, _ []byte, count int) error {
@@ -26,11 +23,25 @@ func (f *Field) FitsFloat32() (bool, error) {
 	return check.fits, err
 }
 
-// precisionWithinBits reports whether the size marker of a JPEG 2000 codestream allows no more bits than section 5.
-func (f *Field) precisionWithinBits() bool {
-	const precisionOctet = 43
-	head, err := f.file.read(span{f.data.offset, min(precisionOctet, f.data.size)}, new([]byte))
-	return err == nil && octets(head).at(precisionOctet) < f.Packing.Bits
+// rangeFitsFloat32 reports whether float32 is within a tolerance of the value of every integer of Bits bits.
+func (p *Packing) rangeFitsFloat32(tolerance float64) bool {
+	const mantissaBits, smallestNormal = 23, 0x1p-126
+	largest := math.Abs(divideByPowerOfTen(p.Reference, p.DecimalScale)) + math.Ldexp(p.Step(), p.Bits)
+	return largest < tolerance*(1<<mantissaBits) && largest < math.MaxFloat32 && tolerance > smallestNormal
+}
+
+// integersWithinBits reports whether the headers prove that no packed integer has more than Bits bits.
+func (f *Field) integersWithinBits() bool {
+	switch f.Packing.Template {
+	case packingSimple, packingCCSDS:
+		return true
+	case packingJPEG2000:
+		// The codestream has a precision of its own, which its size marker stores less one.
+		const precisionOctet = 43
+		head, err := f.file.read(span{f.data.offset, min(precisionOctet, f.data.size)}, new([]byte))
+		return err == nil && octets(head).at(precisionOctet) < f.Packing.Bits
+	}
+	return false
 }
 
 // rounder is the sink that tries float32 on every value.

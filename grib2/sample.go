@@ -16,14 +16,14 @@ type Sample struct {
 
 // Sample returns the values nearest to some places, from one pass over the field.
 func (f *Field) Sample(places []Place) ([]Sample, error) {
-	samples, points := make([]Sample, len(places)), make([]int, 0, len(places))
+	samples := make([]Sample, len(places))
+	var points []int // of the places that are on the grid
 	for i, place := range places {
-		s := &samples[i]
-		*s = Sample{Place: Place{math.NaN(), math.NaN()}, Value: math.NaN()}
-		var err error
-		if s.Point, err = f.Grid.Nearest(place.Lat, place.Lon); s.Point >= 0 {
-			s.Lat, s.Lon, err = f.Grid.LatLon(s.Point)
-			points = append(points, s.Point)
+		point, err := f.Grid.Nearest(place.Lat, place.Lon)
+		samples[i] = Sample{Place: Place{math.NaN(), math.NaN()}, Point: point, Value: math.NaN()}
+		if point >= 0 {
+			samples[i].Lat, samples[i].Lon, err = f.Grid.LatLon(point)
+			points = append(points, point)
 		}
 		if err != nil {
 			return nil, f.fault(err)
@@ -35,7 +35,8 @@ func (f *Field) Sample(places []Place) ([]Sample, error) {
 	}
 	for i := range samples {
 		if samples[i].Point >= 0 {
-			samples[i].Value, values = values[0], values[1:]
+			samples[i].Value = values[0]
+			values = values[1:]
 		}
 	}
 	return samples, nil

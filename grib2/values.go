@@ -21,7 +21,8 @@ func Decode[T Float](f *Field, dst []T, threads int) ([]T, error) {
 	err := f.decode(func(d *decoder, bitmap []byte, count int) error {
 		dst = slices.Grow(dst[:0], f.Grid.Points)[:f.Grid.Points]
 		// The stored values go to the end, from where they can spread forwards in place.
-		if err := d.run(f, count, threads, &filler[T]{dst[len(dst)-count:], d.floats[:]}); err != nil {
+		stored := &filler[T]{rest: dst[len(dst)-count:], scratch: d.floats[:]}
+		if err := d.run(f, count, threads, stored); err != nil {
 			return err
 		}
 		if count < len(dst) {
@@ -48,7 +49,7 @@ func (f *Field) decode(use func(d *decoder, bitmap []byte, count int) error) err
 	}
 	d := decoders.Get()
 	defer decoders.Put(d)
-	if f.bitmap.offset == 0 {
+	if !f.hasBitmap() {
 		return f.fault(use(d, nil, f.Packing.count))
 	}
 	bitmap, err := f.file.read(f.bitmap, &d.bitmap)
@@ -64,19 +65,19 @@ func (f *Field) decode(use func(d *decoder, bitmap []byte, count int) error) err
 
 // filler is the sink that keeps every value.
 type filler[T Float] struct {
-	rest    []T
-	scratch []float64
+	rest    []T       // the part of the result that is still to fill
+	scratch []float64 // holds a batch on its way to float32
 }
 
 func (f *filler[T]) room(count int) []float64 {
-	if direct, wide := any(f).(*filler[float64]); wide {
+	if direct, ok := any(f).(*filler[float64]); ok {
 		return direct.rest[:count]
 	}
 	return f.scratch[:count]
 }
 
 func (f *filler[T]) take(values []float64) {
-	if narrow, is := any(f).(*filler[float32]); is {
+	if narrow, ok := any(f).(*filler[float32]); ok {
 		unpack.Narrow(narrow.rest, values)
 	}
 	f.rest = f.rest[len(values):]

@@ -52,9 +52,11 @@ func (d *Decoder) Decode(src []byte, count int, options Options, emit func([]uin
 		return err
 	}
 	defer func() { d.src = nil }()
-	for block := 0; count > 0; {
+	block := 0 // counted from the start of the interval
+	for count > 0 {
+		want := min(count, batchSamples)
 		filled := 0
-		for want := min(count, batchSamples); filled < want; {
+		for filled < want {
 			blocks := 0
 			if block > 0 {
 				blocks = d.splitBlocksVector(d.buffer[filled:], min(d.Interval-block, (want-filled)/d.BlockSize))
@@ -66,7 +68,8 @@ func (d *Decoder) Decode(src []byte, count int, options Options, emit func([]uin
 				return fmt.Errorf("the CCSDS stream is cut short or invalid with %d values to go", count-filled)
 			}
 			filled += blocks * d.BlockSize
-			if block += blocks; block == d.Interval {
+			block += blocks
+			if block == d.Interval {
 				block = 0
 				if d.Flags&flagPadInterval != 0 {
 					d.bit = (d.bit + 7) &^ 7
@@ -84,10 +87,15 @@ func (d *Decoder) start(src []byte, o Options) error {
 	if o.Flags&flagSigned != 0 {
 		return fmt.Errorf("%w: CCSDS with signed samples", errors.ErrUnsupported)
 	}
-	if o.Bits < 1 || o.Bits > 32 || o.BlockSize < 2 || o.BlockSize > maxBlockSize || o.BlockSize%2 != 0 || o.Interval < 1 {
+	validBits := o.Bits >= 1 && o.Bits <= 32
+	validBlocks := o.BlockSize >= 2 && o.BlockSize <= maxBlockSize && o.BlockSize%2 == 0
+	if !validBits || !validBlocks || o.Interval < 1 {
 		return fmt.Errorf("CCSDS with %d bits, blocks of %d and an interval of %d", o.Bits, o.BlockSize, o.Interval)
 	}
-	d.Options, d.src, d.bit, d.last, d.top = o, src, 0, 0, uint32(uint64(1)<<o.Bits-1)
+	d.Options, d.src = o, src
+	d.bit, d.last = 0, 0
+	d.top = uint32(uint64(1)<<o.Bits - 1)
+	// The option's width follows from the samples' (table 5-1); only the restricted set of options has under 3 bits.
 	d.idBits = max(1, bits.Len(uint(o.Bits-1)))
 	if o.Flags&flagRestricted == 0 {
 		d.idBits = max(3, d.idBits)
@@ -99,13 +107,15 @@ func (d *Decoder) start(src []byte, o Options) error {
 // a block that is not of the usual kind, split samples with short codes, and near the end of the stream.
 func (d *Decoder) splitBlocksVector(dst []uint32, limit int) (blocks int) {
 	const blockSize, widestSample = 32, 30
-	if simd.Active == simd.Portable || limit == 0 || len(d.src) == 0 || d.BlockSize != blockSize || d.Bits > widestSample || d.Flags&flagPreprocess == 0 {
+	kernelApplies := d.BlockSize == blockSize && d.Bits <= widestSample && d.Flags&flagPreprocess != 0
+	if simd.Active == simd.Portable || !kernelApplies || limit == 0 || len(d.src) == 0 {
 		return 0
 	}
-	_ = dst[limit*blockSize-1]
-	var reached [2]int
+	_ = dst[limit*blockSize-1] // the kernel does not check its bounds
+	var reached [2]int         // blocks, and the bit after them
 	splitVector(&dst[0], limit, &d.src[0], len(d.src), d.bit, d.idBits, d.top, d.last, &reached)
-	if blocks, d.bit = reached[0], reached[1]; blocks > 0 {
+	blocks, d.bit = reached[0], reached[1]
+	if blocks > 0 {
 		d.last = dst[blocks*blockSize-1]
 	}
 	return blocks
@@ -118,7 +128,8 @@ func (d *Decoder) block(dst []uint32, index int) int {
 	first := 0
 	if index == 0 && d.Flags&flagPreprocess != 0 {
 		d.last = d.read(d.Bits)
-		dst[0], first = d.last, 1
+		dst[0] = d.last // the reference sample
+		first = 1
 	}
 	samples := dst[first:d.BlockSize]
 	switch {
@@ -128,7 +139,7 @@ func (d *Decoder) block(dst []uint32, index int) int {
 		}
 	case id == 0:
 		return d.zeroRun(dst, index)
-	case id == 1<<d.idBits-1:
+	case id == 1<<d.idBits-1: // no compression
 		for i := range samples {
 			samples[i] = d.read(d.Bits)
 		}
@@ -144,24 +155,36 @@ func (d *Decoder) block(dst []uint32, index int) int {
 // split decodes samples as all their high parts in unary, and then all their low bits (section 3.3).
 func (d *Decoder) split(samples []uint32, lowBits int) {
 	for i := 0; i < len(samples); {
-		window, end := bits.Reverse64(unpack.Peek(d.src, d.bit)), 0
+		// With the bits reversed, each code ends at the lowest bit that is set.
+		window := bits.Reverse64(unpack.Peek(d.src, d.bit))
+		end := 0 // of the latest code in the window
 		if window == 0 {
 			samples[i] = uint32(d.unary())
 			i++
 		}
-		for ; window != 0 && i < len(samples); window, i = window&(window-1), i+1 {
+		for window != 0 && i < len(samples) {
 			at := bits.TrailingZeros64(window)
-			samples[i], end = uint32(at-end), at+1
+			samples[i] = uint32(at - end)
+			end = at + 1
+			window &= window - 1
+			i++
 		}
 		d.bit += end
 	}
-	for perWindow := 57 / max(lowBits, 1); lowBits > 0 && len(samples) > 0; {
-		window, part := unpack.Peek(d.src, d.bit), samples[:min(perWindow, len(samples))]
+	if lowBits == 0 {
+		return
+	}
+	const windowBits = 57 // what one Peek is sure to hold
+	perWindow := windowBits / lowBits
+	for len(samples) > 0 {
+		window := unpack.Peek(d.src, d.bit)
+		part := samples[:min(perWindow, len(samples))]
 		for i, high := range part {
 			part[i] = high<<(lowBits&31) | uint32(window>>((64-lowBits)&63))
 			window <<= lowBits & 63
 		}
-		samples, d.bit = samples[len(part):], d.bit+len(part)*lowBits
+		samples = samples[len(part):]
+		d.bit += len(part) * lowBits
 	}
 }
 

@@ -2,24 +2,33 @@ package pngrows
 
 import "encoding/binary"
 
+// Filter types (section 9.2 of the PNG specification).
+const (
+	filterNone = iota
+	filterSub
+	filterUp
+	filterAverage
+	filterPaeth
+)
+
 // unfilter undoes a row's filter in place, for pixels of stride bytes. It reports whether the filter exists.
 //
 // Radar images are mostly flat, so the filters first try to take eight bytes at once.
 func unfilter(filter byte, row, above []byte, stride int) bool {
 	switch filter {
-	case 0:
-	case 1:
+	case filterNone:
+	case filterSub:
 		unfilterSub(row, stride)
-	case 2:
+	case filterUp:
 		unfilterUp(row, above)
-	case 3:
+	case filterAverage:
 		for i := range stride {
 			row[i] += above[i] / 2
 		}
 		for i := stride; i < len(row); i++ {
 			row[i] += byte((int(row[i-stride]) + int(above[i])) / 2)
 		}
-	case 4:
+	case filterPaeth:
 		unfilterPaeth(row, above, stride)
 	default:
 		return false
@@ -30,7 +39,7 @@ func unfilter(filter byte, row, above []byte, stride int) bool {
 func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }
 
 func unfilterSub(row []byte, stride int) {
-	var repeat uint64 // times a pixel, gives eight bytes of it
+	var repeat uint64 // a pixel multiplied by this fills eight bytes
 	for i := 0; i < 8; i += stride {
 		repeat |= 1 << (8 * i)
 	}
@@ -50,6 +59,7 @@ func unfilterSub(row []byte, stride int) {
 }
 
 func unfilterUp(row, above []byte) {
+	// Eight bytes are added at once. Their top bits are added apart, so that no carry crosses into the next byte.
 	const high = 0x8080808080808080
 	i := 0
 	for ; i+8 <= len(row); i += 8 {
@@ -78,7 +88,8 @@ func unfilterPaeth(row, above []byte, stride int) {
 
 // paeth returns the neighbour that is nearest to left + up - corner.
 func paeth(left, up, corner int) byte {
-	low, high, threshold := min(left, up), max(left, up), 3*corner-left-up
+	low, high := min(left, up), max(left, up)
+	threshold := 3*corner - left - up
 	nearest := corner
 	if threshold >= high {
 		nearest = low

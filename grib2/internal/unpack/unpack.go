@@ -37,28 +37,38 @@ func Fixed(dst []uint32, src []byte, bit, width, count int) {
 // groupsByKernel lets the kernel go as far as it can, and takes each group that it stops at the portable way: one
 // wider than a lane can hold, or the part of one that lies within a load of the end of src.
 func groupsByKernel(dst []uint32, src []byte, bit int, groups []Group) {
-	var reached [3]int // groups, values and the bit after them
+	const groupsDone, valuesDone, nextBit = 0, 1, 2 // what the kernel reports
+	const reachBits = 8 * 58                        // how far from the end of src the kernel stays
+	var reached [3]int
 	for len(groups) > 0 {
 		groupsVector(&dst[0], len(dst), &src[0], len(src), bit, &groups[0], len(groups), &reached)
-		groups, dst, bit = groups[reached[0]:], dst[reached[1]:], reached[2]
+		groups = groups[reached[groupsDone]:]
+		dst = dst[reached[valuesDone]:]
+		bit = reached[nextBit]
 		if len(groups) == 0 {
 			break
 		}
+		// The kernel can still take the head of a long group that ends near the end of src.
 		head, tail := groups[0], groups[0]
-		const reachBits = 8 * 58 // how far from the end of src the kernel stays
-		if nearEnd := reachBits/max(head.Width, 1) + 1; head.Length > nearEnd {
+		nearEnd := reachBits/max(head.Width, 1) + 1
+		if head.Length > nearEnd {
 			head.Length -= nearEnd
 			groupsVector(&dst[0], len(dst), &src[0], len(src), bit, &head, 1, &reached)
-			dst, tail.Length, bit = dst[reached[1]:], tail.Length-uint32(reached[1]), reached[2]
+			dst = dst[reached[valuesDone]:]
+			tail.Length -= uint32(reached[valuesDone])
+			bit = reached[nextBit]
 		}
 		groupsPortable(dst, src, bit, []Group{tail})
-		dst, bit, groups = dst[tail.Length:], bit+int(tail.Length)*int(tail.Width), groups[1:]
+		dst = dst[tail.Length:]
+		bit += int(tail.Length) * int(tail.Width)
+		groups = groups[1:]
 	}
 }
 
 func groupsPortable(dst []uint32, src []byte, bit int, groups []Group) {
 	for _, group := range groups {
-		run, width := dst[:group.Length], int(group.Width)
+		run := dst[:group.Length]
+		width := int(group.Width)
 		dst = dst[group.Length:]
 		if width == 0 {
 			Fill(run, group.Base)
@@ -102,13 +112,30 @@ type Scaling struct {
 	Reference, Step, Multiplier, Divisor float64
 
 	Hole float64 // the X that stands for a missing value, or NaN if there is none
-	Bias float64 // 2^31 if the integers are unsigned, 0 if they are signed
+	Bias float64 // UnsignedBias or SignedBias
+}
+
+// AVX2 converts only signed integers to floats, so an unsigned one has its top bit flipped first and the bias added
+// afterwards.
+const (
+	UnsignedBias = 1 << 31
+	SignedBias   = 0
+)
+
+// Apply returns the value of one integer. The conversion keeps arm64 from fusing the product with the sum.
+func (s *Scaling) Apply(x float64) float64 {
+	value := (s.Reference + float64(x*s.Step)) * s.Multiplier
+	if s.Divisor != 1 {
+		value /= s.Divisor
+	}
+	return value
 }
 
 // Scale writes the value of each integer in src to dst, which is as long.
 func Scale(dst []float64, src []uint32, s *Scaling) {
 	dst = dst[:len(src)]
-	flip, done := uint32(s.Bias), simd.Whole(len(src))
+	flip := uint32(s.Bias)
+	done := simd.Whole(len(src))
 	if done > 0 {
 		terms := [7]float64{s.Reference, s.Step, s.Multiplier, s.Divisor, s.Hole, s.Bias, math.NaN()}
 		if s.Divisor == 1 {
@@ -119,14 +146,11 @@ func Scale(dst []float64, src []uint32, s *Scaling) {
 	}
 	for i := done; i < len(src); i++ {
 		x := float64(int32(src[i]^flip)) + s.Bias
-		y := (s.Reference + float64(x*s.Step)) * s.Multiplier
-		if s.Divisor != 1 {
-			y /= s.Divisor
-		}
 		if x == s.Hole {
-			y = math.NaN()
+			dst[i] = math.NaN()
+		} else {
+			dst[i] = s.Apply(x)
 		}
-		dst[i] = y
 	}
 }
 
