@@ -10,6 +10,8 @@ import (
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/chunking"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 const (
@@ -83,13 +85,13 @@ func benchSamples(d *ncfile.Dataset) (pieces []*sample, err error) {
 	owed := 0.0 // bytes; what one array is too small for passes to the next
 	for _, v := range arrays {
 		tile := chunking.Shape(v.Shape, nil, 0)
-		tileBytes := float64(product(tile) * v.Type.Size)
+		tileBytes := float64(scan.Points(tile) * v.Type.Size)
 		owed += benchBytes * float64(v.Size()) / total
 		boxes, _ := samples(v, tile, int(max(owed/tileBytes+0.5, 0)))
 		for _, box := range boxes {
 			piece := &sample{Variable: *v, values: make([]byte, box.Len()*v.Type.Size), decoded: make([]byte, box.Len()*v.Type.Size)}
 			if err := v.Values.Read(box, piece.values); err != nil {
-				return nil, inVariable(v, err)
+				return nil, source.InVariable(v, err)
 			}
 			piece.Storage.Chunks, pieces, owed = box.Count, append(pieces, piece), owed-tileBytes
 		}

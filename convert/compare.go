@@ -8,31 +8,33 @@ import (
 
 	"github.com/gridpress/gridpress/filter"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
 // comparison says how to compare two datasets.
 type comparison struct {
-	scanning
+	scanning scan.Options
 	skip     func(*ncfile.Variable) bool          // whose values to leave out; may be nil
 	required map[*ncfile.Variable]*lossy.Variable // of the first dataset's variables, surveyed
 }
 
 func (c comparison) run(a, b *ncfile.Dataset) (Verdict, error) {
 	found, pairs := compareStructure(a, b)
-	s := c.start()
+	s := scan.Start(c.scanning)
 	var verdicts []*VariableVerdict
 	for _, pair := range pairs {
 		if c.skip != nil && c.skip(pair[0]) {
 			continue
 		}
-		verdict := &VariableVerdict{Name: Name(pair[0]), Check: "exact"}
+		verdict := &VariableVerdict{Name: source.Name(pair[0]), Check: "exact"}
 		if !pair[0].IsBareDimension() {
 			verdicts = append(verdicts, verdict)
 			compareValues(s, pair[0], pair[1], c.required[pair[0]], verdict)
 		}
 	}
-	err := s.wait()
+	err := s.Wait()
 	return conclude(found, verdicts), err
 }
 
@@ -58,14 +60,14 @@ func (v *VariableVerdict) note(problem error) func() error {
 	}
 }
 
-func compareValues(s *scanner, a, b *ncfile.Variable, required *lossy.Variable, verdict *VariableVerdict) {
+func compareValues(s *scan.Scanner, a, b *ncfile.Variable, required *lossy.Variable, verdict *VariableVerdict) {
 	if !a.Type.IsFlat() {
-		s.then(func() error { return verdict.note(compareFlattened(s, a, b))() })
+		s.Then(func() error { return verdict.note(compareFlattened(s, a, b))() })
 		return
 	}
 	// The second file's chunks are the tiles, since a gradient's bound is checked on those. But where only the
 	// first has chunks, reading along them decodes each once.
-	tile, tally := tileOf(b), new(lossy.Tally)
+	tile, tally := scan.TileOf(b), new(lossy.Tally)
 	if b.Values.Grain() == nil && a.Values.Grain() != nil && required == nil {
 		tile = a.Values.Grain()
 	}
@@ -84,12 +86,12 @@ func compareValues(s *scanner, a, b *ncfile.Variable, required *lossy.Variable, 
 	writtenA, sparseA := a.Written()
 	writtenB, sparseB := b.Written()
 	if sparseA && sparseB && required == nil && (writtenA == nil || slices.Equal(tile, a.Storage.Chunks)) {
-		s.scanSlabs(a, slices.Values(append(writtenA, writtenB...)), tile, visit)
+		s.Slabs(a, slices.Values(append(writtenA, writtenB...)), tile, visit)
 	} else {
-		s.scan(a, tile, visit)
+		s.Variable(a, tile, visit)
 	}
 	if required != nil {
-		s.then(func() error {
+		s.Then(func() error {
 			verdict.Check, verdict.Requirement, verdict.Report = "requirement", b.Text(lossy.RequirementAttribute), new(required.Report(*tally))
 			if !verdict.Report.OK {
 				return verdict.note(fmt.Errorf("breaks its requirement: %s", verdict.Failures[0]))()
@@ -99,7 +101,7 @@ func compareValues(s *scanner, a, b *ncfile.Variable, required *lossy.Variable, 
 	}
 }
 
-func compareFlattened(s *scanner, a, b *ncfile.Variable) error {
+func compareFlattened(s *scan.Scanner, a, b *ncfile.Variable) error {
 	against := func(other *ncfile.Variable) func(ncfile.Box, []byte) error {
 		return func(box ncfile.Box, values []byte) error {
 			second, err := other.ReadFlattened(box)
@@ -142,20 +144,20 @@ func (c comparison) decodeAll(d *ncfile.Dataset) Verdict {
 		if v.IsBareDimension() {
 			continue
 		}
-		verdict := &VariableVerdict{Name: Name(v), Check: "readable", Requirement: v.Text(lossy.RequirementAttribute)}
+		verdict := &VariableVerdict{Name: source.Name(v), Check: "readable", Requirement: v.Text(lossy.RequirementAttribute)}
 		if v.Storage.Has(filter.ID) || v.Storage.Has(ncfile.Deflate) || v.Storage.Has(ncfile.Fletcher32) {
 			verdict.Check = "checksums"
 		}
-		s := c.start()
+		s := scan.Start(c.scanning)
 		ignore := func(ncfile.Box, []byte) (func() error, error) { return nil, nil } // reading is the test
 		if written, sparse := v.Written(); !v.Type.IsFlat() {
-			s.fail(eachFlattened(s, v, func(ncfile.Box, []byte) error { return nil }))
+			s.Fail(eachFlattened(s, v, func(ncfile.Box, []byte) error { return nil }))
 		} else if sparse {
-			s.scanSlabs(v, slices.Values(written), tileOf(v), ignore)
+			s.Slabs(v, slices.Values(written), scan.TileOf(v), ignore)
 		} else {
-			s.scan(v, tileOf(v), ignore)
+			s.Variable(v, scan.TileOf(v), ignore)
 		}
-		if err := s.wait(); err != nil {
+		if err := s.Wait(); err != nil {
 			verdict.problem = errors.Unwrap(err).Error()
 		}
 		verdicts = append(verdicts, verdict)

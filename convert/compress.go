@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // Version is the product's version.
@@ -28,7 +30,7 @@ func Compress(ctx context.Context, input, output string, o Options) (Result, err
 
 func (c *conversion) planCompression() error {
 	root := c.source.Root()
-	if c.Replace && c.source.Format == FormatGRIB {
+	if c.Replace && c.source.Format == source.FormatGRIB {
 		return errors.New("a GRIB file cannot be restored, so --replace is refused: name an output")
 	}
 	if complaints := unknownNames(c.source, c.Settings); len(complaints) > 0 && !c.InFolder {
@@ -46,18 +48,18 @@ func (c *conversion) planCompression() error {
 	c.target, c.hashSource, c.result.Status, c.result.Settings = editable(c.source), true, Compressed, &c.Settings
 	// The attributes alone prove nothing: other programs carry them over to files of their own.
 	compressedBefore := root.Attribute(formatAttribute) != nil && usesFilter(c.source)
-	for i, source := range c.source.Variables {
-		t := &transfer{source: source, target: c.target.Variables[i], codec: c.codec()}
+	for i, v := range c.source.Variables {
+		t := &transfer{source: v, target: c.target.Variables[i], codec: c.codec()}
 		if !compressedBefore {
 			t.target.Remove(storageAttribute)
 		}
 		recordSource := c.source.IsHDF5View() && t.target.Attribute(storageAttribute) == nil
-		if err := storeCompressed(t.target, coordinates[source], c.Settings, recordSource); err != nil {
-			return inVariable(source, err)
+		if err := storeCompressed(t.target, coordinates[v], c.Settings, recordSource); err != nil {
+			return source.InVariable(v, err)
 		}
-		if l := losses[source.Path]; l != nil && barelyWritten(source) {
-			c.result.Notes = append(c.result.Notes, Name(source)+" keeps every bit, since almost none of it was ever written")
-		} else if l != nil && source.Len() > 0 {
+		if l := losses[v.Path]; l != nil && barelyWritten(v) {
+			c.result.Notes = append(c.result.Notes, source.Name(v)+" keeps every bit, since almost none of it was ever written")
+		} else if l != nil && v.Len() > 0 {
 			t.loss = l
 			recordLoss(c.target, t.target, l.Resolved)
 		}

@@ -11,28 +11,32 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridpress/gridpress/internal/draft"
+	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
 // convertFile has a worker write a draft, and puts that in place.
 func convertFile(ctx context.Context, direction task, input, output string, o Options) (Result, error) {
 	began := time.Now()
-	source, err := os.Stat(input)
+	before, err := os.Stat(input)
 	if err != nil {
-		return Result{}, about(input, err)
+		return Result{}, fileerror.About(input, err)
 	}
 	r := request{Task: direction, Path: input}
-	if r.Output, r.InPlace, err = chooseOutput(input, output, source, o); err != nil {
+	if r.Output, r.InPlace, err = chooseOutput(input, output, before, o); err != nil {
 		return Result{}, err
 	}
-	var d *draft
+	var d *draft.Draft
 	if !o.DryRun {
-		if d, err = newDraft(r.Output, r.InPlace || o.Force || o.refresh); err != nil {
+		if d, err = draft.New(r.Output, r.InPlace || o.Force || o.refresh); err != nil {
 			return Result{}, err
 		}
-		defer d.discard()
-		r.Draft = d.path
+		defer d.Discard()
+		r.Draft = d.Path
 	}
 	answer, err := o.ask(ctx, r)
 	result := answer.Result
@@ -40,7 +44,7 @@ func convertFile(ctx context.Context, direction task, input, output string, o Op
 		listFailures(v.Report)
 	}
 	if err == nil && d != nil && result.Status != UpToDate && result.Status != Unchanged {
-		err = d.publish(ctx, input, source)
+		err = publish(ctx, d, input, before)
 	}
 	result.Ratio, result.Seconds = ratio(result.InputBytes, result.OutputBytes), time.Since(began).Seconds()
 	return result, err
@@ -63,7 +67,7 @@ func runConversion(r request) (Result, error) {
 		return Result{}, err
 	}
 	c := &conversion{request: r, Options: r.Options, result: Result{Input: r.Path, Output: r.Output, InputBytes: info.Size()}}
-	if c.source, err = Open(r.Path); err != nil {
+	if c.source, err = source.Open(r.Path); err != nil {
 		return Result{}, err
 	}
 	defer func() { c.source.Close() }()
@@ -100,7 +104,7 @@ func (c *conversion) run() error {
 		}
 	}
 	check := comparison{
-		scanning: scanning{threads: c.Threads, spillDir: filepath.Dir(c.Draft), progress: c.progressOf(work, c.result.InputBytes)},
+		scanning: scan.Options{Threads: c.Threads, SpillDir: filepath.Dir(c.Draft), Progress: c.progressOf(work, c.result.InputBytes)},
 		skip:     func(v *ncfile.Variable) bool { return !readBack[v.Path] }, required: required,
 	}
 	if err := check.survey(); err != nil {
@@ -123,7 +127,7 @@ func (c *conversion) run() error {
 }
 
 // write leaves things open after an error, which ends the worker.
-func (c *conversion) write(how scanning) (err error) {
+func (c *conversion) write(how scan.Options) (err error) {
 	var w ncfile.Writer
 	if c.target.Format.IsClassic() && !c.hashSource {
 		w, err = ncfile.CreateClassic(c.Draft, c.target)
@@ -131,7 +135,7 @@ func (c *conversion) write(how scanning) (err error) {
 		w, err = ncfile.CreateHDF5(c.Draft, c.target)
 	}
 	if err != nil {
-		return about(c.Output, err)
+		return fileerror.About(c.Output, err)
 	}
 	var hash string
 	var alongside errgroup.Group
@@ -142,13 +146,13 @@ func (c *conversion) write(how scanning) (err error) {
 		})
 	}
 	written := make(chan struct{})
-	alongside.Go(func() error { return about(c.Output, syncUntil(c.Draft, written)) })
-	s := how.start()
-	s.perValue = c.workPerValue()
+	alongside.Go(func() error { return fileerror.About(c.Output, draft.SyncUntil(c.Draft, written)) })
+	how.WorkPerValue = c.workPerValue()
+	s := scan.Start(how)
 	for _, t := range c.transfers {
 		t.start(s, w, c.Output)
 	}
-	if err := s.wait(); err != nil {
+	if err := s.Wait(); err != nil {
 		return err
 	}
 	close(written)
@@ -158,7 +162,7 @@ func (c *conversion) write(how scanning) (err error) {
 	if err == nil {
 		err = w.Close()
 	}
-	return about(c.Output, err)
+	return fileerror.About(c.Output, err)
 }
 
 // summarize lists the variables in the result, and fails if one breaks its requirement as a whole.
@@ -167,14 +171,14 @@ func (c *conversion) summarize() error {
 		if t.source.IsBareDimension() {
 			continue
 		}
-		v := VariableResult{Name: Name(t.target), Chunks: t.target.Storage.Chunks, Bytes: t.source.Size(), StoredBytes: t.stored}
+		v := VariableResult{Name: source.Name(t.target), Chunks: t.target.Storage.Chunks, Bytes: t.source.Size(), StoredBytes: t.stored}
 		if l := t.loss; l != nil {
 			v.Requirement, v.Report, v.Plans = l.Recorded.String(), new(l.Variable.Report(l.tally)), l.plans
 			if v.Family, v.Setting = lossy.Summarize(l.plans); !t.checksItself() {
 				v.Family, v.Setting = "quantize", ""
 			}
 			if !v.OK && !c.DryRun {
-				return inVariable(t.source, fmt.Errorf("the result breaks its requirement: %s", strings.Join(v.Failures, "; ")))
+				return source.InVariable(t.source, fmt.Errorf("the result breaks its requirement: %s", strings.Join(v.Failures, "; ")))
 			}
 		}
 		c.result.Variables = append(c.result.Variables, v)
@@ -183,7 +187,7 @@ func (c *conversion) summarize() error {
 }
 
 func (c *conversion) readBack(check comparison) error {
-	written, err := openLike(c.Draft, c.source)
+	written, err := source.OpenLike(c.Draft, c.source)
 	if err != nil {
 		return fmt.Errorf("the output cannot be read back: %w", errors.Unwrap(err))
 	}

@@ -41,6 +41,3 @@ func editable(d *ncfile.Dataset) *ncfile.Dataset {
 	}
 	return &out
 }
-
-// Name returns what users call a variable: its path without the root's slash.
-func Name(v *ncfile.Variable) string { return v.Path[1:] }

@@ -4,6 +4,5 @@
 // the output from it, and streams the values through on all cores in bounded memory. The output is then opened again
 // and compared with the source, and only then takes its name.
 //
-// Damaged metadata can crash or hang libhdf5, so files are opened in a child process, which [Launch] describes. Only
-// [Open] and [OpenPair] work in the caller's own.
+// Damaged metadata can crash or hang libhdf5, so files are opened in a child process, which [Launch] describes.
 package convert

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
 )
 
 const (
@@ -13,11 +14,8 @@ const (
 
 // samples returns up to count tiles, spread evenly over a variable, and how many it has.
 func samples(v *ncfile.Variable, tile []int, count int) (tiles []ncfile.Box, total int) {
-	grid := make([]int, len(tile))
-	for axis, n := range tile {
-		grid[axis] = ceilDiv(v.Shape[axis], n)
-	}
-	total = product(grid)
+	grid := scan.Grid(v.Shape, tile)
+	total = scan.Points(grid)
 	count = min(count, total)
 	for i := range count {
 		start, index := make([]int, len(tile)), int((float64(i)+0.5)/float64(count)*float64(total))
@@ -31,20 +29,19 @@ func samples(v *ncfile.Variable, tile []int, count int) (tiles []ncfile.Box, tot
 
 // estimate fills in the result from a few chunks of each variable.
 func (c *conversion) estimate() error {
-	s := scanning{threads: c.Threads}.start()
-	s.perValue = c.workPerValue()
+	s := scan.Start(scan.Options{Threads: c.Threads, WorkPerValue: c.workPerValue()})
 	c.result.Status, c.result.OutputBytes = Estimated, c.result.InputBytes
 	for _, t := range c.transfers {
 		if t.stored = t.source.Stored; t.source.Len() == 0 || !t.target.CodesInGo() || len(t.target.Storage.Filters) == 0 {
 			continue
 		}
-		tiles, total := samples(t.source, tileOf(t.target), sampledTiles)
+		tiles, total := samples(t.source, scan.TileOf(t.target), sampledTiles)
 		if written, sparse := t.source.Written(); sparse {
 			tiles, total = written[:min(len(written), sampledTiles)], len(written)
 		}
 		t.stored = 0
 		for _, tile := range tiles {
-			s.scanSlabs(t.source, tile.Tiles(tileOf(t.target)), tileOf(t.target), func(box ncfile.Box, values []byte) (func() error, error) {
+			s.Slabs(t.source, tile.Tiles(scan.TileOf(t.target)), scan.TileOf(t.target), func(box ncfile.Box, values []byte) (func() error, error) {
 				e, err := t.encode(box, values)
 				return func() error {
 					defer e.Return()
@@ -55,14 +52,14 @@ func (c *conversion) estimate() error {
 				}, err
 			})
 		}
-		s.then(func() error {
+		s.Then(func() error {
 			if c.result.OutputBytes += t.stored - t.source.Stored; t.source.Storage.Chunks == nil {
 				c.result.OutputBytes += indexBytes + indexBytesPerChunk*int64(total)
 			}
 			return nil
 		})
 	}
-	if err := s.wait(); err != nil {
+	if err := s.Wait(); err != nil {
 		return err
 	}
 	return c.summarize()

@@ -11,6 +11,10 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/gridpress/gridpress/internal/draft"
+	"github.com/gridpress/gridpress/internal/fileerror"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // FolderResult is what was done with a folder tree.
@@ -68,10 +72,10 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	if f.entries, err = listTree(input, output); err != nil {
 		return f.result, err
 	}
-	f.worker = new(worker)
-	defer f.worker.stop()
+	f.worker = f.Launch.newWorker()
+	defer f.worker.Stop()
 	if err := f.checkNames(ctx); err != nil {
-		return f.result, about(input, err)
+		return f.result, fileerror.About(input, err)
 	}
 	err = eachEntry(ctx, f.entries, f.Options, func(e entry, o Options) {
 		if result, err := f.handle(ctx, e, o); err != nil || !e.isFolder() {
@@ -83,7 +87,7 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	}
 	for _, e := range slices.Backward(f.entries) { // last, since writing in a folder needs leave and changes its time
 		if e.isFolder() && !f.DryRun {
-			if err := copyMetadata(e.output, e.input, e.info); err != nil && !f.Replace {
+			if err := draft.CopyMetadata(e.output, e.input, e.info); err != nil && !f.Replace {
 				f.record(e, Result{}, err)
 			}
 		}
@@ -94,7 +98,7 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 
 func (f *folderRun) record(e entry, r Result, err error) {
 	if r.Input, r.Output = e.input, e.output; err != nil {
-		r = Result{Input: e.input, Output: e.output, Status: Failed, Error: about(e.input, err).Error()}
+		r = Result{Input: e.input, Output: e.output, Status: Failed, Error: fileerror.About(e.input, err).Error()}
 		f.result.Failures = append(f.result.Failures, r.Error)
 	}
 	if r.Status == Compressed || r.Status == Restored || r.Status == Estimated {
@@ -112,7 +116,7 @@ func (f *folderRun) checkNames(ctx context.Context) error {
 	var unknown []string
 	first := true
 	for _, e := range f.entries {
-		if e.kind == otherKind || ctx.Err() != nil || !first && len(unknown) == 0 {
+		if e.isCopied() || ctx.Err() != nil || !first && len(unknown) == 0 {
 			continue
 		}
 		if answer, err := f.ask(ctx, request{Task: checkingNames, Path: e.input}); err == nil { // a bad file is reported in its turn
@@ -137,7 +141,7 @@ func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Resu
 	identity := [2]uint64{uint64(stat.Dev), stat.Ino} //nolint:unconvert // its type differs by platform
 	replaced, _ := os.Lstat(e.output)
 	switch first := f.linked[identity]; {
-	case e.kind == otherKind && (f.Replace || f.DryRun), first != nil && f.DryRun:
+	case e.isCopied() && (f.Replace || f.DryRun), first != nil && f.DryRun:
 		return Result{Status: Unchanged}, nil
 	case e.info.IsDir():
 		if err = os.MkdirAll(e.output, 0o777); err == nil {
@@ -150,7 +154,7 @@ func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Resu
 		return result, errors.New("not a regular file, a folder or a link")
 	case first != nil:
 		return linkAgain(first, e, f.Force || f.Replace)
-	case e.kind == otherKind:
+	case e.isCopied():
 		result, err = copyFile(ctx, e, f.Force)
 	default:
 		result, err = f.convert(ctx, e, o)
@@ -173,24 +177,24 @@ func compressEntry(ctx context.Context, e entry, o Options) (Result, error) {
 	}
 	record := readRecord(ctx, e.output, o)
 	if record[nameAttribute] != recordedName(e.input) {
-		return Result{}, about(e.output, ErrExists)
+		return Result{}, fileerror.About(e.output, ErrExists)
 	}
 	if record[settingsAttribute] != o.String() {
-		return Result{}, about(e.output, fmt.Errorf("made with other options, it %w", ErrExists))
+		return Result{}, fileerror.About(e.output, fmt.Errorf("made with other options, it %w", ErrExists))
 	}
 	if record[sizeAttribute] == strconv.FormatInt(e.info.Size(), 10) {
 		if hash, err := hashFile(ctx, e.input); err != nil || hash == record[hashAttribute] {
 			return Result{Status: UpToDate}, err
 		}
 	}
-	if o.refresh = isUnchangedOutput(e.output); !o.refresh {
-		return Result{}, about(e.output, fmt.Errorf("it may have been edited since it was made, and %w", ErrExists))
+	if o.refresh = draft.IsUnchangedOutput(e.output); !o.refresh {
+		return Result{}, fileerror.About(e.output, fmt.Errorf("it may have been edited since it was made, and %w", ErrExists))
 	}
 	return Compress(ctx, e.input, e.output, o)
 }
 
 func decompressEntry(ctx context.Context, e entry, o Options) (Result, error) {
-	if e.kind != hdf5Kind {
+	if e.kind != source.HDF5 {
 		return copyFile(ctx, e, o.Force)
 	}
 	if _, err := os.Stat(e.output); err == nil && !o.Force {

@@ -6,6 +6,9 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gridpress/gridpress/internal/draft"
+	"github.com/gridpress/gridpress/internal/fileerror"
 )
 
 // outdated reports whether a link is older than its source. A link keeps its source's time, so an earlier run's
@@ -30,19 +33,19 @@ func copyFile(ctx context.Context, e entry, force bool) (Result, error) {
 			return Result{Status: UpToDate}, err
 		}
 	}
-	d, err := newDraft(e.output, force || isUnchangedOutput(e.output))
+	d, err := draft.New(e.output, force || draft.IsUnchangedOutput(e.output))
 	if err != nil {
 		return Result{}, err
 	}
-	defer d.discard()
-	file, err := os.Create(d.path)
+	defer d.Discard()
+	file, err := os.Create(d.Path)
 	if err != nil {
 		return Result{}, err
 	}
 	if err := errors.Join(readInto(ctx, file, e.input), file.Close()); err != nil {
-		return Result{}, about(e.output, err)
+		return Result{}, fileerror.About(e.output, err)
 	}
-	return Result{Status: Copied, InputBytes: e.info.Size(), OutputBytes: e.info.Size(), Ratio: 1}, d.publish(ctx, e.input, e.info)
+	return Result{Status: Copied, InputBytes: e.info.Size(), OutputBytes: e.info.Size(), Ratio: 1}, publish(ctx, d, e.input, e.info)
 }
 
 func copySymlink(e entry, force bool) (Result, error) {
@@ -70,13 +73,13 @@ func linkAgain(first *firstName, e entry, force bool) (Result, error) {
 }
 
 func placeLink(output string, overwrite bool, create func(path string) error) (Result, error) {
-	d, err := newDraft(output, overwrite)
+	d, err := draft.New(output, overwrite)
 	if err != nil {
 		return Result{}, err
 	}
-	defer d.discard()
-	if err := create(d.path); err != nil {
+	defer d.Discard()
+	if err := create(d.Path); err != nil {
 		return Result{}, err
 	}
-	return Result{Status: Linked}, d.rename()
+	return Result{Status: Linked}, d.Publish()
 }

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
+
+	"github.com/gridpress/gridpress/internal/fileerror"
 )
 
 // cancellable is a reader that stops when its context does.
@@ -24,7 +26,7 @@ func (c cancellable) Read(p []byte) (int, error) {
 func readInto(ctx context.Context, w io.Writer, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return about(path, err)
+		return fileerror.About(path, err)
 	}
 	defer file.Close()
 	_, err = io.CopyBuffer(w, cancellable{ctx, file}, make([]byte, 256<<10))

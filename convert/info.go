@@ -11,8 +11,13 @@ import (
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/filter"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
+
+// latticeSampleBytes is how much of a plain variable is read to look for a lattice.
+const latticeSampleBytes = 256 << 10
 
 // FileInfo says how a file stores its variables.
 type FileInfo struct {
@@ -71,7 +76,7 @@ func describeFile(path string, d *ncfile.Dataset) (FileInfo, error) {
 		}
 		described, err := variableInfo(v)
 		if err != nil {
-			return info, inVariable(v, err)
+			return info, source.InVariable(v, err)
 		}
 		info.Variables = append(info.Variables, described)
 	}
@@ -80,7 +85,7 @@ func describeFile(path string, d *ncfile.Dataset) (FileInfo, error) {
 
 func variableInfo(v *ncfile.Variable) (info VariableInfo, err error) {
 	info = VariableInfo{
-		Name: Name(v), Type: v.Type.Name, Dimensions: v.Dimensions, Shape: v.Shape, Chunks: v.Storage.Chunks,
+		Name: source.Name(v), Type: v.Type.Name, Dimensions: v.Dimensions, Shape: v.Shape, Chunks: v.Storage.Chunks,
 		Bytes: v.Size(), StoredBytes: v.Stored, Ratio: ratio(v.Size(), v.Stored), BitsPerValue: ratio(8*v.Stored, int64(v.Len())),
 		Requirement: v.Text(lossy.RequirementAttribute),
 	}
@@ -103,7 +108,7 @@ func variableInfo(v *ncfile.Variable) (info VariableInfo, err error) {
 	if !v.Type.Element.IsFloat() || v.Size() < smallBytes || !v.CanCode() {
 		return info, nil
 	}
-	tiles, _ := samples(v, grown(v, slices.Repeat([]int{1}, len(v.Shape)), smallestSlab/4), 1)
+	tiles, _ := samples(v, scan.Rows(v, latticeSampleBytes), 1)
 	values := make([]byte, tiles[0].Len()*v.Type.Size)
 	if err := v.Values.Read(tiles[0], values); err != nil {
 		return info, err

@@ -9,6 +9,8 @@ import (
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
@@ -30,8 +32,9 @@ type loss struct {
 
 // chunkIndex numbers a variable's tiles in C order.
 func chunkIndex(v *ncfile.Variable, box ncfile.Box) (index int) {
-	for axis, n := range tileOf(v) {
-		index = index*ceilDiv(v.Shape[axis], n) + box.Start[axis]/n
+	tile := scan.TileOf(v)
+	for axis, count := range scan.Grid(v.Shape, tile) {
+		index = index*count + box.Start[axis]/tile[axis]
 	}
 	return index
 }
@@ -84,7 +87,7 @@ func describeGroups(d *ncfile.Dataset) map[string][]lossy.Description {
 
 // names reports whether a user's name is the variable's path, or its name in any group.
 func names(name string, v *ncfile.Variable) bool {
-	return !v.IsBareDimension() && (name == v.Name() || strings.TrimPrefix(name, "/") == Name(v))
+	return !v.IsBareDimension() && (name == v.Name() || strings.TrimPrefix(name, "/") == source.Name(v))
 }
 
 // unknownNames returns a complaint for each variable or dimension that the settings name and the dataset lacks.
@@ -152,7 +155,7 @@ func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Resolved) {
 	v.Remove(keptDigitsAttribute)
 	v.Set(ncfile.TextAttribute(quantizationAttribute, quantizationVariable))
 	v.Set(ncfile.NumberAttribute(keptBitsAttribute, int32(r.KeptBits)))
-	if slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return Name(v) == quantizationVariable }) {
+	if slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return source.Name(v) == quantizationVariable }) {
 		return
 	}
 	container := &ncfile.Variable{Type: ncfile.NumberType(element.Int32), Values: ncfile.InMemory(make([]byte, 4), nil)}
@@ -166,20 +169,20 @@ func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Resolved) {
 
 // survey gives each requirement what it must know of its whole variable.
 func (c comparison) survey() error {
-	s := scanning{threads: c.threads, spillDir: c.spillDir}.start()
+	s := scan.Start(scan.Options{Threads: c.scanning.Threads, SpillDir: c.scanning.SpillDir})
 	for v, required := range c.required {
 		if !required.NeedsSurvey() {
 			continue
 		}
-		tile, total := tileOf(v), new(lossy.Survey)
+		tile, total := scan.TileOf(v), new(lossy.Survey)
 		if grain := v.Values.Grain(); grain != nil {
 			tile = grain
 		}
-		s.scan(v, tile, func(box ncfile.Box, values []byte) (func() error, error) {
+		s.Variable(v, tile, func(box ncfile.Box, values []byte) (func() error, error) {
 			found, err := required.SurveyChunk(chunkOf(v, box, values))
 			return func() error { total.Merge(found); return nil }, err
 		})
-		s.then(func() error { required.Survey = total; return nil })
+		s.Then(func() error { required.Survey = total; return nil })
 	}
-	return s.wait()
+	return s.Wait()
 }

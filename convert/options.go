@@ -37,14 +37,21 @@ type Options struct {
 	Progress func(done, total int64) `json:"-"`
 	Launch   Launch                  `json:"-"`
 
-	worker  *worker // a folder run's, which its files share
-	refresh bool    // the output is an earlier run's, of a source that has changed
+	worker  *workerClient // a folder run's, which its files share
+	refresh bool          // the output is an earlier run's, of a source that has changed
 }
 
 func (s Settings) codec() gridpress.Options {
 	return gridpress.Options{Level: s.Level, Checksum: s.Checksum, Model: s.Model, Coder: s.Coder}
 }
 
+// About how many bytes of working memory the codec needs for each value of a chunk.
+const (
+	maxWork   = 90 // at level max
+	lossyWork = 60
+)
+
+// workPerValue is for [scan.Options].
 func (s Settings) workPerValue() int {
 	switch {
 	case s.Level == gridpress.Max:
@@ -52,7 +59,7 @@ func (s Settings) workPerValue() int {
 	case len(s.Require) > 0:
 		return lossyWork
 	}
-	return exactWork
+	return 0
 }
 
 func (s Settings) String() string {

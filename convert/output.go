@@ -2,15 +2,16 @@ package convert
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-)
 
-// ErrExists is for an output that is already there.
-var ErrExists = errors.New("already exists: use --force to overwrite it")
+	"github.com/gridpress/gridpress/internal/draft"
+	"github.com/gridpress/gridpress/internal/fileerror"
+)
 
 var (
 	errNoOutput   = wrongArgument("an output is needed, or --replace")
@@ -32,15 +33,15 @@ func chooseOutput(input, output string, source fs.FileInfo, o Options) (path str
 	case o.DryRun:
 		return output, false, nil
 	case inPlace && !o.Replace:
-		return "", false, about(output, errOwnOutput)
+		return "", false, fileerror.About(output, errOwnOutput)
 	case inPlace:
 		path, err = filepath.EvalSymlinks(output)
 		return path, true, err
 	case err == nil && !existing.Mode().IsRegular():
-		return "", false, about(output, errors.New("the output must be a regular file, not a folder or a device"))
+		return "", false, fileerror.About(output, errors.New("the output must be a regular file, not a folder or a device"))
 	}
 	if _, err := os.Lstat(output); err == nil && !o.Force && !o.refresh {
-		return "", false, about(output, ErrExists)
+		return "", false, fileerror.About(output, ErrExists)
 	}
 	return output, false, nil
 }
@@ -51,25 +52,25 @@ func WriteDerived(output string, inputs []string, force bool, contents func() ([
 	for _, input := range inputs {
 		source, err := os.Stat(input)
 		if err != nil {
-			return about(input, err)
+			return fileerror.About(input, err)
 		}
 		if _, _, err := chooseOutput(input, output, source, Options{Force: force}); err != nil {
 			return err
 		}
 	}
-	d, err := newDraft(output, force)
+	d, err := draft.New(output, force)
 	if err != nil {
 		return err
 	}
-	defer d.discard()
+	defer d.Discard()
 	data, err := contents()
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.WriteFile(d.path, data, 0o666), syncPath(d.path)); err != nil {
-		return about(output, err)
+	if err := errors.Join(os.WriteFile(d.Path, data, 0o666), draft.Sync(d.Path)); err != nil {
+		return fileerror.About(output, err)
 	}
-	return d.rename()
+	return d.Publish()
 }
 
 func chooseOutputFolder(input, output string, o Options) (string, error) {
@@ -85,9 +86,20 @@ func chooseOutputFolder(input, output string, o Options) (string, error) {
 		return "", errNotInPlace
 	case o.Replace || o.DryRun:
 	case from == to:
-		return "", about(output, errOwnOutput)
+		return "", fileerror.About(output, errOwnOutput)
 	case strings.HasPrefix(from, to+"/"):
-		return "", about(output, errors.New("the output folder holds the input"))
+		return "", fileerror.About(output, errors.New("the output folder holds the input"))
 	}
 	return output, nil
+}
+
+// publish puts a draft in place, unless its input has changed or the run was cancelled.
+func publish(ctx context.Context, d *draft.Draft, input string, before fs.FileInfo) error {
+	if err := d.Finish(input, before); err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return d.Publish()
 }

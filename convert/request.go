@@ -1,14 +1,22 @@
 package convert
 
 import (
-	"errors"
-	"io/fs"
-	"slices"
+	"context"
+	"path/filepath"
+	"strings"
 
-	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/grib2"
+	"github.com/gridpress/gridpress/internal/fileerror"
+	"github.com/gridpress/gridpress/internal/source"
+	"github.com/gridpress/gridpress/internal/worker"
 	"github.com/gridpress/gridpress/lossy"
 )
+
+// Launch says how to start the child process that opens files. The zero value starts this program again, in its own
+// environment. Importing this package is all that a program needs to serve as that child.
+type Launch struct {
+	Program     string
+	Environment []string
+}
 
 // task is what a worker can be asked to do with a file.
 type task int
@@ -25,29 +33,18 @@ const (
 
 // request is what a worker is sent.
 type request struct {
-	Task          task
-	Path          string
-	Original      string // to verify against, if any
-	Output, Draft string // the name for messages, and where to write
-	InPlace       bool
-	InFolder      bool // a file need not have every variable and dimension that the options name
-	WantsProgress bool
-	Options       Options
+	Task     task
+	Path     string
+	Original string // the file to verify against, if any
+	Output   string // the output's name, for messages
+	Draft    string // where to write the output
+	InPlace  bool
+	InFolder bool // the file need not have every variable and dimension that the options name
+	Options  Options
 }
 
-func (r request) files() string {
-	if r.Original != "" {
-		return r.Original + " or " + r.Path
-	}
-	return r.Path
-}
-
-// reply is progress, or else final, with a failure or the task's own field.
+// reply is what a worker answers. Each task sets one field.
 type reply struct {
-	Done, Total int64
-	Final       bool
-	Failure     *failure
-
 	Result     Result
 	Verdict    Verdict
 	Info       FileInfo
@@ -56,48 +53,82 @@ type reply struct {
 	Complaints []string
 }
 
-// errorKinds are what callers can test a worker's error for.
-var errorKinds = []error{
-	gridpress.ErrArgument, gridpress.ErrDamaged, gridpress.ErrUnsupported, grib2.ErrDamaged, grib2.ErrUnsupported,
-	ErrOtherKind, fs.ErrNotExist, fs.ErrPermission,
+type workerClient = worker.Client[request, reply]
+
+func init() { worker.Serve(serve) }
+
+func (l Launch) newWorker() *workerClient {
+	return &workerClient{Program: l.Program, Environment: l.Environment}
 }
 
-// failure is an error on its way from a worker.
-type failure struct {
-	Path, Text string
-	Kinds      []int // among errorKinds
-}
-
-func newFailure(err error) *failure {
-	if err == nil {
-		return nil
+// ask serves a request in the folder run's worker, or else in a worker of its own.
+func (o Options) ask(ctx context.Context, r request) (reply, error) {
+	w := o.worker
+	if w == nil {
+		w = o.Launch.newWorker()
+		defer w.Stop()
 	}
-	f := &failure{Text: err.Error()}
-	if named, ok := errors.AsType[fileError](err); ok {
-		f.Path, f.Text = named.path, named.err.Error()
+	r.Options = o
+	r.InFolder = o.worker != nil
+	r.Path = pathForChild(r.Path)
+	r.Original = pathForChild(r.Original)
+	answer, err := w.Ask(ctx, r, o.Progress)
+	if err != nil && ctx.Err() != nil {
+		return answer, err
 	}
-	for i, kind := range errorKinds {
-		if errors.Is(err, kind) {
-			f.Kinds = append(f.Kinds, i)
-		}
+	if r.Original != "" {
+		return answer, fileerror.About(r.Original+" or "+r.Path, err)
 	}
-	return f
+	return answer, fileerror.About(r.Path, err)
 }
 
-func (f *failure) Error() string { return f.Text }
-
-func (f *failure) Is(kind error) bool {
-	return slices.Contains(f.Kinds, slices.Index(errorKinds, kind))
-}
-
-func (f *failure) asError() error {
-	if f.Path == "" {
-		return f
+// pathForChild resolves names such as /dev/stdin and /proc/self/fd/3, which mean something else in another process.
+func pathForChild(path string) string {
+	if !strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/proc/") {
+		return path
 	}
-	return fileError{f.Path, f}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return path
+	}
+	return resolved
 }
 
-// listed returns items as a list even if there are none: a reply brings nil for that, which JSON prints as null.
+// serve runs in the worker.
+func serve(r request, progress worker.Progress) (answer reply, err error) {
+	r.Options.Progress = progress
+	switch r.Task {
+	case compressing, restoring:
+		answer.Result, err = runConversion(r)
+	case verifying:
+		answer.Verdict, err = verifyFile(r.Original, r.Path, r.Options)
+	default:
+		return examine(r)
+	}
+	return answer, err
+}
+
+// examine serves the tasks that only look at one file.
+func examine(r request) (answer reply, err error) {
+	d, err := source.Open(r.Path)
+	if err != nil {
+		return answer, err
+	}
+	defer d.Close()
+	switch r.Task {
+	case describing:
+		answer.Info, err = describeFile(r.Path, d)
+	case timing:
+		answer.Timings, err = timeCodecs(d)
+	case readingRecord:
+		answer.Record = recordOf(d)
+	case checkingNames:
+		answer.Complaints = unknownNames(d, r.Options.Settings)
+	}
+	return answer, err
+}
+
+// listed returns items as a list even if there are none. A reply brings nil for that, which JSON prints as null.
 func listed[T any](items []T) []T { return append([]T{}, items...) }
 
 func listFailures(report *lossy.Report) {

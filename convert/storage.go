@@ -9,6 +9,8 @@ import (
 	"github.com/gridpress/gridpress/filter"
 	"github.com/gridpress/gridpress/internal/chunking"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 const (
@@ -67,7 +69,7 @@ func usesFilter(d *ncfile.Dataset) bool {
 // barelyWritten reports whether under 1% of a variable was written. A requirement would have to visit all of it.
 func barelyWritten(v *ncfile.Variable) bool {
 	written, sparse := v.Written()
-	return sparse && 100*len(written)*product(v.Storage.Chunks) < v.Len()
+	return sparse && 100*len(written)*scan.Points(v.Storage.Chunks) < v.Len()
 }
 
 // losslessFilters names the filters of others that keep every bit, but for scaleoffset on floats.
@@ -85,10 +87,10 @@ func canReapply(v *ncfile.Variable) bool {
 
 // storeCompressed sets how a copy of a source's variable is to be stored, and records how it was.
 func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, recordSource bool) (err error) {
-	source := v.Storage
+	before := v.Storage
 	large := v.Size() >= smallBytes && v.Type.IsFlat() && len(v.Shape) > 0 && !v.IsBareDimension()
 	// The latitudes and longitudes of a GRIB grid's points are not in the GRIB file, and in gzip would outgrow it.
-	_, computed := v.Values.(gribPlaces)
+	computed := source.IsComputed(v)
 	switch {
 	case large && v.Type.IsNumeric() && (!coordinate || computed):
 		if v.Storage.Chunks, err = chooseChunks(v, settings); err != nil {
@@ -97,18 +99,18 @@ func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, rec
 		if v.Storage.Compact, v.Storage.Filters = false, gzipFilters(v); !settings.Portable {
 			err = v.UseGridpress(settings.Level)
 		}
-	case large && len(source.Filters) == 0:
+	case large && len(before.Filters) == 0:
 		v.Storage.Chunks, err = chooseChunks(v, Settings{})
 		v.Storage.Compact, v.Storage.Filters = false, gzipFilters(v)
 	case !canReapply(v):
 		v.Storage.Filters = gzipFilters(v)
-	case source.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited): // HDF5 lets only chunks grow
+	case before.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited): // HDF5 lets only chunks grow
 		v.Storage.Chunks = chunking.Shape(v.Shape, unlimitedAxes(v), 0)
 	default:
 		return nil
 	}
-	if recordSource && !source.Has(filter.ID) {
-		record, _ := json.Marshal(source) // plain fields cannot fail
+	if recordSource && !before.Has(filter.ID) {
+		record, _ := json.Marshal(before) // plain fields cannot fail
 		v.Set(ncfile.TextAttribute(storageAttribute, string(record)))
 	}
 	return err
@@ -133,7 +135,7 @@ func storeRestored(v *ncfile.Variable) (note string) {
 	}
 	v.Remove(storageAttribute)
 	if !canReapply(v) {
-		note = fmt.Sprintf("%s has gzip in place of its own filters, which are lossy or not installed", Name(v))
+		note = fmt.Sprintf("%s has gzip in place of its own filters, which are lossy or not installed", source.Name(v))
 		v.Storage.Filters = gzipFilters(v)
 	}
 	return note

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
@@ -96,7 +97,7 @@ func (d *differences) compareGroups(a, b *ncfile.Group) {
 }
 
 func (d *differences) compareVariables(a, b *ncfile.Variable) (comparable bool) {
-	where, first, second := Name(a), a.Object, b.Object
+	where, first, second := source.Name(a), a.Object, b.Object
 	if b.Text(quantizationAttribute) == quantizationVariable && b.Attribute(lossy.RequirementAttribute) != nil {
 		first.Remove(quantizationAttribute, keptBitsAttribute, keptDigitsAttribute)
 		second.Remove(quantizationAttribute, keptBitsAttribute, keptDigitsAttribute)

@@ -8,7 +8,10 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
@@ -35,9 +38,9 @@ func (t *transfer) encode(box ncfile.Box, values []byte) (e encoded, err error) 
 	if v.CodesInGo() {
 		tile.Count = v.Storage.Chunks
 	}
-	padded := reshaped(values, box, tile, v)
-	defer padded.release()
-	values, e.Buffer = padded.data, ncfile.Borrow(len(padded.data))
+	padded := scan.Reshape(values, box, tile, v)
+	defer padded.Release()
+	values, e.Buffer = padded.Data, ncfile.Borrow(len(padded.Data))
 	if t.loss != nil && t.checksItself() {
 		e.Data, e.outcome, err = gridpress.AppendEncodeChunk(e.Data[:0], t.loss.Variable, chunkOf(v, tile, values), t.loss.planAt(v, box), t.codec)
 		return e, err
@@ -82,11 +85,11 @@ func chunkOf(v *ncfile.Variable, box ncfile.Box, values []byte) lossy.Chunk {
 }
 
 // start queues the variable's values to be written. Output names the file in errors.
-func (t *transfer) start(s *scanner, w ncfile.Writer, output string) {
-	v, tile := t.target, tileOf(t.target)
+func (t *transfer) start(s *scan.Scanner, w ncfile.Writer, output string) {
+	v, tile := t.target, scan.TileOf(t.target)
 	if !v.Type.IsFlat() {
-		s.then(func() error {
-			return eachFlattened(s, t.source, func(box ncfile.Box, values []byte) error { return about(output, w.Write(v, box, values)) })
+		s.Then(func() error {
+			return eachFlattened(s, t.source, func(box ncfile.Box, values []byte) error { return fileerror.About(output, w.Write(v, box, values)) })
 		})
 		return
 	}
@@ -102,16 +105,16 @@ func (t *transfer) start(s *scanner, w ncfile.Writer, output string) {
 				t.loss.record(v, box, e.outcome)
 			}
 			if v.CodesInGo() {
-				return about(output, hdf5.WriteChunk(v, box.Start, e.Data))
+				return fileerror.About(output, hdf5.WriteChunk(v, box.Start, e.Data))
 			}
-			return about(output, w.Write(v, box, e.Data))
+			return fileerror.About(output, w.Write(v, box, e.Data))
 		}, nil
 	}
 	written, sparse := t.source.Written()
 	if sparse && skipsUnwritten && t.loss == nil && (written == nil || slices.Equal(tile, t.source.Storage.Chunks)) {
-		s.scanSlabs(t.source, slices.Values(written), tile, visit)
+		s.Slabs(t.source, slices.Values(written), tile, visit)
 	} else {
-		s.scan(t.source, tile, visit)
+		s.Variable(t.source, tile, visit)
 	}
 }
 
@@ -119,21 +122,21 @@ func (t *transfer) start(s *scanner, w ncfile.Writer, output string) {
 const flattenedValues = 4096
 
 // eachFlattened reads what was written of a variable whose type is not flat, piece by piece.
-func eachFlattened(s *scanner, v *ncfile.Variable, use func(ncfile.Box, []byte) error) error {
+func eachFlattened(s *scan.Scanner, v *ncfile.Variable, use func(ncfile.Box, []byte) error) error {
 	parts, sparse := v.Written()
 	whole := ncfile.WholeBox(v.Shape)
 	if !sparse && v.Len() > 0 {
 		parts = []ncfile.Box{whole}
 	}
 	for _, part := range parts {
-		for tile := range part.Overlap(whole).Tiles(grown(v, slices.Repeat([]int{1}, len(v.Shape)), flattenedValues*v.Type.Size)) {
+		for tile := range part.Overlap(whole).Tiles(scan.Rows(v, flattenedValues*v.Type.Size)) {
 			box := tile.Overlap(part).Overlap(whole)
 			values, err := v.ReadFlattened(box)
 			if err == nil {
 				err = use(box, values)
 			}
-			if err != nil || s.ctx.Err() != nil {
-				return inVariable(v, err)
+			if err != nil || s.Failed() {
+				return source.InVariable(v, err)
 			}
 		}
 	}

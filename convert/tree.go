@@ -7,13 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gridpress/gridpress/internal/draft"
+	"github.com/gridpress/gridpress/internal/fileerror"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // entry is something in the input tree.
 type entry struct {
 	input, output string
 	info          fs.FileInfo
-	kind          kind
+	kind          source.Kind
 	err           error // why it cannot be read
 }
 
@@ -37,7 +41,7 @@ func resolve(path string) (string, error) {
 func resolveBoth(input, output string) (from, to string, err error) {
 	from, err = resolve(input)
 	to, outputErr := resolve(output)
-	return from, to, errors.Join(about(input, err), about(output, outputErr))
+	return from, to, errors.Join(fileerror.About(input, err), fileerror.About(output, outputErr))
 }
 
 // listTree returns what lies in the input folder, but for drafts and an output folder inside it.
@@ -49,14 +53,14 @@ func listTree(input, output string) (entries []entry, err error) {
 	err = filepath.WalkDir(from, func(path string, found fs.DirEntry, err error) error {
 		below := strings.TrimPrefix(path, from)
 		e := entry{input: filepath.Join(input, below), output: filepath.Join(output, below), err: err}
-		if err == nil && found.IsDir() && (isDraft(found.Name()) || path == to && to != from) {
+		if err == nil && found.IsDir() && (draft.IsFolder(found.Name()) || path == to && to != from) {
 			return filepath.SkipDir
 		}
 		if e.err == nil {
 			e.info, e.err = found.Info()
 		}
 		if e.err == nil && e.info.Mode().IsRegular() {
-			e.kind, e.err = kindOf(e.input)
+			e.kind, e.err = source.KindOf(e.input)
 		}
 		entries = append(entries, e)
 		return nil
@@ -70,6 +74,8 @@ func (e entry) size() int64 {
 	}
 	return e.info.Size()
 }
+
+func (e entry) isCopied() bool { return e.kind == source.Other || e.kind == source.GRIB }
 
 func (e entry) isFolder() bool { return e.err == nil && e.info.IsDir() }
 

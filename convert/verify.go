@@ -7,7 +7,10 @@ import (
 	"os"
 	"path"
 
+	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
@@ -39,7 +42,7 @@ type VariableVerdict struct {
 func Verify(ctx context.Context, original, compressed string, o Options) (verdict Verdict, err error) {
 	info, err := os.Stat(compressed)
 	if err != nil {
-		return verdict, about(compressed, err)
+		return verdict, fileerror.About(compressed, err)
 	}
 	if first, missing := os.Stat(original); info.IsDir() && (original == "" || missing == nil && first.IsDir()) {
 		verdict, err = verifyFolder(ctx, original, compressed, o)
@@ -63,8 +66,8 @@ func verifyFile(original, compressed string, o Options) (verdict Verdict, err er
 	}
 	var a, b *ncfile.Dataset
 	if original == "" {
-		b, err = Open(compressed)
-	} else if a, b, err = OpenPair(original, compressed); err == nil {
+		b, err = source.Open(compressed)
+	} else if a, b, err = source.OpenPair(original, compressed); err == nil {
 		defer a.Close()
 	}
 	if err != nil {
@@ -75,17 +78,17 @@ func verifyFile(original, compressed string, o Options) (verdict Verdict, err er
 	for _, v := range b.Variables {
 		work += v.Size()
 	}
-	check := comparison{scanning: scanning{threads: o.Threads, progress: o.progressOf(work, info.Size())}}
+	check := comparison{scanning: scan.Options{Threads: o.Threads, Progress: o.progressOf(work, info.Size())}}
 	if a == nil {
 		return check.decodeAll(b), nil
 	}
 	if check.required, err = recordedRequirements(a, b); err != nil {
-		return verdict, about(compressed, err)
+		return verdict, fileerror.About(compressed, err)
 	}
 	if err = check.survey(); err == nil {
 		verdict, err = check.run(a, b)
 	}
-	return verdict, about(original, err)
+	return verdict, fileerror.About(original, err)
 }
 
 // lossesOf returns the variables that the settings which made one file from another let lose, by path.
@@ -117,7 +120,7 @@ func recordedRequirements(original, compressed *ncfile.Dataset) (map[*ncfile.Var
 			required[v], err = lossy.Describe(Describe(v), groups[path.Dir(v.Path)], requirement)
 		}
 		if err != nil {
-			return nil, inVariable(v, err)
+			return nil, source.InVariable(v, err)
 		}
 	}
 	return required, nil

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/gridpress/gridpress/internal/fileerror"
 )
 
 // verifyFolder verifies each file of a tree against its namesake in another or, with no original, on its own.
@@ -15,18 +17,18 @@ func verifyFolder(ctx context.Context, original, compressed string, o Options) (
 	if err != nil {
 		return Verdict{}, err
 	}
-	o.worker = new(worker)
-	defer o.worker.stop()
+	o.worker = o.Launch.newWorker()
+	defer o.worker.Stop()
 	var all Verdict
 	err = eachEntry(ctx, entries, o, func(e entry, o Options) {
 		if e.err != nil {
-			all.Differences = append(all.Differences, about(e.input, e.err).Error())
+			all.Differences = append(all.Differences, fileerror.About(e.input, e.err).Error())
 			return
 		}
 		if original == "" {
 			e.input = ""
 		}
-		if e.kind == otherKind {
+		if e.isCopied() {
 			if err := compareCopy(ctx, e); err != nil {
 				all.Differences = append(all.Differences, err.Error())
 			}
@@ -67,5 +69,5 @@ func compareCopy(ctx context.Context, e entry) error {
 	if err == nil && !same {
 		err = errors.New("it differs from its original")
 	}
-	return about(e.output, err)
+	return fileerror.About(e.output, err)
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridpress/gridpress/convert"
 	"github.com/gridpress/gridpress/grib2"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // gribVariable is a row of the listing of a GRIB file.
@@ -46,7 +46,7 @@ func gribInfo(out io.Writer, path string, asJSON bool) error {
 		for i, field := range file.Fields {
 			fields[i] = field.Keys()
 		}
-		listing := map[string]any{"path": path, "format": convert.FormatGRIB, "bytes": file.Size, "variables": variables, "fields": fields}
+		listing := map[string]any{"path": path, "format": source.FormatGRIB, "bytes": file.Size, "variables": variables, "fields": fields}
 		return errors.Join(printJSON(out, listing), damage)
 	}
 	var p page

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/gridpress/gridpress/convert"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 type infoCommand struct {
@@ -14,7 +15,8 @@ type infoCommand struct {
 }
 
 func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
-	if convert.IsGRIB(c.File) {
+	kind, _ := source.KindOf(c.File) // Info reports the error.
+	if kind == source.GRIB {
 		return gribInfo(out, c.File, c.JSON)
 	}
 	info, err := convert.Info(ctx, c.File)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridpress/gridpress/convert"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 const (
@@ -45,7 +46,7 @@ type section struct {
 
 // Write writes the page for two files, given the verdict on them.
 func Write(ctx context.Context, w io.Writer, verdict convert.Verdict) error {
-	original, compressed, err := convert.OpenPair(verdict.Original, verdict.Compressed)
+	original, compressed, err := source.OpenPair(verdict.Original, verdict.Compressed)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func Write(ctx context.Context, w io.Writer, verdict convert.Verdict) error {
 func byName(d *ncfile.Dataset) map[string]*ncfile.Variable {
 	variables := map[string]*ncfile.Variable{}
 	for _, v := range d.Variables {
-		variables[convert.Name(v)] = v
+		variables[source.Name(v)] = v
 	}
 	return variables
 }

@@ -1,4 +1,4 @@
-package convert
+package source
 
 import (
 	"math"
@@ -93,4 +93,10 @@ func (p gribPlaces) Read(box ncfile.Box, dst []byte) error {
 		first += p.grid.Columns
 	}
 	return nil
+}
+
+// IsComputed reports whether a variable is the latitude or longitude of a GRIB grid's points, which the file lacks.
+func IsComputed(v *ncfile.Variable) bool {
+	_, computed := v.Values.(gribPlaces)
+	return computed
 }

@@ -1,4 +1,4 @@
-package convert
+package source
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 
 func TestAPartOfAGRIBVariableIsThatPartOfTheWhole(t *testing.T) {
 	for _, name := range []string{"products", "grids", "packings"} {
-		dataset, err := openGRIB("../testdata/grib/" + name + ".grib")
+		dataset, err := openGRIB("../../testdata/grib/" + name + ".grib")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-package convert
+package scan
 
 import (
 	"errors"
@@ -12,26 +12,30 @@ import (
 // maps, or maps into series, in one pass over the source.
 type spilled struct {
 	file   *os.File
+	size   int64
 	slab   []int
 	pieces map[string][]piece // by the start of their slab
 }
 
+// piece is the part of one slab that one read of the source held.
 type piece struct {
 	box    ncfile.Box
 	offset int64
 }
 
-func (s *scanner) spill(v *ncfile.Variable, slab []int) (*spilled, error) {
-	file, err := os.CreateTemp(s.spillDir, "gridpress-rechunk-")
+func (s *Scanner) spill(v *ncfile.Variable, slab []int) (*spilled, error) {
+	file, err := os.CreateTemp(s.SpillDir, "gridpress-rechunk-")
 	if err != nil {
 		return nil, err
 	}
-	out, end := &spilled{file, slab, map[string][]piece{}}, int64(0)
-	reader := scanning{threads: s.threads}.start()
-	reader.fail(os.Remove(file.Name()))
-	source := grown(v, v.Values.Grain(), largestSlab/4)
-	reader.scanSlabs(v, ncfile.WholeBox(v.Shape).Tiles(source), source, func(box ncfile.Box, values []byte) (func() error, error) {
-		sorted, at := ncfile.Borrow(len(values)), 0
+	out := &spilled{file: file, slab: slab, pieces: map[string][]piece{}}
+	reader := Start(Options{Threads: s.Threads})
+	// A file without a name cannot be left behind.
+	reader.Fail(os.Remove(file.Name()))
+
+	sortBySlab := func(box ncfile.Box, values []byte) (func() error, error) {
+		sorted := ncfile.Borrow(len(values))
+		at := 0
 		for target := range box.Tiles(slab) {
 			part := target.Overlap(box)
 			ncfile.CopyOverlap(sorted.Data[at:], part, values, box, v.Type.Size)
@@ -39,19 +43,27 @@ func (s *scanner) spill(v *ncfile.Variable, slab []int) (*spilled, error) {
 		}
 		return func() error {
 			defer sorted.Return()
-			for target := range box.Tiles(slab) {
-				key, part := fmt.Sprint(target.Start), target.Overlap(box)
-				out.pieces[key] = append(out.pieces[key], piece{part, end})
-				end += int64(part.Len() * v.Type.Size)
-			}
-			_, err := file.Write(sorted.Data)
-			return err
+			return out.add(box, sorted.Data, v.Type.Size)
 		}, nil
-	})
-	if err := reader.wait(); err != nil {
+	}
+	grains := grow(v, v.Values.Grain(), largestSlab/4)
+	reader.Slabs(v, ncfile.WholeBox(v.Shape).Tiles(grains), grains, sortBySlab)
+	if err := reader.Wait(); err != nil {
 		return nil, errors.Join(err, out.close())
 	}
 	return out, nil
+}
+
+// add appends the values of a box, which are sorted by slab, and notes where each slab's piece lies.
+func (s *spilled) add(box ncfile.Box, sorted []byte, valueSize int) error {
+	for target := range box.Tiles(s.slab) {
+		key := fmt.Sprint(target.Start)
+		part := target.Overlap(box)
+		s.pieces[key] = append(s.pieces[key], piece{box: part, offset: s.size})
+		s.size += int64(part.Len() * valueSize)
+	}
+	_, err := s.file.Write(sorted)
+	return err
 }
 
 func (s *spilled) close() error { return s.file.Close() }

@@ -1,10 +1,8 @@
-package convert
+package source
 
 import (
 	"errors"
-	"io"
 	"math"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -20,21 +18,6 @@ import (
 
 // FormatGRIB is the format of a dataset that was made from GRIB fields.
 const FormatGRIB ncfile.Format = "GRIB"
-
-// IsGRIB reports whether a file starts as GRIB does.
-func IsGRIB(name string) bool {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	const roomForHeaders = 16 << 10
-	head, _ := io.ReadAll(io.LimitReader(file, roomForHeaders))
-	return grib2.Sniff(head)
-}
 
 // openGRIB presents a GRIB file as CF netCDF. It fails unless every field can be unpacked.
 func openGRIB(name string) (*ncfile.Dataset, error) {

@@ -1,0 +1,80 @@
+// Package source opens a netCDF, HDF5 or GRIB file as an [ncfile.Dataset], whatever its name.
+// It works in the calling process, which a damaged file can crash or hang: see package worker.
+package source
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gridpress/gridpress/internal/fileerror"
+	"github.com/gridpress/gridpress/internal/ncfile"
+)
+
+// ErrOtherKind is for a file that is not netCDF, HDF5 or GRIB.
+var ErrOtherKind = errors.New("not a netCDF, HDF5 or GRIB file")
+
+// Open opens a netCDF, HDF5 or GRIB file. Its errors name the file.
+func Open(path string) (d *ncfile.Dataset, err error) {
+	kind, err := KindOf(path)
+	if err != nil {
+		return nil, fileerror.About(path, err)
+	}
+	switch kind {
+	case Classic:
+		d, err = ncfile.OpenClassic(path)
+	case HDF5:
+		d, err = ncfile.OpenHDF5(path)
+	case GRIB:
+		d, err = openGRIB(path)
+		if err == nil {
+			d.Complete()
+		}
+	default:
+		err = ErrOtherKind
+	}
+	return d, fileerror.About(path, err)
+}
+
+// OpenLike opens a file in the same view, netCDF's or HDF5's, as a dataset that it is to be compared with.
+func OpenLike(path string, other *ncfile.Dataset) (*ncfile.Dataset, error) {
+	kind, _ := KindOf(path) // Open reports the error.
+	if kind != HDF5 || other.IsHDF5View() {
+		return Open(path)
+	}
+	d, err := ncfile.OpenNetCDF4(path)
+	return d, fileerror.About(path, err)
+}
+
+// OpenPair opens an original and its compressed or restored form, in the same view.
+func OpenPair(original, compressed string) (a, b *ncfile.Dataset, err error) {
+	a, err = Open(original)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err = OpenLike(compressed, a)
+	if err != nil {
+		a.Close()
+		return nil, nil, err
+	}
+	if a.IsHDF5View() == b.IsHDF5View() {
+		return a, b, nil
+	}
+	a.Close()
+	a, err = OpenLike(original, b)
+	if err != nil {
+		b.Close()
+		return nil, nil, err
+	}
+	return a, b, nil
+}
+
+// Name returns what users call a variable: its path without the root's slash.
+func Name(v *ncfile.Variable) string { return v.Path[1:] }
+
+// InVariable puts a variable's name before an error, unless the error is nil or is about a whole file.
+func InVariable(v *ncfile.Variable, err error) error {
+	if err == nil || fileerror.NamesFile(err) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", Name(v), err)
+}
