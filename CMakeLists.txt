@@ -30,7 +30,7 @@ install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gridpress DESTINATION bin)
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE)
 
-file(GLOB loader_sources CONFIGURE_DEPENDS capi/loader/*.c)
+file(GLOB loader_sources CONFIGURE_DEPENDS capi/loader/*.c capi/loader/posix/*.c)
 add_library(gridpress SHARED ${loader_sources} filter/plugin/hdf5.c)
 target_include_directories(gridpress PUBLIC include PRIVATE capi/loader)
 target_compile_definitions(gridpress PRIVATE GRIDPRESS_GO_LIBRARY="gridpress/${go_library}")

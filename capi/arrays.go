@@ -4,9 +4,7 @@ package main
 import "C"
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"unsafe"
 
@@ -14,66 +12,10 @@ import (
 	"github.com/gridpress/gridpress/internal/chunking"
 )
 
-func layoutOf(from *C.gridpress_layout) (gridpress.Layout, error) {
-	layout, err := unboundedLayoutOf(from)
-	if err != nil {
-		return layout, err
-	}
-	return layout, layout.Validate()
-}
-
-// unboundedLayoutOf also takes an array that is too large for one stream.
-func unboundedLayoutOf(from *C.gridpress_layout) (gridpress.Layout, error) {
-	if from == nil {
-		return gridpress.Layout{}, errNull
-	}
-	if from.rank < 0 || from.rank > C.GRIDPRESS_MAX_RANK || from._type > math.MaxUint8 {
-		return gridpress.Layout{}, fmt.Errorf("%w: a layout of type %d and rank %d", gridpress.ErrArgument, from._type, from.rank)
-	}
-	return gridpress.Layout{
-		Type:      gridpress.Type(from._type),
-		BigEndian: from.big_endian != 0,
-		Shape:     ints(from.shape[:from.rank]),
-	}, nil
-}
-
-// arrayAt views the caller's array.
-func arrayAt(data unsafe.Pointer, from *C.gridpress_layout) ([]byte, gridpress.Layout, error) {
-	layout, err := layoutOf(from)
-	if err != nil {
-		return nil, layout, err
-	}
-	if data == nil && layout.Size() > 0 {
-		return nil, layout, errNull
-	}
-	return bytesAt(data, C.size_t(layout.Size())), layout, nil
-}
-
-func optionsOf(from *C.gridpress_options) (options gridpress.Options, err error) {
-	if from == nil {
-		return options, nil
-	}
-	options.Require = C.GoString(from.require)
-	options.Model = gridpress.Model(C.GoString(from.model))
-	options.Coder = gridpress.Coder(C.GoString(from.coder))
-	options.Threads = int(from.threads)
-	if from.level != nil {
-		err = options.Level.UnmarshalText([]byte(C.GoString(from.level)))
-	}
-	if from.checksum != nil && err == nil {
-		err = options.Checksum.UnmarshalText([]byte(C.GoString(from.checksum)))
-	}
-	if err != nil && !errors.Is(err, gridpress.ErrArgument) {
-		err = fmt.Errorf("%w: %w", gridpress.ErrArgument, err)
-	}
-	if err != nil {
-		return options, err
-	}
-	return options, options.Validate()
-}
-
 //export gridpress_go_max_encoded_size
-func gridpress_go_max_encoded_size(message *C.char, cLayout *C.gridpress_layout, cOptions *C.gridpress_options, capacity *C.size_t) C.gridpress_status {
+func gridpress_go_max_encoded_size(
+	message *C.char, cLayout *C.gridpress_layout, cOptions *C.gridpress_options, capacity *C.size_t,
+) C.gridpress_status {
 	return status(message, func() error {
 		layout, err := layoutOf(cLayout)
 		if err != nil {
@@ -105,7 +47,8 @@ func encodeInto(stream unsafe.Pointer, capacity C.size_t, size *C.size_t, cOptio
 }
 
 //export gridpress_go_encode
-func gridpress_go_encode(message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, cOptions *C.gridpress_options,
+func gridpress_go_encode(
+	message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, cOptions *C.gridpress_options,
 	stream unsafe.Pointer, capacity C.size_t, size *C.size_t,
 ) C.gridpress_status {
 	return status(message, func() error {
@@ -113,26 +56,27 @@ func gridpress_go_encode(message *C.char, data unsafe.Pointer, cLayout *C.gridpr
 		if err != nil {
 			return err
 		}
-		return encodeInto(stream, capacity, size, cOptions, func(dst []byte, options gridpress.Options) ([]byte, error) {
-			return gridpress.AppendEncodeBytes(dst, array, layout, options)
-		})
+		encode := func(dst []byte, options gridpress.Options) (blob []byte, err error) {
+			err = withRoom(encodingMemory(layout, options), func() error {
+				blob, err = gridpress.AppendEncodeBytes(dst, array, layout, options)
+				return err
+			})
+			return blob, err
+		}
+		return encodeInto(stream, capacity, size, cOptions, encode)
 	}, unsafe.Pointer(size))
 }
 
 //export gridpress_go_read_layout
-func gridpress_go_read_layout(message *C.char, stream unsafe.Pointer, size C.size_t, cLayout *C.gridpress_layout, dataSize *C.size_t) C.gridpress_status {
+func gridpress_go_read_layout(
+	message *C.char, stream unsafe.Pointer, size C.size_t, cLayout *C.gridpress_layout, dataSize *C.size_t,
+) C.gridpress_status {
 	return status(message, func() error {
 		layout, err := gridpress.ReadLayout(bytesAt(stream, size))
 		if err != nil {
 			return err
 		}
-		*cLayout = C.gridpress_layout{_type: C.gridpress_type(layout.Type), rank: C.int(len(layout.Shape))}
-		if layout.BigEndian {
-			cLayout.big_endian = 1
-		}
-		for i, length := range layout.Shape {
-			cLayout.shape[i] = C.size_t(length)
-		}
+		putLayout(cLayout, layout)
 		if dataSize != nil {
 			*dataSize = C.size_t(layout.Size())
 		}
@@ -140,15 +84,26 @@ func gridpress_go_read_layout(message *C.char, stream unsafe.Pointer, size C.siz
 	}, unsafe.Pointer(cLayout))
 }
 
+func decode(array, stream []byte, threads int) error {
+	return withRoom(decodingMemory(len(array), threads), func() error {
+		return gridpress.DecodeBytes(array, stream, threads)
+	})
+}
+
 //export gridpress_go_decode
-func gridpress_go_decode(message *C.char, stream unsafe.Pointer, size C.size_t, data unsafe.Pointer, dataSize C.size_t, threads C.int) C.gridpress_status {
+func gridpress_go_decode(
+	message *C.char, stream unsafe.Pointer, size C.size_t, data unsafe.Pointer, dataSize C.size_t, threads C.int,
+) C.gridpress_status {
 	return status(message, func() error {
-		return gridpress.DecodeBytes(bytesAt(data, dataSize), bytesAt(stream, size), int(threads))
+		return decode(bytesAt(data, dataSize), bytesAt(stream, size), int(threads))
 	})
 }
 
 //export gridpress_go_decode_as
-func gridpress_go_decode_as(message *C.char, stream unsafe.Pointer, size C.size_t, data unsafe.Pointer, cLayout *C.gridpress_layout, threads C.int) C.gridpress_status {
+func gridpress_go_decode_as(
+	message *C.char, stream unsafe.Pointer, size C.size_t, data unsafe.Pointer, cLayout *C.gridpress_layout,
+	threads C.int,
+) C.gridpress_status {
 	return status(message, func() error {
 		array, wanted, err := arrayAt(data, cLayout)
 		if err != nil {
@@ -158,13 +113,18 @@ func gridpress_go_decode_as(message *C.char, stream unsafe.Pointer, size C.size_
 		if err != nil {
 			return err
 		}
-		if found.Type != wanted.Type || found.BigEndian != wanted.BigEndian || !slices.Equal(found.Shape, wanted.Shape) {
+		if !sameLayout(found, wanted) {
 			return errOtherLayout
 		}
-		return gridpress.DecodeBytes(array, bytesAt(stream, size), int(threads))
+		return decode(array, bytesAt(stream, size), int(threads))
 	})
 }
 
+func sameLayout(a, b gridpress.Layout) bool {
+	return a.Type == b.Type && a.BigEndian == b.BigEndian && slices.Equal(a.Shape, b.Shape)
+}
+
+// errOtherLayout is made once, because Python guesses each small stream's layout and often has to be told no.
 var errOtherLayout = fmt.Errorf("%w: the stream has another type, byte order or shape", gridpress.ErrArgument)
 
 //export gridpress_go_inspect
@@ -179,27 +139,35 @@ func gridpress_go_inspect(message *C.char, stream unsafe.Pointer, size C.size_t,
 }
 
 //export gridpress_go_detect_lattice
-func gridpress_go_detect_lattice(message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, step, offset *C.double) C.gridpress_status {
+func gridpress_go_detect_lattice(
+	message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, step, offset *C.double,
+) C.gridpress_status {
 	return status(message, func() error {
 		array, layout, err := arrayAt(data, cLayout)
 		if err != nil {
 			return err
 		}
-		if layout.BigEndian {
-			swapped := make([]byte, len(array))
-			layout.Type.Swap(swapped, array)
-			array = swapped
-		}
-		*step, *offset = 0, 0
-		if lattice, found := gridpress.DetectLatticeBytes(array, layout.Type); found {
-			*step, *offset = C.double(lattice.Step), C.double(lattice.Offset)
-		}
-		return nil
+		return withRoom(encodingMemory(layout, gridpress.Options{}), func() error {
+			if layout.BigEndian {
+				swapped := make([]byte, len(array))
+				layout.Type.Swap(swapped, array)
+				array = swapped
+			}
+			lattice, found := gridpress.DetectLatticeBytes(array, layout.Type)
+			if !found {
+				lattice = gridpress.Lattice{}
+			}
+			*step = C.double(lattice.Step)
+			*offset = C.double(lattice.Offset)
+			return nil
+		})
 	}, unsafe.Pointer(step), unsafe.Pointer(offset))
 }
 
 //export gridpress_go_choose_chunks
-func gridpress_go_choose_chunks(message *C.char, cLayout *C.gridpress_layout, unlimited *C.bool, cOptions *C.gridpress_options, chunk *C.size_t) C.gridpress_status {
+func gridpress_go_choose_chunks(
+	message *C.char, cLayout *C.gridpress_layout, unlimited *C.bool, cOptions *C.gridpress_options, chunk *C.size_t,
+) C.gridpress_status {
 	return status(message, func() error {
 		layout, err := unboundedLayoutOf(cLayout)
 		if err != nil {

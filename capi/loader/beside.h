@@ -1,21 +1,20 @@
-/* Finds the other files of an installation, wherever it was moved or linked from. */
+/* Finds and loads the other files of an installation, wherever it was moved or linked from. */
 #ifndef GRIDPRESS_BESIDE_H
 #define GRIDPRESS_BESIDE_H
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Writes the path of a file, given relative to the real folder of the library that includes this. */
-static void path_beside(char path[PATH_MAX], const char *relative) {
-    Dl_info self;
-    char *name = path;
-    if (dladdr((void *)path_beside, &self) && realpath(self.dli_fname, path)) {
-        name = strrchr(path, '/') + 1;
-    }
-    snprintf(name, PATH_MAX - (size_t)(name - path), "%s", relative);
-}
+/* Each system's header defines the same names:
+ *
+ *   library_path                  room for a file's path
+ *   path_beside(path, relative)   writes the path of a file, given relative to the folder of the including library
+ *   open_library(path)            loads a library, or gives NULL
+ *   library_holding(address)      gives the loaded library that holds an address, or else the program
+ *   find_symbol(library, name)    gives an exported address, or NULL
+ *   library_error()               says why the latest of these calls failed
+ */
+#ifdef _WIN32
+#include "windows/libraries.h"
+#else
+#include "posix/libraries.h"
+#endif
 
 #endif

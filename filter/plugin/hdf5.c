@@ -1,14 +1,21 @@
 /* The filter class that HDF5 calls. It links to no libhdf5, because one process can hold several
  * (the wheels of h5py and netCDF4 each carry one): it finds the copy that called it. */
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __linux__
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
+#include "beside.h"
 #include "calls.h"
 #include "forward.h"
+
+/* Linux has had this since 5.14, and older kernels refuse it harmlessly. The headers of an old glibc lack it. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
 /* The part of HDF5's ABI that is used here. It is the same from 1.10 to 2.x. */
 typedef int64_t hid_t;
@@ -25,21 +32,25 @@ typedef struct {
                      void **buffer);
 } H5Z_class2_t;
 
+/* The functions of one copy of HDF5. */
 typedef struct {
     void *(*H5allocate_memory)(size_t, bool);
     int (*H5free_memory)(void *);
-    bool found; /* all from here to the error numbers */
+    bool found; /* whether all from here to the error numbers were found */
     int (*H5Pget_nfilters)(hid_t);
     int (*H5Pget_filter2)(hid_t, unsigned, unsigned *, size_t *, unsigned *, size_t, char *, unsigned *);
     int (*H5Pmodify_filter)(hid_t, int, unsigned, size_t, const unsigned *);
     int (*H5Pget_chunk)(hid_t, int, uint64_t *);
-    int (*H5Tget_class)(hid_t), (*H5Tget_order)(hid_t), (*H5Tget_sign)(hid_t);
+    int (*H5Tget_class)(hid_t);
+    int (*H5Tget_order)(hid_t);
+    int (*H5Tget_sign)(hid_t);
     size_t (*H5Tget_size)(hid_t);
     int (*H5Epush2)(hid_t, const char *, const char *, unsigned, hid_t, hid_t, hid_t, const char *, ...);
     const hid_t *H5E_ERR_CLS_g, *H5E_PLINE_g, *H5E_CANTFILTER_g;
     /* Only newer versions have these. The public H5Epause_stack would clear the stack. */
     int (*H5Eis_paused)(hid_t, bool *);
-    void (*H5E_resume_stack)(void), (*H5E_pause_stack)(void);
+    void (*H5E_resume_stack)(void);
+    void (*H5E_pause_stack)(void);
 } hdf5;
 
 GRIDPRESS_FORWARD(filter_derive, (const gridpress_dataset *dataset, unsigned *params, size_t *count),
@@ -54,11 +65,11 @@ static const hdf5 *find_hdf5(const void *caller) {
     if (caller == last_caller) {
         return &h5;
     }
-    Dl_info info;
-    void *library = dladdr(caller, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *library = library_holding(caller);
     h5 = (hdf5){0};
     last_caller = caller;
-#define BIND(name) (h5.name = dlsym(library ? library : RTLD_DEFAULT, #name))
+#define BIND(name) (h5.name = find_symbol(library, #name))
+    /* In each group the name that is tested for later is bound last, so that it stands for the whole group. */
     (void)(BIND(H5free_memory) && BIND(H5allocate_memory));
     h5.found = BIND(H5Pget_nfilters) && BIND(H5Pget_filter2) && BIND(H5Pmodify_filter) && BIND(H5Pget_chunk) &&
                BIND(H5Tget_class) && BIND(H5Tget_order) && BIND(H5Tget_sign) && BIND(H5Tget_size) && BIND(H5Epush2) &&
@@ -100,14 +111,16 @@ static void report(const hdf5 *h5, const char *message) {
 }
 
 static void describe_type(const hdf5 *h5, hid_t type, gridpress_dataset *dataset) {
-    int class = dataset->type_class = h5->H5Tget_class(type);
+    int class = h5->H5Tget_class(type);
     bool integer = class == H5T_INTEGER || class == H5T_ENUM;
+    dataset->type_class = class;
     dataset->type_size = h5->H5Tget_size(type);
     dataset->is_signed = integer && h5->H5Tget_sign(type) == H5T_SGN_2;
     dataset->big_endian =
         (integer || class == H5T_FLOAT || class == H5T_BITFIELD) && h5->H5Tget_order(type) == H5T_ORDER_BE;
 }
 
+/* HDF5 calls this when a dataset is created. It writes the type and the chunk's shape into the filter's parameters. */
 static int set_local(hid_t plist, hid_t type, hid_t space) {
     (void)space;
     if (plist < 0) { /* a group's links, which are filtered as plain bytes */
@@ -139,12 +152,14 @@ static int set_local(hid_t plist, hid_t type, hid_t space) {
     return -1;
 }
 
-/* A large fresh buffer costs more in page faults than in decoding. This takes few, and in one call, where it can.
- * netCDF's chunk cache keeps the buffers, so there each of the first 64 MB is fresh. */
+/* A large fresh buffer costs more in page faults than in decoding, so its pages are asked for in one call, and as
+ * huge pages. netCDF's chunk cache keeps the buffers, so under netCDF each of the first 64 MB is fresh. */
 static void map_in(void *buffer, size_t size) {
-#ifdef MADV_POPULATE_WRITE
-    if (size >= 1 << 20) {
-        size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)buffer % page;
+#ifdef __linux__
+    enum { LARGE_BUFFER = 1 << 20 };
+    if (size >= LARGE_BUFFER) {
+        size_t page = (size_t)sysconf(_SC_PAGESIZE);
+        size_t skipped = -(uintptr_t)buffer % page;
         size = (size - skipped) / page * page;
         madvise((char *)buffer + skipped, size, MADV_HUGEPAGE);
         madvise((char *)buffer + skipped, size, MADV_POPULATE_WRITE);
@@ -162,6 +177,7 @@ static void *allocate_result(const gridpress_chunk *chunk) {
     return result;
 }
 
+/* HDF5 calls this for each chunk, in both directions. It replaces the buffer and returns its size, or 0 on failure. */
 static size_t filter(unsigned flags, size_t param_count, const unsigned *params, size_t size, size_t *capacity,
                      void **buffer) {
     const hdf5 *h5 = find_hdf5(__builtin_return_address(0));
@@ -183,7 +199,8 @@ static size_t filter(unsigned flags, size_t param_count, const unsigned *params,
     }
     release(h5, *buffer);
     *buffer = chunk.result;
-    return *capacity = chunk.result_size;
+    *capacity = chunk.result_size;
+    return chunk.result_size;
 }
 
 const void *gridpress_hdf5_class(void) {

@@ -1,0 +1,4 @@
+package main
+
+// checkHeapCanReach has no limits to check on Windows.
+func checkHeapCanReach(int64) error { return nil }
