@@ -6,7 +6,7 @@ PY = $(VENV)/bin/python
 CMAKE := $(or $(shell command -v cmake),$(VENV)/bin/cmake)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all python-package demo test test-go test-c test-python test-slow lint clean
+.PHONY: all python-package demo test test-go test-c test-python test-slow lint check-generated clean
 
 # The libraries, the plugin and the command, in build/cmake.
 all: $(CMAKE)
@@ -52,12 +52,20 @@ test-slow: python-package
 	$(PY) -m pytest -m slow
 
 # golangci-lint also checks gofmt.
-lint: python-package
+lint: python-package check-generated
 	golangci-lint run ./...
 	cd internal/asmgen && golangci-lint run ./...
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+
+# Fails if the generators change a file, or write a new one. The files are then up to date, and need only be committed.
+CHECKSUMS = find . -name 'kernels_*' -not -path './build/*' | sort | xargs cksum
+check-generated:
+	@mkdir -p build
+	$(CHECKSUMS) > build/generated.cksum
+	go generate ./...
+	$(CHECKSUMS) | diff build/generated.cksum -
 
 clean:
 	rm -rf build dist

@@ -17,17 +17,17 @@ TEXT ·swapVector(SB), $0-52
 	VXORPS       table0<>+0(SB), Y0, Y0
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_3
+	JMP          test_4
 
-loop_2:
+loop_3:
 	VMOVUPS (CX)(BX*1), Y1
 	VPSHUFB Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(BX*1)
 	ADDQ    $+32, BX
 
-test_3:
+test_4:
 	CMPQ BX, DX
-	JLT  loop_2
+	JLT  loop_3
 	VZEROUPPER
 	RET
 
@@ -40,17 +40,17 @@ avx512_1:
 	VXORPS       table0<>+0(SB), Z0, Z0
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_5
+	JMP          test_6
 
-loop_4:
+loop_5:
 	VMOVUPS (CX)(BX*1), Z1
 	VPSHUFB Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(BX*1)
 	ADDQ    $+64, BX
 
-test_5:
+test_6:
 	CMPQ BX, DX
-	JLT  loop_4
+	JLT  loop_5
 	VZEROUPPER
 	RET
 

@@ -14,17 +14,17 @@ TEXT ·addVector(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_3
+	JMP  test_4
 
-loop_2:
+loop_3:
 	VMOVUPS (CX)(SI*4), Y0
 	VPADDD  (DX)(SI*4), Y0, Y0
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_3:
+test_4:
 	CMPQ SI, BX
-	JLT  loop_2
+	JLT  loop_3
 	VZEROUPPER
 	RET
 
@@ -34,17 +34,17 @@ avx512_1:
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_5
+	JMP  test_6
 
-loop_4:
+loop_5:
 	VMOVUPS (CX)(SI*4), Z0
 	VPADDD  (DX)(SI*4), Z0, Z0
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_5:
+test_6:
 	CMPQ SI, BX
-	JLT  loop_4
+	JLT  loop_5
 	VZEROUPPER
 	RET
 
@@ -52,27 +52,7 @@ test_5:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·subtractVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_6
-	MOVQ out_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ out_len+8(FP), BX
-	XORL SI, SI
-	JMP  test_8
-
-loop_7:
-	VMOVUPS (CX)(SI*4), Y0
-	VPSUBD  (DX)(SI*4), Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $+8, SI
-
-test_8:
-	CMPQ SI, BX
-	JLT  loop_7
-	VZEROUPPER
-	RET
-
-avx512_6:
+	JEQ  avx512_7
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -81,10 +61,10 @@ avx512_6:
 	JMP  test_10
 
 loop_9:
-	VMOVUPS (CX)(SI*4), Z0
-	VPSUBD  (DX)(SI*4), Z0, Z0
-	VMOVUPS Z0, (AX)(SI*4)
-	ADDQ    $+16, SI
+	VMOVUPS (CX)(SI*4), Y0
+	VPSUBD  (DX)(SI*4), Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	ADDQ    $+8, SI
 
 test_10:
 	CMPQ SI, BX
@@ -92,19 +72,39 @@ test_10:
 	VZEROUPPER
 	RET
 
-// func zigzagVector(out []byte, a []byte, b []byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·zigzagVector(SB), $0-72
-	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_11
+avx512_7:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_13
+	JMP  test_12
 
-loop_12:
+loop_11:
+	VMOVUPS (CX)(SI*4), Z0
+	VPSUBD  (DX)(SI*4), Z0, Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	ADDQ    $+16, SI
+
+test_12:
+	CMPQ SI, BX
+	JLT  loop_11
+	VZEROUPPER
+	RET
+
+// func zigzagVector(out []byte, a []byte, b []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·zigzagVector(SB), $0-72
+	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ  avx512_13
+	MOVQ out_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ out_len+8(FP), BX
+	XORL SI, SI
+	JMP  test_16
+
+loop_15:
 	VMOVUPS (CX)(SI*4), Y0
 	VPSUBD  (DX)(SI*4), Y0, Y0
 	VPADDD  Y0, Y0, Y1
@@ -113,21 +113,21 @@ loop_12:
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_13:
+test_16:
 	CMPQ SI, BX
-	JLT  loop_12
+	JLT  loop_15
 	VZEROUPPER
 	RET
 
-avx512_11:
+avx512_13:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_15
+	JMP  test_18
 
-loop_14:
+loop_17:
 	VMOVUPS (CX)(SI*4), Z0
 	VPSUBD  (DX)(SI*4), Z0, Z0
 	VPADDD  Z0, Z0, Z1
@@ -136,9 +136,9 @@ loop_14:
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_15:
+test_18:
 	CMPQ SI, BX
-	JLT  loop_14
+	JLT  loop_17
 	VZEROUPPER
 	RET
 
@@ -146,7 +146,7 @@ test_15:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·accumulateVector(SB), $0-76
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_16
+	JEQ          avx512_19
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVQ         above_base+48(FP), DX
@@ -155,9 +155,9 @@ TEXT ·accumulateVector(SB), $0-76
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_18
+	JMP          test_22
 
-loop_17:
+loop_21:
 	VMOVUPS    (CX)(SI*4), Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
@@ -174,13 +174,13 @@ loop_17:
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, SI
 
-test_18:
+test_22:
 	CMPQ SI, BX
-	JLT  loop_17
+	JLT  loop_21
 	VZEROUPPER
 	RET
 
-avx512_16:
+avx512_19:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
@@ -190,9 +190,9 @@ avx512_16:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_20
+	JMP          test_24
 
-loop_19:
+loop_23:
 	VMOVUPS (CX)(SI*4), Z1
 	VMOVUPS table1<>+0(SB), Z2
 	VALIGND $0x0f, Z2, Z1, Z3
@@ -211,9 +211,9 @@ loop_19:
 	VPADDD  Z1, Z0, Z0
 	ADDQ    $+16, SI
 
-test_20:
+test_24:
 	CMPQ SI, BX
-	JLT  loop_19
+	JLT  loop_23
 	VZEROUPPER
 	RET
 
@@ -251,7 +251,7 @@ GLOBL table2<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F
 TEXT ·shiftDownVector(SB), $0-52
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_21
+	JEQ          avx512_25
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -259,21 +259,21 @@ TEXT ·shiftDownVector(SB), $0-52
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_23
+	JMP          test_28
 
-loop_22:
+loop_27:
 	VMOVUPS (CX)(BX*4), Y1
 	VPSRLVD Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_23:
+test_28:
 	CMPQ BX, DX
-	JLT  loop_22
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_21:
+avx512_25:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -281,17 +281,17 @@ avx512_21:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_25
+	JMP          test_30
 
-loop_24:
+loop_29:
 	VMOVUPS (CX)(BX*4), Z1
 	VPSRLVD Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_25:
+test_30:
 	CMPQ BX, DX
-	JLT  loop_24
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
@@ -299,24 +299,24 @@ test_25:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·boundsVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_26
+	JEQ          avx512_31
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 4(AX), Y1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_28
+	JMP          test_34
 
-loop_27:
+loop_33:
 	VMOVUPS (CX)(BX*4), Y2
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, BX
 
-test_28:
+test_34:
 	CMPQ         BX, DX
-	JLT          loop_27
+	JLT          loop_33
 	VEXTRACTI128 $0x01, Y0, X2
 	VPMINSD      X2, X0, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -334,24 +334,24 @@ test_28:
 	VZEROUPPER
 	RET
 
-avx512_26:
+avx512_31:
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Z0
 	VPBROADCASTD 4(AX), Z1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_30
+	JMP          test_36
 
-loop_29:
+loop_35:
 	VMOVUPS (CX)(BX*4), Z2
 	VPMINSD Z2, Z0, Z0
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, BX
 
-test_30:
+test_36:
 	CMPQ          BX, DX
-	JLT           loop_29
+	JLT           loop_35
 	VEXTRACTI64X4 $0x01, Z0, Y2
 	VPMINSD       Y2, Y0, Y2
 	VEXTRACTI128  $0x01, Y2, X0
@@ -377,15 +377,15 @@ test_30:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·fillHolesVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_31
+	JEQ  avx512_37
 	MOVQ values_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_33
+	JMP  test_40
 
-loop_32:
+loop_39:
 	VPMOVZXBD (DX)(SI*1), Y0
 	VPCMPGTD  table1<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
@@ -393,22 +393,22 @@ loop_32:
 	VMOVUPS   Y0, (AX)(SI*4)
 	ADDQ      $+8, SI
 
-test_33:
+test_40:
 	CMPQ SI, BX
-	JLT  loop_32
+	JLT  loop_39
 	VZEROUPPER
 	RET
 
-avx512_31:
+avx512_37:
 	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         values_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         holes_base+48(FP), DX
 	MOVQ         values_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_35
+	JMP          test_42
 
-loop_34:
+loop_41:
 	VPMOVZXBD (DX)(SI*1), Z1
 	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS   (AX)(SI*4), Z1
@@ -416,9 +416,9 @@ loop_34:
 	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
-test_35:
+test_42:
 	CMPQ SI, BX
-	JLT  loop_34
+	JLT  loop_41
 	VZEROUPPER
 	RET
 
@@ -426,7 +426,7 @@ test_35:
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_36
+	JEQ  avx512_43
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -435,33 +435,33 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_38
+	JMP  test_46
 
-loop_37:
+loop_45:
 	XORL R9, R9
-	JMP  test_40
+	JMP  test_48
 
-loop_39:
+loop_47:
 	VMOVUPS (CX)(R9*1), Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_40:
+test_48:
 	CMPQ    R9, DX
-	JLT     loop_39
+	JLT     loop_47
 	VMOVUPS (CX)(DX*1), Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_38:
+test_46:
 	CMPQ R8, BX
-	JLT  loop_37
+	JLT  loop_45
 	VZEROUPPER
 	RET
 
-avx512_36:
+avx512_43:
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -470,29 +470,29 @@ avx512_36:
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+64, DX
 	XORL R8, R8
-	JMP  test_42
+	JMP  test_50
 
-loop_41:
+loop_49:
 	XORL R9, R9
-	JMP  test_44
+	JMP  test_52
 
-loop_43:
+loop_51:
 	VMOVUPS (CX)(R9*1), Z0
 	VMOVUPS Z0, (AX)(R9*1)
 	ADDQ    $+64, R9
 
-test_44:
+test_52:
 	CMPQ    R9, DX
-	JLT     loop_43
+	JLT     loop_51
 	VMOVUPS (CX)(DX*1), Z0
 	VMOVUPS Z0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_42:
+test_50:
 	CMPQ R8, BX
-	JLT  loop_41
+	JLT  loop_49
 	VZEROUPPER
 	RET
 
@@ -500,7 +500,7 @@ test_42:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_45
+	JEQ          avx512_53
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -510,21 +510,21 @@ TEXT ·lookUpVector(SB), $0-72
 	VPSUBD       table3<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_47
+	JMP          test_56
 
-loop_46:
+loop_55:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_47:
+test_56:
 	CMPQ SI, BX
-	JLT  loop_46
+	JLT  loop_55
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_49
+	JMP  test_58
 
-loop_48:
+loop_57:
 	MOVL         (AX)(BX*4), SI
 	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
@@ -551,13 +551,13 @@ loop_48:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_49:
+test_58:
 	CMPQ BX, CX
-	JLT  loop_48
+	JLT  loop_57
 	VZEROUPPER
 	RET
 
-avx512_45:
+avx512_53:
 	VPBROADCASTD table3<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
@@ -578,21 +578,21 @@ avx512_45:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_51
+	JMP          test_60
 
-loop_50:
+loop_59:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_51:
+test_60:
 	CMPQ SI, BX
-	JLT  loop_50
+	JLT  loop_59
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_53
+	JMP  test_62
 
-loop_52:
+loop_61:
 	MOVQ         (AX)(BX*4), DI
 	MOVL         DI, SI
 	SHRQ         $0x20, DI
@@ -639,9 +639,9 @@ loop_52:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_53:
+test_62:
 	CMPQ BX, CX
-	JLT  loop_52
+	JLT  loop_61
 	VZEROUPPER
 	RET
 
@@ -659,7 +659,7 @@ GLOBL table3<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_54
+	JEQ          avx512_63
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -670,22 +670,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_56
+	JMP          test_66
 
-loop_55:
+loop_65:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_56:
+test_66:
 	CMPQ BX, DX
-	JLT  loop_55
+	JLT  loop_65
 	VZEROUPPER
 	RET
 
-avx512_54:
+avx512_63:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -696,18 +696,18 @@ avx512_54:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_58
+	JMP          test_68
 
-loop_57:
+loop_67:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_58:
+test_68:
 	CMPQ BX, DX
-	JLT  loop_57
+	JLT  loop_67
 	VZEROUPPER
 	RET
 
@@ -715,7 +715,7 @@ test_58:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_59
+	JEQ          avx512_69
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -726,9 +726,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_61
+	JMP          test_72
 
-loop_60:
+loop_71:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -737,13 +737,13 @@ loop_60:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_61:
+test_72:
 	CMPQ BX, DX
-	JLT  loop_60
+	JLT  loop_71
 	VZEROUPPER
 	RET
 
-avx512_59:
+avx512_69:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -755,17 +755,17 @@ avx512_59:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_63
+	JMP          test_74
 
-loop_62:
+loop_73:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_63:
+test_74:
 	CMPQ BX, DX
-	JLT  loop_62
+	JLT  loop_73
 	VZEROUPPER
 	RET
 
@@ -793,7 +793,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_64
+	JEQ          avx512_75
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -804,22 +804,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_66
+	JMP          test_78
 
-loop_65:
+loop_77:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_66:
+test_78:
 	CMPQ BX, DX
-	JLT  loop_65
+	JLT  loop_77
 	VZEROUPPER
 	RET
 
-avx512_64:
+avx512_75:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -830,18 +830,18 @@ avx512_64:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_68
+	JMP          test_80
 
-loop_67:
+loop_79:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_68:
+test_80:
 	CMPQ BX, DX
-	JLT  loop_67
+	JLT  loop_79
 	VZEROUPPER
 	RET
 
@@ -849,7 +849,7 @@ test_68:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_69
+	JEQ          avx512_81
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -860,9 +860,9 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_71
+	JMP          test_84
 
-loop_70:
+loop_83:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table6<>+0(SB), Y2, Y2
@@ -870,13 +870,13 @@ loop_70:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_71:
+test_84:
 	CMPQ BX, DX
-	JLT  loop_70
+	JLT  loop_83
 	VZEROUPPER
 	RET
 
-avx512_69:
+avx512_81:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -887,17 +887,17 @@ avx512_69:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_73
+	JMP          test_86
 
-loop_72:
+loop_85:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_73:
+test_86:
 	CMPQ BX, DX
-	JLT  loop_72
+	JLT  loop_85
 	VZEROUPPER
 	RET
 
@@ -915,7 +915,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_74
+	JEQ          avx512_87
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -926,22 +926,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_76
+	JMP          test_90
 
-loop_75:
+loop_89:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_76:
+test_90:
 	CMPQ BX, DX
-	JLT  loop_75
+	JLT  loop_89
 	VZEROUPPER
 	RET
 
-avx512_74:
+avx512_87:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -952,18 +952,18 @@ avx512_74:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_78
+	JMP          test_92
 
-loop_77:
+loop_91:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_78:
+test_92:
 	CMPQ BX, DX
-	JLT  loop_77
+	JLT  loop_91
 	VZEROUPPER
 	RET
 
@@ -971,7 +971,7 @@ test_78:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_79
+	JEQ          avx512_93
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -982,21 +982,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_81
+	JMP          test_96
 
-loop_80:
+loop_95:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_81:
+test_96:
 	CMPQ BX, DX
-	JLT  loop_80
+	JLT  loop_95
 	VZEROUPPER
 	RET
 
-avx512_79:
+avx512_93:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1007,17 +1007,17 @@ avx512_79:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_83
+	JMP          test_98
 
-loop_82:
+loop_97:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_83:
+test_98:
 	CMPQ BX, DX
-	JLT  loop_82
+	JLT  loop_97
 	VZEROUPPER
 	RET
 
@@ -1029,9 +1029,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_85
+	JMP  test_100
 
-loop_84:
+loop_99:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1049,9 +1049,9 @@ loop_84:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_85:
+test_100:
 	CMPQ SI, BX
-	JLT  loop_84
+	JLT  loop_99
 	VZEROUPPER
 	RET
 
@@ -1059,7 +1059,7 @@ test_85:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_86
+	JEQ          avx512_101
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1067,12 +1067,12 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_88
+	JMP          test_104
 
-loop_87:
+loop_103:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_89
+	JEQ          next_105
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1092,17 +1092,17 @@ loop_87:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_89:
+next_105:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_88:
+test_104:
 	CMPQ BX, DX
-	JLT  loop_87
+	JLT  loop_103
 	VZEROUPPER
 	RET
 
-avx512_86:
+avx512_101:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1110,25 +1110,25 @@ avx512_86:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_91
+	JMP          test_107
 
-loop_90:
+loop_106:
 	MOVQ     (CX)(BX*8), SI
 	TESTQ    SI, SI
-	JEQ      next_92
+	JEQ      next_108
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_92:
+next_108:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_91:
+test_107:
 	CMPQ BX, DX
-	JLT  loop_90
+	JLT  loop_106
 	VZEROUPPER
 	RET
 
@@ -1160,9 +1160,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_94
+	JMP  test_110
 
-loop_93:
+loop_109:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1198,9 +1198,9 @@ loop_93:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_94:
+test_110:
 	CMPQ SI, BX
-	JLT  loop_93
+	JLT  loop_109
 	VZEROUPPER
 	RET
 
@@ -1208,7 +1208,7 @@ test_94:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_95
+	JEQ          avx512_111
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1216,12 +1216,12 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_97
+	JMP          test_114
 
-loop_96:
+loop_113:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_98
+	JEQ          next_115
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1259,17 +1259,17 @@ loop_96:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_98:
+next_115:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_97:
+test_114:
 	CMPQ BX, DX
-	JLT  loop_96
+	JLT  loop_113
 	VZEROUPPER
 	RET
 
-avx512_95:
+avx512_111:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1277,12 +1277,12 @@ avx512_95:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_100
+	JMP          test_117
 
-loop_99:
+loop_116:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_101
+	JEQ       next_118
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1294,13 +1294,13 @@ loop_99:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_101:
+next_118:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_100:
+test_117:
 	CMPQ BX, DX
-	JLT  loop_99
+	JLT  loop_116
 	VZEROUPPER
 	RET
 
@@ -1332,9 +1332,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_103
+	JMP  test_120
 
-loop_102:
+loop_119:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1382,9 +1382,9 @@ loop_102:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_103:
+test_120:
 	CMPQ SI, BX
-	JLT  loop_102
+	JLT  loop_119
 	VZEROUPPER
 	RET
 
@@ -1392,7 +1392,7 @@ test_103:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_104
+	JEQ          avx512_121
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1400,12 +1400,12 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_106
+	JMP          test_124
 
-loop_105:
+loop_123:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_107
+	JEQ          next_125
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table1<>+0(SB), Y1, Y1
@@ -1479,17 +1479,17 @@ loop_105:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_107:
+next_125:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_106:
+test_124:
 	CMPQ BX, DX
-	JLT  loop_105
+	JLT  loop_123
 	VZEROUPPER
 	RET
 
-avx512_104:
+avx512_121:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1497,12 +1497,12 @@ avx512_104:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_109
+	JMP          test_127
 
-loop_108:
+loop_126:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_110
+	JEQ       next_128
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1524,13 +1524,13 @@ loop_108:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_110:
+next_128:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_109:
+test_127:
 	CMPQ BX, DX
-	JLT  loop_108
+	JLT  loop_126
 	VZEROUPPER
 	RET
 
@@ -1552,9 +1552,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_112
+	JMP  test_130
 
-loop_111:
+loop_129:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1642,9 +1642,9 @@ loop_111:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_112:
+test_130:
 	CMPQ SI, BX
-	JLT  loop_111
+	JLT  loop_129
 	VZEROUPPER
 	RET
 
@@ -1652,7 +1652,7 @@ test_112:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_113
+	JEQ          avx512_131
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1660,12 +1660,12 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_115
+	JMP          test_134
 
-loop_114:
+loop_133:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_116
+	JEQ          next_135
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table1<>+0(SB), Y1, Y1
@@ -1811,17 +1811,17 @@ loop_114:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_116:
+next_135:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_115:
+test_134:
 	CMPQ BX, DX
-	JLT  loop_114
+	JLT  loop_133
 	VZEROUPPER
 	RET
 
-avx512_113:
+avx512_131:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1829,12 +1829,12 @@ avx512_113:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_118
+	JMP          test_137
 
-loop_117:
+loop_136:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_119
+	JEQ       next_138
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -1876,13 +1876,13 @@ loop_117:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_119:
+next_138:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_118:
+test_137:
 	CMPQ BX, DX
-	JLT  loop_117
+	JLT  loop_136
 	VZEROUPPER
 	RET
 

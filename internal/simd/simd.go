@@ -31,11 +31,12 @@ func Whole(n int) int {
 // RoundUp returns the first multiple of Lanes from n on.
 func RoundUp(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
 
-// Each calls f with every set that this processor has active in turn, Portable first.
+// Each calls f once for each set that this processor has, with that set active. Portable comes first.
 func Each(f func()) {
 	best := Active
 	defer func() { Active = best }()
-	for Active = Portable; Active <= best; Active++ {
+	for set := Portable; set <= best; set++ {
+		Active = set
 		f()
 	}
 }

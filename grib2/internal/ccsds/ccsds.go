@@ -11,7 +11,7 @@ import (
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-//go:generate go run -C ../../../internal/asmgen ./grib ccsds
+//go:generate go run -C ../../../internal/asmgen ./grib grib2/internal/ccsds
 
 // Flags of the coder, as template 5.42 stores them. The two others only describe samples in the encoder's memory.
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/gridpress/gridpress/internal/tasks"
 )
 
-//go:generate go run -C ../../../internal/asmgen ./grib jpeg2000
+//go:generate go run -C ../../../internal/asmgen ./grib grib2/internal/jpeg2000
 
 // batchSamples are handed on at once: few enough to stay in the first-level cache.
 const batchSamples = 2048

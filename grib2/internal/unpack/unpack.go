@@ -9,7 +9,7 @@ import (
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-//go:generate go run -C ../../../internal/asmgen ./grib unpack
+//go:generate go run -C ../../../internal/asmgen ./grib grib2/internal/unpack
 
 // Slack is how many elements past the last value [Groups] may overwrite, so that it can store whole vectors.
 const Slack = 16

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -8,17 +10,19 @@ import (
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
+// halvesAsFloats converts the two signed 16-bit halves of each lane.
 func halvesAsFloats(pair v.V) (low, high v.V) {
 	return v.Float(v.Sar(v.Shl(pair, 16), 16)), v.Float(v.Sar(pair, 16))
 }
 
+// sample gathers the weighted gradients that a fit learns from, a run of 16 cells at a time.
 func sample() {
 	samples, flags, first, runs := v.Base("samples"), v.Base("flags"), cellAddress(), v.Base("runs")
 	taps, count, scales, up := v.Base("taps"), v.Len("taps"), v.Base("scales"), v.Int("stride")
 	NEGQ(up)
 	runCount := AllocLocal(8)
 	MOVQ(v.Len("runs"), runCount)
-	floor := v.Do(VBROADCASTSS, v.Arg("floor"))
+	floor := v.SplatFloat(v.Arg("floor"))
 	v.Loop(runCount, 1, func(run reg.Register) {
 		for lane := 0; lane < 16; lane += v.Lanes {
 			cell := v.Copy(v.At(runs, run, 8))
@@ -31,10 +35,12 @@ func sample() {
 			target := v.Sar(v.Shl(v.Load(v.Ptr(cell, 0)), 16), 16)
 			miss = v.Do(VPABSD, v.Sub(target, v.Sar(miss, fractionBits)))
 			above := v.Load(v.At(cell, up, 4))
-			change := func(from operand.Mem) v.V { return v.Dot(v.Do(VPABSW, v.Do(VPSUBW, from, above)), v.Const(0x10001)) }
+			change := func(from operand.Mem) v.V {
+				return v.Dot(v.Do(VPABSW, v.Do(VPSUBW, from, above)), v.Const(0x10001))
+			}
 			roughness := v.Shr(v.Add(change(v.Ptr(cell, -4)), change(v.At(cell, up, 4).Offset(4))), 2)
 			spread := v.Do(VSQRTPS, v.Do(VADDPS, floor, v.Float(v.Add(miss, roughness))))
-			weight := v.Select(unlinked, v.Const(0), v.Do(VDIVPS, spread, v.Load(v.Const(0x3f800000))))
+			weight := v.Select(unlinked, v.Const(0), v.Do(VDIVPS, spread, v.Load(v.Const(math.Float32bits(1)))))
 			out := v.Copy(samples)
 			eachTap(cell, taps, count, func(i reg.Register, gradient, _ operand.Mem) {
 				scaled := v.Do(VMULPS, weight, v.Splat(v.At(scales, i, 4)))
@@ -59,7 +65,8 @@ func gram() {
 			sum[k] = v.Zero()
 		}
 		v.Loop(count, 16, func(i reg.Register) {
-			row := [2]v.V{v.Load(v.At(rows, i, 4).Offset(4 * lane)), v.Load(v.At(rows, i, 4).Offset(4*lane + sampleRow))}
+			first := v.At(rows, i, 4).Offset(4 * lane)
+			row := [2]v.V{v.Load(first), v.Load(first.Offset(sampleRow))}
 			for c := range 4 {
 				column := v.Load(v.At(columns, i, 4).Offset(4*lane + c*sampleRow))
 				for r := range row {

@@ -15,8 +15,9 @@ func floatbitsKernels() {
 }
 
 func loadScheme() (mantissa, linear, shift, zeros, first v.V) {
-	s := v.Int("s")
-	return v.Splat(v.Ptr(s, 0)), v.Splat(v.Ptr(s, 4)), v.Splat(v.Ptr(s, 8)), v.Splat(v.Ptr(s, 12)), v.Splat(v.Ptr(s, 16))
+	s := v.Struct("s")
+	field := func(name string) v.V { return v.Splat(s.Field(name)) }
+	return field("Mantissa"), field("Linear"), field("Shift"), field("Zeros"), field("First")
 }
 
 func splitFloats() {
@@ -43,8 +44,10 @@ func expandFloats() {
 	v.StoreNarrow(usual, v.Sub(shift, zeros), 1)
 	v.Each("words", func(i reg.Register) {
 		integer := v.Add(first, v.At(words, i, 4))
-		high, sign := v.And(v.ShlBy(v.Xor(integer, v.Sar(integer, 31)), shift), v.Const(1<<31-1)), v.And(integer, v.Const(1<<31))
-		isSmall, small, next := v.Greater(least, high).Bits(), v.NewLabel("small"), v.NewLabel("next")
+		high := v.And(v.ShlBy(v.Xor(integer, v.Sar(integer, 31)), shift), v.Const(1<<31-1))
+		sign := v.And(integer, v.Const(1<<31))
+		isSmall := v.Greater(least, high).Bits()
+		small, next := v.NewLabel("small"), v.NewLabel("next")
 		build.TESTQ(isSmall, isSmall)
 		build.JNE(small)
 		v.Store(v.At(words, i, 4), v.Or(v.Add(high, lift), sign))
@@ -53,8 +56,11 @@ func expandFloats() {
 		}
 		build.JMP(next)
 		v.Place(small)
-		below := v.Min(v.Sub(v.Add(mantissa, v.Const(127)), v.Shr(v.Float(v.Min(high, least)), 23)), v.Add(mantissa, v.Const(1)))
-		magnitude, width := v.Add(v.ShlBy(high, below), v.ShlBy(v.Sub(lastLinear, below), mantissa)), v.Add(shift, below)
+		// Converting to float32 finds the leading one: it is the exponent, less the bias of 127.
+		below := v.Sub(v.Add(mantissa, v.Const(127)), v.Shr(v.Float(v.Min(high, least)), 23))
+		below = v.Min(below, v.Add(mantissa, v.Const(1)))
+		magnitude := v.Add(v.ShlBy(high, below), v.ShlBy(v.Sub(lastLinear, below), mantissa))
+		width := v.Add(shift, below)
 		allRaw := v.Greater(width, mantissa)
 		v.Store(v.At(words, i, 4), v.Or(v.Select(allRaw, v.Const(0), magnitude), sign))
 		v.StoreNarrow(v.At(widths, i, 1), v.Sub(v.Select(allRaw, v.Const(31), width), zeros), 1)

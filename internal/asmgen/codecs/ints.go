@@ -30,12 +30,15 @@ func intsKernels() {
 	v.Kernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
 	v.Kernel("lookUpVector", "out, table []uint32, indices []int32", lookUp)
 	for _, size := range []int{1, 2, 4} {
-		v.Kernel(fmt.Sprint("widenVector", size), "out []uint32, data []byte, offset, mask uint32", func() { widen(size) })
-		v.Kernel(fmt.Sprint("narrowVector", size), "data []byte, values []uint32, offset, step uint32", func() { narrow(size) })
+		v.Kernel(fmt.Sprint("widenVector", size), "out []uint32, data []byte, offset, mask uint32",
+			func() { widen(size) })
+		v.Kernel(fmt.Sprint("narrowVector", size), "data []byte, values []uint32, offset, step uint32",
+			func() { narrow(size) })
 	}
 	for _, size := range []int{1, 2, 4, 8} {
 		v.NarrowKernel(fmt.Sprint("differVector", size), "bitmap []uint64, a, b []byte", func() { differ(size) })
-		v.Kernel(fmt.Sprint("paintVector", size), "data []byte, bitmap []uint64, pattern uint64", func() { paint(size) })
+		v.Kernel(fmt.Sprint("paintVector", size), "data []byte, bitmap []uint64, pattern uint64",
+			func() { paint(size) })
 	}
 }
 
@@ -83,7 +86,7 @@ func fillHoles() {
 // lookUp clamps the indices in one pass and reads them in another, so that no load waits for a store.
 func lookUp() {
 	out, indices, table := v.Base("out"), v.Base("indices"), v.NewGatherer(v.Base("table"))
-	last := v.Sub(splatRegister(v.Len("table")), v.Const(1))
+	last := v.Sub(v.SplatRegister(v.Len("table")), v.Const(1))
 	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), v.Do(VPMINUD, v.At(indices, i, 4), last)) })
 	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), table.At(v.At(out, i, 4), 4)) })
 }
@@ -103,6 +106,7 @@ func narrow(size int) {
 	})
 }
 
+// differ sets a bit for each element of that size in which a and b differ.
 func differ(size int) {
 	bitmap, a, b := v.Base("bitmap"), v.Base("a"), v.Base("b")
 	compare := map[int]func(...v.Op){1: VPCMPEQB, 2: VPCMPEQW, 4: VPCMPEQD, 8: VPCMPEQQ}[size]
@@ -130,43 +134,17 @@ func differ(size int) {
 	})
 }
 
-func splatRegister(r reg.Register) v.V {
-	word := XMM()
-	VMOVQ(r, word)
-	return v.Splat(word)
-}
-
+// paint writes a pattern over each element of that size whose bit is set.
 func paint(size int) {
 	data, bitmap, word := v.Base("data"), v.Base("bitmap"), XMM()
 	VMOVQ(v.Int("pattern"), word)
 	pattern, perVector := v.Do(VPBROADCASTQ, word), 4*v.Lanes/size
-	// Without mask registers, each byte picks the byte of the bitmap that has its element's bit, and tests that bit.
-	perByte := func(of func(element int) uint32) operand.Mem {
-		return v.PerLane(func(lane int) (packed uint32) {
-			for b := range 4 {
-				packed |= of((4*lane+b)%32/size) << (8 * b)
-			}
-			return packed
-		})
-	}
 	v.Loop(v.Len("bitmap"), 1, func(i reg.Register) {
 		bits, next := v.Copy(v.At(bitmap, i, 8)), v.NewLabel("next")
 		TESTQ(bits, bits)
 		JEQ(next)
 		for first := 0; first < 64; first += perVector {
-			if place := v.Ptr(data, first*size); v.Wide() {
-				k := K()
-				KMOVQ(bits, k)
-				painted := v.Load(place)
-				map[int]func(...v.Op){1: VMOVDQU8, 2: VMOVDQU16, 4: VMOVDQU32, 8: VMOVDQU64}[size](pattern, k, painted)
-				v.Store(place, painted)
-			} else {
-				own := perByte(func(element int) uint32 { return 1 << (element % 8) })
-				spread := v.Do(VPSHUFB, perByte(func(element int) uint32 { return uint32(element / 8) }), splatRegister(bits))
-				painted := v.Load(place)
-				VPBLENDVB(v.Do(VPCMPEQB, own, v.And(spread, own)), pattern, painted, painted)
-				v.Store(place, painted)
-			}
+			paintVector(v.Ptr(data, first*size), bits, pattern, size)
 			SHRQ(operand.U8(perVector%64), bits)
 		}
 		v.Place(next)
@@ -174,6 +152,28 @@ func paint(size int) {
 	})
 }
 
+// paintVector writes pattern over the elements of one vector whose bit is set among the lowest of bits.
+func paintVector(place operand.Mem, bits reg.Register, pattern v.V, size int) {
+	if v.Wide() {
+		chosen := K()
+		KMOVQ(bits, chosen)
+		painted := v.Load(place)
+		move := map[int]func(...v.Op){1: VMOVDQU8, 2: VMOVDQU16, 4: VMOVDQU32, 8: VMOVDQU64}[size]
+		move(pattern, chosen, painted)
+		v.Store(place, painted)
+		return
+	}
+	// Without mask registers, each byte picks the byte of the bitmap that has its element's bit, and tests that bit.
+	element := func(index int) int { return index % 32 / size }
+	ownBit := v.PerByte(func(index int) byte { return 1 << (element(index) % 8) })
+	ownByte := v.PerByte(func(index int) byte { return byte(element(index) / 8) })
+	spread := v.Do(VPSHUFB, ownByte, v.SplatRegister(bits))
+	painted := v.Load(place)
+	VPBLENDVB(v.Do(VPCMPEQB, ownBit, v.And(spread, ownBit)), pattern, painted, painted)
+	v.Store(place, painted)
+}
+
+// copyRows ends each row with a vector that overlaps the one before, so rows must be at least a vector long.
 func copyRows() {
 	to, from, size, rows := v.Base("to"), v.Base("from"), v.Int("size"), v.Int("rows")
 	toStride, fromStride := v.Int("toStride"), v.Int("fromStride")

@@ -11,51 +11,46 @@ import (
 )
 
 func latticeKernels() {
-	v.Kernel("rebuildSingleVector", "done *int, data []byte, integers []int32, first uint32, step, offset float32", rebuildSingle)
+	v.Kernel("rebuildSingleVector", "done *int, data []byte, integers []int32, first uint32, step, offset float32",
+		rebuildSingle)
 	for _, size := range []uint8{4, 8} {
-		v.Kernel(fmt.Sprint("quantiseVector", size), "out []int32, data []byte, a, b float64", func() { quantise(size) })
-		v.Kernel(fmt.Sprint("rebuildVector", size), "data []byte, integers []int32, l *Lattice", func() { rebuild(size) })
+		v.Kernel(fmt.Sprint("quantiseVector", size), "out []int32, data []byte, a, b float64",
+			func() { quantise(size) })
+		v.Kernel(fmt.Sprint("rebuildVector", size), "data []byte, integers []int32, l *Lattice",
+			func() { rebuild(size) })
 	}
 }
 
-func splatDouble(from operand.Mem) v.V { return v.Do(VBROADCASTSD, from) }
-
 func quantise(size uint8) {
-	out, data, a, b := v.Base("out"), v.Base("data"), splatDouble(v.Arg("a")), splatDouble(v.Arg("b"))
+	out, data := v.Base("out"), v.Base("data")
+	a, b := v.SplatDouble(v.Arg("a")), v.SplatDouble(v.Arg("b"))
 	load := map[uint8]func(...v.Op){4: VCVTPS2PD, 8: VMOVUPD}[size]
 	v.Loop(v.Len("out"), v.Lanes/2, func(i reg.Register) {
-		k, sum := v.NewHalf(), v.Do(VADDPD, b, v.Do(VMULPD, a, v.Do(load, v.At(data, i, size))))
-		if v.Wide() {
-			VCVTPD2DQ(sum, k)
-		} else {
-			VCVTPD2DQY(sum, k)
-		}
-		v.Store(v.At(out, i, 4), k)
+		sum := v.Do(VADDPD, b, v.Do(VMULPD, a, v.Do(load, v.At(data, i, size))))
+		v.Store(v.At(out, i, 4), v.DoublesToInts(sum))
 	})
 }
 
 func rebuild(size uint8) {
-	data, integers, l := v.Base("data"), v.Base("integers"), v.Int("l")
-	step, offset, scale, first := splatDouble(v.Ptr(l, 0)), splatDouble(v.Ptr(l, 8)), splatDouble(v.Ptr(l, 16)), v.NewHalf()
-	VPBROADCASTD(v.Ptr(l, 24), first)
+	data, integers, l := v.Base("data"), v.Base("integers"), v.Struct("l")
+	step := v.SplatDouble(l.Field("Step"))
+	offset := v.SplatDouble(l.Field("Offset"))
+	scale := v.SplatDouble(l.Field("Scale"))
+	first := v.NewHalf()
+	VPBROADCASTD(l.Field("First"), first)
 	loop := func(scaling func(...v.Op)) {
 		v.Loop(v.Len("integers"), v.Lanes/2, func(i reg.Register) {
 			k := v.NewHalf()
 			VPADDD(v.At(integers, i, 4), first, k)
 			value := v.Do(scaling, scale, v.Do(VADDPD, offset, v.Do(VMULPD, step, v.Do(VCVTDQ2PD, k))))
-			switch {
-			case size == 8:
-				k = value
-			case v.Wide():
-				VCVTPD2PS(value, k)
-			default:
-				VCVTPD2PSY(value, k)
+			if size == 4 {
+				value = v.DoublesToFloats(value)
 			}
-			v.Store(v.At(data, i, size), k)
+			v.Store(v.At(data, i, size), value)
 		})
 	}
 	divide, done := v.NewLabel("divide"), v.NewLabel("done")
-	CMPB(v.Ptr(l, 28), operand.U8(0))
+	CMPB(l.Field("Divide"), operand.U8(0))
 	JNE(divide)
 	loop(VMULPD)
 	JMP(done)
@@ -67,7 +62,8 @@ func rebuild(size uint8) {
 // rebuildSingle stops at the first vector with an integer that a float32 cannot hold.
 func rebuildSingle() {
 	done, data, integers, first := v.Int("done"), v.Base("data"), v.Base("integers"), v.SplatArg("first")
-	step, offset, stop := v.Do(VBROADCASTSS, v.Arg("step")), v.Do(VBROADCASTSS, v.Arg("offset")), v.NewLabel("stop")
+	step, offset := v.SplatFloat(v.Arg("step")), v.SplatFloat(v.Arg("offset"))
+	stop := v.NewLabel("stop")
 	limit, count := v.Load(v.Const(1<<24-1)), v.Zeroed()
 	v.Each("integers", func(i reg.Register) {
 		k := v.Add(first, v.At(integers, i, 4))

@@ -2,12 +2,7 @@
 // its portable twin does, which stands beside the call and is the definition.
 package main
 
-import (
-	"os"
-	"path"
-
-	"github.com/gridpress/gridpress/internal/asmgen/vec"
-)
+import "github.com/gridpress/gridpress/internal/asmgen/vec"
 
 var packages = map[string]func(){
 	"element":   elementKernels,
@@ -20,8 +15,4 @@ var packages = map[string]func(){
 	"stripes":   stripesKernels,
 }
 
-func main() {
-	dir := os.Args[1]
-	name := path.Base(dir)
-	vec.Generate("../../"+dir, name, packages[name])
-}
+func main() { vec.Main(packages) }

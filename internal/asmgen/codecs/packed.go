@@ -9,31 +9,45 @@ import (
 )
 
 func packedKernels() {
+	v.Assert("Group", group)
+	v.Assert("topBits", topBits)
+	v.Assert("classes", classes)
 	v.Kernel("splitVector", "at *cursors, widths []byte, residuals, tops, lows []uint32", splitGroups)
 	v.Kernel("joinVector", "at *cursors, widths []byte, residuals, tops, lows []uint32", joinGroups)
 }
 
-// The twins of these constants are in package packed.
+// These constants are explained in package packed.
 const (
-	group     = 16
-	topBits   = 2
-	classes   = 5
-	bitCursor = 8 * classes // where the cursor into the low bits is, behind those into the tops
+	group   = 16
+	topBits = 2
+	classes = 5
 )
 
 // groups holds what both directions share.
 type groups struct {
-	at, widths, residuals, tops, lows, bit, lowsByWidth reg.Register
-	shift                                               v.V   // bit modulo 32
-	places                                              []v.V // of each residual's top bits, for each vector of a group
+	at                            v.Record
+	widths, residuals, tops, lows reg.Register
+
+	bit         reg.Register // the cursor into the low bits
+	lowsByWidth reg.Register // a table of how many low bits a residual of each width has
+	shift       v.V          // bit modulo 32
+	places      []v.V        // of each residual's top bits, for each vector of a group
 }
 
 func loadGroups() groups {
-	g := groups{at: v.Int("at"), widths: v.Base("widths"), residuals: v.Base("residuals"), tops: v.Base("tops"), lows: v.Base("lows"), lowsByWidth: GP64()}
-	g.bit, g.shift = v.Copy(v.Ptr(g.at, bitCursor)), v.And(v.Splat(v.Ptr(g.at, bitCursor)), v.Const(31))
-	LEAQ(v.Table(34, func(width int) uint32 { return uint32(max(width-topBits, 0)) }), g.lowsByWidth)
+	g := groups{
+		at:        v.Struct("at"),
+		widths:    v.Base("widths"),
+		residuals: v.Base("residuals"),
+		tops:      v.Base("tops"),
+		lows:      v.Base("lows"),
+	}
+	g.bit = g.at.Int("bit")
+	g.shift = v.And(v.Splat(g.at.Field("bit")), v.Const(31))
+	g.lowsByWidth = v.Address(v.Table(34, func(width int) uint32 { return uint32(max(width-topBits, 0)) }))
 	for first := 0; first < group; first += v.Lanes {
-		g.places = append(g.places, v.Load(v.PerLane(func(lane int) uint32 { return uint32(first+lane) * topBits })))
+		places := v.PerLane(func(lane int) uint32 { return uint32(first+lane) * topBits })
+		g.places = append(g.places, v.Load(places))
 	}
 	return g
 }
@@ -43,30 +57,32 @@ func (g groups) each(body func(width operand.Mem)) {
 		body(v.At(g.widths, i, 1))
 		ADDQ(operand.I8(4*group), g.residuals)
 	})
-	MOVQ(g.bit, v.Ptr(g.at, bitCursor))
+	MOVQ(g.bit, g.at.Field("bit"))
 }
 
-// open moves the cursors past a group. It returns the address of its top bits, that of the row of words which holds its
-// first low bit, and how many low bits each residual has.
+// open moves the cursors past a group. It returns the address of its top bits, the address of the row of words that
+// holds its first low bit, and how many low bits each residual has.
 func (g groups) open(width reg.GPVirtual) (tops, row operand.Mem, low v.V) {
 	class, index, offset, count := GP64(), GP64(), v.Copy(g.bit), GP64()
 	MOVL(operand.U32(classes-1), class.As32())
 	CMPQ(width, class)
 	CMOVQLT(width, class)
-	MOVQ(v.At(g.at, class, 8), index)
-	INCQ(v.At(g.at, class, 8))
+	MOVQ(g.at.Field("top").Idx(class, 8), index)
+	INCQ(g.at.Field("top").Idx(class, 8))
 	ANDQ(operand.I8(-32), offset)
 	MOVL(v.At(g.lowsByWidth, width, 4), count.As32())
 	ADDQ(count, g.bit)
 	return v.At(g.tops, index, 4), v.At(g.lows, offset, group/8), v.Splat(v.At(g.lowsByWidth, width, 4))
 }
 
+// advance moves shift past a group's low bits, and says whether they reached the next row of words.
 func (g groups) advance(low v.V) (crossed v.Mask) {
 	end := v.Add(g.shift, low)
 	v.Store(g.shift, v.And(end, v.Const(31)))
 	return v.HasBit(end, 5)
 }
 
+// room returns how many bits are left in the present row of words.
 func (g groups) room() v.V { return v.Sub(v.Load(v.Const(32)), g.shift) }
 
 func splitGroups() {
@@ -120,7 +136,8 @@ func joinGroups() {
 		tops, row, low := g.open(width)
 		for k, places := range g.places {
 			top := v.And(v.ShrBy(v.Splat(tops), places), v.Const(1<<topBits-1))
-			bits := v.Or(v.ShrBy(v.Load(row.Offset(size*k)), g.shift), v.ShlBy(v.Load(row.Offset(size*k+4*group)), g.room()))
+			bits := v.ShrBy(v.Load(row.Offset(size*k)), g.shift)
+			bits = v.Or(bits, v.ShlBy(v.Load(row.Offset(size*k+4*group)), g.room()))
 			v.Store(v.Ptr(g.residuals, size*k), v.Unzigzag(v.Or(v.ShlBy(top, low), v.LowBits(bits, low))))
 		}
 		g.advance(low)

@@ -9,34 +9,47 @@ import (
 )
 
 func predictKernels() {
+	v.Assert("noLeft", 1<<noLeftBit)
+	v.Assert("noUp", 1<<noUpBit)
+	v.Assert("fractionBits", fractionBits)
+	v.Assert("4 * sampleRow", sampleRow)
+	v.Assert("tileSteps", tileSteps)
 	v.NarrowKernel("linkVector", "flags, above, here []byte", link)
 	v.Kernel("gradientsVector", "out, above, here []uint32, flags []byte", gradients)
 	v.Kernel("filterVector", "sums, gradients []uint32, at int, taps []tap", filter)
 	v.Kernel("residualsVector", "out, sums, above, here []uint32, flags []byte", residuals)
 	v.Kernel("addTapsVector", "cells, gradients []uint32, at int, taps []tap", addTaps)
-	v.Kernel("wavefrontVector", "out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights", wavefront)
-	v.Kernel("sampleVector", "samples []float32, gradients []uint32, flags []byte, at, stride int, runs []int, taps []tap, scales []float32, floor float32", sample)
+	v.Kernel("wavefrontVector",
+		"out, cells, aboveValues, aboveGradients []uint32, stride, steps int, weights *laneWeights", wavefront)
+	v.Kernel("sampleVector", "samples []float32, gradients []uint32, flags []byte, at, stride int, "+
+		"runs []int, taps []tap, scales []float32, floor float32", sample)
 	v.Kernel("gramVector", "sums *[8]float32, rows, columns []float32, count int", gram)
 }
 
-// The twins of these constants are in package predict.
+// These constants are explained in package predict.
 const (
 	noLeftBit, noUpBit = 0, 1
 	fractionBits       = 12
-	tapSize            = 8
 	sampleRow          = 4 * (2048 + 16) // bytes from one tap's samples to the next
 )
+
+// tapField addresses a field of taps[i + k].
+func tapField(taps, i reg.Register, k int, field string) operand.Mem {
+	size := v.Size("tap")
+	return v.At(taps, i, uint8(size)).Offset(k*size + v.Offset("tap", field))
+}
 
 // keepLinked zeroes the halves of a gradient that its flags cut.
 func keepLinked(gradient, flags v.V, masks v.Op) v.V {
 	return v.And(gradient, v.Do(VPERMILPS, flags, v.Load(masks)))
 }
 
+// linkMasks returns the halves of a gradient that stay, for each value of the two flags that cut them.
 func linkMasks() v.Op {
 	return v.PerLane(func(lane int) uint32 { return [4]uint32{0xffffffff, 0xffff0000, 0x0000ffff, 0}[lane%4] })
 }
 
-// The kernels below are given here from one cell to the left on.
+// link, gradients and residuals are given the row here from one cell to the left on.
 func link() {
 	flags, above, here := v.Base("flags"), v.Base("above"), v.Base("here")
 	zero := v.Zero()
@@ -71,25 +84,26 @@ func residuals() {
 	})
 }
 
-// addTaps adds the terms of each earlier plane's far taps to the cells that have a step from the left. It leaves the cells
-// behind the last alone.
+// addTaps adds the terms of each earlier plane's far taps to the cells that have a step from the left. It leaves the
+// cells behind the last alone.
 func addTaps() {
 	const here, left, up, right, down, upRight, farTaps = 0, 1, 2, 3, 4, 5, 6
+	v.Assert("len(farTaps)", farTaps)
 	cells, first, taps, count, n := v.Base("cells"), cellAddress(), v.Base("taps"), v.Len("taps"), v.Len("cells")
-	all := v.Hold(v.Sub(splatRegister(n), v.PerLane(func(lane int) uint32 { return uint32(lane) })))
+	all := v.Hold(v.Sub(v.SplatRegister(n), v.LaneNumbers()))
 	v.Repeat(count, farTaps, func(tap reg.Register) {
 		var weights [farTaps]v.V
 		for k := range weights {
-			weights[k] = v.Splat(v.At(taps, tap, tapSize).Offset(tapSize*k + 4))
+			weights[k] = v.Splat(tapField(taps, tap, k, "weights"))
 		}
 		rowOf := func(k int) reg.Register {
 			row := GP64()
-			MOVLQSX(v.At(taps, tap, tapSize).Offset(tapSize*k), row)
+			MOVLQSX(tapField(taps, tap, k, "offset"), row)
 			LEAQ(v.At(first, row, 4), row)
 			return row
 		}
 		middle, upper, lower := v.NewSlider(rowOf(left)), v.NewSlider(rowOf(up)), rowOf(down)
-		remaining, lanes := v.Load(all), v.Load(v.PerLane(func(int) uint32 { return uint32(v.Lanes) }))
+		remaining, lanes := v.Load(all), v.Load(v.InMemory(uint32(v.Lanes)))
 		v.Repeat(n, v.Lanes, func(i reg.Register) {
 			cell, row, above := v.Load(v.At(cells, i, 4)), middle.Next(i, 3), upper.Next(i, 2)
 			sum, rest := v.Load(cell), v.Dot(weights[down], v.At(lower, i, 4))
@@ -110,16 +124,14 @@ func addTaps() {
 func eachTap(cell, taps, count reg.Register, body func(i reg.Register, gradient, weights operand.Mem)) {
 	v.Loop(count, 1, func(i reg.Register) {
 		offset := GP64()
-		MOVLQSX(v.At(taps, i, tapSize), offset)
-		body(i, v.At(cell, offset, 4), v.At(taps, i, tapSize).Offset(4))
+		MOVLQSX(tapField(taps, i, 0, "offset"), offset)
+		body(i, v.At(cell, offset, 4), tapField(taps, i, 0, "weights"))
 	})
 }
 
 // cellAddress returns where the parameter at points in the parameter gradients.
 func cellAddress() reg.Register {
-	cell := GP64()
-	LEAQ(v.At(v.Base("gradients"), v.Int("at"), 4), cell)
-	return cell
+	return v.Address(v.At(v.Base("gradients"), v.Int("at"), 4))
 }
 
 // filter takes four vectors at a time, so that each tap's set-up is shared.

@@ -11,15 +11,25 @@ import (
 )
 
 func ransKernels() {
-	v.Kernel("classifyVector", "symbols []uint16, widths []byte, residuals []uint32, flags, above, history []byte, mantissa uint32", classify)
-	v.Kernel("encodeVector", "states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32", encodeSymbols)
+	v.Assert("Skip", 1<<skipBit)
+	v.Assert("skipContext", skipContext)
+	v.Assert("largestSize", largestSize)
+	v.Assert("baseBits", baseBits)
+	v.Assert("stateFloor", stateFloor)
+	v.Assert("Batch", batch)
+	v.Kernel("classifyVector",
+		"symbols []uint16, widths []byte, residuals []uint32, flags, above, history []byte, mantissa uint32", classify)
+	v.Kernel("encodeVector",
+		"states []uint32, free *int, words, symbols []uint16, table *[symbolCount]uint32, precision uint32",
+		encodeSymbols)
 	for _, lanes := range []int{16, 32, 64} {
-		v.Kernel(fmt.Sprint("decodeVector", lanes), "s *decoderState, cells []uint32, flags, above, history, words, raw []byte",
+		v.Kernel(fmt.Sprint("decodeVector", lanes),
+			"s *decoderState, cells []uint32, flags, above, history, words, raw []byte",
 			func() { decodeResiduals(lanes) })
 	}
 }
 
-// The twins of these constants are in package rans.
+// These constants are explained in package rans.
 const (
 	skipBit     = 2
 	skipContext = 63
@@ -27,12 +37,11 @@ const (
 	baseBits    = 3
 	stateFloor  = 1 << 15
 	batch       = 64
-	maxLanes    = 64
 )
 
 var sizeOfBase = [8]byte{0, 13, 18, 21, 23, 25, 27, 29}
 
-// levels returns those of a vector of bytes, given the history from two to the left of the first point's above.
+// levels returns the levels of a vector of bytes. above is the history of the row above, from two points to the left.
 func levels(above operand.Mem) v.V {
 	pair := func(reach int) v.V { return v.MeanBytes(v.Load(above.Offset(2-reach)), above.Offset(2+reach)) }
 	return v.MeanBytes(pair(1), v.MeanBytes(pair(2), above.Offset(2)))
@@ -40,12 +49,9 @@ func levels(above operand.Mem) v.V {
 
 // remember stores the history of a vector of bytes.
 func remember(history, flags operand.Mem, levels, bins v.V) {
-	corrections := v.Load(v.PerLane(func(lane int) (word uint32) {
-		for b := range 4 {
-			base := (4*lane + b) % len(sizeOfBase)
-			word |= uint32(sizeOfBase[base]-byte(base)) << (8 * b)
-		}
-		return word
+	corrections := v.Load(v.PerByte(func(index int) byte {
+		base := index % len(sizeOfBase)
+		return sizeOfBase[base] - byte(base)
 	}))
 	sizes := v.Do(VPADDUSB, bins, v.Do(VPSHUFB, v.And(bins, v.Const(0x07070707)), corrections))
 	sizes = v.Do(VPMINUB, v.Const(largestSize*0x01010101), sizes)
@@ -61,9 +67,10 @@ func addBins(collected, bins v.V, k int) v.V {
 }
 
 func classify() {
-	symbols, residuals, flags, above, history := v.Base("symbols"), v.Base("residuals"), v.Base("flags"), v.Base("above"), v.Base("history")
-	widths := v.Base("widths")
-	exponentOfWidth0, bins, contexts := v.Add(v.SplatArg("mantissa"), v.Const(126)), v.Local(4*v.Lanes), v.Local(4*v.Lanes)
+	symbols, residuals, flags := v.Base("symbols"), v.Base("residuals"), v.Base("flags")
+	above, history, widths := v.Base("above"), v.Base("history"), v.Base("widths")
+	exponentOfWidth0 := v.Add(v.SplatArg("mantissa"), v.Const(126))
+	bins, contexts := v.Local(4*v.Lanes), v.Local(4*v.Lanes)
 	v.Loop(v.Len("symbols"), 4*v.Lanes, func(i reg.Register) {
 		var collected v.V
 		for k := range 4 {
@@ -81,13 +88,15 @@ func classify() {
 		v.Store(bins, collected)
 		v.Store(contexts, v.SelectBytes(v.At(flags, i, 1), skipBit, v.Const(skipContext*0x01010101), context))
 		for half := 0; half < 4*v.Lanes; half += 2 * v.Lanes {
-			v.Store(v.At(symbols, i, 2).Offset(2*half), v.Or(v.Shl(v.Do(VPMOVZXBW, contexts.Offset(half)), 8), v.Do(VPMOVZXBW, bins.Offset(half))))
+			high := v.Shl(v.Do(VPMOVZXBW, contexts.Offset(half)), 8)
+			v.Store(v.At(symbols, i, 2).Offset(2*half), v.Or(high, v.Do(VPMOVZXBW, bins.Offset(half))))
 		}
 	})
 }
 
 func encodeSymbols() {
-	states, lastLane, words, symbols, table := v.Ptr(v.Base("states"), 0), v.Len("states"), v.Base("words"), v.Base("symbols"), v.NewGatherer(v.Int("table"))
+	states, lastLane := v.Ptr(v.Base("states"), 0), v.Len("states")
+	words, symbols, table := v.Base("words"), v.Base("symbols"), v.NewGatherer(v.Int("table"))
 	DECQ(lastLane)
 	free := v.Copy(v.Ptr(v.Int("free"), 0))
 	precision := v.SplatArg("precision")

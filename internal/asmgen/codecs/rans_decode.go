@@ -10,15 +10,6 @@ import (
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
-// Where the fields of a decoderState are.
-const (
-	wordBytesAt = 4 * maxLanes
-	rawBytesAt  = wordBytesAt + 8
-	settingsAt  = rawBytesAt + 8
-	slotsAt     = settingsAt + 4*10
-	stripesAt   = slotsAt + 4*(1<<16+4)
-)
-
 // residualDecoder decodes a batch in each turn of its loop. Within a batch, k counts vectors.
 type residualDecoder struct {
 	cells, flags, above, history, words, raw reg.Register
@@ -31,28 +22,45 @@ type residualDecoder struct {
 	stripes  stripes
 	floor    v.Op
 
-	// These are as in decoderState.
+	// These are the fields of decoderState that have the same names.
 	lowest, highest, coarse, skip, toStart, precision, slotMask, turn, sign, scale v.Op
 }
 
-// decodeResiduals keeps three things going at once, since each would leave the processor waiting: the tables of the next
-// batch, the entries of the next vectors, and the residuals of this one. So it looks a batch past the end.
+// newResidualDecoder loads the parameters, and the state of that many lanes.
+func newResidualDecoder(lanes int) *residualDecoder {
+	s := v.Struct("s")
+	slots := v.Address(s.Field("slots"))
+	d := &residualDecoder{
+		cells:    v.Base("cells"),
+		flags:    v.Base("flags"),
+		above:    v.Base("above"),
+		history:  v.Base("history"),
+		words:    v.Base("words"),
+		raw:      v.Base("raw"),
+		table:    v.NewGatherer(slots),
+		unpacker: v.NewUnpacker(),
+		tables:   v.Local(batch),
+		indices:  v.Local(4 * lanes),
+		stripes:  loadStripes(s.Field("raw.Words"), s.Field("raw.Used")),
+	}
+	setting := func(name string) v.Op { return v.Hold(v.Splat(s.Field(name))) }
+	d.lowest, d.highest, d.coarse = setting("lowest"), setting("highest"), setting("coarse")
+	d.skip, d.toStart = setting("skip"), setting("toStart")
+	d.precision, d.slotMask = setting("precision"), setting("slotMask")
+	d.turn, d.sign, d.scale = setting("turn"), setting("sign"), setting("scale")
+	d.precision = v.Load(d.precision)
+	d.floor = v.Load(v.Const(stateFloor))
+	for k := range lanes / v.Lanes {
+		d.states = append(d.states, v.Hold(s.Field("states").Offset(4*v.Lanes*k)))
+	}
+	return d
+}
+
+// decodeResiduals keeps three things going at once, since each would leave the processor waiting: the tables of the
+// next batch, the entries of the next vectors, and the residuals of this one. So it looks a batch past the end.
 func decodeResiduals(lanes int) {
-	s, vectors := v.Int("s"), lanes/v.Lanes
-	slots := GP64()
-	LEAQ(v.Ptr(s, slotsAt), slots)
-	d := residualDecoder{
-		cells: v.Base("cells"), flags: v.Base("flags"), above: v.Base("above"), history: v.Base("history"), words: v.Base("words"), raw: v.Base("raw"),
-		table: v.NewGatherer(slots), unpacker: v.NewUnpacker(), tables: v.Local(batch), indices: v.Local(4 * lanes), stripes: loadStripes(v.Ptr(s, stripesAt)),
-	}
-	for i, field := range []*v.Op{&d.lowest, &d.highest, &d.coarse, &d.skip, &d.toStart, &d.precision, &d.slotMask, &d.turn, &d.sign, &d.scale} {
-		*field = v.Hold(v.Splat(v.Ptr(s, settingsAt+4*i)))
-	}
-	d.precision, d.floor = v.Load(d.precision), v.Load(v.Const(stateFloor))
-	for k := range vectors {
-		d.states = append(d.states, v.Hold(v.Ptr(s, 4*v.Lanes*k)))
-	}
-	early := make([]v.V, min(vectors/2, 16/v.Lanes))
+	d := newResidualDecoder(lanes)
+	early := make([]v.V, min(len(d.states)/2, 16/v.Lanes))
 	for k := range early {
 		early[k] = v.New()
 	}
@@ -65,15 +73,15 @@ func decodeResiduals(lanes int) {
 		d.decodeBatch(i, early)
 		v.Place(next)
 	})
-	s = v.Int("s")
+	s := v.Struct("s")
 	for k, state := range d.states {
-		v.Store(v.Ptr(s, 4*v.Lanes*k), v.Load(state))
+		v.Store(s.Field("states").Offset(4*v.Lanes*k), v.Load(state))
 	}
-	d.stripes.store(v.Ptr(s, stripesAt))
+	d.stripes.store(s.Field("raw.Words"), s.Field("raw.Used"))
 	SUBQ(v.Base("words"), d.words)
 	SUBQ(v.Base("raw"), d.raw)
-	MOVQ(d.words, v.Ptr(s, wordBytesAt))
-	MOVQ(d.raw, v.Ptr(s, rawBytesAt))
+	MOVQ(d.words, s.Field("wordBytes"))
+	MOVQ(d.raw, s.Field("rawBytes"))
 }
 
 // prime makes ready for the batch at i + point. It sets the entries of that batch's first vectors.
@@ -104,14 +112,16 @@ func (d *residualDecoder) passHoles(i reg.Register, early []v.V, next operand.La
 func (d *residualDecoder) decodeBatch(i reg.Register, early []v.V) {
 	entries, collected := slices.Clone(early), v.V(nil)
 	for k := range batch / v.Lanes {
-		if next := k + len(d.states); next%4 == 0 {
+		next := k + len(d.states)
+		if next%4 == 0 {
 			d.chooseTables(i, next*v.Lanes)
 		}
 		entries = append(entries, d.entries(k+len(early)))
 		d.step(k, entries[k])
 		bins := v.And(entries[k], v.Const(0xff))
 		d.finish(i, k, bins)
-		if collected = addBins(collected, bins, k); k%4 == 3 {
+		collected = addBins(collected, bins, k)
+		if k%4 == 3 {
 			history := v.At(d.history, i, 1).Offset(v.Lanes * (k - 3))
 			remember(history, v.At(d.flags, i, 1).Offset(v.Lanes*(k-3)), v.Load(history), v.TransposeBytes(collected))
 		}
@@ -125,12 +135,13 @@ func (d *residualDecoder) entries(k int) v.V {
 	return d.table.At(d.indices.Offset(4*v.Lanes*(k%len(d.states))), 4)
 }
 
-// chooseTables does so for a vector of bytes from i + point on, and leaves their levels in the history.
+// chooseTables chooses the tables of a vector of bytes from i + point on, and leaves their levels in the history.
 func (d *residualDecoder) chooseTables(i reg.Register, point int) {
 	around := levels(v.At(d.above, i, 1).Offset(point))
 	v.Store(v.At(d.history, i, 1).Offset(point), around)
 	clamped := v.And(v.Do(VPSUBUSB, d.lowest, v.Do(VPMINUB, d.highest, around)), d.coarse)
-	v.Store(d.tables.Offset(point%batch), v.SelectBytes(v.At(d.flags, i, 1).Offset(point), skipBit, d.skip, clamped))
+	flags := v.At(d.flags, i, 1).Offset(point)
+	v.Store(d.tables.Offset(point%batch), v.SelectBytes(flags, skipBit, d.skip, clamped))
 }
 
 // findSlots takes the states that vector k will have.
@@ -144,7 +155,8 @@ func (d *residualDecoder) step(k int, entry v.V) {
 	x := v.Load(state)
 	x = v.Sub(v.Sub(x, v.And(v.Shr(entry, 8), v.Const(0xfff))), v.Mul(v.ShrBy(x, d.precision), v.Shr(entry, 20)))
 	low := v.Greater(d.floor, x)
-	if fresh := d.unpacker.Take(d.words, 2, low, nil); v.Wide() {
+	fresh := d.unpacker.Take(d.words, 2, low, nil)
+	if v.Wide() {
 		VPSLLD(operand.U8(16), x, low.Register, x)
 		x = v.Or(x, fresh)
 	} else {
@@ -158,11 +170,13 @@ func (d *residualDecoder) step(k int, entry v.V) {
 func (d *residualDecoder) finish(i reg.Register, k int, bins v.V) {
 	z := d.stripes.take(k, d.unpacker, d.raw, v.And(bins, v.Const(1<<baseBits-1)), v.Shr(bins, baseBits))
 	var residual v.V
-	if odd := v.HasBit(z, 0); v.Wide() {
+	odd := v.HasBit(z, 0)
+	if v.Wide() {
 		residual = v.Do(VPROLVD, d.turn, z)
 		VPXORD(d.sign, residual, odd.Register, residual)
 	} else {
 		residual = v.ShlBy(v.Xor(v.Shr(z, 1), v.Sar(odd.Register, 31)), d.scale)
 	}
-	v.Store(v.At(d.cells, i, 4).Offset(4*v.Lanes*k), v.Or(residual, v.LoadBytes(v.At(d.flags, i, 1).Offset(v.Lanes*k))))
+	flags := v.LoadBytes(v.At(d.flags, i, 1).Offset(v.Lanes * k))
+	v.Store(v.At(d.cells, i, 4).Offset(4*v.Lanes*k), v.Or(residual, flags))
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func stripesKernels() {
+	v.Assert("MaxLanes", stripeLanes)
 	const parameters = "at *Lanes, cursor *int, words, values []uint32, widths, holes []byte, shift uint32"
 	v.Kernel("prependVector", parameters, prependStripes)
 	v.Kernel("addVector", parameters, addStripes)
@@ -21,17 +22,20 @@ const stripeLanes = 16
 // stripes has a vector, or two, for each field of stripes.Lanes.
 type stripes struct{ words, used []v.V }
 
-func loadStripes(from operand.Mem) (s stripes) {
+// loadStripes reads a stripes.Lanes whose fields are at those addresses.
+func loadStripes(words, used operand.Mem) stripes {
+	var s stripes
 	for lane := 0; lane < stripeLanes; lane += v.Lanes {
-		s.words, s.used = append(s.words, v.Load(from.Offset(4*lane))), append(s.used, v.Load(from.Offset(4*(stripeLanes+lane))))
+		s.words = append(s.words, v.Load(words.Offset(4*lane)))
+		s.used = append(s.used, v.Load(used.Offset(4*lane)))
 	}
 	return s
 }
 
-func (s stripes) store(to operand.Mem) {
+func (s stripes) store(words, used operand.Mem) {
 	for k := range s.words {
-		v.Store(to.Offset(4*v.Lanes*k), s.words[k])
-		v.Store(to.Offset(4*(stripeLanes+v.Lanes*k)), s.used[k])
+		v.Store(words.Offset(4*v.Lanes*k), s.words[k])
+		v.Store(used.Offset(4*v.Lanes*k), s.used[k])
 	}
 }
 
@@ -49,13 +53,14 @@ func (s stripes) take(k int, unpacker v.Unpacker, input reg.Register, high, widt
 	return v.ShlFrom(high, top, width)
 }
 
-// widthsAt returns the vectors of those from i on, which are 0 at holes.
+// widthsAt returns the vectors of the widths from i on, which are 0 at holes.
 func widthsAt(widths, holes, i reg.Register) (vectors []v.V) {
 	all := XMM()
 	VPCMPEQB(v.At(holes, i, 1), v.Zero().AsX(), all)
 	VPAND(v.At(widths, i, 1), all, all)
-	VPAND(v.PerLane(func(int) uint32 { return 0x1f1f1f1f }), all, all)
-	if vectors = append(vectors, v.LoadBytes(all)); v.Wide() {
+	VPAND(v.InMemory(0x1f1f1f1f), all, all)
+	vectors = append(vectors, v.LoadBytes(all))
+	if v.Wide() {
 		return vectors
 	}
 	VPUNPCKHQDQ(all, all, all)
@@ -63,33 +68,39 @@ func widthsAt(widths, holes, i reg.Register) (vectors []v.V) {
 }
 
 func prependStripes() {
-	at, words, values, widths, holes := v.Ptr(v.Int("at"), 0), v.Base("words"), v.Base("values"), v.Base("widths"), v.Base("holes")
-	s, packer, shift, free, i := loadStripes(at), v.NewPacker(), v.SplatArg("shift"), v.Copy(v.Ptr(v.Int("cursor"), 0)), v.Len("values")
+	at := v.Struct("at")
+	words, values, widths, holes := v.Base("words"), v.Base("values"), v.Base("widths"), v.Base("holes")
+	s := loadStripes(at.Field("Words"), at.Field("Used"))
+	packer, shift := v.NewPacker(), v.SplatArg("shift")
+	free, i := v.Copy(v.Ptr(v.Int("cursor"), 0)), v.Len("values")
 	v.Repeat(v.Len("values"), stripeLanes, func(reg.Register) {
 		SUBQ(operand.I8(stripeLanes), i)
 		for k, width := range slices.Backward(widthsAt(widths, holes, i)) {
 			bits := v.LowBits(v.ShrBy(v.Load(v.At(values, i, 4).Offset(4*v.Lanes*k)), shift), width)
-			word, left := v.Or(v.ShlBy(bits, v.Sub(v.Load(v.Const(32)), s.used[k])), s.words[k]), v.Sub(s.used[k], width)
+			word := v.Or(v.ShlBy(bits, v.Sub(v.Load(v.Const(32)), s.used[k])), s.words[k])
+			left := v.Sub(s.used[k], width)
 			full := v.HasBit(left, 31)
 			packer.Prepend(words, free, 4, full, word)
 			v.Store(s.words[k], v.Select(full, v.ShrBy(bits, s.used[k]), word))
 			v.Store(s.used[k], v.And(left, v.Const(31)))
 		}
 	})
-	s.store(at)
+	s.store(at.Field("Words"), at.Field("Used"))
 	MOVQ(free, v.Ptr(v.Int("cursor"), 0))
 }
 
 func addStripes() {
-	at, words, values, widths, holes := v.Ptr(v.Int("at"), 0), v.Base("words"), v.Base("values"), v.Base("widths"), v.Base("holes")
-	s, unpacker, shift := loadStripes(at), v.NewUnpacker(), v.SplatArg("shift")
+	at := v.Struct("at")
+	words, values, widths, holes := v.Base("words"), v.Base("values"), v.Base("widths"), v.Base("holes")
+	s := loadStripes(at.Field("Words"), at.Field("Used"))
+	unpacker, shift := v.NewUnpacker(), v.SplatArg("shift")
 	v.Repeat(v.Len("values"), stripeLanes, func(i reg.Register) {
 		for k, width := range widthsAt(widths, holes, i) {
 			value := v.At(values, i, 4).Offset(4 * v.Lanes * k)
 			v.Store(value, v.Add(v.ShlBy(s.take(k, unpacker, words, nil, width), shift), value))
 		}
 	})
-	s.store(at)
+	s.store(at.Field("Words"), at.Field("Used"))
 	SUBQ(v.Base("words"), words)
 	SHRQ(operand.U8(2), words)
 	MOVQ(words, v.Ptr(v.Int("cursor"), 0))

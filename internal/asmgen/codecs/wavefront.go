@@ -8,10 +8,12 @@ import (
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
+// tileSteps is how many steps the wavefront takes between transposes.
 const tileSteps = 8
 
-// wave is the state of one of the two vectors of a wavefront. The first has the even rows of the band and the second the
-// odd ones, so that only the first needs its neighbours above moved by a lane. Each row is two cells behind the last.
+// wave is the state of one of the two vectors of a wavefront. The first has the even rows of the band and the second
+// the odd ones, so that only the first needs its neighbours above moved by a lane. Each row is two cells behind the
+// last.
 type wave struct {
 	value, gradient v.V  // of the cell to the left; values are shifted up by fractionBits
 	upValue         v.Op // of the cell above
@@ -20,29 +22,41 @@ type wave struct {
 	weights         [4]v.Op
 }
 
-// wavefront works a tile of steps at a time. A step waits on the last for most of its time, so between steps it turns
-// the next tile from rows into lanes, and the last tile back.
+// wavefront works a tile of steps at a time. A step waits on the last for most of its time, so between steps it
+// transposes the next tile from rows into lanes, and the last tile back.
 func wavefront() {
 	size, tileSize := 4*v.Lanes, 4*v.Lanes*tileSteps
-	cells, out, aboveValues, aboveGradients, weights := v.Base("cells"), v.Base("out"), v.Base("aboveValues"), v.Base("aboveGradients"), v.Int("weights")
+	cells, out := v.Base("cells"), v.Base("out")
+	aboveValues, aboveGradients, weights := v.Base("aboveValues"), v.Base("aboveGradients"), v.Int("weights")
 	skew, pitch, steps := v.Int("stride"), v.Int("steps"), AllocLocal(8)
 	MOVQ(pitch, steps)
 	SUBQ(operand.I8(2), skew)
 	SHLQ(operand.U8(2), skew)
 	SHLQ(operand.U8(2), pitch)
-	present, other, waves := GP64(), GP64(), [2]wave{}
-	LEAQ(v.Local(4*tileSize), present)
-	LEAQ(v.Local(4*tileSize), other)
+	present, other := v.Address(v.Local(4*tileSize)), v.Address(v.Local(4*tileSize))
+	var waves [2]wave
 	for k := range waves {
-		zero := func() v.Op { return v.Hold(v.Const(0)) }
-		waves[k] = wave{v.Zero(), v.Zero(), zero(), v.Zero(), zero(), 2 * k * tileSize, (2*k + 1) * tileSize, [4]v.Op{}}
-		for tap := range waves[k].weights {
+		waves[k] = wave{
+			value:    v.Zero(),
+			gradient: v.Zero(),
+			upValue:  v.Hold(v.Const(0)),
+			sum:      v.Zero(),
+			next:     v.Hold(v.Const(0)),
+			in:       2 * k * tileSize,
+			out:      (2*k + 1) * tileSize,
+		}
+		// The weights are an array by wave and by tap.
+		taps := len(waves[k].weights)
+		tapSize := v.Size("laneWeights") / len(waves) / taps
+		for tap := range taps {
 			waves[k].weights[tap] = v.Local(size)
-			v.Store(waves[k].weights[tap], v.Load(v.Ptr(weights, 256*k+64*tap)))
+			v.Store(waves[k].weights[tap], v.Load(v.Ptr(weights, (k*taps+tap)*tapSize)))
 		}
 	}
 	load := func(k int, tile reg.Register) {
-		v.LoadColumns(rowsOf(cells, skew, k), func(t int, cell v.V) { v.Store(v.Ptr(tile, waves[k].in+size*t), cell) })
+		v.LoadColumns(rowsOf(cells, skew, k), func(t int, cell v.V) {
+			v.Store(v.Ptr(tile, waves[k].in+size*t), cell)
+		})
 	}
 	store := func(k int) {
 		v.StoreColumns(rowsOf(out, pitch, k), func(t int) v.Op { return v.Ptr(other, waves[k].out+size*t) })
@@ -54,7 +68,8 @@ func wavefront() {
 		for t := range tileSteps {
 			even, odd := &waves[0], &waves[1]
 			upRight := func(row reg.Register) v.V { return v.Splat(v.At(row, step, 4).Offset(4*t + 4)) }
-			valueIn, gradientIn := v.ShiftIn(odd.value, v.Shl(upRight(aboveValues), fractionBits)), v.ShiftIn(odd.gradient, upRight(aboveGradients))
+			valueIn := v.ShiftIn(odd.value, v.Shl(upRight(aboveValues), fractionBits))
+			gradientIn := v.ShiftIn(odd.gradient, upRight(aboveGradients))
 			odd.step(present, t, even.value, even.gradient)
 			even.step(present, t, valueIn, gradientIn)
 			switch t {
@@ -72,7 +87,7 @@ func wavefront() {
 }
 
 // rowsOf addresses the even or the odd rows, which are skew bytes apart.
-func rowsOf(first, skew reg.Register, parity int) func(int) func(int) operand.Mem {
+func rowsOf(first, skew reg.Register, parity int) v.Rows {
 	row, far := v.Copy(first), GP64()
 	if parity == 1 {
 		ADDQ(skew, row)
@@ -100,16 +115,18 @@ func (w *wave) step(tile reg.Register, t int, upRightValue, upRightGradient v.V)
 	v.DotAdd(fromLeft, upRightGradient, w.weights[upRight])
 	rise, fromAbove := v.Sub(w.value, w.upValue), cell
 	if v.Wide() {
-		hasLeft, hasUp := v.Compare(VPTESTNMD, cell, v.Const(1<<noLeftBit)), v.Compare(VPTESTNMD, cell, v.Const(1<<noUpBit))
+		hasLeft := v.Compare(VPTESTNMD, cell, v.Const(1<<noLeftBit))
+		hasUp := v.Compare(VPTESTNMD, cell, v.Const(1<<noUpBit))
 		VPADDD(rise, fromLeft, hasLeft.Register, fromAbove)
 		low, high := v.New(), v.New()
 		VPSRLD_Z(operand.U8(fractionBits), fromLeft, hasLeft.Register, low)
 		VPSLLD_Z(operand.U8(16-fractionBits), fromAbove, hasUp.Register, high)
 		v.Store(w.gradient, v.Halves(low, high))
 	} else {
-		v.Const(1 << noUpBit) // so that the wide form holds it
+		v.Const(1 << noUpBit) // Asking for it here makes the AVX-512 form hold it in a register.
 		fromAbove = v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, rise))
-		v.Store(w.gradient, keepLinked(v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits)), cell, linkMasks()))
+		gradient := v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits))
+		v.Store(w.gradient, keepLinked(gradient, cell, linkMasks()))
 	}
 	sum := v.Add(fromAbove, w.upValue)
 	v.Store(w.value, v.And(sum, v.Const(1<<32-1<<fractionBits)))

@@ -18,11 +18,12 @@ const (
 )
 
 func ccsdsKernels() {
-	vec.NarrowKernel("splitVector", "dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int", splitBlocks)
+	vec.NarrowKernel("splitVector",
+		"dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int", splitBlocks)
 }
 
-// splitBlocks decodes and unmaps blocks of 32 split samples, up to the first that it cannot take. It tells how many
-// blocks it took, and the bit after them.
+// splitBlocks decodes and unmaps blocks of 32 split samples, up to the first that it cannot take. It reports how
+// many blocks it took, and the bit after them.
 func splitBlocks() {
 	ones := onesTable()
 	ends := AllocLocal(8 + blockSize + 8*wordBytes + 8).Offset(8)
@@ -59,7 +60,7 @@ func splitBlocks() {
 	Label("stop")
 	blocks := argument("limit")
 	SUBQ(left, blocks)
-	tell(blocks, bit)
+	report(blocks, bit)
 }
 
 // onesTable gives, for each byte, where each of its set bits ends, counted from the top.

@@ -40,7 +40,7 @@ func newUnpacker(src, bit, width reg.GPVirtual) unpacker {
 	MOVQ(bit, scratch)
 	ANDQ(U8(7), scratch)
 	offsets, widths := broadcast(scratch), broadcast(width)
-	VPMULLW(vec.PerLane(func(lane int) uint32 { return uint32(lane) }), widths, u.left)
+	VPMULLW(vec.LaneNumbers(), widths, u.left)
 	VPADDD(offsets, u.left, u.left)
 	Comment("The upper lanes count from the byte where their own load starts.")
 	VPSLLD(U8(2), widths, widths)
@@ -86,8 +86,8 @@ func runningSum(values reg.VecVirtual) reg.VecVirtual {
 // argument loads an integer or pointer parameter into a register whose narrower parts can be named.
 func argument(name string) reg.GPVirtual { return vec.Int(name).(reg.GPVirtual) }
 
-// tell stores a kernel's results in the array that its parameter "reached" points to.
-func tell(results ...reg.GPVirtual) {
+// report stores a kernel's results in the array that its parameter "reached" points to.
+func report(results ...reg.GPVirtual) {
 	reached := vec.Int("reached")
 	for i, result := range results {
 		MOVQ(result, vec.Ptr(reached, 8*i))

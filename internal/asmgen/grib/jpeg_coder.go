@@ -8,47 +8,30 @@ import (
 	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
-// Offsets in the Go type blockDecoder.
-const (
-	atInterval      = 0
-	atCode          = 8
-	atNext          = 16
-	atLast          = 24
-	atContexts      = 32
-	atAfterLikely   = atContexts + 32*8
-	atAfterUnlikely = atAfterLikely + 256*8
-	atWords         = atAfterUnlikely + 256*8
-	atSignificance  = atWords + 24
-	atSign          = atSignificance + 8
-	atEnd           = atSign + 8
-	atOffsets       = atEnd + 8
-	atTiles         = atOffsets + 64
-	atSamples       = atTiles + tileCount*tileSize
-)
-
 // coder emits the MQ decoder, whose two registers stay in the processor's for a whole pass.
 type coder struct {
-	decoder, interval, code reg.GPVirtual
+	decoder        vec.Record
+	interval, code reg.GPVirtual
 
 	cold []func() // rare paths, emitted after the function's return
 }
 
 func newCoder() *coder {
-	c := &coder{decoder: argument("decoder"), interval: GP64(), code: GP64()}
-	MOVQ(c.field(atInterval), c.interval)
-	MOVQ(c.field(atCode), c.code)
+	c := &coder{decoder: vec.Struct("decoder"), interval: GP64(), code: GP64()}
+	MOVQ(c.field("interval"), c.interval)
+	MOVQ(c.field("code"), c.code)
 	return c
 }
 
-func (c *coder) field(offset int) Mem { return Mem{Base: c.decoder, Disp: offset} }
+func (c *coder) field(name string) Mem { return c.decoder.Field(name) }
 
-func (c *coder) context(index reg.GPVirtual) Mem { return c.field(atContexts).Idx(index, 8) }
+func (c *coder) context(index reg.GPVirtual) Mem { return c.field("contexts").Idx(index, 8) }
 
-func (c *coder) fixedContext(index int) Mem { return c.field(atContexts + 8*index) }
+func (c *coder) fixedContext(index int) Mem { return c.field("contexts").Offset(8 * index) }
 
 func (c *coder) finish() {
-	MOVQ(c.interval, c.field(atInterval))
-	MOVQ(c.code, c.field(atCode))
+	MOVQ(c.interval, c.field("interval"))
+	MOVQ(c.code, c.field("code"))
 	RET()
 	for _, emit := range c.cold {
 		emit()
@@ -80,8 +63,8 @@ func (c *coder) step(state reg.GPVirtual) (decision, next reg.GPVirtual) {
 	Comment("The lowest bit becomes: in the lower part, or else exchanged. That is the less probable symbol.")
 	ADCL(U8(0), decision.As32())
 	MOVBLZX(state.As8(), scratch.As32())
-	MOVQ(c.field(atAfterLikely).Idx(scratch, 8), next)
-	CMOVQNE(c.field(atAfterUnlikely).Idx(scratch, 8), next)
+	MOVQ(c.field("afterLikely").Idx(scratch, 8), next)
+	CMOVQNE(c.field("afterUnlikely").Idx(scratch, 8), next)
 	LZCNTQ(c.interval, scratch)
 	CMOVQEQ(state, next)
 	XORL(state.As32(), decision.As32())
@@ -99,12 +82,12 @@ func (c *coder) refill() {
 	c.cold = append(c.cold, func() {
 		vec.Place(empty)
 		word, scratch := GP64(), GP64()
-		MOVQ(c.field(atNext), scratch)
-		MOVQ(c.field(atWords), word)
+		MOVQ(c.field("next"), scratch)
+		MOVQ(c.field("words"), word)
 		MOVL(Mem{Base: word, Index: scratch, Scale: 4}, word.As32())
-		CMPQ(scratch, c.field(atLast))
+		CMPQ(scratch, c.field("last"))
 		ADCQ(U8(0), scratch)
-		MOVQ(scratch, c.field(atNext))
+		MOVQ(scratch, c.field("next"))
 		LEAQ(Mem{Base: word, Index: word, Scale: 1, Disp: 1}, word)
 		TZCNTQ(c.code, scratch)
 		BLSRQ(c.code, c.code)

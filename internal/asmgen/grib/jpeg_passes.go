@@ -1,28 +1,52 @@
 package main
 
 import (
+	"log"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
 // The layout of tiles and the numbers of contexts, as in block.go and contexts.go, which explain them.
 const (
-	atSignificant, atNegative, atVisited, atRefined, atInside, atOrigin = 0, 8, 16, 24, 32, 40
+	tileSize   = 64
+	tileStride = 9
+	firstTile  = 10
 
-	tileSize, tileStride, firstTile, tileCount = 64, 9, 10, 164
+	columnBits      = 6
+	centre          = 7
+	cross           = 1<<1 | 1<<6 | 1<<8 | 1<<13
+	neighbours      = 0b000111_000101_000111
+	laterNeighbours = 0b000111_000100_000000
+	aroundColumn    = 1<<(3*columnBits) - 1
+	topRow          = 0x041041041041041 << 1 // with the borders' columns
+	firstColumn     = 0b011110 << columnBits
+	lastColumn      = 0b011110 << (8 * columnBits)
 
-	columnBits, centre = 6, 7
-	cross              = 1<<1 | 1<<6 | 1<<8 | 1<<13
-	neighbours         = 0b000111_000101_000111
-	laterNeighbours    = 0b000111_000100_000000
-	aroundColumn       = 1<<(3*columnBits) - 1
-	topRow             = 0x041041041041041 << 1 // with the borders' columns
-	firstColumn        = 0b011110 << columnBits
-	lastColumn         = 0b011110 << (8 * columnBits)
-
-	contextRefinement, contextRun, contextUniform = 14, 17, 18
+	contextRefinement = 14
+	contextRun        = 17
+	contextUniform    = 18
 )
+
+func assertTileLayout() {
+	if vec.Size("tile") != tileSize {
+		log.Fatalf("a tile takes %d bytes, but the kernels assume %d", vec.Size("tile"), tileSize)
+	}
+	vec.Assert("tileStride", tileStride)
+	vec.Assert("firstTile", firstTile)
+	vec.Assert("columnBits", columnBits)
+	vec.Assert("centre", centre)
+	vec.Assert("cross", cross)
+	vec.Assert("neighbours", neighbours)
+	vec.Assert("firstColumn", firstColumn)
+	vec.Assert("lastColumn", lastColumn)
+	vec.Assert("contextRefinement", contextRefinement)
+	vec.Assert("contextRun", contextRun)
+	vec.Assert("contextUniform", contextUniform)
+}
 
 // pass emits what the three passes share: the walk over tiles.
 type pass struct {
@@ -32,22 +56,24 @@ type pass struct {
 }
 
 func startPass() pass {
-	p := pass{coder: newCoder(), tile: GP64(), significant: GP64(), todo: GP64(), end: AllocLocal(8), marks: AllocLocal(8)}
+	p := pass{coder: newCoder(), tile: GP64(), significant: GP64(), todo: GP64()}
+	p.end, p.marks = AllocLocal(8), AllocLocal(8)
 	half, end := GP64(), GP64()
 	Load(Param("half"), half.As32())
 	MOVL(half.As32(), p.marks.Offset(4))
 	LEAQ(Mem{Base: half, Index: half, Scale: 2}, half)
 	MOVL(half.As32(), p.marks)
-	IMUL3Q(U8(tileSize), p.field(atEnd), end)
-	LEAQ(p.field(atTiles).Idx(end, 1), end)
+	IMUL3Q(U8(tileSize), p.field("end"), end)
+	LEAQ(p.field("tiles").Idx(end, 1), end)
 	MOVQ(end, p.end)
-	LEAQ(p.field(atTiles+firstTile*tileSize), p.tile)
+	LEAQ(p.field("tiles").Offset(firstTile*tileSize), p.tile)
 	Label("tile")
-	MOVQ(p.at(atSignificant), p.significant)
+	MOVQ(p.at("significant"), p.significant)
 	return p
 }
 
-func (p pass) at(offset int) Mem { return Mem{Base: p.tile, Disp: offset} }
+// at addresses a field of the present tile.
+func (p pass) at(field string) Mem { return vec.Ptr(p.tile, vec.Offset("tile", field)) }
 
 func (p pass) nextTile() {
 	Label("next")
@@ -60,11 +86,12 @@ func (p pass) nextTile() {
 // sample returns the address of the sample at a bit of the tile, plus an offset in bits.
 func (p pass) sample(bit reg.GPVirtual, offset int) Mem {
 	index := GP64()
-	MOVBLZX(p.field(atOffsets+offset).Idx(bit, 1), index.As32())
-	ADDQ(p.at(atOrigin), index)
-	return p.field(atSamples).Idx(index, 4)
+	MOVBLZX(p.field("offsets").Offset(offset).Idx(bit, 1), index.As32())
+	ADDQ(p.at("origin"), index)
+	return p.field("samples").Idx(index, 4)
 }
 
+// beside returns the samples that have a significant neighbour.
 func (p pass) beside() reg.GPVirtual {
 	vertical, column := GP64(), GP64()
 	RORXQ(U8(1), p.significant, vertical)
@@ -72,8 +99,8 @@ func (p pass) beside() reg.GPVirtual {
 	ORQ(column, vertical)
 	MOVQ(vertical, column)
 	ORQ(p.significant, column)
-	for _, turn := range []uint8{columnBits, 64 - 2*columnBits} {
-		RORXQ(U8(turn), column, column)
+	for _, rotation := range []uint8{columnBits, 64 - 2*columnBits} {
+		RORXQ(U8(rotation), column, column)
 		ORQ(column, vertical)
 	}
 	return vertical
@@ -92,7 +119,7 @@ func (p pass) firstCorner() (corner, around reg.GPVirtual) {
 func (p pass) decideSignificance(around reg.GPVirtual) {
 	BLSRQ(p.todo, p.todo)
 	ANDL(U32(neighbours), around.As32())
-	ADDQ(p.field(atSignificance), around)
+	ADDQ(p.field("significance"), around)
 	MOVBLZX(Mem{Base: around}, around.As32())
 	TESTB(U8(1), p.decide(p.context(around)).As8())
 	JZ(LabelRef("more"))
@@ -101,10 +128,10 @@ func (p pass) decideSignificance(around reg.GPVirtual) {
 func (p pass) turnSignificant(corner reg.GPVirtual) {
 	entry, context := GP64(), GP64()
 	SHRXQ(corner, p.significant, entry)
-	SHRXQ(corner, p.at(atNegative), context)
+	SHRXQ(corner, p.at("negative"), context)
 	ANDL(U32(cross), entry.As32())
 	ANDL(U32(cross), context.As32())
-	ADDQ(p.field(atSign), entry)
+	ADDQ(p.field("sign"), entry)
 	MOVBLZX(Mem{Base: entry, Index: context, Scale: 2}, context.As32())
 	flip := AllocLocal(8)
 	MOVL(context.As32(), flip)
@@ -115,7 +142,7 @@ func (p pass) turnSignificant(corner reg.GPVirtual) {
 	XORL(flip, negative.As32())
 	ANDL(U8(1), negative.As32())
 	SHLXQ(corner, negative, bit)
-	ORQ(bit, p.at(atNegative))
+	ORQ(bit, p.at("negative"))
 	SHLL(U8(31), negative.As32())
 	ORL(p.marks, negative.As32())
 	MOVL(negative.As32(), p.sample(corner, 0))
@@ -136,41 +163,42 @@ func (p pass) endTile() {
 	Label("more")
 	TESTQ(p.todo, p.todo)
 	JNZ(LabelRef("sample"))
-	CMPQ(p.significant, p.at(atSignificant))
+	CMPQ(p.significant, p.at("significant"))
 	JE(LabelRef("next"))
 	upAndDown := func(edge reg.GPVirtual, to Mem) {
 		ORQ(moved(edge, topRow, down), to.Offset(-stripe))
 		ORQ(moved(edge, topRow<<3, -down), to.Offset(stripe))
 	}
-	for i, edge := range []reg.GPVirtual{moved(p.significant, firstColumn, across), p.significant, moved(p.significant, lastColumn, -across)} {
-		ORQ(edge, p.at((i-1)*tileSize))
-		upAndDown(edge, p.at((i-1)*tileSize))
+	left, right := moved(p.significant, firstColumn, across), moved(p.significant, lastColumn, -across)
+	for i, edge := range []reg.GPVirtual{left, p.significant, right} {
+		ORQ(edge, p.at("significant").Offset((i-1)*tileSize))
+		upAndDown(edge, p.at("significant").Offset((i-1)*tileSize))
 	}
 	negative := GP64()
-	MOVQ(p.at(atNegative), negative)
-	ORQ(moved(negative, firstColumn, across), p.at(atNegative-tileSize))
-	ORQ(moved(negative, lastColumn, -across), p.at(atNegative+tileSize))
-	upAndDown(negative, p.at(atNegative))
+	MOVQ(p.at("negative"), negative)
+	ORQ(moved(negative, firstColumn, across), p.at("negative").Offset(-tileSize))
+	ORQ(moved(negative, lastColumn, -across), p.at("negative").Offset(tileSize))
+	upAndDown(negative, p.at("negative"))
 	p.nextTile()
 }
 
 func propagate() {
 	p := startPass()
 	open := GP64()
-	ANDNQ(p.at(atInside), p.significant, p.todo)
+	ANDNQ(p.at("inside"), p.significant, p.todo)
 	ANDQ(p.beside(), p.todo)
 	JZ(LabelRef("next"))
-	MOVQ(p.todo, p.at(atVisited))
+	MOVQ(p.todo, p.at("visited"))
 	Label("sample")
 	corner, around := p.firstCorner()
 	p.decideSignificance(around)
 	later := GP64()
 	MOVL(U32(laterNeighbours), later.As32())
 	SHLXQ(corner, later, later)
-	ANDNQ(p.at(atInside), p.significant, open)
+	ANDNQ(p.at("inside"), p.significant, open)
 	ANDQ(open, later)
 	ORQ(later, p.todo)
-	ORQ(later, p.at(atVisited))
+	ORQ(later, p.at("visited"))
 	p.turnSignificant(corner)
 	p.endTile()
 }
@@ -178,9 +206,9 @@ func propagate() {
 // refine keeps the context of later refinements, which most decisions use, in a register while a tile has no others.
 func refine() {
 	p := startPass()
-	MOVQ(p.at(atVisited), p.todo)
+	MOVQ(p.at("visited"), p.todo)
 	ANDNQ(p.significant, p.todo, p.todo)
-	ANDQ(p.at(atInside), p.todo)
+	ANDQ(p.at("inside"), p.todo)
 	JZ(LabelRef("next"))
 	apply := func(decision, bit reg.GPVirtual) {
 		ANDL(U8(1), decision.As32())
@@ -189,10 +217,10 @@ func refine() {
 		BLSRQ(p.todo, p.todo)
 	}
 	fresh, bit := GP64(), GP64()
-	MOVQ(p.at(atRefined), fresh)
+	MOVQ(p.at("refined"), fresh)
 	ANDNQ(p.todo, fresh, fresh)
 	JZ(LabelRef("allLater"))
-	ORQ(fresh, p.at(atRefined))
+	ORQ(fresh, p.at("refined"))
 	lone := p.significant
 	ANDNQ(fresh, p.beside(), lone)
 	Label("sample")
@@ -224,10 +252,10 @@ func refine() {
 
 func cleanUp() {
 	p := startPass()
-	MOVQ(p.at(atVisited), p.todo)
-	MOVQ(U32(0), p.at(atVisited))
+	MOVQ(p.at("visited"), p.todo)
+	MOVQ(U32(0), p.at("visited"))
 	ORQ(p.significant, p.todo)
-	ANDNQ(p.at(atInside), p.todo, p.todo)
+	ANDNQ(p.at("inside"), p.todo, p.todo)
 	JZ(LabelRef("next"))
 	p.skipEmptyTile()
 

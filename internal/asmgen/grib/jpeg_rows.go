@@ -10,12 +10,17 @@ import (
 
 func jpegKernels() {
 	const pass, rows = "decoder *blockDecoder, half uint32", "dst, src, before, after []int32"
+	assertTileLayout()
 	vec.NarrowKernel("propagateBMI2", pass, propagate)
 	vec.NarrowKernel("refineBMI2", pass, refine)
 	vec.NarrowKernel("cleanUpBMI2", pass, cleanUp)
 	vec.NarrowKernel("takeSamplesVector", "dst []int32, samples []uint32", takeSamples)
-	vec.NarrowKernel("updateVector", rows, lift(func(value, sum vec.V) vec.V { return vec.Sub(value, vec.Sar(vec.Add(sum, vec.Const(2)), 2)) }))
-	vec.NarrowKernel("predictVector", rows, lift(func(value, sum vec.V) vec.V { return vec.Add(value, vec.Sar(sum, 1)) }))
+	vec.NarrowKernel("updateVector", rows, lift(func(value, sum vec.V) vec.V {
+		return vec.Sub(value, vec.Sar(vec.Add(sum, vec.Const(2)), 2))
+	}))
+	vec.NarrowKernel("predictVector", rows, lift(func(value, sum vec.V) vec.V {
+		return vec.Add(value, vec.Sar(sum, 1))
+	}))
 	vec.NarrowKernel("interleaveVector", "dst, even, odd []int32", interleave)
 	vec.NarrowKernel("toSamplesVector", "dst []uint32, row []int32, middle int32", toSamples)
 }

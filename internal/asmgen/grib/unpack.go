@@ -9,15 +9,17 @@ import (
 )
 
 func unpackKernels() {
-	vec.NarrowKernel("groupsVector", "dst *uint32, room int, src *byte, size, bit int, groups *Group, count int, reached *[3]int", groups)
+	vec.NarrowKernel("groupsVector",
+		"dst *uint32, room int, src *byte, size, bit int, groups *Group, count int, reached *[3]int", groups)
 	vec.NarrowKernel("accumulateVector", "values []uint32, sum uint32", accumulate)
-	vec.NarrowKernel("scaleVector", "dst []float64, src []uint32, terms *[7]float64, flip uint32", func() { scale(false) })
-	vec.NarrowKernel("scaleDividingVector", "dst []float64, src []uint32, terms *[7]float64, flip uint32", func() { scale(true) })
+	const scaling = "dst []float64, src []uint32, terms *[7]float64, flip uint32"
+	vec.NarrowKernel("scaleVector", scaling, func() { scale(false) })
+	vec.NarrowKernel("scaleDividingVector", scaling, func() { scale(true) })
 	vec.NarrowKernel("narrowVector", "dst []float32, src []float64", narrow)
 }
 
-// groups unpacks groups up to the first that is too wide, or too near the end of src or dst. It tells how many groups
-// and values it took, and the bit after them.
+// groups unpacks groups up to the first that is too wide, or too near the end of src or dst. It reports how many
+// groups and values it took, and the bit after them.
 func groups() {
 	dst, room, src, lastBit := argument("dst"), argument("room"), argument("src"), argument("size")
 	bit, group, left := argument("bit"), argument("groups"), argument("count")
@@ -28,10 +30,10 @@ func groups() {
 
 	Label("group")
 	width, end, after := GP64(), GP64(), GP64()
-	MOVL(Mem{Base: group, Disp: 4}, width.As32())
+	MOVL(vec.Ptr(group, vec.Offset("Group", "Width")), width.As32())
 	CMPQ(width, U8(maxWidth))
 	JA(LabelRef("stop"))
-	MOVL(Mem{Base: group, Disp: 8}, end.As32())
+	MOVL(vec.Ptr(group, vec.Offset("Group", "Length")), end.As32())
 	LEAQ(Mem{Base: values, Index: end, Scale: 1}, after)
 	CMPQ(after, room)
 	JG(LabelRef("stop"))
@@ -41,7 +43,7 @@ func groups() {
 	JG(LabelRef("stop"))
 	fields, base := newUnpacker(src, bit, width), YMM()
 	MOVQ(end, bit)
-	VPBROADCASTD(Mem{Base: group}, base)
+	VPBROADCASTD(vec.Ptr(group, vec.Offset("Group", "Base")), base)
 
 	Label("sixteen")
 	for half := range 2 {
@@ -53,14 +55,14 @@ func groups() {
 	CMPQ(values, after)
 	JL(LabelRef("sixteen"))
 	MOVQ(after, values)
-	ADDQ(U8(12), group)
+	ADDQ(U8(vec.Size("Group")), group)
 	DECQ(left)
 	JNZ(LabelRef("group"))
 
 	Label("stop")
 	done := argument("count")
 	SUBQ(left, done)
-	tell(done, values, bit)
+	report(done, values, bit)
 }
 
 func accumulate() {
@@ -75,8 +77,9 @@ func accumulate() {
 
 func scale(divide bool) {
 	dst, src, terms, flip := vec.Base("dst"), vec.Base("src"), vec.Int("terms"), vec.SplatArg("flip")
-	term := func(i int) vec.V { return vec.Do(VBROADCASTSD, vec.Ptr(terms, 8*i)) }
-	reference, step, multiplier, divisor, hole, bias, nan := term(0), term(1), term(2), term(3), term(4), term(5), term(6)
+	term := func(i int) vec.V { return vec.SplatDouble(vec.Ptr(terms, 8*i)) }
+	reference, step, multiplier, divisor := term(0), term(1), term(2), term(3)
+	hole, bias, nan := term(4), term(5), term(6)
 	vec.Each("src", func(i reg.Register) {
 		PREFETCHT0(vec.At(dst, i, 8).Offset(2048))
 		for half := range 2 {
@@ -84,7 +87,7 @@ func scale(divide bool) {
 			VPXOR(vec.At(src, i, 4).Offset(16*half), flip.AsX(), x.AsX())
 			VCVTDQ2PD(x.AsX(), x)
 			VADDPD(bias, x, x)
-			VCMPPD(U8(0), hole, x, missing)
+			VCMPPD(U8(vec.IsEqual), hole, x, missing)
 			VMULPD(step, x, x)
 			VADDPD(reference, x, x)
 			if divide {

@@ -40,8 +40,8 @@ func ShiftIn(a, below V) V {
 	return Do(build.VPALIGNR, operand.U8(12), below, a)
 }
 
-// Slider reads a row of words along with their right neighbours. With AVX-512 it loads each word once, since nearly every
-// load there crosses a cache line.
+// Slider reads a row of words along with their right neighbours. With AVX-512 it loads each word once, since nearly
+// every load there crosses a cache line.
 type Slider struct {
 	row   reg.Register
 	ahead V
@@ -87,73 +87,6 @@ func Reduce(instruction func(...Op), a V) V {
 		instruction(other, four, four)
 	}
 	return four
-}
-
-// LoadColumns reads eight words from a row for each lane, and gives the vector of each column to use. row is called for
-// rows 0 to 3 in turn, and returns a function that addresses that row plus a multiple of four.
-func LoadColumns(row func(i int) func(fours int) operand.Mem, use func(column int, v V)) {
-	var halves [2][4]V
-	for i := range 4 {
-		at := row(i)
-		for half := range halves {
-			if Wide() {
-				halves[half][i] = Do(build.VINSERTI64X4, operand.U8(1), at(2*half+1), Do(build.VBROADCASTI64X4, at(2*half)))
-			} else {
-				halves[half][i] = Load(at(half))
-			}
-		}
-	}
-	lower, upper := transpose4(halves[0]), transpose4(halves[1])
-	for column := range 4 {
-		for quarter := range 2 {
-			v := New()
-			if Wide() {
-				build.VSHUFI64X2(operand.U8(0x88+0x55*quarter), upper[column], lower[column], v)
-			} else {
-				build.VPERM2I128(operand.U8(0x20+0x11*quarter), upper[column], lower[column], v)
-			}
-			use(column+4*quarter, v)
-		}
-	}
-}
-
-// StoreColumns undoes LoadColumns.
-func StoreColumns(row func(i int) func(fours int) operand.Mem, column func(int) Op) {
-	var halves [2][4]V
-	for i := range 4 {
-		early := Load(column(i))
-		for half := range halves {
-			if Wide() {
-				halves[half][i] = Load(PerLane(func(lane int) uint32 { return uint32(lane%4 + lane/4%2*16 + lane/8*4 + half*8) }))
-				build.VPERMI2D(column(i+4), early, halves[half][i])
-			} else {
-				halves[half][i] = New()
-				build.VPERM2I128(operand.U8(0x20+0x11*half), column(i+4), early, halves[half][i])
-			}
-		}
-	}
-	halves = [2][4]V{transpose4(halves[0]), transpose4(halves[1])}
-	for i := range 4 {
-		at := row(i)
-		for half, rows := range halves {
-			if Wide() {
-				Store(at(2*half), rows[i].AsY())
-				build.VEXTRACTI64X4(operand.U8(1), rows[i], at(2*half+1))
-			} else {
-				Store(at(half), rows[i])
-			}
-		}
-	}
-}
-
-// transpose4 transposes the 4 x 4 words in each 128-bit quarter of four vectors.
-func transpose4(v [4]V) [4]V {
-	low01, high01 := Do(build.VPUNPCKLDQ, v[1], v[0]), Do(build.VPUNPCKHDQ, v[1], v[0])
-	low23, high23 := Do(build.VPUNPCKLDQ, v[3], v[2]), Do(build.VPUNPCKHDQ, v[3], v[2])
-	return [4]V{
-		Do(build.VPUNPCKLQDQ, low23, low01), Do(build.VPUNPCKHQDQ, low23, low01),
-		Do(build.VPUNPCKLQDQ, high23, high01), Do(build.VPUNPCKHQDQ, high23, high01),
-	}
 }
 
 // StoreNarrow writes the low size bytes of each lane, which is 1, 2 or 4.

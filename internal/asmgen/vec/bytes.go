@@ -10,7 +10,8 @@ func MeanBytes(a, b Op) V { return Do(build.VPAVGB, b, a) }
 
 // SelectBytes returns the bytes of yes where those of flags have that bit set, and the bytes of no elsewhere.
 func SelectBytes(flags operand.Mem, bit uint8, yes Op, no V) V {
-	if only := Const(0x01010101 << bit); Wide() {
+	only := Const(0x01010101 << bit)
+	if Wide() {
 		result := Load(no)
 		build.VMOVDQU8(yes, Compare(build.VPTESTMB, Load(flags), only).Register, result)
 		return result
@@ -29,7 +30,8 @@ func TransposeBytes(a V) V {
 
 // JumpUnlessAllBytes jumps unless each of 64 bytes has that bit set.
 func JumpUnlessAllBytes(flags operand.Mem, bit uint8, to operand.LabelRef) {
-	if only := Const(0x01010101 << bit); Wide() {
+	only := Const(0x01010101 << bit)
+	if Wide() {
 		set := Compare(build.VPTESTMB, Load(flags), only).Register
 		build.KORTESTQ(set, set)
 	} else {

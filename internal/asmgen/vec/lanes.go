@@ -1,9 +1,6 @@
 package vec
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -39,52 +36,6 @@ func Do(instruction func(...Op), operands ...Op) V {
 	return result
 }
 
-var constants = map[string]operand.Mem{}
-
-// Table returns read-only 32-bit words.
-func Table(count int, word func(i int) uint32) operand.Mem {
-	words := make([]uint32, count)
-	for i := range words {
-		words[i] = word(i)
-	}
-	key := fmt.Sprint(words)
-	if _, found := constants[key]; !found {
-		constants[key] = build.GLOBL(fmt.Sprint("table", len(constants)), build.RODATA|build.NOPTR)
-		for i := 0; i < count; i += 2 {
-			build.DATA(4*i, operand.U64(uint64(words[i])|uint64(words[i+1])<<32))
-		}
-	}
-	return constants[key]
-}
-
-// PerLane returns a constant vector in memory.
-func PerLane(word func(lane int) uint32) operand.Mem { return Table(16, word) }
-
-var (
-	used []uint32     // the constants of the present kernel's AVX2 form
-	held map[uint32]V // the same in its AVX-512 form, which has registers to spare for them
-)
-
-// Const returns a vector with word in every lane. It may be in memory.
-func Const(word uint32) Op {
-	if v, found := held[word]; found {
-		return v
-	}
-	if !slices.Contains(used, word) {
-		used = append(used, word)
-	}
-	return PerLane(func(int) uint32 { return word })
-}
-
-// holdConstants loads them once, since the linker aligns data to half a cache line only.
-func holdConstants() {
-	loaded := map[uint32]V{}
-	for _, word := range used {
-		loaded[word] = Splat(Const(word))
-	}
-	held = loaded
-}
-
 // Load reads a vector.
 func Load(from Op) V { return Do(build.VMOVUPS, from) }
 
@@ -101,6 +52,13 @@ func Splat(from Op) V { return Do(build.VPBROADCASTD, from) }
 func SplatArg(name string) V {
 	word := build.XMM()
 	build.VMOVD(build.Load(build.Param(name), build.GP32()), word)
+	return Splat(word)
+}
+
+// SplatRegister puts the low 32 bits of a general register in every lane.
+func SplatRegister(r reg.Register) V {
+	word := build.XMM()
+	build.VMOVQ(r, word)
 	return Splat(word)
 }
 
@@ -183,7 +141,8 @@ func ShrBy(a, n Op) V { return Do(build.VPSRLVD, n, a) }
 
 // ShlFrom shifts each lane of a up by its own count, which is below 32, and fills it with the top bits of from.
 func ShlFrom(a, from V, n Op) V {
-	if rest := Const(32); !Wide() {
+	rest := Const(32)
+	if !Wide() {
 		return Or(ShlBy(a, n), ShrBy(from, Sub(Load(rest), n)))
 	}
 	result := Load(a)
@@ -193,9 +152,6 @@ func ShlFrom(a, from V, n Op) V {
 
 // LowBits returns the low n bits of each lane of a.
 func LowBits(a, n Op) V { return Without(a, ShlBy(Load(Const(^uint32(0))), n)) }
-
-// Float converts each lane to float32.
-func Float(a Op) V { return Do(build.VCVTDQ2PS, a) }
 
 // Zigzag maps 0, -1, 1, -2 ... to 0, 1, 2, 3 ...
 func Zigzag(a Op) V { return Xor(Add(a, a), Sar(a, 31)) }
@@ -209,7 +165,8 @@ func Merge(mask, yes, no Op) V {
 		return Xor(And(Xor(yes, no), mask), no)
 	}
 	result := Load(no)
-	build.VPTERNLOGD(operand.U8(0xd8), mask, yes, result)
+	const secondWhereThirdElseFirst = 0xd8
+	build.VPTERNLOGD(operand.U8(secondWhereThirdElseFirst), mask, yes, result)
 	return result
 }
 
@@ -223,7 +180,8 @@ func AndOr(a, b, c Op) V {
 
 // Halves returns the low half of each lane of low with the high half of each lane of high.
 func Halves(low, high V) V {
-	if upper := Const(0xffff0000); Wide() {
+	upper := Const(0xffff0000)
+	if Wide() {
 		return Merge(upper, high, low)
 	}
 	result := New()

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -12,17 +13,11 @@ func laneOrders(source func(mask uint8, lane int) int) reg.Register {
 	if Wide() {
 		return nil
 	}
-	table := Table(512, func(word int) (packed uint32) {
-		for b := range 4 {
-			packed |= uint32(source(uint8(word/2), word%2*4+b)) << (8 * b)
-		}
-		return packed
-	})
-	base := build.GP64()
-	build.LEAQ(table, base)
-	return base
+	order := func(index int) byte { return byte(source(uint8(index/narrowLanes), index%narrowLanes)) }
+	return Address(Table(256*narrowLanes/4, func(word int) uint32 { return packBytes(4*word, order) }))
 }
 
+// rank returns how many lanes below this one a mask has.
 func rank(mask uint8, lane int) int { return bits.OnesCount8(mask & (1<<lane - 1)) }
 
 // Packer writes some lanes of vectors to a stream that grows downwards.
@@ -40,15 +35,15 @@ func NewPacker() Packer {
 	})}
 }
 
-// Prepend writes the low size bytes of the chosen lanes of a before element free of words, and lowers free. It spoils up to
-// a vector of elements before them.
+// Prepend writes the low size bytes of the chosen lanes of a before element free of words, and lowers free. It spoils
+// up to a vector of elements before them.
 func (p Packer) Prepend(words, free reg.Register, size int, chosen Mask, a V) {
 	count := chosen.Bits()
 	if Wide() {
 		build.POPCNTQ(count, count)
-		turn := build.ZMM()
-		build.VPBROADCASTD(count.As32(), turn)
-		a = Permute(masked(build.VPCOMPRESSD_Z, a, chosen), Add(turn, PerLane(func(lane int) uint32 { return uint32(lane) })))
+		rotation := build.ZMM()
+		build.VPBROADCASTD(count.As32(), rotation)
+		a = Permute(masked(build.VPCOMPRESSD_Z, a, chosen), Add(rotation, LaneNumbers()))
 	} else {
 		a = Permute(a, LoadBytes(At(p.orders, count, 8)))
 		build.POPCNTQ(count, count)
@@ -63,16 +58,25 @@ type Unpacker struct{ orders reg.Register }
 // NewUnpacker must be called outside the loop.
 func NewUnpacker() Unpacker { return Unpacker{laneOrders(rank)} }
 
-// Take gives each chosen lane the next element of size bytes, which is 2 or 4, and moves next past those. The other lanes
-// keep those of others. Where that is nil, they are 0 with AVX-512 and undefined without.
-func (u Unpacker) Take(next reg.Register, size int, chosen Mask, others V) (taken V) {
-	count, from := chosen.Bits(), Op(Ptr(next, 0))
+// Take gives each chosen lane the next element of size bytes, which is 2 or 4, and moves next past those elements. The
+// other lanes keep those of others. Where others is nil, they are 0 with AVX-512 and undefined without.
+func (u Unpacker) Take(next reg.Register, size int, chosen Mask, others V) V {
+	taken, count := u.Spread(Ptr(next, 0), size, chosen, others)
+	build.LEAQ(At(next, count, uint8(size)), next)
+	return taken
+}
+
+// Spread is Take from any address. It returns how many elements it took.
+func (u Unpacker) Spread(next operand.Mem, size int, chosen Mask, others V) (taken V, count reg.GPVirtual) {
+	count = chosen.Bits()
+	from := Op(next)
 	if size == 2 {
 		from = Do(build.VPMOVZXWD, from)
 	}
 	switch {
 	case !Wide():
-		if taken = Permute(from, LoadBytes(At(u.orders, count, 8))); others != nil {
+		taken = Permute(from, LoadBytes(At(u.orders, count, 8)))
+		if others != nil {
 			taken = Select(chosen, taken, others)
 		}
 	case others == nil:
@@ -82,8 +86,7 @@ func (u Unpacker) Take(next reg.Register, size int, chosen Mask, others V) (take
 		build.VPEXPANDD(from, chosen.Register, taken)
 	}
 	build.POPCNTQ(count, count)
-	build.LEAQ(At(next, count, uint8(size)), next)
-	return taken
+	return taken, count
 }
 
 func masked(instruction func(from, mask, to Op), from Op, m Mask) V {

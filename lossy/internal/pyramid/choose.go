@@ -10,13 +10,14 @@ const (
 // chooseTables codes the best table for each context of a band that has those tokens.
 func (e *Encoder) chooseTables(values []int32) {
 	stride := len(values)/width/countedVectors | 1
-	var used uint32
-	var union int32
+	var used uint32 // a bit for each context
+	var union int32 // no less than the largest magnitude
 	for i := 0; i < len(values); i += stride * width {
 		for _, token := range (*[width]int32)(values[i:]) {
 			context, size := token&(contexts-1), magnitude(token>>contextBits)
 			e.counts[context][size]++
-			used, union = used|1<<context, union|size
+			used |= 1 << context
+			union |= size
 		}
 	}
 	next := e.tables
@@ -36,7 +37,8 @@ func (e *Encoder) chooseTables(values []int32) {
 	e.codeTables(&next)
 }
 
-// bestTable returns the table that codes those counts of magnitudes in the least, where leaving current has a penalty.
+// bestTable returns the cheapest table for those counts of magnitudes, and its cost. Leaving the current table costs a
+// penalty. For each shape it walks along the scales for as long as the cost falls.
 func bestTable(counts []uint32, current int, penalty uint64) (best int, least uint64) {
 	costOf := func(table int) (sum uint64) {
 		prepareEncoding(table)

@@ -8,8 +8,8 @@ import (
 
 // Decoder keeps its buffers from one call to the next. The zero value is ready.
 type Decoder struct {
-	climb
-	lanes         lanes
+	reconstructor
+	coder         coder
 	runs, escapes bitcoder.Coder
 }
 
@@ -18,31 +18,34 @@ func (d *Decoder) Decode(shape Shape, holes []uint64, src []byte, emit Rows) err
 	r := wire.NewReader(src)
 	d.reset(shape, holes, bitcoder.NewDecoder(r.Section()))
 	d.runs, d.escapes = bitcoder.NewDecoder(r.Section()), bitcoder.NewDecoder(r.Section())
-	l := &d.lanes
-	l.turn, l.turns, l.next = 0, width<<r.Count(mostGroups/2), 0
-	for i := range l.turns {
-		l.states[i] = uint32(r.Word(4))
+	c := &d.coder
+	c.stateCount = width << r.Count(maxGroups/2)
+	c.group = 0
+	c.next = 0
+	for i := range c.stateCount {
+		c.states[i] = uint32(r.Word(4))
 	}
 	if r.Err() != nil {
 		return r.Err()
 	}
 	words := r.Len() / 2
-	l.words = element.Resize(l.words, words+width)
-	copy(element.AsBytes(l.words), r.Rest())
-	clear(l.words[words:])
+	c.words = element.Resize(c.words, words+width)
+	copy(element.AsBytes(c.words), r.Rest())
+	clear(c.words[words:])
 
 	d.readRun()
 	d.codeRoot(nil, 0)
 	for k := len(d.splits) - 1; k >= 0; k-- {
 		s := &d.splits[k]
 		d.strip.step = d.codeStep(0)
-		if interpolation, misses := s.features(); s.odd.len() >= leastFitted {
+		if s.odd.len() >= minFitted {
+			interpolation, misses := s.features()
 			d.codeWeights(&d.interpolations[s.axis()], weights{}, interpolation)
 			d.codeWeights(&d.missPredictions[s.axis()], weights{}, misses)
 		}
 		d.codeTables(&tableMap{})
-		l.tables = d.tables
-		for _, table := range l.tables {
+		c.tables = d.tables
+		for _, table := range c.tables {
 			prepareDecoding(int(table))
 		}
 		d.band(k, d.decodeStrip, emit)
@@ -50,12 +53,15 @@ func (d *Decoder) Decode(shape Shape, holes []uint64, src []byte, emit Rows) err
 	return nil
 }
 
-func (d *Decoder) readRun() { d.lanes.skip = int(d.runs.Uint(&d.models.run, 0) % (1 << 30)) }
+// runLimit keeps the runs of a damaged stream within an int of any size.
+const runLimit = 1 << 30
+
+func (d *Decoder) readRun() { d.coder.skip = int(d.runs.Uint(&d.models.run, 0) % runLimit) }
 
 func (d *Decoder) decodeStrip(s *strip, misses, context *stencil) {
 	for i := 0; i < s.n; {
-		i = decode(s, context, &d.lanes, i)
-		if d.lanes.skip < 0 {
+		i = d.coder.decode(s, context, i)
+		if d.coder.skip < 0 {
 			d.readRun()
 		}
 		for j := i - width; j < i; j++ {

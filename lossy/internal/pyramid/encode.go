@@ -12,7 +12,7 @@ import (
 
 // Encoder keeps its buffers from one call to the next. The zero value is ready.
 type Encoder struct {
-	climb
+	reconstructor
 	// Effort is how many times the usual sample the predictors are fitted to; 0 means 1.
 	Effort  int
 	bands   [][]float32 // the odd points of each split
@@ -23,9 +23,10 @@ type Encoder struct {
 	coded   []codedBand
 	cost    uint64 // of the tokens, roughly, in cost units
 	counts  [contexts][escape + 1]uint32
-	lanes   lanes
+	coder   coder
 	escaped []int32
-	buffers [2][]byte
+
+	sideBytes, scratch []byte
 }
 
 // codedBand says where a band's tokens start, and their tables.
@@ -37,12 +38,15 @@ type codedBand struct {
 // Quantize takes planes of two columns or more from load, and passes to emit what they will decode to.
 // That is within 1, but for float32's rounding. Points that are NaN do not matter. holes is nil, or a bitmap of them.
 func (e *Encoder) Quantize(shape Shape, holes []uint64, goal Goal, load, emit Rows) {
-	e.reset(shape, holes, bitcoder.NewEncoder(e.buffers[0][:0]))
-	root := e.descend(goal, load)
+	e.reset(shape, holes, bitcoder.NewEncoder(e.sideBytes[:0]))
+	root := e.decompose(goal, load)
 	_, step := goal.quantizer(len(e.splits))
 	e.codeRoot(root, step)
 	vectors := shape.len()/width + len(e.splits) + 1
-	e.tokens = tokens{values: element.Resize(e.tokens.values, vectors*width), runs: element.Resize(e.tokens.runs, vectors)}
+	e.tokens = tokens{
+		values: element.Resize(e.tokens.values, vectors*width),
+		runs:   element.Resize(e.tokens.runs, vectors),
+	}
 	e.coded, e.cost = e.coded[:0], 0
 	for k := len(e.splits) - 1; k >= 0; k-- {
 		e.strip.tolerance, step = goal.quantizer(k)
@@ -53,14 +57,15 @@ func (e *Encoder) Quantize(shape Shape, holes []uint64, goal Goal, load, emit Ro
 		e.chooseTables(e.tokens.values[first:e.tokens.count])
 		e.coded = append(e.coded, codedBand{first, e.tables})
 	}
-	e.buffers[0] = e.side.Finish()
+	e.sideBytes = e.side.Finish()
 }
 
-// descend parts the planes into bands, and returns the root.
-func (e *Encoder) descend(goal Goal, load Rows) []float32 {
+// decompose splits the planes into bands, and returns the root.
+func (e *Encoder) decompose(goal Goal, load Rows) []float32 {
 	e.bands = slices.Grow(e.bands[:0], len(e.splits))[:len(e.splits)]
 	for k, s := range e.splits {
-		e.bands[k], e.evens[k%2] = room(e.bands[k], s.odd.len()), room(e.evens[k%2], s.even.len())
+		e.bands[k] = room(e.bands[k], s.odd.len())
+		e.evens[k%2] = room(e.evens[k%2], s.even.len())
 		if k == 0 {
 			e.partFinest(load)
 		} else {
@@ -75,6 +80,7 @@ func (e *Encoder) descend(goal Goal, load Rows) []float32 {
 	return e.evens[(len(e.splits)-1)%2]
 }
 
+// partFinest loads the planes a strip at a time, and makes their first split.
 func (e *Encoder) partFinest(load Rows) {
 	s := e.splits[0]
 	rows := s.whole.Planes * s.whole.Rows
@@ -91,7 +97,7 @@ func (e *Encoder) partFinest(load Rows) {
 func (e *Encoder) predict(k int) {
 	s, values, margin := &e.splits[k], &e.values[k%2], e.splits[k].odd.margin()
 	interpolationCount, missCount := s.features()
-	if s.odd.len() >= leastFitted {
+	if s.odd.len() >= minFitted {
 		e.codeWeights(&e.interpolations[s.axis()], e.fitInterpolation(k), interpolationCount)
 	}
 	e.targets = room(e.targets, margin+s.odd.len())
@@ -102,12 +108,14 @@ func (e *Encoder) predict(k int) {
 	}
 	stencils := s.stencils(values, negated)
 	s.odd.eachPlane(0, s.odd.Planes*s.odd.Rows, func(plane, _, rows, offset int) {
-		filter(&filtering{e.targets[margin+offset:], e.bands[k][offset:], values.data, values.at(plane, 0), s.odd.Cols, values.stride, rows, s.odd.Cols}, stencils.of(plane))
+		job := s.filtering(e.targets[margin+offset:], e.bands[k][offset:], values, plane, 0, rows)
+		filter(&job, stencils.of(plane))
 	})
+	// The points that fill the last vector count as holes.
 	for i := range width {
 		e.targets[margin+s.odd.len()+i] = float32(math.NaN())
 	}
-	if s.odd.len() >= leastFitted {
+	if s.odd.len() >= minFitted {
 		e.codeWeights(&e.missPredictions[s.axis()], e.fitMisses(s), missCount)
 	}
 }
@@ -118,28 +126,41 @@ func (e *Encoder) encodeStrip(s *strip, misses, context *stencil) {
 }
 
 // Size returns about how many bytes Append will add.
-func (e *Encoder) Size() int { return int(e.cost/costUnit/8) + e.tokens.ran + len(e.buffers[0]) }
+func (e *Encoder) Size() int { return int(e.cost/costUnit/8) + e.tokens.runCount + len(e.sideBytes) }
 
 // bytesPerGroup is how long a stream must be for each group of states, so that they cost under one percent.
 const bytesPerGroup = 3000
 
 // Append appends the planes that Quantize was last given.
 func (e *Encoder) Append(dst []byte) []byte {
-	t, l := &e.tokens, &e.lanes
-	doublings := min(mostGroups/2, bits.Len(uint(e.Size()/bytesPerGroup/2)))
-	l.turns, l.words = width<<doublings, element.Resize(l.words, t.count+2*width)
-	l.turn, l.next = t.count&(l.turns-1), t.count+width
-	for i := range l.states {
-		l.states[i] = lowestState
+	doublings := min(maxGroups/2, bits.Len(uint(e.Size()/bytesPerGroup/2)))
+	words := e.encodeTokens(width << doublings)
+	dst = wire.AppendSection(dst, e.sideBytes)
+	dst = wire.AppendSection(dst, e.encodeRuns())
+	dst = wire.AppendSection(dst, e.encodeEscapes())
+	dst = wire.AppendCount(dst, doublings)
+	dst = append(dst, element.AsBytes(e.coder.states[:e.coder.stateCount])...)
+	return append(dst, element.AsBytes(words)...)
+}
+
+// encodeTokens runs rANS over the tokens from the last to the first, and returns its words. It lists the escapes.
+func (e *Encoder) encodeTokens(stateCount int) []uint16 {
+	t, c := &e.tokens, &e.coder
+	c.stateCount = stateCount
+	c.group = t.count & (stateCount - 1)
+	c.words = element.Resize(c.words, t.count+2*width)
+	c.next = t.count + width
+	for i := range c.states {
+		c.states[i] = lowestState
 	}
 	e.escaped = e.escaped[:0]
 	end := t.count
 	for _, band := range slices.Backward(e.coded) {
-		l.tables = band.tables
+		c.tables = band.tables
 		for values := t.values[band.first:end]; len(values) > 0; {
-			left := encode(l, values)
+			left := c.encode(values)
 			for _, token := range slices.Backward(values[left : left+width]) {
-				if l.entry(token)&escapeFlag != 0 {
+				if c.entry(token)&escapeFlag != 0 {
 					e.escaped = append(e.escaped, token>>contextBits)
 				}
 			}
@@ -147,19 +168,27 @@ func (e *Encoder) Append(dst []byte) []byte {
 		}
 		end = band.first
 	}
+	return c.words[c.next : t.count+width]
+}
 
-	dst = wire.AppendSection(dst, e.buffers[0])
-	coder, model := bitcoder.NewEncoder(e.buffers[1][:0]), bitcoder.Number{}
-	t.runs[t.ran] = int32(t.skip)
-	for _, run := range t.runs[:t.ran+1] {
-		coder.Uint(&model, uint64(run))
+// encodeRuns returns the section of runs, in a buffer that encodeEscapes uses too.
+func (e *Encoder) encodeRuns() []byte {
+	t, section := &e.tokens, bitcoder.NewEncoder(e.scratch[:0])
+	var model bitcoder.Number
+	for _, run := range t.runs[:t.runCount] {
+		section.Uint(&model, uint64(run))
 	}
-	e.buffers[1] = coder.Finish()
-	dst = wire.AppendSection(dst, e.buffers[1])
-	coder, model = bitcoder.NewEncoder(e.buffers[1][:0]), bitcoder.Number{}
+	section.Uint(&model, uint64(t.skipped))
+	e.scratch = section.Finish()
+	return e.scratch
+}
+
+func (e *Encoder) encodeEscapes() []byte {
+	section := bitcoder.NewEncoder(e.scratch[:0])
+	var model bitcoder.Number
 	for _, residual := range slices.Backward(e.escaped) {
-		coder.Int(&model, int64(residual))
+		section.Int(&model, int64(residual))
 	}
-	dst = wire.AppendCount(wire.AppendSection(dst, coder.Finish()), doublings)
-	return append(append(dst, element.AsBytes(l.states[:l.turns])...), element.AsBytes(l.words[l.next:t.count+width])...)
+	e.scratch = section.Finish()
+	return e.scratch
 }

@@ -8,12 +8,19 @@ import (
 
 const (
 	// A fit samples one point in samplePart of a band, but within these limits. Fewer cost size, and more cost time.
-	samplePart               = 16
-	leastSample, mostSamples = 1024, 4096
+	samplePart             = 16
+	minSamples, maxSamples = 1024, 4096
 	// sampleRun is the most neighbours in a row that are taken together.
 	sampleRun = 16
 	// rounding is the variance that a fit allows for in decoded misses, in squared tolerances.
 	rounding = 0.2
+	// maxPasses is the most rounds of reweighting, each of which costs as much time as the first.
+	maxPasses = 3
+	// missFloor, in tolerances, is added to each miss before it is inverted, so that no point outweighs the others.
+	missFloor = 1.5
+	// The pull towards the old weights has a part that grows with a feature's energy, one that grows with the
+	// sample's importance, and one that keeps the system from being singular.
+	pullByEnergy, pullByImportance, leastPull = 1e-5, 1e-4, 1e-30
 )
 
 // fitter finds the weights for which a sum of features misses a target by the least in absolute terms.
@@ -27,7 +34,7 @@ type fitter struct {
 // sample sizes the fitter for a band, and calls gather for runs of it, which go to the fitter from index to.
 func (e *Encoder) sample(s Shape, gather func(plane, row, col, n, to int)) {
 	f, run := &e.fitter, min(sampleRun, s.Cols)
-	runs := min(s.len(), max(leastSample, min(mostSamples, s.len()/samplePart))*max(1, e.Effort)) / run
+	runs := min(s.len(), max(minSamples, min(maxSamples, s.len()/samplePart))*max(1, e.Effort)) / run
 	f.n = runs * run
 	for i := range f.features {
 		f.features[i] = room(f.features[i], f.n)
@@ -40,6 +47,7 @@ func (e *Encoder) sample(s Shape, gather func(plane, row, col, n, to int)) {
 	}
 }
 
+// fitInterpolation returns the weights that best interpolate the band of split k.
 func (e *Encoder) fitInterpolation(k int) weights {
 	s, values, f := &e.splits[k], &e.values[k%2], &e.fitter
 	count, _ := s.features()
@@ -51,7 +59,9 @@ func (e *Encoder) fitInterpolation(k int) weights {
 	}
 	lessMean := s.stencils(values, weights{}.interpolation(-1))
 	e.sample(s.odd, func(plane, row, col, n, to int) {
-		job := filtering{f.target[to:], e.bands[k][(plane*s.odd.Rows+row)*s.odd.Cols+col:], values.data, values.at(plane, row) + col, 0, 0, 1, n}
+		job := s.filtering(f.target[to:], e.bands[k][(plane*s.odd.Rows+row)*s.odd.Cols+col:], values, plane, row, 1)
+		job.at += col
+		job.cols = n
 		filter(&job, lessMean.of(plane))
 		for i := range count {
 			job.dst, job.addend = f.features[i][to:], nil
@@ -61,6 +71,7 @@ func (e *Encoder) fitInterpolation(k int) weights {
 	return e.improve(e.interpolations[s.axis()], count, nil)
 }
 
+// fitMisses returns the weights that best predict the targets from earlier ones.
 func (e *Encoder) fitMisses(s *split) weights {
 	f, st, margin := &e.fitter, s.odd.missStencil(weights{}), s.odd.margin()
 	_, count := s.features()
@@ -83,17 +94,21 @@ func (e *Encoder) fitMisses(s *split) weights {
 
 // improve fits weights to the sample, starting from those of a coarser band.
 func (e *Encoder) improve(w weights, count int, noisy []int) weights {
-	for range max(1, min(3, e.Effort)) {
+	for range max(1, min(maxPasses, e.Effort)) {
 		w = e.fitter.solve(w, count, e.strip.tolerance, noisy)
 	}
 	return w
 }
 
-// solve improves on w by reweighted least squares. Feature i will have the rounding of noisy[i] points when it is used.
+// equations are the normal equations of a fit, each with its right side after its coefficients.
+type equations [len(weights{})][len(weights{}) + 1]float64
+
+// solve improves on w by reweighted least squares. When feature i is used, it will carry the rounding errors of
+// noisy[i] points.
 func (f *fitter) solve(w weights, count int, tolerance float32, noisy []int) weights {
 	features := f.features[:count]
-	f.reweigh(w, features, 1.5*tolerance)
-	var system [len(w)][len(w) + 1]float64
+	f.reweigh(w, features, missFloor*tolerance)
+	var system equations
 	for i, feature := range features {
 		for j, other := range features[:i+1] {
 			system[i][j] = f.dot(feature, other)
@@ -107,13 +122,18 @@ func (f *fitter) solve(w weights, count int, tolerance float32, noisy []int) wei
 	}
 	for i := range count {
 		// A slight pull towards w keeps features that are all zero from costing anything.
-		pull := float64(1e-5*system[i][i]) + float64(1e-4*total) + 1e-30
+		pull := float64(pullByEnergy*system[i][i]) + float64(pullByImportance*total) + leastPull
 		system[i][i] += pull
 		system[i][count] += float64(pull * float64(w[i]) / weightUnit)
 		if noisy != nil {
 			system[i][i] += float64(rounding * float64(noisy[i]) * total * float64(tolerance*tolerance))
 		}
 	}
+	return system.solve(w, count)
+}
+
+// solve finds count weights by Gaussian elimination. It returns w if any of them is out of range.
+func (system *equations) solve(w weights, count int) weights {
 	for i := range count {
 		for j := i + 1; j < count; j++ {
 			factor := system[j][i] / system[i][i]
@@ -150,7 +170,8 @@ func (f *fitter) reweigh(w weights, features [][]float32, tolerance float32) {
 		clear(feature[f.n:])
 	}
 	for j, miss := range misses {
-		if misses[j] = 1 / (abs(miss) + tolerance); miss != miss {
+		misses[j] = 1 / (abs(miss) + tolerance)
+		if isNaN(miss) {
 			misses[j], f.target[j] = 0, 0
 			for _, feature := range features {
 				feature[j] = 0
@@ -161,9 +182,11 @@ func (f *fitter) reweigh(w weights, features [][]float32, tolerance float32) {
 	clear(f.importance[f.n:])
 }
 
+// dot returns the sum of a * b over the sample, by importance.
 func (f *fitter) dot(a, b []float32) (total float64) {
 	var sums [4 * width]float32
-	dot(&sums, a[:(f.n+len(sums)-1)&^(len(sums)-1)], b, f.importance)
+	padded := (f.n + len(sums) - 1) &^ (len(sums) - 1)
+	dot(&sums, a[:padded], b, f.importance)
 	for _, sum := range sums {
 		total += float64(sum)
 	}

@@ -10,40 +10,56 @@ const (
 	Mean
 )
 
+// These steps are in stepUnit.
+const (
+	// Under the goal Largest, the step falls from twice the tolerance by this much a band, but not below leastStep.
+	stepFall  = 3
+	leastStep = 192
+	// Under the goal Mean, the step shrinks from finestStep by a ratio a band, for the first shrinkingBands.
+	finestStep                     = 200
+	shrinkNumerator, shrinkDivisor = 25, 32
+	shrinkingBands                 = 8
+)
+
 // quantizer returns the size below which a band's residuals are zero, and its step in stepUnit. depth is 0 for the
-// finest. A step under twice the tolerance moves the first value that is not zero towards where most such ones lie.
+// finest. A step under twice the tolerance moves the first value that is not zero towards where most such values lie.
 func (g Goal) quantizer(depth int) (tolerance float32, step int32) {
 	if g == Largest {
-		return 1, int32(max(192, 2*stepUnit-3*depth))
+		return 1, int32(max(leastStep, 2*stepUnit-stepFall*depth))
 	}
-	const finestStep = 200
 	step = finestStep
-	for range min(depth, 8) {
-		step = step * 25 / 32
+	for range min(depth, shrinkingBands) {
+		step = step * shrinkNumerator / shrinkDivisor
 	}
 	return float32(step) / finestStep, step
 }
 
 // smooth moves the even points towards what their odd neighbours will lose when small residuals become zero, as the
-// update step of a wavelet does. Interpolation then comes closer to all points on average. misses is room for a plane.
+// update step of a wavelet does. Interpolation then comes closer to all points on average. misses is room for a
+// plane.
 func (s *split) smooth(even, odd, misses []float32, tolerance float32) {
-	lines, length, oddLength, next := s.even.Planes*s.even.Rows, s.even.Cols, s.odd.Cols, 1
+	// A line is a row or, where the split is by rows, a plane. next is the distance between neighbours along the split.
+	lines, next := s.even.Planes*s.even.Rows, 1
+	length, oddLength := s.even.Cols, s.odd.Cols
 	if s.byRows {
-		lines, length, oddLength, next = s.even.Planes, s.even.Rows*s.even.Cols, s.odd.Rows*s.odd.Cols, s.even.Cols
+		lines, next = s.even.Planes, s.even.Cols
+		length, oddLength = s.even.Rows*s.even.Cols, s.odd.Rows*s.odd.Cols
 	}
 	// Only odd points with two even ones on either side count.
 	n := length - 3*next
 	for line := 0; line < lines && n > next; line++ {
-		e, o := even[line*length:], odd[line*oddLength+next:][:n]
-		a, b, c, d, lost := e[:n], e[next:][:n], e[2*next:][:n], e[3*next:][:n], misses[:n]
+		evens, odds, lost := even[line*length:], odd[line*oddLength+next:][:n], misses[:n]
+		farBefore, before, after, farAfter := evens[:n], evens[next:][:n], evens[2*next:][:n], evens[3*next:][:n]
 		for i := range lost {
-			miss := o[i] - float32((float32(9*(b[i]+c[i]))-a[i]-d[i])/16)
-			if lost[i] = max(-tolerance/2, min(tolerance/2, miss)); miss != miss {
+			cubic := float32((float32(9*(before[i]+after[i])) - farBefore[i] - farAfter[i]) / 16)
+			miss := odds[i] - cubic
+			lost[i] = max(-tolerance/2, min(tolerance/2, miss))
+			if isNaN(miss) {
 				lost[i] = 0
 			}
 		}
-		for i, after := range lost[next:] {
-			c[i] += float32((lost[i] + after) / 4)
+		for i, lostNext := range lost[next:] {
+			after[i] += float32((lost[i] + lostNext) / 4)
 		}
 	}
 }

@@ -27,7 +27,7 @@ type split struct {
 	rowPitch, colPitch int
 }
 
-// appendSplits appends those of a shape, finest first.
+// appendSplits appends the splits of a shape, finest first.
 func appendSplits(splits []split, shape Shape) []split {
 	rowPitch, colPitch := 1, 1
 	for byRows := false; shape.Rows > 1 || shape.Cols > 1; byRows = !byRows {
@@ -39,8 +39,10 @@ func appendSplits(splits []split, shape Shape) []split {
 			colPitch *= 2
 			s.even.Cols, s.odd.Cols = (shape.Cols+1)/2, shape.Cols/2
 		}
-		if s.rowPitch, s.colPitch = rowPitch, colPitch; s.odd.len() > 0 {
-			splits, shape = append(splits, s), s.even
+		s.rowPitch, s.colPitch = rowPitch, colPitch
+		if s.odd.len() > 0 {
+			splits = append(splits, s)
+			shape = s.even
 		}
 	}
 	return splits
@@ -58,7 +60,9 @@ type grid struct {
 }
 
 func (g *grid) reset(s split) {
-	g.Shape, g.left, g.right, g.top, g.bottom = s.even, 2, 3, 1, 1
+	// Interpolation reaches two points back and three on along the split axis, and one to either side across it.
+	g.Shape = s.even
+	g.left, g.right, g.top, g.bottom = 2, 3, 1, 1
 	if s.byRows {
 		g.left, g.right, g.top, g.bottom = 1, 1, 2, 3
 	}
@@ -72,8 +76,10 @@ func (g *grid) at(plane, row int) int { return plane*g.planeSize + (g.top+row)*g
 
 // fillSides sets the border beside n rows, and above and below the plane where they are its last.
 func (g *grid) fillSides(plane, row, n int) {
-	left, cols, stride, start := g.left, g.Cols, g.stride, g.at(plane, row)-g.left
+	left, cols, stride := g.left, g.Cols, g.stride
+	start := g.at(plane, row) - left
 	for rows := g.data[start : start+n*stride]; len(rows) > 0; rows = rows[stride:] {
+		// A border has at most two points on the left and three on the right, so these stores cover it without a loop.
 		first, last := rows[left], rows[left+cols-1]
 		rows[0], rows[left-1] = first, first
 		rows[left+cols], rows[(left+cols+stride)/2], rows[stride-1] = last, last, last
@@ -90,26 +96,35 @@ func (g *grid) fillSides(plane, row, n int) {
 	}
 }
 
-// merge writes the rows of s.whole that n rows of the band stand for, from those and from even, to dst at that stride.
-// It returns how many they are.
-func (s *split) merge(dst []float32, stride int, even *grid, odd []float32, plane, row, n int) int {
+// rowsFrom returns the rows of a plane from that one on.
+func (g *grid) rowsFrom(plane, row int) matrix { return matrix{g.data[g.at(plane, row):], g.stride} }
+
+// evenRows and oddRows return every second row of a matrix.
+func (m matrix) evenRows() matrix { return matrix{m.values, 2 * m.stride} }
+
+func (m matrix) oddRows() matrix { return matrix{m.values[m.stride:], 2 * m.stride} }
+
+func copyRows(dst, src matrix, rows, cols int) {
+	for i := range rows {
+		copy(dst.row(i, cols), src.row(i, cols))
+	}
+}
+
+// merge joins n rows of the band with their even points, writes the rows of s.whole that they make to dst, and returns
+// how many rows those are.
+func (s *split) merge(dst matrix, even *grid, odd []float32, plane, row, n int) int {
+	evens, odds := even.rowsFrom(plane, row), matrix{odd, s.odd.Cols}
 	if !s.byRows {
-		interleave(dst, stride, even.data[even.at(plane, row):], even.stride, odd, s.odd.Cols, n, s.even.Cols)
+		interleave(dst, evens, odds, n, s.even.Cols)
 		return n
 	}
-	cols, count := s.whole.Cols, 2*n
+	count := 2 * n
 	if row+n == s.odd.Rows {
 		count += s.whole.Rows % 2
 	}
-	copyRows(dst, 2*stride, even.data[even.at(plane, row):], even.stride, count-n, cols)
-	copyRows(dst[stride:], 2*stride, odd, cols, n, cols)
+	copyRows(dst.evenRows(), evens, count-n, s.whole.Cols)
+	copyRows(dst.oddRows(), odds, n, s.whole.Cols)
 	return count
-}
-
-func copyRows(dst []float32, dstStride int, src []float32, srcStride, rows, cols int) {
-	for i := range rows {
-		copy(dst[i*dstStride:], src[i*srcStride:][:cols])
-	}
 }
 
 // mergeInto is merge into the grid of the next finer split.
@@ -118,19 +133,20 @@ func (s *split) mergeInto(next, even *grid, odd []float32, plane, row, n int) {
 	if s.byRows {
 		first *= 2
 	}
-	next.fillSides(plane, first, s.merge(next.data[next.at(plane, first):], next.stride, even, odd, plane, row, n))
+	rows := s.merge(next.rowsFrom(plane, first), even, odd, plane, row, n)
+	next.fillSides(plane, first, rows)
 }
 
 // part divides rows of s.whole, which are whole planes where s is by rows, into even and odd.
 func (s *split) part(even, odd, whole []float32, rows int) {
 	cols := s.whole.Cols
 	if !s.byRows {
-		deinterleave(even, s.even.Cols, odd, s.odd.Cols, whole, cols, rows, s.even.Cols)
+		deinterleave(matrix{whole, cols}, matrix{even, s.even.Cols}, matrix{odd, s.odd.Cols}, rows, s.even.Cols)
 		return
 	}
 	for plane := range rows / s.whole.Rows {
-		src := whole[plane*s.whole.Rows*cols:]
-		copyRows(even[plane*s.even.Rows*cols:], cols, src, 2*cols, s.even.Rows, cols)
-		copyRows(odd[plane*s.odd.Rows*cols:], cols, src[cols:], 2*cols, s.odd.Rows, cols)
+		src := matrix{whole[plane*s.whole.Rows*cols:], cols}
+		copyRows(matrix{even[plane*s.even.Rows*cols:], cols}, src.evenRows(), s.even.Rows, cols)
+		copyRows(matrix{odd[plane*s.odd.Rows*cols:], cols}, src.oddRows(), s.odd.Rows, cols)
 	}
 }

@@ -15,12 +15,14 @@ import (
 // field is smooth, with noise that grows along each row until it needs escapes, and perhaps holes.
 func field(shape Shape, noise float64, holed bool) (values []float32, holes []uint64) {
 	random := rand.New(rand.NewPCG(uint64(shape.len()), 0))
-	if values = make([]float32, shape.len()); holed {
+	values = make([]float32, shape.len())
+	if holed {
 		holes = make([]uint64, (len(values)+63)/64)
 	}
 	for i := range values {
 		row, col := float64(i/shape.Cols), float64(i%shape.Cols)
-		values[i] = float32(40*math.Sin(row/9)*math.Cos(col/30) + noise*random.NormFloat64()*math.Pow(col/float64(shape.Cols), 8))
+		smooth := 40 * math.Sin(row/9) * math.Cos(col/30)
+		values[i] = float32(smooth + noise*random.NormFloat64()*math.Pow(col/float64(shape.Cols), 8))
 		if holed && math.Sin(row/5+col/7) > 0.6 {
 			values[i] = float32(math.NaN())
 			holes[i/64] |= 1 << (i % 64)
@@ -40,16 +42,17 @@ func fence[T element.Number](t *testing.T, buffers ...*[]T) {
 	}
 }
 
-func (c *climb) fence(t *testing.T) {
-	s := &c.strip
-	fence(t, &c.values[0].data, &c.values[1].data, &c.sizes[0].data, &c.sizes[1].data, &c.odd, &c.merged, &s.residuals, &s.activity, &s.misses, &s.sizes)
+func (r *reconstructor) fence(t *testing.T) {
+	s := &r.strip
+	fence(t, &r.values[0].data, &r.values[1].data, &r.sizes[0].data, &r.sizes[1].data, &r.odd, &r.merged)
+	fence(t, &s.residuals, &s.activity, &s.misses, &s.sizes)
 }
 
 func (e *Encoder) fence(t *testing.T) {
-	e.climb.fence(t)
+	e.reconstructor.fence(t)
 	fence(t, &e.evens[0], &e.evens[1], &e.targets, &e.fitter.target, &e.fitter.importance)
 	fence(t, &e.tokens.values, &e.tokens.runs)
-	fence(t, &e.lanes.words)
+	fence(t, &e.coder.words)
 	for i := range e.bands {
 		fence(t, &e.bands[i])
 	}
@@ -59,7 +62,10 @@ func (e *Encoder) fence(t *testing.T) {
 }
 
 func TestEveryShapeComesBackWithinToleranceOnEveryInstructionSet(t *testing.T) {
-	sizes := []Shape{{1, 1, 2}, {1, 1, 5001}, {1, 700, 2}, {300, 2, 2}, {2, 9, 17}, {1, 19, 20}, {3, 37, 45}, {40, 5, 21}, {1, 130, 257}, {2, 96, 1030}}
+	sizes := []Shape{
+		{1, 1, 2}, {1, 1, 5001}, {1, 700, 2}, {300, 2, 2}, {2, 9, 17},
+		{1, 19, 20}, {3, 37, 45}, {40, 5, 21}, {1, 130, 257}, {2, 96, 1030},
+	}
 	for i, shape := range slices.Concat(sizes, sizes) {
 		x, holes := field(shape, []float64{0, 3, 3000}[i%3], i%4 > 1)
 		goal, want, got := Goal(i/len(sizes)), make([]float32, len(x)), make([]float32, len(x))
@@ -72,13 +78,17 @@ func TestEveryShapeComesBackWithinToleranceOnEveryInstructionSet(t *testing.T) {
 			if first == nil {
 				first = coded
 			}
-			if err := d.Decode(shape, holes, guardpage.AtEnd(t, coded), into(got)); err != nil || !slices.Equal(got, want) || !bytes.Equal(coded, first) {
-				t.Fatalf("%v on instruction set %d: %v, or other values or bytes", shape, simd.Active, err)
+			if !bytes.Equal(coded, first) {
+				t.Fatalf("%v: instruction set %d gives other bytes", shape, simd.Active)
+			}
+			err := d.Decode(shape, holes, guardpage.AtEnd(t, coded), into(got))
+			if err != nil || !slices.Equal(got, want) {
+				t.Fatalf("%v: instruction set %d gives other values (error: %v)", shape, simd.Active, err)
 			}
 			// The portable kernels ran first, and the assembly now has just the room that they asked for.
 			e.fence(t)
 			d.fence(t)
-			fence(t, &d.lanes.words)
+			fence(t, &d.coder.words)
 		})
 		for j := range x {
 			if goal == Largest && abs(got[j]-x[j]) > 1.001 {
@@ -97,7 +107,8 @@ func TestEveryTableFillsItsSlots(t *testing.T) {
 	for table := range tableCount {
 		counts, total := frequencies(table), uint32(0)
 		for size, count := range counts {
-			if total += count; size%escape != 0 {
+			total += count
+			if size != 0 && size != escape { // Other magnitudes have two signs.
 				total += count
 			}
 		}
@@ -105,7 +116,8 @@ func TestEveryTableFillsItsSlots(t *testing.T) {
 			t.Errorf("table %d: %v", table, counts)
 		}
 	}
-	if got := cost(slots/8) / costUnit; got != 3 {
+	got := cost(slots/8) / costUnit
+	if got != 3 {
 		t.Errorf("an eighth costs %d bits", got)
 	}
 }

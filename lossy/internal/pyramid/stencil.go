@@ -1,5 +1,7 @@
 package pyramid
 
+// This file has the format's section "Neighbours".
+
 // stencil is a weighted sum of groups of points around a point. Each group is summed in order and multiplied by its
 // weight, and the products are summed in order.
 type stencil struct {
@@ -52,7 +54,7 @@ func (s *split) stencils(g *grid, w [7]float32) planeStencils {
 	p := planeStencils{last: g.Planes - 1}
 	for i, plane := range [...]int{0, 1, p.last} {
 		st := &p.stencils[i]
-		st.offsets, st.weights, st.groups = s.around(g, min(plane, p.last)), w, int32(len(evenGroups))
+		*st = stencil{offsets: s.around(g, min(plane, p.last)), weights: w, groups: int32(len(evenGroups))}
 		if w[evenInPlane] == 0 {
 			st.groups = evenInPlane
 		}
@@ -84,23 +86,28 @@ func (s *split) around(g *grid, plane int) [22]int {
 func (w weights) interpolation(base float32) [7]float32 {
 	bend, sixth, across, bendAcross, bendInTime := w[0], w[1], w[2], w[3], w[4]
 	far := bend - 3*sixth - 2*bendAcross - 2*bendInTime
+	numerators := [7]int32{
+		-far - sixth - 2*across, across - bendAcross, far, sixth, bendAcross, -bendInTime, bendInTime,
+	}
 	var out [7]float32
-	for i, n := range [7]int32{-far - sixth - 2*across, across - bendAcross, far, sixth, bendAcross, -bendInTime, bendInTime} {
+	for i, n := range numerators {
 		out[i] = float32(n) / (2 * weightUnit)
 	}
 	out[0] += float32(base / 2)
 	return out
 }
 
-// earlier returns a stencil over points of a band that come at least that far before a point.
-// Its rows run on into each other, and zeros precede it.
+// earlier returns a stencil over points of a band that come at least nearest places before a point. The band's rows run
+// on into each other, and zeros precede it. An offset that is too near is replaced by a whole number of planes.
 func (s Shape) earlier(offsets [][3]int, groups, nearest int) (st stencil) {
 	size := s.Rows * s.Cols
-	if st.groups = int32(groups); s.Planes == 1 {
+	st.groups = int32(groups)
+	if s.Planes == 1 {
 		st.groups = earlierInPlane
 	}
 	for i, o := range offsets {
-		if st.offsets[i] = max(o[0], -s.Planes)*size + o[1]*s.Cols + o[2]; st.offsets[i] > -nearest {
+		st.offsets[i] = max(o[0], -s.Planes)*size + o[1]*s.Cols + o[2]
+		if st.offsets[i] > -nearest {
 			st.offsets[i] = -size * ((nearest + size - 1) / size)
 		}
 	}
@@ -155,5 +162,5 @@ func (s Shape) contextStencil(gain float32) stencil {
 
 // activityStencil sums the sizes of the residuals at the even points around an odd one.
 func (s *split) activityStencil(sizes *grid, gain float32) stencil {
-	return stencil{s.around(sizes, 0), [7]float32{2.5 / gain, 2 / gain}, activityGroups}
+	return stencil{offsets: s.around(sizes, 0), weights: [7]float32{2.5 / gain, 2 / gain}, groups: activityGroups}
 }

@@ -6,7 +6,8 @@ import (
 	"sync"
 )
 
-// The built-in distributions of residuals. A table's number is shapes * scale + shape.
+// The built-in distributions of residuals are in the format's section "Tables".
+// A table's number is shapes * scale + shape.
 const (
 	shapes     = 4
 	scales     = 48
@@ -39,9 +40,11 @@ var (
 
 // density returns a shape's height at x scales from zero: Student's t with 3, 7 and 31 degrees of freedom, or a cusp.
 func density(shape int, x float64) float64 {
+	const cusp = shapes - 1
 	base, squarings := 1+float64(x/8), 3
-	if shape < 3 {
-		base, squarings = 1+float64(x*x)/[]float64{3, 7, 31}[shape], []int{1, 2, 4}[shape]
+	if shape != cusp {
+		freedom := [...]float64{3, 7, 31}[shape]
+		base, squarings = 1+float64(x*x)/freedom, [...]int{1, 2, 4}[shape]
 	}
 	for range squarings {
 		base *= base
@@ -49,14 +52,20 @@ func density(shape int, x float64) float64 {
 	return 1 / base
 }
 
-// frequencies returns how many slots each magnitude has for each sign, and last how many the escape has.
-func frequencies(table int) (counts [escape + 1]uint32) {
-	scale := 0.04
+const (
+	// Scales grow from firstScale by a quarter of a doubling each.
+	firstScale = 0.04
+	scaleRatio = 1.1892
+	// leastShare is the part of a slot below which a magnitude in the tail is left to the escape.
+	leastShare = 0.25
+)
+
+// masses returns a table's mass for each magnitude of one sign, with the tail last, and the total for both signs.
+func masses(table int) (mass [escape + 1]float64, total float64) {
+	scale := firstScale
 	for range table / shapes {
-		scale *= 1.1892
+		scale *= scaleRatio
 	}
-	var mass [escape + 1]float64
-	total := 0.0
 	for magnitude := range 4 * escape {
 		sum := 0.0
 		for _, offset := range [...]float64{-0.375, -0.125, 0.125, 0.375} {
@@ -65,14 +74,21 @@ func frequencies(table int) (counts [escape + 1]uint32) {
 		mass[min(magnitude, escape)] += sum
 		total += float64(sum * float64(min(magnitude+1, 2)))
 	}
+	return mass, total
+}
+
+// frequencies returns how many slots each magnitude has for each sign, and last how many the escape has.
+func frequencies(table int) (counts [escape + 1]uint32) {
+	mass, total := masses(table)
 	// Rounding errors pass inwards, so that zero takes up no more than one of them.
-	owed, left := float64(2*mass[escape]/total*slots), uint32(slots)
+	owed := float64(2 * mass[escape] / total * slots)
 	reach := escape - 1
-	for ; reach > 1 && mass[reach]/total*slots < 0.25; reach-- {
+	for ; reach > 1 && mass[reach]/total*slots < leastShare; reach-- {
 		owed += float64(2 * mass[reach] / total * slots)
 	}
 	counts[escape] = uint32(max(1, math.Floor(owed+0.5)))
-	left, owed = left-counts[escape], 0
+	left := slots - counts[escape]
+	owed = 0
 	for magnitude := reach; magnitude > 0; magnitude-- {
 		owed += float64(mass[magnitude] / total * slots)
 		counts[magnitude] = uint32(max(1, math.Floor(owed+0.5)))
@@ -86,7 +102,8 @@ func frequencies(table int) (counts [escape + 1]uint32) {
 // prepareEncoding builds a table's entries and costs.
 func prepareEncoding(table int) {
 	encodingBuilt[table].Do(func() {
-		counts, entries, start := frequencies(table), &encodingTables[table], uint32(0)
+		counts, entries := frequencies(table), &encodingTables[table]
+		var start uint32
 		for symbol := range entries {
 			count := counts[magnitude(int32(int8(symbol)))]
 			entries[symbol] = start | count<<frequencyShift
@@ -99,13 +116,16 @@ func prepareEncoding(table int) {
 			}
 		}
 		for m, count := range counts {
-			if costTables[table][m] = cost(count); count == 0 || m == escape {
+			costTables[table][m] = cost(count)
+			if count == 0 || m == escape {
+				// An escaped residual takes about three bits more than its magnitude has.
 				costTables[table][m] = cost(counts[escape]) + uint32(bits.Len(uint(m))+3)*costUnit
 			}
 		}
 	})
 }
 
+// prepareDecoding builds the entry of each of a table's slots.
 func prepareDecoding(table int) {
 	decodingBuilt[table].Do(func() {
 		prepareEncoding(table)

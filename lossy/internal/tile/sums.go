@@ -3,6 +3,8 @@ package tile
 import (
 	"math"
 	"slices"
+
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // lanes holds one partial result for each index modulo 8.
@@ -12,7 +14,7 @@ func all(v float64) lanes { return lanes{v, v, v, v, v, v, v, v} }
 
 func (l *lanes) sum() float64 { return (l[0] + l[1]) + (l[2] + l[3]) + ((l[4] + l[5]) + (l[6] + l[7])) }
 
-// No lane of a minimum or a maximum is NaN.
+// min and max need no care for NaN, because no lane of a minimum or a maximum is one.
 func (l *lanes) min() float64 { return l.fold(lower) }
 
 func (l *lanes) max() float64 { return l.fold(higher) }
@@ -44,23 +46,37 @@ func Measure(x []float64, zero float64) Moments {
 	}
 	pivot := x[first]
 	m := momentLanes{min: all(pivot), max: all(pivot), least: all(math.Inf(1))}
-	for i := measureVectors(&m, x, zero, pivot); i < len(x); i++ {
-		if v, lane := x[i], i&7; present(v) {
-			magnitude, shifted := math.Abs(v-zero), v-pivot
-			m.count[lane]++
-			m.min[lane], m.max[lane] = lower(v, m.min[lane]), higher(v, m.max[lane])
-			m.sumAbs[lane] += magnitude
-			m.sum[lane] += shifted
-			m.squares[lane] += float64(shifted * shifted)
-			if magnitude > 0 {
-				m.nonzero[lane]++
-				m.least[lane] = lower(magnitude, m.least[lane])
-			}
+	done := simd.Whole(len(x))
+	if done > 0 {
+		measureVector(&m, x[:done], zero, pivot)
+	}
+	for i := done; i < len(x); i++ {
+		v, lane := x[i], i&7
+		if !present(v) {
+			continue
+		}
+		magnitude, shifted := math.Abs(v-zero), v-pivot
+		m.count[lane]++
+		m.min[lane] = lower(v, m.min[lane])
+		m.max[lane] = higher(v, m.max[lane])
+		m.sumAbs[lane] += magnitude
+		m.sum[lane] += shifted
+		m.squares[lane] += float64(shifted * shifted)
+		if magnitude > 0 {
+			m.nonzero[lane]++
+			m.least[lane] = lower(magnitude, m.least[lane])
 		}
 	}
 	return Moments{
-		int(m.count.sum()), int(m.nonzero.sum()), m.min.min(), m.max.max(), m.least.min(), m.sumAbs.sum(),
-		pivot, m.sum.sum(), m.squares.sum(),
+		Count:   int(m.count.sum()),
+		Nonzero: int(m.nonzero.sum()),
+		Min:     m.min.min(),
+		Max:     m.max.max(),
+		Least:   m.least.min(),
+		SumAbs:  m.sumAbs.sum(),
+		Pivot:   pivot,
+		Sum:     m.sum.sum(),
+		Squares: m.squares.sum(),
 	}
 }
 
@@ -78,20 +94,33 @@ type differenceLanes struct{ count, sum, sumAbs, squares, max, maxRelative, low,
 func Compare(x, y []float64, zero float64) Differences {
 	y = y[:len(x)]
 	d := differenceLanes{low: all(math.Inf(1)), high: all(math.Inf(-1))}
-	for i := compareVectors(&d, x, y, zero); i < len(x); i++ {
-		if lane := i & 7; present(x[i]) {
-			e := y[i] - x[i]
-			d.count[lane]++
-			d.sum[lane] += e
-			d.sumAbs[lane] += math.Abs(e)
-			d.squares[lane] += float64(e * e)
-			d.max[lane] = higher(math.Abs(e), d.max[lane])
-			d.maxRelative[lane] = higher(math.Abs(e)/math.Abs(x[i]-zero), d.maxRelative[lane])
-			d.low[lane], d.high[lane] = lower(y[i], d.low[lane]), higher(y[i], d.high[lane])
+	done := simd.Whole(len(x))
+	if done > 0 {
+		compareVector(&d, x, y[:done], zero)
+	}
+	for i := done; i < len(x); i++ {
+		if !present(x[i]) {
+			continue
 		}
+		difference, lane := y[i]-x[i], i&7
+		distance := math.Abs(difference)
+		d.count[lane]++
+		d.sum[lane] += difference
+		d.sumAbs[lane] += distance
+		d.squares[lane] += float64(difference * difference)
+		d.max[lane] = higher(distance, d.max[lane])
+		d.maxRelative[lane] = higher(distance/math.Abs(x[i]-zero), d.maxRelative[lane])
+		d.low[lane] = lower(y[i], d.low[lane])
+		d.high[lane] = higher(y[i], d.high[lane])
 	}
 	return Differences{
-		int(d.count.sum()), d.sum.sum(), d.sumAbs.sum(), d.squares.sum(), d.max.max(), d.maxRelative.max(),
-		d.low.min(), d.high.max(),
+		Count:       int(d.count.sum()),
+		Sum:         d.sum.sum(),
+		SumAbs:      d.sumAbs.sum(),
+		Squares:     d.squares.sum(),
+		Max:         d.max.max(),
+		MaxRelative: d.maxRelative.max(),
+		Low:         d.low.min(),
+		High:        d.high.max(),
 	}
 }

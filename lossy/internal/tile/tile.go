@@ -3,10 +3,13 @@
 // finite stand for absent points. Sums go through eight lanes in every build, so they round the same everywhere.
 package tile
 
+//go:generate go run -C ../../../internal/asmgen ./lossy lossy/internal/tile
+
 import (
 	"math"
 
 	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // Size is the most values in a tile.
@@ -18,10 +21,11 @@ const largestWhole = 1 << 53
 // Widen converts data to dst. Integers that float64 might not hold become NaN.
 func Widen(dst []float64, data []byte, t element.Type) {
 	if t == element.Float32 {
-		src := element.View[float32](data)[:len(dst)]
-		done := widenVectors(dst, src)
-		widen[float32](dst[done:], data[4*done:])
-		return
+		done := simd.Whole(len(dst))
+		if done > 0 {
+			widenVector(dst, element.View[float32](data)[:done])
+		}
+		dst, data = dst[done:], data[4*done:]
 	}
 	conversions[t].widen(dst, data)
 }
@@ -38,7 +42,10 @@ var Identity = Linear(1, 0)
 // Narrow stores src, mapped by m, as the nearest values of type t.
 func Narrow(data []byte, src []float64, t element.Type, m Map) {
 	if t == element.Float32 {
-		done := narrowVectors(element.View[float32](data)[:len(src)], src, &m)
+		done := simd.Whole(len(src))
+		if done > 0 {
+			narrowVector(element.View[float32](data)[:done], src[:done], &m)
+		}
 		data, src = data[4*done:], src[done:]
 	}
 	conversions[t].narrow(data, src, m)
@@ -47,12 +54,16 @@ func Narrow(data []byte, src []float64, t element.Type, m Map) {
 // Convert is Narrow from float32.
 func Convert(data []byte, src []float32, t element.Type, m Map) {
 	if t == element.Float32 {
-		done := convertVectors(element.View[float32](data)[:len(src)], src, &m)
+		done := simd.Whole(len(src))
+		if done > 0 {
+			convertVector(element.View[float32](data)[:done], src[:done], &m)
+		}
 		data, src = data[4*done:], src[done:]
 	}
 	conversions[t].convert(data, src, m)
 }
 
+// conversions has the portable loops for each type.
 var conversions = [...]struct {
 	widen   func(dst []float64, data []byte)
 	narrow  func(data []byte, src []float64, m Map)
@@ -82,7 +93,8 @@ func widen[T element.Number](dst []float64, data []byte) {
 
 func widenLong[T int64 | uint64](dst []float64, data []byte) {
 	for i, v := range element.View[T](data)[:len(dst)] {
-		if dst[i] = float64(v); math.Abs(dst[i]) >= largestWhole {
+		dst[i] = float64(v)
+		if math.Abs(dst[i]) >= largestWhole {
 			dst[i] = math.NaN()
 		}
 	}
@@ -99,6 +111,7 @@ func narrowFloat[F, T float](data []byte, src []F, m Map) {
 	}
 }
 
+// narrowWhole rounds to the nearest integer that both T and float64 hold. NaN becomes the lowest.
 func narrowWhole[F float, T element.Number](data []byte, src []F, m Map) {
 	t, dst := element.TypeOf[T](), element.View[T](data)[:len(src)]
 	low, high := 0.0, math.Ldexp(1, 8*t.Size())
@@ -129,14 +142,22 @@ func higher(a, b float64) float64 {
 // Round stores in dst the nearest point to each of x on the grid origin + k * step.
 func Round(dst, x []float64, origin, step float64) {
 	dst = dst[:len(x)]
-	for i := roundVectors(dst, x, origin, step); i < len(x); i++ {
+	done := simd.Whole(len(x))
+	if done > 0 {
+		roundVector(dst, x[:done], origin, step)
+	}
+	for i := done; i < len(x); i++ {
 		dst[i] = float64(math.RoundToEven((x[i]-origin)/step)*step) + origin
 	}
 }
 
 // Blank makes the points that have that value absent.
 func Blank(x []float64, value float64) {
-	for i := blankVectors(x, value); i < len(x); i++ {
+	done := simd.Whole(len(x))
+	if done > 0 {
+		blankVector(x[:done], value)
+	}
+	for i := done; i < len(x); i++ {
 		if x[i] == value {
 			x[i] = math.NaN()
 		}
@@ -164,7 +185,8 @@ func copyAbsent[T element.Word](dst, src []byte, x []float64, dry bool) bool {
 	var differences T
 	for i, v := range x {
 		if !present(v) {
-			if differences |= to[i] ^ from[i]; !dry {
+			differences |= to[i] ^ from[i]
+			if !dry {
 				to[i] = from[i]
 			}
 		}

@@ -14,13 +14,13 @@ TEXT ·splitVector(SB), $0-104
 	MOVQ         residuals_base+32(FP), DX
 	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
-	MOVQ         40(AX), R8
+	MOVQ         40(AX), DI
 	VPBROADCASTD 40(AX), Y0
 	VANDPS       table0<>+0(SB), Y0, Y0
-	LEAQ         table1<>+0(SB), DI
+	LEAQ         table1<>+0(SB), R8
 	VMOVUPS      table2<>+0(SB), Y1
 	VMOVUPS      table3<>+0(SB), Y2
-	MOVQ         R8, R9
+	MOVQ         DI, R9
 	ANDQ         $-32, R9
 	VMOVUPS      table4<>+0(SB), Y3
 	VPSLLVD      Y0, Y3, Y3
@@ -30,9 +30,9 @@ TEXT ·splitVector(SB), $0-104
 	VANDNPS      32(SI)(R9*2), Y4, Y4
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
-	JMP          test_3
+	JMP          test_4
 
-loop_2:
+loop_3:
 	VMOVUPS      (DX), Y5
 	VMOVUPS      32(DX), Y6
 	VORPS        Y6, Y5, Y5
@@ -50,26 +50,26 @@ loop_2:
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
-test_3:
+test_4:
 	CMPQ R10, R9
-	JLT  loop_2
+	JLT  loop_3
 	MOVQ residuals_base+32(FP), DX
 	MOVQ widths_len+16(FP), R9
 	XORL R10, R10
-	JMP  test_5
+	JMP  test_6
 
-loop_4:
+loop_5:
 	MOVBLZX      (CX)(R10*1), R11
-	MOVQ         R8, R14
+	MOVQ         DI, R14
 	MOVL         $0x00000004, R12
 	CMPQ         R11, R12
 	CMOVQLT      R11, R12
 	MOVQ         (AX)(R12*8), R13
 	INCQ         (AX)(R12*8)
 	ANDQ         $-32, R14
-	MOVL         (DI)(R11*4), R12
-	ADDQ         R12, R8
-	VPBROADCASTD (DI)(R11*4), Y5
+	MOVL         (R8)(R11*4), R12
+	ADDQ         R12, DI
+	VPBROADCASTD (R8)(R11*4), Y5
 	VMOVUPS      (DX), Y6
 	VPSRLVD      Y5, Y6, Y6
 	VPSLLVD      Y1, Y6, Y6
@@ -111,10 +111,10 @@ loop_4:
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
-test_5:
+test_6:
 	CMPQ R10, R9
-	JLT  loop_4
-	MOVQ R8, 40(AX)
+	JLT  loop_5
+	MOVQ DI, 40(AX)
 	VZEROUPPER
 	RET
 
@@ -127,21 +127,21 @@ avx512_1:
 	MOVQ         residuals_base+32(FP), DX
 	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
-	MOVQ         40(AX), R8
+	MOVQ         40(AX), DI
 	VPBROADCASTD 40(AX), Z3
 	VANDPS       Z0, Z3, Z3
-	LEAQ         table1<>+0(SB), DI
+	LEAQ         table1<>+0(SB), R8
 	VMOVUPS      table2<>+0(SB), Z4
-	MOVQ         R8, R9
+	MOVQ         DI, R9
 	ANDQ         $-32, R9
 	VMOVUPS      Z1, Z5
 	VPSLLVD      Z3, Z5, Z5
 	VANDNPS      (SI)(R9*2), Z5, Z5
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
-	JMP          test_7
+	JMP          test_8
 
-loop_6:
+loop_7:
 	VMOVUPS       (DX), Z6
 	VEXTRACTI64X4 $0x01, Z6, Y7
 	VORPS         Y7, Y6, Y7
@@ -159,26 +159,26 @@ loop_6:
 	ADDQ          $+64, DX
 	ADDQ          $+1, R10
 
-test_7:
+test_8:
 	CMPQ R10, R9
-	JLT  loop_6
+	JLT  loop_7
 	MOVQ residuals_base+32(FP), DX
 	MOVQ widths_len+16(FP), R9
 	XORL R10, R10
-	JMP  test_9
+	JMP  test_10
 
-loop_8:
+loop_9:
 	MOVBLZX       (CX)(R10*1), R11
-	MOVQ          R8, R14
+	MOVQ          DI, R14
 	MOVL          $0x00000004, R12
 	CMPQ          R11, R12
 	CMOVQLT       R11, R12
 	MOVQ          (AX)(R12*8), R13
 	INCQ          (AX)(R12*8)
 	ANDQ          $-32, R14
-	MOVL          (DI)(R11*4), R12
-	ADDQ          R12, R8
-	VPBROADCASTD  (DI)(R11*4), Z6
+	MOVL          (R8)(R11*4), R12
+	ADDQ          R12, DI
+	VPBROADCASTD  (R8)(R11*4), Z6
 	VMOVUPS       (DX), Z7
 	VPSRLVD       Z6, Z7, Z7
 	VPSLLVD       Z4, Z7, Z7
@@ -209,10 +209,10 @@ loop_8:
 	ADDQ          $+64, DX
 	ADDQ          $+1, R10
 
-test_9:
+test_10:
 	CMPQ R10, R9
-	JLT  loop_8
-	MOVQ R8, 40(AX)
+	JLT  loop_9
+	MOVQ DI, 40(AX)
 	VZEROUPPER
 	RET
 
@@ -289,34 +289,34 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
 TEXT ·joinVector(SB), $0-104
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_10
+	JEQ          avx512_11
 	MOVQ         at+0(FP), AX
 	MOVQ         widths_base+8(FP), CX
 	MOVQ         residuals_base+32(FP), DX
 	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
-	MOVQ         40(AX), R8
+	MOVQ         40(AX), DI
 	VPBROADCASTD 40(AX), Y0
 	VANDPS       table0<>+0(SB), Y0, Y0
-	LEAQ         table1<>+0(SB), DI
+	LEAQ         table1<>+0(SB), R8
 	VMOVUPS      table2<>+0(SB), Y1
 	VMOVUPS      table3<>+0(SB), Y2
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
-	JMP          test_12
+	JMP          test_14
 
-loop_11:
+loop_13:
 	MOVBLZX      (CX)(R10*1), R11
-	MOVQ         R8, R14
+	MOVQ         DI, R14
 	MOVL         $0x00000004, R12
 	CMPQ         R11, R12
 	CMOVQLT      R11, R12
 	MOVQ         (AX)(R12*8), R13
 	INCQ         (AX)(R12*8)
 	ANDQ         $-32, R14
-	MOVL         (DI)(R11*4), R12
-	ADDQ         R12, R8
-	VPBROADCASTD (DI)(R11*4), Y3
+	MOVL         (R8)(R11*4), R12
+	ADDQ         R12, DI
+	VPBROADCASTD (R8)(R11*4), Y3
 	VPBROADCASTD (BX)(R13*4), Y4
 	VPSRLVD      Y1, Y4, Y4
 	VANDPS       table6<>+0(SB), Y4, Y4
@@ -365,14 +365,14 @@ loop_11:
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
-test_12:
+test_14:
 	CMPQ R10, R9
-	JLT  loop_11
-	MOVQ R8, 40(AX)
+	JLT  loop_13
+	MOVQ DI, 40(AX)
 	VZEROUPPER
 	RET
 
-avx512_10:
+avx512_11:
 	VPBROADCASTD table0<>+0(SB), Z0
 	VPBROADCASTD table6<>+0(SB), Z1
 	VPBROADCASTD table5<>+0(SB), Z2
@@ -384,27 +384,27 @@ avx512_10:
 	MOVQ         residuals_base+32(FP), DX
 	MOVQ         tops_base+56(FP), BX
 	MOVQ         lows_base+80(FP), SI
-	MOVQ         40(AX), R8
+	MOVQ         40(AX), DI
 	VPBROADCASTD 40(AX), Z6
 	VANDPS       Z0, Z6, Z6
-	LEAQ         table1<>+0(SB), DI
+	LEAQ         table1<>+0(SB), R8
 	VMOVUPS      table2<>+0(SB), Z7
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
-	JMP          test_14
+	JMP          test_16
 
-loop_13:
+loop_15:
 	MOVBLZX      (CX)(R10*1), R11
-	MOVQ         R8, R14
+	MOVQ         DI, R14
 	MOVL         $0x00000004, R12
 	CMPQ         R11, R12
 	CMOVQLT      R11, R12
 	MOVQ         (AX)(R12*8), R13
 	INCQ         (AX)(R12*8)
 	ANDQ         $-32, R14
-	MOVL         (DI)(R11*4), R12
-	ADDQ         R12, R8
-	VPBROADCASTD (DI)(R11*4), Z8
+	MOVL         (R8)(R11*4), R12
+	ADDQ         R12, DI
+	VPBROADCASTD (R8)(R11*4), Z8
 	VPBROADCASTD (BX)(R13*4), Z9
 	VPSRLVD      Z7, Z9, Z9
 	VANDPS       Z1, Z9, Z9
@@ -432,10 +432,10 @@ loop_13:
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
-test_14:
+test_16:
 	CMPQ R10, R9
-	JLT  loop_13
-	MOVQ R8, 40(AX)
+	JLT  loop_15
+	MOVQ DI, 40(AX)
 	VZEROUPPER
 	RET
 

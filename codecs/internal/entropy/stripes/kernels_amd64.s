@@ -28,7 +28,7 @@ TEXT ·prependVector(SB), $0-116
 	MOVQ         values_len+48(FP), R10
 	XORL         R11, R11
 
-loop_2:
+loop_3:
 	SUBQ        $+16, R9
 	VMOVUPS     table1<>+0(SB), Y5
 	VPCMPEQB    (SI)(R9*1), X5, X5
@@ -79,7 +79,7 @@ loop_2:
 	VANDPS      table6<>+0(SB), Y6, Y1
 	ADDQ        $+16, R11
 	CMPQ        R11, R10
-	JLT         loop_2
+	JLT         loop_3
 	VMOVUPS     Y0, (AX)
 	VMOVUPS     Y1, 64(AX)
 	VMOVUPS     Y2, 32(AX)
@@ -111,7 +111,7 @@ avx512_1:
 	MOVQ         values_len+48(FP), R9
 	XORL         R10, R10
 
-loop_4:
+loop_5:
 	SUBQ          $+16, R8
 	VMOVUPS       Z0, Z8
 	VPCMPEQB      (SI)(R8*1), X8, X8
@@ -142,7 +142,7 @@ loop_4:
 	VANDPS        Z4, Z8, Z6
 	ADDQ          $+16, R10
 	CMPQ          R10, R9
-	JLT           loop_4
+	JLT           loop_5
 	VMOVUPS       Z5, (AX)
 	VMOVUPS       Z6, 64(AX)
 	MOVQ          cursor+8(FP), AX
@@ -482,7 +482,7 @@ GLOBL table7<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·addVector(SB), $0-116
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_6
+	JEQ          avx512_7
 	MOVQ         at+0(FP), AX
 	MOVQ         words_base+16(FP), CX
 	MOVQ         values_base+40(FP), DX
@@ -499,7 +499,7 @@ TEXT ·addVector(SB), $0-116
 	MOVQ         values_len+48(FP), R8
 	XORL         R9, R9
 
-loop_7:
+loop_9:
 	VMOVUPS     table1<>+0(SB), Y5
 	VPCMPEQB    (SI)(R9*1), X5, X5
 	VPAND       (BX)(R9*1), X5, X5
@@ -551,7 +551,7 @@ loop_7:
 	VMOVUPS     Y5, 32(DX)(R9*4)
 	ADDQ        $+16, R9
 	CMPQ        R9, R8
-	JLT         loop_7
+	JLT         loop_9
 	VMOVUPS     Y0, (AX)
 	VMOVUPS     Y1, 64(AX)
 	VMOVUPS     Y2, 32(AX)
@@ -564,7 +564,7 @@ loop_7:
 	VZEROUPPER
 	RET
 
-avx512_6:
+avx512_7:
 	VPBROADCASTD table1<>+0(SB), Z0
 	VPBROADCASTD table4<>+0(SB), Z1
 	VPBROADCASTD table6<>+0(SB), Z2
@@ -581,7 +581,7 @@ avx512_6:
 	MOVQ         values_len+48(FP), DI
 	XORL         R8, R8
 
-loop_9:
+loop_11:
 	VMOVUPS   Z0, Z6
 	VPCMPEQB  (SI)(R8*1), X6, X6
 	VPAND     (BX)(R8*1), X6, X6
@@ -605,7 +605,7 @@ loop_9:
 	VMOVUPS   Z6, (DX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, DI
-	JLT       loop_9
+	JLT       loop_11
 	VMOVUPS   Z3, (AX)
 	VMOVUPS   Z4, 64(AX)
 	MOVQ      words_base+16(FP), AX

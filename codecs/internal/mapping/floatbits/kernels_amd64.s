@@ -20,9 +20,9 @@ TEXT ·splitVector(SB), $0-80
 	VPBROADCASTD 16(BX), Y4
 	MOVQ         words_len+56(FP), BX
 	XORL         SI, SI
-	JMP          test_3
+	JMP          test_4
 
-loop_2:
+loop_3:
 	VMOVUPS   (DX)(SI*4), Y4
 	VANDPS    table0<>+0(SB), Y4, Y5
 	VPSRLVD   Y0, Y5, Y6
@@ -46,9 +46,9 @@ loop_2:
 	VMOVQ     X4, (CX)(SI*1)
 	ADDQ      $+8, SI
 
-test_3:
+test_4:
 	CMPQ SI, BX
-	JLT  loop_2
+	JLT  loop_3
 	VZEROUPPER
 	RET
 
@@ -68,9 +68,9 @@ avx512_1:
 	VPBROADCASTD 16(BX), Z7
 	MOVQ         words_len+56(FP), BX
 	XORL         SI, SI
-	JMP          test_5
+	JMP          test_6
 
-loop_4:
+loop_5:
 	VMOVUPS   (DX)(SI*4), Z7
 	VANDPS    Z0, Z7, Z8
 	VPSRLVD   Z3, Z8, Z9
@@ -92,9 +92,9 @@ loop_4:
 	VPMOVDB   Z7, (CX)(SI*1)
 	ADDQ      $+16, SI
 
-test_5:
+test_6:
 	CMPQ SI, BX
-	JLT  loop_4
+	JLT  loop_5
 	VZEROUPPER
 	RET
 
@@ -152,7 +152,7 @@ GLOBL table4<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·expandVector(SB), $256-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_6
+	JEQ          avx512_7
 	MOVQ         words_base+0(FP), AX
 	MOVQ         widths_base+24(FP), CX
 	MOVQ         s+48(FP), DX
@@ -175,9 +175,9 @@ TEXT ·expandVector(SB), $256-56
 	VMOVQ        X7, (DX)
 	MOVQ         words_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_8
+	JMP          test_10
 
-loop_7:
+loop_9:
 	VPADDD    (AX)(SI*4), Y4, Y7
 	VPSRAD    $0x1f, Y7, Y8
 	VXORPS    Y8, Y7, Y8
@@ -187,15 +187,15 @@ loop_7:
 	VPCMPGTD  Y8, Y5, Y9
 	VMOVMSKPS Y9, DI
 	TESTQ     DI, DI
-	JNE       small_9
+	JNE       small_11
 	VPADDD    Y6, Y8, Y8
 	VORPS     Y7, Y8, Y7
 	VMOVUPS   Y7, (AX)(SI*4)
 	MOVQ      (DX), DI
 	MOVQ      DI, (CX)(SI*1)
-	JMP       next_10
+	JMP       next_12
 
-small_9:
+small_11:
 	VPADDD    table6<>+0(SB), Y0, Y9
 	VPMINSD   Y5, Y8, Y10
 	VCVTDQ2PS Y10, Y10
@@ -219,16 +219,16 @@ small_9:
 	VPERMD    Y7, Y8, Y7
 	VMOVQ     X7, (CX)(SI*1)
 
-next_10:
+next_12:
 	ADDQ $+8, SI
 
-test_8:
+test_10:
 	CMPQ SI, BX
-	JLT  loop_7
+	JLT  loop_9
 	VZEROUPPER
 	RET
 
-avx512_6:
+avx512_7:
 	VPBROADCASTD table1<>+0(SB), Z0
 	VPBROADCASTD table3<>+0(SB), Z1
 	VPBROADCASTD table0<>+0(SB), Z1
@@ -255,9 +255,9 @@ avx512_6:
 	VPMOVDB      Z13, (DX)
 	MOVQ         words_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_12
+	JMP          test_14
 
-loop_11:
+loop_13:
 	VPADDD   (AX)(SI*4), Z10, Z13
 	VPSRAD   $0x1f, Z13, Z14
 	VXORPS   Z14, Z13, Z14
@@ -267,7 +267,7 @@ loop_11:
 	VPCMPGTD Z14, Z11, K1
 	KMOVW    K1, DI
 	TESTQ    DI, DI
-	JNE      small_13
+	JNE      small_15
 	VPADDD   Z12, Z14, Z14
 	VORPS    Z13, Z14, Z13
 	VMOVUPS  Z13, (AX)(SI*4)
@@ -275,9 +275,9 @@ loop_11:
 	MOVQ     DI, (CX)(SI*1)
 	MOVQ     (DX), DI
 	MOVQ     DI, 8(CX)(SI*1)
-	JMP      next_14
+	JMP      next_16
 
-small_13:
+small_15:
 	VPADDD    Z3, Z6, Z15
 	VPMINSD   Z11, Z14, Z16
 	VCVTDQ2PS Z16, Z16
@@ -299,12 +299,12 @@ small_13:
 	VPSUBD    Z9, Z13, Z13
 	VPMOVDB   Z13, (CX)(SI*1)
 
-next_14:
+next_16:
 	ADDQ $+16, SI
 
-test_12:
+test_14:
 	CMPQ SI, BX
-	JLT  loop_11
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
@@ -342,15 +342,15 @@ GLOBL table7<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·doubleVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_15
+	JEQ  avx512_17
 	MOVQ wide_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
 	MOVQ wide_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_17
+	JMP  test_20
 
-loop_16:
+loop_19:
 	VPMOVZXDQ (CX)(SI*4), Y0
 	VPSLLQ    $0x20, Y0, Y0
 	VPMOVZXDQ (DX)(SI*4), Y1
@@ -358,21 +358,21 @@ loop_16:
 	VMOVUPS   Y0, (AX)(SI*8)
 	ADDQ      $+4, SI
 
-test_17:
+test_20:
 	CMPQ SI, BX
-	JLT  loop_16
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
-avx512_15:
+avx512_17:
 	MOVQ wide_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
 	MOVQ wide_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_19
+	JMP  test_22
 
-loop_18:
+loop_21:
 	VPMOVZXDQ (CX)(SI*4), Z0
 	VPSLLQ    $0x20, Z0, Z0
 	VPMOVZXDQ (DX)(SI*4), Z1
@@ -380,8 +380,8 @@ loop_18:
 	VMOVUPS   Z0, (AX)(SI*8)
 	ADDQ      $+8, SI
 
-test_19:
+test_22:
 	CMPQ SI, BX
-	JLT  loop_18
+	JLT  loop_21
 	VZEROUPPER
 	RET

@@ -21,16 +21,16 @@ TEXT ·rebuildSingleVector(SB), $0-68
 	XORL         BX, BX
 	MOVQ         integers_len+40(FP), SI
 	XORL         DI, DI
-	JMP          test_4
+	JMP          test_5
 
-loop_3:
+loop_4:
 	VPADDD    (DX)(DI*4), Y0, Y4
 	VPADDD    Y3, Y4, Y5
 	VPSRLD    $0x01, Y5, Y5
 	VPCMPGTD  Y3, Y5, Y5
 	VMOVMSKPS Y5, R8
 	TESTQ     R8, R8
-	JNE       stop_2
+	JNE       stop_3
 	VCVTDQ2PS Y4, Y4
 	VMULPS    Y1, Y4, Y4
 	VADDPS    Y2, Y4, Y4
@@ -38,11 +38,11 @@ loop_3:
 	ADDQ      $+8, BX
 	ADDQ      $+8, DI
 
-test_4:
+test_5:
 	CMPQ DI, SI
-	JLT  loop_3
+	JLT  loop_4
 
-stop_2:
+stop_3:
 	MOVQ BX, (AX)
 	VZEROUPPER
 	RET
@@ -60,16 +60,16 @@ avx512_1:
 	XORL         BX, BX
 	MOVQ         integers_len+40(FP), SI
 	XORL         DI, DI
-	JMP          test_7
+	JMP          test_8
 
-loop_6:
+loop_7:
 	VPADDD    (DX)(DI*4), Z1, Z4
 	VPADDD    Z0, Z4, Z5
 	VPSRLD    $0x01, Z5, Z5
 	VPCMPGTD  Z0, Z5, K1
 	KMOVW     K1, R8
 	TESTQ     R8, R8
-	JNE       stop_5
+	JNE       stop_6
 	VCVTDQ2PS Z4, Z4
 	VMULPS    Z2, Z4, Z4
 	VADDPS    Z3, Z4, Z4
@@ -77,11 +77,11 @@ loop_6:
 	ADDQ      $+16, BX
 	ADDQ      $+16, DI
 
-test_7:
+test_8:
 	CMPQ DI, SI
-	JLT  loop_6
+	JLT  loop_7
 
-stop_5:
+stop_6:
 	MOVQ BX, (AX)
 	VZEROUPPER
 	RET
@@ -100,16 +100,16 @@ GLOBL table0<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX512F
 TEXT ·quantiseVector4(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_8
+	JEQ          avx512_9
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_10
+	JMP          test_12
 
-loop_9:
+loop_11:
 	VCVTPS2PD  (CX)(BX*4), Y2
 	VMULPD     Y0, Y2, Y2
 	VADDPD     Y1, Y2, Y2
@@ -117,22 +117,22 @@ loop_9:
 	VMOVUPS    X2, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_10:
+test_12:
 	CMPQ BX, DX
-	JLT  loop_9
+	JLT  loop_11
 	VZEROUPPER
 	RET
 
-avx512_8:
+avx512_9:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_12
+	JMP          test_14
 
-loop_11:
+loop_13:
 	VCVTPS2PD (CX)(BX*4), Z2
 	VMULPD    Z0, Z2, Z2
 	VADDPD    Z1, Z2, Z2
@@ -140,9 +140,9 @@ loop_11:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_12:
+test_14:
 	CMPQ BX, DX
-	JLT  loop_11
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
@@ -150,7 +150,7 @@ test_12:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·rebuildVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_13
+	JEQ          avx512_15
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -159,12 +159,12 @@ TEXT ·rebuildVector4(SB), $0-56
 	VBROADCASTSD 16(DX), Y2
 	VPBROADCASTD 24(DX), X3
 	CMPB         28(DX), $0x00
-	JNE          divide_14
+	JNE          divide_17
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_17
+	JMP          test_20
 
-loop_16:
+loop_19:
 	VPADDD     (CX)(BX*4), X3, X4
 	VCVTDQ2PD  X4, Y4
 	VMULPD     Y0, Y4, Y4
@@ -174,17 +174,17 @@ loop_16:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_17:
+test_20:
 	CMPQ BX, DX
-	JLT  loop_16
-	JMP  done_15
+	JLT  loop_19
+	JMP  done_18
 
-divide_14:
+divide_17:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_19
+	JMP  test_22
 
-loop_18:
+loop_21:
 	VPADDD     (CX)(BX*4), X3, X4
 	VCVTDQ2PD  X4, Y4
 	VMULPD     Y0, Y4, Y4
@@ -194,15 +194,15 @@ loop_18:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_19:
+test_22:
 	CMPQ BX, DX
-	JLT  loop_18
+	JLT  loop_21
 
-done_15:
+done_18:
 	VZEROUPPER
 	RET
 
-avx512_13:
+avx512_15:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -211,12 +211,12 @@ avx512_13:
 	VBROADCASTSD 16(DX), Z2
 	VPBROADCASTD 24(DX), Y3
 	CMPB         28(DX), $0x00
-	JNE          divide_20
+	JNE          divide_23
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_23
+	JMP          test_26
 
-loop_22:
+loop_25:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -226,17 +226,17 @@ loop_22:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_23:
+test_26:
 	CMPQ BX, DX
-	JLT  loop_22
-	JMP  done_21
+	JLT  loop_25
+	JMP  done_24
 
-divide_20:
+divide_23:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_25
+	JMP  test_28
 
-loop_24:
+loop_27:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -246,11 +246,11 @@ loop_24:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_25:
+test_28:
 	CMPQ BX, DX
-	JLT  loop_24
+	JLT  loop_27
 
-done_21:
+done_24:
 	VZEROUPPER
 	RET
 
@@ -258,16 +258,16 @@ done_21:
 // Requires: AVX, AVX512F
 TEXT ·quantiseVector8(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_26
+	JEQ          avx512_29
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_28
+	JMP          test_32
 
-loop_27:
+loop_31:
 	VMOVUPD    (CX)(BX*8), Y2
 	VMULPD     Y0, Y2, Y2
 	VADDPD     Y1, Y2, Y2
@@ -275,22 +275,22 @@ loop_27:
 	VMOVUPS    X2, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_28:
+test_32:
 	CMPQ BX, DX
-	JLT  loop_27
+	JLT  loop_31
 	VZEROUPPER
 	RET
 
-avx512_26:
+avx512_29:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_30
+	JMP          test_34
 
-loop_29:
+loop_33:
 	VMOVUPD   (CX)(BX*8), Z2
 	VMULPD    Z0, Z2, Z2
 	VADDPD    Z1, Z2, Z2
@@ -298,9 +298,9 @@ loop_29:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_30:
+test_34:
 	CMPQ BX, DX
-	JLT  loop_29
+	JLT  loop_33
 	VZEROUPPER
 	RET
 
@@ -308,7 +308,7 @@ test_30:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·rebuildVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_31
+	JEQ          avx512_35
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -317,12 +317,12 @@ TEXT ·rebuildVector8(SB), $0-56
 	VBROADCASTSD 16(DX), Y2
 	VPBROADCASTD 24(DX), X3
 	CMPB         28(DX), $0x00
-	JNE          divide_32
+	JNE          divide_37
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_35
+	JMP          test_40
 
-loop_34:
+loop_39:
 	VPADDD    (CX)(BX*4), X3, X4
 	VCVTDQ2PD X4, Y4
 	VMULPD    Y0, Y4, Y4
@@ -331,17 +331,17 @@ loop_34:
 	VMOVUPS   Y4, (AX)(BX*8)
 	ADDQ      $+4, BX
 
-test_35:
+test_40:
 	CMPQ BX, DX
-	JLT  loop_34
-	JMP  done_33
+	JLT  loop_39
+	JMP  done_38
 
-divide_32:
+divide_37:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_37
+	JMP  test_42
 
-loop_36:
+loop_41:
 	VPADDD    (CX)(BX*4), X3, X4
 	VCVTDQ2PD X4, Y4
 	VMULPD    Y0, Y4, Y4
@@ -350,15 +350,15 @@ loop_36:
 	VMOVUPS   Y4, (AX)(BX*8)
 	ADDQ      $+4, BX
 
-test_37:
+test_42:
 	CMPQ BX, DX
-	JLT  loop_36
+	JLT  loop_41
 
-done_33:
+done_38:
 	VZEROUPPER
 	RET
 
-avx512_31:
+avx512_35:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -367,12 +367,12 @@ avx512_31:
 	VBROADCASTSD 16(DX), Z2
 	VPBROADCASTD 24(DX), Y3
 	CMPB         28(DX), $0x00
-	JNE          divide_38
+	JNE          divide_43
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_41
+	JMP          test_46
 
-loop_40:
+loop_45:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -381,17 +381,17 @@ loop_40:
 	VMOVUPS   Z4, (AX)(BX*8)
 	ADDQ      $+8, BX
 
-test_41:
+test_46:
 	CMPQ BX, DX
-	JLT  loop_40
-	JMP  done_39
+	JLT  loop_45
+	JMP  done_44
 
-divide_38:
+divide_43:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_43
+	JMP  test_48
 
-loop_42:
+loop_47:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -400,10 +400,10 @@ loop_42:
 	VMOVUPS   Z4, (AX)(BX*8)
 	ADDQ      $+8, BX
 
-test_43:
+test_48:
 	CMPQ BX, DX
-	JLT  loop_42
+	JLT  loop_47
 
-done_39:
+done_44:
 	VZEROUPPER
 	RET

@@ -85,9 +85,9 @@ TEXT ·gradientsVector(SB), $0-96
 	VMOVUPS table4<>+0(SB), Y0
 	MOVQ    out_len+8(FP), SI
 	XORL    DI, DI
-	JMP     test_5
+	JMP     test_6
 
-loop_4:
+loop_5:
 	VMOVUPS   4(DX)(DI*4), Y1
 	VPSUBD    (DX)(DI*4), Y1, Y2
 	VPSUBD    (CX)(DI*4), Y1, Y1
@@ -100,9 +100,9 @@ loop_4:
 	VMOVUPS   Y1, (AX)(DI*4)
 	ADDQ      $+8, DI
 
-test_5:
+test_6:
 	CMPQ DI, SI
-	JLT  loop_4
+	JLT  loop_5
 	VZEROUPPER
 	RET
 
@@ -115,9 +115,9 @@ avx512_3:
 	VMOVUPS      table4<>+0(SB), Z1
 	MOVQ         out_len+8(FP), SI
 	XORL         DI, DI
-	JMP          test_7
+	JMP          test_8
 
-loop_6:
+loop_7:
 	VMOVUPS    4(DX)(DI*4), Z2
 	VPSUBD     (DX)(DI*4), Z2, Z3
 	VPSUBD     (CX)(DI*4), Z2, Z2
@@ -130,9 +130,9 @@ loop_6:
 	VMOVUPS    Z2, (AX)(DI*4)
 	ADDQ       $+16, DI
 
-test_7:
+test_8:
 	CMPQ DI, SI
-	JLT  loop_6
+	JLT  loop_7
 	VZEROUPPER
 	RET
 
@@ -160,7 +160,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F, AVX512VNNI
 TEXT ·filterVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_8
+	JEQ  avx512_9
 	MOVQ sums_base+0(FP), AX
 	MOVQ gradients_base+24(FP), CX
 	MOVQ at+48(FP), DX
@@ -169,17 +169,17 @@ TEXT ·filterVector(SB), $0-80
 	MOVQ taps_len+64(FP), BX
 	MOVQ sums_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_10
+	JMP  test_12
 
-loop_9:
+loop_11:
 	VMOVUPS table6<>+0(SB), Y0
 	VMOVUPS table6<>+0(SB), Y1
 	VMOVUPS table6<>+0(SB), Y2
 	VMOVUPS table6<>+0(SB), Y3
 	XORL    R8, R8
-	JMP     test_12
+	JMP     test_14
 
-loop_11:
+loop_13:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Y4
 	VPMADDWD     (CX)(R9*4), Y4, Y5
@@ -192,9 +192,9 @@ loop_11:
 	VPADDD       Y4, Y3, Y3
 	ADDQ         $+1, R8
 
-test_12:
+test_14:
 	CMPQ    R8, BX
-	JLT     loop_11
+	JLT     loop_13
 	VMOVUPS Y0, (AX)(DI*4)
 	VMOVUPS Y1, 32(AX)(DI*4)
 	VMOVUPS Y2, 64(AX)(DI*4)
@@ -202,13 +202,13 @@ test_12:
 	ADDQ    $+128, CX
 	ADDQ    $+32, DI
 
-test_10:
+test_12:
 	CMPQ DI, SI
-	JLT  loop_9
+	JLT  loop_11
 	VZEROUPPER
 	RET
 
-avx512_8:
+avx512_9:
 	VPBROADCASTD table6<>+0(SB), Z0
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
@@ -218,17 +218,17 @@ avx512_8:
 	MOVQ         taps_len+64(FP), BX
 	MOVQ         sums_len+8(FP), SI
 	XORL         DI, DI
-	JMP          test_14
+	JMP          test_16
 
-loop_13:
+loop_15:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z0, Z2
 	VMOVUPS Z0, Z3
 	VMOVUPS Z0, Z4
 	XORL    R8, R8
-	JMP     test_16
+	JMP     test_18
 
-loop_15:
+loop_17:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Z5
 	VPDPWSSD     (CX)(R9*4), Z5, Z1
@@ -237,9 +237,9 @@ loop_15:
 	VPDPWSSD     192(CX)(R9*4), Z5, Z4
 	ADDQ         $+1, R8
 
-test_16:
+test_18:
 	CMPQ    R8, BX
-	JLT     loop_15
+	JLT     loop_17
 	VMOVUPS Z1, (AX)(DI*4)
 	VMOVUPS Z2, 64(AX)(DI*4)
 	VMOVUPS Z3, 128(AX)(DI*4)
@@ -247,9 +247,9 @@ test_16:
 	ADDQ    $+256, CX
 	ADDQ    $+64, DI
 
-test_14:
+test_16:
 	CMPQ DI, SI
-	JLT  loop_13
+	JLT  loop_15
 	VZEROUPPER
 	RET
 
@@ -267,7 +267,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·residualsVector(SB), $0-120
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_17
+	JEQ  avx512_19
 	MOVQ sums_base+24(FP), AX
 	MOVQ above_base+48(FP), CX
 	MOVQ here_base+72(FP), DX
@@ -275,9 +275,9 @@ TEXT ·residualsVector(SB), $0-120
 	MOVQ out_base+0(FP), SI
 	MOVQ sums_len+32(FP), DI
 	XORL R8, R8
-	JMP  test_19
+	JMP  test_22
 
-loop_18:
+loop_21:
 	VMOVUPS   (AX)(R8*4), Y0
 	VPSRLD    $0x0c, Y0, Y0
 	VPADDD    (DX)(R8*4), Y0, Y0
@@ -296,13 +296,13 @@ loop_18:
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
-test_19:
+test_22:
 	CMPQ R8, DI
-	JLT  loop_18
+	JLT  loop_21
 	VZEROUPPER
 	RET
 
-avx512_17:
+avx512_19:
 	VPBROADCASTD table7<>+0(SB), Z0
 	VPBROADCASTD table8<>+0(SB), Z1
 	VPBROADCASTD table0<>+0(SB), Z2
@@ -313,9 +313,9 @@ avx512_17:
 	MOVQ         out_base+0(FP), SI
 	MOVQ         sums_len+32(FP), DI
 	XORL         R8, R8
-	JMP          test_21
+	JMP          test_24
 
-loop_20:
+loop_23:
 	VMOVUPS   (AX)(R8*4), Z3
 	VPSRLD    $0x0c, Z3, Z3
 	VPADDD    (DX)(R8*4), Z3, Z3
@@ -334,9 +334,9 @@ loop_20:
 	VMOVUPS   Z3, (SI)(R8*4)
 	ADDQ      $+16, R8
 
-test_21:
+test_24:
 	CMPQ R8, DI
-	JLT  loop_20
+	JLT  loop_23
 	VZEROUPPER
 	RET
 
@@ -364,7 +364,7 @@ GLOBL table8<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI
 TEXT ·addTapsVector(SB), $128-80
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_22
+	JEQ          avx512_25
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -380,7 +380,7 @@ TEXT ·addTapsVector(SB), $128-80
 	VMOVUPS      Y0, (DI)
 	XORL         R8, R8
 
-loop_23:
+loop_27:
 	VPBROADCASTD 4(DX)(R8*8), Y0
 	VPBROADCASTD 12(DX)(R8*8), Y1
 	VPBROADCASTD 20(DX)(R8*8), Y2
@@ -397,7 +397,7 @@ loop_23:
 	VMOVUPS      table10<>+0(SB), Y7
 	XORL         R12, R12
 
-loop_25:
+loop_29:
 	VMOVUPS   (AX)(R12*4), Y8
 	VMOVUPS   Y8, Y9
 	VPMADDWD  (R11)(R12*4), Y4, Y10
@@ -420,14 +420,14 @@ loop_25:
 	VPSUBD    Y7, Y6, Y6
 	ADDQ      $+8, R12
 	CMPQ      R12, SI
-	JLT       loop_25
+	JLT       loop_29
 	ADDQ      $+6, R8
 	CMPQ      R8, BX
-	JLT       loop_23
+	JLT       loop_27
 	VZEROUPPER
 	RET
 
-avx512_22:
+avx512_25:
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -440,7 +440,7 @@ avx512_22:
 	VPSUBD       table9<>+0(SB), Z0, Z0
 	XORL         DI, DI
 
-loop_27:
+loop_31:
 	VPBROADCASTD 4(DX)(DI*8), Z1
 	VPBROADCASTD 12(DX)(DI*8), Z2
 	VPBROADCASTD 20(DX)(DI*8), Z3
@@ -459,7 +459,7 @@ loop_27:
 	VMOVUPS      table11<>+0(SB), Z10
 	XORL         R11, R11
 
-loop_29:
+loop_33:
 	VMOVUPS   (AX)(R11*4), Z11
 	VMOVUPS   Z7, Z12
 	VMOVUPS   64(R8)(R11*4), Z7
@@ -484,10 +484,10 @@ loop_29:
 	VPSUBD    Z10, Z9, Z9
 	ADDQ      $+16, R11
 	CMPQ      R11, SI
-	JLT       loop_29
+	JLT       loop_33
 	ADDQ      $+6, DI
 	CMPQ      DI, BX
-	JLT       loop_27
+	JLT       loop_31
 	VZEROUPPER
 	RET
 
@@ -525,7 +525,7 @@ GLOBL table11<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·wavefrontVector(SB), $7568-120
 	CMPB        github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ         avx512_31
+	JEQ         avx512_35
 	MOVQ        cells_base+24(FP), AX
 	MOVQ        out_base+0(FP), CX
 	MOVQ        aboveValues_base+48(FP), DX
@@ -537,40 +537,40 @@ TEXT ·wavefrontVector(SB), $7568-120
 	SUBQ        $+2, DI
 	SHLQ        $0x02, DI
 	SHLQ        $0x02, R8
-	LEAQ        71(SP), R11
-	ANDQ        $-64, R11
-	LEAQ        (R11), R9
-	LEAQ        1024(R11), R10
+	LEAQ        71(SP), R9
+	ANDQ        $-64, R9
+	LEAQ        (R9), R10
+	LEAQ        1024(R9), R11
 	VMOVUPS     table0<>+0(SB), Y0
 	VMOVUPS     table0<>+0(SB), Y1
 	VMOVUPS     table0<>+0(SB), Y2
-	VMOVUPS     Y2, 2048(R11)
+	VMOVUPS     Y2, 2048(R9)
 	VMOVUPS     table0<>+0(SB), Y2
 	VMOVUPS     table0<>+0(SB), Y3
-	VMOVUPS     Y3, 2112(R11)
+	VMOVUPS     Y3, 2112(R9)
 	VMOVUPS     (SI), Y3
-	VMOVUPS     Y3, 2176(R11)
+	VMOVUPS     Y3, 2176(R9)
 	VMOVUPS     64(SI), Y3
-	VMOVUPS     Y3, 2240(R11)
+	VMOVUPS     Y3, 2240(R9)
 	VMOVUPS     128(SI), Y3
-	VMOVUPS     Y3, 2304(R11)
+	VMOVUPS     Y3, 2304(R9)
 	VMOVUPS     192(SI), Y3
-	VMOVUPS     Y3, 2368(R11)
+	VMOVUPS     Y3, 2368(R9)
 	VMOVUPS     table0<>+0(SB), Y3
 	VMOVUPS     table0<>+0(SB), Y4
 	VMOVUPS     table0<>+0(SB), Y5
-	VMOVUPS     Y5, 2432(R11)
+	VMOVUPS     Y5, 2432(R9)
 	VMOVUPS     table0<>+0(SB), Y5
 	VMOVUPS     table0<>+0(SB), Y6
-	VMOVUPS     Y6, 2496(R11)
+	VMOVUPS     Y6, 2496(R9)
 	VMOVUPS     256(SI), Y6
-	VMOVUPS     Y6, 2560(R11)
+	VMOVUPS     Y6, 2560(R9)
 	VMOVUPS     320(SI), Y6
-	VMOVUPS     Y6, 2624(R11)
+	VMOVUPS     Y6, 2624(R9)
 	VMOVUPS     384(SI), Y6
-	VMOVUPS     Y6, 2688(R11)
+	VMOVUPS     Y6, 2688(R9)
 	VMOVUPS     448(SI), Y6
-	VMOVUPS     Y6, 2752(R11)
+	VMOVUPS     Y6, 2752(R9)
 	MOVQ        AX, SI
 	VMOVUPS     (SI), Y6
 	VMOVUPS     (SI)(DI*8), Y7
@@ -600,21 +600,21 @@ TEXT ·wavefrontVector(SB), $7568-120
 	VPUNPCKLQDQ Y11, Y7, Y10
 	VPUNPCKHQDQ Y11, Y7, Y7
 	VPERM2I128  $0x20, Y13, Y12, Y11
-	VMOVUPS     Y11, (R9)
+	VMOVUPS     Y11, (R10)
 	VPERM2I128  $0x31, Y13, Y12, Y11
-	VMOVUPS     Y11, 128(R9)
+	VMOVUPS     Y11, 128(R10)
 	VPERM2I128  $0x20, Y9, Y8, Y11
-	VMOVUPS     Y11, 32(R9)
+	VMOVUPS     Y11, 32(R10)
 	VPERM2I128  $0x31, Y9, Y8, Y8
-	VMOVUPS     Y8, 160(R9)
+	VMOVUPS     Y8, 160(R10)
 	VPERM2I128  $0x20, Y10, Y14, Y8
-	VMOVUPS     Y8, 64(R9)
+	VMOVUPS     Y8, 64(R10)
 	VPERM2I128  $0x31, Y10, Y14, Y8
-	VMOVUPS     Y8, 192(R9)
+	VMOVUPS     Y8, 192(R10)
 	VPERM2I128  $0x20, Y7, Y6, Y8
-	VMOVUPS     Y8, 96(R9)
+	VMOVUPS     Y8, 96(R10)
 	VPERM2I128  $0x31, Y7, Y6, Y6
-	VMOVUPS     Y6, 224(R9)
+	VMOVUPS     Y6, 224(R10)
 	MOVQ        AX, SI
 	ADDQ        DI, SI
 	VMOVUPS     (SI), Y6
@@ -645,24 +645,24 @@ TEXT ·wavefrontVector(SB), $7568-120
 	VPUNPCKLQDQ Y11, Y7, Y10
 	VPUNPCKHQDQ Y11, Y7, Y7
 	VPERM2I128  $0x20, Y13, Y12, Y11
-	VMOVUPS     Y11, 512(R9)
+	VMOVUPS     Y11, 512(R10)
 	VPERM2I128  $0x31, Y13, Y12, Y11
-	VMOVUPS     Y11, 640(R9)
+	VMOVUPS     Y11, 640(R10)
 	VPERM2I128  $0x20, Y9, Y8, Y11
-	VMOVUPS     Y11, 544(R9)
+	VMOVUPS     Y11, 544(R10)
 	VPERM2I128  $0x31, Y9, Y8, Y8
-	VMOVUPS     Y8, 672(R9)
+	VMOVUPS     Y8, 672(R10)
 	VPERM2I128  $0x20, Y10, Y14, Y8
-	VMOVUPS     Y8, 576(R9)
+	VMOVUPS     Y8, 576(R10)
 	VPERM2I128  $0x31, Y10, Y14, Y8
-	VMOVUPS     Y8, 704(R9)
+	VMOVUPS     Y8, 704(R10)
 	VPERM2I128  $0x20, Y7, Y6, Y8
-	VMOVUPS     Y8, 608(R9)
+	VMOVUPS     Y8, 608(R10)
 	VPERM2I128  $0x31, Y7, Y6, Y6
-	VMOVUPS     Y6, 736(R9)
+	VMOVUPS     Y6, 736(R10)
 	XORL        SI, SI
 
-loop_32:
+loop_37:
 	ADDQ         $+32, AX
 	VPBROADCASTD 4(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -671,13 +671,13 @@ loop_32:
 	VPBROADCASTD 4(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      512(R9), Y8
+	VMOVUPS      512(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -687,23 +687,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 768(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 768(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      (R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      (R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -713,29 +713,29 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 256(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 256(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	MOVQ         CX, R12
-	VMOVUPS      256(R10), Y6
-	VPERM2I128   $0x20, 384(R10), Y6, Y7
-	VPERM2I128   $0x31, 384(R10), Y6, Y6
-	VMOVUPS      288(R10), Y8
-	VPERM2I128   $0x20, 416(R10), Y8, Y9
-	VPERM2I128   $0x31, 416(R10), Y8, Y8
-	VMOVUPS      320(R10), Y10
-	VPERM2I128   $0x20, 448(R10), Y10, Y11
-	VPERM2I128   $0x31, 448(R10), Y10, Y10
-	VMOVUPS      352(R10), Y12
-	VPERM2I128   $0x20, 480(R10), Y12, Y13
-	VPERM2I128   $0x31, 480(R10), Y12, Y12
+	VMOVUPS      256(R11), Y6
+	VPERM2I128   $0x20, 384(R11), Y6, Y7
+	VPERM2I128   $0x31, 384(R11), Y6, Y6
+	VMOVUPS      288(R11), Y8
+	VPERM2I128   $0x20, 416(R11), Y8, Y9
+	VPERM2I128   $0x31, 416(R11), Y8, Y8
+	VMOVUPS      320(R11), Y10
+	VPERM2I128   $0x20, 448(R11), Y10, Y11
+	VPERM2I128   $0x31, 448(R11), Y10, Y10
+	VMOVUPS      352(R11), Y12
+	VPERM2I128   $0x20, 480(R11), Y12, Y13
+	VPERM2I128   $0x31, 480(R11), Y12, Y12
 	VPUNPCKLDQ   Y9, Y7, Y14
 	VPUNPCKHDQ   Y9, Y7, Y7
 	VPUNPCKLDQ   Y13, Y11, Y9
@@ -770,13 +770,13 @@ loop_32:
 	VPBROADCASTD 8(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      544(R9), Y8
+	VMOVUPS      544(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -786,23 +786,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 800(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 800(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      32(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      32(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -812,16 +812,16 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 288(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 288(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 12(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
 	VINSERTI128  $0x01, X3, Y6, Y6
@@ -829,13 +829,13 @@ loop_32:
 	VPBROADCASTD 12(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      576(R9), Y8
+	VMOVUPS      576(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -845,23 +845,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 832(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 832(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      64(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      64(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -871,30 +871,30 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 320(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 320(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	MOVQ         CX, R12
 	ADDQ         R8, R12
-	VMOVUPS      768(R10), Y6
-	VPERM2I128   $0x20, 896(R10), Y6, Y7
-	VPERM2I128   $0x31, 896(R10), Y6, Y6
-	VMOVUPS      800(R10), Y8
-	VPERM2I128   $0x20, 928(R10), Y8, Y9
-	VPERM2I128   $0x31, 928(R10), Y8, Y8
-	VMOVUPS      832(R10), Y10
-	VPERM2I128   $0x20, 960(R10), Y10, Y11
-	VPERM2I128   $0x31, 960(R10), Y10, Y10
-	VMOVUPS      864(R10), Y12
-	VPERM2I128   $0x20, 992(R10), Y12, Y13
-	VPERM2I128   $0x31, 992(R10), Y12, Y12
+	VMOVUPS      768(R11), Y6
+	VPERM2I128   $0x20, 896(R11), Y6, Y7
+	VPERM2I128   $0x31, 896(R11), Y6, Y6
+	VMOVUPS      800(R11), Y8
+	VPERM2I128   $0x20, 928(R11), Y8, Y9
+	VPERM2I128   $0x31, 928(R11), Y8, Y8
+	VMOVUPS      832(R11), Y10
+	VPERM2I128   $0x20, 960(R11), Y10, Y11
+	VPERM2I128   $0x31, 960(R11), Y10, Y10
+	VMOVUPS      864(R11), Y12
+	VPERM2I128   $0x20, 992(R11), Y12, Y13
+	VPERM2I128   $0x31, 992(R11), Y12, Y12
 	VPUNPCKLDQ   Y9, Y7, Y14
 	VPUNPCKHDQ   Y9, Y7, Y7
 	VPUNPCKLDQ   Y13, Y11, Y9
@@ -929,13 +929,13 @@ loop_32:
 	VPBROADCASTD 16(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      608(R9), Y8
+	VMOVUPS      608(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -945,23 +945,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 864(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 864(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      96(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      96(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -971,16 +971,16 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 352(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 352(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 20(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
 	VINSERTI128  $0x01, X3, Y6, Y6
@@ -988,13 +988,13 @@ loop_32:
 	VPBROADCASTD 20(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      640(R9), Y8
+	VMOVUPS      640(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -1004,23 +1004,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 896(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 896(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      128(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      128(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -1030,16 +1030,16 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 384(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 384(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	MOVQ         AX, R12
 	VMOVUPS      (R12), Y6
 	VMOVUPS      (R12)(DI*8), Y7
@@ -1069,21 +1069,21 @@ loop_32:
 	VPUNPCKLQDQ  Y11, Y7, Y10
 	VPUNPCKHQDQ  Y11, Y7, Y7
 	VPERM2I128   $0x20, Y13, Y12, Y11
-	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y11, (R11)
 	VPERM2I128   $0x31, Y13, Y12, Y11
-	VMOVUPS      Y11, 128(R10)
+	VMOVUPS      Y11, 128(R11)
 	VPERM2I128   $0x20, Y9, Y8, Y11
-	VMOVUPS      Y11, 32(R10)
+	VMOVUPS      Y11, 32(R11)
 	VPERM2I128   $0x31, Y9, Y8, Y8
-	VMOVUPS      Y8, 160(R10)
+	VMOVUPS      Y8, 160(R11)
 	VPERM2I128   $0x20, Y10, Y14, Y8
-	VMOVUPS      Y8, 64(R10)
+	VMOVUPS      Y8, 64(R11)
 	VPERM2I128   $0x31, Y10, Y14, Y8
-	VMOVUPS      Y8, 192(R10)
+	VMOVUPS      Y8, 192(R11)
 	VPERM2I128   $0x20, Y7, Y6, Y8
-	VMOVUPS      Y8, 96(R10)
+	VMOVUPS      Y8, 96(R11)
 	VPERM2I128   $0x31, Y7, Y6, Y6
-	VMOVUPS      Y6, 224(R10)
+	VMOVUPS      Y6, 224(R11)
 	VPBROADCASTD 24(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
 	VINSERTI128  $0x01, X3, Y6, Y6
@@ -1091,13 +1091,13 @@ loop_32:
 	VPBROADCASTD 24(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      672(R9), Y8
+	VMOVUPS      672(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -1107,23 +1107,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 928(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 928(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      160(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      160(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -1133,16 +1133,16 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 416(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 416(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 28(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
 	VINSERTI128  $0x01, X3, Y6, Y6
@@ -1150,13 +1150,13 @@ loop_32:
 	VPBROADCASTD 28(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      704(R9), Y8
+	VMOVUPS      704(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -1166,23 +1166,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 960(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 960(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      192(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      192(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -1192,16 +1192,16 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 448(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 448(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	MOVQ         AX, R12
 	ADDQ         DI, R12
 	VMOVUPS      (R12), Y6
@@ -1232,21 +1232,21 @@ loop_32:
 	VPUNPCKLQDQ  Y11, Y7, Y10
 	VPUNPCKHQDQ  Y11, Y7, Y7
 	VPERM2I128   $0x20, Y13, Y12, Y11
-	VMOVUPS      Y11, 512(R10)
+	VMOVUPS      Y11, 512(R11)
 	VPERM2I128   $0x31, Y13, Y12, Y11
-	VMOVUPS      Y11, 640(R10)
+	VMOVUPS      Y11, 640(R11)
 	VPERM2I128   $0x20, Y9, Y8, Y11
-	VMOVUPS      Y11, 544(R10)
+	VMOVUPS      Y11, 544(R11)
 	VPERM2I128   $0x31, Y9, Y8, Y8
-	VMOVUPS      Y8, 672(R10)
+	VMOVUPS      Y8, 672(R11)
 	VPERM2I128   $0x20, Y10, Y14, Y8
-	VMOVUPS      Y8, 576(R10)
+	VMOVUPS      Y8, 576(R11)
 	VPERM2I128   $0x31, Y10, Y14, Y8
-	VMOVUPS      Y8, 704(R10)
+	VMOVUPS      Y8, 704(R11)
 	VPERM2I128   $0x20, Y7, Y6, Y8
-	VMOVUPS      Y8, 608(R10)
+	VMOVUPS      Y8, 608(R11)
 	VPERM2I128   $0x31, Y7, Y6, Y6
-	VMOVUPS      Y6, 736(R10)
+	VMOVUPS      Y6, 736(R11)
 	VPBROADCASTD 32(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
 	VINSERTI128  $0x01, X3, Y6, Y6
@@ -1254,13 +1254,13 @@ loop_32:
 	VPBROADCASTD 32(BX)(SI*4), Y7
 	VINSERTI128  $0x01, X4, Y7, Y7
 	VPALIGNR     $0x0c, Y7, Y4, Y7
-	VMOVUPS      736(R9), Y8
+	VMOVUPS      736(R10), Y8
 	VPADDD       Y5, Y8, Y5
-	VPMADDWD     2560(R11), Y4, Y4
+	VPMADDWD     2560(R9), Y4, Y4
 	VPADDD       Y4, Y5, Y5
-	VPMADDWD     2752(R11), Y1, Y4
+	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
-	VPSUBD       2432(R11), Y3, Y3
+	VPSUBD       2432(R9), Y3, Y3
 	VPSLLD       $0x1f, Y8, Y4
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
@@ -1270,23 +1270,23 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
-	VPADDD       2432(R11), Y3, Y5
+	VPADDD       2432(R9), Y3, Y5
 	VANDPS       table13<>+0(SB), Y5, Y3
-	VMOVUPS      Y0, 2432(R11)
+	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
-	VMOVUPS      Y5, 992(R9)
-	VPMADDWD     2688(R11), Y1, Y5
-	VPADDD       2496(R11), Y5, Y5
-	VPMADDWD     2624(R11), Y1, Y8
+	VMOVUPS      Y5, 992(R10)
+	VPMADDWD     2688(R9), Y1, Y5
+	VPADDD       2496(R9), Y5, Y5
+	VPMADDWD     2624(R9), Y1, Y8
 	VPADDD       table6<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, 2496(R11)
-	VMOVUPS      224(R9), Y8
+	VMOVUPS      Y8, 2496(R9)
+	VMOVUPS      224(R10), Y8
 	VPADDD       Y2, Y8, Y2
-	VPMADDWD     2176(R11), Y1, Y1
+	VPMADDWD     2176(R9), Y1, Y1
 	VPADDD       Y1, Y2, Y2
-	VPMADDWD     2368(R11), Y7, Y1
+	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
-	VPSUBD       2048(R11), Y0, Y0
+	VPSUBD       2048(R9), Y0, Y0
 	VPSLLD       $0x1f, Y8, Y1
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
@@ -1296,34 +1296,34 @@ loop_32:
 	VMOVUPS      table4<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
-	VPADDD       2048(R11), Y0, Y2
+	VPADDD       2048(R9), Y0, Y2
 	VANDPS       table13<>+0(SB), Y2, Y0
-	VMOVUPS      Y6, 2048(R11)
+	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
-	VMOVUPS      Y2, 480(R9)
-	VPMADDWD     2304(R11), Y7, Y2
-	VPADDD       2112(R11), Y2, Y2
-	VPMADDWD     2240(R11), Y7, Y6
+	VMOVUPS      Y2, 480(R10)
+	VPMADDWD     2304(R9), Y7, Y2
+	VPADDD       2112(R9), Y2, Y2
+	VPMADDWD     2240(R9), Y7, Y6
 	VPADDD       table6<>+0(SB), Y6, Y6
-	VMOVUPS      Y6, 2112(R11)
+	VMOVUPS      Y6, 2112(R9)
 	ADDQ         $+32, CX
-	XCHGQ        R9, R10
+	XCHGQ        R10, R11
 	ADDQ         $+8, SI
 	CMPQ         SI, (SP)
-	JLT          loop_32
+	JLT          loop_37
 	MOVQ         CX, AX
-	VMOVUPS      256(R10), Y0
-	VPERM2I128   $0x20, 384(R10), Y0, Y1
-	VPERM2I128   $0x31, 384(R10), Y0, Y0
-	VMOVUPS      288(R10), Y2
-	VPERM2I128   $0x20, 416(R10), Y2, Y3
-	VPERM2I128   $0x31, 416(R10), Y2, Y2
-	VMOVUPS      320(R10), Y4
-	VPERM2I128   $0x20, 448(R10), Y4, Y5
-	VPERM2I128   $0x31, 448(R10), Y4, Y4
-	VMOVUPS      352(R10), Y6
-	VPERM2I128   $0x20, 480(R10), Y6, Y7
-	VPERM2I128   $0x31, 480(R10), Y6, Y6
+	VMOVUPS      256(R11), Y0
+	VPERM2I128   $0x20, 384(R11), Y0, Y1
+	VPERM2I128   $0x31, 384(R11), Y0, Y0
+	VMOVUPS      288(R11), Y2
+	VPERM2I128   $0x20, 416(R11), Y2, Y3
+	VPERM2I128   $0x31, 416(R11), Y2, Y2
+	VMOVUPS      320(R11), Y4
+	VPERM2I128   $0x20, 448(R11), Y4, Y5
+	VPERM2I128   $0x31, 448(R11), Y4, Y4
+	VMOVUPS      352(R11), Y6
+	VPERM2I128   $0x20, 480(R11), Y6, Y7
+	VPERM2I128   $0x31, 480(R11), Y6, Y6
 	VPUNPCKLDQ   Y3, Y1, Y8
 	VPUNPCKHDQ   Y3, Y1, Y1
 	VPUNPCKLDQ   Y7, Y5, Y3
@@ -1353,18 +1353,18 @@ loop_32:
 	VMOVUPS      Y0, (AX)(R8*8)
 	MOVQ         CX, AX
 	ADDQ         R8, AX
-	VMOVUPS      768(R10), Y0
-	VPERM2I128   $0x20, 896(R10), Y0, Y1
-	VPERM2I128   $0x31, 896(R10), Y0, Y0
-	VMOVUPS      800(R10), Y2
-	VPERM2I128   $0x20, 928(R10), Y2, Y3
-	VPERM2I128   $0x31, 928(R10), Y2, Y2
-	VMOVUPS      832(R10), Y4
-	VPERM2I128   $0x20, 960(R10), Y4, Y5
-	VPERM2I128   $0x31, 960(R10), Y4, Y4
-	VMOVUPS      864(R10), Y6
-	VPERM2I128   $0x20, 992(R10), Y6, Y7
-	VPERM2I128   $0x31, 992(R10), Y6, Y6
+	VMOVUPS      768(R11), Y0
+	VPERM2I128   $0x20, 896(R11), Y0, Y1
+	VPERM2I128   $0x31, 896(R11), Y0, Y0
+	VMOVUPS      800(R11), Y2
+	VPERM2I128   $0x20, 928(R11), Y2, Y3
+	VPERM2I128   $0x31, 928(R11), Y2, Y2
+	VMOVUPS      832(R11), Y4
+	VPERM2I128   $0x20, 960(R11), Y4, Y5
+	VPERM2I128   $0x31, 960(R11), Y4, Y4
+	VMOVUPS      864(R11), Y6
+	VPERM2I128   $0x20, 992(R11), Y6, Y7
+	VPERM2I128   $0x31, 992(R11), Y6, Y6
 	VPUNPCKLDQ   Y3, Y1, Y8
 	VPUNPCKHDQ   Y3, Y1, Y1
 	VPUNPCKLDQ   Y7, Y5, Y3
@@ -1395,7 +1395,7 @@ loop_32:
 	VZEROUPPER
 	RET
 
-avx512_31:
+avx512_35:
 	VPBROADCASTD    table0<>+0(SB), Z0
 	VPBROADCASTD    table12<>+0(SB), Z1
 	VPBROADCASTD    table7<>+0(SB), Z2
@@ -1413,35 +1413,35 @@ avx512_31:
 	SUBQ            $+2, DI
 	SHLQ            $0x02, DI
 	SHLQ            $0x02, R8
-	LEAQ            2959(SP), R11
-	ANDQ            $-64, R11
-	LEAQ            (R11), R9
-	LEAQ            2048(R11), R10
+	LEAQ            2959(SP), R9
+	ANDQ            $-64, R9
+	LEAQ            (R9), R10
+	LEAQ            2048(R9), R11
 	VMOVUPS         Z0, Z6
 	VMOVUPS         Z0, Z7
 	VMOVUPS         Z0, Z8
 	VMOVUPS         Z0, Z9
 	VMOVUPS         Z0, Z10
 	VMOVUPS         (SI), Z11
-	VMOVUPS         Z11, 4096(R11)
+	VMOVUPS         Z11, 4096(R9)
 	VMOVUPS         64(SI), Z11
-	VMOVUPS         Z11, 4160(R11)
+	VMOVUPS         Z11, 4160(R9)
 	VMOVUPS         128(SI), Z11
-	VMOVUPS         Z11, 4224(R11)
+	VMOVUPS         Z11, 4224(R9)
 	VMOVUPS         192(SI), Z11
-	VMOVUPS         Z11, 4288(R11)
+	VMOVUPS         Z11, 4288(R9)
 	VMOVUPS         Z0, Z11
 	VMOVUPS         Z0, Z12
 	VMOVUPS         Z0, Z13
 	VMOVUPS         Z0, Z14
 	VMOVUPS         256(SI), Z15
-	VMOVUPS         Z15, 4352(R11)
+	VMOVUPS         Z15, 4352(R9)
 	VMOVUPS         320(SI), Z15
-	VMOVUPS         Z15, 4416(R11)
+	VMOVUPS         Z15, 4416(R9)
 	VMOVUPS         384(SI), Z15
-	VMOVUPS         Z15, 4480(R11)
+	VMOVUPS         Z15, 4480(R9)
 	VMOVUPS         448(SI), Z15
-	VMOVUPS         Z15, 4544(R11)
+	VMOVUPS         Z15, 4544(R9)
 	MOVQ            AX, SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
@@ -1487,21 +1487,21 @@ avx512_31:
 	VPUNPCKLQDQ     Z20, Z16, Z19
 	VPUNPCKHQDQ     Z20, Z16, Z16
 	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, (R9)
+	VMOVUPS         Z20, (R10)
 	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 256(R9)
+	VMOVUPS         Z20, 256(R10)
 	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 64(R9)
+	VMOVUPS         Z20, 64(R10)
 	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 320(R9)
+	VMOVUPS         Z17, 320(R10)
 	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 128(R9)
+	VMOVUPS         Z17, 128(R10)
 	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 384(R9)
+	VMOVUPS         Z17, 384(R10)
 	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 192(R9)
+	VMOVUPS         Z17, 192(R10)
 	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 448(R9)
+	VMOVUPS         Z15, 448(R10)
 	MOVQ            AX, SI
 	ADDQ            DI, SI
 	LEAQ            (SI)(DI*8), R12
@@ -1548,34 +1548,34 @@ avx512_31:
 	VPUNPCKLQDQ     Z20, Z16, Z19
 	VPUNPCKHQDQ     Z20, Z16, Z16
 	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, 1024(R9)
+	VMOVUPS         Z20, 1024(R10)
 	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 1280(R9)
+	VMOVUPS         Z20, 1280(R10)
 	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 1088(R9)
+	VMOVUPS         Z20, 1088(R10)
 	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 1344(R9)
+	VMOVUPS         Z17, 1344(R10)
 	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 1152(R9)
+	VMOVUPS         Z17, 1152(R10)
 	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 1408(R9)
+	VMOVUPS         Z17, 1408(R10)
 	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 1216(R9)
+	VMOVUPS         Z17, 1216(R10)
 	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 1472(R9)
+	VMOVUPS         Z15, 1472(R10)
 	XORL            SI, SI
 
-loop_34:
+loop_39:
 	ADDQ            $+32, AX
 	VPBROADCASTD    4(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    4(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1024(R9), Z17
+	VMOVUPS         1024(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1588,15 +1588,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1536(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1536(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         (R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         (R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1609,32 +1609,32 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 512(R9)
+	VMOVUPS         Z9, 512(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	MOVQ            CX, R12
-	VMOVUPS         512(R10), Z15
+	VMOVUPS         512(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z16
-	VPERMI2D        768(R10), Z15, Z16
+	VPERMI2D        768(R11), Z15, Z16
 	VMOVUPS         table15<>+0(SB), Z17
-	VPERMI2D        768(R10), Z15, Z17
-	VMOVUPS         576(R10), Z15
+	VPERMI2D        768(R11), Z15, Z17
+	VMOVUPS         576(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z18
-	VPERMI2D        832(R10), Z15, Z18
+	VPERMI2D        832(R11), Z15, Z18
 	VMOVUPS         table15<>+0(SB), Z19
-	VPERMI2D        832(R10), Z15, Z19
-	VMOVUPS         640(R10), Z15
+	VPERMI2D        832(R11), Z15, Z19
+	VMOVUPS         640(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z20
-	VPERMI2D        896(R10), Z15, Z20
+	VPERMI2D        896(R11), Z15, Z20
 	VMOVUPS         table15<>+0(SB), Z21
-	VPERMI2D        896(R10), Z15, Z21
-	VMOVUPS         704(R10), Z15
+	VPERMI2D        896(R11), Z15, Z21
+	VMOVUPS         704(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z22
-	VPERMI2D        960(R10), Z15, Z22
+	VPERMI2D        960(R11), Z15, Z22
 	VMOVUPS         table15<>+0(SB), Z23
-	VPERMI2D        960(R10), Z15, Z23
+	VPERMI2D        960(R11), Z15, Z23
 	VPUNPCKLDQ      Z18, Z16, Z15
 	VPUNPCKHDQ      Z18, Z16, Z16
 	VPUNPCKLDQ      Z22, Z20, Z18
@@ -1683,10 +1683,10 @@ loop_34:
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    8(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1088(R9), Z17
+	VMOVUPS         1088(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1699,15 +1699,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1600(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1600(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         64(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         64(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1720,20 +1720,20 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 576(R9)
+	VMOVUPS         Z9, 576(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	VPBROADCASTD    12(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    12(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1152(R9), Z17
+	VMOVUPS         1152(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1746,15 +1746,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1664(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1664(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         128(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         128(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1767,33 +1767,33 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 640(R9)
+	VMOVUPS         Z9, 640(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	MOVQ            CX, R12
 	ADDQ            R8, R12
-	VMOVUPS         1536(R10), Z15
+	VMOVUPS         1536(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z16
-	VPERMI2D        1792(R10), Z15, Z16
+	VPERMI2D        1792(R11), Z15, Z16
 	VMOVUPS         table15<>+0(SB), Z17
-	VPERMI2D        1792(R10), Z15, Z17
-	VMOVUPS         1600(R10), Z15
+	VPERMI2D        1792(R11), Z15, Z17
+	VMOVUPS         1600(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z18
-	VPERMI2D        1856(R10), Z15, Z18
+	VPERMI2D        1856(R11), Z15, Z18
 	VMOVUPS         table15<>+0(SB), Z19
-	VPERMI2D        1856(R10), Z15, Z19
-	VMOVUPS         1664(R10), Z15
+	VPERMI2D        1856(R11), Z15, Z19
+	VMOVUPS         1664(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z20
-	VPERMI2D        1920(R10), Z15, Z20
+	VPERMI2D        1920(R11), Z15, Z20
 	VMOVUPS         table15<>+0(SB), Z21
-	VPERMI2D        1920(R10), Z15, Z21
-	VMOVUPS         1728(R10), Z15
+	VPERMI2D        1920(R11), Z15, Z21
+	VMOVUPS         1728(R11), Z15
 	VMOVUPS         table14<>+0(SB), Z22
-	VPERMI2D        1984(R10), Z15, Z22
+	VPERMI2D        1984(R11), Z15, Z22
 	VMOVUPS         table15<>+0(SB), Z23
-	VPERMI2D        1984(R10), Z15, Z23
+	VPERMI2D        1984(R11), Z15, Z23
 	VPUNPCKLDQ      Z18, Z16, Z15
 	VPUNPCKHDQ      Z18, Z16, Z16
 	VPUNPCKLDQ      Z22, Z20, Z18
@@ -1842,10 +1842,10 @@ loop_34:
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    16(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1216(R9), Z17
+	VMOVUPS         1216(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1858,15 +1858,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1728(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1728(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         192(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         192(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1879,20 +1879,20 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 704(R9)
+	VMOVUPS         Z9, 704(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	VPBROADCASTD    20(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    20(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1280(R9), Z17
+	VMOVUPS         1280(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1905,15 +1905,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1792(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1792(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         256(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         256(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -1926,11 +1926,11 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 768(R9)
+	VMOVUPS         Z9, 768(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	MOVQ            AX, R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
@@ -1976,30 +1976,30 @@ loop_34:
 	VPUNPCKLQDQ     Z20, Z16, Z19
 	VPUNPCKHQDQ     Z20, Z16, Z16
 	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, (R10)
+	VMOVUPS         Z20, (R11)
 	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 256(R10)
+	VMOVUPS         Z20, 256(R11)
 	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 64(R10)
+	VMOVUPS         Z20, 64(R11)
 	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 320(R10)
+	VMOVUPS         Z17, 320(R11)
 	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 128(R10)
+	VMOVUPS         Z17, 128(R11)
 	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 384(R10)
+	VMOVUPS         Z17, 384(R11)
 	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 192(R10)
+	VMOVUPS         Z17, 192(R11)
 	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 448(R10)
+	VMOVUPS         Z15, 448(R11)
 	VPBROADCASTD    24(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    24(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1344(R9), Z17
+	VMOVUPS         1344(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -2012,15 +2012,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1856(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1856(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         320(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         320(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -2033,20 +2033,20 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 832(R9)
+	VMOVUPS         Z9, 832(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	VPBROADCASTD    28(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    28(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1408(R9), Z17
+	VMOVUPS         1408(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -2059,15 +2059,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1920(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1920(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         384(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         384(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -2080,11 +2080,11 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 896(R9)
+	VMOVUPS         Z9, 896(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	MOVQ            AX, R12
 	ADDQ            DI, R12
 	LEAQ            (R12)(DI*8), R13
@@ -2131,30 +2131,30 @@ loop_34:
 	VPUNPCKLQDQ     Z20, Z16, Z19
 	VPUNPCKHQDQ     Z20, Z16, Z16
 	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, 1024(R10)
+	VMOVUPS         Z20, 1024(R11)
 	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 1280(R10)
+	VMOVUPS         Z20, 1280(R11)
 	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 1088(R10)
+	VMOVUPS         Z20, 1088(R11)
 	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 1344(R10)
+	VMOVUPS         Z17, 1344(R11)
 	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 1152(R10)
+	VMOVUPS         Z17, 1152(R11)
 	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 1408(R10)
+	VMOVUPS         Z17, 1408(R11)
 	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 1216(R10)
+	VMOVUPS         Z17, 1216(R11)
 	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 1472(R10)
+	VMOVUPS         Z15, 1472(R11)
 	VPBROADCASTD    32(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
 	VPBROADCASTD    32(BX)(SI*4), Z16
 	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1472(R9), Z17
+	VMOVUPS         1472(R10), Z17
 	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R11), Z12, Z14
-	VPDPWSSD        4544(R11), Z7, Z14
+	VPDPWSSD        4352(R9), Z12, Z14
+	VPDPWSSD        4544(R9), Z7, Z14
 	VPSUBD          Z13, Z11, Z11
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -2167,15 +2167,15 @@ loop_34:
 	VANDPS          Z4, Z14, Z11
 	VMOVUPS         Z6, Z13
 	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1984(R9)
-	VPDPWSSD        4480(R11), Z7, Z0
+	VMOVUPS         Z14, 1984(R10)
+	VPDPWSSD        4480(R9), Z7, Z0
 	VMOVUPS         Z0, Z14
 	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R11), Z7, Z0
-	VMOVUPS         448(R9), Z17
+	VPDPWSSD        4416(R9), Z7, Z0
+	VMOVUPS         448(R10), Z17
 	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R11), Z7, Z9
-	VPDPWSSD        4288(R11), Z16, Z9
+	VPDPWSSD        4096(R9), Z7, Z9
+	VPDPWSSD        4288(R9), Z16, Z9
 	VPSUBD          Z8, Z6, Z6
 	VPTESTNMD       Z2, Z17, K1
 	VPTESTNMD       Z1, Z17, K2
@@ -2188,37 +2188,37 @@ loop_34:
 	VANDPS          Z4, Z9, Z6
 	VMOVUPS         Z15, Z8
 	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 960(R9)
+	VMOVUPS         Z9, 960(R10)
 	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R11), Z16, Z9
+	VPDPWSSD        4224(R9), Z16, Z9
 	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R11), Z16, Z10
+	VPDPWSSD        4160(R9), Z16, Z10
 	ADDQ            $+32, CX
-	XCHGQ           R9, R10
+	XCHGQ           R10, R11
 	ADDQ            $+8, SI
 	CMPQ            SI, 2888(SP)
-	JLT             loop_34
+	JLT             loop_39
 	MOVQ            CX, AX
-	VMOVUPS         512(R10), Z0
+	VMOVUPS         512(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z1
-	VPERMI2D        768(R10), Z0, Z1
+	VPERMI2D        768(R11), Z0, Z1
 	VMOVUPS         table15<>+0(SB), Z2
-	VPERMI2D        768(R10), Z0, Z2
-	VMOVUPS         576(R10), Z0
+	VPERMI2D        768(R11), Z0, Z2
+	VMOVUPS         576(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z3
-	VPERMI2D        832(R10), Z0, Z3
+	VPERMI2D        832(R11), Z0, Z3
 	VMOVUPS         table15<>+0(SB), Z4
-	VPERMI2D        832(R10), Z0, Z4
-	VMOVUPS         640(R10), Z0
+	VPERMI2D        832(R11), Z0, Z4
+	VMOVUPS         640(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z5
-	VPERMI2D        896(R10), Z0, Z5
+	VPERMI2D        896(R11), Z0, Z5
 	VMOVUPS         table15<>+0(SB), Z6
-	VPERMI2D        896(R10), Z0, Z6
-	VMOVUPS         704(R10), Z0
+	VPERMI2D        896(R11), Z0, Z6
+	VMOVUPS         704(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z7
-	VPERMI2D        960(R10), Z0, Z7
+	VPERMI2D        960(R11), Z0, Z7
 	VMOVUPS         table15<>+0(SB), Z8
-	VPERMI2D        960(R10), Z0, Z8
+	VPERMI2D        960(R11), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
 	VPUNPCKLDQ      Z7, Z5, Z3
@@ -2264,26 +2264,26 @@ loop_34:
 	VEXTRACTI64X4   $0x01, Z2, (DX)(R8*8)
 	MOVQ            CX, AX
 	ADDQ            R8, AX
-	VMOVUPS         1536(R10), Z0
+	VMOVUPS         1536(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z1
-	VPERMI2D        1792(R10), Z0, Z1
+	VPERMI2D        1792(R11), Z0, Z1
 	VMOVUPS         table15<>+0(SB), Z2
-	VPERMI2D        1792(R10), Z0, Z2
-	VMOVUPS         1600(R10), Z0
+	VPERMI2D        1792(R11), Z0, Z2
+	VMOVUPS         1600(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z3
-	VPERMI2D        1856(R10), Z0, Z3
+	VPERMI2D        1856(R11), Z0, Z3
 	VMOVUPS         table15<>+0(SB), Z4
-	VPERMI2D        1856(R10), Z0, Z4
-	VMOVUPS         1664(R10), Z0
+	VPERMI2D        1856(R11), Z0, Z4
+	VMOVUPS         1664(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z5
-	VPERMI2D        1920(R10), Z0, Z5
+	VPERMI2D        1920(R11), Z0, Z5
 	VMOVUPS         table15<>+0(SB), Z6
-	VPERMI2D        1920(R10), Z0, Z6
-	VMOVUPS         1728(R10), Z0
+	VPERMI2D        1920(R11), Z0, Z6
+	VMOVUPS         1728(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z7
-	VPERMI2D        1984(R10), Z0, Z7
+	VPERMI2D        1984(R11), Z0, Z7
 	VMOVUPS         table15<>+0(SB), Z8
-	VPERMI2D        1984(R10), Z0, Z8
+	VPERMI2D        1984(R11), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
 	VPUNPCKLDQ      Z7, Z5, Z3
@@ -2374,7 +2374,7 @@ GLOBL table15<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·sampleVector(SB), $16-164
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_36
+	JEQ          avx512_41
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2390,27 +2390,27 @@ TEXT ·sampleVector(SB), $16-164
 	MOVQ         R10, (SP)
 	VBROADCASTSS floor+160(FP), Y0
 	XORL         R10, R10
-	JMP          test_38
+	JMP          test_44
 
-loop_37:
+loop_43:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Y1
 	VPCMPGTD  table0<>+0(SB), Y1, Y1
 	LEAQ      (DX)(R11*4), R11
 	VMOVUPS   table0<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_40
+	JMP       test_46
 
-loop_39:
+loop_45:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_40:
+test_46:
 	CMPQ      R12, DI
-	JLT       loop_39
+	JLT       loop_45
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2435,9 +2435,9 @@ test_40:
 	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_42
+	JMP       test_48
 
-loop_41:
+loop_47:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2454,9 +2454,9 @@ loop_41:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_42:
+test_48:
 	CMPQ      R13, DI
-	JLT       loop_41
+	JLT       loop_47
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
@@ -2467,18 +2467,18 @@ test_42:
 	LEAQ      32(DX)(R11*4), R11
 	VMOVUPS   table0<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_44
+	JMP       test_50
 
-loop_43:
+loop_49:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_44:
+test_50:
 	CMPQ      R12, DI
-	JLT       loop_43
+	JLT       loop_49
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2503,9 +2503,9 @@ test_44:
 	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_46
+	JMP       test_52
 
-loop_45:
+loop_51:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2522,22 +2522,22 @@ loop_45:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_46:
+test_52:
 	CMPQ      R13, DI
-	JLT       loop_45
+	JLT       loop_51
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
 	ADDQ      $+1, R10
 
-test_38:
+test_44:
 	CMPQ R10, (SP)
-	JLT  loop_37
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
-avx512_36:
+avx512_41:
 	VPBROADCASTD table0<>+0(SB), Z0
 	VPBROADCASTD table16<>+0(SB), Z1
 	VPBROADCASTD table17<>+0(SB), Z2
@@ -2556,27 +2556,27 @@ avx512_36:
 	MOVQ         R10, 8(SP)
 	VBROADCASTSS floor+160(FP), Z3
 	XORL         R10, R10
-	JMP          test_48
+	JMP          test_54
 
-loop_47:
+loop_53:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Z4
 	VPCMPGTD  Z0, Z4, K1
 	LEAQ      (DX)(R11*4), R11
 	VMOVUPS   Z0, Z4
 	XORL      R12, R12
-	JMP       test_50
+	JMP       test_56
 
-loop_49:
+loop_55:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Z5
 	VPMADDWD     (R11)(R13*4), Z5, Z5
 	VPADDD       Z5, Z4, Z4
 	ADDQ         $+1, R12
 
-test_50:
+test_56:
 	CMPQ      R12, DI
-	JLT       loop_49
+	JLT       loop_55
 	VMOVUPS   (R11), Z5
 	VPSLLD    $0x10, Z5, Z5
 	VPSRAD    $0x10, Z5, Z5
@@ -2601,9 +2601,9 @@ test_50:
 	VMOVDQU32 Z0, K1, Z4
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_52
+	JMP       test_58
 
-loop_51:
+loop_57:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Z6
 	VMULPS       Z4, Z6, Z6
@@ -2620,18 +2620,18 @@ loop_51:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_52:
+test_58:
 	CMPQ      R13, DI
-	JLT       loop_51
+	JLT       loop_57
 	VCVTDQ2PS Z5, Z5
 	VMULPS    Z4, Z5, Z4
 	VMOVUPS   Z4, (R12)
 	ADDQ      $+64, AX
 	ADDQ      $+1, R10
 
-test_48:
+test_54:
 	CMPQ R10, 8(SP)
-	JLT  loop_47
+	JLT  loop_53
 	VZEROUPPER
 	RET
 
@@ -2659,7 +2659,7 @@ GLOBL table17<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F
 TEXT ·gramVector(SB), $640-64
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_53
+	JEQ     avx512_59
 	MOVQ    sums+0(FP), AX
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
@@ -2675,9 +2675,9 @@ TEXT ·gramVector(SB), $640-64
 	VMOVUPS table0<>+0(SB), Y6
 	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_55
+	JMP     test_62
 
-loop_54:
+loop_61:
 	VMOVUPS (CX)(DI*4), Y8
 	VMOVUPS 8256(CX)(DI*4), Y9
 	VMOVUPS (DX)(DI*4), Y10
@@ -2702,9 +2702,9 @@ loop_54:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_55:
+test_62:
 	CMPQ    DI, BX
-	JLT     loop_54
+	JLT     loop_61
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -2722,9 +2722,9 @@ test_55:
 	VMOVUPS table0<>+0(SB), Y6
 	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_57
+	JMP     test_64
 
-loop_56:
+loop_63:
 	VMOVUPS 32(CX)(DI*4), Y8
 	VMOVUPS 8288(CX)(DI*4), Y9
 	VMOVUPS 32(DX)(DI*4), Y10
@@ -2749,9 +2749,9 @@ loop_56:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_57:
+test_64:
 	CMPQ         DI, BX
-	JLT          loop_56
+	JLT          loop_63
 	VADDPS       (SI), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X8
 	VADDPS       X8, X0, X8
@@ -2819,7 +2819,7 @@ test_57:
 	VZEROUPPER
 	RET
 
-avx512_53:
+avx512_59:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         sums+0(FP), AX
 	MOVQ         rows_base+8(FP), CX
@@ -2835,9 +2835,9 @@ avx512_53:
 	VMOVUPS      Z0, Z6
 	VMOVUPS      Z0, Z7
 	XORL         SI, SI
-	JMP          test_59
+	JMP          test_66
 
-loop_58:
+loop_65:
 	VMOVUPS (CX)(SI*4), Z8
 	VMOVUPS 8256(CX)(SI*4), Z9
 	VMOVUPS (DX)(SI*4), Z10
@@ -2862,9 +2862,9 @@ loop_58:
 	VADDPS  Z8, Z0, Z0
 	ADDQ    $+16, SI
 
-test_59:
+test_66:
 	CMPQ          SI, BX
-	JLT           loop_58
+	JLT           loop_65
 	VEXTRACTI64X4 $0x01, Z1, Y8
 	VADDPS        Y8, Y1, Y8
 	VEXTRACTI128  $0x01, Y8, X1

@@ -1,0 +1,77 @@
+// Package source reads the Go package that a generator writes kernels for.
+package source
+
+import (
+	"go/types"
+	"iter"
+	"log"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// Sizes gives the layout of types, which is the same on amd64 and arm64.
+var Sizes = types.SizesFor("gc", "amd64")
+
+// Folder returns where a folder of the project is. Generators run in internal/asmgen.
+func Folder(fromRoot string) string { return filepath.Join("..", "..", fromRoot) }
+
+// Load parses and type-checks the package in a folder. Type errors are let pass, because the package may already call
+// a kernel that has yet to be generated.
+func Load(folder string) *packages.Package {
+	config := packages.Config{
+		Dir:  folder,
+		Mode: packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo,
+	}
+	loaded, err := packages.Load(&config, ".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	if len(loaded[0].Syntax) == 0 {
+		log.Fatalf("%s: %v", folder, loaded[0].Errors)
+	}
+	return loaded[0]
+}
+
+// Field returns the offset and the type of a field of a struct, or of the struct that outer points to. indices lead to
+// the field through embedded structs, as go/types gives them.
+func Field(outer types.Type, indices []int) (offset int, field types.Type) {
+	field = outer
+	if pointer, ok := outer.(*types.Pointer); ok {
+		field = pointer.Elem()
+	}
+	for _, index := range indices {
+		fields := slices.Collect(field.Underlying().(*types.Struct).Fields())
+		offset += int(Sizes.Offsetsof(fields)[index])
+		field = fields[index].Type()
+	}
+	return offset, field
+}
+
+// PlainSignature spells a signature in types of the same layout that need no package, since avo cannot see the package.
+func PlainSignature(signature *types.Signature) string {
+	return "func(" + plainVariables(signature.Params().Variables(), ", ") + ")"
+}
+
+func plainVariables(variables iter.Seq[*types.Var], separator string) string {
+	var spelt []string
+	for variable := range variables {
+		spelt = append(spelt, variable.Name()+" "+plainType(variable.Type()))
+	}
+	return strings.Join(spelt, separator)
+}
+
+func plainType(kind types.Type) string {
+	switch underlying := kind.Underlying().(type) {
+	case *types.Pointer:
+		return "*byte"
+	case *types.Slice:
+		return "[]byte"
+	case *types.Struct:
+		return "struct{" + plainVariables(underlying.Fields(), "; ") + "}"
+	default:
+		return underlying.String()
+	}
+}

@@ -1,0 +1,73 @@
+package vec
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// At addresses element i of an array of elements of that size.
+func At(base, i reg.Register, size uint8) operand.Mem {
+	return operand.Mem{Base: base, Index: i, Scale: size}
+}
+
+// Ptr addresses what base points to, plus offset bytes.
+func Ptr(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
+
+// Address returns a new general register that holds an address.
+func Address(of operand.Mem) reg.GPVirtual {
+	r := build.GP64()
+	build.LEAQ(of, r)
+	return r
+}
+
+// Zeroed returns a new general register that holds 0.
+func Zeroed() reg.GPVirtual {
+	r := build.GP64()
+	build.XORL(r.As32(), r.As32())
+	return r
+}
+
+// Copy returns a new general register that holds from.
+func Copy(from operand.Op) reg.GPVirtual {
+	r := build.GP64()
+	build.MOVQ(from, r)
+	return r
+}
+
+// labels counts the labels that have been made.
+var labels int
+
+// NewLabel returns a label whose name is unique.
+func NewLabel(name string) operand.LabelRef {
+	labels++
+	return operand.LabelRef(fmt.Sprintf("%s_%d", name, labels))
+}
+
+// Place puts a label here.
+func Place(label operand.LabelRef) { build.Label(string(label)) }
+
+// Loop runs body for i = 0, step, ... while i < n.
+func Loop(n operand.Op, step int, body func(i reg.Register)) { loop(n, step, true, body) }
+
+// Repeat is Loop where n is known not to be 0.
+func Repeat(n operand.Op, step int, body func(i reg.Register)) { loop(n, step, false, body) }
+
+// Each runs body for every vector of a slice parameter.
+func Each(slice string, body func(i reg.Register)) { Loop(Len(slice), Lanes, body) }
+
+func loop(n operand.Op, step int, mayBeEmpty bool, body func(i reg.Register)) {
+	i := Zeroed()
+	again, test := NewLabel("loop"), NewLabel("test")
+	if mayBeEmpty {
+		build.JMP(test)
+	}
+	Place(again)
+	body(i)
+	build.ADDQ(operand.I32(step), i)
+	Place(test)
+	build.CMPQ(i, n)
+	build.JLT(again)
+}
