@@ -5,14 +5,13 @@ import (
 	"go/token"
 	"go/types"
 	"math/bits"
-	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-)
 
-var sizes = types.SizesFor("gc", "amd64")
+	"github.com/gridpress/gridpress/internal/asmgen/source"
+)
 
 func (v value) memory() Mem { return Mem{Base: v.base, Disp: v.offset} }
 
@@ -104,17 +103,11 @@ func (t *translator) container(e ast.Expr) value {
 func (t *translator) address(e ast.Expr) value {
 	switch e := e.(type) {
 	case *ast.IndexExpr:
-		return t.container(e.X).plus(t.index(e.Index).times(int(sizes.Sizeof(t.info.TypeOf(e)))))
+		return t.container(e.X).plus(t.index(e.Index).times(int(source.Sizes.Sizeof(t.info.TypeOf(e)))))
 	case *ast.SelectorExpr:
-		at, outer := t.container(e.X), t.info.TypeOf(e.X)
-		if pointer, ok := outer.(*types.Pointer); ok {
-			outer = pointer.Elem()
-		}
-		for _, i := range t.info.Selections[e].Index() {
-			fields := slices.Collect(outer.Underlying().(*types.Struct).Fields())
-			at.offset += int(sizes.Offsetsof(fields)[i])
-			outer = fields[i].Type()
-		}
+		at := t.container(e.X)
+		offset, _ := source.Field(t.info.TypeOf(e.X), t.info.Selections[e].Index())
+		at.offset += offset
 		return at
 	}
 	return t.refuse(e)

@@ -9,6 +9,8 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+
+	"github.com/gridpress/gridpress/internal/asmgen/source"
 )
 
 func isFloat(t types.Type) bool  { return t == types.Typ[types.Float32] }
@@ -31,10 +33,11 @@ func (t *translator) expression(e ast.Expr) value {
 	case *ast.CallExpr:
 		return t.call(e)
 	case *ast.SliceExpr:
-		size := sizes.Sizeof(kind.Underlying().(*types.Slice).Elem())
+		size := source.Sizes.Sizeof(kind.Underlying().(*types.Slice).Elem())
 		return t.container(e.X).plus(t.index(e.Low).times(int(size)))
 	}
-	switch at := t.address(e); {
+	at := t.address(e)
+	switch {
 	case !isVector(kind):
 		loaded := GP64()
 		MOVQ(at.memory(), loaded)
@@ -62,7 +65,8 @@ func (t *translator) unary(e *ast.UnaryExpr) value {
 	if e.Op == token.AND {
 		return t.address(e.X)
 	}
-	switch x := t.expression(e.X).vector; {
+	x := t.expression(e.X).vector
+	switch {
 	case e.Op == token.XOR:
 		return t.apply(intOperators[token.XOR], x, t.constant(math.MaxUint32))
 	case isFloat(t.info.TypeOf(e)):
@@ -165,7 +169,8 @@ func (t *translator) conversion(to types.Type, e ast.Expr) value {
 	if !isVector(to) {
 		return t.index(e)
 	}
-	switch x := t.expression(e); {
+	x := t.expression(e)
+	switch {
 	case x.vector == nil && x.base == nil:
 		return t.literal(to, constant.MakeInt64(int64(x.offset)))
 	case x.vector == nil && !isFloat(to):

@@ -43,7 +43,8 @@ var scalarCounterparts = map[string]string{
 }
 
 var (
-	generalNames = strings.NewReplacer("AX", "R0", "CX", "R1", "DX", "R2", "BX", "R3", "BP", "R5", "SI", "R6", "DI", "R7")
+	generalNames = strings.NewReplacer(
+		"AX", "R0", "CX", "R1", "DX", "R2", "BX", "R3", "BP", "R5", "SI", "R6", "DI", "R7")
 	vectorName   = regexp.MustCompile(`^X(\d+)$`)
 	memoryName   = regexp.MustCompile(`^(-?\d*)\((R\d+)\)(?:\((R\d+)\*1\))?$`)
 	constantName = regexp.MustCompile(`^x([0-9a-f]{8})<>`)

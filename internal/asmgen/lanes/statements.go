@@ -23,17 +23,17 @@ type value struct {
 
 // translator turns one function into assembly.
 type translator struct {
-	*source
+	*program
 	vectorUnit
 	variables map[types.Object]value
 	loops     int
 	laneBytes reg.Register // the offset of the lanes at hand, inside a loop over them; or nil
 }
 
-func translate(s *source, unit vectorUnit, function *ast.FuncDecl) {
-	t := &translator{source: s, vectorUnit: unit, variables: map[types.Object]value{}}
+func translate(p *program, unit vectorUnit, function *ast.FuncDecl) {
+	t := &translator{program: p, vectorUnit: unit, variables: map[types.Object]value{}}
 	var parameters []value
-	for parameter := range s.info.Defs[function.Name].Type().(*types.Signature).Params().Variables() {
+	for parameter := range p.info.Defs[function.Name].Type().(*types.Signature).Params().Variables() {
 		t.variables[parameter] = t.parameter(parameter)
 		parameters = append(parameters, t.variables[parameter])
 	}
@@ -110,7 +110,8 @@ func (t *translator) assignment(s *ast.AssignStmt) {
 		}
 	}
 	for i, left := range s.Lhs {
-		switch name, isVariable := left.(*ast.Ident); {
+		name, isVariable := left.(*ast.Ident)
+		switch {
 		case s.Tok == token.DEFINE:
 		case values[i].vector == nil:
 			t.refuse(s)
@@ -152,8 +153,8 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	}
 }
 
-// longestUnrolled is the most statements that are repeated for each of NEON's four vectors. With more, the kernels would
-// outgrow the instruction cache.
+// longestUnrolled is the most statements that are repeated for each of NEON's four vectors. With more, the kernels
+// would outgrow the instruction cache.
 const longestUnrolled = 2
 
 func (t *translator) laneLoop(key types.Object, width int, body *ast.BlockStmt) {

@@ -83,7 +83,7 @@ func (u vectorUnit) pick(mask, a, b Op) value {
 	return value{vector: result}
 }
 
-// transpose turns a square of 16 by 16 numbers, four rows and up to eight columns of the result at a time.
+// transpose transposes a square of 16 by 16 numbers, four rows and up to eight columns of the result at a time.
 func (u vectorUnit) transpose(dst, src reg.Register) {
 	if u.lanes > avx2.lanes {
 		u = avx2

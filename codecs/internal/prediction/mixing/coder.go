@@ -11,6 +11,8 @@ import (
 // A lane's rANS state lies in [leastState, leastState << 32).
 const leastState = 1 << 24
 
+// This file has the section "Coding" of docs/format-max.md.
+
 // coder codes each value as a symbol, by rANS with a state for each lane, and its place in the symbol as plain bits.
 type coder struct {
 	states   [width]uint64
@@ -28,6 +30,12 @@ func newCoder(decoding bool) *coder {
 	}
 	return c
 }
+
+// A pending symbol holds its frequency in the low 32 bits, and its start and its lane above that.
+const (
+	startShift = 32
+	laneShift  = 56
+)
 
 // escapes reports whether a symbol is one of the two that take all values beyond the rest.
 func escapes(symbol int32) bool { return uint32(symbol-1) >= symbols-2 }
@@ -51,7 +59,8 @@ func (c *coder) encode(m *model) {
 	n := len(c.pending)
 	pending := slices.Grow(c.pending, width)[:n+width]
 	for l := range width {
-		pending[n] = uint64(l)<<56 | uint64(d.start[l])<<32 | uint64(d.end[l]-d.start[l])
+		pending[n] = uint64(l)<<laneShift | uint64(d.start[l])<<startShift | uint64(d.end[l]-d.start[l])
+		// The mask is -1 where the lane is coded. The symbol of any other lane is overwritten.
 		n -= int(m.coded[l])
 	}
 	c.pending = pending[:n]
@@ -59,7 +68,8 @@ func (c *coder) encode(m *model) {
 		return
 	}
 	for l, extra := range &d.extra {
-		switch place := m.value[l] - d.first[l]; {
+		place := m.value[l] - d.first[l]
+		switch {
 		case !escapes(d.symbol[l]) || extra == 0:
 			c.plain.write(uint64(place&m.coded[l]), bits.Len32(uint32(extra)))
 		case d.symbol[l] == 0:
@@ -85,7 +95,8 @@ func (c *coder) decode(m *model) {
 	}
 	for l, state := range &c.states {
 		state = state>>precision*uint64(d.end[l]-d.start[l]) + uint64(d.slot[l]-d.start[l])
-		low := (state - leastState) >> 63 // no branch could foresee it
+		// low is 1 where the state needs a word. A branch on that would be mispredicted.
+		low := (state - leastState) >> 63
 		c.states[l] = state<<(32*low) | uint64(binary.LittleEndian.Uint32(words[read:]))&-low
 		read += 4 * int(low)
 		m.value[l] = pick(m.coded[l], d.first[l], m.value[l])
@@ -115,11 +126,15 @@ func (c *coder) decode(m *model) {
 
 // appendTo encodes all that is pending, and appends the plain bits, the lanes' states and the words.
 func (c *coder) appendTo(dst []byte) []byte {
-	words := len(c.pending) // they take the place of what has been encoded
+	// The words take the place of the symbols that have been encoded.
+	words := len(c.pending)
 	for i := words - 1; i >= 0; i-- {
-		p := c.pending[i]
-		l, start, frequency := p>>56%width, p>>32%total, uint64(uint32(p))
+		symbol := c.pending[i]
+		l := symbol >> laneShift % width
+		start := symbol >> startShift % total
+		frequency := uint64(uint32(symbol))
 		state := c.states[l]
+		// high is 1 where the state has no room for the symbol, and gives up a word first.
 		high := (frequency*(leastState<<32/total) - 1 - state) >> 63
 		c.pending[words-1] = state
 		words -= int(high)

@@ -17,6 +17,18 @@ const (
 	shareable = total - symbols - 8
 )
 
+// The network's outputs start at zero, so these offsets make the first distribution. All are in bits of odds or size.
+const (
+	mixOffset    = 1   // the narrow distribution has two thirds of the mass
+	narrowOffset = 1.5 // and is this much narrower than the mean error nearby
+	wideOffset   = 0.5 // as the wide one is
+	repeatOffset = 6   // a repeat is unlikely
+	shiftOffset  = 1.5 // a symbol is this much narrower than the spread
+	spreadLimit  = 14  // the most by which a spread differs from the mean error nearby
+	// The shares of the two quick filters' guesses that the mean starts with.
+	nearGuessShare, placeGuessShare = 0.5, 0.3
+)
+
 // distribution is a mixture of two logistic distributions and one likely value. A symbol is a run of 2^shift values
 // near the centre; the first and the last symbol take all values beyond. Values here count from the centre.
 type distribution struct {
@@ -38,26 +50,27 @@ type distribution struct {
 func distributePortable(m *model) {
 	d, out := &m.distributed, &m.network.outputs
 	for l := range width {
-		blend := mul(m.guesses[nearGuess][l], 0.5) + mul(m.guesses[placeGuess][l], 0.3)
+		blend := mul(m.guesses[nearGuess][l], nearGuessShare) + mul(m.guesses[placeGuess][l], placeGuessShare)
 		for i := range guesses {
 			blend += mul(out[blendOutputs+i][l], m.guesses[i][l])
 		}
-		mix, unit := logistic(out[mixOutput][l]+1), m.unit[l]
+		mix, unit := logistic(out[mixOutput][l]+mixOffset), m.unit[l]
 		first := m.linear[l] + mul(blend+out[meanOutputs][l], unit)
 		second := m.linear[l] + mul(blend+out[meanOutputs+1][l], unit)
 		from := m.seen.slots[valueSlots+west][l]
 		mean := lesser(greater(second+mul(mix, first-second), float32(-from)), float32(m.top-from))
-		rise := min(max(int32(clip(mean, 1<<31-128)), -from), m.top-from)
+		rise := min(max(int32(clip(mean, largestInt)), -from), m.top-from)
 		centre := from + rise
 		m.mean[l], d.centre[l], d.mix[l] = mean, centre, mix
 		d.means[0][l], d.means[1][l] = first-float32(rise), second-float32(rise)
 		d.lowest[l], d.highest[l], d.candidate[l] = 1-centre, m.top-centre, m.candidate[l]-centre
 
-		narrow, wide := clip(out[spreadOutputs][l]-1.5, 14), clip(out[spreadOutputs+1][l]-0.5, 14)
+		narrow := clip(out[spreadOutputs][l]-narrowOffset, spreadLimit)
+		wide := clip(out[spreadOutputs+1][l]-wideOffset, spreadLimit)
 		d.slopes[0][l], d.slopes[1][l] = exp2(-narrow)/unit, exp2(-wide)/unit
-		d.shift[l] = int32(lesser(greater(log2(unit)+wide+mul(mix, narrow-wide)-1.5, 0), precision))
+		d.shift[l] = int32(lesser(greater(log2(unit)+wide+mul(mix, narrow-wide)-shiftOffset, 0), precision))
 
-		repeat := logistic(out[repeatOutput][l] - 6)
+		repeat := logistic(out[repeatOutput][l] - repeatOffset)
 		d.repeat[l], d.repeatMass[l] = repeat, int32(mul(repeat, shareable))
 		rest := float32(shareable - d.repeatMass[l])
 		d.masses[0][l], d.masses[1][l] = mul(rest, mix), mul(rest, 1-mix)
@@ -69,8 +82,9 @@ func (d *distribution) edge(symbol int32, l int) int32 {
 	return min(max((symbol-symbols/2)<<d.shift[l], d.lowest[l]), d.highest[l])
 }
 
+// massBelow returns how many slots distribution i gives to the values below x.
 func (d *distribution) massBelow(i int, x float32, l int) float32 {
-	return d.masses[i][l] / (1 + exp2(clip(mul(d.means[i][l]-x, d.slopes[i][l]), 30)))
+	return d.masses[i][l] / (1 + exp2(clip(mul(d.means[i][l]-x, d.slopes[i][l]), oddsLimit)))
 }
 
 // firstSlot returns the first slot of a symbol from 1 on. It rises strictly with the symbol.
@@ -93,7 +107,8 @@ func classifyPortable(d *distribution, values *ints) {
 	}
 }
 
-// searchPortable finds the symbol of each slot, and its slots. It tries three edges at once, to keep the processor busy.
+// searchPortable finds the symbol of each slot, and its slots. It tries three edges at once, to keep the processor
+// busy.
 func searchPortable(d *distribution) {
 	for l := range width {
 		d.symbol[l], d.start[l], d.end[l] = 0, 0, total
@@ -106,7 +121,8 @@ func searchPortable(d *distribution) {
 				tried += step
 				first := d.firstSlot(tried, l)
 				below := negative(d.slot[l] - first)
-				symbol, start, end = pick(below, symbol, tried), pick(below, start, first), pick(below, min(first, end), end)
+				symbol, start, end = pick(below, symbol, tried), pick(below, start, first),
+					pick(below, min(first, end), end)
 			}
 			d.symbol[l], d.start[l], d.end[l] = symbol, start, end
 		}

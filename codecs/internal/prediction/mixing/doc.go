@@ -10,4 +10,4 @@
 // all platforms give the same bytes. Changing any constant here changes the format; see docs/format-max.md.
 package mixing
 
-//go:generate go run -C ../../../../internal/asmgen ./lanes -dir ../../codecs/internal/prediction/mixing -out ../../codecs/internal/prediction/mixing/kernels_amd64.s
+//go:generate go run -C ../../../../internal/asmgen ./lanes codecs/internal/prediction/mixing

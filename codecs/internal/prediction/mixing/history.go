@@ -31,7 +31,7 @@ func (r *ring) reset(s *sweep, channels, rows int) {
 	size := step << bits.Len(uint(s.memory(rows)))
 	r.numbers = slices.Grow(r.numbers[:0], size)[:size]
 	clear(r.numbers)
-	r.cursor = cursor{width, (s.period-width*s.skew)*step - width, size - 1, step}
+	r.cursor = cursor{at: width, echo: (s.period-width*s.skew)*step - width, mask: size - 1, step: step}
 }
 
 // rings keeps their memory from block to block: fresh pages would cost a tenth of the time.
@@ -49,6 +49,7 @@ func (r *ring) push(channels []ints) {
 	r.at = (r.at + r.step) & r.mask
 }
 
+// recordPortable stores the channels as this step's lanes, and again as the rows above a later step.
 func recordPortable(numbers []int32, c *cursor, channels []ints) {
 	at, echo := c.at, (c.at+c.echo)&c.mask
 	for i := range channels {

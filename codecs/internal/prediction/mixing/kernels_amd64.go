@@ -261,22 +261,22 @@ func muteIdleAVX512(n *network)
 //go:noescape
 func muteIdleAVX2(n *network)
 
-func climb(n *network, rate float32, share float32) {
+func updateWeights(n *network, rate float32, share float32) {
 	switch simd.Active {
 	case simd.AVX512:
-		climbAVX512(n, rate, share)
+		updateWeightsAVX512(n, rate, share)
 	case simd.AVX2:
-		climbAVX2(n, rate, share)
+		updateWeightsAVX2(n, rate, share)
 	default:
-		climbPortable(n, rate, share)
+		updateWeightsPortable(n, rate, share)
 	}
 }
 
 //go:noescape
-func climbAVX512(n *network, rate float32, share float32)
+func updateWeightsAVX512(n *network, rate float32, share float32)
 
 //go:noescape
-func climbAVX2(n *network, rate float32, share float32)
+func updateWeightsAVX2(n *network, rate float32, share float32)
 
 func regress(m *model, differences []difference) {
 	switch simd.Active {

@@ -85,10 +85,10 @@ func muteIdle(n *network) { muteIdleNEON(n) }
 //go:noescape
 func muteIdleNEON(n *network)
 
-func climb(n *network, rate float32, share float32) { climbNEON(n, rate, share) }
+func updateWeights(n *network, rate float32, share float32) { updateWeightsNEON(n, rate, share) }
 
 //go:noescape
-func climbNEON(n *network, rate float32, share float32)
+func updateWeightsNEON(n *network, rate float32, share float32)
 
 func regress(m *model, differences []difference) { regressNEON(m, differences) }
 

@@ -40,7 +40,7 @@ func rectify(n *network) { rectifyPortable(n) }
 
 func muteIdle(n *network) { muteIdlePortable(n) }
 
-func climb(n *network, rate float32, share float32) { climbPortable(n, rate, share) }
+func updateWeights(n *network, rate float32, share float32) { updateWeightsPortable(n, rate, share) }
 
 func regress(m *model, differences []difference) { regressPortable(m, differences) }
 

@@ -52,14 +52,16 @@ func TestKernelsStayInBounds(t *testing.T) {
 			}
 			simd.Each(func() {
 				e := NewEncoder(least, most, 0)
-				if run(e); !bytes.Equal(e.Finish(nil), want) {
+				run(e)
+				if !bytes.Equal(e.Finish(nil), want) {
 					t.Errorf("instruction set %d, shape %v: other bytes", simd.Active, shape)
 				}
 				d, err := NewDecoder(want)
 				if err != nil {
 					t.Fatal(err)
 				}
-				if run(d); d.Close() != nil {
+				run(d)
+				if d.Close() != nil {
 					t.Errorf("instruction set %d, shape %v: not decoded", simd.Active, shape)
 				}
 			})
@@ -75,7 +77,8 @@ func TestEveryNumberStaysFinite(t *testing.T) {
 		e := NewEncoder(least, most, 0)
 		e.Code(f, 0, f.Cols)
 		m := e.model
-		for _, row := range slices.Concat(m.network.weights[:], m.network.power[:], m.regression.covariance[tiles-1][:], m.blended[:]) {
+		learnt := slices.Concat(m.network.weights[:], m.network.power[:], m.regression.covariance[tiles-1][:])
+		for _, row := range append(learnt, m.blended[:]...) {
 			for _, x := range row {
 				if !(math.Abs(float64(x)) < 1e32) {
 					t.Fatalf("%s: the model holds %v", name, x)

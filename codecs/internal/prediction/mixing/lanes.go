@@ -11,6 +11,15 @@ type (
 	tile   [width]floats // a square part of a matrix
 )
 
+const (
+	// largestInt is the largest float32 that converts to an int32.
+	largestInt = 1<<31 - 128
+	// oddsLimit bounds the bits of odds, so that no chance rounds to 0.
+	oddsLimit = 30
+	// ln2 and ln2Squared, roughly, turn slopes for base e into slopes for base 2.
+	ln2, ln2Squared = 0.693, 0.48
+)
+
 // The functions from here to mul are one instruction each in the assembly.
 
 // lesser and greater return b where a is NaN.
@@ -70,7 +79,7 @@ func exp2(x float32) float32 {
 }
 
 // logistic rises from 0 to 1; its odds double with each unit of x.
-func logistic(x float32) float32 { return 1 / (1 + exp2(clip(-x, 30))) }
+func logistic(x float32) float32 { return 1 / (1 + exp2(clip(-x, oddsLimit))) }
 
 // roughInverseRoot is within 4% of 1 / sqrt(x).
 func roughInverseRoot(x float32) float32 { return fromBits(0x5f376000 - bitsOf(x)>>1) }

@@ -51,7 +51,7 @@ var rooms pool.Of[[]uint64]
 
 // NewEncoder returns a Series that encodes about that many values, from least to most.
 func NewEncoder(least, most int32, values int) *Series {
-	s := &Series{newModel(least, most-least), newCoder(false), rooms.Get()}
+	s := &Series{model: newModel(least, most-least), coder: newCoder(false), room: rooms.Get()}
 	s.coder.pending = slices.Grow((*s.room)[:0], values+width)
 	return s
 }
@@ -61,7 +61,7 @@ func NewDecoder(src []byte) (*Series, error) {
 	r := wire.NewReader(src)
 	least := r.Count(math.MaxInt32)
 	top := r.Count(math.MaxInt32 - least)
-	s := &Series{newModel(int32(least), int32(top)), newCoder(true), nil}
+	s := &Series{model: newModel(int32(least), int32(top)), coder: newCoder(true)}
 	if top > 0 {
 		s.coder.start(&r)
 	}

@@ -44,7 +44,7 @@ var patterns = map[string]pattern{
 	"constant": func(*rand.Rand, int, int, int) int { return 7 },
 }
 
-// shapes are planes, rows, cols and lag. Between them they take every turn and fold of a sweep.
+// shapes are planes, rows, cols and lag. Between them they take every transposition and fold of a sweep.
 var shapes = [][4]int{
 	{1, 1, 1}, {1, 1, 9}, {1, 1, 3001}, {1, 700, 1}, {1, 300, 3}, {2, 400, 2}, {3, 1, 500}, {2, 3, 260}, {1, 40, 130},
 	{200, 2, 3}, {5, 2, 40}, {9, 17, 9}, {6, 21, 50}, {12, 10, 33, 4}, {3, 8, 8, 5}, {1, 30, 200}, {0, 4, 4},
@@ -110,7 +110,8 @@ func TestTruncatedOrLengthenedStreamIsRefused(t *testing.T) {
 	f := newField(patterns["smooth"], [4]int{1, 12, 40}, false)
 	stream := Append(nil, f)
 	for n := range len(stream) + 2 {
-		if err := Decode(blank(f), append(slices.Clone(stream), 0)[:n]); n != len(stream) && !errors.Is(err, wire.ErrDamaged) {
+		err := Decode(blank(f), append(slices.Clone(stream), 0)[:n])
+		if n != len(stream) && !errors.Is(err, wire.ErrDamaged) {
 			t.Fatalf("%d of %d bytes: got %v", n, len(stream), err)
 		}
 	}

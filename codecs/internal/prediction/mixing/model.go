@@ -2,17 +2,26 @@ package mixing
 
 import "github.com/gridpress/gridpress/codecs/internal/field"
 
-// The schedule of learning, in steps of sixteen points. It would be half of the work, and pays less with time.
+// This is the schedule of learning, in steps of sixteen points. Learning from every step would be half of the work, and
+// pays less with time.
 const (
-	observeSlows, observeEvery = 1024, 6 // the regression skips one more batch after each of so many steps, up to a limit
-	trainSlows, trainEvery     = 2048, 3 // and so does the network
-	solveEvery                 = 96
-	solveGrowth                = 20    // at first it is solved each time that the steps have grown by a twentieth
-	firstRate                  = 0.003 // the network's rate falls from the sum of these two to the second
-	lastRate                   = 0.001
-	rateHalvedAt               = 3000
-	placePlanes                = 4       // the filter of each place needs that many planes to pay
-	placeMaxPlane              = 1 << 17 // and takes 128 bytes a point
+	// The regression skips one more batch after each observeSlows steps, until it takes one in observeEvery.
+	observeSlows, observeEvery = 1024, 6
+	// The network slows down in the same way.
+	trainSlows, trainEvery = 2048, 3
+	// The regression is solved each time that the steps have grown by a twentieth, and at last every solveEvery.
+	solveGrowth, solveEvery = 20, 96
+	// The network's rate falls from the sum of these two rates to the second.
+	firstRate, lastRate = 0.003, 0.001
+	rateHalvedAt        = 3000
+	// leastPowerShare is how much a late gradient counts in the running mean of the gradients' squares.
+	leastPowerShare = 0.002
+)
+
+const (
+	// The filter of each place needs placePlanes planes to pay. It takes 128 bytes a point, which limits the plane.
+	placePlanes   = 4
+	placeMaxPlane = 1 << 17
 )
 
 // model is all that the encoder and the decoder learn. Its vectors come first, to lie on cache lines' boundaries.
@@ -26,7 +35,7 @@ type model struct {
 	least      int32
 	steps      int // batches that were coded
 	solveAt    int
-	lessons    int // batches that the network has learnt from
+	trained    int // batches that the network has learnt from
 }
 
 func newModel(least, top int32) *model {
@@ -55,11 +64,13 @@ func (m *model) run(c *coder, f *field.Field, s *sweep, knownRows int, memory *[
 	samePlace := int(filters.distance(s, 0, s.rows, 0))
 	m.places = places{rows: int32(s.rows), cols: int32(s.cols)}
 
-	rows, row, lastStart := s.planes*s.rows, 0, 0
+	rows := s.planes * s.rows
+	var row, lastStart int // the next row to start, and the step at which the one before it did
 	for step := 0; (row < rows || step < lastStart+s.cols) && !c.damaged; step++ {
 		if row < rows && step == row/width*s.period+row%width*s.skew {
 			m.places.start(s, row)
-			row, lastStart = row+1, step
+			row++
+			lastStart = step
 		}
 		if whole && m.places.inland() {
 			gatherInland(&m.seen, stencil.taps, history.numbers, &history.cursor)
@@ -92,7 +103,8 @@ func (m *model) load(f *field.Field, knownRows int32, decoding bool) bool {
 	var some int32
 	for l := range width {
 		var value, present, coded int32
-		if at := m.places.index[l]; m.places.left[l] > 0 && (f.Holes == nil || f.Holes[at] == 0) {
+		at := m.places.index[l]
+		if m.places.left[l] > 0 && (f.Holes == nil || f.Holes[at] == 0) {
 			present, coded = -1, ^negative(m.places.row[l]-knownRows)
 			if !decoding || coded == 0 {
 				value = min(max(f.Values[at]-m.least, 0), m.top)
@@ -141,7 +153,9 @@ func (m *model) learn() {
 	}
 	judge(m)
 	m.network.backward()
-	if m.lessons++; m.lessons%2 == 0 {
-		climb(&m.network, lastRate+firstRate/(1+float32(m.steps)/rateHalvedAt), greater(2/float32(m.lessons), 0.002))
+	m.trained++
+	if m.trained%2 == 0 {
+		rate := lastRate + firstRate/(1+float32(m.steps)/rateHalvedAt)
+		updateWeights(&m.network, rate, greater(2/float32(m.trained), leastPowerShare))
 	}
 }

@@ -24,11 +24,12 @@ type network struct {
 
 // seed gives the first layer small pseudo-random weights. The second stays zero, so the outputs start at zero.
 func (n *network) seed() {
-	state := uint32(1)
+	const largestWeight = 0.15
+	state := uint32(1) // of a linear congruential generator
 	for i := range firstLayer {
 		for l := range width {
 			state = state*1664525 + 1013904223
-			n.weights[i][l] = mul(float32(int32(state)), 0.15/(1<<31))
+			n.weights[i][l] = mul(float32(int32(state)), largestWeight/(1<<31))
 		}
 	}
 }
@@ -54,6 +55,7 @@ func (n *network) forward() {
 	}
 }
 
+// muteIdlePortable zeroes the slopes of the rectifiers that gave 0.
 func muteIdlePortable(n *network) {
 	for l := range width {
 		for i := range hiddenCount {
@@ -78,13 +80,17 @@ func (n *network) backward() {
 	}
 }
 
-// climbPortable moves each weight by about rate, along its gradient. The mean of the gradient's square takes that share.
-func climbPortable(n *network, rate, share float32) {
+// leastPower is added to each squared gradient, which keeps its root from zero.
+const leastPower = 1e-4
+
+// updateWeightsPortable moves each weight by about rate, along its gradient. This gradient takes that share of the
+// running mean of the gradients' squares.
+func updateWeightsPortable(n *network, rate, share float32) {
 	for i := 0; i < weightRows; i++ { //nolint:intrange // a constant range would be unrolled
 		for l := range width {
 			slope := n.gradient[i][l]
 			power := n.power[i][l]
-			power += mul(mul(slope, slope)+1e-4-power, share)
+			power += mul(mul(slope, slope)+leastPower-power, share)
 			n.power[i][l] = power
 			n.weights[i][l] += mul(mul(slope, rate), roughInverseRoot(power))
 			n.gradient[i][l] = 0

@@ -15,7 +15,8 @@ type plainBits struct {
 // write takes a value of at most 32 bits.
 func (p *plainBits) write(value uint64, n int) {
 	p.word |= value << (p.position & 63)
-	if p.position += n; p.position >= 32 {
+	p.position += n
+	if p.position >= 32 {
 		p.data = binary.LittleEndian.AppendUint32(p.data, uint32(p.word))
 		p.word >>= 32
 		p.position -= 32
@@ -25,7 +26,8 @@ func (p *plainBits) write(value uint64, n int) {
 // read returns zeros past the end.
 func (p *plainBits) read(n int) uint64 {
 	var word uint64
-	if at := p.position >> 3; at+8 <= len(p.data) {
+	at := p.position >> 3
+	if at+8 <= len(p.data) {
 		word = binary.LittleEndian.Uint64(p.data[at:])
 	} else {
 		var last [8]byte

@@ -9,6 +9,8 @@ const (
 	terms = 16
 	// nearShare is how much of its near filter a lane takes from the lane above at each step.
 	nearShare = 0.1
+	// guessLimit and termLimit bound the guesses and the quick filters' terms, in units of the mean error nearby.
+	guessLimit, termLimit = 8, 6
 )
 
 // The guesses that the network blends, as differences from the regression's.
@@ -71,18 +73,20 @@ func regressPortable(m *model, differences []difference) {
 	}
 }
 
-// level returns the logarithm of an error's size, in units of the mean error nearby.
-func (m *model) level(size float32, l int) float32 {
+// logSize returns the logarithm of an error's size, in units of the mean error nearby.
+func (m *model) logSize(size float32, l int) float32 {
 	return mul(clip(log2(mul(size+leastError, m.perUnit[l])), 8), 0.7)
 }
 
 // relative returns x in units of the mean error nearby, squashed.
 func (m *model) relative(x float32, l int) float32 { return squash(mul(x, m.perUnit[l])) }
 
-// measurePortable tells the network how large the errors around each point were. It sets inputs 0 to 15.
+// measurePortable tells the network how large the errors around each point were. It sets inputs 0 to 15. The
+// factors here and in describePortable bring each input to about the size of 1.
 func measurePortable(m *model) {
 	in := &m.network.inputs
 	for l := range width {
+		// These are the mean errors in four rings of neighbours, nearest first.
 		ring0 := mul(m.size2(errorSlots, l), 1.0/2)
 		ring1 := mul(m.size4(errorSlots+2, l), 1.0/4)
 		ring2 := mul(m.size4(errorSlots+6, l)+m.size2(errorSlots+10, l), 1.0/6)
@@ -92,17 +96,18 @@ func measurePortable(m *model) {
 		in[0][l] = 1
 		m.usual[l] += mul(log2(unit)-m.usual[l], usualRate)
 		in[1][l] = mul(clip(log2(unit)-greater(m.usual[l]-1, 0), 6), 0.3)
-		in[2][l], in[3][l], in[4][l], in[5][l] = m.level(ring0, l), m.level(ring1, l), m.level(ring2, l), m.level(ring3, l)
+		in[2][l], in[3][l], in[4][l], in[5][l] = m.logSize(ring0, l), m.logSize(ring1, l),
+			m.logSize(ring2, l), m.logSize(ring3, l)
 		for i := range 6 {
 			in[6+i][l] = m.relative(m.slot(errorSlots+i, l), l)
 		}
 		scale := m.places.scales[before][l]
 		past, stacked := mul(m.slot(pastErrorSlots, l), scale), nonzero(bitsOf(scale))
-		in[12][l] = keep(stacked, m.level(mul(m.size4(pastErrorSlots+1, l), mul(scale, 1.0/4)), l))
-		in[13][l] = keep(stacked, m.level(abs(past), l))
+		in[12][l] = keep(stacked, m.logSize(mul(m.size4(pastErrorSlots+1, l), mul(scale, 1.0/4)), l))
+		in[13][l] = keep(stacked, m.logSize(abs(past), l))
 		in[14][l] = m.relative(past, l)
 		n, nw, ne := m.rise(valueSlots+north, l), m.rise(valueSlots+northWest, l), m.rise(valueSlots+northEast, l)
-		in[15][l] = mul(m.level(mul(abs(n)+abs(ne-n)+abs(nw)+abs(nw-n), 0.25), l), 0.5)
+		in[15][l] = mul(m.logSize(mul(abs(n)+abs(ne-n)+abs(nw)+abs(nw-n), 0.25), l), 0.5)
 	}
 }
 
@@ -112,15 +117,16 @@ func guessPortable(m *model) {
 		slots, perUnit, linear := &m.seen.slots, m.perUnit[l], m.linear[l]
 		scale := m.places.scales[before][l]
 		planar := mul(float32(slots[valueSlots+north][l]-slots[valueSlots+northWest][l])-linear, perUnit)
-		past := mul(mul(float32(slots[pastValueSlots+pastCentre][l]-slots[pastValueSlots+pastWest][l]), scale)-linear, perUnit)
-		m.guesses[planarGuess][l], m.guesses[pastGuess][l] = clip(planar, 8), clip(past, 8)
-		m.guesses[westGuess][l] = clip(mul(-linear, perUnit), 8)
+		pastRise := float32(slots[pastValueSlots+pastCentre][l] - slots[pastValueSlots+pastWest][l])
+		past := mul(mul(pastRise, scale)-linear, perUnit)
+		m.guesses[planarGuess][l], m.guesses[pastGuess][l] = clip(planar, guessLimit), clip(past, guessLimit)
+		m.guesses[westGuess][l] = clip(mul(-linear, perUnit), guessLimit)
 		for i := range 12 {
-			m.terms[i][l] = clip(mul(m.slot(linearSlots+i, l), perUnit), 6)
+			m.terms[i][l] = clip(mul(m.slot(linearSlots+i, l), perUnit), termLimit)
 		}
-		m.terms[12][l] = clip(mul(mul(m.slot(pastLinearSlot, l), scale), perUnit), 6)
-		m.terms[13][l] = clip(mul(mul(m.slot(olderLinearSlot, l), m.places.scales[older][l]), perUnit), 6)
-		m.terms[14][l] = clip(planar, 6)
+		m.terms[12][l] = clip(mul(mul(m.slot(pastLinearSlot, l), scale), perUnit), termLimit)
+		m.terms[13][l] = clip(mul(mul(m.slot(olderLinearSlot, l), m.places.scales[older][l]), perUnit), termLimit)
+		m.terms[14][l] = clip(planar, termLimit)
 		m.terms[15][l] = 0.5
 		var byNear, byPlace, energy float32
 		for i := range terms {
@@ -153,7 +159,7 @@ func describePortable(m *model) {
 			in[25+i][l] = float32(m.seen.slots[flagSlots+i][l])
 		}
 		in[29][l] = keep(nonzero(bitsOf(m.places.scales[before][l])), m.relative(m.rise(pastValueSlots, l)-linear, l))
-		in[30][l] = mul(m.level(float32(from)+linear, l), 0.3)
-		in[31][l] = mul(m.level(float32(m.top-from)-linear, l), 0.1)
+		in[30][l] = mul(m.logSize(float32(from)+linear, l), 0.3)
+		in[31][l] = mul(m.logSize(float32(m.top-from)-linear, l), 0.1)
 	}
 }

@@ -9,6 +9,7 @@ const (
 	ridge      = 10   // holds weights back while few points have been seen
 	damping    = 2e-5 // a ridge in proportion to the diagonal, above what rounding does to it
 	maxWeight  = 1024
+	maxFactor  = 1 << 20 // keeps elimination finite where a pivot is tiny
 )
 
 // regression is recursive least squares, in batches: it predicts a point's difference from its left neighbour. It
@@ -23,6 +24,7 @@ type regression struct {
 	weights    [columns]float32
 }
 
+// weighPortable multiplies each lane's inputs by its importance.
 func weighPortable(r *regression, importance *floats) {
 	for i := 0; i < columns; i++ { //nolint:intrange // a constant range would be unrolled
 		for l := range width {
@@ -57,7 +59,7 @@ func eliminatePortable(r *regression, i int, inversePivot float32) {
 	for t := i >> 4; t < tiles; t++ {
 		rows := &r.reduced[t]
 		for l := range width {
-			factors[t*width+l] = clip(mul(rows[i][l], inversePivot), 1<<20)
+			factors[t*width+l] = clip(mul(rows[i][l], inversePivot), maxFactor)
 		}
 		for j := i + 1; j < (t+1)*width; j++ {
 			for l := range width {
@@ -77,7 +79,8 @@ func (r *regression) solve() {
 		r.covariance[tiles-1][i][width-1] = 0 // the new weights leave no error that the features explain
 		added := ridge + mul(r.covariance[i/width][i][i%width], damping)
 		var inverse float32
-		if pivot := r.reduced[i/width][i][i%width] + added; pivot > added/2 {
+		pivot := r.reduced[i/width][i][i%width] + added
+		if pivot > added/2 {
 			inverse = 1 / pivot
 		}
 		eliminate(r, i, inverse)

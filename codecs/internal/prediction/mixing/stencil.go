@@ -148,6 +148,7 @@ func newStencil(skew, depth int) *stencil {
 // tooLate reports whether the lane of that row has yet to reach o.
 func (s *stencil) tooLate(o offset) bool { return o.up > 0 && o.right >= o.up*s.skew }
 
+// place puts a channel of some neighbours in the slots from first on, if their plane is looked at.
 func (s *stencil) place(first int32, channel, depth int, offsets []offset) {
 	if depth < s.depth {
 		for i, o := range offsets {
@@ -165,6 +166,7 @@ func (s *stencil) slot(from source) int32 {
 	return s.slots[from]
 }
 
+// take returns a slot that is still free.
 func (s *stencil) take() int32 {
 	s.free++
 	return s.free - 1
@@ -196,7 +198,8 @@ func (s *stencil) fallback(from source) int32 {
 		from.offset = nearby[west]
 	case from.offset == nearby[west]:
 		corner := int32(zeroSlot)
-		if depth := max(from.depth, before); depth < s.depth {
+		depth := max(from.depth, before)
+		if depth < s.depth {
 			corner = s.slot(source{from.channel, depth, offset{}})
 		}
 		above := s.take()
@@ -211,7 +214,8 @@ func (s *stencil) fallback(from source) int32 {
 // aim sets where in the history each tap reads. It reports whether all of them can be read away from the edges.
 func (s *stencil) aim(order *sweep, history *ring) bool {
 	for i, from := range s.sources {
-		if up := order.back[from.depth]*order.rows + from.up; up > 0 || from.depth == here {
+		up := order.back[from.depth]*order.rows + from.up
+		if up > 0 || from.depth == here {
 			s.taps[i].distance = history.distance(order, from.channel, up, from.right)
 		} else {
 			s.taps[i].row = neverMask

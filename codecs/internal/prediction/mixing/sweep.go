@@ -2,6 +2,8 @@ package mixing
 
 import "github.com/gridpress/gridpress/codecs/internal/field"
 
+// This file has the section "Order" of docs/format-max.md.
+
 // sweep is the order in which a field's points are coded. The rows of all planes, one after another, are dealt to the
 // lanes in turn, and each starts skew steps after the one above.
 type sweep struct {
@@ -39,17 +41,22 @@ func plainSweep(f *field.Field) sweep {
 	return s
 }
 
-// newSweep turns and folds f so that the lanes are kept busy.
+// newSweep transposes and folds f so that the lanes are kept busy.
 func newSweep(f *field.Field) sweep {
 	s := plainSweep(f)
 	switch {
 	case s.length < smallPlane && f.Planes > s.length:
-		s.planes, s.rows, s.cols, s.rowStride, s.columnStride, s.steps = 1, s.length, f.Planes, 1, s.length, nil
+		// Each place becomes a row, with time along it.
+		s.planes, s.rows, s.cols = 1, s.length, f.Planes
+		s.rowStride, s.columnStride = 1, s.length
+		s.steps = nil
 		s.length = f.Len()
 	case f.Cols < 2*width && f.Rows > f.Cols:
-		s.rows, s.cols, s.rowStride, s.columnStride = f.Cols, f.Rows, 1, f.Cols
+		s.rows, s.cols = f.Cols, f.Rows
+		s.rowStride, s.columnStride = 1, f.Cols
 	}
-	if s.cols > longestRow || s.cols >= width*width && (s.rows == 1 || s.planes*s.rows < width/2) {
+	fewRows := s.rows == 1 || s.planes*s.rows < width/2
+	if s.cols > longestRow || fewRows && s.cols >= width*width {
 		s.fold()
 	}
 	s.pace(s.cols)
@@ -59,7 +66,9 @@ func newSweep(f *field.Field) sweep {
 // fold makes each row a plane.
 func (s *sweep) fold() {
 	if s.rows > 1 {
-		s.planes, s.lines, s.lineStride, s.back = s.planes*s.rows, s.rows, s.rowStride, lastPlanes
+		s.planes *= s.rows
+		s.lines, s.lineStride = s.rows, s.rowStride
+		s.back = lastPlanes
 	}
 	s.length = s.cols
 	s.rows = width * (1 + s.length/(width*foldedCols))
@@ -87,7 +96,8 @@ func (s *sweep) depth() int {
 
 // scale returns the size of a unit at that depth, in units of the plane.
 func (s *sweep) scale(plane, depth int) float32 {
-	switch earlier := plane - s.back[depth]; {
+	earlier := plane - s.back[depth]
+	switch {
 	case earlier < 0:
 		return 0
 	case s.steps == nil:

@@ -6,4 +6,5 @@
 // stores those and the little that their interpolation leaves. The decoder only interpolates, in fixed point.
 //
 // Every float product here is rounded explicitly and no library sine is used, so all platforms give the same bytes.
+// The section "N320" of docs/format-max.md has the stream.
 package n320

@@ -70,9 +70,14 @@ func legendreRoot(z float64) float64 {
 	return z
 }
 
-// between returns the source row just north of a target row, and how far on to the next it lies, in 256ths. The rows
+// rowUnit is the distance from one source row to the next, in fixed point.
+const rowUnit = 256
+
+// between returns the source row just north of a target row, and how far on to the next it lies, in rowUnit. The rows
 // are so nearly evenly spaced that this is off by less than a hundredth.
 func between(row int) (north, fraction int) {
-	place := min(max((row*(4*sourceRows+2)-3*(targetRows-1))*64/(targetRows-1), 0), (sourceRows-1)*256-1)
-	return place / 256, place % 256
+	// Source row j lies about (4j + 3) / (4 * sourceRows + 2) of the way from pole to pole.
+	place := (row*(4*sourceRows+2) - 3*(targetRows-1)) * (rowUnit / 4) / (targetRows - 1)
+	place = min(max(place, 0), (sourceRows-1)*rowUnit-1)
+	return place / rowUnit, place % rowUnit
 }

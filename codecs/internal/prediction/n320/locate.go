@@ -2,12 +2,8 @@ package n320
 
 import (
 	"math"
-	"slices"
-	"sync"
 
 	"github.com/gridpress/gridpress/codecs/internal/field"
-	"github.com/gridpress/gridpress/internal/exact"
-	"github.com/gridpress/gridpress/internal/ints"
 )
 
 const (
@@ -26,6 +22,12 @@ const (
 	leastChance = 2.5
 	// A window that is right on some rows only is not that many times better than a wrong one.
 	decisive = 12
+	// A window must be that many times better than a wrong one to be used at all.
+	leastGain = 4
+	// A strip is solved for so many steps, and a point's miss counts as no more than largestMiss.
+	stripSteps, largestMiss = 16, 3
+	// misfitPrior keeps a strip with few degrees of freedom from fitting by chance.
+	misfitPrior = 8
 )
 
 // locate finds the window at which f is an interpolation, if that is worth using.
@@ -38,12 +40,13 @@ func locate(f *field.Field) (best window, found bool) {
 	wrong := windows[0]
 	wrong.left += ripplePeriod / 2
 	chance := testStrip(f, wrong, plane, left)
-	least := min(usefulMisfit, chance/4)
+	least := min(usefulMisfit, chance/leastGain)
 	for _, w := range windows {
 		if chance < leastChance || least < chance/decisive && found {
 			break
 		}
-		if misfit := testStrip(f, w, plane, left); misfit < least {
+		misfit := testStrip(f, w, plane, left)
+		if misfit < least {
 			best, least, found = w, misfit, true
 		}
 	}
@@ -68,18 +71,20 @@ func bend(f *field.Field, i, stride int) int32 {
 	return max(d, -d)
 }
 
-// level is about 16 times the binary logarithm of a bend, which makes rough and smooth places count alike.
-func level(bend int32) int64 { return int64(math.Float32bits(float32(bend+2))>>19) - 128<<4 }
+// logBend is about 16 times the binary logarithm of a bend, which makes rough and smooth places count alike.
+func logBend(bend int32) int64 { return int64(math.Float32bits(float32(bend+2))>>19) - 128<<4 }
 
 // liveliest returns the plane and the first column of the strip in which most points bend by more than rounding does.
 func liveliest(f *field.Field) (plane, left int) {
+	// About rowsSeen rows and every third column are seen. A bend counts in units of what rounding can cause.
+	const rowsSeen, columnStride, roundingBend, largestCount = 64, 3, 4, 8
 	most := -1
 	for _, p := range sampledPlanes(f) {
 		for first := 0; first == 0 || first+stripCols <= f.Cols; first += stripCols {
 			lively := 0
-			for y := 0; y < f.Rows; y += 1 + f.Rows/64 {
-				for x := first + 1; x < min(first+stripCols, f.Cols)-1; x += 3 {
-					lively += int(min(bend(f, (p*f.Rows+y)*f.Cols+x, 1)/4, 8))
+			for y := 0; y < f.Rows; y += 1 + f.Rows/rowsSeen {
+				for x := first + 1; x < min(first+stripCols, f.Cols)-1; x += columnStride {
+					lively += int(min(bend(f, (p*f.Rows+y)*f.Cols+x, 1)/roundingBend, largestCount))
 				}
 			}
 			if lively > most {
@@ -103,172 +108,14 @@ func testStrip(f *field.Field, w window, plane, left int) float32 {
 		}
 	}
 	m := newMesh(w, holes)
-	sources := newSolver(m).solve(values, 16)
+	sources := newSolver(m).solve(values, stripSteps)
 	freedom, sum := len(m.links), float32(0)
 	for k := range m.links {
-		miss := min(abs(misfit(&m.links[k], values, sources)), 3)
+		miss := min(abs(misfit(&m.links[k], values, sources)), largestMiss)
 		sum += mul(miss, miss)
 	}
 	for _, unused := range m.unused {
 		freedom -= 1 - int(unused)
 	}
-	return (sum + 8) / float32(max(freedom, 1))
-}
-
-// wave is a complex amplitude.
-type wave struct{ re, im int64 }
-
-const waveUnit = 1 << 10
-
-// waves holds a unit wave for each target longitude.
-var waves = sync.OnceValue(func() (unit *[targetCols]wave) {
-	unit = new([targetCols]wave)
-	for i, t := range exact.Circle(targetCols) {
-		unit[i] = wave{int64(mul(t.Cos, waveUnit)), int64(mul(t.Sin, waveUnit))}
-	}
-	return unit
-})
-
-// ripples are the marks that an interpolation leaves: it bends most at the points nearest to a source.
-type ripples struct {
-	along  [][]wave // for each row and each of bandsToEquator, the ripple along the row at that band's spacing
-	across []int64  // for each row, how much more it bends from north to south than its neighbours
-	noise  float64  // the standard deviation of a score where there are no ripples
-}
-
-// ripplePeriod is the longest that a ripple gets, in rows or columns: 9 of them span 8 sources near the equator.
-const ripplePeriod = 9
-
-// removeTrend takes from each number the mean of those around it.
-func removeTrend(numbers []int64) {
-	n := len(numbers)
-	sums := make([]int64, n+1)
-	for i := range n {
-		sums[i+1] = sums[i] + numbers[i]
-	}
-	for i := range n {
-		from := min(max(i-ripplePeriod/2, 0), n-ripplePeriod)
-		numbers[i] -= (sums[from+ripplePeriod] - sums[from]) / ripplePeriod
-	}
-}
-
-// measureRipples looks at the columns around a strip.
-func measureRipples(f *field.Field, left int) *ripples {
-	cols := min(patchCols, f.Cols-2)
-	left = min(max(left-(patchCols-stripCols)/2, 1), f.Cols-1-cols)
-	r := &ripples{along: make([][]wave, f.Rows), across: make([]int64, f.Rows)}
-	var energy int64
-	unit, planes, row := waves(), sampledPlanes(f), make([]int64, cols)
-	for y := range f.Rows {
-		clear(row)
-		inner := min(max(y, 1), f.Rows-2)
-		for _, p := range planes {
-			for x := range row {
-				row[x] += level(bend(f, (p*f.Rows+y)*f.Cols+left+x, 1))
-				r.across[y] += level(bend(f, (p*f.Rows+inner)*f.Cols+left+x, f.Cols))
-			}
-		}
-		removeTrend(row)
-		for _, excess := range row {
-			energy += excess * excess
-		}
-		r.along[y] = make([]wave, len(bandsToEquator))
-		for b, band := range bandsToEquator {
-			sum, angle := wave{}, left*band[0]%targetCols
-			for _, excess := range row {
-				sum = wave{sum.re + excess*unit[angle].re, sum.im + excess*unit[angle].im}
-				angle = wrap(angle+band[0], targetCols)
-			}
-			r.along[y][b] = wave{sum.re / waveUnit, sum.im / waveUnit}
-		}
-	}
-	removeTrend(r.across)
-	r.noise = math.Sqrt(float64(energy) + 1)
-	return r
-}
-
-// bandOf holds the place of each source row in bandsToEquator.
-var bandOf = func() (bands [sourceRows]int) {
-	for j, n := range pointsOn {
-		bands[j] = slices.IndexFunc(bandsToEquator, func(band [2]int) bool { return band[0] == n })
-	}
-	return bands
-}()
-
-// match sums the ripples that a window's rows should have: along them for each band, and across them.
-func (r *ripples) match(w window, along []wave) (across int64) {
-	clear(along)
-	for y := range w.rows {
-		north, fraction := between(w.row(y))
-		for j, share := range [2]int64{int64(256 - fraction), int64(fraction)} {
-			b := bandOf[north+j]
-			along[b] = wave{along[b].re + r.along[y][b].re*share/256, along[b].im + r.along[y][b].im*share/256}
-		}
-		across += r.across[y] * waves()[fraction*targetCols/256].re / waveUnit
-	}
-	return across
-}
-
-type scored struct {
-	window
-	score int64
-}
-
-// ranking holds the best windows so far, best first, up to its capacity.
-type ranking []scored
-
-func (r *ranking) offer(w window, score int64) {
-	at := len(*r)
-	for at > 0 && (*r)[at-1].score < score {
-		at--
-	}
-	if at < cap(*r) {
-		*r = slices.Insert((*r)[:min(len(*r), cap(*r)-1)], at, scored{w, score})
-	}
-}
-
-// windows returns those that best explain the ripples, best first.
-func (r *ripples) windows(f *field.Field) (windows []window) {
-	along := make([]wave, len(bandsToEquator))
-	tops, all := make(ranking, 0, topsTried), make(ranking, 0, windowsTried)
-	for i := range 2 * targetRows {
-		if w := (window{top: i / 2, southUp: i%2 == 1, rows: f.Rows, cols: f.Cols}); w.fits() {
-			score := r.match(w, along)
-			for _, sum := range along {
-				score += int64(math.Sqrt(float64(sum.re*sum.re + sum.im*sum.im)))
-			}
-			if float64(score) > mul(leastSalience, r.noise) {
-				tops.offer(w, score)
-			}
-		}
-	}
-	unit := waves()
-	for _, top := range tops {
-		across := r.match(top.window, along)
-		scores, common := slices.Repeat([]int64{across}, targetCols), uint64(2*targetCols)
-		for b, sum := range along {
-			if n := bandsToEquator[b][0]; sum != (wave{}) {
-				common = ints.GCD(common, uint64(n))
-				for left := range scores {
-					u := unit[left*n%targetCols]
-					scores[left] += (sum.re*u.re - sum.im*u.im) / waveUnit
-				}
-			}
-		}
-		lefts := make(ranking, 0, leftsTried)
-		// The triangles repeat once every row has moved on by an even number of sources.
-		for left, score := range scores[:min(2*targetCols/common, targetCols)] {
-			top.left = left
-			lefts.offer(top.window, score)
-		}
-		for _, w := range lefts {
-			all.offer(w.window, w.score)
-		}
-	}
-	for _, w := range all {
-		if float64(w.score) > mul(leastSalience, r.noise) {
-			windows = append(windows, w.window)
-		}
-	}
-	return windows
+	return (sum + misfitPrior) / float32(max(freedom, 1))
 }

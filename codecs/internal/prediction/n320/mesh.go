@@ -23,6 +23,9 @@ func (w window) row(y int) int {
 	return w.top + y
 }
 
+// isPole reports whether the field's row y lies on a pole.
+func (w window) isPole(y int) bool { return w.row(y)%(targetRows-1) == 0 }
+
 // fits reports whether the window lies on the globe and has a row that is no pole.
 func (w window) fits() bool {
 	last := w.row(w.rows - 1)
@@ -67,7 +70,8 @@ func takeMesh(w window, holes []byte) *mesh {
 	if holes != nil {
 		holes = holes[:w.rows*w.cols]
 	}
-	if m := idleMeshes.Get(); m.window == w && bytes.Equal(m.holes, holes) {
+	m := idleMeshes.Get()
+	if m.window == w && bytes.Equal(m.holes, holes) {
 		return m
 	}
 	return newMesh(w, holes)
@@ -79,7 +83,7 @@ func newMesh(w window, holes []byte) *mesh {
 	starts, lefts := m.layOut()
 	missing := make([]bool, len(m.unused))
 	for y := range w.rows {
-		if w.row(y)%(targetRows-1) == 0 {
+		if w.isPole(y) {
 			continue
 		}
 		row := cornersOn(w.row(y))
@@ -126,7 +130,8 @@ func (m *mesh) layOut() (starts, lefts *[sourceRows]int) {
 	starts, lefts = new([sourceRows]int), new([sourceRows]int)
 	size := 0
 	for j := max(first-1, 0); j <= min(last+2, sourceRows-1); j++ {
-		if n := pointsOn[j]; m.bands == nil || n != pointsOn[j-1] {
+		n := pointsOn[j]
+		if m.bands == nil || n != pointsOn[j-1] {
 			left := m.left*n/targetCols - 1
 			right := (m.left+m.cols-1)*n/targetCols + 2
 			m.bands = append(m.bands, band{top: j, left: left, cols: min(right-left+1, n), start: size})

@@ -15,7 +15,7 @@ const (
 	leastSide   = 16
 	leastValues = 1 << 13
 	maxValue    = 1 << 19 // the solver works in float32
-	maxSteps    = 80
+	maxSteps    = 80      // of the solver, for each plane
 )
 
 // Append appends the values of f if they are an interpolation of N320, and reports whether they are.
@@ -37,16 +37,22 @@ func Append(dst []byte, f *field.Field) ([]byte, bool) {
 // bits, and loses some tenths of a bit a value to rounding and to the sources around the edges.
 func Pays(f *field.Field, size int) bool {
 	side, bits := min(f.Rows, f.Cols), 8*size/f.Len()
-	return side >= 32 && bits >= 6 || side >= 256 && bits >= 3
+	const smallSide, bitsIfSmall = 32, 6
+	const largeSide, bitsIfLarge = 256, 3
+	return side >= smallSide && bits >= bitsIfSmall || side >= largeSide && bits >= bitsIfLarge
 }
 
 // suits reports whether f has a shape that can be coded, and the same holes on every plane.
 func suits(f *field.Field) bool {
+	largeEnough := min(f.Rows, f.Cols) >= leastSide && f.Len() >= leastValues
+	if !largeEnough || f.Rows > targetRows || f.Cols > targetCols {
+		return false
+	}
 	size := f.Rows * f.Cols
-	return min(f.Rows, f.Cols) >= leastSide && f.Rows <= targetRows && f.Cols <= targetCols && f.Len() >= leastValues &&
-		(f.Holes == nil || bytes.Equal(f.Holes[size:f.Len()], f.Holes[:f.Len()-size]))
+	return f.Holes == nil || bytes.Equal(f.Holes[size:f.Len()], f.Holes[:f.Len()-size])
 }
 
+// appendAt codes f as an interpolation at a window. Any values survive any window, at some cost in size.
 func appendAt(dst []byte, f *field.Field, w window) []byte {
 	m := takeMesh(w, f.Holes)
 	defer idleMeshes.Put(m)
@@ -61,7 +67,9 @@ func appendAt(dst []byte, f *field.Field, w window) []byte {
 		phase := m.rounder.round(own, plane, m.solver.solve(plane, maxSteps))
 		rest.code(m, plane, f.Holes, own, phase)
 	}
-	least, most := mixing.Range(&field.Field{Planes: f.Planes, Rows: 1, Cols: count, Values: sources, Holes: slices.Repeat(m.unused, f.Planes)})
+	all := field.Field{Planes: f.Planes, Rows: 1, Cols: count, Values: sources}
+	all.Holes = slices.Repeat(m.unused, f.Planes)
+	least, most := mixing.Range(&all)
 	series := mixing.NewEncoder(least, most, len(sources))
 	m.codeSources(series, f, sources)
 

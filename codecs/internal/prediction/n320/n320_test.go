@@ -22,7 +22,8 @@ func TestWeightsArePinned(t *testing.T) {
 		var data []byte
 		for _, c := range cornersOn(row) {
 			for i, n := range c.nodes {
-				data = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(data, uint16(n.row)), uint16(n.index))
+				data = binary.LittleEndian.AppendUint16(data, uint16(n.row))
+				data = binary.LittleEndian.AppendUint16(data, uint16(n.index))
 				data = binary.LittleEndian.AppendUint32(data, uint32(c.weights[i]))
 			}
 		}
@@ -87,7 +88,8 @@ func (w weather) field() *field.Field {
 		var sources []int32
 		for _, b := range m.bands {
 			for i := range b.rows * b.cols {
-				value := 30*ramp(b.top+i/b.cols, 40) + 30*ramp((b.left+1+i%b.cols)*targetCols/pointsOn[b.top]+p, 45) + r.IntN(200)
+				longitude := (b.left + 1 + i%b.cols) * targetCols / pointsOn[b.top]
+				value := 30*ramp(b.top+i/b.cols, 40) + 30*ramp(longitude+p, 45) + r.IntN(200)
 				if w.rain {
 					value = max(value-1000, 0)
 				}
@@ -184,7 +186,8 @@ func TestOtherFieldsAreRejected(t *testing.T) {
 func TestAnyValuesSurviveAnyWindow(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for trial := range 24 {
-		w := window{left: r.IntN(targetCols), southUp: trial%2 == 0, rows: leastSide + r.IntN(20), cols: leastSide + r.IntN(50)}
+		w := window{left: r.IntN(targetCols), southUp: trial%2 == 0}
+		w.rows, w.cols = leastSide+r.IntN(20), leastSide+r.IntN(50)
 		w.top = []int{0, targetRows - w.rows, r.IntN(targetRows - w.rows)}[trial%3]
 		if w.southUp {
 			w.top += w.rows - 1

@@ -8,15 +8,15 @@ import (
 
 const (
 	closenesses = 16 // classes of how near an interpolation is to rounding the other way
-	unrests     = 12 // classes of how much was left at the points nearby
+	activities  = 12 // classes of how much was left at the points nearby
 )
 
 // remainders codes what the interpolation of the sources leaves: mostly nothing, else mostly one step the other way.
 type remainders struct {
 	coder    bitcoder.Coder
-	some     [unrests][closenesses]bitcoder.Bit
-	backward [unrests][closenesses]bitcoder.Bit
-	size     [unrests][2]bitcoder.Number
+	some     [activities][closenesses]bitcoder.Bit
+	backward [activities][closenesses]bitcoder.Bit
+	size     [activities][2]bitcoder.Number
 	pole     bitcoder.Number
 	sizes    []uint16 // of the last remainder in each column, from 2 on
 }
@@ -34,27 +34,30 @@ func (r *remainders) code(m *mesh, plane []int32, holes []byte, sources []int32,
 			rowStart += m.cols
 		}
 		near := (*[5]uint16)(r.sizes[int(l.point)-rowStart:])
-		unrest := min(bits.Len(uint(near[0])+2*uint(near[1])+2*uint(near[2])+uint(near[3])+uint(near[4])), unrests-1)
+		nearby := uint(near[0]) + 2*uint(near[1]) + 2*uint(near[2]) + uint(near[3]) + uint(near[4])
+		activity := min(bits.Len(nearby), activities-1)
 		precise := l.at(sources) + offset
 		// The side is -1 where the interpolation was rounded up, so a remainder is likelier to be negative.
 		value, side := precise>>weightBits, precise>>(weightBits-1)&1-1
 		gap := (^precise ^ side) & (one/2 - 1)
 		closeness := closenessOf[gap>>(weightBits-8)]
+		// x ^ side - side is -x where the side is -1, and x where it is 0.
 		rest := (int64(plane[l.point]) - value) ^ side - side
 		near[2] = 0
-		if c.Flag(&r.some[unrest][closeness], rest != 0) {
-			direction := c.Bit(&r.backward[unrest][closeness], uint32(uint64(rest)>>63))
-			size := 1 + int64(uint32(c.Uint(&r.size[unrest][direction], uint64(max(rest, -rest)-1))))
+		if c.Flag(&r.some[activity][closeness], rest != 0) {
+			direction := c.Bit(&r.backward[activity][closeness], uint32(uint64(rest)>>63))
+			size := 1 + int64(uint32(c.Uint(&r.size[activity][direction], uint64(max(rest, -rest)-1))))
 			side ^= -int64(direction)
 			value += size ^ side - side
-			near[2] = uint16(min(size, 1<<unrests))
+			near[2] = uint16(min(size, 1<<activities))
 		}
-		if seen |= value; c.Decoding() {
+		seen |= value
+		if c.Decoding() {
 			plane[l.point] = int32(value)
 		}
 	}
 	for _, y := range []int{0, m.rows - 1} {
-		if m.row(y)%(targetRows-1) == 0 {
+		if m.isPole(y) {
 			seen |= r.codePole(plane, holes, y*m.cols, m.cols)
 		}
 	}
@@ -75,7 +78,8 @@ func (r *remainders) codePole(plane []int32, holes []byte, start, cols int) (see
 	for i := start; i < start+cols; i++ {
 		if holes == nil || holes[i] == 0 {
 			value += r.coder.Int(&r.pole, int64(plane[i])-value)
-			if seen |= value; r.coder.Decoding() {
+			seen |= value
+			if r.coder.Decoding() {
 				plane[i] = int32(value)
 			}
 		}

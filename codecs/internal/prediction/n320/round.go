@@ -11,6 +11,8 @@ const (
 	sweeps      = 4       // of nudging the sources of the points that do not fit
 	margin      = 0.4     // a point counts as not fitting a little before it would round wrongly
 	pull        = 0.05    // what resting on the floor is worth, in squared steps: zeros are cheap to code
+	// A plane has a floor if more than one point in floorShare is zero.
+	floorShare = 64
 	// sourceBias keeps the sources positive where they undershoot the field's least value.
 	sourceBias = 1 << 20
 )
@@ -34,13 +36,20 @@ type trial struct {
 	value            int64
 }
 
+// use is a link that a source takes part in, and the source's weight there.
 type use struct {
 	link   int32
 	weight float32
 }
 
 func newRounder(m *mesh) *rounder {
-	r := &rounder{mesh: m, uses: make([]use, 3*len(m.links)), ends: make([]int32, len(m.unused)+2), misses: make([]float32, len(m.links))}
+	r := &rounder{
+		mesh:   m,
+		uses:   make([]use, 3*len(m.links)),
+		ends:   make([]int32, len(m.unused)+2),
+		misses: make([]float32, len(m.links)),
+	}
+	// A counting sort lists the links by source.
 	for k := range m.links {
 		for _, source := range m.links[k].sources {
 			r.ends[source+2]++
@@ -123,7 +132,7 @@ func (r *rounder) round(sources, plane []int32, solution []float32) int {
 		}
 	}
 	phase, floor := 0, int32(sourceBias)
-	if zeros <= 2+len(r.links)/64 {
+	if zeros <= 2+len(r.links)/floorShare {
 		phase, floor = r.findPhase(plane, solution), 0
 	}
 	for i, source := range solution {
@@ -164,7 +173,8 @@ func (r *rounder) nudge(sources []int32, source, floor int32) {
 		return sum
 	}
 	var change float32
-	switch now := cost(0); {
+	now := cost(0)
+	switch {
 	case sources[source] > floor && cost(-1) < now:
 		change = -1
 	case cost(1) < now:

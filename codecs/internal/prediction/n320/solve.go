@@ -32,7 +32,8 @@ func weightOf(l *link, i int) float32 { return mul(float32(l.weights[i]), 1.0/on
 func newSolver(m *mesh) *solver {
 	n := len(m.unused)
 	s := &solver{mesh: m, ends: make([]int32, n), lower: make([]entry, 0, 3*n)}
-	for _, vector := range []*[]float32{&s.scales, &s.coverage, &s.sources, &s.solution, &s.residual, &s.direction, &s.back, &s.forth} {
+	vectors := []*[]float32{&s.scales, &s.coverage, &s.sources, &s.solution, &s.residual, &s.direction}
+	for _, vector := range append(vectors, &s.back, &s.forth) {
 		*vector = make([]float32, n)
 	}
 	rows := make([][maxEarlier]entry, n)
@@ -43,7 +44,8 @@ func newSolver(m *mesh) *solver {
 			s.coverage[source] += weight
 			s.scales[source] += mul(weight, weight)
 			for j, other := range l.sources {
-				if product := mul(weight, weightOf(l, j)); other < source && product != 0 {
+				product := mul(weight, weightOf(l, j))
+				if other < source && product != 0 {
 					row := &rows[source]
 					at := 0
 					for at < maxEarlier-1 && row[at].value != 0 && row[at].column != other {

@@ -31,7 +31,8 @@ func (m *mesh) codeSources(series *mixing.Series, f *field.Field, sources []int3
 		}
 		guides := b.guides
 		own := b.rows * b.cols
-		part.Rows, part.Cols, part.Values, part.Holes = len(guides)/b.cols+b.rows, b.cols, part.Values[:0], part.Holes[:0]
+		part.Rows, part.Cols = len(guides)/b.cols+b.rows, b.cols
+		part.Values, part.Holes = part.Values[:0], part.Holes[:0]
 		for p := range f.Planes {
 			plane := sources[p*size:][:size]
 			for k := range guides {
@@ -87,7 +88,8 @@ func (m *mesh) resample(b band, j, index, points int) guide {
 	var known [4]bool
 	for i := range g.sources {
 		x := (place/unit - 1 + i - b.left + n) % n
-		if source := b.start + (j-b.top)*b.cols + x; x < b.cols && m.unused[source] == 0 {
+		source := b.start + (j-b.top)*b.cols + x
+		if x < b.cols && m.unused[source] == 0 {
 			g.sources[i], known[i] = int32(source), true
 		}
 	}

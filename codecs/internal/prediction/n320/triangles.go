@@ -40,7 +40,11 @@ func pointAt(latitude, longitude exact.Turn) vector {
 }
 
 func cross(a, b *vector) vector {
-	return vector{mul(a[1], b[2]) - mul(a[2], b[1]), mul(a[2], b[0]) - mul(a[0], b[2]), mul(a[0], b[1]) - mul(a[1], b[0])}
+	return vector{
+		mul(a[1], b[2]) - mul(a[2], b[1]),
+		mul(a[2], b[0]) - mul(a[0], b[2]),
+		mul(a[0], b[1]) - mul(a[1], b[0]),
+	}
 }
 
 func dot(a, b *vector) float64 { return mul(a[0], b[0]) + mul(a[1], b[1]) + mul(a[2], b[2]) }
@@ -55,7 +59,8 @@ func triangulate(j int, visit func(triangle [3]node)) {
 		viaSouth := math.Abs(degrees(a, north) - degrees(b+1, south))
 		viaNorth := math.Abs(degrees(b, south) - degrees(a+1, north))
 		triangle := [3]node{{int16(j), int16(a)}, {int16(j + 1), int16(b)}}
-		if a == north || b < south && (viaSouth < viaNorth || viaSouth == viaNorth && (j+a)%2 == 1) {
+		southIsShorter := viaSouth < viaNorth || viaSouth == viaNorth && (j+a)%2 == 1
+		if a == north || b < south && southIsShorter {
 			b++
 			triangle[2] = node{int16(j + 1), int16(b)}
 		} else {
@@ -78,7 +83,7 @@ func interpolate(row int) *[targetCols]corners {
 	const margin = 24
 	if fraction < margin {
 		first = max(home-1, 0)
-	} else if fraction >= 256-margin {
+	} else if fraction >= rowUnit-margin {
 		last = min(home+1, sourceRows-2)
 	}
 	for j := first; j <= last; j++ {
@@ -95,14 +100,17 @@ func interpolate(row int) *[targetCols]corners {
 				}
 				points[c] = pointAt(g.rows[n.row], circle[triangle[c].index])
 			}
-			sides := [3]vector{cross(&points[1], &points[2]), cross(&points[2], &points[0]), cross(&points[0], &points[1])}
+			sides := [3]vector{
+				cross(&points[1], &points[2]), cross(&points[2], &points[0]), cross(&points[0], &points[1]),
+			}
 			for column := west; column <= east; column++ {
 				x := column % targetCols
 				ray := pointAt(longitudes[row], longitudes[x])
 				u, v, w := dot(&sides[0], &ray), dot(&sides[1], &ray), dot(&sides[2], &ray)
 				scale := 1 / (u + v + w)
 				u, v, w = mul(u, scale), mul(v, scale), mul(w, scale)
-				if least := 1 + min(u, v, w); least > inside[x] {
+				least := 1 + min(u, v, w)
+				if least > inside[x] {
 					first, second := int32(mul(u, one)+0.5), int32(mul(v, one)+0.5)
 					inside[x], found[x] = least, corners{triangle, [3]int32{first, second, one - first - second}}
 				}

@@ -16,6 +16,7 @@ var identity = line{0, unit}
 
 func (l line) level(j int32) int32 { return int32((l.offset + int64(j)*l.step) >> fractionBits) }
 
+// middle returns, in fixed point, the middle of the numbers whose whole part is value.
 func middle(value int32) int64 { return int64(value)<<fractionBits + unit/2 }
 
 // nearest returns the j whose level is likeliest to be value.
@@ -34,7 +35,10 @@ func (l line) regress(values []int32) line {
 	firstJ, firstV := l.nearest(values[0]), values[0]
 	for _, value := range values {
 		j, v := int64(l.nearest(value)-firstJ), int64(value-firstV)
-		sumJ, sumV, sumJJ, sumJV = sumJ+j, sumV+v, sumJJ+j*j, sumJV+j*v
+		sumJ += j
+		sumV += v
+		sumJJ += j * j
+		sumJV += j * v
 	}
 	n, meanJ := float64(len(values)), float64(sumJ)/float64(len(values))
 	step := (float64(sumJV) - mul(meanJ, float64(sumV))) / (float64(sumJJ) - mul(meanJ, float64(sumJ)) + 1e-9)
@@ -60,7 +64,8 @@ func (l line) misses(values []int32) (missed int) {
 		if j == before {
 			return len(values)
 		}
-		if before = j; l.level(j) != value {
+		before = j
+		if l.level(j) != value {
 			missed++
 		}
 	}
@@ -76,22 +81,29 @@ func fit(values []int32, from, to int, step int64) (line, bool) {
 	}
 	// Each fit numbers the values twice as far out.
 	for reach := int32(0); reach < 2*(values[len(values)-1]-values[0]); reach = 2*reach + windowLevels/4 {
-		if l = l.regress(within(values, values[from]-reach, values[to-1]+reach)); !l.usable() {
+		l = l.regress(within(values, values[from]-reach, values[to-1]+reach))
+		if !l.usable() {
 			return l, false
 		}
 	}
+	// Centring the errors of each half of the values often misses fewer than least squares does.
 	missed := l.misses(values)
 	for range 2 {
 		lowError, lowJ := l.centre(values[:len(values)/2])
 		highError, highJ := l.centre(values[len(values)/2:])
 		tilt := (highError - lowError) / max(highJ-lowJ, 1)
-		if closer := (line{l.offset + lowError - tilt*lowJ, l.step + tilt}); closer.usable() {
-			if fewer := closer.misses(values); fewer < missed {
-				l, missed = closer, fewer
-			}
+		closer := line{l.offset + lowError - tilt*lowJ, l.step + tilt}
+		if !closer.usable() {
+			continue
+		}
+		fewer := closer.misses(values)
+		if fewer < missed {
+			l, missed = closer, fewer
 		}
 	}
 	l.offset += int64(l.nearest(values[0])) * l.step
 	// By chance, a line misses the share of all integers that are none of its levels.
-	return l, l.nearest(values[0]) == 0 && 8*int64(missed)*l.step < int64(len(values))*(l.step-unit)
+	const timesBetterThanChance = 8
+	beatsChance := timesBetterThanChance*int64(missed)*l.step < int64(len(values))*(l.step-unit)
+	return l, l.nearest(values[0]) == 0 && beatsChance
 }

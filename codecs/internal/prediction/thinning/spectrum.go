@@ -10,6 +10,7 @@ import (
 
 const (
 	windowLevels = 1 << 13 // the stretch of values whose spacing is measured
+	anglesTried  = 256     // for the offset of a line
 	spectrumBits = 15
 	spectrumSize = 1 << spectrumBits
 )
@@ -46,7 +47,8 @@ func strongestSteps(values []int32) [2]int64 {
 	for _, value := range values {
 		re[bits.Reverse16(uint16(value-values[0]))>>(16-spectrumBits)] = 1
 	}
-	for half := 1; half < spectrumSize; half *= 2 { // the fast Fourier transform; a library's differs between platforms
+	// This is the fast Fourier transform. A library's would round differently from one platform to another.
+	for half := 1; half < spectrumSize; half *= 2 {
 		stride := spectrumSize / 2 / half
 		for start := 0; start < spectrumSize; start += 2 * half {
 			for k := range half {
@@ -58,7 +60,8 @@ func strongestSteps(values []int32) [2]int64 {
 	}
 	peak, most := int64(1), 0.0
 	for k := spectrumSize * unit / greatestStep; k <= spectrumSize/2; k++ {
-		if power := mul(re[k], re[k]) + mul(im[k], im[k]); power > most {
+		power := mul(re[k], re[k]) + mul(im[k], im[k])
+		if power > most {
 			peak, most = int64(k), power
 		}
 	}
@@ -79,8 +82,9 @@ func (l *line) align(values []int32) bool {
 		return false
 	}
 	angle, most := 0, 0.0
-	for k := 0; k < spectrumSize; k += spectrumSize / 256 {
-		if match := mul(re, turns[k].Cos) + mul(im, turns[k].Sin); match > most {
+	for k := 0; k < spectrumSize; k += spectrumSize / anglesTried {
+		match := mul(re, turns[k].Cos) + mul(im, turns[k].Sin)
+		if match > most {
 			angle, most = k, match
 		}
 	}

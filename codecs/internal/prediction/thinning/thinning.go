@@ -2,6 +2,7 @@
 //
 // GRIB values that were packed again as int16, as in many netCDF files of ERA5, are the roundings of offset + j * step,
 // with an offset of their own on each plane. Only every step-th integer occurs, so the j take up to several bits less.
+// The section "Thinning" of docs/format-max.md has the stream.
 package thinning
 
 import (
@@ -19,16 +20,18 @@ const (
 	leastPoints = 1 << 8  // of a plane
 	leastValues = 1 << 12 // of a field
 	leastUsed   = 32      // distinct values on a plane; fewer could lie on a line by chance
+	maxSearches = 8       // planes that are searched before a field is given up
 	searchEvery = 1 << 16 // points for each search of a spectrum, which takes as long as coding a tenth of them
 )
 
 // lattice is a plane's line, and the few levels that lie off it.
 type lattice struct {
 	line
-	strays []stray
+	outliers []outlier
 }
 
-type stray struct{ j, off int32 }
+// outlier is a level, by its number, that lies off the line by a correction.
+type outlier struct{ j, correction int32 }
 
 // plane returns the values of a plane, and its holes or nil.
 func plane(f *field.Field, p int) ([]int32, []byte) {
@@ -66,12 +69,15 @@ type finder struct {
 	used []int32
 }
 
+// find returns the line of plane p. It tries the last step and its multiples, and then, if search is set, a spectrum.
 func (s *finder) find(f *field.Field, p int, search bool) (line, bool) {
-	if s.used = distinct(s.used, f, p); len(s.used) < leastUsed {
+	s.used = distinct(s.used, f, p)
+	if len(s.used) < leastUsed {
 		return identity, false
 	}
 	from, to := densest(s.used)
-	if to-from < leastUsed || int64(s.used[to-1]-s.used[from])*unit < int64(to-from-1)*leastStep {
+	tooDense := int64(s.used[to-1]-s.used[from])*unit < int64(to-from-1)*leastStep
+	if to-from < leastUsed || tooDense {
 		return identity, false
 	}
 	try := func(steps ...int64) (line, bool) {
@@ -97,7 +103,7 @@ func Thin(f *field.Field) (thin *field.Field, description []byte) {
 		return nil, nil
 	}
 	var s finder
-	searches := min(1+f.Len()/searchEvery, f.Planes, 8)
+	searches := min(1+f.Len()/searchEvery, f.Planes, maxSearches)
 	for i := 0; i < searches && s.step == 0; i++ {
 		s.find(f, (2*i+1)*f.Planes/(2*searches), true)
 	}
@@ -115,8 +121,9 @@ func Thin(f *field.Field) (thin *field.Field, description []byte) {
 		if ok {
 			for _, value := range s.used {
 				j := l.nearest(value)
-				if numbers[value] = j; value != l.level(j) {
-					found.strays = append(found.strays, stray{j, value - l.level(j)})
+				numbers[value] = j
+				if value != l.level(j) {
+					found.outliers = append(found.outliers, outlier{j, value - l.level(j)})
 				}
 			}
 			replace(thin, p, func(value int32) int32 { return numbers[value] })
@@ -147,21 +154,23 @@ func Restore(f *field.Field, description []byte, decode func(thin *field.Field) 
 	c := coder{Coder: bitcoder.NewDecoder(description)}
 	for p := range lattices {
 		if !c.code(&lattices[p], f.Rows*f.Cols) {
-			return wire.Damaged("plane %d has more strays than points", p)
+			return wire.Damaged("plane %d has more outliers than points", p)
 		}
 		thin.Steps[p] = float32(lattices[p].step)
 	}
 	if err := decode(&thin); err != nil {
 		return err
 	}
-	offs := make([]int32, maxLevels)
+	corrections := make([]int32, maxLevels)
 	for p, l := range lattices {
-		for _, s := range l.strays {
-			offs[s.j] = s.off
+		for _, s := range l.outliers {
+			corrections[s.j] = s.correction
 		}
-		replace(f, p, func(j int32) int32 { return (l.level(j) + offs[uint32(j)%maxLevels]) & math.MaxInt32 })
-		for _, s := range l.strays {
-			offs[s.j] = 0
+		replace(f, p, func(j int32) int32 {
+			return (l.level(j) + corrections[uint32(j)%maxLevels]) & math.MaxInt32
+		})
+		for _, s := range l.outliers {
+			corrections[s.j] = 0
 		}
 	}
 	return nil
@@ -170,9 +179,9 @@ func Restore(f *field.Field, description []byte, decode func(thin *field.Field) 
 // coder encodes or decodes one lattice after another.
 type coder struct {
 	bitcoder.Coder
-	thinned                       bitcoder.Bit
-	offset, step, count, gap, off bitcoder.Number
-	last                          int64 // step
+	thinned                              bitcoder.Bit
+	offset, step, count, gap, correction bitcoder.Number
+	last                                 int64 // the step of the plane before
 }
 
 // code reports whether what it decoded is valid for a plane of that many points.
@@ -183,17 +192,17 @@ func (c *coder) code(l *lattice, points int) bool {
 	}
 	c.last += c.Int(&c.step, l.step-c.last)
 	l.line = line{c.Int(&c.offset, l.offset), c.last}
-	count := c.Uint(&c.count, uint64(len(l.strays)))
+	count := c.Uint(&c.count, uint64(len(l.outliers)))
 	if count > uint64(min(points, maxLevels)) {
 		return false
 	}
 	if c.Decoding() {
-		l.strays = make([]stray, count)
+		l.outliers = make([]outlier, count)
 	}
 	var j uint64
-	for i, s := range l.strays {
+	for i, s := range l.outliers {
 		j = (j + c.Uint(&c.gap, uint64(s.j)-j)) % maxLevels
-		l.strays[i] = stray{int32(j), int32(c.Int(&c.off, int64(s.off)))}
+		l.outliers[i] = outlier{int32(j), int32(c.Int(&c.correction, int64(s.correction)))}
 	}
 	return true
 }

@@ -73,7 +73,7 @@ func TestNumbersAreRecovered(t *testing.T) {
 	}
 }
 
-func TestStraysAndHolesSurvive(t *testing.T) {
+func TestOutliersAndHolesSurvive(t *testing.T) {
 	f, _ := packed(20000, 30000, 5300)
 	f.Holes = make([]byte, f.Len())
 	f.Holes[3], f.Values[3] = 1, -7
@@ -100,9 +100,9 @@ func TestOtherFieldsAreLeft(t *testing.T) {
 
 func FuzzRoundTrip(f *testing.F) {
 	f.Add(uint16(4300), []byte{0, 5, 1, 200, 3})
-	f.Fuzz(func(t *testing.T, step uint16, strays []byte) {
+	f.Fuzz(func(t *testing.T, step uint16, outliers []byte) {
 		g, _ := packed(2100, 9000, 1000+int(step), 1000+int(step)/2)
-		for i, b := range strays {
+		for i, b := range outliers {
 			g.Values[i%g.Len()] = int32(b) << (i % 11)
 		}
 		if thin, description := Thin(g); thin != nil {
