@@ -57,8 +57,7 @@ func decodeChunk(chunk *C.gridpress_chunk, stored []byte, params []uint32) error
 	if err != nil {
 		return err
 	}
-	// A shuffled chunk passes through a buffer of its own size.
-	return withRoom(decodingMemory(size, 1)+int64(size), func() error { return filter.Decode(result, stored) })
+	return unfilter(result, stored)
 }
 
 func encodeChunk(chunk *C.gridpress_chunk, values []byte, params []uint32) error {

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from . import zarr as zarr
     from ._arrays import Lattice, decode, detect_lattice, encode, inspect
     from ._quantize import check, quantize
+    from ._read import read
     from ._write import write
     from .files import compress_file, decompress_file, verify_file
 
@@ -38,6 +39,7 @@ __all__ = [
     "inspect",
     "plugin_dir",
     "quantize",
+    "read",
     "verify_file",
     "write",
 ]
@@ -48,6 +50,7 @@ _HOMES = {
     **dict.fromkeys(("Lattice", "decode", "detect_lattice", "encode", "inspect"), "_arrays"),
     **dict.fromkeys(("check", "quantize"), "_quantize"),
     **dict.fromkeys(("compress_file", "decompress_file", "verify_file"), "files"),
+    "read": "_read",
     "write": "_write",
 }
 

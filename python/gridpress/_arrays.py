@@ -63,7 +63,7 @@ def encode(
     return room[: size.value].tobytes()
 
 
-def _locate(blob: Stream) -> tuple[bytes | int, int]:
+def locate(blob: Stream) -> tuple[bytes | int, int]:
     """Returns a stream's start and size for C. It copies only a short one, where that is quicker than finding it."""
     if type(blob) is bytes:
         return blob, len(blob)
@@ -76,7 +76,7 @@ def _locate(blob: Stream) -> tuple[bytes | int, int]:
 def read_layout(blob: Stream) -> Layout:
     """Reads the type and shape from a stream's header."""
     layout = Layout()
-    _read_layout(*_locate(blob), layout, None)
+    _read_layout(*locate(blob), layout, None)
     return layout
 
 
@@ -93,7 +93,7 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
     Raises DamagedError if the stream is cut short or altered.
     """
     global _last
-    start, size = _locate(blob)
+    start, size = locate(blob)
     if size < _SMALL_BYTES and threads == 1:
         dtype, shape, expected = _last
         guess = np.empty(shape, dtype) if out is None else out
@@ -126,7 +126,7 @@ def _takes(out: object, dtype: np.dtype[Any], shape: tuple[int, ...]) -> bool:
 
 def inspect(blob: Stream) -> dict[str, Any]:
     """Describes a stream: its type and shape, its requirement, and each block's method and lattice."""
-    description: dict[str, Any] = _inspect(*_locate(blob))
+    description: dict[str, Any] = _inspect(*locate(blob))
     return description | {"shape": tuple(description["shape"] or ())}
 
 

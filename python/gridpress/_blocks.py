@@ -90,14 +90,14 @@ def map_blocks(function: BlockFunction, source: Any, unit: Shape | None = None, 
         return function(np.asarray(source[region]), origin_of(region))
 
     work = list(regions(source.shape, block))
-    workers = min(len(work), _usable_cores() if threads is None else thread_count(threads))
+    workers = min(len(work), usable_cores() if threads is None else thread_count(threads))
     if workers == 1:
         return list(map(call, work))
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(call, work))
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 

@@ -1,7 +1,6 @@
 """The arrays that finished chunks go to: an HDF5 dataset or a Zarr array."""
 
 import asyncio
-import ctypes
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +41,8 @@ class Hdf5Target(Target):
     """An open h5py Dataset. Whatever else may call the same HDF5 library meanwhile must hold `lock`."""
 
     def __init__(self, dataset: Any, lock: Any) -> None:
+        from ._compat.h5py import is_stored_as_is
+
         if dataset.file.driver == "mpio":
             raise ArgumentError(
                 f"{dataset.name} is open through MPI, where HDF5 filters only collective writes: "
@@ -55,7 +56,7 @@ class Hdf5Target(Target):
         self._dataset, self._lock = dataset, lock
         self.dtype, self.shape, self.chunks, self.fill = dataset.dtype, dataset.shape, dataset.chunks, dataset.fillvalue
         self.level = LEVELS[ours[0][0] if ours[0] else 0]
-        self.takes_streams = len(filters) == 1 and number_type(self.dtype) is not None and _is_stored_as_is(dataset)
+        self.takes_streams = len(filters) == 1 and number_type(self.dtype) is not None and is_stored_as_is(dataset)
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
@@ -69,16 +70,6 @@ class Hdf5Target(Target):
     def assign(self, region: Region, values: NDArray[Any]) -> None:
         with self._lock, self._open() as dataset:
             dataset[region] = values
-
-
-def _is_stored_as_is(dataset: Any) -> bool:
-    """HDF5 has types that h5py converts, such as 12-bit integers, and an option to leave edge chunks unfiltered."""
-    import h5py
-
-    creation, chunk_options = dataset.id.get_create_plist(), ctypes.c_uint()
-    with h5py._objects.phil:  # h5py has no call for this, and this is the lock around its own
-        ctypes.PyDLL(h5py.h5p.__file__).H5Pget_chunk_opts(ctypes.c_int64(creation.id), ctypes.byref(chunk_options))
-    return not chunk_options.value and dataset.id.get_type() == h5py.h5t.py_create(dataset.dtype, logical=True)
 
 
 class Hdf5FileTarget(Hdf5Target):
