@@ -1,4 +1,4 @@
-"""Registers the filter with the HDF5 of h5py and of netCDF4, without importing either.
+"""Registers the filter with the HDF5 of h5py, netCDF4 and rasterio, and with other readers, without importing any.
 
 HDF5_PLUGIN_PATH is left alone: setting it would hide the hosts' own plugins, here and in child processes.
 """
@@ -12,6 +12,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from ._compat import kerchunk, pyfive, virtualizarr
 from ._installation import library
 
 library.gridpress_hdf5_class.restype = ctypes.c_void_p
@@ -27,6 +28,12 @@ def _register(extension: ModuleType) -> None:
             RuntimeWarning,
             stacklevel=2,
         )
+
+
+def _register_with_gdal(extension: ModuleType) -> None:
+    """GDAL may have been built without HDF5, or with its drivers as plugins."""
+    if hasattr(ctypes.PyDLL(extension.__file__), "H5Zregister"):
+        _register(extension)
 
 
 def _drop_unknown_compression(backend: ModuleType) -> None:
@@ -50,6 +57,10 @@ def _drop_unknown_compression(backend: ModuleType) -> None:
 _AFTER_IMPORT = {
     "h5py.h5z": _register,
     "netCDF4._netCDF4": _register,
+    "rasterio._base": _register_with_gdal,
+    "kerchunk.hdf": kerchunk.teach_filter,
+    "pyfive.btree": pyfive.teach_filter,
+    "virtualizarr.parsers.hdf.hdf": virtualizarr.teach_filter,
     "xarray.backends.h5netcdf_": _drop_unknown_compression,
 }
 

@@ -7,6 +7,7 @@ from numcodecs.abc import Codec
 from numcodecs.compat import ensure_contiguous_ndarray, ensure_ndarray, ndarray_copy
 
 from ._arrays import decode, encode
+from ._chunks import has_envelope, unfilter
 from ._filter import level_number
 from ._library import number_type
 
@@ -32,5 +33,7 @@ class Gridpress(Codec):  # type: ignore[misc]
         return encode(values.view(stored), self.level)
 
     def decode(self, buf: Any, out: Any = None) -> Any:
-        """Returns the bytes that were compressed, in `out` if it is given."""
-        return ndarray_copy(decode(ensure_contiguous_ndarray(buf)).ravel().view(np.uint8), out)
+        """Returns the bytes that were compressed, in `out` if it is given. It also takes the HDF5 filter's chunks."""
+        stored = ensure_contiguous_ndarray(buf)
+        data = unfilter(stored) if has_envelope(stored) else decode(stored).ravel().view(np.uint8)
+        return ndarray_copy(data, out)
