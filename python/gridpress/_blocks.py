@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import product
+from itertools import accumulate, pairwise, product, starmap
 from math import prod
 from typing import Any, TypeVar
 
@@ -33,6 +33,14 @@ def regions(shape: Shape, tile: Shape) -> Iterator[Region]:
 
 def origin_of(region: Region) -> Shape:
     return tuple(part.start for part in region)
+
+
+def region_at(origin: Shape, shape: Shape) -> Region:
+    return tuple(slice(start, start + length) for start, length in zip(origin, shape, strict=True))
+
+
+def moved(origin: Shape, by: Shape) -> Shape:
+    return tuple(start + step for start, step in zip(origin, by, strict=True))
 
 
 def is_dask(source: Any) -> bool:
@@ -68,19 +76,34 @@ def block_shape(source: Any, unit: Shape) -> Shape:
     return tuple(block)
 
 
-def map_blocks(function: BlockFunction, source: Any, unit: Shape | None = None, threads: int | None = None) -> Any:
-    """Calls function on blocks that are multiples of unit. `gather` gives the results.
+def _block_lengths(length: int, block: int, unit: int, offset: int) -> Shape:
+    """Cuts an axis so that every cut is a multiple of unit once offset is added."""
+    cuts = [0, *range(block - offset % unit, length, block), length]
+    return tuple(stop - start for start, stop in pairwise(cuts))
 
-    The source is a Dask array, an xarray Variable, or any array that threads may slice.
-    Only the blocks in hand are in memory.
+
+def map_blocks(
+    function: BlockFunction,
+    source: Any,
+    unit: Shape | None = None,
+    threads: int | None = None,
+    offset: Shape | None = None,
+) -> Any:
+    """Calls function on blocks of a source, with only the blocks in hand in memory. `gather` gives the results.
+
+    The source is a Dask array, an xarray Variable, or any array that threads may slice. No two blocks share a cell of
+    a grid of `unit`, on which the source starts at `offset`.
     """
-    block = block_shape(source, unit or (1,) * source.ndim)
     if 0 in source.shape:
         return []
+    unit = unit or (1,) * source.ndim
+    offset = offset or (0,) * source.ndim
+    lengths = tuple(map(_block_lengths, source.shape, block_shape(source, unit), unit, offset))
+    cuts = [(0, *accumulate(along_axis)) for along_axis in lengths]
     if is_dask(source):
-        blocks = getattr(source, "data", source).rechunk(block)
+        blocks = getattr(source, "data", source).rechunk(lengths)
         return blocks.map_blocks(
-            partial(_boxed, function, block),
+            partial(_boxed, function, cuts),
             chunks=(1,) * source.ndim,
             meta=np.empty((0,) * source.ndim, object),
             name=f"gridpress-{uuid.uuid4().hex}",
@@ -89,7 +112,7 @@ def map_blocks(function: BlockFunction, source: Any, unit: Shape | None = None, 
     def call(region: Region) -> Any:
         return function(np.asarray(source[region]), origin_of(region))
 
-    work = list(regions(source.shape, block))
+    work = list(product(*(starmap(slice, pairwise(along_axis)) for along_axis in cuts)))
     workers = min(len(work), usable_cores() if threads is None else thread_count(threads))
     if workers == 1:
         return list(map(call, work))
@@ -101,9 +124,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _boxed(function: BlockFunction, block: Shape, values: NDArray[Any], block_id: Shape = ()) -> NDArray[Any]:
-    box = np.empty((1,) * len(block), object)
-    box[(0,) * len(block)] = function(unmasked(values), tuple(i * n for i, n in zip(block_id, block, strict=True)))
+def _boxed(function: BlockFunction, cuts: list[Shape], values: NDArray[Any], block_id: Shape = ()) -> NDArray[Any]:
+    """Dask wants an array from each block, so this puts the function's result in an array of one object."""
+    origin = tuple(along_axis[index] for along_axis, index in zip(cuts, block_id, strict=True))
+    box = np.empty((1,) * len(cuts), object)
+    box[(0,) * len(cuts)] = function(unmasked(values), origin)
     return box
 
 

@@ -1,10 +1,9 @@
 """Asks h5py, h5netcdf and netCDF4 for the HDF5 filter."""
 
-import ctypes
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ._compat.netcdf4 import define_filter
 from ._errors import ArgumentError
 from ._installation import ROOT
 
@@ -36,22 +35,14 @@ def compress_variable(variable: "netCDF4.Variable[Any]", level: str = "default")
     """Turns gridpress on for a new netCDF4 variable, before anything is written to it."""
     import netCDF4
 
-    parameter = ctypes.c_uint(level_number(level))
+    parameter = level_number(level)
     if not isinstance(variable, netCDF4.Variable):
         raise TypeError(f"expected a netCDF4.Variable, not {type(variable).__name__}")
     if problem := _why_not(variable):
         raise ArgumentError(f"cannot compress {variable.name}: {problem}")
-
-    # netCDF4 has no argument for other filters than its own, so this calls its libnetcdf.
-    netcdf = ctypes.PyDLL(sys.modules["netCDF4._netCDF4"].__file__)
-    netcdf.nc_strerror.restype = ctypes.c_char_p
-    ids: Any = variable
-    if status := netcdf.nc_def_var_filter(
-        ids._grpid, ids._varid, FILTER_ID, ctypes.c_size_t(1), ctypes.byref(parameter)
-    ):
+    if problem := define_filter(variable, FILTER_ID, parameter):
         raise ArgumentError(
-            f"cannot compress {variable.name}: {netcdf.nc_strerror(status).decode()}; "
-            "call compress_variable straight after createVariable"
+            f"cannot compress {variable.name}: {problem}; call compress_variable straight after createVariable"
         )
 
 

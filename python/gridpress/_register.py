@@ -7,12 +7,13 @@ import ctypes
 import functools
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ._compat import kerchunk, pyfive, virtualizarr
+from ._compat import h5netcdf, kerchunk, netcdf4, pyfive, virtualizarr
+from ._filter import FILTER_ID
 from ._installation import library
 
 library.gridpress_hdf5_class.restype = ctypes.c_void_p
@@ -36,32 +37,14 @@ def _register_with_gdal(extension: ModuleType) -> None:
         _register(extension)
 
 
-def _drop_unknown_compression(backend: ModuleType) -> None:
-    """xarray's h5netcdf engine records any plugin's filter as "unknown", which no engine can then write."""
-    try:
-        describe = backend.H5NetCDFStore.open_store_variable
-    except AttributeError:  # it is not public, and an error here would break `import xarray`
-        return
-
-    @functools.wraps(describe)
-    def describe_without(*args: Any, **kwargs: Any) -> Any:
-        variable = describe(*args, **kwargs)
-        if variable.encoding.get("compression") == "unknown":
-            del variable.encoding["compression"]
-            variable.encoding.pop("compression_opts", None)
-        return variable
-
-    backend.H5NetCDFStore.open_store_variable = describe_without
-
-
-_AFTER_IMPORT = {
+_AFTER_IMPORT: dict[str, Callable[[ModuleType], None]] = {
     "h5py.h5z": _register,
-    "netCDF4._netCDF4": _register,
+    netcdf4.EXTENSION: _register,
     "rasterio._base": _register_with_gdal,
     "kerchunk.hdf": kerchunk.teach_filter,
     "pyfive.btree": pyfive.teach_filter,
     "virtualizarr.parsers.hdf.hdf": virtualizarr.teach_filter,
-    "xarray.backends.h5netcdf_": _drop_unknown_compression,
+    h5netcdf.XARRAY_BACKEND: functools.partial(h5netcdf.hide_filter_from_encoding, filter_id=FILTER_ID),
 }
 
 

@@ -1,9 +1,8 @@
-"""The arrays that finished chunks go to: an HDF5 dataset or a Zarr array."""
+"""The arrays that finished chunks go to, and those of them that are HDF5 datasets."""
 
-import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._blocks import Region, Shape
+from ._drafts import writer_turn
 from ._errors import ArgumentError
 from ._filter import FILTER_ID, LEVELS
 from ._library import number_type
@@ -19,11 +19,12 @@ Streams = list[tuple[Shape, bytes]]  # each with its chunk's origin
 
 
 class Target(ABC):
-    """A chunked array that is compressed with gridpress."""
+    """A chunked array."""
 
     dtype: np.dtype[Any]
     shape: Shape
-    chunks: Shape  # what one writer must have to itself
+    chunks: Shape  # what one stream holds
+    shards: Shape  # what one writer must have to itself: a shard, or else a chunk
     fill: Any  # what the host pads edge chunks with
     level: str
     takes_streams: bool  # whether a stored chunk is just a stream, with no other codec around it
@@ -53,77 +54,47 @@ class Hdf5Target(Target):
         ours = [parameters for number, _, parameters, _ in filters if number == FILTER_ID]
         if not ours:
             raise ArgumentError(f"{dataset.name} does not use gridpress: create it with **gridpress.hdf5()")
-        self._dataset, self._lock = dataset, lock
-        self.dtype, self.shape, self.chunks, self.fill = dataset.dtype, dataset.shape, dataset.chunks, dataset.fillvalue
+        self._dataset = dataset
+        self._lock = lock
+        self.dtype = dataset.dtype
+        self.shape = dataset.shape
+        self.chunks = self.shards = dataset.chunks
+        self.fill = dataset.fillvalue
         self.level = LEVELS[ours[0][0] if ours[0] else 0]
         self.takes_streams = len(filters) == 1 and number_type(self.dtype) is not None and is_stored_as_is(dataset)
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
-        yield self._dataset
+        with self._lock:
+            yield self._dataset
 
     def put(self, streams: Streams) -> None:
-        with self._lock, self._open() as dataset:
+        with self._open() as dataset:
             for origin, stream in streams:
                 dataset.id.write_direct_chunk(origin, stream)
 
     def assign(self, region: Region, values: NDArray[Any]) -> None:
-        with self._lock, self._open() as dataset:
+        with self._open() as dataset:
             dataset[region] = values
 
 
 class Hdf5FileTarget(Hdf5Target):
-    """A dataset in a file that each writer opens in its turn. It can be sent to other processes."""
+    """A dataset in a file that each writer opens in its turn. It can be sent to other processes.
 
-    def __init__(self, dataset: Any, lock: Any) -> None:
+    `published` is the name that the file will have by then, if other calls may write to it under that name.
+    """
+
+    def __init__(self, dataset: Any, lock: Any, published: Path | None = None) -> None:
         super().__init__(dataset, lock)
-        self._path, self._name = Path(dataset.file.filename).resolve(), dataset.name
+        self._path = published or Path(dataset.file.filename).resolve()
+        self._is_shared = published is not None
+        self._name = dataset.name
         del self._dataset
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
         import h5py
 
-        with h5py.File(self._path, "r+") as file:
+        turn = writer_turn(self._path) if self._is_shared else nullcontext()
+        with turn, self._lock, h5py.File(self._path, "r+") as file:
             yield file[self._name]
-
-
-class ZarrTarget(Target):
-    """A Zarr array of format 2 or 3."""
-
-    def __init__(self, array: Any) -> None:
-        from zarr import Array, AsyncArray
-
-        from . import numcodecs, zarr
-
-        codecs = [*array.filters, *filter(None, [array.serializer]), *array.compressors]
-        ours = [codec for codec in codecs if isinstance(codec, zarr.Gridpress | numcodecs.Gridpress)]
-        if not ours:
-            raise ArgumentError(f"{array.name} does not use gridpress: create it with a Gridpress codec")
-        # Zarr would leave out a chunk of any NaN where the fill value is NaN, and of zeros where there is none.
-        self._array: Any = Array(AsyncArray(array.metadata, array.store_path, {"write_empty_chunks": True}))
-        self.dtype, self.shape, self.chunks = array.dtype, array.shape, array.shards or array.chunks
-        self.fill = 0 if array.fill_value is None else array.fill_value
-        self.level = ours[0].level
-        self.takes_streams = (
-            len(codecs) == 1
-            and array.shards is None
-            and number_type(self.dtype) is not None
-            and getattr(array.metadata, "order", "C") == "C"
-        )
-
-    def put(self, streams: Streams) -> None:
-        from zarr.core.buffer.cpu import Buffer
-        from zarr.core.sync import sync
-
-        def path(origin: Shape) -> Any:
-            index = tuple(start // n for start, n in zip(origin, self.chunks, strict=True))
-            return self._array.store_path / self._array.metadata.encode_chunk_key(index)
-
-        async def store(chunks: list[tuple[Any, Buffer]]) -> None:
-            await asyncio.gather(*(key.set(value) for key, value in chunks))
-
-        sync(store([(path(origin), Buffer.from_bytes(stream)) for origin, stream in streams]))
-
-    def assign(self, region: Region, values: NDArray[Any]) -> None:
-        self._array[region] = values

@@ -1,7 +1,7 @@
 """Writes whole arrays into h5py and Zarr, coding their chunks in parallel."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import encode
-from ._blocks import Region, Shape, gather, is_dask, map_blocks, origin_of, regions, source_chunks
+from ._blocks import Region, Shape, gather, is_dask, map_blocks, moved, origin_of, region_at, regions, source_chunks
 from ._casting import cast_exactly
 from ._errors import ArgumentError
 from ._library import c_order, number_type
-from ._targets import Hdf5Target, Target, ZarrTarget
+from ._targets import Hdf5Target, Target
 
 if TYPE_CHECKING:
     from . import lossy
@@ -24,34 +24,69 @@ Conversion = Callable[[NDArray[Any]], NDArray[Any]]
 
 @dataclass(frozen=True)
 class BlockWriter:
-    """Stores one block of whole chunks. It is a function for map_blocks."""
+    """Stores one block, which shares no shard or chunk with another. It is a function for map_blocks.
+
+    Origins count from the start of the source, which lies at `offset` in the target. Along the `growing` axes, more
+    values are expected after the target's end.
+    """
 
     target: Target
     to_stored: Conversion
     loss: "lossy.Variable | None"
+    offset: Shape | None = None
+    growing: Collection[int] = ()
 
     def __call__(self, values: NDArray[Any], origin: Shape) -> None:
-        stored = self.to_stored(values).astype(self.target.dtype, copy=False)
-        if self.target.takes_streams:
-            self.target.put(list(self._streams(stored, origin)))
+        block = self.to_stored(values).astype(self.target.dtype, copy=False)
+        if not self.target.takes_streams:
+            self._assign(block, origin)
+            return
+        # Along each axis in turn, the ends that fill only a part of their chunks are cut off and assigned.
+        for axis in range(block.ndim):
+            start, stop = self._whole_chunks(axis, self._in_target(origin)[axis], block.shape[axis])
+            head, block, tail = np.split(block, [start, stop], axis)
+            self._assign(head, origin)
+            self._assign(tail, _moved_along(origin, axis, stop))
+            origin = _moved_along(origin, axis, start)
+        self.target.put(list(self._streams(block, origin)))
+
+    def _in_target(self, origin: Shape) -> Shape:
+        return moved(origin, self.offset) if self.offset else origin
+
+    def _whole_chunks(self, axis: int, first: int, length: int) -> tuple[int, int]:
+        """Returns the range of a block along an axis whose chunks hold nothing but the block's values and padding."""
+        chunk = self.target.chunks[axis]
+        start = min(-first % chunk, length)
+        if first + length == self.target.shape[axis] and axis not in self.growing:
+            return start, length
+        return start, max(start, length - (first + length) % chunk)
+
+    def _assign(self, values: NDArray[Any], origin: Shape) -> None:
+        """The host codes exactly, so lossy values are first rounded to a grid, which the exact codec then finds."""
+        if not values.size:
             return
         if self.loss:
-            stored = self.loss.quantize(stored, origin)  # onto a grid, which the exact codec then finds
-        self.target.assign(tuple(slice(i, i + n) for i, n in zip(origin, stored.shape, strict=True)), stored)
+            values = self.loss.quantize(values, origin)
+        self.target.assign(region_at(self._in_target(origin), values.shape), values)
 
     def _streams(self, block: NDArray[Any], block_origin: Shape) -> Iterator[tuple[Shape, bytes]]:
         target = self.target
         for region in regions(block.shape, target.chunks):
-            origin = tuple(a + b for a, b in zip(block_origin, origin_of(region), strict=True))
+            origin = moved(block_origin, origin_of(region))
             chunk = block[region]
             if chunk.shape != target.chunks:
                 padded = np.full(target.chunks, target.fill, target.dtype)
                 padded[tuple(map(slice, chunk.shape))] = chunk
                 chunk = padded
             if self.loss:
-                yield origin, self.loss.encode(chunk, origin, level=target.level)
+                stream = self.loss.encode(chunk, origin, level=target.level)
             else:
-                yield origin, encode(chunk.view(number_type(chunk.dtype) or chunk.dtype), target.level)
+                stream = encode(chunk.view(number_type(chunk.dtype) or chunk.dtype), target.level)
+            yield self._in_target(origin), stream
+
+
+def _moved_along(origin: Shape, axis: int, step: int) -> Shape:
+    return (*origin[:axis], origin[axis] + step, *origin[axis + 1 :])
 
 
 @dataclass(frozen=True)
@@ -88,7 +123,7 @@ def write(dataset: Any, array: Any, require: str | None = None, threads: int | N
     scheduling = {"scheduler": "threads", "num_workers": threads} if isinstance(target, Hdf5Target) else {}
 
     def run(function: Any) -> list[Any]:
-        return gather({0: map_blocks(function, array, target.chunks, threads)}, **scheduling)[0]
+        return gather({0: map_blocks(function, array, target.shards, threads)}, **scheduling)[0]
 
     loss = None
     if require is not None:
@@ -118,6 +153,10 @@ def _target_of(dataset: Any, lock: threading.Lock) -> Target:
     if hasattr(getattr(dataset, "id", None), "write_direct_chunk"):
         return Hdf5Target(dataset, lock)
     if hasattr(dataset, "store_path") and hasattr(dataset, "serializer"):
+        from ._stores.target import ZarrTarget, gridpress_codec
+
+        if gridpress_codec(dataset) is None:
+            raise ArgumentError(f"{dataset.name} does not use gridpress: create it with a Gridpress codec")
         return ZarrTarget(dataset)
     raise TypeError(f"expected an h5py Dataset or a Zarr array, not {type(dataset).__name__}")
 

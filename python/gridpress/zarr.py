@@ -9,11 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from zarr.abc.codec import ArrayBytesCodec
-from zarr.core.array_spec import ArraySpec
-from zarr.core.buffer import Buffer, NDBuffer
-from zarr.core.common import JSON, parse_named_configuration
 
 from ._arrays import decode, encode, read_layout
+from ._compat.zarr import JSON, ArraySpec, Buffer, NDBuffer, parse_named_configuration
 from ._errors import ArgumentError, DamagedError, UnsupportedError
 from ._filter import level_number
 from ._library import number_type

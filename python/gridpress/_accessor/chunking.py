@@ -10,6 +10,9 @@ import xarray as xr
 from .._blocks import MAX_BLOCK_BYTES, Shape, covering, source_chunks
 from .._library import Layout, Options, bind
 
+# A chunk may be this many times deeper or shallower than the library chose, which changes its ratio little.
+_NEAR = 2
+
 _choose_chunks = bind("choose_chunks", POINTER(Layout), POINTER(c_bool), POINTER(Options), POINTER(c_size_t))
 
 
@@ -48,6 +51,15 @@ def inside_dask_chunks(variable: xr.Variable, level: str) -> Shape:
         n if whole >= end else _nearest_divisor(whole, n)
         for n, whole, end in zip(wanted, block, variable.shape, strict=True)
     )
+
+
+def ending_with_the_array(chunks: Shape, shape: Shape) -> Shape:
+    """Returns chunks that divide the first axis, if some are near these, so that appends start with a new chunk."""
+    if len(shape) < 2 or not shape[0]:
+        return chunks
+    depth = _nearest_divisor(shape[0], chunks[0])
+    is_near = chunks[0] <= depth * _NEAR and depth <= chunks[0] * _NEAR
+    return (depth, *chunks[1:]) if is_near else chunks
 
 
 def _nearest_divisor(whole: int, wanted: int) -> int:

@@ -1,7 +1,8 @@
 """Converts values to the form that they are stored in, and keeps a source's packing only where that is exact."""
 
 import warnings
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 from xarray.coders import CFDatetimeCoder, CFTimedeltaCoder
-from xarray.conventions import decode_cf_variable, encode_cf_variable
 
 from .._blocks import Shape, gather, map_blocks
 from .._casting import same_values
+from .._compat.xarray import decode_cf_variable, encode_cf_variable
 
 SCALING = ("scale_factor", "add_offset")
 FILLS = ("_FillValue", "missing_value")
@@ -129,3 +130,11 @@ def unpack(variable: xr.Variable) -> None:
         for key in _LIMITS:
             if np.asarray(variable.attrs.get(key)).dtype.kind in ("iu" if packed.kind in "iu" else "f"):
                 del variable.attrs[key]
+
+
+@contextmanager
+def packing_is_checked() -> Iterator[None]:
+    """Silences xarray's warning, for every block, that packing might lose NaN. settle_packing checks that."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "saving variable .* as an integer dtype", xr.SerializationWarning)
+        yield

@@ -1,1 +1,4 @@
-"""Every use of a host's private names, in a module for each host. A new release of a host can break only these."""
+"""Every use of a name that a host does not promise to keep, in a file for each host.
+
+When a new release of a host breaks gridpress, the repair belongs here.
+"""

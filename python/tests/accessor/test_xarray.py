@@ -1,81 +1,14 @@
 import os
 from pathlib import Path
 
-import h5py
 import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
 import zarr
-from samples import max_error
+from outputs import packed, unreadable
 
 import gridpress.xarray
-
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::zarr.errors.ZarrUserWarning", "ignore::zarr.errors.UnstableSpecificationWarning"
-)
-
-
-class Format:
-    def __init__(self, name, folder):
-        self.name, self.folder, self.path = name, folder, folder / "out"
-        self.chunks_key = "chunksizes" if name == "netcdf" else "chunks"
-
-    def save(self, dataset, **options):
-        if self.name == "netcdf":
-            return dataset.gridpress.to_netcdf(self.path, **options)
-        return dataset.gridpress.to_zarr(self.path, zarr_format=int(self.name[-1]), **({"mode": "w"} | options))
-
-    def append(self, dataset, **options):
-        return dataset.gridpress.to_zarr(self.path, append_dim="time", **options)
-
-    def open(self, **options):
-        return xr.open_dataset(self.path, engine="netcdf4" if self.name == "netcdf" else "zarr", **options)
-
-    def load(self, **options):
-        with self.open(**options) as dataset:
-            return dataset.load()
-
-    def first_chunk(self, name):
-        """Describes the stream in a 3-D variable's first chunk."""
-        if self.name != "netcdf":
-            return gridpress.inspect((self.path / name / ("0.0.0" if self.name == "zarr2" else "c/0/0/0")).read_bytes())
-        with h5py.File(self.path) as file:
-            return gridpress.inspect(file[name].id.read_direct_chunk((0, 0, 0))[1])
-
-    def files(self):
-        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture(params=["netcdf", "zarr3", "zarr2"])
-def out(request, tmp_path):
-    return Format(request.param, tmp_path)
-
-
-@pytest.fixture(params=["zarr3", "zarr2"])
-def store(request, tmp_path):
-    return Format(request.param, tmp_path)
-
-
-@pytest.fixture(params=[False, True], ids=["numpy", "dask"])
-def backed(request):
-    return lambda dataset: dataset.chunk(time=4, lon=35) if request.param else dataset
-
-
-@pytest.fixture
-def weather(field):
-    times = np.datetime64("2020-01-01", "ns") + np.arange(6) * np.timedelta64(1, "D")
-    coords = {"time": times, "lat": np.linspace(60.01, 40, 50), "lon": np.linspace(0.01, 30, 70)}
-    return xr.Dataset({"t2m": (("time", "lat", "lon"), field, {"units": "K"})}, coords, {"title": "météo"})
-
-
-def packed(dataset, folder, name="packed.nc", **attrs):
-    """Returns the dataset as it is read from a file that packs it to its own range, as the CDS did."""
-    low, high = float(dataset.t2m.min()), float(dataset.t2m.max())
-    packing = {"scale_factor": (high - low) / 65000, "add_offset": (high + low) / 2, "_FillValue": -32767}
-    dataset = dataset.assign(t2m=dataset.t2m.assign_attrs(attrs))
-    dataset.to_netcdf(folder / name, encoding={"t2m": {"dtype": "i2", "zlib": True, **packing}})
-    return xr.load_dataset(folder / name)
 
 
 def test_every_kind_of_variable_comes_back(out, weather, backed):
@@ -176,29 +109,6 @@ def test_a_local_store_may_be_saved_over_itself_however_it_is_named(tmp_path, we
     weather.gridpress.to_zarr(place(path))
     (xr.open_zarr(path) + 1).gridpress.to_zarr(place(path), mode="w")
     xr.testing.assert_equal(xr.open_zarr(path), weather + 1)
-
-
-@pytest.mark.parametrize("chunks", [None, {}])
-@pytest.mark.parametrize("how", ["group", "memory", "delayed"])
-def test_a_store_that_is_still_read_from_is_not_deleted(tmp_path, weather, how, chunks):
-    store = zarr.storage.MemoryStore() if how == "memory" else tmp_path / "a.zarr"
-    group = "a" if how == "group" else None
-    weather.gridpress.to_zarr(store, group=group)
-    lazy = xr.open_zarr(store, group=group, chunks=chunks).isel(time=slice(3)).drop_encoding()
-    with pytest.raises(ValueError, match="still reads from"):
-        lazy.gridpress.to_zarr(store, group=group, mode="w", compute=how != "delayed")
-    xr.testing.assert_identical(xr.open_zarr(store, group=group), weather)
-    lazy.gridpress.to_zarr(store, group="ab", mode="w")
-    lazy.gridpress.to_zarr(store, group="ab", mode="w")  # a neighbour may be replaced
-    lazy.load().gridpress.to_zarr(store, group=group, mode="w")
-    xr.testing.assert_identical(xr.open_zarr(store, group=group), weather.isel(time=slice(3)))
-
-
-def unreadable(weather):
-    def fail(block):
-        raise RuntimeError("no more")
-
-    return weather.assign(t2m=weather.t2m.copy(data=weather.t2m.chunk(time=1).data.map_blocks(fail, dtype="f4")))
 
 
 def test_a_failure_leaves_nothing_behind(out, weather):
@@ -323,10 +233,10 @@ def test_a_failed_append_is_taken_back(store, weather):
     xr.testing.assert_identical(store.load(), xr.concat([weather, later], "time"))
 
 
-def test_a_failed_first_append_leaves_no_array(store, weather):
+def test_a_failed_first_append_leaves_nothing(store, weather):
     with pytest.raises(RuntimeError, match="no more"):
         store.save(unreadable(weather), mode="a")
-    assert not store.load().variables
+    assert not store.files()
 
 
 def fail_to_rename(path, target):
@@ -342,22 +252,6 @@ def test_a_store_whose_successor_cannot_be_renamed_stays(store, weather, monkeyp
     assert store.files() == before
 
 
-def test_widening_needs_room_for_one_copy_only(store, weather, monkeypatch):
-    source = packed(weather, store.folder)
-    store.save(source)
-    put = zarr.storage.LocalStore.set
-
-    async def full_for_t2m(self, key, value):
-        if key.startswith("t2m/"):
-            raise OSError("no room")
-        await put(self, key, value)
-
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="no room"):
-        patch.setattr(zarr.storage.LocalStore, "set", full_for_t2m)
-        store.append(weather.assign_coords(time=weather.time + np.timedelta64(6, "D")))
-    xr.testing.assert_equal(store.load(), source)
-
-
 def test_the_longest_name_is_written(out, weather):
     out.path = out.folder / ("n" * 255)
     out.save(weather)
@@ -371,12 +265,6 @@ def test_what_is_read_only_is_not_replaced(out, weather, monkeypatch):
     with pytest.raises(PermissionError, match="may not be overwritten"):
         out.save(weather[["t2m"]] + 1)
     assert out.files() == before
-
-
-def test_an_array_is_not_widened_under_its_reader(store, weather):
-    store.save(packed(weather, store.folder))
-    with pytest.raises(ValueError, match="still read from"):
-        (store.open(chunks={}) * 3).gridpress.to_zarr(store.path, mode="a")
 
 
 def test_appends_and_regions(store, weather, backed):
@@ -481,90 +369,6 @@ def test_info(weather):
     info = weather.gridpress.info()
     assert list(info) == ["t2m"] and info["t2m"]["lattice"].step == 1 / 64
     assert info["t2m"]["ratio"] == weather.t2m.nbytes / len(gridpress.encode(weather.t2m.values))
-
-
-# Loss happens once, and only where asked.
-
-
-@pytest.mark.parametrize("require", ["abs=0.2", "range-rel=1%", "mean-abs=0.1"])
-def test_a_requirement_holds_and_spares_what_is_no_field(out, weather, backed, require):
-    area = weather.lat * weather.lon
-    dataset = weather.assign(count=(weather.t2m * 10).astype("i4")).assign_coords(area=area)
-    out.save(backed(dataset), require=require, encoding={"t2m": {out.chunks_key: (4, 32, 32)}})
-    got = out.load()
-    assert gridpress.check(weather.t2m.values, got.t2m.values, require).ok and max_error(got.t2m, weather.t2m) > 0
-    assert got.t2m.attrs["gridpress_requirement"] and "gridpress_requirement" not in dataset.t2m.attrs
-    xr.testing.assert_identical(got.drop_vars("t2m"), dataset.drop_vars("t2m"))
-
-
-def test_attributes_are_translated(out, weather):
-    ice = ((weather.t2m - 270) * 5).clip(0, 100).where(weather.lon < 25).assign_attrs(valid_range=[0.0, 100.0])
-    ice.encoding["_FillValue"] = 101.0
-    source = packed(weather, out.folder).assign(ice=ice)
-    out.save(source, require={"t2m": "abs=0.1", "ice": "abs=3.7"})
-    got = out.load()
-    assert out.first_chunk("t2m")["type"] == "int16" and 0.05 < max_error(got.t2m, source.t2m) <= 0.1
-    assert 0 <= got.ice.min() <= got.ice.max() <= 100 and got.ice.isnull().equals(ice.isnull())
-
-
-def test_keep_bits_writes_cf_quantization(out, weather):
-    out.save(weather, require="keep-bits=9")
-    got = out.load()
-    assert got.t2m.attrs["quantization_nsb"] == 9 and not (got.t2m.values.view("u4") % 2**14).any()
-    assert got[got.t2m.attrs["quantization"]].attrs["algorithm"] == "bitround"
-
-
-def test_wrong_requirements_are_refused_before_any_writing(out, weather):
-    for require, cause in (({"t": "abs=1"}, "t"), ("abs=-1", "-1"), ("near=1", "near")):
-        with pytest.raises(ValueError, match=cause):
-            out.save(weather, require=require)
-    assert not out.files()
-
-
-def test_open_rescale_and_save_loses_nothing_more(out, weather):
-    out.save(weather, require="abs=0.5")
-    rescaled = out.load()
-    rescaled.t2m.values *= 1e-6
-    rescaled.to_zarr(out.folder / "plain.zarr", zarr_format=2 if out.name == "zarr2" else 3)
-    with pytest.raises(ValueError, match="t2m"):
-        out.save(rescaled, require="abs=0.5")
-    out.save(rescaled)
-    for got in (out.load(), xr.load_dataset(out.folder / "plain.zarr")):
-        xr.testing.assert_equal(got, rescaled)
-    out.save(rescaled, require="rel=1%", force=True)
-    assert 0 < max_error(out.load().t2m, rescaled.t2m) < 3e-6
-
-
-def test_lossy_appends_leave_earlier_steps_alone(store, weather, backed):
-    store.save(weather.isel(time=[0]), require="abs=0.2", encoding={"t2m": {"chunks": (6, 50, 70)}})
-    first = store.load()
-    for step in (1, 2):
-        store.append(backed(weather.isel(time=[step])), require="abs=0.2")
-    with pytest.raises(ValueError, match=r"stored to abs=0\.2"):
-        store.append(weather.isel(time=[3]), require="abs=1")
-    got = store.load()
-    xr.testing.assert_identical(got.isel(time=[0]), first)
-    assert 0.1 < max_error(got.t2m[1:], weather.t2m[1:3]) <= 0.2
-
-
-def test_recommended_requirements(out, weather):
-    pytest.importorskip("compression_recommendations")
-    weather.t2m.attrs.update(GRIB_shortName="2t", GRIB_typeOfLevel="surface")
-    with pytest.warns(UserWarning, match="mystery"):
-        out.save(weather.assign(mystery=(weather.t2m.dims, weather.t2m.values / 3)), require="recommended")
-    got = out.load()
-    assert gridpress.check(weather.t2m.values, got.t2m.values, got.t2m.attrs["gridpress_requirement"]).ok
-    assert max_error(got.mystery, weather.t2m / 3) == 0
-
-
-def test_tools_that_copy_the_filter_lose_nothing(tmp_path, weather, run):
-    weather.gridpress.to_netcdf(tmp_path / "a.nc", require="abs=0.5")
-    once = xr.load_dataset(tmp_path / "a.nc")
-    once.assign(t2m=once.t2m - np.float32(0.001)).to_netcdf(tmp_path / "b.nc")
-    run("ncdiff", "a.nc", "b.nc", "difference.nc", plugin=True)
-    xr.testing.assert_equal(xr.load_dataset(tmp_path / "difference.nc").t2m, once.t2m - (once.t2m - np.float32(0.001)))
-    run("h5repack", "-f", "SHUF", "-f", "UD=40721,0,1,0", "-l", "t2m:CHUNK=2x9x9", "a.nc", "c.nc", plugin=True)
-    xr.testing.assert_equal(xr.load_dataset(tmp_path / "c.nc"), once)
 
 
 def test_worker_processes_read_and_write_netcdf(tmp_path, weather, python):

@@ -1,0 +1,98 @@
+"""Gives variables their requirements, and keeps the record of loss true."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from .. import lossy
+from .._blocks import gather, map_blocks
+from .._errors import ArgumentError
+from .._write import BlockSurveyor
+from .packing import Form, find_losses, is_numeric
+from .plan import Plan
+
+Require = str | Mapping[str, str] | None
+
+
+def allow_loss(plans: Sequence[Plan], require: Require, force: bool) -> None:
+    """Gives each variable its requirement, records that in its attributes, and surveys those that need it."""
+    descriptions = {}
+    if require is not None:
+        for plan in plans:
+            numeric = [name for name, variable in plan.dataset.variables.items() if is_numeric(variable)]
+            descriptions.update({plan.path(name): _describe(plan, name) for name in numeric})
+    resolved = lossy.resolve(descriptions, require, force=force)
+    for plan in plans:
+        plan.losses = {name: resolved[plan.path(name)] for name in plan.bulk() if plan.path(name) in resolved}
+        _refuse_packing_on_top(plan)
+        _survey(plan)
+        _set_attributes(plan)
+
+
+def _describe(plan: Plan, name: Hashable) -> lossy.Description:
+    from netCDF4 import default_fillvals
+
+    variable = plan.dataset.variables[name]
+    stored = plan.form(name).stored
+    # What a store records is about its own values, not about those on their way in.
+    attrs = {key: value for key, value in stored.attrs.items() if key != lossy.REQUIREMENT_ATTRIBUTE}
+    attrs.update({key: value for key, value in variable.attrs.items() if key == lossy.REQUIREMENT_ATTRIBUTE})
+    attrs["coordinates"] = " ".join(map(str, plan.dataset.coords))
+    if stored.dtype.itemsize > 1:  # netCDF's readers mask this value where a variable names no other.
+        attrs.setdefault("_FillValue", stored.dtype.type(default_fillvals[stored.dtype.str[1:]]))
+    return lossy.Description(stored.dtype, tuple(map(str, variable.dims)), variable.shape, attrs)
+
+
+def _refuse_packing_on_top(plan: Plan) -> None:
+    """The error of a packing that the caller asks for would add to the error that the requirement states."""
+    forms = {
+        name: Form.of(variable)
+        for name, variable in plan.bulk().items()
+        if name in plan.explicit and (name in plan.losses or lossy.REQUIREMENT_ATTRIBUTE in variable.attrs)
+    }
+    rounded = find_losses(plan.dataset, forms, plan.threads)
+    if rounded:
+        raise ArgumentError(
+            f"the encoding of {rounded[0]} rounds its values, so its requirement would not hold: "
+            "take dtype, scale_factor and add_offset out of the encoding"
+        )
+
+
+def _survey(plan: Plan) -> None:
+    surveys = {
+        name: map_blocks(BlockSurveyor(plan.form(name).encode, loss), plan.dataset.variables[name], None, plan.threads)
+        for name, loss in plan.losses.items()
+        if loss.needs_survey
+    }
+    for name, parts in gather(surveys).items():
+        plan.losses[name] = plan.losses[name].surveyed(parts)
+
+
+def _set_attributes(plan: Plan) -> None:
+    for name, loss in plan.losses.items():
+        plan.dataset.variables[name].attrs.update(loss.attributes())
+    if any(loss.keep_bits is not None and name not in plan.existing for name, loss in plan.losses.items()):
+        plan.dataset[lossy.QUANTIZATION_VARIABLE] = xr.Variable((), np.int32(0), lossy.QUANTIZATION_ATTRIBUTES)
+
+
+def record_in_store(array: Any, variable: xr.Variable) -> None:
+    """Makes a Zarr array's attributes true of its own values and of the variable's, which are to join them.
+
+    The variable is lossy if it has the attribute, whether this call or an earlier one made it so.
+    """
+    attributes = array.attrs.asdict()
+    recorded = attributes.get(lossy.REQUIREMENT_ATTRIBUTE)
+    incoming = variable.attrs.get(lossy.REQUIREMENT_ATTRIBUTE)
+    if recorded is not None and incoming not in (None, recorded):
+        raise ArgumentError(f"{array.basename} is stored to {recorded}, so more of it cannot be stored to {incoming}")
+    if incoming == recorded:
+        return
+    # CF's quantization attributes speak of every value, and now only some are rounded in that way.
+    attributes = {key: value for key, value in attributes.items() if key.partition("_")[0] != "quantization"}
+    if incoming is not None:
+        attributes[lossy.REQUIREMENT_ATTRIBUTE] = incoming
+        attributes.pop("actual_range", None)
+    if attributes != array.attrs.asdict():
+        array.attrs.put(attributes)

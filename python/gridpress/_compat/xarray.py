@@ -1,0 +1,89 @@
+"""The parts of xarray that gridpress uses and that xarray's API reference does not list."""
+
+from collections.abc import Callable, Collection, Hashable, Mapping
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+from xarray.backends import NetCDF4DataStore, ZarrStore
+from xarray.backends.api import DATAARRAY_NAME, DATAARRAY_VARIABLE
+from xarray.backends.locks import HDF5_LOCK, combine_locks
+from xarray.conventions import decode_cf_variable, encode_cf_variable
+from xarray.core import indexing
+
+__all__ = [
+    "HDF5_LOCK",
+    "as_dataset",
+    "combine_locks",
+    "decode_cf_variable",
+    "define_netcdf",
+    "encode_cf_variable",
+    "indexing",
+    "is_in_memory",
+    "zarr_variables",
+]
+
+
+def is_in_memory(variable: xr.Variable) -> bool:
+    return variable._in_memory
+
+
+def as_dataset(array: xr.DataArray) -> xr.Dataset:
+    """Returns the dataset that xarray writes for an array, from which open_dataarray restores the name."""
+    if array.name is None:
+        return array.to_dataset(name=DATAARRAY_VARIABLE)
+    if array.name in array.coords or array.name in array.dims:
+        return array.to_dataset(name=DATAARRAY_VARIABLE).assign_attrs({DATAARRAY_NAME: array.name})
+    return array.to_dataset()
+
+
+def zarr_variables(group: Any) -> Mapping[str, xr.Variable]:
+    """Returns a Zarr group's arrays, undecoded and unread. Unlike open_zarr, this does not compare their sizes."""
+    store = ZarrStore(group, use_zarr_fill_value_as_mask=group.metadata.zarr_format == 2)
+    variables: Mapping[str, xr.Variable] = store.get_variables()
+    return variables
+
+
+class _NetcdfStore(NetCDF4DataStore):
+    """Tells of each variable that it defines, while a filter can still be added."""
+
+    on_new_variable: Callable[[Any], None]
+
+    def prepare_variable(self, name: str, variable: xr.Variable, *args: Any, **kwargs: Any) -> Any:
+        is_new = name not in self.ds.variables
+        prepared = super().prepare_variable(name, variable, *args, **kwargs)
+        if is_new:
+            self.on_new_variable(self.ds.variables[name])
+        return prepared
+
+
+class _SelectiveWriter:
+    """Stands in for xarray's ArrayWriter."""
+
+    def __init__(self, skipped: Collection[Hashable]) -> None:
+        self._skipped = skipped
+
+    def add(self, source: Any, target: Any) -> None:
+        if target.variable_name not in self._skipped:
+            target[...] = source
+
+
+def define_netcdf(
+    dataset: xr.Dataset,
+    path: Path,
+    group: str | None,
+    *,
+    without_values: Collection[Hashable],
+    on_new_variable: Callable[[Any], None],
+    **options: Any,
+) -> None:
+    """Adds a dataset to a netCDF-4 file, which need not exist, but leaves some variables without their values.
+
+    `on_new_variable` is called with each new netCDF4.Variable. The options are `encoding` and `unlimited_dims`.
+    """
+    store = _NetcdfStore.open(str(path), mode="a" if path.exists() else "w", group=group)
+    store.on_new_variable = on_new_variable
+    try:
+        dataset.dump_to_store(store, writer=_SelectiveWriter(without_values), **options)
+    finally:
+        store.close()

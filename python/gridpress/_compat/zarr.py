@@ -1,0 +1,53 @@
+"""The parts of zarr-python 3 that gridpress uses and that lie under its private `core` package."""
+
+from collections.abc import AsyncIterator
+from typing import Any, TypeVar
+
+from zarr.core.array_spec import ArraySpec
+from zarr.core.buffer import Buffer, NDBuffer, default_buffer_prototype
+from zarr.core.common import JSON, parse_named_configuration
+from zarr.core.sync import sync
+from zarr.storage import StorePath
+from zarr.storage._common import make_store_path
+
+__all__ = [
+    "JSON",
+    "ArraySpec",
+    "Buffer",
+    "NDBuffer",
+    "as_buffer",
+    "collect",
+    "default_buffer_prototype",
+    "has_transactions",
+    "parse_named_configuration",
+    "store_path",
+    "sync",
+]
+
+Item = TypeVar("Item")
+
+
+def as_buffer(content: bytes) -> Buffer:
+    return default_buffer_prototype().buffer.from_bytes(content)
+
+
+def collect(items: AsyncIterator[Item]) -> list[Item]:
+    """Runs one of a store's listings to its end."""
+
+    async def drain() -> list[Item]:
+        return [item async for item in items]
+
+    return sync(drain())
+
+
+def store_path(store: Any, storage_options: dict[str, Any] | None) -> StorePath:
+    """Opens anything that Zarr takes for a store."""
+    return sync(make_store_path(store, storage_options=storage_options))
+
+
+def has_transactions(store: Any) -> bool:
+    """Reports whether the store is Icechunk's, which shows no change until its session is committed.
+
+    Zarr has no way to ask a store this.
+    """
+    return type(store).__module__.partition(".")[0] == "icechunk"

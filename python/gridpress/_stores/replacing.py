@@ -1,0 +1,180 @@
+"""Replaces whatever is at a place with a new group or array, once that is whole."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import zarr
+from zarr.storage import LocalStore, StorePath
+
+from .._compat.zarr import as_buffer, collect, has_transactions, sync
+from .._drafts import DRAFT_ENDING, Draft, writer_turn
+from .places import METADATA_KEYS, format_at, has_key, is_empty, local_folder
+
+
+def replacing(place: StorePath, *, overwrite: bool, resume: bool = False) -> AbstractContextManager[StorePath]:
+    """Gives a place to write to. If the block ends without an error, what was written is then at `place`.
+
+    The caller writes the new node's own metadata last. With `resume`, an unfinished draft is kept for the next call,
+    and that call is given what it holds.
+    """
+    recover(place)
+    folder = local_folder(place)
+    if folder is not None and _can_be_renamed(folder):
+        return _by_renaming(folder, overwrite, resume)
+    return _by_copying(place, overwrite, resume)
+
+
+def recover(place: StorePath) -> None:
+    """Mends a place whose replacement was killed in its last step, when neither the old nor the new node was there."""
+    folder = local_folder(place)
+    if folder is not None and Draft(folder).is_half_published():
+        with writer_turn(folder):
+            Draft(folder).restore()
+    if not has_transactions(place.store) and has_key(place / DRAFT_ENDING, "whole"):
+        _move_into_place(place)
+
+
+def _can_be_renamed(folder: Path) -> bool:
+    return not folder.exists() or (os.access(folder.parent, os.W_OK) and not os.path.ismount(folder))
+
+
+def _exists_error(place: object) -> FileExistsError:
+    return FileExistsError(f"{place} already holds data: use mode='w' to replace it, or mode='a' to add to it")
+
+
+@contextmanager
+def _by_renaming(folder: Path, overwrite: bool, resume: bool) -> Iterator[StorePath]:
+    if folder.exists() and not folder.is_dir():
+        raise FileExistsError(f"{folder} is a file, and a Zarr store is a folder")
+
+    def refuse_unless_allowed() -> None:
+        if not overwrite and folder.exists() and any(folder.iterdir()):
+            raise _exists_error(folder)
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = Draft(folder)
+    with writer_turn(folder):
+        draft.start(resume=resume)
+        try:
+            refuse_unless_allowed()
+            draft.path.mkdir(exist_ok=True)
+            yield StorePath(LocalStore(draft.path))
+            refuse_unless_allowed()  # Another program may have written a group there meanwhile.
+            draft.publish()
+        except BaseException:
+            if not resume:
+                draft.discard()
+            raise
+
+
+@contextmanager
+def _by_copying(place: StorePath, overwrite: bool, resume: bool) -> Iterator[StorePath]:
+    """Serves stores that cannot rename. Only where there is old data is the new data written twice."""
+    scratch = place / DRAFT_ENDING
+    if _is_vacant(place):
+        with _in_place(place, resume):
+            yield place
+        return
+    if not overwrite:
+        raise _exists_error(place)
+    if has_transactions(place.store):
+        sync(place.delete_dir())
+        yield place
+        return
+    if not resume:
+        sync(scratch.delete_dir())
+    try:
+        yield scratch / "new"
+    except BaseException:
+        if not resume:
+            sync(scratch.delete_dir())
+        raise
+    sync((scratch / "whole").set(as_buffer(b"1")))
+    _move_into_place(place)
+
+
+def _is_vacant(place: StorePath) -> bool:
+    """Reports whether a place holds nothing, or only what an unfinished first write left there."""
+    if is_empty(place):
+        return True
+    return format_at(place) is None and has_key(place / DRAFT_ENDING, "in-place")
+
+
+@contextmanager
+def _in_place(place: StorePath, resume: bool) -> Iterator[None]:
+    """Marks the place while it is written, so that the next call can tell a killed write's keys from data."""
+    if has_transactions(place.store) or not place.store.supports_deletes:
+        yield
+        return
+    if not resume:
+        sync(place.delete_dir())
+    sync((place / DRAFT_ENDING / "in-place").set(as_buffer(b"1")))
+    try:
+        yield
+    except BaseException:
+        if not resume:
+            sync(place.delete_dir())
+        raise
+    sync((place / DRAFT_ENDING).delete_dir())
+
+
+def _move_into_place(place: StorePath) -> None:
+    """The old metadata goes first and the new comes last, so that no reader sees a mixture."""
+    scratch = place / DRAFT_ENDING
+    draft = scratch / "new"
+
+    async def delete(key: str) -> None:
+        await (place / key).delete()
+
+    async def copy(key: str) -> None:
+        content = await (draft / key).get()
+        if content is None:
+            raise FileNotFoundError(f"{draft / key} is gone: is another program writing {place}?")
+        await (place / key).set(content)
+
+    old_keys = [key for key in keys_below(place) if not key.startswith(DRAFT_ENDING)]
+    for keys in reversed(in_writing_order(old_keys)):
+        for_each(delete, keys)
+    for keys in in_writing_order(keys_below(draft)):
+        for_each(copy, keys)
+    sync((scratch / "whole").delete())
+    sync(scratch.delete_dir())
+
+
+def keys_below(place: StorePath) -> list[str]:
+    """Returns the keys at any depth, without the place's own path."""
+    prefix = f"{place.path}/" if place.path else ""
+    return [key.removeprefix(prefix) for key in collect(place.store.list_prefix(prefix))]
+
+
+def in_writing_order(keys: Iterable[str]) -> list[list[str]]:
+    """Sorts keys into rounds: the chunks, and then the metadata from the deepest nodes to the top one."""
+    chunks = []
+    metadata_by_depth: dict[int, list[str]] = {}
+    for key in keys:
+        if key.rpartition("/")[2] in METADATA_KEYS:
+            metadata_by_depth.setdefault(key.count("/"), []).append(key)
+        else:
+            chunks.append(key)
+    return [chunks, *(metadata_by_depth[depth] for depth in sorted(metadata_by_depth, reverse=True))]
+
+
+def for_each(action: Callable[[str], Awaitable[None]], keys: Iterable[str]) -> None:
+    """Runs an action on many keys, as many at a time as Zarr's settings allow."""
+    remaining = iter(keys)
+
+    async def work() -> None:
+        for key in remaining:
+            await action(key)
+
+    async def run() -> None:
+        # Every worker ends before an error is raised, so that none writes during the caller's clean-up.
+        workers = [work() for _ in range(zarr.config.get("async.concurrency") or 1)]
+        for outcome in await asyncio.gather(*workers, return_exceptions=True):
+            if outcome is not None:
+                raise outcome
+
+    sync(run())
