@@ -19,7 +19,8 @@ func releasedStreams(t testing.TB) (blobs [][]byte) {
 	paths, err := filepath.Glob("testdata/format1/*.gp")
 	for _, path := range paths {
 		var blob []byte
-		if blob, err = os.ReadFile(path); err == nil && len(blob) < 1<<15 {
+		blob, err = os.ReadFile(path)
+		if err == nil && len(blob) < 1<<15 {
 			blobs = append(blobs, blob)
 		}
 	}
@@ -52,8 +53,13 @@ func damage(blob []byte, random *rand.Rand) []byte {
 	return blob
 }
 
+func isStreamError(err error) bool {
+	return errors.Is(err, ErrDamaged) || errors.Is(err, ErrUnsupported)
+}
+
 func TestDamageIsAnErrorOrHarmless(t *testing.T) {
-	random, best := rand.New(rand.NewPCG(1, 1)), simd.Active
+	random := rand.New(rand.NewPCG(1, 1))
+	best := simd.Active
 	defer func() { simd.Active = best }()
 	for _, blob := range releasedStreams(t) {
 		want, err := decodeAll(blob)
@@ -65,7 +71,8 @@ func TestDamageIsAnErrorOrHarmless(t *testing.T) {
 			broken := damage(blob, random)
 			_, _ = Inspect(broken)
 			got, err := decodeAll(broken)
-			if len(got) > len(want) || err == nil && !bytes.Equal(got, want) || err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrUnsupported) {
+			harmless := err == nil && bytes.Equal(got, want)
+			if len(got) > len(want) || !harmless && !isStreamError(err) {
 				t.Fatalf("%d bytes and error %v from %x", len(got), err, broken)
 			}
 		}
@@ -122,7 +129,8 @@ func TestErrorsNameTheirCause(t *testing.T) {
 func FuzzPayload(f *testing.F) {
 	for _, blob := range releasedStreams(f) {
 		s, err := openStream(blob, nil)
-		if axes := append([]int{1, 1, 1, 1}, s.Shape...)[len(s.Shape):]; err == nil && s.Len() > 0 && slices.Max(axes) < 256 {
+		axes := append([]int{1, 1, 1, 1}, s.Shape...)[len(s.Shape):]
+		if err == nil && s.Len() > 0 && slices.Max(axes) < 256 {
 			f.Add(byte(s.Type), byte(axes[0]), byte(axes[1]), byte(axes[2]), byte(axes[3]), byte(0), s.next().payload)
 		}
 	}
@@ -134,13 +142,16 @@ func FuzzPayload(f *testing.F) {
 		}
 		defer func() { simd.Active = best }()
 		simd.Active = best - simd.Set(set)%(best+1)
-		decode, describe := codecs.Decode, codecs.Describe
+		decode := codecs.Decode
+		describe := codecs.Describe
 		if payload[0] >= codecs.FirstLossyMethod {
-			decode, describe = decodeLossyBlock, describeLossyBlock
+			decode = decodeLossyBlock
+			describe = describeLossyBlock
 		}
 		_, describeErr := describe(layout.Type, layout.Shape, payload)
-		for _, err := range []error{describeErr, decode(codecs.Array{Type: layout.Type, Shape: layout.Shape, Data: make([]byte, layout.Size())}, payload)} {
-			if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrUnsupported) {
+		block := codecs.Array{Type: layout.Type, Shape: layout.Shape, Data: make([]byte, layout.Size())}
+		for _, err := range []error{describeErr, decode(block, payload)} {
+			if err != nil && !isStreamError(err) {
 				t.Fatalf("an error of no known kind: %v", err)
 			}
 		}
@@ -152,7 +163,8 @@ func FuzzRoundTrip(f *testing.F) {
 	for i, blob := range releasedStreams(f) {
 		layout, _ := ReadLayout(blob)
 		if data, err := decodeAll(blob); err == nil && len(layout.Shape) > 0 && i%3 == 0 {
-			f.Add(byte(layout.Type), byte(3), byte(layout.Shape[len(layout.Shape)-1]), uint64(i), data[:min(len(data), 4096)])
+			cols := layout.Shape[len(layout.Shape)-1]
+			f.Add(byte(layout.Type), byte(3), byte(cols), uint64(i), data[:min(len(data), 4096)])
 		}
 	}
 	f.Fuzz(func(t *testing.T, elementType, planes, cols byte, seed uint64, data []byte) {

@@ -66,7 +66,8 @@ func ReadLayout(blob []byte) (Layout, error) {
 }
 
 func holds[T Number](stored Type) error {
-	if asked := element.TypeOf[T](); asked != stored && (asked != Uint8 || stored != Bytes) {
+	asked := element.TypeOf[T]()
+	if asked != stored && (asked != Uint8 || stored != Bytes) {
 		return wrongArgument("the stream holds %v, not %v", stored, asked)
 	}
 	return nil
@@ -109,7 +110,8 @@ func (s *stream) decode(dst []byte, threads int) error {
 		return wrongArgument("the stream decodes to %d bytes, but the buffer has %d", s.Size(), len(dst))
 	}
 	count := s.partition().count
-	if threads = workers(threads, count); threads > 1 {
+	threads = workers(threads, count)
+	if threads > 1 {
 		return s.decodeInParallel(dst, threads)
 	}
 	for index := range count {
@@ -144,7 +146,8 @@ func decodeBlock(dst []byte, h header, index int, f frame) (err error) {
 	if err != nil {
 		return fmt.Errorf("block %d: %w", index, err)
 	}
-	if sum := h.checksum.sum(a.Data, index); !bytes.Equal(sum[:len(f.sum)], f.sum) {
+	sum := h.checksum.sum(a.Data, index)
+	if !bytes.Equal(sum[:len(f.sum)], f.sum) {
 		return wire.Damaged("block %d: checksum mismatch", index)
 	}
 	if h.BigEndian {

@@ -5,5 +5,5 @@
 // on every platform and thread count. Inputs are never changed, and all calls may run concurrently.
 //
 // This package holds the stream: its header, its blocks and their checksums. What is inside a block belongs to
-// codecs/block and to lossy.
+// the packages codecs and lossy.
 package gridpress

@@ -50,7 +50,7 @@ func MaxEncodedSize(layout Layout, options Options) int {
 
 // blockEncoder appends the payload of block index, at most one byte longer than a.Data, and returns what it decodes to.
 // It must not keep a.
-type blockEncoder func(dst []byte, a codecs.Array, index int, options codecs.Options) (out, decoded []byte, err error)
+type blockEncoder func(dst []byte, a codecs.Array, index int, o codecs.Options) (out, decoded []byte, err error)
 
 func appendExact(dst []byte, a codecs.Array, _ int, options codecs.Options) (out, decoded []byte, err error) {
 	return codecs.Append(dst, a, options), a.Data, nil
@@ -80,16 +80,23 @@ func appendStream(dst, data []byte, h header, options Options, encode blockEncod
 }
 
 // appendInParallel has each block wait for the one before it to be written, so that memory follows the thread count.
-func appendInParallel(dst, data []byte, h header, options codecs.Options, threads int, encode blockEncoder) ([]byte, error) {
+func appendInParallel(
+	dst, data []byte, h header, options codecs.Options, threads int, encode blockEncoder,
+) ([]byte, error) {
 	var group tasks.Group
 	group.SetLimit(threads)
 	previous := make(chan struct{})
 	close(previous)
 	for index := range h.partition().count {
-		turn, written := previous, make(chan struct{})
+		turn := previous
+		written := make(chan struct{})
 		previous = written
 		group.Go(func() error {
-			defer func() { <-turn; close(written) }() // in order, also after a panic
+			// The next block gets its turn after this one, also after a panic.
+			defer func() {
+				<-turn
+				close(written)
+			}()
 			w := idleWorkers.Get()
 			defer idleWorkers.Put(w)
 			err := w.encode(data, h, index, options, encode)
@@ -112,7 +119,8 @@ func (w *worker) encode(data []byte, h header, index int, options codecs.Options
 		a.Data = w.swapped
 	}
 	payload, decoded, err := encode(w.payload[:0], a, index, options)
-	w.payload, w.sum = payload, h.checksum.sum(decoded, index)
+	w.payload = payload
+	w.sum = h.checksum.sum(decoded, index)
 	return err
 }
 

@@ -30,7 +30,8 @@ func randomOptions(random *rand.Rand) (o Options) {
 // roundTrip checks that every instruction set writes the same bytes, and reads every bit back. It returns the stream.
 func roundTrip(t *testing.T, data []byte, layout Layout, options Options) (blob []byte) {
 	t.Helper()
-	original, decoded := bytes.Clone(data), make([]byte, len(data))
+	original := bytes.Clone(data)
+	decoded := make([]byte, len(data))
 	simd.Each(func() {
 		encoded, err := AppendEncodeBytes(nil, data, layout, options)
 		if blob == nil {
@@ -44,7 +45,8 @@ func roundTrip(t *testing.T, data []byte, layout Layout, options Options) (blob 
 		}
 		if err := DecodeBytes(decoded, blob, 1); err != nil || !bytes.Equal(decoded, original) {
 			info, _ := Inspect(blob)
-			t.Fatalf("%+v, %+v, set %d: other values (error: %v) from %+v", layout, options, simd.Active, err, info.Blocks)
+			t.Fatalf("%+v, %+v, set %d: other values (error: %v) from %+v",
+				layout, options, simd.Active, err, info.Blocks)
 		}
 	})
 	if _, err := Inspect(blob); err != nil || len(blob) > MaxEncodedSize(layout, options) {
@@ -56,7 +58,8 @@ func roundTrip(t *testing.T, data []byte, layout Layout, options Options) (blob 
 func TestEveryBitComesBack(t *testing.T) {
 	for seed := range uint64(1500 * *rounds) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		options, limit := randomOptions(random), 20000
+		options := randomOptions(random)
+		limit := 20000
 		if options.Level == Max {
 			limit /= 10
 		}
@@ -82,14 +85,15 @@ func TestNoiseGrowsByTheFramingAlone(t *testing.T) {
 		recipe := synthetic.Recipe{Kind: synthetic.Named("noise"), Type: elementType, Shape: []int{3, 50, 70}}
 		data := recipe.Make(1)
 		for _, level := range []Level{Fast, Default, Max} {
-			if blob := roundTrip(t, data, Layout{Type: elementType, Shape: recipe.Shape}, Options{Level: level}); len(blob) > len(data)+24 {
+			blob := roundTrip(t, data, Layout{Type: elementType, Shape: recipe.Shape}, Options{Level: level})
+			if len(blob) > len(data)+24 {
 				t.Errorf("%v at %v: %d bytes became %d", elementType, level, len(data), len(blob))
 			}
 		}
 	}
 }
 
-// Each kind of data must be recognised, also with holes and strays, which shows in the method and in the size.
+// Each kind of data must be recognised, also with holes and outliers, which shows in the method and in the size.
 func TestEachKindGetsItsMethod(t *testing.T) {
 	for _, c := range []struct {
 		kind, method string
@@ -110,16 +114,20 @@ func TestEachKindGetsItsMethod(t *testing.T) {
 	} {
 		for _, elementType := range c.types {
 			for _, awkward := range []bool{false, true} {
-				recipe := synthetic.Recipe{Kind: synthetic.Named(c.kind), Type: elementType, Shape: []int{4, 90, 130}, Holes: awkward, Strays: awkward && c.method == "lattice" && c.kind != "unpacked-twice"}
+				recipe := synthetic.Recipe{Kind: synthetic.Named(c.kind), Type: elementType, Shape: []int{4, 90, 130}}
+				recipe.Holes = awkward
+				recipe.Outliers = awkward && c.method == "lattice" && c.kind != "unpacked-twice"
 				extra := 0.0
-				if recipe.Strays {
+				if recipe.Outliers {
 					extra = 0.5
 				}
 				layout := Layout{Type: elementType, Shape: recipe.Shape}
 				blob := roundTrip(t, recipe.Make(7), layout, Options{})
 				info, _ := Inspect(blob)
-				if bits := 8 * float64(len(blob)) / float64(layout.Len()); info.Blocks[0].Method != c.method || bits > c.bits+extra {
-					t.Errorf("%s as %v, awkward %v: %.2f bits a value by %+v", c.kind, elementType, awkward, bits, info.Blocks[0].Description)
+				bits := 8 * float64(len(blob)) / float64(layout.Len())
+				if info.Blocks[0].Method != c.method || bits > c.bits+extra {
+					t.Errorf("%s as %v, awkward %v: %.2f bits a value by %+v",
+						c.kind, elementType, awkward, bits, info.Blocks[0].Description)
 				}
 			}
 		}
@@ -129,17 +137,23 @@ func TestEachKindGetsItsMethod(t *testing.T) {
 // Lattices that change with time must be found wherever the time axis is.
 func TestTimeMayBeRowsOrTheLastAxis(t *testing.T) {
 	const times, rows, cols = 40, 30, 36
-	data := synthetic.Recipe{Kind: synthetic.Named("binary-by-plane"), Type: Float32, Shape: []int{times, rows, cols}}.Make(1)
-	usual := len(roundTrip(t, data, Layout{Type: Float32, Shape: []int{times, rows, cols}}, Options{}))
-	if size := len(roundTrip(t, data, Layout{Type: Float32, Shape: []int{times, rows * cols}}, Options{})); size > 2*usual {
-		t.Errorf("%d bytes with times as rows, and %d as planes", size, usual)
+	sizeAs := func(values []float32, shape ...int) int {
+		return len(roundTrip(t, element.AsBytes(values), Layout{Type: Float32, Shape: shape}, Options{}))
 	}
-	values, turned := element.View[float32](data), make([]float32, times*rows*cols)
+	recipe := synthetic.Recipe{Kind: synthetic.Named("binary-by-plane"), Type: Float32, Shape: []int{times, rows, cols}}
+	values := element.View[float32](recipe.Make(1))
+	usual := sizeAs(values, times, rows, cols)
+	asRows := sizeAs(values, times, rows*cols)
+	if asRows > 2*usual {
+		t.Errorf("%d bytes with times as rows, and %d as planes", asRows, usual)
+	}
+	transposed := make([]float32, len(values))
 	for i, value := range values {
-		turned[i%(rows*cols)*times+i/(rows*cols)] = value
+		transposed[i%(rows*cols)*times+i/(rows*cols)] = value
 	}
-	if size := len(roundTrip(t, element.AsBytes(turned), Layout{Type: Float32, Shape: []int{rows, cols, times}}, Options{})); size > usual+1 {
-		t.Errorf("%d bytes with time last, and %d with time first", size, usual)
+	timeLast := sizeAs(transposed, rows, cols, times)
+	if timeLast > usual+1 {
+		t.Errorf("%d bytes with time last, and %d with time first", timeLast, usual)
 	}
 }
 
@@ -147,8 +161,10 @@ func TestForcedModelsAndCodersAreUsed(t *testing.T) {
 	recipe := synthetic.Recipe{Kind: synthetic.Named("binary"), Type: Float32, Shape: []int{6, 20, 30}}
 	for _, model := range []Model{"none", "spatial", "dt", "lag3", "fitted"} {
 		for _, coder := range []Coder{"rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0", "rc1"} {
-			info, _ := Inspect(roundTrip(t, recipe.Make(1), Layout{Type: Float32, Shape: recipe.Shape}, Options{Model: model, Coder: coder}))
-			if got := info.Blocks[0]; got.Model != string(model) || got.Coder != string(coder) {
+			layout := Layout{Type: Float32, Shape: recipe.Shape}
+			info, _ := Inspect(roundTrip(t, recipe.Make(1), layout, Options{Model: model, Coder: coder}))
+			got := info.Blocks[0]
+			if got.Model != string(model) || got.Coder != string(coder) {
 				t.Errorf("asked for %s and %s, got %s and %s", model, coder, got.Model, got.Coder)
 			}
 		}
@@ -157,11 +173,16 @@ func TestForcedModelsAndCodersAreUsed(t *testing.T) {
 
 func TestDetectLattice(t *testing.T) {
 	values := func(name string) []float32 {
-		return element.View[float32](synthetic.Recipe{Kind: synthetic.Named(name), Type: Float32, Shape: []int{60, 70}, Holes: true}.Make(3))
+		recipe := synthetic.Recipe{Kind: synthetic.Named(name), Type: Float32, Shape: []int{60, 70}, Holes: true}
+		return element.View[float32](recipe.Make(3))
 	}
-	for name, step := range map[string]float64{"binary": 1.0 / 512, "decimal": 0.02, "rounded": 0.1, "unpacked": 0.0731987, "multiples": 3} {
+	steps := map[string]float64{
+		"binary": 1.0 / 512, "decimal": 0.02, "rounded": 0.1, "unpacked": 0.0731987, "multiples": 3,
+	}
+	for name, step := range steps {
 		found, ok := DetectLattice(values(name))
-		if k := (float64(values(name)[0]) - found.Offset) / step; !ok || math.Abs(found.Step/step-1) > 1e-6 || math.Abs(k-math.Round(k)) > 0.01 {
+		k := (float64(values(name)[0]) - found.Offset) / step
+		if !ok || math.Abs(found.Step/step-1) > 1e-6 || math.Abs(k-math.Round(k)) > 0.01 {
 			t.Errorf("%s: found %+v, %v; want a step of %v through the values", name, found, ok, step)
 		}
 	}

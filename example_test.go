@@ -39,7 +39,8 @@ func ExampleAppendEncode() {
 	decoded := make([]float32, len(values))
 	for range 3 { // after the first round, this allocates nothing
 		var err error
-		if blob, err = gridpress.AppendEncode(blob[:0], values, shape, gridpress.Options{Level: gridpress.Fast}); err != nil {
+		blob, err = gridpress.AppendEncode(blob[:0], values, shape, gridpress.Options{Level: gridpress.Fast})
+		if err != nil {
 			log.Fatal(err)
 		}
 		if err := gridpress.DecodeInto(decoded, blob, 1); err != nil {

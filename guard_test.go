@@ -12,13 +12,15 @@ import (
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
 
-// stayInside codes an array between guard pages, then decodes it whole and damaged. With -tags guardpages, every working
-// buffer is guarded too.
+// stayInside codes an array between guard pages, then decodes it whole and damaged. With -tags guardpages, every
+// working buffer is guarded too.
 func stayInside(t *testing.T, random *rand.Rand, recipe synthetic.Recipe, options Options) {
 	t.Helper()
 	place := []func(testing.TB, []byte) []byte{guardpage.AtEnd[byte], guardpage.AtStart[byte]}[random.IntN(2)]
-	data, layout := place(t, recipe.Make(random.Uint64())), Layout{Type: recipe.Type, Shape: recipe.Shape}
-	blob, decoded := place(t, roundTrip(t, data, layout, options)), place(t, make([]byte, len(data)))
+	data := place(t, recipe.Make(random.Uint64()))
+	layout := Layout{Type: recipe.Type, Shape: recipe.Shape}
+	blob := place(t, roundTrip(t, data, layout, options))
+	decoded := place(t, make([]byte, len(data)))
 	simd.Each(func() {
 		if err := DecodeBytes(decoded, blob, 1); err != nil || !bytes.Equal(decoded, data) {
 			t.Fatalf("%+v: other values (error: %v)", layout, err)
@@ -50,7 +52,7 @@ func TestKernelsStayInsideAtExtremeShapes(t *testing.T) {
 	} {
 		for _, recipe := range []synthetic.Recipe{
 			{Kind: synthetic.Named("binary-by-plane"), Type: Float32},
-			{Kind: synthetic.Named("billions"), Type: Int32, Strays: true},
+			{Kind: synthetic.Named("billions"), Type: Int32, Outliers: true},
 			{Kind: synthetic.Named("signed"), Type: Float64, Holes: true},
 		} {
 			recipe.Shape = shape

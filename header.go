@@ -60,10 +60,12 @@ func (h header) append(dst []byte) []byte {
 // readHeader reads and checks the header, and returns a reader at the first block. The shape goes into buffer.
 func readHeader(blob []byte, buffer []int) (h header, r wire.Reader, err error) {
 	r = wire.NewReader(blob)
-	if start := r.Bytes(min(len(magic), len(blob))); !strings.HasPrefix(magic, string(start)) {
+	start := r.Bytes(min(len(magic), len(blob)))
+	if !strings.HasPrefix(magic, string(start)) {
 		return h, r, wire.Damaged("not a gridpress stream")
 	}
-	if version := r.Byte(); version != FormatVersion && r.Err() == nil {
+	version := r.Byte()
+	if version != FormatVersion && r.Err() == nil {
 		return h, r, wire.Unsupported("format version %d is from a later release, or damaged", version)
 	}
 	flags := r.Byte()
@@ -77,7 +79,8 @@ func readHeader(blob []byte, buffer []int) (h header, r wire.Reader, err error) 
 	if flags&flagRequirement != 0 {
 		h.require = string(r.Section())
 	}
-	if check := uint32(xxh3.Hash(blob[:r.Offset()])); uint32(r.Word(4)) != check {
+	check := uint32(xxh3.Hash(blob[:r.Offset()]))
+	if uint32(r.Word(4)) != check {
 		r.Fail("header checksum mismatch")
 	}
 	if r.Err() != nil {

@@ -36,10 +36,17 @@ func Inspect(blob []byte) (Info, error) {
 		return Info{}, err
 	}
 	blocks := s.partition()
-	info := Info{s.Layout, FormatVersion, s.checksum, s.require, nil, make([]BlockInfo, blocks.count)}
+	info := Info{
+		Layout:      s.Layout,
+		Version:     FormatVersion,
+		Checksum:    s.checksum,
+		Requirement: s.require,
+		Blocks:      make([]BlockInfo, blocks.count),
+	}
 	for index := range info.Blocks {
 		_, _, shape := blocks.locate(index, s.Shape, []int{})
-		payload, describe := s.next().payload, codecs.Describe
+		payload := s.next().payload
+		describe := codecs.Describe
 		if payload[0] >= codecs.FirstLossyMethod {
 			describe = describeLossyBlock
 		}
@@ -55,7 +62,7 @@ func Inspect(blob []byte) (Info, error) {
 	return info, nil
 }
 
-// DetectLattice returns the one lattice that values lie on, missing values and a few strays aside.
+// DetectLattice returns the one lattice that values lie on, missing values and a few outliers aside.
 func DetectLattice[T Number](values []T) (Lattice, bool) {
 	return DetectLatticeBytes(element.AsBytes(values), element.TypeOf[T]())
 }

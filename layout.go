@@ -67,7 +67,8 @@ func (l Layout) Validate() error {
 		if length < 0 {
 			return wrongArgument("shape %v has a negative length", slices.Clone(l.Shape))
 		}
-		if room /= int64(max(length, 1)); room == 0 {
+		room /= int64(max(length, 1))
+		if room == 0 {
 			return wrongArgument("shape %v of %v is more than the limit of 2^40 bytes", slices.Clone(l.Shape), l.Type)
 		}
 	}
@@ -95,7 +96,14 @@ func (l Layout) partition() partition {
 	}
 	length := l.Shape[axis]
 	pieces := ceilDiv(length, codecs.MaxValues/inner)
-	return partition{n / inner / length * pieces, axis, length, pieces, ceilDiv(length, pieces), inner * l.Type.Size()}
+	return partition{
+		count:  n / inner / length * pieces,
+		axis:   axis,
+		length: length,
+		pieces: pieces,
+		piece:  ceilDiv(length, pieces),
+		stride: inner * l.Type.Size(),
+	}
 }
 
 // locate returns block index's range of bytes, and its shape in buffer.

@@ -8,14 +8,17 @@ import (
 )
 
 func TestPartitionCoversTheArray(t *testing.T) {
-	for _, shape := range [][]int{{}, {0, 5}, {7}, {3, 721, 1440}, {5, 721, 1440}, {3, 9, 721, 1440}, {2, 1<<22 + 1}, {2, 3500, 7000}, {1 << 30}} {
+	for _, shape := range [][]int{
+		{}, {0, 5}, {7}, {3, 721, 1440}, {5, 721, 1440}, {3, 9, 721, 1440}, {2, 1<<22 + 1}, {2, 3500, 7000}, {1 << 30},
+	} {
 		layout := Layout{Type: Float32, Shape: shape}
 		blocks, covered := layout.partition(), 0
 		for index := range blocks.count {
 			start, end, part := blocks.locate(index, shape, nil)
 			n := Layout{Shape: part}.Len()
 			if start != covered || end-start != 4*n || n == 0 || n > codecs.MaxValues {
-				t.Fatalf("shape %v: block %d is bytes %d to %d with shape %v, after %d bytes", shape, index, start, end, part, covered)
+				t.Fatalf("shape %v: block %d is bytes %d to %d with shape %v, after %d bytes",
+					shape, index, start, end, part, covered)
 			}
 			covered = end
 		}

@@ -9,7 +9,7 @@ import (
 // worker holds the buffers for coding one block, which later calls reuse.
 type worker struct {
 	shape   [MaxRank]int
-	swapped []byte // a big-endian block, turned
+	swapped []byte // a big-endian block with its bytes swapped
 	payload []byte
 	sum     [sha256.Size]byte
 }

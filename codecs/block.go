@@ -1,6 +1,3 @@
-// Package codecs codes one block exactly, by chaining the other stages: it drops repeated planes, masks special values,
-// turns the rest into integers by the method that suits them, and hands those to package model. What is no smooth field
-// goes through byte planes, and what is noise is stored as it is.
 package codecs
 
 import (
@@ -12,7 +9,7 @@ import (
 // MaxValues bounds a block, and with it the working memory. Larger blocks have more planes to predict from.
 const MaxValues = 1 << 22
 
-// The methods, which are a payload's first byte.
+// A payload's first byte is its method (docs/format.md, "Payloads").
 const (
 	byRaw = iota
 	byConstant
@@ -23,18 +20,21 @@ const (
 	byLattice
 	byDictionary
 	byFloatBits
-	byTurning
+	byTransposing
 
-	// FirstLossyMethod is the lowest that belongs to package lossy.
+	// FirstLossyMethod is the lowest method that belongs to package lossy.
 	FirstLossyMethod = 128
 )
 
-// The options are those of package model.
 type (
+	// Options steer the encoder. The zero value is the default level, with every choice automatic.
 	Options = model.Options
-	Level   = model.Level
-	Model   = model.Model
-	Coder   = model.Coder
+	// Level trades time for size.
+	Level = model.Level
+	// Model forces a predictor.
+	Model = model.Model
+	// Coder forces an entropy coder.
+	Coder = model.Coder
 )
 
 // The levels.
@@ -51,19 +51,20 @@ type Array struct {
 	Data  []byte
 }
 
-// worker codes blocks of one element size, and keeps its buffers.
-type worker interface {
+// blockCoder codes blocks of one element size, and keeps its buffers from block to block.
+type blockCoder interface {
 	append(dst []byte, a Array, o Options) []byte
 	decode(a Array, src []byte) error
 	detectLattice(a Array) *Lattice
 }
 
+// sized is the blockCoder for words of type W. F is the float type of that size, and is unused where there is none.
 type sized[F float32 | float64, W element.Word] struct {
 	encoder[F, W]
 	decoder[F, W]
 }
 
-// The idle workers for each element size. Sizes without a float type never use theirs.
+// These pools hold the idle coders for elements of 1, 2, 4 and 8 bytes.
 var (
 	idle1 pool.Of[sized[float32, uint8]]
 	idle2 pool.Of[sized[float32, uint16]]
@@ -71,8 +72,8 @@ var (
 	idle8 pool.Of[sized[float64, uint64]]
 )
 
-// withWorker lends use a worker for that type.
-func withWorker(t element.Type, use func(worker)) {
+// withCoder calls use with an idle coder for that type. This is the one place where the type picks the code.
+func withCoder(t element.Type, use func(blockCoder)) {
 	switch t.Size() {
 	case 1:
 		lend(&idle1, use)
@@ -85,20 +86,20 @@ func withWorker(t element.Type, use func(worker)) {
 	}
 }
 
-func lend[F float32 | float64, W element.Word](idle *pool.Of[sized[F, W]], use func(worker)) {
-	w := idle.Get()
-	use(w)
-	idle.Put(w)
+func lend[F float32 | float64, W element.Word](idle *pool.Of[sized[F, W]], use func(blockCoder)) {
+	coder := idle.Get()
+	use(coder)
+	idle.Put(coder)
 }
 
 // Append appends a's payload, which is at most one byte longer than a.Data.
 func Append(dst []byte, a Array, o Options) []byte {
-	withWorker(a.Type, func(w worker) { dst = w.append(dst, a, o) })
+	withCoder(a.Type, func(c blockCoder) { dst = c.append(dst, a, o) })
 	return dst
 }
 
 // Decode fills a.Data from a payload.
 func Decode(a Array, src []byte) (err error) {
-	withWorker(a.Type, func(w worker) { err = w.decode(a, src) })
+	withCoder(a.Type, func(c blockCoder) { err = c.decode(a, src) })
 	return err
 }

@@ -24,71 +24,120 @@ const (
 	inPlanes
 )
 
-// bytesMayBeat reports whether the words might take less than size as bytes. Only words that often repeat a neighbour
-// exactly, though they are dear to predict, get as far as a trial on some pieces.
+// These constants steer the guess at whether a general coder would beat a field.
+const (
+	probedPoints  = 64  // points that are compared with their neighbours
+	trialPieces   = 4   // stretches of the block that are coded as a trial
+	minTrialPiece = 256 // values in such a stretch; fewer say nothing of a general coder
+	trialShare    = 256 // a stretch is one part in so many of the block, which bounds the trial's time
+	tinyShare     = 128 // a field that takes less than a byte for so many values leaves nothing to gain
+)
+
+// bytesMayBeat reports whether the words might take fewer than size bytes under a general coder. Only words that often
+// repeat a neighbour exactly, though they are dear to predict, get as far as a trial on some pieces.
 func (e *encoder[F, W]) bytesMayBeat(size int) bool {
-	const points, pieces = 64, 4
-	n, cols := len(e.words), e.shape.Cols%len(e.words)
-	piece := min(max(n/256, 4*cols, 256), n/pieces)
-	if e.options.Level == Fast || e.options.Model != "" || e.options.Coder != "" || piece < 256 || size < n/128 {
+	if e.options.Level == Fast || e.options.Model != "" || e.options.Coder != "" {
 		return false
 	}
-	same, unchanged, present, plane := 0, 0, 0, e.shape.Rows*e.shape.Cols
-	for k := range points {
-		if i := cols + 1 + ints.Spread(k, points, 1, n-cols-1); e.masked == 0 || e.holes[i] == 0 {
-			if present++; e.words[i] == e.words[i-1] || cols > 0 && e.words[i] == e.words[i-cols] {
-				same++
-			}
-			if i >= plane && e.words[i] == e.words[i-plane] {
-				unchanged++
-			}
-		}
+	n := len(e.words)
+	cols := e.shape.Cols % n // A single row has no row above it.
+	piece := min(max(n/trialShare, 4*cols, minTrialPiece), n/trialPieces)
+	if piece < minTrialPiece || size < n/tinyShare {
+		return false
 	}
+	probes := e.probeNeighbours(cols)
 	// Wide words are stored partly raw, even where they stay the same from plane to plane.
-	if unchanged*8 > present && size > 2*n {
+	if probes.unchanged*8 > probes.present && size > 2*n {
 		return true
 	}
-	// Smooth data repeats by chance, about as often as two to the power of minus its bits.
-	if same*4 < present || e.masked > 0 && present < points*3/4 || same<<min(8*size/n, 8) < 2*present && 8*size >= n*2 {
+	mostlyHoles := e.masked > 0 && probes.present < probedPoints*3/4
+	if mostlyHoles || !probes.repeatBeyondChance(8*size/n) {
 		return false
 	}
-	total, b := 0, &e.bytePlanes
-	for k := range pieces {
-		words := e.words[ints.Spread(k, pieces, piece, n):][:piece]
-		b.trial = b.append(b.trial[:0], words, e.t, &field.Field{Planes: 1, Rows: piece / max(cols, 1), Cols: max(cols, 1)}, Options{Level: Fast})
+	total := 0
+	b := &e.bytePlanes
+	shape := field.Field{Planes: 1, Rows: piece / max(cols, 1), Cols: max(cols, 1)}
+	for k := range trialPieces {
+		words := e.words[ints.Spread(k, trialPieces, piece, n):][:piece]
+		b.trial = b.append(b.trial[:0], words, e.t, &shape, Options{Level: Fast})
 		total += len(b.trial)
 	}
-	return total*n < size*pieces*piece
+	return total*n < size*trialPieces*piece
 }
 
+// neighbourProbes counts how often the probed points equal their neighbours.
+type neighbourProbes struct {
+	present   int // points that are not holes
+	same      int // points that equal the one to the left or above
+	unchanged int // points that equal the one a plane before
+}
+
+func (e *encoder[F, W]) probeNeighbours(cols int) (probes neighbourProbes) {
+	plane := e.shape.Rows * e.shape.Cols
+	for k := range probedPoints {
+		i := cols + 1 + ints.Spread(k, probedPoints, 1, len(e.words)-cols-1)
+		if e.masked > 0 && e.holes[i] != 0 {
+			continue
+		}
+		probes.present++
+		if e.words[i] == e.words[i-1] || cols > 0 && e.words[i] == e.words[i-cols] {
+			probes.same++
+		}
+		if i >= plane && e.words[i] == e.words[i-plane] {
+			probes.unchanged++
+		}
+	}
+	return probes
+}
+
+// repeatBeyondChance reports whether many points repeat a neighbour. Smooth data does so by chance, about as often as
+// two to the power of minus its bits a value.
+func (p neighbourProbes) repeatBeyondChance(bitsPerValue int) bool {
+	if p.same*4 < p.present {
+		return false
+	}
+	return bitsPerValue < 2 || p.same<<min(bitsPerValue, 8) >= 2*p.present
+}
+
+// append appends the shorter of the two arrangements.
 func (b *bytePlanes[W]) append(dst []byte, words []W, t element.Type, shape *field.Field, o Options) []byte {
 	coder, forced := bytecoder.Named(string(o.Coder))
 	if !forced {
 		coder = bytecoder.Zstd
 	}
 	start := len(dst)
-	dst = coder.Append(append(dst, byBytes, byte(coder), inPlace), element.AsBytes(words), o.Level.Effort())
+	dst = append(dst, byBytes, byte(coder), inPlace)
+	dst = coder.Append(dst, element.AsBytes(words), o.Level.Effort())
 	if t == element.Bytes {
 		return dst
 	}
 	middle := len(dst)
-	return wire.Shorter(b.appendPlanes(dst, words, model.ChooseMode(&b.work, words, shape, o).Mode, coder, o), start, middle)
+	mode := model.ChooseMode(&b.work, words, shape, o).Mode
+	dst = b.appendPlanes(dst, words, mode, coder, o.Level.Effort())
+	return wire.Shorter(dst, start, middle)
 }
 
-func (b *bytePlanes[W]) appendPlanes(dst []byte, words []W, mode lorenzo.Mode, coder bytecoder.Coder, o Options) []byte {
+func (b *bytePlanes[W]) appendPlanes(
+	dst []byte, words []W, mode lorenzo.Mode, coder bytecoder.Coder, effort bytecoder.Effort,
+) []byte {
 	b.planes.Reset(len(words))
 	for start := 0; start < len(words); start += lorenzo.Tile {
-		b.planes.Add(b.work.Residuals(mode, words, start, min(start+lorenzo.Tile, len(words))))
+		end := min(start+lorenzo.Tile, len(words))
+		b.planes.Add(b.work.Residuals(mode, words, start, end))
 	}
-	return b.planes.Append(mode.Append(append(dst, byBytes, byte(coder), inPlanes)), coder, o.Level.Effort())
+	dst = append(dst, byBytes, byte(coder), inPlanes)
+	dst = mode.Append(dst)
+	return b.planes.Append(dst, coder, effort)
 }
 
 // readBytesHeader reads what follows the method.
 func readBytesHeader(r *wire.Reader, n int) (coder bytecoder.Coder, planes bool, mode lorenzo.Mode, err error) {
-	if coder, err = bytecoder.Read(r); err != nil {
+	coder, err = bytecoder.Read(r)
+	if err != nil {
 		return coder, false, mode, err
 	}
-	if planes = r.Count(inPlanes) == inPlanes; planes {
+	planes = r.Count(inPlanes) == inPlanes
+	if planes {
 		mode = lorenzo.ReadMode(r, n)
 	}
 	return coder, planes, mode, r.Err()

@@ -11,28 +11,32 @@ import (
 
 // decoder decodes blocks whose elements are words of type W, which may be floats of type F.
 type decoder[F lattice.Float, W element.Word] struct {
-	turned  []W
-	repeats repeats
-	values  []int32 // narrowed words
-	axes    [4]int
-	fields  fieldDecoder[F, W]
-	planes  bytecoder.Planes[W]
+	transposed []W
+	repeats    repeats
+	narrow     []uint32 // the float32 words of a narrowed block
+	axes       [4]int
+	fields     fieldDecoder[F, W]
+	planes     bytecoder.Planes[W]
 }
 
+// decode undoes the steps of encoder.append, from the outermost in.
 func (d *decoder[F, W]) decode(a Array, src []byte) error {
-	r, shape, words := wire.NewReader(src), stack(a.Shape), element.View[W](a.Data)
+	r := wire.NewReader(src)
+	shape := stack(a.Shape)
+	words := element.View[W](a.Data)
 	method := r.Byte()
-	if method != byTurning {
+	if method != byTransposing {
 		return d.decodeRepeats(words, a.Type, shape, method, &r)
 	}
-	d.turned = element.Resize(d.turned, len(words))
-	if err := d.decodeRepeats(d.turned, a.Type, turned(&shape), r.Byte(), &r); err != nil {
+	d.transposed = element.Resize(d.transposed, len(words))
+	if err := d.decodeRepeats(d.transposed, a.Type, transposed(&shape), r.Byte(), &r); err != nil {
 		return err
 	}
-	transpose(words, d.turned, len(words)/shape.Cols)
+	transpose(words, d.transposed, len(words)/shape.Cols)
 	return nil
 }
 
+// decodeRepeats decodes a payload that may start with references to repeated planes.
 func (d *decoder[F, W]) decodeRepeats(words []W, t element.Type, shape field.Field, method byte, r *wire.Reader) error {
 	if method != byRepeats {
 		return d.decodePlanes(words, t, &shape, method, r)
@@ -49,12 +53,22 @@ func (d *decoder[F, W]) decodeRepeats(words []W, t element.Type, shape field.Fie
 	return nil
 }
 
-// checkMethod returns an error unless the method can hold that type, once turning and repeats are dealt with.
+// checkMethod returns an error unless the method can hold that type, once transposing and repeats are dealt with.
 func checkMethod(method byte, t element.Type) error {
-	switch {
-	case method > byTurning:
+	var fits bool
+	switch method {
+	case byRaw, byConstant, byBytes, byIntegers, byDictionary:
+		fits = true
+	case byLattice, byFloatBits:
+		fits = t.IsFloat()
+	case byNarrowing:
+		fits = t == element.Float64
+	case byTransposing, byRepeats:
+		fits = false
+	default:
 		return wire.Unsupported("unknown method %d", method)
-	case method == byTurning, method == byRepeats, method == byNarrowing && t != element.Float64, (method == byLattice || method == byFloatBits) && !t.IsFloat():
+	}
+	if !fits {
 		return wire.Damaged("method %d cannot hold %v here", method, t)
 	}
 	return nil
@@ -79,29 +93,33 @@ func (d *decoder[F, W]) decodePlanes(words []W, t element.Type, shape *field.Fie
 	return r.Err()
 }
 
-// fieldParts is a field's payload, taken apart.
+// fieldParts is a field's payload, taken apart (docs/format.md, "Fields").
 type fieldParts struct {
 	shape    field.Field
 	mapping  wire.Reader
-	ranked   bool
+	ranked   bool // the integers are ranks in tables of levels
 	levels   wire.Reader
-	masked   int
-	specials [maxSpecials]uint64
+	masked   int                 // the number of masks
+	specials [maxSpecials]uint64 // the word that each mask stands for
 	masks    [maxSpecials][]byte
 	integers []byte
 }
 
 func readFieldParts(r *wire.Reader, t element.Type, shape *field.Field) (parts fieldParts, err error) {
 	arrangement := r.Count(ranked | flattened | maxSpecials)
-	if parts.shape = *shape; arrangement&flattened != 0 {
+	parts.shape = *shape
+	if arrangement&flattened != 0 {
 		parts.shape = flatten(*shape)
 	}
-	parts.mapping, parts.masked = wire.NewReader(r.Section()), arrangement&maxSpecials
-	if parts.ranked = arrangement&ranked != 0; parts.ranked {
+	parts.mapping = wire.NewReader(r.Section())
+	parts.masked = arrangement & maxSpecials
+	parts.ranked = arrangement&ranked != 0
+	if parts.ranked {
 		parts.levels = wire.NewReader(r.Section())
 	}
 	for i := range parts.masked {
-		parts.specials[i], parts.masks[i] = r.Word(t.Size()), r.Section()
+		parts.specials[i] = r.Word(t.Size())
+		parts.masks[i] = r.Section()
 	}
 	parts.integers = r.Rest()
 	return parts, r.Err()

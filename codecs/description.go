@@ -11,7 +11,8 @@ import (
 
 // Description says how a block was coded.
 type Description struct {
-	// Method is how values became integers: raw, constant, bytes, integers, lattice, dictionary or floats; or a lossy family.
+	// Method is how values became integers: raw, constant, bytes, integers, lattice, dictionary or floats.
+	// For a lossy block it is the family.
 	Method string `json:"method"`
 	// Model and Coder are named as in the options, where the method has them.
 	Model string `json:"model,omitempty"`
@@ -33,27 +34,33 @@ var methodNames = [...]string{
 func Describe(t element.Type, axes []int, src []byte) (d Description, err error) {
 	r, shape := wire.NewReader(src), stack(axes)
 	method, repeated := r.Byte(), 0
-	if method == byTurning {
-		shape, method = turned(&shape), r.Byte()
+	if method == byTransposing {
+		shape, method = transposed(&shape), r.Byte()
 	}
 	if method == byRepeats {
 		unique, err := new(repeats).read(&r, shape.Planes)
 		if err != nil {
 			return d, err
 		}
-		repeated, shape.Planes, shape.Lag, method = shape.Planes-unique, unique, 0, r.Byte()
+		repeated = shape.Planes - unique
+		shape.Planes = unique
+		shape.Lag = 0
+		method = r.Byte()
 	}
 	if err := checkMethod(method, t); err != nil {
 		return d, err
 	}
-	switch d.Method = methodNames[method]; method {
+	d.Method = methodNames[method]
+	switch method {
 	case byRaw, byConstant:
 		err = r.Err()
 	case byNarrowing:
 		d, err = Describe(element.Float32, unstack(&shape, new([4]int)), r.Rest())
 	case byBytes:
 		coder, _, mode, failure := readBytesHeader(&r, shape.Len())
-		d.Model, d.Coder, err = model.ModeName(mode, &shape), coder.String(), failure
+		d.Model = model.ModeName(mode, &shape)
+		d.Coder = coder.String()
+		err = failure
 	default:
 		err = d.describeField(&r, t, &shape, method)
 	}
@@ -67,7 +74,8 @@ func (d *Description) describeField(r *wire.Reader, t element.Type, shape *field
 		return err
 	}
 	d.Masked = parts.masked > 0
-	if d.Lattice, err = readLattice(&parts.mapping, t, shape.Len(), method); err != nil {
+	d.Lattice, err = readLattice(&parts.mapping, t, shape.Len(), method)
+	if err != nil {
 		return err
 	}
 	d.Model, d.Coder, err = model.Describe(&parts.shape, parts.integers)
@@ -79,8 +87,10 @@ func readLattice(r *wire.Reader, t element.Type, n int, method byte) (*Lattice, 
 	switch method {
 	case byIntegers:
 		offset, step := readIntegerMapping(r, t)
-		if unused := 64 - 8*t.Size(); t.IsSigned() {
-			return &Lattice{float64(int64(offset) << unused >> unused), float64(step)}, r.Err()
+		if t.IsSigned() {
+			unusedBits := 64 - 8*t.Size()
+			signExtended := int64(offset) << unusedBits >> unusedBits
+			return &Lattice{float64(signExtended), float64(step)}, r.Err()
 		}
 		return &Lattice{float64(offset), float64(step)}, r.Err()
 	case byLattice:

@@ -12,33 +12,39 @@ type Lattice struct {
 	Step   float64 `json:"step"`
 }
 
-// DetectLattice returns the one lattice that a's values lie on, special values and a few strays aside. a may have any
-// length; past MaxValues it is judged by pieces spread over it.
+// DetectLattice returns the one lattice that a's values lie on, special values and a few outliers aside. The array may
+// have any length; past MaxValues it is judged by pieces spread over it.
 func DetectLattice(a Array) (Lattice, bool) {
 	size := a.Type.Size()
-	if n := len(a.Data) / size; n > MaxValues {
+	n := len(a.Data) / size
+	if n < 2 || a.Type == element.Bytes {
+		return Lattice{}, false
+	}
+	if n > MaxValues {
 		const pieces, piece = 1024, MaxValues / 1024
 		data := make([]byte, 0, MaxValues*size)
 		for i := range pieces {
-			data = append(data, a.Data[ints.Spread(i, pieces, piece, n)*size:][:piece*size]...)
+			start := ints.Spread(i, pieces, piece, n)
+			data = append(data, a.Data[start*size:][:piece*size]...)
 		}
 		a.Data = data
 	}
-	if len(a.Data) < 2*size || a.Type == element.Bytes {
+	var found *Lattice
+	withCoder(a.Type, func(c blockCoder) { found = c.detectLattice(a) })
+	if found == nil {
 		return Lattice{}, false
 	}
-	var found *Lattice
-	if withWorker(a.Type, func(w worker) { found = w.detectLattice(a) }); found != nil {
-		return *found, true
-	}
-	return Lattice{}, false
+	return *found, true
 }
 
 func (e *encoder[F, W]) detectLattice(a Array) *Lattice {
-	e.t, e.words, e.masked = a.Type, element.View[W](a.Data), 0
+	e.t = a.Type
+	e.words = element.View[W](a.Data)
+	e.masked = 0
 	defer func() { e.words = nil }()
 	e.shape = stack([]int{len(e.words)})
-	if e.survey.take(e.words, e.t); e.t == element.Float64 && e.narrowWords() {
+	e.survey.take(e.words, e.t)
+	if e.t == element.Float64 && e.narrowWords() {
 		if found, ok := DetectLattice(Array{Type: element.Float32, Data: element.AsBytes(e.narrow)}); ok {
 			return &found
 		}
@@ -47,8 +53,8 @@ func (e *encoder[F, W]) detectLattice(a Array) *Lattice {
 	method, _ := e.mapWords()
 	r := wire.NewReader(e.mapping)
 	found, _ := readLattice(&r, e.t, len(e.words), method)
-	// Values that are all the same have no step, and all floats lie on the lattice of their last place.
-	if found == nil || e.top == 0 || e.t.IsFloat() && e.lattice.IsLastPlace() {
+	// Values that are all the same have no step, and all floats lie on the lattice of their ULP.
+	if found == nil || e.top == 0 || e.t.IsFloat() && e.lattice.IsULP() {
 		return nil
 	}
 	return found

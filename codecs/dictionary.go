@@ -10,57 +10,78 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
+// noGrid stands for the steps in an octave where a dictionary's entries lie on no logarithmic grid.
+const noGrid = 0
+
 // appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
 func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 	start, s := len(dst), &e.survey
-	if rungs := s.logGrid(); rungs > 0 {
-		return e.appendOnLogGrid(dst, rungs)
+	if perOctave := s.logGrid(); perOctave > 0 {
+		return e.appendOnLogGrid(dst, perOctave)
 	}
 	method, unit := e.mapWords()
-	if rungs := e.logGridOfStrays(method); rungs > 0 {
-		return e.appendOnLogGrid(dst, rungs)
+	if perOctave := e.logGridOfOutliers(method); perOctave > 0 {
+		return e.appendOnLogGrid(dst, perOctave)
 	}
 	if method == byFloatBits && e.looksLikeCodes() {
-		if e.mapDictionary(0) {
+		if e.mapDictionary(noGrid) {
 			return e.appendField(dst, byDictionary)
 		}
+		// The failed dictionary has overwritten the integers.
 		method, _ = e.mapWords()
 	}
 	if method != byRaw {
 		dst = e.appendField(dst, method)
 	}
-	if s.mayBeFew() && (unit == 0 || e.top >= levels.MaxLevels && s.isSparse(unit)) {
-		if e.tactics().ranksDominant {
-			s.take(e.words, e.t)
-			e.masked = 0
-		}
-		if middle := len(dst); e.mapDictionary(0) {
-			dst = wire.Shorter(e.appendField(dst, byDictionary), start, middle)
-		}
+	if !e.dictionaryMayBeat(unit) {
+		return dst
 	}
-	return dst
+	if e.policy().ranksDominant {
+		s.take(e.words, e.t)
+		e.masked = 0
+	}
+	if !e.mapDictionary(noGrid) {
+		return dst
+	}
+	middle := len(dst)
+	dst = e.appendField(dst, byDictionary)
+	return wire.Shorter(dst, start, middle)
 }
 
-// looksLikeCodes reports whether a few values recur that use their last bit. As floats, each would pay for all its bits each time.
+// dictionaryMayBeat reports whether a dictionary is worth trying after a mapping with that unit, which is 0 for none.
+// Where the integers are few enough, tables of levels have closed their gaps already.
+func (e *encoder[F, W]) dictionaryMayBeat(unit float64) bool {
+	if !e.survey.mayBeFew() {
+		return false
+	}
+	return unit == 0 || e.top >= levels.MaxLevels && e.survey.isSparse(unit)
+}
+
+// looksLikeCodes reports whether a few values recur that use their last bit. As floats, each would pay for all its bits
+// each time.
 func (e *encoder[F, W]) looksLikeCodes() bool {
+	const minSample = 256
 	s := &e.survey
-	return !e.tactics().ranksDominant && 3*s.distinct < s.total && s.total >= 256 &&
-		slices.ContainsFunc(s.ordinary(), func(word W) bool { return word&1 == 1 })
+	if e.policy().ranksDominant || s.total < minSample || 3*s.distinct >= s.total {
+		return false
+	}
+	return slices.ContainsFunc(s.ordinary(), func(word W) bool { return word&1 == 1 })
 }
 
-func (e *encoder[F, W]) appendOnLogGrid(dst []byte, rungs int) []byte {
-	// Zero lies many rungs below its neighbours, so it is worth a mask even where it is rare.
-	if word, _ := e.survey.commonest(); word == 0 && e.tactics().masksDominant {
+func (e *encoder[F, W]) appendOnLogGrid(dst []byte, perOctave int) []byte {
+	// Zero lies many grid steps below its neighbours, so it is worth a mask even where it is rare.
+	word, _ := e.survey.commonest()
+	if word == 0 && e.policy().masksDominant {
 		e.survey.addDominant(1)
 	}
-	e.mapDictionary(rungs) // on a grid it takes any words
+	e.mapDictionary(perOctave) // On a grid, a dictionary never gives up.
 	return e.appendField(dst, byDictionary)
 }
 
-// logGridOfStrays finds a log grid that the survey missed, because most values are the multiples of a step.
-func (e *encoder[F, W]) logGridOfStrays(method byte) int {
-	missed, strays := e.lattice.Missed()
-	if method != byLattice || strays == 0 {
+// logGridOfOutliers finds a log grid that the survey missed, because most values are the multiples of a step.
+func (e *encoder[F, W]) logGridOfOutliers(method byte) int {
+	missed, outliers := e.lattice.Missed()
+	if method != byLattice || outliers == 0 {
 		return 0
 	}
 	var words [32]uint64
@@ -72,9 +93,10 @@ func (e *encoder[F, W]) logGridOfStrays(method byte) int {
 	return loggrid.Detect(slices.Compact(words[:count]), e.t)
 }
 
-func (e *encoder[F, W]) mapDictionary(rungs int) (ok bool) {
+// mapDictionary fills e.field with ranks, and reports whether the distinct words were few enough.
+func (e *encoder[F, W]) mapDictionary(perOctave int) (ok bool) {
 	e.startField()
-	e.mapping, ok = dictionary.Rank(&e.dictionary, e.mapping, e.values, e.words, e.field.Holes, e.t, rungs)
+	e.mapping, ok = dictionary.Rank(&e.dictionary, e.mapping, e.values, e.words, e.field.Holes, e.t, perOctave)
 	if ok {
 		_, e.top = ints.Bounds(e.values)
 	}

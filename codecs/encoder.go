@@ -16,28 +16,32 @@ import (
 
 // encoder encodes blocks whose elements are words of type W, which may be floats of type F.
 type encoder[F lattice.Float, W element.Word] struct {
+	// These fields describe the block in work.
 	options Options
 	t       element.Type
 	words   []W
-	shape   field.Field // as planes of rows
+	shape   field.Field // only its planes, rows, columns and lag are set
 
-	turned  []W
-	repeats repeats
-	survey  survey[W]
-	masked  int // how many of the survey's specials are in runs and holes
-	runs    [maxSpecials]mask.Runs
-	bitmap  mask.Bitmap
-	holes   []byte
+	// These fields describe the block's special values.
+	survey survey[W]
+	masked int                    // how many of the survey's specials are in runs and holes already
+	runs   [maxSpecials]mask.Runs // where each special value is
+	holes  []byte                 // nonzero at each point that has a special value
 
-	field   field.Field // what the last method made
-	top     int32       // its greatest value
-	mapping []byte      // how to turn it back
-	values  []int32
-	steps   []float32
+	// These fields hold the result of the last mapping.
+	field   field.Field // the integers
+	top     int32       // the greatest of them
+	mapping []byte      // what the decoder needs to turn them back into words
 
+	// These buffers and stages are kept, so that the next block allocates nothing.
+	transposed []W
+	bitmap     mask.Bitmap
+	values     []int32
+	steps      []float32
 	axes       [4]int
 	narrow     []uint32
 	section    []byte
+	repeats    repeats
 	lattice    lattice.Encoder[F, W]
 	levels     levels.Coder
 	dictionary dictionary.Coder
@@ -47,22 +51,31 @@ type encoder[F lattice.Float, W element.Word] struct {
 	bytePlanes bytePlanes[W]
 }
 
+// append appends a block's payload. It deals with the block's arrangement, and leaves the values to appendPlanes.
 func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
-	start, size := len(dst), a.Type.Size()
-	if bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size]) {
-		return append(append(dst, byConstant), a.Data[:size]...)
+	start := len(dst)
+	size := a.Type.Size()
+	if isConstant(a) {
+		dst = append(dst, byConstant)
+		return append(dst, a.Data[:size]...)
 	}
-	data := a.Data
-	if e.t, e.shape = a.Type, stack(a.Shape); o.Model == "" && needsTurning(element.View[W](data), e.t, &e.shape) {
-		e.turned = element.Resize(e.turned, e.shape.Len())
-		transpose(e.turned, element.View[W](data), e.shape.Cols)
-		data, e.shape, dst = element.AsBytes(e.turned), turned(&e.shape), append(dst, byTurning)
+	e.t = a.Type
+	e.shape = stack(a.Shape)
+	e.words = element.View[W](a.Data)
+	e.options = o
+	if o.Model == "" && needsTransposing(e.words, e.t, &e.shape) {
+		e.transposed = element.Resize(e.transposed, e.shape.Len())
+		transpose(e.transposed, e.words, e.shape.Cols)
+		e.words = e.transposed
+		e.shape = transposed(&e.shape)
+		dst = append(dst, byTransposing)
 	}
-	if e.repeats.find(data, e.shape.Planes) {
-		data, dst = e.repeats.unique, e.repeats.append(dst)
-		e.shape.Planes, e.shape.Lag = len(data)/size/(e.shape.Rows*e.shape.Cols), 0
+	if e.repeats.find(element.AsBytes(e.words), e.shape.Planes) {
+		dst = e.repeats.append(dst)
+		e.words = element.View[W](e.repeats.unique)
+		e.shape.Planes = len(e.words) / (e.shape.Rows * e.shape.Cols)
+		e.shape.Lag = 0
 	}
-	e.words, e.options = element.View[W](data), o
 	switch {
 	case e.t == element.Float64 && e.narrowWords():
 		dst = e.appendNarrowed(dst)
@@ -71,10 +84,18 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 	default:
 		dst = e.appendPlanes(dst)
 	}
-	if e.words = nil; len(dst)-start > len(a.Data) {
-		return append(append(dst[:start], byRaw), a.Data...)
+	e.words = nil // An idle encoder must not keep the caller's array alive.
+	if len(dst)-start > len(a.Data) {
+		dst = append(dst[:start], byRaw)
+		return append(dst, a.Data...)
 	}
 	return dst
+}
+
+// isConstant reports whether each value equals the one before it.
+func isConstant(a Array) bool {
+	size := a.Type.Size()
+	return bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size])
 }
 
 // appendPlanes appends e.words, in which no plane repeats, by the best method.
@@ -89,5 +110,6 @@ func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 	if middle > start && !e.bytesMayBeat(middle-start) {
 		return dst
 	}
-	return wire.Shorter(e.bytePlanes.append(dst, e.words, e.t, &e.shape, e.options), start, middle)
+	dst = e.bytePlanes.append(dst, e.words, e.t, &e.shape, e.options)
+	return wire.Shorter(dst, start, middle)
 }

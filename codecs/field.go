@@ -1,6 +1,8 @@
 package codecs
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/coding/mask"
 	"github.com/gridpress/gridpress/internal/element"
@@ -8,22 +10,32 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// dominantPercent is the share of points from which the commonest value gets a mask, though it lies on the lattice.
-const dominantPercent = 5
+const (
+	// dominantPercent is the share of points from which the commonest value gets a mask, though it is on the lattice.
+	dominantPercent = 5
+	// dominantFloatPercent is that share for floats without a lattice, where each repeat would cost its raw bits.
+	dominantFloatPercent = 2
+	// maxCategories is the most distinct values that count as classes and not as a quantity.
+	maxCategories = 16
+)
 
-// appendAsField appends nothing where no method gives integers.
+// appendAsField appends the words as masks and a field of integers. It appends nothing where no mapping gives integers.
 func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
-	const categories = 16
-	start, s := len(dst), &e.survey
-	if few := s.distinct <= categories; few || !e.tactics().masksDominant {
-		// Whether a mask suits a few categories shows only by trying.
-		if dst = e.appendMapped(dst); !e.tactics().masksDominant || !s.addDominant(dominantPercent) {
+	if !e.policy().masksDominant {
+		return e.appendMapped(dst)
+	}
+	start := len(dst)
+	// Whether a mask suits a few categories shows only by trying with it and without.
+	if e.survey.distinct <= maxCategories {
+		dst = e.appendMapped(dst)
+		if !e.survey.addDominant(dominantPercent) {
 			return dst
 		}
 	}
-	s.addDominant(dominantPercent)
+	e.survey.addDominant(dominantPercent)
 	middle := len(dst)
-	if dst = e.appendMapped(dst); len(dst) == middle {
+	dst = e.appendMapped(dst)
+	if len(dst) == middle {
 		return dst
 	}
 	return wire.Shorter(dst, start, middle)
@@ -34,24 +46,26 @@ func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
 	for {
 		e.startField()
-		var stray int
+		var outlier int
 		if e.t.IsFloat() {
 			method = byLattice
-			unit, stray = e.mapLattice()
+			unit, outlier = e.mapLattice()
 		} else {
 			method = byIntegers
-			unit, stray = e.mapIntegers()
+			unit, outlier = e.mapIntegers()
 		}
 		switch {
 		case unit != 0:
+			// The mapping holds.
 		case !e.t.IsFloat():
 			method = byRaw
-		case e.survey.addDominant(2):
+		case e.survey.addDominant(dominantFloatPercent):
 			continue
 		default:
-			method, stray = byFloatBits, e.mapFloatBits()
+			method = byFloatBits
+			outlier = e.mapFloatBits()
 		}
-		if stray < 0 || !e.survey.add(e.words[stray]) {
+		if outlier < 0 || !e.survey.add(e.words[outlier]) {
 			return method, unit
 		}
 	}
@@ -59,10 +73,12 @@ func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
 
 // startField masks the specials, and makes room for the integers.
 func (e *encoder[F, W]) startField() {
-	if e.field = e.shape; isSeries(&e.shape) {
+	e.field = e.shape
+	if isSeries(&e.shape) {
 		e.field = flatten(e.shape)
 	}
-	e.values, e.mapping = element.Resize(e.values, len(e.words)), e.mapping[:0]
+	e.values = element.Resize(e.values, len(e.words))
+	e.mapping = e.mapping[:0]
 	for ; e.masked < len(e.survey.specials); e.masked++ {
 		if e.masked == 0 {
 			e.holes = element.Resize(e.holes, len(e.words))
@@ -72,59 +88,69 @@ func (e *encoder[F, W]) startField() {
 		e.bitmap = e.runs[e.masked].Bitmap(e.bitmap, len(e.words))
 		ints.Paint(e.holes, e.bitmap, 1)
 	}
-	if e.field.Values = e.values; e.masked > 0 {
+	e.field.Values = e.values
+	if e.masked > 0 {
 		e.field.Holes = e.holes
 	}
 }
 
 // farthest returns the place of a value that lies so far outside the rest that it would cost them all bits, or -1.
+// The integers ran from low to high before they were lowered to start at 0.
 func (e *encoder[F, W]) farthest(low, high int64) int {
-	if high-low < 1<<20 {
+	const (
+		harmlessRange = 1 << 20 // the fitted predictor takes this range whole
+		sample        = 256
+		farFactor     = 4 // an outlier lies this many times the sample's range outside it
+	)
+	if high-low < harmlessRange {
 		return -1
 	}
-	count := min(len(e.values), 256)
+	count := min(len(e.values), sample)
 	least, greatest := high, low
 	for i := range count {
 		value := low + int64(uint32(e.values[ints.Spread(i, count, 1, len(e.values))]))
-		least, greatest = min(least, value), max(greatest, value)
+		least = min(least, value)
+		greatest = max(greatest, value)
 	}
-	far := high
-	if least-low > high-greatest {
-		far = low
-	}
-	if max(least-low, high-greatest) < 4*(greatest-least+1) {
+	below, above := least-low, high-greatest
+	if max(below, above) < farFactor*(greatest-least+1) {
 		return -1
 	}
-	for i, value := range ints.Unsigned(e.values) {
-		if int64(value) == far-low {
-			return i
-		}
+	far := high
+	if below > above {
+		far = low
 	}
-	return -1
+	return slices.Index(ints.Unsigned(e.values), uint32(far-low))
 }
 
-// The bits of a field's second byte. Below them is the number of masks.
+// These are the flags in a field's first byte. Below them is the number of masks (docs/format.md, "Fields").
 const (
 	flattened = 4 // each plane is a row
 	ranked    = 8 // the integers are ranks in tables of levels
 )
 
+// appendField appends the result of the last mapping, which was by that method.
 func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
-	start, arrangement := len(dst), byte(e.masked)
+	arrangement := byte(e.masked)
 	if isSeries(&e.shape) {
 		arrangement |= flattened
 	}
-	dst = wire.AppendSection(append(dst, method, arrangement), e.mapping)
+	isRanked := false
 	if method == byIntegers || method == byLattice {
-		var isRanked bool
-		if e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, e.tactics().leastSpacing); isRanked {
-			dst[start+1] |= ranked
-			dst = wire.AppendSection(dst, e.section)
-		}
+		e.section, e.top, isRanked = e.levels.Rank(e.section[:0], &e.field, e.top, e.policy().leastSpacing)
+	}
+	if isRanked {
+		arrangement |= ranked
+	}
+	dst = append(dst, method, arrangement)
+	dst = wire.AppendSection(dst, e.mapping)
+	if isRanked {
+		dst = wire.AppendSection(dst, e.section)
 	}
 	for i, special := range e.survey.specials[:e.masked] {
-		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), e.tactics().maskCoder)
-		dst = wire.AppendSection(wire.AppendWord(dst, uint64(special), e.t.Size()), e.section)
+		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), e.policy().maskCoder)
+		dst = wire.AppendWord(dst, uint64(special), e.t.Size())
+		dst = wire.AppendSection(dst, e.section)
 	}
 	return e.model.Append(dst, &e.field, e.top, e.options)
 }

@@ -1,23 +1,34 @@
 package codecs
 
-import "github.com/gridpress/gridpress/codecs/internal/field"
+import (
+	"slices"
 
-// stack returns a shape as planes of rows, without its axes of length 1.
+	"github.com/gridpress/gridpress/codecs/internal/field"
+)
+
+// stack returns a shape as planes of rows, without its axes of length 1 (docs/format.md, "Planes").
 func stack(shape []int) field.Field {
-	lengths, found := [3]int{1, 1, 1}, 0 // columns, rows, planes
-	f := field.Field{Planes: 1}
-	for axis := len(shape) - 1; axis >= 0; axis-- {
-		switch length := shape[axis]; {
-		case length == 1:
-		case found < len(lengths):
-			lengths[found] = length
-			found++
+	f := field.Field{Planes: 1, Rows: 1, Cols: 1}
+	found := 0
+	levels := 0 // the length of the third axis from the end
+	for _, length := range slices.Backward(shape) {
+		if length == 1 {
+			continue
+		}
+		found++
+		switch found {
+		case 1:
+			f.Cols = length
+		case 2:
+			f.Rows = length
+		case 3:
+			f.Planes = length
+			levels = length
 		default:
-			f.Lag = lengths[2]
 			f.Planes *= length
+			f.Lag = levels
 		}
 	}
-	f.Cols, f.Rows, f.Planes = lengths[0], lengths[1], f.Planes*lengths[2]
 	return f
 }
 
@@ -28,10 +39,9 @@ func flatten(f field.Field) field.Field {
 
 // isSeries reports whether planes are so small that most of their points would lie on an edge.
 func isSeries(f *field.Field) bool {
-	return f.Planes > 1 && (f.Cols < 8 || f.Rows < 4 || f.Rows*f.Cols < tinyPlane)
+	const minCols, minRows, minPoints = 8, 4, 128
+	return f.Planes > 1 && (f.Cols < minCols || f.Rows < minRows || f.Rows*f.Cols < minPoints)
 }
-
-const tinyPlane = 128
 
 // unstack returns a shape that stacks to f, in axes.
 func unstack(f *field.Field, axes *[4]int) []int {

@@ -10,52 +10,74 @@ import (
 )
 
 // mapIntegers counts integers from their least, in steps of their greatest common divisor. It returns that step, or 0
-// where they span too many, and the place of a stray or -1.
-func (e *encoder[F, W]) mapIntegers() (unit float64, stray int) {
+// where they span too many steps, and the place of an outlier or -1.
+func (e *encoder[F, W]) mapIntegers() (unit float64, outlier int) {
 	typical, _ := e.survey.commonest()
-	origin, step := element.Order(typical, e.t), uint64(0)
-	for _, word := range e.survey.ordinary() {
-		if step = ints.GCD(distance(element.Order(word, e.t), origin), step); step == 1 {
-			break
-		}
-	}
-	step = max(step, 1)
+	origin := element.Order(typical, e.t)
+	step := e.sampleStep(origin)
+	// The sample may suggest too wide a step. Each word that is off it makes the step finer.
 	for step > 1 || e.t.Size() == 8 {
-		if stray = e.divide(origin, step); stray < 0 {
+		outlier = e.divide(origin, step)
+		if outlier < 0 {
 			break
 		}
-		finer := ints.GCD(distance(element.Order(e.words[stray], e.t), origin), step)
+		finer := ints.GCD(distance(element.Order(e.words[outlier], e.t), origin), step)
 		if finer == step {
-			return 0, stray
+			return 0, outlier
 		}
 		step = finer
 	}
 	base := typical
 	if step == 1 && e.t.Size() < 8 {
-		if e.t.Size() < 4 {
-			base = element.Unorder(W(0), e.t)
-		}
-		if ints.Widen(ints.Unsigned(e.values), e.words, base); e.field.Holes != nil {
-			ints.SetHoles(ints.Unsigned(e.values), e.holes, uint32(typical-base))
-		}
+		base = e.widenIntegers(typical)
 	}
 	low, high := ints.Bounds(e.values)
 	ints.Lower(e.values, low)
-	if stray = e.farthest(int64(low), int64(high)); int64(high)-int64(low) > math.MaxInt32 {
-		return 0, stray
+	outlier = e.farthest(int64(low), int64(high))
+	if int64(high)-int64(low) > math.MaxInt32 {
+		return 0, outlier
 	}
 	e.top = high - low
-	e.mapping = binary.AppendUvarint(wire.AppendWord(e.mapping, uint64(base+W(low)*W(step)), e.t.Size()), step)
-	return float64(step), stray
+	e.mapping = wire.AppendWord(e.mapping, uint64(base+W(low)*W(step)), e.t.Size())
+	e.mapping = binary.AppendUvarint(e.mapping, step)
+	return float64(step), outlier
+}
+
+// sampleStep returns the greatest common divisor of the survey's distances from origin, and at least 1.
+func (e *encoder[F, W]) sampleStep(origin W) uint64 {
+	step := uint64(0)
+	for _, word := range e.survey.ordinary() {
+		step = ints.GCD(distance(element.Order(word, e.t), origin), step)
+		if step == 1 {
+			break
+		}
+	}
+	return max(step, 1)
+}
+
+// widenIntegers fills e.values where the step is 1 and needs no division. It returns the word that they count from.
+func (e *encoder[F, W]) widenIntegers(typical W) (base W) {
+	base = typical
+	if e.t.Size() < 4 {
+		// Narrow differences would wrap, so narrow words count from the least value of their type.
+		base = element.Unorder(W(0), e.t)
+	}
+	ints.Widen(ints.Unsigned(e.values), e.words, base)
+	if e.field.Holes != nil {
+		ints.SetHoles(ints.Unsigned(e.values), e.holes, uint32(typical-base))
+	}
+	return base
 }
 
 func distance[W element.Word](a, b W) uint64 { return uint64(max(a, b) - min(a, b)) }
 
 // divide counts each word's steps from origin. It returns the place of one that is off the steps or too far, or -1.
 func (e *encoder[F, W]) divide(origin W, step uint64) int {
-	flip, holes := element.Order(W(0), e.t), e.field.Holes
+	flip := element.Order(W(0), e.t)
+	holes := e.field.Holes
 	for i, word := range e.words {
-		if e.values[i] = 0; holes != nil && holes[i] != 0 {
+		e.values[i] = 0
+		if holes != nil && holes[i] != 0 {
 			continue
 		}
 		length := distance(word^flip, origin)
@@ -63,7 +85,8 @@ func (e *encoder[F, W]) divide(origin W, step uint64) int {
 		if steps*step != length || steps > math.MaxInt32 {
 			return i
 		}
-		if e.values[i] = int32(steps); word^flip < origin {
+		e.values[i] = int32(steps)
+		if word^flip < origin {
 			e.values[i] = -int32(steps)
 		}
 	}

@@ -13,7 +13,8 @@ func TestMaxFindsValuesThatRepeatFromAfar(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	values := make([]float32, 100*200)
 	for i := range values {
-		if values[i] = r.Float32(); i >= 1013 {
+		values[i] = r.Float32()
+		if i >= 1013 {
 			values[i] = values[i-1013]
 		}
 	}

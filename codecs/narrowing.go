@@ -8,50 +8,69 @@ import (
 	"github.com/gridpress/gridpress/internal/ints"
 )
 
-// widen is the exact float64 of a float32, also where that is a NaN, which processors would not agree on.
+// These are the words of positive infinity. A word that is greater without its sign is a NaN.
+const (
+	infinity32 = 0xff << 23
+	infinity64 = 0x7ff << 52
+)
+
+// extraMantissaBits is how many more mantissa bits a float64 has than a float32.
+const extraMantissaBits = 52 - 23
+
+// widen returns the exact float64 of a float32. It moves a NaN's bits itself, since processors would not agree on them.
 func widen(word uint32) uint64 {
-	if word<<1 > 0xff<<24 {
-		return uint64(word>>31)<<63 | 0x7ff<<52 | uint64(word<<9)<<20
+	if word&math.MaxInt32 > infinity32 {
+		sign := uint64(word>>31) << 63
+		mantissa := uint64(word&(1<<23-1)) << extraMantissaBits
+		return sign | infinity64 | mantissa
 	}
 	return math.Float64bits(float64(math.Float32frombits(word)))
 }
 
 // narrowed returns the float32 that widens to word, if there is one.
 func narrowed(word uint64) (narrow uint32, exact bool) {
-	if narrow = math.Float32bits(float32(math.Float64frombits(word))); word<<1 > 0x7ff<<53 {
-		narrow = uint32(word>>63)<<31 | 0xff<<23 | uint32(word<<12>>41)
+	narrow = math.Float32bits(float32(math.Float64frombits(word)))
+	if word&math.MaxInt64 > infinity64 {
+		sign := uint32(word>>63) << 31
+		mantissa := uint32(word & (1<<52 - 1) >> extraMantissaBits)
+		narrow = sign | infinity32 | mantissa
 	}
 	return narrow, widen(narrow) == word
 }
 
-// narrowWords fills e.narrow, where all values were float32 once.
+// narrowWords reports whether all float64 values are exactly float32 values, and if so leaves those in e.narrow.
 func (e *encoder[F, W]) narrowWords() bool {
 	const sample = 64
-	for k, count := 0, min(sample, len(e.words)); k < count; k++ {
-		if _, exact := narrowed(uint64(e.words[ints.Spread(k, count, 1, len(e.words))])); !exact {
+	count := min(sample, len(e.words))
+	for k := range count {
+		_, exact := narrowed(uint64(e.words[ints.Spread(k, count, 1, len(e.words))]))
+		if !exact {
 			return false
 		}
 	}
 	e.narrow = element.Resize(e.narrow, len(e.words))
 	for i, word := range e.words {
-		var exact bool
-		if e.narrow[i], exact = narrowed(uint64(word)); !exact {
+		narrow, exact := narrowed(uint64(word))
+		if !exact {
 			return false
 		}
+		e.narrow[i] = narrow
 	}
 	return true
 }
 
 func (e *encoder[F, W]) appendNarrowed(dst []byte) []byte {
-	return Append(append(dst, byNarrowing), Array{element.Float32, unstack(&e.shape, &e.axes), element.AsBytes(e.narrow)}, e.options)
+	narrow := Array{element.Float32, unstack(&e.shape, &e.axes), element.AsBytes(e.narrow)}
+	return Append(append(dst, byNarrowing), narrow, e.options)
 }
 
 func (d *decoder[F, W]) decodeNarrowed(words []W, shape *field.Field, src []byte) error {
-	d.values = element.Resize(d.values, len(words))
-	if err := Decode(Array{element.Float32, unstack(shape, &d.axes), element.AsBytes(d.values)}, src); err != nil {
+	d.narrow = element.Resize(d.narrow, len(words))
+	narrow := Array{element.Float32, unstack(shape, &d.axes), element.AsBytes(d.narrow)}
+	if err := Decode(narrow, src); err != nil {
 		return err
 	}
-	for i, word := range ints.Unsigned(d.values) {
+	for i, word := range d.narrow {
 		words[i] = W(widen(word))
 	}
 	return nil

@@ -16,7 +16,7 @@ type repeats struct {
 	set     dictionary.Set
 	latest  []int  // for each hash, the last plane that had it
 	sources []int  // for each plane, how far back its twin is, or 0
-	coded   []byte // the same as numbers
+	coded   []byte // sources as the counts that the stream holds
 	unique  []byte // the planes without a twin
 }
 
@@ -30,23 +30,29 @@ func (r *repeats) find(data []byte, planes int) bool {
 		return false
 	}
 	r.set.Reset(planes)
-	r.latest, r.sources = element.Resize(r.latest, planes), element.Resize(r.sources, planes)
+	r.latest = element.Resize(r.latest, planes)
+	r.sources = element.Resize(r.sources, planes)
 	count := 0
 	for p := range planes {
-		plane, known := data[p*size:][:size], len(r.set.Words)
+		plane := data[p*size:][:size]
+		known := len(r.set.Words)
 		number := int(r.set.Number(xxh3.Hash(plane)))
-		if r.sources[p] = 0; number < known && bytes.Equal(plane, data[r.latest[number]*size:][:size]) {
+		r.sources[p] = 0
+		if number < known && bytes.Equal(plane, data[r.latest[number]*size:][:size]) {
 			r.sources[p] = p - r.latest[number]
 			count++
 		}
 		r.latest[number] = p
 	}
-	if count*size < len(data)/256+minRepeat {
+	const leastShare = 256 // saving less than one part in so many is not worth a copy of the block
+	if count*size < len(data)/leastShare+minRepeat {
 		return false
 	}
-	r.unique, r.coded = r.unique[:0], r.coded[:0]
+	r.unique = r.unique[:0]
+	r.coded = r.coded[:0]
 	for p, back := range r.sources {
-		if r.coded = wire.AppendCount(r.coded, back); back == 0 {
+		r.coded = wire.AppendCount(r.coded, back)
+		if back == 0 {
 			r.unique = append(r.unique, data[p*size:][:size]...)
 		}
 	}
@@ -54,7 +60,9 @@ func (r *repeats) find(data []byte, planes int) bool {
 }
 
 func (r *repeats) append(dst []byte) []byte {
-	return bytecoder.Zstd.Append(wire.AppendCount(append(dst, byRepeats), len(r.coded)), r.coded, bytecoder.Normal)
+	dst = append(dst, byRepeats)
+	dst = wire.AppendCount(dst, len(r.coded))
+	return bytecoder.Zstd.Append(dst, r.coded, bytecoder.Normal)
 }
 
 // read reads the references, and returns how many planes have none.
@@ -66,7 +74,8 @@ func (r *repeats) read(in *wire.Reader, planes int) (unique int, err error) {
 	numbers := wire.NewReader(r.coded)
 	r.sources = r.sources[:0]
 	for p := 0; p < planes && numbers.Err() == nil; p++ {
-		if r.sources = append(r.sources, numbers.Count(p)); r.sources[p] == 0 {
+		r.sources = append(r.sources, numbers.Count(p))
+		if r.sources[p] == 0 {
 			unique++
 		}
 	}

@@ -13,38 +13,48 @@ import (
 // maxSpecials is how many values may have a mask.
 const maxSpecials = 3
 
-// survey is what a sample of a block shows.
+// survey is what a sample of a block shows: which words are special, and how often the others recur.
 type survey[W element.Word] struct {
 	t        element.Type
-	set      dictionary.Set
-	counts   []int // of each word in set; 0 once it is special
-	total    int   // of counts
-	distinct int   // counts that are not 0
+	set      dictionary.Set // the sample's distinct words
+	counts   []int          // how often each word of set occurs; 0 once it is special
+	total    int            // the sum of counts
+	distinct int            // how many counts are not 0
+	twins    int            // how many words turned up again in another part of the block
+	specials []W            // values that are no part of the field, and get masks
 	buffer   []W
-	twins    int // words that turned up again in another place
-	specials []W // values that are no part of the field
 }
 
+// take samples pairs of neighbours from all over the block.
 func (s *survey[W]) take(words []W, t element.Type) {
-	const run = 2
-	runs := min(max(len(words)/128, 128), 512, len(words)/run)
+	const (
+		run              = 2
+		valuesPerRun     = 128
+		minRuns, maxRuns = 128, 512
+	)
+	runs := min(max(len(words)/valuesPerRun, minRuns), maxRuns, len(words)/run)
+	s.t = t
 	s.set.Reset(runs*run + 1)
+	s.counts = s.counts[:0]
+	s.specials = s.specials[:0]
+	s.total = runs * run
 	s.twins = 0
-	s.t, s.counts, s.specials, s.total = t, s.counts[:0], s.specials[:0], runs*run
 	for i := range runs {
 		known := len(s.counts)
 		for _, word := range words[ints.Spread(i, runs, run, len(words)):][:run] {
-			if number := int(s.set.Number(uint64(word))); number < len(s.counts) {
-				if s.counts[number]++; s.counts[number] == 2 && number < known {
-					s.twins++
-				}
-			} else {
-				s.counts = append(s.counts, 1)
+			number := int(s.set.Number(uint64(word)))
+			if number == len(s.counts) {
+				s.counts = append(s.counts, 0)
+			}
+			s.counts[number]++
+			if s.counts[number] == 2 && number < known {
+				s.twins++
 			}
 		}
 	}
 	s.distinct = len(s.counts)
 	for s.addOutlier() {
+		// Each special value that is set aside may uncover another.
 	}
 }
 
@@ -61,20 +71,34 @@ func (s *survey[W]) add(word W) bool {
 	if len(s.specials) == maxSpecials || slices.Contains(s.specials, word) {
 		return false
 	}
-	if number := slices.Index(s.set.Words, uint64(word)); number >= 0 {
-		s.total, s.distinct, s.counts[number] = s.total-s.counts[number], s.distinct-1, 0
+	number := slices.Index(s.set.Words, uint64(word))
+	if number >= 0 {
+		s.total = s.total - s.counts[number]
+		s.distinct = s.distinct - 1
+		s.counts[number] = 0
 	}
 	s.specials = append(s.specials, word)
 	return true
 }
 
-// addOutlier finds a NaN, an infinity, or a fill value: one that stands far from all the others.
-func (s *survey[W]) addOutlier() bool {
-	type extreme struct {
-		first, second float64
-		number        int
+// extreme is one end of a sample's range. At the low end, values are negated.
+type extreme struct {
+	first, second float64 // the outermost value, and the one next to it
+	number        int     // the outermost value's number in the set
+}
+
+func (e *extreme) include(value float64, number int) {
+	if value > e.first {
+		*e = extreme{value, e.first, number}
+	} else if value > e.second {
+		e.second = value
 	}
-	ends := [2]extreme{{math.Inf(-1), math.Inf(-1), 0}, {math.Inf(-1), math.Inf(-1), 0}} // the top, and the bottom negated
+}
+
+// addOutlier makes a NaN, an infinity or a fill value special, and reports whether it found one.
+func (s *survey[W]) addOutlier() bool {
+	top := extreme{first: math.Inf(-1), second: math.Inf(-1)}
+	bottom := top
 	for number, word := range s.set.Words {
 		if s.counts[number] == 0 {
 			continue
@@ -83,22 +107,35 @@ func (s *survey[W]) addOutlier() bool {
 		if math.IsNaN(value - value) {
 			return s.add(W(word))
 		}
-		for i := range ends {
-			if end := &ends[i]; value > end.first {
-				*end = extreme{value, end.first, number}
-			} else if value > end.second {
-				end.second = value
-			}
-			value = -value
-		}
+		top.include(value, number)
+		bottom.include(-value, number)
 	}
-	for i, end := range ends {
-		gap, rest := end.first-end.second, end.second+ends[1-i].first
-		if s.distinct > 8 && (gap > 1000*rest || s.counts[end.number] > 2 && gap > rest/2) || s.distinct > 1 && s.t.IsFloat() && gap > 1e15*(math.Abs(end.second)+1) {
-			return s.add(W(s.set.Words[end.number]))
-		}
+	switch {
+	case s.isFillValue(top, bottom):
+		return s.add(W(s.set.Words[top.number]))
+	case s.isFillValue(bottom, top):
+		return s.add(W(s.set.Words[bottom.number]))
 	}
 	return false
+}
+
+// isFillValue reports whether the value at one end of the range stands far from all the others.
+func (s *survey[W]) isFillValue(end, otherEnd extreme) bool {
+	const (
+		fewValues = 8    // up to here the values may be classes, whose gaps mean nothing
+		farGap    = 1000 // times the range of the rest
+		absurdGap = 1e15 // times the size of the rest; not even classes have such gaps
+		recurring = 3    // a value that turns up this often needs only a gap of half the range
+	)
+	gap := end.first - end.second
+	if s.distinct > 1 && s.t.IsFloat() && gap > absurdGap*(math.Abs(end.second)+1) {
+		return true
+	}
+	if s.distinct <= fewValues {
+		return false
+	}
+	restRange := end.second + otherEnd.first
+	return gap > farGap*restRange || s.counts[end.number] >= recurring && gap > restRange/2
 }
 
 // commonest returns the most frequent word that is not special, and its count.
@@ -107,10 +144,18 @@ func (s *survey[W]) commonest() (word W, count int) {
 	return W(s.set.Words[number]), s.counts[number]
 }
 
-// addDominant makes a value special that far more points have than the rest do, such as the zeros of rain.
+// addDominant makes a value special that far more points have than the rest do, such as the zeros of rain. It must hold
+// over that percentage of the sample.
 func (s *survey[W]) addDominant(percent int) bool {
+	const (
+		leastCount = 4 // fewer may be chance
+		dominance  = 8 // times the mean count of the other values
+	)
 	word, count := s.commonest()
-	return count > 3 && count*100 > percent*s.total && count*(s.distinct-1) > 8*(s.total-count) && s.add(word)
+	if count < leastCount || count*100 <= percent*s.total {
+		return false
+	}
+	return count*(s.distinct-1) > dominance*(s.total-count) && s.add(word)
 }
 
 // ordinary returns the distinct words that are not special, which are valid until the next call.
@@ -126,10 +171,12 @@ func (s *survey[W]) ordinary() []W {
 
 // mayBeFew reports whether words turn up again so often that a dictionary may hold them all.
 func (s *survey[W]) mayBeFew() bool {
-	return s.distinct < s.total*7/8 || s.twins >= 6 && s.total >= 512
+	const leastTwins, largeSample = 6, 512
+	manyRecur := s.distinct < s.total*7/8
+	return manyRecur || s.twins >= leastTwins && s.total >= largeSample
 }
 
-// logGrid returns how many rungs in an octave the grid has that floats were rounded to, or 0.
+// logGrid returns the steps in an octave of the logarithmic grid that floats were rounded to, or 0.
 func (s *survey[W]) logGrid() int {
 	if !s.t.IsFloat() {
 		return 0
@@ -149,7 +196,9 @@ func (s *survey[W]) isSparse(unit float64) bool {
 	slices.Sort(keys)
 	adjacent := 0
 	for i, key := range keys[1:] {
-		if word := element.Unorder(keys[i], s.t); s.value(element.Unorder(key, s.t))-s.value(word) < 1.5*unit {
+		word := element.Unorder(keys[i], s.t)
+		next := element.Unorder(key, s.t)
+		if s.value(next)-s.value(word) < 1.5*unit {
 			adjacent += s.counts[s.set.Number(uint64(word))]
 		}
 	}

@@ -16,19 +16,19 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// fieldDecoder decodes the methods that have a field of integers. It turns those into words a piece at a time, as soon as
-// the model has settled them.
+// fieldDecoder decodes the methods that have a field of integers. It turns those into words a piece at a time, as soon
+// as the model has settled them and while they are still in cache.
 type fieldDecoder[F lattice.Float, W element.Word] struct {
 	fieldParts
 	method byte
 	words  []W
 	field  field.Field
-	done   int // words
-	settle func(n int)
+	done   int         // how many words are finished
+	settle func(n int) // unmapFirst, kept because making a method value allocates
 
-	offset, step W   // of integers
+	offset, step W   // the mapping of method integers
 	table        []W // each integer's word, where the mapping is a table
-	composed     []W
+	composed     []W // a table of levels and the mapping's table in one
 	lattice      lattice.Decoder[F, W]
 	levels       levels.Coder
 	dictionary   dictionary.Coder
@@ -43,16 +43,30 @@ type fieldDecoder[F lattice.Float, W element.Word] struct {
 	model   model.Decoder
 }
 
-func (d *fieldDecoder[F, W]) decode(words []W, t element.Type, shape *field.Field, method byte, r *wire.Reader) (err error) {
-	defer func() { d.words, d.field.Values, d.fieldParts = nil, nil, fieldParts{} }()
-	if d.fieldParts, err = readFieldParts(r, t, shape); err != nil {
+// release lets go of the caller's memory, which an idle decoder must not keep alive.
+func (d *fieldDecoder[F, W]) release() {
+	d.words = nil
+	d.field.Values = nil
+	d.fieldParts = fieldParts{}
+}
+
+func (d *fieldDecoder[F, W]) decode(words []W, t element.Type, shape *field.Field, method byte, r *wire.Reader) error {
+	defer d.release()
+	var err error
+	d.fieldParts, err = readFieldParts(r, t, shape)
+	if err != nil {
 		return err
 	}
 	if d.settle == nil {
 		d.settle = d.unmapFirst
 	}
-	d.method, d.words, d.done, d.field = method, words, 0, d.shape
-	if d.field.Settled = d.settle; t.Size() == 4 {
+	d.method = method
+	d.words = words
+	d.done = 0
+	d.field = d.shape
+	d.field.Settled = d.settle
+	if t.Size() == 4 {
+		// The integers have the words' size, so they can be turned into words in place.
 		d.field.Values = element.View[int32](element.AsBytes(words))
 	} else {
 		d.values = element.Resize(d.values, len(words))
@@ -70,7 +84,8 @@ func (d *fieldDecoder[F, W]) decode(words []W, t element.Type, shape *field.Fiel
 	if err := d.model.Decode(&d.field, d.integers); err != nil {
 		return err
 	}
-	switch d.unmapFirst(len(words)); method {
+	d.unmapFirst(len(words))
+	switch method {
 	case byLattice:
 		return d.lattice.Patch(words, &d.mapping)
 	case byFloatBits:
@@ -88,10 +103,12 @@ func (d *fieldDecoder[F, W]) readMasks() (err error) {
 	}
 	for i, section := range d.masks[:d.masked] {
 		r := wire.NewReader(section)
-		if d.runs, err = d.mask.Decode(d.runs, &r, maskShape(&d.field)); err != nil {
+		d.runs, err = d.mask.Decode(d.runs, &r, maskShape(&d.field))
+		if err != nil {
 			return err
 		}
-		if d.bitmaps[i] = d.runs.Bitmap(d.bitmaps[i], d.field.Len()); needsHoles {
+		d.bitmaps[i] = d.runs.Bitmap(d.bitmaps[i], d.field.Len())
+		if needsHoles {
 			ints.Paint(d.holes, d.bitmaps[i], 1)
 		}
 	}
@@ -100,14 +117,17 @@ func (d *fieldDecoder[F, W]) readMasks() (err error) {
 
 func (d *fieldDecoder[F, W]) readMapping(t element.Type) (err error) {
 	r := &d.mapping
-	switch d.table = nil; d.method {
+	d.table = nil
+	switch d.method {
 	case byIntegers:
 		offset, step := readIntegerMapping(r, t)
 		d.offset, d.step = W(offset), W(step)
 		return r.Err()
 	case byLattice:
-		if err = d.lattice.Read(r, len(d.words)); err == nil {
-			d.table, d.steps = d.lattice.Table, setSteps(&d.field, d.lattice.Lattices, d.steps)
+		err = d.lattice.Read(r, len(d.words))
+		if err == nil {
+			d.table = d.lattice.Table
+			d.steps = setSteps(&d.field, d.lattice.Lattices, d.steps)
 		}
 		return err
 	case byDictionary:
@@ -125,7 +145,8 @@ func (d *fieldDecoder[F, W]) readLevels() error {
 	if err := d.levels.Read(&d.field, &d.fieldParts.levels); err != nil {
 		return err
 	}
-	if levels := d.levels.Only(); len(d.table) > 0 && levels != nil {
+	levels := d.levels.Only()
+	if len(d.table) > 0 && levels != nil {
 		d.composed = element.Resize(d.composed, len(levels))
 		ints.LookUp(d.composed, d.table, levels)
 		d.table, d.ranked = d.composed, false
@@ -136,18 +157,21 @@ func (d *fieldDecoder[F, W]) readLevels() error {
 // piece is how many words are made at once: they stay in the first-level cache, and floatbits takes no more.
 const piece = stripes.Tile
 
-// unmapFirst makes those of the first n words that fill whole words of a bitmap, or else all.
+// unmapFirst finishes the first n words. Before the block's end it stops at a multiple of 64, as bitmaps need.
 func (d *fieldDecoder[F, W]) unmapFirst(n int) {
 	if n < len(d.words) {
 		n &^= 63
 	}
-	for ; d.done < n; d.done = min(d.done+piece, n) {
-		d.unmap(d.done, min(d.done+piece, n))
+	for d.done < n {
+		end := min(d.done+piece, n)
+		d.unmap(d.done, end)
+		d.done = end
 	}
 }
 
 func (d *fieldDecoder[F, W]) unmap(start, end int) {
-	words, values := d.words[start:end], d.field.Values[start:end]
+	words := d.words[start:end]
+	values := d.field.Values[start:end]
 	if d.ranked {
 		d.levels.Restore(values, start)
 	}
@@ -160,7 +184,8 @@ func (d *fieldDecoder[F, W]) unmap(start, end int) {
 		d.lattice.Rebuild(words, values, start)
 	default:
 		holes := d.field.HolesFrom(start)
-		if d.floatBits.Join(ints.Unsigned(values), holes); uint64(^W(0)) > math.MaxUint32 {
+		d.floatBits.Join(ints.Unsigned(values), holes)
+		if uint64(^W(0)) > math.MaxUint32 {
 			d.floatBits.Double(element.View[uint64](element.AsBytes(words)), ints.Unsigned(values), holes)
 		}
 	}

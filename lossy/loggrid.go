@@ -14,7 +14,7 @@ var logGridFamily = &family{name: "log-grid", widest: widestLogGrid, snap: snapT
 // tooFineForRungs reports whether a relative bound is left to rounding mantissas. That ignores an absolute bound beside
 // it, so it will not do where no other family gets a turn.
 func (e *Encoder) tooFineForRungs() bool {
-	return e.chunk.Type.IsFloat() && loggrid.RungsFor(e.limits.relative) == 0 && (!e.fixed || e.limits.floor == 0)
+	return e.chunk.Type.IsFloat() && loggrid.StepsFor(e.limits.relative) == 0 && (!e.fixed || e.limits.floor == 0)
 }
 
 func widestLogGrid(e *Encoder) float64 {
@@ -32,7 +32,7 @@ func renderLogGrid(e *Encoder, s setting) bool {
 	if e.Zero != 0 {
 		share -= math.Ldexp(1, 1-precision(e.chunk.Type)) // rungs are rounded to the type
 	}
-	rungs, round := loggrid.RungsFor(share), e.logGrid.Round
+	rungs, round := loggrid.StepsFor(share), e.logGrid.Round
 	if e.logGrid.Reset(max(1, rungs)); rungs == 0 || e.powersOfTwo {
 		round = func(y, x []float64) { roundMantissas(y, x, share) }
 	}

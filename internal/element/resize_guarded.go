@@ -9,12 +9,13 @@ import (
 )
 
 // Resize, in tests with this tag, puts each working buffer against an unreadable page: behind it, or before it where
-// GUARD_BEFORE is set. A kernel that strays then faults. The buffers hold no pointers, and are never given back.
+// GUARD_BEFORE is set. A kernel that outliers then faults. The buffers hold no pointers, and are never given back.
 func Resize[T any](buffer []T, n int) []T {
 	if n == 0 || cap(buffer) == n {
 		return buffer[:n]
 	}
-	page, size := os.Getpagesize(), n*int(unsafe.Sizeof(buffer[0]))
+	page := os.Getpagesize()
+	size := n * int(unsafe.Sizeof(buffer[0]))
 	inner := (size + page - 1) / page * page
 	memory, err := syscall.Mmap(-1, 0, inner+2*page, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err == nil {

@@ -8,7 +8,8 @@ import (
 
 // Swap copies src to dst with each element's bytes reversed. The two may be the same slice.
 func (t Type) Swap(dst, src []byte) {
-	if n := 4 * simd.Whole(len(src)/4); n > 0 {
+	n := 4 * simd.Whole(len(src)/4)
+	if n > 0 {
 		swapVector(dst[:n], src[:n], uint32(t.Size()-1)*0x01010101)
 		dst, src = dst[n:], src[n:]
 	}

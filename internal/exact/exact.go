@@ -12,7 +12,9 @@ type Turn struct{ Cos, Sin float64 }
 // TurnOf returns the turn of a fraction of the full circle, from 0 to 1, by Taylor's series about the half circle.
 func TurnOf(fraction float64) Turn {
 	x := Mul(fraction-0.5, 2*math.Pi)
-	square, cos, sin := Mul(x, x), 1.0, 1.0
+	square := Mul(x, x)
+	cos := 1.0
+	sin := 1.0
 	for k := 28.0; k > 0; k -= 2 {
 		cos = 1 - Mul(cos, square)/Mul(k, k-1)
 		sin = 1 - Mul(sin, square)/Mul(k, k+1)

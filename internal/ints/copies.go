@@ -13,8 +13,9 @@ func Lower(values []int32, base int32) { Widen(Unsigned(values), Unsigned(values
 
 // LookUp sets out to the table's entry for each index. An index outside the table gives its last entry.
 func LookUp[W element.Word](out, table []W, indices []int32) {
-	n, last := whole[W](len(out)), uint32(len(table)-1)
-	const piece = 1024 // the kernel makes two passes
+	n := whole[W](len(out))
+	last := uint32(len(table) - 1)
+	const piece = 1024 // The kernel makes two passes, so it takes what stays in cache.
 	for start := 0; start < n; start += piece {
 		lookUpVector(as32(out[start:], min(piece, n-start)), as32(table, int(last)+1), indices[start:n])
 	}
@@ -30,8 +31,10 @@ func LookUp[W element.Word](out, table []W, indices []int32) {
 
 // Widen sets out to each word less offset, which wraps in the word's own size. out may be words.
 func Widen[W element.Word](out []uint32, words []W, offset W) {
-	n, size := simd.Whole(len(out)), unsafe.Sizeof(offset)
-	switch data := element.AsBytes(words[:n]); {
+	n := simd.Whole(len(out))
+	size := unsafe.Sizeof(offset)
+	data := element.AsBytes(words[:n])
+	switch {
 	case n == 0 || size == 8:
 		n = 0
 	case size == 1:
@@ -48,8 +51,10 @@ func Widen[W element.Word](out []uint32, words []W, offset W) {
 
 // Narrow sets words to offset + value * step. words may be values.
 func Narrow[W element.Word](words []W, values []uint32, offset, step W) {
-	n, size := simd.Whole(len(words)), unsafe.Sizeof(offset)
-	switch data := element.AsBytes(words[:n]); {
+	n := simd.Whole(len(words))
+	size := unsafe.Sizeof(offset)
+	data := element.AsBytes(words[:n])
+	switch {
 	case n == 0 || size == 8:
 		n = 0
 	case size == 1:
@@ -68,7 +73,8 @@ func Narrow[W element.Word](words []W, values []uint32, offset, step W) {
 func CopyRows[W element.Word](to, from []W, toStride, fromStride, cols, rows int) {
 	size := int(unsafe.Sizeof(W(0)))
 	if rows > 0 && cols*size >= 4*simd.Lanes && simd.Active != simd.Portable {
-		to, from = to[:(rows-1)*toStride+cols], from[:(rows-1)*fromStride+cols]
+		to = to[:(rows-1)*toStride+cols]
+		from = from[:(rows-1)*fromStride+cols]
 		copyRowsVector(element.AsBytes(to), element.AsBytes(from), toStride*size, fromStride*size, cols*size, rows)
 		return
 	}

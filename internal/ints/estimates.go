@@ -14,7 +14,19 @@ func GCD(a, b uint64) uint64 {
 
 // Log2 returns about 256 times the logarithm of x + 1, the same on every platform.
 func Log2(x uint64) int {
-	return int(math.Float64bits(float64(int64(min(x, 1<<53-1)+1)))>>44) - 1023<<8
+	// A float's exponent and leading mantissa bits, read as one number, rise like its logarithm.
+	const exponentBias, fractionBits = 1023, 8
+	word := math.Float64bits(float64(int64(min(x, 1<<53-1) + 1)))
+	return int(word>>(52-fractionBits)) - exponentBias<<fractionBits
+}
+
+// HighestBin returns the highest bin of a histogram, leaving out the top bins that together hold at most rare counts.
+func HighestBin(counts []int, rare int) int {
+	bin := len(counts) - 1
+	for above := counts[bin]; above <= rare && bin > 0; above += counts[bin] {
+		bin--
+	}
+	return bin
 }
 
 // Scatter returns the i-th of a sequence of places below n that the golden ratio keeps apart.

@@ -1,4 +1,5 @@
-// Package ints has the plain loops over integers that several stages share, each with a vector kernel. Arithmetic wraps.
+// Package ints has the plain loops over integers that several stages share, each with a vector kernel. Arithmetic
+// wraps.
 package ints
 
 //go:generate go run -C ../asmgen ./codecs internal/ints
@@ -40,10 +41,12 @@ func Subtract[W element.Word](out, a, b []W) {
 
 // AddBack adds to each value from start on the one that stands lag before it, in order.
 func AddBack[W element.Word](values []W, start, lag int) {
-	if start = max(start, lag); start >= len(values) {
+	start = max(start, lag)
+	if start >= len(values) {
 		return
 	}
-	out, back := values[start:], values[start-lag:]
+	out := values[start:]
+	back := values[start-lag:]
 	n := whole[W](len(out))
 	if lag < simd.Lanes {
 		n = 0
@@ -86,8 +89,8 @@ func ZigzagDifferences[W element.Word](out, a, b []W) {
 	}
 }
 
-// Accumulate sets out to above plus the running sum of the residuals, from sum on, and returns the last sum. above may be
-// out from [simd.Lanes] or more before.
+// Accumulate sets out to above plus the running sum of the residuals, from sum on, and returns the last sum. above may
+// be out from [simd.Lanes] or more before.
 func Accumulate[W element.Word](out, residuals, above []W, sum W) W {
 	n := whole[W](len(out))
 	if n > 0 {
@@ -116,13 +119,15 @@ func ShiftDown(out, values []uint32, by uint32) {
 
 // Bounds returns the least and greatest value.
 func Bounds(values []int32) (low, high int32) {
-	bounds, n := [2]int32{math.MaxInt32, math.MinInt32}, simd.Whole(len(values))
+	bounds := [2]int32{math.MaxInt32, math.MinInt32}
+	n := simd.Whole(len(values))
 	if n > 0 {
 		boundsVector(&bounds, values[:n])
 	}
 	low, high = bounds[0], bounds[1]
 	for _, value := range values[n:] {
-		low, high = min(low, value), max(high, value)
+		low = min(low, value)
+		high = max(high, value)
 	}
 	return low, high
 }

@@ -47,7 +47,10 @@ func replace(values, with []uint32, holes []byte, vector bool) {
 // Differ sets a bit for each word in which a and b differ. It writes (len(a)+63)/64 words of bitmap.
 func Differ[W element.Word](bitmap []uint64, a, b []W) {
 	n := simd.Whole(len(a)) &^ 63
-	switch full, x, y := bitmap[:n/64], element.AsBytes(a[:n]), element.AsBytes(b[:n]); {
+	full := bitmap[:n/64]
+	x := element.AsBytes(a[:n])
+	y := element.AsBytes(b[:n])
+	switch {
 	case n == 0:
 	case unsafe.Sizeof(a[0]) == 1:
 		differVector1(full, x, y)
@@ -73,7 +76,10 @@ func Differ[W element.Word](bitmap []uint64, a, b []W) {
 // Paint writes value over each word whose bit is set.
 func Paint[W element.Word](words []W, bitmap []uint64, value W) {
 	n := simd.Whole(len(words)) &^ 63
-	switch data, pattern := element.AsBytes(words[:n]), uint64(value)*(^uint64(0)/uint64(^W(0))); {
+	data := element.AsBytes(words[:n])
+	// The pattern is eight bytes that repeat the value.
+	pattern := uint64(value) * (^uint64(0) / uint64(^W(0)))
+	switch {
 	case n == 0:
 	case unsafe.Sizeof(value) == 1:
 		paintVector1(data, bitmap[:n/64], pattern)

@@ -1,5 +1,5 @@
-// Package pool keeps idle buffers where any thread finds them. A plain sync.Pool reserves an item for each processor, so
-// one caller that moves between processors would come to hold a set of buffers on each.
+// Package pool keeps idle buffers where any thread finds them. A plain sync.Pool reserves an item for each processor,
+// so one caller that moves between processors would come to hold a set of buffers on each.
 package pool
 
 import "sync"

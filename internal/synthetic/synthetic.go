@@ -24,7 +24,9 @@ func affine(x, scale, offset float64) float64 { return float64(x*scale) + offset
 // Kinds has every kind.
 var Kinds = []Kind{
 	{"constant", func(float64, int, *rand.Rand) float64 { return 42.5 }},
-	{"binary", func(s float64, _ int, _ *rand.Rand) float64 { return affine(round(s*9000), 1.0/512, 250.0001220703125) }},
+	{"binary", func(s float64, _ int, _ *rand.Rand) float64 {
+		return affine(round(s*9000), 1.0/512, 250.0001220703125)
+	}},
 	{"binary-by-plane", func(s float64, p int, _ *rand.Rand) float64 {
 		return affine(round(s*3000), 1/float64(int(4)<<(p%3)), float64(float32(affine(float64(p), 7.3, 0.1))))
 	}},
@@ -37,8 +39,12 @@ var Kinds = []Kind{
 		return float64(float32(float32(round(s*200))*0.0731987) + 11.456789)
 	}},
 	{"twice-packed", func(s float64, _ int, _ *rand.Rand) float64 { return round(affine(round(s*400), 2.7, 0.3)) }},
-	{"levels-by-plane", func(s float64, p int, _ *rand.Rand) float64 { return round(round(s*60) * affine(float64(p), 4.1, 3.3)) }},
-	{"rounded-by-plane", func(s float64, p int, _ *rand.Rand) float64 { return round(s*900) / [...]float64{10, 1e4, 100}[p%3] }},
+	{"levels-by-plane", func(s float64, p int, _ *rand.Rand) float64 {
+		return round(round(s*60) * affine(float64(p), 4.1, 3.3))
+	}},
+	{"rounded-by-plane", func(s float64, p int, _ *rand.Rand) float64 {
+		return round(s*900) / [...]float64{10, 1e4, 100}[p%3]
+	}},
 	{"huge", func(s float64, _ int, _ *rand.Rand) float64 { return round(s * 1e17) }},
 	{"billions", func(s float64, _ int, _ *rand.Rand) float64 { return round(s * 1e9) }},
 	{"scattered", func(s float64, _ int, _ *rand.Rand) float64 {
@@ -68,12 +74,12 @@ func Named(name string) Kind {
 
 // Recipe says what to make.
 type Recipe struct {
-	Kind    Kind
-	Type    element.Type
-	Shape   []int
-	Holes   bool // a region has a fill value
-	Strays  bool // a few values have awkward bits
-	Repeats bool // most planes are the one before
+	Kind     Kind
+	Type     element.Type
+	Shape    []int
+	Holes    bool // a region has a fill value
+	Outliers bool // a few values have awkward bits
+	Repeats  bool // most planes are the one before
 }
 
 // awkward has -0, NaNs with payloads, infinities, subnormals and extremes, as the top bits of float32 and float64.
@@ -84,24 +90,30 @@ var awkward = [...]uint64{
 
 // Make returns the array's bytes, little-endian.
 func (r Recipe) Make(seed uint64) []byte {
-	random, size := rand.New(rand.NewPCG(seed, 0)), r.Type.Size()
+	random := rand.New(rand.NewPCG(seed, 0))
+	size := r.Type.Size()
 	n, cols, rows := 1, 1, 1
 	for _, length := range r.Shape {
-		n, rows, cols = n*length, cols, length
+		n = n * length
+		rows = cols
+		cols = length
 	}
 	fill := r.word([...]float64{math.NaN(), 1e20, -32767, -9999}[random.IntN(4)])
 	data := make([]byte, 0, n*size)
 	for i := range n {
-		x, y, plane := float64(i%cols), float64(i/cols%rows), i/cols/rows
+		x := float64(i % cols)
+		y := float64(i / cols % rows)
+		plane := i / cols / rows
 		if r.Repeats && plane%3 > 0 {
 			data = append(data, data[(i-rows*cols)*size:][:size]...)
 			continue
 		}
 		t := float64(plane) / 4
-		smooth := affine(wave((x+t)/23)*wave((y-t)/17+0.3), 0.9, affine(random.Float64(), 0.002, float64(0.09*wave((x+y)/7))))
+		ripples := affine(random.Float64(), 0.002, float64(0.09*wave((x+y)/7)))
+		smooth := affine(wave((x+t)/23)*wave((y-t)/17+0.3), 0.9, ripples)
 		word := random.Uint64()
 		switch {
-		case r.Strays && word%300 == 0:
+		case r.Outliers && word%300 == 0:
 			word = awkward[random.IntN(len(awkward))] >> (64 - 8*size)
 		case r.Holes && wave(x/31)+wave((y+x/3)/13) > 0.7:
 			word = fill
@@ -137,14 +149,15 @@ func (r Recipe) word(value float64) uint64 {
 func Random(random *rand.Rand, limit int) Recipe {
 	r := Recipe{
 		Kind: Kinds[random.IntN(len(Kinds))], Type: element.Type(random.IntN(int(element.Float64) + 1)),
-		Holes: random.IntN(3) == 0, Strays: random.IntN(3) == 0, Repeats: random.IntN(6) == 0,
+		Holes: random.IntN(3) == 0, Outliers: random.IntN(3) == 0, Repeats: random.IntN(6) == 0,
 	}
 	if random.IntN(3) > 0 {
 		r.Type = element.Float32 + element.Type(random.IntN(2))
 	}
 	for range random.IntN(6) {
 		length := min(1+random.IntN(1<<random.IntN(9)), limit)
-		r.Shape, limit = append([]int{length}, r.Shape...), limit/length
+		r.Shape = append([]int{length}, r.Shape...)
+		limit = limit / length
 	}
 	if len(r.Shape) > 0 && random.IntN(2) == 0 {
 		r.Shape[len(r.Shape)-1] *= 1 + random.IntN(min(limit, 60))

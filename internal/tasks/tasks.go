@@ -1,5 +1,5 @@
-// Package tasks runs functions on several goroutines, and brings a panic back to the one that waits for them. Only there can
-// the C interface turn it into an error; anywhere else it would end the host program.
+// Package tasks runs functions on several goroutines, and brings a panic back to the one that waits for them. Only
+// there can the C interface turn it into an error; anywhere else it would end the host program.
 package tasks
 
 import (
@@ -20,7 +20,8 @@ type Group struct {
 func (g *Group) Go(task func() error) {
 	g.Group.Go(func() error {
 		defer func() {
-			if value := recover(); value != nil {
+			value := recover()
+			if value != nil {
 				g.fault.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", value, debug.Stack())))
 			}
 		}()
@@ -31,7 +32,8 @@ func (g *Group) Go(task func() error) {
 // Wait returns the first error once all tasks have ended, or panics if one did.
 func (g *Group) Wait() error {
 	err := g.Group.Wait()
-	if fault := g.fault.Load(); fault != nil {
+	fault := g.fault.Load()
+	if fault != nil {
 		panic(*fault)
 	}
 	return err

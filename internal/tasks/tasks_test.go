@@ -7,7 +7,8 @@ import (
 
 func TestAPanicReachesTheWaiter(t *testing.T) {
 	defer func() {
-		if fault, _ := recover().(string); !strings.HasPrefix(fault, "broken") {
+		fault, _ := recover().(string)
+		if !strings.HasPrefix(fault, "broken") {
 			t.Errorf("recovered %q", fault)
 		}
 	}()

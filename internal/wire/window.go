@@ -14,7 +14,8 @@ func (w *Window) Reset(data []byte) { w.data, w.left = data, len(data) }
 
 // Next returns at least n bytes. Those past the end are undefined.
 func (w *Window) Next(n int) []byte {
-	if rest := w.data; len(rest) < n {
+	rest := w.data
+	if len(rest) < n {
 		w.tail = element.Resize(w.tail, 2*n)
 		w.data = w.tail
 		copy(w.tail, rest)

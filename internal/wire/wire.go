@@ -124,7 +124,8 @@ func (r *Reader) Counts(out []uint32) {
 			}
 			out[short], short = uint32(b), short+1
 		}
-		if r.offset, out = r.offset+short, out[short:]; len(out) > 0 {
+		r.offset, out = r.offset+short, out[short:]
+		if len(out) > 0 {
 			out[0], out = uint32(r.Count(math.MaxUint32)), out[1:]
 		}
 	}

@@ -33,11 +33,18 @@ func (f *Field) HolesFrom(start int) []byte {
 	return f.Holes[start:]
 }
 
-// Segments splits n values from start on where segments of that size meet. It gives each segment's number, and where its
-// part starts and ends among the n.
-func Segments(start, n, size int) iter.Seq2[int, [2]int] {
-	return func(yield func(int, [2]int) bool) {
-		for i := start / size; i*size < start+n && yield(i, [2]int{max(i*size-start, 0), min((i+1)*size-start, n)}); i++ {
+// Part is the stretch of some values that lies in one segment.
+type Part struct{ Start, End int }
+
+// Segments splits n values from start on where segments of that size meet. It gives each segment's number, and its part
+// of the n values.
+func Segments(start, n, size int) iter.Seq2[int, Part] {
+	return func(yield func(int, Part) bool) {
+		for segment := start / size; segment*size < start+n; segment++ {
+			first := segment*size - start
+			if !yield(segment, Part{max(first, 0), min(first+size, n)}) {
+				return
+			}
 		}
 	}
 }

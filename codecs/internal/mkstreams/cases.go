@@ -17,7 +17,7 @@ type trait int
 
 const (
 	holes trait = 1 << iota
-	strays
+	outliers
 	repeats
 	bigEndian
 )
@@ -25,7 +25,8 @@ const (
 func array(kind string, t gridpress.Type, traits trait, shape ...int) func() ([]byte, gridpress.Layout) {
 	return func() ([]byte, gridpress.Layout) {
 		recipe := synthetic.Recipe{
-			Kind: synthetic.Named(kind), Type: t, Shape: shape, Holes: traits&holes != 0, Strays: traits&strays != 0, Repeats: traits&repeats != 0,
+			Kind: synthetic.Named(kind), Type: t, Shape: shape,
+			Holes: traits&holes != 0, Outliers: traits&outliers != 0, Repeats: traits&repeats != 0,
 		}
 		data := recipe.Make(1)
 		if traits&bigEndian != 0 {
@@ -62,11 +63,12 @@ func cases() (all []testCase) {
 		all = append(all, testCase{name, input, o, len(data) > 40_000})
 	}
 	for _, level := range []gridpress.Level{gridpress.Default, gridpress.Fast, gridpress.Max} {
-		o, name := options{Level: level}, level.String()+"-"
-		add(name+"binary", o, array("binary", f32, holes|strays, 40, 53))
+		o := options{Level: level}
+		name := level.String() + "-"
+		add(name+"binary", o, array("binary", f32, holes|outliers, 40, 53))
 		add(name+"by-plane", o, array("binary-by-plane", f32, 0, 3, 21, 35))
 		add(name+"int16", o, array("binary", gridpress.Int16, holes|bigEndian, 2, 3, 15, 33))
-		add(name+"floats", o, array("signed", f32, strays, 2, 22, 37))
+		add(name+"floats", o, array("signed", f32, outliers, 2, 22, 37))
 		add(name+"rain", o, array("rain", f32, 0, 45, 47))
 		add(name+"twice-packed", o, array("twice-packed", gridpress.Int16, 0, 110, 150))
 	}
@@ -87,7 +89,7 @@ func cases() (all []testCase) {
 	add("default-doubles", o, array("signed", f64, holes, 30, 33))
 	add("default-narrowed", o, array("single", f64, 0, 30, 33))
 	add("default-kept-bits", o, array("kept-bits", f32, 0, 40, 40))
-	add("default-subnormal", o, array("subnormal", f32, strays, 30, 30))
+	add("default-subnormal", o, array("subnormal", f32, outliers, 30, 30))
 	add("default-repeats", o, array("binary", f32, repeats|holes, 7, 16, 20))
 	add("default-series", o, array("binary-by-plane", f32, 0, 150, 4, 4))
 	add("default-many-planes", o, array("unpacked", f32, 0, 18, 14, 19))
@@ -98,7 +100,7 @@ func cases() (all []testCase) {
 	add("default-wide-residuals", options{Model: "spatial"}, array("billions", gridpress.Int32, 0, 30, 35))
 	add("fast-wide-residuals", options{Level: gridpress.Fast}, array("billions", gridpress.Int32, 0, 30, 35))
 	add("fast-narrow-residuals", options{Coder: "packed"}, array("multiples", gridpress.Uint8, holes, 40, 400))
-	add("default-three-masks", o, array("precise", f32, holes|strays, 6, 700))
+	add("default-three-masks", o, array("precise", f32, holes|outliers, 6, 700))
 	add("default-ranked-lattice", o, array("twice-packed", f32, holes, 110, 150))
 	add("default-ranked-planes", o, array("levels-by-plane", gridpress.Int16, holes, 3, 90, 100))
 	add("default-scaled-planes", o, array("rounded-by-plane", f64, 0, 4, 24, 30))
@@ -115,7 +117,8 @@ func cases() (all []testCase) {
 	add("default-sha256", options{Checksum: gridpress.SHA256}, array("binary", gridpress.Uint32, 0, 20, 20))
 	for i, coder := range []gridpress.Coder{"zstd", "zlib", "huff", "lzma2", "rc0", "rc1", "packed"} {
 		model := []gridpress.Model{"none", "spatial", "dt", "lag2", "fitted"}[i%5]
-		add(string(coder)+"-"+string(model), options{Model: model, Coder: coder}, array("unpacked", gridpress.Int16, 0, 4, 16, 25))
+		name := string(coder) + "-" + string(model)
+		add(name, options{Model: model, Coder: coder}, array("unpacked", gridpress.Int16, 0, 4, 16, 25))
 	}
 	for _, level := range []gridpress.Level{gridpress.Default, gridpress.Max} {
 		lossy := func(name, require string, input func() ([]byte, gridpress.Layout)) {
@@ -124,11 +127,11 @@ func cases() (all []testCase) {
 		lossy("tight", "abs=0.01", array("signed", f32, holes, 40, 50))
 		lossy("loose", "abs=0.5", array("precise", f32, 0, 70, 90))
 		lossy("cube", "mean-abs=0.3", array("precise", f32, holes, 9, 28, 33))
-		lossy("relative", "rel=1%", array("rain", f32, strays, 45, 47))
-		lossy("flat", "abs=80", array("precise", f64, strays, 30, 30))
+		lossy("relative", "rel=1%", array("rain", f32, outliers, 45, 47))
+		lossy("flat", "abs=80", array("precise", f64, outliers, 30, 30))
 		lossy("gradient", "gradient=0.01@1", array("signed", f32, 0, 30, 40))
 		lossy("smooth-relative", "rel=5%", steep(array("precise", f32, holes, 2, 50, 60)))
-		lossy("wide-relative", "abs=0.001|rel=0.3%", array("signed", f32, holes|strays, 40, 50))
+		lossy("wide-relative", "abs=0.001|rel=0.3%", array("signed", f32, holes|outliers, 40, 50))
 		lossy("int32", "abs=40000,isovalue=1000", array("wide", gridpress.Int32, holes|bigEndian, 3, 40, 50))
 		lossy("last-place", "mean-abs=1e-5", array("precise", f32, holes, 40, 50))
 		lossy("keep-bits", "keep-bits=7", array("signed", f32, 0, 30, 40))

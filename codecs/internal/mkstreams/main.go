@@ -1,5 +1,6 @@
 // Command mkstreams writes the byte-exact suite to testdata/suite. Run it from the repository's root whenever the
-// encoder's choices change on purpose. With -release it also records streams for a format version, which then never change.
+// encoder's choices change on purpose. With -release it also records streams for a format version, which then never
+// change.
 package main
 
 import (
@@ -18,15 +19,14 @@ import (
 func main() {
 	release := flag.String("release", "", "a folder for the streams and the SHA-256 of what they decode to")
 	flag.Parse()
-	table, sums := "name\ttype\torder\tshape\tlevel\tchecksum\tmodel\tcoder\trequire\n", ""
+	table := "name\ttype\torder\tshape\tlevel\tchecksum\tmodel\tcoder\trequire\n"
+	sums := ""
 	for _, c := range cases() {
 		data, layout := c.input()
 		blob, err := gridpress.AppendEncodeBytes(nil, data, layout, c.options)
 		check(err)
 		if !c.large {
-			order, shape := map[bool]string{false: "little", true: "big"}[layout.BigEndian], strings.Trim(fmt.Sprint(layout.Shape), "[]")
-			table += fmt.Sprintf("%s\t%v\t%s\t%s\t%v\t%v\t%s\t%s\t%s\n", c.name, layout.Type, order, cmp.Or(shape, "-"), c.options.Level,
-				c.options.Checksum, cmp.Or(c.options.Model, "-"), cmp.Or(c.options.Coder, "-"), cmp.Or(c.options.Require, "-"))
+			table += tableRow(c.name, layout, c.options)
 			write("testdata/suite", c.name+".raw", data)
 			write("testdata/suite", c.name+".gp", blob)
 		}
@@ -36,9 +36,27 @@ func main() {
 			sums += fmt.Sprintf("%x  %s\n", sha256.Sum256(data), c.name)
 		}
 	}
-	if write("testdata/suite", "cases.tsv", []byte(table)); *release != "" {
+	write("testdata/suite", "cases.tsv", []byte(table))
+	if *release != "" {
 		write(*release, "decoded.sha256", []byte(sums))
 	}
+}
+
+// tableRow returns a case's line of cases.tsv, with a dash for each empty column.
+func tableRow(name string, layout gridpress.Layout, o gridpress.Options) string {
+	order := "little"
+	if layout.BigEndian {
+		order = "big"
+	}
+	shape := strings.Trim(fmt.Sprint(layout.Shape), "[]")
+	columns := []string{
+		name, layout.Type.String(), order, shape,
+		o.Level.String(), o.Checksum.String(), string(o.Model), string(o.Coder), o.Require,
+	}
+	for i, column := range columns {
+		columns[i] = cmp.Or(column, "-")
+	}
+	return strings.Join(columns, "\t") + "\n"
 }
 
 func write(folder, name string, data []byte) {

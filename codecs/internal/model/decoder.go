@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
@@ -22,7 +23,7 @@ type Decoder struct {
 	lows   stripes.Reader
 	widths [stripes.Tile]byte
 	coarse field.Field // without the low bits that the fitted predictor cannot take
-	input  wire.Reader // here, because an interface call would move a local one to the heap
+	input  wire.Reader // kept here, because an interface call would move a local one to the heap
 }
 
 // NeedsHoles reports whether decoding src looks at the field's holes.
@@ -60,7 +61,7 @@ func (d *Decoder) Decode(f *field.Field, src []byte) error {
 }
 
 func (d *Decoder) nextOfRANS(n int) []uint32 {
-	d.tile = element.Resize(d.tile, n+rans.Batch)
+	d.tile = element.Resize(d.tile, n+history.Batch)
 	d.rans.Read(d.tile[:n], 0)
 	return d.tile[:n]
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// The predictors, as the format numbers them. Those of level max follow.
+// These are the predictors, as docs/format.md numbers them under "The integers". Those of level max follow in max.go.
 const (
 	byLorenzo = iota
 	byFitted
@@ -44,7 +44,8 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 		}
 		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, stride)
 	}
-	start, automatic := len(dst), o.Model == "" && o.entropy() == byRANS
+	start := len(dst)
+	automatic := o.Model == "" && o.entropy() == byRANS
 	if automatic && o.Level == Max && o.Coder == "" {
 		return appendMax(dst, f)
 	}
@@ -56,7 +57,8 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 	if o.Model == "fitted" || automatic && suitsFitted(f) {
 		drop := dropBits(f, top)
 		dst = e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
-		if !automatic || estimate.Bits*f.Len() > (e.rans.Spread()+drop<<8*f.Len())*closeCall/100 {
+		fittedBits := e.rans.Spread() + drop<<8*f.Len()
+		if !automatic || estimate.Bits*f.Len() > fittedBits*closeCall/100 {
 			return dst
 		}
 	}
@@ -64,22 +66,28 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 	return wire.Shorter(e.appendLorenzo(dst, f, estimate, o), start, middle)
 }
 
-// closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in full.
+// closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in
+// full.
 const closeCall = 101
 
-// suitsFitted reports whether f has the rows that the fitted predictor needs, to pay for its weights and to decode fast.
-func suitsFitted(f *field.Field) bool { return f.Rows >= 4 && f.Cols >= simd.Lanes/2 && f.Len() >= 512 }
+// suitsFitted reports whether f is large enough for the fitted predictor to pay for its weights and to decode fast.
+func suitsFitted(f *field.Field) bool {
+	const minRows, minCols, minPoints = 4, simd.Lanes / 2, 512
+	return f.Rows >= minRows && f.Cols >= minCols && f.Len() >= minPoints
+}
 
 func (e *Encoder) sink(o Options) predict.Sink {
 	if o.entropy() == byRANS {
 		return &e.rans
 	}
-	e.plain.coder, e.plain.effort = o.entropy(), o.Level.Effort()
+	e.plain.coder = o.entropy()
+	e.plain.effort = o.Level.Effort()
 	return &e.plain
 }
 
 func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
-	sink, values := e.sink(o), ints.Unsigned(f.Values)
+	sink := e.sink(o)
+	values := ints.Unsigned(f.Values)
 	like := f.Cols
 	if e.byPlane {
 		like *= f.Rows
@@ -88,7 +96,9 @@ func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o
 	for start := 0; start < len(values); start += lorenzo.Tile {
 		e.work.Fill(sink.Next(min(lorenzo.Tile, len(values)-start)), estimate.Mode, values, start)
 	}
-	return sink.Append(estimate.Append(append(dst, byLorenzo, byte(o.entropy()))))
+	dst = append(dst, byLorenzo, byte(o.entropy()))
+	dst = estimate.Append(dst)
+	return sink.Append(dst)
 }
 
 // dropBits returns how many low bits must go for the values, and nearly all their steps, to fit the fitted predictor.
@@ -97,22 +107,24 @@ func dropBits(f *field.Field, top int32) int {
 	if top < 1<<StepBits || f.Len() <= f.Cols {
 		return drop
 	}
+	const sample, rareShare = 256, 16
 	var byLength [33]int
-	count := min(f.Len()-f.Cols, 256)
+	count := min(f.Len()-f.Cols, sample)
 	for k := range count {
-		if i := f.Cols + ints.Spread(k, count, 1, f.Len()-f.Cols); i%f.Cols > 0 && i/f.Cols%f.Rows > 0 {
-			byLength[bits.Len32(ints.Zigzag(uint32(f.Values[i]-f.Values[i-1]))|ints.Zigzag(uint32(f.Values[i]-f.Values[i-f.Cols])))]++
+		i := f.Cols + ints.Spread(k, count, 1, f.Len()-f.Cols)
+		if i%f.Cols == 0 || i/f.Cols%f.Rows == 0 {
+			continue
 		}
+		across := ints.Zigzag(uint32(f.Values[i] - f.Values[i-1]))
+		down := ints.Zigzag(uint32(f.Values[i] - f.Values[i-f.Cols]))
+		byLength[bits.Len32(across|down)]++
 	}
-	length := len(byLength) - 1
-	for longer := byLength[length]; longer <= count/16 && length > 0; longer += byLength[length] {
-		length--
-	}
-	return max(drop, length-StepBits)
+	return max(drop, ints.HighestBin(byLength[:], count/rareShare)-StepBits)
 }
 
 func (e *Encoder) appendFitted(dst []byte, f *field.Field, drop int, typical uint32, o Options) []byte {
-	if dst = append(dst, byFitted, byte(o.entropy()), byte(drop)); drop > 0 {
+	dst = append(dst, byFitted, byte(o.entropy()), byte(drop))
+	if drop > 0 {
 		dst = e.appendLows(dst, f, drop)
 		f = &e.coarse
 	}

@@ -3,8 +3,8 @@ package model
 import (
 	"slices"
 
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/packed"
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -39,7 +39,8 @@ func readEntropy(r *wire.Reader) (entropy, error) {
 
 // entropy returns the coder that o forces, or else the level's own.
 func (o Options) entropy() entropy {
-	if coder, found := bytecoder.Named(string(o.Coder)); found {
+	coder, found := bytecoder.Named(string(o.Coder))
+	if found {
 		return entropy(coder)
 	}
 	if o.Coder == "packed" || o.Coder == "" && o.Level == Fast {
@@ -62,8 +63,9 @@ type plainSink struct {
 	waiting []uint32 // those that Next gave room for, behind less than a group from before
 }
 
-func (s *plainSink) Reset(count, _ int, _ rans.Flags, _ uint32) {
-	if s.waiting = s.waiting[:0]; s.coder == byPacked {
+func (s *plainSink) Reset(count, _ int, _ history.Flags, _ uint32) {
+	s.waiting = s.waiting[:0]
+	if s.coder == byPacked {
 		s.packed.Reset(count)
 	} else {
 		s.planes.Reset(count)
@@ -87,7 +89,8 @@ func (s *plainSink) add(residuals []uint32) {
 }
 
 func (s *plainSink) Append(dst []byte) []byte {
-	if s.add(s.waiting); s.coder == byPacked {
+	s.add(s.waiting)
+	if s.coder == byPacked {
 		return s.packed.Append(dst)
 	}
 	return s.planes.Append(dst, bytecoder.Coder(s.coder), s.effort)
@@ -100,12 +103,15 @@ type plainSource struct {
 	planes bytecoder.Planes[uint32]
 	ahead  []uint32 // the rest of a group
 	joined []uint32
-	flags  rans.Flags
+	flags  history.Flags
 	done   int
 }
 
-func (s *plainSource) Reset(r *wire.Reader, count int, flags rans.Flags) error {
-	if s.ahead, s.flags, s.done = nil, flags, 0; s.coder == byPacked {
+func (s *plainSource) Reset(r *wire.Reader, count int, flags history.Flags) error {
+	s.ahead = nil
+	s.flags = flags
+	s.done = 0
+	if s.coder == byPacked {
 		return s.packed.Reset(r, count)
 	}
 	return s.planes.Read(r, count, bytecoder.Coder(s.coder))
@@ -126,7 +132,7 @@ func (s *plainSource) Next(n int) []uint32 {
 }
 
 func (s *plainSource) Read(cells []uint32, scale uint32) {
-	for part := range slices.Chunk(cells, rans.MostFlags) {
+	for part := range slices.Chunk(cells, history.MostFlags) {
 		flags := s.flags.Flags(s.done, len(part))
 		for i, residual := range s.Next(len(part)) {
 			part[i] = residual<<scale | uint32(flags[i])

@@ -16,8 +16,11 @@ const (
 )
 
 func appendMax(dst []byte, f *field.Field) []byte {
-	if thin, description := thinning.Thin(f); thin != nil {
-		f, dst = thin, wire.AppendSection(append(dst, byThinning), description)
+	thin, description := thinning.Thin(f)
+	if thin != nil {
+		dst = append(dst, byThinning)
+		dst = wire.AppendSection(dst, description)
+		f = thin
 	}
 	start := len(dst)
 	dst, regridded := n320.Append(append(dst, byN320), f)
@@ -33,7 +36,8 @@ func appendMax(dst []byte, f *field.Field) []byte {
 // parseMax splits what appendMax wrote. thinned is nil, or the description of the thinning.
 func parseMax(src []byte) (predictor byte, thinned, payload []byte, err error) {
 	r := wire.NewReader(src)
-	if predictor = r.Byte(); predictor == byThinning {
+	predictor = r.Byte()
+	if predictor == byThinning {
 		thinned, predictor = r.Section(), r.Byte()
 	}
 	if r.Err() == nil && predictor != byMixing && predictor != byN320 {

@@ -16,10 +16,12 @@ func TestMaxUndoesASecondPacking(t *testing.T) {
 	twice := once
 	for i := range once.Len() {
 		value := int32(i/80%60*30+i%80*7) + r.Int32N(8)
-		once.Values, twice.Values = append(once.Values, value), append(twice.Values, (value*171+int32(i/4800*50))/100)
+		once.Values = append(once.Values, value)
+		twice.Values = append(twice.Values, (value*171+int32(i/4800*50))/100)
 	}
 	stream := appendMax(nil, &twice)
-	if plain := len(appendMax(nil, &once)); len(stream) > plain*102/100 {
+	plain := len(appendMax(nil, &once))
+	if len(stream) > plain*102/100 {
 		t.Errorf("%d bytes, against %d before the second packing", len(stream), plain)
 	}
 	decoded := twice

@@ -79,10 +79,12 @@ func (o Options) Validate() error {
 	if o.Level > Max {
 		return unknownLevel(o.Level.String())
 	}
-	if m := o.Model; m != "" && m != "none" && m != "spatial" && m != "fitted" && m.lag() == 0 {
-		return fmt.Errorf("unknown model %q: use none, spatial, dt, fitted, or lag with a number, such as lag24", m)
+	if !slices.Contains([]Model{"", "none", "spatial", "fitted"}, o.Model) && o.Model.lag() == 0 {
+		const choices = "none, spatial, dt, fitted, or lag with a number, such as lag24"
+		return fmt.Errorf("unknown model %q: use %s", o.Model, choices)
 	}
-	if _, known := bytecoder.Named(string(o.Coder)); !known && o.Coder != "" && o.Coder != "rans" && o.Coder != "packed" {
+	_, isGeneral := bytecoder.Named(string(o.Coder))
+	if !isGeneral && !slices.Contains([]Coder{"", "rans", "packed"}, o.Coder) {
 		return fmt.Errorf("unknown coder %q: use rans, packed, zstd, zlib, huff, lzma2, rc0 or rc1", o.Coder)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 func predictKernels() {
 	v.Assert("noLeft", 1<<noLeftBit)
 	v.Assert("noUp", 1<<noUpBit)
+	v.Assert("hole", 1<<noLeftBit|1<<noUpBit|1<<skipBit)
 	v.Assert("fractionBits", fractionBits)
 	v.Assert("4 * sampleRow", sampleRow)
 	v.Assert("tileSteps", tileSteps)

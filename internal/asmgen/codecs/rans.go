@@ -11,12 +11,11 @@ import (
 )
 
 func ransKernels() {
-	v.Assert("Skip", 1<<skipBit)
 	v.Assert("skipContext", skipContext)
 	v.Assert("largestSize", largestSize)
 	v.Assert("baseBits", baseBits)
 	v.Assert("stateFloor", stateFloor)
-	v.Assert("Batch", batch)
+	v.Assert("len(batch{})", batch)
 	v.Kernel("classifyVector",
 		"symbols []uint16, widths []byte, residuals []uint32, flags, above, history []byte, mantissa uint32", classify)
 	v.Kernel("encodeVector",
@@ -41,21 +40,22 @@ const (
 
 var sizeOfBase = [8]byte{0, 13, 18, 21, 23, 25, 27, 29}
 
-// levels returns the levels of a vector of bytes. above is the history of the row above, from two points to the left.
-func levels(above operand.Mem) v.V {
+// magnitudes returns the magnitudes of a vector of bytes. above is the history of the row above, from two points to the
+// left.
+func magnitudes(above operand.Mem) v.V {
 	pair := func(reach int) v.V { return v.MeanBytes(v.Load(above.Offset(2-reach)), above.Offset(2+reach)) }
 	return v.MeanBytes(pair(1), v.MeanBytes(pair(2), above.Offset(2)))
 }
 
 // remember stores the history of a vector of bytes.
-func remember(history, flags operand.Mem, levels, bins v.V) {
+func remember(history, flags operand.Mem, magnitudes, bins v.V) {
 	corrections := v.Load(v.PerByte(func(index int) byte {
 		base := index % len(sizeOfBase)
 		return sizeOfBase[base] - byte(base)
 	}))
 	sizes := v.Do(VPADDUSB, bins, v.Do(VPSHUFB, v.And(bins, v.Const(0x07070707)), corrections))
 	sizes = v.Do(VPMINUB, v.Const(largestSize*0x01010101), sizes)
-	v.Store(history, v.SelectBytes(flags, skipBit, levels, v.MeanBytes(levels, sizes)))
+	v.Store(history, v.SelectBytes(flags, skipBit, magnitudes, v.MeanBytes(magnitudes, sizes)))
 }
 
 // addBins collects the bins of four vectors in turn. v.TransposeBytes then puts them in order.
@@ -81,7 +81,7 @@ func classify() {
 			collected = addBins(collected, v.Or(v.Shl(width, baseBits), v.ShrBy(z, width)), k)
 		}
 		collected = v.TransposeBytes(collected)
-		around := levels(v.At(above, i, 1))
+		around := magnitudes(v.At(above, i, 1))
 		remember(v.At(history, i, 1), v.At(flags, i, 1), around, collected)
 		context := v.Do(VPMINUB, v.Const((skipContext-1)*0x01010101), v.And(v.Shr(around, 2), v.Const(0x3f3f3f3f)))
 		v.Store(v.At(widths, i, 1), v.And(v.Shr(collected, baseBits), v.Const(0x1f1f1f1f)))

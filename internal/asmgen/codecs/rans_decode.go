@@ -135,9 +135,9 @@ func (d *residualDecoder) entries(k int) v.V {
 	return d.table.At(d.indices.Offset(4*v.Lanes*(k%len(d.states))), 4)
 }
 
-// chooseTables chooses the tables of a vector of bytes from i + point on, and leaves their levels in the history.
+// chooseTables chooses the tables of a vector of bytes from i + point on, and leaves their magnitudes in the history.
 func (d *residualDecoder) chooseTables(i reg.Register, point int) {
-	around := levels(v.At(d.above, i, 1).Offset(point))
+	around := magnitudes(v.At(d.above, i, 1).Offset(point))
 	v.Store(v.At(d.history, i, 1).Offset(point), around)
 	clamped := v.And(v.Do(VPSUBUSB, d.lowest, v.Do(VPMINUB, d.highest, around)), d.coarse)
 	flags := v.At(d.flags, i, 1).Offset(point)

@@ -89,14 +89,19 @@ func (c Coder) Decode(dst []byte, r *wire.Reader) error {
 	return nil
 }
 
-// AppendSkewed appends src with the quickest coder that suits it: Huffman, or zstd where Huffman's floor of a bit a byte
-// would show. An empty src takes no bytes.
+// AppendSkewed appends src with the quickest coder that suits it: Huffman, or zstd where Huffman's floor of a bit a
+// byte would show. An empty src takes no bytes.
 func AppendSkewed(dst, src []byte) []byte {
 	if len(src) == 0 {
 		return dst
 	}
 	start := len(dst)
-	if dst = Huff.Append(append(dst, byte(Huff)), src, Quick); len(dst)-start < len(src)/5 && len(src) > 256 {
+	dst = Huff.Append(append(dst, byte(Huff)), src, Quick)
+	const (
+		nearFloor  = 5   // a ratio that comes near Huffman's limit of 8
+		leastBytes = 256 // fewer do not pay for zstd's frame
+	)
+	if len(dst)-start < len(src)/nearFloor && len(src) > leastBytes {
 		middle := len(dst)
 		return wire.Shorter(Zstd.Append(append(dst, byte(Zstd)), src, Quick), start, middle)
 	}

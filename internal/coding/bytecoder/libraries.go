@@ -36,7 +36,9 @@ func zstdPool(level zstd.EncoderLevel) sync.Pool {
 
 var (
 	zstdEncoders = [...]sync.Pool{
-		Quick: zstdPool(zstd.SpeedFastest), Normal: zstdPool(zstd.SpeedBetterCompression), Thorough: zstdPool(zstd.SpeedBestCompression),
+		Quick:    zstdPool(zstd.SpeedFastest),
+		Normal:   zstdPool(zstd.SpeedBetterCompression),
+		Thorough: zstdPool(zstd.SpeedBestCompression),
 	}
 	zstdDecoders = sync.Pool{New: func() any {
 		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)))
@@ -116,7 +118,7 @@ func appendHuff(dst, src []byte, _ Effort) []byte {
 		scratch.Reuse = huff0.ReusePolicyNone
 		buffer := scratch.Out
 		coded, _, err := huff0.Compress4X(piece, scratch)
-		if scratch.Out == nil { // it drops its buffer where it gives up
+		if scratch.Out == nil { // The library drops its buffer where it gives up.
 			scratch.Out = buffer
 		}
 		if errors.Is(err, huff0.ErrUseRLE) {

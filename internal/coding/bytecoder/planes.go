@@ -8,7 +8,8 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// Planes holds words as planes of their bytes, lowest first, and codes each plane apart. It keeps its buffer across Reset.
+// Planes holds words as planes of their bytes, lowest first, and codes each plane apart. It keeps its buffer across
+// Reset.
 type Planes[W element.Word] struct {
 	data        []byte
 	count, done int
@@ -21,7 +22,10 @@ func sizeOf[W element.Word]() int { return int(unsafe.Sizeof(W(0))) }
 
 // Reset starts a block of count words.
 func (p *Planes[W]) Reset(count int) {
-	p.data, p.count, p.done, p.used = element.Resize(p.data, count*sizeOf[W]()), count, 0, 0
+	p.data = element.Resize(p.data, count*sizeOf[W]())
+	p.count = count
+	p.done = 0
+	p.used = 0
 }
 
 func (p *Planes[W]) plane(i int) []byte { return p.data[i*p.count:][:p.count] }

@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// glance is how many values show that data has more bits than rungs do.
+	// glance is how many values show that data has more bits than points do.
 	glance = 16
-	// mostProbes is how many values judge a count of rungs, and leastProbes how many must be rungs to rule out chance.
+	// mostProbes is how many values judge a count of steps, and leastProbes how many must be points to rule out chance.
 	mostProbes, leastProbes = 16, 3
 	// shortBits is the most mantissa bits of a value that is no probe: it is more likely the multiple of a step.
-	shortBits = rungBits - 3
+	shortBits = pointBits - 3
 )
 
-// Detect returns how many rungs in an octave the grid has that a sample's distinct words lie on, or 0.
+// Detect returns how many steps in an octave the grid has that a sample's distinct words lie on, or 0.
 // Some may be multiples of a step, as they are where an absolute bound takes over.
 func Detect(words []uint64, t element.Type) int {
 	var union uint64
@@ -25,38 +25,42 @@ func Detect(words []uint64, t element.Type) int {
 	if t == element.Float32 {
 		union <<= mantissaBits - 23
 	}
-	if union>>unusedBits&1 == 0 { // the data has fewer bits than rungs do
+	if union>>unusedBits&1 == 0 { // the data has fewer bits than points do
 		return 0
 	}
 	var room [mostProbes]uint32
 	probes, long := room[:0], 0
 	for i := 0; i < len(words) && len(probes) < mostProbes; i++ {
-		switch mantissa := math.Float64bits(Float(words[i], t)) & mantissaMask; {
+		mantissa := math.Float64bits(Float(words[i], t)) & mantissaMask
+		switch {
 		case mantissa&(1<<unusedBits-1) != 0:
-			if long++; i < glance && long > glance/2 {
+			long++
+			if i < glance && long > glance/2 {
 				return 0
 			}
 		case mantissa&(1<<(mantissaBits-shortBits)-1) != 0:
-			probes = append(probes, uint32(log2(1+float64(mantissa>>unusedBits)/(1<<rungBits))*(1<<32)))
+			probes = append(probes, uint32(log2(1+float64(mantissa>>unusedBits)/(1<<pointBits))*(1<<32)))
 		}
 	}
-	best, most := 0, max(leastProbes-1, len(probes)/2)
-	for rungs := 1; rungs <= MostRungs && most < len(probes); rungs = nextCount(rungs) {
-		if hits(probes[:leastProbes], rungs) == 0 {
+	best := 0
+	most := max(leastProbes-1, len(probes)/2)
+	for steps := 1; steps <= MostSteps && most < len(probes); steps = nextCount(steps) {
+		if hits(probes[:leastProbes], steps) == 0 {
 			continue
 		}
-		if count := hits(probes, rungs); count > most {
-			best, most = rungs, count
+		count := hits(probes, steps)
+		if count > most {
+			best, most = steps, count
 		}
 	}
 	return best
 }
 
-// hits counts the logarithms, in units of 2^-32, that are as near to a whole number of rungs as rounding leaves them.
-func hits(logarithms []uint32, rungs int) (count int) {
-	const slip = 3 << (32 - rungBits - 2) // a little over half a last place, divided by ln 2
+// hits counts the logarithms, in units of 2^-32, that are as near to a whole number of steps as rounding leaves them.
+func hits(logarithms []uint32, steps int) (count int) {
+	const slip = 3 << (32 - pointBits - 2) // a little over half a ULP, divided by ln 2
 	for _, logarithm := range logarithms {
-		if (logarithm+slip)*uint32(rungs) <= 2*slip*uint32(rungs) {
+		if (logarithm+slip)*uint32(steps) <= 2*slip*uint32(steps) {
 			count++
 		}
 	}

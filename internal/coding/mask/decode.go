@@ -9,44 +9,61 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// Decode returns the runs that Append wrote, in buffer. Runs that meet are not joined, and some are empty. Those of a damaged
-// mask may be out of order or range, which Bitmap allows for.
+// Decode returns the runs that Append wrote, in buffer. Runs that meet are not joined, and some are empty. The runs of
+// a damaged mask may be out of order or range, which Bitmap allows for.
 func (c *Coder) Decode(buffer Runs, r *wire.Reader, shape Shape) (Runs, error) {
-	size, cols := int32(shape.Rows*shape.Cols), int32(shape.Cols)
 	if err := c.readStreams(r, shape); err != nil {
 		return buffer, err
 	}
-	runs, at, room := buffer[:0], cursor{c.symbols, c.values}, min(int(cols), 2*len(c.symbols))+4
-	for start, before := int32(0), 0; start < int32(shape.Planes)*size; start += size {
-		plane := runs[before:]
-		if before = len(runs); at.take(samePlane) {
-			runs = appendMoved(runs, plane, size)
+	size := int32(shape.Rows * shape.Cols)
+	at := cursor{c.symbols, c.values}
+	runs := buffer[:0]
+	planeStart := 0 // where the last plane's edges start in runs
+	for start := int32(0); start < int32(shape.Planes)*size; start += size {
+		before := runs[planeStart:]
+		planeStart = len(runs)
+		if at.take(samePlane) {
+			runs = appendMoved(runs, before, size)
 			continue
 		}
-		c.above = append(c.above[:0], start)
-		above := c.above
-		for from := start; from < start+size; from += cols {
-			first := len(runs)
-			if !at.take(sameRow) {
-				runs = slices.Grow(runs, room+1)
-				edges := at.decodeRow(runs[first:first+room], above, from, cols)
-				if edges == 0 {
-					return runs, wire.Damaged("a mask's edges do not fit its rows")
-				}
-				runs = runs[:first+edges]
-			} else if len(above) > 1 {
-				runs = appendMoved(runs, above, cols)
-			} else {
-				c.above[0] = from + cols
-				above = c.above
-				continue
-			}
-			// A row that ends unmasked gets an empty run there, so that its edges stay in place for the next.
-			above = runs[first:]
-			runs = append(runs, from+cols)[:(len(runs)+1)&^1]
+		var ok bool
+		runs, ok = c.decodePlane(runs, &at, start, start+size, int32(shape.Cols))
+		if !ok {
+			return runs, wire.Damaged("a mask's edges do not fit its rows")
 		}
 	}
 	return runs, nil
+}
+
+// decodePlane appends the edges of the rows between two points, and reports whether they make sense.
+func (c *Coder) decodePlane(runs Runs, at *cursor, start, end, cols int32) (_ Runs, ok bool) {
+	// A symbol adds at most two edges.
+	room := min(int(cols), 2*len(c.symbols)) + 4
+	c.above = append(c.above[:0], start)
+	above := c.above
+	for from := start; from < end; from += cols {
+		first := len(runs)
+		switch {
+		case !at.take(sameRow):
+			runs = slices.Grow(runs, room+1)
+			edges := at.decodeRow(runs[first:first+room], above, from, cols)
+			if edges == 0 {
+				return runs, false
+			}
+			runs = runs[:first+edges]
+		case len(above) > 1:
+			runs = appendMoved(runs, above, cols)
+		default:
+			// The row has no masked point, and adds no edges.
+			c.above[0] = from + cols
+			above = c.above
+			continue
+		}
+		above = runs[first:]
+		// A row that ends unmasked gets an empty run there, so that its edges stay in place for the next.
+		runs = append(runs, from+cols)[:(len(runs)+1)&^1]
+	}
+	return runs, true
 }
 
 func appendMoved(runs Runs, edges []int32, by int32) Runs {
@@ -71,11 +88,16 @@ func (c *Coder) readStreams(r *wire.Reader, shape Shape) error {
 	var value int32
 	var shift uint
 	for _, b := range c.numbers {
-		if value, shift = value|int32(b&0x7f)<<(shift&31), shift+7; b < 0x80 {
-			c.values, value, shift = append(c.values, value), 0, 0
+		value = value | int32(b&0x7f)<<(shift&31)
+		shift = shift + 7
+		if b < 0x80 {
+			c.values = append(c.values, value)
+			value = 0
+			shift = 0
 		}
 	}
-	c.values = append(c.values, 0, 0) // decodeRow looks at two numbers before it knows whether it needs them
+	// decodeRow looks at two numbers before it knows whether it needs them.
+	c.values = append(c.values, 0, 0)
 	return nil
 }
 
@@ -96,14 +118,16 @@ func (at *cursor) take(symbol byte) bool {
 
 // effect is what a symbol does. Symbols are too random for branches, so all take one path with these in it.
 type effect struct {
-	moved                 int16
-	inserts               int8 // all ones, or 0
-	_                     [2]byte
-	above, edges, numbers uint8 // how many it moves on by
+	moved                 int16   // how far the edge moved from the one above
+	inserts               int8    // all ones where a second edge follows, or 0
+	_                     [2]byte // pads the struct to a power of two
+	above, edges, numbers uint8   // how many edges above, new edges and numbers the symbol uses up
 }
 
 var effects = func() (table [256]effect) {
-	table[pass], table[insert], table[far] = effect{above: 2}, effect{inserts: -1, edges: 2, numbers: 2}, effect{above: 1, edges: 1, numbers: 1}
+	table[pass] = effect{above: 2}
+	table[insert] = effect{inserts: -1, edges: 2, numbers: 2}
+	table[far] = effect{above: 1, edges: 1, numbers: 1}
 	for symbol := near; symbol < len(table); symbol++ {
 		table[symbol] = effect{moved: int16(ints.Unzigzag(uint32(symbol - near))), above: 1, edges: 1}
 	}
@@ -112,26 +136,36 @@ var effects = func() (table [256]effect) {
 
 // decodeRow fills the row that starts at from, and returns its number of edges, or 0 where they make no sense.
 func (at *cursor) decodeRow(row, above []int32, from, cols int32) int {
-	n, j, k, numbers, last := 0, 0, 0, at.numbers, from
+	var made, passed, read int // edges of this row, edges of the row above, and numbers
+	numbers := at.numbers
+	last := from
 	for i, symbol := range at.symbols {
-		if uint(k+1) >= uint(len(numbers)) || uint(n+1) >= uint(len(row)) {
+		if uint(read+1) >= uint(len(numbers)) || uint(made+1) >= uint(len(row)) {
 			return 0
 		}
-		e, inserted := &effects[symbol], numbers[k]
-		edge := above[min(j, len(above)-1)] + cols + int32(e.moved)
+		effect := &effects[symbol]
+		number := numbers[read]
+		edge := above[min(passed, len(above)-1)] + cols + int32(effect.moved)
 		if symbol == far {
-			edge += int32(ints.Unzigzag(uint32(inserted)))
+			edge += int32(ints.Unzigzag(uint32(number)))
 		}
-		if inserted += last; symbol == insert {
+		inserted := last + number
+		if symbol == insert {
 			edge = inserted
 		}
-		second := edge + numbers[k+1]&int32(e.inserts)
-		if row[n], row[n+1] = edge, second; symbol != pass {
+		second := edge + numbers[read+1]&int32(effect.inserts)
+		row[made] = edge
+		row[made+1] = second
+		if symbol != pass {
 			last = second
 		}
-		if n, j, k = n+int(e.edges), j+int(e.above), k+int(e.numbers); last == from+cols {
-			at.symbols, at.numbers = at.symbols[i+1:], numbers[k:]
-			return n
+		made += int(effect.edges)
+		passed += int(effect.above)
+		read += int(effect.numbers)
+		if last == from+cols {
+			at.symbols = at.symbols[i+1:]
+			at.numbers = numbers[read:]
+			return made
 		}
 	}
 	return 0

@@ -9,7 +9,7 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// The symbols. Some take numbers from a second stream.
+// These are the symbols (docs/format.md, "Masks"). Some take numbers from a second stream.
 const (
 	samePlane = iota // this plane is the plane before
 	sameRow          // this row is the row above
@@ -25,7 +25,7 @@ type Shape struct{ Planes, Rows, Cols int }
 // Coder keeps the buffers for either direction.
 type Coder struct {
 	symbols, numbers []byte
-	values           []int32 // numbers, read
+	values           []int32 // the numbers after decoding
 	above, row       []int32 // the columns where a row changes, starting unmasked; then the row's length
 }
 
@@ -48,15 +48,21 @@ func within(edges []int32, runs Runs, next int, from, to int32) ([]int32, int) {
 
 // Append appends runs, with coder for its symbols.
 func (c *Coder) Append(dst []byte, runs Runs, shape Shape, coder bytecoder.Coder) []byte {
-	c.symbols, c.numbers = c.symbols[:0], c.numbers[:0]
-	size, cols := int32(shape.Rows*shape.Cols), int32(shape.Cols)
-	for start, next, before := int32(0), 0, 0; start < int32(shape.Planes)*size; start += size {
-		if first := next; start > 0 {
+	c.symbols = c.symbols[:0]
+	c.numbers = c.numbers[:0]
+	size := int32(shape.Rows * shape.Cols)
+	cols := int32(shape.Cols)
+	next := 0   // the first edge that is not coded yet
+	before := 0 // the first edge of the plane before
+	for start := int32(0); start < int32(shape.Planes)*size; start += size {
+		if start > 0 {
 			c.above, _ = within(c.above[:0], runs, before, start-size, start)
 			var end int
-			c.row, end = within(c.row[:0], runs, first, start, start+size)
-			if before = first; slices.Equal(c.above, c.row) {
-				c.symbols, next = append(c.symbols, samePlane), end
+			c.row, end = within(c.row[:0], runs, next, start, start+size)
+			before = next
+			if slices.Equal(c.above, c.row) {
+				c.symbols = append(c.symbols, samePlane)
+				next = end
 				continue
 			}
 		}
@@ -82,16 +88,19 @@ func (c *Coder) encodeRow() {
 	last := int32(0)
 	for i, j := 0, 0; i < len(c.row); {
 		edge, above := c.row[i], edgeAt(c.above, j)
-		switch moved := ints.Zigzag(uint32(edge - above)); {
+		moved := ints.Zigzag(uint32(edge - above))
+		switch {
 		case edgeAt(c.above, j+1) < edge:
 			c.symbols, j = append(c.symbols, pass), j+2
 			continue
 		case edgeAt(c.row, i+1) < above:
 			c.symbols = append(c.symbols, insert)
-			c.numbers = wire.AppendCount(wire.AppendCount(c.numbers, int(edge-last)), int(c.row[i+1]-edge))
+			c.numbers = wire.AppendCount(c.numbers, int(edge-last))
+			c.numbers = wire.AppendCount(c.numbers, int(c.row[i+1]-edge))
 			i += 2
 		case moved > 255-near:
-			c.symbols, c.numbers = append(c.symbols, far), binary.AppendUvarint(c.numbers, uint64(moved))
+			c.symbols = append(c.symbols, far)
+			c.numbers = binary.AppendUvarint(c.numbers, uint64(moved))
 			i, j = i+1, j+1
 		default:
 			c.symbols = append(c.symbols, near+byte(moved))

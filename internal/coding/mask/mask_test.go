@@ -13,13 +13,15 @@ func TestEveryMaskOfASmallBlockComesBack(t *testing.T) {
 	var coder Coder
 	for _, shape := range []Shape{{1, 1, 12}, {1, 2, 6}, {1, 4, 3}, {1, 12, 1}, {2, 2, 3}, {3, 1, 4}, {3, 2, 2}} {
 		for pattern := range 1 << points {
-			want, got := make([]byte, points), make([]byte, points)
+			want := make([]byte, points)
+			got := make([]byte, points)
 			for i := range want {
 				want[i] = byte(pattern >> i & 1)
 			}
 			r := wire.NewReader(coder.Append(nil, Find(nil, want, 1), shape, bytecoder.Huff))
 			runs, err := coder.Decode(nil, &r, shape)
-			if Paint(got, runs, 1); err != nil || !slices.Equal(got, want) {
+			Paint(got, runs, 1)
+			if err != nil || !slices.Equal(got, want) {
 				t.Fatalf("%v in %+v came back as %v (error: %v)", want, shape, got, err)
 			}
 		}

@@ -29,12 +29,15 @@ func Find[W element.Word](buffer Runs, words []W, value W) Runs {
 		part := words[start:min(start+tile, len(words))]
 		ints.Differ(bitmap[:], part, wanted[:])
 		for i, differing := range bitmap[:(len(part)+63)/64] {
-			for edges := ^differing ^ (^differing<<1 | before); edges != 0; edges &= edges - 1 {
-				if at := start + 64*i + bits.TrailingZeros64(edges); at < len(words) {
+			masked := ^differing
+			// An edge is a point that differs from the one before it.
+			for edges := masked ^ (masked<<1 | before); edges != 0; edges &= edges - 1 {
+				at := start + 64*i + bits.TrailingZeros64(edges)
+				if at < len(words) {
 					runs = append(runs, int32(at))
 				}
 			}
-			before = ^differing >> 63
+			before = masked >> 63
 		}
 	}
 	if len(runs)%2 == 1 {
@@ -50,6 +53,7 @@ type Bitmap []uint64
 func (runs Runs) Bitmap(buffer Bitmap, n int) Bitmap {
 	bitmap := element.Resize(buffer, n/64+1)
 	clear(bitmap)
+	// First each edge flips its own bit.
 	var edges uint64
 	last := uint32(0)
 	for _, edge := range runs {
@@ -60,6 +64,7 @@ func (runs Runs) Bitmap(buffer Bitmap, n int) Bitmap {
 		edges, last = edges^1<<(edge&63), word
 		bitmap[word] = edges
 	}
+	// Then a running exclusive or turns on the bits between the two edges of a run.
 	var carry uint64
 	for i, word := range bitmap {
 		word ^= word << 1

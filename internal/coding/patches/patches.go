@@ -1,5 +1,6 @@
 // Package patches stores the few words that a formula gets wrong: where each is, and by how much its bits are off.
-// A value that was rounded another way is off by one or two and costs little; a stray costs about its own size.
+// A value that was rounded another way is off by one or two and costs little; an outlier costs about its own size
+// (docs/format.md, "Mappings").
 package patches
 
 import (
@@ -18,7 +19,11 @@ type List struct {
 }
 
 // Reset empties l.
-func (l *List) Reset() { l.gaps, l.changes, l.next = l.gaps[:0], l.changes[:0], 0 }
+func (l *List) Reset() {
+	l.gaps = l.gaps[:0]
+	l.changes = l.changes[:0]
+	l.next = 0
+}
 
 // Add notes that the word at index should be wanted, where the formula gives found.
 func Add[W element.Word](l *List, index int, wanted, found W) {
@@ -29,7 +34,8 @@ func Add[W element.Word](l *List, index int, wanted, found W) {
 
 // Append appends the list.
 func (l *List) Append(dst []byte) []byte {
-	if dst = wire.AppendCount(dst, len(l.gaps)); len(l.gaps) == 0 {
+	dst = wire.AppendCount(dst, len(l.gaps))
+	if len(l.gaps) == 0 {
 		return dst
 	}
 	dst = bytecoder.AppendSkewed(dst, l.gaps)
@@ -38,7 +44,8 @@ func (l *List) Append(dst []byte) []byte {
 
 // Apply reads a list into l and patches words with it.
 func Apply[W element.Word](l *List, words []W, r *wire.Reader) error {
-	if l.gaps = element.Resize(l.gaps, r.Count(len(words))); len(l.gaps) == 0 {
+	l.gaps = element.Resize(l.gaps, r.Count(len(words)))
+	if len(l.gaps) == 0 {
 		return r.Err()
 	}
 	if err := bytecoder.DecodeSkewed(l.gaps, r); err != nil {
@@ -48,9 +55,11 @@ func Apply[W element.Word](l *List, words []W, r *wire.Reader) error {
 	if err := bytecoder.DecodeSkewed(l.changes, r); err != nil {
 		return err
 	}
-	gaps, changes := wire.NewReader(l.gaps), wire.NewReader(l.changes)
+	gaps := wire.NewReader(l.gaps)
+	changes := wire.NewReader(l.changes)
 	for index := 0; gaps.Len() > 0; index++ {
-		if index += gaps.Count(len(words) - 1 - index); gaps.Err() != nil {
+		index += gaps.Count(len(words) - 1 - index)
+		if gaps.Err() != nil {
 			return wire.Damaged("a patch lies outside the block")
 		}
 		words[index] += ints.Unzigzag(W(changes.Uvarint()))

@@ -1,6 +1,7 @@
 // Package packed is the entropy coder of the fast level. It takes zig-zagged residuals in groups of 16, and gives each
 // group the width of its largest. The top two bits of each residual, where the skew is, go through Huffman coding four
-// to a byte, with a table for each width up to four. The bits below are nearly random, and are stored as they are.
+// to a byte, with a table for each width up to four. The bits below are nearly random, and are stored as they are
+// (docs/format.md, "Packed").
 package packed
 
 //go:generate go run -C ../../../../internal/asmgen ./codecs codecs/internal/entropy/packed
@@ -41,13 +42,17 @@ type streams struct {
 
 func (s *streams) reset(count int) (groups int) {
 	groups = (count + Group - 1) / Group
-	s.widths, s.done, s.bit = element.Resize(s.widths, groups), 0, 0
+	s.widths = element.Resize(s.widths, groups)
+	s.done = 0
+	s.bit = 0
 	return groups
 }
 
-// open moves the cursors past a group of that width. It returns its top bits, and the two rows that hold its low ones.
+// open moves the cursors past a group of that width. It returns the group's top bits, the two rows that hold its low
+// bits, where in those rows the low bits start, and how many there are.
 func (s *streams) open(width byte) (tops *uint32, rows *[2 * Group]uint32, shift, low uint) {
-	class, bit := min(width, classes-1), uint(s.bit)
+	class := min(width, classes-1)
+	bit := uint(s.bit)
 	low = uint(max(width, topBits) - topBits)
 	s.top[class]++
 	s.bit += int(low)
@@ -60,7 +65,8 @@ type Encoder struct{ streams }
 // Reset starts a block of count residuals.
 func (e *Encoder) Reset(count int) {
 	groups := e.reset(count)
-	e.tops, e.lows = element.Resize(e.tops, classes*groups), element.Resize(e.lows, (groups+2)*Group)
+	e.tops = element.Resize(e.tops, classes*groups)
+	e.lows = element.Resize(e.lows, (groups+2)*Group)
 	for class := range classes {
 		e.top[class] = class * groups
 	}
@@ -89,7 +95,9 @@ func (e *Encoder) split(residuals *[Group]uint32) {
 	tops, rows, shift, low := e.open(e.widths[e.done])
 	for i, z := range residuals {
 		both := uint64(rows[i])&(1<<shift-1) | uint64(z&(1<<low-1))<<shift
-		top, rows[i], rows[i+Group] = top|z>>low<<(topBits*i), uint32(both), uint32(both>>32)
+		rows[i] = uint32(both)
+		rows[i+Group] = uint32(both >> 32)
+		top |= z >> low << (topBits * i)
 	}
 	*tops, e.done = top, e.done+1
 }
@@ -125,13 +133,15 @@ func (d *Decoder) Reset(r *wire.Reader, count int) error {
 	for width := 0; width <= 32 && known < groups; width++ {
 		n := bytes.Count(d.widths, []byte{byte(width)})
 		sizes[min(width, classes-1)] += n
-		lowBits, known = lowBits+n*max(width-topBits, 0), known+n
+		lowBits = lowBits + n*max(width-topBits, 0)
+		known = known + n
 	}
 	if known != groups {
 		r.Fail("a group is wider than 32 bits")
 		return r.Err()
 	}
-	d.tops, d.top[0] = element.Resize(d.tops, groups), 0
+	d.tops = element.Resize(d.tops, groups)
+	d.top[0] = 0
 	clear(d.tops[:sizes[0]])
 	for class := 1; class < classes; class++ {
 		d.top[class] = d.top[class-1] + sizes[class-1]
@@ -168,6 +178,8 @@ func (d *Decoder) join(residuals *[Group]uint32, width byte) {
 	top := *tops
 	for i := range residuals {
 		both := uint64(rows[i]) | uint64(rows[i+Group])<<32
-		residuals[i], top = ints.Unzigzag(top&(1<<topBits-1)<<low|uint32(both>>shift)&(1<<low-1)), top>>topBits
+		lowBits := uint32(both>>shift) & (1<<low - 1)
+		residuals[i] = ints.Unzigzag(top&(1<<topBits-1)<<low | lowBits)
+		top >>= topBits
 	}
 }

@@ -3,6 +3,7 @@ package rans
 import (
 	"math/bits"
 
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
 	"github.com/gridpress/gridpress/internal/element"
@@ -13,21 +14,21 @@ import (
 
 // Encoder collects a block's residuals and then codes them. It keeps its buffers across Reset.
 type Encoder struct {
-	walk
+	walk history.Walk
 	shape
-	firstLevel byte // that of the first rows
-	residuals  []uint32
-	added      int
-	symbols    []uint16 // each point's context and bin
-	counts     histogram
-	table      [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
-	totals     [skipContext]uint32 // of each context
-	states     []uint32
-	widths     []byte // of each point's raw bits
-	raw        stripes.Writer
-	head       varbits.Writer
-	words      []uint16
-	spread     int
+	firstMagnitude byte // what is expected of the first rows
+	residuals      []uint32
+	added          int
+	symbols        []uint16 // each point's context and bin
+	counts         histogram
+	table          [symbolCount]uint32 // each symbol's first slot << 16 | its frequency
+	totals         [skipContext]uint32 // how many residuals each context has
+	states         []uint32
+	widths         []byte // how many raw bits each point has
+	raw            stripes.Writer
+	head           varbits.Writer
+	words          []uint16
+	spread         int
 }
 
 // tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
@@ -39,9 +40,9 @@ const largeBlock = 1 << 16
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15
 
-// Reset starts a block of count points, each of which is like the one stride before it. flags is nil or has [Skip] for
-// each point. typical is a guess at the mean residual.
-func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
+// Reset starts a block of count points, each of which is like the one stride before it. flags is nil, or says which
+// points are skipped. typical is a guess at the mean residual.
+func (e *Encoder) Reset(count, stride int, flags history.Flags, typical uint32) {
 	// More lanes decode faster, but each costs about three bytes.
 	size := count * (bits.Len32(typical) + 1) / 8
 	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 2))
@@ -50,7 +51,7 @@ func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
 	}
 	distance := (minDistance + stride - 1) / stride * stride
 	if distance > maxDistance {
-		distance = minDistance + Batch // any nearer, and a decoder waits for its own history
+		distance = minDistance + history.Batch // Any nearer, a decoder would wait for its own history.
 	}
 	e.mantissa = 2
 	if count <= tinyBlock {
@@ -58,16 +59,20 @@ func (e *Encoder) Reset(count, stride int, flags Flags, typical uint32) {
 	} else if count < smallBlock {
 		e.mantissa = 1
 	}
-	e.firstLevel = byte(8 * (bits.Len32(typical) + 1))
-	e.reset(count, distance, flags, e.firstLevel)
-	e.symbols, e.added = element.Resize(e.symbols, roundUp(count)), 0
-	e.widths, e.residuals = element.Resize(e.widths, len(e.symbols)), element.Resize(e.residuals, len(e.symbols)+simd.Lanes)
+	e.firstMagnitude = byte(8 * (bits.Len32(typical) + 1))
+	e.walk.Reset(count, distance, flags, e.firstMagnitude)
+	e.symbols = element.Resize(e.symbols, history.RoundUp(count))
+	e.added = 0
+	e.widths = element.Resize(e.widths, len(e.symbols))
+	e.residuals = element.Resize(e.residuals, len(e.symbols)+simd.Lanes)
 }
 
-// Next returns room for the next n residuals, which the caller fills before it calls again. It may write a vector past them.
+// Next returns room for the next n residuals, which the caller fills before it calls again. The caller may write a
+// vector past them.
 func (e *Encoder) Next(n int) []uint32 {
-	for e.added-e.done >= Batch {
-		e.addTile(e.residuals[e.done:][:min(tile, (e.added-e.done)&^(Batch-1))])
+	for e.added-e.walk.Done >= history.Batch {
+		wholeBatches := (e.added - e.walk.Done) &^ (history.Batch - 1)
+		e.addTile(e.residuals[e.walk.Done:][:min(history.Tile, wholeBatches)])
 	}
 	e.added += n
 	return e.residuals[e.added-n : e.added]
@@ -75,42 +80,52 @@ func (e *Encoder) Next(n int) []uint32 {
 
 func (e *Encoder) addTile(residuals []uint32) {
 	n := len(residuals)
-	symbols, widths := e.symbols[e.done:][:n], e.widths[e.done:][:n]
-	flags, above, history := e.next(n)
+	symbols := e.symbols[e.walk.Done:][:n]
+	widths := e.widths[e.walk.Done:][:n]
+	flags, above, own := e.walk.Next(n)
 	if simd.Whole(n) > 0 {
-		classifyVector(symbols, widths, residuals, flags, above, history, e.mantissa)
+		classifyVector(symbols, widths, residuals, flags, above, own, e.mantissa)
 	} else {
-		for i := 0; i < n; i += Batch {
-			e.classify(symbols[i:], widths[i:], residuals[i:], (*[Batch]byte)(flags[i:]), above[i:], (*[Batch]byte)(history[i:]))
+		for i := 0; i < n; i += history.Batch {
+			e.classify(symbols[i:], widths[i:], residuals[i:], (*batch)(flags[i:]), above[i:], (*batch)(own[i:]))
 		}
 	}
-	e.counts.add(symbols, e.count >= largeBlock)
+	e.counts.add(symbols, e.walk.Count >= largeBlock)
 }
 
-func (e *Encoder) classify(symbols []uint16, widths []byte, residuals []uint32, flags *[Batch]byte, above []byte, history *[Batch]byte) {
-	var found [Batch]byte
-	setLevels(history, (*[Batch + 2*reach]byte)(above))
-	for i, z := range residuals[:Batch] {
+// batch has a byte for each point of a batch.
+type batch = [history.Batch]byte
+
+// classify finds the symbols and raw widths of one batch, and fills its own history.
+func (e *Encoder) classify(
+	symbols []uint16, widths []byte, residuals []uint32, flags *batch, above []byte, own *batch,
+) {
+	var found batch
+	history.SetMagnitudes(own, (*[history.Batch + 2*history.Reach]byte)(above))
+	for i, z := range residuals[:history.Batch] {
 		width := max(bits.Len32(z)-1-int(e.mantissa), 0)
-		bin, context := byte(width<<baseBits)|byte(z>>(width&31)), min(history[i]>>2, skipContext-1)
-		if flags[i]&Skip != 0 {
+		bin := byte(width<<baseBits) | byte(z>>(width&31))
+		context := min(own[i]>>2, skipContext-1)
+		if flags[i]&history.Skip != 0 {
 			context = skipContext
 		}
-		symbols[i], widths[i], found[i] = uint16(context)*binCount+uint16(bin), byte(width), sizes[bin]
+		symbols[i] = uint16(context)*binCount + uint16(bin)
+		widths[i] = byte(width)
+		found[i] = sizes[bin]
 	}
-	remember(history, &found, flags)
+	history.Remember(own, &found, flags)
 }
 
 // Append appends the coded block, once all its residuals are added.
 func (e *Encoder) Append(dst []byte) []byte {
-	clear(e.Next(len(e.symbols) - e.count))
+	clear(e.Next(len(e.symbols) - e.walk.Count))
 	e.Next(0)
 	e.counts.fold()
 	e.chooseShape()
 	e.head.Reset()
 	e.write(&e.head)
-	e.head.Put(uint32(e.firstLevel/8), 5)
-	e.head.PutGolomb(uint32(e.distance-minDistance), 6)
+	e.head.Put(uint32(e.firstMagnitude/8), 5)
+	e.head.PutGolomb(uint32(e.walk.Distance-minDistance), 6)
 	e.writeTables()
 
 	e.states = element.Resize(e.states, maxLanes)
@@ -128,19 +143,23 @@ func (e *Encoder) Append(dst []byte) []byte {
 		e.head.Put(width-15, 4)
 		e.head.Put(x-1<<width, width)
 	}
-	e.raw.Reset(e.count)
-	for start, end := range stripes.Backward(e.count) {
+	e.raw.Reset(e.walk.Count)
+	for start, end := range stripes.Backward(e.walk.Count) {
 		e.raw.Prepend(e.residuals[start:end], e.widths[start:], nil, 0)
 	}
-	return e.raw.Append(wire.AppendSection(wire.AppendSection(dst, e.head.Bytes()), element.AsBytes(e.words[free:])))
+	dst = wire.AppendSection(dst, e.head.Bytes())
+	dst = wire.AppendSection(dst, element.AsBytes(e.words[free:]))
+	return e.raw.Append(dst)
 }
 
 // encode runs from the last symbol to the first, so that the decoder runs forwards. It returns where the words start.
 func (e *Encoder) encode(states []uint32) (free int) {
 	free = len(e.words)
 	for i := len(e.symbols) - 1; i >= 0; i-- {
-		entry, state := e.table[e.symbols[i]%symbolCount], &states[i&(len(states)-1)]
+		entry := e.table[e.symbols[i]%symbolCount]
+		state := &states[i&(len(states)-1)]
 		frequency, x := entry&0xffff, *state
+		// The word is written in any case and kept only where the state is full, which takes no branch.
 		e.words[free-1] = uint16(x)
 		full := (frequency - 1 - x>>(31-e.precision)) >> 31
 		free, x = free-int(full), x>>(16*full)

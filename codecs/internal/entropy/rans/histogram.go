@@ -2,7 +2,8 @@ package rans
 
 import "github.com/gridpress/gridpress/internal/ints"
 
-// histogram counts symbols. An increment waits for the last one of the same count, and neighbours often have the same symbol.
+// histogram counts symbols. An increment waits for the last one of the same count, and neighbours often have the same
+// symbol, so large blocks are counted in several copies.
 type histogram struct {
 	sums       [symbolCount]uint32
 	copies     *[3][symbolCount + 16]uint32 // the spare counts keep them from sharing cache sets
@@ -12,13 +13,22 @@ type histogram struct {
 // add takes four stretches of symbols at once, each into a copy of its own if useCopies is set.
 func (h *histogram) add(symbols []uint16, useCopies bool) {
 	n := len(symbols) / 4
-	a, b, c, d := symbols[:n], symbols[n:][:n], symbols[2*n:][:n], symbols[3*n:][:n]
-	first, second, third, fourth := &h.sums, &h.sums, &h.sums, &h.sums
-	if h.usesCopies = useCopies; useCopies {
+	a := symbols[:n]
+	b := symbols[n:][:n]
+	c := symbols[2*n:][:n]
+	d := symbols[3*n:][:n]
+	first := &h.sums
+	second := &h.sums
+	third := &h.sums
+	fourth := &h.sums
+	h.usesCopies = useCopies
+	if useCopies {
 		if h.copies == nil {
 			h.copies = new([3][symbolCount + 16]uint32)
 		}
-		second, third, fourth = (*[symbolCount]uint32)(h.copies[0][:]), (*[symbolCount]uint32)(h.copies[1][:]), (*[symbolCount]uint32)(h.copies[2][:])
+		second = (*[symbolCount]uint32)(h.copies[0][:])
+		third = (*[symbolCount]uint32)(h.copies[1][:])
+		fourth = (*[symbolCount]uint32)(h.copies[2][:])
 	}
 	_, _, _, _ = first[0], second[0], third[0], fourth[0]
 	for i := range a {

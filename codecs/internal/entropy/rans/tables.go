@@ -3,6 +3,7 @@ package rans
 import (
 	"math"
 
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
 )
 
@@ -10,8 +11,9 @@ const (
 	minPrecision = 7 // leaves a slot for every token
 	maxPrecision = 12
 	minLanes     = 4
-	maxLanes     = Batch
-	maxTokens    = 124
+	maxLanes     = history.Batch
+	maxMantissa  = 2
+	maxTokens    = (33 - maxMantissa) << maxMantissa
 	maxSlots     = 1 << 16 // in all tables
 	stateFloor   = 1 << 15 // states stay below 2^31, where signed vector comparisons work
 	maxRoot      = 1 << 10
@@ -36,7 +38,8 @@ func (s *shape) table(context uint32) uint32 {
 
 func (s *shape) tokens() int { return int(33-s.mantissa) << s.mantissa }
 
-// bin returns that of a token. Tokens number the bins that can occur.
+// bin returns the bin that a token stands for. Tokens number the bins that can occur with this mantissa, without gaps
+// (docs/format.md, "rANS").
 func (s *shape) bin(token uint32) uint32 {
 	width := max(token>>s.mantissa, 1) - 1
 	return width<<baseBits | (token - width<<s.mantissa)
@@ -52,12 +55,25 @@ func (s *shape) write(w *varbits.Writer) {
 }
 
 func (s *shape) read(r *varbits.Reader) (valid bool) {
-	*s = shape{r.Get(2), r.Get(3), r.Get(3) + minPrecision, r.Get(2), r.Get(6), r.Get(6)}
-	return s.mantissa <= 2 && s.lanes() <= maxLanes && s.precision <= maxPrecision && s.lowest <= s.highest &&
-		s.highest < contextCount>>s.coarse && s.tables() < contextCount>>s.coarse && (s.tables()+1)<<s.precision <= maxSlots
+	*s = shape{
+		mantissa:  r.Get(2),
+		laneBits:  r.Get(3),
+		precision: r.Get(3) + minPrecision,
+		coarse:    r.Get(2),
+		lowest:    r.Get(6),
+		highest:   r.Get(6),
+	}
+	if s.mantissa > maxMantissa || s.lanes() > maxLanes || s.precision > maxPrecision || s.lowest > s.highest {
+		return false
+	}
+	tableNumbers := uint32(contextCount) >> s.coarse
+	// Skipped points take one more table.
+	allTables := uint32(s.tables() + 1)
+	return s.highest < tableNumbers && allTables <= tableNumbers && allTables<<s.precision <= maxSlots
 }
 
-// roots is a table as it is stored: about the square root of each token's count, since that is how well a count is known.
+// roots is a table as it is stored. It has about the square root of each token's count, since that is how well a count
+// is known.
 type roots []uint32
 
 // rootsOf turns counts into roots, in place.
@@ -72,7 +88,9 @@ func rootsOf(counts []uint32, precision uint32) roots {
 	if total == 0 {
 		counts[0], total = 1, 1
 	}
-	scale := min(0.3, float64(uint32(8)<<precision)/float64(total))
+	// Finer roots than this would store the counts' noise, or more than the slots can tell.
+	const finestScale = 0.3
+	scale := min(finestScale, float64(uint32(8)<<precision)/float64(total))
 	for token, count := range counts {
 		if count > 0 {
 			counts[token] = max(1, uint32(math.Sqrt(float64(count)*scale)+0.5))
@@ -109,7 +127,8 @@ func readRoots(r *varbits.Reader, room []uint32) roots {
 	}
 	previous := uint32(0)
 	for token := range length {
-		if previous += uint32(r.Signed(golombOrder(previous))); previous > maxRoot {
+		previous += uint32(r.Signed(golombOrder(previous)))
+		if previous > maxRoot {
 			return nil
 		}
 		room[token] = previous

@@ -1,4 +1,5 @@
-// Package varbits writes the small fields of a header as bits, lowest first. The reader must know the widths, 0 to 31.
+// Package varbits writes the small fields of a header as bits, lowest first. The reader must know the widths, which are
+// 0 to 31 (docs/format.md, "Notation").
 package varbits
 
 import (
@@ -13,7 +14,7 @@ import (
 type Writer struct {
 	full    []byte
 	pending uint64
-	count   uint32 // of the pending bits, fewer than 32
+	count   uint32 // how many bits are pending, fewer than 32
 }
 
 // Reset empties w.
@@ -28,8 +29,12 @@ func (w *Writer) Bytes() []byte {
 
 // Put writes one value, which has no bits past its width.
 func (w *Writer) Put(value, width uint32) {
-	if w.pending, w.count = w.pending|uint64(value)<<(w.count%32), w.count+width; w.count >= 32 {
-		w.full, w.pending, w.count = binary.LittleEndian.AppendUint32(w.full, uint32(w.pending)), w.pending>>32, w.count-32
+	w.pending = w.pending | uint64(value)<<(w.count%32)
+	w.count = w.count + width
+	if w.count >= 32 {
+		w.full = binary.LittleEndian.AppendUint32(w.full, uint32(w.pending))
+		w.pending = w.pending >> 32
+		w.count = w.count - 32
 	}
 }
 
@@ -55,7 +60,8 @@ type Reader struct {
 
 // Reset starts r on src.
 func (r *Reader) Reset(src []byte) {
-	r.position, r.data = 0, element.Resize(r.data, len(src)+padding)
+	r.position = 0
+	r.data = element.Resize(r.data, len(src)+padding)
 	clear(r.data[copy(r.data, src):])
 }
 

@@ -1,5 +1,6 @@
 // Package dictionary turns a block of few distinct values, such as categories or radar levels, into their ranks.
-// Floats that were rounded to a relative bound may have many, because a rung of their grid takes only a bit or so to name.
+// Floats that were rounded to a relative bound may have many, because a point of their logarithmic grid takes only a
+// bit or so to name (docs/format.md, "Mappings").
 package dictionary
 
 import (
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	// mostEntries is the most that are worth their cost, without a grid.
+	// mostEntries is the most entries that are worth their cost, without a grid.
 	mostEntries = 1 << 16
 	// firstRoom is how many entries there is room for at first. More spare rehashing, and take longer to clear.
 	firstRoom = 1<<12 - 1
@@ -26,36 +27,43 @@ const (
 type Coder struct {
 	set           Set
 	grid          loggrid.Grid
-	keys, numbers []uint64 // ascending: of entries in the order of their type, and of those that are rungs
-	ranks, counts []uint32 // by number in set
+	keys          []uint64 // the entries, ascending in the order of their type
+	numbers       []uint64 // the entries that are points of the grid, by their ascending numbers on it
+	ranks, counts []uint32 // indexed by a word's number in set
 	gaps, table   []byte
 }
 
-// Rank fills ranks with each word's place among the distinct ones, by the order of their type, and appends those to dst.
-// rungs is 0, or that of a grid that floats lie on; without one, it gives up where too many words are distinct.
-// holes is nil, or nonzero for words that do not count.
-func Rank[W element.Word](c *Coder, dst []byte, ranks []int32, words []W, holes []byte, t element.Type, rungs int) (out []byte, ok bool) {
+// Rank fills ranks with each word's place among the distinct ones, by the order of their type, and appends those to
+// dst. perOctave is 0, or the steps in an octave of a grid that floats lie on. Without a grid, Rank gives up where too
+// many words are distinct. holes is nil, or nonzero for words that do not count.
+func Rank[W element.Word](
+	c *Coder, dst []byte, ranks []int32, words []W, holes []byte, t element.Type, perOctave int,
+) (out []byte, ok bool) {
 	limit := len(words)
-	if rungs == 0 {
+	if perOctave == 0 {
 		limit = min(len(words)/3+2, mostEntries)
 	}
 	if !number(&c.set, ranks, words, holes, limit) {
 		return dst, false
 	}
-	c.keys, c.ranks = c.keys[:0], element.Resize(c.ranks, len(c.set.Words))
+	c.keys = c.keys[:0]
+	c.ranks = element.Resize(c.ranks, len(c.set.Words))
 	for _, word := range c.set.Words {
 		c.keys = append(c.keys, uint64(element.Order(W(word), t)))
 	}
 	slices.Sort(c.keys)
-	if rungs == 0 {
+	if perOctave == 0 {
 		for rank, key := range c.keys {
-			c.ranks[c.set.Number(uint64(element.Unorder(W(key), t)))] = uint32(rank)
+			word := element.Unorder(W(key), t)
+			c.ranks[c.set.Number(uint64(word))] = uint32(rank)
 		}
 	} else {
-		c.grid.Reset(rungs)
+		c.grid.Reset(perOctave)
 		c.count(ranks, holes)
-		takeRungs[W](c, t)
-		dst = c.appendList(wire.AppendCount(append(dst, onGrid), rungs), c.numbers)
+		takeGridPoints[W](c, t)
+		dst = append(dst, onGrid)
+		dst = wire.AppendCount(dst, perOctave)
+		dst = c.appendList(dst, c.numbers)
 	}
 	ints.LookUp(ints.Unsigned(ranks), c.ranks, ranks)
 	return c.appendList(dst, c.keys), true
@@ -68,7 +76,9 @@ func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, 
 	last, number := W(0), int32(-1)
 	for i, word := range words {
 		if (word != last || number < 0) && (holes == nil || holes[i] == 0) {
-			if last, number = word, set.Number(uint64(word)); int(number) >= room {
+			last = word
+			number = set.Number(uint64(word))
+			if int(number) >= room {
 				if room == limit {
 					return false
 				}
@@ -87,21 +97,25 @@ func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, 
 // Read returns each rank's word, from what Rank appended for n words.
 func Read[W element.Word](c *Coder, n int, t element.Type, r *wire.Reader) (table []W, err error) {
 	c.numbers = c.numbers[:0]
-	if ahead := *r; ahead.Uvarint() == onGrid {
+	ahead := *r
+	if ahead.Uvarint() == onGrid {
 		*r = ahead
-		rungs := r.Count(loggrid.MostRungs)
-		if rungs == 0 || !t.IsFloat() {
-			return nil, wire.Damaged("a dictionary of %v on a grid of %d rungs", t, rungs)
+		perOctave := r.Count(loggrid.MostSteps)
+		if perOctave == 0 || !t.IsFloat() {
+			return nil, wire.Damaged("a dictionary of %v on a grid of %d steps an octave", t, perOctave)
 		}
-		c.grid.Reset(rungs)
-		if c.numbers, err = c.readList(c.numbers, r, n+mostUnused); err != nil {
+		c.grid.Reset(perOctave)
+		c.numbers, err = c.readList(c.numbers, r, n+mostUnused)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if c.keys, err = c.readList(c.keys[:0], r, n); err != nil {
+	c.keys, err = c.readList(c.keys[:0], r, n)
+	if err != nil {
 		return nil, err
 	}
-	if table, err = merge[W](c, t); err != nil {
+	table, err = merge[W](c, t)
+	if err != nil {
 		return nil, err
 	}
 	if len(table) == 0 {
@@ -114,7 +128,8 @@ func (c *Coder) appendList(dst []byte, ascending []uint64) []byte {
 	c.gaps = c.gaps[:0]
 	before := uint64(0)
 	for _, entry := range ascending {
-		c.gaps, before = binary.AppendUvarint(c.gaps, entry-before), entry
+		c.gaps = binary.AppendUvarint(c.gaps, entry-before)
+		before = entry
 	}
 	return bytecoder.Zstd.Append(wire.AppendCount(dst, len(c.gaps)), c.gaps, bytecoder.Quick)
 }
@@ -125,10 +140,13 @@ func (c *Coder) readList(list []uint64, r *wire.Reader, most int) ([]uint64, err
 		return list, err
 	}
 	gaps := wire.NewReader(c.gaps)
-	for entry := uint64(0); gaps.Len() > 0 && gaps.Err() == nil; list = append(list, entry) {
-		if entry += gaps.Uvarint(); len(list) == most {
+	entry := uint64(0)
+	for gaps.Len() > 0 && gaps.Err() == nil {
+		entry += gaps.Uvarint()
+		if len(list) == most {
 			gaps.Fail("the dictionary has more entries than the block has values")
 		}
+		list = append(list, entry)
 	}
 	return list, gaps.Err()
 }

@@ -16,18 +16,24 @@ type Set struct {
 // Reset empties s, and makes room for that many words.
 func (s *Set) Reset(size int) {
 	length := bits.Len(uint(size)) + 1
-	s.Words, s.slots, s.shift = s.Words[:0], element.Resize(s.slots, 1<<length), 64-length
+	s.Words = s.Words[:0]
+	s.slots = element.Resize(s.slots, 1<<length)
+	s.shift = 64 - length
 	clear(s.slots)
 }
 
 // Number returns the word's number, and adds it if it is new.
 func (s *Set) Number(word uint64) int32 {
-	for slot := (word ^ word>>29) * 0x9e3779b97f4a7c15 >> (s.shift & 63); ; slot = (slot + 1) & uint64(len(s.slots)-1) {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	hash := (word ^ word>>29) * goldenRatio
+	lastSlot := uint64(len(s.slots) - 1)
+	for slot := hash >> (s.shift & 63); ; slot = (slot + 1) & lastSlot {
 		if s.slots[slot] == 0 {
 			s.Words = append(s.Words, word)
 			s.slots[slot] = int32(len(s.Words))
 		}
-		if number := s.slots[slot] - 1; s.Words[number] == word {
+		number := s.slots[slot] - 1
+		if s.Words[number] == word {
 			return number
 		}
 	}

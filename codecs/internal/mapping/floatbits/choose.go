@@ -7,10 +7,10 @@ import (
 	"github.com/gridpress/gridpress/internal/ints"
 )
 
-// Square is a point of a sample.
+// Square is a point of a sample, with its neighbours.
 type Square struct {
-	// Words has its own, then those to the left, above, and above to the left. In a single row the last two are the word
-	// to the left and the one before that.
+	// Words has the point's word, then those to the left, above, and above to the left. In a single row the last two
+	// are the word to the left and the one before that.
 	Words [4]uint32
 	// Unchanged says that its word is the same a plane before, so that it costs only its raw bits.
 	Unchanged bool
@@ -31,7 +31,8 @@ func (s *Scheme) cost(squares []Square) (total int) {
 		for i := 3; i >= 0; i-- {
 			k[i], width = s.splitOne(square.Words[i])
 		}
-		if total += int(width-s.Zeros) << 8; !square.Unchanged {
+		total += int(width-s.Zeros) << 8
+		if !square.Unchanged {
 			total += ints.Log2(uint64(ints.Zigzag(uint32(k[0] - k[1] - k[2] + k[3]))))
 		}
 	}
@@ -51,11 +52,13 @@ func Choose(squares []Square, mantissa, zeros uint32, limits Limits) Scheme {
 	if len(squares) == 0 {
 		return best
 	}
-	lowest, tried := best.cost(squares)+fittedGain*len(squares), uint32(0)
+	lowest := best.cost(squares) + fittedGain*len(squares)
+	tried := uint32(0)
 	for _, percent := range [...]int{0, 15, 50, 85, 100} {
-		s := Scheme{Mantissa: mantissa, Linear: exponents[(len(exponents)-1)*percent/100], Shift: zeros, Zeros: zeros}
+		linear := exponents[(len(exponents)-1)*percent/100]
+		s := Scheme{Mantissa: mantissa, Linear: linear, Shift: zeros, Zeros: zeros}
 		if percent == 0 {
-			s.Linear -= min(s.Linear, 1) // in case the sample lacks the least
+			s.Linear -= min(s.Linear, 1) // The sample may lack the least exponent.
 		}
 		if !s.valid() {
 			s.Linear = 1
@@ -63,8 +66,10 @@ func Choose(squares []Square, mantissa, zeros uint32, limits Limits) Scheme {
 		if s.Linear == tried {
 			continue
 		}
-		tried, s.Shift = s.Linear, min(mantissa, zeros+s.excess(squares, limits))
-		if cost := s.cost(squares); cost < lowest {
+		tried = s.Linear
+		s.Shift = min(mantissa, zeros+s.excess(squares, limits))
+		cost := s.cost(squares)
+		if cost < lowest {
 			best, lowest = s, cost
 		}
 	}
@@ -87,9 +92,7 @@ func (s *Scheme) excess(squares []Square, limits Limits) uint32 {
 			byLength[bits.Len64(ints.Zigzag(uint64(int64(k)-int64(other))))]++
 		}
 	}
-	length := len(byLength) - 1
-	for longer := byLength[length]; longer <= len(squares)/32 && length > 0; longer += byLength[length] {
-		length--
-	}
+	const rareShare = 32
+	length := ints.HighestBin(byLength[:], len(squares)/rareShare)
 	return uint32(max(0, length+1-limits.Step, bits.Len32(uint32(high-low))+1-limits.Value))
 }

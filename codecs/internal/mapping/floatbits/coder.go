@@ -26,13 +26,16 @@ func (e *Encoder) Split(s Scheme, f *field.Field, words []uint32, typical uint32
 	low, high = math.MaxInt32, math.MinInt32
 	filler, _ := s.splitOne(typical)
 	for start, end := range stripes.Backward(len(words)) {
-		part, holes := f.Values[start:end], f.HolesFrom(start)
-		if s.split(part, e.widths[:], words[start:end]); holes != nil {
+		part := f.Values[start:end]
+		holes := f.HolesFrom(start)
+		s.split(part, e.widths[:], words[start:end])
+		if holes != nil {
 			ints.SetHoles(ints.Unsigned(part), holes, uint32(filler))
 		}
 		e.raw.Prepend(words[start:end], e.widths[:], holes, s.Zeros)
 		least, greatest := ints.Bounds(part)
-		low, high = min(low, least), max(high, greatest)
+		low = min(low, least)
+		high = max(high, greatest)
 	}
 	s.First = low
 	e.scheme = s
@@ -58,8 +61,16 @@ type Decoder struct {
 // Read reads what Halve appended, for floats that are double, and then what Append did for n values.
 func (d *Decoder) Read(r *wire.Reader, n int, mantissa uint32, double bool) error {
 	d.readHalves(r, n, double)
-	d.scheme = Scheme{mantissa, uint32(r.Count(1 << 11)), uint32(r.Byte()), uint32(r.Byte()), int32(r.Varint())}
-	if d.raw.Reset(r, n); !d.scheme.valid() || d.scheme.Linear == 0 {
+	const maxExponent = 1 << 11
+	d.scheme = Scheme{
+		Mantissa: mantissa,
+		Linear:   uint32(r.Count(maxExponent)),
+		Shift:    uint32(r.Byte()),
+		Zeros:    uint32(r.Byte()),
+		First:    int32(r.Varint()),
+	}
+	d.raw.Reset(r, n)
+	if !d.scheme.valid() || d.scheme.Linear == 0 {
 		r.Fail("a bad split of floats")
 	}
 	return r.Err()

@@ -1,8 +1,8 @@
 // Package floatbits turns floats that have no lattice into integers that can be predicted, and raw low bits.
 //
-// The integer is a float's own bits, which grow like a logarithm, down to some exponent. Below that it is the value in a
-// fixed unit, so a field that passes through zero stays smooth. A float64 is split the same way by its upper 32 bits, and
-// its lower 32 are stored as they are.
+// The integer is a float's own bits, which grow like a logarithm, down to some exponent. Below that it is the value in
+// a fixed unit, so a field that passes through zero stays smooth. A float64 is split the same way by its upper 32 bits,
+// and its lower 32 are stored as they are.
 package floatbits
 
 //go:generate go run -C ../../../../internal/asmgen ./codecs codecs/internal/mapping/floatbits
@@ -50,7 +50,8 @@ func (s *Scheme) split(integers []int32, widths []byte, words []uint32) {
 	}
 	for i := n; i < len(words); i++ {
 		integer, width := s.splitOne(words[i])
-		integers[i], widths[i] = integer, byte(width-s.Zeros)
+		integers[i] = integer
+		widths[i] = byte(width - s.Zeros)
 	}
 }
 
@@ -61,9 +62,12 @@ func (s *Scheme) expand(words []uint32, widths []byte) {
 		expandVector(words[:n], widths[:n], s)
 	}
 	words, widths = words[n:], widths[n:][:len(words)-n]
-	first, shift, usual := s.First, s.Shift%32, byte(s.Shift-s.Zeros)
+	first := s.First
+	shift := s.Shift % 32
+	usual := byte(s.Shift - s.Zeros)
 	// Most words have the linear exponent or a higher one.
-	least, lift := uint32(1)<<s.Mantissa*min(s.Linear-1, 1), (s.Linear-1)<<s.Mantissa
+	least := uint32(1) << s.Mantissa * min(s.Linear-1, 1)
+	lift := (s.Linear - 1) << s.Mantissa
 	for i, word := range words {
 		integer := int32(word) + first
 		high := uint32(integer^integer>>31) << shift & math.MaxInt32
@@ -71,7 +75,8 @@ func (s *Scheme) expand(words []uint32, widths []byte) {
 		if high < least {
 			magnitude, width = s.expandSmall(high)
 		}
-		words[i], widths[i] = magnitude|uint32(integer)&(1<<31), width
+		words[i] = magnitude | uint32(integer)&(1<<31)
+		widths[i] = width
 	}
 }
 

@@ -18,13 +18,15 @@ func (e *Encoder) Halve(dst []byte, upper []uint32, wide []uint64, f *field.Fiel
 	lower, kept := e.lower, 0
 	var used uint32
 	for i, word := range wide {
-		upper[i], lower[kept] = uint32(word>>32), uint32(word)
+		upper[i] = uint32(word >> 32)
+		lower[kept] = uint32(word)
 		if f.Holes == nil || f.Holes[i] == 0 {
 			used, kept = used|uint32(word), kept+1
 		}
 	}
 	zeros := uint32(bits.TrailingZeros32(used))
-	if dst = append(dst, byte(zeros)); zeros == 0 {
+	dst = append(dst, byte(zeros))
+	if zeros == 0 {
 		return wire.AppendSection(dst, element.AsBytes(lower[:kept]))
 	}
 	e.raw.Reset(len(wide))
@@ -48,9 +50,13 @@ type halves struct {
 }
 
 func (h *halves) readHalves(r *wire.Reader, n int, double bool) {
-	if h.zeros = 0; !double {
+	if !double {
+		h.zeros = 0
 		h.whole.Reset(nil)
-	} else if h.zeros = uint32(r.Count(32)); h.zeros == 0 {
+		return
+	}
+	h.zeros = uint32(r.Count(32))
+	if h.zeros == 0 {
 		h.whole.Reset(r.Section())
 	} else {
 		h.partial.Reset(r, n)
@@ -58,18 +64,21 @@ func (h *halves) readHalves(r *wire.Reader, n int, double bool) {
 	}
 }
 
-// next returns n of them.
+// next returns the next n lower halves. What it gives for a hole means nothing.
 func (h *halves) next(n int, holes []byte) []uint32 {
-	if h.lower = element.Resize(h.lower, n); h.zeros > 0 {
+	h.lower = element.Resize(h.lower, n)
+	if h.zeros > 0 {
 		clear(h.lower)
 		h.partial.Add(h.lower, h.lowerWidths[:], holes, h.zeros)
 		return h.lower
 	}
-	stored, used := element.View[uint32](h.whole.Next(4*n)), n
+	stored := element.View[uint32](h.whole.Next(4 * n))
+	used := n
 	if holes != nil {
 		used = 0
 		for i, hole := range holes[:n] {
-			h.lower[i], used = stored[used], used+1-int(min(hole, 1))
+			h.lower[i] = stored[used]
+			used = used + 1 - int(min(hole, 1))
 		}
 		stored = h.lower
 	}
@@ -79,7 +88,8 @@ func (h *halves) next(n int, holes []byte) []uint32 {
 
 // Double undoes Halve for the next values.
 func (h *halves) Double(wide []uint64, upper []uint32, holes []byte) {
-	lower, n := h.next(len(wide), holes), simd.Whole(len(wide))
+	lower := h.next(len(wide), holes)
+	n := simd.Whole(len(wide))
 	if n > 0 {
 		doubleVector(wide[:n], upper[:n], lower[:n])
 	}

@@ -3,6 +3,7 @@ package lattice
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gridpress/gridpress/internal/coding/patches"
 	"github.com/gridpress/gridpress/internal/element"
@@ -10,7 +11,7 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// Append appends the lattices and their patches. The integers must be as Quantise left them.
+// Append appends the lattices and their patches. The integers must be as Quantize left them.
 func (e *Encoder[F, W]) Append(dst []byte) []byte {
 	e.side.Reset()
 	before := &plain
@@ -18,9 +19,12 @@ func (e *Encoder[F, W]) Append(dst []byte) []byte {
 		e.lattices[i].write(&e.side, before)
 		before = &e.lattices[i]
 	}
-	dst = wire.AppendSection(wire.AppendCount(dst, len(e.lattices)), e.side.Bytes())
-	words, tabled := asWords[W](e.values), e.makeTable()
-	if dst = wire.AppendCount(dst, len(e.table)); tabled {
+	dst = wire.AppendCount(dst, len(e.lattices))
+	dst = wire.AppendSection(dst, e.side.Bytes())
+	words := asWords[W](e.values)
+	tabled := e.makeTable()
+	dst = wire.AppendCount(dst, len(e.table))
+	if tabled {
 		dst = e.patches.Append(dst)
 	}
 	e.patches.Reset()
@@ -28,13 +32,16 @@ func (e *Encoder[F, W]) Append(dst []byte) []byte {
 		e.findMissesOfTable()
 	}
 	for _, i := range e.missed {
-		if k := e.integers[i]; tabled {
+		k := e.integers[i]
+		if tabled {
 			patches.Add(&e.patches, int(i), words[i], e.table[k])
 		} else {
 			patches.Add(&e.patches, int(i), words[i], e.wordOf(&e.lattices[int(i)/e.segment], k))
 		}
 	}
-	e.values, e.holes, e.integers = nil, nil, nil
+	e.values = nil
+	e.holes = nil
+	e.integers = nil
 	return e.patches.Append(dst)
 }
 
@@ -46,7 +53,10 @@ func (e *Encoder[F, W]) wordOf(l *Lattice, k int32) W {
 // makeTable fills e.table and its patches, where it saves many more patches than it needs.
 func (e *Encoder[F, W]) makeTable() bool {
 	size := int(e.top) + 1
-	if e.table = e.table[:0]; len(e.lattices) > 1 || size > len(e.values) || len(e.missed)-e.strays < len(e.values)/256+16 {
+	e.table = e.table[:0]
+	roundedOtherwise := len(e.missed) - e.outliers
+	tooFewToMatter := len(e.values)/256 + 16
+	if len(e.lattices) > 1 || size > len(e.values) || roundedOtherwise < tooFewToMatter {
 		return false
 	}
 	formula := tabulate[F](e.table, 2*size, &e.lattices[0])
@@ -54,7 +64,8 @@ func (e *Encoder[F, W]) makeTable() bool {
 	copy(e.table, formula[:size])
 	words := asWords[W](e.values)
 	for _, i := range e.missed {
-		if k := e.integers[i]; math.Abs(float64(e.values[i])-e.lattices[0].Value(k)) <= 2*e.noise() {
+		k := e.integers[i]
+		if math.Abs(float64(e.values[i])-e.lattices[0].Value(k)) <= 2*e.noise() {
 			e.table[k] = words[i]
 		}
 	}
@@ -66,12 +77,14 @@ func (e *Encoder[F, W]) makeTable() bool {
 			count++
 		}
 	}
-	if e.table = append(formula[:0], e.table...); 3*count > 2*len(e.missed) {
+	e.table = append(formula[:0], e.table...)
+	if 3*count > 2*len(e.missed) {
 		e.table = e.table[:0]
 	}
 	return len(e.table) > 0
 }
 
+// findMissesOfTable sets e.missed to the values that the table does not give.
 func (e *Encoder[F, W]) findMissesOfTable() {
 	var differing [tile / 64]uint64
 	e.missed = e.missed[:0]
@@ -82,7 +95,8 @@ func (e *Encoder[F, W]) findMissesOfTable() {
 		ints.Differ(differing[:], found, asWords[W](e.values[start:][:n]))
 		for word, set := range differing[:(n+63)/64] {
 			for ; set != 0; set &= set - 1 {
-				if i := start + 64*word + bits.TrailingZeros64(set); e.holes == nil || e.holes[i] == 0 {
+				i := start + 64*word + bits.TrailingZeros64(set)
+				if e.holes == nil || e.holes[i] == 0 {
 					e.missed = append(e.missed, int32(i))
 				}
 			}
@@ -96,9 +110,11 @@ func tabulate[F Float, W element.Word](buffer []W, size int, l *Lattice) []W {
 	for k := range integers {
 		integers[k] = int32(k)
 	}
-	table, moved := element.Resize(buffer, size), *l
-	for start := 0; start < size; start, moved.First = start+len(integers), moved.First+int32(len(integers)) {
-		rebuild(element.View[F](element.AsBytes(table[start:min(start+len(integers), size)])), integers[:], &moved)
+	table := element.Resize(buffer, size)
+	moved := *l
+	for part := range slices.Chunk(table, len(integers)) {
+		rebuild(element.View[F](element.AsBytes(part)), integers[:], &moved)
+		moved.First += int32(len(integers))
 	}
 	return table
 }

@@ -14,7 +14,7 @@ import (
 type fitter struct {
 	single       bool      // the values are float32
 	sample       []float64 // in the array's order
-	largest      float64   // magnitude
+	largest      float64   // the greatest magnitude in the sample
 	sorted, gaps []float64
 	counts       []float64 // each sorted value's distance from the first, in steps
 }
@@ -37,7 +37,7 @@ func lowestBit(x float64) int {
 	return exponent(x) - mantissaBits + bits.TrailingZeros64(math.Float64bits(x)|1<<mantissaBits)
 }
 
-// ulpExponent returns the exponent of the last place of a value of the array's type.
+// ulpExponent returns the exponent of the ULP of a value of the array's type.
 func (f *fitter) ulpExponent(x float64) int {
 	if f.single {
 		return max(exponent(x), -126) - 23
@@ -46,6 +46,16 @@ func (f *fitter) ulpExponent(x float64) int {
 }
 
 func (f *fitter) ulp(x float64) float64 { return power(f.ulpExponent(x)) }
+
+// isCoarse reports whether a step is clearly more than the precision of the sample's values. Any floats lie on the
+// lattice of their ULP, so a finer step may hide the true one.
+func (f *fitter) isCoarse(step float64) bool {
+	const leastULPs = 16
+	return step > leastULPs*f.ulp(f.largest)
+}
+
+// tiniestStep keeps the inverse of a step, and products with it, finite.
+const tiniestStep = 0x1p-800
 
 // misses counts the values of the sample that l does not give.
 func (f *fitter) misses(l *Lattice) (count int) {
@@ -65,19 +75,22 @@ func (f *fitter) misses(l *Lattice) (count int) {
 	return count
 }
 
-// fewStrays is the share of a sample, as one in so many, that may lie off a lattice.
-const fewStrays = 16
+// fewOutliers is the share of a sample, as one in so many, that may lie off a lattice.
+const fewOutliers = 16
 
 // dropGiants removes the few values that dwarf the rest, such as a rare fill value, and sets f.largest.
 func (f *fitter) dropGiants() {
 	const giant = 1 << 12
 	f.largest = 0
 	for _, value := range f.sample {
-		if value = math.Abs(value); value > f.largest {
+		value = math.Abs(value)
+		if value > f.largest {
 			f.largest = value
 		}
 	}
-	limit, giants, ordinary := f.largest/giant, 0, 0
+	limit := f.largest / giant
+	giants := 0
+	ordinary := 0
 	for _, value := range f.sample {
 		if math.Abs(value) > limit {
 			giants++
@@ -85,7 +98,7 @@ func (f *fitter) dropGiants() {
 			ordinary++
 		}
 	}
-	if giants > 0 && giants*2*fewStrays <= ordinary {
+	if giants > 0 && giants*2*fewOutliers <= ordinary {
 		f.sample = slices.DeleteFunc(f.sample, func(value float64) bool { return math.Abs(value) > limit })
 		f.dropGiants()
 	}
@@ -96,8 +109,7 @@ func (f *fitter) dropGiants() {
 func (f *fitter) fit(before *Lattice, search bool) (g guess, found bool) {
 	f.dropGiants()
 	g, found = f.binary(before)
-	// Any floats lie on the lattice of their last place, so a fine one may hide the true one.
-	if found && (g.Step > 16*f.ulp(f.largest) || before.Scale == 1 && before.Step == g.Step) {
+	if found && (f.isCoarse(g.Step) || before.Scale == 1 && before.Step == g.Step) {
 		return g, true
 	}
 	if *before != plain {
@@ -108,7 +120,9 @@ func (f *fitter) fit(before *Lattice, search bool) (g guess, found bool) {
 		}
 	}
 	if search {
-		if general, ok := f.general(); ok && (!found || general.Unit() > 1.5*g.Step) && !f.followsExponents(general.Unit()) {
+		general, ok := f.general()
+		isCoarser := !found || general.Unit() > 1.5*g.Step
+		if ok && isCoarser && !f.followsExponents(general.Unit()) {
 			return general, true
 		}
 	}
@@ -120,37 +134,45 @@ func (f *fitter) binary(before *Lattice) (g guess, found bool) {
 	if len(f.sample) == 0 {
 		return guess{Lattice: *before, exact: true}, true
 	}
-	// Pairs by the lowest bit of their difference, counted down from the largest value's highest.
+	const (
+		guessedBits   = 12 // the precision that is assumed where all sampled values are equal
+		integerBits   = 29 // the most that the integers may span
+		settlingPairs = 16 // differences that make a step sure
+	)
+	// The pairs of neighbours are counted by the lowest bit of their difference, from the largest value's highest down.
 	var pairs [64]int
-	top, total, smallest := exponent(f.largest)+1, 0, f.sample[0]
+	top := exponent(f.largest) + 1
+	total := 0
+	smallest := f.sample[0]
 	for i, b := range f.sample[1:] {
 		a := f.sample[i]
 		if math.Abs(b) < math.Abs(smallest) {
 			smallest = b
 		}
-		// A bit below the larger one's last place shows only that it was rounded.
-		if low := lowestBit(a - b); a != b && low >= f.ulpExponent(max(math.Abs(a), math.Abs(b))) {
+		// A bit below the larger one's ULP shows only that it was rounded.
+		low := lowestBit(a - b)
+		if a != b && low >= f.ulpExponent(max(math.Abs(a), math.Abs(b))) {
 			pairs[min(uint(top-low), 63)]++
 			total++
 		}
 	}
-	g.Lattice = Lattice{Step: max(power(top-12), power(-800)), Scale: 1}
-	if before.Scale == 1 && *before != plain && f.largest < before.Step*(1<<28) {
+	g.Lattice = Lattice{Step: max(power(top-guessedBits), tiniestStep), Scale: 1}
+	if before.Scale == 1 && *before != plain && f.largest < before.Step*(1<<(integerBits-1)) {
 		g.Step = before.Step
 	}
 	if total > 0 {
-		depth := 63
-		for finer := pairs[depth]; finer <= total/fewStrays; finer += pairs[depth] {
-			depth--
-		}
-		g.Step, g.settled = power(top-depth), total >= 16
-		if !f.single && depth > 29 && f.spread() > g.Step*(1<<29) || f.followsExponents(g.Step) {
+		depth := ints.HighestBin(pairs[:], total/fewOutliers)
+		g.Step = power(top - depth)
+		g.settled = total >= settlingPairs
+		tooFine := !f.single && depth > integerBits && f.spread() > g.Step*(1<<integerBits)
+		if tooFine || f.followsExponents(g.Step) {
 			return g, false
 		}
 	}
 	for _, anchor := range [...]float64{smallest, f.sample[len(f.sample)/2]} {
 		g.anchor(anchor)
-		if misses := f.misses(&g.Lattice); misses <= len(f.sample)/fewStrays {
+		misses := f.misses(&g.Lattice)
+		if misses <= len(f.sample)/fewOutliers {
 			g.exact = misses == 0
 			f.widen(&g, anchor)
 			return g, true
@@ -162,12 +184,13 @@ func (f *fitter) binary(before *Lattice) (g guess, found bool) {
 func (f *fitter) spread() float64 {
 	low, high := f.sample[0], f.sample[0]
 	for _, value := range f.sample {
-		low, high = min(low, value), max(high, value)
+		low = min(low, value)
+		high = max(high, value)
 	}
 	return high - low
 }
 
-// followsExponents reports whether the step is only the last place of the smaller values, as it is for floats at full
+// followsExponents reports whether the step is only the ULP of the smaller values, as it is for floats at full
 // precision or with rounded bits. The larger ones would then waste bits.
 func (f *fitter) followsExponents(step float64) bool {
 	var used uint64
@@ -181,16 +204,17 @@ func (f *fitter) followsExponents(step float64) bool {
 			coarser++
 		}
 	}
-	return coarser > len(f.sample)/fewStrays
+	return coarser > len(f.sample)/fewOutliers
 }
 
 // anchor puts a value on l. The offset is the phase alone where the integers still fit, so that planes agree on them.
 func (l *Lattice) anchor(value float64) {
 	l.Offset = value
-	if k := math.Floor(value / l.Step); math.Abs(k) < 1<<29 {
+	k := math.Floor(value / l.Step)
+	if math.Abs(k) < 1<<29 {
 		l.Offset = value - float64(k*l.Step)
 	}
-	l.Offset += 0 // not -0
+	l.Offset += 0 // This turns -0 into 0.
 }
 
 // widen multiplies the step by the greatest common divisor of the sample's integers.
@@ -199,22 +223,26 @@ func (f *fitter) widen(g *guess, anchor float64) {
 	for i := 0; i < len(f.sample) && divisor != 1 && g.settled; i++ {
 		divisor = ints.GCD(uint64(min(math.Abs(f.sample[i]-anchor)/g.Step+0.5, 1<<40)), divisor)
 	}
-	if wide := g.Lattice; divisor > 1 {
+	wide := g.Lattice
+	if divisor > 1 {
 		wide.Step *= float64(divisor)
-		if wide.anchor(anchor); f.misses(&wide) == 0 {
+		wide.anchor(anchor)
+		if f.misses(&wide) == 0 {
 			g.Lattice = wide
 		}
 	}
 }
 
-// lastPlace returns the lattice of the last place of the sample's smallest value, or as near to it as the integers allow.
+// ulpLattice returns the lattice of the ULP of the sample's smallest value, or as near to it as the integers allow.
 // It serves a plane that has no lattice among many that do.
-func (f *fitter) lastPlace() guess {
+func (f *fitter) ulpLattice() guess {
+	const integerBits = 27
 	step := f.ulp(f.largest)
 	for _, value := range f.sample {
 		if value != 0 {
 			step = min(step, f.ulp(value))
 		}
 	}
-	return guess{Lattice: Lattice{Step: max(step, power(exponent(f.largest)-27), power(-800)), Scale: 1}, exact: true}
+	step = max(step, power(exponent(f.largest)-integerBits), tiniestStep)
+	return guess{Lattice: Lattice{Step: step, Scale: 1}, exact: true}
 }

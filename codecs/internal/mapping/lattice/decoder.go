@@ -8,8 +8,8 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// ReadLattices reads the first part of what Encoder.Append wrote for n values, into buffer. There is one lattice for each
-// of the equal segments of the block.
+// ReadLattices reads the first part of what Encoder.Append wrote for n values, into buffer. There is one lattice for
+// each of the equal segments of the block.
 func ReadLattices(buffer []Lattice, side *varbits.Reader, r *wire.Reader, n int) ([]Lattice, error) {
 	count, section := r.Count(n), r.Section()
 	// A lattice takes four bits at least, which keeps a damaged count from allocating.
@@ -18,7 +18,8 @@ func ReadLattices(buffer []Lattice, side *varbits.Reader, r *wire.Reader, n int)
 		return buffer, r.Err()
 	}
 	side.Reset(section)
-	lattices, l := element.Resize(buffer, count), plain
+	lattices := element.Resize(buffer, count)
+	l := plain
 	for i := range lattices {
 		if !l.read(side) {
 			return lattices, wire.Damaged("lattice %d is out of range", i)
@@ -40,10 +41,13 @@ type Decoder[F Float, W element.Word] struct {
 
 // Read reads what Encoder.Append wrote for n values, up to the patches.
 func (d *Decoder[F, W]) Read(r *wire.Reader, n int) (err error) {
-	if d.Lattices, err = ReadLattices(d.Lattices, &d.side, r, n); err != nil {
+	d.Lattices, err = ReadLattices(d.Lattices, &d.side, r, n)
+	if err != nil {
 		return err
 	}
-	if d.segment, d.Table = n/len(d.Lattices), tabulate[F](d.Table, r.Count(n), &d.Lattices[0]); len(d.Table) == 0 {
+	d.segment = n / len(d.Lattices)
+	d.Table = tabulate[F](d.Table, r.Count(n), &d.Lattices[0])
+	if len(d.Table) == 0 {
 		return r.Err()
 	}
 	return patches.Apply(&d.patches, d.Table, r)
@@ -53,7 +57,7 @@ func (d *Decoder[F, W]) Read(r *wire.Reader, n int) (err error) {
 func (d *Decoder[F, W]) Rebuild(words []W, integers []int32, start int) {
 	values := element.View[F](element.AsBytes(words))
 	for i, part := range field.Segments(start, len(values), d.segment) {
-		rebuild(values[part[0]:part[1]], integers[part[0]:], &d.Lattices[i])
+		rebuild(values[part.Start:part.End], integers[part.Start:], &d.Lattices[i])
 	}
 }
 

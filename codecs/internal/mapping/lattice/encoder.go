@@ -15,11 +15,11 @@ const (
 	maxRange = 1 << 30
 	// alignedRange is how far integers may spread for the sake of meaning the same on every plane.
 	alignedRange = 1 << 20
-	// distantStray is how many steps from its neighbour a stray is no longer part of the field.
-	distantStray = 1 << 10
+	// distantOutlier is how many steps from its neighbour an outlier is no longer part of the field.
+	distantOutlier = 1 << 10
 	// refits is how often a guess is made again with the values that it missed.
 	refits = 3
-	// missesToRefit is how many of those are enough to learn from.
+	// missesToRefit is how many missed values are enough to learn from.
 	missesToRefit = 48
 )
 
@@ -34,7 +34,7 @@ type Encoder[F Float, W element.Word] struct {
 	bounds   [][2]int32 // of each segment's integers
 	top      int32
 	missed   []int32 // where a lattice does not give the value
-	strays   int     // how many of those are more than a rounding away
+	outliers int     // how many of those are more than a rounding away
 	rebuilt  [tile]F
 	table    []W
 	patches  patches.List
@@ -45,15 +45,21 @@ func asWords[W element.Word, F Float](values []F) []W {
 	return element.View[W](element.AsBytes(values))
 }
 
-// draw samples the finite values between two places, in runs of four, because neighbours have small gaps.
+// draw samples the finite values between two places, in runs of four, because neighbours have small gaps. Where holes
+// leave the sample short, it goes round again at other places.
 func (e *Encoder[F, W]) draw(start, end, count int) {
-	const run = 4
+	const run, maxRounds = 4, 4
 	e.sample = e.sample[:0]
 	runs := min(count, end-start+run-1) / run
-	for round := 0; round < 4 && len(e.sample) < count/2 && (round == 0 || end-start > 2*count); round++ {
+	rounds := 1
+	if end-start > 2*count {
+		rounds = maxRounds
+	}
+	for round := 0; round < rounds && len(e.sample) < count/2; round++ {
 		for k := range max(runs, 1) {
 			from := start + k*run
-			if room := (end - start) / max(runs, 1); room > run {
+			room := (end - start) / max(runs, 1)
+			if room > run {
 				from = start + k*room + ints.Scatter(k+round*runs, room-run+1)
 			}
 			for i := from; i < min(from+run, end); i++ {
@@ -66,7 +72,9 @@ func (e *Encoder[F, W]) draw(start, end, count int) {
 }
 
 func (e *Encoder[F, W]) addToSample(i int) {
-	if value := float64(e.values[i]); math.Abs(value) < 1e200 {
+	const largest = 1e200 // products of larger values could overflow
+	value := float64(e.values[i])
+	if math.Abs(value) < largest {
 		e.sample = append(e.sample, value)
 	}
 }
@@ -82,51 +90,73 @@ func (e *Encoder[F, W]) fitRange(start, end int, before *Lattice) (guess, bool) 
 	e.draw(start, end, smallSample)
 	g, found := e.fit(before, false)
 	isAll := end-start <= smallSample
-	if found && (g.settled || isAll) && (g.Unit() > 16*e.ulp(e.largest) || g.Step == before.Step) {
+	if found && (g.settled || isAll) && (e.isCoarse(g.Unit()) || g.Step == before.Step) {
 		return g, found
 	}
 	e.draw(start, end, largeSample)
 	return e.fit(before, true)
 }
 
-// Quantise fills integers with those of values, which are planes of that size, and reports whether they have lattices.
-// In a single plane each row may have its own, as where rows are times. holes is nil, or nonzero for each value that does
-// not count.
-func (e *Encoder[F, W]) Quantise(integers []int32, values []F, holes []byte, plane, row int) bool {
+// Quantize fills integers with those of values, which are planes of that size, and reports whether they have lattices.
+// In a single plane each row may have its own, as where rows are times. holes is nil, or nonzero for each value that
+// does not count.
+func (e *Encoder[F, W]) Quantize(integers []int32, values []F, holes []byte, plane, row int) bool {
 	e.single = uint64(^W(0)) == math.MaxUint32
-	e.values, e.holes, e.integers = values, holes, integers
+	e.values = values
+	e.holes = holes
+	e.integers = integers
 	n := len(values)
 	e.draw(0, n, largeSample)
 	whole, isWhole := e.fit(&plain, false)
-	if plane == n && row >= minRow && row < n && (!isWhole || whole.Step <= 16*e.ulp(e.largest)) {
+	isClear := isWhole && e.isCoarse(whole.Step)
+	if plane == n && row >= minRow && row < n && !isClear {
 		plane = e.rowOrWhole(row)
 		e.draw(0, n, largeSample)
 	}
-	if plane == n {
-		if !isWhole || whole.Step <= 16*e.ulp(e.largest) {
-			whole, isWhole = e.fit(&plain, true)
-		}
-		return isWhole && e.quantiseAll(n, whole)
+	if plane < n {
+		return e.quantizePlanes(plane, whole, isWhole)
 	}
-	start := n / plane / 2 * plane
-	one, isOne := e.fitRange(start, start+plane, &plain)
-	if !isOne || one.Scale != 1 || lowestBit(one.Step) < exponent(one.Step)-12 {
+	if !isWhole || !e.isCoarse(whole.Step) {
+		whole, isWhole = e.fit(&plain, true)
+	}
+	return isWhole && e.quantizeAll(n, whole)
+}
+
+// quantizePlanes chooses between one lattice for the block and one for each plane. whole is the quick guess at the
+// first, if isWhole is set.
+func (e *Encoder[F, W]) quantizePlanes(plane int, whole guess, isWhole bool) bool {
+	n := len(e.values)
+	middle := n / plane / 2 * plane
+	one, isOne := e.fitRange(middle, middle+plane, &plain)
+	if !isOne || !one.isBinary() {
 		// One plane shows no binary lattice, so the whole may have another kind.
 		e.draw(0, n, largeSample)
 		whole, isWhole = e.fit(&plain, true)
 	}
 	if isWhole && (!isOne || !e.planesAreCoarser(whole.Unit(), plane, &one.Lattice)) {
-		if e.draw(0, n, largeSample); e.quantiseAll(n, whole) {
+		e.draw(0, n, largeSample)
+		if e.quantizeAll(n, whole) {
 			return true
 		}
 	}
-	return isOne && e.quantiseAll(plane, one) && (plane >= smallSample || e.areCoarse())
+	if !isOne || !e.quantizeAll(plane, one) {
+		return false
+	}
+	// A few values always lie on some lattice, so tiny planes must show that theirs are real.
+	return plane >= smallSample || e.areCoarse()
+}
+
+// isBinary reports whether the step is a power of two times a small odd number.
+func (l *Lattice) isBinary() bool {
+	const oddBits = 12
+	return l.Scale == 1 && lowestBit(l.Step) >= exponent(l.Step)-oddBits
 }
 
 // minRow is the fewest values in a row that may have a lattice of its own.
 const minRow = 16
 
-// rowOrWhole returns row where some rows show coarse binary lattices that the whole does not, and otherwise all values.
+// rowOrWhole returns how many values should share a lattice: a row, where some rows show coarse binary lattices that
+// the whole does not, and otherwise all.
 func (e *Encoder[F, W]) rowOrWhole(row int) int {
 	const tried = 4
 	rows, first := len(e.values)/row, plain
@@ -149,11 +179,14 @@ func (e *Encoder[F, W]) rowOrWhole(row int) int {
 	return row
 }
 
-// areCoarse reports whether most planes' lattices are more than the last place of their values.
+// areCoarse reports whether most planes' lattices are more than the ULP of their values.
 func (e *Encoder[F, W]) areCoarse() bool {
 	fine := 0
 	for i := range e.lattices {
-		if l := &e.lattices[i]; l.Unit() <= 2*e.ulp(max(math.Abs(l.Value(e.bounds[i][0]-l.First)), math.Abs(l.Value(e.bounds[i][1]-l.First)))) {
+		l := &e.lattices[i]
+		least := l.Value(e.bounds[i][0] - l.First)
+		greatest := l.Value(e.bounds[i][1] - l.First)
+		if l.Unit() <= 2*e.ulp(max(math.Abs(least), math.Abs(greatest))) {
 			fine++
 		}
 	}
@@ -162,59 +195,84 @@ func (e *Encoder[F, W]) areCoarse() bool {
 
 // planesAreCoarser reports whether lattices of their own would save planes more bits than they cost.
 func (e *Encoder[F, W]) planesAreCoarser(unit float64, plane int, typical *Lattice) bool {
-	const tried, cost = 5, 16
+	const (
+		tried  = 5   // planes
+		cost   = 16  // bits that a plane's lattice takes
+		margin = 1.2 // keeps a ratio just under a power of two from losing its bit
+	)
 	planes, saved := len(e.values)/plane, 0
 	for i := range tried {
 		start := (2*i + 1) * planes / (2 * tried) * plane
 		e.draw(start, start+plane, smallSample)
-		if g, found := e.fit(typical, false); found && (g.settled || plane < smallSample) {
-			saved += exponent(g.Unit() / unit * 1.2)
+		g, found := e.fit(typical, false)
+		if found && (g.settled || plane < smallSample) {
+			saved += exponent(g.Unit() / unit * margin)
 		}
 	}
 	return saved*plane > tried*cost
 }
 
-// quantiseAll gives each segment a lattice. With one segment, the sample is the one that first was fitted to.
-func (e *Encoder[F, W]) quantiseAll(segment int, first guess) bool {
-	e.segment, e.lattices, e.bounds, e.missed, e.strays = segment, e.lattices[:0], e.bounds[:0], e.missed[:0], 0
-	g, lacking := first, 0
+// quantizeAll gives each segment a lattice. With one segment, the sample is the one that first was fitted to.
+func (e *Encoder[F, W]) quantizeAll(segment int, first guess) bool {
+	e.segment = segment
+	e.lattices = e.lattices[:0]
+	e.bounds = e.bounds[:0]
+	e.missed = e.missed[:0]
+	e.outliers = 0
 	e.top = 0
+	g := first
+	lacking := 0 // values in segments without a lattice
 	for start := 0; start < len(e.values); start += segment {
-		if before := g.Lattice; segment < len(e.values) {
+		if segment < len(e.values) {
+			before := g.Lattice
 			var found bool
-			if g, found = e.fitRange(start, start+segment, &before); !found {
-				if g, lacking = e.lastPlace(), lacking+segment; lacking > len(e.values)/4 {
-					return false
-				}
+			g, found = e.fitRange(start, start+segment, &before)
+			if !found {
+				g = e.ulpLattice()
+				lacking += segment
 			}
 		}
-		if !e.quantiseSegment(start, start+segment, &g) || e.strays > len(e.values)/fewStrays {
+		if lacking > len(e.values)/4 || !e.quantizeSegment(start, start+segment, &g) {
+			return false
+		}
+		if e.outliers > len(e.values)/fewOutliers {
 			return false
 		}
 	}
-	low, high, aligned := e.bounds[0][0], e.bounds[0][1], true
-	for i, b := range e.bounds {
-		low, high, aligned = min(low, b[0]), max(high, b[1]), aligned && e.lattices[i].Step == e.lattices[0].Step
-	}
-	aligned = aligned && int64(high)-int64(low) < alignedRange
-	for i := range e.lattices {
-		if e.lattices[i].First = e.bounds[i][0]; aligned {
-			e.lattices[i].First = low
-		}
-		e.top = max(e.top, e.bounds[i][1]-e.lattices[i].First)
-		ints.Lower(e.integers[i*segment:][:segment], e.lattices[i].First)
-	}
+	e.lowerIntegers()
 	return true
 }
 
+// lowerIntegers makes the integers start at 0. Segments with one step get one origin, so that an integer means the same
+// on each of them.
+func (e *Encoder[F, W]) lowerIntegers() {
+	low, high := e.bounds[0][0], e.bounds[0][1]
+	aligned := true
+	for i, bounds := range e.bounds {
+		low = min(low, bounds[0])
+		high = max(high, bounds[1])
+		aligned = aligned && e.lattices[i].Step == e.lattices[0].Step
+	}
+	aligned = aligned && int64(high)-int64(low) < alignedRange
+	for i := range e.lattices {
+		first := e.bounds[i][0]
+		if aligned {
+			first = low
+		}
+		e.lattices[i].First = first
+		e.top = max(e.top, e.bounds[i][1]-first)
+		ints.Lower(e.integers[i*e.segment:][:e.segment], first)
+	}
+}
+
 // Missed returns where the lattices do not give the value, and how many of those are more than a rounding away.
-func (e *Encoder[F, W]) Missed() (places []int32, strays int) { return e.missed, e.strays }
+func (e *Encoder[F, W]) Missed() (places []int32, outliers int) { return e.missed, e.outliers }
 
 // Top returns the greatest integer.
 func (e *Encoder[F, W]) Top() int32 { return e.top }
 
-// IsLastPlace reports whether the first lattice is no coarser than the type's own precision makes it.
-func (e *Encoder[F, W]) IsLastPlace() bool { return e.lattices[0].Unit() <= e.ulp(e.largest) }
+// IsULP reports whether the first lattice is no coarser than the type's own precision makes it.
+func (e *Encoder[F, W]) IsULP() bool { return e.lattices[0].Unit() <= e.ulp(e.largest) }
 
 // Lattices returns the lattice of each segment: one for the whole, or one for each plane.
 func (e *Encoder[F, W]) Lattices() []Lattice { return e.lattices }

@@ -1,8 +1,8 @@
 // Package lattice finds the integers behind floats that were packed once, as in GRIB or with a scale_factor.
 //
 // It guesses a formula from a sample, then proves every value by running the decoder's own arithmetic. What the formula
-// misses is patched. Where it misses often, because the producer rounded another way, the patches go into a table with an
-// entry for each integer, so that each distinct value is paid for once.
+// misses is patched. Where it misses often, because the producer rounded another way, the patches go into a table with
+// an entry for each integer, so that each distinct value is paid for once.
 package lattice
 
 //go:generate go run -C ../../../../internal/asmgen ./codecs codecs/internal/mapping/lattice
@@ -18,8 +18,8 @@ import (
 // Float is a type that has lattices.
 type Float interface{ float32 | float64 }
 
-// Lattice gives integer k the value ((k + First) * Step + Offset) * Scale, or that over Scale where Divide is set. Each
-// operation is in float64 and is rounded. The kernels know the layout.
+// Lattice gives integer k the value ((k + First) * Step + Offset) * Scale. Where Divide is set, the sum is divided by
+// Scale instead. Each operation is in float64 and is rounded (docs/format.md, "Mappings").
 type Lattice struct {
 	Step, Offset, Scale float64
 	First               int32
@@ -54,17 +54,19 @@ func (l *Lattice) inverse() (a, b float64) { return 1 / l.Unit(), -l.Offset / l.
 const unplaced = math.MinInt32
 
 func nearest(value, a, b float64) int32 {
-	if k := math.RoundToEven(float64(value*a) + b); math.Abs(k) < 1<<31 {
+	k := math.RoundToEven(float64(value*a) + b)
+	if math.Abs(k) < 1<<31 {
 		return int32(k)
 	}
 	return unplaced
 }
 
-// quantise sets out to each value's nearest integer, where l.First is 0.
-func quantise[F Float](out []int32, values []F, l *Lattice) {
+// quantize sets out to each value's nearest integer, where l.First is 0.
+func quantize[F Float](out []int32, values []F, l *Lattice) {
 	a, b := l.inverse()
 	n := simd.Whole(len(out))
-	if data := element.AsBytes(values[:n]); n > 0 && unsafe.Sizeof(values[0]) == 4 {
+	data := element.AsBytes(values[:n])
+	if n > 0 && unsafe.Sizeof(values[0]) == 4 {
 		quantiseVector4(out[:n], data, a, b)
 	} else if n > 0 {
 		quantiseVector8(out[:n], data, a, b)
@@ -74,11 +76,13 @@ func quantise[F Float](out []int32, values []F, l *Lattice) {
 	}
 }
 
-// isSingle reports whether float32 arithmetic gives the same values, for integers that it holds exactly: the product is then
-// exact, and rounding the sum to float64 first changes nothing.
+// isSingle reports whether float32 arithmetic gives the same values, for integers that it holds exactly. The product is
+// then exact, and rounding the sum to float64 first changes nothing.
 func (l *Lattice) isSingle() bool {
-	return l.Scale == 1 && l.Step == power(exponent(l.Step)) && l.Step > 0x1p-100 && l.Step < 0x1p100 &&
-		math.Abs(l.Offset) < 0x1p126 && float64(float32(l.Offset)) == l.Offset
+	stepIsPowerOfTwo := l.Step == power(exponent(l.Step))
+	stepIsModerate := l.Step > 0x1p-100 && l.Step < 0x1p100
+	offsetIsSingle := math.Abs(l.Offset) < 0x1p126 && float64(float32(l.Offset)) == l.Offset
+	return l.Scale == 1 && stepIsPowerOfTwo && stepIsModerate && offsetIsSingle
 }
 
 // rebuild sets out to each integer's value. For float32 the two may share their memory.
@@ -86,18 +90,24 @@ func rebuild[F Float](out []F, integers []int32, l *Lattice) {
 	n := simd.Whole(len(out))
 	if n > 0 && unsafe.Sizeof(out[0]) == 4 && l.isSingle() {
 		var done int
-		rebuildSingleVector(&done, element.AsBytes(out[:n]), integers[:n], uint32(l.First), float32(l.Step), float32(l.Offset))
+		data := element.AsBytes(out[:n])
+		rebuildSingleVector(&done, data, integers[:n], uint32(l.First), float32(l.Step), float32(l.Offset))
 		out, integers = out[done:], integers[done:]
 		n = simd.Whole(len(out))
 	}
-	if data := element.AsBytes(out[:n]); n > 0 && unsafe.Sizeof(out[0]) == 4 {
+	data := element.AsBytes(out[:n])
+	if n > 0 && unsafe.Sizeof(out[0]) == 4 {
 		rebuildVector4(data, integers[:n], l)
 	} else if n > 0 {
 		rebuildVector8(data, integers[:n], l)
 	}
 	out = out[n:]
-	// Copies stay in registers.
-	step, offset, scale, first, divide := l.Step, l.Offset, l.Scale, l.First, l.Divide
+	// Copies of the lattice's fields can stay in registers.
+	step := l.Step
+	offset := l.Offset
+	scale := l.Scale
+	first := l.First
+	divide := l.Divide
 	for i, k := range integers[n:][:len(out)] {
 		out[i] = F(formula(k+first, step, offset, scale, divide))
 	}

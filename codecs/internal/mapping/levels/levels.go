@@ -1,5 +1,6 @@
 // Package levels renumbers integers that use only some of their range. Data that was packed twice is like that: a GRIB
 // field written to netCDF with a finer scale_factor skips a level here and there, and each skipped level wastes bits.
+// In this package a level is a quantization level, that is, an integer in use (docs/format.md, "Levels").
 package levels
 
 import (
@@ -19,9 +20,10 @@ const MaxLevels = 1 << 17
 const Noticeable = 118
 
 const (
-	minPlane  = 1 << 13 // values that a plane needs for a table of its own
-	maxSample = 4096
-	binBits   = 3
+	minPlane   = 1 << 13 // values that a plane needs for a table of its own
+	maxSample  = 4096    // more values tell the spacing more surely, and take longer
+	binBits    = 3       // values that agree above so many bits count as near
+	leastEqual = 24      // pairs of equal values that tell a spacing from chance
 )
 
 // Coder keeps the buffers for either direction.
@@ -31,72 +33,86 @@ type Coder struct {
 	ranks   []uint32
 	gaps    []byte
 	tables  []uint32 // each segment's levels
-	ends    []int    // of each segment's table
+	ends    []int    // where each segment's table ends
 	steps   []float32
 	segment int // how many values share a table
 }
 
 // draw samples the values of a segment. The places are far apart, so that equal values are so by chance.
 func (c *Coder) draw(f *field.Field, start, end, count int) {
-	c.sample, count = c.sample[:0], min(count, end-start)
+	c.sample = c.sample[:0]
+	count = min(count, end-start)
 	for k := range count {
-		if i := start + ints.Spread(k, count, 1, end-start); f.Holes == nil || f.Holes[i] == 0 {
+		i := start + ints.Spread(k, count, 1, end-start)
+		if f.Holes == nil || f.Holes[i] == 0 {
 			c.sample = append(c.sample, f.Values[i])
 		}
 	}
 }
 
-// spacing returns about how far apart the levels of a segment are, in percent. It compares how often two values are equal
-// with how often they are near.
+// spacing returns about how far apart the levels of a segment are, in percent. It compares how often two values are
+// equal with how often they are near.
 func (c *Coder) spacing(f *field.Field, start, end int, top int32) int {
 	const crowded = 24 // a bin this full holds a spike, which says nothing of the spacing
 	c.draw(f, start, end, min(256+int(top)/8, maxSample, (end-start)/16))
 	c.seen = element.Resize(c.seen, int(top+1+top>>binBits+1))
 	clear(c.seen)
-	levels, bins := c.seen[:top+1], c.seen[top+1:]
+	levels := c.seen[:top+1]
+	bins := c.seen[top+1:]
 	equal, near := 0, 0
 	for _, value := range c.sample {
-		if bin := &bins[value>>binBits]; *bin < crowded {
-			equal, near = equal+int(levels[value]), near+int(*bin)
+		bin := &bins[value>>binBits]
+		if *bin < crowded {
+			equal = equal + int(levels[value])
+			near = near + int(*bin)
 			levels[value]++
 			*bin++
 		}
 	}
-	if equal < 24 {
+	if equal < leastEqual {
 		return 100
 	}
 	return 100 << binBits * equal / near
 }
 
-// Rank renumbers f's values, of which top is the greatest, where that saves bits. Then it appends the levels to dst, and
-// returns the new greatest value. It does not look further where levels seem closer than spacing, in percent.
+// Rank renumbers f's values, of which top is the greatest, where that saves bits. Then it appends the levels to dst,
+// and returns the new greatest value. It does not look further where levels seem closer than spacing, in percent.
 func (c *Coder) Rank(dst []byte, f *field.Field, top int32, spacing int) (out []byte, newTop int32, ranked bool) {
 	if top >= MaxLevels || top < 2 {
 		return dst, top, false
 	}
 	size := f.Len()
 	best := c.spacing(f, 0, size, top)
-	if plane := f.Rows * f.Cols; f.Planes > 1 && plane >= minPlane {
-		if own := c.spacing(f, f.Planes/2*plane, (f.Planes/2+1)*plane, top); own*100 > best*Noticeable {
+	plane := f.Rows * f.Cols
+	if f.Planes > 1 && plane >= minPlane {
+		own := c.spacing(f, f.Planes/2*plane, (f.Planes/2+1)*plane, top)
+		if own*100 > best*Noticeable {
 			size, best = plane, own
 		}
 	}
 	if best < spacing {
 		return dst, top, false
 	}
-	c.tables, c.ends, c.gaps = c.tables[:0], c.ends[:0], c.gaps[:0]
+	c.tables = c.tables[:0]
+	c.ends = c.ends[:0]
+	c.gaps = c.gaps[:0]
 	saved := 0
 	for start := 0; start < f.Len(); start += size {
 		saved += c.tabulate(f, start, start+size, top)
 	}
-	out = wire.AppendCount(wire.AppendCount(dst, len(c.ends)), len(c.gaps))
-	if out = bytecoder.Zstd.Append(out, c.gaps, bytecoder.Quick); len(c.tables) > f.Len() || saved < 16*(len(out)-len(dst))+f.Len()/8 {
+	out = wire.AppendCount(dst, len(c.ends))
+	out = wire.AppendCount(out, len(c.gaps))
+	out = bytecoder.Zstd.Append(out, c.gaps, bytecoder.Quick)
+	// The tables must earn twice their own bits, and an eighth of a bit a value for the decoder's time.
+	price := 2*8*(len(out)-len(dst)) + f.Len()/8
+	if len(c.tables) > f.Len() || saved < price {
 		return dst, top, false
 	}
 	c.ranks = element.Resize(c.ranks, int(top)+1)
 	for i := range c.ends {
 		for rank, level := range c.table(i) {
-			c.ranks[level], newTop = uint32(rank), max(newTop, int32(rank))
+			c.ranks[level] = uint32(rank)
+			newTop = max(newTop, int32(rank))
 		}
 		values := f.Values[i*size:][:size]
 		ints.LookUp(ints.Unsigned(values), c.ranks, values)
@@ -128,21 +144,28 @@ func (c *Coder) tabulate(f *field.Field, start, end int, top int32) (saved int) 
 			continue
 		}
 		// Rare levels are unused by chance. Keeping them keeps the ranks in proportion to the values.
-		if gap := level - last; last >= 0 && spacing > 0 && gap > (spacing+255)>>8 {
-			for k, count := 1, (gap<<8+spacing/2)/spacing; k < count; k++ {
+		gap := level - last
+		if last >= 0 && spacing > 0 && gap > (spacing+255)>>8 {
+			count := (gap<<8 + spacing/2) / spacing
+			for k := 1; k < count; k++ {
 				c.tables = append(c.tables, uint32(last+(k*gap+count/2)/count))
 			}
 		}
-		c.tables, last = append(c.tables, uint32(level)), level
+		c.tables = append(c.tables, uint32(level))
+		last = level
 	}
 	table, before := c.tables[first:], -1
-	c.ends, c.gaps = append(c.ends, len(c.tables)), wire.AppendCount(c.gaps, len(table))
+	c.ends = append(c.ends, len(c.tables))
+	c.gaps = wire.AppendCount(c.gaps, len(table))
 	for _, level := range table {
-		c.gaps, before = wire.AppendCount(c.gaps, int(level)-before-1), int(level)
+		c.gaps = wire.AppendCount(c.gaps, int(level)-before-1)
+		before = int(level)
 	}
 	for _, value := range c.sample {
 		rank, _ := slices.BinarySearch(table, uint32(value))
-		if low, high := max(rank-2, 0), min(rank+2, len(table)-1); low < high {
+		low := max(rank-2, 0)
+		high := min(rank+2, len(table)-1)
+		if low < high {
 			saved += ints.Log2(uint64(table[high]-table[low])-1) - ints.Log2(uint64(high-low-1))
 		}
 	}
@@ -151,17 +174,22 @@ func (c *Coder) tabulate(f *field.Field, start, end int, top int32) (saved int) 
 
 // regularSpacing returns the mean gap after the sample's levels, times 256, where nearly all gaps are alike; or else 0.
 func regularSpacing(seen []byte, sample []int32) int {
-	const stretch = 8
+	const (
+		stretch      = 8 // gaps that are measured after each sampled level
+		alikePercent = 80
+	)
 	var byGap [128]int
 	for _, value := range sample {
-		for at, k := int(value), 0; k < stretch; k++ {
+		at := int(value)
+		for range stretch {
 			gap := slices.Index(seen[at+1:min(at+len(byGap), len(seen))], 1) + 1
 			byGap[gap]++
 			at += gap
 		}
 	}
 	for gap := 1; gap+1 < len(byGap); gap++ {
-		if count := byGap[gap] + byGap[gap+1]; count*10 > len(sample)*stretch*8 && byGap[gap] > 0 {
+		count := byGap[gap] + byGap[gap+1]
+		if count*100 > len(sample)*stretch*alikePercent && byGap[gap] > 0 {
 			return gap<<8 + byGap[gap+1]<<8/count
 		}
 	}
@@ -176,7 +204,8 @@ func (c *Coder) setSteps(f *field.Field) {
 	c.steps = element.Resize(c.steps, f.Planes)
 	for i := range c.steps {
 		table := c.table(i)
-		if c.steps[i] = float32(table[len(table)-1]-table[0]+1) / float32(len(table)); f.Steps != nil {
+		c.steps[i] = float32(table[len(table)-1]-table[0]+1) / float32(len(table))
+		if f.Steps != nil {
 			c.steps[i] *= f.Steps[i]
 		}
 	}
@@ -191,11 +220,13 @@ func (c *Coder) Read(f *field.Field, r *wire.Reader) error {
 		return err
 	}
 	gaps := wire.NewReader(c.gaps)
-	if c.tables, c.ends = c.tables[:0], c.ends[:0]; segments != 1 && segments != f.Planes {
+	c.tables, c.ends = c.tables[:0], c.ends[:0]
+	if segments != 1 && segments != f.Planes {
 		gaps.Fail("the tables of levels do not divide the block")
 	}
 	for len(c.ends) < segments && gaps.Err() == nil {
-		count, level := gaps.Count(min(MaxLevels, f.Len()-len(c.tables))), -1
+		count := gaps.Count(min(MaxLevels, f.Len()-len(c.tables)))
+		level := -1
 		if count == 0 {
 			gaps.Fail("a table of levels is empty")
 		}
@@ -229,6 +260,6 @@ func (c *Coder) Only() []int32 {
 // Restore turns the field's ranks from start on back into levels, after Read.
 func (c *Coder) Restore(values []int32, start int) {
 	for i, part := range field.Segments(start, len(values), c.segment) {
-		ints.LookUp(ints.Unsigned(values[part[0]:part[1]]), c.table(i), values[part[0]:])
+		ints.LookUp(ints.Unsigned(values[part.Start:part.End]), c.table(i), values[part.Start:])
 	}
 }

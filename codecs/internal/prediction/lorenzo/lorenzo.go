@@ -1,5 +1,6 @@
 // Package lorenzo predicts by plain differences along some of the axes. It treats a block as one long row in which an
-// axis is a distance, with zeros before the start, so every step is vector work and a prefix sum undoes the last.
+// axis is a distance, with zeros before the start, so every step is vector work and a prefix sum undoes the last
+// (docs/format.md, "Lorenzo").
 package lorenzo
 
 import (
@@ -53,28 +54,16 @@ func (w *Work[W]) Residuals(m Mode, values []W, start, end int) []W {
 func (w *Work[W]) Fill(out []W, m Mode, values []W, start int) {
 	end := start + len(out)
 	w.sums = element.Resize(w.sums, Tile+1)
-	// The differences along the other axes, from one value early.
+	// These are the differences along the other axes than the row, from one value early.
 	sums := w.sums[:end-start+1]
-	switch lag := m.Up + m.Back; {
+	lag := m.Up + m.Back
+	switch {
 	case lag == 0 && start > 0:
 		sums = values[start-1 : end]
 	case (m.Up == 0 || m.Back == 0) && start > lag:
 		ints.Subtract(sums, values[start-1:], values[start-1-lag:])
 	default:
-		from := max(start-1, 0)
-		sums[0] = 0
-		copy(sums[from+1-start:], values[from:end])
-		for term, lag := range [...]int{m.Up, m.Back, m.Up + m.Back} {
-			first := max(from, lag)
-			if lag == 0 || first >= end || term == 2 && (m.Up == 0 || m.Back == 0) {
-				continue
-			}
-			if part, back := sums[first+1-start:], values[first-lag:end-lag]; term == 2 {
-				ints.Add(part, back)
-			} else {
-				ints.Subtract(part, part, back)
-			}
-		}
+		differences(sums, m, values[:end], start)
 	}
 	left := sums
 	if !m.Left {
@@ -83,13 +72,39 @@ func (w *Work[W]) Fill(out []W, m Mode, values []W, start int) {
 	ints.ZigzagDifferences(out, sums[1:], left)
 }
 
-// Restore fills values from their residuals, which next gives a tile at a time. It tells settle how many it is done with.
+// differences sets sums to the differences along Up and Back of the values from start - 1 on. It allows for the
+// block's start, before which all values are zeros.
+func differences[W element.Word](sums []W, m Mode, values []W, start int) {
+	from, end := max(start-1, 0), len(values)
+	sums[0] = 0
+	copy(sums[from+1-start:], values[from:])
+	// term returns the sums that have a value that far before them, and those values.
+	term := func(lag int) (part, back []W) {
+		first := max(from, lag)
+		if lag == 0 || first >= end {
+			return nil, nil
+		}
+		return sums[first+1-start:], values[first-lag : end-lag]
+	}
+	for _, lag := range [...]int{m.Up, m.Back} {
+		part, back := term(lag)
+		ints.Subtract(part, part, back)
+	}
+	if m.Up > 0 && m.Back > 0 {
+		ints.Add(term(m.Up + m.Back))
+	}
+}
+
+// Restore fills values from their residuals, which next gives a tile at a time. It tells settle how many values it will
+// not read again.
 func Restore[W element.Word](m Mode, values []W, next func(n int) []W, settle func(n int)) {
 	var sum W
 	restored := 0
 	for start := 0; start < len(values); start += Tile {
 		end := min(start+Tile, len(values))
-		if residuals := next(end - start); m.Left && m.Up >= simd.Lanes && start >= m.Up {
+		residuals := next(end - start)
+		if m.Left && m.Up >= simd.Lanes && start >= m.Up {
+			// The usual case takes one pass.
 			sum = ints.Accumulate(values[start:end], residuals, values[start-m.Up:], sum)
 		} else {
 			if m.Left {
@@ -102,7 +117,8 @@ func Restore[W element.Word](m Mode, values []W, next func(n int) []W, settle fu
 			}
 		}
 		// The last step trails by a row, because the one above still needs that row as it is.
-		if settled := end - m.Up; m.Back > 0 && settled > 0 {
+		settled := end - m.Up
+		if m.Back > 0 && settled > 0 {
 			ints.AddBack(values[:settled], restored, m.Back)
 			restored = settled
 		}

@@ -1,7 +1,7 @@
 package predict
 
 import (
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
@@ -29,7 +29,7 @@ type laneWeights [2][len(nearTaps)][simd.Lanes][2]int16
 
 // Source is an entropy decoder, with the methods of the one in package rans.
 type Source interface {
-	Reset(r *wire.Reader, count int, flags rans.Flags) error
+	Reset(r *wire.Reader, count int, flags history.Flags) error
 	Read(cells []uint32, scale uint32)
 	Finish() error
 }
@@ -44,14 +44,18 @@ type Decoder struct {
 	spans   []span // those of the band; a span from row 0 starts with the row of holes
 	buffer  []uint32
 	room    []uint32 // band, with slack around it
-	band    []uint32 // the row above, then the band's cells: each residual and far term, with the flags in the lowest bits
+	band    []uint32 // the row above, then the band's cells: residuals and far terms, above the flags
 	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
 	side    varbits.Reader
 }
 
 // Decode fills f.Values from what Encoder.Append wrote.
 func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
-	d.model = model{[2]int{r.Count(f.Planes - 1), r.Count(f.Planes - 1)}, r.Count(1 << 24)}
+	const maxGroupRows = 1 << 24
+	for i := range d.lags {
+		d.lags[i] = r.Count(f.Planes - 1)
+	}
+	d.groupRows = r.Count(maxGroupRows)
 	d.side.Reset(r.Section())
 	if d.groupRows == 0 {
 		r.Fail("a group has no rows")
@@ -84,7 +88,8 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 
 // bandHeight returns how many rows the kernels can decode at once.
 func (d *Decoder) bandHeight() int {
-	rows := min(d.Planes*d.planeRows, [...]int{simd.Portable: 0, simd.AVX2: maxBand / 2, simd.AVX512: maxBand}[simd.Active])
+	heights := [...]int{simd.Portable: 0, simd.AVX2: maxBand / 2, simd.AVX512: maxBand}
+	rows := min(d.Planes*d.planeRows, heights[simd.Active])
 	// The far taps reach one row down, and that row must be in an earlier band.
 	if d.lags != [2]int{} {
 		return min(rows, d.Rows)
@@ -113,12 +118,16 @@ func (d *Decoder) prepareBand(coder Source, first, rows int) {
 		if s.row > 0 {
 			s.rows = min(d.rowsLeft(s.row), rows-lane)
 			d.readWeights(s.plane, s.row)
-			if far := d.reaching()[len(nearTaps):]; len(far) > 0 {
-				addTapsVector(d.band[(1+lane)*d.stride:][:s.rows*d.stride], d.gradients, d.gradientAt(s.plane, s.row), far)
+			far := d.reaching()[len(nearTaps):]
+			if len(far) > 0 {
+				cells := d.band[(1+lane)*d.stride:][:s.rows*d.stride]
+				addTapsVector(cells, d.gradients, d.gradientAt(s.plane, s.row), far)
 			}
 		}
-		for i := lane; i < lane+s.rows && d.stale > 0; i, d.stale = i+1, d.stale-1 {
-			near, lanes := (*[len(nearTaps)]tap)(d.taps), &d.lanes[i&1]
+		for i := lane; i < lane+s.rows && d.stale > 0; i++ {
+			d.stale--
+			near := (*[len(nearTaps)]tap)(d.taps)
+			lanes := &d.lanes[i&1]
 			for k := range near {
 				lanes[k][i>>1&(simd.Lanes-1)] = near[k].weights
 			}
@@ -136,8 +145,11 @@ func (d *Decoder) finishBand(rows int) {
 	d.band[d.stride-1] = noLeft | noUp
 	makeRoom(&d.grid, d.gradients, d.spans[0].row, min(rows, d.planeRows-d.spans[0].row))
 	above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
-	wavefrontVector(d.skewed, d.room[slack+d.stride-runUp:], d.room[slack-runUp:], d.gradients[above-runUp:], d.stride, steps, &d.lanes)
-	values, pitch := d.skewed[tileSteps+runUp:], steps+2
+	aboveValues := d.room[slack-runUp:]
+	cells := aboveValues[d.stride:]
+	wavefrontVector(d.skewed, cells, aboveValues, d.gradients[above-runUp:], d.stride, steps, &d.lanes)
+	values := d.skewed[tileSteps+runUp:]
+	pitch := steps + 2
 	// Without earlier planes, only the last row's gradients are needed again.
 	kept := max(rows-2, 0)
 	if d.lags != [2]int{} {
@@ -159,9 +171,11 @@ func (d *Decoder) finishBand(rows int) {
 	copy(d.band[:d.stride], d.band[rows*d.stride:])
 }
 
-// deliver copies a span's values to the field, a few rows at a time so that they are used while in the first-level cache.
+// deliver copies a span's values to the field. It takes a few rows at a time, so that they are used while they are in
+// the first-level cache.
 func (d *Decoder) deliver(s span, values []uint32, pitch int) {
-	start, most := (s.plane*d.Rows+s.row-1)*d.Cols, 2*tile/d.Cols+1
+	start := (s.plane*d.Rows + s.row - 1) * d.Cols
+	most := 2*tile/d.Cols + 1
 	for done := 0; done < s.rows; done += most {
 		rows := min(most, s.rows-done)
 		ints.CopyRows(ints.Unsigned(d.Values[start:]), values[done*pitch:], d.Cols, pitch, d.Cols, rows)

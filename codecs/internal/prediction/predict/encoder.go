@@ -1,7 +1,7 @@
 package predict
 
 import (
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
@@ -15,7 +15,7 @@ const groupCells = 1 << 14
 
 // Sink is an entropy encoder, with the methods of the one in package rans.
 type Sink interface {
-	Reset(count, stride int, flags rans.Flags, typical uint32)
+	Reset(count, stride int, flags history.Flags, typical uint32)
 	Next(n int) []uint32
 	Append(dst []byte) []byte
 }
@@ -41,7 +41,8 @@ type span struct{ plane, row, rows int }
 // before, and not by the row above.
 func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32, byPlane bool) []byte {
 	e.model = model{groupRows: max(1, groupCells/f.Cols)}
-	if parts := f.Rows / e.groupRows; parts > 0 {
+	parts := f.Rows / e.groupRows
+	if parts > 0 {
 		e.groupRows = (f.Rows + parts - 1) / parts
 	}
 	if f.Planes > 1 {
@@ -96,10 +97,13 @@ func (e *Encoder) encodeGroup(coder Sink) {
 
 // pad copies a span's values, and the row above. Above a plane stands the last row of the plane before, or zeros.
 func (e *Encoder) pad(out []uint32, s span) {
-	first, rows := s.plane*e.Rows+s.row-2, s.rows+1
+	first := s.plane*e.Rows + s.row - 2
+	rows := s.rows + 1
 	if first < 0 {
 		clear(out[:e.Cols])
-		out, first, rows = out[e.stride:], 0, s.rows
+		out = out[e.stride:]
+		first = 0
+		rows = s.rows
 	}
 	ints.CopyRows(out, ints.Unsigned(e.Values[first*e.Cols:]), e.stride, e.Cols, e.Cols, rows)
 }
@@ -108,7 +112,8 @@ func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
 	if s.row == 1 {
 		clear(coder.Next(e.stride))
 	}
-	at, flags := e.gradientAt(s.plane, s.row), e.flagsOf(s)
+	at := e.gradientAt(s.plane, s.row)
+	flags := e.flagsOf(s)
 	for done, count := 0, s.rows*e.stride; done < count; done += tile {
 		n := min(tile, count-done)
 		e.filter(e.sums, n, at+done, e.reaching())
@@ -118,7 +123,8 @@ func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
 
 // residuals turns sums into zig-zagged residuals. here starts one cell to the left. All have slack.
 func residuals(out, sums, above, here []uint32, flags []byte) {
-	if n := simd.Whole(simd.RoundUp(len(out))); n > 0 {
+	n := simd.Whole(simd.RoundUp(len(out)))
+	if n > 0 {
 		residualsVector(out[:n], sums[:n], above[:n], here[:n+1], flags[:n])
 		return
 	}
@@ -127,7 +133,8 @@ func residuals(out, sums, above, here []uint32, flags []byte) {
 		if flags[i]&noLeft != 0 {
 			guess = above[i]
 		}
-		if out[i] = 0; flags[i] != hole {
+		out[i] = 0
+		if flags[i] != hole {
 			out[i] = ints.Zigzag(uint32(int32(here[i+1]-guess) << fractionBits >> fractionBits))
 		}
 	}

@@ -41,16 +41,19 @@ func (f *fitter) reset(typical uint32) {
 	f.samples = element.Resize(f.samples, maxTerms*sampleRow)
 }
 
+// fit sets the weights for a group's spans.
 func (f *fitter) fit(g *grid, spans []span) {
-	n, cells := g.weightCount(), spans[0].rows*g.stride
+	n := g.weightCount()
+	cells := spans[0].rows * g.stride
 	runs := max(1, min(cells/run, min(n*samplesPerWeight, maxSamples)/run/len(spans)))
 	count := 0
 	for i := 0; i < len(spans) && count+runs*run <= maxSamples && cells >= run; i++ {
 		s := spans[i]
 		f.runs = f.runs[:0]
 		for k := range runs {
-			// Evenly spread, but shifted by the golden ratio so that runs do not line up in a column.
-			from, to := k*cells/runs, (k+1)*cells/runs-run
+			// The runs are spread evenly, but shifted by the golden ratio so that they do not line up in a column.
+			from := k * cells / runs
+			to := (k+1)*cells/runs - run
 			f.runs = append(f.runs, from+ints.Scatter(k+s.plane*runs, to-from+1))
 		}
 		g.setTaps(s.plane, &f.weights, i == 0)
@@ -59,7 +62,8 @@ func (f *fitter) fit(g *grid, spans []span) {
 	}
 	keep := memory
 	if spans[0].plane <= 1 && spans[0].row == 1 {
-		f.sums, keep = [maxTerms][maxTerms]float64{}, 0
+		f.sums = [maxTerms][maxTerms]float64{}
+		keep = 0
 	}
 	for i := 0; i <= n; i += 2 {
 		for j := 0; j <= i+1; j += 4 {
@@ -89,7 +93,8 @@ func (f *fitter) sample(g *grid, samples []float32, flags []byte, at int) {
 		for _, t := range g.taps {
 			guess += dot(g.gradients[here+int(t.offset)], t.weights)
 		}
-		target, above := int32(int16(g.gradients[here])), g.gradients[here-g.stride]
+		target := int32(int16(g.gradients[here]))
+		above := g.gradients[here-g.stride]
 		miss := target - int32(guess)>>fractionBits
 		roughness := uint32(change(g.gradients[here-1], above)+change(g.gradients[here-g.stride+1], above)) >> 2
 		weight := 1 / float32(math.Sqrt(float64(float32(max(miss, -miss)+int32(roughness))+f.floor)))
@@ -97,8 +102,10 @@ func (f *fitter) sample(g *grid, samples []float32, flags []byte, at int) {
 			weight = 0
 		}
 		for k, t := range g.taps {
-			pair, scaled := g.gradients[here+int(t.offset)], weight*g.scales[k]
-			samples[2*k*sampleRow+i], samples[(2*k+1)*sampleRow+i] = float32(int16(pair))*scaled, float32(int32(pair)>>16)*scaled
+			pair := g.gradients[here+int(t.offset)]
+			scaled := weight * g.scales[k]
+			samples[2*k*sampleRow+i] = float32(int16(pair)) * scaled
+			samples[(2*k+1)*sampleRow+i] = float32(int32(pair)>>16) * scaled
 		}
 		samples[2*len(g.taps)*sampleRow+i] = float32(target) * weight
 	}
@@ -112,7 +119,8 @@ func gram(rows, columns []float32, count int) (sums [8]float32) {
 	}
 	for k := range sums {
 		var lanes [run]float32
-		a, b := rows[k/4*sampleRow:][:count], columns[k%4*sampleRow:][:count]
+		a := rows[k/4*sampleRow:][:count]
+		b := columns[k%4*sampleRow:][:count]
 		for i := range a {
 			lanes[i%run] += float32(a[i] * b[i])
 		}
@@ -158,8 +166,10 @@ func (f *fitter) solve(n int) {
 			sum -= float64(l[k][i] * float64(f.weights[k]))
 		}
 		weight := math.RoundToEven(sum * l[i][i])
-		if f.weights[i] = 0; !math.IsNaN(weight) {
-			f.weights[i] = int32(max(-maxWeight, min(weight, maxWeight))) // before the conversion, which could overflow
+		f.weights[i] = 0
+		if !math.IsNaN(weight) {
+			// Clamping comes first, because the conversion could overflow.
+			f.weights[i] = int32(max(-maxWeight, min(weight, maxWeight)))
 		}
 	}
 }
@@ -175,7 +185,8 @@ func (f *fitter) useful(n int) int {
 		}
 		return sum
 	}
-	rest, useful := f.sums[n][n]-explained(0, n), n
+	rest := f.sums[n][n] - explained(0, n)
+	useful := n
 	for useful > 2*len(nearTaps) && explained(useful-2*len(farTaps), n) < leastGain*rest {
 		useful -= 2 * len(farTaps)
 	}

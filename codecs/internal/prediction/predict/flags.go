@@ -3,7 +3,7 @@ package predict
 import (
 	"encoding/binary"
 
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ints"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -13,10 +13,10 @@ import (
 const (
 	noLeft = 1 // it has no step from the left, so its guess is the value above
 	noUp   = 2 // it has no step from above
-	hole   = noLeft | noUp | rans.Skip
+	hole   = noLeft | noUp | history.Skip
 )
 
-// Flags returns those of n cells from first on, which are at most g.window.
+// Flags returns the flags of n cells from first on, where n is at most g.window.
 func (g *grid) Flags(first, n int) []byte {
 	if g.Holes == nil {
 		first %= g.planeCells
@@ -25,11 +25,12 @@ func (g *grid) Flags(first, n int) []byte {
 	return g.flags[first:][:n]
 }
 
-// setFlags stores all flags where there are holes. Without, they repeat: it stores a plane, less the rows that no window
-// could tell from the others, and as much again as a window takes.
+// setFlags stores all flags where there are holes. Without holes the flags repeat, so it stores one plane, less the
+// rows that no window could tell from the others, and then as much again as a window takes.
 func (g *grid) setFlags() {
 	if g.Holes != nil {
-		g.flags, g.holes = element.Resize(g.flags, g.cells()+slack), element.Resize(g.holes, g.planeCells+slack)
+		g.flags = element.Resize(g.flags, g.cells()+slack)
+		g.holes = element.Resize(g.holes, g.planeCells+slack)
 		ints.Fill(g.holes, 1)
 		for plane := range g.Planes {
 			ints.CopyRows(g.holes[g.stride:], g.Holes[plane*g.Rows*g.Cols:], g.stride, g.Cols, g.Cols, g.Rows)
@@ -38,8 +39,10 @@ func (g *grid) setFlags() {
 		return
 	}
 	g.rowsCut = max(g.planeRows-(4+g.window/g.stride), 0)
-	plane, known := (g.planeRows-g.rowsCut)*g.stride, min(3, g.planeRows)*g.stride
-	g.flags, g.holes = element.Resize(g.flags, min(plane+g.window, g.cells())+slack), element.Resize(g.holes, known+slack)
+	plane := (g.planeRows - g.rowsCut) * g.stride
+	known := min(3, g.planeRows) * g.stride
+	g.flags = element.Resize(g.flags, min(plane+g.window, g.cells())+slack)
+	g.holes = element.Resize(g.holes, known+slack)
 	ints.Fill(g.holes, 1)
 	for row := g.stride; row < known; row += g.stride {
 		clear(g.holes[row:][:g.Cols])
@@ -52,7 +55,8 @@ func (g *grid) setFlags() {
 // link sets the flags of a plane's first rows from g.holes.
 func (g *grid) link(flags []byte) {
 	ints.Fill(flags[:g.stride], hole)
-	flags, here := flags[g.stride:], g.holes[g.stride-1:]
+	flags = flags[g.stride:]
+	here := g.holes[g.stride-1:]
 	n := simd.Whole(len(flags)) &^ 31
 	if n > 0 {
 		linkVector(flags[:n], g.holes, here)
@@ -62,8 +66,9 @@ func (g *grid) link(flags []byte) {
 		word := binary.LittleEndian.Uint64(holes)
 		return (word | (word&(0x7f*ones) + 0x7f*ones)) >> 7 & ones
 	}
-	// Eight at a time; what runs over is slack, or is set later.
+	// This takes eight cells at a time. What runs over is slack, or is set later.
 	for i := n; i < len(flags); i += 8 {
-		binary.LittleEndian.PutUint64(flags[i:i+8], isSet(here[i+1:i+9])*hole|isSet(here[i:i+8])*noLeft|isSet(g.holes[i:i+8])*noUp)
+		eight := isSet(here[i+1:i+9])*hole | isSet(here[i:i+8])*noLeft | isSet(g.holes[i:i+8])*noUp
+		binary.LittleEndian.PutUint64(flags[i:i+8], eight)
 	}
 }

@@ -1,7 +1,7 @@
 package predict
 
 import (
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/simd"
@@ -17,17 +17,17 @@ const slack = 5 * simd.Lanes
 type grid struct {
 	*field.Field
 	model
-	stride     int // cells in a row
-	planeRows  int
-	planeCells int
-	flags      []byte
+	stride     int      // cells in a row
+	planeRows  int      // rows in a plane
+	planeCells int      // cells in a plane
+	flags      []byte   // each cell's flags; see setFlags
 	window     int      // the most flags that are asked for at once
-	rowsCut    int      // from the plane whose flags are stored
-	holes      []byte   // one plane's, padded
-	gradients  []uint32 // a ring of planes
-	ring       int      // how many
-	ringRows   int      // of each; a lone plane keeps fewer than it has
-	firstRow   int      // that it keeps
+	rowsCut    int      // how many rows are left out of the plane whose flags are stored
+	holes      []byte   // one plane's holes, padded
+	gradients  []uint32 // the gradients of a ring of planes
+	ring       int      // how many planes the ring has
+	ringRows   int      // how many rows it keeps of each; a lone plane keeps fewer than it has
+	firstRow   int      // the first row that a lone plane keeps
 	taps       []tap
 	tapRoom    [maxTaps]tap
 	scales     [maxTaps]float32 // for each tap, its plane's unit in this plane's units
@@ -36,13 +36,16 @@ type grid struct {
 // reset lays f out, with gradients kept for that many planes besides those that taps reach back to.
 // It is worked on that many rows at a time.
 func (g *grid) reset(f *field.Field, planes, rows int) {
-	g.Field, g.stride, g.planeRows = f, f.Cols+1, f.Rows+1
+	g.Field = f
+	g.stride = f.Cols + 1
+	g.planeRows = f.Rows + 1
 	g.planeCells = g.planeRows * g.stride
 	g.ring = min(max(g.lags[0], g.lags[1])+planes, f.Planes)
-	if g.ringRows, g.firstRow = g.planeRows, 0; f.Planes == 1 {
+	g.ringRows, g.firstRow = g.planeRows, 0
+	if f.Planes == 1 {
 		g.ringRows = min(g.ringRows, rows+1)
 	}
-	g.window = max(min(rows, f.Rows)*g.stride, rans.MostFlags)
+	g.window = max(min(rows, f.Rows)*g.stride, history.MostFlags)
 	g.setFlags()
 }
 
@@ -84,11 +87,13 @@ func gradient(value, left, up uint32, flags uint32) uint32 {
 	return ((value-left)&0xffff | (value-up)<<16) & linked[flags&3]
 }
 
-// setGradients stores those of some rows of a plane. values starts with the row above them.
+// setGradients stores the gradients of some rows of a plane. values starts with the row above them.
 func (g *grid) setGradients(plane, row, rows int, values []uint32) {
 	out := g.gradients[g.gradientAt(plane, row):][:rows*g.stride]
-	here, flags := values[g.stride-1:][:len(out)+1], g.flagsOf(span{plane, row, rows})
-	if n := simd.Whole(len(out)); n > 0 {
+	here := values[g.stride-1:][:len(out)+1]
+	flags := g.flagsOf(span{plane, row, rows})
+	n := simd.Whole(len(out))
+	if n > 0 {
 		gradientsVector(out[:n], values, here, flags)
 		last := len(out) - simd.Lanes
 		gradientsVector(out[last:], values[last:], here[last:], flags[last:])

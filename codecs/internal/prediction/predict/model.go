@@ -84,7 +84,8 @@ type tap struct {
 // setTaps fills g.taps and g.scales for a plane, the near taps first. A plane that lacks an earlier one reads itself
 // with a scale of 0. fresh says that the weights are not those of the last call.
 func (g *grid) setTaps(plane int, w *weights, fresh bool) {
-	if g.taps = g.tapRoom[:g.weightCount()/2]; fresh {
+	g.taps = g.tapRoom[:g.weightCount()/2]
+	if fresh {
 		g.aim(0, nearTaps[:], 0)
 		g.weigh(0, len(nearTaps), w, 1)
 	}
@@ -95,25 +96,30 @@ func (g *grid) setTaps(plane int, w *weights, fresh bool) {
 		}
 		from, scale := 0, float32(0)
 		if lag <= plane {
-			from, scale = g.gradientAt(plane-lag, 0)-g.gradientAt(plane, 0), g.scale(plane-lag, plane)
+			from = g.gradientAt(plane-lag, 0) - g.gradientAt(plane, 0)
+			scale = g.scale(plane-lag, plane)
 		}
-		if g.aim(first, farTaps[:], from); fresh || scale != g.scales[first] {
+		g.aim(first, farTaps[:], from)
+		if fresh || scale != g.scales[first] {
 			g.weigh(first, len(farTaps), w, scale)
 		}
 		first += len(farTaps)
 	}
 }
 
+// aim points the taps from first on at their cells, in the plane that starts from cells away in the ring.
 func (g *grid) aim(first int, offsets []offset, from int) {
 	for k, o := range offsets {
 		g.taps[first+k].offset = int32(from - o.up*g.stride + o.right)
 	}
 }
 
+// weigh gives count taps from first on their weights, times scale.
 func (g *grid) weigh(first, count int, w *weights, scale float32) {
 	for k := first; k < first+count; k++ {
 		for half := range 2 {
-			g.taps[k].weights[half] = int16(clampWeight(int32(float32(w[2*k+half])*scale)) << weightShift)
+			scaled := int32(float32(w[2*k+half]) * scale)
+			g.taps[k].weights[half] = int16(clampWeight(scaled) << weightShift)
 		}
 		g.scales[k] = scale
 	}
@@ -126,7 +132,8 @@ func (g *grid) scale(earlier, plane int) float32 {
 	if g.Steps == nil {
 		return 1
 	}
-	if ratio := g.Steps[earlier] / g.Steps[plane]; ratio > 0 && ratio <= maxScale {
+	ratio := g.Steps[earlier] / g.Steps[plane]
+	if ratio > 0 && ratio <= maxScale {
 		return ratio
 	}
 	return 0
@@ -146,8 +153,9 @@ func (g *grid) filter(sums []uint32, n, at int, taps []tap) {
 	for i := range sums {
 		sums[i] = 1 << (fractionBits - 1)
 	}
-	for ; len(taps) >= 2; taps = taps[2:] { // both sets of taps are even
-		a, b := g.gradients[at+int(taps[0].offset):][:len(sums)], g.gradients[at+int(taps[1].offset):][:len(sums)]
+	for ; len(taps) >= 2; taps = taps[2:] { // Taps come in even numbers.
+		a := g.gradients[at+int(taps[0].offset):][:len(sums)]
+		b := g.gradients[at+int(taps[1].offset):][:len(sums)]
 		wa, wb := taps[0].weights, taps[1].weights
 		for i := range sums {
 			sums[i] += dot(a[i], wa) + dot(b[i], wb)
@@ -157,8 +165,9 @@ func (g *grid) filter(sums []uint32, n, at int, taps []tap) {
 
 // reaching returns the taps without the last earlier planes, where those have no weight.
 func (g *grid) reaching() []tap {
+	hasWeight := func(t tap) bool { return t.weights != [2]int16{} }
 	n := len(g.taps)
-	for n > len(nearTaps) && !slices.ContainsFunc(g.taps[n-len(farTaps):n], func(t tap) bool { return t.weights != [2]int16{} }) {
+	for n > len(nearTaps) && !slices.ContainsFunc(g.taps[n-len(farTaps):n], hasWeight) {
 		n -= len(farTaps)
 	}
 	return g.taps[:n]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
@@ -14,7 +15,11 @@ import (
 )
 
 func randomField(random *rand.Rand) *field.Field {
-	f := &field.Field{Planes: 1 + random.IntN(7), Rows: 1 + random.IntN(1<<random.IntN(8)), Cols: 1 + random.IntN(1<<random.IntN(10))}
+	f := &field.Field{
+		Planes: 1 + random.IntN(7),
+		Rows:   1 + random.IntN(1<<random.IntN(8)),
+		Cols:   1 + random.IntN(1<<random.IntN(10)),
+	}
 	if f.Planes > 3 && random.IntN(2) == 0 {
 		f.Lag = 3
 	}
@@ -41,7 +46,10 @@ func randomField(random *rand.Rand) *field.Field {
 
 func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	encoder, decoder, ransEncoder, ransDecoder := new(Encoder), new(Decoder), new(rans.Encoder), new(rans.Decoder)
+	encoder := new(Encoder)
+	decoder := new(Decoder)
+	ransEncoder := new(rans.Encoder)
+	ransDecoder := new(rans.Decoder)
 	for range 300 {
 		f := randomField(random)
 		var portable []byte
@@ -58,10 +66,8 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 			if err := decoder.Decode(&decoded, &r, ransDecoder); err != nil {
 				t.Fatalf("%d x %d x %d: set %d: %v", f.Planes, f.Rows, f.Cols, simd.Active, err)
 			}
-			for i, value := range f.Values {
-				if decoded.Values[i] != value {
-					t.Fatalf("%d x %d x %d: set %d: value %d is %d, not %d", f.Planes, f.Rows, f.Cols, simd.Active, i, decoded.Values[i], value)
-				}
+			if !slices.Equal(decoded.Values, f.Values) {
+				t.Fatalf("%d x %d x %d: set %d gives other values", f.Planes, f.Rows, f.Cols, simd.Active)
 			}
 		})
 	}

@@ -5,9 +5,9 @@ import (
 	"github.com/gridpress/gridpress/internal/ints"
 )
 
-// This file is the portable twin of the decoder's bands: it goes row by row. It holds a gradient in 64 bits, with the step
-// from above in the upper half, and a tap's weights the other way round. The upper half of their product is then the tap's
-// whole term, and six terms add up before the lower halves can carry.
+// This file is the portable twin of the decoder's bands: it goes row by row. It holds a gradient in 64 bits, with the
+// step from above in the upper half, and a tap's weights the other way round. The upper half of their product is then
+// the tap's whole term, and six terms add up before the lower halves can carry.
 
 func (t tap) wide() int64 {
 	return int64(t.weights[1]>>weightShift) + int64(t.weights[0]>>weightShift)<<32
@@ -17,25 +17,41 @@ func (t tap) wide() int64 {
 func term(products int64) uint32 { return uint32((products+1<<31)>>32) << weightShift }
 
 func (d *Decoder) decodeRows(coder Source) {
-	d.wide, d.buffer = newRing(&d.grid, d.wide), element.Resize(d.buffer, 2*d.stride+slack)
-	values, cells := d.buffer[:d.Cols], d.buffer[d.stride:][:d.stride]
+	d.wide = newRing(&d.grid, d.wide)
+	d.buffer = element.Resize(d.buffer, 2*d.stride+slack)
+	values := d.buffer[:d.Cols]
+	cells := d.buffer[d.stride:][:d.stride]
 	clear(values)
-	for plane, done := 0, 0; plane < d.Planes; plane++ {
-		coder.Read(cells, fractionBits)
+	done := 0
+	for plane := range d.Planes {
+		coder.Read(cells, fractionBits) // This is the row of holes before the plane.
 		for row := 1; row <= d.Rows; row++ {
 			coder.Read(cells, fractionBits)
-			d.readWeights(plane, row)
-			makeRoom(&d.grid, d.wide, row, 1)
-			at, near := d.gradientAt(plane, row), (*[len(nearTaps)]tap)(d.taps)
-			for far := d.reaching()[len(nearTaps):]; len(far) > 0; far = far[len(farTaps):] {
-				addFarTerms(cells[:d.Cols], d.wide[at+int(far[0].offset)-d.stride-1:], d.stride, (*[len(farTaps)]tap)(far))
-			}
-			w := nearWeights{near[1].wide(), near[2].wide(), near[3].wide(), int32(near[0].weights[0]), int32(near[0].weights[1])}
-			w.finishRow(values, cells, d.wide[at-d.stride:])
+			d.decodeRow(values, cells, plane, row)
 			done += copy(ints.Unsigned(d.Values[done:]), values)
 			d.Settle(done)
 		}
 	}
+}
+
+// decodeRow replaces the values of the row above by those of a row whose residuals are in cells.
+func (d *Decoder) decodeRow(values, cells []uint32, plane, row int) {
+	d.readWeights(plane, row)
+	makeRoom(&d.grid, d.wide, row, 1)
+	at := d.gradientAt(plane, row)
+	for far := d.reaching()[len(nearTaps):]; len(far) > 0; far = far[len(farTaps):] {
+		aboveLeft := at + int(far[0].offset) - d.stride - 1
+		addFarTerms(cells[:d.Cols], d.wide[aboveLeft:], d.stride, (*[len(farTaps)]tap)(far))
+	}
+	near := (*[len(nearTaps)]tap)(d.taps)
+	w := nearWeights{
+		upLeft:  near[1].wide(),
+		up:      near[2].wide(),
+		upRight: near[3].wide(),
+		leftX:   int32(near[0].weights[0]),
+		leftY:   int32(near[0].weights[1]),
+	}
+	w.finishRow(values, cells, d.wide[at-d.stride:])
 }
 
 // addFarTerms is given the earlier plane's gradients from above left of the first cell on.
@@ -45,57 +61,76 @@ func addFarTerms(cells []uint32, gradients []int64, stride int, taps *[len(farTa
 		w[k] = t.wide()
 	}
 	n := len(cells)
-	up, upRight, down := gradients[1:][:n], gradients[2:][:n], gradients[2*stride+1:][:n]
-	left, here, right := gradients[stride:][:n], gradients[stride+1:][:n], gradients[stride+2:][:n]
+	up := gradients[1:][:n]
+	upRight := gradients[2:][:n]
+	down := gradients[2*stride+1:][:n]
+	left := gradients[stride:][:n]
+	here := gradients[stride+1:][:n]
+	right := gradients[stride+2:][:n]
 	for i := range cells {
 		if cells[i]&noLeft == 0 {
-			cells[i] += term(here[i]*w[0] + left[i]*w[1] + up[i]*w[2] + right[i]*w[3] + down[i]*w[4] + upRight[i]*w[5])
+			inRow := here[i]*w[0] + left[i]*w[1] + right[i]*w[3]
+			cells[i] += term(inRow + up[i]*w[2] + down[i]*w[4] + upRight[i]*w[5])
 		}
 	}
 }
 
-// nearWeights has those of the near taps. The tap to the left stays narrow, because each value waits for it.
+// nearWeights has the near taps' weights. The tap to the left stays narrow, because each value waits for it.
 type nearWeights struct {
 	upLeft, up, upRight int64
 	leftX, leftY        int32
 }
 
-// finishRow replaces the values of the row above by this row's. It is given the gradients from the row above on, and stores
-// this row's behind them.
+// finishRow replaces the values of the row above by this row's. It is given the gradients from the row above on, and
+// stores this row's behind them.
 func (w *nearWeights) finishRow(values, cells []uint32, gradients []int64) {
 	n := len(values)
-	var value, dx, dy int32
+	own := gradients[n+1:]
+	var value, dx, dy int32 // of the cell to the left
 	for i := 0; i < n; i++ {
-		if cells[i]&(noLeft|noUp) == 0 {
-			i += w.finishLinked(values[i:], cells[i:], gradients[i-1:], gradients[n+1+i:], value, dx, dy) - 1
-			value, dx, dy = int32(values[i]), int32(gradients[n+1+i]), int32((gradients[n+1+i]+1<<31)>>32)
+		cell := cells[i]
+		if cell&(noLeft|noUp) == 0 {
+			i += w.finishLinked(values[i:], cells[i:], gradients[i-1:], own[i:], value, dx, dy) - 1
+			value = int32(values[i])
+			dx = int32(own[i])
+			dy = int32((own[i] + 1<<31) >> 32)
 			continue
 		}
-		cell, last := cells[i], value
 		if cell&hole == hole {
-			gradients[n+1+i], value, dx, dy = 0, int32(values[i]), 0, 0
+			own[i] = 0
+			value = int32(values[i])
+			dx, dy = 0, 0
 			continue
 		}
-		if value = int32(values[i] + cell>>fractionBits); cell&noLeft == 0 {
-			value = last + w.step(cell, gradients[i-1]*w.upLeft+gradients[i]*w.up+gradients[i+1]*w.upRight, dx, dy)
+		left := value
+		value = int32(values[i] + cell>>fractionBits)
+		if cell&noLeft == 0 {
+			products := gradients[i-1]*w.upLeft + gradients[i]*w.up + gradients[i+1]*w.upRight
+			value = left + w.step(cell, products, dx, dy)
 		}
-		pair := gradient(uint32(value), uint32(last), values[i], cell)
-		dx, dy = int32(int16(pair)), int32(pair)>>16
-		values[i], gradients[n+1+i] = uint32(value)&(1<<ValueBits-1), int64(dx)+int64(dy)<<32
+		pair := gradient(uint32(value), uint32(left), values[i], cell)
+		dx = int32(int16(pair))
+		dy = int32(pair) >> 16
+		values[i] = uint32(value) & (1<<ValueBits - 1)
+		own[i] = int64(dx) + int64(dy)<<32
 	}
-	gradients[2*n+1] = 0
+	own[n] = 0
 }
 
 // step returns a cell's step from the left, given the products of the taps above.
 func (w *nearWeights) step(cell uint32, products int64, dx, dy int32) int32 {
-	return (int32(cell+term(products+1<<(fractionBits-1-weightShift+32))) + dx*w.leftX + dy*w.leftY) >> fractionBits
+	const half = 1 << (fractionBits - 1 - weightShift + 32)
+	return (int32(cell+term(products+half)) + dx*w.leftX + dy*w.leftY) >> fractionBits
 }
 
-// finishLinked is finishRow for the cells up to the first that lacks a neighbour, and returns how many those are. above
-// starts to the left of the first.
+// finishLinked is finishRow for the cells up to the first that lacks a neighbour, and returns how many those are.
+// above starts to the left of the first cell.
 func (w *nearWeights) finishLinked(values, cells []uint32, above, out []int64, value, dx, dy int32) int {
-	cells, out, upRights := cells[:len(values)], out[:len(values)], above[2:][:len(values)]
-	sum, next := above[0]*w.upLeft+above[1]*w.up, above[1]*w.upLeft
+	cells = cells[:len(values)]
+	out = out[:len(values)]
+	upRights := above[2:][:len(values)]
+	sum := above[0]*w.upLeft + above[1]*w.up
+	next := above[1] * w.upLeft
 	for i, cell := range cells {
 		if cell&(noLeft|noUp) != 0 {
 			return i
@@ -103,8 +138,11 @@ func (w *nearWeights) finishLinked(values, cells []uint32, above, out []int64, v
 		g := upRights[i]
 		step := w.step(cell, sum+g*w.upRight, dx, dy)
 		sum, next = next+g*w.up, g*w.upLeft
-		dx, dy, value = int32(int16(step)), int32(int16(value-int32(values[i])+step)), value+step
-		values[i], out[i] = uint32(value)&(1<<ValueBits-1), int64(dx)+int64(dy)<<32
+		dx = int32(int16(step))
+		dy = int32(int16(value - int32(values[i]) + step))
+		value = value + step
+		values[i] = uint32(value) & (1<<ValueBits - 1)
+		out[i] = int64(dx) + int64(dy)<<32
 	}
 	return len(cells)
 }
