@@ -1,5 +1,5 @@
-// Package ccsds decodes the adaptive Rice coding of CCSDS 121.0-B, which GRIB's template 5.42 uses: blocks of
-// samples, each coded in the cheapest of a few ways, usually as mapped differences from the sample before.
+// Package ccsds decodes and encodes the adaptive Rice coding of CCSDS 121.0-B, which GRIB's template 5.42 uses:
+// blocks of samples, each coded in the cheapest of a few ways, usually as mapped differences from the sample before.
 package ccsds
 
 import (
@@ -25,6 +25,7 @@ const (
 	segmentBlocks = 64   // a run of zero blocks ends with its segment at the latest
 	batchSamples  = 4096 // samples handed on at once: few enough to stay in the first-level cache
 	maxBlockSize  = 64
+	restOfSegment = 5 // the length of a run of zero blocks that stands for all up to the end of the segment
 )
 
 // Options are the coder's parameters, which the stream does not hold.
@@ -83,7 +84,7 @@ func (d *Decoder) Decode(src []byte, count int, options Options, emit func([]uin
 	return nil
 }
 
-func (d *Decoder) start(src []byte, o Options) error {
+func (o Options) validate() error {
 	if o.Flags&flagSigned != 0 {
 		return fmt.Errorf("%w: CCSDS with signed samples", errors.ErrUnsupported)
 	}
@@ -92,14 +93,29 @@ func (d *Decoder) start(src []byte, o Options) error {
 	if !validBits || !validBlocks || o.Interval < 1 {
 		return fmt.Errorf("CCSDS with %d bits, blocks of %d and an interval of %d", o.Bits, o.BlockSize, o.Interval)
 	}
+	return nil
+}
+
+// optionBits returns the width of a block's option, which follows from the samples' (table 5-1). Only the restricted
+// set of options has under 3 bits.
+func (o Options) optionBits() int {
+	least := 3
+	if o.Flags&flagRestricted != 0 {
+		least = 1
+	}
+	return max(least, bits.Len(uint(o.Bits-1)))
+}
+
+func (o Options) largestSample() uint32 { return uint32(uint64(1)<<o.Bits - 1) }
+
+func (d *Decoder) start(src []byte, o Options) error {
+	if err := o.validate(); err != nil {
+		return err
+	}
 	d.Options, d.src = o, src
 	d.bit, d.last = 0, 0
-	d.top = uint32(uint64(1)<<o.Bits - 1)
-	// The option's width follows from the samples' (table 5-1); only the restricted set of options has under 3 bits.
-	d.idBits = max(1, bits.Len(uint(o.Bits-1)))
-	if o.Flags&flagRestricted == 0 {
-		d.idBits = max(3, d.idBits)
-	}
+	d.top = o.largestSample()
+	d.idBits = o.optionBits()
 	return nil
 }
 
@@ -190,7 +206,6 @@ func (d *Decoder) split(samples []uint32, lowBits int) {
 
 // zeroRun decodes blocks in which nothing changes (section 3.5).
 func (d *Decoder) zeroRun(dst []uint32, index int) int {
-	const restOfSegment = 5
 	blocks := d.unary() + 1
 	if blocks == restOfSegment {
 		blocks = min(d.Interval-index, segmentBlocks-index%segmentBlocks)

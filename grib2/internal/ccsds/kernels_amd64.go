@@ -6,3 +6,9 @@ package ccsds
 
 //go:noescape
 func splitVector(dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int)
+
+//go:noescape
+func mapVector(dst, samples []uint32, top uint32)
+
+//go:noescape
+func sumsVector(block []uint32, shift int, sums *[4]uint32)

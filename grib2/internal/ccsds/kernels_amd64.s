@@ -1390,3 +1390,85 @@ DATA table4<>+40(SB)/8, $0x0000000700000007
 DATA table4<>+48(SB)/8, $0x0000000700000007
 DATA table4<>+56(SB)/8, $0x0000000700000007
 GLOBL table4<>(SB), RODATA|NOPTR, $64
+
+// func mapVector(dst []byte, samples []byte, top uint32)
+// Requires: AVX, AVX2
+TEXT ·mapVector(SB), $0-52
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         samples_base+24(FP), CX
+	MOVL         top+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_2
+
+loop_1:
+	VMOVUPS (CX)(BX*4), Y1
+	VMOVUPS 4(CX)(BX*4), Y2
+	VPSUBD  Y1, Y2, Y2
+	VPABSD  Y2, Y3
+	VPSUBD  Y1, Y0, Y4
+	VPMINSD Y4, Y1, Y1
+	VPADDD  Y1, Y3, Y1
+	VPADDD  Y2, Y2, Y3
+	VPSRAD  $0x1f, Y2, Y2
+	VXORPS  Y2, Y3, Y2
+	VPMINSD Y1, Y2, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+	ADDQ    $+8, BX
+
+test_2:
+	CMPQ BX, DX
+	JLT  loop_1
+	VZEROUPPER
+	RET
+
+// func sumsVector(block []byte, shift int, sums *byte)
+// Requires: AVX, AVX2
+TEXT ·sumsVector(SB), $0-40
+	MOVQ         block_base+0(FP), AX
+	MOVQ         shift+24(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      table5<>+0(SB), Y1
+	VMOVUPS      table5<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y3
+	VMOVUPS      table5<>+0(SB), Y4
+	MOVQ         block_len+8(FP), CX
+	XORL         DX, DX
+	JMP          test_4
+
+loop_3:
+	VMOVUPS (AX)(DX*4), Y5
+	VPSRLVD Y0, Y5, Y6
+	VPSRLD  $0x01, Y6, Y7
+	VPSRLD  $0x02, Y6, Y8
+	VPADDD  Y5, Y1, Y1
+	VPADDD  Y6, Y2, Y2
+	VPADDD  Y7, Y3, Y3
+	VPADDD  Y8, Y4, Y4
+	ADDQ    $+8, DX
+
+test_4:
+	CMPQ         DX, CX
+	JLT          loop_3
+	VPHADDD      Y2, Y1, Y1
+	VPHADDD      Y4, Y3, Y3
+	VPHADDD      Y3, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X0, X1, X1
+	MOVQ         sums+32(FP), AX
+	VMOVDQU      X1, (AX)
+	VZEROUPPER
+	RET
+
+DATA table5<>+0(SB)/8, $0x0000000000000000
+DATA table5<>+8(SB)/8, $0x0000000000000000
+DATA table5<>+16(SB)/8, $0x0000000000000000
+DATA table5<>+24(SB)/8, $0x0000000000000000
+DATA table5<>+32(SB)/8, $0x0000000000000000
+DATA table5<>+40(SB)/8, $0x0000000000000000
+DATA table5<>+48(SB)/8, $0x0000000000000000
+DATA table5<>+56(SB)/8, $0x0000000000000000
+GLOBL table5<>(SB), RODATA|NOPTR, $64

@@ -8,3 +8,7 @@ package ccsds
 
 func splitVector(dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int) {
 }
+
+func mapVector(dst, samples []uint32, top uint32) {}
+
+func sumsVector(block []uint32, shift int, sums *[4]uint32) {}

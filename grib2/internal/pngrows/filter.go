@@ -14,8 +14,8 @@ const (
 // unfilter undoes a row's filter in place, for pixels of stride bytes. It reports whether the filter exists.
 //
 // Radar images are mostly flat, so the filters first try to take eight bytes at once.
-func unfilter(filter byte, row, above []byte, stride int) bool {
-	switch filter {
+func unfilter(method byte, row, above []byte, stride int) bool {
+	switch method {
 	case filterNone:
 	case filterSub:
 		unfilterSub(row, stride)
@@ -35,6 +35,53 @@ func unfilter(filter byte, row, above []byte, stride int) bool {
 	}
 	return true
 }
+
+// filter writes to dst what unfilter turns into row.
+func filter(method byte, dst, row, above []byte, stride int) {
+	switch method {
+	case filterNone:
+		copy(dst, row)
+	case filterSub:
+		copy(dst, row[:stride])
+		subtract(dst[stride:], row[stride:], row)
+	case filterUp:
+		subtract(dst, row, above)
+	case filterAverage:
+		for i := range stride {
+			dst[i] = row[i] - above[i]/2
+		}
+		for i := stride; i < len(row); i++ {
+			dst[i] = row[i] - byte((int(row[i-stride])+int(above[i]))/2)
+		}
+	case filterPaeth:
+		subtract(dst, row, above)
+		for i := stride; i < len(row); {
+			// Where the bytes to the left equal those above them, the prediction is the byte above.
+			if i+8 <= len(row) && word(row, i-stride) == word(above, i-stride) {
+				i += 8
+				continue
+			}
+			for end := min(i+8, len(row)); i < end; i++ {
+				dst[i] = row[i] - paeth(int(row[i-stride]), int(above[i]), int(above[i-stride]))
+			}
+		}
+	}
+}
+
+// subtract fills dst with a - b.
+func subtract(dst, a, b []byte) {
+	i := 0
+	for ; i+8 <= len(dst); i += 8 {
+		x, y := word(a, i), word(b, i)
+		binary.LittleEndian.PutUint64(dst[i:], ((x|topBits)-y&^topBits)^(x^^y)&topBits)
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// topBits are taken apart where eight bytes are added or subtracted at once, so that no carry crosses into the next.
+const topBits = 0x8080808080808080
 
 func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }
 
@@ -59,12 +106,10 @@ func unfilterSub(row []byte, stride int) {
 }
 
 func unfilterUp(row, above []byte) {
-	// Eight bytes are added at once. Their top bits are added apart, so that no carry crosses into the next byte.
-	const high = 0x8080808080808080
 	i := 0
 	for ; i+8 <= len(row); i += 8 {
 		a, b := word(row, i), word(above, i)
-		binary.LittleEndian.PutUint64(row[i:], (a&^high+b&^high)^(a^b)&high)
+		binary.LittleEndian.PutUint64(row[i:], (a&^topBits+b&^topBits)^(a^b)&topBits)
 	}
 	for ; i < len(row); i++ {
 		row[i] += above[i]

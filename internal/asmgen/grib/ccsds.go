@@ -20,6 +20,7 @@ const (
 func ccsdsKernels() {
 	vec.NarrowKernel("splitVector",
 		"dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int", splitBlocks)
+	ccsdsEncoderKernels()
 }
 
 // splitBlocks decodes and unmaps blocks of 32 split samples, up to the first that it cannot take. It reports how

@@ -3,6 +3,12 @@ package main
 
 import "github.com/gridpress/gridpress/internal/asmgen/vec"
 
-var packages = map[string]func(){"ccsds": ccsdsKernels, "jpeg2000": jpegKernels, "unpack": unpackKernels}
+var packages = map[string]func(){
+	"ccsds":    ccsdsKernels,
+	"grouping": groupingKernels,
+	"jpeg2000": jpegKernels,
+	"pack":     packKernels,
+	"unpack":   unpackKernels,
+}
 
 func main() { vec.Main(packages) }

@@ -76,20 +76,29 @@ func Append(dst, src []byte, settings Settings) []byte {
 // Remakes reports whether Append would give stream. It stops at the first block that differs, so wrong settings cost
 // little.
 func Remakes(stream, src []byte, settings Settings) bool {
+	return compare(stream, src, settings, bytes.Equal)
+}
+
+// Begins reports whether what Append would give starts with prefix. It deflates little more than that takes.
+func Begins(prefix, src []byte, settings Settings) bool {
+	return compare(prefix, src, settings, bytes.HasPrefix)
+}
+
+func compare(stream, src []byte, settings Settings, agree func(made, stream []byte) bool) bool {
 	if len(stream) < 2 || binary.BigEndian.Uint16(stream) != settings.Header() {
 		return false
 	}
 	e := encoders.Get()
 	defer encoders.Put(e)
 	e.spare = e.encode(e.spare[:0], src, settings, stream)
-	return bytes.Equal(e.spare, stream)
+	return agree(e.spare, stream)
 }
 
 // An encoder holds the tables that one stream needs, which are too large to allocate for each.
 type encoder struct {
 	chains chains
 	blocks blockWriter
-	spare  []byte // the output of Remakes
+	spare  []byte // the output that is only compared
 }
 
 var encoders pool.Of[encoder]

@@ -99,7 +99,8 @@ while header := sys.stdin.buffer.read(8):
 func zlibDigests(t *testing.T, samples []sample) string {
 	var input []byte
 	for _, s := range samples {
-		input = append(input, s.settings.Level, s.settings.WindowBits, s.settings.MemoryLevel, byte(s.settings.Strategy))
+		input = append(input, s.settings.Level, s.settings.WindowBits, s.settings.MemoryLevel)
+		input = append(input, byte(s.settings.Strategy))
 		input = binary.LittleEndian.AppendUint32(input, uint32(len(s.src)))
 		input = append(input, s.src...)
 	}
@@ -159,9 +160,12 @@ func TestRemakes(t *testing.T) {
 		if !Remakes(stream, s.src, s.settings) {
 			t.Fatalf("%+v: its own stream is not recognized", s.settings)
 		}
-		for _, at := range []int{0, 2, len(stream) / 2, len(stream) - 1} {
+		for _, at := range []int{1, 2, len(stream) / 2, len(stream) - 2} {
+			if !Begins(stream[:at+1], s.src, s.settings) || Remakes(stream[:at+1], s.src, s.settings) {
+				t.Fatalf("%+v: the first %d of %d bytes are misjudged", s.settings, at+1, len(stream))
+			}
 			stream[at] ^= 1
-			if Remakes(stream, s.src, s.settings) || Remakes(stream[:at], s.src, s.settings) {
+			if Remakes(stream, s.src, s.settings) || Begins(stream[:at+1], s.src, s.settings) {
 				t.Fatalf("%+v: a change at byte %d of %d goes unnoticed", s.settings, at, len(stream))
 			}
 			stream[at] ^= 1
