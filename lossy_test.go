@@ -25,7 +25,8 @@ func temperatures(n int) []float32 {
 }
 
 func ExampleCheck() {
-	values, shape := temperatures(100*1000), []int{100, 1000}
+	values := temperatures(100 * 1000)
+	shape := []int{100, 1000}
 	blob, err := gridpress.Encode(values, shape, gridpress.Options{Require: "abs=0.05"})
 	if err != nil {
 		log.Fatal(err)
@@ -62,7 +63,14 @@ func TestALossyArrayOfManyBlocksIsTheSameOnAnyThreadsAndFromItsPlan(t *testing.T
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again, _, err := gridpress.AppendEncodeChunk(nil, v, c, outcome.Plan, gridpress.Options{}); err != nil || !bytes.Equal(again, blob) {
+	if again, _, err := gridpress.AppendEncodeChunk(
+		nil,
+		v,
+		c,
+		outcome.Plan,
+		gridpress.Options{},
+	); err != nil ||
+		!bytes.Equal(again, blob) {
 		t.Errorf("the plan %s gives other bytes, or %v", outcome.Plan, err)
 	}
 	decoded, _, err := gridpress.Decode[float32](blob)
@@ -70,10 +78,14 @@ func TestALossyArrayOfManyBlocksIsTheSameOnAnyThreadsAndFromItsPlan(t *testing.T
 		t.Fatal(err)
 	}
 	report, err := gridpress.Check(values, decoded, shape, require)
-	if err != nil || !report.OK || report.MeanError < 0.9*1e-4*305 || report.MeanError != v.Report(outcome.Tally).MeanError {
+	if err != nil || !report.OK || report.MeanError < 0.9*1e-4*305 ||
+		report.MeanError != v.Report(outcome.Tally).MeanError {
 		t.Errorf("%+v, %v", report, err)
 	}
-	if info, err := gridpress.Inspect(blob); err != nil || info.Requirement != "mean-range-rel=0.0001" || len(info.Blocks) != 2 {
+	if info, err := gridpress.Inspect(
+		blob,
+	); err != nil || info.Requirement != "mean-range-rel=0.0001" ||
+		len(info.Blocks) != 2 {
 		t.Errorf("%+v, %v", info, err)
 	}
 }
@@ -92,16 +104,29 @@ func TestALossyStreamIsNeverLargerThanTheLosslessOne(t *testing.T) {
 		"nearly constant":     func(i int) float64 { return float64(min(i, 1)) },
 		"one lattice at last": func(i int) float64 { return noise(min(i, 3000))/100 + float64(i%cols)/64 },
 	} {
-		values, shape := make([]float32, planes*rows*cols), []int{planes, rows, cols}
+		values := make([]float32, planes*rows*cols)
+		shape := []int{planes, rows, cols}
 		for i := range values {
 			values[i] = float32(value(i))
 		}
 		for _, level := range []gridpress.Level{gridpress.Default, gridpress.Fast} {
 			exact, err := gridpress.Encode(values, shape, gridpress.Options{Level: level})
-			for _, require := range []string{"abs=1e-6", "abs=0.01", "abs=0.3", "rel=1%", "mean-abs=0.01", "abs=9" + strings.Repeat(",min=-1", 40)} {
+			for _, require := range []string{
+				"abs=1e-6", "abs=0.01", "abs=0.3", "rel=1%", "mean-abs=0.01",
+				"abs=9" + strings.Repeat(",min=-1", 40),
+			} {
 				blob, failure := gridpress.Encode(values, shape, gridpress.Options{Level: level, Require: require})
 				if err != nil || failure != nil || len(blob) > len(exact) {
-					t.Errorf("%s at %v: %.20s takes %d bytes, and every bit %d: %v, %v", name, level, require, len(blob), len(exact), err, failure)
+					t.Errorf(
+						"%s at %v: %.20s takes %d bytes, and every bit %d: %v, %v",
+						name,
+						level,
+						require,
+						len(blob),
+						len(exact),
+						err,
+						failure,
+					)
 				}
 			}
 		}
@@ -134,7 +159,12 @@ func TestWrongLossyArgumentsAreRefused(t *testing.T) {
 	_, badAxis := gridpress.Quantize(values, []int{6}, "gradient=1@1")
 	_, badShape := gridpress.Quantize(values, []int{7}, "abs=1")
 	_, badLength := gridpress.Check(values, values[1:], []int{6}, "abs=1")
-	_, badType := gridpress.AppendEncodeBytes(nil, []byte{1}, gridpress.Layout{Shape: []int{1}}, gridpress.Options{Require: "abs=1"})
+	_, badType := gridpress.AppendEncodeBytes(
+		nil,
+		[]byte{1},
+		gridpress.Layout{Shape: []int{1}},
+		gridpress.Options{Require: "abs=1"},
+	)
 	for i, err := range []error{badText, badAxis, badShape, badLength, badType} {
 		if !errors.Is(err, gridpress.ErrArgument) {
 			t.Errorf("call %d: got %v", i, err)

@@ -5,33 +5,62 @@ import "C"
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
+	"strings"
 	"unsafe"
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/lossy"
 )
 
+// quantizingMemory is that of comparing sizes a block at a time, and of a copy of the array.
+func quantizingMemory(values, bytes int) int64 {
+	return workingMemory(values, plainCost, 1) + int64(bytes)
+}
+
+// checkingMemory is small but for two cases: big-endian arrays are swapped, and gradients take both arrays as float64.
+func checkingMemory(layout gridpress.Layout, require string) (bytes int64) {
+	if layout.BigEndian {
+		bytes += 2 * int64(layout.Size())
+	}
+	if strings.Contains(strings.ToLower(require), "gradient") {
+		bytes += 2 * int64(layout.Len()) * int64(gridpress.Float64.Size())
+	}
+	return bytes
+}
+
 //export gridpress_go_quantize
-func gridpress_go_quantize(message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, require *C.char, out unsafe.Pointer) C.gridpress_status {
+func gridpress_go_quantize(
+	message *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, require *C.char, out unsafe.Pointer,
+) C.gridpress_status {
 	return status(message, func() error {
 		array, layout, err := arrayAt(data, cLayout)
 		if err != nil {
 			return err
 		}
-		return gridpress.QuantizeBytes(bytesAt(out, C.size_t(len(array))), array, layout, C.GoString(require))
+		return withRoom(quantizingMemory(layout.Len(), len(array)), func() error {
+			return gridpress.QuantizeBytes(bytesAt(out, C.size_t(len(array))), array, layout, C.GoString(require))
+		})
 	})
 }
 
 //export gridpress_go_check
-func gridpress_go_check(message *C.char, original, decoded unsafe.Pointer, cLayout *C.gridpress_layout, require *C.char, ok *C.int, text **C.char) C.gridpress_status {
+func gridpress_go_check(
+	message *C.char, original, decoded unsafe.Pointer, cLayout *C.gridpress_layout, require *C.char,
+	ok *C.int, text **C.char,
+) C.gridpress_status {
 	return status(message, func() error {
 		*ok = 0
 		array, layout, err := arrayAt(original, cLayout)
 		if err != nil {
 			return err
 		}
-		report, err := gridpress.CheckBytes(array, bytesAt(decoded, C.size_t(len(array))), layout, C.GoString(require))
+		var report lossy.Report
+		err = withRoom(checkingMemory(layout, C.GoString(require)), func() error {
+			other := bytesAt(decoded, C.size_t(len(array)))
+			report, err = gridpress.CheckBytes(array, other, layout, C.GoString(require))
+			return err
+		})
 		if report.OK {
 			*ok = 1
 		}
@@ -58,70 +87,26 @@ func takeJSON(text *C.char, value any) error {
 	return refused(json.Unmarshal([]byte(C.GoString(text)), value))
 }
 
-//export gridpress_go_resolve
-func gridpress_go_resolve(message, text *C.char, result **C.char) C.gridpress_status {
-	return status(message, func() error {
-		var dataset struct {
-			Variables []struct {
-				lossy.Description
-				Type uint8
-			}
-			Requests []struct{ Variable, Require string }
-			Force    bool
-		}
-		if err := takeJSON(text, &dataset); err != nil {
-			return err
-		}
-		requests := make([]lossy.Request, len(dataset.Requests))
-		for i, request := range dataset.Requests {
-			var err error
-			if requests[i].Variable = request.Variable; request.Variable == "" {
-				requests[i].Variable, requests[i].Require, err = lossy.ParseScoped(request.Require)
-			} else if requests[i].Require, err = lossy.Parse(request.Require); err != nil {
-				err = fmt.Errorf("%s: %w", request.Variable, err)
-			}
-			if err != nil {
-				return refused(err)
-			}
-		}
-		group := make([]lossy.Description, len(dataset.Variables))
-		for i, variable := range dataset.Variables {
-			group[i] = variable.Description
-			if group[i].Type = gridpress.Type(variable.Type); !group[i].Type.Valid() {
-				return refused(fmt.Errorf("%s has the unknown %v", variable.Name, group[i].Type))
-			}
-		}
-		resolved, err := lossy.Resolve(group, requests, dataset.Force)
-		if err != nil {
-			return refused(err)
-		}
-		type answer struct {
-			lossy.Resolved
-			NeedsSurvey bool `json:"needs_survey"`
-		}
-		answers := map[string]answer{}
-		for name, r := range resolved {
-			answers[name] = answer{r, r.Variable.NeedsSurvey()}
-		}
-		return putJSON(result, answers)
-	})
-}
-
 // chunkAt views the caller's chunk of a variable.
-func chunkAt(variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t) (*lossy.Variable, lossy.Chunk, error) {
+func chunkAt(
+	variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t,
+) (*lossy.Variable, lossy.Chunk, error) {
 	array, layout, err := arrayAt(data, cLayout)
-	v, c := new(lossy.Variable), lossy.Chunk{Type: layout.Type, BigEndian: layout.BigEndian, Shape: layout.Shape, Data: array}
 	if err != nil {
-		return v, c, err
+		return nil, lossy.Chunk{}, err
 	}
+	c := lossy.Chunk{Type: layout.Type, BigEndian: layout.BigEndian, Shape: layout.Shape, Data: array}
 	if origin != nil {
 		c.Origin = ints(unsafe.Slice(origin, len(c.Shape)))
 	}
+	v := new(lossy.Variable)
 	return v, c, takeJSON(variable, v)
 }
 
 //export gridpress_go_survey_chunk
-func gridpress_go_survey_chunk(message, variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t, result **C.char) C.gridpress_status {
+func gridpress_go_survey_chunk(
+	message, variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t, result **C.char,
+) C.gridpress_status {
 	return status(message, func() error {
 		v, c, err := chunkAt(variable, data, cLayout, origin)
 		if err != nil {
@@ -151,7 +136,8 @@ func gridpress_go_merge_surveys(message, text *C.char, result **C.char) C.gridpr
 }
 
 //export gridpress_go_encode_chunk
-func gridpress_go_encode_chunk(message, variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t,
+func gridpress_go_encode_chunk(
+	message, variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t,
 	cOptions *C.gridpress_options, stream unsafe.Pointer, capacity C.size_t, size *C.size_t,
 ) C.gridpress_status {
 	return status(message, func() error {
@@ -159,20 +145,63 @@ func gridpress_go_encode_chunk(message, variable *C.char, data unsafe.Pointer, c
 		if err != nil {
 			return err
 		}
-		return encodeInto(stream, capacity, size, cOptions, func(dst []byte, options gridpress.Options) ([]byte, error) {
-			blob, _, err := gridpress.AppendEncodeChunk(dst, v, c, "", options)
+		encode := func(dst []byte, options gridpress.Options) (blob []byte, err error) {
+			options.Require = v.Require.String()
+			err = withRoom(encodingMemory(gridpress.Layout{Type: c.Type, Shape: c.Shape}, options), func() error {
+				blob, _, err = gridpress.AppendEncodeChunk(dst, v, c, "", options)
+				return err
+			})
 			return blob, err
-		})
+		}
+		return encodeInto(stream, capacity, size, cOptions, encode)
 	}, unsafe.Pointer(size))
 }
 
 //export gridpress_go_quantize_chunk
-func gridpress_go_quantize_chunk(message, variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t, out unsafe.Pointer) C.gridpress_status {
+func gridpress_go_quantize_chunk(
+	message, variable *C.char, data unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t, out unsafe.Pointer,
+) C.gridpress_status {
 	return status(message, func() error {
 		v, c, err := chunkAt(variable, data, cLayout, origin)
 		if err != nil {
 			return err
 		}
-		return refused(v.Quantize(bytesAt(out, C.size_t(len(c.Data))), c))
+		return withRoom(quantizingMemory(len(c.Data)/c.Type.Size(), len(c.Data)), func() error {
+			return refused(v.Quantize(bytesAt(out, C.size_t(len(c.Data))), c))
+		})
+	})
+}
+
+//export gridpress_go_tally_chunk
+func gridpress_go_tally_chunk(
+	message, variable *C.char, original unsafe.Pointer, cLayout *C.gridpress_layout, origin *C.size_t,
+	decoded unsafe.Pointer, result **C.char,
+) C.gridpress_status {
+	return status(message, func() error {
+		v, c, err := chunkAt(variable, original, cLayout, origin)
+		if err != nil {
+			return err
+		}
+		tally, err := v.TallyChunk(c, bytesAt(decoded, C.size_t(len(c.Data))))
+		if err != nil {
+			return refused(err)
+		}
+		return putJSON(result, tally)
+	})
+}
+
+//export gridpress_go_report_tallies
+func gridpress_go_report_tallies(message, variable, text *C.char, result **C.char) C.gridpress_status {
+	return status(message, func() error {
+		var v lossy.Variable
+		var tallies []lossy.Tally
+		if err := errors.Join(takeJSON(variable, &v), takeJSON(text, &tallies)); err != nil {
+			return err
+		}
+		var total lossy.Tally
+		for _, tally := range tallies {
+			total.Merge(tally)
+		}
+		return putJSON(result, v.Report(total))
 	})
 }

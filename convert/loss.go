@@ -2,11 +2,10 @@ package convert
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/internal/cf"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/scan"
@@ -14,18 +13,12 @@ import (
 	"github.com/gridpress/gridpress/lossy"
 )
 
-// CF's record of bit rounding: two attributes on a variable, the first of which names a variable that holds the rest.
-const (
-	quantizationAttribute = "quantization"
-	keptBitsAttribute     = "quantization_nsb"
-	keptDigitsAttribute   = "quantization_nsd" // of other algorithms
-	quantizationVariable  = "gridpress_quantization"
-)
+const quantizationVariable = cf.QuantizationVariable
 
 // loss is a requirement on a variable, and what has been found so far.
 type loss struct {
 	lossy.Resolved
-	given []lossy.Plan // an earlier run's, or nil
+	given []lossy.Plan // the plans of an earlier run, or nil
 	plans []lossy.Plan
 	tally lossy.Tally
 }
@@ -47,59 +40,32 @@ func (l *loss) planAt(v *ncfile.Variable, box ncfile.Box) lossy.Plan {
 }
 
 func (l *loss) record(v *ncfile.Variable, box ncfile.Box, outcome gridpress.Outcome) {
-	if l.tally.Merge(outcome.Tally); outcome.Plan != "" {
+	l.tally.Merge(outcome.Tally)
+	if outcome.Plan != "" {
 		index := chunkIndex(v, box)
 		l.plans = append(l.plans, make([]lossy.Plan, max(index+1-len(l.plans), 0))...)
 		l.plans[index] = outcome.Plan
 	}
 }
 
-// Describe returns what decides how a requirement applies to a variable.
-func Describe(v *ncfile.Variable) lossy.Description {
-	d := lossy.Description{
-		Name: v.Name(), Type: v.Type.Element, Dims: v.Dimensions, Shape: v.Shape,
-		Text: map[string]string{}, Numbers: map[string][]float64{},
-	}
-	for _, a := range v.Attributes {
-		if text, ok := a.Text(); ok {
-			d.Text[a.Name] = text
-		} else if numbers := a.Numbers(); numbers != nil {
-			d.Numbers[a.Name] = numbers
-		}
-	}
-	// Readers also mask netCDF's default fill value, or HDF5's own, which no attribute gives.
-	if fill := v.Type.Floats(nil, v.Fill); len(fill) == 1 && fill[0] != 0 && !slices.Contains(d.Numbers["_FillValue"], fill[0]) {
-		d.Numbers["_FillValue"] = append(d.Numbers["_FillValue"], fill[0])
-	}
-	return d
-}
-
-// describeGroups returns the descriptions of each group's variables, by the group's path.
-func describeGroups(d *ncfile.Dataset) map[string][]lossy.Description {
-	groups := map[string][]lossy.Description{}
-	for _, v := range d.Variables {
-		if !v.IsBareDimension() {
-			groups[path.Dir(v.Path)] = append(groups[path.Dir(v.Path)], Describe(v))
-		}
-	}
-	return groups
-}
-
-// names reports whether a user's name is the variable's path, or its name in any group.
-func names(name string, v *ncfile.Variable) bool {
-	return !v.IsBareDimension() && (name == v.Name() || strings.TrimPrefix(name, "/") == source.Name(v))
+// anyNamed reports whether a request names one of a dataset's variables.
+func anyNamed(d *ncfile.Dataset, r lossy.Request) bool {
+	return slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool {
+		return !v.IsBareDimension() && r.Names(source.Name(v))
+	})
 }
 
 // unknownNames returns a complaint for each variable or dimension that the settings name and the dataset lacks.
 func unknownNames(d *ncfile.Dataset, settings Settings) (complaints []string) {
-	requests, _ := settings.requests() // they were validated
+	requests, _ := settings.requests() // They have been validated.
 	for _, r := range requests {
-		if r.Variable != "" && !slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return names(r.Variable, v) }) {
+		if r.Variable != "" && !anyNamed(d, r) {
 			complaints = append(complaints, fmt.Sprintf("there is no variable %q", r.Variable))
 		}
 	}
 	for name := range settings.Chunks {
-		if !slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return slices.Contains(v.Dimensions, name) }) {
+		hasDimension := func(v *ncfile.Variable) bool { return slices.Contains(v.Dimensions, name) }
+		if !slices.ContainsFunc(d.Variables, hasDimension) {
 			complaints = append(complaints, fmt.Sprintf("there is no dimension %q", name))
 		}
 	}
@@ -108,33 +74,20 @@ func unknownNames(d *ncfile.Dataset, settings Settings) (complaints []string) {
 }
 
 // resolveLosses returns the variables that may lose, by path.
-func resolveLosses(d *ncfile.Dataset, coordinates map[*ncfile.Variable]bool, o Options) (map[string]*loss, error) {
+func resolveLosses(d *ncfile.Dataset, _ map[*ncfile.Variable]bool, o Options) (map[string]*loss, error) {
 	requests, err := o.requests()
 	if len(requests) == 0 {
 		return nil, err
 	}
-	local := map[string][]lossy.Request{} // by group
-	for _, v := range d.Variables {
-		group, named := path.Dir(v.Path), false
-		for _, r := range requests {
-			if names(r.Variable, v) {
-				local[group], named = append(local[group], lossy.Request{Variable: v.Name(), Require: r.Require}), true
-			}
-		}
-		if coordinates[v] && !named && v.Type.Element != element.Bytes && !v.IsBareDimension() { // another group may be its only user
-			local[group] = append(local[group], lossy.Request{Variable: v.Name()})
-		}
+	// A file of a folder need not have every variable that is named.
+	requests = slices.DeleteFunc(requests, func(r lossy.Request) bool { return r.Variable != "" && !anyNamed(d, r) })
+	resolved, err := lossy.Resolve(source.DescribeAll(d), requests, o.Force)
+	if err != nil {
+		return nil, err
 	}
-	unnamed := slices.DeleteFunc(requests, func(r lossy.Request) bool { return r.Variable != "" })
 	losses := map[string]*loss{}
-	for group, descriptions := range describeGroups(d) {
-		resolved, err := lossy.Resolve(descriptions, append(local[group], unnamed...), o.Force)
-		if err != nil {
-			return nil, err
-		}
-		for name, r := range resolved {
-			losses[path.Join(group, name)] = &loss{Resolved: r}
-		}
+	for name, r := range resolved {
+		losses["/"+name] = &loss{Resolved: r}
 	}
 	if o.Plan != nil {
 		for _, v := range o.Plan.Variables {
@@ -146,24 +99,36 @@ func resolveLosses(d *ncfile.Dataset, coordinates map[*ncfile.Variable]bool, o O
 	return losses, nil
 }
 
-// recordLoss gives a variable of d the attributes that say what it has lost.
+// recordLoss gives a variable of d the attributes that say what it has lost, and removes those that no longer hold.
 func recordLoss(d *ncfile.Dataset, v *ncfile.Variable, r lossy.Resolved) {
-	v.Set(ncfile.TextAttribute(lossy.RequirementAttribute, r.Recorded.String()))
-	if r.KeptBits == 0 {
-		return
+	record := cf.NewRecord(r.Recorded.String(), r.KeptBits, gridpress.Version)
+	v.Remove(record.Remove...)
+	setAttributes(v, record.Set)
+	for name, attributes := range record.Containers {
+		if slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return source.Name(v) == name }) {
+			continue
+		}
+		container := &ncfile.Variable{
+			Type:   ncfile.NumberType(element.Int32),
+			Values: ncfile.InMemory(make([]byte, element.Int32.Size()), nil),
+		}
+		container.Path = "/" + name
+		setAttributes(container, attributes)
+		d.Variables = append(d.Variables, container)
+		if d.IsHDF5View() {
+			d.Root().Links = append(slices.Clip(d.Root().Links), ncfile.Link{Name: name, Target: container.Path})
+		}
 	}
-	v.Remove(keptDigitsAttribute)
-	v.Set(ncfile.TextAttribute(quantizationAttribute, quantizationVariable))
-	v.Set(ncfile.NumberAttribute(keptBitsAttribute, int32(r.KeptBits)))
-	if slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return source.Name(v) == quantizationVariable }) {
-		return
-	}
-	container := &ncfile.Variable{Type: ncfile.NumberType(element.Int32), Values: ncfile.InMemory(make([]byte, 4), nil)}
-	container.Path = "/" + quantizationVariable
-	container.Set(ncfile.TextAttribute("algorithm", "bitround"))
-	container.Set(ncfile.TextAttribute("implementation", "gridpress version "+Version))
-	if d.Variables = append(d.Variables, container); d.IsHDF5View() {
-		d.Root().Links = append(slices.Clip(d.Root().Links), ncfile.Link{Name: quantizationVariable, Target: container.Path})
+}
+
+func setAttributes(v *ncfile.Variable, attributes []cf.Attribute) {
+	for _, a := range attributes {
+		switch value := a.Value.(type) {
+		case string:
+			v.Set(ncfile.TextAttribute(a.Name, value))
+		case int32:
+			v.Set(ncfile.NumberAttribute(a.Name, value))
+		}
 	}
 }
 
@@ -174,7 +139,8 @@ func (c comparison) survey() error {
 		if !required.NeedsSurvey() {
 			continue
 		}
-		tile, total := scan.TileOf(v), new(lossy.Survey)
+		total := new(lossy.Survey)
+		tile := scan.TileOf(v)
 		if grain := v.Values.Grain(); grain != nil {
 			tile = grain
 		}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridpress/gridpress/internal/cf"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/source"
-	"github.com/gridpress/gridpress/lossy"
 )
 
 // differences lists how a second file differs from a first.
@@ -98,9 +98,9 @@ func (d *differences) compareGroups(a, b *ncfile.Group) {
 
 func (d *differences) compareVariables(a, b *ncfile.Variable) (comparable bool) {
 	where, first, second := source.Name(a), a.Object, b.Object
-	if b.Text(quantizationAttribute) == quantizationVariable && b.Attribute(lossy.RequirementAttribute) != nil {
-		first.Remove(quantizationAttribute, keptBitsAttribute, keptDigitsAttribute)
-		second.Remove(quantizationAttribute, keptBitsAttribute, keptDigitsAttribute)
+	if b.Attribute(cf.RequirementAttribute) != nil {
+		first.Remove(cf.LossAttributes...)
+		second.Remove(cf.LossAttributes...)
 	}
 	d.compareObjects(first, second)
 	d.same(where, "the list of dimensions", a.Dimensions, b.Dimensions)

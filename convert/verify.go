@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"path"
 
 	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/ncfile"
@@ -108,7 +107,7 @@ func recordedRequirements(original, compressed *ncfile.Dataset) (map[*ncfile.Var
 		recorded[v.Path] = v.Text(lossy.RequirementAttribute)
 	}
 	lostAgain := lossesOf(original, compressed)
-	required, groups := map[*ncfile.Variable]*lossy.Variable{}, describeGroups(original)
+	required, all := map[*ncfile.Variable]*lossy.Variable{}, source.DescribeAll(original)
 	for _, v := range original.Variables {
 		// A record that the original has too tells of an earlier loss, unless a second was forced.
 		text := recorded[v.Path]
@@ -117,7 +116,7 @@ func recordedRequirements(original, compressed *ncfile.Dataset) (map[*ncfile.Var
 		}
 		requirement, err := lossy.Parse(text)
 		if err == nil {
-			required[v], err = lossy.Describe(Describe(v), groups[path.Dir(v.Path)], requirement)
+			required[v], err = lossy.Describe(source.Describe(v), all, requirement)
 		}
 		if err != nil {
 			return nil, source.InVariable(v, err)

@@ -1,10 +1,14 @@
 // Package lossy stores an array as small as a stated requirement allows, and checks the result before it returns it.
 //
-// [Parse] reads a [Requirement], and [Describe] turns it into a [Variable]: the requirement in stored units, with what
-// must be known of the whole array to work on it a [Chunk] at a time. The requirement's terms pick the families that
-// may serve: a grid, a logarithmic grid, a multilevel interpolation, or a constant. Each is made as coarse as the
-// checker accepts, points that still break a term are repaired, and the smallest result is kept, which may be the exact
-// one. The checker shares no arithmetic with the families, and the same code judges a finished file.
+// Most programs need only Options.Require, Quantize and Check in the root package. This one is for writers of whole
+// datasets, which work a chunk at a time:
 //
-// Most programs need only Options.Require, Quantize and Check in the root package.
+//  1. [Resolve] turns a dataset's attributes and the user's requests into a [Variable] for each array that may lose.
+//  2. [Variable.SurveyChunk] and Survey.Merge learn what must be known of the whole array.
+//  3. The root package's AppendEncodeChunk, or [Variable.Quantize], works on each [Chunk].
+//  4. [Variable.TallyChunk], Tally.Merge and [Variable.Report] judge the result.
+//
+// The work is done in the internal packages. Package requirement is the language, and check decides whether values
+// meet it. Package families has the ways of coming near the values, and search picks the smallest that passes the
+// check. What attributes mean is in the module's internal/cf.
 package lossy

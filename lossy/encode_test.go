@@ -15,6 +15,9 @@ import (
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/synthetic"
+	"github.com/gridpress/gridpress/lossy/internal/check"
+	"github.com/gridpress/gridpress/lossy/internal/families"
+	"github.com/gridpress/gridpress/lossy/internal/finite"
 )
 
 var seeds = flag.Uint64("seeds", 500, "how many random cases the property test tries")
@@ -34,8 +37,13 @@ func wave(plane, row, col int) float64 {
 }
 
 func floatChunk(shape []int, value func(plane, row, col int) float64) Chunk {
-	_, rows, cols := stacked(shape)
-	values := make([]float32, product(shape))
+	rows, cols := 1, 1
+	for _, length := range shape {
+		if length != 1 {
+			rows, cols = cols, length
+		}
+	}
+	values := make([]float32, check.Len(shape))
 	for i := range values {
 		values[i] = float32(value(i/cols/rows, i/cols%rows, i%cols))
 	}
@@ -51,7 +59,13 @@ func report(t testing.TB, v *Variable, c Chunk, decoded []byte) Report {
 	return v.Report(tally)
 }
 
-func encode(t testing.TB, v *Variable, c Chunk, plan Plan, level codecs.Level) (payload, decoded []byte, followed Plan) {
+func encode(
+	t testing.TB,
+	v *Variable,
+	c Chunk,
+	plan Plan,
+	level codecs.Level,
+) (payload, decoded []byte, followed Plan) {
 	t.Helper()
 	e := NewEncoder()
 	defer e.Release()
@@ -59,7 +73,8 @@ func encode(t testing.TB, v *Variable, c Chunk, plan Plan, level codecs.Level) (
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, decode := codecs.Array{Type: c.Type, Shape: c.Shape, Data: make([]byte, len(c.Data))}, codecs.Decode
+	a := codecs.Array{Type: c.Type, Shape: c.Shape, Data: make([]byte, len(c.Data))}
+	decode := codecs.Decode
 	if payload[0] >= codecs.FirstLossyMethod {
 		decode = Decode
 	}
@@ -73,18 +88,22 @@ func encode(t testing.TB, v *Variable, c Chunk, plan Plan, level codecs.Level) (
 func roundTrip(t testing.TB, v *Variable, c Chunk) (payload []byte, plan Plan, found Report) {
 	t.Helper()
 	payload, decoded, plan := encode(t, v, c, "", codecs.Default)
-	if found = report(t, v, c, decoded); !found.OK || !found.GuardOK || !referenceHolds(v, c, decoded) {
+	found = report(t, v, c, decoded)
+	if !found.OK || !found.GuardOK || !referenceHolds(v, c, decoded) {
 		t.Fatalf("%v by %s is broken: %+v", v.Require, plan, found)
 	}
-	if exact := exactSize(c); len(payload) > exact {
+	exact := exactSize(c)
+	if len(payload) > exact {
 		t.Fatalf("%v by %s takes %d bytes, and every bit %d", v.Require, plan, len(payload), exact)
 	}
 	return payload, plan, found
 }
 
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
 // randomRequirement returns terms of any kind, with bounds from finer than the type to wider than the values.
 func randomRequirement(random *rand.Rand, c Chunk) string {
-	values := append(slices.DeleteFunc(numbers(c.Type, c.Data), func(x float64) bool { return !finite(x) }), 1)
+	values := append(slices.DeleteFunc(numbers(c.Type, c.Data), func(x float64) bool { return !finite.Is(x) }), 1)
 	slices.Sort(values)
 	spread := min(1e300, values[len(values)*7/8]/2-values[len(values)/8]/2+1e-45)
 	share := func() float64 {
@@ -98,15 +117,17 @@ func randomRequirement(random *rand.Rand, c Chunk) string {
 			fmt.Sprint("rel=", share()), fmt.Sprint("rel=", share()), fmt.Sprint("range-rel=", share()),
 			fmt.Sprint("abs=", share()*spread, "|rel=", share()), fmt.Sprint("keep-bits=", random.IntN(25)),
 			fmt.Sprint("quadratic=", share()*spread, "@", min(low, high), ":", max(low, high)),
-			fmt.Sprint("mean-abs=", share()*spread), fmt.Sprint("mean-rel=", share()), fmt.Sprint("mean-range-rel=", share()),
+			fmt.Sprint("mean-abs=", share()*spread), fmt.Sprint("mean-rel=", share()),
+			fmt.Sprint("mean-range-rel=", share()),
 			fmt.Sprint("bias=", share()*spread/10),
-			fmt.Sprint("gradient=", share()*spread, "@", random.IntN(len(c.Shape)), []string{"", ":2", ":periodic"}[random.IntN(3)]),
+			fmt.Sprint("gradient=", share()*spread, "@", random.IntN(len(c.Shape)),
+				pick(random, "", ":2", ":periodic")),
 		}[random.IntN(13)]
 	}
 	terms := []string{bound()}
 	for random.IntN(5) < 2 {
 		name := []string{"min", "max", "valid-min", "valid-max", "isovalue", "missing"}[random.IntN(6)]
-		terms = append(terms, []string{bound(), fmt.Sprint(name, "=", value()), fmt.Sprint(name, "=", values[0])}[random.IntN(3)])
+		terms = append(terms, pick(random, bound(), fmt.Sprint(name, "=", value()), fmt.Sprint(name, "=", values[0])))
 	}
 	return strings.Join(terms, ",")
 }
@@ -121,7 +142,8 @@ func TestNoViolationEver(t *testing.T) {
 			continue
 		}
 		if random.IntN(2) == 0 {
-			recipe.Type, recipe.Shape = element.Float32+element.Type(seed%2), []int{1 + random.IntN(3), 5 + random.IntN(30), 9 + random.IntN(30)}
+			recipe.Type = element.Float32 + element.Type(seed%2)
+			recipe.Shape = []int{1 + random.IntN(3), 5 + random.IntN(30), 9 + random.IntN(30)}
 			c = Chunk{Type: recipe.Type, Shape: recipe.Shape, Data: recipe.Make(seed)}
 		}
 		v := variable(t, randomRequirement(random, c), c.Shape)
@@ -142,12 +164,14 @@ func TestNoViolationEver(t *testing.T) {
 				}
 			})
 			_, other, _ := encode(t, v, c, "", []codecs.Level{codecs.Fast, codecs.Fast, codecs.Max}[seed%3])
-			quantized, portable := make([]byte, len(c.Data)), make([]byte, len(c.Data))
+			quantized := make([]byte, len(c.Data))
+			portable := make([]byte, len(c.Data))
 			if err := errors.Join(v.Quantize(quantized, c), v.QuantizeForGzip(portable, c)); err != nil {
 				t.Fatal(err)
 			}
 			for _, decoded := range [][]byte{other, quantized, portable} {
-				if found := report(t, v, c, decoded); !found.OK || !found.GuardOK {
+				found := report(t, v, c, decoded)
+				if !found.OK || !found.GuardOK {
 					t.Errorf("%v is broken: %+v", v.Require, found)
 				}
 			}
@@ -156,7 +180,23 @@ func TestNoViolationEver(t *testing.T) {
 			}
 		})
 	}
-	if len(used) < len(families)-1 {
+	if len(used) < len(families.NewSet().All())-1 {
 		t.Errorf("too few families were chosen: %v", used)
 	}
+}
+
+// FuzzRequirement checks that whatever parses can be met.
+func FuzzRequirement(f *testing.F) {
+	for _, text := range []string{
+		"abs=.5|rel=5%,min=-3", "range-rel=0.07%", "quadratic=0.1@0:1", "gradient=2@-1:3:periodic",
+		"keep-bits=7,bias=0,mean-rel=0.1%", "missing=nan,mean-abs=1e-3",
+	} {
+		f.Add(text)
+	}
+	c := floatChunk([]int{20, 20}, wave)
+	f.Fuzz(func(t *testing.T, text string) {
+		if v, err := NewVariable(text, c.Shape); err == nil {
+			roundTrip(t, v, c)
+		}
+	})
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/guardpage"
 	"github.com/gridpress/gridpress/internal/wire"
+	"github.com/gridpress/gridpress/lossy/internal/check"
+	"github.com/gridpress/gridpress/lossy/internal/families"
 )
 
 // example is a field, and a requirement under which one family is the smallest for it.
@@ -56,26 +58,38 @@ var examples = map[string]example{
 }
 
 func TestEachFamilyWinsWhereItShould(t *testing.T) {
-	for _, f := range families {
-		c := floatChunk(exampleShape, examples[f.name].value)
-		payload, plan, _ := roundTrip(t, variable(t, examples[f.name].require, c.Shape), c)
-		if family, _ := Summarize([]Plan{plan}); family != f.name {
-			t.Errorf("%s lost to %s", f.name, plan)
-		} else if d, err := DescribeBlock(c.Type, payload); f.appendBase != nil && (err != nil || d.Masked == (f == meanTransformFamily)) {
-			t.Errorf("%s is described as %+v, %v", f.name, d, err)
+	for _, f := range families.NewSet().All() {
+		name := f.Traits().Name
+		c := floatChunk(exampleShape, examples[name].value)
+		payload, plan, _ := roundTrip(t, variable(t, examples[name].require, c.Shape), c)
+		winner, _ := Summarize([]Plan{plan})
+		if winner != name {
+			t.Errorf("%s lost to %s", name, plan)
+			continue
+		}
+		if f.Traits().Method == 0 {
+			continue
+		}
+		d, err := DescribeBlock(c.Type, payload)
+		if err != nil || d.Masked == (name == "mean-transform") {
+			t.Errorf("%s is described as %+v, %v", name, d, err)
 		}
 	}
 }
 
 func TestALoneMeanBoundIsNearlyAllUsed(t *testing.T) {
 	for name, value := range map[string]func(int, int, int) float64{
-		"smooth": wave, "noise": roughness, "rain": func(p, r, c int) float64 { return math.Pow(max(0, wave(p, r, c)), 3) * roughness(p, r, c) },
+		"smooth": wave, "noise": roughness,
+		"rain": func(p, r, c int) float64 {
+			return math.Pow(max(0, wave(p, r, c)), 3) * roughness(p, r, c)
+		},
 		"near its last place": func(p, r, c int) float64 { return 300 + roughness(p, r, c) },
 		"saturated":           func(p, r, c int) float64 { return min(1.3, wave(p, r, c)+roughness(p, r, c)) },
 	} {
 		c := floatChunk(exampleShape, value)
 		for bound := 6e-6; bound < 0.005; bound *= 1.5 {
-			if _, plan, found := roundTrip(t, variable(t, fmt.Sprint("mean-abs=", bound), c.Shape), c); found.MeanError < 0.9*bound {
+			_, plan, found := roundTrip(t, variable(t, fmt.Sprint("mean-abs=", bound), c.Shape), c)
+			if found.MeanError < 0.9*bound {
 				t.Errorf("%s: %s uses %g of %g", name, plan, found.MeanError, bound)
 			}
 		}
@@ -83,10 +97,11 @@ func TestALoneMeanBoundIsNearlyAllUsed(t *testing.T) {
 }
 
 func ownPayloads(t testing.TB) (payloads [][]byte) {
-	for _, f := range families {
-		if f.appendBase != nil {
-			c := floatChunk(exampleShape, examples[f.name].value)
-			payload, _, _ := encode(t, variable(t, examples[f.name].require, c.Shape), c, "", codecs.Default)
+	for _, f := range families.NewSet().All() {
+		if f.Traits().Method != 0 {
+			e := examples[f.Traits().Name]
+			c := floatChunk(exampleShape, e.value)
+			payload, _, _ := encode(t, variable(t, e.require, c.Shape), c, "", codecs.Default)
 			payloads = append(payloads, payload)
 		}
 	}
@@ -105,7 +120,11 @@ func decodeAnything(t *testing.T, a codecs.Array, payload []byte) {
 
 func TestDamagedPayloadsStayInTheirBuffers(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	a := codecs.Array{Type: element.Float32, Shape: exampleShape, Data: guardpage.AtEnd(t, make([]byte, 4*product(exampleShape)))}
+	a := codecs.Array{
+		Type:  element.Float32,
+		Shape: exampleShape,
+		Data:  guardpage.AtEnd(t, make([]byte, 4*check.Len(exampleShape))),
+	}
 	for _, payload := range ownPayloads(t) {
 		if Decode(a, payload[:len(payload)/2]) == nil {
 			t.Errorf("half of a payload of method %d decodes", payload[0])
@@ -120,12 +139,19 @@ func TestDamagedPayloadsStayInTheirBuffers(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for _, payload := range ownPayloads(f) {
-		f.Add(payload, uint8(element.Float32), uint8(exampleShape[0]-1), uint8(exampleShape[1]-1), uint16(exampleShape[2]-1))
+		f.Add(
+			payload,
+			uint8(element.Float32),
+			uint8(exampleShape[0]-1),
+			uint8(exampleShape[1]-1),
+			uint16(exampleShape[2]-1),
+		)
 		f.Add(payload, uint8(element.Int16), uint8(0), uint8(0), uint16(900))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte, kind, planes, rows uint8, cols uint16) {
 		a := codecs.Array{Type: element.Type(kind), Shape: []int{int(planes) + 1, int(rows) + 1, int(cols) + 1}}
-		if n := product(a.Shape); a.Type.Valid() && n <= 1<<15 {
+		n := check.Len(a.Shape)
+		if a.Type.Valid() && n <= 1<<15 {
 			a.Data = make([]byte, n*a.Type.Size())
 			decodeAnything(t, a, payload)
 		}
@@ -135,7 +161,8 @@ func FuzzDecode(f *testing.F) {
 func TestATightBiasCostsLittle(t *testing.T) {
 	c := floatChunk(exampleShape, wave)
 	free, _, _ := roundTrip(t, variable(t, "abs=0.01", c.Shape), c)
-	if bound, plan, _ := roundTrip(t, variable(t, "abs=0.01,bias=1e-6", c.Shape), c); len(bound) > len(free)*6/5 {
+	bound, plan, _ := roundTrip(t, variable(t, "abs=0.01,bias=1e-6", c.Shape), c)
+	if len(bound) > len(free)*6/5 {
 		t.Errorf("%s takes %d bytes, and %d without the bias", plan, len(bound), len(free))
 	}
 }

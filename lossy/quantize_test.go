@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gridpress/gridpress/codecs"
+	"github.com/gridpress/gridpress/internal/cf"
 	"github.com/gridpress/gridpress/internal/element"
 )
 
@@ -52,8 +53,11 @@ func TestTheExactCoderFindsTheGrid(t *testing.T) {
 	}
 	for _, g := range grids {
 		for _, shape := range [][]int{{1, 90, 91}, {4, 100, 200}} {
-			told := exactSize(floatChunk(shape, func(p, r, c int) float64 { return math.Round(g.number(g.value(p, r, c))) }))
-			if found := exactSize(quantized(t, g.require, floatChunk(shape, g.value))); found > told*105/100 {
+			told := exactSize(
+				floatChunk(shape, func(p, r, c int) float64 { return math.Round(g.number(g.value(p, r, c))) }),
+			)
+			found := exactSize(quantized(t, g.require, floatChunk(shape, g.value)))
+			if found > told*105/100 {
 				t.Errorf("%s in %v takes %d bytes, and its numbers %d", g.require, shape, found, told)
 			}
 		}
@@ -61,23 +65,31 @@ func TestTheExactCoderFindsTheGrid(t *testing.T) {
 }
 
 func TestQuantizeKeepsTheDefaultFillInAnyPiece(t *testing.T) {
-	for _, other := range []float64{defaultFill, 3} {
+	for _, other := range []float64{cf.DefaultFloatFill, 3} {
 		c := floatChunk([]int{2}, func(_, _, col int) float64 { return []float64{9.96921e36, other}[col] })
-		if got := element.View[float32](quantized(t, "rel=1%", c).Data)[0]; got != 9.96921e36 {
+		got := element.View[float32](quantized(t, "rel=1%", c).Data)[0]
+		if got != 9.96921e36 {
 			t.Errorf("beside %v it became %v", other, got)
 		}
 	}
 }
 
 func TestQuantizingInPiecesOrTwiceChangesNothing(t *testing.T) {
-	whole := floatChunk([]int{4, 30, 30}, func(plane, row, col int) float64 { return wave(plane, row, col) * math.Pow(4, float64(plane)) })
-	for _, require := range []string{"abs=0.01", "abs=0.3,min=0", "rel=1%", "abs=0.01|rel=5%", "abs=0.1,rel=1%", "abs=0.003|rel=3%,abs=0.7", "keep-bits=5", "gradient=0.1@1"} {
+	whole := floatChunk(
+		[]int{4, 30, 30},
+		func(plane, row, col int) float64 { return wave(plane, row, col) * math.Pow(4, float64(plane)) },
+	)
+	for _, require := range []string{
+		"abs=0.01", "abs=0.3,min=0", "rel=1%", "abs=0.01|rel=5%", "abs=0.1,rel=1%",
+		"abs=0.003|rel=3%,abs=0.7", "keep-bits=5", "gradient=0.1@1",
+	} {
 		once := quantized(t, require, whole)
 		if bytes.Equal(once.Data, whole.Data) || !bytes.Equal(quantized(t, require, once).Data, once.Data) {
 			t.Errorf("%s: the first time changes nothing, or the second does", require)
 		}
 		for i, want := range cut(once, []int{1, 10, 6}) {
-			if got := quantized(t, require, cut(whole, []int{1, 10, 6})[i]); !bytes.Equal(got.Data, want.Data) {
+			got := quantized(t, require, cut(whole, []int{1, 10, 6})[i])
+			if !bytes.Equal(got.Data, want.Data) {
 				t.Errorf("%s: the piece at %v is on another grid", require, want.Origin)
 				break
 			}
@@ -86,7 +98,10 @@ func TestQuantizingInPiecesOrTwiceChangesNothing(t *testing.T) {
 }
 
 func TestQuantizeLeavesACoarserLatticeAlone(t *testing.T) {
-	c := floatChunk([]int{8, 30, 30}, func(plane, row, col int) float64 { return float64(plane)/7 + math.Floor(64*wave(plane, row, col))/64 })
+	c := floatChunk(
+		[]int{8, 30, 30},
+		func(plane, row, col int) float64 { return float64(plane)/7 + math.Floor(64*wave(plane, row, col))/64 },
+	)
 	if !bytes.Equal(quantized(t, "abs=1e-4", c).Data, c.Data) {
 		t.Error("the values changed")
 	}
@@ -99,7 +114,9 @@ func TestQuantizeJudgesItsGainOnAllOfALargeArray(t *testing.T) {
 		}
 		return math.Floor(0x1p20*wave(plane, row, col)+99*roughness(plane, row, col)) / 0x1p20
 	})
-	if rounded, exact := exactSize(quantized(t, "abs=1e-4", c)), exactSize(c); rounded > exact/2 {
+	rounded := exactSize(quantized(t, "abs=1e-4", c))
+	exact := exactSize(c)
+	if rounded > exact/2 {
 		t.Errorf("%d bytes became %d", exact, rounded)
 	}
 }
@@ -107,14 +124,16 @@ func TestQuantizeJudgesItsGainOnAllOfALargeArray(t *testing.T) {
 func TestQuantizeForGzipLeavesLowBitsZero(t *testing.T) {
 	c := floatChunk([]int{30, 30}, func(plane, row, col int) float64 { return 6 + wave(plane, row, col) })
 	for require, zeros := range map[string]int{"abs=0.01": 15, "rel=1%": 17, "mean-abs=0.01": 16} {
-		quantized, union := make([]byte, len(c.Data)), uint32(0)
+		quantized := make([]byte, len(c.Data))
+		union := uint32(0)
 		if err := variable(t, require, c.Shape).QuantizeForGzip(quantized, c); err != nil {
 			t.Fatal(err)
 		}
 		for _, word := range element.View[uint32](quantized) {
 			union |= word
 		}
-		if got := bits.TrailingZeros32(union); got != zeros {
+		got := bits.TrailingZeros32(union)
+		if got != zeros {
 			t.Errorf("%s leaves %d zero bits, not %d", require, got, zeros)
 		}
 	}

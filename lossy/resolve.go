@@ -2,14 +2,24 @@ package lossy
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/gridpress/gridpress/internal/cf"
+	"github.com/gridpress/gridpress/lossy/internal/families"
+	"github.com/gridpress/gridpress/lossy/internal/requirement"
 )
 
-// Request is a requirement on the variable of that name, or on all that are not spared where the name is empty.
+// Request is a requirement on the variables of that name. With an empty name it is on every measured field.
 type Request struct {
 	Variable string      `json:"variable"`
 	Require  Requirement `json:"require"`
+}
+
+// Names reports whether the request names a variable, by its path or by its own name in any group.
+func (r Request) Names(variable string) bool {
+	return r.Variable == variable || r.Variable == "/"+variable || r.Variable == path.Base(variable)
 }
 
 // Resolved is a variable that may lose, with the requirement to record for it.
@@ -20,53 +30,88 @@ type Resolved struct {
 	KeptBits int `json:"keep_bits"`
 }
 
-// Resolve returns, by name, the variables of group that requests let lose. All requests that name a variable hold for
-// it, in place of those that name none. Unless forced, it refuses a variable that has lost before.
-func Resolve(group []Description, requests []Request, force bool) (map[string]Resolved, error) {
-	asked := map[string]Requirement{}
-	for _, request := range requests {
-		if name := request.Variable; name != "" && !slices.ContainsFunc(group, func(d Description) bool { return d.Name == name }) {
-			return nil, fmt.Errorf("%w on %q: there is no numeric variable of that name, but there are: %s", ErrRequirement, name, someNames(group))
-		}
-		asked[request.Variable] = asked[request.Variable].And(request.Require)
+// Resolve returns, by name, the variables of a dataset that the requests let lose. All requests that name a variable
+// hold for it, in place of those that name none. Unless forced, it refuses a variable that has lost before.
+func Resolve(variables []Description, requests []Request, force bool) (map[string]Resolved, error) {
+	if err := checkNames(variables, requests); err != nil {
+		return nil, err
 	}
-	spared, coordinates := Spared(group), slices.DeleteFunc(slices.Clone(group), func(d Description) bool { return !d.isVertical() })
+	dataset := cf.NewDataset(variables)
+	roles := dataset.Roles()
 	resolved := map[string]Resolved{}
-	for _, d := range group {
-		r, named := asked[d.Name]
-		if !named && spared[d.Name] == "" {
-			r = asked[""]
-		}
-		if r.Lossless() {
+	for _, d := range variables {
+		r, named := requirementOn(d.Name, requests)
+		_, spared := roles[d.Name]
+		if r.Lossless() || spared && !named {
 			continue
 		}
-		v, err := Describe(d, coordinates, r)
+		v, err := describe(d, dataset, r)
 		if err != nil {
 			return nil, err
 		}
 		if v.Require.Lossless() {
 			continue
 		}
-		if earlier, lost := d.Text[RequirementAttribute]; lost && !force {
-			return nil, fmt.Errorf("%w on %s: it is already lossy (%s), and errors would add up: start from the original, or force it",
-				ErrRequirement, d.Name, earlier)
+		if earlier := d.EarlierLoss(); earlier != "" && !force {
+			return nil, fmt.Errorf("%w on %s: it is already lossy (%s), and errors would add up: "+
+				"start from the original, or force it", ErrRequirement, d.Name, earlier)
 		}
-		bits, _ := v.Require.KeepBits()
-		if bits >= precision(d.Type) {
-			bits = 0
-		}
-		resolved[d.Name] = Resolved{v, r, bits}
+		resolved[d.Name] = Resolved{Variable: v, Recorded: r, KeptBits: roundedBits(d, r)}
 	}
 	return resolved, nil
 }
 
-func someNames(group []Description) string {
+// requirementOn joins the requests that name a variable, or failing that those that name none.
+func requirementOn(variable string, requests []Request) (r Requirement, named bool) {
+	var unnamed Requirement
+	for _, request := range requests {
+		if request.Variable == "" {
+			unnamed = unnamed.And(request.Require)
+		} else if request.Names(variable) {
+			r = r.And(request.Require)
+			named = true
+		}
+	}
+	if !named {
+		return unnamed, false
+	}
+	return r, true
+}
+
+// roundedBits returns how many mantissa bits d keeps, where r asks for plain bit rounding. Otherwise it returns 0.
+// Any other term may give some points more bits, and the record of the rounding would then be false.
+func roundedBits(d Description, r Requirement) int {
+	for t := range r.Terms() {
+		if t.Kind != requirement.KeepBits && t.Kind != requirement.Missing {
+			return 0
+		}
+	}
+	bits, _ := r.KeepBits()
+	if bits >= families.Precision(d.Type) {
+		return 0
+	}
+	return bits
+}
+
+// checkNames returns an error for the first request that names none of the variables.
+func checkNames(variables []Description, requests []Request) error {
+	for _, request := range requests {
+		named := func(d Description) bool { return request.Names(d.Name) }
+		if request.Variable != "" && !slices.ContainsFunc(variables, named) {
+			return fmt.Errorf("%w on %q: there is no numeric variable of that name, but there are: %s",
+				ErrRequirement, request.Variable, someNames(variables))
+		}
+	}
+	return nil
+}
+
+func someNames(variables []Description) string {
 	const most = 20
 	var names []string
-	for _, d := range group[:min(most, len(group))] {
+	for _, d := range variables[:min(most, len(variables))] {
 		names = append(names, d.Name)
 	}
-	if len(group) > most {
+	if len(variables) > most {
 		names = append(names, "...")
 	}
 	return strings.Join(names, ", ")

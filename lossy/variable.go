@@ -1,30 +1,29 @@
 package lossy
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
-
-	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/lossy/internal/check"
+	"github.com/gridpress/gridpress/lossy/internal/families"
+	"github.com/gridpress/gridpress/lossy/internal/search"
 )
 
 // Variable is a requirement on a whole array, which is encoded or checked a chunk at a time.
+// Its field Require is in stored units, and its field Survey is for the caller to set.
 // Its methods may be called from many goroutines.
-type Variable struct {
-	// Require is in stored units.
-	Require Requirement `json:"require"`
-	Shape   []int       `json:"shape"`
-	// LevelAxis is the vertical axis, on each level of which the guard holds, or nil.
-	LevelAxis *int `json:"level_axis,omitempty"`
-	// Survey covers the whole variable. Without it each chunk meets the requirement on its own, which is stricter.
-	Survey *Survey `json:"survey,omitempty"`
-	// Scale is the physical size of a stored unit, for reports. 0 means 1.
-	Scale float64 `json:"scale,omitempty"`
-	// Zero is the stored value that means zero, from which relative terms measure.
-	Zero float64 `json:"zero,omitempty"`
-	// Unsigned says that signed integers stand for unsigned ones.
-	Unsigned bool `json:"unsigned,omitempty"`
-}
+type Variable check.Variable
+
+type (
+	// Chunk is a box of a variable's values in C order, with the fields Type, BigEndian, Shape, Origin and Data.
+	// What lies past the variable's shape is padding, which counts in no mean or range and is kept exactly.
+	Chunk = check.Chunk
+	// Survey is what must be known of a whole variable before any chunk of it is encoded or checked.
+	// Its method Merge adds another chunk's survey. The zero value stands for no chunks.
+	Survey = check.Survey
+	// Tally is what comparing chunks has found so far. Its method Merge adds another chunk's tally.
+	// The zero value stands for no chunks.
+	Tally = check.Tally
+	// Report is the verdict on a variable, with the errors found. docs/lossy.md lists its fields.
+	Report = check.Report
+)
 
 // NewVariable returns the variable for an array of that shape that has no attributes.
 func NewVariable(require string, shape []int) (*Variable, error) {
@@ -33,51 +32,38 @@ func NewVariable(require string, shape []int) (*Variable, error) {
 		return nil, err
 	}
 	v := &Variable{Require: r, Shape: shape}
-	return v, v.validateAxes()
+	return v, v.inner().ValidateAxes()
 }
 
-// NeedsSurvey reports whether a term refers to the whole variable, so that Survey should be set before other work.
-func (v *Variable) NeedsSurvey() bool { return v.Require.guarded() && !v.Require.Lossless() }
-
-// axisOf returns the index of a gradient term's axis, or -1 where v has none such.
-func (v *Variable) axisOf(t term) int {
-	axis, err := strconv.Atoi(t.axis)
-	if err != nil || axis < -len(v.Shape) || axis >= len(v.Shape) {
-		return -1
-	}
-	return (axis + len(v.Shape)) % len(v.Shape)
-}
-
-func (v *Variable) validateAxes() error {
-	for t := range v.Require.terms() {
-		if t.kind == gradient && v.axisOf(t) < 0 {
-			return refuse(t.String(), fmt.Errorf("an array of %d dimensions has no axis %q", len(v.Shape), t.axis))
-		}
-	}
-	if v.LevelAxis != nil && (*v.LevelAxis < 0 || *v.LevelAxis >= len(v.Shape)) {
-		return fmt.Errorf("an array of %d dimensions has no vertical axis %d", len(v.Shape), *v.LevelAxis)
-	}
-	return nil
-}
+func (v *Variable) inner() *check.Variable { return (*check.Variable)(v) }
 
 // Validate returns an error where c cannot be a chunk of v.
-func (v *Variable) Validate(c Chunk) error {
-	if err := v.validateAxes(); err != nil {
-		return err
-	}
-	if !c.Type.Valid() || c.Type == element.Bytes {
-		return refuse(v.Require.String(), fmt.Errorf("it needs numbers, and the data is %v", c.Type))
-	}
-	if len(c.Shape) != len(v.Shape) || c.Origin != nil && len(c.Origin) != len(v.Shape) ||
-		slices.ContainsFunc(slices.Concat(c.Shape, c.Origin), func(n int) bool { return n < 0 }) {
-		return fmt.Errorf("a chunk of shape %v at %v does not fit a variable of shape %v", c.Shape, c.Origin, v.Shape)
-	}
-	size := float64(c.Type.Size())
-	for _, length := range c.Shape {
-		size *= float64(length)
-	}
-	if size != float64(len(c.Data)) {
-		return fmt.Errorf("shape %v of %v needs %.0f bytes, but there are %d", c.Shape, c.Type, size, len(c.Data))
-	}
-	return nil
+func (v *Variable) Validate(c Chunk) error { return v.inner().Validate(c) }
+
+// NeedsSurvey reports whether the work on a chunk depends on the whole variable, so that Survey should be set first.
+func (v *Variable) NeedsSurvey() bool { return v.Require.HasMeanOrRange() && !v.Require.Lossless() }
+
+// SurveyChunk returns the survey of one chunk. The variable's survey is those of all its chunks, merged.
+func (v *Variable) SurveyChunk(c Chunk) (Survey, error) { return v.inner().SurveyChunk(c) }
+
+// Quantize stores in dst values that meet v's requirement and lie on a grid, which any lossless coder stores small.
+// dst has c's size and byte order, and may be c.Data. Under pointwise terms the grid follows from the requirement, not
+// from the other values. Values that already lie on a coarser lattice stay as they are.
+func (v *Variable) Quantize(dst []byte, c Chunk) error {
+	return search.Quantize(dst, v.inner(), c, families.ForQuantize)
 }
+
+// QuantizeForGzip is [Variable.Quantize] with steps that are powers of two. They are finer, but they leave the low bits
+// zero, which matters more to a general compressor.
+func (v *Variable) QuantizeForGzip(dst []byte, c Chunk) error {
+	return search.Quantize(dst, v.inner(), c, families.ForGzip)
+}
+
+// TallyChunk compares a chunk with what it decodes to, which has the same type, shape and byte order.
+// Under a gradient term, the chunks must be those that were encoded, or must span the gradient's axis.
+func (v *Variable) TallyChunk(original Chunk, decoded []byte) (Tally, error) {
+	return v.inner().TallyChunk(original, decoded)
+}
+
+// Report returns the verdict on all of v's chunks, whose tallies have been merged.
+func (v *Variable) Report(t Tally) Report { return v.inner().Report(t) }

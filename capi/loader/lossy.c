@@ -11,6 +11,8 @@ GRIDPRESS_FORWARD(check,
 
 GRIDPRESS_FORWARD(resolve, (const char *dataset, char **resolved), (dataset, resolved))
 
+GRIDPRESS_FORWARD(classify, (const char *dataset, char **classes), (dataset, classes))
+
 GRIDPRESS_FORWARD(survey_chunk,
                   (const char *variable, const void *data, const gridpress_layout *layout, const size_t *origin,
                    char **survey),
@@ -27,3 +29,11 @@ GRIDPRESS_FORWARD(quantize_chunk,
                   (const char *variable, const void *data, const gridpress_layout *layout, const size_t *origin,
                    void *out),
                   (variable, data, layout, origin, out))
+
+GRIDPRESS_FORWARD(tally_chunk,
+                  (const char *variable, const void *original, const gridpress_layout *layout, const size_t *origin,
+                   const void *decoded, char **tally),
+                  (variable, original, layout, origin, decoded, tally))
+
+GRIDPRESS_FORWARD(report_tallies, (const char *variable, const char *tallies, char **report),
+                  (variable, tallies, report))

@@ -22,10 +22,19 @@ gridpress_status gridpress_check(const void *original, const void *decoded, cons
  * origin holds where the chunk starts in the variable, on each axis. What lies past the variable's shape is padding. */
 
 /* Takes {"variables": [{"name", "type", "dims", "shape", "text", "numbers"}], "force": bool, "requests": [{"variable",
- * "require"}]}. type is a gridpress_type; text and numbers are attributes by name; a request with no variable may
- * start with "VAR:".
- * Gives {name: {"variable", "recorded", "needs_survey", "keep_bits"}} for the variables that may lose. */
+ * "require"}]}. A variable in a group is named by its path, such as "surface/t2m". type is a gridpress_type, and text
+ * and numbers are attributes by name. The requirement of a request with no variable may start with "VAR:".
+ *
+ * Gives {name: {"variable", "recorded", "needs_survey", "keep_bits", "record"}} for the variables that may lose.
+ * The record says how to change the file: {"set": [{"name", "value"}], "remove": [name], "containers": {name: [{"name",
+ * "value"}]}}. A value is text or an int32. The containers are scalar int32 variables to add, with their attributes. */
 gridpress_status gridpress_resolve(const char *dataset, char **resolved);
+
+/* Takes the same "variables", and gives {name: {"role", "level_kind", "earlier_loss", "perishable"}}. The role is "" for
+ * a measured field, and otherwise says why a requirement with no name spares the variable. level_kind is "pressure",
+ * "single" or "". earlier_loss is "" unless the attributes record a loss. perishable lists the attributes that no
+ * longer hold once the values change. */
+gridpress_status gridpress_classify(const char *dataset, char **classes);
 
 /* Sums up one chunk. The surveys of all chunks, merged, are the variable's. */
 gridpress_status gridpress_survey_chunk(const char *variable, const void *data, const gridpress_layout *layout,
@@ -42,6 +51,13 @@ gridpress_status gridpress_encode_chunk(const char *variable, const void *data, 
 /* Like gridpress_quantize, to the variable's requirement. */
 gridpress_status gridpress_quantize_chunk(const char *variable, const void *data, const gridpress_layout *layout,
                                           const size_t *origin, void *out);
+
+/* Compares one chunk with what it decodes to. The tally is an opaque JSON value. */
+gridpress_status gridpress_tally_chunk(const char *variable, const void *original, const gridpress_layout *layout,
+                                       const size_t *origin, const void *decoded, char **tally);
+
+/* Takes a list of the tallies of all chunks, and gives the same report as gridpress_check. */
+gridpress_status gridpress_report_tallies(const char *variable, const char *tallies, char **report);
 
 #ifdef __cplusplus
 }

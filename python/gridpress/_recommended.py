@@ -2,12 +2,9 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ._errors import Error
-
-if TYPE_CHECKING:
-    from .lossy import Description
 
 _TERMS = {
     "max-pointwise-absolute-error-bound": "abs={value!r}",
@@ -21,7 +18,6 @@ _TERMS = {
     "missing-value": "missing={value!r}",
     "lossless": "lossless",
 }
-_PRESSURE_UNITS = {"pa", "hpa", "mb", "mbar", "millibar", "millibars"}
 
 
 def published(name: str, level_kind: str | None, attrs: Mapping[str, Any]) -> str | None:
@@ -58,17 +54,9 @@ def _clauses(configs: Iterable[Any]) -> Iterator[str]:
             yield _TERMS.get(kind, "lossless").format(**config)
 
 
-def recommend(name: str, variables: Mapping[str, "Description"], level_axis: int | None) -> str:
+def recommend(name: str, level_kind: str, attrs: Mapping[str, Any]) -> str:
     """Returns a variable's published requirement, or warns that it stays lossless."""
-    variable = variables[name]
-    named = [*variable.dims, *str(variable.attrs.get("coordinates", "")).split()]
-    units = {str(variables[other].attrs.get("units", "")).lower() for other in named if other in variables}
-    level_kind: str | None
-    if units & _PRESSURE_UNITS or str(variable.attrs.get("GRIB_typeOfLevel", "")).startswith("isobaric"):
-        level_kind = "pressure"
-    else:
-        level_kind = "single" if level_axis is None or variable.shape[level_axis] == 1 else None
-    require = published(name, level_kind, variable.attrs)
+    require = published(name, level_kind, attrs)
     if require is None:
-        warnings.warn(f"{name} has no published requirement, so it stays lossless", stacklevel=4)
+        warnings.warn(f"{name} has no published requirement, so it stays lossless", stacklevel=5)
     return require or "lossless"

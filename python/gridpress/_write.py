@@ -4,20 +4,18 @@ import threading
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import lossy
 from ._arrays import encode
 from ._blocks import Region, Shape, gather, is_dask, map_blocks, moved, origin_of, region_at, regions, source_chunks
 from ._casting import cast_exactly
 from ._errors import ArgumentError
 from ._library import c_order, number_type
 from ._targets import Hdf5Target, Target
-
-if TYPE_CHECKING:
-    from . import lossy
 
 Conversion = Callable[[NDArray[Any]], NDArray[Any]]
 
@@ -32,7 +30,7 @@ class BlockWriter:
 
     target: Target
     to_stored: Conversion
-    loss: "lossy.Variable | None"
+    loss: lossy.Variable | None
     offset: Shape | None = None
     growing: Collection[int] = ()
 
@@ -94,7 +92,7 @@ class BlockSurveyor:
     """Measures one block for a requirement that speaks of the whole variable. It is a function for map_blocks."""
 
     to_stored: Conversion
-    loss: "lossy.Variable"
+    loss: lossy.Variable
 
     def __call__(self, values: NDArray[Any], origin: Shape) -> Any:
         return self.loss.survey(self.to_stored(values), origin)
@@ -105,8 +103,10 @@ def write(dataset: Any, array: Any, require: str | None = None, threads: int | N
 
     `array` has the dataset's shape. It may be a Dask array, or any other that can be sliced. With `require`, values
     may change within that requirement, which is in stored units and is recorded in an attribute. The dataset's fill
-    values are kept exactly.
+    values are kept exactly. The record of a loss in the dataset's earlier values is removed.
     """
+    source_attrs = dict(getattr(array, "attrs", {}))
+    earlier_loss = lossy.earlier_loss(source_attrs)
     lock = threading.Lock()
     target = _target_of(dataset, lock)
     if isinstance(array, np.ma.MaskedArray) or not hasattr(array, "dtype"):
@@ -125,16 +125,28 @@ def write(dataset: Any, array: Any, require: str | None = None, threads: int | N
     def run(function: Any) -> list[Any]:
         return gather({0: map_blocks(function, array, target.shards, threads)}, **scheduling)[0]
 
-    loss = None
-    if require is not None:
-        from . import lossy
+    loss = lossy.Variable.plain("lossless" if require is None else require, target.shape, _fill_values(dataset, target))
+    if loss.needs_survey:
+        loss = loss.surveyed(run(BlockSurveyor(to_stored, loss)))
+    if not loss.exact:
+        if earlier_loss:
+            raise ArgumentError(f"the array is already lossy ({earlier_loss}), and errors would add up")
+        # The record comes first, so that a write that fails leaves no lossy value without it.
+        _set_record(dataset, loss.text)
+        run(BlockWriter(target, to_stored, loss))
+        return
+    run(BlockWriter(target, to_stored, None))
+    requirement = source_attrs.get(lossy.REQUIREMENT_ATTRIBUTE)
+    if requirement or lossy.earlier_loss(dict(dataset.attrs)):
+        _set_record(dataset, requirement)
 
-        loss = lossy.Variable.plain(require, target.shape, missing=_fill_values(dataset, target))
-        if loss.needs_survey:
-            loss = loss.surveyed(run(BlockSurveyor(to_stored, loss)))
-        if loss.text != "lossless":
-            dataset.attrs[lossy.REQUIREMENT_ATTRIBUTE] = loss.text
-    run(BlockWriter(target, to_stored, loss))
+
+def _set_record(dataset: Any, requirement: str | None) -> None:
+    """Replaces the attributes that spoke of the dataset's earlier values."""
+    for name in lossy.perishable(dict(dataset.attrs)):
+        del dataset.attrs[name]
+    if requirement:
+        dataset.attrs[lossy.REQUIREMENT_ATTRIBUTE] = requirement
 
 
 class _OneReader:

@@ -2,30 +2,31 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from ctypes import POINTER, c_char_p, c_size_t, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import __version__
 from ._arrays import prepare
 from ._errors import ArgumentError
 from ._library import Layout, Options, address, bind, bind_json, c_order, text
+from ._recommended import recommend
 
 REQUIREMENT_ATTRIBUTE = "gridpress_requirement"
-# The CF conventions describe bit rounding in a scalar variable, which rounded ones name.
-QUANTIZATION_VARIABLE = "gridpress_quantization"
-QUANTIZATION_ATTRIBUTES = {"algorithm": "bitround", "implementation": f"gridpress version {__version__}"}
 
 Survey = dict[str, Any]
+Tally = str
 
 _CHUNK = (c_char_p, c_void_p, POINTER(Layout), POINTER(c_size_t))
 _resolve = bind_json("resolve", c_char_p)
+_classify = bind_json("classify", c_char_p)
 _survey_chunk = bind_json("survey_chunk", *_CHUNK)
 _merge_surveys = bind_json("merge_surveys", c_char_p)
 _encode_chunk = bind("encode_chunk", *_CHUNK, POINTER(Options), c_void_p, c_size_t, POINTER(c_size_t))
+_tally_chunk = bind_json("tally_chunk", *_CHUNK, c_void_p)
+_report_tallies = bind_json("report_tallies", c_char_p, c_char_p)
 _quantize_chunk = bind("quantize_chunk", *_CHUNK, c_void_p)
 
 
@@ -47,22 +48,32 @@ class Variable:
 
     text: str  # the requirement to record
     needs_survey: bool
-    keep_bits: int | None  # where CF's quantization attributes apply
-    state: dict[str, Any]
+    state: dict[str, Any]  # the variable as the library describes it
+    changes: dict[str, Any]  # the library's record of the loss
 
     @classmethod
     def plain(cls, require: str, shape: Sequence[int], missing: Iterable[float] = ()) -> "Variable":
         """Returns the variable for an array that has no attributes, but may have missing values."""
-        description = Description(np.float64, (), shape, {"missing_value": list(missing)})
-        exact = cls("lossless", False, None, {"require": "lossless", "shape": list(shape)})
+        description = Description(np.float64, (), shape, {"_FillValue": list(missing)})
+        state = {"require": "lossless", "shape": list(shape)}
+        exact = cls("lossless", False, state, {"set": [], "remove": [], "containers": {}})
         return _resolve_requests({"array": description}, [("array", require)], force=False).get("array", exact)
 
-    def attributes(self) -> dict[str, Any]:
-        """Returns the attributes to record. Under keep-bits, the file also needs QUANTIZATION_VARIABLE."""
-        if self.keep_bits is None:
-            return {REQUIREMENT_ATTRIBUTE: self.text}
-        rounding = {"quantization": QUANTIZATION_VARIABLE, "quantization_nsb": np.int32(self.keep_bits)}
-        return {REQUIREMENT_ATTRIBUTE: self.text} | rounding
+    @property
+    def exact(self) -> bool:
+        """Whether every bit is kept, so that there is no loss to record."""
+        return self.text == "lossless"
+
+    @property
+    def containers(self) -> dict[str, dict[str, Any]]:
+        """The scalar int32 variables that the attributes refer to, each with its own attributes."""
+        return {name: _attributes(listed) for name, listed in self.changes["containers"].items()}
+
+    def record(self, attrs: MutableMapping[Any, Any]) -> None:
+        """Makes a variable's attributes tell of the loss."""
+        attrs.update(_attributes(self.changes["set"]))
+        for name in self.changes["remove"]:
+            attrs.pop(name, None)
 
     def survey(self, chunk: ArrayLike, origin: Sequence[int]) -> Survey:
         """Sums up a part of the array."""
@@ -89,6 +100,20 @@ class Variable:
         _quantize_chunk(*self._locate(values, origin), address(out))
         return out
 
+    def tally(self, original: ArrayLike, decoded: ArrayLike, origin: Sequence[int]) -> Tally:
+        """Compares a chunk with what it decodes to."""
+        values = c_order(original)
+        other = c_order(np.asarray(decoded).astype(values.dtype, casting="equiv", copy=False))
+        if other.shape != values.shape:
+            raise ArgumentError(f"the original has shape {values.shape}, but the decoded chunk has {other.shape}")
+        tally: Tally = _tally_chunk(*self._locate(values, origin), address(other))
+        return tally
+
+    def report(self, tallies: Iterable[Tally]) -> dict[str, Any]:
+        """Returns the verdict on all chunks, with the fields of gridpress.Report."""
+        report: dict[str, Any] = _report_tallies(_dump(self.state), _dump(list(tallies)))
+        return report
+
     def _locate(self, values: NDArray[Any], origin: Sequence[int]) -> tuple[Any, ...]:
         if len(origin) != values.ndim:
             raise ArgumentError(f"a chunk of shape {values.shape} cannot start at {tuple(origin)}")
@@ -97,31 +122,67 @@ class Variable:
 
 
 def resolve(
-    variables: Mapping[str, Description], require: str | Mapping[str, str] | None, force: bool = False
+    variables: Mapping[str, Description], require: str | Sequence[str] | Mapping[str, str] | None, force: bool = False
 ) -> dict[str, Variable]:
-    """Returns the numeric variables of a dataset that may lose.
+    """Returns the numeric variables of a dataset that may lose. Those in groups go by their paths, as in "sea/sst".
 
-    `require` is a requirement by name, or one for all but coordinates and the like, or one that starts with "VAR:".
-    "recommended" stands for a variable's published requirement. Unless forced, a lossy variable is refused.
+    `require` maps names to requirements, or is one or more of "[VAR:]REQUIREMENT". A requirement with no name is for
+    every measured field. "recommended" stands for a variable's published requirement. Unless forced, a variable that is
+    already lossy is refused.
     """
     if require is None:
         return {}
-    if not isinstance(require, str | Mapping):
-        raise TypeError(f"require must be a string or a mapping from names to strings, not {type(require).__name__}")
     variables = {name: variable for name, variable in variables.items() if _is_numeric(np.dtype(variable.dtype))}
-    requests = [("", require)] if isinstance(require, str) else [(str(name), asked) for name, asked in require.items()]
-    if isinstance(require, str) and _is_recommended((scoped := require.rpartition(":"))[2]):
-        requests = [(scoped[0].strip(), scoped[2])]
+    requests = _requests(require)
     if any(_is_recommended(asked) for _, asked in requests):
-        from ._recommended import recommend
-
-        # Any lossy requirement shows which variables are spared, and their vertical axes.
-        probes = [(name, "abs=1") for name, asked in requests if _is_recommended(asked)]
-        requests = [request for request in requests if not _is_recommended(request[1])]
-        for name, probed in _resolve_requests(variables, probes, force=True).items():
-            if not any(name == named for named, _ in requests):
-                requests.append((name, recommend(name, variables, probed.state.get("level_axis"))))
+        requests = _with_published(variables, requests)
     return _resolve_requests(variables, requests, force)
+
+
+def earlier_loss(attrs: Mapping[str, Any]) -> str | None:
+    """Says how a variable has lost before, if its attributes record that."""
+    found: str = _classify_one(attrs)["earlier_loss"]
+    return found or None
+
+
+def perishable(attrs: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the attributes that speak of a variable's present values: the record of a loss, and its extremes."""
+    return {name: attrs[name] for name in _classify_one(attrs)["perishable"]}
+
+
+def _classify_one(attrs: Mapping[str, Any]) -> Any:
+    variable = _describe("array", Description(np.float64, (), (), attrs))
+    return _classify(_dump({"variables": [variable]}))["array"]
+
+
+def _requests(require: str | Sequence[str] | Mapping[str, str]) -> list[tuple[str, str]]:
+    """Returns pairs of a name and a requirement. The library splits off a "VAR:" where the name is empty."""
+    if isinstance(require, Mapping):
+        return [(str(name), asked) for name, asked in require.items()]
+    if not isinstance(require, str | list | tuple):
+        raise TypeError(f"require must be a string or a mapping from names to strings, not {type(require).__name__}")
+    requests = []
+    for asked in [require] if isinstance(require, str) else require:
+        name, _, rest = str(asked).rpartition(":")
+        requests.append((name.strip(), rest) if _is_recommended(rest) else ("", asked))
+    return requests
+
+
+def _with_published(variables: Mapping[str, Description], requests: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Replaces each request for "recommended" with the published requirements of the variables that it is for."""
+    stated = [(name, asked) for name, asked in requests if not _is_recommended(asked)]
+    wanted = {name for name, asked in requests if _is_recommended(asked)}
+    taken = {name or asked.partition("=")[0].rpartition(":")[0].strip() for name, asked in stated} - {""}
+    unknown = wanted - {""}
+    published = []
+    for name, found in _classify(_dump({"variables": _describe_all(variables)})).items():
+        own_name = name.rpartition("/")[2]
+        spellings = {name, f"/{name}", own_name}
+        unknown -= spellings
+        if not spellings & taken and (spellings & wanted or ("" in wanted and not found["role"])):
+            published.append((f"/{name}", recommend(own_name, found["level_kind"], variables[name].attrs)))
+    # The library refuses a name that no variable has, and lists those that there are.
+    return stated + published + [(name, "lossless") for name in sorted(unknown)]
 
 
 def _is_recommended(require: str) -> bool:
@@ -138,14 +199,22 @@ def _resolve_requests(
     for _, require in requests:
         text("require", require)
     dataset = {
-        "variables": [_describe(name, variable) for name, variable in variables.items()],
+        "variables": _describe_all(variables),
         "requests": [{"variable": name, "require": require} for name, require in requests],
         "force": bool(force),
     }
     return {
-        name: Variable(found["recorded"], found["needs_survey"], found["keep_bits"] or None, found["variable"])
+        name: Variable(found["recorded"], found["needs_survey"], found["variable"], found["record"])
         for name, found in _resolve(_dump(dataset)).items()
     }
+
+
+def _attributes(listed: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {a["name"]: a["value"] if isinstance(a["value"], str) else np.int32(a["value"]) for a in listed}
+
+
+def _describe_all(variables: Mapping[str, Description]) -> list[dict[str, Any]]:
+    return [_describe(name, variable) for name, variable in variables.items()]
 
 
 def _describe(name: str, variable: Description) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import sys
 import netCDF4
 import numpy as np
 import pytest
+import xarray as xr
 from samples import assert_same, max_error
 
 import gridpress
@@ -151,3 +152,35 @@ def test_a_wrong_requirement_is_named_before_any_work(tmp_path, require, cause):
     assert done.returncode != 0
     assert cause in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["in.nc"]
+
+
+@pytest.mark.parametrize("require", ["abs=0.05", "keep-bits=7", "keep-bits=7,abs=1", "t:mean-abs=0.01"])
+def test_the_command_and_the_accessor_write_the_same_attributes(tmp_path, require):
+    with netCDF4.Dataset(tmp_path / "in.nc", "a") as file:
+        file["t"].setncatts({"actual_range": [260.0, 300.0], "quantization_nsd": np.int32(3)})
+    gridpress.compress_file(tmp_path / "in.nc", tmp_path / "command.nc", require=require, force=True)
+    with xr.open_dataset(tmp_path / "in.nc", decode_cf=False) as dataset:
+        dataset.gridpress.to_netcdf(tmp_path / "accessor.nc", require=require, force=True)
+
+    def attributes(name):
+        """xarray gives every float a _FillValue, and the command notes how the source was stored."""
+        ignored = {"_FillValue", "gridpress_source_storage"}
+        with netCDF4.Dataset(tmp_path / name) as file:
+            return {
+                name: {key: repr(value) for key, value in vars(variable).items() if key not in ignored}
+                for name, variable in file.variables.items()
+            }
+
+    written = attributes("command.nc")
+    assert written == attributes("accessor.nc")
+    assert "gridpress_requirement" in written["t"]
+    assert not {"actual_range", "quantization_nsd"} & written["t"].keys()
+    assert ("quantization_nsb" in written["t"]) == (require == "keep-bits=7")
+    assert gridpress.verify_file(tmp_path / "in.nc", tmp_path / "command.nc").ok
+
+
+def test_rounding_that_another_program_recorded_is_a_loss(tmp_path):
+    with netCDF4.Dataset(tmp_path / "in.nc", "a") as file:
+        file["t"].setncatts({"quantization": "info", "quantization_nsb": np.int32(9)})
+    with pytest.raises(gridpress.Error, match=r"already lossy \(quantization_nsb = 9\)"):
+        gridpress.compress_file(tmp_path / "in.nc", tmp_path / "out.nc", require="abs=0.1")

@@ -166,6 +166,17 @@ def test_a_variable_is_encoded_in_chunks_against_its_whole_range(field):
         assert 0.01 * np.ptp(chunk[:, :10]) < np.abs(decoded - chunk).max() <= 0.01 * np.ptp(field)
 
 
+def test_the_tallies_of_chunks_give_the_report_on_the_whole(field):
+    variable = lossy.Variable.plain("abs=0.1", field.shape)
+    field[0, 0, 0] = 0
+    decoded = field + np.float32(0.05)
+    decoded[4, 1, 2] += 1
+    report = variable.report(variable.tally(field[i : i + 3], decoded[i : i + 3], (i, 0, 0)) for i in (0, 3))
+    whole = gridpress.check(field, decoded, "abs=0.1")
+    assert report["failures"] == whole.failures and "[4 1 2]" in whole.failures[0]
+    assert report["mean_error"] == pytest.approx(whole.mean_error)
+
+
 def test_recommended_takes_each_published_requirement_and_says_where_there_is_none():
     def variable(*dims, **attrs):
         return lossy.Description(np.float32, dims, (3,) * len(dims), attrs)

@@ -187,3 +187,14 @@ def test_a_shard_of_other_nans_than_the_fill_value_keeps_its_bits():
     )
     gridpress.write(array, values)
     assert array[:].tobytes() == values.tobytes()
+
+
+def test_the_record_of_a_loss_follows_the_values(host, field):
+    dataset = host.create(field)
+    dataset.attrs["actual_range"] = [float(field.min()), float(field.max())]
+    gridpress.write(dataset, field, "keep-bits=7")
+    assert set(dict(dataset.attrs)) == {"gridpress_requirement"}
+    with pytest.raises(ValueError, match=r"already lossy \(keep-bits=7\)"):
+        gridpress.write(dataset, dataset, "abs=0.3")
+    gridpress.write(dataset, field)
+    assert not dict(host.open().attrs)

@@ -13,7 +13,7 @@ from .._write import BlockSurveyor
 from .packing import Form, find_losses, is_numeric
 from .plan import Plan
 
-Require = str | Mapping[str, str] | None
+Require = str | Sequence[str] | Mapping[str, str] | None
 
 
 def allow_loss(plans: Sequence[Plan], require: Require, force: bool) -> None:
@@ -32,16 +32,15 @@ def allow_loss(plans: Sequence[Plan], require: Require, force: bool) -> None:
 
 
 def _describe(plan: Plan, name: Hashable) -> lossy.Description:
-    from netCDF4 import default_fillvals
-
     variable = plan.dataset.variables[name]
     stored = plan.form(name).stored
-    # What a store records is about its own values, not about those on their way in.
-    attrs = {key: value for key, value in stored.attrs.items() if key != lossy.REQUIREMENT_ATTRIBUTE}
-    attrs.update({key: value for key, value in variable.attrs.items() if key == lossy.REQUIREMENT_ATTRIBUTE})
+    attrs = dict(stored.attrs)
+    if name in plan.existing:
+        # What a store records is about its own values, not about those on their way in.
+        for key in lossy.perishable(attrs):
+            del attrs[key]
+        attrs.update(lossy.perishable(variable.attrs))
     attrs["coordinates"] = " ".join(map(str, plan.dataset.coords))
-    if stored.dtype.itemsize > 1:  # netCDF's readers mask this value where a variable names no other.
-        attrs.setdefault("_FillValue", stored.dtype.type(default_fillvals[stored.dtype.str[1:]]))
     return lossy.Description(stored.dtype, tuple(map(str, variable.dims)), variable.shape, attrs)
 
 
@@ -50,7 +49,7 @@ def _refuse_packing_on_top(plan: Plan) -> None:
     forms = {
         name: Form.of(variable)
         for name, variable in plan.bulk().items()
-        if name in plan.explicit and (name in plan.losses or lossy.REQUIREMENT_ATTRIBUTE in variable.attrs)
+        if name in plan.explicit and (name in plan.losses or lossy.earlier_loss(variable.attrs))
     }
     rounded = find_losses(plan.dataset, forms, plan.threads)
     if rounded:
@@ -72,9 +71,10 @@ def _survey(plan: Plan) -> None:
 
 def _set_attributes(plan: Plan) -> None:
     for name, loss in plan.losses.items():
-        plan.dataset.variables[name].attrs.update(loss.attributes())
-    if any(loss.keep_bits is not None and name not in plan.existing for name, loss in plan.losses.items()):
-        plan.dataset[lossy.QUANTIZATION_VARIABLE] = xr.Variable((), np.int32(0), lossy.QUANTIZATION_ATTRIBUTES)
+        loss.record(plan.dataset.variables[name].attrs)
+        if name not in plan.existing:
+            for container, attrs in loss.containers.items():
+                plan.dataset[container] = xr.Variable((), np.int32(0), attrs)
 
 
 def record_in_store(array: Any, variable: xr.Variable) -> None:
@@ -89,10 +89,9 @@ def record_in_store(array: Any, variable: xr.Variable) -> None:
         raise ArgumentError(f"{array.basename} is stored to {recorded}, so more of it cannot be stored to {incoming}")
     if incoming == recorded:
         return
-    # CF's quantization attributes speak of every value, and now only some are rounded in that way.
-    attributes = {key: value for key, value in attributes.items() if key.partition("_")[0] != "quantization"}
-    if incoming is not None:
-        attributes[lossy.REQUIREMENT_ATTRIBUTE] = incoming
-        attributes.pop("actual_range", None)
+    # CF's quantization attributes and actual_range speak of every value, and now hold for only some.
+    for key in lossy.perishable(attributes):
+        del attributes[key]
+    attributes[lossy.REQUIREMENT_ATTRIBUTE] = incoming or recorded
     if attributes != array.attrs.asdict():
         array.attrs.put(attributes)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridpress/gridpress/convert"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // mostValues bounds what is read of a plane, and so the memory. A larger plane is cut to its middle.
@@ -87,19 +87,10 @@ func (w view) read(v *ncfile.Variable) (plane, error) {
 
 // unpack turns stored values into physical ones, or NaN, as the CF conventions say.
 func unpack(values []float64, v *ncfile.Variable) {
-	numbers := convert.Describe(v).Numbers
-	missing := slices.Concat(numbers["_FillValue"], numbers["missing_value"])
-	scale, offset := append(numbers["scale_factor"], 1)[0], append(numbers["add_offset"], 0)[0]
-	valid := append(numbers["valid_range"], append(numbers["valid_min"], math.NaN())[0], append(numbers["valid_max"], math.NaN())[0])
-	unsigned := v.Type.Element.IsSigned() && strings.EqualFold(v.Text("_Unsigned"), "true")
-	checksRange := scale == 1 && offset == 0 && !unsigned // many packed files give it in other units than they should
+	source.Describe(v).Unpack(values)
 	for i, value := range values {
-		invalid := slices.Contains(missing, value) || checksRange && (value < valid[0] || value > valid[1])
-		if unsigned && value < 0 {
-			value += math.Ldexp(1, 8*v.Type.Size)
-		}
 		// Past this size the differences and squares that are drawn would overflow.
-		if values[i] = value*scale + offset; invalid || !(math.Abs(values[i]) < 1e100) {
+		if math.Abs(value) >= 1e100 {
 			values[i] = math.NaN()
 		}
 	}
