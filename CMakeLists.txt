@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridpress LANGUAGES C)
 
+option(GRIDPRESS_READER "Build a small library with only the array calls and the HDF5 filter" OFF)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+if(MSVC)
+  message(FATAL_ERROR "Go needs gcc or clang: on Windows, build with MinGW-w64")
+endif()
 set(CMAKE_C_STANDARD 11)
-find_package(Threads REQUIRED)
 find_program(GO go REQUIRED)
 
 # The parts find each other by relative paths, so the build folder, an installation and the
@@ -15,41 +19,65 @@ set(go_dir lib/gridpress)
 set(plugin_dir lib/gridpress/plugin)
 set(go_library libgridpress_go${CMAKE_SHARED_LIBRARY_SUFFIX})
 
-# Go tracks its own sources, so it is asked on every build.
+# Go tracks its own sources, so it is asked on every build. For a cross build, it takes CC, GOOS and GOARCH from the
+# environment: release/build.py sets them.
 set(go_build ${CMAKE_COMMAND} -E env CGO_ENABLED=1 ${GO} build -trimpath -buildvcs=false -ldflags=-s)
+if(GRIDPRESS_READER)
+  list(APPEND go_build -tags=reader)
+endif()
 add_custom_target(go_library ALL
   COMMAND ${go_build} -buildmode=c-shared -o ${PROJECT_BINARY_DIR}/${go_dir}/${go_library} ./capi
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 install(PROGRAMS ${PROJECT_BINARY_DIR}/${go_dir}/${go_library} DESTINATION ${go_dir})
 
-add_custom_target(command ALL
-  COMMAND ${go_build} -o ${PROJECT_BINARY_DIR}/bin/gridpress ./cmd/gridpress
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gridpress DESTINATION bin)
+# The command relies on Linux to replace files safely and to watch its child process.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT GRIDPRESS_READER)
+  add_custom_target(command ALL
+    COMMAND ${go_build} -o ${PROJECT_BINARY_DIR}/bin/gridpress ./cmd/gridpress
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # The two share most packages, which Go would otherwise compile twice at the same time.
+  add_dependencies(command go_library)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gridpress DESTINATION bin)
+endif()
 
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE)
+link_libraries(${CMAKE_DL_LIBS})
+if(WIN32)
+  set(system windows)
+else()
+  set(system posix)
+  find_package(Threads REQUIRED)
+  link_libraries(Threads::Threads m)
+endif()
 
-file(GLOB loader_sources CONFIGURE_DEPENDS capi/loader/*.c capi/loader/posix/*.c)
+# Builds and installs a shared library in one folder on every system. Windows would put it among the programs.
+function(place_library target folder)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} RUNTIME_OUTPUT_DIRECTORY ${folder})
+  install(TARGETS ${target} LIBRARY DESTINATION ${folder} RUNTIME DESTINATION ${folder}
+    ARCHIVE DESTINATION ${library_dir})
+endfunction()
+
+file(GLOB loader_sources CONFIGURE_DEPENDS capi/loader/*.c capi/loader/${system}/*.c)
 add_library(gridpress SHARED ${loader_sources} filter/plugin/hdf5.c)
 target_include_directories(gridpress PUBLIC include PRIVATE capi/loader)
 target_compile_definitions(gridpress PRIVATE GRIDPRESS_GO_LIBRARY="gridpress/${go_library}")
-target_link_libraries(gridpress PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
-set_target_properties(gridpress PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${library_dir})
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_link_options(gridpress PRIVATE LINKER:-z,nodelete) # hosts close plugins; Go cannot be unloaded
+  target_link_options(gridpress PRIVATE LINKER:-z,nodelete) # Hosts close plugins, but Go cannot be unloaded.
 endif()
-install(TARGETS gridpress DESTINATION ${library_dir})
+place_library(gridpress ${library_dir})
 install(DIRECTORY include/ DESTINATION include)
 
 add_library(h5gridpress SHARED filter/plugin/plugin.c)
 target_include_directories(h5gridpress PRIVATE capi/loader)
 target_compile_definitions(h5gridpress PRIVATE GRIDPRESS_LIBRARY="../../$<TARGET_FILE_NAME:gridpress>")
-target_link_libraries(h5gridpress PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(h5gridpress PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${plugin_dir})
-install(TARGETS h5gridpress DESTINATION ${plugin_dir})
+place_library(h5gridpress ${plugin_dir})
 
-add_executable(test_capi EXCLUDE_FROM_ALL capi/test/test_capi.c)
-target_link_libraries(test_capi PRIVATE gridpress Threads::Threads m)
-set_target_properties(test_capi PROPERTIES ENABLE_EXPORTS ON) # it plays a static HDF5
-add_dependencies(test_capi go_library)
+file(GLOB test_sources CONFIGURE_DEPENDS capi/test/*.c)
+add_executable(test_capi EXCLUDE_FROM_ALL ${test_sources})
+target_include_directories(test_capi PRIVATE capi/loader)
+target_compile_definitions(test_capi PRIVATE GRIDPRESS_PLUGIN="gridpress/plugin/$<TARGET_FILE_NAME:h5gridpress>")
+target_link_libraries(test_capi PRIVATE gridpress)
+# It plays a static HDF5, so it exports its symbols. It lies beside the library, where Windows looks for that.
+set_target_properties(test_capi PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${library_dir})
+add_dependencies(test_capi go_library h5gridpress)

@@ -42,7 +42,7 @@ endif
 
 test-c: all
 	$(CMAKE) --build build/cmake --target test_capi
-	build/cmake/test_capi testdata/suite
+	build/cmake/lib/test_capi testdata/suite
 
 test-python: python-package
 	$(PY) -m pytest
@@ -55,6 +55,7 @@ test-slow: python-package
 lint: python-package check-generated
 	golangci-lint run ./...
 	cd internal/asmgen && golangci-lint run ./...
+	go vet -tags reader ./capi
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy

@@ -1,11 +1,15 @@
 #include "gridpress/files.h"
+
+#include <stdio.h>
+
 #include "beside.h"
 #include "forward.h"
 
+#ifdef __linux__
 extern char **environ;
 
 /* The command also serves as the process that opens files. */
-static char command[PATH_MAX];
+static library_path command;
 
 __attribute__((constructor)) static void find_command(void) { path_beside(command, "../bin/gridpress"); }
 
@@ -22,6 +26,15 @@ GRIDPRESS_FORWARD(files, FILES_PARAMETERS, (task, program, environment, first, s
                                              const int *stop, char **result) {                                         \
         return gridpress_files(#task, command, environ, first, second, options, stop, result);                         \
     }
+#else
+#define FILE_CALL(task)                                                                                                \
+    gridpress_status gridpress_##task##_file(const char *first, const char *second, const char *options,               \
+                                             const int *stop, char **result) {                                         \
+        (void)first, (void)second, (void)options, (void)stop, (void)result;                                            \
+        snprintf(gridpress_message(), GRIDPRESS_MESSAGE_SIZE, "gridpress handles whole files only on Linux");          \
+        return GRIDPRESS_ERROR_UNSUPPORTED;                                                                            \
+    }
+#endif
 
 FILE_CALL(compress)
 FILE_CALL(decompress)

@@ -7,4 +7,6 @@ from pathlib import Path
 # An editable installation has two folders: the sources, and what was built.
 ROOT = max(map(Path, sys.modules["gridpress"].__path__), key=lambda folder: (folder / "lib").is_dir())
 
-library = ctypes.CDLL(str(ROOT / "lib" / ("libgridpress.dylib" if sys.platform == "darwin" else "libgridpress.so")))
+_SUFFIX = {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
+
+library = ctypes.CDLL(str(ROOT / "lib" / f"libgridpress{_SUFFIX}"))

@@ -1,0 +1,23 @@
+/* Tests the C library as a host uses it. Its argument is the folder of the byte-exact suite. */
+#include <unistd.h>
+
+#include "test.h"
+
+int main(int argc, char **argv) {
+    CHECK(argc == 2);
+    make_fields();
+    test_floating_point_environment();
+    test_descriptions();
+    test_errors();
+    test_quantize_and_check();
+    test_stored_chunks();
+    test_plugin_uses_the_allocator_of_hdf5();
+    CHECK(chdir(argv[1]) == 0);
+    test_suite();
+    test_threads();
+#ifdef __linux__
+    test_fork(3);
+#endif
+    puts("the C library passes its tests");
+    return 0;
+}
