@@ -170,7 +170,7 @@ def _target_of(dataset: Any, lock: threading.Lock) -> Target:
         if gridpress_codec(dataset) is None:
             raise ArgumentError(f"{dataset.name} does not use gridpress: create it with a Gridpress codec")
         return ZarrTarget(dataset)
-    raise TypeError(f"expected an h5py Dataset or a Zarr array, not {type(dataset).__name__}")
+    raise TypeError(f"expected an h5py Dataset or a Zarr array of zarr-python 3, not {type(dataset).__name__}")
 
 
 def _fill_values(dataset: Any, target: Target) -> list[float]:

@@ -10,10 +10,8 @@ from math import prod
 from typing import Any, Self
 
 from zarr.abc.codec import BytesBytesCodec
-from zarr.core.array_spec import ArraySpec
-from zarr.core.buffer import Buffer
-from zarr.core.common import JSON, parse_named_configuration
 
+from ._compat.zarr import JSON, ArraySpec, Buffer, parse_named_configuration
 from .numcodecs import Gridpress
 
 NAME = "numcodecs.gridpress"

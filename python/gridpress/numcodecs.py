@@ -28,7 +28,8 @@ class Gridpress(Codec):  # type: ignore[misc]
             raise TypeError("gridpress cannot store Python objects: put an object codec ahead of it")
         if values.flags.f_contiguous and not values.flags.c_contiguous:
             values = values.T
-        if (stored := number_type(values.dtype)) is None:
+        stored = number_type(values.dtype)
+        if stored is None:
             return encode(values.ravel().view(np.uint8), self.level)
         return encode(values.view(stored), self.level)
 

@@ -71,6 +71,7 @@ class GridpressAccessor:
         **options: Any,
     ) -> Any:
         """Writes, appends to or updates a Zarr store. The other arguments are those of xarray's to_zarr."""
+        from . import _stores  # noqa: F401  # Under zarr-python 2, this says what is needed.
         from ._accessor.zarr_write import write_zarr
 
         plans = self._plans(level, encoding, threads, write_inherited_coords)

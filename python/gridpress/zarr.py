@@ -8,10 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from zarr.abc.codec import ArrayBytesCodec
 
 from ._arrays import decode, encode, read_layout
-from ._compat.zarr import JSON, ArraySpec, Buffer, NDBuffer, parse_named_configuration
+from ._compat.zarr import JSON, ArrayBytesCodec, ArraySpec, Buffer, NDBuffer, parse_named_configuration
 from ._errors import ArgumentError, DamagedError, UnsupportedError
 from ._filter import level_number
 from ._library import number_type
@@ -39,7 +38,8 @@ class Gridpress(ArrayBytesCodec):
     @classmethod
     def from_dict(cls, data: dict[str, JSON]) -> Self:
         configuration: Any = parse_named_configuration(data, NAME, require_configuration=False)[1]
-        if unknown := set(configuration or ()) - {"level"}:
+        unknown = set(configuration or ()) - {"level"}
+        if unknown:
             raise UnsupportedError(f"the {NAME} codec has no setting {min(unknown)!r}: a later release may")
         return cls(**(configuration or {}))
 
@@ -47,7 +47,7 @@ class Gridpress(ArrayBytesCodec):
         return {"name": NAME, "configuration": {"level": self.level}}
 
     def evolve_from_array_spec(self, array_spec: ArraySpec) -> Self:
-        _stored_type(array_spec)  # Zarr calls this when an array is created, also inside shards
+        _stored_type(array_spec)  # This refuses other types when an array is created, also inside shards.
         return self
 
     def compute_encoded_size(self, input_byte_length: int, chunk_spec: ArraySpec) -> int:
@@ -59,7 +59,8 @@ class Gridpress(ArrayBytesCodec):
 
     def _decode_sync(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
         stream = chunk_data.as_numpy_array()
-        found, wanted = read_layout(stream), _stored_type(chunk_spec)
+        found = read_layout(stream)
+        wanted = _stored_type(chunk_spec)
         if found.shape != chunk_spec.shape or found.dtype.str[1:] != wanted.str[1:]:
             raise DamagedError(
                 f"the chunk holds {found.dtype} of shape {found.shape}, "
@@ -100,6 +101,7 @@ def _as_declared(values: NDArray[Any], spec: ArraySpec) -> NDArray[Any]:
 
 def _stored_type(spec: ArraySpec) -> np.dtype[Any]:
     dtype = spec.dtype.to_native_dtype()
-    if (stored := number_type(dtype)) is None:
+    stored = number_type(dtype)
+    if stored is None:
         raise TypeError(f"gridpress takes real numbers, booleans and times, not {dtype}: use another serializer")
     return stored

@@ -17,6 +17,7 @@ KINDS = {
     "2": {"zarr_format": 2, "compressors": gridpress.numcodecs.Gridpress()},
     "2F": {"zarr_format": 2, "compressors": gridpress.numcodecs.Gridpress(), "order": "F"},
 }
+VARIABLE_TEXT = [np.dtypes.StringDType()] if hasattr(np.dtypes, "StringDType") else []  # new in numpy 2
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
@@ -64,7 +65,7 @@ def test_scalar_empty_and_large_chunks(kind, shape):
 
 
 @pytest.mark.filterwarnings("ignore::zarr.errors.UnstableSpecificationWarning")
-@pytest.mark.parametrize("dtype", ["U4", "S3", "c8", "i2,f8", np.dtypes.StringDType()], ids=str)
+@pytest.mark.parametrize("dtype", ["U4", "S3", "c8", "i2,f8", *VARIABLE_TEXT], ids=str)
 def test_other_data_is_refused_by_format_3_and_stored_by_format_2(dtype):
     values = np.arange(12).reshape(2, 3, 2).astype(dtype)
     for kind in ("3", "shards"):

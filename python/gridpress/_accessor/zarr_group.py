@@ -210,8 +210,10 @@ class GroupWriter:
 
 def _remove_orphans(place: StorePath) -> None:
     """Deletes the chunks of an array that never got its metadata, as its write failed or was killed."""
+    if has_transactions(place.store) or not place.store.supports_deletes:
+        return
     keys = keys_below(place)
-    if keys and place.store.supports_deletes and all(_CHUNK_KEY.fullmatch(key) for key in keys):
+    if keys and all(_CHUNK_KEY.fullmatch(key) for key in keys):
         sync(place.delete_dir())
 
 

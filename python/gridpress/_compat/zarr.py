@@ -3,6 +3,15 @@
 from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
+import zarr
+
+if zarr.__version__.startswith("2."):
+    raise ImportError(
+        f"this part of gridpress needs zarr-python 3, and {zarr.__version__} is installed: "
+        "there, give gridpress.numcodecs.Gridpress() as an array's compressor"
+    )
+
+from zarr.abc.codec import ArrayBytesCodec
 from zarr.core.array_spec import ArraySpec
 from zarr.core.buffer import Buffer, NDBuffer, default_buffer_prototype
 from zarr.core.common import JSON, parse_named_configuration
@@ -12,6 +21,7 @@ from zarr.storage._common import make_store_path
 
 __all__ = [
     "JSON",
+    "ArrayBytesCodec",
     "ArraySpec",
     "Buffer",
     "NDBuffer",

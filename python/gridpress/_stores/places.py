@@ -53,7 +53,10 @@ def is_empty(place: StorePath) -> bool:
 
 
 def has_key(place: StorePath, key: str) -> bool:
-    return sync((place / key).exists())
+    try:
+        return sync((place / key).exists())
+    except KeyError:  # Icechunk raises this for any key that Zarr format 3 does not have.
+        return False
 
 
 def format_at(place: StorePath) -> ZarrFormat | None:

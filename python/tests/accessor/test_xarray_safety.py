@@ -257,3 +257,15 @@ def test_sibling_zarr_groups_are_written_at_the_same_time(store, weather):
         list(pool.map(lambda group: store.save(weather, group=group), ["x/a", "x/b", "x/c"]))
     for group in "abc":
         xr.testing.assert_identical(store.load(group=f"x/{group}", consolidated=False), weather)
+
+
+def test_an_icechunk_session_takes_every_kind_of_write(weather, backed):
+    icechunk = pytest.importorskip("icechunk")
+    store = icechunk.Repository.create(icechunk.in_memory_storage()).writable_session("main").store
+    (weather + 1).gridpress.to_zarr(store)
+    weather.gridpress.to_zarr(store, mode="w")
+    backed(later(weather)).gridpress.to_zarr(store, append_dim="time")
+    (weather + 1).gridpress.to_zarr(store, group="a/b")
+    weather.gridpress.to_zarr(store, group="a/b", region="auto")
+    xr.testing.assert_identical(xr.open_zarr(store, consolidated=False), xr.concat([weather, later(weather)], "time"))
+    xr.testing.assert_equal(xr.open_zarr(store, group="a/b", consolidated=False), weather)
