@@ -13,25 +13,32 @@ import (
 	"github.com/gridpress/gridpress/lossy"
 )
 
-// comparison says how to compare two datasets.
+// comparison says how to compare two datasets. Its fields are about the variables of the first.
 type comparison struct {
 	scanning scan.Options
 	skip     func(*ncfile.Variable) bool          // whose values to leave out; may be nil
-	required map[*ncfile.Variable]*lossy.Variable // of the first dataset's variables, surveyed
+	required map[*ncfile.Variable]*lossy.Variable // what the lossy ones are held to
 }
 
+// run compares structure and values. What cannot be read of the second dataset is a difference, and of the first an
+// error.
 func (c comparison) run(a, b *ncfile.Dataset) (Verdict, error) {
 	found, pairs := compareStructure(a, b)
 	s := scan.Start(c.scanning)
 	var verdicts []*VariableVerdict
-	for _, pair := range pairs {
-		if c.skip != nil && c.skip(pair[0]) {
+	for _, p := range pairs {
+		if p.first.IsBareDimension() || c.skip != nil && c.skip(p.first) {
 			continue
 		}
-		verdict := &VariableVerdict{Name: source.Name(pair[0]), Check: "exact"}
-		if !pair[0].IsBareDimension() {
-			verdicts = append(verdicts, verdict)
-			compareValues(s, pair[0], pair[1], c.required[pair[0]], verdict)
+		verdict := &VariableVerdict{Name: source.Name(p.first), Check: "exact"}
+		verdicts = append(verdicts, verdict)
+		switch {
+		case !p.first.Type.IsFlat():
+			s.Then(func() error { return verdict.note(p.compareFlattened(s)) })
+		case c.required[p.first] != nil:
+			p.checkRequirement(s, c.required[p.first], verdict)
+		default:
+			p.compareExactly(s, verdict)
 		}
 	}
 	err := s.Wait()
@@ -41,7 +48,8 @@ func (c comparison) run(a, b *ncfile.Dataset) (Verdict, error) {
 func conclude(found differences, verdicts []*VariableVerdict) Verdict {
 	all := Verdict{Differences: found}
 	for _, v := range verdicts {
-		if v.OK = v.problem == ""; !v.OK {
+		v.OK = v.problem == ""
+		if !v.OK {
 			all.Differences = append(all.Differences, v.Name+": "+v.problem)
 		}
 		all.Variables = append(all.Variables, *v)
@@ -50,58 +58,74 @@ func conclude(found differences, verdicts []*VariableVerdict) Verdict {
 	return all
 }
 
-// note returns a commit that keeps a variable's first problem.
-func (v *VariableVerdict) note(problem error) func() error {
-	return func() error {
-		if problem != nil && v.problem == "" {
-			v.problem = problem.Error()
-		}
-		return nil
+// note keeps a variable's first problem. It returns nil, since a problem must not stop the scan of other variables.
+func (v *VariableVerdict) note(problem error) error {
+	if problem != nil && v.problem == "" {
+		v.problem = problem.Error()
 	}
+	return nil
 }
 
-func compareValues(s *scan.Scanner, a, b *ncfile.Variable, required *lossy.Variable, verdict *VariableVerdict) {
-	if !a.Type.IsFlat() {
-		s.Then(func() error { return verdict.note(compareFlattened(s, a, b))() })
-		return
-	}
-	// The second file's chunks are the tiles, since a gradient's bound is checked on those. But where only the
-	// first has chunks, reading along them decodes each once.
-	tile, tally := scan.TileOf(b), new(lossy.Tally)
-	if b.Values.Grain() == nil && a.Values.Grain() != nil && required == nil {
-		tile = a.Values.Grain()
-	}
-	visit := func(box ncfile.Box, values []byte) (func() error, error) {
-		second := ncfile.Borrow(len(values))
+// pair is two variables of the same type and shape.
+type pair struct{ first, second *ncfile.Variable }
+
+// withSecond returns a visitor of the first variable that gives visit the same box of both.
+func (p pair) withSecond(
+	verdict *VariableVerdict, visit func(box ncfile.Box, first, second []byte) (func() error, error),
+) scan.Visitor {
+	return func(box ncfile.Box, first []byte) (func() error, error) {
+		second := ncfile.Borrow(len(first))
 		defer second.Return()
-		if err := b.Values.Read(box, second.Data); err != nil {
-			return verdict.note(err), nil
+		if err := p.second.Values.Read(box, second.Data); err != nil {
+			return func() error { return verdict.note(err) }, nil
 		}
-		if required == nil {
-			return verdict.note(firstDifference(a, box, values, second.Data)), nil
-		}
-		found, err := required.TallyChunk(chunkOf(a, box, values), second.Data)
-		return func() error { tally.Merge(found); return nil }, err
-	}
-	writtenA, sparseA := a.Written()
-	writtenB, sparseB := b.Written()
-	if sparseA && sparseB && required == nil && (writtenA == nil || slices.Equal(tile, a.Storage.Chunks)) {
-		s.Slabs(a, slices.Values(append(writtenA, writtenB...)), tile, visit)
-	} else {
-		s.Variable(a, tile, visit)
-	}
-	if required != nil {
-		s.Then(func() error {
-			verdict.Check, verdict.Requirement, verdict.Report = "requirement", b.Text(lossy.RequirementAttribute), new(required.Report(*tally))
-			if !verdict.Report.OK {
-				return verdict.note(fmt.Errorf("breaks its requirement: %s", verdict.Failures[0]))()
-			}
-			return nil
-		})
+		return visit(box, first, second.Data)
 	}
 }
 
-func compareFlattened(s *scan.Scanner, a, b *ncfile.Variable) error {
+func (p pair) compareExactly(s *scan.Scanner, verdict *VariableVerdict) {
+	// Where only the first has chunks, reading along those decodes each of them once.
+	tile := scan.TileOf(p.second)
+	if p.second.Values.Grain() == nil && p.first.Values.Grain() != nil {
+		tile = p.first.Values.Grain()
+	}
+	visit := p.withSecond(verdict, func(box ncfile.Box, first, second []byte) (func() error, error) {
+		difference := firstDifference(p.first, box, first, second)
+		return func() error { return verdict.note(difference) }, nil
+	})
+	inFirst, firstIsSparse := writtenTiles(p.first, tile)
+	inSecond, secondIsSparse := p.second.Written()
+	if firstIsSparse && secondIsSparse {
+		s.Slabs(p.first, slices.Values(slices.Concat(inFirst, inSecond)), tile, visit)
+	} else {
+		s.Variable(p.first, tile, visit)
+	}
+}
+
+// checkRequirement goes by the second variable's chunks, since a bound on gradients holds within each of those.
+func (p pair) checkRequirement(s *scan.Scanner, required *lossy.Variable, verdict *VariableVerdict) {
+	var tally lossy.Tally
+	visit := p.withSecond(verdict, func(box ncfile.Box, first, second []byte) (func() error, error) {
+		found, err := required.TallyChunk(chunkOf(p.first, box, first), second)
+		return func() error {
+			tally.Merge(found)
+			return nil
+		}, err
+	})
+	s.Variable(p.first, scan.TileOf(p.second), visit)
+	s.Then(func() error {
+		verdict.Check = "requirement"
+		verdict.Requirement = p.second.Text(lossy.RequirementAttribute)
+		verdict.Report = new(required.Report(tally))
+		if verdict.Report.OK {
+			return nil
+		}
+		return verdict.note(fmt.Errorf("breaks its requirement: %s", verdict.Failures[0]))
+	})
+}
+
+// compareFlattened compares strings, sequences and references.
+func (p pair) compareFlattened(s *scan.Scanner) error {
 	against := func(other *ncfile.Variable) func(ncfile.Box, []byte) error {
 		return func(box ncfile.Box, values []byte) error {
 			second, err := other.ReadFlattened(box)
@@ -111,56 +135,69 @@ func compareFlattened(s *scan.Scanner, a, b *ncfile.Variable) error {
 			return err
 		}
 	}
-	err := eachFlattened(s, a, against(b))
-	if _, sparse := a.Written(); sparse && err == nil { // the second may have more written
-		err = eachFlattened(s, b, against(a))
+	err := eachFlattened(s, p.first, against(p.second))
+	_, sparse := p.first.Written()
+	if sparse && err == nil {
+		// More may have been written of the second.
+		err = eachFlattened(s, p.second, against(p.first))
 	}
-	return errors.Unwrap(err)
+	return withoutName(err)
 }
+
+// withoutName undoes [source.InVariable], for a verdict that names the variable itself.
+func withoutName(err error) error { return errors.Unwrap(err) }
 
 func firstDifference(v *ncfile.Variable, box ncfile.Box, first, second []byte) error {
 	if bytes.Equal(first, second) {
 		return nil
 	}
-	at, size := 0, v.Type.Size
+	at := 0
 	for first[at] == second[at] {
 		at++
 	}
-	at -= at % size
-	place := slices.Clone(box.Start)
-	for axis, index := len(place)-1, at/size; axis >= 0; axis-- {
-		place[axis], index = place[axis]+index%box.Count[axis], index/box.Count[axis]
+	size := v.Type.Size
+	index := at / size
+	point := unravel(index, box.Count)
+	for axis, start := range box.Start {
+		point[axis] += start
 	}
-	if numbers := v.Type.Floats(nil, slices.Concat(second[at:][:size], first[at:][:size])); numbers != nil {
-		return fmt.Errorf("the value at %v is %v, not %v", place, numbers[0], numbers[1])
+	numbers := v.Type.Floats(nil, slices.Concat(second[index*size:][:size], first[index*size:][:size]))
+	if numbers == nil {
+		return fmt.Errorf("the value at %v differs", point)
 	}
-	return fmt.Errorf("the value at %v differs", place)
+	return fmt.Errorf("the value at %v is %v, not %v", point, numbers[0], numbers[1])
 }
 
-// decodeAll reads every value, each variable with a scanner of its own so that damage to one hides no other's.
+// decodeAll reads every value. Each variable has a scanner of its own, so that damage to one hides no other's.
 func (c comparison) decodeAll(d *ncfile.Dataset) Verdict {
 	var verdicts []*VariableVerdict
 	for _, v := range d.Variables {
 		if v.IsBareDimension() {
 			continue
 		}
-		verdict := &VariableVerdict{Name: source.Name(v), Check: "readable", Requirement: v.Text(lossy.RequirementAttribute)}
+		verdict := &VariableVerdict{Name: source.Name(v), Check: "readable"}
+		verdict.Requirement = v.Text(lossy.RequirementAttribute)
 		if v.Storage.Has(filter.ID) || v.Storage.Has(ncfile.Deflate) || v.Storage.Has(ncfile.Fletcher32) {
 			verdict.Check = "checksums"
 		}
-		s := scan.Start(c.scanning)
-		ignore := func(ncfile.Box, []byte) (func() error, error) { return nil, nil } // reading is the test
-		if written, sparse := v.Written(); !v.Type.IsFlat() {
-			s.Fail(eachFlattened(s, v, func(ncfile.Box, []byte) error { return nil }))
-		} else if sparse {
-			s.Slabs(v, slices.Values(written), scan.TileOf(v), ignore)
-		} else {
-			s.Variable(v, scan.TileOf(v), ignore)
-		}
-		if err := s.Wait(); err != nil {
-			verdict.problem = errors.Unwrap(err).Error()
-		}
+		_ = verdict.note(withoutName(c.decode(v)))
 		verdicts = append(verdicts, verdict)
 	}
 	return conclude(nil, verdicts)
+}
+
+// decode reads all that was written of a variable, and does nothing with it: reading is the test.
+func (c comparison) decode(v *ncfile.Variable) error {
+	s := scan.Start(c.scanning)
+	ignore := func(ncfile.Box, []byte) (func() error, error) { return nil, nil }
+	written, sparse := v.Written()
+	switch {
+	case !v.Type.IsFlat():
+		s.Fail(eachFlattened(s, v, func(ncfile.Box, []byte) error { return nil }))
+	case sparse:
+		s.Slabs(v, slices.Values(written), scan.TileOf(v), ignore)
+	default:
+		s.Variable(v, scan.TileOf(v), ignore)
+	}
+	return s.Wait()
 }

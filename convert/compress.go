@@ -5,69 +5,124 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/seal"
 	"github.com/gridpress/gridpress/internal/source"
 )
 
 // Version is the product's version.
 const Version = "0.1.0"
 
-// Compress writes a netCDF, HDF5 or GRIB file as one whose arrays use the filter. With Replace, output may be empty.
+// Compress writes a netCDF, HDF5 or GRIB file as one whose arrays use the filter. With Replace, output may be empty,
+// and a file that would not get smaller is left as it is.
 func Compress(ctx context.Context, input, output string, o Options) (Result, error) {
-	switch {
-	case o.Plan == nil:
-	case o.Plan.Settings == nil:
-		return Result{}, wrongArgument("the plan is not what compress --json prints for one file")
-	case o.String() != (Settings{}).String() && o.String() != o.Plan.Settings.String():
-		return Result{}, wrongArgument("the plan has settings of its own, %s: give no others", o.Plan.Settings)
-	default:
+	if o.Plan != nil {
+		if err := o.checkPlan(); err != nil {
+			return Result{}, err
+		}
 		o.Settings = *o.Plan.Settings
 	}
 	if err := o.Validate(); err != nil {
 		return Result{}, err
 	}
-	return convertFile(ctx, compressing, input, output, o)
+	job := fileJob{Options: o, task: compressing, input: input, output: output}
+	return job.run(ctx)
 }
 
+func (o Options) checkPlan() error {
+	if o.Plan.Settings == nil {
+		return wrongArgument("the plan is not what compress --json prints for one file")
+	}
+	given := o.String()
+	if given != (Settings{}).String() && given != o.Plan.Settings.String() {
+		return wrongArgument("the plan has settings of its own, %s: give no others", o.Plan.Settings)
+	}
+	return nil
+}
+
+// planCompression describes the target, and how each variable gets there.
 func (c *conversion) planCompression() error {
-	root := c.source.Root()
 	if c.Replace && c.source.Format == source.FormatGRIB {
 		return errors.New("a GRIB file cannot be restored, so --replace is refused: name an output")
 	}
-	if complaints := unknownNames(c.source, c.Settings); len(complaints) > 0 && !c.InFolder {
+	complaints := unknownNames(c.source, c.Settings)
+	if len(complaints) > 0 && !c.InFolder {
 		return errors.New(strings.Join(complaints, ", and "))
 	}
 	coordinates := coordinatesOf(c.source)
-	if c.Replace && !c.Force && root.Text(settingsAttribute) == c.String() && storedAsAsked(c.source, coordinates, c.Settings) {
+	if c.Replace && !c.Force && c.isStoredAsAsked(coordinates) {
 		c.result.Status = UpToDate
 		return nil
+	}
+	if c.earlier.Sealed {
+		// A new seal must not vouch for damage that the old one would have shown.
+		if err := seal.Check(c.Path); err != nil {
+			return err
+		}
 	}
 	losses, err := resolveLosses(c.source, coordinates, c.Options)
 	if err != nil {
 		return err
 	}
-	c.target, c.hashSource, c.result.Status, c.result.Settings = editable(c.source), true, Compressed, &c.Settings
-	// The attributes alone prove nothing: other programs carry them over to files of their own.
-	compressedBefore := root.Attribute(formatAttribute) != nil && usesFilter(c.source)
+
+	c.result.Status = Compressed
+	c.result.Settings = &c.Settings
+	c.target = editable(c.source)
 	for i, v := range c.source.Variables {
-		t := &transfer{source: v, target: c.target.Variables[i], codec: c.codec()}
-		if !compressedBefore {
-			t.target.Remove(storageAttribute)
-		}
-		recordSource := c.source.IsHDF5View() && t.target.Attribute(storageAttribute) == nil
-		if err := storeCompressed(t.target, coordinates[v], c.Settings, recordSource); err != nil {
+		if err := c.planVariable(v, c.target.Variables[i], coordinates[v], losses[v.Path]); err != nil {
 			return source.InVariable(v, err)
 		}
-		if l := losses[v.Path]; l != nil && barelyWritten(v) {
-			c.result.Notes = append(c.result.Notes, source.Name(v)+" keeps every bit, since almost none of it was ever written")
-		} else if l != nil && v.Len() > 0 {
-			t.loss = l
-			recordLoss(c.target, t.target, l.Resolved)
-		}
-		c.transfers = append(c.transfers, t)
 	}
 	for _, added := range c.target.Variables[len(c.source.Variables):] {
 		c.transfers = append(c.transfers, &transfer{source: added, target: added})
 	}
-	c.recordSource(compressedBefore)
+	c.describeSource()
 	return nil
+}
+
+func (c *conversion) planVariable(from, to *ncfile.Variable, coordinate bool, allowed *loss) error {
+	t := &transfer{source: from, target: to, codec: c.codec()}
+	c.transfers = append(c.transfers, t)
+	if !c.earlier.knowsFirstStorage() {
+		to.Remove(storageAttribute)
+	}
+	asItWas := *to
+	if err := storeCompressed(to, coordinate, c.Settings); err != nil {
+		return err
+	}
+	changed := !sameStorage(from.Storage, to.Storage)
+	if changed && c.source.IsHDF5View() {
+		recordStorage(to, from.Storage)
+	}
+
+	if allowed != nil && barelyWritten(from) {
+		note := source.Name(from) + " keeps every bit, since almost none of it was ever written"
+		c.result.Notes = append(c.result.Notes, note)
+	} else if allowed != nil && from.Len() > 0 {
+		t.loss = allowed
+		recordLoss(c.target, to, allowed.Resolved)
+		return nil
+	}
+	if changed && c.source.Format != source.FormatGRIB && mayStayAsItWas(from, c.Settings) {
+		storeUnchanged(&asItWas)
+		t.fallback = &asItWas
+	}
+	return nil
+}
+
+// isStoredAsAsked reports whether the source was made with these settings, and its variables are still stored so.
+func (c *conversion) isStoredAsAsked(coordinates map[*ncfile.Variable]bool) bool {
+	if c.earlier.Settings != c.String() || !c.source.IsHDF5View() {
+		return false
+	}
+	if c.earlier.Sealed {
+		return true
+	}
+	for _, v := range c.source.Variables {
+		planned := *v
+		if storeCompressed(&planned, coordinates[v], c.Settings) != nil || !sameFilters(planned.Storage, v.Storage) {
+			return false
+		}
+	}
+	return true
 }

@@ -24,8 +24,10 @@ func writeClassic(t *testing.T, path string) {
 		Dimensions: []string{"t", "y", "x"}, Values: ncfile.InMemory(element.AsBytes(counts), shape),
 	}
 	d := &ncfile.Dataset{Format: ncfile.Classic, Variables: []*ncfile.Variable{v}, Groups: []*ncfile.Group{{
-		Object:     ncfile.Object{Path: "/"},
-		Dimensions: []ncfile.Dimension{{Name: "t", Length: 40, Unlimited: true}, {Name: "y", Length: 90}, {Name: "x", Length: 120}},
+		Object: ncfile.Object{Path: "/"},
+		Dimensions: []ncfile.Dimension{
+			{Name: "t", Length: 40, Unlimited: true}, {Name: "y", Length: 90}, {Name: "x", Length: 120},
+		},
 	}}}
 	if err := ncfile.Load(); err != nil {
 		t.Skip(err)
@@ -52,7 +54,8 @@ func TestRoundTripsAtOnceGiveTheOriginalsBytes(t *testing.T) {
 			verdict, third := Verify(t.Context(), a, b, Options{Threads: 4})
 			original, _ := os.ReadFile(a)
 			restored, reading := os.ReadFile(c)
-			if err := errors.Join(first, second, third, reading); err != nil || !verdict.OK || !bytes.Equal(original, restored) {
+			err := errors.Join(first, second, third, reading)
+			if err != nil || !verdict.OK || !bytes.Equal(original, restored) {
 				t.Errorf("%v %v", err, verdict.Differences)
 			}
 		})
@@ -66,7 +69,8 @@ func BenchmarkCompress(b *testing.B) {
 		b.Skip("GRIDPRESS_BENCH_FILE is not set")
 	}
 	for b.Loop() {
-		if _, err := runConversion(request{Task: compressing, Path: input, Draft: filepath.Join(b.TempDir(), "out.nc")}); err != nil {
+		r := request{Task: compressing, Path: input, Draft: filepath.Join(b.TempDir(), "out.nc")}
+		if _, err := runConversion(r); err != nil {
 			b.Fatal(err)
 		}
 	}

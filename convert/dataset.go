@@ -9,7 +9,7 @@ import (
 
 // coordinatesOf returns the variables that readers need to make sense of the others.
 func coordinatesOf(d *ncfile.Dataset) map[*ncfile.Variable]bool {
-	named, coordinates := map[string]bool{}, map[*ncfile.Variable]bool{}
+	named := map[string]bool{}
 	note := func(names string) {
 		for name := range strings.FieldsSeq(names) {
 			named[path.Base(name)] = true
@@ -19,12 +19,15 @@ func coordinatesOf(d *ncfile.Dataset) map[*ncfile.Variable]bool {
 		note(g.Text("coordinates"))
 	}
 	for _, v := range d.Variables {
-		if note(v.Text("coordinates")); len(v.Shape) == 1 {
+		note(v.Text("coordinates"))
+		if len(v.Shape) == 1 {
 			note(v.Text("bounds") + " " + v.Text("climatology"))
 		}
 	}
+	coordinates := map[*ncfile.Variable]bool{}
 	for _, v := range d.Variables {
-		coordinates[v] = named[v.Name()] || v.IsScale() || len(v.Shape) == 1 && v.Dimensions[0] == v.Name()
+		namedAsItsDimension := len(v.Shape) == 1 && v.Dimensions[0] == v.Name()
+		coordinates[v] = named[v.Name()] || v.IsScale() || namedAsItsDimension
 	}
 	return coordinates
 }
@@ -32,7 +35,9 @@ func coordinatesOf(d *ncfile.Dataset) map[*ncfile.Variable]bool {
 // editable returns a copy of a dataset whose groups and variables can be changed.
 func editable(d *ncfile.Dataset) *ncfile.Dataset {
 	out := *d
-	out.Groups, out.Variables, out.Release = nil, nil, nil
+	out.Groups = nil
+	out.Variables = nil
+	out.Release = nil
 	for _, g := range d.Groups {
 		out.Groups = append(out.Groups, new(*g))
 	}

@@ -5,51 +5,55 @@ import (
 	"fmt"
 
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // Decompress writes a file that needs no plugin, with the format, chunks and filters that its original had.
-// Of the options, it follows Force, Threads, Progress and Launch.
+// Of the options, it follows Force, Part, Threads, Progress and Launch.
 func Decompress(ctx context.Context, input, output string, o Options) (Result, error) {
-	return convertFile(ctx, restoring, input, output, o.forRestoring())
+	job := fileJob{Options: o.forRestoring(), task: restoring, input: input, output: output}
+	return job.run(ctx)
 }
 
 func (o Options) forRestoring() Options {
-	return Options{Force: o.Force, Threads: o.Threads, Progress: o.Progress, Launch: o.Launch, worker: o.worker}
+	return Options{Force: o.Force, Part: o.Part, Threads: o.Threads, Progress: o.Progress, Launch: o.Launch}
 }
 
+// planRestoring describes a target that has the source's values and metadata, stored as they first were.
 func (c *conversion) planRestoring() error {
 	if !c.source.IsHDF5View() {
 		return fmt.Errorf("it is not a compressed file: its format is %s", c.source.Format)
 	}
-	format := ncfile.Format(c.source.Root().Text(formatAttribute))
-	if c.InFolder && format == "" && !usesFilter(c.source) { // to be copied
-		c.result.Status = Unchanged
-		return nil
-	}
-	if format.IsClassic() {
+	format := ncfile.Format(c.earlier.Format)
+	toClassic := format.IsClassic()
+	if toClassic {
 		if err := c.reopenAsClassic(format); err != nil {
-			c.result.Notes = append(c.result.Notes, fmt.Sprintf("it stays netCDF-4, since it has been changed and no longer fits %s: %v", format, err))
+			toClassic = false
+			c.note("it stays netCDF-4, since it has been changed and no longer fits %s: %v", format, err)
 		}
 	}
-	c.target, c.result.Status = editable(c.source), Restored
-	c.target.Root().Remove(readmeAttribute, settingsAttribute, formatAttribute, nameAttribute, sizeAttribute, hashAttribute)
-	for i, v := range c.target.Variables {
-		if !c.source.IsHDF5View() {
-			v.Storage = ncfile.Storage{}
-			v.Remove(storageAttribute)
-		} else if note := storeRestored(v); note != "" {
-			c.result.Notes = append(c.result.Notes, note)
-		}
-		c.transfers = append(c.transfers, &transfer{source: c.source.Variables[i], target: v})
-	}
-	if !c.source.IsHDF5View() {
+
+	c.result.Status = Restored
+	c.target = editable(c.source)
+	c.target.Root().Remove(fileAttributes...)
+	if toClassic {
 		c.target.Format = format
+	}
+	for i, v := range c.target.Variables {
+		if toClassic {
+			v.Storage = ncfile.Storage{}
+		} else if !storeRestored(v) {
+			c.note("%s has gzip in place of its own filters, which are lossy or not installed", source.Name(v))
+		}
+		v.Remove(storageAttribute)
+		c.transfers = append(c.transfers, &transfer{source: c.source.Variables[i], target: v})
 	}
 	return nil
 }
 
+// reopenAsClassic switches the source to netCDF's view, if all that it holds fits a netCDF-3 format.
 func (c *conversion) reopenAsClassic(format ncfile.Format) error {
-	d, err := ncfile.OpenNetCDF4(c.Path)
+	d, err := source.OpenNetCDF4(c.Path)
 	if err != nil {
 		return err
 	}

@@ -1,15 +1,13 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gridpress/gridpress/internal/draft"
@@ -27,26 +25,29 @@ type FolderResult struct {
 	Ratio       float64  `json:"ratio"`
 	Seconds     float64  `json:"seconds"`
 	Failures    []string `json:"failures"`
-	Files       []Result `json:"files"`
+	// Notes are what the user should know about the tree as a whole.
+	Notes []string `json:"notes,omitempty"`
+	Files []Result `json:"files"`
 }
 
 // folderRun is a conversion of a tree.
 type folderRun struct {
 	Options
-	result  FolderResult
-	entries []entry
-	convert func(ctx context.Context, e entry, o Options) (Result, error)
-	linked  map[[2]uint64]*firstName // of each file that has several, by device and inode
+	task     task
+	entries  []*entry // of the whole tree, whatever the part
+	result   FolderResult
+	outcomes map[*entry]outcome // of the first names of files that have several
 }
 
-// firstName is the output of a file's first name, which its other names are linked to.
-type firstName struct {
-	output   string
-	replaced fs.FileInfo // what was there before, if anything; links to that are outdated
+// outcome is what became of an entry.
+type outcome struct {
+	Result
+	err error
 }
 
-// CompressFolder compresses the netCDF and HDF5 files of a tree, and copies the rest. It goes on past a file that
-// fails, and leaves alone what an earlier run made from the same source. With Replace, output may be empty.
+// CompressFolder compresses the netCDF and HDF5 files of a tree, and copies the rest and those that would not get
+// smaller. It goes on past a file that fails, and leaves alone what an earlier run made from the same source.
+// With Replace, output may be empty.
 func CompressFolder(ctx context.Context, input, output string, o Options) (FolderResult, error) {
 	if o.Plan != nil {
 		return FolderResult{}, wrongArgument("a plan is for one file, not a folder")
@@ -54,22 +55,26 @@ func CompressFolder(ctx context.Context, input, output string, o Options) (Folde
 	if err := o.Validate(); err != nil {
 		return FolderResult{}, err
 	}
-	return (&folderRun{Options: o, convert: compressEntry}).run(ctx, input, output)
+	run := folderRun{Options: o, task: compressing}
+	return run.convert(ctx, input, output)
 }
 
 // DecompressFolder restores the compressed files of a tree, and copies the rest.
 func DecompressFolder(ctx context.Context, input, output string, o Options) (FolderResult, error) {
-	return (&folderRun{Options: o.forRestoring(), convert: decompressEntry}).run(ctx, input, output)
+	run := folderRun{Options: o.forRestoring(), task: restoring}
+	return run.convert(ctx, input, output)
 }
 
-func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult, error) {
+func (f *folderRun) convert(ctx context.Context, input, output string) (FolderResult, error) {
 	began := time.Now()
-	f.result, f.linked = FolderResult{Input: input, Output: output, Failures: []string{}, Files: []Result{}}, map[[2]uint64]*firstName{}
-	output, err := chooseOutputFolder(input, output, f.Options)
-	if err != nil {
+	f.result = FolderResult{Input: input, Output: output, Failures: []string{}, Files: []Result{}}
+	f.outcomes = map[*entry]outcome{}
+	if err := errors.Join(f.Part.validate(), f.checkOutput(input, output)); err != nil {
 		return f.result, err
 	}
-	if f.entries, err = listTree(input, output); err != nil {
+	var err error
+	f.entries, err = listTree(input, cmp.Or(output, input))
+	if err != nil {
 		return f.result, err
 	}
 	f.worker = f.Launch.newWorker()
@@ -77,35 +82,46 @@ func (f *folderRun) run(ctx context.Context, input, output string) (FolderResult
 	if err := f.checkNames(ctx); err != nil {
 		return f.result, fileerror.About(input, err)
 	}
-	err = eachEntry(ctx, f.entries, f.Options, func(e entry, o Options) {
-		if result, err := f.handle(ctx, e, o); err != nil || !e.isFolder() {
+
+	err = eachEntry(ctx, f.Part.of(f.entries), f.Options, func(e *entry, o Options) {
+		result, err := f.handle(ctx, e, o)
+		if e.links != nil {
+			f.outcomes[e] = outcome{result, err}
+		}
+		if err != nil || !e.isFolder() {
 			f.record(e, result, err)
 		}
 	})
 	if err != nil {
 		return f.result, err
 	}
-	for _, e := range slices.Backward(f.entries) { // last, since writing in a folder needs leave and changes its time
-		if e.isFolder() && !f.DryRun {
-			if err := draft.CopyMetadata(e.output, e.input, e.info); err != nil && !f.Replace {
-				f.record(e, Result{}, err)
-			}
-		}
+	if !f.DryRun {
+		f.finishFolders()
 	}
-	f.result.Ratio, f.result.Seconds = ratio(f.result.InputBytes, f.result.OutputBytes), time.Since(began).Seconds()
+	f.noteStores()
+	f.result.Ratio = ratio(f.result.InputBytes, f.result.OutputBytes)
+	f.result.Seconds = time.Since(began).Seconds()
 	return f.result, nil
 }
 
-func (f *folderRun) record(e entry, r Result, err error) {
-	if r.Input, r.Output = e.input, e.output; err != nil {
-		r = Result{Input: e.input, Output: e.output, Status: Failed, Error: fileerror.About(e.input, err).Error()}
-		f.result.Failures = append(f.result.Failures, r.Error)
+func (f *folderRun) checkOutput(input, output string) error {
+	if output == "" && !f.Replace && !f.DryRun {
+		return errNoOutput
 	}
-	if r.Status == Compressed || r.Status == Restored || r.Status == Estimated {
-		f.result.InputBytes += r.InputBytes
-		f.result.OutputBytes += r.OutputBytes
+	from, to, err := resolveBoth(input, cmp.Or(output, input))
+	switch {
+	case err != nil:
+		return err
+	case f.Replace && from != to:
+		return errNotInPlace
+	case f.Replace || f.DryRun:
+		return nil
+	case from == to:
+		return fileerror.About(output, draft.ErrOwnOutput)
+	case strings.HasPrefix(from, to+"/"):
+		return fileerror.About(output, errors.New("the output folder holds the input"))
 	}
-	f.result.Files = append(f.result.Files, r)
+	return nil
 }
 
 // checkNames refuses, before any work, a variable or dimension that no file has.
@@ -114,17 +130,22 @@ func (f *folderRun) checkNames(ctx context.Context) error {
 		return nil
 	}
 	var unknown []string
-	first := true
 	for _, e := range f.entries {
-		if e.isCopied() || ctx.Err() != nil || !first && len(unknown) == 0 {
+		if !f.converts(e) || ctx.Err() != nil {
 			continue
 		}
-		if answer, err := f.ask(ctx, request{Task: checkingNames, Path: e.input}); err == nil { // a bad file is reported in its turn
-			lacks := answer.Complaints
-			if first {
-				unknown, first = lacks, false
-			}
-			unknown = slices.DeleteFunc(unknown, func(complaint string) bool { return !slices.Contains(lacks, complaint) })
+		answer, err := f.ask(ctx, request{Task: checkingNames, Path: e.input})
+		if err != nil {
+			continue // A bad file is reported in its turn.
+		}
+		if unknown == nil {
+			unknown = answer.Complaints
+		}
+		unknown = slices.DeleteFunc(slices.Clone(unknown), func(complaint string) bool {
+			return !slices.Contains(answer.Complaints, complaint)
+		})
+		if len(unknown) == 0 {
+			return nil
 		}
 	}
 	if len(unknown) > 0 {
@@ -133,78 +154,128 @@ func (f *folderRun) checkNames(ctx context.Context) error {
 	return nil
 }
 
-func (f *folderRun) handle(ctx context.Context, e entry, o Options) (result Result, err error) {
-	if e.err != nil {
-		return result, e.err
-	}
-	stat := e.info.Sys().(*syscall.Stat_t)
-	identity := [2]uint64{uint64(stat.Dev), stat.Ino} //nolint:unconvert // its type differs by platform
-	replaced, _ := os.Lstat(e.output)
-	switch first := f.linked[identity]; {
-	case e.isCopied() && (f.Replace || f.DryRun), first != nil && f.DryRun:
-		return Result{Status: Unchanged}, nil
-	case e.info.IsDir():
-		if err = os.MkdirAll(e.output, 0o777); err == nil {
-			err = os.Chmod(e.output, e.info.Mode()|0o700)
-		}
-		return result, err
-	case e.info.Mode()&fs.ModeSymlink != 0:
+// converts reports whether an entry is of a kind that this run converts.
+func (f *folderRun) converts(e *entry) bool {
+	return e.kind == source.HDF5 || e.kind == source.Classic && f.task == compressing
+}
+
+func (f *folderRun) handle(ctx context.Context, e *entry, o Options) (Result, error) {
+	switch {
+	case e.err != nil:
+		return Result{}, e.err
+	case e.first != nil:
+		return f.followFirstName(e)
+	case f.converts(e) && f.task == compressing:
+		return compressEntry(ctx, e, o)
+	case f.converts(e):
+		return decompressEntry(ctx, e, o)
+	case f.Replace || f.DryRun:
+		return Result{Status: Unchanged, Notes: misnamed(e)}, nil
+	case e.isFolder():
+		return Result{}, makeFolder(e)
+	case e.isSymlink():
 		return copySymlink(e, f.Force)
-	case !e.info.Mode().IsRegular():
-		return result, errors.New("not a regular file, a folder or a link")
-	case first != nil:
-		return linkAgain(first, e, f.Force || f.Replace)
-	case e.isCopied():
-		result, err = copyFile(ctx, e, f.Force)
-	default:
-		result, err = f.convert(ctx, e, o)
+	case !e.isRegular():
+		return Result{}, errors.New("not a regular file, a folder or a link")
 	}
-	if err == nil && stat.Nlink > 1 {
-		f.linked[identity] = &firstName{e.output, replaced}
-	}
+	result, err := copyUnread(ctx, e, f.Force)
+	result.Notes = misnamed(e)
 	return result, err
 }
 
-// readRecord returns the bookkeeping attributes of a file, which are empty unless it is a compressed one.
-func readRecord(ctx context.Context, path string, o Options) map[string]string {
-	answer, _ := o.ask(ctx, request{Task: readingRecord, Path: path})
-	return answer.Record
+// misnamed returns a note on a file that is named as data and is none, since it may have been emptied or overwritten.
+func misnamed(e *entry) []string {
+	if e.isRegular() && e.kind == source.Other && source.IsNamedAsData(e.name) {
+		return []string{"despite its name, it is " + ErrOtherKind.Error()}
+	}
+	return nil
 }
 
-func compressEntry(ctx context.Context, e entry, o Options) (Result, error) {
-	if _, err := os.Stat(e.output); err != nil || o.Force || o.Replace || e.input == e.output {
-		return Compress(ctx, e.input, e.output, o)
+// followFirstName does for a hard link what was done for the file's first name.
+func (f *folderRun) followFirstName(e *entry) (Result, error) {
+	first := f.outcomes[e.first]
+	switch {
+	case first.err != nil:
+		return Result{}, fmt.Errorf("it is a hard link to %s, which failed", e.first.input)
+	case f.DryRun:
+		return Result{Status: Unchanged}, nil
+	case f.Replace && (first.Status == UpToDate || first.Status == Unchanged):
+		return Result{Status: first.Status}, nil
+	case f.Replace:
+		return Result{Status: Linked}, nil // It was replaced together with the first name.
+	case draft.AreLinked(e.first.output, e.output):
+		return Result{Status: UpToDate}, nil
 	}
-	record := readRecord(ctx, e.output, o)
-	if record[nameAttribute] != recordedName(e.input) {
-		return Result{}, fileerror.About(e.output, ErrExists)
-	}
-	if record[settingsAttribute] != o.String() {
-		return Result{}, fileerror.About(e.output, fmt.Errorf("made with other options, it %w", ErrExists))
-	}
-	if record[sizeAttribute] == strconv.FormatInt(e.info.Size(), 10) {
-		if hash, err := hashFile(ctx, e.input); err != nil || hash == record[hashAttribute] {
-			return Result{Status: UpToDate}, err
-		}
-	}
-	if o.refresh = draft.IsUnchangedOutput(e.output); !o.refresh {
-		return Result{}, fileerror.About(e.output, fmt.Errorf("it may have been edited since it was made, and %w", ErrExists))
-	}
-	return Compress(ctx, e.input, e.output, o)
+	return linkCopy(e, f.Force)
 }
 
-func decompressEntry(ctx context.Context, e entry, o Options) (Result, error) {
-	if e.kind != source.HDF5 {
-		return copyFile(ctx, e, o.Force)
+func (f *folderRun) record(e *entry, r Result, err error) {
+	if err != nil {
+		r = Result{Status: Failed, Error: fileerror.About(e.input, err).Error()}
+		f.result.Failures = append(f.result.Failures, r.Error)
 	}
-	if _, err := os.Stat(e.output); err == nil && !o.Force {
-		if verdict, err := Verify(ctx, e.output, e.input, o); err == nil && verdict.OK && readRecord(ctx, e.output, o)[nameAttribute] == "" {
-			return Result{Status: UpToDate}, nil
+	r.Input = e.input
+	r.Output = e.output
+	if r.Status.isConverted() || r.Status == Estimated {
+		f.result.InputBytes += r.InputBytes
+		f.result.OutputBytes += r.OutputBytes
+	}
+	f.result.Files = append(f.result.Files, r)
+}
+
+// makeFolder leaves the folder open to its owner, so that it can be filled.
+func makeFolder(e *entry) error {
+	if err := os.MkdirAll(e.output, 0o777); err != nil {
+		return err
+	}
+	return os.Chmod(e.output, e.info.Mode()|ownerAll)
+}
+
+// finishFolders comes last, since writing in a folder needs permission and changes its time.
+func (f *folderRun) finishFolders() {
+	for _, e := range slices.Backward(f.entries) {
+		if !e.isFolder() {
+			continue
+		}
+		mode := e.info.Mode()
+		if !f.Part.isWhole() && !f.Replace {
+			// The other parts may still be filling it.
+			mode |= ownerAll
+		}
+		err := draft.CopyMetadata(e.output, e.input, withMode{e.info, mode})
+		if err != nil && !f.Replace {
+			f.record(e, Result{}, err)
 		}
 	}
-	result, err := Decompress(ctx, e.input, e.output, o)
-	if err == nil && result.Status == Unchanged {
-		return copyFile(ctx, e, o.Force)
+}
+
+// withMode is a file's description with another mode.
+type withMode struct {
+	os.FileInfo
+	mode os.FileMode
+}
+
+func (w withMode) Mode() os.FileMode { return w.mode }
+
+func (f *folderRun) noteStores() {
+	for _, store := range storesAmong(f.entries) {
+		note := store.input + " is a Zarr store, whose files stay as they are: give its own path to convert it"
+		f.result.Notes = append(f.result.Notes, note)
 	}
-	return result, err
+}
+
+// storesAmong returns the folders that are the tops of Zarr stores.
+func storesAmong(entries []*entry) (stores []*entry) {
+	for _, e := range entries {
+		inLast := len(stores) > 0 && stores[len(stores)-1].holds(e)
+		if e.isFolder() && !inLast && source.IsStore(e.input) {
+			stores = append(stores, e)
+		}
+	}
+	return stores
+}
+
+// holds reports whether another entry lies below a folder.
+func (e *entry) holds(other *entry) bool {
+	return e.name == "." || strings.HasPrefix(other.name, e.name+"/")
 }

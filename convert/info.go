@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,12 +20,14 @@ const latticeSampleBytes = 256 << 10
 
 // FileInfo says how a file stores its variables.
 type FileInfo struct {
-	Path   string        `json:"path"`
-	Format ncfile.Format `json:"format"`
-	Bytes  int64         `json:"bytes"`
-	// Source is what a compressed file records of its original: name, format, size and sha256.
-	Source    map[string]string `json:"source,omitempty"`
-	Variables []VariableInfo    `json:"variables"`
+	Path   string `json:"path"`
+	Format string `json:"format"`
+	Bytes  int64  `json:"bytes"`
+	// Source is the name, format, size and sha256 of the file that this one was made from, if it is unchanged since.
+	Source map[string]string `json:"source,omitempty"`
+	// EarlierSource is the same for a file that may have been changed since, or that has only inherited the attributes.
+	EarlierSource map[string]string `json:"earlier_source,omitempty"`
+	Variables     []VariableInfo    `json:"variables"`
 }
 
 // VariableInfo says how one variable is stored. Method and Lattice come from a few of its chunks or, where it does
@@ -54,27 +55,27 @@ func Info(ctx context.Context, path string) (FileInfo, error) {
 	info.Variables = listed(info.Variables)
 	for i := range info.Variables {
 		v := &info.Variables[i]
-		v.Dimensions, v.Shape, v.Filters = listed(v.Dimensions), listed(v.Shape), listed(v.Filters)
+		v.Dimensions = listed(v.Dimensions)
+		v.Shape = listed(v.Shape)
+		v.Filters = listed(v.Filters)
 	}
 	return info, err
 }
 
 func describeFile(path string, d *ncfile.Dataset) (FileInfo, error) {
-	stat, err := os.Stat(path)
-	if err != nil {
-		return FileInfo{}, err
-	}
-	info := FileInfo{Path: path, Format: d.Format, Bytes: stat.Size(), Source: map[string]string{}}
-	for _, a := range d.Root().Attributes {
-		if key, ok := strings.CutPrefix(a.Name, "gridpress_source_"); ok {
-			info.Source[key], _ = a.Text()
-		}
+	info := FileInfo{Path: path, Format: string(d.Format), Bytes: fileSize(path)}
+	made := provenanceOf(path, d)
+	named := map[string]string{"name": made.Name, "format": made.Format, "size": made.Size, "sha256": made.SHA256}
+	if made.Sealed {
+		info.Source = named
+	} else if made.Format != "" {
+		info.EarlierSource = named
 	}
 	for _, v := range d.Variables {
 		if v.IsBareDimension() {
 			continue
 		}
-		described, err := variableInfo(v)
+		described, err := describeVariable(v)
 		if err != nil {
 			return info, source.InVariable(v, err)
 		}
@@ -83,49 +84,59 @@ func describeFile(path string, d *ncfile.Dataset) (FileInfo, error) {
 	return info, nil
 }
 
-func variableInfo(v *ncfile.Variable) (info VariableInfo, err error) {
+func describeVariable(v *ncfile.Variable) (info VariableInfo, err error) {
 	info = VariableInfo{
-		Name: source.Name(v), Type: v.Type.Name, Dimensions: v.Dimensions, Shape: v.Shape, Chunks: v.Storage.Chunks,
-		Bytes: v.Size(), StoredBytes: v.Stored, Ratio: ratio(v.Size(), v.Stored), BitsPerValue: ratio(8*v.Stored, int64(v.Len())),
-		Requirement: v.Text(lossy.RequirementAttribute),
+		Name:         source.Name(v),
+		Type:         v.Type.Name,
+		Dimensions:   v.Dimensions,
+		Shape:        v.Shape,
+		Chunks:       v.Storage.Chunks,
+		Bytes:        v.Size(),
+		StoredBytes:  v.Stored,
+		Ratio:        ratio(v.Size(), v.Stored),
+		BitsPerValue: ratio(8*v.Stored, int64(v.Len())),
+		Requirement:  v.Text(lossy.RequirementAttribute),
 	}
 	for _, f := range v.Storage.Filters {
-		name := cmp.Or(losslessFilters[f.ID], fmt.Sprint("filter ", f.ID))
-		if f.ID == filter.ID {
-			name = filter.Name
-		}
-		info.Filters = append(info.Filters, name)
+		info.Filters = append(info.Filters, filterName(f.ID))
 	}
 	if v.Len() == 0 {
 		return info, nil
 	}
 	if slices.Equal(info.Filters, []string{filter.Name}) {
-		return info, info.inspectChunks(v)
-	}
-	if info.Method = strings.Join(info.Filters, "+"); info.Method == "" {
-		info.Method = "plain"
-	}
-	if !v.Type.Element.IsFloat() || v.Size() < smallBytes || !v.CanCode() {
-		return info, nil
-	}
-	tiles, _ := samples(v, scan.Rows(v, latticeSampleBytes), 1)
-	values := make([]byte, tiles[0].Len()*v.Type.Size)
-	if err := v.Values.Read(tiles[0], values); err != nil {
+		err = info.inspectChunks(v)
 		return info, err
 	}
-	stream, err := gridpress.AppendEncodeBytes(nil, values, layoutOf(v, tiles[0]), gridpress.Options{Level: gridpress.Fast})
-	if err != nil {
-		return info, err
+	info.Method = cmp.Or(strings.Join(info.Filters, "+"), "plain")
+	if v.Type.Element.IsFloat() && v.Size() >= smallBytes && v.CanCode() {
+		info.Lattice, err = findLattice(v)
 	}
-	inspected, err := gridpress.Inspect(stream)
-	info.Lattice = inspected.Lattice
 	return info, err
 }
 
-func layoutOf(v *ncfile.Variable, box ncfile.Box) gridpress.Layout {
+func filterName(id int) string {
+	if id == filter.ID {
+		return filter.Name
+	}
+	return cmp.Or(losslessFilters[id], fmt.Sprint("filter ", id))
+}
+
+// findLattice encodes a piece from the middle of a variable, to see whether the codec finds a lattice in it.
+func findLattice(v *ncfile.Variable) (*gridpress.Lattice, error) {
+	boxes, _ := samples(v, scan.Rows(v, latticeSampleBytes), 1)
+	values := make([]byte, boxes[0].Len()*v.Type.Size)
+	if err := v.Values.Read(boxes[0], values); err != nil {
+		return nil, err
+	}
 	piece := *v
-	piece.Storage.Chunks = box.Count
-	return piece.ChunkLayout()
+	piece.Storage.Chunks = boxes[0].Count
+	fast := gridpress.Options{Level: gridpress.Fast}
+	stream, err := gridpress.AppendEncodeBytes(nil, values, piece.ChunkLayout(), fast)
+	if err != nil {
+		return nil, err
+	}
+	inspected, err := gridpress.Inspect(stream)
+	return inspected.Lattice, err
 }
 
 func (info *VariableInfo) inspectChunks(v *ncfile.Variable) error {
@@ -147,7 +158,8 @@ func (info *VariableInfo) inspectChunks(v *ncfile.Variable) error {
 			info.Lattice = inspected.Lattice
 		}
 		for _, block := range inspected.Blocks {
-			methods = append(methods, strings.Join(strings.Fields(block.Method+" "+block.Model+" "+block.Coder), "+"))
+			stages := strings.Fields(block.Method + " " + block.Model + " " + block.Coder)
+			methods = append(methods, strings.Join(stages, "+"))
 		}
 	}
 	slices.Sort(methods)

@@ -25,20 +25,22 @@ type Settings struct {
 type Options struct {
 	Settings
 	Threads int `json:"threads"`
-	// Force overwrites an output, and lets a lossy variable lose again.
+	// Force overwrites an output, replaces a file that is write-protected or another user's, and lets a lossy
+	// variable lose again.
 	Force bool `json:"force"`
 	// Replace lets the output be the input.
 	Replace bool `json:"replace"`
 	// DryRun estimates the result from samples, and writes nothing.
 	DryRun bool `json:"dry_run"`
+	// Part limits a folder run to one share of its files.
+	Part Part `json:"part"`
 	// Plan is an earlier result, whose settings and choices replace Settings and the search.
 	Plan *Result `json:"plan"`
 	// Progress is told how many bytes of the input are done. It may be nil.
 	Progress func(done, total int64) `json:"-"`
 	Launch   Launch                  `json:"-"`
 
-	worker  *workerClient // a folder run's, which its files share
-	refresh bool          // the output is an earlier run's, of a source that has changed
+	worker *workerClient // a folder run's, which its files share
 }
 
 func (s Settings) codec() gridpress.Options {
@@ -62,8 +64,9 @@ func (s Settings) workPerValue() int {
 	return 0
 }
 
+// String returns the settings as JSON, as a compressed file records them.
 func (s Settings) String() string {
-	text, _ := json.Marshal(s) // plain fields cannot fail
+	text, _ := json.Marshal(s) // Plain fields cannot fail.
 	return string(text)
 }
 

@@ -27,7 +27,7 @@ const (
 	verifying
 	describing
 	timing
-	readingRecord
+	readingProvenance
 	checkingNames
 )
 
@@ -38,8 +38,8 @@ type request struct {
 	Original string // the file to verify against, if any
 	Output   string // the output's name, for messages
 	Draft    string // where to write the output
-	InPlace  bool
-	InFolder bool // the file need not have every variable and dimension that the options name
+	PlanOnly bool   // only say whether there is anything to do
+	InFolder bool   // the file need not have every variable and dimension that the options name
 	Options  Options
 }
 
@@ -49,7 +49,7 @@ type reply struct {
 	Verdict    Verdict
 	Info       FileInfo
 	Timings    []Timing
-	Record     map[string]string
+	Provenance provenance
 	Complaints []string
 }
 
@@ -120,8 +120,8 @@ func examine(r request) (answer reply, err error) {
 		answer.Info, err = describeFile(r.Path, d)
 	case timing:
 		answer.Timings, err = timeCodecs(d)
-	case readingRecord:
-		answer.Record = recordOf(d)
+	case readingProvenance:
+		answer.Provenance = provenanceOf(r.Path, d)
 	case checkingNames:
 		answer.Complaints = unknownNames(d, r.Options.Settings)
 	}

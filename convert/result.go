@@ -17,12 +17,17 @@ const (
 	Failed     Status = "failed"
 )
 
+// isConverted reports whether a new file was written.
+func (s Status) isConverted() bool { return s == Compressed || s == Restored }
+
 // Result is what was done with one file.
 type Result struct {
-	Input       string           `json:"input"`
-	Output      string           `json:"output"`
-	Status      Status           `json:"status"`
-	Error       string           `json:"error,omitempty"`
+	Input  string `json:"input"`
+	Output string `json:"output"`
+	Status Status `json:"status"`
+	Error  string `json:"error,omitempty"`
+	// Reason says why a file that could have been compressed was left or copied as it is.
+	Reason      string           `json:"reason,omitempty"`
 	InputBytes  int64            `json:"input_bytes"`
 	OutputBytes int64            `json:"output_bytes"`
 	Ratio       float64          `json:"ratio"`

@@ -2,8 +2,6 @@ package convert
 
 import (
 	"encoding/json"
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gridpress/gridpress/filter"
@@ -14,14 +12,29 @@ import (
 )
 
 const (
-	// smallBytes is the size under which a variable stays as it is, and so readable without the plugin: little could be saved.
+	// smallBytes is the size under which little could be saved, so a variable stays readable without the plugin.
 	smallBytes = 8 << 10
-	// maxChunkBytes is HDF5's limit.
-	maxChunkBytes = math.MaxUint32
-	gzipLevel     = 4
+	gzipLevel  = 4
 	// maxCompactBytes is what fits an HDF5 object header.
 	maxCompactBytes = 64000
 )
+
+// losslessFilters names the filters of others that keep every bit. Scaleoffset does so only for integers.
+var losslessFilters = map[int]string{
+	ncfile.Deflate:     "gzip",
+	ncfile.Shuffle:     "shuffle",
+	ncfile.Fletcher32:  "fletcher32",
+	4:                  "szip",
+	5:                  "nbit",
+	ncfile.ScaleOffset: "scaleoffset",
+	307:                "bzip2",
+	ncfile.LZF:         "lzf",
+	32001:              "blosc",
+	32004:              "lz4",
+	32008:              "bitshuffle",
+	ncfile.Zstd:        "zstd",
+	32026:              "blosc2",
+}
 
 func gzipFilters(v *ncfile.Variable) []ncfile.Filter {
 	return []ncfile.Filter{
@@ -30,40 +43,19 @@ func gzipFilters(v *ncfile.Variable) []ncfile.Filter {
 	}
 }
 
-func unlimitedAxes(v *ncfile.Variable) []bool {
-	unlimited := make([]bool, len(v.Shape))
-	for axis, n := range v.MaxShape {
-		unlimited[axis] = n == ncfile.Unlimited
-	}
-	return unlimited
-}
-
-// chooseChunks keeps good chunks, and those of a sparse variable, but for the lengths that the user gives.
-func chooseChunks(v *ncfile.Variable, settings Settings) ([]int, error) {
-	chunks := v.Storage.Chunks
-	_, sparse := v.Written()
-	if chunks != nil && (sparse || chunking.Good(chunks, v.Shape)) {
-		chunks = slices.Clone(chunks)
-	} else {
-		chunks = chunking.Shape(v.Shape, unlimitedAxes(v), settings.Level)
-	}
-	bytes := float64(v.Type.Size)
-	for axis, name := range v.Dimensions {
-		if length, ok := settings.Chunks[name]; ok && name != "" {
-			if chunks[axis] = length; v.MaxShape[axis] != ncfile.Unlimited {
-				chunks[axis] = min(length, v.Shape[axis])
-			}
-		}
-		bytes *= float64(chunks[axis])
-	}
-	if bytes > maxChunkBytes {
-		return nil, wrongArgument("chunks of %v are past HDF5's limit of 4 GiB", chunks)
-	}
-	return chunks, nil
-}
-
 func usesFilter(d *ncfile.Dataset) bool {
 	return slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool { return v.Storage.Has(filter.ID) })
+}
+
+// sameFilters ignores the filters' parameters.
+func sameFilters(a, b ncfile.Storage) bool {
+	return slices.EqualFunc(a.Filters, b.Filters, func(a, b ncfile.Filter) bool { return a.ID == b.ID })
+}
+
+func sameStorage(a, b ncfile.Storage) bool {
+	sameParams := func(a, b ncfile.Filter) bool { return slices.Equal(a.Params, b.Params) }
+	return a.Compact == b.Compact && slices.Equal(a.Chunks, b.Chunks) &&
+		sameFilters(a, b) && slices.EqualFunc(a.Filters, b.Filters, sameParams)
 }
 
 // barelyWritten reports whether under 1% of a variable was written. A requirement would have to visit all of it.
@@ -72,88 +64,99 @@ func barelyWritten(v *ncfile.Variable) bool {
 	return sparse && 100*len(written)*scan.Points(v.Storage.Chunks) < v.Len()
 }
 
-// losslessFilters names the filters of others that keep every bit, but for scaleoffset on floats.
-var losslessFilters = map[int]string{
-	ncfile.Deflate: "gzip", ncfile.Shuffle: "shuffle", ncfile.Fletcher32: "fletcher32", 4: "szip", 5: "nbit", ncfile.ScaleOffset: "scaleoffset",
-	307: "bzip2", ncfile.LZF: "lzf", 32001: "blosc", 32004: "lz4", 32008: "bitshuffle", ncfile.Zstd: "zstd", 32026: "blosc2",
-}
-
 // canReapply reports whether a variable's filters can be run, and are known to keep every bit.
 func canReapply(v *ncfile.Variable) bool {
-	return v.CanCode() && !slices.ContainsFunc(v.Storage.Filters, func(f ncfile.Filter) bool {
+	mayLose := func(f ncfile.Filter) bool {
 		return losslessFilters[f.ID] == "" || f.ID == ncfile.ScaleOffset && v.Type.Element.IsFloat()
-	})
+	}
+	return v.CanCode() && !slices.ContainsFunc(v.Storage.Filters, mayLose)
 }
 
-// storeCompressed sets how a copy of a source's variable is to be stored, and records how it was.
-func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings, recordSource bool) (err error) {
-	before := v.Storage
+// storeCompressed sets how a copy of a source's variable is to be stored.
+func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings) error {
 	large := v.Size() >= smallBytes && v.Type.IsFlat() && len(v.Shape) > 0 && !v.IsBareDimension()
 	// The latitudes and longitudes of a GRIB grid's points are not in the GRIB file, and in gzip would outgrow it.
-	computed := source.IsComputed(v)
+	isData := v.Type.IsNumeric() && (!coordinate || source.IsComputed(v))
 	switch {
-	case large && v.Type.IsNumeric() && (!coordinate || computed):
-		if v.Storage.Chunks, err = chooseChunks(v, settings); err != nil {
+	case large && isData:
+		if err := storeInGzip(v, settings); err != nil || settings.Portable {
 			return err
 		}
-		if v.Storage.Compact, v.Storage.Filters = false, gzipFilters(v); !settings.Portable {
-			err = v.UseGridpress(settings.Level)
-		}
-	case large && len(before.Filters) == 0:
-		v.Storage.Chunks, err = chooseChunks(v, Settings{})
-		v.Storage.Compact, v.Storage.Filters = false, gzipFilters(v)
+		return v.UseGridpress(settings.Level)
+	case large && len(v.Storage.Filters) == 0:
+		return storeInGzip(v, Settings{})
 	case !canReapply(v):
 		v.Storage.Filters = gzipFilters(v)
-	case before.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited): // HDF5 lets only chunks grow
-		v.Storage.Chunks = chunking.Shape(v.Shape, unlimitedAxes(v), 0)
 	default:
-		return nil
+		storeUnchanged(v)
 	}
-	if recordSource && !before.Has(filter.ID) {
-		record, _ := json.Marshal(before) // plain fields cannot fail
-		v.Set(ncfile.TextAttribute(storageAttribute, string(record)))
-	}
+	return nil
+}
+
+func storeInGzip(v *ncfile.Variable, settings Settings) error {
+	chunks, err := chooseChunks(v, settings)
+	v.Storage = ncfile.Storage{Chunks: chunks, Filters: gzipFilters(v)}
 	return err
 }
 
-// storedAsAsked reports whether compressing a dataset would leave every variable with the filters that it has.
-func storedAsAsked(d *ncfile.Dataset, coordinates map[*ncfile.Variable]bool, settings Settings) bool {
-	return d.IsHDF5View() && !slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool {
-		planned := *v
-		return storeCompressed(&planned, coordinates[v], settings, false) != nil ||
-			!slices.EqualFunc(planned.Storage.Filters, v.Storage.Filters, func(a, b ncfile.Filter) bool { return a.ID == b.ID })
-	})
+// storeUnchanged changes only what it must: in HDF5, a variable that can grow needs chunks.
+func storeUnchanged(v *ncfile.Variable) {
+	if v.Storage.Chunks == nil && slices.Contains(v.MaxShape, ncfile.Unlimited) {
+		v.Storage.Chunks = chunking.Shape(v.Shape, unlimitedAxes(v), 0)
+	}
 }
 
-// storeRestored gives a copy of a variable the storage that was recorded, or gzip where that cannot be had.
-func storeRestored(v *ncfile.Variable) (note string) {
+// mayStayAsItWas reports whether a variable may keep its storage if that is smaller. It may not where the settings ask
+// for something other than size.
+func mayStayAsItWas(v *ncfile.Variable, settings Settings) bool {
+	needsPlugin := func(f ncfile.Filter) bool {
+		return f.ID != ncfile.Deflate && f.ID != ncfile.Shuffle && f.ID != ncfile.Fletcher32
+	}
+	if settings.Portable && slices.ContainsFunc(v.Storage.Filters, needsPlugin) {
+		return false
+	}
+	forcesCodec := settings.codec() != Settings{Level: settings.Level}.codec()
+	return canReapply(v) && !forcesCodec && len(askedLengths(v, settings)) == 0
+}
+
+// recordStorage notes on a variable how it was stored, unless it has a note from an earlier conversion.
+func recordStorage(v *ncfile.Variable, before ncfile.Storage) {
+	if v.Attribute(storageAttribute) != nil || before.Has(filter.ID) {
+		return
+	}
+	text, _ := json.Marshal(before) // Plain fields cannot fail.
+	v.Set(ncfile.TextAttribute(storageAttribute, string(text)))
+}
+
+// storeRestored gives a copy of a variable the storage that was recorded. It reports false where the recorded filters
+// cannot be had, and gzip stands in for them.
+func storeRestored(v *ncfile.Variable) (asRecorded bool) {
 	var recorded ncfile.Storage
 	if json.Unmarshal([]byte(v.Text(storageAttribute)), &recorded) == nil && fits(recorded, v) {
 		v.Storage = recorded
 	} else if v.Storage.Has(filter.ID) {
 		v.Storage.Filters = gzipFilters(v)
 	}
-	v.Remove(storageAttribute)
-	if !canReapply(v) {
-		note = fmt.Sprintf("%s has gzip in place of its own filters, which are lossy or not installed", source.Name(v))
-		v.Storage.Filters = gzipFilters(v)
+	if canReapply(v) {
+		return true
 	}
-	return note
+	v.Storage.Filters = gzipFilters(v)
+	return false
 }
 
-// fits guards against a record that another program has carried over to an array of another shape.
+// fits guards against a note that another program has carried over to an array of another shape.
 func fits(storage ncfile.Storage, v *ncfile.Variable) bool {
 	if storage.Chunks == nil {
-		return slices.Equal(v.Shape, v.MaxShape) && storage.Filters == nil && (!storage.Compact || v.Size() <= maxCompactBytes)
+		tooLarge := storage.Compact && v.Size() > maxCompactBytes
+		return slices.Equal(v.Shape, v.MaxShape) && storage.Filters == nil && !tooLarge
 	}
 	if len(storage.Chunks) != len(v.Shape) || len(v.Shape) == 0 {
 		return false
 	}
-	bytes := float64(v.Type.Size)
-	for axis, n := range storage.Chunks {
-		if bytes *= float64(n); n < 1 || v.MaxShape[axis] != ncfile.Unlimited && n > v.MaxShape[axis] {
+	for axis, length := range storage.Chunks {
+		if length < 1 || v.MaxShape[axis] != ncfile.Unlimited && length > v.MaxShape[axis] {
 			return false
 		}
 	}
-	return bytes <= maxChunkBytes
+	return chunkValues(storage.Chunks)*float64(v.Type.Size) <= maxChunkBytes
 }

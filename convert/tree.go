@@ -6,27 +6,46 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"syscall"
 
 	"github.com/gridpress/gridpress/internal/draft"
 	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/source"
 )
 
-// entry is something in the input tree.
+// entry is a file, a link or a folder in the input tree.
 type entry struct {
+	name          string // its path below the tree's top, or "." for the top
 	input, output string
 	info          fs.FileInfo
 	kind          source.Kind
 	err           error // why it cannot be read
+
+	first *entry   // the earliest entry that is a hard link to the same file, if that is not this one
+	links []*entry // the later entries whose first this is
+}
+
+func (e *entry) isFolder() bool { return e.err == nil && e.info.IsDir() }
+
+func (e *entry) isSymlink() bool { return e.err == nil && e.info.Mode()&fs.ModeSymlink != 0 }
+
+func (e *entry) isRegular() bool { return e.err == nil && e.info.Mode().IsRegular() }
+
+// size counts a file that has several names once.
+func (e *entry) size() int64 {
+	if e.err != nil || e.first != nil {
+		return 0
+	}
+	return e.info.Size()
 }
 
 // resolve returns the real, absolute path of something that need not exist yet.
 func resolve(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
-	if clean := filepath.Clean(path); errors.Is(err, fs.ErrNotExist) && filepath.Dir(clean) != clean {
-		resolved, err = resolve(filepath.Dir(clean))
-		return filepath.Join(resolved, filepath.Base(clean)), err
+	clean := filepath.Clean(path)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(clean) != clean {
+		parent, err := resolve(filepath.Dir(clean))
+		return filepath.Join(parent, filepath.Base(clean)), err
 	}
 	if err != nil || filepath.IsAbs(resolved) {
 		return resolved, err
@@ -39,48 +58,56 @@ func resolve(path string) (string, error) {
 }
 
 func resolveBoth(input, output string) (from, to string, err error) {
-	from, err = resolve(input)
+	from, inputErr := resolve(input)
 	to, outputErr := resolve(output)
-	return from, to, errors.Join(fileerror.About(input, err), fileerror.About(output, outputErr))
+	return from, to, errors.Join(fileerror.About(input, inputErr), fileerror.About(output, outputErr))
 }
 
-// listTree returns what lies in the input folder, but for drafts and an output folder inside it.
-func listTree(input, output string) (entries []entry, err error) {
+// listTree returns what lies in the input folder, in lexical order, but for drafts and an output folder inside it.
+func listTree(input, output string) (entries []*entry, err error) {
 	from, to, err := resolveBoth(input, output)
 	if err != nil {
 		return nil, err
 	}
 	err = filepath.WalkDir(from, func(path string, found fs.DirEntry, err error) error {
-		below := strings.TrimPrefix(path, from)
-		e := entry{input: filepath.Join(input, below), output: filepath.Join(output, below), err: err}
 		if err == nil && found.IsDir() && (draft.IsFolder(found.Name()) || path == to && to != from) {
 			return filepath.SkipDir
 		}
+		name, _ := filepath.Rel(from, path) // The path was made from that folder's.
+		e := &entry{name: name, input: filepath.Join(input, name), output: filepath.Join(output, name), err: err}
 		if e.err == nil {
 			e.info, e.err = found.Info()
 		}
-		if e.err == nil && e.info.Mode().IsRegular() {
+		if e.isRegular() {
 			e.kind, e.err = source.KindOf(e.input)
 		}
 		entries = append(entries, e)
 		return nil
 	})
+	joinHardLinks(entries)
 	return entries, err
 }
 
-func (e entry) size() int64 {
-	if e.err != nil {
-		return 0
+func joinHardLinks(entries []*entry) {
+	type identity struct{ device, inode uint64 }
+	firsts := map[identity]*entry{}
+	for _, e := range entries {
+		if !e.isRegular() || linkCount(e.info) == 1 {
+			continue
+		}
+		stat := e.info.Sys().(*syscall.Stat_t)
+		file := identity{uint64(stat.Dev), stat.Ino} //nolint:unconvert // Its type differs by platform.
+		e.first = firsts[file]
+		if e.first == nil {
+			firsts[file] = e
+		} else {
+			e.first.links = append(e.first.links, e)
+		}
 	}
-	return e.info.Size()
 }
 
-func (e entry) isCopied() bool { return e.kind == source.Other || e.kind == source.GRIB }
-
-func (e entry) isFolder() bool { return e.err == nil && e.info.IsDir() }
-
 // eachEntry calls work on every entry, with options whose progress counts towards the whole tree's.
-func eachEntry(ctx context.Context, entries []entry, o Options, work func(entry, Options)) error {
+func eachEntry(ctx context.Context, entries []*entry, o Options, work func(*entry, Options)) error {
 	var done, total int64
 	for _, e := range entries {
 		total += e.size()
@@ -90,7 +117,8 @@ func eachEntry(ctx context.Context, entries []entry, o Options, work func(entry,
 		if show != nil {
 			o.Progress = func(part, whole int64) { show(done+int64(ratio(part, whole)*float64(e.size())), total) }
 		}
-		if work(e, o); ctx.Err() != nil {
+		work(e, o)
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		done += e.size()

@@ -3,24 +3,30 @@ package convert
 import (
 	"context"
 	"encoding/json"
-	"maps"
+	"errors"
 	"os"
 
 	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/seal"
 	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
 
-// Verdict is what verifying a file found.
+// Verdict is what verifying a file or a tree found.
 type Verdict struct {
 	Original   string `json:"original,omitempty"`
 	Compressed string `json:"compressed"`
 	OK         bool   `json:"ok"`
+	// Checked counts the files that were tested, whether they passed or not, and Skipped those that were not.
+	Checked int `json:"checked"`
+	Skipped int `json:"skipped"`
 	// Differences has a line for each thing that is wrong.
 	Differences []string          `json:"differences"`
 	Variables   []VariableVerdict `json:"variables"`
+	// Notes are what the user should know, though nothing is wrong.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // VariableVerdict is what was found in one variable's values.
@@ -37,66 +43,110 @@ type VariableVerdict struct {
 
 // Verify compares every value and attribute of two files, or of two trees of them. A lossy variable is held to its
 // recorded requirement. With no original, it decodes the compressed file, which tests its checksums.
-// It follows Threads, Progress and Launch.
+// Of the options, it follows Part, Threads, Progress and Launch.
 func Verify(ctx context.Context, original, compressed string, o Options) (verdict Verdict, err error) {
-	info, err := os.Stat(compressed)
-	if err != nil {
+	if _, err := os.Stat(compressed); err != nil {
 		return verdict, fileerror.About(compressed, err)
 	}
-	if first, missing := os.Stat(original); info.IsDir() && (original == "" || missing == nil && first.IsDir()) {
-		verdict, err = verifyFolder(ctx, original, compressed, o)
-	} else {
-		var answer reply
-		answer, err = o.ask(ctx, request{Task: verifying, Path: compressed, Original: original})
-		verdict = answer.Verdict
+	if err := o.Part.validate(); err != nil {
+		return verdict, err
 	}
-	verdict.Original, verdict.Compressed = original, compressed
-	verdict.Differences, verdict.Variables = listed(verdict.Differences), listed(verdict.Variables)
+	switch {
+	case isFolder(compressed) && (original == "" || isFolder(original)):
+		verdict, err = verifyFolder(ctx, original, compressed, o)
+	case !o.Part.isWhole():
+		return verdict, errPartOfFile
+	default:
+		verdict, err = verifyInWorker(ctx, original, compressed, o)
+	}
+	verdict.Original = original
+	verdict.Compressed = compressed
+	verdict.Differences = listed(verdict.Differences)
+	verdict.Variables = listed(verdict.Variables)
 	for _, v := range verdict.Variables {
 		listFailures(v.Report)
 	}
 	return verdict, err
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func verifyInWorker(ctx context.Context, original, compressed string, o Options) (Verdict, error) {
+	answer, err := o.ask(ctx, request{Task: verifying, Path: compressed, Original: original})
+	return answer.Verdict, err
+}
+
+// verifyFile runs in the worker.
 func verifyFile(original, compressed string, o Options) (verdict Verdict, err error) {
-	info, err := os.Stat(compressed)
-	if err != nil {
-		return verdict, err
-	}
-	var a, b *ncfile.Dataset
 	if original == "" {
-		b, err = source.Open(compressed)
-	} else if a, b, err = source.OpenPair(original, compressed); err == nil {
-		defer a.Close()
+		verdict, err = verifyAlone(compressed, o)
+	} else {
+		verdict, err = verifyPair(original, compressed, o)
 	}
 	if err != nil {
 		return verdict, err
 	}
+	// The seal comes last, because the other checks say more exactly what is damaged.
+	if err := seal.Check(compressed); err != nil && !errors.Is(err, seal.ErrAbsent) {
+		verdict.Differences = append(verdict.Differences, err.Error())
+	}
+	verdict.Checked = 1
+	verdict.OK = len(verdict.Differences) == 0
+	return verdict, nil
+}
+
+func verifyAlone(path string, o Options) (Verdict, error) {
+	d, err := source.Open(path)
+	if err != nil {
+		return Verdict{}, err
+	}
+	defer d.Close()
+	return o.comparisonOf(path, d).decodeAll(d), nil
+}
+
+func verifyPair(original, compressed string, o Options) (Verdict, error) {
+	a, b, err := source.OpenPair(original, compressed)
+	if err != nil {
+		return Verdict{}, err
+	}
+	defer a.Close()
 	defer b.Close()
-	var work int64
-	for _, v := range b.Variables {
-		work += v.Size()
+	check := o.comparisonOf(compressed, b)
+	check.required, err = recordedRequirements(a, b)
+	if err != nil {
+		return Verdict{}, fileerror.About(compressed, err)
 	}
-	check := comparison{scanning: scan.Options{Threads: o.Threads, Progress: o.progressOf(work, info.Size())}}
-	if a == nil {
-		return check.decodeAll(b), nil
+	if err := check.survey(); err != nil {
+		return Verdict{}, fileerror.About(original, err)
 	}
-	if check.required, err = recordedRequirements(a, b); err != nil {
-		return verdict, fileerror.About(compressed, err)
-	}
-	if err = check.survey(); err == nil {
-		verdict, err = check.run(a, b)
-	}
+	verdict, err := check.run(a, b)
 	return verdict, fileerror.About(original, err)
 }
 
-// lossesOf returns the variables that the settings which made one file from another let lose, by path.
-func lossesOf(original, compressed *ncfile.Dataset) map[string]*loss {
-	o := Options{Force: true}
-	if maps.Equal(recordOf(original), recordOf(compressed)) || json.Unmarshal([]byte(compressed.Root().Text(settingsAttribute)), &o.Settings) != nil {
-		return nil // a copy, or the work of another writer
+// comparisonOf returns a comparison whose progress ends when all of a file's values have been read.
+func (o Options) comparisonOf(path string, d *ncfile.Dataset) comparison {
+	var work int64
+	for _, v := range d.Variables {
+		work += v.Size()
 	}
-	losses, _ := resolveLosses(original, coordinatesOf(original), o) // without any, more is held to be exact
+	return comparison{scanning: scan.Options{Threads: o.Threads, Progress: o.progressOf(work, fileSize(path))}}
+}
+
+// lossesOf returns, by path, the variables that were allowed to lose when one file was made from another.
+func lossesOf(original, compressed *ncfile.Dataset) map[string]*loss {
+	isCopy := true
+	for _, name := range fileAttributes {
+		isCopy = isCopy && original.Root().Text(name) == compressed.Root().Text(name)
+	}
+	o := Options{Force: true}
+	if isCopy || json.Unmarshal([]byte(compressed.Root().Text(settingsAttribute)), &o.Settings) != nil {
+		return nil
+	}
+	// If the settings cannot be applied, there are no losses, and so more is held to be exact.
+	losses, _ := resolveLosses(original, coordinatesOf(original), o)
 	return losses
 }
 

@@ -16,40 +16,54 @@ type converter struct {
 	folder func(context.Context, string, string, convert.Options) (convert.FolderResult, error)
 }
 
-func (c converter) run(ctx context.Context, out io.Writer, input, output string, options convert.Options, asJSON bool) error {
-	var finish func()
-	options.Progress, finish = progressBar()
-	if info, err := os.Stat(input); err == nil && info.IsDir() {
-		result, err := c.folder(ctx, input, output, options)
-		if finish(); err != nil {
+var (
+	compressor   = converter{convert.Compress, convert.CompressFolder}
+	decompressor = converter{convert.Decompress, convert.DecompressFolder}
+)
+
+// summaryOrder is the order in which a folder's summary counts its files.
+var summaryOrder = []convert.Status{
+	convert.Compressed, convert.Restored, convert.Estimated, convert.Copied,
+	convert.Linked, convert.UpToDate, convert.Unchanged, convert.Failed,
+}
+
+func (c converter) run(ctx context.Context, out io.Writer, input, output string, o convert.Options, asJSON bool) error {
+	var clearBar func()
+	o.Progress, clearBar = progressBar()
+	info, err := os.Stat(input)
+	if err == nil && info.IsDir() {
+		result, err := c.folder(ctx, input, output, o)
+		clearBar()
+		if err != nil {
 			return err
 		}
-		return printFolder(out, result, asJSON)
+		return reportFolder(out, result, asJSON)
 	}
-	result, err := c.file(ctx, input, output, options)
-	if finish(); err != nil {
+	result, err := c.file(ctx, input, output, o)
+	clearBar()
+	if err != nil {
 		return err
 	}
-	if warnOfNotes(result); asJSON {
+	warnOfNotes(result)
+	if asJSON {
 		return printJSON(out, result)
 	}
-	return printFile(out, result, len(options.Require) > 0)
+	return printFile(out, result, len(o.Require) > 0)
 }
 
 func printFile(out io.Writer, result convert.Result, lossAllowed bool) error {
 	var p page
-	heading := true
 	for _, v := range result.Variables {
 		if v.Report == nil {
 			continue
 		}
-		if heading {
+		if p.Len() == 0 {
 			p.row("variable", "requirement", "family", "ratio", "max error", "mean error", "rms/std")
 		}
-		heading = false
-		p.row(v.Name, v.Requirement, v.Family, float64(v.Bytes)/float64(max(v.StoredBytes, 1)), v.MaxError, v.MeanError, v.ErrorOverStd)
+		ratio := float64(v.Bytes) / float64(max(v.StoredBytes, 1))
+		p.row(v.Name, v.Requirement, v.Family, ratio, v.MaxError, v.MeanError, v.ErrorOverStd)
 	}
-	if heading && lossAllowed && result.Status != convert.UpToDate {
+	if p.Len() == 0 && lossAllowed && result.Settings != nil {
 		warn("the requirement applies to no variable, so every bit is kept")
 	}
 	p.line("%s: %s", result.Output, outcome(result))
@@ -63,8 +77,13 @@ func warnOfNotes(result convert.Result) {
 }
 
 func outcome(r convert.Result) string {
-	if r.Status == convert.UpToDate {
+	switch {
+	case r.Reason != "":
+		return "kept as it is, since " + r.Reason
+	case r.Status == convert.UpToDate:
 		return "already compressed with these options"
+	case r.Status == convert.Linked:
+		return "put in place, as an interrupted run had begun to"
 	}
 	return fmt.Sprintf("%s, %s", r.Status, saving(r.InputBytes, r.OutputBytes, r.Seconds))
 }
@@ -77,30 +96,15 @@ func saving(before, after int64, seconds float64) string {
 	return fmt.Sprintf("%s -> %s (%s) in %.1f s", size(before), size(after), change, seconds)
 }
 
-func printFolder(out io.Writer, result convert.FolderResult, asJSON bool) (err error) {
-	var p page
-	counts := map[convert.Status]int{}
+// reportFolder prints a folder's result, and then fails if one of its files did.
+func reportFolder(out io.Writer, result convert.FolderResult, asJSON bool) (err error) {
 	for _, file := range result.Files {
-		if warnOfNotes(file); file.Seconds > 0 {
-			p.line("%s: %s", file.Output, outcome(file))
-		}
-		counts[file.Status]++
+		warnOfNotes(file)
 	}
-	var parts []string
-	for _, status := range []convert.Status{
-		convert.Compressed, convert.Restored, convert.Estimated, convert.Copied, convert.Linked, convert.UpToDate, convert.Unchanged, convert.Failed,
-	} {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
-		}
-	}
-	if result.InputBytes > 0 {
-		parts = append(parts, saving(result.InputBytes, result.OutputBytes, result.Seconds))
-	}
-	if p.line("%d files: %s", len(result.Files), strings.Join(parts, ", ")); asJSON {
+	if asJSON {
 		err = printJSON(out, result)
 	} else {
-		err = p.print(out)
+		err = printFolder(out, result)
 	}
 	for _, failure := range result.Failures {
 		warn("%s", failure)
@@ -109,4 +113,36 @@ func printFolder(out io.Writer, result convert.FolderResult, asJSON bool) (err e
 		return errReported
 	}
 	return err
+}
+
+func printFolder(out io.Writer, result convert.FolderResult) error {
+	var p page
+	counts := map[convert.Status]int{}
+	kept := 0
+	for _, file := range result.Files {
+		counts[file.Status]++
+		if file.Reason != "" {
+			kept++
+		}
+		if file.Seconds > 0 || file.Reason != "" {
+			p.line("%s: %s", file.Output, outcome(file))
+		}
+	}
+	var parts []string
+	for _, status := range summaryOrder {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	if result.InputBytes > 0 {
+		parts = append(parts, saving(result.InputBytes, result.OutputBytes, result.Seconds))
+	}
+	p.line("%d files: %s", len(result.Files), strings.Join(parts, ", "))
+	if kept > 0 {
+		p.line("%d kept as they are, because compressing them would not make them smaller", kept)
+	}
+	for _, note := range result.Notes {
+		p.line("%s", note)
+	}
+	return p.print(out)
 }

@@ -46,7 +46,9 @@ func gribInfo(out io.Writer, path string, asJSON bool) error {
 		for i, field := range file.Fields {
 			fields[i] = field.Keys()
 		}
-		listing := map[string]any{"path": path, "format": source.FormatGRIB, "bytes": file.Size, "variables": variables, "fields": fields}
+		listing := map[string]any{
+			"path": path, "format": source.FormatGRIB, "bytes": file.Size, "variables": variables, "fields": fields,
+		}
 		return errors.Join(printJSON(out, listing), damage)
 	}
 	var p page
@@ -58,7 +60,8 @@ func gribInfo(out io.Writer, path string, asJSON bool) error {
 			lengths[i] = fmt.Sprintf("%s=%d", v.Dimensions[i], length)
 		}
 		name := strings.TrimSuffix(v.LongName+"; "+v.Fault, "; ")
-		p.row(v.Name, strings.Join(lengths, " "), v.LevelType, v.Grid, strings.TrimPrefix(v.Packing, "grid_"), size(v.Stored), v.Units, name)
+		packing := strings.TrimPrefix(v.Packing, "grid_")
+		p.row(v.Name, strings.Join(lengths, " "), v.LevelType, v.Grid, packing, size(v.Stored), v.Units, name)
 	}
 	return errors.Join(p.print(out), damage)
 }
@@ -67,11 +70,17 @@ func summarizeGRIB(group string, v *grib2.Variable) gribVariable {
 	fields := slices.DeleteFunc(slices.Clone(v.Fields), func(field *grib2.Field) bool { return field == nil })
 	first, parameter := fields[0], fields[0].Parameter()
 	summary := gribVariable{
-		Name: strings.TrimPrefix(group+"/"+v.Name, "/"), LongName: parameter.Name, Units: parameter.Units, Fields: len(fields),
-		LevelType: first.LevelType(), Grid: first.Grid.Type, Packing: first.Packing.Name(),
+		Name:      strings.TrimPrefix(group+"/"+v.Name, "/"),
+		LongName:  parameter.Name,
+		Units:     parameter.Units,
+		Fields:    len(fields),
+		LevelType: first.LevelType(),
+		Grid:      first.Grid.Type,
+		Packing:   first.Packing.Name(),
 	}
 	for _, dimension := range v.Dimensions {
-		summary.Dimensions, summary.Shape = append(summary.Dimensions, dimension.Name), append(summary.Shape, dimension.Size)
+		summary.Dimensions = append(summary.Dimensions, dimension.Name)
+		summary.Shape = append(summary.Shape, dimension.Size)
 	}
 	for _, field := range fields {
 		summary.Stored += field.PackedSize()

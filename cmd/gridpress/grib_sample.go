@@ -34,7 +34,8 @@ func (p *places) Decode(context *kong.DecodeContext) error {
 	}
 	for valid {
 		*p = append(*p, place)
-		if place, valid = parsePlace(context.Scan.Peek().String()); valid {
+		place, valid = parsePlace(context.Scan.Peek().String())
+		if valid {
 			context.Scan.Pop()
 		}
 	}
@@ -50,8 +51,9 @@ func parsePlace(text string) (place grib2.Place, valid bool) {
 }
 
 var sampleColumns = []string{
-	"field", "name", "units", "time", "valid_time", "step_type", "window_hours", "level_type", "level", "bottom_level", "member",
-	"vector_axes", "lat", "lon", "point_lat", "point_lon", "value",
+	"field", "name", "units", "time", "valid_time", "step_type", "window_hours",
+	"level_type", "level", "bottom_level", "member", "vector_axes",
+	"lat", "lon", "point_lat", "point_lon", "value",
 }
 
 // Run prints every field that it can, and then fails if there was one that it could not.
@@ -70,7 +72,7 @@ func (c *sampleCommand) Run(out io.Writer) error {
 		return errors.Join(err, damage)
 	}
 	table := csv.NewWriter(out)
-	_ = table.Write(sampleColumns) // errors stay with the writer
+	_ = table.Write(sampleColumns) // Errors stay with the writer.
 	var firstFault error
 	index := 0
 	for _, field := range fields {
@@ -81,7 +83,8 @@ func (c *sampleCommand) Run(out io.Writer) error {
 		}
 		description := describeField(field, index, axes)
 		for i, s := range samples {
-			_ = table.Write(append(description, cell(c.At[i].Lat), cell(c.At[i].Lon), angleCell(s.Lat), angleCell(s.Lon), cell(s.Value)))
+			place := []string{cell(c.At[i].Lat), cell(c.At[i].Lon), angleCell(s.Lat), angleCell(s.Lon)}
+			_ = table.Write(slices.Concat(description, place, []string{cell(s.Value)}))
 		}
 	}
 	table.Flush()
@@ -124,15 +127,18 @@ func (c *sampleCommand) sample(fields []*grib2.Field, index int) (samples []grib
 
 func describeField(field *grib2.Field, index int, axes string) []string {
 	p, parameter := &field.Product, field.Parameter()
-	validTime, stepType, window, member := "", "", "", ""
+	var validTime, stepType, window, member string
 	if p.Err() == nil {
-		validTime, stepType, window = field.ValidTime().Format(time.RFC3339), field.StepType(), cell(p.Window.Hours())
+		validTime = field.ValidTime().Format(time.RFC3339)
+		stepType = field.StepType()
+		window = cell(p.Window.Hours())
 	}
 	if p.Member >= 0 {
 		member = strconv.Itoa(p.Member)
 	}
 	return []string{
-		strconv.Itoa(index + 1), parameter.VariableName, parameter.Units, field.ReferenceTime.Format(time.RFC3339), validTime, stepType, window,
+		strconv.Itoa(index + 1), parameter.VariableName, parameter.Units,
+		field.ReferenceTime.Format(time.RFC3339), validTime, stepType, window,
 		field.LevelType(), cell(p.Level.Value), cell(p.Level.Bottom), member, axes,
 	}
 }

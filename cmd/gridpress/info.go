@@ -26,9 +26,18 @@ func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
 	if c.JSON {
 		return printJSON(out, info)
 	}
+	return printInfo(out, info)
+}
+
+func printInfo(out io.Writer, info convert.FileInfo) error {
 	var p page
-	if p.line("%s: %s, %s", info.Path, info.Format, size(info.Bytes)); len(info.Source) > 0 {
-		p.line("made from %s: %s, %s bytes, SHA-256 %s", info.Source["name"], info.Source["format"], info.Source["size"], info.Source["sha256"])
+	p.line("%s: %s, %s", info.Path, info.Format, size(info.Bytes))
+	from := info.Source
+	if from != nil {
+		p.line("made from %s: %s, %s bytes, SHA-256 %s", from["name"], from["format"], from["size"], from["sha256"])
+	}
+	if info.EarlierSource != nil {
+		p.line("its attributes name %s as a source, but it may have been changed since", info.EarlierSource["name"])
 	}
 	p.row("variable", "type", "shape", "chunks", "stored", "ratio", "bits/value", "lattice", "method")
 	for _, v := range info.Variables {
@@ -36,10 +45,13 @@ func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
 		if v.Lattice != nil {
 			lattice = fmt.Sprintf("step %.6g", v.Lattice.Step)
 		}
+		method := v.Method
 		if v.Requirement != "" {
-			v.Method += " (lossy: " + v.Requirement + ")"
+			method += " (lossy: " + v.Requirement + ")"
 		}
-		p.row(v.Name, fmt.Sprintf("%.24s", v.Type), shape(v.Shape), shape(v.Chunks), size(v.StoredBytes), v.Ratio, v.BitsPerValue, lattice, v.Method)
+		shortType := fmt.Sprintf("%.24s", v.Type)
+		p.row(v.Name, shortType, shape(v.Shape), shape(v.Chunks),
+			size(v.StoredBytes), v.Ratio, v.BitsPerValue, lattice, method)
 	}
 	return p.print(out)
 }

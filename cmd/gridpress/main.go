@@ -38,9 +38,9 @@ const (
 type arguments struct {
 	Compress      compressCommand      `cmd:"" help:"Compress a file or a folder tree."`
 	Decompress    decompressCommand    `cmd:"" help:"Restore a file or a folder tree that needs no plugin."`
-	Verify        verifyCommand        `cmd:"" help:"Test a file's or a folder's checksums, or compare it with its original."`
+	Verify        verifyCommand        `cmd:"" help:"Test a file or a folder, or compare it with its original."`
 	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
-	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed on a file, beside gzip and zstd."`
+	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed beside gzip and zstd."`
 	Report        reportCommand        `cmd:"" help:"Draw a page that shows what was kept and lost."`
 	Sample        sampleCommand        `cmd:"" help:"Print a GRIB file's values at places, as CSV."`
 	PluginDir     pluginDirCommand     `cmd:"" help:"Print the folder to add to HDF5_PLUGIN_PATH."`
@@ -57,14 +57,17 @@ func main() {
 
 func run(words []string) int {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // asking for it would undo nohup
+	// Asking for a signal that is ignored would undo nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	parser := kong.Must(&arguments{},
-		kong.Name("gridpress"), kong.Description(description), kong.Vars{"version": "gridpress " + convert.Version},
+		kong.Name("gridpress"),
+		kong.Description(description),
+		kong.Vars{"version": "gridpress " + convert.Version},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(os.Stdout, (*io.Writer)(nil)),
 	)
@@ -73,7 +76,8 @@ func run(words []string) int {
 		warn("%v (see gridpress --help)", err)
 		return exitUsage
 	}
-	switch err := command.Run(); {
+	err = command.Run()
+	switch {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:

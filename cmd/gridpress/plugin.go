@@ -38,7 +38,7 @@ func (pluginDirCommand) Run(out io.Writer) error {
 }
 
 type installPluginCommand struct {
-	Dir string `arg:"" optional:"" help:"The default is the first folder of HDF5_PLUGIN_PATH, or else the one that the system's HDF5 searches."`
+	Dir string `arg:"" optional:"" help:"The default is the first folder that the system's HDF5 searches."`
 }
 
 // Run makes a link, since the plugin finds its library from its own real path.
@@ -48,7 +48,8 @@ func (c *installPluginCommand) Run(out io.Writer) error {
 		return err
 	}
 	if c.Dir == "" {
-		if c.Dir, err = ncfile.SystemPluginFolder(); err != nil {
+		c.Dir, err = ncfile.SystemPluginFolder()
+		if err != nil {
 			return err
 		}
 	}
@@ -56,7 +57,8 @@ func (c *installPluginCommand) Run(out io.Writer) error {
 	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
 		return err
 	}
-	if resolved, _ := filepath.EvalSymlinks(link); resolved != plugin {
+	resolved, _ := filepath.EvalSymlinks(link)
+	if resolved != plugin {
 		if err := os.Remove(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

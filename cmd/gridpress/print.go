@@ -65,18 +65,25 @@ func shape(lengths []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(lengths), "[]"), " ", "x")
 }
 
-// progressBar returns a function that shows progress on a terminal, or nil, and one that clears it away.
-func progressBar() (show func(done, total int64), finish func()) {
+// progressBar returns a function that shows progress on a terminal, or nil, and one that clears the bar away.
+// Both ignore errors, since a bar that cannot be drawn is no reason to stop.
+func progressBar() (show func(done, total int64), clearBar func()) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return nil, func() {}
 	}
-	bar := progressbar.NewOptions64(1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish())
-	// A bar that cannot be drawn is no reason to stop.
-	return func(done, total int64) {
+	bar := progressbar.NewOptions64(1,
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionShowBytes(true),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionFullWidth(),
+		progressbar.OptionClearOnFinish(),
+	)
+	show = func(done, total int64) {
 		if total != bar.GetMax64() {
 			bar.ChangeMax64(total)
 		}
+		// A bar that reaches its end is never drawn again.
 		_ = bar.Set64(min(done, total-1))
-	}, func() { _ = bar.Finish() }
+	}
+	return show, func() { _ = bar.Finish() }
 }

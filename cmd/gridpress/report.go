@@ -3,11 +3,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/gridpress/gridpress/cmd/gridpress/internal/report"
 	"github.com/gridpress/gridpress/convert"
+	"github.com/gridpress/gridpress/internal/draft"
 )
 
 type reportCommand struct {
@@ -18,24 +21,29 @@ type reportCommand struct {
 }
 
 func (c *reportCommand) Run(ctx context.Context, out io.Writer) error {
+	if err := draft.CheckOutput(c.Output, c.Original, c.Compressed); err != nil {
+		return err
+	}
 	var verdict convert.Verdict
-	err := convert.WriteDerived(c.Output, []string{c.Original, c.Compressed}, c.Force, func() (_ []byte, err error) {
-		show, finish := progressBar()
+	err := draft.Create(c.Output, c.Force, func(path string) (err error) {
+		show, clearBar := progressBar()
 		verdict, err = convert.Verify(ctx, c.Original, c.Compressed, convert.Options{Progress: show})
-		if finish(); err != nil {
-			return nil, err
+		clearBar()
+		if err != nil {
+			return err
 		}
 		// The files are only opened in this process once a worker has survived reading all of them.
 		var page bytes.Buffer
-		err = report.Write(ctx, &page, verdict)
-		return page.Bytes(), err
+		if err := report.Write(ctx, &page, verdict); err != nil {
+			return err
+		}
+		return errors.Join(os.WriteFile(path, page.Bytes(), 0o666), draft.Sync(path))
 	})
 	if err != nil {
 		return err
 	}
-	if _, err = fmt.Fprintln(out, printable(c.Output)); err == nil && !verdict.OK {
-		warn("%s: %s", c.Compressed, verdict.Differences[0])
-		return errReported
+	if _, err := fmt.Fprintln(out, printable(c.Output)); err != nil {
+		return err
 	}
-	return err
+	return failUnlessOK(verdict)
 }

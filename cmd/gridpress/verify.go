@@ -3,15 +3,16 @@ package main
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/gridpress/gridpress/convert"
 )
 
 type verifyCommand struct {
-	First   string `arg:"" name:"original" help:"The original; or, given alone, the compressed file, whose checksums are tested."`
-	Second  string `arg:"" name:"compressed" optional:"" help:"The compressed file, to compare in every value and attribute."`
-	Threads uint   `placeholder:"N" help:"How many cores to use. The default is all."`
-	JSON    bool   `help:"Print the result as JSON."`
+	First  string `arg:"" name:"original" help:"The original; or, given alone, the compressed file or folder to test."`
+	Second string `arg:"" name:"compressed" optional:"" help:"The file or folder to compare with the original."`
+
+	commonFlags
 }
 
 func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
@@ -19,9 +20,12 @@ func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
 	if compressed == "" {
 		original, compressed = "", c.First
 	}
-	show, finish := progressBar()
-	verdict, err := convert.Verify(ctx, original, compressed, convert.Options{Threads: int(c.Threads), Progress: show})
-	if finish(); err != nil {
+	options := c.options()
+	var clearBar func()
+	options.Progress, clearBar = progressBar()
+	verdict, err := convert.Verify(ctx, original, compressed, options)
+	clearBar()
+	if err != nil {
 		return err
 	}
 	if c.JSON {
@@ -29,17 +33,25 @@ func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
 	} else {
 		err = printVerdict(out, verdict)
 	}
-	if err == nil && !verdict.OK {
-		warn("%s: %s", compressed, verdict.Differences[0])
-		return errReported
+	if err != nil {
+		return err
 	}
-	return err
+	return failUnlessOK(verdict)
+}
+
+func failUnlessOK(verdict convert.Verdict) error {
+	if verdict.OK {
+		return nil
+	}
+	warn("%s: %s", verdict.Compressed, verdict.Differences[0])
+	return errReported
 }
 
 func printVerdict(out io.Writer, verdict convert.Verdict) error {
 	var p page
-	p.row("variable", "check", "result", "")
-	summary := "every value and attribute is the same as in " + verdict.Original
+	if len(verdict.Variables) > 0 {
+		p.row("variable", "check", "result", "")
+	}
 	for _, v := range verdict.Variables {
 		result := "ok"
 		if !v.OK {
@@ -49,17 +61,26 @@ func printVerdict(out io.Writer, verdict convert.Verdict) error {
 			p.row(v.Name, v.Check, result, "")
 			continue
 		}
-		summary = "every requirement holds, and all else is the same as in " + verdict.Original
-		p.row(v.Name, v.Requirement, result, "max error", v.MaxError, "mean error", v.MeanError, "bias", v.Bias, "rms/std", v.ErrorOverStd)
+		p.row(v.Name, v.Requirement, result,
+			"max error", v.MaxError, "mean error", v.MeanError, "bias", v.Bias, "rms/std", v.ErrorOverStd)
 	}
-	for _, difference := range verdict.Differences {
-		p.line("%s", difference)
+	for _, line := range slices.Concat(verdict.Notes, verdict.Differences) {
+		p.line("%s", line)
 	}
-	if !verdict.OK {
-		summary = "FAILED"
-	} else if verdict.Original == "" {
-		summary = "every value can be read, and holds to its checksum where it has one"
-	}
-	p.line("%s: %s", verdict.Compressed, summary)
+	p.line("files: %d checked, %d skipped", verdict.Checked, verdict.Skipped)
+	p.line("%s: %s", verdict.Compressed, conclusion(verdict))
 	return p.print(out)
+}
+
+func conclusion(verdict convert.Verdict) string {
+	isLossy := func(v convert.VariableVerdict) bool { return v.Report != nil }
+	switch {
+	case !verdict.OK:
+		return "FAILED"
+	case verdict.Original == "":
+		return "every value that was checked can be read, and holds to its checksum where it has one"
+	case slices.ContainsFunc(verdict.Variables, isLossy):
+		return "every requirement holds, and all else is the same as in " + verdict.Original
+	}
+	return "every value and attribute is the same as in " + verdict.Original
 }

@@ -23,8 +23,12 @@ const (
 	syncInterval = 100 * time.Millisecond
 )
 
-// ErrExists is for an output that is already there.
-var ErrExists = errors.New("already exists: use --force to overwrite it")
+var (
+	// ErrExists is for an output that is already there.
+	ErrExists = errors.New("already exists: use --force to overwrite it")
+	// ErrOwnOutput is for an output that is its own input.
+	ErrOwnOutput = errors.New("the output is the input: only --replace works in place")
+)
 
 // Draft is an output that does not have its name yet.
 type Draft struct {
@@ -34,6 +38,7 @@ type Draft struct {
 	output    string
 	overwrite bool
 	folder    *os.File // the hidden folder, locked for as long as the draft lives
+	resumable bool     // the draft has replaced some of a file's names, so it must stay until it has replaced them all
 }
 
 // IsFolder reports whether a name is that of a draft's hidden folder.
@@ -67,27 +72,36 @@ func New(output string, overwrite bool) (*Draft, error) {
 
 // Discard removes what is left of the draft. If that fails, the next run does it.
 func (d *Draft) Discard() {
-	_ = os.RemoveAll(d.folder.Name())
+	if !d.resumable {
+		_ = os.RemoveAll(d.folder.Name())
+	}
 	_ = d.folder.Close()
 }
 
 // Finish syncs a draft that was made from an input, and gives it that input's metadata. Before is how the input was
 // when reading began: if it has changed since, the draft may mix two versions, and Finish fails.
 func (d *Draft) Finish(input string, before fs.FileInfo) error {
-	now, err := os.Stat(input)
-	if err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime()) {
-		return fileerror.About(input, errors.New("it changed while it was being read"))
-	}
 	if err := Sync(d.Path); err != nil {
 		return fileerror.About(d.output, err)
+	}
+	now, err := os.Stat(input)
+	if err != nil || !isSameVersion(before, now) {
+		return fileerror.About(input, errors.New("it changed while it was being read"))
 	}
 	return fileerror.About(d.output, CopyMetadata(d.Path, input, before))
 }
 
-// Publish gives the draft the output's name.
+func isSameVersion(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+// Publish gives the draft the output's name. It never replaces a file that a program has open for writing.
 func (d *Draft) Publish() error {
 	if _, err := os.Lstat(d.output); err == nil && !d.overwrite {
 		return fileerror.About(d.output, ErrExists)
+	}
+	if err := CheckNoWriter(d.output); err != nil {
+		return err
 	}
 	if err := os.Rename(d.Path, d.output); err != nil {
 		return fileerror.About(d.output, err)
@@ -121,4 +135,38 @@ func SyncUntil(path string, done <-chan struct{}) error {
 			}
 		}
 	}
+}
+
+// Create has a function make a draft, which has no input whose metadata it would take, and publishes that.
+func Create(output string, overwrite bool, write func(path string) error) error {
+	if _, err := os.Lstat(output); err == nil && !overwrite {
+		return fileerror.About(output, ErrExists)
+	}
+	d, err := New(output, overwrite)
+	if err != nil {
+		return err
+	}
+	defer d.Discard()
+	if err := write(d.Path); err != nil {
+		return fileerror.About(output, err)
+	}
+	return d.Publish()
+}
+
+// CheckOutput fails if writing an output would destroy one of its inputs, or something that is not a regular file.
+func CheckOutput(output string, inputs ...string) error {
+	existing, err := os.Stat(output)
+	if err != nil {
+		return nil
+	}
+	for _, input := range inputs {
+		info, err := os.Stat(input)
+		if err == nil && os.SameFile(info, existing) {
+			return fileerror.About(output, ErrOwnOutput)
+		}
+	}
+	if !existing.Mode().IsRegular() {
+		return fileerror.About(output, errors.New("the output must be a regular file, not a folder or a device"))
+	}
+	return nil
 }

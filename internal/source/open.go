@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridpress/gridpress/internal/fileerror"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/seal"
 )
 
 // ErrOtherKind is for a file that is not netCDF, HDF5 or GRIB.
@@ -23,7 +24,7 @@ func Open(path string) (d *ncfile.Dataset, err error) {
 	case Classic:
 		d, err = ncfile.OpenClassic(path)
 	case HDF5:
-		d, err = ncfile.OpenHDF5(path)
+		d, err = withoutSeal(ncfile.OpenHDF5(path))
 	case GRIB:
 		d, err = openGRIB(path)
 		if err == nil {
@@ -41,8 +42,26 @@ func OpenLike(path string, other *ncfile.Dataset) (*ncfile.Dataset, error) {
 	if kind != HDF5 || other.IsHDF5View() {
 		return Open(path)
 	}
-	d, err := ncfile.OpenNetCDF4(path)
+	return OpenNetCDF4(path)
+}
+
+// OpenNetCDF4 opens an HDF5 file in netCDF's view.
+func OpenNetCDF4(path string) (*ncfile.Dataset, error) {
+	d, err := withoutSeal(ncfile.OpenNetCDF4(path))
 	return d, fileerror.About(path, err)
+}
+
+// withoutSeal keeps a compressed file's seal from counting as part of its contents.
+func withoutSeal(d *ncfile.Dataset, err error) (*ncfile.Dataset, error) {
+	if err != nil {
+		return nil, err
+	}
+	d.Trailer, err = seal.Strip(d.Trailer)
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
 }
 
 // OpenPair opens an original and its compressed or restored form, in the same view.

@@ -65,7 +65,7 @@ func (f *failure) Is(kind error) bool {
 
 func (f *failure) asError() error {
 	if f.Path == "" {
-		return f
+		return withLimits(f)
 	}
-	return fileerror.Error{Path: f.Path, Err: f}
+	return fileerror.Error{Path: f.Path, Err: withLimits(f)}
 }

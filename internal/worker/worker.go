@@ -32,9 +32,6 @@ type Client[Request, Reply any] struct {
 	stderr   strings.Builder
 }
 
-// errDied is for a child that ended without a reply.
-var errDied = errors.New("the process that was reading it ended")
-
 // Ask has the child serve a request. Progress may be nil.
 func (c *Client[Request, Reply]) Ask(ctx context.Context, request Request, progress Progress) (Reply, error) {
 	servedBefore := c.process != nil
@@ -53,7 +50,7 @@ func (c *Client[Request, Reply]) exchange(ctx context.Context, request Request, 
 	var none Reply
 	if c.process == nil {
 		if err := c.start(); err != nil {
-			return none, fmt.Errorf("cannot start the process that reads files: %w", err)
+			return none, withLimits(fmt.Errorf("cannot start the process that reads files: %w", err))
 		}
 	}
 	process := c.process.Process
@@ -135,9 +132,5 @@ func (c *Client[Request, Reply]) Stop() {
 func (c *Client[Request, Reply]) causeOfDeath() error {
 	process := c.process
 	c.Stop()
-	lastWords, _, _ := strings.Cut(strings.TrimSpace(c.stderr.String()), "\n")
-	if lastWords != "" {
-		return fmt.Errorf("%w (%.200s): the file is probably damaged", errDied, lastWords)
-	}
-	return fmt.Errorf("%w (%v)", errDied, process.ProcessState)
+	return explainDeath(c.stderr.String(), process.ProcessState)
 }

@@ -45,6 +45,7 @@ def compress_file(
     replace: bool = False,
     dry_run: bool = False,
     force: bool = False,
+    part: str | None = None,
     plan: Mapping[str, Any] | None = None,
     model: str | None = None,
     coder: str | None = None,
@@ -52,6 +53,7 @@ def compress_file(
     """Compresses a netCDF, HDF5 or GRIB file, or a folder tree.
 
     `require` is `"[VAR:]REQUIREMENT"`, a list of those, or requirements by variable. `plan` is an earlier result.
+    `part` is `"I/N"`.
     """
     if isinstance(require, Mapping):
         require = [f"{name}:{requirement}" for name, requirement in require.items()]
@@ -64,6 +66,7 @@ def compress_file(
         "replace": replace,
         "dry_run": dry_run,
         "force": force,
+        "part": part,
         "plan": plan,
         "model": model,
         "coder": coder,
@@ -71,19 +74,21 @@ def compress_file(
     return _run(_compress, src, dst, threads, options)
 
 
-def decompress_file(src: Path, dst: Path, *, threads: int | None = None, force: bool = False) -> dict[str, Any]:
+def decompress_file(
+    src: Path, dst: Path, *, threads: int | None = None, force: bool = False, part: str | None = None
+) -> dict[str, Any]:
     """Writes a file, or a folder tree, with the format, chunks and filters that its original had."""
-    return _run(_decompress, src, dst, threads, {"force": force})
+    return _run(_decompress, src, dst, threads, {"force": force, "part": part})
 
 
-def verify_file(src: Path, dst: Path | None = None, *, threads: int | None = None) -> Verdict:
+def verify_file(src: Path, dst: Path | None = None, *, threads: int | None = None, part: str | None = None) -> Verdict:
     """Compares an original with its compressed file or, given one file, tests its checksums.
 
     Raises `gridpress.Error` on any difference, so that a script cannot go on to delete the original.
     The error's `verdict` has the details.
     """
     original, compressed = (None, src) if dst is None else (src, dst)
-    verdict = Verdict(_run(_verify, original, compressed, threads, {}))
+    verdict = Verdict(_run(_verify, original, compressed, threads, {"part": part}))
     if not verdict.ok:
         raise DifferenceError(verdict)
     return verdict

@@ -1,5 +1,6 @@
 """Files of every kind of structure, and judges of whether two files hold the same."""
 
+import json
 import os
 import re
 import subprocess
@@ -24,6 +25,26 @@ def command(*words, status=0, **options):
     done = subprocess.run([COMMAND, *words], env=environment, capture_output=True, text=True, timeout=120, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def result_of(*words, **options):
+    return json.loads(command(*words, "--json", **options).stdout)
+
+
+def statuses(*words, status=1):
+    return [file["status"] for file in result_of(*words, status=status)["files"]]
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def assert_refused(folder, message, *words, status=1, **options):
+    before = contents(folder)
+    error = command(*words, status=status, cwd=folder, **options).stderr
+    assert message in error
+    assert error.count("\n") == 1
+    assert contents(folder) == before
 
 
 def write_netcdf(path, field, form="NETCDF3_CLASSIC", **storage):

@@ -12,21 +12,9 @@ import time
 import h5py
 import numpy as np
 import pytest
-from file_samples import COMMAND, command, write_netcdf
+from file_samples import COMMAND, assert_refused, command, contents, statuses, write_netcdf
 
 import gridpress
-
-
-def contents(folder):
-    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
-
-
-def assert_refused(folder, message, *words, status=1, **options):
-    before = contents(folder)
-    error = command(*words, status=status, cwd=folder, **options).stderr
-    assert message in error
-    assert error.count("\n") == 1
-    assert contents(folder) == before
 
 
 @pytest.fixture
@@ -118,10 +106,6 @@ def tree(tmp_path, field):
     for name in ("år 1/a.nc", "notes.txt", "år 1"):
         os.utime(root / name, (1e9, 1e9))
     return root
-
-
-def statuses(*words, status=1):
-    return [file["status"] for file in json.loads(command(*words, "--json", status=status).stdout)["files"]]
 
 
 def test_folder(tmp_path, tree, field):
