@@ -10,6 +10,7 @@ import xarray as xr
 from samples import assert_same, max_error
 
 import gridpress
+import gridpress.xarray
 
 
 @pytest.fixture
