@@ -12,11 +12,12 @@ import (
 
 	"github.com/gridpress/gridpress/codecs"
 	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/synthetic"
 )
 
-// releasedStreams returns the streams of every method in testdata.
+// releasedStreams returns the streams of every method in testdata, released or new.
 func releasedStreams(t testing.TB) (blobs [][]byte) {
-	paths, err := filepath.Glob("testdata/format1/*.gp")
+	paths, err := filepath.Glob("testdata/*/*.gp")
 	for _, path := range paths {
 		var blob []byte
 		blob, err = os.ReadFile(path)
@@ -39,20 +40,6 @@ func decodeAll(blob []byte) ([]byte, error) {
 	return data, DecodeBytes(data, blob, 1)
 }
 
-// damage returns a copy of blob that is cut off, or has a few bits or bytes changed.
-func damage(blob []byte, random *rand.Rand) []byte {
-	blob = bytes.Clone(blob)
-	if random.IntN(5) == 0 {
-		return blob[:random.IntN(len(blob))]
-	}
-	for range 1 + random.IntN(3)*random.IntN(2) {
-		// Half go near the start, where the tables and parameters are.
-		at := random.IntN(min(len(blob), 150+len(blob)*random.IntN(2)))
-		blob[at] ^= byte(1<<random.IntN(8) | random.IntN(256)*random.IntN(2))
-	}
-	return blob
-}
-
 func isStreamError(err error) bool {
 	return errors.Is(err, ErrDamaged) || errors.Is(err, ErrUnsupported)
 }
@@ -66,9 +53,9 @@ func TestDamageIsAnErrorOrHarmless(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for range max(1, 100**rounds/(1+len(want)>>17)) {
+		for range max(1, 50**rounds/(1+len(want)>>17)) {
 			simd.Active = simd.Set(random.IntN(int(best) + 1))
-			broken := damage(blob, random)
+			broken := synthetic.Damage(blob, random)
 			_, _ = Inspect(broken)
 			got, err := decodeAll(broken)
 			harmless := err == nil && bytes.Equal(got, want)

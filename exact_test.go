@@ -15,13 +15,15 @@ import (
 
 var rounds = flag.Int("rounds", 1, "multiplies the number of random cases")
 
+var allCoders = []Coder{"rice", "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0", "rc1"}
+
 func randomOptions(random *rand.Rand) (o Options) {
 	o.Level = []Level{Default, Default, Default, Default, Fast, Fast, Max}[random.IntN(7)]
 	if random.IntN(4) == 0 {
 		o.Model = []Model{"none", "spatial", "dt", "lag2", "fitted", "fitted"}[random.IntN(6)]
 	}
 	if random.IntN(4) == 0 {
-		o.Coder = []Coder{"rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0", "rc1"}[random.IntN(8)]
+		o.Coder = allCoders[random.IntN(len(allCoders))]
 	}
 	o.Checksum = Checksum(random.IntN(8) / 7)
 	return o
@@ -160,7 +162,7 @@ func TestTimeMayBeRowsOrTheLastAxis(t *testing.T) {
 func TestForcedModelsAndCodersAreUsed(t *testing.T) {
 	recipe := synthetic.Recipe{Kind: synthetic.Named("binary"), Type: Float32, Shape: []int{6, 20, 30}}
 	for _, model := range []Model{"none", "spatial", "dt", "lag3", "fitted"} {
-		for _, coder := range []Coder{"rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0", "rc1"} {
+		for _, coder := range allCoders {
 			layout := Layout{Type: Float32, Shape: recipe.Shape}
 			info, _ := Inspect(roundTrip(t, recipe.Make(1), layout, Options{Model: model, Coder: coder}))
 			got := info.Blocks[0]

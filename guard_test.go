@@ -56,7 +56,9 @@ func TestKernelsStayInsideAtExtremeShapes(t *testing.T) {
 			{Kind: synthetic.Named("signed"), Type: Float64, Holes: true},
 		} {
 			recipe.Shape = shape
-			for _, options := range []Options{{}, {Model: "fitted"}, {Model: "spatial", Coder: "rans"}} {
+			for _, options := range []Options{
+				{}, {Model: "fitted", Coder: "rice"}, {Model: "spatial", Coder: "rans"},
+			} {
 				stayInside(t, random, recipe, options)
 			}
 		}

@@ -51,8 +51,8 @@ type (
 	Level = codecs.Level
 	// Model forces a predictor: "none", "spatial", "dt", "lagN" or "fitted". Empty is automatic.
 	Model = codecs.Model
-	// Coder forces an entropy coder: "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is
-	// automatic.
+	// Coder forces an entropy coder: "rice", "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty
+	// is automatic.
 	Coder = codecs.Coder
 )
 

@@ -131,6 +131,7 @@ const (
 
 // appendField appends the result of the last mapping, which was by that method.
 func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
+	start := len(dst)
 	arrangement := byte(e.masked)
 	if isSeries(&e.shape) {
 		arrangement |= flattened
@@ -152,7 +153,7 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 		dst = wire.AppendWord(dst, uint64(special), e.t.Size())
 		dst = wire.AppendSection(dst, e.section)
 	}
-	return e.model.Append(dst, &e.field, e.top, e.options)
+	return e.model.Append(dst, &e.field, e.top, len(dst)-start, e.options)
 }
 
 func maskShape(f *field.Field) mask.Shape {

@@ -57,7 +57,8 @@ func TestTheExactCoderFindsTheGrid(t *testing.T) {
 				floatChunk(shape, func(p, r, c int) float64 { return math.Round(g.number(g.value(p, r, c))) }),
 			)
 			found := exactSize(quantized(t, g.require, floatChunk(shape, g.value)))
-			if found > told*105/100 {
+			// The encoder may give up 3% on either for a quicker entropy coder.
+			if found > told*108/100 {
 				t.Errorf("%s in %v takes %d bytes, and its numbers %d", g.require, shape, found, told)
 			}
 		}

@@ -6,6 +6,23 @@ import "math"
 // Mul rounds its product, which stops a compiler from fusing it with a sum.
 func Mul[T float32 | float64](a, b T) T { return T(a * b) } //nolint:unconvert // the conversion is what rounds
 
+// Log2 returns the binary logarithm of a positive number, to nine digits.
+func Log2(x float64) float64 {
+	fraction, exponent := math.Frexp(x)
+	return float64(exponent-1) + Log2Octave(2*fraction)
+}
+
+// Log2Octave is Log2 for x from about 1 to 2. It sums the series of the inverse hyperbolic tangent.
+func Log2Octave(x float64) float64 {
+	z := (x - 1) / (x + 1)
+	square := Mul(z, z)
+	sum := 0.0
+	for odd := 17.0; odd > 0; odd -= 2 {
+		sum = Mul(sum, square) + 1/odd
+	}
+	return Mul(2/math.Ln2*z, sum)
+}
+
 // Turn is the cosine and sine of an angle.
 type Turn struct{ Cos, Sin float64 }
 

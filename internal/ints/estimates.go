@@ -2,6 +2,8 @@ package ints
 
 import (
 	"math"
+
+	"github.com/gridpress/gridpress/internal/exact"
 )
 
 // GCD returns the greatest common divisor.
@@ -18,6 +20,25 @@ func Log2(x uint64) int {
 	const exponentBias, fractionBits = 1023, 8
 	word := math.Float64bits(float64(int64(min(x, 1<<53-1) + 1)))
 	return int(word>>(52-fractionBits)) - exponentBias<<fractionBits
+}
+
+// Entropy returns about how many bits the symbols of a sample take, given how often each occurs. A sample seems more
+// regular than its source, by about three quarters of a bit for each symbol that occurs, which is added.
+func Entropy(counts []uint16) int {
+	total, occurring := 0, 0
+	sum := 0.0
+	for _, count := range counts {
+		if count > 0 {
+			total += int(count)
+			occurring++
+			sum -= float64(float64(count) * exact.Log2(float64(count)))
+		}
+	}
+	if total == 0 {
+		return 0
+	}
+	sum += float64(float64(total) * exact.Log2(float64(total)))
+	return int(sum) + occurring*3/4
 }
 
 // HighestBin returns the highest bin of a histogram, leaving out the top bins that together hold at most rare counts.

@@ -400,21 +400,21 @@ def patch(source: Bytes, words: np.ndarray) -> np.ndarray:
     return words
 
 
-def read_rungs(source: Bytes, dtype: np.dtype) -> list[int]:
-    """Return the rungs' words."""
+def read_grid_points(source: Bytes, dtype: np.dtype) -> list[int]:
+    """Return the grid points' words."""
     r = source.count()
-    require(1 <= r <= 4096, f"a grid of {r} rungs for each exponent")
-    mantissas = rung_mantissas(r)
+    require(1 <= r <= 4096, f"a grid of {r} points for each exponent")
+    mantissas = grid_mantissas(r)
     doubles = []
     for number in accumulate(zstd_counts(source)):
         u = number - 2048 * r
         exponent, j = divmod(u if u >= 0 else -1 - u, r)
-        require(exponent < 2048, f"rung {number} is outside the grid")
+        require(exponent < 2048, f"point {number} is outside the grid")
         doubles.append((u < 0) << 63 | exponent << 52 | mantissas[j] << 32)
     return as_words(doubles).view(np.float64).astype(dtype).view(f"<u{dtype.itemsize}").tolist()
 
 
-def rung_mantissas(r: int) -> list[int]:
+def grid_mantissas(r: int) -> list[int]:
     x = 0xB17217F7D1CF79AB // r
     g, t, i = 0, x, 1
     while t:
@@ -434,7 +434,7 @@ def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
     rungs = []
     if dtype.kind == "f" and Bytes(source.data).count() == 0:
         source.count()
-        rungs = read_rungs(source, dtype)
+        rungs = read_grid_points(source, dtype)
     keys = [total & ones for total in accumulate(zstd_counts(source))]
     if rungs:
         keys = sorted(keys + [word ^ (ones if word & top else top) for word in rungs])
@@ -578,6 +578,8 @@ def residuals(source: Bytes, coder: int, skipped: list[bool]) -> list[int]:
         return rans(source, skipped)
     if coder == 17:
         return packed(source, len(skipped))
+    if coder == 18:
+        return rice(source, skipped)
     return byte_planes(source, coder, len(skipped))
 
 
@@ -585,7 +587,7 @@ def rans(source: Bytes, skipped: list[bool]) -> list[int]:
     n = len(skipped)
     head, words, stripes = Bits(source.section()), Bytes(source.section()), Stripes(source.section(), n)
     mantissa, lanes, precision, coarse = head.bits(2), 4 << head.bits(3), head.bits(3) + 7, head.bits(2)
-    lowest, highest, first_level, distance = head.bits(6), head.bits(6), 8 * head.bits(5), head.golomb(6) + 130
+    lowest, highest, first_magnitude, distance = head.bits(6), head.bits(6), 8 * head.bits(5), head.golomb(6) + 130
     number = highest - lowest + 1
     require(mantissa <= 2, f"a rANS mantissa of {mantissa}")
     require(lanes <= (8 if n <= FEW_POINTS else 64), f"{lanes} rANS lanes for {n} residuals")
@@ -597,15 +599,14 @@ def rans(source: Bytes, skipped: list[bool]) -> list[int]:
     states = [(1 << (w := head.bits(4) + 15)) + head.bits(w) for _ in range(lanes)]
 
     # A negative index finds the margin at the list's end, which stands for the history before the first.
-    h = [first_level] * (n + distance + 2)
+    h = [first_magnitude] * (n + distance + 2)
     result = [0] * n
     for i, skip in enumerate(skipped):
-        u = i - distance
-        level = mean(mean(h[u - 1], h[u + 1]), mean(mean(h[u - 2], h[u + 2]), h[u]))
+        magnitude = magnitude_above(h, i - distance)
         if skip:
-            h[i] = level
+            h[i] = magnitude
             continue
-        table = tables[clamp(level >> (2 + coarse), lowest, highest)]
+        table = tables[clamp(magnitude >> (2 + coarse), lowest, highest)]
         x = states[i % lanes]
         token, frequency, past_first = table[x % (1 << precision)]
         x = frequency * (x >> precision) + past_first
@@ -615,11 +616,64 @@ def rans(source: Bytes, skipped: list[bool]) -> list[int]:
         width = max(token >> mantissa, 1) - 1
         base = token - (width << mantissa)
         result[i] = base << width | stripes.stripe(i, width)
-        h[i] = mean(level, min(8 * width + (0, 13, 18, 21, 23, 25, 27, 29)[base], 254))
+        h[i] = mean(magnitude, min(8 * width + (0, 13, 18, 21, 23, 25, 27, 29)[base], 254))
     require(set(states) == {1 << 15}, "a rANS state does not end as 2^15")
     require(not words.left(), "rANS has words left over")
     stripes.finish()
     return result
+
+
+RICE_CODES = [
+    [0, 0, 0, 0, 0, 0, 0, 0, 2, 2, 4, 5, 6],
+    [0, 0, 0, 0, 1, 1, 2, 2, 4, 5, 6],
+    [0, 0, 1, 1, 1, 2, 2, 4, 5, 6],
+    [0, 0, 1, 2, 3, 4, 5, 6],
+]
+
+
+def rice(source: Bytes, skipped: list[bool]) -> list[int]:
+    head, tokens, words, escapes = (
+        Bits(source.section()),
+        Bits(source.section()),
+        Bytes(source.section()),
+        Bytes(source.section()),
+    )
+    extras = RICE_CODES[head.bits(2)]
+    starts = [0, *accumulate(1 << extra for extra in extras)]
+    first_magnitude, distance, plane = 8 * head.bits(5), head.golomb(6) + 66, head.golomb(6)
+    # A queue is an integer with a leading 1, which tells how many bits there are.
+    queues = [1 << (length := head.bits(4)) | head.bits(length) for _ in range(32)]
+
+    h = [first_magnitude] * (len(skipped) + distance + 2)
+    result = [0] * len(skipped)
+    for i, skip in enumerate(skipped):
+        magnitude = magnitude_above(h, i - distance)
+        if plane and i >= 64 * math.ceil(plane / 64):
+            magnitude = mean(magnitude, h[i - plane])
+        if skip:
+            h[i] = magnitude
+            continue
+        shift = min(max(magnitude - 7, 0) // 8, 15)
+        token = 0
+        while not tokens.bits(1):
+            token += 1
+        h[i] = mean(magnitude, 8 * shift + (0, 10, 19, 29, 38, 46, 54, 62, 70)[starts[token].bit_length()])
+        if token == len(extras):
+            result[i] = escapes.count()
+            continue
+        width, queue = shift + extras[token], queues[i % 32]
+        require(width <= 15, f"{width} low bits")
+        if queue.bit_length() - 1 < width:
+            queue = queue << 16 | words.word(2)
+        staying = queue.bit_length() - 1 - width
+        queues[i % 32] = 1 << staying | queue % (1 << staying)
+        result[i] = (starts[token] << shift) + (queue >> staying) - (1 << width)
+    require(set(queues) == {1} and not words.left() and not escapes.left(), "Rice has bits left over")
+    return result
+
+
+def magnitude_above(h: list[int], u: int) -> int:
+    return mean(mean(h[u - 1], h[u + 1]), mean(mean(h[u - 2], h[u + 2]), h[u]))
 
 
 def mean(a: int, b: int) -> int:

@@ -32,3 +32,13 @@ def test_checks_notice_a_flipped_bit(name, position, fault):
     stream[position] ^= 1
     with pytest.raises(ValueError, match=fault):
         decode(bytes(stream))
+
+
+SUITE = KEPT.parent / "suite"
+
+
+@pytest.mark.parametrize(
+    "name", sorted(p.stem for p in SUITE.glob("*.gp") if not p.stem.startswith(("max-", "lossy-")))
+)
+def test_stream_of_todays_encoder_decodes(name):
+    assert decode((SUITE / f"{name}.gp").read_bytes()) == (SUITE / f"{name}.raw").read_bytes()

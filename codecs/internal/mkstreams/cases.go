@@ -111,11 +111,13 @@ func cases() (all []testCase) {
 	add("default-grouped-planes", o, array("multiples", gridpress.Uint8, 0, 7, 70, 80))
 	add("default-most-lanes", o, array("binary", f32, 0, 300, 400))
 	add("default-mostly-zeros", o, array("categories", gridpress.Uint8, 0, 300, 400))
+	add("rice-by-plane", options{Coder: "rice"}, array("rain", gridpress.Int16, holes, 12, 20, 30))
+	add("rice-escapes", options{Model: "spatial", Coder: "rice"}, array("billions", gridpress.Int32, 0, 20, 30))
 	add("huff-pieces", options{Model: "spatial", Coder: "huff"}, array("binary", gridpress.Int32, 0, 260, 260))
 	add("default-turned", o, array("binary", f32, 0, 5, 70, 3))
 	add("default-short-doubles", o, array("scaled-single", f64, holes, 30, 33))
 	add("default-sha256", options{Checksum: gridpress.SHA256}, array("binary", gridpress.Uint32, 0, 20, 20))
-	for i, coder := range []gridpress.Coder{"zstd", "zlib", "huff", "lzma2", "rc0", "rc1", "packed"} {
+	for i, coder := range []gridpress.Coder{"zstd", "zlib", "huff", "lzma2", "rc0", "rc1", "packed", "rice", "rans"} {
 		model := []gridpress.Model{"none", "spatial", "dt", "lag2", "fitted"}[i%5]
 		name := string(coder) + "-" + string(model)
 		add(name, options{Model: model, Coder: coder}, array("unpacked", gridpress.Int16, 0, 4, 16, 25))

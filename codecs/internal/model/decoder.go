@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rice"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
@@ -17,6 +18,8 @@ import (
 // Decoder keeps the buffers that decoding needs.
 type Decoder struct {
 	rans   rans.Decoder
+	rice   rice.Decoder
+	source predict.Source // the one in use
 	plain  plainSource
 	fitted predict.Decoder
 	tile   []uint32
@@ -41,28 +44,32 @@ func (d *Decoder) Decode(f *field.Field, src []byte) error {
 	if err != nil {
 		return err
 	}
-	var source predict.Source = &d.rans
-	if coder != byRANS {
-		source, d.plain.coder = &d.plain, coder
+	next := d.readTile
+	switch coder {
+	case byRANS:
+		d.source = &d.rans
+	case byRice:
+		d.source = &d.rice
+	default:
+		d.plain.coder = coder
+		d.source = &d.plain
+		next = d.plain.Next
 	}
 	if predictor == byFitted {
-		return d.decodeFitted(f, r, source)
+		return d.decodeFitted(f, r, d.source)
 	}
 	mode := lorenzo.ReadMode(r, f.Len())
-	if err := source.Reset(r, f.Len(), nil); err != nil {
+	if err := d.source.Reset(r, f.Len(), nil); err != nil {
 		return err
 	}
-	next := d.plain.Next
-	if coder == byRANS {
-		next = d.nextOfRANS
-	}
 	lorenzo.Restore(mode, ints.Unsigned(f.Values), next, f.Settle)
-	return source.Finish()
+	return d.source.Finish()
 }
 
-func (d *Decoder) nextOfRANS(n int) []uint32 {
+// readTile returns the next n residuals, which are valid until the next call.
+func (d *Decoder) readTile(n int) []uint32 {
 	d.tile = element.Resize(d.tile, n+history.Batch)
-	d.rans.Read(d.tile[:n], 0)
+	d.source.Read(d.tile[:n], 0)
 	return d.tile[:n]
 }
 

@@ -3,7 +3,7 @@ package model
 import (
 	"math/bits"
 
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
@@ -25,18 +25,19 @@ const StepBits = 16
 
 // Encoder keeps the buffers that encoding needs.
 type Encoder struct {
-	rans    rans.Encoder
-	plain   plainSink
-	fitted  predict.Encoder
-	work    lorenzo.Work[uint32]
-	coarse  field.Field // the field without the low bits that the fitted predictor cannot take
-	widths  [stripes.Tile]byte
-	lows    stripes.Writer
-	byPlane bool // rANS takes its contexts from the plane before
+	adaptive adaptiveSink
+	plain    plainSink
+	fitted   predict.Encoder
+	work     lorenzo.Work[uint32]
+	coarse   field.Field // the field without the low bits that the fitted predictor cannot take
+	widths   [stripes.Tile]byte
+	lows     stripes.Writer
+	byPlane  bool // rANS takes its contexts from the plane before
 }
 
-// Append appends f, whose greatest value is top. It overwrites the values at holes.
-func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byte {
+// Append appends f, whose greatest value is top. It overwrites the values at holes. spent is how many bytes the block
+// takes besides, which makes a few more for the sake of speed matter less.
+func (e *Encoder) Append(dst []byte, f *field.Field, top int32, spent int, o Options) []byte {
 	if f.Holes != nil {
 		stride := f.Cols
 		if f.Planes*f.Rows == 1 && o.Model != "fitted" {
@@ -44,26 +45,35 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, o Options) []byt
 		}
 		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, stride)
 	}
-	start := len(dst)
-	automatic := o.Model == "" && o.entropy() == byRANS
-	if automatic && o.Level == Max && o.Coder == "" {
+	if o.Level == Max && o.Model == "" && o.Coder == "" {
 		return appendMax(dst, f)
 	}
+	automatic := o.Model == "" && (o.entropy() == byRANS || o.entropy() == byRice)
 	estimate := ChooseMode(&e.work, ints.Unsigned(f.Values), f, o)
 	if o.Level == Fast && o.Coder == "" && estimate.isSpiky() {
-		o.Coder = "rans"
+		o.Level = Default // This level's coders charge a zero among large residuals less.
 	}
 	e.byPlane = o.entropy() == byRANS && planeIsCloser(&e.work, f, estimate.Mode)
+	e.adaptive.spent = spent
+	start := len(dst)
 	if o.Model == "fitted" || automatic && suitsFitted(f) {
 		drop := dropBits(f, top)
 		dst = e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
-		fittedBits := e.rans.Spread() + drop<<8*f.Len()
-		if !automatic || estimate.Bits*f.Len() > fittedBits*closeCall/100 {
+		if !automatic || !e.isCloseCall(f, estimate, drop, o) {
 			return dst
 		}
 	}
 	middle := len(dst)
 	return wire.Shorter(e.appendLorenzo(dst, f, estimate, o), start, middle)
+}
+
+// isCloseCall reports whether Lorenzo's residuals look about as small as those that the fitted predictor just made.
+func (e *Encoder) isCloseCall(f *field.Field, lorenzo Estimate, drop int, o Options) bool {
+	if o.Coder == "rans" {
+		return true // That coder keeps no estimate.
+	}
+	fittedBits := e.adaptive.rice.Estimate().Spread + drop<<8*f.Len()
+	return lorenzo.Bits*f.Len() <= fittedBits*closeCall/100
 }
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in
@@ -77,28 +87,42 @@ func suitsFitted(f *field.Field) bool {
 }
 
 func (e *Encoder) sink(o Options) predict.Sink {
-	if o.entropy() == byRANS {
-		return &e.rans
+	switch {
+	case o.Coder == "rans":
+		return &e.adaptive.rans
+	case o.Coder == "rice":
+		return &e.adaptive.rice
+	case o.entropy() == byRANS:
+		return &e.adaptive
 	}
 	e.plain.coder = o.entropy()
 	e.plain.effort = o.Level.Effort()
 	return &e.plain
 }
 
-func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
-	sink := e.sink(o)
-	values := ints.Unsigned(f.Values)
-	like := f.Cols
-	if e.byPlane {
-		like *= f.Rows
+// coderUsed returns the coder of the last block that went to the sink for those options.
+func (e *Encoder) coderUsed(o Options) entropy {
+	if o.Coder == "" && o.entropy() == byRANS {
+		return e.adaptive.chosen
 	}
-	sink.Reset(len(values), like, nil, estimate.typical())
+	return o.entropy()
+}
+
+func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {
+	values := ints.Unsigned(f.Values)
+	sink := e.sink(o)
+	sink.Reset(history.Layout{
+		Count: len(values), Row: f.Cols, Plane: f.Rows * f.Cols, Typical: estimate.typical(), ByPlane: e.byPlane,
+	})
 	for start := 0; start < len(values); start += lorenzo.Tile {
 		e.work.Fill(sink.Next(min(lorenzo.Tile, len(values)-start)), estimate.Mode, values, start)
 	}
-	dst = append(dst, byLorenzo, byte(o.entropy()))
+	coderAt := len(dst) + 1
+	dst = append(dst, byLorenzo, 0)
 	dst = estimate.Append(dst)
-	return sink.Append(dst)
+	dst = sink.Append(dst)
+	dst[coderAt] = byte(e.coderUsed(o))
+	return dst
 }
 
 // dropBits returns how many low bits must go for the values, and nearly all their steps, to fit the fitted predictor.
@@ -123,12 +147,15 @@ func dropBits(f *field.Field, top int32) int {
 }
 
 func (e *Encoder) appendFitted(dst []byte, f *field.Field, drop int, typical uint32, o Options) []byte {
-	dst = append(dst, byFitted, byte(o.entropy()), byte(drop))
+	coderAt := len(dst) + 1
+	dst = append(dst, byFitted, 0, byte(drop))
 	if drop > 0 {
 		dst = e.appendLows(dst, f, drop)
 		f = &e.coarse
 	}
-	return e.fitted.Append(dst, f, e.sink(o), typical, e.byPlane)
+	dst = e.fitted.Append(dst, f, e.sink(o), typical, e.byPlane)
+	dst[coderAt] = byte(e.coderUsed(o))
+	return dst
 }
 
 // appendLows appends the low bits of all but the holes, and fills e.coarse.

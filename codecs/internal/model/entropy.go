@@ -17,6 +17,7 @@ type entropy uint8
 const (
 	byRANS   entropy = 16
 	byPacked entropy = 17
+	byRice   entropy = 18
 )
 
 func (c entropy) String() string {
@@ -25,19 +26,22 @@ func (c entropy) String() string {
 		return "rans"
 	case byPacked:
 		return "packed"
+	case byRice:
+		return "rice"
 	}
 	return bytecoder.Coder(c).String()
 }
 
 func readEntropy(r *wire.Reader) (entropy, error) {
 	c := entropy(r.Byte())
-	if c != byRANS && c != byPacked && !bytecoder.Coder(c).Valid() {
+	if c != byRANS && c != byPacked && c != byRice && !bytecoder.Coder(c).Valid() {
 		return 0, wire.Unsupported("unknown coder %d", uint8(c))
 	}
 	return c, r.Err()
 }
 
-// entropy returns the coder that o forces, or else the level's own.
+// entropy returns the coder that o forces, or else the level's own. Where that is rANS and not forced, the Rice coder
+// may stand in for it.
 func (o Options) entropy() entropy {
 	coder, found := bytecoder.Named(string(o.Coder))
 	if found {
@@ -45,6 +49,9 @@ func (o Options) entropy() entropy {
 	}
 	if o.Coder == "packed" || o.Coder == "" && o.Level == Fast {
 		return byPacked
+	}
+	if o.Coder == "rice" {
+		return byRice
 	}
 	return byRANS
 }
@@ -63,7 +70,8 @@ type plainSink struct {
 	waiting []uint32 // those that Next gave room for, behind less than a group from before
 }
 
-func (s *plainSink) Reset(count, _ int, _ history.Flags, _ uint32) {
+func (s *plainSink) Reset(layout history.Layout) {
+	count := layout.Count
 	s.waiting = s.waiting[:0]
 	if s.coder == byPacked {
 		s.packed.Reset(count)

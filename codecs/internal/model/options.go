@@ -55,7 +55,8 @@ func unknownLevel(name string) error {
 // Model forces a predictor: "none", "spatial", "dt", "lagN" for a whole number N, or "fitted". Empty is automatic.
 type Model string
 
-// Coder forces an entropy coder: "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is automatic.
+// Coder forces an entropy coder: "rice", "rans", "packed", "zstd", "zlib", "huff", "lzma2", "rc0" or "rc1". Empty is
+// automatic.
 type Coder string
 
 // lag returns how many planes back a Lorenzo model over time looks, or 0 for any other model.
@@ -84,8 +85,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("unknown model %q: use %s", o.Model, choices)
 	}
 	_, isGeneral := bytecoder.Named(string(o.Coder))
-	if !isGeneral && !slices.Contains([]Coder{"", "rans", "packed"}, o.Coder) {
-		return fmt.Errorf("unknown coder %q: use rans, packed, zstd, zlib, huff, lzma2, rc0 or rc1", o.Coder)
+	if !isGeneral && !slices.Contains([]Coder{"", "rice", "rans", "packed"}, o.Coder) {
+		return fmt.Errorf("unknown coder %q: use rice, rans, packed, zstd, zlib, huff, lzma2, rc0 or rc1", o.Coder)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ var packages = map[string]func(){
 	"packed":    packedKernels,
 	"predict":   predictKernels,
 	"rans":      ransKernels,
+	"rice":      riceKernels,
 	"stripes":   stripesKernels,
 }
 

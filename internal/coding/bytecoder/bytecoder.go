@@ -32,24 +32,26 @@ const (
 	Thorough
 )
 
-var coders = [...]struct {
-	name   string
-	encode func(dst, src []byte, effort Effort) []byte
-	decode func(dst, src []byte) error
-}{
-	Stored: {"stored", appendStored, decodeStored},
-	Zstd:   {"zstd", appendZstd, decodeZstd},
-	Zlib:   {"zlib", appendZlib, decodeZlib},
-	Huff:   {"huff", appendHuff, decodeHuff},
-	LZMA2:  {"lzma2", appendLZMA2, decodeLZMA2},
-	RC0:    {"rc0", order(0).append, order(0).decode},
-	RC1:    {"rc1", order(1).append, order(1).decode},
+var names = [...]string{
+	Stored: "stored", Zstd: "zstd", Zlib: "zlib", Huff: "huff", LZMA2: "lzma2", RC0: "rc0", RC1: "rc1",
 }
+
+// The two directions have a table each, so that a program which only decodes links no encoder.
+var (
+	encoders = [...]func(dst, src []byte, effort Effort) []byte{
+		Stored: appendStored, Zstd: appendZstd, Zlib: appendZlib, Huff: appendHuff, LZMA2: appendLZMA2,
+		RC0: order(0).append, RC1: order(1).append,
+	}
+	decoders = [...]func(dst, src []byte) error{
+		Stored: decodeStored, Zstd: decodeZstd, Zlib: decodeZlib, Huff: decodeHuff, LZMA2: decodeLZMA2,
+		RC0: order(0).decode, RC1: order(1).decode,
+	}
+)
 
 // Named returns the coder that users call name.
 func Named(name string) (Coder, bool) {
 	for c := Zstd; c.Valid(); c++ {
-		if coders[c].name == name {
+		if names[c] == name {
 			return c, true
 		}
 	}
@@ -57,15 +59,15 @@ func Named(name string) (Coder, bool) {
 }
 
 // Valid reports whether c is one of the coders above.
-func (c Coder) Valid() bool { return int(c) < len(coders) }
+func (c Coder) Valid() bool { return int(c) < len(names) }
 
-func (c Coder) String() string { return coders[c].name }
+func (c Coder) String() string { return names[c] }
 
 // Append appends src as a section. A section as long as src is src itself, so nothing grows by more than its length.
 func (c Coder) Append(dst, src []byte, effort Effort) []byte {
 	start := len(dst)
 	if len(src) > 0 {
-		dst = coders[c].encode(dst, src, effort)
+		dst = encoders[c](dst, src, effort)
 	}
 	if len(dst)-start >= len(src) {
 		return wire.AppendSection(dst[:start], src)
@@ -83,7 +85,7 @@ func (c Coder) Decode(dst []byte, r *wire.Reader) error {
 	if len(src) == len(dst) {
 		c = Stored
 	}
-	if err := coders[c].decode(dst, src); err != nil {
+	if err := decoders[c](dst, src); err != nil {
 		return wire.Damaged("%s before byte %d: %v", c, r.Offset(), err)
 	}
 	return nil

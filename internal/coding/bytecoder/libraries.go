@@ -27,19 +27,19 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func zstdPool(level zstd.EncoderLevel) sync.Pool {
-	return sync.Pool{New: func() any {
-		return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1),
-			zstd.WithEncoderCRC(false), zstd.WithWindowSize(window), zstd.WithAllLitEntropyCompression(true)))
-	}}
+func newZstdEncoder(effort Effort) *zstd.Encoder {
+	levels := [...]zstd.EncoderLevel{
+		Quick:    zstd.SpeedFastest,
+		Normal:   zstd.SpeedBetterCompression,
+		Thorough: zstd.SpeedBestCompression,
+	}
+	return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(levels[effort]), zstd.WithEncoderConcurrency(1),
+		zstd.WithEncoderCRC(false), zstd.WithWindowSize(window), zstd.WithAllLitEntropyCompression(true)))
 }
 
 var (
-	zstdEncoders = [...]sync.Pool{
-		Quick:    zstdPool(zstd.SpeedFastest),
-		Normal:   zstdPool(zstd.SpeedBetterCompression),
-		Thorough: zstdPool(zstd.SpeedBestCompression),
-	}
+	// These pools have no New, which would link the encoder into programs that only decode.
+	zstdEncoders [Thorough + 1]sync.Pool
 	zstdDecoders = sync.Pool{New: func() any {
 		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)))
 	}}
@@ -49,7 +49,10 @@ var (
 )
 
 func appendZstd(dst, src []byte, effort Effort) []byte {
-	encoder := zstdEncoders[effort].Get().(*zstd.Encoder)
+	encoder, found := zstdEncoders[effort].Get().(*zstd.Encoder)
+	if !found {
+		encoder = newZstdEncoder(effort)
+	}
 	defer zstdEncoders[effort].Put(encoder)
 	return encoder.EncodeAll(src, dst)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/exact"
 )
 
 const (
@@ -39,7 +40,7 @@ func Detect(words []uint64, t element.Type) int {
 				return 0
 			}
 		case mantissa&(1<<(mantissaBits-shortBits)-1) != 0:
-			probes = append(probes, uint32(log2(1+float64(mantissa>>unusedBits)/(1<<pointBits))*(1<<32)))
+			probes = append(probes, uint32(exact.Log2Octave(1+float64(mantissa>>unusedBits)/(1<<pointBits))*(1<<32)))
 		}
 	}
 	best := 0

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/exact"
 )
 
 const (
@@ -76,23 +77,13 @@ func StepsFor(share float64) int {
 	if share >= 1.0/3 {
 		return 1
 	}
-	widest := log2((1 + share) / (1 - share) * (1 - 1.0/(1<<pointBits)))
+	widest := exact.Log2Octave((1 + share) / (1 - share) * (1 - 1.0/(1<<pointBits)))
 	for steps := 1; steps <= MostSteps; steps = nextCount(steps) {
 		if float64(steps)*widest >= 1 {
 			return steps
 		}
 	}
 	return 0
-}
-
-// log2 is for x from about 1 to 2. It is good to nine digits, and the same on every platform.
-func log2(x float64) float64 {
-	z := (x - 1) / (x + 1)
-	square, sum := float64(z*z), 0.0
-	for odd := 17.0; odd > 0; odd -= 2 {
-		sum = float64(sum*square) + 1/odd
-	}
-	return 2 / math.Ln2 * z * sum
 }
 
 // Round stores in dst the point that is nearest to each of x.

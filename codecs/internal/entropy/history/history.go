@@ -42,6 +42,13 @@ func SetMagnitudes(history *[Batch]byte, above *[Batch + 2*Reach]byte) {
 	}
 }
 
+// Blend moves each magnitude halfway to the history of the same point on the plane before.
+func Blend(magnitudes, earlier *[Batch]byte) {
+	for i := 0; i <= Batch-8; i += 8 {
+		SetEight(magnitudes[:], i, mean(Eight(magnitudes[:], i), Eight(earlier[:], i)))
+	}
+}
+
 // Remember moves the magnitude of each point that is not skipped halfway to the size that its residual had.
 func Remember(history, sizes, flags *[Batch]byte) {
 	for i := 0; i <= Batch-8; i += 8 {

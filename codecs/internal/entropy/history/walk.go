@@ -17,6 +17,17 @@ type Flags interface {
 	Flags(first, n int) []byte
 }
 
+// Layout tells an entropy encoder how a block's residuals lie.
+type Layout struct {
+	Count   int    // how many points there are
+	Row     int    // how many points back the row above is
+	Plane   int    // how many points back the plane before is
+	Flags   Flags  // nil where no point has any
+	Typical uint32 // a guess at the mean residual
+	// ByPlane tells a coder that can look back only one distance to take the plane, and not the row.
+	ByPlane bool
+}
+
 var noFlags [MostFlags]byte
 
 // RoundUp returns the first multiple of Batch from n on.
@@ -28,33 +39,33 @@ type Walk struct {
 	Done     int // the points that Next has given
 	Distance int // how many points back the row above is
 
+	kept      int    // how much history the next points need
 	flags     Flags  // nil where no point has any
 	window    []byte // the history, which slides over the points
 	now       int    // where in the window the next point goes
 	lastFlags [MostFlags]byte
 }
 
-// Reset starts a block of count points. The history before it is firstMagnitude everywhere.
-func (w *Walk) Reset(count, distance int, flags Flags, firstMagnitude byte) {
+// Reset starts a block of count points, which look back by distance or at most by farthest. The history before the
+// block is firstMagnitude everywhere.
+func (w *Walk) Reset(count, distance, farthest int, flags Flags, firstMagnitude byte) {
 	w.Count = count
 	w.Done = 0
 	w.Distance = distance
 	w.flags = flags
-	w.now = w.kept()
+	w.kept = RoundUp(farthest + Reach)
+	w.now = w.kept
 	// Room for a few distances makes sliding rare.
-	w.window = element.Resize(w.window, w.now+RoundUp(min(count, 2*Tile+4*distance))+Batch)
+	w.window = element.Resize(w.window, w.now+RoundUp(min(count, 2*Tile+4*farthest))+Batch)
 	ints.Fill(w.window[:w.now], firstMagnitude)
 }
-
-// kept returns how much history the next points need.
-func (w *Walk) kept() int { return RoundUp(w.Distance + Reach) }
 
 // Next moves on by n points, which are whole batches and at most a tile. It returns their flags, the history from Reach
 // to the left of the point above the first, and their own history to fill. Each has room for a batch behind it.
 // A block is padded to whole batches with skipped points.
 func (w *Walk) Next(n int) (flags, above, history []byte) {
 	if w.now+n+Batch > len(w.window) {
-		w.now = copy(w.window, w.window[w.now-w.kept():w.now])
+		w.now = copy(w.window, w.window[w.now-w.kept:w.now])
 	}
 	flags = w.nextFlags(n)
 	first := w.now
@@ -62,6 +73,9 @@ func (w *Walk) Next(n int) (flags, above, history []byte) {
 	w.now += n
 	return flags, w.window[first-w.Distance-Reach : w.now], w.window[first:w.now]
 }
+
+// Before returns the history that lies that far before the n points of the last Next.
+func (w *Walk) Before(n, distance int) []byte { return w.window[w.now-n-distance:][:n] }
 
 func (w *Walk) nextFlags(n int) []byte {
 	inBlock := min(n+Batch, w.Count-w.Done)

@@ -1,13 +1,6 @@
 package rans
 
-import (
-	"math/bits"
-
-	"github.com/gridpress/gridpress/internal/ints"
-)
-
-// Spread returns about the sum of [ints.Log2] over the residuals of the last Append.
-func (e *Encoder) Spread() int { return e.spread }
+import "math/bits"
 
 // row returns the count of each bin in a context.
 func (e *Encoder) row(context uint32) *[binCount]uint32 {
@@ -55,23 +48,16 @@ func (e *Encoder) chooseShape() {
 	}
 }
 
-// sumCounts sets each context's total and the spread. It returns how many residuals there are, and how many are 0.
+// sumCounts sets each context's total. It returns how many residuals there are, and how many of them are 0.
 func (e *Encoder) sumCounts() (points, zeros uint32) {
 	clear(e.totals[:])
-	e.spread = 0
 	for context := range e.totals {
 		row := e.row(uint32(context))
 		if *row == emptyRow {
 			continue
 		}
-		for bin, count := range row {
-			if count > 0 {
-				width := bin >> baseBits
-				base := bin % (1 << baseBits)
-				middle := uint64(2*base+1) << width >> 1
-				e.totals[context] += count
-				e.spread += int(count) * ints.Log2(middle)
-			}
+		for _, count := range row {
+			e.totals[context] += count
 		}
 		points += e.totals[context]
 		zeros += row[0]

@@ -73,7 +73,7 @@ func (d *Decoder) Reset(r *wire.Reader, count int, flags history.Flags) error {
 	}
 	d.words.Reset(r.Section())
 	s.raw.Reset(r, count)
-	d.walk.Reset(count, distance, flags, firstMagnitude)
+	d.walk.Reset(count, distance, distance, flags, firstMagnitude)
 	d.surplus.Reset()
 	return r.Err()
 }

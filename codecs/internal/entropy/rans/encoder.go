@@ -28,7 +28,6 @@ type Encoder struct {
 	raw            stripes.Writer
 	head           varbits.Writer
 	words          []uint16
-	spread         int
 }
 
 // tinyBlock is the number of points up to which a vector of states costs more bytes than it saves time.
@@ -40,9 +39,13 @@ const largeBlock = 1 << 16
 // smallBlock is the number of points below which finer tokens cost more in tables than they save.
 const smallBlock = 1 << 15
 
-// Reset starts a block of count points, each of which is like the one stride before it. flags is nil, or says which
-// points are skipped. typical is a guess at the mean residual.
-func (e *Encoder) Reset(count, stride int, flags history.Flags, typical uint32) {
+// Reset starts a block.
+func (e *Encoder) Reset(layout history.Layout) {
+	count, typical := layout.Count, layout.Typical
+	stride := layout.Row
+	if layout.ByPlane {
+		stride = layout.Plane
+	}
 	// More lanes decode faster, but each costs about three bytes.
 	size := count * (bits.Len32(typical) + 1) / 8
 	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 2))
@@ -60,7 +63,7 @@ func (e *Encoder) Reset(count, stride int, flags history.Flags, typical uint32) 
 		e.mantissa = 1
 	}
 	e.firstMagnitude = byte(8 * (bits.Len32(typical) + 1))
-	e.walk.Reset(count, distance, flags, e.firstMagnitude)
+	e.walk.Reset(count, distance, distance, layout.Flags, e.firstMagnitude)
 	e.symbols = element.Resize(e.symbols, history.RoundUp(count))
 	e.added = 0
 	e.widths = element.Resize(e.widths, len(e.symbols))

@@ -15,7 +15,7 @@ const groupCells = 1 << 14
 
 // Sink is an entropy encoder, with the methods of the one in package rans.
 type Sink interface {
-	Reset(count, stride int, flags history.Flags, typical uint32)
+	Reset(layout history.Layout)
 	Next(n int) []uint32
 	Append(dst []byte) []byte
 }
@@ -53,11 +53,9 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32,
 	e.sums = element.Resize(e.sums, tile+slack)
 	e.side.Reset()
 	e.fitter.reset(typical)
-	like := e.stride
-	if byPlane {
-		like = e.planeCells
-	}
-	coder.Reset(e.cells(), like, &e.grid, typical)
+	coder.Reset(history.Layout{
+		Count: e.cells(), Row: e.stride, Plane: e.planeCells, Flags: &e.grid, Typical: typical, ByPlane: byPlane,
+	})
 	for plane := range f.Planes {
 		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
 			if e.startsGroup(plane, row) {

@@ -1,0 +1,112 @@
+package rice
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/simd"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// appendTokens appends a section with each quotient's token in unary: as many zeros as its number, and then a one.
+// The number of quotients is a multiple of 4.
+func (e *Encoder) appendTokens(dst, quotients []byte, c *code) []byte {
+	e.tokens = element.Resize(e.tokens, 1+len(quotients)*maxTokens/8+8)
+	buffer := e.tokens
+	length := &c.length
+	// last is the place of the last one in pending, which a skipped point sets again. So that there always is one,
+	// the buffer starts with a byte that is not part of the stream.
+	pending := uint64(1 << 7)
+	last := uint(7)
+	written := uint(0)
+	for i := 0; i+4 <= len(quotients); i += 4 {
+		// Four tokens of at most 14 bits fit behind a byte.
+		four := (*[4]byte)(quotients[i : i+4])
+		last += uint(length[four[0]])
+		pending |= 1 << (last % 64)
+		last += uint(length[four[1]])
+		pending |= 1 << (last % 64)
+		last += uint(length[four[2]])
+		pending |= 1 << (last % 64)
+		last += uint(length[four[3]])
+		pending |= 1 << (last % 64)
+		binary.LittleEndian.PutUint64(buffer[written:written+8], pending)
+		written += last / 8
+		pending >>= last & 56
+		last %= 8
+	}
+	return wire.AppendSection(dst, buffer[1:written+1])
+}
+
+// setBits has the places of each byte's set bits, one in each byte, from the lowest on. A kernel reads 16 bytes at an
+// entry, so the table has one to spare.
+var setBits = func() (table [256 + 1]uint64) {
+	for value := range 256 {
+		found := 0
+		for rest := value; rest != 0; rest &= rest - 1 {
+			table[value] |= uint64(bits.TrailingZeros(uint(rest))) << (8 * found)
+			found++
+		}
+	}
+	return table
+}()
+
+// scanBytes is how much input the scanning kernel takes at once.
+const scanBytes = 8
+
+// tokenReader finds where the set bits of the tokens are. A token is the gap between two of them, less 1.
+type tokenReader struct {
+	input []byte
+	place byte // of the input's next bit; places wrap, which leaves their differences right
+	count int  // how many places are found, after the first
+	// places starts with that of the last token that was used. Kernels read and write past the count.
+	places [1 + history.Tile + 8*scanBytes + history.Batch]byte
+}
+
+func (r *tokenReader) reset(input []byte) {
+	r.input = input
+	r.place = 0
+	r.count = 0
+	r.places[0] = 0xff
+}
+
+// scan finds at least n tokens, or all that are left.
+func (r *tokenReader) scan(n int) {
+	if simd.Active != simd.Portable {
+		var read int
+		scanVector(r, n, &read)
+		r.input = r.input[read:]
+		r.place += byte(8 * read)
+	}
+	read := 0
+	count := r.count
+	place := r.place
+	for ; count < n && read < len(r.input); read++ {
+		value := r.input[read]
+		history.SetEight(r.places[:], 1+count, setBits[value]|uint64(place)*history.EveryByte)
+		count += bits.OnesCount8(value)
+		place += 8
+	}
+	r.input = r.input[read:]
+	r.count = count
+	r.place = place
+}
+
+// drop forgets n tokens that were used, and reports whether there were that many.
+func (r *tokenReader) drop(n int) bool {
+	if n > r.count {
+		return false
+	}
+	copy(r.places[:], r.places[n:r.count+1])
+	r.count -= n
+	return true
+}
+
+// finish lets go of the input, and reports whether every token was used.
+func (r *tokenReader) finish() bool {
+	left := len(r.input)
+	r.input = nil
+	return left == 0 && r.count == 0
+}

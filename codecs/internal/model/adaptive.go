@@ -1,0 +1,47 @@
+package model
+
+import (
+	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rice"
+)
+
+const (
+	// ricePermille is how much larger a block may get, in thousandths, for the Rice coder's speed.
+	ricePermille = 30
+	// ransOverhead is about how many more bits rANS spends on its tables and states than the Rice coder on its head.
+	ransOverhead = 8 * 60
+)
+
+// adaptiveSink collects residuals, and then codes them with the Rice coder unless rANS would be clearly smaller.
+type adaptiveSink struct {
+	rice   rice.Encoder
+	rans   rans.Encoder
+	layout history.Layout
+	spent  int     // the bytes that the block takes besides its residuals
+	chosen entropy // the coder of the last Append
+}
+
+func (s *adaptiveSink) Reset(layout history.Layout) {
+	s.layout = layout
+	s.rice.Reset(layout)
+}
+
+func (s *adaptiveSink) Next(n int) []uint32 { return s.rice.Next(n) }
+
+func (s *adaptiveSink) Append(dst []byte) []byte {
+	estimate := s.rice.Estimate()
+	ransBits := estimate.IdealBits + ransOverhead
+	if (estimate.Bits-ransBits)*1000 <= (ransBits+8*s.spent)*ricePermille {
+		s.chosen = byRice
+		return s.rice.Append(dst)
+	}
+	s.chosen = byRANS
+	s.rans.Reset(s.layout)
+	residuals := s.rice.Residuals()
+	for len(residuals) > 0 {
+		copied := copy(s.rans.Next(min(len(residuals), history.Tile)), residuals)
+		residuals = residuals[copied:]
+	}
+	return s.rans.Append(dst)
+}

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"math/bits"
+
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	v "github.com/gridpress/gridpress/internal/asmgen/vec"
+)
+
+// The Rice kernels work on 32 points at a time, as bytes and 16-bit words, and have no AVX-512 form.
+func riceKernels() {
+	v.Assert("lanes", riceLanes)
+	v.NarrowKernel("classifyVector", "magnitudes, quotients []byte, residuals []uint32, t *tile", classifyRice)
+	v.NarrowKernel("prependVector",
+		"queues *writeQueues, free *int, words []uint16, residuals []uint32, magnitudes, quotients []byte, c *code",
+		prependLowBits)
+	v.NarrowKernel("scanVector", "r *tokenReader, wanted int, read *int", scanTokens)
+	v.NarrowKernel("decodeVector", "s *decoderState, cells []uint32, t *tile, places []byte, words []uint16",
+		decodeRice)
+}
+
+const riceLanes = 32
+
+// sizeByLength is explained in package rice.
+var sizeByLength = [...]byte{0, 10, 19, 29, 38, 46, 54, 62, 70}
+
+func everyByte(value int) v.Op { return v.Const(uint32(value) * 0x01010101) }
+
+// lookUpBytes returns the entry of a 16-byte table for each index, and 0 where the index has its top bit set.
+func lookUpBytes(table operand.Mem, indices v.V) v.V {
+	return v.Do(VPSHUFB, indices, loadTwice(table))
+}
+
+// loadTwice returns 16 bytes in both halves of a vector.
+func loadTwice(table operand.Mem) v.V {
+	result := v.New()
+	VBROADCASTI128(table, result)
+	return result
+}
+
+// riceTile holds the slices of a tile.
+type riceTile struct {
+	flags, above, earlier, own reg.Register
+	usesEarlier                operand.Mem
+}
+
+func loadRiceTile() riceTile {
+	t := v.Struct("t")
+	tile := riceTile{t.Base("flags"), t.Base("above"), t.Base("earlier"), t.Base("own"), AllocLocal(8)}
+	MOVQ(t.Len("earlier"), tile.usesEarlier)
+	return tile
+}
+
+// magnitudes returns those of the points from i on.
+func (t riceTile) magnitudes(i reg.Register) v.V {
+	result := magnitudes(v.At(t.above, i, 1))
+	done := v.NewLabel("blended")
+	CMPQ(t.usesEarlier, operand.I8(0))
+	JEQ(done)
+	VPAVGB(v.At(t.earlier, i, 1), result, result)
+	v.Place(done)
+	return result
+}
+
+// present returns all ones for each point from i on that is not skipped.
+func (t riceTile) present(i reg.Register) v.V {
+	return v.Do(VPCMPEQB, v.Const(0), v.And(v.Load(v.At(t.flags, i, 1)), everyByte(1<<skipBit)))
+}
+
+// remember stores the history of the points from i on.
+func (t riceTile) remember(i reg.Register, magnitudes, sizes, present v.V) {
+	history := v.New()
+	VPBLENDVB(present, v.MeanBytes(magnitudes, sizes), magnitudes, history)
+	v.Store(v.At(t.own, i, 1), history)
+}
+
+// shiftsTimesEight returns eight times each magnitude's shift.
+func shiftsTimesEight(magnitudes v.V) v.V {
+	most := 8 * v.Constant("maxShift")
+	unbiased := v.Do(VPSUBUSB, everyByte(v.Constant("bias")), magnitudes)
+	return v.And(v.Do(VPMINUB, everyByte(most), unbiased), everyByte(most))
+}
+
+// byQuotient looks up quotients below 16 in one table, and the top four bits of the others in another.
+func byQuotient(small, large operand.Mem, quotients v.V) v.V {
+	smallIndices := v.Do(VPADDUSB, everyByte(0x70), quotients)
+	largeIndices := v.And(v.Shr(quotients, 4), everyByte(0x0f))
+	return v.Or(lookUpBytes(small, smallIndices), lookUpBytes(large, largeIndices))
+}
+
+func classifyRice() {
+	magnitudesOut, quotientsOut, residuals := v.Base("magnitudes"), v.Base("quotients"), v.Base("residuals")
+	t := loadRiceTile()
+	shifts := v.Local(riceLanes)
+	smallSizes := v.PerByte(func(index int) byte { return sizeByLength[bits.Len(uint(index%16))] })
+	largeSizes := v.PerByte(func(index int) byte {
+		if index%16 == 0 {
+			return 0
+		}
+		return sizeByLength[bits.Len(uint(index%16<<4))]
+	})
+	v.Repeat(v.Len("residuals"), riceLanes, func(i reg.Register) {
+		expected := t.magnitudes(i)
+		v.Store(v.At(magnitudesOut, i, 1), expected)
+		eightShifts := shiftsTimesEight(expected)
+		v.Store(shifts, v.Shr(eightShifts, 3))
+		var quotients v.V
+		for k := range 4 {
+			z := v.Load(v.At(residuals, i, 4).Offset(4 * v.Lanes * k))
+			tooWide := v.And(z, v.Const(0xffff0000))
+			quotient := v.Or(v.ShrBy(z, v.LoadBytes(shifts.Offset(v.Lanes*k))), tooWide)
+			quotients = addBins(quotients, v.Do(VPMINUD, v.Const(uint32(v.Constant("escaped"))), quotient), k)
+		}
+		quotients = v.TransposeBytes(quotients)
+		present := t.present(i)
+		t.remember(i, expected, v.Do(VPADDB, eightShifts, byQuotient(smallSizes, largeSizes, quotients)), present)
+		v.Assert("skipped", 0xff)
+		v.Store(v.At(quotientsOut, i, 1), v.Or(quotients, v.Without(everyByte(0xff), present)))
+	})
+}
+
+func prependLowBits() {
+	queues, c := v.Struct("queues"), v.Struct("c")
+	words, residuals := v.Base("words"), v.Base("residuals")
+	magnitudesIn, quotientsIn := v.Base("magnitudes"), v.Base("quotients")
+	free := v.Copy(v.Ptr(v.Int("free"), 0))
+	packer := v.NewPacker()
+	widths := v.Local(riceLanes)
+	var pending, counts [4]v.V
+	for k := range pending {
+		pending[k] = v.Load(queues.Field("bits").Offset(4 * v.Lanes * k))
+		counts[k] = v.Load(queues.Field("counts").Offset(4 * v.Lanes * k))
+	}
+	i := v.Len("quotients")
+	v.Loop(v.Len("quotients"), riceLanes, func(reg.Register) {
+		SUBQ(operand.I8(riceLanes), i)
+		quotients := v.Load(v.At(quotientsIn, i, 1))
+		shifts := v.Shr(shiftsTimesEight(v.Load(v.At(magnitudesIn, i, 1))), 3)
+		all := v.Do(VPADDB, shifts, byQuotient(c.Field("smallExtra"), c.Field("largeExtra"), quotients))
+		// Escaped and skipped points, whose quotients have the top bit set, have no low bits.
+		v.Store(widths, v.And(all, v.Do(VPCMPGTB, everyByte(0xff), quotients)))
+		for k := 3; k >= 0; k-- {
+			width := v.LoadBytes(widths.Offset(v.Lanes * k))
+			low := v.LowBits(v.At(residuals, i, 4).Offset(4*v.Lanes*k), width)
+			joined := v.Or(v.ShlBy(low, counts[k]), pending[k])
+			count := v.Add(counts[k], width)
+			packer.Prepend(words, free, 2, v.HasBit(count, 4), joined)
+			v.Store(pending[k], v.ShrBy(joined, v.And(count, v.Const(16))))
+			v.Store(counts[k], v.And(count, v.Const(15)))
+		}
+	})
+	for k := range pending {
+		v.Store(queues.Field("bits").Offset(4*v.Lanes*k), pending[k])
+		v.Store(queues.Field("counts").Offset(4*v.Lanes*k), counts[k])
+	}
+	MOVQ(free, v.Ptr(v.Int("free"), 0))
+}
