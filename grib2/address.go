@@ -11,44 +11,65 @@ import (
 // Address says where a field lies, so that another process can read it without scanning the file again.
 type Address struct {
 	Sections [8]int64 // their offsets, by number; 0 for an absent one
+	End      int64    // of the field's last section
 	Check    uint64   // a hash of the headers
 }
 
+var errChanged = damaged("the file has changed since it was opened")
+
 // ReadField returns the field at an address. It is an error if the file holds another there now.
 func ReadField(file io.ReaderAt, size int64, address Address) (*Field, error) {
-	field, err := newParser(&source{reader: file, size: size}).parseField(address)
+	return readField(&source{Source: Source{Reader: file, Size: size}}, address)
+}
+
+func readField(file *source, address Address) (*Field, error) {
+	p := newParser()
+	p.source = file
+	field, err := p.parseField(address)
 	if errors.Is(err, ErrDamaged) || err == nil && field.Address != address {
-		err = damaged("the file has changed since it was opened")
+		err = errChanged
 	}
 	if err != nil {
-		return nil, &MessageError{address.Sections[0], err}
+		return nil, file.fault(address.Sections[0], err)
 	}
 	return field, nil
+}
+
+// offsets lists the address's offsets in the order of its text.
+func (a *Address) offsets() []*int64 {
+	var offsets []*int64
+	for i := range a.Sections {
+		offsets = append(offsets, &a.Sections[i])
+	}
+	return append(offsets, &a.End)
 }
 
 // MarshalText returns the address as a short word.
 func (a Address) MarshalText() ([]byte, error) {
 	raw := binary.LittleEndian.AppendUint64(nil, a.Check)
-	for _, offset := range a.Sections {
-		raw = binary.AppendUvarint(raw, uint64(offset))
+	for _, offset := range a.offsets() {
+		raw = binary.AppendUvarint(raw, uint64(*offset))
 	}
 	return base64.RawURLEncoding.AppendEncode(nil, raw), nil
 }
 
 // UnmarshalText reads what MarshalText wrote.
 func (a *Address) UnmarshalText(text []byte) error {
-	invalid := fmt.Errorf("%q is not the address of a field", text)
+	const checkSize = 8
+	invalid := func() error { return fmt.Errorf("%q is not the address of a field", text) }
 	raw, err := base64.RawURLEncoding.AppendDecode(nil, text)
-	if err != nil || len(raw) < 8 {
-		return invalid
+	if err != nil || len(raw) < checkSize {
+		return invalid()
 	}
-	a.Check, raw = binary.LittleEndian.Uint64(raw), raw[8:]
-	for i := range a.Sections {
-		offset, size := binary.Uvarint(raw)
+	a.Check = binary.LittleEndian.Uint64(raw)
+	raw = raw[checkSize:]
+	for _, offset := range a.offsets() {
+		value, size := binary.Uvarint(raw)
 		if size <= 0 {
-			return invalid
+			return invalid()
 		}
-		a.Sections[i], raw = int64(offset), raw[size:]
+		*offset = int64(value)
+		raw = raw[size:]
 	}
 	return nil
 }

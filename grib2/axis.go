@@ -11,6 +11,7 @@ type axis struct {
 	first, step float64
 	listed      []float64
 	angular     bool // in degrees of longitude, which wrap
+	capped      bool // in latitudes of which the first and last also stand for everything up to the poles
 }
 
 func evenAxis(count int, first, last float64) axis {
@@ -34,25 +35,30 @@ func (a axis) values() []float64 {
 
 // index returns the fractional index of a coordinate, and whether that is within half a step of the axis.
 func (a axis) index(coordinate float64) (float64, bool) {
-	offset, step, base := coordinate-a.first, a.step, 0
-	if a.angular {
-		offset = math.Remainder(offset-step*float64(a.count-1)/2, 360) + step*float64(a.count-1)/2
+	base := 0 // the index from which offset counts
+	offset, step := coordinate-a.first, a.step
+	if a.angular { // of a longitude's values, take the nearest to the axis' middle
+		middle := step * float64(a.count-1) / 2
+		offset = math.Remainder(offset-middle, 360) + middle
 	}
 	if len(a.listed) > 1 {
-		sign := a.listed[1] - a.listed[0]
-		base = sort.Search(a.count-2, func(i int) bool { return (a.listed[i+1]-coordinate)*sign >= 0 })
-		offset, step = coordinate-a.listed[base], a.listed[base+1]-a.listed[base]
+		direction := a.listed[1] - a.listed[0]
+		base = sort.Search(a.count-2, func(i int) bool { return (a.listed[i+1]-coordinate)*direction >= 0 })
+		offset = coordinate - a.listed[base]
+		step = a.listed[base+1] - a.listed[base]
 	}
 	if step == 0 {
 		const samePlace = 1e-3
 		return 0, a.count > 0 && math.Abs(offset) < samePlace
 	}
-	margin := 0.5 + 1e-6
+	const roundingSlack = 1e-6
+	margin := 0.5 + roundingSlack
 	if a.listed != nil && math.Abs(coordinate) > 90-math.Abs(step) {
 		margin = 1 // the caps beyond the first and last Gaussian latitudes
 	}
 	index := float64(base) + offset/step
-	return index, index >= -margin && index <= float64(a.count-1)+margin
+	inside := index >= -margin && index <= float64(a.count-1)+margin
+	return index, inside && a.count > 0 || a.capped && math.Abs(coordinate) <= 90
 }
 
 func (a axis) nearest(coordinate float64) (int, bool) {

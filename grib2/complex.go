@@ -1,5 +1,7 @@
 package grib2
 
+import "github.com/gridpress/gridpress/grib2/internal/unpack"
+
 // Complex packing (templates 5.2 and 5.3) cuts a field into groups of values. Section 7 lists the groups' bases, then
 // their widths, then their lengths, each list padded to a whole byte, and then every value less its group's base.
 // Under template 5.3 the values are first or second differences, and the values that they start from come first.
@@ -64,6 +66,12 @@ func (d *decoder) complex(f *Field, src []byte, count int) error {
 	layout := f.Packing.complexLayout()
 	if err := layout.check(count); err != nil {
 		return err
+	}
+	if layout.order > 0 || layout.markers > 0 {
+		d.scaling.Bias = unpack.SignedBias
+	}
+	if layout.markers > 0 {
+		d.scaling.Hole = -holeInteger
 	}
 	g := groupDecoder{decoder: d, src: src, markers: uint32(layout.markers)}
 	lists := groupTable{

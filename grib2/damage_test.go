@@ -11,13 +11,22 @@ import (
 	"testing"
 )
 
+// damageOffset returns the offset of the message that an error calls damaged, or -1.
+func damageOffset(err error) int {
+	fault, found := errors.AsType[*MessageError](err)
+	if found && errors.Is(err, ErrDamaged) {
+		return int(fault.Offset)
+	}
+	return -1
+}
+
 func TestEveryTruncationNamesItsMessage(t *testing.T) {
 	for _, name := range []string{"scanning", "edition1"} {
 		message := messageOf(testFile(name), 0)
 		file := slices.Concat(message, message)
 		for size := len(message) + 1; size < len(file); size++ {
 			fields, err := Scan(bytes.NewReader(file[:size]), int64(size))
-			if fault := new(MessageError); !errors.As(err, &fault) || fault.Offset != int64(len(message)) || !errors.Is(err, ErrDamaged) || len(fields) != 1 {
+			if damageOffset(err) != len(message) || len(fields) != 1 {
 				t.Fatalf("%s cut to %d bytes: %d fields, error %v", name, size, len(fields), err)
 			}
 		}
@@ -29,10 +38,11 @@ func TestAMessageWithADamagedStartDoesNotVanish(t *testing.T) {
 		data := testFile(name)
 		for i := range must(Parse(data)) {
 			message := messageOf(data, i)
-			for _, octet := range []int{1, 8} {
-				file := slices.Concat(message, message, message)
-				file[len(message)+octet-1] ^= 0x10
-				if _, err := Parse(file); err == nil || !strings.Contains(err.Error(), fmt.Sprint("offset ", len(message))) {
+			for header, octet := range map[string]int{"": 1, "\r\r\n": 8, "YGUZ98 KWBN\r\r\n": 3} {
+				file := slices.Concat(message, []byte(header), message, message)
+				start := len(message) + len(header)
+				file[start+octet-1] ^= 0x10
+				if _, err := Parse(file); damageOffset(err) != start {
 					t.Fatalf("%s %d, octet %d: error %v", name, i, octet, err)
 				}
 			}
@@ -41,12 +51,52 @@ func TestAMessageWithADamagedStartDoesNotVanish(t *testing.T) {
 }
 
 func TestBulletinHeadersAndPaddingArePassedOver(t *testing.T) {
-	first, second := messageOf(testFile("scanning"), 0), messageOf(testFile("edition1"), 0)
+	first := messageOf(testFile("scanning"), 0)
+	second := messageOf(testFile("edition1"), 0)
 	for padding := windowSize - 60; padding < windowSize+20; padding++ {
 		header := []byte("****0000077777****\nYGUZ98 KWBN 141200 GRIB data\r\r\n")
 		file := slices.Concat(header, first, make([]byte, padding), header, second, []byte("\r\r\n\x03"))
-		if fields, err := Scan(bytes.NewReader(file), int64(len(file))); len(fields) != 2 || err != nil || !Sniff(file) {
+		fields, err := Scan(bytes.NewReader(file), int64(len(file)))
+		if len(fields) != 2 || err != nil || !Sniff(file) {
 			t.Fatalf("padding %d: %d fields, error %v", padding, len(fields), err)
+		}
+	}
+}
+
+func TestStrayBytesBetweenAndAfterMessagesArePassedOver(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	for _, name := range []string{"packings", "edition1"} {
+		message := messageOf(testFile(name), 2)
+		noise := make([]byte, 5000)
+		for i := range noise {
+			noise[i] = byte(random.Uint32())
+		}
+		for _, stray := range [][]byte{message[20:], message[len(message)-9:], []byte("7777"), noise} {
+			if fields, err := Parse(slices.Concat(message, stray, message, stray)); len(fields) != 2 || err != nil {
+				t.Errorf("%s with %d stray bytes: %d fields, error %v", name, len(stray), len(fields), err)
+			}
+		}
+		if _, err := Parse(slices.Concat(make([]byte, 40), message[40:], message)); damageOffset(err) != 0 {
+			t.Errorf("%s with its head zeroed: error %v", name, err)
+		}
+	}
+}
+
+func TestADamagedMessageHidesNoneAfterIt(t *testing.T) {
+	for _, name := range []string{"scanning", "edition1"} {
+		message := messageOf(testFile(name), 0)
+		for size := 8; size < len(message); size++ {
+			fields, err := Parse(slices.Concat(message, message[:size], message, message))
+			if damageOffset(err) != len(message) || len(fields) != 3 {
+				t.Fatalf("%s cut to %d bytes: %d fields, error %v", name, size, len(fields), err)
+			}
+		}
+		for octet := range message {
+			file := slices.Concat(message, message, message)
+			file[octet] ^= 0x40
+			if fields, _ := Parse(file); len(fields) < 2 || fields[len(fields)-2].Offset() != int64(len(message)) {
+				t.Fatalf("%s with octet %d changed: %d fields", name, octet+1, len(fields))
+			}
 		}
 	}
 }
@@ -58,7 +108,10 @@ func TestUnknownTemplatesAreRefusedByNumberAndHideNothing(t *testing.T) {
 		binary.BigEndian.PutUint16(odd[must(Parse(good))[0].Address.Sections[section]+int64(octet)-1:], 999)
 		fields := must(Parse(slices.Concat(odd, good)))
 		_, err := fields[0].Values(nil)
-		if section == 4 && err == nil {
+		if section == sectionGrid && err == nil {
+			_, _, err = fields[0].Grid.LatLon(0)
+		}
+		if section == sectionProduct && err == nil {
 			err = fields[0].Product.Err()
 		}
 		if !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), fmt.Sprintf("%d.999", section)) {
@@ -73,7 +126,8 @@ func TestTooManyPointsAreRefusedByTheHeaders(t *testing.T) {
 	message := messageOf(testFile("packings"), 7)
 	binary.BigEndian.PutUint32(message[must(Parse(message))[0].Address.Sections[3]+6:], MaxPoints+1)
 	field := must(Parse(message))[0]
-	if _, err := field.Values(nil); field.Grid.Points != 0 || err == nil || !strings.Contains(err.Error(), "the limit is 268435456") {
+	_, err := field.Values(nil)
+	if field.Grid.Points != 0 || err == nil || !strings.Contains(err.Error(), "the limit is 268435456") {
 		t.Error(err)
 	}
 }
@@ -101,7 +155,8 @@ func exercise(t *testing.T, data []byte) {
 	for _, field := range fields {
 		field.Keys()
 		values, err := field.Values(nil)
-		if fault := new(MessageError); err != nil && !errors.As(err, &fault) || err == nil && len(values) != field.Grid.Points {
+		_, namesMessage := errors.AsType[*MessageError](err)
+		if err != nil && !namesMessage || err == nil && len(values) != field.Grid.Points {
 			t.Fatalf("%d values, error %v", len(values), err)
 		}
 		_, _ = field.FitsFloat32()
@@ -135,7 +190,7 @@ func TestFlippedBitsNeverPanic(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	for _, message := range seedMessages() {
-		if len(message) < 2000 {
+		if len(message) < 5000 {
 			f.Add(message)
 		}
 	}

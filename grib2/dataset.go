@@ -48,14 +48,17 @@ type Coordinate struct {
 // Group arranges fields as variables. Each field lands in exactly one place. There is one dataset if the fields share
 // a grid and no name occurs on two kinds of level; otherwise there is one for each grid and kind of level.
 func Group(fields []*Field) []*Dataset {
-	all, grids := splitIntoSeries(fields), map[*Grid]int{}
-	levelTypes, mixed := map[string]string{}, false
+	all := splitIntoSeries(fields)
+	grids := map[*Grid]int{}          // their numbers, from 1
+	levelTypes := map[string]string{} // by the name of a variable
+	mixed := false
 	for _, s := range all {
 		if grids[s.grid()] == 0 {
 			grids[s.grid()] = len(grids) + 1
 		}
 		earlier, seen := levelTypes[s.parameter.VariableName]
-		levelTypes[s.parameter.VariableName], mixed = s.levelType, mixed || seen && earlier != s.levelType
+		mixed = mixed || seen && earlier != s.levelType
+		levelTypes[s.parameter.VariableName] = s.levelType
 	}
 	if len(grids) == 1 && !mixed {
 		return []*Dataset{newDataset("", all)}
@@ -84,27 +87,22 @@ func partition[T any, K comparable](items []T, key func(T) K) (parts [][]T) {
 	for _, item := range items {
 		k := key(item)
 		if _, found := indexes[k]; !found {
-			indexes[k], parts = len(parts), append(parts, nil)
+			indexes[k] = len(parts)
+			parts = append(parts, nil)
 		}
 		parts[indexes[k]] = append(parts[indexes[k]], item)
 	}
 	return parts
 }
 
-// builder gives everything in a dataset a name of its own.
+// builder fills a dataset, and gives everything in it a name of its own.
 type builder struct {
 	*Dataset
-	taken      map[string]int
-	validTimes map[[2]*extent]string
+	taken      map[string]int        // how often each name has been asked for
+	validTimes map[[2]*extent]string // the name of the coordinate for each pair of times and steps
 }
 
-func (b *builder) claim(name string) string {
-	if b.taken[name]++; b.taken[name] > 1 {
-		return b.claim(fmt.Sprint(name, "_", b.taken[name]))
-	}
-	return name
-}
-
+// add adds a coordinate, and returns its name.
 func (b *builder) add(c *Coordinate) string {
 	b.Coordinates = append(b.Coordinates, c)
 	return c.Name
@@ -113,8 +111,11 @@ func (b *builder) add(c *Coordinate) string {
 func newDataset(name string, all []*series) *Dataset {
 	first := all[0].fields[0]
 	b := &builder{&Dataset{Name: name, Grid: first.Grid}, map[string]int{}, map[[2]*extent]string{}}
-	b.Attributes = []Attribute{{"Conventions", "CF-1.9"}, {"GRIB_edition", first.Edition}, {"GRIB_centre", first.Centre}}
+	b.Attributes = []Attribute{
+		{"Conventions", "CF-1.9"}, {"GRIB_edition", first.Edition}, {"GRIB_centre", first.Centre},
+	}
 	gridDimensions, gridCoordinates, mapping := b.describeGrid()
+	// No variable may take the name of an axis.
 	for _, s := range all {
 		for _, e := range s.extents {
 			b.taken[e.axis.name] = 1
@@ -125,85 +126,20 @@ func newDataset(name string, all []*series) *Dataset {
 	b.shareExtents(all)
 	for _, s := range all {
 		dimensions, coordinates := b.describeSeries(s)
-		attributes := s.attributes()
+		attributes := attributeList(s.attributes())
 		// CDO reads only the first few names, so the grid's come first.
-		if coordinates = slices.Concat(gridCoordinates, coordinates); len(coordinates) > 0 {
-			attributes = append(attributes, Attribute{"coordinates", strings.Join(coordinates, " ")})
-		}
-		if mapping != "" {
-			attributes = append(attributes, Attribute{"grid_mapping", mapping})
-		}
+		attributes.add("coordinates", strings.Join(slices.Concat(gridCoordinates, coordinates), " "))
+		attributes.add("grid_mapping", mapping)
 		b.Variables = append(b.Variables, &Variable{s.name, append(dimensions, gridDimensions...), attributes, s.cells})
 	}
 	return b.Dataset
-}
-
-// nameSeries adds to a name that several series share what tells them apart, such as prate and prate_avg.
-func (b *builder) nameSeries(all []*series) {
-	for _, alike := range partition(all, func(s *series) string { return s.parameter.VariableName }) {
-		for _, s := range alike {
-			s.name = s.parameter.VariableName
-		}
-		for _, label := range distinguishingLabels(alike) {
-			for _, same := range partition(alike, func(s *series) string { return s.name }) {
-				if len(partition(same, label)) == 1 {
-					continue
-				}
-				for _, s := range same {
-					if suffix := label(s); suffix != "" {
-						s.name = identifier(s.name + "_" + strings.ReplaceAll(suffix, "-", "m"))
-					}
-				}
-			}
-		}
-		for _, s := range alike {
-			s.name = b.claim(s.name)
-		}
-	}
-}
-
-func distinguishingLabels(alike []*series) []func(*series) string {
-	if len(alike) == 1 {
-		return nil
-	}
-	labels := []func(*series) string{
-		func(s *series) string { return strings.TrimPrefix(s.fields[0].StepType(), "instant") },
-		func(s *series) string { return s.split },
-	}
-	for _, name := range []string{
-		"derivedForecast", "probabilityType", "scaledValueOfLowerLimit", "scaledValueOfUpperLimit", "constituentType", "aerosolType",
-		"scaledValueOfFirstSize", "scaledValueOfFirstWavelength", "statisticalProcess", "scaledValueOfCentralWaveNumber",
-	} {
-		labels = append(labels, func(s *series) string {
-			if value, found := s.fields[0].Product.keys.get(name); found && value != missingKey {
-				return fmt.Sprint(strings.TrimPrefix(name, "scaledValueOf"), value)
-			}
-			return ""
-		})
-	}
-	return labels
 }
 
 // shareExtents makes series with equal extents share one, and names them. Of several along one axis, the most used
 // has the axis' name and the others add their first variable's. A scalar never has the plain name then, as it would
 // seem to hold for all variables.
 func (b *builder) shareExtents(all []*series) {
-	var extents []*extent
-	known := map[string][]*extent{} // by axis, length and ends
-	for _, s := range all {
-		for i, e := range s.extents {
-			key := fmt.Sprint(e.axis.name, e.axis.attributes, len(e.values), e.values[0], e.values[len(e.values)-1])
-			if at := slices.IndexFunc(known[key], func(other *extent) bool { return slices.Equal(other.values, e.values) }); at >= 0 {
-				s.extents[i] = known[key][at]
-			} else {
-				known[key], extents, e.name = append(known[key], e), append(extents, e), e.axis.name+"_"+s.name
-			}
-			if !s.flat {
-				s.extents[i].users++
-			}
-		}
-	}
-	extents = slices.DeleteFunc(extents, func(e *extent) bool { return e.users == 0 })
+	extents := mergeEqualExtents(all)
 	for _, along := range partition(extents, func(e *extent) string { return e.axis.name }) {
 		main := slices.MaxFunc(along, func(a, b *extent) int { return a.weight() - b.weight() })
 		for _, e := range along {
@@ -215,4 +151,29 @@ func (b *builder) shareExtents(all []*series) {
 			e.auxiliary = b.describeExtent(e.name, e.axis, e.dimensions(), e.values)
 		}
 	}
+}
+
+// mergeEqualExtents returns the different extents that are dimensions or scalars of any series.
+func mergeEqualExtents(all []*series) (extents []*extent) {
+	known := map[string][]*extent{} // by axis, length and ends
+	for _, s := range all {
+		if s.flat {
+			continue
+		}
+		for i, e := range s.extents {
+			key := fmt.Sprint(e.axis.name, e.axis.attributes, len(e.values), e.values[0], e.values[len(e.values)-1])
+			equal := slices.IndexFunc(known[key], func(other *extent) bool {
+				return slices.Equal(other.values, e.values)
+			})
+			if equal >= 0 {
+				s.extents[i] = known[key][equal]
+			} else {
+				e.name = e.axis.name + "_" + s.name
+				known[key] = append(known[key], e)
+				extents = append(extents, e)
+			}
+			s.extents[i].users++
+		}
+	}
+	return extents
 }

@@ -14,14 +14,17 @@ func checkNothingLost(t *testing.T, fields []*Field) {
 	t.Helper()
 	placed := map[*Field]int{}
 	for _, dataset := range Group(fields) {
-		names, sizes := map[string]bool{}, map[string]int{}
+		names := map[string]bool{}
+		sizes := map[string]int{}
 		count := func(name string, dimensions []Dimension) int {
 			cells := 1
 			for _, d := range dimensions {
-				if size, seen := sizes[d.Name]; seen && size != d.Size {
+				size, seen := sizes[d.Name]
+				if seen && size != d.Size {
 					t.Fatalf("dimension %s has two sizes", d.Name)
 				}
-				sizes[d.Name], cells = d.Size, cells*d.Size
+				sizes[d.Name] = d.Size
+				cells *= d.Size
 			}
 			if names[name] {
 				t.Fatalf("two arrays are called %s", name)
@@ -67,7 +70,8 @@ func TestGroupLosesNoRealField(t *testing.T) {
 func TestADatasetsFilterSelectsIt(t *testing.T) {
 	fields := must(Parse(testFile("products")))
 	for _, dataset := range Group(fields) {
-		if again := Group(must(Select(fields, dataset.Filter))); len(again) != 1 || len(again[0].Variables) != len(dataset.Variables) {
+		again := Group(must(Select(fields, dataset.Filter)))
+		if len(again) != 1 || len(again[0].Variables) != len(dataset.Variables) {
 			t.Errorf("%v does not select %s", dataset.Filter, dataset.Name)
 		}
 	}
@@ -78,11 +82,13 @@ func TestScatteredFieldsAreListedAndNotPadded(t *testing.T) {
 	first := must(Parse(testFile("products")))[0]
 	for i := range 100 {
 		field := *first
-		field.ReferenceTime, field.Product.Step = first.ReferenceTime.AddDate(0, 0, i), time.Duration(i)*time.Hour
+		field.ReferenceTime = first.ReferenceTime.AddDate(0, 0, i)
+		field.Product.Step = time.Duration(i) * time.Hour
 		fields = append(fields, &field)
 	}
 	checkNothingLost(t, fields)
-	if got := Group(fields)[0].Variables[0]; !slices.Equal(got.Fields, fields) {
+	got := Group(fields)[0].Variables[0]
+	if !slices.Equal(got.Fields, fields) {
 		t.Errorf("%d cells along %v", len(got.Fields), got.Dimensions)
 	}
 }

@@ -46,10 +46,16 @@ func (d *decoder) run(f *Field, count, threads int, to sink) error {
 		return err
 	}
 	d.scaling, d.sink = scaling, to
+	if p.Template == packingLogarithm {
+		d.sink = exponentiator{to, p.section.ieee(21)}
+	}
 	defer func() { d.sink = nil }()
 	switch {
+	case p.allMissing:
+		d.constant(count, math.NaN())
+		return nil
 	case p.constant():
-		d.constant(count)
+		d.constant(count, scaling.Apply(0))
 		return nil
 	case p.fixedWidth():
 		return d.fixedWidth(f, count)
@@ -61,6 +67,12 @@ func (d *decoder) run(f *Field, count, threads int, to sink) error {
 	switch p.Template {
 	case packingComplex, packingDifferences:
 		return d.complex(f, data, count)
+	case packingOldSecondOrder, packingSecondOrder:
+		return d.secondOrder(f, data, count)
+	case packingSpectralSimple:
+		return d.spectralSimple(p, data, count)
+	case packingSpectralComplex, packingSpectralIEEE:
+		return d.spectralComplex(p, data, count)
 	case packingRunLength:
 		return d.runLength(data, count, p)
 	case packingJPEG2000:
@@ -94,9 +106,8 @@ func (d *decoder) emit(integers []uint32) {
 	}
 }
 
-// constant gives the sink the reference value count times.
-func (d *decoder) constant(count int) {
-	value := d.scaling.Apply(0)
+// constant gives the sink one value count times.
+func (d *decoder) constant(count int, value float64) {
 	for ; count > 0; count -= batchSize {
 		if room := d.sink.room(min(count, batchSize)); room != nil {
 			unpack.Fill(room, value)
@@ -105,8 +116,8 @@ func (d *decoder) constant(count int) {
 	}
 }
 
-// fixedWidth decodes templates 5.0 and 5.4. It reads the file in pieces that stay in the second-level cache, and only
-// the pieces that the sink wants.
+// fixedWidth decodes templates 5.0, 5.4 and 5.61. It reads the file in pieces that stay in the second-level cache, and
+// only the pieces that the sink wants.
 func (d *decoder) fixedWidth(f *Field, count int) (err error) {
 	const pieceSize = 128 << 10
 	bits := f.Packing.Bits
@@ -153,6 +164,12 @@ func (d *decoder) pngRow(row []byte, count, bits int) {
 
 // scaleFixed fills dst, which holds at most a batch, from integers of one width.
 func (d *decoder) scaleFixed(dst []float64, data []byte, bits int) {
+	if bits > integerBits {
+		for i := range dst {
+			dst[i] = d.scaling.Apply(float64(unpack.Wide(data, i*bits, bits)))
+		}
+		return
+	}
 	unpack.Fixed(d.integers[:], data, 0, bits, len(dst))
 	unpack.Scale(dst, d.integers[:len(dst)], &d.scaling)
 }

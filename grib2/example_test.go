@@ -27,6 +27,7 @@ func ExampleParse() {
 		log.Fatal(err)
 	}
 	parameter := field.Parameter()
-	fmt.Printf("%s at %g hPa after %v: %.0f %s\n", parameter.Name, field.Product.Level.Value, field.Product.Step, values[point], parameter.Units)
+	fmt.Printf("%s at %g hPa after %v: %.0f %s\n",
+		parameter.Name, field.Product.Level.Value, field.Product.Step, values[point], parameter.Units)
 	// Output: Temperature at 850 hPa after 6h0m0s: 289 K
 }

@@ -1,6 +1,7 @@
 package grib2
 
 import (
+	"io/fs"
 	"slices"
 	"time"
 
@@ -25,6 +26,9 @@ type Field struct {
 // Offset returns where the field's message starts in its file.
 func (f *Field) Offset() int64 { return f.Address.Sections[0] }
 
+// SourceIndex returns the place of the field's file among those given to [OpenAll] or [ScanAll].
+func (f *Field) SourceIndex() int { return f.file.index }
+
 // PackedSize returns how many bytes the field's bitmap and values take in the file.
 func (f *Field) PackedSize() int64 { return f.bitmap.size + f.data.size }
 
@@ -39,24 +43,40 @@ func (f *Field) Err() error {
 	if f.Grid.err != nil {
 		return f.fault(f.Grid.err)
 	}
+	if f.Packing.boustrophedonic && f.Grid.Rows == 0 {
+		return f.fault(unsupported("values that are packed row by row in alternating directions, on unknown rows"))
+	}
 	return f.fault(f.Packing.err)
 }
 
-func (f *Field) fault(err error) error {
+// fault adds to an error, unless it is nil, which message it is about.
+func (f *Field) fault(err error) error { return f.file.fault(f.Offset(), err) }
+
+func (s *source) fault(offset int64, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &MessageError{f.Offset(), err}
+	return s.named(&MessageError{offset, err})
 }
 
+// named adds the file's name to an error.
+func (s *source) named(err error) error {
+	if s.Name == "" {
+		return err
+	}
+	return &fs.PathError{Op: "read", Path: s.Name, Err: err}
+}
+
+// parseField reads the headers of the field at an address, and completes the address with their hash.
 func (p *parser) parseField(address Address) (*Field, error) {
-	indicator, err := p.peek(address.Sections[0], 8)
+	indicator, err := p.peek(address.Sections[0], editionOctet)
 	if err != nil {
 		return nil, err
 	}
-	f := &Field{Address: address, Edition: indicator.at(8), file: p.source}
+	f := &Field{Address: address, Edition: indicator.at(editionOctet), file: p.source}
 	f.Address.Check = xxh3.Hash(indicator)
-	p.kind = Kind{keys: p.kind.keys[:0]}
+	// Most fields turn out to have a kind that is known already, so it is built in memory that is used again.
+	p.kind = Kind{keys: p.kind.keys[:0], unread: p.kind.unread[:0]}
 	f.Product.Kind = &p.kind
 	if f.Edition == 1 {
 		err = p.parseEdition1(f)
@@ -64,13 +84,14 @@ func (p *parser) parseField(address Address) (*Field, error) {
 		f.Product.keys.add("discipline", indicator.at(7))
 		err = p.parseEdition2(f)
 	}
-	if product := &f.Product; product.err != nil && product.Step != 0 { // no coordinate will hold it
-		product.keys.add("stepInSeconds", int(product.Step.Seconds()))
+	if f.Product.err != nil && f.Product.Step != 0 { // no coordinate will hold the step
+		f.Product.keys.add("stepInSeconds", int(f.Product.Step.Seconds()))
 	}
 	p.text = p.kind.appendText(p.text[:0])
 	f.Product.Kind, _ = shared(p.kinds, p.text, func(octets) (*Kind, error) {
 		kind := p.kind
 		kind.keys = slices.Clone(kind.keys)
+		kind.unread = slices.Clone(kind.unread)
 		return &kind, nil
 	})
 	return f, err
@@ -78,12 +99,15 @@ func (p *parser) parseField(address Address) (*Field, error) {
 
 // locate returns the extent of a section of a field, which must have a least size.
 func (p *parser) locate(f *Field, number int, least int64) (span, error) {
-	offset, lengthSize := f.Address.Sections[number], 2+f.Edition
+	offset := f.Address.Sections[number]
 	head, err := p.peek(offset, 4)
 	if err != nil {
 		return span{}, err
 	}
-	size := int64(head.unsigned(1, min(lengthSize, 4)))
+	size := int64(head.unsigned(1, 4))
+	if f.Edition == 1 {
+		size = int64(head.unsigned(1, 3))
+	}
 	if size < least {
 		return span{}, damaged("section %d has only %d bytes", number, size)
 	}

@@ -18,29 +18,32 @@ func Select(fields []*Field, filter Filter) ([]*Field, error) {
 		return fields, nil
 	}
 	var selected []*Field
-	present := map[string]map[string]bool{}
+	present := map[string]map[string]bool{} // the values that each key of the filter has in any field
+	for name := range filter {
+		present[name] = map[string]bool{}
+	}
 	for _, field := range fields {
-		keys, accepted := field.Keys(), true
+		keys := field.Keys()
+		accepted := true
 		for name, wanted := range filter {
 			value, found := keys[name]
-			if found && present[name] == nil {
-				present[name] = map[string]bool{}
-			}
 			if found {
 				present[name][fmt.Sprint(value)] = true
 			}
-			accepted = accepted && found && slices.ContainsFunc(wanted, func(one any) bool { return keyText(one) == keyText(value) })
+			matches := func(one any) bool { return keyText(one) == keyText(value) }
+			accepted = accepted && found && slices.ContainsFunc(wanted, matches)
 		}
 		if accepted {
 			selected = append(selected, field)
 		}
 	}
 	if selected == nil {
-		return nil, fmt.Errorf("no field passes the filter: %s", describePresent(filter, present))
+		return nil, fmt.Errorf("no field passes the filter: %s", describePresent(present))
 	}
 	return selected, nil
 }
 
+// keyText writes a number in one way, whether it comes as an int, a float or a text.
 func keyText(value any) string {
 	text := fmt.Sprint(value)
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
@@ -49,10 +52,10 @@ func keyText(value any) string {
 	return text
 }
 
-func describePresent(filter Filter, present map[string]map[string]bool) string {
+func describePresent(present map[string]map[string]bool) string {
 	const shown = 20
 	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(filter)) {
+	for _, name := range slices.Sorted(maps.Keys(present)) {
 		values := slices.Sorted(maps.Keys(present[name]))
 		if len(values) > shown {
 			values = append(values[:shown], "...")

@@ -9,8 +9,9 @@ func gaussianAxis(n, count int, first, last float64) (axis, error) {
 		return axis{}, unsupported("coordinates of a Gaussian grid of number %d", n)
 	}
 	// The latitudes are nearly evenly spaced, which is enough to find the first.
-	start, step := int(math.Round((90-first)/180*(float64(2*n)+0.5)-0.75)), 1
+	start := int(math.Round((90-first)/180*(float64(2*n)+0.5) - 0.75))
 	start = max(0, min(start, 2*n-1))
+	step := 1
 	if last > first {
 		step = -1
 	}
@@ -29,7 +30,8 @@ func gaussianLatitude(n, index int) float64 {
 	if index >= n {
 		return -gaussianLatitude(n, 2*n-1-index)
 	}
-	// Start from the matching zero of the Bessel function; the error falls with the fourth power of the degree.
+	// Newton's method finds the matching zero of the Bessel function J0. The angle that follows from it is off by an
+	// amount that falls with the fourth power of the degree.
 	bessel := (float64(index) + 0.75) * math.Pi
 	for range 4 {
 		bessel += math.J0(bessel) / math.J1(bessel)
@@ -38,7 +40,11 @@ func gaussianLatitude(n, index int) float64 {
 	angle := bessel / (degree + 0.5)
 	angle += (angle/math.Tan(angle) - 1) / (8 * angle * (degree + 0.5) * (degree + 0.5))
 	const exactEnough = 400 // from this n on, that is right to 1e-11 degrees
-	for round := 0; n < exactEnough && round < 3; round++ {
+	if n >= exactEnough {
+		return 90 - angle/radian
+	}
+	// Newton's method again, on the polynomial itself, which the recurrence gives with the one of the degree below.
+	for range 3 {
 		sin, cos := math.Sincos(angle)
 		value, lower := cos, 1.0
 		for k := 2.0; k <= degree; k++ {

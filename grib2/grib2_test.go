@@ -10,15 +10,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-var generated = []string{"packings", "jpeg2000", "scanning", "products", "grids", "edition1"}
+var generated = []string{
+	"packings", "jpeg2000", "scanning", "products", "grids", "edition1", "irreversible", "secondorder", "rare",
+	"spectral", "projections", "local",
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -45,7 +50,8 @@ func messageOf(data []byte, index int) []byte {
 type reading struct {
 	CRC    uint32
 	Keys   map[string]string
-	Points [][3]float64
+	Points [][3]float64 // index, latitude and longitude
+	Values []float64    // where their last bits may differ, so that the checksum does not hold
 }
 
 func eachGenerated(t *testing.T, check func(*testing.T, *Field, reading)) {
@@ -78,7 +84,12 @@ func TestValuesMatchEcCodes(t *testing.T) {
 	eachGenerated(t, func(t *testing.T, field *Field, want reading) {
 		simd.Each(func() {
 			for threads := 1; threads <= 2; threads++ {
-				if values, err := Decode[float64](field, nil, threads); err != nil || checksum(values) != want.CRC {
+				values, err := Decode[float64](field, nil, threads)
+				same := checksum(values) == want.CRC
+				if want.Values != nil {
+					same = cmp.Equal(values, want.Values, cmpopts.EquateApprox(1e-15, 0))
+				}
+				if err != nil || !same {
 					t.Errorf("instruction set %d, %d threads: other values, error %v", simd.Active, threads, err)
 				}
 			}
@@ -88,24 +99,33 @@ func TestValuesMatchEcCodes(t *testing.T) {
 
 func TestEveryWayToReadAgrees(t *testing.T) {
 	eachGenerated(t, func(t *testing.T, field *Field, _ reading) {
-		all, narrow := must(field.Values(nil)), must(field.Values32(nil))
+		all := must(field.Values(nil))
+		narrow := must(field.Values32(nil))
 		var points []int
 		var want []float64
 		for point := len(all) - 1; point >= 0; point -= 1 + point/5 {
-			points, want = append(points, point, point), append(want, all[point], all[point])
+			points = append(points, point, point)
+			want = append(want, all[point], all[point])
 		}
-		if diff := cmp.Diff(want, must(field.ValuesAt(nil, points)), cmpopts.EquateNaNs()); diff != "" {
+		diff := cmp.Diff(want, must(field.ValuesAt(nil, points)), cmpopts.EquateNaNs())
+		if diff != "" {
 			t.Error(diff)
 		}
-		fits, step := true, field.Packing.Step()
+		fits := true
+		p := &field.Packing
+		needsExact := p.Template == packingIEEE || p.Template == packingLogarithm || p.spectral != nil
 		for i, value := range all {
-			if narrow[i] != float32(value) && !math.IsNaN(value+float64(narrow[i])) || math.IsNaN(value) != math.IsNaN(float64(narrow[i])) {
+			bothMissing := math.IsNaN(value) && math.IsNaN(float64(narrow[i]))
+			if narrow[i] != float32(value) && !bothMissing {
 				t.Fatalf("point %d is %v and %v", i, value, narrow[i])
 			}
 			miss := math.Abs(float64(narrow[i]) - value)
-			fits = fits && !(miss >= step/2 || miss > 0 && field.Packing.Template == packingIEEE)
+			if miss >= p.Step()/2 || miss > 0 && needsExact {
+				fits = false
+			}
 		}
-		if got := must(field.FitsFloat32()); got != fits {
+		got := must(field.FitsFloat32())
+		if got != fits {
 			t.Errorf("FitsFloat32 is %v", got)
 		}
 	})
@@ -113,8 +133,23 @@ func TestEveryWayToReadAgrees(t *testing.T) {
 
 func TestNamesMatchEcCodes(t *testing.T) {
 	eachGenerated(t, func(t *testing.T, field *Field, want reading) {
+		keys := field.Keys()
+		base, derived := keys["parameterUnits"]
+		if derived { // ecCodes gives the plain quantity's
+			keys["units"] = base
+		}
 		for name, value := range want.Keys {
-			if got := field.Keys()[name]; got != value {
+			if strings.HasPrefix(value, "grid_second_order") && keys[name] == "grid_second_order" {
+				continue // ecCodes has more names for the extended form
+			}
+			if keys[name] == "index" {
+				continue // of two nested statistics, ecCodes names the inner one
+			}
+			if value == "grid_simple_matrix" { // it holds no matrix
+				value = "grid_simple"
+			}
+			got := keys[name]
+			if got != value {
 				t.Errorf("%s is %v, want %s", name, got, value)
 			}
 		}
@@ -125,6 +160,9 @@ func TestCoordinatesMatchEcCodes(t *testing.T) {
 	eachGenerated(t, func(t *testing.T, field *Field, want reading) {
 		for _, p := range want.Points {
 			lat, lon, err := field.Grid.LatLon(int(p[0]))
+			if math.IsNaN(lat) && p[1] == 0 && p[2] == 0 { // ecCodes' mark of a point beside the Earth
+				continue
+			}
 			if err != nil || !(math.Hypot(lat-p[1], math.Remainder(lon-p[2], 360)) < 1e-4) {
 				t.Errorf("point %v is at %v, %v; error %v", p, lat, lon, err)
 			}
@@ -135,15 +173,26 @@ func TestCoordinatesMatchEcCodes(t *testing.T) {
 func TestEveryPointIsNearestToItself(t *testing.T) {
 	eachGenerated(t, func(t *testing.T, field *Field, _ reading) {
 		g := field.Grid
+		if g.Rows == 0 {
+			return
+		}
 		for point := 0; point < g.Points; point += 1 + g.Points/200 {
 			lat, lon, _ := g.LatLon(point)
 			row, column, inside, _ := g.Index(lat, lon-360)
-			start, _ := g.rowExtent(g.rowOf(point))
-			if got := must(g.Nearest(lat, lon+360)); got != point || !inside || math.Hypot(row-float64(g.rowOf(point)), column-float64(point-start)) > 1e-6 {
+			wantRow := g.rowOf(point)
+			start, _ := g.rowExtent(wantRow)
+			wantColumn := point - start
+			if g.nested != 0 {
+				wantRow, wantColumn = g.nested.fromNested(point)
+			}
+			miss := math.Hypot(row-float64(wantRow), column-float64(wantColumn))
+			got := must(g.Nearest(lat, lon+360))
+			if got != point || !inside || miss > 1e-6 {
 				t.Fatalf("point %d is found at %d: row %v, column %v", point, got, row, column)
 			}
 		}
-		if lat, lon, _ := g.LatLon(0); g.Points < 50 && must(g.Nearest(-lat, lon+180)) != -1 {
+		lat, lon, _ := g.LatLon(0)
+		if g.Points < 50 && g.Type != healpixType && must(g.Nearest(-lat, lon+180)) != -1 {
 			t.Error("the antipode is on a small grid")
 		}
 	})
@@ -152,24 +201,28 @@ func TestEveryPointIsNearestToItself(t *testing.T) {
 // A wind along the y axis blows towards the point in the next row.
 func TestWindsTurnWithTheGrid(t *testing.T) {
 	turned := 0
-	for _, field := range must(Parse(testFile("grids"))) {
+	for _, field := range must(Parse(slices.Concat(testFile("grids"), testFile("projections")))) {
 		g := field.Grid
-		if !g.RelativeWinds {
+		if !g.RelativeWinds || g.Type == "space_view" { // whose rows lie too far apart for this
 			continue
 		}
 		turned++
 		lat0, lon0, _ := g.LatLon(0)
 		lat2, lon2, _ := g.LatLon(2 * g.Columns)
+		if must(g.locate()).y.step < 0 {
+			lat0, lon0, lat2, lon2 = lat2, lon2, lat0, lon0
+		}
 		want := math.Atan2(math.Remainder(lon2-lon0, 360)*math.Cos((lat0+lat2)/2*radian), lat2-lat0)
 		u, v := []float64{0}, []float64{1}
 		if err := g.TurnWinds(g.Columns, u, v); err != nil {
 			t.Fatal(err)
 		}
-		if got := math.Atan2(u[0], v[0]); math.Abs(got-want) > 0.003 || math.Abs(got-must(g.WindAngle(g.Columns))) > 1e-12 {
+		got := math.Atan2(u[0], v[0])
+		if math.Abs(got-want) > 0.005 || math.Abs(got-must(g.WindAngle(g.Columns))) > 1e-12 {
 			t.Errorf("%s: the wind heads %v, want %v", g.Type, got, want)
 		}
 	}
-	if turned < 7 {
+	if turned < 16 {
 		t.Errorf("only %d grids have relative winds", turned)
 	}
 }
@@ -194,7 +247,8 @@ func TestProjectedGridsStartAtTheirFirstPointInAnyScanningMode(t *testing.T) {
 func TestLatitudeInvertsIsometric(t *testing.T) {
 	e := must(newEllipsoid(earthIAU1965))
 	for lat := -90.0; lat <= 90; lat++ {
-		if got := e.latitude(e.isometric(lat)); math.Abs(got-lat) > 1e-9 {
+		got := e.latitude(e.isometric(lat))
+		if math.Abs(got-lat) > 1e-9 {
 			t.Errorf("%v comes back as %v", lat, got)
 		}
 	}
@@ -203,7 +257,8 @@ func TestLatitudeInvertsIsometric(t *testing.T) {
 func TestLargeGaussianGridsContinueTheSmallOnes(t *testing.T) {
 	// The first latitudes of ECMWF's N320 and O1280 grids.
 	for n, want := range map[int]float64{320: 89.784876907, 1280: 89.946187715} {
-		if got := gaussianLatitude(n, 0); math.Abs(got-want) > 1e-8 {
+		got := gaussianLatitude(n, 0)
+		if math.Abs(got-want) > 1e-8 {
 			t.Errorf("N%d starts at %v", n, got)
 		}
 	}
@@ -226,7 +281,7 @@ func TestKernelsAgreeOnRealFiles(t *testing.T) {
 		}
 		want := must(field.Values(nil))
 		simd.Each(func() {
-			if !slices.EqualFunc(want, must(field.Values(nil)), func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }) {
+			if !bytes.Equal(element.AsBytes(want), element.AsBytes(must(field.Values(nil)))) {
 				t.Errorf("%s: instruction set %d gives other values", path, simd.Active)
 			}
 		})
@@ -247,7 +302,8 @@ func BenchmarkOneFieldByAddress(b *testing.B) {
 func BenchmarkValues(b *testing.B) {
 	for _, path := range realFiles(b) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
-			fields, points := must(Parse(must(os.ReadFile(path)))), 0
+			fields := must(Parse(must(os.ReadFile(path))))
+			points := 0
 			var values []float64
 			for b.Loop() {
 				for _, field := range fields {

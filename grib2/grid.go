@@ -2,16 +2,16 @@ package grib2
 
 import (
 	"encoding/hex"
+	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"sort"
 	"sync"
 
 	"github.com/zeebo/xxh3"
 )
 
-// Grid places a field's values on the Earth (section 3). Fields of one file that lie on the same grid share one.
+// Grid places a field's values on the Earth (section 3). Fields that were read together and lie on the same grid share
+// one. A grid that the package cannot follow is a list of points, whose values can be read but not placed.
 //
 // Rows and columns are those of the values as they are stored, wherever they start and whichever way they run.
 type Grid struct {
@@ -23,41 +23,60 @@ type Grid struct {
 
 	// Transposed says that a row runs along the y axis, such as a meridian, and not along the x axis.
 	Transposed bool
-	// RelativeWinds says that vector components point along the grid's axes and not east and north; see [Grid.WindAngle].
+	// RelativeWinds says that vector components point along the grid's axes, not east and north; see [Grid.WindAngle].
 	RelativeWinds bool
 	Earth         Earth
 
-	alternating bool
-	rowStarts   []int // of a reduced grid, with the end of the last row
-	identity    []Attribute
-	reference   int    // which of an unstructured grid's meshes: of cells, edges or vertices
-	section     string // in hexadecimal, without a list of row lengths
-	id          string // a short hash of the section
+	alternating bool        // every other row is stored backwards
+	rowStarts   []int       // of a grid whose rows differ in length, with the end of the last row
+	nested      healpix     // not 0 if the points are not stored row by row, but in HEALPix's nested order
+	identity    []Attribute // what says which grid it is, where coordinates do not
+	reference   int         // which of an unstructured grid's meshes: of cells, edges or vertices
+	undecided   bool        // edition 1's section alone does not settle the number of points
+	section     string      // in hexadecimal, without a list of row lengths
+	id          string      // a short hash of the section
 
 	geometry func() (*geometry, error)
-	err      error // why not even the order of the values is known
-}
-
-// Earth is the figure of the Earth, by its semi-axes in metres. They are NaN if the file does not give them.
-type Earth struct {
-	Major, Minor float64
+	err      error // why not even the number of points is known
 }
 
 // geometry is a grid's points in the plane of its projection.
 type geometry struct {
 	projection projection
 	x, y       axis
-	rows       []axis // in place of x, on a reduced grid
+	rows       []axis // in place of x, where rows differ in length
 }
+
+var errNoSuchPoint = errors.New("the grid has no such point")
 
 func newGrid(template int, section, rowLengths octets) *Grid {
 	const longestTemplate = 256
 	hash := xxh3.HashSeed(rowLengths, xxh3.Hash(section[5:]))
-	return &Grid{Template: template, Type: "unknown", section: hex.EncodeToString(section[:min(len(section), longestTemplate)]), id: fmt.Sprintf("g%08x", uint32(hash))}
+	return &Grid{
+		Template: template,
+		Type:     "unknown",
+		section:  hex.EncodeToString(section[:min(len(section), longestTemplate)]),
+		id:       fmt.Sprintf("g%08x", uint32(hash)),
+	}
 }
 
 // define sets how to work out the geometry, which few callers need, on first use.
 func (g *Grid) define(build func() (*geometry, error)) { g.geometry = sync.OnceValues(build) }
+
+// listPoints makes the grid a list of points without coordinates, for a reason.
+func (g *Grid) listPoints(points int, reason error) {
+	g.Points, g.Rows, g.Columns = points, 0, 0
+	g.rowStarts = nil
+	g.Transposed, g.alternating = false, false
+	g.define(func() (*geometry, error) { return nil, reason })
+	switch {
+	case points <= 0:
+		g.Points, g.err = 0, fmt.Errorf("the number of points is not known: %w", reason)
+	case points > MaxPoints:
+		// The grid is left empty, so that no caller allocates for it.
+		g.Points, g.err = 0, unsupported("a field of %d points; the limit is %d", points, MaxPoints)
+	}
+}
 
 func (g *Grid) locate() (*geometry, error) {
 	if g.err != nil {
@@ -74,6 +93,18 @@ func (g *Grid) Shape() []int {
 	return []int{g.Rows, g.Columns}
 }
 
+// RowLengths returns the number of points in each row of a reduced grid, or nil.
+func (g *Grid) RowLengths() []int {
+	if g.rowStarts == nil || g.Type == healpixType {
+		return nil
+	}
+	lengths := make([]int, g.Rows)
+	for row := range lengths {
+		lengths[row] = g.rowStarts[row+1] - g.rowStarts[row]
+	}
+	return lengths
+}
+
 func (g *Grid) rowExtent(row int) (start, end int) {
 	if g.rowStarts != nil {
 		return g.rowStarts[row], g.rowStarts[row+1]
@@ -88,16 +119,7 @@ func (g *Grid) rowOf(point int) int {
 	return point / g.Columns
 }
 
-// storedIndex returns where in the message a point's value is.
-func (g *Grid) storedIndex(point int) int {
-	if !g.alternating || g.rowOf(point)%2 == 0 {
-		return point
-	}
-	start, end := g.rowExtent(g.rowOf(point))
-	return start + end - 1 - point
-}
-
-// place returns a point's coordinates in the plane.
+// place returns the coordinates in the plane of a row and column.
 func (g *Grid) place(plane *geometry, row, column int) (x, y float64) {
 	switch {
 	case plane.rows != nil:
@@ -117,99 +139,21 @@ func (g *Grid) each(first, count int, visit func(i int, p projection, x, y float
 	if first < 0 || count > g.Points-first {
 		return errNoSuchPoint
 	}
+	if g.nested != 0 {
+		for i := range count {
+			row, column := g.nested.fromNested(first + i)
+			x, y := g.place(plane, row, column)
+			visit(i, plane.projection, x, y)
+		}
+		return nil
+	}
 	for i := 0; i < count; {
 		row := g.rowOf(first + i)
-		for start, end := g.rowExtent(row); i < count && first+i < end; i++ {
+		start, end := g.rowExtent(row)
+		for ; i < count && first+i < end; i++ {
 			x, y := g.place(plane, row, first+i-start)
 			visit(i, plane.projection, x, y)
 		}
 	}
 	return nil
-}
-
-// LatLon returns a point's latitude and longitude in degrees.
-func (g *Grid) LatLon(point int) (lat, lon float64, err error) {
-	err = g.each(point, 1, func(_ int, p projection, x, y float64) { lat, lon = p.inverse(x, y) })
-	return lat, lon, err
-}
-
-// LatLons fills two slices of one length with the coordinates of the points from first on.
-func (g *Grid) LatLons(first int, lats, lons []float64) error {
-	return g.each(first, len(lats), func(i int, p projection, x, y float64) { lats[i], lons[i] = p.inverse(x, y) })
-}
-
-// Index returns the fractional row and column of a place, and whether it is on the grid: within half a step of a
-// point. On a reduced grid the column counts along the nearest row.
-func (g *Grid) Index(lat, lon float64) (row, column float64, inside bool, err error) {
-	plane, err := g.locate()
-	if err != nil {
-		return 0, 0, false, err
-	}
-	x, y := plane.projection.forward(lat, lon)
-	row, insideY := plane.y.index(y)
-	column, insideX := plane.along(y).index(x)
-	if g.Transposed {
-		row, column = column, row
-	}
-	return row, column, insideX && insideY, nil
-}
-
-// along returns the x axis of the row that is nearest to y.
-func (p *geometry) along(y float64) axis {
-	if p.rows == nil {
-		return p.x
-	}
-	row, _ := p.y.nearest(y)
-	return p.rows[row]
-}
-
-// Nearest returns the point of the nearest row and column to a place, or -1 if that is off the grid.
-func (g *Grid) Nearest(lat, lon float64) (int, error) {
-	plane, err := g.locate()
-	if err != nil {
-		return -1, err
-	}
-	x, y := plane.projection.forward(lat, lon)
-	row, insideY := plane.y.nearest(y)
-	column, insideX := plane.along(y).nearest(x)
-	if !insideX || !insideY {
-		return -1, nil
-	}
-	if g.Transposed {
-		row, column = column, row
-	}
-	start, _ := g.rowExtent(row)
-	return start + column, nil
-}
-
-// WindAngle returns how far a point's v component is turned clockwise from north, in radians: 0 unless the grid has
-// RelativeWinds.
-func (g *Grid) WindAngle(point int) (angle float64, err error) {
-	if g.RelativeWinds {
-		err = g.each(point, 1, func(_ int, p projection, x, y float64) { angle = p.convergence(x, y) })
-	}
-	return angle, err
-}
-
-// TurnWinds turns the components of the points from first on to east and north, in place.
-func (g *Grid) TurnWinds(first int, u, v []float64) error {
-	if !g.RelativeWinds {
-		return nil
-	}
-	return g.each(first, len(u), func(i int, p projection, x, y float64) {
-		sin, cos := math.Sincos(p.convergence(x, y))
-		u[i], v[i] = cos*u[i]+sin*v[i], cos*v[i]-sin*u[i]
-	})
-}
-
-// RowLengths returns the number of points in each row of a reduced grid, or nil.
-func (g *Grid) RowLengths() []int {
-	if g.rowStarts == nil {
-		return nil
-	}
-	lengths := slices.Clone(g.rowStarts[1:])
-	for i := range lengths {
-		lengths[i] -= g.rowStarts[i]
-	}
-	return lengths
 }

@@ -1,9 +1,6 @@
 package grib2
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 var (
 	latitudeAttributes  = []Attribute{{"standard_name", "latitude"}, {"units", "degrees_north"}}
@@ -20,7 +17,8 @@ func (b *builder) describeGrid() (dimensions []Dimension, auxiliary []string, ma
 	if err == nil {
 		axes = plane.describeAxes()
 	} else {
-		b.Attributes = append(b.Attributes, Attribute{"GRIB_noCoordinates", err.Error()}, Attribute{"GRIB_gridDefinitionOctets", g.section})
+		b.Attributes = append(b.Attributes, Attribute{"GRIB_noCoordinates", err.Error()})
+		b.Attributes = append(b.Attributes, Attribute{"GRIB_gridDefinitionOctets", g.section})
 	}
 	if g.Transposed {
 		slices.Reverse(axes)
@@ -30,7 +28,8 @@ func (b *builder) describeGrid() (dimensions []Dimension, auxiliary []string, ma
 	}
 	for i, size := range g.Shape() {
 		dimensions = append(dimensions, Dimension{b.claim(axes[i].Name), size})
-		if axes[i].Dimensions = []Dimension{dimensions[i]}; axes[i].Values != nil {
+		axes[i].Dimensions = []Dimension{dimensions[i]}
+		if axes[i].Values != nil {
 			b.add(axes[i])
 		}
 	}
@@ -43,9 +42,11 @@ func (b *builder) describeGrid() (dimensions []Dimension, auxiliary []string, ma
 			b.add(&Coordinate{Name: b.claim("longitude"), Dimensions: dimensions, Attributes: longitudeAttributes}),
 		}
 	}
-	crs := &Coordinate{Name: b.claim("crs"), Integer: true, Values: []float64{0}, Attributes: slices.Concat(plane.projection.mapping(), g.Earth.describe())}
+	crs := &Coordinate{Name: b.claim("crs"), Integer: true, Values: []float64{0}}
+	crs.Attributes = slices.Concat(plane.projection.mapping(), g.Earth.describe())
 	if lengths := g.RowLengths(); lengths != nil {
-		crs.Attributes = append(crs.Attributes, Attribute{"GRIB_pl", mapped(lengths, func(length int) float64 { return float64(length) })})
+		numbers := mapped(lengths, func(length int) float64 { return float64(length) })
+		crs.Attributes = append(crs.Attributes, Attribute{"GRIB_pl", numbers})
 	}
 	return dimensions, auxiliary, b.add(crs)
 }
@@ -55,7 +56,8 @@ func (p *geometry) describeAxes() []*Coordinate {
 	y, x := &Coordinate{Values: p.y.values()}, &Coordinate{Values: p.x.values()}
 	switch p.projection.(type) {
 	case geographic:
-		y.Name, y.Attributes, x.Name, x.Attributes = "latitude", latitudeAttributes, "longitude", longitudeAttributes
+		y.Name, y.Attributes = "latitude", latitudeAttributes
+		x.Name, x.Attributes = "longitude", longitudeAttributes
 	case rotated:
 		y.Name, y.Attributes = "y", []Attribute{{"standard_name", "grid_latitude"}, {"units", "degrees"}}
 		x.Name, x.Attributes = "x", []Attribute{{"standard_name", "grid_longitude"}, {"units", "degrees"}}
@@ -64,14 +66,4 @@ func (p *geometry) describeAxes() []*Coordinate {
 		x.Name, x.Attributes = "x", []Attribute{{"standard_name", "projection_x_coordinate"}, {"units", "m"}}
 	}
 	return []*Coordinate{y, x}
-}
-
-func (e Earth) describe() []Attribute {
-	switch {
-	case math.IsNaN(e.Major):
-		return nil
-	case e.Major == e.Minor:
-		return []Attribute{{"earth_radius", e.Major}}
-	}
-	return []Attribute{{"semi_major_axis", e.Major}, {"semi_minor_axis", e.Minor}}
 }

@@ -29,13 +29,15 @@ func (l bitList) read(dst []uint32, src []byte, first, count int) {
 	unpack.Fixed(dst, src, l.start+first*l.width, l.width, count)
 }
 
+const lengthAsListed = -1
+
 // groupTable says where to find the base, width and length of each group.
 type groupTable struct {
 	count                   int
 	bases, widths, lengths  bitList
 	leastWidth              int // is added to each listed width
 	leastLength, lengthStep int // a group's length is leastLength + lengthStep * its entry
-	lastLength              int // the last group's length, which its entry does not give
+	lastLength              int // the last group's length in place of its entry, or lengthAsListed
 
 	// length takes the place of the listed lengths if it is not nil. It is called once for each group, in order.
 	length func(group int) int
@@ -49,10 +51,10 @@ type groupDecoder struct {
 	baseBits int    // the width of a group's base
 	markers  uint32 // how many of the highest values of a width mean missing
 
-	order       int      // of the differences; 0 if the values are stored as they are
-	minimum     uint32   // is added to every difference
-	starts      []uint32 // the first values, which stand in place of differences, until they are used
-	last, slope uint32   // the latest value, and the latest first difference
+	order   int              // of the differences; 0 if the values are stored as they are
+	minimum uint32           // is added to every difference
+	starts  []uint32         // the first values, which stand in place of differences, until they are used
+	latest  [maxOrder]uint32 // the latest value, the latest first difference, and so on
 }
 
 // decode emits the count values of the groups, whose bits start at a bit of the source.
@@ -61,12 +63,6 @@ func (g *groupDecoder) decode(table *groupTable, bit, count int) error {
 		return damaged("%d bytes for %d groups", len(g.src), table.count)
 	}
 	g.baseBits = table.bases.width
-	if g.order > 0 || g.markers > 0 {
-		g.scaling.Bias = unpack.SignedBias
-	}
-	if g.markers > 0 {
-		g.scaling.Hole = -holeInteger
-	}
 	lists := &g.groups
 	pending := 0    // groups in the batch being gathered
 	filled := 0     // values in that batch
@@ -82,7 +78,7 @@ func (g *groupDecoder) decode(table *groupTable, bit, count int) error {
 			length := table.leastLength + table.lengthStep*int(lists.lengths[i])
 			if table.length != nil {
 				length = table.length(first + i)
-			} else if first+i == table.count-1 {
+			} else if first+i == table.count-1 && table.lastLength != lengthAsListed {
 				length = table.lastLength
 			}
 			count -= length
@@ -127,16 +123,15 @@ func (g *groupDecoder) flush(groups []unpack.Group, bit, count int) {
 // integrate turns differences into values.
 func (g *groupDecoder) integrate(values []uint32) {
 	for len(g.starts) > 0 && len(values) > 0 {
-		g.slope = g.starts[0] - g.last
-		g.last = g.starts[0]
-		values[0] = g.last
+		values[0] = g.starts[0]
+		difference := values[0]
+		for i := range g.order {
+			g.latest[i], difference = difference, difference-g.latest[i]
+		}
 		g.starts, values = g.starts[1:], values[1:]
 	}
-	if g.order == 2 {
-		g.slope = unpack.Accumulate(values, g.slope)
-	}
-	if g.order > 0 {
-		g.last = unpack.Accumulate(values, g.last)
+	for i := g.order - 1; i >= 0; i-- {
+		g.latest[i] = unpack.Accumulate(values, g.latest[i])
 	}
 }
 

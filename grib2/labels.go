@@ -2,36 +2,52 @@ package grib2
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 )
 
-// A label is something about a field that is kept as an attribute where a series agrees on it, and as a coordinate
-// where it does not.
+// A label is something about a field that may change within a variable. It is kept as an attribute where a series
+// agrees on it, and as a coordinate where it does not. Fields at one position that differ in a label are split by it.
 type label struct {
 	name  string
 	value func(*Field) any // nil if the field has none
 }
 
-const windowLabel = "window"
+// labelKeys are the keys that are labels. For example, the type changes from an analysis to the forecast after it.
+var labelKeys = []string{
+	"marsType", "typeOfProcessedData", "marsStream", "marsClass", "typeOfEnsembleForecast", "typeOfGeneratingProcess",
+	"generatingProcessIdentifier", "backgroundProcess", "numberOfForecastsInEnsemble",
+	"productionStatusOfProcessedData", "significanceOfReferenceTime", "tablesVersion", "localTablesVersion",
+	"timeRangeIndicator", "typeOfTimeIncrement", "numberIncludedInAverage", "modelVersionDate",
+	"forecastProbabilityNumber", "totalNumberOfForecastProbabilities", "innerLengthOfTimeRange",
+	"innerIndicatorOfUnitForTimeRange", "innerTypeOfTimeIncrement", "localDefinitionNumber", "verifyingMonth",
+	"forecastMonth", "referenceDate",
+}
 
+var isLabelKey = setOf(labelKeys...)
+
+// labels are those that depend on a field's kind alone, in the order in which they are tried to split a series.
 var labels = func() []label {
 	all := []label{
-		{windowLabel, func(f *Field) any { return f.Product.Window.Seconds() }},
 		{"expver", func(f *Field) any { return unlessEmpty(f.Product.Experiment) }},
 		{"dataType", func(f *Field) any { return unlessEmpty(f.dataType()) }},
 	}
 	for _, name := range labelKeys {
-		all = append(all, label{name, func(f *Field) any {
-			if value, found := f.Product.keys.get(name); found {
-				return value
-			}
-			return nil
-		}})
+		all = append(all, keyLabel(name))
 	}
 	return all
 }()
+
+// windowLabel is always a coordinate: where files are joined, an attribute would label them all with the first's.
+var windowLabel = label{"window", func(f *Field) any { return f.Product.Window.Seconds() }}
+
+func keyLabel(name string) label {
+	return label{name, func(f *Field) any {
+		if value, found := f.Product.keys.get(name); found {
+			return value
+		}
+		return nil
+	}}
+}
 
 func unlessEmpty(text string) any {
 	if text == "" {
@@ -52,59 +68,43 @@ func (l label) varies(fields []*Field) bool {
 	return slices.ContainsFunc(fields[1:], func(f *Field) bool { return l.value(f) != first })
 }
 
-// cellMethods are CF's names for statistics.
-var cellMethods = map[string]string{"avg": "mean", "accum": "sum", "max": "maximum", "min": "minimum", "sd": "standard_deviation"}
+// oneOfEachKind returns the first field of each kind. A long series has few kinds, so this saves looking at the rest.
+func oneOfEachKind(fields []*Field) (firsts []*Field) {
+	seen := map[*Kind]bool{}
+	for _, f := range fields {
+		if !seen[f.Product.Kind] {
+			seen[f.Product.Kind] = true
+			firsts = append(firsts, f)
+		}
+	}
+	return firsts
+}
 
-// attributes describes what all the series' fields share.
-func (s *series) attributes() (all []Attribute) {
-	f, parameter := s.fields[0], s.parameter
-	add := func(name string, value any) {
-		if value != nil && value != "" {
-			all = append(all, Attribute{name, value})
-		}
+// findLabels works out which labels of a series become coordinates, and which of its unread octets never change.
+func (s *series) findLabels() {
+	first := s.fields[0]
+	hasWindow := func(f *Field) bool { return f.Product.Window != 0 }
+	if first.Product.err == nil && first.StepType() != instant || slices.ContainsFunc(s.fields, hasWindow) {
+		s.varying = append(s.varying, windowLabel)
 	}
-	if component := f.Component(); component != "" && f.Grid.RelativeWinds {
-		add("comment", "Along the grid's "+component+" axis, which does not point east or north")
-		if strings.HasSuffix(parameter.StandardName, "ward_wind") {
-			parameter.StandardName = component + "_wind"
-		}
-	}
-	add("long_name", parameter.Name)
-	add("units", parameter.Units)
-	add("standard_name", parameter.StandardName)
-	keys := f.Keys()
-	if method := cellMethods[f.StepType()]; method != "" && f.Product.Window != 0 {
-		add("cell_methods", "time: "+method)
-	}
-	for _, name := range []string{
-		"paramId", "shortName", "name", "units", "cfVarName", "typeOfLevel", "stepType", "gridType", "numberOfPoints",
-		"uvRelativeToGrid", "edition", "centre", "subCentre", "productDefinitionTemplateNumber",
-	} {
-		add("GRIB_"+name, keys[name])
-	}
-	for _, key := range f.Product.keys {
-		if !positionKeys[key.name] && !isLabelKey[key.name] {
-			add("GRIB_"+key.name, keys[key.name])
-		}
-	}
+	kinds := oneOfEachKind(s.fields)
 	for _, label := range labels {
-		switch {
-		case label.varies(s.fields):
-		case label.name != windowLabel:
-			add("GRIB_"+label.name, label.value(f))
-		case f.Product.Window != 0:
-			add("GRIB_windowInSeconds", f.Product.Window.Seconds())
+		if label.varies(kinds) {
+			s.varying = append(s.varying, label)
 		}
 	}
-	if level := f.Product.Level; !slices.ContainsFunc(s.fields, func(f *Field) bool { return f.Product.Level.Value != level.Value }) && !math.IsNaN(level.Value) {
-		add("GRIB_level", level.Value)
+	places := differingOctets(kinds)
+	if len(places) > 0 {
+		s.varying = append(s.varying, unreadLabel(places))
 	}
-	if len(f.Product.Coefficients) > 0 {
-		add("GRIB_pv", f.Product.Coefficients)
+	for _, one := range first.Product.unread {
+		if !slices.Contains(places, one.octetPlace) {
+			s.unread = append(s.unread, one)
+		}
 	}
-	add("GRIB_productDefinitionOctets", f.Product.unknown)
-	if f.Product.err != nil {
-		add("GRIB_notUnderstood", f.Product.err.Error())
-	}
-	return all
+}
+
+// hasCoordinate reports whether a label of the series is a coordinate, and so no attribute.
+func (s *series) hasCoordinate(l label) bool {
+	return slices.ContainsFunc(s.varying, func(other label) bool { return other.name == l.name })
 }

@@ -1,10 +1,9 @@
 package grib2
 
-import (
-	"math"
-)
+import "math"
 
 // octets is a section, or the start of one. Octets past its end read as zero; parsers check the length that they need.
+// Its methods take the number of an octet, counted from 1, and numbers are big-endian.
 type octets []byte
 
 func (o octets) unsigned(octet, size int) (value int) {
@@ -21,7 +20,8 @@ func (o octets) at(octet int) int { return o.unsigned(octet, 1) }
 
 // signed reads a sign and a magnitude.
 func (o octets) signed(octet, size int) int {
-	value, sign := o.unsigned(octet, size), 1<<(8*size-1)
+	value := o.unsigned(octet, size)
+	sign := 1 << (8*size - 1)
 	if value&sign != 0 {
 		return -(value &^ sign)
 	}
@@ -46,10 +46,14 @@ func (o octets) ieee(octet int) float64 {
 	return float64(math.Float32frombits(uint32(o.unsigned(octet, 4))))
 }
 
+func (o octets) ieee64(octet int) float64 { return math.Float64frombits(uint64(o.unsigned(octet, 8))) }
+
 // ibm reads edition 1's floats, whose exponent counts hexadecimal digits.
 func (o octets) ibm(octet int) float64 {
-	value := math.Ldexp(float64(o.unsigned(octet+1, 3)), 4*(o.at(octet)&0x7f-64)-24)
-	if o.at(octet) >= 0x80 {
+	const signBit, exponentBias, fractionBits = 0x80, 64, 24
+	exponent := o.at(octet)&^signBit - exponentBias
+	value := math.Ldexp(float64(o.unsigned(octet+1, 3)), 4*exponent-fractionBits)
+	if o.at(octet)&signBit != 0 {
 		return -value
 	}
 	return value

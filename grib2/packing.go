@@ -11,7 +11,7 @@ import (
 // Packing says how a field's values are stored (section 5). Each value is stored as an integer X, which stands for
 // (Reference + X * 2^BinaryScale) / 10^DecimalScale.
 type Packing struct {
-	Template                  int // 5.N; edition 1's simple packing counts as 0, and its others as -1
+	Template                  int // 5.N; a packing of edition 1 has the number of its equivalent
 	Bits                      int // the width of X
 	Reference                 float64
 	BinaryScale, DecimalScale int
@@ -19,6 +19,11 @@ type Packing struct {
 	count   int    // how many values are stored, or countFromBitmap
 	section octets // section 5, kept for the templates that have parameters of their own
 	err     error  // why the values cannot be unpacked
+
+	secondOrder     *secondOrderLayout
+	spectral        *spectralLayout
+	boustrophedonic bool // every other row is packed backwards, so that neighbours stay together
+	allMissing      bool // the field has no values, and no bitmap that says so
 }
 
 // Data representation templates (code table 5.0).
@@ -31,6 +36,13 @@ const (
 	packingPNG         = 41
 	packingCCSDS       = 42
 	packingRunLength   = 200
+
+	packingSpectralSimple  = 50
+	packingSpectralComplex = 51
+	packingLogarithm       = 61
+	packingSpectralIEEE    = 50000 // ECMWF's, as are the next two; this is 5.51 with all coefficients as floats
+	packingOldSecondOrder  = 50001
+	packingSecondOrder     = 50002
 
 	// NCEP used these numbers before the WMO adopted the two templates.
 	packingOldJPEG2000 = 40000
@@ -55,10 +67,20 @@ var packings = map[int]struct {
 	packingPNG:         {"grid_png", 20},
 	packingCCSDS:       {"grid_ccsds", 25},
 	packingRunLength:   {"grid_run_length", 17},
+
+	packingSpectralSimple:  {"spectral_simple", 24},
+	packingSpectralComplex: {"spectral_complex", 35},
+	packingSpectralIEEE:    {"spectral_ieee", 29},
+	packingLogarithm:       {"grid_simple_log_preprocessing", 24},
+	packingOldSecondOrder:  {"grid_second_order", 20},
+	packingSecondOrder:     {"grid_second_order", 33},
 }
 
 // Name returns what ecCodes calls the packing.
 func (p *Packing) Name() string {
+	if p.secondOrder != nil {
+		return p.secondOrder.name()
+	}
 	if known, found := packings[p.Template]; found {
 		return known.name
 	}
@@ -84,7 +106,7 @@ func (*parser) parsePacking(f *Field, s octets, _ span) error {
 	if len(s) < known.size {
 		return damaged("%d bytes for data representation template 5.%d", len(s), p.Template)
 	}
-	if !p.fixedWidth() {
+	if p.Template != packingSimple {
 		p.section = slices.Clone(s)
 	}
 	switch p.Template {
@@ -99,6 +121,14 @@ func (*parser) parsePacking(f *Field, s octets, _ span) error {
 		p.BinaryScale = s.signed(16, 2)
 		p.DecimalScale = s.signed(18, 2)
 		p.Bits = s.at(20)
+	}
+	switch p.Template {
+	case packingSpectralSimple:
+		p.spectral = &spectralLayout{mean: s.ieee(21)}
+	case packingSpectralComplex, packingSpectralIEEE:
+		p.parseSpectral2(s)
+	case packingOldSecondOrder, packingSecondOrder:
+		p.parseSecondOrder2(s)
 	}
 	if p.constant() {
 		// NCEP's and ECMWF's encoders store the constant itself, whatever the decimal scale says.
@@ -116,8 +146,13 @@ func (p *Packing) setPrecision(code int) {
 	}
 }
 
+// checkWidth refuses integers that are wider than the packing's decoder takes.
 func (p *Packing) checkWidth() {
-	if p.Bits > integerBits && p.err == nil {
+	limit := integerBits
+	if p.fixedWidth() || p.spectral != nil {
+		limit = 64
+	}
+	if p.Bits > limit && p.err == nil {
 		p.err = unsupported("%d bits a value in template 5.%d", p.Bits, p.Template)
 	}
 }
@@ -129,16 +164,19 @@ func (p *Packing) grouped() bool {
 
 // constant reports whether the field stores no integers, so that every value is the reference value.
 func (p *Packing) constant() bool {
-	if p.grouped() {
-		// Here Bits is only the width of the groups' bases, so the number of groups decides.
+	// Where values are in groups, Bits may be only the width of their bases, so the number of groups decides.
+	switch {
+	case p.grouped():
 		return p.section.unsigned(32, 4) == 0
+	case p.secondOrder != nil:
+		return p.secondOrder.groups == 0 && p.secondOrder.starts == nil
 	}
-	return p.Bits == 0 && p.Template != packingRunLength
+	return p.Bits == 0 && p.Template != packingRunLength && p.spectral == nil
 }
 
 // fixedWidth reports whether every value takes Bits bits, so that any one can be found without reading the others.
 func (p *Packing) fixedWidth() bool {
-	return p.Template == packingSimple || p.Template == packingIEEE
+	return p.Template == packingSimple || p.Template == packingIEEE || p.Template == packingLogarithm
 }
 
 // Step returns the difference between neighbouring values that the packing can store.

@@ -27,7 +27,7 @@ func (f *Field) ValuesAt(dst []float64, points []int) ([]float64, error) {
 				return fmt.Errorf("no point %d on a grid of %d", point, f.Grid.Points)
 			}
 			dst[i] = math.NaN() // stays if the bitmap says that the point has no value
-			wanted[i] = pick{f.Grid.storedIndex(point), &dst[i]}
+			wanted[i] = pick{f.storedIndex(point), &dst[i]}
 		}
 		slices.SortFunc(wanted, func(a, b pick) int { return cmp.Compare(a.index, b.index) })
 		if bitmap != nil {

@@ -10,7 +10,7 @@ func (f *Field) FitsFloat32() (bool, error) {
 	switch {
 	case f.Err() != nil:
 		return false, f.Err()
-	case p.Template == packingIEEE:
+	case p.Template == packingIEEE || p.Template == packingLogarithm || p.spectral != nil: // these have no one step
 		tolerance = math.SmallestNonzeroFloat64
 	case p.rangeFitsFloat32(tolerance) && f.integersWithinBits():
 		return true, nil

@@ -2,10 +2,10 @@ package grib2
 
 import "math"
 
-// A block reads a run of octets that several product templates share, and returns their number.
-type block func(f *Field, s octets, octet int) int
+// A block reads a run of octets that several product templates share.
+type block func(r *keyReader)
 
-// productTemplates lists what follows the parameter in each template.
+// productTemplates lists what follows the parameter in each template (code table 4.0).
 var productTemplates = map[int][]block{
 	0:   {forecast, surfaces},
 	1:   {forecast, surfaces, member},
@@ -19,7 +19,10 @@ var productTemplates = map[int][]block{
 	11:  {forecast, surfaces, member, statistic},
 	12:  {forecast, surfaces, derived, statistic},
 	15:  {forecast, surfaces, spatial},
+	31:  {observation, bands},
 	32:  {forecast, bands},
+	33:  {forecast, bands, member},
+	34:  {forecast, bands, member, statistic},
 	40:  {chemical, forecast, surfaces},
 	41:  {chemical, forecast, surfaces, member},
 	42:  {chemical, forecast, surfaces, statistic},
@@ -30,146 +33,180 @@ var productTemplates = map[int][]block{
 	49:  {aerosol, optical, forecast, surfaces, member},
 	60:  {forecast, surfaces, member, modelVersion},
 	61:  {forecast, surfaces, member, modelVersion, statistic},
+	70:  {postProcessing, forecast, surfaces},
+	71:  {postProcessing, forecast, surfaces, member},
+	72:  {postProcessing, forecast, surfaces, statistic},
+	73:  {postProcessing, forecast, surfaces, member, statistic},
 	103: {wavePeriods, forecast, surfaces},
 	104: {wavePeriods, forecast, surfaces, member},
+	105: {forecast, surfaces, statistic, referencePeriod},
+	106: {forecast, surfaces, statistic, member, referencePeriod},
+	107: {forecast, surfaces, statistic, derived, referencePeriod},
+	112: {forecast, surfaces, statistic, probability, referencePeriod},
 }
 
-func forecast(f *Field, s octets, octet int) int {
-	p := &f.Product
-	p.keys.read(s, octet, "typeOfGeneratingProcess", "backgroundProcess", "generatingProcessIdentifier")
-	if p.noForecastTime = s.missing(octet+7, 4); !p.noForecastTime {
-		count := s.signed(octet+7, 4)
-		if count < -1<<30 { // some producers write a negative time in two's complement
-			count = int(int32(s.unsigned(octet+7, 4)))
-		}
-		p.Step = p.duration(f.ReferenceTime, s.at(octet+6), count)
+func forecast(r *keyReader) {
+	r.keys("typeOfGeneratingProcess", "backgroundProcess", "generatingProcessIdentifier")
+	r.skip(3) // how long after the reference time observations were still taken in
+	unit := r.unsigned(1)
+	at := r.take(4)
+	r.product.noForecastTime = r.section.missing(at, 4)
+	if r.product.noForecastTime {
+		return
 	}
-	return 11
+	count := r.section.signed(at, 4)
+	// Some producers write a negative time in two's complement, which as a sign and a magnitude is absurdly large.
+	const absurd = -1 << 30
+	if count < absurd {
+		count = int(int32(r.section.unsigned(at, 4)))
+	}
+	r.product.Step = r.product.duration(r.field.ReferenceTime, unit, count)
 }
 
+// observation stands in place of a forecast time, so the field holds at its reference time.
+func observation(r *keyReader) {
+	r.keys("typeOfGeneratingProcess", "observationGeneratingProcessIdentifier")
+}
+
+// Types of surface (code table 4.5).
 const (
 	isobaricSurface = 100
 	noSurface       = 255
 )
 
-func surfaces(f *Field, s octets, octet int) int {
-	p := &f.Product
-	p.keys.add("typeOfFirstFixedSurface", s.at(octet))
-	p.keys.readScaled(s, octet+1, "scaleFactorOfFirstFixedSurface", "scaledValueOfFirstFixedSurface")
-	p.keys.add("typeOfSecondFixedSurface", s.at(octet+6))
-	p.keys.readScaled(s, octet+7, "scaleFactorOfSecondFixedSurface", "scaledValueOfSecondFixedSurface")
-	value := func(octet int) float64 {
-		switch s.at(octet) {
-		case noSurface:
-			return math.NaN()
-		case isobaricSurface:
-			return s.scaled(octet+1) / 100
-		}
-		return s.scaled(octet + 1)
+func surfaces(r *keyReader) {
+	first := r.key("typeOfFirstFixedSurface", 1)
+	top := r.scaledKeys("scaleFactorOfFirstFixedSurface", "scaledValueOfFirstFixedSurface")
+	second := r.key("typeOfSecondFixedSurface", 1)
+	bottom := r.scaledKeys("scaleFactorOfSecondFixedSurface", "scaledValueOfSecondFixedSurface")
+	r.product.Level = Level{Surface: first, Value: levelValue(first, top), Bottom: levelValue(second, bottom)}
+}
+
+func levelValue(surface int, stored float64) float64 {
+	const pascalsInHectopascal = 100
+	switch surface {
+	case noSurface:
+		return math.NaN()
+	case isobaricSurface:
+		return stored / pascalsInHectopascal
 	}
-	p.Level = Level{Surface: s.at(octet), Value: value(octet), Bottom: value(octet + 6)}
-	return 12
+	return stored
 }
 
-func member(f *Field, s octets, octet int) int {
-	f.Product.keys.add("typeOfEnsembleForecast", s.at(octet))
-	f.Product.keys.add("numberOfForecastsInEnsemble", s.at(octet+2))
-	f.Product.Member = s.at(octet + 1)
-	return 3
+func member(r *keyReader) {
+	r.keys("typeOfEnsembleForecast")
+	r.product.Member = r.unsigned(1)
+	r.keys("numberOfForecastsInEnsemble")
 }
 
-func derived(f *Field, s octets, octet int) int {
-	f.Product.keys.read(s, octet, "derivedForecast", "numberOfForecastsInEnsemble")
-	return 2
+func derived(r *keyReader) { r.keys("derivedForecast", "numberOfForecastsInEnsemble") }
+
+func probability(r *keyReader) {
+	r.keys("forecastProbabilityNumber", "totalNumberOfForecastProbabilities", "probabilityType")
+	r.scaledKeys("scaleFactorOfLowerLimit", "scaledValueOfLowerLimit")
+	r.scaledKeys("scaleFactorOfUpperLimit", "scaledValueOfUpperLimit")
 }
 
-func probability(f *Field, s octets, octet int) int {
-	keys := &f.Product.keys
-	keys.add("probabilityType", s.at(octet+2))
-	keys.readScaled(s, octet+3, "scaleFactorOfLowerLimit", "scaledValueOfLowerLimit")
-	keys.readScaled(s, octet+8, "scaleFactorOfUpperLimit", "scaledValueOfUpperLimit")
-	return 13
-}
-
-func percentile(f *Field, s octets, octet int) int {
-	f.Product.keys.read(s, octet, "percentileValue")
-	return 1
-}
+func percentile(r *keyReader) { r.keys("percentileValue") }
 
 // statistic reads a list of time ranges, outermost first. The window is the outermost one's.
-func statistic(f *Field, s octets, octet int) int {
-	const head, rangeSize = 12, 12
-	p, ranges, first := &f.Product, s.at(octet+7), octet+head
+func statistic(r *keyReader) {
+	const rangeSize, incrementSize = 12, 5
+	end, endErr := r.date()
+	ranges := r.unsigned(1)
+	r.skip(4) // how many values were missing from the statistic
 	if ranges == 0 {
-		return head
+		return
 	}
-	p.keys.read(s, first, "typeOfStatisticalProcessing", "typeOfTimeIncrement", "indicatorOfUnitForTimeRange")
-	p.keys.add("lengthOfTimeRange", s.unsigned(first+3, 4))
+	r.keys("typeOfStatisticalProcessing")
+	increment := r.key("typeOfTimeIncrement", 1)
+	unit := r.key("indicatorOfUnitForTimeRange", 1)
+	hasLength := !r.section.missing(r.octet, 4) && unit != unitMissing
+	length := r.key("lengthOfTimeRange", 4)
+	r.skip(incrementSize)
 	if ranges > 1 {
-		p.keys.add("innerTypeOfStatisticalProcessing", s.at(first+rangeSize))
+		r.keys("innerTypeOfStatisticalProcessing", "innerTypeOfTimeIncrement", "innerIndicatorOfUnitForTimeRange")
+		r.key("innerLengthOfTimeRange", 4)
+		r.skip(incrementSize + (ranges-2)*rangeSize)
 	}
+
+	p, reference := r.product, r.field.ReferenceTime
+	start := reference.Add(p.Step)
+	hasEnd := endErr == nil && end.Sub(start).Abs() < maxStep
 	// Types 3 and 4 of code table 4.11 move the forecast's start, so their length does not lead to the valid time.
-	increment, unit, length := s.at(first+1), s.at(first+2), s.unsigned(first+3, 4)
-	hasLength := !s.missing(first+3, 4) && unit != 255
-	start := f.ReferenceTime.Add(p.Step)
-	end, err := s.date(octet)
-	switch hasEnd := err == nil && end.Sub(start).Abs() < maxStep; {
+	lengthLeadsToEnd := ranges == 1 && increment != 3 && increment != 4
+	switch {
 	case p.noForecastTime && hasEnd && hasLength:
-		p.Step, p.Window, p.noForecastTime = end.Sub(f.ReferenceTime), -p.duration(end, unit, -length), false
-		return head + ranges*rangeSize
+		p.Step = end.Sub(reference)
+		p.Window = -p.duration(end, unit, -length)
+		p.noForecastTime = false
 	case p.noForecastTime:
-	case hasLength && (!hasEnd || ranges == 1 && increment != 3 && increment != 4):
+	case hasLength && (lengthLeadsToEnd || !hasEnd):
 		p.Window = p.duration(start, unit, length)
+		p.Step += p.Window
 	case hasEnd:
 		p.Window = end.Sub(start)
+		p.Step += p.Window
 	}
-	p.Step += p.Window
-	return head + ranges*rangeSize
 }
 
-func spatial(f *Field, s octets, octet int) int {
-	f.Product.keys.read(s, octet, "statisticalProcess", "spatialProcessing", "numberOfPointsUsed")
-	return 3
-}
+func spatial(r *keyReader) { r.keys("statisticalProcess", "spatialProcessing", "numberOfPointsUsed") }
 
-// bands reads the satellite bands of a simulated image; the first tells fields apart.
-func bands(f *Field, s octets, octet int) int {
-	if keys := &f.Product.keys; s.at(octet) > 0 {
-		keys.add("satelliteSeries", s.unsigned(octet+1, 2))
-		keys.add("satelliteNumber", s.unsigned(octet+3, 2))
-		keys.add("instrumentType", s.unsigned(octet+5, 2))
-		keys.readScaled(s, octet+7, "scaleFactorOfCentralWaveNumber", "scaledValueOfCentralWaveNumber")
+// bands reads the satellite bands of an image. Only the first has keys.
+func bands(r *keyReader) {
+	const bandSize = 11
+	count := r.unsigned(1)
+	if count == 0 {
+		return
 	}
-	return 1 + 11*s.at(octet)
+	r.key("satelliteSeries", 2)
+	r.key("satelliteNumber", 2)
+	r.key("instrumentType", 2)
+	r.scaledKeys("scaleFactorOfCentralWaveNumber", "scaledValueOfCentralWaveNumber")
+	r.skip((count - 1) * bandSize)
 }
 
-func chemical(f *Field, s octets, octet int) int {
-	f.Product.keys.add("constituentType", s.unsigned(octet, 2))
-	return 2
+func chemical(r *keyReader) { r.key("constituentType", 2) }
+
+func aerosol(r *keyReader) {
+	r.key("aerosolType", 2)
+	r.keys("typeOfSizeInterval")
+	r.scaledKeys("scaleFactorOfFirstSize", "scaledValueOfFirstSize")
+	r.scaledKeys("scaleFactorOfSecondSize", "scaledValueOfSecondSize")
 }
 
-func aerosol(f *Field, s octets, octet int) int {
-	f.Product.keys.add("aerosolType", s.unsigned(octet, 2))
-	return 2 + interval(f, s, octet+2, "Size", "FirstSize", "SecondSize")
+func optical(r *keyReader) {
+	r.keys("typeOfWavelengthInterval")
+	r.scaledKeys("scaleFactorOfFirstWavelength", "scaledValueOfFirstWavelength")
+	r.scaledKeys("scaleFactorOfSecondWavelength", "scaledValueOfSecondWavelength")
 }
 
-func optical(f *Field, s octets, octet int) int {
-	return interval(f, s, octet, "Wavelength", "FirstWavelength", "SecondWavelength")
+func wavePeriods(r *keyReader) {
+	r.keys("typeOfWavePeriodInterval")
+	r.scaledKeys("scaleFactorOfLowerWavePeriodLimit", "scaledValueOfLowerWavePeriodLimit")
+	r.scaledKeys("scaleFactorOfUpperWavePeriodLimit", "scaledValueOfUpperWavePeriodLimit")
 }
 
-func wavePeriods(f *Field, s octets, octet int) int {
-	return interval(f, s, octet, "WavePeriod", "LowerWavePeriodLimit", "UpperWavePeriodLimit")
+// modelVersion reads the date of the model that made a reforecast, as YYYYMMDD.
+func modelVersion(r *keyReader) {
+	year := r.unsigned(2)
+	month := r.unsigned(1)
+	day := r.unsigned(1)
+	r.product.keys.add("modelVersionDate", year*10000+month*100+day)
+	r.skip(3) // the time of day
 }
 
-func interval(f *Field, s octets, octet int, kind string, limits ...string) int {
-	f.Product.keys.add("typeOf"+kind+"Interval", s.at(octet))
-	for i, limit := range limits {
-		f.Product.keys.readScaled(s, octet+1+5*i, "scaleFactorOf"+limit, "scaledValueOf"+limit)
-	}
-	return 11
+func postProcessing(r *keyReader) {
+	r.key("inputProcessIdentifier", 2)
+	r.key("inputOriginatingCentre", 2)
+	r.keys("typeOfPostProcessing")
 }
 
-func modelVersion(f *Field, s octets, octet int) int {
-	f.Product.keys.add("modelVersionDate", s.unsigned(octet, 2)*10000+s.at(octet+2)*100+s.at(octet+3))
-	return 7
+// referencePeriod reads how a field relates to a climate, as an anomaly or an extreme forecast index does.
+func referencePeriod(r *keyReader) {
+	const parameterSize, sampleSizeSize, rangeSize = 5, 4, 6
+	r.keys("typeOfReferenceDataset", "typeOfRelationToReferenceDataset")
+	r.skip(r.unsigned(1) * parameterSize)
+	r.skip(dateSize + sampleSizeSize)
+	r.skip(r.unsigned(1) * rangeSize)
 }

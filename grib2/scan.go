@@ -2,7 +2,10 @@ package grib2
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
+	"slices"
 )
 
 // MaxPoints is the most points that a field may have.
@@ -10,167 +13,141 @@ const MaxPoints = 1 << 28
 
 // Parse returns the fields of a file in memory, in their order. They borrow data, which must not change.
 //
-// Bulletin headers and padding between messages are passed over. At a damaged message Parse stops, and returns the
-// fields before it with a [*MessageError].
+// Bulletin headers, padding and other stray bytes between messages are passed over. If messages are damaged, Parse
+// returns the fields of all the others, with a [*MessageError] for the first.
 func Parse(data []byte) ([]*Field, error) {
-	return newParser(&source{data: data, size: int64(len(data))}).scan()
+	return newParser().scan(memorySource(data))
 }
 
 // Scan is [Parse] for a file of any size behind a reader, from which its fields read their packed values when asked.
 func Scan(file io.ReaderAt, size int64) ([]*Field, error) {
-	return newParser(&source{reader: file, size: size}).scan()
+	return ScanAll([]Source{{Reader: file, Size: size}})
+}
+
+// ScanAll is [Scan] for many files as one. The fields of each file keep their order, and the files are sorted by what
+// they hold, so that the order in which they are given does not matter. [Field.SourceIndex] tells a field's file.
+func ScanAll(sources []Source) ([]*Field, error) {
+	p := newParser()
+	var files [][]*Field
+	var firstErr error
+	for i, one := range sources {
+		fields, err := p.scan(&source{Source: one, index: i})
+		firstErr = cmp.Or(firstErr, err)
+		if len(fields) > 0 {
+			files = append(files, fields)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b []*Field) int {
+		return cmp.Or(slices.CompareFunc(a, b, compareFields), cmp.Compare(a[0].file.Name, b[0].file.Name))
+	})
+	return slices.Concat(files...), firstErr
+}
+
+// compareFields orders fields by time, step and member, and beyond that in some way that depends on the headers alone.
+func compareFields(a, b *Field) int {
+	return cmp.Or(
+		a.ReferenceTime.Compare(b.ReferenceTime),
+		cmp.Compare(a.Product.Step, b.Product.Step),
+		cmp.Compare(a.Product.Member, b.Product.Member),
+		cmp.Compare(a.Address.Check, b.Address.Check),
+	)
 }
 
 // Sniff reports whether the first bytes of a file look like GRIB. A kilobyte leaves room for bulletin headers.
 func Sniff(head []byte) bool {
-	for _, magic := range []string{"\x89HDF", "CDF\x01", "CDF\x02", "CDF\x05", "PK\x03\x04", "\x1f\x8b"} {
+	otherFormats := []string{"\x89HDF", "CDF\x01", "CDF\x02", "CDF\x05", "PK\x03\x04", gzipMagic}
+	for _, magic := range otherFormats {
 		if bytes.HasPrefix(head, []byte(magic)) {
 			return false
 		}
 	}
 	at := indexMessage(head)
-	return at >= 0 && at+8 <= len(head)
+	return at >= 0 && at+editionOctet <= len(head)
 }
 
-// indexMessage returns where the first message starts, or might if data went on, or -1.
-func indexMessage(data []byte) int {
-	for from := 0; ; {
-		at := bytes.Index(data[from:], []byte("GRIB"))
-		if at < 0 {
-			return -1
-		}
-		if at += from; at+8 > len(data) || data[at+7] == 1 || data[at+7] == 2 {
-			return at
-		}
-		from = at + 1
-	}
-}
-
+// parser reads headers. It keeps what fields can share, in one file or in many.
 type parser struct {
 	window
-	grids        map[string]*Grid // by their section, so that fields on one grid share it
-	coefficients map[string][]float64
-	kinds        map[string]*Kind
+	grids        map[string]*Grid     // by their section
+	coefficients map[string][]float64 // by their octets
+	kinds        map[string]*Kind     // by their text
 
-	kind Kind // of the field being parsed
-	text []byte
+	keys keyReader
+	kind Kind   // of the field being parsed
+	text []byte // of that kind
 }
 
-func newParser(file *source) *parser {
-	return &parser{window: window{source: file}, grids: map[string]*Grid{}, coefficients: map[string][]float64{}, kinds: map[string]*Kind{}}
+func newParser() *parser {
+	return &parser{grids: map[string]*Grid{}, coefficients: map[string][]float64{}, kinds: map[string]*Kind{}}
 }
 
-func (p *parser) scan() (fields []*Field, err error) {
-	for offset := int64(0); ; {
-		if offset, err = p.findMessage(offset); err != nil {
-			return fields, &MessageError{offset, err}
+// scan returns the fields of a file's whole messages, and its first fault.
+func (p *parser) scan(file *source) (fields []*Field, err error) {
+	p.window = window{source: file, scratch: p.scratch}
+	if file.Messages != nil {
+		for _, offset := range file.Messages {
+			var fault error
+			fields, _, fault = p.appendMessage(fields, offset)
+			err = cmp.Or(err, fault)
 		}
-		if offset == p.size {
+		return fields, err
+	}
+	for offset := int64(0); offset < p.Size; {
+		next, fault := p.findMessage(offset)
+		err = cmp.Or(err, fault)
+		if next == p.Size {
 			break
 		}
-		addresses, end, err := p.locateFields(offset)
-		for i := 0; err == nil && i < len(addresses); i++ {
-			var field *Field
-			if field, err = p.parseField(addresses[i]); err == nil {
-				fields = append(fields, field)
-			}
+		fields, offset, fault = p.appendMessage(fields, next)
+		err = cmp.Or(err, fault)
+		if fault != nil && !errors.Is(fault, ErrDamaged) {
+			return fields, fault // the reader has failed
 		}
-		if err != nil {
-			return fields, &MessageError{offset, err}
-		}
-		offset = end
 	}
-	if len(fields) == 0 {
-		return nil, damaged("the file holds no GRIB message (if it is compressed, unpack it first)")
+	if len(fields) == 0 && err == nil {
+		return nil, file.named(damaged("the file holds no GRIB message"))
 	}
-	return fields, nil
+	return fields, err
 }
 
-// findMessage returns where the next message starts, or the size of the file. What it passes over must not be the
-// remains of a message whose start is damaged, which would otherwise vanish without a word.
-func (p *parser) findMessage(start int64) (int64, error) {
-	const overlap = 8
-	for offset, size := start, int64(overlap); offset < p.size; size = windowSize {
-		gap, err := p.peek(offset, min(size, p.size-offset))
-		if err != nil {
-			return start, err
-		}
-		at, last := indexMessage(gap), offset+int64(len(gap)) == p.size
-		found := at >= 0 && (last || at+overlap <= len(gap))
-		if found {
-			gap = gap[:at]
-		}
-		switch {
-		case holdsEndMarker(gap):
-			return start, damaged("it ends in 7777, but does not start with GRIB and edition 1 or 2")
-		case found:
-			return offset + int64(at), nil
-		case last && start > 0 && len(gap) < 4 && bytes.HasPrefix([]byte("GRIB"), gap):
-			return start, errCutShort
-		case last:
-			return p.size, nil
-		}
-		offset += max(size-overlap, 0)
-	}
-	return p.size, nil
-}
-
-// holdsEndMarker looks for a 7777 that is not just part of a number in the text of a bulletin header.
-func holdsEndMarker(gap []byte) bool {
-	const headerText = 8 // a header has at least this much text before a number of four digits ends
-	at := bytes.LastIndex(gap, []byte("7777"))
-	if at < 0 {
-		return false
-	}
-	binary := func(r rune) bool { return r > '~' || r < ' ' && r != '\r' && r != '\n' && r != 1 && r != 3 }
-	return bytes.ContainsFunc(gap[max(0, at+4-headerText):at], binary)
-}
-
-// locateFields walks the sections of a message, and returns its fields' addresses and its end.
-func (p *parser) locateFields(offset int64) (addresses []Address, end int64, err error) {
-	indicator, err := p.peek(offset, 16)
+// appendMessage appends the fields of the message at an offset, unless it is damaged. It also returns where to look
+// for the next message.
+func (p *parser) appendMessage(fields []*Field, offset int64) ([]*Field, int64, error) {
+	addresses, next, err := p.locateFields(offset)
 	if err != nil {
-		return nil, 0, err
+		return fields, next, p.fault(offset, err)
 	}
-	if indicator.at(8) == 1 {
-		return p.locateEdition1(offset, int64(indicator.unsigned(5, 3)))
-	}
-	size := int64(indicator.unsigned(9, 8))
-	if size < 0 || size > p.size-offset {
-		return nil, 0, errCutShort
-	}
-	end = offset + size
-	address, previous, lastBitmap := Address{Sections: [8]int64{offset}}, 0, int64(0)
-	for at := offset + 16; at != end-4; {
-		head, err := p.peek(at, 6)
+	before := len(fields)
+	for _, address := range addresses {
+		field, err := p.parseField(address)
 		if err != nil {
-			return nil, 0, err
+			return fields[:before], next, p.fault(offset, err)
 		}
-		length, number := int64(head.unsigned(1, 4)), head.at(5)
-		follows := number == previous+1 && number <= 7 || previous == 1 && number == 3 || previous == 7 && number >= 2 && number <= 4
-		if !follows || length < 5 || length > end-4-at {
-			return nil, 0, damaged("a section %d of %d bytes follows section %d", number, length, previous)
-		}
-		address.Sections[number] = at
-		switch {
-		case number == 6 && head.at(6) == bitmapFollows:
-			lastBitmap = at
-		case number == 6 && head.at(6) == bitmapAsBefore && lastBitmap != 0:
-			address.Sections[6] = lastBitmap
-		case number == 7:
-			addresses = append(addresses, address)
-		}
-		at, previous = at+length, number
+		fields = append(fields, field)
 	}
-	if previous != 7 {
-		return nil, 0, damaged("it ends after section %d", previous)
-	}
-	return addresses, end, p.checkEnd(end)
+	return fields, next, nil
 }
 
+// locateFields walks the sections of a message, and returns its fields' addresses and its end. The lengths of a damaged
+// message cannot be trusted, so in place of its end comes the last place that is known to lie within it.
+func (p *parser) locateFields(offset int64) (addresses []Address, next int64, err error) {
+	next = offset + int64(len(startMarker))
+	indicator, err := p.peek(offset, indicatorSize)
+	switch {
+	case err != nil:
+		return nil, next, err
+	case indexMessage(indicator) != 0:
+		return nil, next, damaged("no message starts there, so the index file is not this file's")
+	case indicator.at(editionOctet) == 1:
+		return p.locateEdition1(offset, statedSize(indicator, 1))
+	}
+	return p.locateEdition2(offset, statedSize(indicator, 2))
+}
+
+// checkEnd makes sure that a message ends where its length says.
 func (p *parser) checkEnd(end int64) error {
-	marker, err := p.peek(end-4, 4)
-	if err == nil && string(marker) != "7777" {
+	marker, err := p.peek(end-endSize, endSize)
+	if err == nil && string(marker) != endMarker {
 		return damaged("it does not end in 7777")
 	}
 	return err

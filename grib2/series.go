@@ -7,22 +7,15 @@ import (
 	"strings"
 )
 
-// A key of the headers tells variables apart, unless it is in one of these sets.
-var (
-	// positionKeys are given by a field's place along its variable's dimensions.
-	positionKeys = setOf("scaleFactorOfFirstFixedSurface", "scaledValueOfFirstFixedSurface", "scaleFactorOfSecondFixedSurface",
-		"scaledValueOfSecondFixedSurface", "level", "topLevel", "bottomLevel", "indicatorOfUnitForTimeRange", "lengthOfTimeRange",
-		"percentileValue", "directionNumber", "frequencyNumber")
-
-	// labelKeys may change within a variable, as the type does from an analysis to the forecast after it.
-	labelKeys = []string{
-		"marsType", "typeOfProcessedData", "marsStream", "marsClass", "typeOfEnsembleForecast", "typeOfGeneratingProcess",
-		"generatingProcessIdentifier", "backgroundProcess", "numberOfForecastsInEnsemble", "productionStatusOfProcessedData",
-		"significanceOfReferenceTime", "tablesVersion", "localTablesVersion", "timeRangeIndicator", "typeOfTimeIncrement",
-		"numberIncludedInAverage", "modelVersionDate",
-	}
-	isLabelKey = setOf(labelKeys...)
+// positionKeys are given by a field's place along its variable's dimensions.
+var positionKeys = setOf(
+	"scaleFactorOfFirstFixedSurface", "scaledValueOfFirstFixedSurface", "scaleFactorOfSecondFixedSurface",
+	"scaledValueOfSecondFixedSurface", "level", "topLevel", "bottomLevel", "indicatorOfUnitForTimeRange",
+	"lengthOfTimeRange", "percentileValue", "directionNumber", "frequencyNumber",
 )
+
+// isIdentityKey reports whether fields that differ in a key always belong to different variables.
+func isIdentityKey(name string) bool { return !positionKeys[name] && !isLabelKey[name] }
 
 func setOf(names ...string) map[string]bool {
 	set := map[string]bool{}
@@ -40,9 +33,12 @@ type series struct {
 	split     string // what sets it apart from fields at the same positions
 	name      string
 
+	varying []label      // the labels that are coordinates
+	unread  unreadOctets // those that all its fields share
+
 	extents []*extent
-	cells   []*Field
-	flat    bool // the fields are listed along one dimension, as they repeat or would fill little of the extents' product
+	cells   []*Field // in C order of the extents
+	flat    bool     // the fields are listed along one dimension, as they repeat or would fill few of the cells
 }
 
 func (s *series) grid() *Grid { return s.fields[0].Grid }
@@ -60,13 +56,20 @@ type origin struct {
 	edition, centre, subCentre, template int
 	ensemble                             bool
 	grid                                 *Grid
-	coefficients                         *float64
+	coefficients                         *float64 // equal lists are shared, so the first one's address tells them apart
 	fault                                string
 }
 
 func originOf(f *Field) origin {
 	p := &f.Product
-	o := origin{edition: f.Edition, centre: f.Centre, subCentre: f.SubCentre, template: p.Template, ensemble: p.Member >= 0, grid: f.Grid}
+	o := origin{
+		edition:   f.Edition,
+		centre:    f.Centre,
+		subCentre: f.SubCentre,
+		template:  p.Template,
+		ensemble:  p.Member != noMember,
+		grid:      f.Grid,
+	}
 	if len(p.Coefficients) > 0 {
 		o.coefficients = &p.Coefficients[0]
 	}
@@ -79,17 +82,18 @@ func originOf(f *Field) origin {
 func identityOf(f *Field) identity {
 	var text []byte
 	for _, key := range f.Product.keys {
-		if slices.Contains(keyAxes, key.name) {
+		if slices.Contains(keyAxes, key.name) { // having the axis counts, but not the place along it
 			text = append(text, key.name...)
-		} else if !positionKeys[key.name] && !isLabelKey[key.name] {
-			text = strconv.AppendInt(append(text, key.name...), int64(key.value), 10)
+		} else if isIdentityKey(key.name) {
+			text = append(text, key.name...)
+			text = strconv.AppendInt(text, int64(key.value), 10)
 		}
 	}
 	return identity{f.Parameter(), f.LevelType(), f.StepType(), originOf(f), string(text)}
 }
 
 func splitIntoSeries(fields []*Field) (all []*series) {
-	// Fields that differ only in time or member have the same keys, so few need their names looked up.
+	// Fields that differ only in time or member have the same kind, so few need their names looked up.
 	type headers struct {
 		origin
 		kind *Kind
@@ -107,92 +111,122 @@ func splitIntoSeries(fields []*Field) (all []*series) {
 	}
 	for _, alike := range partition(fields, identify) {
 		id := identify(alike[0])
-		s := series{fields: alike, parameter: id.parameter, levelType: id.levelType}
+		s := &series{fields: alike, parameter: id.parameter, levelType: id.levelType}
 		for _, part := range s.separate() {
 			part.arrange()
+			part.findLabels()
 			all = append(all, part)
 		}
 	}
 	return all
 }
 
-// separate splits a series for as long as two of its fields have one position: by a label in which they differ, or
-// else by rank, so that the longest windows stay together and even exact duplicates are kept.
-func (s series) separate() (parts []*series) {
+// part returns a series of some of the fields, with a suffix that says what sets them apart.
+func (s *series) part(fields []*Field, suffix string) *series {
+	split := strings.Trim(s.split+"_"+suffix, "_")
+	return &series{fields: fields, parameter: s.parameter, levelType: s.levelType, split: split}
+}
+
+// mostRanks is the most variables that fields with the same headers are dealt out to. More are listed in one.
+const mostRanks = 8
+
+// separate splits a series for as long as two of its fields have one position: by a label or an unread octet in which
+// they differ, or else by rank, so that the longest windows stay together and even exact duplicates are kept.
+func (s *series) separate() (parts []*series) {
 	crowds := s.crowds()
-	if !slices.ContainsFunc(crowds, func(crowd []*Field) bool { return len(crowd) > 1 }) {
-		return []*series{&s}
+	largest := len(slices.MaxFunc(crowds, func(a, b []*Field) int { return len(a) - len(b) }))
+	if largest == 1 {
+		return []*series{s}
 	}
-	part := func(fields []*Field, suffix string) series {
-		return series{fields: fields, parameter: s.parameter, levelType: s.levelType, split: strings.Trim(s.split+"_"+suffix, "_")}
-	}
-	for _, label := range labels {
-		if label.name != windowLabel && slices.ContainsFunc(crowds, label.varies) {
-			for _, fields := range partition(s.fields, label.text) {
-				parts = append(parts, part(fields, label.name+label.text(fields[0])).separate()...)
-			}
-			return parts
+	if label, found := s.splittingLabel(crowds); found {
+		for _, fields := range partition(s.fields, label.text) {
+			parts = append(parts, s.part(fields, label.name+label.text(fields[0])).separate()...)
 		}
+		return parts
 	}
-	const mostVariables = 8 // beyond this, the fields are listed in one
-	if s.flat = slices.ContainsFunc(crowds, func(crowd []*Field) bool { return len(crowd) > mostVariables }); s.flat {
-		return []*series{&s}
+	if largest > mostRanks {
+		s.flat = true
+		return []*series{s}
+	}
+	for range largest {
+		parts = append(parts, s.part(nil, ""))
 	}
 	for _, crowd := range crowds {
 		slices.SortStableFunc(crowd, func(a, b *Field) int { return cmp.Compare(b.Product.Window, a.Product.Window) })
 		for rank, f := range crowd {
-			if rank == len(parts) {
-				parts = append(parts, new(part(nil, "")))
-			}
 			parts[rank].fields = append(parts[rank].fields, f)
 		}
 	}
 	return parts
 }
 
-// crowds gathers the fields that have one position.
-func (s series) crowds() (crowds [][]*Field) {
-	axes := axesOf(s.fields[0], s.levelType)
-	compare := func(a, b *Field) (order int) {
-		for i := 0; order == 0 && i < len(axes); i++ {
-			order = axes[i].compare(axes[i].position(a), axes[i].position(b))
+// splittingLabel returns a label in which fields with one position and one window differ, or false.
+//
+// Fields with different windows are told apart by those, whatever else follows from the window, such as the number of
+// fields in a mean.
+func (s *series) splittingLabel(crowds [][]*Field) (label, bool) {
+	crowds = slices.DeleteFunc(slices.Clone(crowds), func(crowd []*Field) bool { return len(crowd) == 1 })
+	for _, label := range labels {
+		if slices.ContainsFunc(crowds, label.varies) {
+			return label, true
 		}
-		return order
+	}
+	var sameWindow [][]*Field
+	for _, crowd := range crowds {
+		sameWindow = append(sameWindow, partition(crowd, windowLabel.value)...)
+	}
+	return splittingOctet(sameWindow, s.fields)
+}
+
+// crowds gathers the fields that have one position.
+func (s *series) crowds() (crowds [][]*Field) {
+	axes := axesOf(s.fields[0], s.levelType)
+	compare := func(a, b *Field) int {
+		for _, axis := range axes {
+			if order := axis.compare(axis.position(a), axis.position(b)); order != 0 {
+				return order
+			}
+		}
+		return 0
 	}
 	sorted := slices.Clone(s.fields)
 	slices.SortStableFunc(sorted, compare)
-	for start, end := 0, 1; start < len(sorted); end++ {
+	start := 0
+	for end := 1; end <= len(sorted); end++ {
 		if end == len(sorted) || compare(sorted[start], sorted[end]) != 0 {
-			crowds, start = append(crowds, sorted[start:end]), end
+			crowds = append(crowds, sorted[start:end])
+			start = end
 		}
 	}
 	return crowds
 }
 
+// mostCellsPerField is how sparse a variable may be. Beyond it the fields are listed, and not padded with NaN.
+const mostCellsPerField = 16
+
 // arrange finds the series' extents, and each field's cell.
 func (s *series) arrange() {
-	const leastFill = 16 // one in so many cells
-	cells, indexes := 1, make([]int, len(s.fields))
+	cells := 1
+	indexes := make([]int, len(s.fields))
 	for _, axis := range axesOf(s.fields[0], s.levelType) {
-		values := make([]position, len(s.fields))
-		for i, f := range s.fields {
-			values[i] = axis.position(f)
-		}
-		slices.SortFunc(values, axis.compare)
-		e := &extent{axis: axis, values: slices.Clone(slices.CompactFunc(values, func(a, b position) bool { return axis.compare(a, b) == 0 }))}
+		e := newExtent(axis, s.fields)
 		s.extents = append(s.extents, e)
-		if cells *= len(e.values); cells > leastFill*len(s.fields) {
-			s.flat, cells = true, 1
+		cells *= len(e.values)
+		s.flat = s.flat || cells > mostCellsPerField*len(s.fields)
+		if s.flat {
+			continue
 		}
 		for i, f := range s.fields {
 			index, _ := slices.BinarySearchFunc(e.values, axis.position(f), axis.compare)
 			indexes[i] = indexes[i]*len(e.values) + index
 		}
 	}
-	if s.cells = s.fields; !s.flat {
-		s.cells = make([]*Field, cells)
-		for i, f := range s.fields {
-			s.cells[indexes[i]] = f
-		}
+	if s.flat {
+		s.cells = s.fields
+		return
+	}
+	s.cells = make([]*Field, cells)
+	for i, f := range s.fields {
+		s.cells[indexes[i]] = f
 	}
 }

@@ -19,7 +19,8 @@ import (
 type sections [8][]byte
 
 func sectionsOf(name string, index int) *sections {
-	message, s := messageOf(testFile(name), index), new(sections)
+	message := messageOf(testFile(name), index)
+	s := new(sections)
 	for number, at := range must(Parse(message))[0].Address.Sections {
 		if at != 0 {
 			s[number] = slices.Clone(message[at:][:binary.BigEndian.Uint32(message[at:])])
@@ -48,7 +49,8 @@ func (s *sections) message() (message []byte) {
 			message = append(binary.BigEndian.AppendUint32(message, uint32(len(section))), section[4:]...)
 		}
 	}
-	return slices.Concat(binary.BigEndian.AppendUint64([]byte("GRIB\x00\x00\x00\x02"), uint64(len(message)+20)), message, []byte("7777"))
+	indicator := binary.BigEndian.AppendUint64([]byte("GRIB\x00\x00\x00\x02"), uint64(len(message)+20))
+	return slices.Concat(indicator, message, []byte("7777"))
 }
 
 func (s *sections) field() *Field { return must(Parse(s.message()))[0] }
@@ -57,7 +59,8 @@ func (s *sections) field() *Field { return must(Parse(s.message()))[0] }
 func rowByRow(count int, data ...byte) *sections {
 	s := sectionsOf("scanning", 0)
 	s[5], s[7] = s[5][:5], append(s[7][:5], data...)
-	return s.put(5, 6, 4, count).put(5, 10, 2, packingComplex).put(5, 20, 1, 8).put(5, 32, 4, 4).put(5, 36, 1, 4).put(5, 47, 1, 0)
+	s.put(5, 6, 4, count).put(5, 10, 2, packingComplex).put(5, 20, 1, 8)
+	return s.put(5, 32, 4, 4).put(5, 36, 1, 4).put(5, 47, 1, 0)
 }
 
 func TestGroupsThatAreRowsTakeTheirLengthsFromTheGridAndBitmap(t *testing.T) {
@@ -68,7 +71,8 @@ func TestGroupsThatAreRowsTakeTheirLengthsFromTheGridAndBitmap(t *testing.T) {
 	for s, want := range map[*sections][]float64{
 		whole: {0, 1, 2, 3, 4, 105, 106, 107, 108, 109, 210, 211, 212, 213, 214, 65, 50, 51, 52, 53}, masked: want,
 	} {
-		if diff := cmp.Diff(want, must(s.field().Values(nil)), cmpopts.EquateNaNs()); diff != "" {
+		diff := cmp.Diff(want, must(s.field().Values(nil)), cmpopts.EquateNaNs())
+		if diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -80,26 +84,33 @@ func TestGroupsThatAreRowsTakeTheirLengthsFromTheGridAndBitmap(t *testing.T) {
 const (
 	missingWord = 1<<32 - 1
 	// The indexes in products.grib of a field of template 4.0, and of an accumulation over 6 hours.
-	instant, accumulation = 8, 10
+	instantField, accumulationField = 8, 10
 )
 
+// overADay is an accumulation over 6 hours that ends a day after its reference time.
+func overADay() *sections {
+	return sectionsOf("products", accumulationField).date(1, 13, 2024, 1, 1, 0).date(4, 35, 2024, 1, 2, 0)
+}
+
 func TestAMissingForecastTimeIsNoStep(t *testing.T) {
-	f := sectionsOf("products", instant).put(4, 19, 4, missingWord).field()
-	if keys := f.Keys(); f.Product.Err() == nil || keys["step"] != nil || keys["level"] != 2.0 {
+	f := sectionsOf("products", instantField).put(4, 19, 4, missingWord).field()
+	keys := f.Keys()
+	if f.Product.Err() == nil || keys["step"] != nil || keys["level"] != 2.0 {
 		t.Errorf("error %v, keys %v", f.Product.Err(), keys)
 	}
-	if slices.ContainsFunc(Group([]*Field{f})[0].Coordinates, func(c *Coordinate) bool { return c.Name == "step" || c.Name == "valid_time" }) {
+	d := Group([]*Field{f})[0]
+	if coordinate(d, "step") != nil || coordinate(d, "valid_time") != nil {
 		t.Error("it has a coordinate of time that the file does not give")
 	}
 	// A statistic also gives its end.
-	p := sectionsOf("products", accumulation).date(1, 13, 2024, 1, 1, 0).put(4, 19, 4, missingWord).date(4, 35, 2024, 1, 2, 0).field().Product
+	p := overADay().put(4, 19, 4, missingWord).field().Product
 	if p.Err() != nil || p.Step != 24*time.Hour || p.Window != 6*time.Hour {
 		t.Errorf("step %v, window %v, error %v", p.Step, p.Window, p.Err())
 	}
 }
 
 func TestAStatisticOfForecastsForOneTimeEndsWhenItSays(t *testing.T) {
-	f := sectionsOf("products", accumulation).date(1, 13, 2024, 1, 1, 0).put(4, 19, 4, 24).date(4, 35, 2024, 1, 2, 0).put(4, 48, 1, 3).field()
+	f := overADay().put(4, 19, 4, 24).put(4, 48, 1, 3).field()
 	if f.Product.Step != 24*time.Hour {
 		t.Errorf("the step is %v", f.Product.Step)
 	}
@@ -107,9 +118,12 @@ func TestAStatisticOfForecastsForOneTimeEndsWhenItSays(t *testing.T) {
 
 func TestStepsInMonthsStayInTheirMonth(t *testing.T) {
 	const month = 3
-	for count, want := range map[int]string{1: "2024-02-29 06", 2: "2024-03-31 06", 13: "2025-02-28 06", -2: "2023-11-30 06"} {
-		f := sectionsOf("products", instant).date(1, 13, 2024, 1, 31, 6).put(4, 18, 1, month).put(4, 19, 4, count).field()
-		if got := f.ValidTime().Format("2006-01-02 15"); got != want {
+	ends := map[int]string{1: "2024-02-29 06", 2: "2024-03-31 06", 13: "2025-02-28 06", -2: "2023-11-30 06"}
+	for count, want := range ends {
+		s := sectionsOf("products", instantField).date(1, 13, 2024, 1, 31, 6)
+		f := s.put(4, 18, 1, month).put(4, 19, 4, count).field()
+		got := f.ValidTime().Format("2006-01-02 15")
+		if got != want {
 			t.Errorf("%d months: %s", count, got)
 		}
 	}
@@ -117,12 +131,13 @@ func TestStepsInMonthsStayInTheirMonth(t *testing.T) {
 
 func TestDatesOfOtherCalendarsAreNotMovedAndTheirStepsAreKept(t *testing.T) {
 	for want, s := range map[string]*sections{
-		"2023-02-30": sectionsOf("products", instant).date(1, 13, 2023, 2, 30, 0),
-		"calendar 1": sectionsOf("products", instant).put(1, 22, 3, 1),
-		"with 2 ten": sectionsOf("products", instant).put(1, 22, 2, 1).put(1, 24, 2, 2),
+		"2023-02-30": sectionsOf("products", instantField).date(1, 13, 2023, 2, 30, 0),
+		"calendar 1": sectionsOf("products", instantField).put(1, 22, 3, 1),
+		"with 2 ten": sectionsOf("products", instantField).put(1, 22, 2, 1).put(1, 24, 2, 2),
 	} {
 		f := s.put(4, 19, 4, 2).field()
-		if err := f.Product.Err(); err == nil || !strings.Contains(err.Error(), want) || f.Keys()["stepInSeconds"] != 7200 {
+		err := f.Product.Err()
+		if err == nil || !strings.Contains(err.Error(), want) || f.Keys()["stepInSeconds"] != 7200 {
 			t.Errorf("%s: error %v, keys %v", want, err, f.Keys())
 		}
 	}
@@ -138,13 +153,14 @@ func TestProjectionCentreFlags(t *testing.T) {
 		"bipolar does not apply": {sectionsOf("grids", north).put(3, 64, 1, bipolar), north, ""},
 		"south, with no sign":    {sectionsOf("grids", south).put(3, 48, 4, 60e6), south, ""},
 		"south, with no flag":    {sectionsOf("grids", south).put(3, 64, 1, 0), south, ""},
-		"north, true in south":   {sectionsOf("grids", north).put(3, 48, 4, -60e6), north, "true to scale at latitude -60"},
+		"north, true in south":   {sectionsOf("grids", north).put(3, 48, 4, -60e6), north, "scale at latitude -60"},
 		"bipolar Lambert":        {sectionsOf("grids", lambert).put(3, 64, 1, bipolar), lambert, "bipolar"},
 	} {
 		f := test.edited.field()
 		lat, lon, err := f.Grid.LatLon(34)
 		wantLat, wantLon, _ := sectionsOf("grids", test.like).field().Grid.LatLon(34)
-		if must(f.Values(nil)); test.refusal == "" && (lat != wantLat || lon != wantLon) ||
+		must(f.Values(nil))
+		if test.refusal == "" && (lat != wantLat || lon != wantLon) ||
 			test.refusal != "" && (err == nil || !strings.Contains(err.Error(), test.refusal)) {
 			t.Errorf("%s: at %v, %v; error %v", name, lat, lon, err)
 		}
@@ -165,16 +181,18 @@ func TestListedLatitudes(t *testing.T) {
 
 func TestRowsOfAReducedGridMayCountWholeCircles(t *testing.T) {
 	// From 350 to 351 degrees, circles of 720 and 2160 points have 3 and 7.
-	s := sectionsOf("scanning", 0).put(3, 11, 2, 2<<8|1).put(3, 31, 4, missingWord).put(3, 73, 8, 720<<48|720<<32|2160<<16|2160)
-	g := s.field().Grid
-	if _, lon, _ := g.LatLon(4); !slices.Equal(g.RowLengths(), []int{3, 3, 7, 7}) || lon != 350.5 {
+	s := sectionsOf("scanning", 0).put(3, 11, 2, 2<<8|1).put(3, 31, 4, missingWord)
+	g := s.put(3, 73, 8, 720<<48|720<<32|2160<<16|2160).field().Grid
+	_, lon, _ := g.LatLon(4)
+	if !slices.Equal(g.RowLengths(), []int{3, 3, 7, 7}) || lon != 350.5 {
 		t.Errorf("rows of %v, with a point at %v", g.RowLengths(), lon)
 	}
 }
 
 func TestTheFirstDayOfYearOneIsADate(t *testing.T) {
-	f := sectionsOf("products", instant).date(1, 13, 1, 1, 1, 0).field()
-	if checkNothingLost(t, []*Field{f}); f.Keys()["dataDate"] != 10101 {
+	f := sectionsOf("products", instantField).date(1, 13, 1, 1, 1, 0).field()
+	checkNothingLost(t, []*Field{f})
+	if f.Keys()["dataDate"] != 10101 {
 		t.Error(f.Keys())
 	}
 }
@@ -182,7 +200,8 @@ func TestTheFirstDayOfYearOneIsADate(t *testing.T) {
 func TestSignsOfEveryWidth(t *testing.T) {
 	for size := 1; size <= 8; size++ {
 		for _, want := range []int{-5, 0, 5} {
-			if got := octets(new(sections).put(1, 1, size, want)[1]).signed(1, size); got != want {
+			got := octets(new(sections).put(1, 1, size, want)[1]).signed(1, size)
+			if got != want {
 				t.Errorf("%d in %d octets reads as %d", want, size, got)
 			}
 		}

@@ -2,15 +2,19 @@ package grib2
 
 import "time"
 
-// date reads a year, followed by month, day, hour, minute and second.
-func date(year int, rest ...int) (time.Time, error) {
-	t := time.Date(year, time.Month(rest[0]), rest[1], rest[2], rest[3], rest[4], 0, time.UTC)
-	lastDay := time.Date(year, time.Month(rest[0])+1, 0, 0, 0, 0, 0, time.UTC).Day()
-	if rest[0] < 1 || rest[0] > 12 || rest[1] < 1 || rest[1] > lastDay || rest[2] > 24 || rest[3] > 59 || rest[4] > 60 {
-		return time.Time{}, unsupported("the date %d-%02d-%02d %02d:%02d", year, rest[0], rest[1], rest[2], rest[3])
+// date refuses a day that the Gregorian calendar lacks, which [time.Date] would move into the next month.
+func date(year, month, day, hour, minute, second int) (time.Time, error) {
+	lastDay := time.Date(year, time.Month(month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
+	validDay := month >= 1 && month <= 12 && day >= 1 && day <= lastDay
+	validTime := hour <= 24 && minute <= 59 && second <= 60
+	if !validDay || !validTime {
+		return time.Time{}, unsupported("the date %d-%02d-%02d %02d:%02d", year, month, day, hour, minute)
 	}
-	return t, nil
+	return time.Date(year, time.Month(month), day, hour, minute, second, 0, time.UTC), nil
 }
+
+// dateSize is the octets of a date in edition 2: two for the year, and one each from the month to the second.
+const dateSize = 7
 
 func (o octets) date(octet int) (time.Time, error) {
 	return date(o.unsigned(octet, 2), o.at(octet+2), o.at(octet+3), o.at(octet+4), o.at(octet+5), o.at(octet+6))
@@ -19,6 +23,7 @@ func (o octets) date(octet int) (time.Time, error) {
 // Units of time: code table 4.4, and two that only edition 1 has.
 const (
 	unitSecond      = 13
+	unitMissing     = 255
 	unitQuarterHour = 1013
 	unitHalfHour    = 1014
 )
@@ -31,18 +36,22 @@ var (
 	monthsInUnit = map[int]int{3: 1, 4: 12, 5: 120, 6: 360, 7: 1200}
 )
 
-// maxStep leaves room in a time.Duration to add a window to a step.
-const maxStep = 140 * 366 * 24 * time.Hour
+// The longest step leaves room in a time.Duration to add a window to it.
+const (
+	maxStepYears = 140
+	maxStep      = maxStepYears * 366 * 24 * time.Hour
+)
 
 // duration returns how long count units last from a time on, or records why that is not known.
 func (p *Product) duration(from time.Time, unit, count int) time.Duration {
 	if count == 0 {
 		return 0
 	}
-	if length := fixedUnits[unit]; length != 0 && time.Duration(max(count, -count)) < maxStep/length {
+	magnitude := max(count, -count)
+	if length := fixedUnits[unit]; length != 0 && time.Duration(magnitude) < maxStep/length {
 		return time.Duration(count) * length
 	}
-	if months := monthsInUnit[unit]; months != 0 && max(count, -count)*months < 140*12 {
+	if months := monthsInUnit[unit]; months != 0 && magnitude*months < maxStepYears*12 {
 		return addMonths(from, count*months).Sub(from)
 	}
 	p.fail(unsupported("a time range of %d in unit %d", count, unit))

@@ -28,7 +28,7 @@ func Decode[T Float](f *Field, dst []T, threads int) ([]T, error) {
 		if count < len(dst) {
 			spread(dst, bitmap, count)
 		}
-		if f.Grid.alternating {
+		if f.alternating() {
 			for row := 1; row < f.Grid.Rows; row += 2 {
 				start, end := f.Grid.rowExtent(row)
 				slices.Reverse(dst[start:end])
@@ -40,6 +40,22 @@ func Decode[T Float](f *Field, dst []T, threads int) ([]T, error) {
 		return nil, err
 	}
 	return dst, nil
+}
+
+// alternating reports whether every other row is stored backwards.
+func (f *Field) alternating() bool { return f.Grid.alternating != f.Packing.boustrophedonic }
+
+// storedIndex returns where among the points of the message a point of the grid is.
+func (f *Field) storedIndex(point int) int {
+	if !f.alternating() {
+		return point
+	}
+	row := f.Grid.rowOf(point)
+	if row%2 == 0 {
+		return point
+	}
+	start, end := f.Grid.rowExtent(row)
+	return start + end - 1 - point
 }
 
 // decode calls use with scratch memory, the field's bitmap if it has one, and the number of stored values.

@@ -16,22 +16,30 @@ var xComponents1 = map[int][]int{0: {33, 45, 49, 95, 124}, 128: {131, 165}, 228:
 
 // Component returns "x" or "y" if the field is the u or the v component of a vector, and "" otherwise.
 func (f *Field) Component() string {
-	n := f.keyValues("discipline", "parameterCategory", "parameterNumber", "table2Version", "indicatorOfParameter")
-	for offset, component := range []string{"x", "y"} {
-		if f.Edition == 2 && slices.Contains(xComponents, [3]int{n[0], n[1], n[2] - offset}) ||
-			f.Edition == 1 && slices.Contains(xComponents1[f.table1(n[3])], n[4]-offset) {
-			return component
+	numbers := f.parameterNumbers()
+	isX := func(number int) bool {
+		if f.Edition == 1 {
+			return slices.Contains(xComponents1[f.table1(numbers[0])], number)
 		}
+		return slices.Contains(xComponents, [3]int{numbers[0], numbers[1], number})
+	}
+	number := numbers[len(numbers)-1]
+	switch {
+	case isX(number):
+		return "x"
+	case isX(number - 1):
+		return "y"
 	}
 	return ""
 }
 
 // table1 returns 0 for the WMO's versions of edition 1's table 2, -1 for a local one, or the number of ECMWF's.
 func (f *Field) table1(version int) int {
+	const firstLocalVersion = 128
 	switch {
-	case version < 128:
+	case version < firstLocalVersion:
 		return 0
-	case f.Centre == centreECMWF || f.SubCentre == centreECMWF:
+	case f.fromECMWF():
 		return version
 	}
 	return -1
@@ -42,7 +50,10 @@ func (f *Field) table1(version int) int {
 func OtherComponent(fields []*Field, index int) *Field {
 	for distance := 1; distance < len(fields); distance++ {
 		for _, i := range [...]int{index + distance, index - distance} {
-			if i >= 0 && i < len(fields) && (fields[index].pairsWith(fields[i]) || fields[i].pairsWith(fields[index])) {
+			if i < 0 || i >= len(fields) {
+				continue
+			}
+			if fields[index].pairsWith(fields[i]) || fields[i].pairsWith(fields[index]) {
 				return fields[i]
 			}
 		}
@@ -60,7 +71,8 @@ func (f *Field) pairsWith(v *Field) bool {
 		}
 		return a == b
 	}
-	return f.Grid == v.Grid && f.ReferenceTime.Equal(v.ReferenceTime) && p.Step == q.Step && p.Window == q.Window &&
-		p.Member == q.Member && p.Experiment == q.Experiment && same(p.Level.Value, q.Level.Value) && same(p.Level.Bottom, q.Level.Bottom) &&
-		slices.EqualFunc(p.keys, q.keys, nextParameter) && f.Component() == "x"
+	sameTime := f.ReferenceTime.Equal(v.ReferenceTime) && p.Step == q.Step && p.Window == q.Window
+	samePlace := f.Grid == v.Grid && same(p.Level.Value, q.Level.Value) && same(p.Level.Bottom, q.Level.Bottom)
+	sameRun := p.Member == q.Member && p.Experiment == q.Experiment
+	return sameTime && samePlace && sameRun && slices.EqualFunc(p.keys, q.keys, nextParameter) && f.Component() == "x"
 }

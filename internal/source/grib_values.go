@@ -88,7 +88,7 @@ func (p gribPlaces) Read(box ncfile.Box, dst []byte) error {
 			return err
 		}
 		for i, angle := range wanted {
-			row[i] = float32(int32(math.RoundToEven(angle/placeStep))) * placeStep
+			row[i] = float32(math.RoundToEven(angle/placeStep)*placeStep + 0) // the sum turns -0 into 0
 		}
 		first += p.grid.Columns
 	}

@@ -94,10 +94,20 @@ def test_members_steps_and_levels_are_dimensions():
 
 def test_windows_percentiles_thresholds_and_layers_stay_apart():
     rain = dataset(shortName="tp", productDefinitionTemplateNumber=8)
-    assert (hours(rain.step), hours(rain.tp_window), rain.tp_2.GRIB_windowInSeconds) == ([6, 12], [6, 12], 6 * 3600)
+    assert (hours(rain.step), hours(rain.tp_window), hours(rain.tp_2_window)) == ([6, 12], [6, 12], 6)
     assert dataset(typeOfLevel="theta").percentileValue.values.tolist() == [10, 90]
     assert [one.GRIB_scaledValueOfUpperLimit for one in dataset(probabilityType=1).values()] == [2, 7]
     assert dataset(typeOfLevel="depthBelowLandLayer").depthBelowLandLayer_bottom.values.tolist() == [1, 3]
+
+
+def test_files_that_are_joined_keep_their_own_windows(tmp_path):
+    data, fields = PRODUCTS.read_bytes(), gridpress.grib.open(PRODUCTS)
+    for name, index in (("6.grib", 10), ("12.grib", 13)):
+        (tmp_path / name).write_bytes(data[fields[index]["offset"] : fields[index + 1]["offset"]])
+    options = {"combine": "nested", "concat_dim": "step", "coords": "different", "compat": "equals"}
+    rain = xr.open_mfdataset([tmp_path / "6.grib", tmp_path / "12.grib"], engine="gridpress", **options).tp
+    assert hours(rain.tp_window) == [6, 12]
+    assert not any("window" in name.lower() for name in rain.attrs)
 
 
 def test_no_height_seems_to_hold_for_another_variable():
@@ -135,12 +145,12 @@ def test_longitudes_run_on_across_the_meridian_in_either_direction():
     np.testing.assert_allclose(west.latlons()[1][0], 351 - np.arange(5) / 4)
 
 
-def test_damage_names_the_message_and_partial_gives_what_is_before_it(tmp_path):
+def test_damage_names_the_message_and_partial_gives_all_the_others(tmp_path):
     offset, path = gridpress.grib.open(PRODUCTS)[3]["offset"], tmp_path / "cut.grib"
-    path.write_bytes(PRODUCTS.read_bytes()[: offset + 50])
+    path.write_bytes(PRODUCTS.read_bytes()[: offset + 50] + (DATA / "scanning.grib").read_bytes())
     with pytest.raises(gridpress.DamagedError, match=f"cut.grib: the message at offset {offset}"):
         gridpress.grib.open(path)
-    assert len(gridpress.grib.open(path, partial=True)) == 3
+    assert len(gridpress.grib.open(path, partial=True)) == 3 + 16
     with pytest.raises(FileNotFoundError):
         gridpress.grib.open(tmp_path / "absent")
 
@@ -175,8 +185,9 @@ def check_against_proj(one):
     crs = pyproj.CRS.from_cf(one.crs.attrs)
     plain = crs.source_crs if crs.is_geographic else crs.geodetic_crs
     lons, lats = pyproj.Transformer.from_crs(crs, plain, always_xy=True).transform(*np.meshgrid(one.x[::3], one.y[::3]))
+    lats, lons = (np.where(np.isinf(angles), np.nan, angles) for angles in (lats, lons))  # beside the Earth
     np.testing.assert_allclose(one.latitude[::3, ::3], lats, atol=1e-6)
-    np.testing.assert_allclose((one.longitude[::3, ::3] - lons + 180) % 360, 180, atol=1e-6)
+    np.testing.assert_allclose((one.longitude[::3, ::3] - lons + 180) % 360, 180 + 0 * lons, atol=1e-6)
 
 
 def test_parts_of_two_dimensional_coordinates():
@@ -185,16 +196,21 @@ def test_parts_of_two_dimensional_coordinates():
         np.testing.assert_array_equal(latitude[key], latitude.compute()[key])
 
 
-def test_proj_reads_the_grid_mappings_alike():
-    projected = [node for node in xr.open_datatree(DATA / "grids.grib", engine="gridpress").leaves if "x" in node.dims]
-    assert len(projected) == 8
+@pytest.mark.parametrize(("name", "count"), [("grids.grib", 8), ("projections.grib", 11)])
+def test_proj_reads_the_grid_mappings_alike(name, count):
+    projected = [node for node in xr.open_datatree(DATA / name, engine="gridpress").leaves if "x" in node.dims]
+    assert len(projected) == count
     for node in projected:
         check_against_proj(node)
 
 
 @pytest.mark.parametrize(
     ("name", "first", "last"),
-    [("gfswave_arctic.grib2", None, None), ("rap_native_c3_a.grib2", (-10.590603, -139.0858), (46.591937, 22.661014))],
+    [
+        ("gfswave_arctic.grib2", None, None),
+        ("rap_native_c3_a.grib2", (-10.590603, -139.0858), (46.591937, 22.661014)),
+        ("refused/ukv_space_view.grib2", (47.381109, 5.177337), (61.954201, 343.053217)),
+    ],
 )
 def test_grids_that_eccodes_cannot_place(name, first, last):
     one = dataset(real(name))

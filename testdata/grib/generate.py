@@ -1,6 +1,6 @@
 """Writes the small GRIB files of this folder with ecCodes, and what ecCodes reads from them: python generate.py.
 
-It also needs OpenJPEG's opj_compress.
+It also needs OpenJPEG's opj_compress, and pyproj for the grids that ecCodes cannot place.
 """
 
 import json
@@ -14,6 +14,7 @@ from typing import Any
 
 import eccodes
 import numpy as np
+import pyproj
 from numpy.typing import NDArray
 
 MISSING = 1e36
@@ -242,6 +243,159 @@ def products() -> Iterator[bytes]:
     yield field(6, 3, seed=len(every))
 
 
+def irreversible() -> Iterator[bytes]:
+    for options in ("-I", "-I -r 20,6", "-I -n 1", "-I -n 3 -b 16,8 -r 4"):
+        yield with_codestream(options)
+    yield with_codestream("-I -n 4", 64, 40)
+    yield with_codestream("-I -n 2", 3, 2)
+
+
+def bit_string(values: Any, width: int) -> str:
+    return "".join(format(int(value), f"0{width}b") for value in values) if width else ""
+
+
+def padded(bits: str) -> bytes:
+    return bytes(int(bits[at : at + 8].ljust(8, "0"), 2) for at in range(0, len(bits), 8))
+
+
+def wmo_second_order(lengths: list[int], widths: list[int], *, marked: bool) -> bytes:
+    """A field of 7 x 5 points in one of the WMO's three forms, which ecCodes reads but does not write."""
+    plain = message(weather(7, 5), regular(7, 5) | {"bitsPerValue": 12}, "GRIB1")
+    start = 8 + int.from_bytes(plain[8:11])
+    start += int.from_bytes(plain[start : start + 3])
+    random = np.random.default_rng(1)
+    every_width = widths * len(lengths) if len(widths) == 1 else widths
+    lists = bytes(widths) + padded("".join("1".ljust(length, "0") for length in lengths) if marked else "")
+    bases = padded(bit_string(random.integers(2**11, size=len(lengths)), 11))
+    groups = (bit_string(random.integers(2**w, size=n), w) for n, w in zip(lengths, every_width, strict=True))
+    flags = 0x20 * marked | 0x10 * (len(widths) > 1)
+    first = 22 + len(lists)
+    head = struct.pack(">BHBHHHB", 11, first, flags, first + len(bases), len(lengths), sum(lengths), 0)
+    body = b"\x40" + plain[start + 4 : start + 10] + head + lists + bases + padded("".join(groups))
+    body += bytes(1 - len(body) % 2)
+    rest = plain[7:start] + (len(body) + 3).to_bytes(3) + body + b"7777"
+    return b"GRIB" + (len(rest) + 7).to_bytes(3) + rest
+
+
+def second_order() -> Iterator[bytes]:
+    values, grid = weather(67, 41), regular(67, 41) | {"bitsPerValue": 14}
+    for form in ("", "_no_SPD", "_SPD1", "_SPD3", "_boustrophedonic"):
+        yield message(values, grid | {"packingType": f"grid_second_order{form}"}, "GRIB1")
+    for form in ("", "_boustrophedonic", "_no_boustrophedonic"):
+        yield message(values, grid | {"packingType": f"grid_second_order{form}"})
+    for sample in ("GRIB1", "GRIB2"):
+        masked = {"bitmapPresent": 1, "packingType": "grid_second_order_boustrophedonic"}
+        yield message(with_holes(values), grid | masked, sample)
+    yield wmo_second_order([7] * 5, [3, 0, 9, 1, 5], marked=False)
+    yield wmo_second_order([1, 20, 9, 5], [4], marked=True)
+    yield wmo_second_order([1, 20, 9, 5], [0, 6, 11, 2], marked=True)
+
+
+def rare_packings() -> Iterator[bytes]:
+    for sample, bits in (("GRIB1", 33), ("GRIB2", 48), ("GRIB2", 57)):
+        yield message(weather(9, 7), regular(9, 7) | {"bitsPerValue": bits}, sample)
+    for precision in (1, 2):
+        yield message(weather(9, 7), regular(9, 7) | {"packingType": "grid_ieee", "precision": precision}, "GRIB1")
+    yield message(weather(9, 7), regular(9, 7) | {"bitsPerValue": 12, "packingType": "grid_simple_matrix"}, "GRIB1")
+    yield message(weather(9, 7) - 279, regular(9, 7) | {"packingType": "grid_simple_log_preprocessing"})
+
+
+def spectral() -> Iterator[bytes]:
+    truncation = {"J": 21, "K": 21, "M": 21, "JS": 5, "KS": 5, "MS": 5}
+    degrees = np.repeat([n for m in range(22) for n in range(m, 22)], 2)
+    values = np.random.default_rng(1).normal(0, 50, degrees.size) / (1 + degrees) ** 2
+    for edition in (1, 2):
+        yield message(values, truncation, f"sh_ml_grib{edition}")
+        yield message(values, truncation | {"packingType": "spectral_simple"}, f"sh_ml_grib{edition}")
+
+
+def on_template(template: int, keys: Keys, nx: int = 7, ny: int = 5) -> bytes:
+    return message(weather(nx, ny), {"gridDefinitionTemplateNumber": template, "bitsPerValue": 12} | keys)
+
+
+def projections() -> Iterator[bytes]:
+    plane = {"Nx": 7, "Ny": 5, "scanningMode": 64, "resolutionAndComponentFlags": 8}
+    for shape, lat in ((6, 52), (4, 52), (5, 90), (5, -30)):
+        centre = {"shapeOfTheEarth": shape, "standardParallelInDegrees": lat, "centralLongitudeInDegrees": 10}
+        spacing = {"xDirectionGridLengthInMetres": 90000, "yDirectionGridLengthInMetres": 80000}
+        yield on_template(140, plane | centre | spacing | corners(lat - 12, 340))
+    for shape, lat1, lat2 in ((6, 30, 30), (4, 29.5, 45.5), (5, -18, -36)):
+        cone = {"Latin1InDegrees": lat1, "Latin2InDegrees": lat2, "LaDInDegrees": 23, "LoVInDegrees": 264}
+        spacing = {"shapeOfTheEarth": shape, "DxInMetres": 90000, "DyInMetres": 80000}
+        yield on_template(31, plane | cone | spacing | corners(lat1 - 3, 240))
+    national = {"shapeOfTheEarth": 9, "latitudeOfReferencePoint": 49_000_000, "longitudeOfReferencePoint": -2_000_000}
+    national |= {"scaleFactorAtReferencePoint": 0.9996012717, "XR": 400_000_00, "YR": -100_000_00}
+    national |= {"Di": 90_000_00, "Dj": 80_000_00, "X1": -238_000_00, "X2": 302_000_00}
+    yield on_template(12, plane | national | {"Y1": 900_000_00, "Y2": 1220_000_00})
+    yield on_template(12, plane | national | {"scanningMode": 0, "Y1": 1220_000_00, "Y2": 900_000_00})
+    for shape in (6, 5):
+        view = {"shapeOfTheEarth": shape, "longitudeOfSubSatellitePoint": 9_500_000, "Nr": 6_610_700, "Xo": 30, "Yo": 9}
+        yield on_template(90, plane | view | {"scanningMode": 0, "dx": 45, "dy": 44, "Xp": 23_500, "Yp": 23_000})
+    for side, order in ((1, 0), (3, 0), (4, 0), (1, 1), (8, 1)):
+        sphere = {"Nside": side, "ordering": order, "longitudeOfFirstGridPointInDegrees": 45}
+        yield on_template(150, sphere | {"numberOfDataPoints": 12 * side**2}, 12 * side**2, 1)
+
+
+def local_keys() -> Iterator[bytes]:
+    """For each key, two series over two steps. They differ in nothing else, and their order changes with the step."""
+
+    def pair(sample: str, name: str, keys: Keys) -> Iterator[bytes]:
+        for step, value in ((6, 1), (6, 2), (12, 2), (12, 1)):
+            described = regular(2, 2) | keys | {name: value, "forecastTime" if sample == "GRIB2" else "P1": step}
+            yield message(np.full(4, value), described, sample)
+
+    def local(number: int) -> Keys:
+        return {"setLocalDefinition": 1, "localDefinitionNumber": number}
+
+    for number, name in ((4, "perturbationNumber"), (5, "lowerThreshold"), (18, "dataOrigin"), (24, "channelNumber")):
+        yield from pair("GRIB1", name, local(number) | {"level": number, "timeRangeIndicator": 0})
+    yield from pair("GRIB2", "systemNumber", local(15))
+    yield from pair("GRIB2", "forecastProbabilityNumber", {"productDefinitionTemplateNumber": 5})
+    for step, hours in ((6, 1), (6, 2), (12, 2), (12, 1)):
+        nested = {"productDefinitionTemplateNumber": 8, "forecastTime": step, "numberOfTimeRange": 2}
+        nested |= {"typeOfStatisticalProcessing": [0, 0], "lengthOfTimeRange": [24, hours]}
+        nested |= {"dayOfEndOfOverallTimeInterval": 25, "hourOfEndOfOverallTimeInterval": step}
+        yield message(np.full(4, hours), regular(2, 2) | nested)
+    for index in (132167, 132228):  # the extreme forecast indices 2ti and tpi
+        current = {"tablesVersion": 35, "productDefinitionTemplateNumber": 8, "numberOfTimeRange": 2}
+        yield message(np.zeros(4), regular(2, 2) | current | {"paramId": index})
+
+
+def placed_by_proj(handle: int) -> tuple[Doubles, Doubles]:
+    """The latitudes and longitudes of a transverse Mercator or an Albers grid."""
+
+    def get(key: str) -> Any:
+        return eccodes.codes_get(handle, key)
+
+    axes = [get("earthMajorAxis"), get("earthMinorAxis")] if get("earthIsOblate") else [get("radius")] * 2
+    earth = dict(zip("ab", axes, strict=True))
+    if get("gridType") == "albers":
+        names = {"lat_1": "Latin1", "lat_2": "Latin2", "lat_0": "LaD", "lon_0": "LoV"}
+        proj = pyproj.Proj(proj="aea", **earth, **{name: get(f"{key}InDegrees") for name, key in names.items()})
+        x, y = proj(get("longitudeOfFirstGridPointInDegrees"), get("latitudeOfFirstGridPointInDegrees"))
+        plane = x + get("DxInMetres") * np.arange(get("Nx")), y + get("DyInMetres") * np.arange(get("Ny"))
+    else:
+        origin = {"lat_0": get("latitudeOfReferencePoint") / 1e6, "lon_0": get("longitudeOfReferencePoint") / 1e6}
+        origin |= {"k_0": get("scaleFactorAtReferencePoint"), "x_0": get("XR") / 100, "y_0": get("YR") / 100}
+        proj = pyproj.Proj(proj="tmerc", **earth, **origin)
+        plane = np.linspace(get("X1"), get("X2"), get("Ni")) / 100, np.linspace(get("Y1"), get("Y2"), get("Nj")) / 100
+    lons, lats = proj(*np.meshgrid(*plane), inverse=True)
+    return lats.ravel(), lons.ravel()
+
+
+def places(handle: int, size: int) -> list[list[float]]:
+    """A few points with their coordinates, or every point of HEALPix, whose order is the hard part."""
+    kind = eccodes.codes_get(handle, "gridType")
+    if kind == "sh":
+        return []
+    if kind in ("albers", "transverse_mercator"):
+        lats, lons = placed_by_proj(handle)
+    else:
+        lats, lons = (eccodes.codes_get_array(handle, name) for name in ("latitudes", "longitudes"))
+    points = range(size) if kind == "healpix" else sorted({0, 1, size // 2, size - 1})
+    return [[point, round(lats[point], 5), round(lons[point], 5)] for point in points]
+
+
 def read(path: Path) -> Iterator[Keys]:
     eccodes.codes_grib_multi_support_on()
     with path.open("rb") as file:
@@ -253,27 +407,44 @@ def read(path: Path) -> Iterator[Keys]:
 
 
 def describe(handle: int) -> Keys:
-    """The checksum of the values with 0 for missing ones, the names, and a few points with their coordinates."""
+    """The checksum of the values with 0 for missing ones, the names, and points with their coordinates."""
     eccodes.codes_set(handle, "missingValue", MISSING)
     values = eccodes.codes_get_values(handle)
     values[values == MISSING] = 0
-    mode = eccodes.codes_get(handle, "scanningMode")
+    mode = eccodes.codes_get(handle, "scanningMode") if eccodes.codes_is_defined(handle, "scanningMode") else 0
     if mode & 16:
         rows = values.reshape(eccodes.codes_get(handle, "Ni" if mode & 32 else "Nj"), -1)
         rows[1::2] = rows[1::2, ::-1]
-    lats, lons = (eccodes.codes_get_array(handle, name) for name in ("latitudes", "longitudes"))
-    points = sorted({0, 1, values.size // 2, values.size - 1})
     names = ("shortName", "cfVarName", "name", "units", "typeOfLevel", "stepType", "gridType", "packingType")
-    return {
+    keys = {name: eccodes.codes_get(handle, name) for name in names}
+    reading = {
         "crc": zlib.crc32(values.tobytes()),
-        "keys": {name: value for name in names if (value := eccodes.codes_get(handle, name)) != "unknown"},
-        "points": [[point, round(lats[point], 5), round(lons[point], 5)] for point in points],
+        "keys": {name: value for name, value in keys.items() if value != "unknown"},
+        "points": places(handle, values.size),
     }
+    # Powers and exponentials may differ in their last bits, so no checksum will do.
+    if keys["packingType"] in ("spectral_complex", "grid_simple_log_preprocessing"):
+        reading["values"] = values.tolist()
+    return reading
 
+
+FILES = {
+    "packings": packings(),
+    "jpeg2000": jpeg2000(),
+    "scanning": scanning(),
+    "products": products(),
+    "grids": grids(2),
+    "edition1": grids(1),
+    "irreversible": irreversible(),
+    "secondorder": second_order(),
+    "rare": rare_packings(),
+    "spectral": spectral(),
+    "projections": projections(),
+    "local": local_keys(),
+}
 
 if __name__ == "__main__":
-    files = {"packings": packings(), "jpeg2000": jpeg2000(), "scanning": scanning(), "products": products()}
-    for name, messages in (files | {"grids": grids(2), "edition1": grids(1)}).items():
+    for name, messages in FILES.items():
         path = Path(__file__).with_name(f"{name}.grib")
         path.write_bytes(b"".join(messages))
         path.with_suffix(".jsonl").write_text("".join(json.dumps(one) + "\n" for one in read(path)))

@@ -21,11 +21,14 @@ func checkKernel(t *testing.T, src []byte, bits, flags, blockSize, interval byte
 	simd.Each(func() {
 		var samples []uint32
 		options := Options{int(bits), int(flags), int(blockSize), int(interval)}
-		err := new(Decoder).Decode(src, int(count), options, func(batch []uint32) { samples = append(samples, batch...) })
+		err := new(Decoder).Decode(src, int(count), options, func(batch []uint32) {
+			samples = append(samples, batch...)
+		})
 		if err == nil && len(samples) != int(count) {
 			t.Fatalf("%d samples, want %d", len(samples), count)
 		}
-		if results = append(results, samples); !slices.Equal(samples, results[0]) {
+		results = append(results, samples)
+		if !slices.Equal(samples, results[0]) {
 			t.Fatalf("instruction set %d gives other samples", simd.Active)
 		}
 	})
@@ -49,7 +52,12 @@ func FuzzDecode(f *testing.F) {
 	}
 	const sections5And6 = 25 + 6
 	for _, rest := range bytes.Split(file, []byte("\x00\x00\x00\x19\x05"))[1:] {
-		f.Add(rest[sections5And6:min(len(rest), 1500)], rest[14], rest[16], rest[17], rest[19], binary.BigEndian.Uint16(rest[2:])/4)
+		bits := rest[14]
+		flags := rest[16]
+		blockSize := rest[17]
+		interval := rest[19]
+		count := binary.BigEndian.Uint16(rest[2:]) / 4
+		f.Add(rest[sections5And6:min(len(rest), 1500)], bits, flags, blockSize, interval, count)
 	}
 	f.Fuzz(checkKernel)
 }

@@ -26,12 +26,12 @@ const (
 )
 
 type tile struct {
-	significant, negative uint64 // with borders
-	visited               uint64 // by this plane's significance pass
-	refined               uint64
-	inside                uint64 // the samples that exist
-	origin                uint64 // the index of its first sample
-	_                     [2]uint64
+	significant, negative uint64    // with borders
+	visited               uint64    // by this plane's significance pass
+	refined               uint64    // in an earlier plane
+	inside                uint64    // the samples that exist
+	origin                uint64    // the index of its first sample
+	_                     [2]uint64 // fills a cache line
 }
 
 // blockDecoder decodes one code block after another (annex D).
@@ -59,12 +59,7 @@ func newBlockDecoder() *blockDecoder {
 
 // decode writes a block's coefficients to their place in an image.
 func (d *blockDecoder) decode(block *codeBlock, image []int32, stride int) {
-	if block.passes > 0 {
-		d.reset(block)
-		for pass := 2; pass < block.passes+2; pass++ {
-			d.runPass(pass%3, uint32(1)<<(block.planes-1-pass/3))
-		}
-	}
+	d.decodeSamples(block)
 	for y := range block.height {
 		row := image[(block.y+y)*stride+block.x:][:block.width]
 		if block.passes > 0 {
@@ -72,6 +67,31 @@ func (d *blockDecoder) decode(block *codeBlock, image []int32, stride int) {
 		} else {
 			clear(row)
 		}
+	}
+}
+
+// decodeFloats is decode for quantized coefficients.
+func (d *blockDecoder) decodeFloats(block *codeBlock, image []float32, stride int) {
+	d.decodeSamples(block)
+	for y := range block.height {
+		row := image[(block.y+y)*stride+block.x:][:block.width]
+		if block.passes > 0 {
+			dequantize(row, d.samples[y*maxBlockSide:][:block.width], block.step)
+		} else {
+			clear(row)
+		}
+	}
+}
+
+// decodeSamples runs a block's passes. Its first bit plane has only the cleanup pass.
+func (d *blockDecoder) decodeSamples(block *codeBlock) {
+	if block.passes == 0 {
+		return
+	}
+	d.reset(block)
+	for pass := passCleanup; pass < passCleanup+block.passes; pass++ {
+		plane := block.planes - 1 - pass/passesInPlane
+		d.runPass(pass%passesInPlane, uint32(1)<<plane)
 	}
 }
 
@@ -83,10 +103,13 @@ func takeSamples(dst []int32, samples []uint32) {
 	}
 	for i, sample := range samples {
 		sign := int32(sample) >> 31
-		dst[i], samples[i] = int32(sample&^signBit>>1)^sign-sign, 0
+		magnitude := int32(sample &^ signBit >> 1)
+		dst[i] = (magnitude ^ sign) - sign
+		samples[i] = 0
 	}
 }
 
+// reset starts the arithmetic decoder, and lays out the tiles of a block.
 func (d *blockDecoder) reset(block *codeBlock) {
 	d.start(block.data)
 	d.significance = &sharedTables().significance[block.orientation]
@@ -106,6 +129,7 @@ const (
 	passSignificance = iota
 	passRefinement
 	passCleanup
+	passesInPlane
 )
 
 // runPass decodes a pass of the plane whose unit is twice half.
@@ -147,10 +171,12 @@ func beside(significant uint64) uint64 {
 	return vertical | column<<columnBits | column>>columnBits
 }
 
+// propagate is the significance propagation pass (D.3.1), over the samples beside a significant one.
 func (d *blockDecoder) propagate(t *tile, half uint32) {
 	open := t.inside &^ t.significant
 	for todo := beside(t.significant) & open; todo != 0; {
-		bit, corner := todo&-todo, (bits.TrailingZeros64(todo)-centre)&63
+		bit := todo & -todo
+		corner := (bits.TrailingZeros64(todo) - centre) & 63
 		t.visited |= bit
 		todo ^= bit
 		if d.decide(d.significance[t.significant>>corner&neighbours]) != 0 {
@@ -160,8 +186,10 @@ func (d *blockDecoder) propagate(t *tile, half uint32) {
 	}
 }
 
+// refine is the magnitude refinement pass (D.3.3), over the samples that were significant before this plane.
 func (d *blockDecoder) refine(t *tile, half uint32) {
-	todo, crowded := t.significant&t.inside&^t.visited, beside(t.significant)&^t.refined
+	todo := t.significant & t.inside &^ t.visited
+	crowded := beside(t.significant) &^ t.refined
 	for left := todo; left != 0; left &= left - 1 {
 		at := bits.TrailingZeros64(left) & 63
 		decision := d.decide(byte(contextRefinement + crowded>>at&1 + t.refined>>at&1*2))
@@ -170,6 +198,7 @@ func (d *blockDecoder) refine(t *tile, half uint32) {
 	t.refined |= todo
 }
 
+// cleanUp is the cleanup pass (D.3.4), over all other samples. A column far from significant ones is coded as a run.
 func (d *blockDecoder) cleanUp(t *tile, half uint32) {
 	const wholeColumn, aroundColumn = 0b1111, 1<<(3*columnBits) - 1
 	for todo := t.inside &^ t.significant &^ t.visited; todo != 0; {
@@ -198,7 +227,8 @@ func (d *blockDecoder) cleanUp(t *tile, half uint32) {
 // turnSignificant decodes the sign of the sample whose neighbourhood starts at corner.
 func (d *blockDecoder) turnSignificant(t *tile, corner int, half uint32) {
 	entry := d.sign[t.significant>>corner&cross|t.negative>>corner&cross<<1]
-	negative, at := d.decide(entry>>1)^uint64(entry&1), (corner+centre)&63
+	negative := d.decide(entry>>1) ^ uint64(entry&1)
+	at := (corner + centre) & 63
 	t.significant |= 1 << at
 	t.negative |= negative << at
 	d.samples[t.origin+uint64(d.offsets[at])] = uint32(negative)*signBit | 3*half
@@ -208,9 +238,11 @@ func (d *blockDecoder) turnSignificant(t *tile, corner int, half uint32) {
 func (d *blockDecoder) shareBorders(i int) {
 	const across, down = tileColumns * columnBits, 4
 	t := &d.tiles[i]
-	west, east := t.significant&firstColumn<<across, t.significant&lastColumn>>across
+	west := t.significant & firstColumn << across
+	east := t.significant & lastColumn >> across
 	for side, edge := range [3]uint64{west, t.significant, east} {
-		const top, bottom = topRow | topRow<<columnBits | topRow>>columnBits, bottomRow | bottomRow<<columnBits | bottomRow>>columnBits
+		const top = topRow | topRow<<columnBits | topRow>>columnBits
+		const bottom = bottomRow | bottomRow<<columnBits | bottomRow>>columnBits
 		d.tiles[i+side-1].significant |= edge
 		d.tiles[i+side-1-tileStride].significant |= edge & top << down
 		d.tiles[i+side-1+tileStride].significant |= edge & bottom >> down

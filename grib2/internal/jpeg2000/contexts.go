@@ -33,8 +33,11 @@ type contextTables struct {
 
 var sharedTables = sync.OnceValue(func() *contextTables {
 	tables := new(contextTables)
+	// Both loops count down through every subset of a mask's bits.
 	for around := uint(neighbours); around != 0; around = (around - 1) & neighbours {
-		h, v, d := bits.OnesCount(around&(west|east)), bits.OnesCount(around&(north|south)), bits.OnesCount(around&diagonals)
+		h := bits.OnesCount(around & (west | east))
+		v := bits.OnesCount(around & (north | south))
+		d := bits.OnesCount(around & diagonals)
 		tables.significance[bandLL][around] = directedContext(h, v, d)
 		tables.significance[bandLH][around] = directedContext(h, v, d)
 		tables.significance[bandHL][around] = directedContext(v, h, d)
@@ -42,7 +45,8 @@ var sharedTables = sync.OnceValue(func() *contextTables {
 	}
 	const signed = cross | cross<<1
 	for around := uint(signed); ; around = (around - 1) & signed {
-		if tables.sign[around] = signContext(around); around == 0 {
+		tables.sign[around] = signContext(around)
+		if around == 0 {
 			return tables
 		}
 	}

@@ -1,6 +1,9 @@
 // Package jpeg2000 decodes the JPEG 2000 codestreams (ITU-T T.800) that GRIB's template 5.40 holds: one tile of one
-// unsigned component, under the reversible wavelet. Comments name the standard's annexes. Anything else is refused
-// with an error that wraps [errors.ErrUnsupported].
+// unsigned component, under either wavelet. Anything else is refused with an error that wraps [errors.ErrUnsupported].
+//
+// A codestream is cut into packets (codestream.go, packets.go), which hold the bytes of code blocks. An arithmetic
+// decoder (mq.go) turns those into wavelet coefficients, one bit plane after another (block.go, contexts.go). Undoing
+// the wavelet (wavelet.go, irreversible.go) gives the samples. Comments name the standard's annexes.
 package jpeg2000
 
 import (
@@ -19,6 +22,7 @@ const batchSamples = 2048
 // Decoder holds the scratch memory of Decode. The zero value is ready for use.
 type Decoder struct {
 	coefficients, rows []int32
+	floats             floatImage // takes their place under the irreversible wavelet
 	workers            []*blockDecoder
 	batch              [batchSamples]uint32
 }
@@ -36,10 +40,21 @@ func (d *Decoder) Decode(src []byte, count, threads int, emit func([]uint32)) er
 	if err != nil {
 		return err
 	}
-	d.coefficients = slices.Grow(d.coefficients[:0], count)[:count]
 	const bytesPerThread = 8 << 10 // less is decoded before another thread has woken
-	d.decodeBlocks(blocks, c.width, max(1, min(threads, len(src)/bytesPerThread)))
+	threads = max(1, min(threads, len(src)/bytesPerThread))
+	if c.reversible {
+		d.decodeReversible(c, blocks, threads, emit)
+	} else {
+		d.decodeIrreversible(c, blocks, threads, emit)
+	}
+	return nil
+}
 
+func (d *Decoder) decodeReversible(c *codestream, blocks []*codeBlock, threads int, emit func([]uint32)) {
+	d.coefficients = slices.Grow(d.coefficients[:0], c.width*c.height)[:c.width*c.height]
+	d.decodeBlocks(blocks, threads, func(worker *blockDecoder, block *codeBlock) {
+		worker.decode(block, d.coefficients, c.width)
+	})
 	image := newSynthesis(d.coefficients, c.width, c.width, c.height, c.levels)
 	d.rows = slices.Grow(d.rows[:0], image.scratchSize())
 	image.allocate(d.rows[:image.scratchSize()])
@@ -49,22 +64,36 @@ func (d *Decoder) Decode(src []byte, count, threads int, emit func([]uint32)) er
 			emit(d.batch[:len(part)])
 		}
 	}
-	return nil
 }
 
-func (d *Decoder) decodeBlocks(blocks []*codeBlock, stride, threads int) {
+func (d *Decoder) decodeIrreversible(c *codestream, blocks []*codeBlock, threads int, emit func([]uint32)) {
+	d.floats.resize(c.width, c.height)
+	d.decodeBlocks(blocks, threads, func(worker *blockDecoder, block *codeBlock) {
+		worker.decodeFloats(block, d.floats.coefficients, c.width)
+	})
+	for part := range slices.Chunk(d.floats.synthesize(c.width, c.height, c.levels), batchSamples) {
+		roundToSamples(d.batch[:len(part)], part, 1<<(c.precision-1))
+		emit(d.batch[:len(part)])
+	}
+}
+
+// decodeBlocks calls decode for every block, on some threads that each have a block decoder.
+func (d *Decoder) decodeBlocks(blocks []*codeBlock, threads int, decode func(*blockDecoder, *codeBlock)) {
 	for len(d.workers) < threads {
 		d.workers = append(d.workers, newBlockDecoder())
 	}
 	var taken atomic.Int64
 	work := func(worker *blockDecoder) {
 		for i := taken.Add(1); i <= int64(len(blocks)); i = taken.Add(1) {
-			worker.decode(blocks[i-1], d.coefficients, stride)
+			decode(worker, blocks[i-1])
 		}
 	}
 	var others tasks.Group
 	for _, worker := range d.workers[1:threads] {
-		others.Go(func() error { work(worker); return nil })
+		others.Go(func() error {
+			work(worker)
+			return nil
+		})
 	}
 	work(d.workers[0])
 	_ = others.Wait() // none fails, but a panic comes back here

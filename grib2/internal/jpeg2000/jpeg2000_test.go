@@ -12,12 +12,14 @@ import (
 	"github.com/gridpress/gridpress/internal/simd"
 )
 
-// agree runs a function with each instruction set. The right values of valid codestreams are tested with the whole reader.
+// agree runs a function with each instruction set. The right values of valid codestreams are tested with the whole
+// reader.
 func agree[T comparable](t *testing.T, run func() []T) {
 	t.Helper()
 	var results [][]T
 	simd.Each(func() {
-		if results = append(results, run()); !slices.Equal(results[len(results)-1], results[0]) {
+		results = append(results, run())
+		if !slices.Equal(results[len(results)-1], results[0]) {
 			t.Fatalf("instruction set %d gives other values", simd.Active)
 		}
 	})
@@ -31,8 +33,10 @@ func TestPassesAgreeOnRandomBytesWithinTheDecoder(t *testing.T) {
 	d := (*blockDecoder)(unsafe.Pointer(&guardpage.AtEnd(t, make([]uint64, unsafe.Sizeof(*fresh)/8))[0]))
 	*d = *fresh
 	for range 200 {
-		block := codeBlock{width: 1 + random.IntN(64), height: 1 + random.IntN(64), orientation: random.IntN(4), planes: 1 + random.IntN(maxPlanes)}
-		block.passes, block.data = 1+random.IntN(3*block.planes-2), make([]byte, random.IntN(2000))
+		block := codeBlock{width: 1 + random.IntN(64), height: 1 + random.IntN(64), orientation: random.IntN(4)}
+		block.planes = 1 + random.IntN(maxPlanes)
+		block.passes = 1 + random.IntN(3*block.planes-2)
+		block.data = make([]byte, random.IntN(2000))
 		for i := range block.data {
 			block.data[i] = byte(random.UintN(255))
 		}
@@ -55,8 +59,11 @@ func TestRowKernelsStayWithinTheirSlices(t *testing.T) {
 			values[i] = int32(random.Uint32())
 		}
 		agree(t, func() []uint32 {
-			a, b, src := guardpage.AtEnd(t, values), guardpage.AtEnd(t, values), guardpage.AtEnd(t, values)
-			both, samples := guardpage.AtEnd(t, make([]int32, 2*size)), guardpage.AtEnd(t, make([]uint32, 2*size))
+			a := guardpage.AtEnd(t, values)
+			b := guardpage.AtEnd(t, values)
+			src := guardpage.AtEnd(t, values)
+			both := guardpage.AtEnd(t, make([]int32, 2*size))
+			samples := guardpage.AtEnd(t, make([]uint32, 2*size))
 			update(a, src, src, b)
 			predict(b, src, a, src)
 			interleave(both, a, b)
@@ -67,13 +74,15 @@ func TestRowKernelsStayWithinTheirSlices(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	file, err := os.ReadFile("../../../testdata/grib/jpeg2000.grib")
-	if err != nil {
-		f.Fatal(err)
-	}
 	start := []byte{0xff, 0x4f, 0xff, 0x51}
-	for _, rest := range bytes.Split(file, start)[1:] {
-		f.Add(slices.Concat(start, rest[:bytes.Index(rest, []byte("7777"))]))
+	for _, name := range []string{"jpeg2000", "irreversible"} {
+		file, err := os.ReadFile("../../../testdata/grib/" + name + ".grib")
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, rest := range bytes.Split(file, start)[1:] {
+			f.Add(slices.Concat(start, rest[:bytes.Index(rest, []byte("7777"))]))
+		}
 	}
 	d := new(Decoder)
 	f.Fuzz(func(t *testing.T, src []byte) {

@@ -21,8 +21,9 @@ const maxPlanes = 30
 type codeBlock struct {
 	x, y, width, height int // among the coefficients, where each level's subbands lie side by side
 	orientation         int
-	planes, passes      int // bit planes from the first that is not empty; coding passes received
-	lengthBits          int // 0 until a packet first includes the block
+	planes, passes      int     // bit planes from the first that is not empty; coding passes received
+	lengthBits          int     // 0 until a packet first includes the block
+	step                float32 // of the quantization, under the irreversible wavelet
 	data                []byte
 }
 
@@ -35,56 +36,85 @@ type precinctBand struct {
 
 type precinct []precinctBand
 
+// shrink divides a size by 2^log2, rounding up.
 func shrink(size, log2 int) int { return (size + 1<<log2 - 1) >> log2 }
+
+// area is a rectangle among the coefficients, without its right and bottom edge.
+type area struct {
+	left, top, right, bottom int
+}
 
 // layOut divides a resolution into precincts and code blocks (B.5 to B.7).
 func (c *codestream) layOut(resolution int) ([]precinct, error) {
 	width, height := shrink(c.width, c.levels-resolution), shrink(c.height, c.levels-resolution)
-	logX, logY := 15, 15
+	const largestPrecinct = 15
+	logX, logY := largestPrecinct, largestPrecinct
 	if c.precincts != nil {
 		logX, logY = int(c.precincts[resolution]&15), int(c.precincts[resolution]>>4)
 	}
 	across, down := shrink(width, logX), shrink(height, logY)
-	orientations, lowWidth, lowHeight := []int{bandLL}, width, height
+	orientations := []int{bandLL}
+	lowWidth, lowHeight := width, height
 	if resolution > 0 {
-		orientations, lowWidth, lowHeight = []int{bandHL, bandLH, bandHH}, shrink(width, 1), shrink(height, 1)
+		// A subband has half the samples of its resolution each way, and the same holds for its part of a precinct.
+		orientations = []int{bandHL, bandLH, bandHH}
+		lowWidth, lowHeight = shrink(width, 1), shrink(height, 1)
 		logX, logY = logX-1, logY-1
 	}
-	// Each packet takes a byte at least. Tiny blocks on a large image would cost far more memory than its samples.
-	const maxBlocks = 1 << 22
-	blockX, blockY := min(c.blockX, logX), min(c.blockY, logY)
+	// Each packet takes a byte at least.
 	if logX < 0 || logY < 0 || across*down*c.layers > len(c.packets) {
 		return nil, errShort
 	}
+	const maxBlocks = 1 << 22 // tiny blocks on a large image would cost far more memory than its samples
+	blockX, blockY := min(c.blockX, logX), min(c.blockY, logY)
 	if shrink(width, blockX)*shrink(height, blockY)*c.layers > maxBlocks {
 		return nil, unsupported("more than %d code blocks", maxBlocks)
 	}
 	precincts := make([]precinct, across*down)
 	for _, orientation := range orientations {
-		left, top, right, bottom := 0, 0, lowWidth, lowHeight
+		subband := area{0, 0, lowWidth, lowHeight}
 		if orientation&bandHL != 0 {
-			left, right = lowWidth, width
+			subband.left, subband.right = lowWidth, width
 		}
 		if orientation&bandLH != 0 {
-			top, bottom = lowHeight, height
+			subband.top, subband.bottom = lowHeight, height
 		}
-		planes := c.guardBits + int(c.exponents[3*max(resolution-1, 0)+orientation]>>3) - 1
+		planes, step := c.subband(resolution, orientation)
 		for i := range precincts {
-			x0, y0 := left+i%across<<logX, top+i/across<<logY
-			x1, y1 := min(x0+1<<logX, right), min(y0+1<<logY, bottom)
-			if x0 >= x1 || y0 >= y1 {
-				continue
+			part := subband.cell(i%across, i/across, logX, logY)
+			if part.left < part.right && part.top < part.bottom {
+				band := newPrecinctBand(part, blockX, blockY, codeBlock{orientation: orientation, step: step})
+				band.planes = planes
+				precincts[i] = append(precincts[i], band)
 			}
-			columns, rows := shrink(x1-x0, blockX), shrink(y1-y0, blockY)
-			band := precinctBand{make([]codeBlock, columns*rows), columns, planes, newTagTree(columns, rows), newTagTree(columns, rows)}
-			for j := range band.blocks {
-				x, y := x0+j%columns<<blockX, y0+j/columns<<blockY
-				band.blocks[j] = codeBlock{x: x, y: y, width: min(1<<blockX, x1-x), height: min(1<<blockY, y1-y), orientation: orientation}
-			}
-			precincts[i] = append(precincts[i], band)
 		}
 	}
 	return precincts, nil
+}
+
+// cell returns what an area has of the cell at a column and row, when it is cut into cells of 2^logX by 2^logY.
+func (a area) cell(column, row, logX, logY int) area {
+	left := a.left + column<<logX
+	top := a.top + row<<logY
+	return area{left, top, min(left+1<<logX, a.right), min(top+1<<logY, a.bottom)}
+}
+
+// newPrecinctBand cuts an area into code blocks of 2^logX by 2^logY, which are otherwise like a pattern.
+func newPrecinctBand(part area, logX, logY int, pattern codeBlock) precinctBand {
+	columns, rows := shrink(part.right-part.left, logX), shrink(part.bottom-part.top, logY)
+	band := precinctBand{
+		blocks:     make([]codeBlock, columns*rows),
+		columns:    columns,
+		inclusion:  newTagTree(columns, rows),
+		zeroPlanes: newTagTree(columns, rows),
+	}
+	for i := range band.blocks {
+		cell := part.cell(i%columns, i/columns, logX, logY)
+		pattern.x, pattern.y = cell.left, cell.top
+		pattern.width, pattern.height = cell.right-cell.left, cell.bottom-cell.top
+		band.blocks[i] = pattern
+	}
+	return band
 }
 
 // readPackets returns all code blocks, with their bytes.
@@ -93,7 +123,8 @@ func (c *codestream) readPackets() ([]*codeBlock, error) {
 	var blocks []*codeBlock
 	for i := range resolutions {
 		var err error
-		if resolutions[i], err = c.layOut(i); err != nil {
+		resolutions[i], err = c.layOut(i)
+		if err != nil {
 			return nil, err
 		}
 		for _, precinct := range resolutions[i] {
@@ -111,7 +142,8 @@ func (c *codestream) readPackets() ([]*codeBlock, error) {
 			resolution, layer = i%len(resolutions), i/len(resolutions)
 		}
 		for _, precinct := range resolutions[resolution] {
-			if r.readPacket(precinct, layer); r.err != nil {
+			r.readPacket(precinct, layer)
+			if r.err != nil {
 				return nil, r.err
 			}
 		}
@@ -128,6 +160,7 @@ type packetReader struct {
 	pending []contribution
 }
 
+// contribution is the bytes that a packet gives to a block.
 type contribution struct {
 	block *codeBlock
 	size  int
@@ -135,20 +168,22 @@ type contribution struct {
 
 func (r *packetReader) readPacket(p precinct, layer int) {
 	r.skipMarker(markerSOP, 6)
-	r.current, r.unread, r.pending = 0, 0, r.pending[:0]
-	if r.bits(1) == 1 {
+	r.current, r.unread = 0, 0
+	r.pending = r.pending[:0]
+	if r.bits(1) == 1 { // the packet is not empty
 		for i := range p {
 			for j := range p[i].blocks {
 				r.readBlockHeader(&p[i], j, layer)
 			}
 		}
 	}
-	if r.current == 0xff {
+	if r.current == 0xff { // a header does not end in that byte
 		r.take(1)
 	}
 	r.skipMarker(markerEPH, 2)
 	for _, one := range r.pending {
-		if data := r.take(one.size); one.block.data == nil {
+		data := r.take(one.size)
+		if one.block.data == nil {
 			one.block.data = data
 		} else {
 			one.block.data = append(one.block.data, data...)
@@ -157,12 +192,15 @@ func (r *packetReader) readPacket(p precinct, layer int) {
 }
 
 func (r *packetReader) readBlockHeader(band *precinctBand, index, layer int) {
-	block, x, y := &band.blocks[index], index%band.columns, index/band.columns
+	const firstLengthBits = 3
+	block := &band.blocks[index]
+	x, y := index%band.columns, index/band.columns
 	if block.lengthBits == 0 {
 		if band.inclusion.read(r, x, y, layer+1) > layer {
 			return
 		}
-		block.lengthBits, block.planes = 3, band.planes-band.zeroPlanes.read(r, x, y, band.planes+1)
+		block.lengthBits = firstLengthBits
+		block.planes = band.planes - band.zeroPlanes.read(r, x, y, band.planes+1)
 	} else if r.bits(1) == 0 {
 		return
 	}
@@ -188,7 +226,8 @@ func (r *packetReader) passCount() int {
 	count := 1
 	for _, width := range [...]int{1, 1, 2, 5, 7} {
 		value := r.bits(width)
-		if count += value; value != 1<<width-1 {
+		count += value
+		if value != 1<<width-1 {
 			break
 		}
 	}
@@ -203,7 +242,7 @@ func (r *packetReader) bits(count int) (value int) {
 				return 0
 			}
 			r.unread = 8
-			if r.current == 0xff {
+			if r.current == 0xff { // a zero bit is stuffed in after that byte
 				r.unread = 7
 			}
 			r.current = next[0]
@@ -261,7 +300,8 @@ func (t tagTree) read(r *packetReader, x, y, limit int) int {
 		node := &t[level].nodes[y>>level*t[level].columns+x>>level]
 		node.atLeast = max(node.atLeast, value)
 		for !node.known && int(node.atLeast) < limit {
-			if node.known = r.bits(1) == 1; !node.known {
+			node.known = r.bits(1) == 1
+			if !node.known {
 				node.atLeast++
 			}
 		}

@@ -30,7 +30,8 @@ func (s *synthesis) allocate(scratch []int32) {
 		return
 	}
 	half := shrink(s.width, 1) + 1
-	s.lifted, s.predicted, scratch = scratch[:half], scratch[half:2*half], scratch[2*half:]
+	s.lifted, s.predicted = scratch[:half], scratch[half:2*half]
+	scratch = scratch[2*half:]
 	for _, row := range []*[]int32{&s.even, &s.nextEven, &s.high, &s.nextHigh, &s.odd}[:s.rowsHeld()] {
 		*row, scratch = scratch[:s.width], scratch[s.width:]
 	}
@@ -48,7 +49,8 @@ func (s *synthesis) scratchSize() int {
 	if s.below == nil {
 		return 0
 	}
-	return (s.rowsHeld()+1)*s.width + 3 + s.below.scratchSize()
+	halves := 2 * (shrink(s.width, 1) + 1)
+	return s.rowsHeld()*s.width + halves + s.below.scratchSize()
 }
 
 // next returns a row, which is valid until the next call.
@@ -79,7 +81,8 @@ func (s *synthesis) next() []int32 {
 	}
 	update(s.nextEven, s.nextEven, s.high, s.nextHigh)
 	predict(s.odd, s.high, s.even, s.nextEven)
-	s.even, s.nextEven, s.high, s.nextHigh = s.nextEven, s.even, s.nextHigh, s.high
+	s.even, s.nextEven = s.nextEven, s.even
+	s.high, s.nextHigh = s.nextHigh, s.high
 	return s.odd
 }
 
@@ -111,6 +114,7 @@ func (s *synthesis) across(dst, low, high []int32) {
 	interleave(dst, even, odd)
 }
 
+// update and predict undo the two lifting steps (F.3.8.1).
 func update(dst, low, before, after []int32) {
 	low, before, after = low[:len(dst)], before[:len(dst)], after[:len(dst)]
 	n := simd.Whole(len(dst))

@@ -15,7 +15,7 @@ SCOPES |= {"224": "lowm", "233": "eidb", "tigge": "tigge", "s2s": "s2s", "uerra"
 PARAMETER = {1: ("table2Version", "indicatorOfParameter"), 2: ("discipline", "parameterCategory", "parameterNumber")}
 SURFACE = {1: ("indicatorOfTypeOfLevel",), 2: ("typeOfFirstFixedSurface",)}
 # Keys of templates that the reader does not know.
-NEVER_READ = {"typeOfRelationToReferenceDataset", "randomFieldNumber", "modeNumber", "typeOfDistributionFunction"}
+NEVER_READ = {"randomFieldNumber", "modeNumber", "typeOfDistributionFunction"}
 NEVER_READ |= {"sourceSinkChemicalPhysicalProcess", "localElementNumber", "dummy"}
 
 Conditions = tuple[tuple[str, str], ...]
@@ -27,7 +27,8 @@ libc = ctypes.CDLL(None)
 
 
 def read(path: str) -> list[Rule]:
-    if not (file := ctypes.c_void_p(definitions.codes_memfs_open(f"/MEMFS/definitions/{path}".encode()))):
+    file = ctypes.c_void_p(definitions.codes_memfs_open(f"/MEMFS/definitions/{path}".encode()))
+    if not file:
         return []
     buffer = ctypes.create_string_buffer(1 << 23)
     size = libc.fread(buffer, 1, len(buffer), file)
@@ -58,6 +59,12 @@ def both_eras(folder: str) -> list[Rule]:
     ]
 
 
+def nested_statistics(keys: dict[str, str]) -> dict[str, str]:
+    """ecCodes lists a statistic of a statistic, such as an index of a mean, in one key. The reader has two."""
+    pair = re.fullmatch(r"\[(\d+),(\d+)\]", keys.get("typeOfStatisticalProcessing", ""))
+    return {"typeOfStatisticalProcessing": pair[1], "innerTypeOfStatisticalProcessing": pair[2]} if pair else {}
+
+
 def rows() -> Iterator[tuple[str, str]]:
     for edition in (1, 2):
         for scope, name in SCOPES.items():
@@ -74,8 +81,11 @@ def rows() -> Iterator[tuple[str, str]]:
             for concept, (selectors, rules) in concepts.items():
                 for conditions, value in rules:
                     keys = dict(conditions)
-                    if keys.pop("pressureUnits", "") == "Pa" or "[" in "".join(keys.values()):
-                        continue  # pressure is always in hPa here, and lists are for statistics of statistics
+                    if keys.pop("pressureUnits", "") == "Pa":
+                        continue  # pressure is always in hPa here
+                    keys |= nested_statistics(keys)
+                    if "[" in "".join(keys.values()):
+                        continue  # other lists are of time ranges that have no keys here
                     if keys.keys() & NEVER_READ or set(selectors) - set(keys):
                         continue
                     selector = ".".join(str(int(keys.pop(key))) for key in selectors)

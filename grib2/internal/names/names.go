@@ -41,11 +41,13 @@ type Query struct {
 func (q Query) Find(concept Concept, scope string, selector ...int) (result string) {
 	numbers := make([]byte, 0, 32)
 	for _, number := range selector {
-		numbers = append(strconv.AppendInt(numbers, int64(number), 10), '.')
+		numbers = strconv.AppendInt(numbers, int64(number), 10)
+		numbers = append(numbers, '.')
 	}
+	numbers = numbers[:len(numbers)-1]
 	best := 0
 	for _, scope := range [...]string{scope, "wmo"} {
-		prefix := string(concept) + strconv.Itoa(q.Edition) + "/" + scope + "/" + string(numbers[:len(numbers)-1]) + "\t"
+		prefix := string(concept) + strconv.Itoa(q.Edition) + "/" + scope + "/" + string(numbers) + "\t"
 		for line := range strings.Lines(table[firstLine(prefix):]) {
 			rule, found := strings.CutPrefix(line[:len(line)-1], prefix)
 			if !found {
@@ -63,7 +65,8 @@ func (q Query) Find(concept Concept, scope string, selector ...int) (result stri
 // firstLine returns where the first rule starts that does not sort before prefix. The table opens with a comment.
 func firstLine(prefix string) int {
 	next := func(i int) int { return i + strings.IndexByte(table[i:], '\n') + 1 }
-	return next(sort.Search(len(table)-1, func(i int) bool { return next(i) == len(table) || table[next(i):] >= prefix }))
+	notBefore := func(i int) bool { return next(i) == len(table) || table[next(i):] >= prefix }
+	return next(sort.Search(len(table)-1, notBefore))
 }
 
 // count returns the number of conditions, or -1 if one is not met.
@@ -71,13 +74,13 @@ func (q Query) count(conditions string) (met int) {
 	for condition := range strings.FieldsSeq(conditions) {
 		name, text, _ := strings.Cut(condition, "=")
 		want, err := strconv.Atoi(text)
-		if err != nil {
+		if err != nil { // the rule says "missing"
 			want = q.Missing
 		}
 		if got, found := q.Key(name); !found || got != want {
 			return -1
 		}
-		if name != "era" {
+		if name != "era" { // this key is ours, so it must not make a rule count for more than in ecCodes
 			met++
 		}
 	}

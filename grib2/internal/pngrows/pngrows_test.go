@@ -21,18 +21,23 @@ func prediction(filter byte, left, up, corner int) byte {
 func TestFiltersAreUndoneOnFlatAndNoisyRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
-		filter, stride := byte(random.IntN(5)), 1+random.IntN(4)
-		size, calm := stride*(2+random.IntN(40)), 1+random.IntN(40)
+		filter := byte(random.IntN(5))
+		stride := 1 + random.IntN(4)
+		size := stride * (2 + random.IntN(40))
+		calm := 1 + random.IntN(40)
 		var rows [2][]byte // after a pixel of zeros
 		for y := range rows {
 			rows[y] = make([]byte, size)
 			for i := stride; i < size; i++ {
-				if rows[y][i] = rows[y][i-stride]; random.IntN(calm) == 0 {
+				rows[y][i] = rows[y][i-stride]
+				if random.IntN(calm) == 0 {
 					rows[y][i] = byte(random.Uint32()) >> random.IntN(8)
 				}
 			}
 		}
-		above, want, got := rows[0], rows[1], make([]byte, size)
+		above := rows[0]
+		want := rows[1]
+		got := make([]byte, size)
 		for i := stride; i < size; i++ {
 			got[i] = want[i] - prediction(filter, int(want[i-stride]), int(above[i]), int(above[i-stride]))
 		}

@@ -92,6 +92,13 @@ func Peek(src []byte, bit int) uint64 {
 	return binary.BigEndian.Uint64(tail[:]) << (bit & 7)
 }
 
+// Wide returns the integer of up to 64 bits that starts at a bit of src. Bits past the end read as zeros.
+func Wide(src []byte, bit, width int) uint64 {
+	const half = 32
+	word := Peek(src, bit)>>half<<half | Peek(src, bit+half)>>half
+	return word >> (64 - width)
+}
+
 // Accumulate replaces values with their running sum from sum on, and returns the last.
 func Accumulate(values []uint32, sum uint32) uint32 {
 	done := simd.Whole(len(values))

@@ -13,7 +13,8 @@ import (
 func TestGroupsReadBitForBitWithinTheirSlices(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
-		groups, start := make([]Group, 1+random.IntN(6)), random.IntN(20)
+		groups := make([]Group, 1+random.IntN(6))
+		start := random.IntN(20)
 		bits := start
 		for i := range groups {
 			groups[i] = Group{random.Uint32(), random.Uint32N(33), random.Uint32N(3 << random.IntN(11))}
@@ -29,7 +30,8 @@ func TestGroupsReadBitForBitWithinTheirSlices(t *testing.T) {
 			for range group.Length {
 				var value uint32
 				for range group.Width {
-					value, bit = value<<1|uint32(src[bit/8]>>(7-bit%8)&1), bit+1
+					value = value<<1 | uint32(src[bit/8]>>(7-bit%8)&1)
+					bit++
 				}
 				want = append(want, group.Base+value)
 			}
@@ -37,7 +39,8 @@ func TestGroupsReadBitForBitWithinTheirSlices(t *testing.T) {
 		simd.Each(func() {
 			for _, guarded := range [][]byte{guardpage.AtEnd(t, src), guardpage.AtStart(t, src)} {
 				got := guardpage.AtEnd(t, make([]uint32, len(want)+Slack))
-				if Groups(got, guarded, start, groups); !slices.Equal(got[:len(want)], want) {
+				Groups(got, guarded, start, groups)
+				if !slices.Equal(got[:len(want)], want) {
 					t.Fatalf("instruction set %d misreads %v from bit %d", simd.Active, groups, start)
 				}
 			}
@@ -48,22 +51,29 @@ func TestGroupsReadBitForBitWithinTheirSlices(t *testing.T) {
 func TestSumsAndScalingStayWithinTheirSlices(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for size := 1; size < 70; size++ {
-		src, sums, want := make([]uint32, size), make([]uint32, size), make([]float64, size)
+		src := make([]uint32, size)
+		sums := make([]uint32, size)
+		want := make([]float64, size)
 		s := Scaling{Reference: -3.25, Step: 0.125, Multiplier: 1, Divisor: float64(1 + size%2*999), Bias: 1 << 31}
 		sum := uint32(7)
 		for i := range src {
 			src[i] = random.Uint32()
 			sum += src[i]
-			sums[i], want[i] = sum, (-3.25+float64(src[i])/8)/s.Divisor
+			sums[i] = sum
+			want[i] = (-3.25 + float64(src[i])/8) / s.Divisor
 		}
-		s.Hole, want[0] = float64(src[0]), math.NaN()
+		s.Hole = float64(src[0])
+		want[0] = math.NaN()
 		simd.Each(func() {
-			values, wide, narrow := guardpage.AtEnd(t, src), guardpage.AtEnd(t, make([]float64, size)), guardpage.AtEnd(t, make([]float32, size))
+			values := guardpage.AtEnd(t, src)
+			wide := guardpage.AtEnd(t, make([]float64, size))
+			narrow := guardpage.AtEnd(t, make([]float32, size))
 			Scale(wide, values, &s)
 			Narrow(narrow, wide)
 			for i := range want {
 				if math.Float64bits(wide[i]) != math.Float64bits(want[i]) || i > 0 && narrow[i] != float32(want[i]) {
-					t.Fatalf("instruction set %d: value %d of %d is %v and %v, want %v", simd.Active, i, size, wide[i], narrow[i], want[i])
+					t.Fatalf("instruction set %d: value %d of %d is %v and %v, want %v",
+						simd.Active, i, size, wide[i], narrow[i], want[i])
 				}
 			}
 			if Accumulate(values, 7) != sum || !slices.Equal(values, sums) {
