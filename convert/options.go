@@ -33,7 +33,7 @@ type Options struct {
 	// DryRun estimates the result from samples, and writes nothing.
 	DryRun bool `json:"dry_run"`
 	// Part limits a folder run to one share of its files.
-	Part Part `json:"part"`
+	Part Part `json:"part,omitzero"`
 	// Plan is an earlier result, whose settings and choices replace Settings and the search.
 	Plan *Result `json:"plan"`
 	// Progress is told how many bytes of the input are done. It may be nil.

@@ -16,6 +16,8 @@ type commonFlags struct {
 	Threads uint         `placeholder:"N" help:"How many cores to use. The default is all."`
 	Part    convert.Part `placeholder:"I/N" help:"Work on the I-th of N shares of a folder, for job arrays."`
 	JSON    bool         `help:"Print the result as JSON."`
+
+	Scheduler string `placeholder:"ADDRESS" group:"For Zarr stores" help:"Work on the Dask cluster at this address."`
 }
 
 func (f commonFlags) options() convert.Options {
@@ -23,8 +25,7 @@ func (f commonFlags) options() convert.Options {
 }
 
 type compressCommand struct {
-	Input  string `arg:"" help:"A netCDF, HDF5 or GRIB file, or a folder."`
-	Output string `arg:"" optional:"" help:"The file or folder to write. Not needed with --replace or --dry-run."`
+	Paths []string `arg:"" sep:"none" help:"IN OUT: netCDF, HDF5 or GRIB files, folders, Zarr stores or their URLs."`
 
 	Level gridpress.Level `default:"default" placeholder:"LEVEL" help:"fast, default or max."`
 
@@ -42,15 +43,21 @@ type compressCommand struct {
 
 	commonFlags
 
+	Append     bool `group:"For Zarr stores" help:"Add a run of GRIB files to the store OUT, along time."`
+	ZarrFormat int  `placeholder:"2|3" group:"For Zarr stores" help:"The format of a store that is made from files."`
+
 	Model gridpress.Model `placeholder:"MODEL" group:"For experts" help:"Force none, spatial, dt, lagN or fitted."`
 	Coder gridpress.Coder `placeholder:"CODER" group:"For experts" help:"Force a coder, such as zstd or lzma2."`
 }
 
 func (c *compressCommand) Help() string {
-	return `Examples:
+	return `OUT is not needed with --replace or --dry-run.
+
+Examples:
 
   gridpress compress era5.nc small.nc --level max
   gridpress compress archive/ small/
+  gridpress compress era5.zarr s3://bucket/small.zarr
   gridpress compress era5.nc series.nc --chunks time=744,latitude=32,longitude=32
   gridpress compress era5.nc lossy.nc --require t2m:abs=0.01 --require tp:mean-abs=1e-5,min=0`
 }
@@ -75,7 +82,12 @@ func (c *compressCommand) Run(ctx context.Context, out io.Writer) (err error) {
 			return err
 		}
 	}
-	return compressor.run(ctx, out, c.Input, c.Output, options, c.JSON)
+	inputs, output := c.Paths, ""
+	if len(c.Paths) > 1 {
+		inputs, output = c.Paths[:len(c.Paths)-1], c.Paths[len(c.Paths)-1]
+	}
+	forStores := storeOptions{Scheduler: c.Scheduler, Append: c.Append, ZarrFormat: c.ZarrFormat}
+	return compressor.run(ctx, out, newRequest("compress", inputs, output, options, forStores), c.JSON)
 }
 
 func readPlan(path string) (*convert.Result, error) {

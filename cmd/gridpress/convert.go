@@ -27,7 +27,21 @@ var summaryOrder = []convert.Status{
 	convert.Linked, convert.UpToDate, convert.Unchanged, convert.Failed,
 }
 
-func (c converter) run(ctx context.Context, out io.Writer, input, output string, o convert.Options, asJSON bool) error {
+func (c converter) run(ctx context.Context, out io.Writer, r request, asJSON bool) error {
+	if r.isAboutStore() {
+		var result convert.Result
+		if err := r.sendToPython(ctx, &result); err != nil {
+			return err
+		}
+		return reportFile(out, result, r.Options.Options, asJSON)
+	}
+	if err := r.refuseStoreOptions(); err != nil {
+		return err
+	}
+	if len(r.inputs) > 1 {
+		return usageError("several inputs can only make a Zarr store")
+	}
+	input, output, o := r.inputs[0], r.output, r.Options.Options
 	var clearBar func()
 	o.Progress, clearBar = progressBar()
 	info, err := os.Stat(input)
@@ -44,6 +58,10 @@ func (c converter) run(ctx context.Context, out io.Writer, input, output string,
 	if err != nil {
 		return err
 	}
+	return reportFile(out, result, o, asJSON)
+}
+
+func reportFile(out io.Writer, result convert.Result, o convert.Options, asJSON bool) error {
 	warnOfNotes(result)
 	if asJSON {
 		return printJSON(out, result)

@@ -6,8 +6,8 @@ import (
 )
 
 type decompressCommand struct {
-	Input  string `arg:"" help:"A compressed file, or a folder."`
-	Output string `arg:"" help:"The file or folder to write."`
+	Input  string `arg:"" help:"A compressed file, folder or Zarr store."`
+	Output string `arg:"" help:"The file, folder or store to write."`
 	Force  bool   `help:"Overwrite an output."`
 
 	commonFlags
@@ -16,5 +16,6 @@ type decompressCommand struct {
 func (c *decompressCommand) Run(ctx context.Context, out io.Writer) error {
 	options := c.options()
 	options.Force = c.Force
-	return decompressor.run(ctx, out, c.Input, c.Output, options, c.JSON)
+	r := newRequest("decompress", []string{c.Input}, c.Output, options, storeOptions{Scheduler: c.Scheduler})
+	return decompressor.run(ctx, out, r, c.JSON)
 }

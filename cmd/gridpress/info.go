@@ -10,7 +10,7 @@ import (
 )
 
 type infoCommand struct {
-	File string `arg:"" help:"A netCDF, HDF5 or GRIB file."`
+	File string `arg:"" help:"A netCDF, HDF5 or GRIB file, or a Zarr store."`
 	JSON bool   `help:"Print the result as JSON."`
 }
 
@@ -19,7 +19,7 @@ func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
 	if kind == source.GRIB {
 		return gribInfo(out, c.File, c.JSON)
 	}
-	info, err := convert.Info(ctx, c.File)
+	info, err := describe(ctx, c.File)
 	if err != nil {
 		return err
 	}
@@ -27,6 +27,14 @@ func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
 		return printJSON(out, info)
 	}
 	return printInfo(out, info)
+}
+
+func describe(ctx context.Context, name string) (info convert.FileInfo, err error) {
+	if !namesStore(name) {
+		return convert.Info(ctx, name)
+	}
+	err = newRequest("info", []string{name}, "", convert.Options{}, storeOptions{}).sendToPython(ctx, &info)
+	return info, err
 }
 
 func printInfo(out io.Writer, info convert.FileInfo) error {

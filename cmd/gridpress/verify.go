@@ -16,15 +16,7 @@ type verifyCommand struct {
 }
 
 func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
-	original, compressed := c.First, c.Second
-	if compressed == "" {
-		original, compressed = "", c.First
-	}
-	options := c.options()
-	var clearBar func()
-	options.Progress, clearBar = progressBar()
-	verdict, err := convert.Verify(ctx, original, compressed, options)
-	clearBar()
+	verdict, err := c.verify(ctx)
 	if err != nil {
 		return err
 	}
@@ -37,6 +29,26 @@ func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	return failUnlessOK(verdict)
+}
+
+func (c *verifyCommand) verify(ctx context.Context) (verdict convert.Verdict, err error) {
+	original, compressed := c.First, c.Second
+	if compressed == "" {
+		original, compressed = "", c.First
+	}
+	options := c.options()
+	r := newRequest("verify", []string{original}, compressed, options, storeOptions{Scheduler: c.Scheduler})
+	if r.isAboutStore() {
+		err = r.sendToPython(ctx, &verdict)
+		return verdict, err
+	}
+	if err := r.refuseStoreOptions(); err != nil {
+		return verdict, err
+	}
+	var clearBar func()
+	options.Progress, clearBar = progressBar()
+	defer clearBar()
+	return convert.Verify(ctx, original, compressed, options)
 }
 
 func failUnlessOK(verdict convert.Verdict) error {

@@ -11,6 +11,7 @@ def main() -> None:
     """Replaces this process with the command, pointing it at the libnetcdf of the netCDF4 package."""
     if bundled := libnetcdf():
         os.environ.setdefault("GRIDPRESS_LIBNETCDF", bundled)
+    os.environ["GRIDPRESS_PYTHON"] = sys.executable  # The command hands Zarr stores back to this package.
     command = str(ROOT / "bin" / "gridpress")
     os.execv(command, [command, *sys.argv[1:]])
 

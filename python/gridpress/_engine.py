@@ -51,14 +51,14 @@ class Backend(BackendEntrypoint):
 
 def _choose(source: Any, options: dict[str, Any]) -> tuple[BackendEntrypoint, dict[str, Any]]:
     """Returns the backend for a source, and the options to give it."""
-    if _is_netcdf(source):
+    if is_netcdf(source):
         from ._netcdf_engine import backend_for
 
         return backend_for(source, options)
     return GribBackend(), {name: value for name, value in options.items() if value or name not in _NOT_FOR_GRIB}
 
 
-def _is_netcdf(source: Any) -> bool:
+def is_netcdf(source: Any) -> bool:
     """Goes by the first bytes, and by the name where those are remote, missing, or a block of the user's own."""
     if isinstance(source, bytes | memoryview):
         return bytes(source[:_SIGNATURE_BYTES]).startswith(_SIGNATURES)

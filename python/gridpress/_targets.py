@@ -26,6 +26,7 @@ class Target(ABC):
     chunks: Shape  # what one stream holds
     shards: Shape  # what one writer must have to itself: a shard, or else a chunk
     fill: Any  # what the host pads edge chunks with
+    uses_gridpress: bool
     level: str
     takes_streams: bool  # whether a stored chunk is just a stream, with no other codec around it
 
@@ -52,16 +53,17 @@ class Hdf5Target(Target):
         creation = dataset.id.get_create_plist()
         filters = [creation.get_filter(i) for i in range(creation.get_nfilters())]
         ours = [parameters for number, _, parameters, _ in filters if number == FILTER_ID]
-        if not ours:
-            raise ArgumentError(f"{dataset.name} does not use gridpress: create it with **gridpress.hdf5()")
         self._dataset = dataset
         self._lock = lock
         self.dtype = dataset.dtype
         self.shape = dataset.shape
         self.chunks = self.shards = dataset.chunks
         self.fill = dataset.fillvalue
-        self.level = LEVELS[ours[0][0] if ours[0] else 0]
-        self.takes_streams = len(filters) == 1 and number_type(self.dtype) is not None and is_stored_as_is(dataset)
+        self.uses_gridpress = bool(ours)
+        self.level = LEVELS[ours[0][0] if ours and ours[0] else 0]
+        self.takes_streams = (
+            len(filters) == len(ours) == 1 and number_type(self.dtype) is not None and is_stored_as_is(dataset)
+        )
 
     @contextmanager
     def _open(self) -> Iterator[Any]:

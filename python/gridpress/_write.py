@@ -68,19 +68,20 @@ class BlockWriter:
         self.target.assign(region_at(self._in_target(origin), values.shape), values)
 
     def _streams(self, block: NDArray[Any], block_origin: Shape) -> Iterator[tuple[Shape, bytes]]:
-        target = self.target
-        for region in regions(block.shape, target.chunks):
+        for region in regions(block.shape, self.target.chunks):
             origin = moved(block_origin, origin_of(region))
-            chunk = block[region]
-            if chunk.shape != target.chunks:
-                padded = np.full(target.chunks, target.fill, target.dtype)
-                padded[tuple(map(slice, chunk.shape))] = chunk
-                chunk = padded
-            if self.loss:
-                stream = self.loss.encode(chunk, origin, level=target.level)
-            else:
-                stream = encode(chunk.view(number_type(chunk.dtype) or chunk.dtype), target.level)
-            yield self._in_target(origin), stream
+            yield self._in_target(origin), encode_chunk(self.target, self.loss, block[region], origin)
+
+
+def encode_chunk(target: Target, loss: lossy.Variable | None, chunk: NDArray[Any], origin: Shape) -> bytes:
+    """Returns the stream of one chunk. A chunk at the array's edge is padded, as the host would pad it."""
+    if chunk.shape != target.chunks:
+        padded = np.full(target.chunks, target.fill, target.dtype)
+        padded[tuple(map(slice, chunk.shape))] = chunk
+        chunk = padded
+    if loss:
+        return loss.encode(chunk, origin, level=target.level)
+    return encode(chunk.view(number_type(chunk.dtype) or chunk.dtype), target.level)
 
 
 def _moved_along(origin: Shape, axis: int, step: int) -> Shape:
@@ -163,14 +164,18 @@ class _OneReader:
 
 def _target_of(dataset: Any, lock: threading.Lock) -> Target:
     if hasattr(getattr(dataset, "id", None), "write_direct_chunk"):
-        return Hdf5Target(dataset, lock)
-    if hasattr(dataset, "store_path") and hasattr(dataset, "serializer"):
-        from ._stores.target import ZarrTarget, gridpress_codec
+        target: Target = Hdf5Target(dataset, lock)
+        remedy = "**gridpress.hdf5()"
+    elif hasattr(dataset, "store_path") and hasattr(dataset, "serializer"):
+        from ._stores.target import ZarrTarget
 
-        if gridpress_codec(dataset) is None:
-            raise ArgumentError(f"{dataset.name} does not use gridpress: create it with a Gridpress codec")
-        return ZarrTarget(dataset)
-    raise TypeError(f"expected an h5py Dataset or a Zarr array of zarr-python 3, not {type(dataset).__name__}")
+        target = ZarrTarget(dataset)
+        remedy = "a Gridpress codec"
+    else:
+        raise TypeError(f"expected an h5py Dataset or a Zarr array of zarr-python 3, not {type(dataset).__name__}")
+    if not target.uses_gridpress:
+        raise ArgumentError(f"{dataset.name} does not use gridpress: create it with {remedy}")
+    return target
 
 
 def _fill_values(dataset: Any, target: Target) -> list[float]:

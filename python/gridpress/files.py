@@ -14,6 +14,7 @@ from typing import Any
 from ._errors import ArgumentError, Error
 from ._libnetcdf import libnetcdf
 from ._library import bind_json, thread_count
+from ._store_names import is_store, is_url
 
 Path = str | os.PathLike[str]
 
@@ -33,7 +34,7 @@ class Verdict(dict[str, Any]):
 
 
 def compress_file(
-    src: Path,
+    src: Path | Sequence[Path],
     dst: Path | None = None,
     *,
     level: str = "default",
@@ -49,11 +50,15 @@ def compress_file(
     plan: Mapping[str, Any] | None = None,
     model: str | None = None,
     coder: str | None = None,
+    append: bool = False,
+    zarr_format: int | None = None,
+    scheduler: str | None = None,
+    storage_options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Compresses a netCDF, HDF5 or GRIB file, or a folder tree.
+    """Compresses a netCDF, HDF5 or GRIB file, a folder tree, or a Zarr store.
 
     `require` is `"[VAR:]REQUIREMENT"`, a list of those, or requirements by variable. `plan` is an earlier result.
-    `part` is `"I/N"`.
+    `part` is `"I/N"`. `storage_options` are fsspec's, for URLs.
     """
     if isinstance(require, Mapping):
         require = [f"{name}:{requirement}" for name, requirement in require.items()]
@@ -71,24 +76,48 @@ def compress_file(
         "model": model,
         "coder": coder,
     }
-    return _run(_compress, src, dst, threads, options)
+    for_stores = {
+        "append": append,
+        "zarr_format": zarr_format,
+        "scheduler": scheduler,
+        "storage_options": storage_options,
+    }
+    sources = [src] if isinstance(src, str | bytes | os.PathLike) else list(src)
+    return _perform("compress", sources, dst, threads, options, for_stores)
 
 
 def decompress_file(
-    src: Path, dst: Path, *, threads: int | None = None, force: bool = False, part: str | None = None
+    src: Path,
+    dst: Path,
+    *,
+    threads: int | None = None,
+    force: bool = False,
+    part: str | None = None,
+    scheduler: str | None = None,
+    storage_options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Writes a file, or a folder tree, with the format, chunks and filters that its original had."""
-    return _run(_decompress, src, dst, threads, {"force": force, "part": part})
+    for_stores = {"scheduler": scheduler, "storage_options": storage_options}
+    return _perform("decompress", [src], dst, threads, {"force": force, "part": part}, for_stores)
 
 
-def verify_file(src: Path, dst: Path | None = None, *, threads: int | None = None, part: str | None = None) -> Verdict:
+def verify_file(
+    src: Path,
+    dst: Path | None = None,
+    *,
+    threads: int | None = None,
+    part: str | None = None,
+    scheduler: str | None = None,
+    storage_options: Mapping[str, Any] | None = None,
+) -> Verdict:
     """Compares an original with its compressed file or, given one file, tests its checksums.
 
     Raises `gridpress.Error` on any difference, so that a script cannot go on to delete the original.
     The error's `verdict` has the details.
     """
     original, compressed = (None, src) if dst is None else (src, dst)
-    verdict = Verdict(_run(_verify, original, compressed, threads, {"part": part}))
+    for_stores = {"scheduler": scheduler, "storage_options": storage_options}
+    verdict = Verdict(_perform("verify", [original], compressed, threads, {"part": part}, for_stores))
     if not verdict.ok:
         raise DifferenceError(verdict)
     return verdict
@@ -112,6 +141,31 @@ def _encode_path(path: Path | None) -> bytes:
     if b"\0" in encoded:
         raise ArgumentError("a path holds a NUL character")
     return encoded
+
+
+def _perform(
+    task: str,
+    sources: Sequence[Path | None],
+    output: Path | None,
+    threads: int | None,
+    options: dict[str, Any],
+    for_stores: dict[str, Any],
+) -> dict[str, Any]:
+    """Hands a task to the code for Zarr stores, which runs in this process, or else to the library."""
+    *inputs, target = (os.fsdecode(_encode_path(path)) for path in (*sources, output))
+    if any(name and (is_url(name) or is_store(name)) for name in (*inputs, target)):
+        from ._store_command.tasks import perform
+
+        return perform(
+            task, inputs, target, options | for_stores | {"threads": None if threads is None else thread_count(threads)}
+        )
+    for name, value in for_stores.items():
+        if value:
+            raise ArgumentError(f"{name} needs a Zarr store")
+    if len(sources) != 1:
+        raise ArgumentError("several inputs can only make a Zarr store")
+    call = {"compress": _compress, "decompress": _decompress, "verify": _verify}[task]
+    return _run(call, sources[0], output, threads, options)
 
 
 def _run(

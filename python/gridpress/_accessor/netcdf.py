@@ -85,6 +85,8 @@ def write_netcdf(
 def _choose_chunks(plan: Plan) -> None:
     for variable in plan.bulk().values():
         chunks = chunking.asked_for(variable, "chunksizes") or chunking.choose(variable, plan.level, plan.unlimited)
+        if plan.is_portable:
+            variable.encoding.update(zlib=True, shuffle=True)
         variable.encoding.pop("original_shape", None)  # With this, xarray would drop the chunks.
         variable.encoding["chunksizes"] = tuple(
             chunk if dim in plan.unlimited else max(1, min(chunk, length))
@@ -152,7 +154,7 @@ def _define(plan: Plan, path: Path, group: str) -> None:
         path,
         group or None,
         without_values=plan.bulk(),
-        on_new_variable=partial(_add_filter, level=plan.level),
+        on_new_variable=partial(_add_filter, plan=plan),
         encoding=plan.given_encodings(skeleton),
         unlimited_dims=plan.unlimited,
     )
@@ -175,10 +177,10 @@ def _zeros(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.broadcast_to(np.zeros((), dtype.newbyteorder("=")), shape)
 
 
-def _add_filter(variable: Any, level: str) -> None:
+def _add_filter(variable: Any, plan: Plan) -> None:
     is_index = variable.dimensions == (variable.name,)
-    if variable.dimensions and not is_index and np.dtype(variable.dtype).kind in "iuf":
-        compress_variable(variable, level)
+    if variable.dimensions and not is_index and np.dtype(variable.dtype).kind in "iuf" and not plan.is_portable:
+        compress_variable(variable, plan.level)
 
 
 def _fill(plans: dict[str, Plan], path: Path, published: Path | None = None) -> list[Any]:

@@ -41,6 +41,7 @@ class Plan:
     threads: int | None
     explicit: Collection[Hashable]  # the variables whose encoding the caller gave
     unlimited: Collection[Hashable] = ()
+    is_portable: bool = False  # whether a netCDF file gets gzip in place of the filter
     existing: dict[Hashable, Form] = field(default_factory=dict)  # how the store holds the numbers that it already has
     losses: dict[Hashable, "lossy.Variable"] = field(default_factory=dict)
 

@@ -26,8 +26,8 @@ from .packing import decoded, settle_packing
 from .plan import Plan
 from .zarr_widen import widen
 
-# The key of a chunk in either format, or of the file that a LocalStore writes first.
-_CHUNK_KEY = re.compile(r"(c/)?\d+([./]\d+)*(\.\w+\.partial)?")
+# A LocalStore writes a chunk under this ending first.
+_UNFINISHED = re.compile(r"\.\w+\.partial$")
 
 
 @dataclass(frozen=True)
@@ -213,7 +213,7 @@ def _remove_orphans(place: StorePath) -> None:
     if has_transactions(place.store) or not place.store.supports_deletes:
         return
     keys = keys_below(place)
-    if keys and all(_CHUNK_KEY.fullmatch(key) for key in keys):
+    if keys and all(places.CHUNK_KEY.fullmatch(_UNFINISHED.sub("", key)) for key in keys):
         sync(place.delete_dir())
 
 

@@ -29,6 +29,7 @@ __all__ = [
     "collect",
     "default_buffer_prototype",
     "has_transactions",
+    "list_with_details",
     "parse_named_configuration",
     "store_path",
     "sync",
@@ -53,6 +54,15 @@ def collect(items: AsyncIterator[Item]) -> list[Item]:
 def store_path(store: Any, storage_options: dict[str, Any] | None) -> StorePath:
     """Opens anything that Zarr takes for a store."""
     return sync(make_store_path(store, storage_options=storage_options))
+
+
+def list_with_details(place: StorePath) -> dict[str, dict[str, Any]]:
+    """Returns what fsspec knows of each key below a place in an FsspecStore, from one listing."""
+    store: Any = place.store
+    root = f"{store.path.rstrip('/')}/{place.path}".rstrip("/")
+    store.fs.invalidate_cache()
+    found = sync(store.fs._find(root, detail=True))
+    return {path.lstrip("/").removeprefix(f"{root.lstrip('/')}/"): details for path, details in found.items()}
 
 
 def has_transactions(store: Any) -> bool:

@@ -1,6 +1,7 @@
 """Turns what users name a store by into a place, and asks what is there."""
 
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, Literal
@@ -10,36 +11,36 @@ from zarr.storage import FsspecStore, LocalStore, StorePath
 
 from .._compat.zarr import store_path, sync
 from .._errors import ArgumentError
+from .._store_names import NODE_KEYS, is_url
 
 ZarrFormat = Literal[2, 3]
 
-# The keys that make a prefix an array or a group, and those that hold more about one.
-NODE_KEYS = ("zarr.json", ".zarray", ".zgroup")
 METADATA_KEYS = (*NODE_KEYS, ".zattrs", ".zmetadata")
-
-
-def is_url(name: str) -> bool:
-    """This is zarr-python's own rule."""
-    return "://" in name or "::" in name
+# The key of a chunk, in either format.
+CHUNK_KEY = re.compile(r"(c|\d+)([./]\d+)*")
 
 
 def find_place(store: Any, group: str | None = None, storage_options: dict[str, Any] | None = None) -> StorePath:
     """Returns the place of a group, and creates nothing. However a local folder is named, it becomes a LocalStore."""
     if isinstance(store, os.PathLike):
         store = os.fspath(store)
-    if isinstance(store, str) and not is_url(store):
+    if isinstance(store, str) and not is_url(store) and "::" not in store:  # fsspec chains URLs with "::".
         if storage_options:
             raise ArgumentError(f"storage_options are for URLs, and {store} is a local path")
         store = LocalStore(Path(store).expanduser().resolve())
     place = StorePath(store) if isinstance(store, LocalStore) else store_path(store, storage_options)
-    if isinstance(place.store, FsspecStore) and "file" in _protocols(place.store.fs):
+    if isinstance(place.store, FsspecStore) and "file" in protocols(place):
         folder = Path(place.store.path).resolve()
         place = StorePath(LocalStore(folder, read_only=place.read_only), place.path)
     return place / (group or "").strip("/")
 
 
-def _protocols(filesystem: Any) -> tuple[str, ...]:
-    return (filesystem.protocol,) if isinstance(filesystem.protocol, str) else tuple(filesystem.protocol)
+def protocols(place: StorePath) -> tuple[str, ...]:
+    """Returns the names that fsspec has for the place's kind of file system, if it is reached through fsspec."""
+    if not isinstance(place.store, FsspecStore):
+        return ()
+    names = place.store.fs.protocol
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def local_folder(place: StorePath) -> Path | None:

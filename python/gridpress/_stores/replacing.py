@@ -11,14 +11,15 @@ from zarr.storage import LocalStore, StorePath
 
 from .._compat.zarr import as_buffer, collect, has_transactions, sync
 from .._drafts import DRAFT_ENDING, Draft, writer_turn
+from .._errors import Error
 from .places import METADATA_KEYS, format_at, has_key, is_empty, local_folder
 
 
 def replacing(place: StorePath, *, overwrite: bool, resume: bool = False) -> AbstractContextManager[StorePath]:
     """Gives a place to write to. If the block ends without an error, what was written is then at `place`.
 
-    The caller writes the new node's own metadata last. With `resume`, an unfinished draft is kept for the next call,
-    and that call is given what it holds.
+    The caller writes the new node's own metadata last. With `resume`, a draft that was interrupted is kept, and the
+    next call is given what it holds.
     """
     recover(place)
     folder = local_folder(place)
@@ -39,6 +40,23 @@ def recover(place: StorePath) -> None:
 
 def _can_be_renamed(folder: Path) -> bool:
     return not folder.exists() or (os.access(folder.parent, os.W_OK) and not os.path.ismount(folder))
+
+
+def _is_kept(resume: bool, error: BaseException) -> bool:
+    """gridpress's own errors are faults of the input or the request, so a second run would end in the same way."""
+    return resume and not isinstance(error, Error)
+
+
+def empty_draft(draft: StorePath) -> None:
+    """Deletes all that was written to a draft."""
+
+    async def delete(key: str) -> None:
+        await (draft / key).delete()
+
+    if local_folder(draft) is not None:
+        sync(draft.delete_dir())
+    else:
+        for_each(delete, [key for key in keys_below(draft) if not key.startswith(DRAFT_ENDING)])
 
 
 def _exists_error(place: object) -> FileExistsError:
@@ -64,8 +82,8 @@ def _by_renaming(folder: Path, overwrite: bool, resume: bool) -> Iterator[StoreP
             yield StorePath(LocalStore(draft.path))
             refuse_unless_allowed()  # Another program may have written a group there meanwhile.
             draft.publish()
-        except BaseException:
-            if not resume:
+        except BaseException as error:
+            if not _is_kept(resume, error):
                 draft.discard()
             raise
 
@@ -74,7 +92,7 @@ def _by_renaming(folder: Path, overwrite: bool, resume: bool) -> Iterator[StoreP
 def _by_copying(place: StorePath, overwrite: bool, resume: bool) -> Iterator[StorePath]:
     """Serves stores that cannot rename. Only where there is old data is the new data written twice."""
     scratch = place / DRAFT_ENDING
-    if _is_vacant(place):
+    if is_vacant(place):
         with _in_place(place, resume):
             yield place
         return
@@ -88,15 +106,15 @@ def _by_copying(place: StorePath, overwrite: bool, resume: bool) -> Iterator[Sto
         sync(scratch.delete_dir())
     try:
         yield scratch / "new"
-    except BaseException:
-        if not resume:
+    except BaseException as error:
+        if not _is_kept(resume, error):
             sync(scratch.delete_dir())
         raise
     sync((scratch / "whole").set(as_buffer(b"1")))
     _move_into_place(place)
 
 
-def _is_vacant(place: StorePath) -> bool:
+def is_vacant(place: StorePath) -> bool:
     """Reports whether a place holds nothing, or only what an unfinished first write left there."""
     if is_empty(place):
         return True
@@ -114,8 +132,8 @@ def _in_place(place: StorePath, resume: bool) -> Iterator[None]:
     sync((place / DRAFT_ENDING / "in-place").set(as_buffer(b"1")))
     try:
         yield
-    except BaseException:
-        if not resume:
+    except BaseException as error:
+        if not _is_kept(resume, error):
             sync(place.delete_dir())
         raise
     sync((place / DRAFT_ENDING).delete_dir())

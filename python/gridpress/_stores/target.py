@@ -1,5 +1,6 @@
 """A Zarr array as the target of finished chunks."""
 
+from itertools import product
 from math import prod
 from typing import Any
 
@@ -14,6 +15,7 @@ from .._compat.zarr import as_buffer, sync
 from .._library import number_type
 from .._targets import Streams, Target
 from . import shards
+from .places import has_key
 from .replacing import for_each
 
 
@@ -27,6 +29,12 @@ def codec_settings(level: str, zarr_format: int) -> dict[str, Any]:
 def codecs_of(array: Any) -> list[Any]:
     """Returns the codecs that each chunk passes through."""
     return [*array.filters, *filter(None, [array.serializer]), *array.compressors]
+
+
+def codec_name(codec: Any) -> str:
+    """Returns the name in the metadata, which is the same in both formats."""
+    name: str = codec.codec_id if hasattr(codec, "codec_id") else codec.to_dict()["name"]
+    return name.removeprefix("numcodecs.")
 
 
 def gridpress_codec(array: Any) -> format2.Gridpress | format3.Gridpress | None:
@@ -55,6 +63,7 @@ class ZarrTarget(Target):
         self.chunks = array.chunks
         self.shards = array.shards or array.chunks
         self.fill = 0 if array.fill_value is None else array.fill_value
+        self.uses_gridpress = gridpress_codec(array) is not None
         self.level = getattr(gridpress_codec(array), "level", "default")
         self.takes_streams = holds_plain_streams(array)
 
@@ -68,6 +77,11 @@ class ZarrTarget(Target):
 
     def assign(self, region: Region, values: NDArray[Any]) -> None:
         self._array[region] = values
+
+    def has_chunks(self, region: Region) -> bool:
+        """Reports whether the store has every chunk or shard of a region that starts with one."""
+        origins = product(*(range(part.start, part.stop, size) for part, size in zip(region, self.shards, strict=True)))
+        return all(has_key(self._array.store_path, self._key(origin)) for origin in origins)
 
     def _key(self, origin: Shape) -> str:
         index = tuple(start // length for start, length in zip(origin, self.shards, strict=True))
