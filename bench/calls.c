@@ -1,5 +1,6 @@
 /* Times the C library for calls.py: reads a stream, and prints the best microseconds to encode and to decode it. */
 #include <gridpress.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -11,6 +12,7 @@ static void check(gridpress_status status) {
     }
 }
 
+/* Returns microseconds. */
 static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -23,15 +25,17 @@ int main(int argc, char **argv) {
         fputs("usage: calls ROUNDS REPEATS < stream\n", stderr);
         return 2;
     }
-    int rounds = atoi(argv[1]), repeats = atoi(argv[2]);
-    size_t size = fread(stream, 1, sizeof stream, stdin), data_size;
+    int rounds = atoi(argv[1]);
+    int repeats = atoi(argv[2]);
+    size_t size = fread(stream, 1, sizeof stream, stdin);
+    size_t data_size;
     gridpress_layout layout;
     check(gridpress_read_layout(stream, size, &layout, &data_size));
     if (data_size > sizeof data) {
         fputs("the array is too large\n", stderr);
         return 1;
     }
-    double encoding = 1e30, decoding = 1e30;
+    double encoding = INFINITY, decoding = INFINITY;
     for (int round = 0; round < rounds; round++) {
         double start = now();
         for (int i = 0; i < repeats; i++) {

@@ -16,12 +16,16 @@ import gridpress
 from gridpress._installation import ROOT
 
 ROUNDS = 30
+ROUND_BYTES = 1 << 19  # A small chunk is coded again and again, until a round is long enough to time.
+CHUNK_BYTES = (1 << 12, 1 << 16, 1 << 22)
 
 
 def measure(chunk: Array, program: Path) -> list[float]:
     """Returns microseconds to encode and to decode: through C, through Python, and with pcodec."""
-    repeats, config = max(1, (1 << 19) // chunk.nbytes), ChunkConfig(enable_8_bit=True)
-    ours, theirs = gridpress.encode(chunk), standalone.simple_compress(chunk.ravel(), config)
+    repeats = max(1, ROUND_BYTES // chunk.nbytes)
+    config = ChunkConfig(enable_8_bit=True)
+    ours = gridpress.encode(chunk)
+    theirs = standalone.simple_compress(chunk.ravel(), config)
     calls: list[Callable[[], object]] = [
         lambda: gridpress.encode(chunk),
         lambda: gridpress.decode(ours),
@@ -29,7 +33,8 @@ def measure(chunk: Array, program: Path) -> list[float]:
         lambda: standalone.simple_decompress(theirs),
     ]
     in_c = subprocess.check_output([program, str(ROUNDS), str(repeats)], input=ours).split()
-    return [*map(float, in_c), *(1e6 * min(timeit.repeat(c, number=repeats, repeat=ROUNDS)) / repeats for c in calls)]
+    in_python = [1e6 * min(timeit.repeat(call, number=repeats, repeat=ROUNDS)) / repeats for call in calls]
+    return [*map(float, in_c), *in_python]
 
 
 def main() -> None:
@@ -37,11 +42,12 @@ def main() -> None:
     flags.add_argument("files", nargs="+", type=Path, help="a chunk is cut from the middle of each field")
     fields = [array for _, array in arrays(flags.parse_args().files)]
     with tempfile.TemporaryDirectory() as folder:
-        program, library = Path(folder, "calls"), [f"-L{ROOT}/lib", f"-Wl,-rpath,{ROOT}/lib", "-lgridpress"]
+        program = Path(folder, "calls")
+        library = [f"-L{ROOT}/lib", f"-Wl,-rpath,{ROOT}/lib", "-lgridpress"]
         source = Path(__file__).with_suffix(".c")
         subprocess.run(["cc", "-O2", source, f"-I{ROOT}/include", *library, "-o", program], check=True)
         print(f"microseconds to encode / decode, geometric means\n{'at most':>9}{'C':>20}{'Python':>20}{'pcodec':>20}")
-        for size in (1 << 12, 1 << 16, 1 << 22):
+        for size in CHUNK_BYTES:
             rows = []
             for array in fields:
                 lengths = zip(chunk_shape(array, f"{size}B"), array.shape, strict=True)

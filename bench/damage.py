@@ -31,15 +31,15 @@ def outcome(file: dict[str, str]) -> str:
 
 def damage(source: Path, copies: int) -> Counter[str]:
     """Returns the outcomes for one file."""
-    data, rng = source.read_bytes(), random.Random(source.name)
+    data = source.read_bytes()
+    rng = random.Random(source.name)
     with tempfile.TemporaryDirectory() as folder:
-        (damaged := Path(folder, "in")).mkdir()
+        damaged = Path(folder, "in")
+        damaged.mkdir()
         for _ in range(copies):
-            at, bit, copy = (
-                rng.randrange(min(len(data), rng.choice([HEAD, len(data)]))),
-                rng.randrange(8),
-                bytearray(data),
-            )
+            at = rng.randrange(min(len(data), rng.choice([HEAD, len(data)])))
+            bit = rng.randrange(8)
+            copy = bytearray(data)
             copy[at] ^= 1 << bit
             (damaged / f"{at}-{bit}").write_bytes(copy)
         out = Path(folder, "out")
@@ -60,7 +60,8 @@ def main() -> None:
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
     for source in arguments.files:
-        total += (counts := damage(source, arguments.copies))
+        counts = damage(source, arguments.copies)
+        total += counts
         print(source.name, dict(counts), flush=True)
     print(total.total(), "files:", dict(total))
 

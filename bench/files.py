@@ -97,7 +97,8 @@ def main() -> None:
     for share in (0.1, 1):
         time_arrays(arguments.folder, first_field(arguments.source), share * arguments.gigabytes * 1e9)
     for count in (500, 5000):
-        write_variables(classic := arguments.folder / "many.nc3", count)
+        classic = arguments.folder / "many.nc3"
+        write_variables(classic, count)
         for source in (classic, classic.with_suffix(".nc4")):
             small = arguments.folder / "small.nc"
             label = f"{count} variables, {source.suffix[1:]}: compress"

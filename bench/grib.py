@@ -15,7 +15,7 @@ import eccodes
 import gribberish
 import h5py
 import xarray
-from timing import best_times
+from timing import best_time, best_times
 
 import gridpress
 
@@ -44,6 +44,7 @@ def with_gribberish(path: Path, offsets: list[int]) -> int:
 
 
 def reads_all(call: Callable[[], int], count: int) -> bool:
+    """A reader that fails on a file, or leaves out some of its fields, is not timed on it."""
     try:
         return call() == count
     except BaseException as error:  # a Rust panic is no Exception
@@ -57,7 +58,8 @@ def unpacking(paths: list[Path], rounds: int) -> None:
     print(f"{'million values a second':40}{'packing':9}{readers}")
     leads = defaultdict(list)
     for path in paths:
-        fields, count = gridpress.grib.open(path), with_gridpress(path)
+        fields = gridpress.grib.open(path)
+        count = with_gridpress(path)
         packing = fields[0]["packingType"].split("_")[1]
         calls = {
             "gridpress": partial(with_gridpress, path),
@@ -83,21 +85,18 @@ def opening(paths: list[Path], rounds: int) -> None:
         whole = partial(cfgrib.open_datasets, str(path), backend_kwargs={"indexpath": ""})
         single = partial(xarray.open_dataset, path, engine="cfgrib", indexpath="")
         theirs = whole if ours().children else single
-        our_time, their_time = (
-            best_times({0: ours}, 3 * rounds)[0],
-            best_times({0: theirs}, 1 if theirs is whole else rounds)[0],
-        )
+        our_time = best_time(ours, 3 * rounds)
+        their_time = best_time(theirs, 1 if theirs is whole else rounds)
         count = len(gridpress.grib.open(path))
         print(f"{path.name:40}{count:7}{our_time * 1e3:11.1f}{their_time * 1e3:11.0f}{their_time / our_time:7.0f}x")
 
 
 def stored_size(path: Path) -> int:
-    sizes: list[int] = []
+    """Returns the bytes that the GRIB fields take in a converted file, without coordinates and metadata."""
+    names: list[str] = []
     with h5py.File(path) as file:
-        file.visititems(
-            lambda _, one: sizes.append(one.id.get_storage_size()) if "GRIB_shortName" in one.attrs else None
-        )
-    return sum(sizes)
+        file.visit(names.append)
+        return sum(file[name].id.get_storage_size() for name in names if "GRIB_shortName" in file[name].attrs)
 
 
 def conversion(paths: list[Path], level: str) -> None:
@@ -106,7 +105,7 @@ def conversion(paths: list[Path], level: str) -> None:
     for path in paths:
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder, "out.nc")
-            seconds = best_times({0: partial(gridpress.compress_file, path, out, level=level)}, 1)[0]
+            seconds = best_time(partial(gridpress.compress_file, path, out, level=level), 1)
             ratios.append((path.stat().st_size / stored_size(out), path.stat().st_size / out.stat().st_size))
         print(f"{path.name:40}{ratios[-1][0]:11.2f}{ratios[-1][1]:11.2f}{seconds:9.2f}")
     print(f"{'geometric mean':40}" + "".join(f"{geometric_mean(column):11.2f}" for column in zip(*ratios, strict=True)))

@@ -27,7 +27,8 @@ def random_fields(count: int) -> Iterator[bytes]:
     for seed in range(count):
         nx, ny = (int(2 ** random.uniform(1, 8.3)) for _ in range(2))
         values = generator["weather"](nx, ny, seed, noise=10 ** random.uniform(-3, 1)) * 10.0 ** random.integers(-6, 4)
-        holes, packing = seed % 5 == 0, PACKINGS[seed % len(PACKINGS)]
+        holes = seed % 5 == 0
+        packing = PACKINGS[seed % len(PACKINGS)]
         keys = generator["regular"](nx, ny) | {"packingType": f"grid_{packing}", "bitmapPresent": int(holes)}
         keys |= {"decimalScaleFactor": int(random.integers(-2, 9)), "bitsPerValue": int(random.integers(2, 25))}
         if packing == "ccsds":
@@ -87,7 +88,8 @@ def main() -> None:
         same = np.allclose(field.values().ravel(), theirs, rtol=1e-15, atol=0, equal_nan=True)
         tally["values agree" if same else f"values differ in {field['packingType']}"] += 1
     for field, handle in pairs(list(named_fields())):
-        ours, named = [field[name] for name in NAMES], [eccodes.codes_get(handle, name) for name in NAMES]
+        ours = [field[name] for name in NAMES]
+        named = [eccodes.codes_get(handle, name) for name in NAMES]
         if "productDefinitionTemplateNumber" in field.keys and "step" not in field.keys:
             tally["product template unknown"] += 1
         elif named[0] in ("unknown", "~"):

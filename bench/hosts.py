@@ -28,13 +28,16 @@ import xarray as xr
 import zarr
 from inputs import Array, arrays
 from lossless import Shape, cut
-from timing import best_times
+from timing import best_time
 from zarr.codecs import numcodecs as wrapped
 
 import gridpress
 import gridpress.xarray
 
 DIMS = ("time", "y", "x")
+LARGE_CHUNK_BYTES = 1 << 22
+SMALL_CHUNK_BYTES = 1 << 16
+SMALL_CHUNK_ROWS = 128
 GZIP = {"compression": "zlib", "complevel": 4, "shuffle": True}
 BLOSC = {"compression": "blosc_zstd", "complevel": 5, "blosc_shuffle": 1}
 
@@ -69,9 +72,8 @@ def read_netcdf4(path: Path) -> Any:
 
 def write_zarr(options: dict[str, Any], path: Path, values: Array, chunks: Shape) -> None:
     options = {"compressors": None, **options}
-    zarr.create_array(path, shape=values.shape, dtype=values.dtype, chunks=chunks, overwrite=True, **options)[...] = (
-        values
-    )
+    array = zarr.create_array(path, shape=values.shape, dtype=values.dtype, chunks=chunks, overwrite=True, **options)
+    array[...] = values
 
 
 def read_zarr(path: Path) -> Any:
@@ -91,6 +93,8 @@ def read_xarray(engine: str, path: Path) -> Any:
 
 
 def hosts(itemsize: int) -> dict[str, tuple[Read, dict[str, Write]]]:
+    """Returns each host's reader, and a writer for each codec. Options of None ask for gridpress's own call."""
+
     def writers(write: Any, **settings: Any) -> dict[str, Write]:
         return {name: partial(write, options) for name, options in settings.items()}
 
@@ -129,7 +133,7 @@ def alone(call: Callable[[], object], rounds: int) -> tuple[float, float]:
 
     def measure() -> None:
         before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        seconds = best_times({0: call}, rounds + 1, time.process_time)[0]  # the first round loads libraries
+        seconds = best_time(call, rounds + 1, time.process_time)  # The first round loads libraries.
         results.put((seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3))
 
     context = multiprocessing.get_context("fork")
@@ -172,6 +176,14 @@ def compare(values: Array, chunks: Shape, folder: Path, args: argparse.Namespace
         folder.mkdir()
 
 
+def small_chunk(values: Array) -> Shape:
+    """Returns a shape of about SMALL_CHUNK_BYTES, which takes in several planes only where they are smaller."""
+    count = SMALL_CHUNK_BYTES // values.itemsize
+    rows = min(SMALL_CHUNK_ROWS, values.shape[1])
+    columns = min(count // rows, values.shape[2])
+    return min(count // rows // columns, len(values)), rows, columns
+
+
 def main() -> None:
     flags = argparse.ArgumentParser(description=__doc__)
     flags.add_argument("files", nargs="+", type=Path, help="the first 4 MB of each field is one large chunk")
@@ -185,12 +197,9 @@ def main() -> None:
     for name, array in arrays(args.files):
         planes = np.atleast_2d(array)
         planes = planes.reshape(-1, *planes.shape[-2:])
-        large = planes[: max(1, (1 << 22) // planes[0].nbytes)]
-        rows = min(128, large.shape[1])
-        columns = min((1 << 16) // large.itemsize // rows, large.shape[2])
-        small = (min((1 << 16) // large.itemsize // rows // columns, len(large)), rows, columns)
+        large = planes[: max(1, LARGE_CHUNK_BYTES // planes[0].nbytes)]
         print(f"\n{name}")
-        for chunks, copies in ((large.shape, args.copies), (small, max(1, args.copies // 4))):
+        for chunks, copies in ((large.shape, args.copies), (small_chunk(large), max(1, args.copies // 4))):
             with tempfile.TemporaryDirectory() as folder:
                 compare(np.concatenate([large] * copies), chunks, Path(folder), args)
 

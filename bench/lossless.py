@@ -34,6 +34,10 @@ class Result:
     encode: float  # seconds
     decode: float
 
+    def figures(self, plain_size: int) -> list[float]:
+        """Returns the ratio, and the speeds of encoding and decoding in MB/s."""
+        return [plain_size / self.size, plain_size / self.encode / 1e6, plain_size / self.decode / 1e6]
+
 
 @dataclass
 class Codec:
@@ -46,7 +50,9 @@ def python_codecs(levels: list[str]) -> dict[str, Codec]:
         return Codec(lambda x: gridpress.encode(x, level), lambda blob, _: gridpress.decode(blob))
 
     numcodecs.blosc.use_threads = False
-    blosc, zlib, shuffle = numcodecs.Blosc("zstd", 5, numcodecs.Blosc.SHUFFLE), numcodecs.Zlib(4), numcodecs.Shuffle
+    blosc = numcodecs.Blosc("zstd", 5, numcodecs.Blosc.SHUFFLE)
+    zlib = numcodecs.Zlib(4)
+    shuffle = numcodecs.Shuffle
     return {
         **{f"gridpress {level}": ours(level) for level in levels},
         "pcodec": Codec(
@@ -65,8 +71,9 @@ def python_codecs(levels: list[str]) -> dict[str, Codec]:
 def through_python(chunks: list[Array], codec: Codec, rounds: int) -> Result:
     blobs = [codec.encode(chunk) for chunk in chunks]
     pairs = list(zip(blobs, chunks, strict=True))
-    if any(bytes(np.ascontiguousarray(memoryview(codec.decode(*pair))).data) != pair[1].tobytes() for pair in pairs):
-        raise ValueError("not bit-exact")
+    for blob, chunk in pairs:
+        if memoryview(codec.decode(blob, chunk)).tobytes() != chunk.tobytes():
+            raise ValueError("not bit-exact")
     calls = {
         "encode": lambda: [codec.encode(chunk) for chunk in chunks],
         "decode": lambda: [codec.decode(*pair) for pair in pairs],
@@ -161,14 +168,7 @@ def main() -> None:
         go_program = Path(folder, "roundtrip")
         subprocess.run(["go", "build", "-o", go_program, "./roundtrip"], cwd=Path(__file__).parent, check=True)
         for name, array in arrays(args.files):
-            rows = {
-                key: [
-                    array.nbytes / result.size,
-                    array.nbytes / result.encode / 1e6,
-                    array.nbytes / result.decode / 1e6,
-                ]
-                for key, result in measure(array, args, go_program).items()
-            }
+            rows = {key: result.figures(array.nbytes) for key, result in measure(array, args, go_program).items()}
             print_table(f"{name}: {array.dtype} {array.shape} in chunks of {chunk_shape(array, args.chunks)}", rows)
             for key, row in rows.items():
                 figures[key].append(row)

@@ -29,6 +29,8 @@ FILTERS: dict[str, Callable[[float], Any]] = {
     "ZFP": lambda bound: hdf5plugin.Zfp(accuracy=bound),
 }
 CHUNK = 1 << 16  # values in an ordinary chunk
+NARROWING = 8  # the factor by which a bound shrinks until a peer first passes
+TIGHTEST = 1e-7  # the share of the range at which a peer has failed for good
 BISECTIONS = 8  # leave a peer's bound within 1% of the loosest
 
 
@@ -95,14 +97,22 @@ class Case:
             return size + self.mask_size if self.passes(decoded) else None
 
         failing = self.high - self.low
-        while (size := size_at(bound := failing / 8)) is None:
-            if (failing := bound) < 1e-7 * (self.high - self.low):
+        while True:
+            bound = failing / NARROWING
+            size = size_at(bound)
+            if size is not None:
+                break
+            failing = bound
+            if failing < TIGHTEST * (self.high - self.low):
                 return None
         for _ in range(BISECTIONS):
-            if (smaller := size_at(middle := math.sqrt(bound * failing))) is None:
+            middle = math.sqrt(bound * failing)
+            smaller = size_at(middle)
+            if smaller is None:
                 failing = middle
             else:
-                bound, size = middle, min(size, smaller)
+                bound = middle
+                size = min(size, smaller)
         return bound, size
 
     def bit_rounded(self) -> int:
@@ -115,9 +125,12 @@ class Case:
 
 def quantize_costs(values: Array, require: str) -> tuple[float, float]:
     """Returns the lossless size of quantized values over the grid families' own size, whole and in chunks."""
-    rounded, cut = gridpress.quantize(values, require), max(1, CHUNK * len(values) // values.size)
+    rounded = gridpress.quantize(values, require)
+    length = max(1, CHUNK * len(values) // values.size)
+    whole = [slice(None)]
+    chunks = [slice(start, start + length) for start in range(0, len(values), length)]
     costs = []
-    for parts in [slice(None)], [slice(start, start + cut) for start in range(0, len(values), cut)]:
+    for parts in (whole, chunks):
         # Naming a coder leaves only the grid families.
         own = sum(len(gridpress.encode(values[part], require=require, coder="rans")) for part in parts)
         costs.append(sum(len(gridpress.encode(rounded[part])) for part in parts) / own)
@@ -130,11 +143,11 @@ def measure(case: Case, rounds: int) -> dict[str, float]:
     blobs = {level: gridpress.encode(x, level, require) for level in ("default", "max")}
     if not all(gridpress.check(x, gridpress.decode(blob), require).ok for blob in blobs.values()):
         raise SystemExit(f"{require} is broken")
-    found = {peer: result for peer in FILTERS if (result := case.loosest(peer))}
+    searched = {peer: case.loosest(peer) for peer in FILTERS}
+    found = {peer: result for peer, result in searched.items() if result}
     sizes = {peer: size for peer, (_, size) in found.items()} | {"BitRound": case.bit_rounded()}
-    row = {
-        name: x.nbytes / size for name, size in (sizes | {level: len(blob) for level, blob in blobs.items()}).items()
-    }
+    row = {peer: x.nbytes / size for peer, size in sizes.items()}
+    row |= {level: x.nbytes / len(blob) for level, blob in blobs.items()}
     row |= {f"{level} gain": min(sizes.values()) / len(blob) for level, blob in blobs.items()}
     row["quantize"], row["quantize in chunks"] = quantize_costs(x, require)
     if "SZ3" in found:
@@ -174,7 +187,8 @@ def main() -> None:
     for file, name, values in fields(args.files):
         for require in args.require or [published(name, args.published, {})]:
             if require and args.only in (None, name):
-                rows.append(row := measure(Case(values, require), args.rounds))
+                row = measure(Case(values, require), args.rounds)
+                rows.append(row)
                 cells = (f"{row[column]:.2f}" if column in row else "fails" for column in COLUMNS)
                 print_row(f"{file} {name}".strip(), f"`{require}`".replace("|", r"\|"), *cells)
     means = (geometric_mean([row[column] for row in rows if column in row]) for column in AVERAGED)

@@ -18,3 +18,8 @@ def best_times(
             call()
             best[key] = min(best[key], clock() - start)
     return best
+
+
+def best_time(call: Callable[[], object], rounds: int, clock: Callable[[], float] = time.perf_counter) -> float:
+    """Returns one call's best time in seconds."""
+    return best_times({call: call}, rounds, clock)[call]

@@ -9,7 +9,7 @@ from pathlib import Path
 import xarray as xr
 from distributed import Client, LocalCluster
 from inputs import arrays
-from timing import best_times
+from timing import best_time
 
 import gridpress.xarray  # noqa: F401
 
@@ -37,7 +37,7 @@ def main() -> None:
         for workers in (1, 2):
             cluster = LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None, host="127.0.0.1")
             with cluster, Client(cluster):
-                seconds = best_times({workers: partial(recompress, folder, args.level)}, 3)[workers]
+                seconds = best_time(partial(recompress, folder, args.level), 3)
             print(f"{workers} worker(s): {steps.nbytes * args.files / seconds / 1e6:.0f} MB/s")
 
 

@@ -52,6 +52,7 @@ func main() {
 	fmt.Println(size, encoding, decoding)
 }
 
+// best returns the seconds of the quickest round over all chunks.
 func best(rounds int, chunks []chunk, code func(*chunk) error) float64 {
 	seconds := math.Inf(1)
 	for range rounds + 1 { // the first round of a new process also allocates

@@ -9,7 +9,10 @@ from ._libnetcdf import libnetcdf
 
 def main() -> None:
     """Replaces this process with the command, pointing it at the libnetcdf of the netCDF4 package."""
-    if bundled := libnetcdf():
+    if sys.platform != "linux":
+        raise SystemExit("the gridpress command runs only on Linux")
+    bundled = libnetcdf()
+    if bundled:
         os.environ.setdefault("GRIDPRESS_LIBNETCDF", bundled)
     os.environ["GRIDPRESS_PYTHON"] = sys.executable  # The command hands Zarr stores back to this package.
     command = str(ROOT / "bin" / "gridpress")

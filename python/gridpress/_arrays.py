@@ -12,6 +12,9 @@ from ._library import Layout, Options, address, bind, bind_json, bind_status, c_
 
 Stream = bytes | bytearray | memoryview | NDArray[np.uint8]
 
+# Copying a stream of up to this size is quicker than finding its address.
+_SHORT_STREAM_BYTES = 1 << 14
+
 _max_encoded_size = bind("max_encoded_size", POINTER(Layout), POINTER(Options), POINTER(c_size_t))
 _encode = bind("encode", c_void_p, POINTER(Layout), POINTER(Options), c_void_p, c_size_t, POINTER(c_size_t))
 _read_layout = bind("read_layout", c_void_p, c_size_t, POINTER(Layout), POINTER(c_size_t))
@@ -64,11 +67,11 @@ def encode(
 
 
 def locate(blob: Stream) -> tuple[bytes | int, int]:
-    """Returns a stream's start and size for C. It copies only a short one, where that is quicker than finding it."""
+    """Returns a stream's start and size for C."""
     if type(blob) is bytes:
         return blob, len(blob)
     view = memoryview(blob)  # type: ignore[arg-type]
-    if view.nbytes < 1 << 14 and view.c_contiguous:
+    if view.nbytes < _SHORT_STREAM_BYTES and view.c_contiguous:
         return view.tobytes(), view.nbytes
     return address(np.frombuffer(view, np.uint8)), view.nbytes
 
@@ -109,9 +112,9 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
         raise TypeError(f"out must be a numpy array, not {type(out).__name__}")
     elif out.dtype != dtype or out.shape != shape:
         raise ArgumentError(f"the stream holds {dtype} of shape {shape}, but out is {out.dtype} of shape {out.shape}")
-    elif not (flags := out.flags).writeable:
+    elif not out.flags.writeable:
         raise ArgumentError("out is read-only")
-    elif not flags.c_contiguous:
+    elif not out.flags.c_contiguous:
         out[...] = decode(blob, threads=threads)
         return out
     _decode(start, size, address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
@@ -121,6 +124,7 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
 
 
 def _takes(out: object, dtype: np.dtype[Any], shape: tuple[int, ...]) -> bool:
+    """Tells whether C can write an array of that type and shape straight into `out`."""
     return type(out) is np.ndarray and out.dtype == dtype and out.shape == shape and out.flags.carray
 
 

@@ -14,6 +14,7 @@ from ._errors import ArgumentError, DamagedError, Error, UnsupportedError
 from ._installation import library
 
 MAX_RANK = 32
+_MAX_THREADS = 1 << 16  # more than any machine has, and less than would overflow an int
 
 library.gridpress_last_error.restype = c_char_p
 
@@ -89,9 +90,10 @@ def text(name: str, value: str | None) -> bytes | None:
 
 def thread_count(threads: int) -> int:
     """Returns the argument as a C int."""
-    if (count := operator.index(threads)) < 1:
+    count = operator.index(threads)
+    if count < 1:
         raise ArgumentError(f"threads must be at least 1, not {threads}")
-    return min(count, 1 << 16)
+    return min(count, _MAX_THREADS)
 
 
 def unmasked(array: ArrayLike) -> NDArray[Any]:

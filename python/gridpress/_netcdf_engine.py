@@ -25,9 +25,9 @@ from xarray.backends import (
     NetCDF4DataStore,
     StoreBackendEntrypoint,
 )
-from xarray.core import indexing
 
 from ._blocks import usable_cores
+from ._compat.xarray import indexing
 from ._library import thread_count
 from ._read import ChunkReader, Storage
 from ._selection import Selection, select

@@ -31,6 +31,11 @@ def _register(extension: ModuleType) -> None:
         )
 
 
+def _register_with_h5py(h5z: ModuleType) -> None:
+    """h5py's own call also works on Windows, where a library does not give out the symbols of those that it links."""
+    h5z.register_filter(library.gridpress_hdf5_class())
+
+
 def _register_with_gdal(extension: ModuleType) -> None:
     """GDAL may have been built without HDF5, or with its drivers as plugins."""
     if hasattr(ctypes.PyDLL(extension.__file__), "H5Zregister"):
@@ -38,7 +43,7 @@ def _register_with_gdal(extension: ModuleType) -> None:
 
 
 _AFTER_IMPORT: dict[str, Callable[[ModuleType], None]] = {
-    "h5py.h5z": _register,
+    "h5py.h5z": _register_with_h5py,
     netcdf4.EXTENSION: _register,
     "rasterio._base": _register_with_gdal,
     "kerchunk.hdf": kerchunk.teach_filter,
