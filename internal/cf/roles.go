@@ -2,9 +2,10 @@ package cf
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gridpress/gridpress/internal/pattern"
 )
 
 // Role says what a variable is, where it is not a measured field. It is worded to follow "it is".
@@ -57,20 +58,25 @@ var references = []struct {
 // These patterns match names and units in lower case.
 var (
 	// placeUnits has CF's spellings, and the "degrees latitude" of WRF's preprocessor.
-	placeUnits = regexp.MustCompile(`^deg(ree)?s?[ _]?(n|e|north|east|south|west|lat|lon|latitude|longitude)$`)
+	placeUnits = pattern.Lazy{
+		Source: `^deg(ree)?s?[ _]?(n|e|north|east|south|west|lat|lon|latitude|longitude)$`,
+	}
 	// placeStandardName also matches the long names that stand in for a standard name in older files.
-	placeStandardName = regexp.MustCompile(
-		`^((grid_)?(latitude|longitude)|projection_[xy]_(angular_)?coordinate)$`)
+	placeStandardName = pattern.Lazy{
+		Source: `^((grid_)?(latitude|longitude)|projection_[xy]_(angular_)?coordinate)$`,
+	}
 	// placeName has the usual names, with the prefixes and suffixes by which models tell their staggered points apart.
-	placeName = regexp.MustCompile(`^(x|c|e|t|u|v|geo|nav_)?(lat|lon|long|latitude|longitude)` +
-		`(c|_(b|c|m|t|u|v|rho|psi|vert)|cell|edge|vertex)?$|^[xy]_(u|v|rho|psi|vert)$|^[xyz](cell|edge|vertex)$`)
+	placeName = pattern.Lazy{
+		Source: `^(x|c|e|t|u|v|geo|nav_)?(lat|lon|long|latitude|longitude)` +
+			`(c|_(b|c|m|t|u|v|rho|psi|vert)|cell|edge|vertex)?$|^[xy]_(u|v|rho|psi|vert)$|^[xyz](cell|edge|vertex)$`,
+	}
 
 	// wrfMetric matches WRF's map factors and rotation angles.
-	wrfMetric = regexp.MustCompile(`^(mapfac_.*|mf_vx_inv|(sin|cos)alpha(_.)?|dx2d|area2d)$`)
+	wrfMetric = pattern.Lazy{Source: `^(mapfac_.*|mf_vx_inv|(sin|cos)alpha(_.)?|dx2d|area2d)$`}
 	// romsMetric matches what a ROMS grid file has besides its places: spacings, angle, depth and masks.
-	romsMetric = regexp.MustCompile(`^(pm|pn|dndx|dmde|angle|h|mask_(u|v|rho|psi))$`)
+	romsMetric = pattern.Lazy{Source: `^(pm|pn|dndx|dmde|angle|h|mask_(u|v|rho|psi))$`}
 	// romsDimension matches the horizontal dimensions of ROMS.
-	romsDimension = regexp.MustCompile(`(^|/)(eta|xi)_(u|v|rho|psi)$`)
+	romsDimension = pattern.Lazy{Source: `(^|/)(eta|xi)_(u|v|rho|psi)$`}
 )
 
 // Roles returns, by name, the variables that are not measured fields, and what each is.

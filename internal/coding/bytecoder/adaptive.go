@@ -5,7 +5,7 @@ import "github.com/gridpress/gridpress/internal/coding/bitcoder"
 // order is an adaptive range coder that sees none (0) or one (1) of the bytes before.
 type order int
 
-func (o order) append(dst, src []byte, _ Effort) []byte {
+func (o order) append(dst, src []byte) []byte {
 	c := bitcoder.NewEncoder(dst)
 	o.code(&c, src)
 	return c.Finish()
@@ -31,3 +31,7 @@ func (o order) code(c *bitcoder.Coder, data []byte) {
 		tree = &trees[int(byte(node))*int(o)]
 	}
 }
+
+// These are functions, because a method value would make the table of encoders be filled in when any program starts.
+func appendOrder0(dst, src []byte, _ Effort) []byte { return order(0).append(dst, src) }
+func appendOrder1(dst, src []byte, _ Effort) []byte { return order(1).append(dst, src) }

@@ -40,7 +40,7 @@ var names = [...]string{
 var (
 	encoders = [...]func(dst, src []byte, effort Effort) []byte{
 		Stored: appendStored, Zstd: appendZstd, Zlib: appendZlib, Huff: appendHuff, LZMA2: appendLZMA2,
-		RC0: order(0).append, RC1: order(1).append,
+		RC0: appendOrder0, RC1: appendOrder1,
 	}
 	decoders = [...]func(dst, src []byte) error{
 		Stored: decodeStored, Zstd: decodeZstd, Zlib: decodeZlib, Huff: decodeHuff, LZMA2: decodeLZMA2,
