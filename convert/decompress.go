@@ -27,9 +27,13 @@ func (c *conversion) planRestoring() error {
 	format := ncfile.Format(c.earlier.Format)
 	toClassic := format.IsClassic()
 	if toClassic {
-		if err := c.reopenAsClassic(format); err != nil {
+		unfit, err := c.reopenAsClassic(format)
+		if err != nil {
+			return err
+		}
+		if unfit != nil {
 			toClassic = false
-			c.note("it stays netCDF-4, since it has been changed and no longer fits %s: %v", format, err)
+			c.note("it stays netCDF-4, since it has been changed and no longer fits %s: %v", format, unfit)
 		}
 	}
 
@@ -52,16 +56,22 @@ func (c *conversion) planRestoring() error {
 }
 
 // reopenAsClassic switches the source to netCDF's view, if all that it holds fits a netCDF-3 format.
-func (c *conversion) reopenAsClassic(format ncfile.Format) error {
-	d, err := source.OpenNetCDF4(c.Path)
-	if err != nil {
-		return err
+// If not, it says why, and the source stays in HDF5's view.
+func (c *conversion) reopenAsClassic(format ncfile.Format) (unfit, err error) {
+	// libnetcdf 4.7 cannot open a file that is open in HDF5's view.
+	c.source.Close()
+	d, unfit := source.OpenNetCDF4(c.Path)
+	if unfit == nil {
+		unfit = d.FitsClassic(format)
+		c.source = d
 	}
-	if err := d.FitsClassic(format); err != nil {
-		d.Close()
-		return err
+	if unfit == nil {
+		return nil, nil
 	}
 	c.source.Close()
-	c.source = d
-	return nil
+	d, err = source.Open(c.Path)
+	if err == nil {
+		c.source = d
+	}
+	return unfit, err
 }

@@ -6,5 +6,8 @@
 // [AppendEncode] can see the bytes as an array. The list is only ever a hint: any bytes of any
 // length come back exactly, and a stored chunk describes itself.
 //
+// [DecodedSize] and [Decode] give a chunk back as HDF5 expects it. [Stream] serves a reader
+// that runs no other filters. [ID], [Name] and [Params] are what a writer asks HDF5 for.
+//
 // The C code that HDF5 calls is in the plugin folder.
 package filter

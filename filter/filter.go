@@ -36,7 +36,7 @@ func AppendEncode(dst, chunk []byte, params []uint32) ([]byte, error) {
 	if h.shuffling != notShuffled {
 		natural := borrow(len(chunk))
 		defer unshuffled.Put(natural)
-		unshuffle(*natural, chunk, h.shuffling.span(h.size, len(chunk)-h.size), h.layout.Type.Size())
+		h.shuffling.undo(*natural, chunk, h.size, h.layout.Type.Size())
 		chunk = *natural
 	}
 	dst = envelope{h.shuffling, chunk[h.size:]}.appendTo(dst)
@@ -53,7 +53,8 @@ type storedChunk struct {
 }
 
 func open(stored []byte) (c storedChunk, err error) {
-	if c.envelope, c.stream, err = openEnvelope(stored); err != nil {
+	c.envelope, c.stream, err = openEnvelope(stored)
+	if err != nil {
 		return c, err
 	}
 	layout, err := gridpress.ReadLayout(c.stream)
@@ -74,7 +75,8 @@ func DecodedSize(stored []byte, params []uint32) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if h, ok := hintOf(params); ok && c.typed && c.size != h.size {
+	h, ok := hintOf(params)
+	if ok && c.typed && c.size != h.size {
 		return 0, fmt.Errorf("%w: the chunk holds %d bytes, but the dataset's chunks hold %d",
 			gridpress.ErrDamaged, c.size, h.size)
 	}
@@ -87,7 +89,8 @@ func Decode(dst, stored []byte) error {
 	if err != nil {
 		return err
 	}
-	if size := c.size + len(c.tail); len(dst) != size {
+	size := c.size + len(c.tail)
+	if len(dst) != size {
 		return fmt.Errorf("%w: a chunk of %d bytes does not fit a buffer of %d", gridpress.ErrArgument, size, len(dst))
 	}
 	if c.shuffling == notShuffled {
@@ -98,7 +101,7 @@ func Decode(dst, stored []byte) error {
 	if err := c.decode(*natural); err != nil {
 		return err
 	}
-	shuffle(dst, *natural, c.shuffling.span(c.size, len(c.tail)), c.width)
+	c.shuffling.apply(dst, *natural, c.size, c.width)
 	return nil
 }
 

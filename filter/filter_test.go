@@ -60,7 +60,8 @@ func roundTrip(t testing.TB, chunk []byte, params []uint32) (stored []byte) {
 		t.Fatal(err)
 	}
 	for _, known := range [][]uint32{params, nil} {
-		if decoded, err := decode(stored, known); err != nil || !bytes.Equal(decoded, original) || !bytes.Equal(chunk, original) {
+		decoded, err := decode(stored, known)
+		if err != nil || !bytes.Equal(decoded, original) || !bytes.Equal(chunk, original) {
 			t.Fatalf("%d bytes with parameters %v did not come back: %v", len(chunk), known, err)
 		}
 	}
@@ -74,16 +75,23 @@ func TestDerive(t *testing.T) {
 		dataset Dataset
 		want    []uint32
 	}{
-		"no parameters":    {nil, floats, []uint32{0, 1, 9, 0, 0, 2, 30, 41, 0}},
-		"another shape's":  {[]uint32{2, 1, 3, 1, 1, 7, 7, 7, 7}, floats, []uint32{2, 1, 9, 0, 0, 2, 30, 41, 2}},
-		"big-endian int16": {[]uint32{1}, Dataset{Size: 2, Signed: true, BigEndian: true, Chunk: []int{9}}, []uint32{1, 1, 3, 1, 0, 9, 1}},
-		"half floats":      {nil, Dataset{Class: classFloat, Size: 2, Chunk: []int{9}}, []uint32{0, 1, 4, 0, 0, 9, 0}},
-		"long doubles":     {nil, Dataset{Class: classFloat, Size: 16, Chunk: []int{9}}, []uint32{0}},
-		"compounds":        {[]uint32{1, 1, 9, 0, 0, 9}, Dataset{Class: 6, Size: 4, Chunk: []int{9}}, []uint32{1}},
-		"17 dimensions":    {nil, Dataset{Size: 1, Chunk: deep}, slices.Concat([]uint32{0, 1, 2, 0, 0, 16}, slices.Repeat([]uint32{2}, 13), []uint32{0})},
+		"no parameters":   {nil, floats, []uint32{0, 1, 9, 0, 0, 2, 30, 41, 0}},
+		"another shape's": {[]uint32{2, 1, 3, 1, 1, 7, 7, 7, 7}, floats, []uint32{2, 1, 9, 0, 0, 2, 30, 41, 2}},
+		"big-endian int16": {
+			[]uint32{1}, Dataset{Size: 2, Signed: true, BigEndian: true, Chunk: []int{9}},
+			[]uint32{1, 1, 3, 1, 0, 9, 1},
+		},
+		"half floats":  {nil, Dataset{Class: classFloat, Size: 2, Chunk: []int{9}}, []uint32{0, 1, 4, 0, 0, 9, 0}},
+		"long doubles": {nil, Dataset{Class: classFloat, Size: 16, Chunk: []int{9}}, []uint32{0}},
+		"compounds":    {[]uint32{1, 1, 9, 0, 0, 9}, Dataset{Class: 6, Size: 4, Chunk: []int{9}}, []uint32{1}},
+		"17 dimensions": {
+			nil, Dataset{Size: 1, Chunk: deep},
+			slices.Concat([]uint32{0, 1, 2, 0, 0, 16}, slices.Repeat([]uint32{2}, 13), []uint32{0}),
+		},
 	} {
 		got, err := Derive(test.given, test.dataset)
-		if diff := cmp.Diff(test.want, got); err != nil || diff != "" {
+		diff := cmp.Diff(test.want, got)
+		if err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
@@ -95,7 +103,8 @@ func TestDerive(t *testing.T) {
 func TestAChunkIsABareStream(t *testing.T) {
 	chunk := smoothChunk(count(floats.Chunk))
 	want, err := gridpress.AppendEncodeBytes(nil, chunk, floats.Layout(), gridpress.Options{})
-	if got := roundTrip(t, chunk, derive(t, floats)); err != nil || !bytes.Equal(got, want) {
+	got := roundTrip(t, chunk, derive(t, floats))
+	if err != nil || !bytes.Equal(got, want) {
 		t.Errorf("the stored chunk is not the array's stream: %v", err)
 	}
 }
@@ -105,7 +114,8 @@ func TestFiltersAheadCostOnlyTheEnvelope(t *testing.T) {
 		dataset := Dataset{Size: width, Chunk: []int{25, 40}}
 		array := smoothChunk(1000 * width / 4)
 		plain := len(roundTrip(t, array, derive(t, dataset)))
-		for _, before := range [][]int{{shuffleID}, {fletcher32ID}, {shuffleID, fletcher32ID}, {fletcher32ID, shuffleID}} {
+		pipelines := [][]int{{shuffleID}, {fletcher32ID}, {shuffleID, fletcher32ID}, {fletcher32ID, shuffleID}}
+		for _, before := range pipelines {
 			chunk := slices.Clone(array)
 			for _, id := range before {
 				if id == shuffleID {
@@ -115,7 +125,8 @@ func TestFiltersAheadCostOnlyTheEnvelope(t *testing.T) {
 				}
 			}
 			dataset.Before = before
-			if size := len(roundTrip(t, chunk, derive(t, dataset))); size > plain+maxEnvelopeSize {
+			size := len(roundTrip(t, chunk, derive(t, dataset)))
+			if size > plain+maxEnvelopeSize {
 				t.Errorf("%d-byte elements behind %v take %d bytes, against %d alone", width, before, size, plain)
 			}
 		}
@@ -181,7 +192,8 @@ func FuzzParameters(f *testing.F) {
 			}
 			return
 		}
-		if want := derive(t, floats); !slices.Equal(derived[1:len(derived)-1], want[1:len(want)-1]) {
+		want := derive(t, floats)
+		if !slices.Equal(derived[1:len(derived)-1], want[1:len(want)-1]) {
 			t.Fatalf("parameters %v leaked into %v", params, derived)
 		}
 		roundTrip(t, chunk, params)

@@ -59,7 +59,8 @@ func (d Dataset) Layout() gridpress.Layout {
 	if t == gridpress.Bytes {
 		return gridpress.Layout{Type: t, Shape: []int{count(shape) * d.Size}}
 	}
-	if extra := len(shape) - maxRank; extra > 0 {
+	extra := len(shape) - maxRank
+	if extra > 0 { // The parameters have no room for more axes, so the first ones become one.
 		shape = append([]int{count(shape[:extra+1])}, shape[extra+1:]...)
 	}
 	return gridpress.Layout{Type: t, BigEndian: d.BigEndian && d.Size > 1, Shape: shape}
@@ -110,7 +111,8 @@ func Derive(params []uint32, d Dataset) ([]uint32, error) {
 	}
 	derived := Params(level)
 	layout := d.Layout()
-	if layout.Type == gridpress.Bytes || slices.ContainsFunc(layout.Shape, func(n int) bool { return int64(n) > math.MaxUint32 }) {
+	tooLong := func(length int) bool { return int64(length) > math.MaxUint32 }
+	if layout.Type == gridpress.Bytes || slices.ContainsFunc(layout.Shape, tooLong) {
 		return derived, nil
 	}
 	var bigEndian uint32
@@ -145,9 +147,7 @@ type hint struct {
 
 // hintOf reports false if the parameters were not derived, or not by this version.
 func hintOf(params []uint32) (h hint, ok bool) {
-	if len(params) < shapeAt+2 || len(params) > MaxParams || params[versionAt] != paramsVersion ||
-		params[typeAt] == uint32(gridpress.Bytes) || params[typeAt] > uint32(gridpress.Float64) ||
-		params[shuffleAt] > uint32(shuffledWithTail) {
+	if !areDerived(params) {
 		return hint{}, false
 	}
 	h.layout = gridpress.Layout{Type: gridpress.Type(params[typeAt]), BigEndian: params[bigEndianAt] != 0}
@@ -162,6 +162,16 @@ func hintOf(params []uint32) (h hint, ok bool) {
 	}
 	h.size = h.layout.Size()
 	return h, true
+}
+
+// areDerived reports whether the parameters are a list that Derive could have given for a typed array.
+func areDerived(params []uint32) bool {
+	const shortest = shapeAt + 2 // one length, and the level again
+	if len(params) < shortest || len(params) > MaxParams || params[versionAt] != paramsVersion {
+		return false
+	}
+	typed := params[typeAt] != uint32(gridpress.Bytes) && params[typeAt] <= uint32(gridpress.Float64)
+	return typed && params[shuffleAt] <= uint32(shuffledWithTail)
 }
 
 func count(shape []int) int { return gridpress.Layout{Shape: shape}.Len() }

@@ -22,7 +22,9 @@ const (
 // Shape returns the chunk shape for an array. Unlimited is nil, or says for each axis whether it can grow.
 func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 	limit := planeValues
-	chunk, values, planeAxes := make([]int, len(shape)), 1, 0
+	chunk := make([]int, len(shape))
+	values := 1    // in the axes chosen so far
+	planeAxes := 0 // how many of those are longer than 1
 	grows := func(axis int) bool { return axis < len(unlimited) && unlimited[axis] }
 	for axis := len(shape) - 1; axis >= 0; axis-- {
 		// A map lies on the last two axes, even where they are unlimited.
@@ -36,7 +38,8 @@ func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 			room = limit / values
 		}
 		chunk[axis] = evenCut(shape[axis], room)
-		if values *= chunk[axis]; chunk[axis] > 1 {
+		values *= chunk[axis]
+		if chunk[axis] > 1 {
 			planeAxes++
 		}
 	}
@@ -45,18 +48,25 @@ func Shape(shape []int, unlimited []bool, level gridpress.Level) []int {
 
 // evenCut returns the size of the fewest equal pieces, of at most room, that cover length. They pad the least.
 func evenCut(length, room int) int {
-	length, room = max(length, 1), max(room, 1)
+	length = max(length, 1)
+	room = max(room, 1)
 	pieces := (length + room - 1) / room
 	return (length + pieces - 1) / pieces
 }
 
 // Good reports whether chunks that an array already has are worth keeping.
 func Good(chunk, shape []int) bool {
-	values, used, whole := 1, 1, true
-	for axis, n := range chunk {
-		values *= n
-		used *= min(n, shape[axis])
-		whole = whole && n >= shape[axis]
+	if len(chunk) == 0 {
+		return false
 	}
-	return len(chunk) > 0 && values <= blockValues && 2*used > values && (used >= smallestGood || whole)
+	values := 1
+	used := 1 // the values that are not padding, in the first chunk
+	coversArray := true
+	for axis, length := range chunk {
+		values *= length
+		used *= min(length, shape[axis])
+		coversArray = coversArray && length >= shape[axis]
+	}
+	mostlyUsed := 2*used > values
+	return values <= blockValues && mostlyUsed && (used >= smallestGood || coversArray)
 }

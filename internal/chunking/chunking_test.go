@@ -25,15 +25,21 @@ func TestShape(t *testing.T) {
 		{[]int{0, 5}, []bool{true}, 0, []int{1, 5}},
 		{nil, nil, 0, []int{}},
 	} {
-		if got := Shape(test.shape, test.unlimited, test.level); !slices.Equal(got, test.want) {
-			t.Errorf("%v, unlimited %v, level %v: got %v, want %v", test.shape, test.unlimited, test.level, got, test.want)
+		got := Shape(test.shape, test.unlimited, test.level)
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%+v: got %v", test, got)
 		}
 	}
 }
 
 func TestGood(t *testing.T) {
 	shape := []int{744, 721, 1440}
-	if !Good([]int{24, 64, 64}, shape) || Good([]int{1, 1, 1440}, shape) || Good(shape, shape) || Good([]int{9999, 20, 20}, shape) {
-		t.Error("only chunks of middling size, with little padding, are good")
+	if !Good([]int{24, 64, 64}, shape) {
+		t.Error("chunks of middling size are good")
+	}
+	for why, chunk := range map[string][]int{"small": {1, 1, 1440}, "large": shape, "padded": {9999, 20, 20}} {
+		if Good(chunk, shape) {
+			t.Errorf("%v is too %s to be good", chunk, why)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package ncfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -19,21 +18,6 @@ type Attribute struct {
 	Data     []byte // flattened, where the type is not flat
 	utf8     bool   // of the name
 }
-
-// Classes of type, numbered as H5T_class_t.
-const (
-	classInteger = iota
-	classFloat
-	classTime
-	classString
-	classBitfield
-	classOpaque
-	classCompound
-	classReference
-	classEnum
-	classSequence
-	classArray
-)
 
 // NumberType returns the little-endian type of those elements.
 func NumberType(t element.Type) *Type {
@@ -80,10 +64,11 @@ func (a *Attribute) Text() (string, bool) {
 		return "", false
 	}
 	var parts []string
-	for i, rest := 0, a.Data[a.length()*a.Type.Size:]; i < a.length(); i++ {
+	items := a.Data[a.length()*a.Type.Size:]
+	for i := range a.length() {
 		part := a.Data[i*a.Type.Size:][:a.Type.Size]
 		if !a.Type.IsFlat() {
-			part, rest = cutItem(rest)
+			part, items = cutItem(items)
 		}
 		parts = append(parts, strings.TrimRight(string(part), "\x00"))
 	}
@@ -99,10 +84,11 @@ func (t *Type) Floats(dst []float64, data []byte) []float64 {
 		data = bytes.Clone(data)
 		t.Element.Swap(data, data)
 	}
-	if convert := floatConverters[t.Element]; convert != nil {
-		return convert(dst, data)
+	convert := floatConverters[t.Element]
+	if convert == nil {
+		return dst
 	}
-	return dst
+	return convert(dst, data)
 }
 
 var floatConverters = map[element.Type]func([]float64, []byte) []float64{
@@ -119,30 +105,3 @@ func appendFloats[T element.Number](dst []float64, data []byte) []float64 {
 	}
 	return dst
 }
-
-// Values that are not flat are kept flattened: their bytes with every pointer zeroed, then an item for each pointer
-// in turn. That form is the same in any file and process, so it can be compared and written elsewhere.
-
-func appendItem(dst, item []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(item))), item...)
-}
-
-func cutItem(src []byte) (item, rest []byte) {
-	size, n := binary.Uvarint(src)
-	return src[n:][:size], src[n:][size:]
-}
-
-// pointer is a place in a value that leads elsewhere.
-type pointer struct {
-	offset int
-	kind   pointerKind
-	base   *Type // of a sequence's elements
-}
-
-type pointerKind int
-
-const (
-	toString   pointerKind = iota // the item is the text and its NUL, or empty for a null pointer
-	toSequence                    // the item is a count and the flattened elements
-	toObject                      // the item is a path, or empty for a null reference
-)

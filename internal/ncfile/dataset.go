@@ -1,6 +1,7 @@
 package ncfile
 
 import (
+	"io"
 	"path"
 	"slices"
 
@@ -28,10 +29,11 @@ type Dataset struct {
 	Format    Format
 	Groups    []*Group // the root first, and parents before their children
 	Variables []*Variable
-	Types     []*NamedType // HDF5's view only
-	UserBlock []byte       // what precedes an HDF5 file's superblock
-	Trailer   []byte       // what follows the end of the file's own data; see MaxTrailer
-	Release   func()       // frees what Values need; may be nil
+	Types     []*NamedType      // HDF5's view only
+	UserBlock []byte            // what precedes an HDF5 file's superblock
+	Trailer   []byte            // what follows the end of the file's own data; see MaxTrailer
+	Annex     *io.SectionReader // what [HDF5Writer.WriteAnnex] stored, or nil; a copy has other bytes there
+	Release   func()            // frees what Values need; may be nil
 }
 
 // Close frees the file. Values cannot be read afterwards.
@@ -61,19 +63,22 @@ func (o *Object) Name() string { return path.Base(o.Path) }
 
 // Attribute returns the attribute of that name, or nil.
 func (o *Object) Attribute(name string) *Attribute {
-	if i := slices.IndexFunc(o.Attributes, func(a Attribute) bool { return a.Name == name }); i >= 0 {
-		return &o.Attributes[i]
+	for i := range o.Attributes {
+		if o.Attributes[i].Name == name {
+			return &o.Attributes[i]
+		}
 	}
 	return nil
 }
 
 // Text returns the text of an attribute, or "" if there is none.
 func (o *Object) Text(name string) string {
-	if a := o.Attribute(name); a != nil {
-		text, _ := a.Text()
-		return text
+	a := o.Attribute(name)
+	if a == nil {
+		return ""
 	}
-	return ""
+	text, _ := a.Text()
+	return text
 }
 
 // Set puts an attribute last, in place of any of the same name. Copies of the object keep what they had.
@@ -84,7 +89,8 @@ func (o *Object) Set(a Attribute) {
 
 // Remove drops the attributes of those names. Copies of the object keep what they had.
 func (o *Object) Remove(names ...string) {
-	o.Attributes = slices.DeleteFunc(slices.Clone(o.Attributes), func(a Attribute) bool { return slices.Contains(names, a.Name) })
+	named := func(a Attribute) bool { return slices.Contains(names, a.Name) }
+	o.Attributes = slices.DeleteFunc(slices.Clone(o.Attributes), named)
 }
 
 // Group is a folder of variables.
@@ -143,7 +149,7 @@ type Variable struct {
 	Fill       []byte // what unwritten points hold, as Values would give it; nil for zeros
 	Stored     int64  // bytes that the values take in the file
 	Values     Values
-	fillTime   int // H5D_fill_time_t plus one; 0 for the default
+	fillTime   *int32 // as H5D_fill_time_t; nil for HDF5's default
 }
 
 // Len returns the number of values.
@@ -156,6 +162,17 @@ func (v *Variable) Len() int {
 
 // Size returns the bytes that the values take in memory.
 func (v *Variable) Size() int64 { return int64(v.Len()) * int64(v.Type.Size) }
+
+// FillValues sets every value in dst to the variable's fill value.
+func (v *Variable) FillValues(dst []byte) {
+	if v.Fill == nil || !v.Type.IsFlat() {
+		clear(dst)
+		return
+	}
+	for filled := copy(dst, v.Fill); filled < len(dst); filled *= 2 {
+		copy(dst[filled:], dst[:filled])
+	}
+}
 
 // Values reads parts of a variable. It is safe for concurrent use.
 type Values interface {

@@ -16,6 +16,6 @@ func (w *HDF5Writer) CopyChunk(to, from *Variable, start []int) (int, error) {
 		return 0, err
 	}
 	var s session
-	s.int("H5Dwrite_chunk", w.openDataset(&s, w.inFile(to).Path), 0, int(skipped), start, len(stored.Data), stored.Data)
+	s.writeChunk(w.datasetOf(&s, to), start, skipped, stored.Data)
 	return len(stored.Data), s.end()
 }

@@ -9,27 +9,27 @@ import (
 // maxOpenDatasets bounds the memory that HDF5 gives to each open dataset's cache.
 const maxOpenDatasets = 8
 
-// hdf5File is an open file.
+// hdf5File is a file that libhdf5 has open, with the datasets that were last used in it.
 type hdf5File struct {
 	id       hid
-	paths    map[uint64]string // of objects, by address
-	lock     sync.Mutex
-	datasets map[string]hid
+	lock     sync.Mutex     // guards datasets
+	datasets map[string]hid // by path
 }
 
-// openDataset returns a handle that lasts as long as the session.
-func (f *hdf5File) openDataset(s *session, path string) hid {
+// dataset returns a handle that lasts at least as long as the session.
+func (f *hdf5File) dataset(s *session, path string) hid {
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	id, ok := f.datasets[path]
-	if ok {
+	id, isOpen := f.datasets[path]
+	if isOpen {
 		s.open = append(s.open, s.keep(id))
 		return id
 	}
-	if len(f.datasets) == 0 || len(f.datasets) == maxOpenDatasets {
+	if f.datasets == nil || len(f.datasets) == maxOpenDatasets {
 		s.fail(f.closeDatasets())
 	}
-	if id = s.keep(s.id("H5Dopen2", f.id, path, 0)); s.err == nil {
+	id = s.keep(s.openDataset(f.id, path))
+	if s.err == nil {
 		f.datasets[path] = id
 	}
 	return id
@@ -45,20 +45,17 @@ func (f *hdf5File) closeDatasets() (err error) {
 
 func (f *hdf5File) close() error { return errors.Join(f.closeDatasets(), release(f.id)) }
 
-// transfer calls H5Dread or H5Dwrite on a box.
-func (f *hdf5File) transfer(s *session, call string, v *Variable, box Box, values []byte) {
-	dataset := f.openDataset(s, v.Path)
-	var inMemory, inFile hid // H5S_ALL serves a scalar
-	if len(box.Count) > 0 {
-		inMemory, inFile = s.id("H5Screate_simple", len(box.Count), box.Count, nil), s.id("H5Dget_space", dataset)
-		s.int("H5Sselect_hyperslab", inFile, 0, box.Start, nil, box.Count, nil)
+// read has the library read a box, through the variable's filters.
+func (f *hdf5File) read(s *session, v *Variable, box Box, values []byte) {
+	dataset := f.dataset(s, v.Path)
+	s.patience = v.filterPatience(box)
+	s.readDataset(dataset, s.handle(v.Type), s.selectBox(dataset, box), values)
+}
+
+// filterPatience is the time that plugins may need for all the chunks that a box touches.
+func (v *Variable) filterPatience(box Box) time.Duration {
+	if len(v.Storage.Filters) == 0 {
+		return 0
 	}
-	if len(v.Storage.Filters) > 0 {
-		filtered := v.Type.Size // the bytes of all chunks that the box may touch
-		for axis, n := range v.Storage.Chunks {
-			filtered *= ((box.Start[axis]+box.Count[axis]-1)/n - box.Start[axis]/n + 1) * n
-		}
-		s.patience = perFilteredByte * time.Duration(filtered)
-	}
-	s.int(call, dataset, s.handle(v.Type), inMemory, inFile, 0, values)
+	return perFilteredByte * time.Duration(box.Enclosing(v.Storage.Chunks).Len()*v.Type.Size)
 }

@@ -1,37 +1,36 @@
 package ncfile
 
 import (
-	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"strings"
-	"sync"
 	"syscall"
 )
 
-// Constants of HDF5's.
-const (
-	kindGroup, kindType, kindDataset                              = 2, 3, 5    // H5I_type_t
-	layoutCompact, layoutContiguous, layoutChunked, layoutVirtual = 0, 1, 2, 3 // H5D_layout_t
-	spaceScalar, spaceNull                                        = 0, 2       // H5S_class_t
-	orderTracked, orderIndexed                                    = 1, 2       // H5P_CRT_ORDER_*
-	fillIfSet, fillUserDefined                                    = 2, 2       // H5D_fill_time_t, H5D_fill_value_t
-	byName, asStored                                              = 0, 2       // H5_iter_order_t
-	filterOptional                                                = 1
-	maxFilterParams, maxLinkValue, maxValueCount                  = 256, 1 << 16, 1 << 56
-)
+// maxValueCount keeps the size of any variable within an int64.
+const maxValueCount = 1 << 56
 
 // hdf5Reader describes a file in two passes, because an attribute may refer to any object.
 type hdf5Reader struct {
-	*hdf5File
-	file    *os.File
-	dataset Dataset
+	hdf5File
+	file  *os.File          // the same file, for values that are read without the library
+	paths map[uint64]string // of objects, by address
+	found Dataset
 }
 
 // OpenHDF5 opens an HDF5 or netCDF-4 file in HDF5's view.
 func OpenHDF5(name string) (*Dataset, error) {
+	r, err := openHDF5(name)
+	if err != nil {
+		return nil, err
+	}
+	return &r.found, nil
+}
+
+func openHDF5(name string) (*hdf5Reader, error) {
 	if err := Load(); err != nil {
 		return nil, err
 	}
@@ -40,52 +39,46 @@ func OpenHDF5(name string) (*Dataset, error) {
 		return nil, err
 	}
 	var s session
-	id := s.keep(s.id("H5Fopen", name, 0, 0))
+	r := &hdf5Reader{file: file}
+	r.id = s.keep(s.openFile(name))
 	if s.err != nil && strings.EqualFold(s.err.Error(), syscall.EWOULDBLOCK.Error()) {
 		s.err = errors.New("it is locked by a program that has it open for writing")
 	}
 	if s.err != nil {
 		return nil, fmt.Errorf("cannot be opened as HDF5: %w", errors.Join(s.end(), file.Close()))
 	}
-	r := hdf5Reader{file: file, hdf5File: &hdf5File{id: id, paths: map[uint64]string{s.address(id, "/"): "/"}}}
-	d := &r.dataset
-	d.Format, d.Release = HDF5, func() { _, _ = r.close(), file.Close() } // nothing was written, so nothing can be lost
+	r.found.Release = func() { // Nothing was written, so an error here loses nothing.
+		_ = r.close()
+		_ = file.Close()
+	}
+	r.paths = map[uint64]string{s.objectAddress(r.id, "/"): "/"}
 	r.find(&s, "/")
-	for _, g := range d.Groups {
-		s.within(g.Path, func(s *session) { r.readObject(s, &g.Object, s.id("H5Oopen", id, g.Path, 0), "H5Gget_create_plist") })
-	}
-	for _, t := range d.Types {
-		s.within(t.Path, func(s *session) {
-			object := s.id("H5Oopen", id, t.Path, 0)
-			t.Type = s.typeOf(s.id("H5Tcopy", object))
-			r.readObject(s, &t.Object, object, "H5Tget_create_plist")
-		})
-	}
-	for _, v := range d.Variables {
-		s.within(v.Path, func(s *session) { r.readVariable(s, v) })
-		if v.Attribute(dimensionIDAttribute) != nil || d.Root().Attribute(propertiesAttribute) != nil {
-			d.Format = NetCDF4
-		}
-	}
+	r.readObjects(&s)
 	r.readSurroundings(&s, size)
+	if s.err == nil {
+		r.checkCensus(&s)
+		r.findAnnex(size)
+		r.found.Root().Remove(censusAttribute, annexAttribute)
+	}
 	if err := s.end(); err != nil {
-		d.Close()
+		r.found.Close()
 		return nil, err
 	}
-	return d, nil
+	return r, nil
 }
 
-// find lists the object at a path, and those below it that no earlier link has led to.
+// find is the first pass. It lists the object at a path, and those below it that no earlier link has led to.
 func (r *hdf5Reader) find(s *session, at string) {
 	var below []string
 	s.within(at, func(s *session) {
-		switch id := s.id("H5Oopen", r.id, at, 0); s.int("H5Iget_type", id) {
+		id := s.openObject(r.id, at)
+		switch s.objectKind(id) {
 		case kindGroup:
 			below = r.readLinks(s, at, id)
 		case kindDataset:
-			r.dataset.Variables = append(r.dataset.Variables, &Variable{Object: Object{Path: at}})
+			r.found.Variables = append(r.found.Variables, &Variable{Object: Object{Path: at}})
 		case kindType:
-			r.dataset.Types = append(r.dataset.Types, &NamedType{Object: Object{Path: at}})
+			r.found.Types = append(r.found.Types, &NamedType{Object: Object{Path: at}})
 		default:
 			s.fail(errors.New("this kind of object cannot be carried over"))
 		}
@@ -97,29 +90,27 @@ func (r *hdf5Reader) find(s *session, at string) {
 
 func join(group, name string) string { return strings.TrimSuffix(group, "/") + "/" + name }
 
+// readLinks adds a group to the dataset, and returns the paths of the objects that were not known before.
 func (r *hdf5Reader) readLinks(s *session, at string, id hid) (found []string) {
-	var order uint32
-	s.int("H5Pget_link_creation_order", s.id("H5Gget_create_plist", id), &order)
-	g := &Group{Object: Object{Path: at}, Links: []Link{}, unorderedLinks: order&orderTracked == 0}
-	r.dataset.Groups = append(r.dataset.Groups, g)
-	for _, entry := range s.list("H5Literate2|H5Literate", id, !g.unorderedLinks, byName) {
-		link := Link{Name: entry.name, Kind: LinkKind(entry.info[0]), utf8: entry.info[4] != 0}
+	ordered := s.tracksLinkOrder(s.groupProperties(id))
+	g := &Group{Object: Object{Path: at}, Links: []Link{}, unorderedLinks: !ordered}
+	r.found.Groups = append(r.found.Groups, g)
+	for _, entry := range s.links(id, ordered) {
+		link := Link{Name: entry.name, Kind: LinkKind(entry.info[linkKindAt]), utf8: entry.info[linkCharsetAt] != 0}
 		switch link.Kind {
 		case HardLink:
-			address := s.address(id, link.Name)
+			address := s.objectAddress(id, link.Name)
 			if r.paths[address] == "" {
 				r.paths[address] = join(at, link.Name)
 				found = append(found, r.paths[address])
 			}
 			link.Target = r.paths[address]
-		case SoftLink, ExternalLink:
-			value := make([]byte, maxLinkValue+2)
-			s.int("H5Lget_val", id, link.Name, value, maxLinkValue, 0)
-			if link.Kind == ExternalLink { // a byte of flags, the file and the path
-				link.File = cString(value[1:])
-				value = value[len(link.File)+2:]
-			}
-			link.Target = cString(value)
+		case SoftLink:
+			link.Target = cString(s.linkValue(id, link.Name))
+		case ExternalLink: // It holds a byte of flags, the file's name and the path.
+			names := s.linkValue(id, link.Name)[1:]
+			link.File = cString(names)
+			link.Target = cString(names[len(link.File)+1:])
 		default:
 			s.fail(fmt.Errorf("the user-defined link %s cannot be carried over", link.Name))
 		}
@@ -128,96 +119,102 @@ func (r *hdf5Reader) readLinks(s *session, at string, id hid) (found []string) {
 	return found
 }
 
-func cString(buffer []byte) string {
-	text, _, _ := bytes.Cut(buffer, []byte{0})
-	return string(text)
+// readObjects is the second pass. It describes each object that the first pass found.
+func (r *hdf5Reader) readObjects(s *session) {
+	d := &r.found
+	d.Format = HDF5
+	for _, g := range d.Groups {
+		s.within(g.Path, func(s *session) {
+			id := s.openObject(r.id, g.Path)
+			r.readObject(s, &g.Object, id, s.groupProperties(id))
+		})
+	}
+	for _, t := range d.Types {
+		s.within(t.Path, func(s *session) {
+			id := s.openObject(r.id, t.Path)
+			t.Type = s.typeOf(s.copyType(id))
+			r.readObject(s, &t.Object, id, s.typeProperties(id))
+		})
+	}
+	for _, v := range d.Variables {
+		s.within(v.Path, func(s *session) { r.readVariable(s, v) })
+		if v.Attribute(dimensionIDAttribute) != nil || d.Root().Attribute(propertiesAttribute) != nil {
+			d.Format = NetCDF4
+		}
+	}
 }
 
-func (r *hdf5Reader) readObject(s *session, o *Object, id hid, getProperties string) (properties hid) {
-	var order uint32
-	properties = s.id(getProperties, id)
-	s.int("H5Pget_attr_creation_order", properties, &order)
-	o.Unordered = order&orderTracked == 0
-	if length := s.size("H5Oget_comment", id, nil, 0); length > 0 {
-		comment := make([]byte, length+1)
-		s.size("H5Oget_comment", id, comment, len(comment))
-		o.Comment = cString(comment)
-	}
-	for _, entry := range s.list("H5Aiterate2", id, !o.Unordered, asStored) { // netCDF shows them so
+func (r *hdf5Reader) readObject(s *session, o *Object, id, properties hid) {
+	o.Unordered = !s.tracksAttributeOrder(properties)
+	o.Comment = s.comment(id)
+	for _, entry := range s.attributes(id, !o.Unordered) {
 		s.within("attribute "+entry.name, func(s *session) {
-			attribute := s.id("H5Aopen", id, entry.name, 0)
-			a := Attribute{Name: entry.name, utf8: entry.info[2] != 0}
-			a.Type, a.TypePath = r.readType(s, s.id("H5Aget_type", attribute))
-			a.Shape, _, a.Null = s.readSpace(s.id("H5Aget_space", attribute))
-			if values := make([]byte, a.length()*a.Type.Size); len(values) > 0 {
-				s.int("H5Aread", attribute, a.Type.id, values)
+			attribute := s.openAttribute(id, entry.name)
+			a := Attribute{Name: entry.name, utf8: entry.info[attributeCharsetAt] != 0}
+			a.Type, a.TypePath = r.readType(s, s.attributeType(attribute))
+			a.Shape, _, a.Null = s.readSpace(s.attributeSpace(attribute))
+			values := make([]byte, a.length()*a.Type.Size)
+			if len(values) > 0 {
+				s.readAttribute(attribute, a.Type.id, values)
 				a.Data = s.flatten(nil, a.Type, values, r.paths)
 			}
 			o.Attributes = append(o.Attributes, a)
 		})
 	}
-	return properties
 }
 
+// readType describes a type, and returns its path if it is a named one.
 func (r *hdf5Reader) readType(s *session, id hid) (t *Type, named string) {
-	if s.int("H5Tcommitted", id) > 0 {
-		named = r.paths[s.address(id, ".")]
+	if s.isNamedType(id) {
+		named = r.paths[s.objectAddress(id, ".")]
 	}
 	return s.typeOf(id), named
 }
 
-func (s *session) readSpace(id hid) (shape, maxShape []int, null bool) {
-	rank := s.int("H5Sget_simple_extent_ndims", id)
-	shape, maxShape = make([]int, rank), make([]int, rank)
-	s.int("H5Sget_simple_extent_dims", id, shape, maxShape)
-	count := 1.0
-	for _, n := range shape {
-		count *= float64(uint64(n))
+func (s *session) readSpace(space hid) (shape, maxShape []int, null bool) {
+	shape, maxShape = s.spaceShape(space)
+	count := 1.0 // A float cannot overflow here.
+	for _, length := range shape {
+		count *= float64(uint64(length))
 	}
 	if count > maxValueCount {
 		s.fail(fmt.Errorf("the shape %v has more than 2^56 values", shape))
 		return nil, nil, true
 	}
-	return shape, maxShape, s.int("H5Sget_simple_extent_type", id) == spaceNull
+	return shape, maxShape, s.isNullSpace(space)
 }
 
 func (r *hdf5Reader) readVariable(s *session, v *Variable) {
-	id := s.id("H5Dopen2", r.id, v.Path, 0)
-	properties := r.readObject(s, &v.Object, id, "H5Dget_create_plist")
-	v.Type, v.TypePath = r.readType(s, s.id("H5Dget_type", id))
-	v.Shape, v.MaxShape, v.Null = s.readSpace(s.id("H5Dget_space", id))
+	id := s.openDataset(r.id, v.Path)
+	properties := s.datasetProperties(id)
+	r.readObject(s, &v.Object, id, properties)
+	v.Type, v.TypePath = r.readType(s, s.datasetType(id))
+	v.Shape, v.MaxShape, v.Null = s.readSpace(s.datasetSpace(id))
 	v.Dimensions = dimensionNames(v)
-	layout := s.int("H5Pget_layout", properties)
-	if layout == layoutVirtual || s.int("H5Pget_external_count", properties) > 0 {
+
+	layout := s.layout(properties)
+	if layout == layoutVirtual || s.hasExternalFiles(properties) {
 		s.fail(errors.New("a virtual or external dataset cannot be carried over: its values lie in other files"))
 	}
-	var chunkOptions uint32
-	if v.Storage.Compact = layout == layoutCompact; layout == layoutChunked {
-		v.Storage.Chunks = make([]int, len(v.Shape))
-		s.int("H5Pget_chunk", properties, len(v.Shape), v.Storage.Chunks)
-		s.int("H5Pget_chunk_opts", properties, &chunkOptions)
+	v.Storage = Storage{Compact: layout == layoutCompact, Filters: s.filters(properties)}
+	if layout == layoutChunked {
+		v.Storage.Chunks = s.chunkShape(properties, len(v.Shape))
 	}
 	s.patience = v.indexPatience()
-	v.Stored = int64(s.size("H5Dget_storage_size", id))
-	for i := range s.int("H5Pget_nfilters", properties) {
-		flags, count, params := uint32(0), maxFilterParams, make([]uint32, maxFilterParams)
-		filterID := s.int("H5Pget_filter2", properties, i, &flags, &count, params, 0, nil, nil)
-		v.Storage.Filters = append(v.Storage.Filters, Filter{filterID, flags&filterOptional != 0, append([]uint32(nil), params[:min(count, len(params))]...)})
-	}
-	var fillStatus, fillTime int32
-	s.int("H5Pget_fill_time", properties, &fillTime)
-	if s.int("H5Pfill_value_defined", properties, &fillStatus); fillStatus == fillUserDefined {
-		fill := make([]byte, v.Type.Size)
-		s.int("H5Pget_fill_value", properties, v.Type.id, fill)
+	v.Stored = s.storageSize(id)
+	v.fillTime = new(s.fillTime(properties))
+	fill := s.fillValue(properties, v.Type)
+	if fill != nil {
 		v.Fill = s.flatten(nil, v.Type, fill, r.paths)
 	}
-	v.fillTime = int(fillTime) + 1
-	// Its one option leaves edge chunks unfiltered, with nothing in the chunk to say so.
-	values := &hdf5Values{file: r.hdf5File, v: *v, direct: v.CodesInGo() && chunkOptions == 0}
-	values.written, values.complete = sync.OnceValues(values.listWritten), sync.OnceValue(values.hasEveryChunk)
-	if v.Values = values; layout == layoutContiguous && v.Type.IsFlat() && v.Stored > 0 && v.Stored == v.Size() {
-		values.flat = newFlatValues(r.file, v, int64(s.size("H5Dget_offset", id)), 0)
+
+	values := newHDF5Values(r, v)
+	// Nothing in an unfiltered edge chunk says that it is one, so only the library can read such a variable.
+	values.direct = v.CodesInGo() && !s.leavesEdgeChunksUnfiltered(properties)
+	if layout == layoutContiguous && v.Type.IsFlat() && v.Stored > 0 && v.Stored == v.Size() {
+		values.flat = newFlatValues(r.file, v.Shape, v.Type, Placement{Offset: s.contiguousOffset(id)})
 	}
+	v.Values = values
 }
 
 // dimensionNames names each axis after the first dimension scale attached to it.
@@ -230,11 +227,13 @@ func dimensionNames(v *Variable) []string {
 	if a == nil || a.Type.Name != "sequence of reference" || a.length() != len(names) {
 		return names
 	}
-	rest := a.Data[len(names)*a.Type.Size:]
+	items := a.Data[len(names)*a.Type.Size:]
 	for axis := range names {
-		var scales []byte
-		if scales, rest = cutItem(rest); scales[0] > 0 && scales[0] < 0x80 {
-			first, _ := cutItem(scales[1+int(scales[0])*objectReferenceSize:])
+		var scales []byte // a count, that many zeroed references, and the path of each
+		scales, items = cutItem(items)
+		count, n := binary.Uvarint(scales)
+		if count > 0 {
+			first, _ := cutItem(scales[n+int(count)*wordSize:])
 			names[axis] = path.Base(string(first))
 		}
 	}
@@ -243,16 +242,13 @@ func dimensionNames(v *Variable) []string {
 
 // readSurroundings looks at what precedes and follows HDF5's own part of the file.
 func (r *hdf5Reader) readSurroundings(s *session, size int64) {
-	var start, end int64
-	s.int("H5Pget_userblock", s.id("H5Fget_create_plist", r.id), &start)
-	if s.int("H5Fget_eoa", r.id, &end); s.err != nil {
-		return
-	}
-	if start > 0 {
-		r.dataset.UserBlock = make([]byte, start)
-		_, s.err = r.file.ReadAt(r.dataset.UserBlock, 0)
+	start := s.userBlockSize(s.fileProperties(r.id))
+	end := s.endOfFile(r.id)
+	if s.err == nil && start > 0 {
+		r.found.UserBlock = make([]byte, start)
+		_, s.err = r.file.ReadAt(r.found.UserBlock, 0)
 	}
 	if s.err == nil {
-		r.dataset.Trailer, s.err = readTrailer(r.file, end, size)
+		r.found.Trailer, s.err = readTrailer(r.file, end, size)
 	}
 }

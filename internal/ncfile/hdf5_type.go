@@ -3,7 +3,6 @@ package ncfile
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -13,120 +12,20 @@ import (
 // types holds every type met so far by its name, each with a handle that is never released.
 var types sync.Map
 
-var predefined = map[element.Type]string{
-	element.Int8: "STD_I8", element.Uint8: "STD_U8", element.Int16: "STD_I16", element.Uint16: "STD_U16",
-	element.Int32: "STD_I32", element.Uint32: "STD_U32", element.Int64: "STD_I64", element.Uint64: "STD_U64",
-	element.Float32: "IEEE_F32", element.Float64: "IEEE_F64",
+// numberTypes names HDF5's predefined types, but for their byte order.
+var numberTypes = map[element.Type]string{
+	element.Int8: "H5T_STD_I8", element.Uint8: "H5T_STD_U8",
+	element.Int16: "H5T_STD_I16", element.Uint16: "H5T_STD_U16",
+	element.Int32: "H5T_STD_I32", element.Uint32: "H5T_STD_U32",
+	element.Int64: "H5T_STD_I64", element.Uint64: "H5T_STD_U64",
+	element.Float32: "H5T_IEEE_F32", element.Float64: "H5T_IEEE_F64",
 }
 
-const objectReferenceSize = 8
-
-// typeOf describes a type of HDF5's.
-func (s *session) typeOf(id hid) *Type {
-	t := &Type{class: s.int("H5Tget_class", id), Size: s.size("H5Tget_size", id)}
-	switch t.class {
-	case classInteger, classFloat, classBitfield:
-		s.describeNumber(t, id)
-	case classString:
-		t.Name = TextType(t.Size).Name
-		if s.int("H5Tis_variable_str", id) > 0 {
-			t.Name, t.pointers = "string", []pointer{{kind: toString}}
-		}
-		if padding := s.int("H5Tget_strpad", id); padding != 0 {
-			t.Name += fmt.Sprintf(" with padding %d", padding)
-		}
-		if s.int("H5Tget_cset", id) != 0 {
-			t.Name += " in UTF-8"
-		}
-	case classOpaque:
-		t.Name = fmt.Sprintf("opaque[%d] %q", t.Size, s.owned("H5Tget_tag", id))
-	case classCompound, classEnum:
-		s.describeMembers(t, id)
-	case classReference:
-		if t.Size != objectReferenceSize {
-			s.fail(errors.New("references to regions, and those of HDF5 1.12, cannot be carried over"))
-		}
-		t.Name, t.pointers = "reference", []pointer{{kind: toObject}}
-	case classSequence:
-		base := s.typeOf(s.id("H5Tget_super", id))
-		t.Name, t.pointers = "sequence of "+base.Name, []pointer{{kind: toSequence, base: base}}
-	case classArray:
-		base := s.typeOf(s.id("H5Tget_super", id))
-		shape := make([]int, s.int("H5Tget_array_ndims", id))
-		s.int("H5Tget_array_dims2", id, shape)
-		t.Name = fmt.Sprintf("%v of %s", shape, base.Name)
-		for offset := 0; !base.IsFlat() && offset < t.Size; offset += base.Size {
-			t.include(base, offset)
-		}
-	default:
-		s.fail(fmt.Errorf("HDF5's type class %d cannot be carried over", t.class))
+func numberHandle(e element.Type, bigEndian bool) hid {
+	if bigEndian {
+		return predefined(numberTypes[e] + "BE")
 	}
-	if known, ok := types.Load(t.Name); ok {
-		return known.(*Type)
-	}
-	if t.id = s.keep(s.id("H5Tcopy", id)); s.err == nil {
-		types.Store(t.Name, t)
-	}
-	return t
-}
-
-func (t *Type) include(part *Type, offset int) {
-	for _, p := range part.pointers {
-		p.offset += offset
-		t.pointers = append(t.pointers, p)
-	}
-}
-
-func (s *session) describeNumber(t *Type, id hid) {
-	order := s.int("H5Tget_order", id)
-	t.BigEndian = order == 1
-	for e := range predefined {
-		if e.Size() == t.Size && e.IsFloat() == (t.class == classFloat) && s.int("H5Tequal", id, predefinedType(e, t.BigEndian)) > 0 {
-			t.Element, t.Name = e, e.String()
-			if t.BigEndian {
-				t.Name = "big-endian " + t.Name
-			}
-			return
-		}
-	}
-	details := []int{order, s.size("H5Tget_precision", id), s.int("H5Tget_offset", id)}
-	switch t.class {
-	case classInteger:
-		t.Name, details = "integer", append(details, s.int("H5Tget_sign", id))
-	case classBitfield:
-		t.Name = "bitfield"
-	default:
-		fields := make([]int, 5)
-		s.int("H5Tget_fields", id, &fields[0], &fields[1], &fields[2], &fields[3], &fields[4])
-		t.Name, details = "float", slices.Concat(details, fields, []int{s.size("H5Tget_ebias", id)})
-		t.half = t.Size == 2
-	}
-	t.Name += fmt.Sprintf("%d%v", 8*t.Size, details)
-}
-
-func (s *session) describeMembers(t *Type, id hid) {
-	members := make([]string, s.int("H5Tget_nmembers", id))
-	for i := range members {
-		members[i] = fmt.Sprintf("%q", s.owned("H5Tget_member_name", id, i))
-		if t.class == classEnum {
-			value := make([]byte, t.Size)
-			s.int("H5Tget_member_value", id, i, value)
-			members[i] += fmt.Sprintf(" = %x", value)
-			continue
-		}
-		member, offset := s.typeOf(s.id("H5Tget_member_type", id, i)), s.size("H5Tget_member_offset", id, i)
-		members[i] += fmt.Sprintf(" at %d: %s", offset, member.Name)
-		t.include(member, offset)
-	}
-	t.Name = fmt.Sprintf("compound[%d]", t.Size)
-	if t.class == classEnum {
-		t.Name = "enum of " + s.typeOf(s.id("H5Tget_super", id)).Name
-	}
-	t.Name += " {" + strings.Join(members, ", ") + "}"
-}
-
-func predefinedType(e element.Type, bigEndian bool) hid {
-	return global("H5T_" + predefined[e] + [...]string{"LE", "BE"}[number(bigEndian)])
+	return predefined(numberTypes[e] + "LE")
 }
 
 // handle returns HDF5's type for t, which lasts at least as long as the session.
@@ -135,9 +34,124 @@ func (s *session) handle(t *Type) hid {
 	case t.id != 0:
 		return t.id
 	case t.class == classString:
-		id := s.id("H5Tcopy", global("H5T_C_S1"))
-		s.int("H5Tset_size", id, t.Size)
-		return id
+		return s.createStringType(t.Size)
 	}
-	return predefinedType(t.Element, t.BigEndian)
+	return numberHandle(t.Element, t.BigEndian)
+}
+
+// typeOf describes a type of HDF5's.
+func (s *session) typeOf(id hid) *Type {
+	t := &Type{class: s.typeClass(id), Size: s.typeSize(id)}
+	switch t.class {
+	case classInteger, classFloat, classBitfield:
+		s.describeNumber(t, id)
+	case classString:
+		s.describeString(t, id)
+	case classOpaque:
+		t.Name = fmt.Sprintf("opaque[%d] %q", t.Size, s.opaqueTag(id))
+	case classCompound:
+		s.describeCompound(t, id)
+	case classEnum:
+		s.describeEnum(t, id)
+	case classReference:
+		if t.Size != wordSize {
+			s.fail(errors.New("references to regions, and those of HDF5 1.12, cannot be carried over"))
+		}
+		t.Name = "reference"
+		t.pointers = []pointer{{kind: toObject}}
+	case classSequence:
+		base := s.typeOf(s.baseType(id))
+		t.Name = "sequence of " + base.Name
+		t.pointers = []pointer{{kind: toSequence, base: base}}
+	case classArray:
+		base := s.typeOf(s.baseType(id))
+		t.Name = fmt.Sprintf("%v of %s", s.arrayShape(id), base.Name)
+		for offset := 0; !base.IsFlat() && offset < t.Size; offset += base.Size {
+			t.includePointers(base, offset)
+		}
+	default:
+		s.fail(fmt.Errorf("HDF5's type class %d cannot be carried over", t.class))
+	}
+	known, ok := types.Load(t.Name)
+	if ok {
+		return known.(*Type)
+	}
+	t.id = s.keep(s.copyType(id))
+	if s.err == nil {
+		types.Store(t.Name, t)
+	}
+	return t
+}
+
+// includePointers adds the pointers of a part that lies at an offset within t.
+func (t *Type) includePointers(part *Type, offset int) {
+	for _, p := range part.pointers {
+		p.offset += offset
+		t.pointers = append(t.pointers, p)
+	}
+}
+
+func (s *session) describeNumber(t *Type, id hid) {
+	order := s.byteOrder(id)
+	t.BigEndian = order == orderBigEndian
+	for e := range numberTypes {
+		similar := e.Size() == t.Size && e.IsFloat() == (t.class == classFloat)
+		if similar && s.sameType(id, numberHandle(e, t.BigEndian)) {
+			t.Element = e
+			t.Name = e.String()
+			if t.BigEndian {
+				t.Name = "big-endian " + t.Name
+			}
+			return
+		}
+	}
+
+	// Any other number is named by all that sets it apart.
+	precision, offset := s.significantBits(id)
+	details := []int{order, precision, offset}
+	kind := "bitfield"
+	switch t.class {
+	case classInteger:
+		kind = "integer"
+		details = append(details, s.integerSign(id))
+	case classFloat:
+		kind = "float"
+		details = append(details, s.floatFields(id)...)
+		t.half = t.Size == 2
+	}
+	t.Name = fmt.Sprintf("%s%d%v", kind, 8*t.Size, details)
+}
+
+func (s *session) describeString(t *Type, id hid) {
+	t.Name = TextType(t.Size).Name
+	if s.isVariableString(id) {
+		t.Name = "string"
+		t.pointers = []pointer{{kind: toString}}
+	}
+	padding := s.stringPadding(id)
+	if padding != 0 {
+		t.Name += fmt.Sprintf(" with padding %d", padding)
+	}
+	if s.isUTF8String(id) {
+		t.Name += " in UTF-8"
+	}
+}
+
+func (s *session) describeCompound(t *Type, id hid) {
+	members := make([]string, s.countMembers(id))
+	for i := range members {
+		member := s.typeOf(s.memberType(id, i))
+		offset := s.memberOffset(id, i)
+		members[i] = fmt.Sprintf("%q at %d: %s", s.memberName(id, i), offset, member.Name)
+		t.includePointers(member, offset)
+	}
+	t.Name = fmt.Sprintf("compound[%d] {%s}", t.Size, strings.Join(members, ", "))
+}
+
+func (s *session) describeEnum(t *Type, id hid) {
+	members := make([]string, s.countMembers(id))
+	for i := range members {
+		members[i] = fmt.Sprintf("%q = %x", s.memberName(id, i), s.memberValue(id, i))
+	}
+	t.Name = fmt.Sprintf("enum of %s {%s}", s.typeOf(s.baseType(id)).Name, strings.Join(members, ", "))
 }

@@ -3,19 +3,45 @@ package ncfile
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/gridpress/gridpress/internal/element"
 )
 
 // hdf5Values reads a dataset.
 type hdf5Values struct {
-	file     *hdf5File
-	v        Variable
-	direct   bool // chunks are decoded in Go
+	reader   *hdf5Reader
+	v        Variable      // a copy, since callers edit the description that they were given
+	flat     *flatValues   // nil unless the values are contiguous
+	direct   bool          // chunks are decoded in Go
+	observer ChunkObserver // may be nil
+
+	// These walk the index of chunks once, when they are first needed.
 	complete func() bool
 	written  func() ([]Box, bool)
-	flat     *flatValues // nil unless the values are contiguous
+}
+
+func newHDF5Values(r *hdf5Reader, v *Variable) *hdf5Values {
+	h := &hdf5Values{reader: r, v: *v}
+	h.complete = sync.OnceValue(h.hasEveryChunk)
+	h.written = sync.OnceValues(h.listWritten)
+	return h
+}
+
+// ChunkObserver is shown each chunk that is decoded, on many goroutines at once. Decoded is the whole chunk, with
+// whatever lies past the variable's edge, and skipped has a bit for each filter that the chunk did not go through.
+// It must not keep or change its arguments.
+type ChunkObserver func(start []int, storedSize int, skipped uint32, decoded []byte)
+
+// Observe sets the observer of a variable's chunks, before any is read. It reports false if there will be nothing to
+// see, because the chunks are not decoded in Go.
+func (v *Variable) Observe(observer ChunkObserver) bool {
+	h, ok := v.Values.(*hdf5Values)
+	if !ok || !h.direct {
+		return false
+	}
+	h.observer = observer
+	return true
 }
 
 func (h *hdf5Values) Grain() []int { return h.v.Storage.Chunks }
@@ -39,92 +65,106 @@ func (h *hdf5Values) readThroughLibrary(box Box, dst []byte) error {
 	// HDF5 leaves dst as it is where nothing was written and the dataset is never filled.
 	h.v.FillValues(dst)
 	var s session
-	h.file.transfer(&s, "H5Dread", &h.v, box, dst)
-	if err := s.end(); err != nil {
-		if i := slices.IndexFunc(h.v.Storage.Filters, func(f Filter) bool { return !f.inLibrary() }); i >= 0 {
-			return fmt.Errorf("needs HDF5 filter %d: add the folder of its plugin to HDF5_PLUGIN_PATH", h.v.Storage.Filters[i].ID)
-		}
-		return err
+	h.reader.read(&s, &h.v, box, dst)
+	err := s.end()
+	if err == nil {
+		return nil
 	}
-	return nil
+	for _, f := range h.v.Storage.Filters {
+		if !f.inLibrary() {
+			return fmt.Errorf("needs HDF5 filter %d: add the folder of its plugin to HDF5_PLUGIN_PATH", f.ID)
+		}
+	}
+	return err
 }
 
+// readChunk puts the part of a chunk that lies in the box into dst, which holds the box.
 func (h *hdf5Values) readChunk(chunk, box Box, dst []byte) error {
-	stored := Borrow(chunk.Len() * h.v.Type.Size)
+	size := h.v.Type.Size
+	stored := Borrow(chunk.Len() * size)
 	defer stored.Return()
 	skipped, err := h.readStored(chunk.Start, stored)
 	if err != nil {
 		return err
 	}
-	if len(stored.Data) > 0 && chunk.Equal(box) {
-		return h.v.DecodeChunk(dst, stored.Data, skipped)
+	if len(stored.Data) == 0 {
+		return h.readMissingChunk(chunk.Overlap(box), box, dst)
 	}
-	decoded := Borrow(chunk.Len() * h.v.Type.Size)
+	if chunk.Equal(box) {
+		return h.decode(dst, chunk.Start, stored.Data, skipped)
+	}
+	decoded := Borrow(chunk.Len() * size)
 	defer decoded.Return()
-	if len(stored.Data) > 0 {
-		err = h.v.DecodeChunk(decoded.Data, stored.Data, skipped)
-	} else if h.complete() {
-		return errors.New("the index has an entry for every chunk, but none leads here: the file is damaged")
-	} else { // only the library can tell a chunk that was never written from a damaged index
-		chunk = chunk.Overlap(box)
-		err = h.readThroughLibrary(chunk, decoded.Data[:chunk.Len()*h.v.Type.Size])
+	if err := h.decode(decoded.Data, chunk.Start, stored.Data, skipped); err != nil {
+		return err
 	}
-	CopyOverlap(dst, box, decoded.Data, chunk, h.v.Type.Size)
+	CopyOverlap(dst, box, decoded.Data, chunk, size)
+	return nil
+}
+
+func (h *hdf5Values) decode(dst []byte, start []int, stored []byte, skipped uint32) error {
+	err := h.v.DecodeChunk(dst, stored, skipped)
+	if err == nil && h.observer != nil {
+		h.observer(start, len(stored), skipped, dst)
+	}
 	return err
 }
 
-// storedSize is 0 where the library finds no chunk, which some versions call an error.
-func storedSize(dataset hid, start []int) (size int) {
-	var s session
-	if s.int("H5Dget_chunk_storage_size", dataset, start, &size); s.err != nil {
-		return 0
+// readMissingChunk handles the part of a box for which the index gave no chunk.
+func (h *hdf5Values) readMissingChunk(part, box Box, dst []byte) error {
+	if h.complete() {
+		return errors.New("the index has an entry for every chunk, but none leads here: the file is damaged")
 	}
-	return size
+	// Only the library's own read can tell a chunk that was never written from an index that fails its checksum.
+	values := Borrow(part.Len() * h.v.Type.Size)
+	defer values.Return()
+	if err := h.readThroughLibrary(part, values.Data); err != nil {
+		return err
+	}
+	CopyOverlap(dst, box, values.Data, part, h.v.Type.Size)
+	return nil
 }
 
 // readStored reads a chunk as the file holds it, and returns a bit for each filter that it skipped.
+// The buffer is left empty if there is no such chunk.
 func (h *hdf5Values) readStored(start []int, into *Buffer) (skipped uint32, err error) {
 	var s session
-	dataset := h.file.openDataset(&s, h.v.Path)
-	size := storedSize(dataset, start)
-	if size < 0 || size > maxEncodedSize(h.v.Type.Size*(Box{Count: h.v.Storage.Chunks}).Len()) {
+	dataset := h.reader.dataset(&s, h.v.Path)
+	size := chunkSize(dataset, start)
+	if size < 0 || size > maxEncodedSize(h.v.chunkBytes()) {
 		s.fail(fmt.Errorf("it claims %d bytes: the file is damaged", size))
-	} else if into.Data = element.Resize(into.Data, size); size > 0 {
-		// HDF5 2.0's call succeeds without reading if the room is too small, and only tells by the size.
-		if s.int("H5Dread_chunk2|H5Dread_chunk", dataset, 0, start, &skipped, into.Data, &size); size != len(into.Data) {
-			s.fail(errors.New("its index gives two sizes: the file is damaged"))
-		}
+		return 0, s.end()
+	}
+	into.Data = element.Resize(into.Data, size)
+	if size > 0 {
+		skipped, size = s.readChunk(dataset, start, into.Data)
+	}
+	if size != len(into.Data) {
+		s.fail(errors.New("its index gives two sizes: the file is damaged"))
 	}
 	return skipped, s.end()
 }
 
 // StoredChunk returns the chunk that starts there as the file holds it, or nil if there is none.
 func (v *Variable) StoredChunk(start []int) ([]byte, error) {
-	var stored Buffer
-	if h, ok := v.Values.(*hdf5Values); ok && h.v.Storage.Chunks != nil {
-		_, err := h.readStored(start, &stored)
-		return stored.Data, err
+	h, ok := v.Values.(*hdf5Values)
+	if !ok || h.v.Storage.Chunks == nil {
+		return nil, nil
 	}
-	return nil, nil
+	var stored Buffer
+	_, err := h.readStored(start, &stored)
+	return stored.Data, err
 }
 
 // ReadFlattened reads a box of a variable whose type is not flat, in the form that a [Writer] takes.
 func (v *Variable) ReadFlattened(box Box) ([]byte, error) {
 	var s session
-	values, file := make([]byte, box.Len()*v.Type.Size), v.Values.(*hdf5Values).file
-	if file.transfer(&s, "H5Dread", v, box, values); s.err != nil {
+	reader := v.Values.(*hdf5Values).reader
+	values := make([]byte, box.Len()*v.Type.Size)
+	reader.read(&s, v, box, values)
+	if s.err != nil {
 		return nil, s.end()
 	}
-	return s.flatten(nil, v.Type, values, file.paths), s.end()
-}
-
-// FillValues sets every value in dst to the variable's fill value.
-func (v *Variable) FillValues(dst []byte) {
-	if v.Fill == nil || !v.Type.IsFlat() {
-		clear(dst)
-		return
-	}
-	for n := copy(dst, v.Fill); n < len(dst); n *= 2 {
-		copy(dst[n:], dst[:n])
-	}
+	flat := s.flatten(nil, v.Type, values, reader.paths)
+	return flat, s.end()
 }

@@ -1,7 +1,5 @@
 package ncfile
 
-import "github.com/gridpress/gridpress/filter"
-
 // Writer takes the values of a new file, whose structure is already there. One goroutine uses it at a time.
 // After an error the file stays open until the process ends, since HDF5 cannot close what it cannot flush.
 type Writer interface {
@@ -11,25 +9,18 @@ type Writer interface {
 	Close() error
 }
 
-// Versions of HDF5's format, as H5F_libver_t.
-const (
-	// format18 is the oldest that holds large attributes, and the one that netCDF writes.
-	format18 = 1
-	// format110 has indexes of chunks that are small and have checksums. Damage to an older one can make a chunk look
-	// unwritten, which every reader then shows as fill values. Arrays that need the plugin anyway get these,
-	// unless they are sparse: these have a place for every chunk that could be.
-	format110 = 2
-)
-
 // HDF5Writer is a [Writer] that also takes chunks which have been through their filters.
+//
+// It writes the format of HDF5 1.8 with the library's default settings, as libnetcdf does. Readers that are not built
+// on libhdf5, such as pyfive and netCDF-Java, know neither the newer indexes of chunks nor other limits for attributes.
 type HDF5Writer struct {
 	hdf5File
-	name         string
-	dataset      *Dataset
-	addresses    map[string]uint64 // of objects, by path
-	named        map[string]hid    // types
-	stored       map[*Variable]*Variable
-	newestFormat int32
+	name       string
+	given      *Dataset                // as the caller describes it
+	inHDF5View *Dataset                // as the file holds it
+	stored     map[*Variable]*Variable // what each variable in netCDF's view became
+	addresses  map[string]uint64       // of objects, by path
+	namedTypes map[string]hid          // by path, while the file is being created
 }
 
 // CreateHDF5 creates a file with all of a dataset but its variables' values. One in netCDF's view becomes netCDF-4.
@@ -38,170 +29,190 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 		return nil, err
 	}
 	var s session
-	w := &HDF5Writer{name: name, dataset: d, addresses: map[string]uint64{}, named: map[string]hid{}}
+	w := &HDF5Writer{name: name, given: d, inHDF5View: d, addresses: map[string]uint64{}, namedTypes: map[string]hid{}}
 	if !d.IsHDF5View() {
-		d, w.stored = layOutNetCDF4(&s, d)
+		w.inHDF5View, w.stored = layOutNetCDF4(&s, d)
 	}
-	access := s.id("H5Pcreate", global("H5P_CLS_FILE_ACCESS_ID"))
-	s.int("H5Pget_libver_bounds", access, new(int32), &w.newestFormat)
-	s.int("H5Pset_libver_bounds", access, format18, w.newestFormat)
-	creation := s.groupProperties("FILE", d.Root())
-	s.int("H5Pset_userblock", creation, len(d.UserBlock))
-	const truncate = 2 // H5F_ACC_TRUNC
-	if w.id = s.keep(s.id("H5Fcreate", name, truncate, creation, access)); s.err != nil {
-		return nil, s.end()
+	access := s.newProperties(fileAccess)
+	s.setOldestFormat(access, format18)
+	creation := s.propertiesForGroup(fileCreation, w.inHDF5View.Root())
+	s.setUserBlockSize(creation, len(d.UserBlock))
+	if d.usesFilter() {
+		s.setIndexNodeSize(creation, indexNodeSize(d))
 	}
-	w.createObjects(&s, d)
+	w.id = s.keep(s.createFile(name, creation, access))
+	w.createObjects(&s)
 	if err := s.end(); err != nil {
 		return nil, err
 	}
 	return w, nil
 }
 
+// A node of an index takes its full size however few entries it has: 2 to 4 KB at HDF5's usual 64.
+const (
+	largestIndexNode = 64
+	// smallestIndexNode keeps an index shallow if many chunks are appended later.
+	smallestIndexNode = 8
+)
+
+// indexNodeSize returns the number of entries that holds the chunks of an average variable.
+func indexNodeSize(d *Dataset) int {
+	var indexes, chunks float64
+	for _, v := range d.Variables {
+		if v.Storage.Chunks != nil {
+			indexes++
+			chunks += float64(v.chunkCount())
+		}
+	}
+	size := smallestIndexNode
+	for size < largestIndexNode && float64(size)*indexes < chunks {
+		size *= 2
+	}
+	return size
+}
+
 // createObjects makes links in their order, then attributes, which may refer to any object.
-func (w *HDF5Writer) createObjects(s *session, d *Dataset) {
-	objects, unmade := []*Object{}, map[string]func(*session) hid{}
-	for _, t := range d.Types { // first, because a variable may come before its type
-		id := s.id("H5Tcopy", t.Type.id)
-		s.int("H5Tcommit_anon", w.id, id, s.objectProperties("DATATYPE", &t.Object), 0)
-		objects, w.named[t.Path], unmade[t.Path] = append(objects, &t.Object), id, func(*session) hid { return id }
+func (w *HDF5Writer) createObjects(s *session) {
+	d := w.inHDF5View
+	var objects []*Object
+	makers := map[string]func(*session) hid{} // Each is called when the first link to its object is made.
+	for _, t := range d.Types {               // These are stored at once, because a variable may come before its type.
+		id := s.copyType(t.Type.id)
+		s.commitType(w.id, id, s.propertiesForObject(typeCreation, &t.Object))
+		w.namedTypes[t.Path] = id
+		objects = append(objects, &t.Object)
+		makers[t.Path] = func(*session) hid { return id }
 	}
 	for _, v := range d.Variables {
-		objects, unmade[v.Path] = append(objects, &v.Object), func(s *session) hid { return w.createDataset(s, v) }
+		objects = append(objects, &v.Object)
+		makers[v.Path] = func(s *session) hid { return w.createVariable(s, v) }
 	}
 	for _, g := range d.Groups {
 		objects = append(objects, &g.Object)
-		unmade[g.Path] = func(s *session) hid { return s.id("H5Gcreate_anon", w.id, s.groupProperties("GROUP", g), 0) }
+		makers[g.Path] = func(s *session) hid { return s.createGroup(w.id, s.propertiesForGroup(groupCreation, g)) }
 	}
-	w.addresses["/"] = s.address(w.id, "/")
-	for _, g := range d.Groups { // in the order that they were found, so a second link comes after the first
+	w.addresses["/"] = s.objectAddress(w.id, "/")
+	// The groups are in the order that they were found, so an object's second link comes after its first.
+	for _, g := range d.Groups {
 		for _, link := range g.Links {
 			at := join(g.Path, link.Name)
-			s.within(at, func(s *session) { w.createLink(s, at, link, unmade[at]) })
+			s.within(at, func(s *session) { w.createLink(s, at, link, makers[at]) })
 		}
 	}
 	for _, o := range objects {
-		s.within(o.Path, func(s *session) { w.writeAttributes(s, o) })
+		s.within(o.Path, func(s *session) { w.addAttributes(s, o) })
 	}
 }
 
-func (w *HDF5Writer) createLink(s *session, at string, link Link, create func(*session) hid) {
-	properties := s.id("H5Pcreate", global("H5P_CLS_LINK_CREATE_ID"))
-	s.int("H5Pset_char_encoding", properties, number(link.utf8))
+func (w *HDF5Writer) createLink(s *session, at string, link Link, makeObject func(*session) hid) {
+	properties := s.newProperties(linkCreation)
+	s.setUTF8(properties, link.utf8)
 	switch {
 	case link.Kind == SoftLink:
-		s.int("H5Lcreate_soft", link.Target, w.id, at, properties, 0)
+		s.createSoftLink(link.Target, w.id, at, properties)
 	case link.Kind == ExternalLink:
-		s.int("H5Lcreate_external", link.File, link.Target, w.id, at, properties, 0)
+		s.createExternalLink(link.File, link.Target, w.id, at, properties)
 	case link.Target != at:
-		s.int("H5Lcreate_hard", w.id, link.Target, w.id, at, properties, 0)
+		s.createHardLink(link.Target, w.id, at, properties)
 	default:
-		s.int("H5Olink", create(s), w.id, at, properties, 0)
-		w.addresses[at] = s.address(w.id, at)
+		s.linkObject(makeObject(s), w.id, at, properties)
+		w.addresses[at] = s.objectAddress(w.id, at)
 	}
 }
 
-// compactAttributes are kept in an object's header, where each search is linear. Past HDF5's usual 8 they would move to
-// a heap with two indexes, which takes 2 KB more.
-const compactAttributes = 128
-
-func (s *session) objectProperties(class string, o *Object) hid {
-	id := s.id("H5Pcreate", global("H5P_CLS_"+class+"_CREATE_ID"))
-	s.int("H5Pset_obj_track_times", id, 0) // so that the same input gives the same bytes
-	if !o.Unordered {                      // or else netCDF would show them in another order
-		s.int("H5Pset_attr_phase_change", id, compactAttributes, compactAttributes)
+func (s *session) propertiesForObject(class propertyClass, o *Object) hid {
+	properties := s.newProperties(class)
+	s.omitTimes(properties) // so that the same input gives the same bytes
+	if !o.Unordered {
+		s.trackAttributeOrder(properties)
 	}
-	s.int("H5Pset_attr_creation_order", id, number(!o.Unordered)*(orderTracked|orderIndexed))
-	return id
+	return properties
 }
 
-func (s *session) groupProperties(class string, g *Group) hid {
-	id := s.objectProperties(class, &g.Object)
-	s.int("H5Pset_link_creation_order", id, number(!g.unorderedLinks)*(orderTracked|orderIndexed))
-	return id
-}
-
-func (s *session) createSpace(shape, maxShape []int, null bool) hid {
-	switch {
-	case null:
-		return s.id("H5Screate", spaceNull)
-	case len(shape) == 0:
-		return s.id("H5Screate", spaceScalar)
+func (s *session) propertiesForGroup(class propertyClass, g *Group) hid {
+	properties := s.propertiesForObject(class, &g.Object)
+	if !g.unorderedLinks {
+		s.trackLinkOrder(properties)
 	}
-	return s.id("H5Screate_simple", len(shape), shape, maxShape)
+	return properties
 }
 
+// fileType returns the named type at a path, or t if the path is empty.
 func (w *HDF5Writer) fileType(s *session, t *Type, path string) hid {
 	if path != "" {
-		return w.named[path]
+		return w.namedTypes[path]
 	}
 	return s.handle(t)
 }
 
-func (w *HDF5Writer) createDataset(s *session, v *Variable) hid {
-	properties := s.objectProperties("DATASET", &v.Object)
+func (w *HDF5Writer) createVariable(s *session, v *Variable) hid {
+	properties := s.propertiesForObject(datasetCreation, &v.Object)
 	if v.Storage.Compact {
-		s.int("H5Pset_layout", properties, layoutCompact)
+		s.setCompact(properties)
 	} else if v.Storage.Chunks != nil {
-		s.int("H5Pset_chunk", properties, len(v.Storage.Chunks), v.Storage.Chunks)
+		s.setChunkShape(properties, v.Storage.Chunks)
+	}
+	if v.Storage.Has(Blosc) {
+		s.fail(mendBlosc())
 	}
 	for _, f := range v.Storage.Filters {
 		// HDF5 refuses a mandatory filter that it lacks, even for chunks that it never has to filter.
-		optional := f.Optional || f.inGo() && !f.inLibrary()
-		s.int("H5Pset_filter", properties, f.ID, number(optional)*filterOptional, len(f.Params), f.Params)
+		if f.inGo() && !f.inLibrary() {
+			f.Optional = true
+		}
+		s.addFilter(properties, f)
 	}
-	if v.fillTime != 0 {
-		s.int("H5Pset_fill_time", properties, v.fillTime-1)
+	if v.fillTime != nil {
+		s.setFillTime(properties, *v.fillTime)
 	}
 	if v.Fill != nil {
 		u := unflattener{addresses: w.addresses}
 		defer u.free()
-		s.int("H5Pset_fill_value", properties, s.handle(v.Type), u.unflatten(s, v.Type, 1, v.Fill))
+		s.setFillValue(properties, s.handle(v.Type), u.unflatten(s, v.Type, 1, v.Fill))
 	}
-	if v.Storage.Has(filter.ID) && v.isDense() {
-		s.int("H5Fset_libver_bounds", w.id, format110, w.newestFormat)
-		defer s.int("H5Fset_libver_bounds", w.id, format18, w.newestFormat)
-	}
-	return s.id("H5Dcreate_anon", w.id, w.fileType(s, v.Type, v.TypePath), s.createSpace(v.Shape, v.MaxShape, v.Null), properties, 0)
+	space := s.createSpace(v.Shape, v.MaxShape, v.Null)
+	return s.createDataset(w.id, w.fileType(s, v.Type, v.TypePath), space, properties)
 }
 
-func (w *HDF5Writer) writeAttributes(s *session, o *Object) {
-	id := s.id("H5Oopen", w.id, o.Path, 0)
+func (w *HDF5Writer) addAttributes(s *session, o *Object) {
+	id := s.openObject(w.id, o.Path)
 	if o.Comment != "" {
-		s.int("H5Oset_comment", id, o.Comment)
+		s.setComment(id, o.Comment)
 	}
 	for _, a := range o.Attributes {
-		s.within("attribute "+a.Name, func(s *session) { w.writeAttribute(s, id, a) })
+		s.within("attribute "+a.Name, func(s *session) { w.addAttribute(s, id, a) })
 	}
 }
 
-func (w *HDF5Writer) writeAttribute(s *session, object hid, a Attribute) {
+func (w *HDF5Writer) addAttribute(s *session, object hid, a Attribute) {
 	var properties hid
 	if a.utf8 {
-		properties = s.id("H5Pcreate", global("H5P_CLS_ATTRIBUTE_CREATE_ID"))
-		s.int("H5Pset_char_encoding", properties, 1)
+		properties = s.newProperties(attributeCreation)
+		s.setUTF8(properties, true)
 	}
-	id := s.id("H5Acreate2", object, a.Name, w.fileType(s, a.Type, a.TypePath), s.createSpace(a.Shape, nil, a.Null), properties, 0)
+	space := s.createSpace(a.Shape, nil, a.Null)
+	id := s.createAttribute(object, a.Name, w.fileType(s, a.Type, a.TypePath), space, properties)
 	if len(a.Data) > 0 {
 		u := unflattener{addresses: w.addresses}
 		defer u.free()
-		s.int("H5Awrite", id, s.handle(a.Type), u.unflatten(s, a.Type, a.length(), a.Data))
+		s.writeAttribute(id, s.handle(a.Type), u.unflatten(s, a.Type, a.length(), a.Data))
 	}
 }
 
 // AddGlobal adds an attribute to the root group, for what is only known once the values have been read.
 func (w *HDF5Writer) AddGlobal(a Attribute) error {
 	var s session
-	w.writeAttribute(&s, s.id("H5Oopen", w.id, "/", 0), a)
+	w.addAttribute(&s, s.openObject(w.id, "/"), a)
 	return s.end()
 }
 
-// inFile returns the variable as HDF5 has it, which may be under another name than netCDF's.
-func (w *HDF5Writer) inFile(v *Variable) *Variable {
-	if stored := w.stored[v]; stored != nil {
-		return stored
+// datasetOf returns the handle of a variable, which HDF5 may have under another name than netCDF's.
+func (w *HDF5Writer) datasetOf(s *session, v *Variable) hid {
+	stored := w.stored[v]
+	if stored == nil {
+		stored = v
 	}
-	return v
+	return w.dataset(s, stored.Path)
 }
 
 // Write takes flattened values where the type is not flat.
@@ -209,25 +220,34 @@ func (w *HDF5Writer) Write(v *Variable, box Box, values []byte) error {
 	var s session
 	u := unflattener{addresses: w.addresses}
 	defer u.free()
-	w.transfer(&s, "H5Dwrite", w.inFile(v), box, u.unflatten(&s, v.Type, box.Len(), values))
+	dataset := w.datasetOf(&s, v)
+	s.writeDataset(dataset, s.handle(v.Type), s.selectBox(dataset, box), u.unflatten(&s, v.Type, box.Len(), values))
 	return s.end()
 }
 
 // WriteChunk stores a whole chunk as it is.
 func (w *HDF5Writer) WriteChunk(v *Variable, start []int, stored []byte) error {
 	var s session
-	s.int("H5Dwrite_chunk", w.openDataset(&s, w.inFile(v).Path), 0, 0, start, len(stored), stored)
+	const noneSkipped = 0
+	s.writeChunk(w.datasetOf(&s, v), start, noneSkipped, stored)
 	return s.end()
 }
 
 // Close implements [Writer].
 func (w *HDF5Writer) Close() error {
+	if err := w.closeDatasets(); err != nil { // This writes the chunks that the library has cached.
+		return err
+	}
+	if err := w.recordCensus(); err != nil {
+		return err
+	}
 	var s session
-	if s.int("H5Fflush", w.id, 0); s.err != nil {
+	s.flushFile(w.id)
+	if s.err != nil {
 		return s.err
 	}
 	if err := w.close(); err != nil {
 		return err
 	}
-	return surround(w.name, w.dataset)
+	return surround(w.name, w.given)
 }

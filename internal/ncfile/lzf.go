@@ -8,7 +8,11 @@ import "errors"
 const (
 	lzfMaxLiterals = 32
 	lzfMaxDistance = 1 << 13
-	lzfMaxMatch    = 2 + 7 + 255
+	lzfLengthShift = 5
+	lzfLengthBias  = 2
+	lzfLongLength  = 7
+	lzfMinMatch    = 3
+	lzfMaxMatch    = lzfLengthBias + lzfLongLength + 255
 	lzfHashBits    = 14
 )
 
@@ -17,56 +21,80 @@ var errLZF = errors.New("bad LZF data: the file is damaged")
 func encodeLZF(dst, src []byte, _ []uint32, _ int) ([]byte, error) {
 	dst = dst[:0]
 	var lastSeen [1 << lzfHashBits]int
-	done := 0
-	flush := func(end int) {
-		for done < end {
-			n := min(end-done, lzfMaxLiterals)
-			dst = append(append(dst, byte(n-1)), src[done:done+n]...)
-			done += n
-		}
-	}
+	done := 0 // the bytes before this are in dst
 	for at := 0; at+4 <= len(src); at = max(at+1, done) {
-		slot := &lastSeen[native.Uint32(src[at:])<<8*2654435761>>(32-lzfHashBits)]
-		distance, length := at-*slot, 0
-		*slot = at
-		for distance > 0 && distance <= lzfMaxDistance && length < min(lzfMaxMatch, len(src)-at) && src[at+length] == src[at+length-distance] {
-			length++
-		}
-		if length < 3 {
+		hash := lzfHash(src[at:])
+		distance := at - lastSeen[hash]
+		lastSeen[hash] = at
+		if distance == 0 || distance > lzfMaxDistance {
 			continue
 		}
-		flush(at)
-		if dst = append(dst, byte(min(length-2, 7)<<5|(distance-1)>>8)); length-2 >= 7 {
-			dst = append(dst, byte(length-2-7))
+		length := 0
+		for length < min(lzfMaxMatch, len(src)-at) && src[at+length] == src[at+length-distance] {
+			length++
 		}
-		dst, done = append(dst, byte(distance-1)), at+length
+		if length >= lzfMinMatch {
+			dst = appendLZFLiterals(dst, src[done:at])
+			dst = appendLZFMatch(dst, length, distance)
+			done = at + length
+		}
 	}
-	flush(len(src))
-	return dst, nil
+	return appendLZFLiterals(dst, src[done:]), nil
+}
+
+// lzfHash is Knuth's multiplicative hash of the first three of four bytes.
+func lzfHash(src []byte) uint32 {
+	const goldenRatio = 2654435761
+	return native.Uint32(src) << 8 * goldenRatio >> (32 - lzfHashBits)
+}
+
+func appendLZFLiterals(dst, literals []byte) []byte {
+	for len(literals) > 0 {
+		n := min(len(literals), lzfMaxLiterals)
+		dst = append(dst, byte(n-1))
+		dst = append(dst, literals[:n]...)
+		literals = literals[n:]
+	}
+	return dst
+}
+
+func appendLZFMatch(dst []byte, length, distance int) []byte {
+	length -= lzfLengthBias
+	distance--
+	dst = append(dst, byte(min(length, lzfLongLength)<<lzfLengthShift|distance>>8))
+	if length >= lzfLongLength {
+		dst = append(dst, byte(length-lzfLongLength))
+	}
+	return append(dst, byte(distance))
 }
 
 func decodeLZF(dst, src []byte, _ []uint32, size int) ([]byte, error) {
-	for dst = dst[:0]; len(src) > 0; {
+	dst = dst[:0]
+	for len(src) > 0 {
 		control := int(src[0])
+		src = src[1:]
 		if control < lzfMaxLiterals {
-			if len(src) < control+2 {
+			if len(src) <= control {
 				return nil, errLZF
 			}
-			dst, src = append(dst, src[1:control+2]...), src[control+2:]
+			dst = append(dst, src[:control+1]...)
+			src = src[control+1:]
 			continue
 		}
-		length := control >> 5
-		if length == 7 && len(src) > 1 {
-			length, src = length+int(src[1]), src[1:]
+		length := control >> lzfLengthShift
+		if length == lzfLongLength && len(src) > 0 {
+			length += int(src[0])
+			src = src[1:]
 		}
-		if len(src) < 2 {
+		if len(src) == 0 {
 			return nil, errLZF
 		}
-		distance := (control&31)<<8 + int(src[1]) + 1
-		if src = src[2:]; distance > len(dst) || len(dst) > 2*size {
+		distance := control%(1<<lzfLengthShift)<<8 + int(src[0]) + 1
+		src = src[1:]
+		if distance > len(dst) || len(dst) > size {
 			return nil, errLZF
 		}
-		for range length + 2 {
+		for range length + lzfLengthBias {
 			dst = append(dst, dst[len(dst)-distance])
 		}
 	}

@@ -36,10 +36,11 @@ func FuzzStages(f *testing.F) {
 	f.Add([]byte("abcabcabcabcabcabcabcabcabcabcabcabcabcabcabc, and then literals"))
 	f.Add(bytes.Repeat([]byte{0xff, 0, 0}, 400))
 	f.Fuzz(func(t *testing.T, chunk []byte) {
-		for _, id := range []int{Deflate, Shuffle, LZF, Zstd} {
+		for _, id := range []int{Deflate, Shuffle, Fletcher32, LZF, Zstd} {
 			params := []uint32{3}
 			stored, _ := stages[id].encode(nil, chunk, params, len(chunk))
-			if decoded, err := stages[id].decode(nil, stored, params, len(chunk)); err != nil || !bytes.Equal(decoded, chunk) {
+			decoded, err := stages[id].decode(nil, stored, params, len(chunk))
+			if err != nil || !bytes.Equal(decoded, chunk) {
 				t.Errorf("filter %d: %v", id, err)
 			}
 			_, _ = stages[id].decode(nil, chunk, params, 100) // as damage, it must only not panic
@@ -51,7 +52,8 @@ func TestAStreamedFileHasTheRecordsThatItsLengthTells(t *testing.T) {
 	header := oneRecordVariable()
 	copy(header[4:], "\xff\xff\xff\xff")
 	for size, want := range map[int64][2]float64{80: {0, 80}, 86: {3, 86}, 87: {4, 88}} { // the last is truncated
-		if l, err := readClassicLayout(bytes.NewReader(header), size); err != nil || [2]float64{float64(l.records), l.end} != want {
+		l, err := readClassicLayout(bytes.NewReader(header), size)
+		if err != nil || [2]float64{float64(l.records), l.end} != want {
 			t.Errorf("%d bytes: got %v, %v", size, l, err)
 		}
 	}
@@ -60,11 +62,13 @@ func TestAStreamedFileHasTheRecordsThatItsLengthTells(t *testing.T) {
 func TestAFilterMayEnlargeAChunkForTheNext(t *testing.T) {
 	noise := make([]byte, 4096)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	for _, first := range []int{Deflate, LZF, Zstd} {
-		for _, second := range []int{Deflate, Shuffle, LZF, Zstd} {
-			v, decoded := Variable{Storage: Storage{Filters: []Filter{{ID: first}, {ID: second}}}}, make([]byte, len(noise))
+	for _, first := range []int{Deflate, Fletcher32, LZF, Zstd} {
+		for _, second := range []int{Deflate, Shuffle, Fletcher32, LZF, Zstd} {
+			v := Variable{Storage: Storage{Filters: []Filter{{ID: first}, {ID: second}}}}
+			decoded := make([]byte, len(noise))
 			stored, err := v.EncodeChunk(nil, noise)
-			if err = errors.Join(err, v.DecodeChunk(decoded, stored, 0)); err != nil || !bytes.Equal(decoded, noise) {
+			err = errors.Join(err, v.DecodeChunk(decoded, stored, 0))
+			if err != nil || !bytes.Equal(decoded, noise) {
 				t.Errorf("filters %d, %d: %v", first, second, err)
 			}
 		}

@@ -10,143 +10,191 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 	"unsafe"
-
-	"github.com/gridpress/gridpress/filter"
 )
 
 // library is libnetcdf, through which the libhdf5 that it uses is reached too.
 var library struct {
-	sync.Mutex // neither library may be entered twice at once
+	sync.Mutex // Neither library may be entered twice at once.
 	handle     unsafe.Pointer
-	symbols    map[string]unsafe.Pointer
-	visited    []visit
+	symbols    map[string]unsafe.Pointer // nil for a name that this version lacks
 }
 
-// symbol finds the first of names, joined by "|", that this version of the libraries has. The library is locked.
-func symbol(names string) unsafe.Pointer {
-	address, known := library.symbols[names]
+// symbol returns the address of a function or variable in the libraries, or nil. The caller holds the lock.
+func symbol(name string) unsafe.Pointer {
+	address, known := library.symbols[name]
 	if !known {
-		for name := range strings.SplitSeq(names, "|") {
-			text := C.CString(name)
-			address = C.dlsym(library.handle, text)
-			C.free(unsafe.Pointer(text))
-			if address != nil {
-				break
-			}
-		}
-		library.symbols[names] = address
+		cName := C.CString(name)
+		address = C.dlsym(library.handle, cName)
+		C.free(unsafe.Pointer(cName))
+		library.symbols[name] = address
 	}
 	return address
 }
 
-// hid is HDF5's handle for anything.
-type hid int64
-
-// session makes a series of calls. After the first that fails, the rest do nothing and give zero.
-type session struct {
-	err      error
-	open     []hid
-	patience time.Duration // what each call may take beyond the usual
-}
-
-// call passes integers as they are, strings as C strings, and pointers and slices as addresses.
-func (s *session) call(name string, wide bool, arguments []any) int64 {
+// has reports whether this version of the libraries has a function.
+func has(function string) bool {
 	library.Lock()
 	defer library.Unlock()
-	return s.callLocked(name, wide, arguments)
+	return symbol(function) != nil
 }
 
-func (s *session) callLocked(name string, wide bool, arguments []any) int64 {
+// hid is HDF5's handle for anything: a file, an object, a type, a dataspace or a list of properties.
+type hid int64
+
+// predefined returns one of the handles that HDF5 keeps in a global variable.
+func predefined(name string) hid {
+	library.Lock()
+	defer library.Unlock()
+	return *(*hid)(symbol(name + "_g"))
+}
+
+// argument is an integer or a pointer on its way to a C function. The zero value is 0, NULL and H5P_DEFAULT.
+type argument struct {
+	integer uintptr
+	pointer unsafe.Pointer
+}
+
+// none is the argument for a null pointer, or for HDF5's default list of properties.
+var none argument
+
+func word[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64](n T) argument {
+	return argument{integer: uintptr(n)}
+}
+
+func flag(set bool) argument {
+	if set {
+		return word(1)
+	}
+	return word(0)
+}
+
+// result passes a variable that the function sets. Go's int stands for size_t and hsize_t, and int32 for C's int.
+func result[T any](variable *T) argument { return argument{pointer: unsafe.Pointer(variable)} }
+
+func array[T any](values []T) argument {
+	return argument{pointer: unsafe.Pointer(unsafe.SliceData(values))}
+}
+
+func text(s string) argument { return array(append([]byte(s), 0)) }
+
+// session makes a series of calls. After the first that fails, the rest do nothing and give zero, so a caller checks
+// once, at the end. Its typed methods are in the files named calls_*.go, and nothing else calls the libraries.
+type session struct {
+	err      error
+	open     []hid         // the handles to release at the end
+	patience time.Duration // what each call may take beyond the usual; see Watch
+}
+
+// resultWidth is the size of the integer that a function returns.
+type resultWidth C.int
+
+const (
+	returns32Bits resultWidth = iota
+	returns64Bits
+)
+
+func (s *session) call(function string, width resultWidth, arguments []argument) int64 {
 	if s.err != nil {
 		return 0
 	}
-	request := C.ncfile_request{function: C.uintptr_t(uintptr(symbol(name)))}
+	library.Lock()
+	defer library.Unlock()
+	request := C.ncfile_request{function: C.uintptr_t(uintptr(symbol(function))), wide: C.int(width)}
 	if request.function == 0 {
-		s.err = fmt.Errorf("the netCDF and HDF5 libraries lack %s: HDF5 1.10.5 or later is needed", name)
+		s.err = fmt.Errorf("the netCDF and HDF5 libraries lack %s: HDF5 1.10.5 or later is needed", function)
 		return 0
-	}
-	if wide {
-		request.wide = 1
 	}
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
-	for i, argument := range arguments {
-		if text, ok := argument.(string); ok {
-			argument = append([]byte(text), 0)
-		}
-		switch value := reflect.ValueOf(argument); {
-		case !value.IsValid():
-		case value.CanInt():
-			request.arguments[i] = C.uintptr_t(value.Int())
-		case value.CanUint():
-			request.arguments[i] = C.uintptr_t(value.Uint())
-		case !value.IsNil():
-			pinner.Pin(value.UnsafePointer())
-			request.arguments[i] = C.uintptr_t(value.Pointer())
+	for i, a := range arguments {
+		request.arguments[i] = C.uintptr_t(a.integer)
+		if a.pointer != nil {
+			pinner.Pin(a.pointer)
+			request.arguments[i] = C.uintptr_t(uintptr(a.pointer))
 		}
 	}
-	name, _, _ = strings.Cut(name, "|")
-	currentCall.Store(&call{name, s.patience})
-	result := int64(C.ncfile_call(&request))
+	currentCall.Store(&call{function, s.patience})
+	returned := int64(C.ncfile_call(&request))
 	currentCall.Store(nil)
-	if result < 0 && strings.HasPrefix(name, "H5") {
-		s.err = hdf5Error(name, C.GoString(&request.message[0]))
+	if returned < 0 && strings.HasPrefix(function, "H5") {
+		s.err = hdf5Error(function, C.GoString(&request.message[0]))
 		return 0
 	}
-	return result
+	return returned
 }
 
 // hdf5Error keeps the cause alone, of the many lines that HDF5 has about a failed system call.
 func hdf5Error(function, message string) error {
-	if _, cause, found := strings.Cut(message, "error message = '"); found {
-		message, _, _ = strings.Cut(cause, "'")
-		return errors.New(message)
+	_, cause, found := strings.Cut(message, "error message = '")
+	if found {
+		cause, _, _ = strings.Cut(cause, "'")
+		return errors.New(cause)
 	}
 	return fmt.Errorf("%s (%s)", strings.Join(strings.Fields(message), " "), function)
 }
 
-// int calls a function that returns a C int or an enum.
-func (s *session) int(name string, arguments ...any) int { return int(s.call(name, false, arguments)) }
+// callInt calls a function that returns a C int or an enum, such as HDF5's herr_t and htri_t.
+func (s *session) callInt(function string, arguments ...argument) int {
+	return int(s.call(function, returns32Bits, arguments))
+}
 
-// size calls a function that returns 64 bits.
-func (s *session) size(name string, arguments ...any) int { return int(s.call(name, true, arguments)) }
+// callSize calls a function that returns a size or an address.
+func (s *session) callSize(function string, arguments ...argument) int {
+	return int(s.call(function, returns64Bits, arguments))
+}
 
-// id calls a function that returns a handle, which lasts until the session ends.
-func (s *session) id(name string, arguments ...any) hid {
-	id := hid(s.call(name, true, arguments))
+// callHandle calls a function that returns a handle, which lasts until the session ends.
+func (s *session) callHandle(function string, arguments ...argument) hid {
+	id := hid(s.call(function, returns64Bits, arguments))
 	if id > 0 {
 		s.open = append(s.open, id)
 	}
 	return id
 }
 
+// callString calls a function of HDF5 that returns a string for the caller to free.
+func (s *session) callString(function string, arguments ...argument) string {
+	address := uint64(s.callSize(function, arguments...))
+	defer s.freeMemory(address)
+	return stringAt(address)
+}
+
+// callNetCDF calls a function of libnetcdf, all of which return a status.
+func (s *session) callNetCDF(function string, arguments ...argument) {
+	status := s.callInt(function, arguments...)
+	if status != 0 {
+		s.err = errors.New(stringAt(uint64(s.callSize("nc_strerror", word(status)))))
+	}
+}
+
 // keep makes a handle outlast the session, until it is released.
 func (s *session) keep(id hid) hid {
-	s.int("H5Iinc_ref", id)
+	s.callInt("H5Iinc_ref", word(id))
 	return id
 }
 
 func release(id hid) error {
 	var s session
-	s.int("H5Idec_ref", id)
+	s.callInt("H5Idec_ref", word(id))
 	return s.err
 }
 
 // end releases the session's handles, and returns its first error.
 func (s *session) end() error {
-	for i := len(s.open) - 1; i >= 0; i-- {
-		s.fail(release(s.open[i]))
+	for _, id := range slices.Backward(s.open) {
+		s.fail(release(id))
 	}
 	s.open = nil
 	return s.err
 }
 
+// fail records an error, unless there is one already. The error may be nil.
 func (s *session) fail(err error) {
 	if s.err == nil {
 		s.err = err
@@ -164,79 +212,3 @@ func (s *session) within(what string, calls func(*session)) {
 		s.err = fmt.Errorf("%s: %w", what, err)
 	}
 }
-
-// global returns one of HDF5's predefined handles.
-func global(name string) hid {
-	library.Lock()
-	defer library.Unlock()
-	return *(*hid)(symbol(name + "_g"))
-}
-
-// nc calls a function of libnetcdf, which returns a status.
-func (s *session) nc(name string, arguments ...any) {
-	if status := s.int(name, arguments...); status != 0 {
-		s.err = errors.New(stringAt(uint64(s.size("nc_strerror", status))))
-	}
-}
-
-// owned calls a function of HDF5 that returns a string for the caller to free.
-func (s *session) owned(name string, arguments ...any) string {
-	address := s.size(name, arguments...)
-	defer s.int("H5free_memory", address)
-	return stringAt(uint64(address))
-}
-
-// visit is a link or an attribute, with the start of its H5L_info_t or H5A_info_t.
-type visit struct {
-	name string
-	info [5]int32
-}
-
-// list calls H5Literate or H5Aiterate2, in the order of creation or else in the other one given.
-func (s *session) list(name string, location hid, byCreation bool, otherwise int) []visit {
-	library.Lock()
-	defer library.Unlock()
-	library.visited = nil
-	s.callLocked(name, false, []any{location, number(byCreation), number(!byCreation) * otherwise, nil, C.ncfile_visitor(), nil})
-	return library.visited
-}
-
-func number(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-//export ncfileVisit
-func ncfileVisit(name *C.char, info unsafe.Pointer) {
-	library.visited = append(library.visited, visit{C.GoString(name), *(*[5]int32)(info)})
-}
-
-// ncfileFilter serves chunks that HDF5 itself filters. It returns memory from malloc, or nil.
-//
-//export ncfileFilter
-func ncfileFilter(reverse C.uint, params *C.uint, count C.size_t, data unsafe.Pointer, size *C.size_t) unsafe.Pointer {
-	run := stages[filter.ID].encode
-	if reverse != 0 {
-		run = stages[filter.ID].decode
-	}
-	result, err := run(nil, unsafe.Slice((*byte)(data), *size), unsafe.Slice((*uint32)(params), count), 0)
-	if err != nil {
-		return nil
-	}
-	*size = C.size_t(len(result))
-	return C.CBytes(result)
-}
-
-// The libraries hand over, and take, addresses of C memory inside the bytes of values.
-
-func pointerTo(address uint64) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
-
-func stringAt(address uint64) string { return C.GoString((*C.char)(pointerTo(address))) }
-
-func bytesAt(address uint64, size int) []byte { return unsafe.Slice((*byte)(pointerTo(address)), size) }
-
-func allocate(data []byte) uint64 { return uint64(uintptr(C.CBytes(data))) }
-
-func free(address uint64) { C.free(pointerTo(address)) }

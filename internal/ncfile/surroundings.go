@@ -35,7 +35,8 @@ func surround(name string, d *Dataset) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(d.UserBlock); err == nil {
+	_, err = file.Write(d.UserBlock)
+	if err == nil {
 		_, err = file.Seek(0, io.SeekEnd)
 	}
 	if err == nil {

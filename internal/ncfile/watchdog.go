@@ -29,7 +29,9 @@ const (
 )
 
 // writingCalls are not watched: they parse no input, and may take the time of an output of any size.
-var writingCalls = []string{"H5Dwrite", "H5Fflush", "H5Idec_ref", "nc_close", "nc_enddef", "nc_put_vara", "nc_sync"}
+var writingCalls = []string{
+	"H5Dwrite", "H5Fflush", "H5Idec_ref", "nc_close", "nc_enddef", "nc_put_vara", "nc_sync",
+}
 
 // call is one that is under way.
 type call struct {
@@ -47,28 +49,44 @@ var (
 func Watch(stuck func(error)) (stop func()) {
 	largestInput.Store(0)
 	done := make(chan struct{})
-	go func() {
-		var watched *call
-		var began time.Duration
-		for tick := time.Tick(watchInterval); ; {
-			select {
-			case <-done:
-				return
-			case <-tick:
-			}
-			current := currentCall.Load()
-			now := time.Duration(C.ncfile_caller_nanoseconds())
-			if current == nil || slices.Contains(writingCalls, current.function) || now == 0 || current != currentCall.Load() { // the clock may be another call's
-				watched = nil
-			} else if current != watched {
-				watched, began = current, now
-			} else if now-began > basePatience+perFileByte*time.Duration(largestInput.Load())+current.patience {
-				stuck(fmt.Errorf("%s made no progress in %.0f s of work: the file is probably damaged", current.function, (now - began).Seconds()))
-				return
-			}
-		}
-	}()
+	go watch(stuck, done)
 	return func() { close(done) }
+}
+
+func watch(stuck func(error), done <-chan struct{}) {
+	var watched *call
+	var began time.Duration
+	tick := time.Tick(watchInterval)
+	for {
+		select {
+		case <-done:
+			return
+		case <-tick:
+		}
+		current, now := sampleCall()
+		if current == nil || current != watched {
+			watched = current
+			began = now
+			continue
+		}
+		patience := basePatience + perFileByte*time.Duration(largestInput.Load()) + current.patience
+		if now-began > patience {
+			stuck(fmt.Errorf("%s made no progress in %.0f s of work: the file is probably damaged",
+				current.function, (now - began).Seconds()))
+			return
+		}
+	}
+}
+
+// sampleCall returns the call that is under way and its thread's processor time, or nil if there is none to watch.
+func sampleCall() (*call, time.Duration) {
+	current := currentCall.Load()
+	now := time.Duration(C.ncfile_caller_nanoseconds())
+	// If another call has begun meanwhile, the clock may be that of another thread.
+	if current == nil || now == 0 || current != currentCall.Load() || slices.Contains(writingCalls, current.function) {
+		return nil, 0
+	}
+	return current, now
 }
 
 // openInput opens a file, and gives later calls the time that one of its size may need.

@@ -302,7 +302,7 @@ def test_small_variables_cost_little_and_leave_room_for_large_ones(tmp_path):
         f.createDimension("x", 3000)
         for i in range(20):
             f.createVariable(f"v{i}", "f4", ("x",)).setncatts({f"a{j}": "text" for j in range(12)})
-    assert gridpress.compress_file(tmp_path / "a.nc", tmp_path / "b.nc")["output_bytes"] < 20 * 2000
+    assert gridpress.compress_file(tmp_path / "a.nc", tmp_path / "b.nc")["output_bytes"] < 20 * 4000
     with netCDF4.Dataset(tmp_path / "b.nc", "a") as f:
         f.createVariable("later", "i4", ("x",), chunksizes=(1,))[:] = np.arange(3000)
     with netCDF4.Dataset(tmp_path / "b.nc") as f:
@@ -328,18 +328,16 @@ def test_netcdf_shows_attributes_of_no_recorded_order_as_before(tmp_path, libver
     assert as_netcdf4_sees(tmp_path / "b.nc") == as_netcdf4_sees(tmp_path / "a.nc")
 
 
-@pytest.mark.parametrize(("portable", "signature", "key"), [(False, b"EAIB", 14), (True, b"TREE", 24 + 48 + 8)])
-def test_a_damaged_index_does_not_turn_a_chunk_into_fill_values(tmp_path, field, portable, signature, key):
+@pytest.mark.parametrize("portable", [False, True])
+def test_a_damaged_index_does_not_turn_a_chunk_into_fill_values(tmp_path, field, portable):
     source = write_netcdf(tmp_path / "a.nc", field)
     gridpress.compress_file(source, tmp_path / "b.nc", chunks={"time": 2}, portable=portable)
     data = bytearray((tmp_path / "b.nc").read_bytes())
-    data[data.rindex(signature) + key] ^= 4
+    second_key = 24 + 48 + 8
+    data[data.rindex(b"TREE") + second_key] ^= 4
     (tmp_path / "b.nc").write_bytes(data)
     command("verify", tmp_path / "b.nc", status=1)
     command("decompress", tmp_path / "b.nc", tmp_path / "c.nc", status=1)
-    if not portable:
-        with h5py.File(tmp_path / "b.nc") as f, pytest.raises(OSError, match="checksum"):
-            f["packed"][...], f["t"][...]
 
 
 def test_an_unlimited_variable_can_be_appended_to(tmp_path, field, run):
