@@ -4,6 +4,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/internal/model"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/pool"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // MaxValues bounds a block, and with it the working memory. Larger blocks have more planes to predict from.
@@ -21,6 +22,7 @@ const (
 	byDictionary
 	byFloatBits
 	byTransposing
+	byInterpolation
 
 	// FirstLossyMethod is the lowest method that belongs to package lossy.
 	FirstLossyMethod = 128
@@ -94,12 +96,30 @@ func lend[F float32 | float64, W element.Word](idle *pool.Of[sized[F, W]], use f
 
 // Append appends a's payload, which is at most one byte longer than a.Data.
 func Append(dst []byte, a Array, o Options) []byte {
+	start := len(dst)
+	dst = appendInterpolated(dst, a, o)
+	middle := len(dst)
+	// Under half a bit a value, the other methods need not be tried.
+	if middle > start && middle-start < len(a.Data)/64 {
+		return dst
+	}
+	return wire.Shorter(appendBlock(dst, a, o), start, middle)
+}
+
+func appendBlock(dst []byte, a Array, o Options) []byte {
 	withCoder(a.Type, func(c blockCoder) { dst = c.append(dst, a, o) })
 	return dst
 }
 
 // Decode fills a.Data from a payload.
-func Decode(a Array, src []byte) (err error) {
+func Decode(a Array, src []byte) error {
+	if len(src) > 0 && src[0] == byInterpolation {
+		return decodeInterpolated(a, src[1:])
+	}
+	return decodeBlock(a, src)
+}
+
+func decodeBlock(a Array, src []byte) (err error) {
 	withCoder(a.Type, func(c blockCoder) { err = c.decode(a, src) })
 	return err
 }

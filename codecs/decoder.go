@@ -63,7 +63,7 @@ func checkMethod(method byte, t element.Type) error {
 		fits = t.IsFloat()
 	case byNarrowing:
 		fits = t == element.Float64
-	case byTransposing, byRepeats:
+	case byTransposing, byRepeats, byInterpolation:
 		fits = false
 	default:
 		return wire.Unsupported("unknown method %d", method)

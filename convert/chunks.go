@@ -7,6 +7,7 @@ import (
 	"github.com/gridpress/gridpress/internal/chunking"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 const (
@@ -52,6 +53,9 @@ func withLengths(shape []int, lengths map[int]int) []int {
 // makes good chunks or the variable is sparse, and are chosen afresh otherwise.
 func chooseChunks(v *ncfile.Variable, settings Settings) ([]int, error) {
 	asked := askedLengths(v, settings)
+	if source.IsComputed(v) && !settings.Portable {
+		return v.Values.Grain(), nil // In other chunks, latitudes and longitudes would take a hundred times the room.
+	}
 	var chunks []int
 	if v.Storage.Chunks != nil {
 		chunks = withLengths(v.Storage.Chunks, asked)

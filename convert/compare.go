@@ -90,6 +90,9 @@ func (p pair) compareExactly(s *scan.Scanner, verdict *VariableVerdict) {
 		tile = p.first.Values.Grain()
 	}
 	visit := p.withSecond(verdict, func(box ncfile.Box, first, second []byte) (func() error, error) {
+		if source.SamePlaces(p.first, first, second) {
+			return nil, nil
+		}
 		difference := firstDifference(p.first, box, first, second)
 		return func() error { return verdict.note(difference) }, nil
 	})

@@ -122,7 +122,7 @@ func TestUnusualChoicesAreRecorded(t *testing.T) {
 	}
 	for _, template := range []int{packingSimple, packingComplex, packingDifferences, packingCCSDS} {
 		if made[template] < tried[template]*9/10 || tried[template] < 20 {
-			t.Errorf("template 5.%d: %d of %d changed fields were made again", template, made[template], tried[template])
+			t.Errorf("template 5.%d: only %d of %d were made again", template, made[template], tried[template])
 		}
 	}
 }

@@ -2,9 +2,11 @@ package source
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"testing"
 
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
@@ -19,7 +21,8 @@ func TestAPartOfAGRIBVariableIsThatPartOfTheWhole(t *testing.T) {
 			for axis, size := range v.Shape {
 				part.Start[axis], part.Count[axis] = size/2, size-size/2
 			}
-			whole, got, want := make([]byte, v.Size()), make([]byte, part.Len()*v.Type.Size), make([]byte, part.Len()*v.Type.Size)
+			whole := make([]byte, v.Size())
+			got, want := make([]byte, part.Len()*v.Type.Size), make([]byte, part.Len()*v.Type.Size)
 			if err := v.Values.Read(all, whole); err != nil {
 				t.Fatal(err)
 			}
@@ -29,5 +32,21 @@ func TestAPartOfAGRIBVariableIsThatPartOfTheWhole(t *testing.T) {
 			}
 		}
 		dataset.Close()
+	}
+}
+
+func TestPlacesThatWereOnlyRoundedCountAsTheSame(t *testing.T) {
+	places := &ncfile.Variable{Values: gribPlaces{}}
+	own := element.AsBytes([]float32{10, 359.99997, float32(math.NaN())})
+	for want, other := range map[bool][]float32{
+		true:  {10 + 1.0/8192, 0, float32(math.NaN())},
+		false: {10 + 1.0/4096, 0, float32(math.NaN())},
+	} {
+		if SamePlaces(places, own, element.AsBytes(other)) != want {
+			t.Errorf("%v should count as the same: %v", other, want)
+		}
+	}
+	if SamePlaces(&ncfile.Variable{}, own, own) {
+		t.Error("a variable that is read from the file is taken for places")
 	}
 }

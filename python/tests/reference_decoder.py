@@ -4,6 +4,7 @@ It shares nothing with gridpress, so that it fails where the document does. Word
 """
 
 import hashlib
+import itertools
 import lzma
 import math
 import struct
@@ -222,8 +223,57 @@ def payload(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
     if method == 9:
         lengths = [length for length in (shape.cols, shape.planes, shape.rows) if length != 1]
         return payload(source, dtype, Shape(*[1, 1, 1, *lengths][-3:])).reshape(shape.cols, -1).T.ravel()
+    if method == 10:
+        return interpolated(source, shape).view("<u4").astype(np.uint64).ravel()
     require(method <= 8, f"unknown method {method}")
     return field(source, method, dtype, shape)
+
+
+def interpolated(source: Bytes, shape: Shape) -> np.ndarray:
+    spacing = source.byte()
+    cells = [math.ceil((points - 1) / spacing) for points in shape[1:]]
+    axes = [[j * (points - 1) // m for j in range(m + 1)] for points, m in zip(shape[1:], cells, strict=True)]
+    plane = np.zeros(shape[1:], np.float32)
+    period = middle = None
+    while True:
+        rows, cols = axes
+        words = payload(Bytes(source.section()), np.dtype("<f4"), Shape(1, len(rows), len(cols)))
+        nodes = words.astype("<u4").view("<f4").reshape(len(rows), -1) + angles_or_zeros(plane[np.ix_(rows, cols)])
+        if period is None:
+            angles = nodes[abs(nodes) < 512].astype(np.float64)
+            period = 360 if np.ptp(angles) > 180 else 0
+            middle = 0 if angles.min() < 0 else period / 2
+        lines = between_nodes(angles_or_zeros(nodes).astype(np.float64).T, cols, period).T
+        values = near(between_nodes(lines, rows, period), middle, period)
+        plane[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1] = (values + 3 * 2**36) - 3 * 2**36
+        plane[np.ix_(rows, cols)] = nodes
+        if not source.left():
+            return plane
+        spans = [axis[source.count() : source.count() + 1] for axis in axes]
+        axes = [sorted({*span, *((a + b) // 2 for a, b in itertools.pairwise(span))}) for span in spans]
+
+
+def angles_or_zeros(values: np.ndarray) -> np.ndarray:
+    return np.where(abs(values) < 512, values, np.float32(0))
+
+
+def near(x: np.ndarray, y: np.ndarray | float, period: int) -> np.ndarray:
+    return x - np.rint((x - y) * (1 / 360)) * period
+
+
+def between_nodes(nodes: np.ndarray, axis: list[int], period: int) -> np.ndarray:
+    """Interpolate along the first axis."""
+    lines = []
+    for x in range(axis[0], axis[-1] + 1):
+        cell = sum(point <= x for point in axis[:-1]) - 1
+        first = min(max(cell - 1, 0), len(axis) - 4)
+        points = axis[first : first + 4]
+        total = 0.0
+        for t, line in zip(points, nodes[first:], strict=False):
+            weight = math.prod(x - u for u in points if u != t) / math.prod(t - u for u in points if u != t)
+            total = total + near(line, nodes[first + 1], period) * weight
+        lines.append(total)
+    return np.array(lines)
 
 
 def widen(singles: np.ndarray) -> np.ndarray:

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"math"
+
 	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/internal/coding/mesh"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
@@ -54,6 +57,20 @@ func steep(input func() ([]byte, gridpress.Layout)) func() ([]byte, gridpress.La
 	}
 }
 
+// longitudes go past 360, and have a bump in one corner that needs finer meshes.
+func longitudes() ([]byte, gridpress.Layout) {
+	const rows, cols = 90, 101
+	plane := make([]float32, rows*cols)
+	mesh.Fit(plane, rows, cols, func(dst []float64, row, first int) {
+		for i := range dst {
+			col := first + i
+			bump := 2 / float64(9+row*row+col*col)
+			dst[i] = math.Mod(350+float64(col*(700+row))/4096+bump, 360)
+		}
+	})
+	return element.AsBytes(plane), gridpress.Layout{Type: gridpress.Float32, Shape: []int{rows, cols}}
+}
+
 // cases has every method, predictor, coder and lossy family at least once.
 func cases() (all []testCase) {
 	const f32, f64 = gridpress.Float32, gridpress.Float64
@@ -74,6 +91,7 @@ func cases() (all []testCase) {
 	}
 	add("max-n320", options{Level: gridpress.Max}, regridded)
 	var o options
+	add("default-interpolated", o, longitudes)
 	add("default-empty", o, array("constant", f32, 0, 3, 0))
 	add("default-scalar", o, array("precise", f64, 0))
 	add("default-constant", o, array("constant", gridpress.Uint16, 0, 9, 9))

@@ -9,6 +9,7 @@ var packages = map[string]func(){
 	"floatbits": floatbitsKernels,
 	"ints":      intsKernels,
 	"lattice":   latticeKernels,
+	"mesh":      meshKernels,
 	"packed":    packedKernels,
 	"predict":   predictKernels,
 	"rans":      ransKernels,
