@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gridpress/gridpress/filter"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/scan"
 	"github.com/gridpress/gridpress/internal/source"
@@ -169,38 +168,4 @@ func firstDifference(v *ncfile.Variable, box ncfile.Box, first, second []byte) e
 		return fmt.Errorf("the value at %v differs", point)
 	}
 	return fmt.Errorf("the value at %v is %v, not %v", point, numbers[0], numbers[1])
-}
-
-// decodeAll reads every value. Each variable has a scanner of its own, so that damage to one hides no other's.
-func (c comparison) decodeAll(d *ncfile.Dataset) Verdict {
-	var verdicts []*VariableVerdict
-	for _, v := range d.Variables {
-		if v.IsBareDimension() {
-			continue
-		}
-		verdict := &VariableVerdict{Name: source.Name(v), Check: "readable"}
-		verdict.Requirement = v.Text(lossy.RequirementAttribute)
-		if v.Storage.Has(filter.ID) || v.Storage.Has(ncfile.Deflate) || v.Storage.Has(ncfile.Fletcher32) {
-			verdict.Check = "checksums"
-		}
-		_ = verdict.note(withoutName(c.decode(v)))
-		verdicts = append(verdicts, verdict)
-	}
-	return conclude(nil, verdicts)
-}
-
-// decode reads all that was written of a variable, and does nothing with it: reading is the test.
-func (c comparison) decode(v *ncfile.Variable) error {
-	s := scan.Start(c.scanning)
-	ignore := func(ncfile.Box, []byte) (func() error, error) { return nil, nil }
-	written, sparse := v.Written()
-	switch {
-	case !v.Type.IsFlat():
-		s.Fail(eachFlattened(s, v, func(ncfile.Box, []byte) error { return nil }))
-	case sparse:
-		s.Slabs(v, slices.Values(written), scan.TileOf(v), ignore)
-	default:
-		s.Variable(v, scan.TileOf(v), ignore)
-	}
-	return s.Wait()
 }

@@ -11,6 +11,7 @@ package convert
 //
 //	calling process                    worker
 //	folder.go    each file of a tree
+//	crew.go      several at once
 //	file.go      checks, a draft   ->  request.go                  serves the request
 //	                                   compress.go, decompress.go  plan the target dataset
 //	                                   conversion.go, transfer.go  write the draft

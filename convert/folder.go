@@ -77,20 +77,19 @@ func (f *folderRun) convert(ctx context.Context, input, output string) (FolderRe
 	if err != nil {
 		return f.result, err
 	}
-	f.worker = f.Launch.newWorker()
-	defer f.worker.Stop()
 	if err := f.checkNames(ctx); err != nil {
 		return f.result, fileerror.About(input, err)
 	}
 
-	err = eachEntry(ctx, f.Part.of(f.entries), f.Options, func(e *entry, o Options) {
+	err = eachEntry(ctx, f.Part.of(f.entries), f.Options, func(e *entry, o Options) func() {
+		if e.first != nil {
+			return func() {
+				result, err := f.followFirstName(e)
+				f.record(e, outcome{result, err})
+			}
+		}
 		result, err := f.handle(ctx, e, o)
-		if e.links != nil {
-			f.outcomes[e] = outcome{result, err}
-		}
-		if err != nil || !e.isFolder() {
-			f.record(e, result, err)
-		}
+		return func() { f.record(e, outcome{result, err}) }
 	})
 	if err != nil {
 		return f.result, err
@@ -129,12 +128,15 @@ func (f *folderRun) checkNames(ctx context.Context) error {
 	if len(f.Require)+len(f.Chunks) == 0 {
 		return nil
 	}
+	o := f.Options
+	o.worker = o.Launch.newWorker()
+	defer o.worker.Stop()
 	var unknown []string
 	for _, e := range f.entries {
 		if !f.converts(e) || ctx.Err() != nil {
 			continue
 		}
-		answer, err := f.ask(ctx, request{Task: checkingNames, Path: e.input})
+		answer, err := o.ask(ctx, request{Task: checkingNames, Path: e.input})
 		if err != nil {
 			continue // A bad file is reported in its turn.
 		}
@@ -163,8 +165,6 @@ func (f *folderRun) handle(ctx context.Context, e *entry, o Options) (Result, er
 	switch {
 	case e.err != nil:
 		return Result{}, e.err
-	case e.first != nil:
-		return f.followFirstName(e)
 	case f.converts(e) && f.task == compressing:
 		return compressEntry(ctx, e, o)
 	case f.converts(e):
@@ -209,9 +209,16 @@ func (f *folderRun) followFirstName(e *entry) (Result, error) {
 	return linkCopy(e, f.Force)
 }
 
-func (f *folderRun) record(e *entry, r Result, err error) {
-	if err != nil {
-		r = Result{Status: Failed, Error: fileerror.About(e.input, err).Error()}
+func (f *folderRun) record(e *entry, o outcome) {
+	if e.links != nil {
+		f.outcomes[e] = o
+	}
+	if o.err == nil && e.isFolder() {
+		return
+	}
+	r := o.Result
+	if o.err != nil {
+		r = Result{Status: Failed, Error: fileerror.About(e.input, o.err).Error()}
 		f.result.Failures = append(f.result.Failures, r.Error)
 	}
 	r.Input = e.input
@@ -244,7 +251,7 @@ func (f *folderRun) finishFolders() {
 		}
 		err := draft.CopyMetadata(e.output, e.input, withMode{e.info, mode})
 		if err != nil && !f.Replace {
-			f.record(e, Result{}, err)
+			f.record(e, outcome{err: err})
 		}
 	}
 }

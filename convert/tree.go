@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -104,24 +103,4 @@ func joinHardLinks(entries []*entry) {
 			e.first.links = append(e.first.links, e)
 		}
 	}
-}
-
-// eachEntry calls work on every entry, with options whose progress counts towards the whole tree's.
-func eachEntry(ctx context.Context, entries []*entry, o Options, work func(*entry, Options)) error {
-	var done, total int64
-	for _, e := range entries {
-		total += e.size()
-	}
-	show := o.Progress
-	for _, e := range entries {
-		if show != nil {
-			o.Progress = func(part, whole int64) { show(done+int64(ratio(part, whole)*float64(e.size())), total) }
-		}
-		work(e, o)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		done += e.size()
-	}
-	return nil
 }

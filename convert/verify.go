@@ -76,6 +76,7 @@ func isFolder(path string) bool {
 
 func verifyInWorker(ctx context.Context, original, compressed string, o Options) (Verdict, error) {
 	answer, err := o.ask(ctx, request{Task: verifying, Path: compressed, Original: original})
+	answer.Verdict.Checked = 1
 	return answer.Verdict, err
 }
 
@@ -93,7 +94,6 @@ func verifyFile(original, compressed string, o Options) (verdict Verdict, err er
 	if err := seal.Check(compressed); err != nil && !errors.Is(err, seal.ErrAbsent) {
 		verdict.Differences = append(verdict.Differences, err.Error())
 	}
-	verdict.Checked = 1
 	verdict.OK = len(verdict.Differences) == 0
 	return verdict, nil
 }
@@ -104,7 +104,7 @@ func verifyAlone(path string, o Options) (Verdict, error) {
 		return Verdict{}, err
 	}
 	defer d.Close()
-	return o.comparisonOf(path, d).decodeAll(d), nil
+	return o.comparisonOf(path, d).decodeAll(d)
 }
 
 func verifyPair(original, compressed string, o Options) (Verdict, error) {

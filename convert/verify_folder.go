@@ -16,39 +16,30 @@ var (
 	errStore   = errors.New("it is a Zarr store, which a folder's check cannot read: verify it by its own path")
 )
 
-// treeVerdict gathers the verdicts on the files of a tree.
-type treeVerdict struct {
-	Verdict
-	passed map[*entry]bool // the files with several names that were found sound, by their first name
-}
-
 // verifyFolder verifies each file of a tree against its namesake in another or, with no original, on its own.
 func verifyFolder(ctx context.Context, original, compressed string, o Options) (Verdict, error) {
 	entries, err := listTree(cmp.Or(original, compressed), compressed)
 	if err != nil {
 		return Verdict{}, err
 	}
-	o.worker = o.Launch.newWorker()
-	defer o.worker.Stop()
-	all := treeVerdict{passed: map[*entry]bool{}}
-	check := all.checkAgainstOriginal
+	var all Verdict
+	check := checkAgainstOriginal
 	if original == "" {
-		check = all.checkAlone
+		check = checkAlone
 		for _, store := range storesAmong(entries) {
-			all.fail(store.input, errStore)
+			all.add(store, Verdict{}, errStore)
 		}
 	}
-	err = eachEntry(ctx, o.Part.of(entries), o, func(e *entry, o Options) {
-		switch {
-		case e.err != nil:
-			all.fail(e.input, e.err)
-		case all.passed[e.first] && draft.AreLinked(e.first.output, e.output):
-			all.Checked++
-		default:
-			before := len(all.Differences)
-			check(ctx, e, o)
-			if e.links != nil && e.kind != source.Other {
-				all.passed[e] = len(all.Differences) == before
+	counts := map[*entry]Verdict{} // of the first names of files that have several
+	err = eachEntry(ctx, o.Part.of(entries), o, func(e *entry, o Options) func() {
+		if e.first != nil && e.kind != source.Other && draft.AreLinked(e.first.output, e.output) {
+			return func() { all.add(e, counts[e.first], nil) }
+		}
+		verdict, err := check(ctx, e, o)
+		return func() {
+			all.add(e, verdict, err)
+			if e.links != nil {
+				counts[e] = Verdict{Checked: 1, Differences: verdict.Differences}
 			}
 		}
 	})
@@ -56,64 +47,59 @@ func verifyFolder(ctx context.Context, original, compressed string, o Options) (
 		err = all.skipOthers(original, compressed, entries, o.Part)
 	}
 	if all.Checked == 0 && len(all.Differences) == 0 && o.Part.isWhole() {
-		all.fail(cmp.Or(original, compressed), errors.New("it holds no file to check"))
+		all.Differences = append(all.Differences, cmp.Or(original, compressed)+": it holds no file to check")
 	}
 	all.OK = len(all.Differences) == 0
-	return all.Verdict, err
+	return all, err
 }
 
-// fail notes an error as a difference, unless it is nil.
-func (t *treeVerdict) fail(path string, err error) {
+// add takes the verdict on one entry into that on its tree. An error counts as a difference.
+func (all *Verdict) add(e *entry, one Verdict, err error) {
+	all.Checked += one.Checked
+	all.Skipped += one.Skipped
 	if err != nil {
-		t.Differences = append(t.Differences, fileerror.About(path, err).Error())
+		all.Differences = append(all.Differences, fileerror.About(e.output, err).Error())
 	}
-}
-
-// add takes in the verdict on one file.
-func (t *treeVerdict) add(name, path string, verdict Verdict, err error) {
-	t.Checked++
-	t.fail(path, err)
-	for _, difference := range verdict.Differences {
-		t.Differences = append(t.Differences, path+": "+difference)
+	for _, difference := range one.Differences {
+		all.Differences = append(all.Differences, e.output+": "+difference)
 	}
-	for _, note := range verdict.Notes {
-		t.Notes = append(t.Notes, path+": "+note)
+	for _, note := range one.Notes {
+		all.Notes = append(all.Notes, e.output+": "+note)
 	}
-	for _, v := range verdict.Variables {
-		v.Name = name + ": " + v.Name
-		t.Variables = append(t.Variables, v)
+	for _, v := range one.Variables {
+		v.Name = e.name + ": " + v.Name
+		all.Variables = append(all.Variables, v)
 	}
 }
 
 // checkAlone reads all that is data, or that should be.
-func (t *treeVerdict) checkAlone(ctx context.Context, e *entry, o Options) {
+func checkAlone(ctx context.Context, e *entry, o Options) (Verdict, error) {
 	shouldBeData := source.IsNamedAsData(e.name) || draft.IsMarkedAsData(e.input)
 	switch {
-	case e.isFolder():
+	case e.err != nil || e.isFolder():
+		return Verdict{}, e.err
 	case e.isRegular() && (e.kind != source.Other || shouldBeData):
-		verdict, err := verifyInWorker(ctx, "", e.input, o)
-		t.add(e.name, e.input, verdict, err)
+		return verifyInWorker(ctx, "", e.input, o)
 	case e.isSymlink() && shouldBeData:
 		// The file that a link leads to is checked under its own name, if it lies in the tree.
-		t.Skipped++
 		_, err := os.Stat(e.input)
-		t.fail(e.input, err)
-	default:
-		t.Skipped++
+		return Verdict{Skipped: 1}, err
 	}
+	return Verdict{Skipped: 1}, nil
 }
 
-func (t *treeVerdict) checkAgainstOriginal(ctx context.Context, e *entry, o Options) {
+func checkAgainstOriginal(ctx context.Context, e *entry, o Options) (Verdict, error) {
+	if e.err != nil {
+		return Verdict{}, fileerror.About(e.input, e.err)
+	}
 	err := compareCopy(ctx, e)
-	if errors.Is(err, errDiffers) && e.kind != source.Other {
-		verdict, err := verifyInWorker(ctx, e.input, e.output, o)
-		t.add(e.name, e.output, verdict, err)
-		return
+	switch {
+	case e.isFolder():
+		return Verdict{}, err
+	case errors.Is(err, errDiffers) && e.kind != source.Other:
+		return verifyInWorker(ctx, e.input, e.output, o)
 	}
-	if !e.isFolder() {
-		t.Checked++
-	}
-	t.fail(e.output, err)
+	return Verdict{Checked: 1}, err
 }
 
 // compareCopy fails unless an entry's output is a copy of it.
@@ -139,7 +125,7 @@ func compareCopy(ctx context.Context, e *entry) error {
 }
 
 // skipOthers counts the files of the compressed tree that are the output of none of the entries.
-func (t *treeVerdict) skipOthers(original, compressed string, entries []*entry, part Part) error {
+func (all *Verdict) skipOthers(original, compressed string, entries []*entry, part Part) error {
 	present, err := listTree(compressed, original)
 	outputs := map[string]bool{}
 	for _, e := range entries {
@@ -147,7 +133,7 @@ func (t *treeVerdict) skipOthers(original, compressed string, entries []*entry, 
 	}
 	for _, e := range part.of(present) {
 		if !e.isFolder() && !outputs[e.input] {
-			t.Skipped++
+			all.Skipped++
 		}
 	}
 	return err
