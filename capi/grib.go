@@ -37,45 +37,49 @@ func gribStatus(message *C.char, body func() error, required ...unsafe.Pointer) 
 	}, required...)
 }
 
-// selectFields returns the headers of the fields that pass a filter.
-func selectFields(path, filterText *C.char, partial bool) ([]*grib2.Field, error) {
+// selectFields calls use with the fields of some files that pass a filter.
+func selectFields(paths []string, filterText *C.char, partial bool, use func([]*grib2.Field) error) error {
 	var filter grib2.Filter
 	if filterText != nil {
 		if err := json.Unmarshal([]byte(C.GoString(filterText)), &filter); err != nil {
-			return nil, fmt.Errorf("%w: filter: %w", gridpress.ErrArgument, err)
+			return fmt.Errorf("%w: filter: %w", gridpress.ErrArgument, err)
 		}
 	}
-	file, err := grib2.Open(C.GoString(path))
-	if file != nil {
-		defer file.Close()
+	file, err := openAll(paths)
+	if file == nil {
+		return err
 	}
-	if file == nil || err != nil && !partial {
-		return nil, err
+	defer file.Close()
+	if err != nil && (!partial || !errors.Is(err, grib2.ErrDamaged)) {
+		return err
 	}
 	fields, err := grib2.Select(file.Fields, filter)
 	if err != nil {
-		return nil, classified{err, gridpress.ErrArgument}
+		return classified{err, gridpress.ErrArgument}
 	}
-	return fields, nil
+	return use(fields)
 }
 
-// withField runs a call on the field at an address.
-func withField(message, path, addressText *C.char, use func(*grib2.Field) error, required ...unsafe.Pointer) C.gridpress_status {
-	return gribStatus(message, func() error {
+// fieldCall is the arguments that every call on one field starts with.
+type fieldCall struct {
+	message, path, address *C.char
+	readsValues            bool
+}
+
+// run calls use with the field, unless a required pointer is null.
+func (c fieldCall) run(use func(*grib2.Field) error, required ...unsafe.Pointer) C.gridpress_status {
+	return gribStatus(c.message, func() error {
 		var address grib2.Address
-		if err := address.UnmarshalText([]byte(C.GoString(addressText))); err != nil {
+		if err := address.UnmarshalText([]byte(C.GoString(c.address))); err != nil {
 			return classified{err, gridpress.ErrArgument}
 		}
-		file, err := grib2.OpenField(C.GoString(path), address)
+		file, err := openField(C.GoString(c.path), address, c.readsValues)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		if err := use(file.Fields[0]); err != nil {
-			return fmt.Errorf("%s: %w", C.GoString(path), err)
-		}
-		return nil
-	}, append(required, unsafe.Pointer(path), unsafe.Pointer(addressText))...)
+		return use(file.Fields[0])
+	}, append(required, unsafe.Pointer(c.path), unsafe.Pointer(c.address))...)
 }
 
 // wholeGrid guards a call whose buffers must have a place for every point.
@@ -92,44 +96,77 @@ func doubles(pointer unsafe.Pointer, count C.size_t) []float64 {
 	return unsafe.Slice((*float64)(pointer), count)
 }
 
+//export gridpress_go_grib_attach
+func gridpress_go_grib_attach(message, key *C.char, source unsafe.Pointer) C.gridpress_status {
+	return gribStatus(message, func() error { return attach(C.GoString(key), source) }, unsafe.Pointer(key))
+}
+
 //export gridpress_go_grib_scan
 func gridpress_go_grib_scan(message, path, filter *C.char, partial C.int, text **C.char) C.gridpress_status {
-	return gribStatus(message, func() error {
-		fields, err := selectFields(path, filter, partial != 0)
-		if err != nil {
-			return err
-		}
-		list := make([][2]any, len(fields))
+	list := func(fields []*grib2.Field) error {
+		pairs := make([][2]any, len(fields))
 		for i, field := range fields {
-			list[i] = [2]any{field.Address, field.Grid.Shape()}
+			pairs[i] = [2]any{field.Address, field.Grid.Shape()}
 		}
-		return putJSON(text, list)
+		return putJSON(text, pairs)
+	}
+	return gribStatus(message, func() error {
+		return selectFields([]string{C.GoString(path)}, filter, partial != 0, list)
 	}, unsafe.Pointer(path))
 }
 
 //export gridpress_go_grib_datasets
 func gridpress_go_grib_datasets(message, path, filter *C.char, text **C.char) C.gridpress_status {
-	return gribStatus(message, func() error {
-		fields, err := selectFields(path, filter, false)
-		if err != nil {
-			return err
+	return gridpress_go_grib_datasets_of(message, &path, 1, filter, 0, text)
+}
+
+//export gridpress_go_grib_datasets_of
+func gridpress_go_grib_datasets_of(
+	message *C.char, paths **C.char, count C.size_t, filter *C.char, forStore C.int, text **C.char,
+) C.gridpress_status {
+	describe := func(fields []*grib2.Field) (err error) {
+		var datasets []*grib2.Dataset
+		var wide map[*grib2.Variable]bool
+		if forStore == 0 {
+			datasets = grib2.Group(fields)
+		} else {
+			datasets = grib2.GroupAlongTime(fields)
+			grib2.KeepPlacesOnce(datasets)
+			wide, err = grib2.NeedFloat64(datasets)
+			if err != nil {
+				return err
+			}
 		}
-		var list []any
-		for _, dataset := range grib2.Group(fields) {
-			list = append(list, datasetJSON(dataset))
+		list := make([]any, len(datasets))
+		for i, dataset := range datasets {
+			list[i] = datasetJSON(dataset, wide)
 		}
 		return putJSON(text, list)
-	}, unsafe.Pointer(path))
+	}
+	return gribStatus(message, func() error {
+		var names []string
+		for _, path := range unsafe.Slice(paths, count) {
+			if path == nil {
+				return fmt.Errorf("%w: a path is null", gridpress.ErrArgument)
+			}
+			names = append(names, C.GoString(path))
+		}
+		return selectFields(names, filter, false, describe)
+	}, unsafe.Pointer(paths))
 }
 
 //export gridpress_go_grib_keys
 func gridpress_go_grib_keys(message, path, address *C.char, text **C.char) C.gridpress_status {
-	return withField(message, path, address, func(field *grib2.Field) error { return putJSON(text, field.Keys()) })
+	call := fieldCall{message, path, address, false}
+	return call.run(func(field *grib2.Field) error { return putJSON(text, field.Keys()) })
 }
 
 //export gridpress_go_grib_values
-func gridpress_go_grib_values(message, path, address *C.char, kind C.gridpress_type, values unsafe.Pointer, count C.size_t, threads C.int) C.gridpress_status {
-	return withField(message, path, address, wholeGrid(count, func(field *grib2.Field) (err error) {
+func gridpress_go_grib_values(
+	message, path, address *C.char, kind C.gridpress_type, values unsafe.Pointer, count C.size_t, threads C.int,
+) C.gridpress_status {
+	call := fieldCall{message, path, address, true}
+	return call.run(wholeGrid(count, func(field *grib2.Field) (err error) {
 		switch kind {
 		case C.GRIDPRESS_FLOAT32:
 			_, err = grib2.Decode(field, unsafe.Slice((*float32)(values), count), int(threads))
@@ -143,22 +180,31 @@ func gridpress_go_grib_values(message, path, address *C.char, kind C.gridpress_t
 }
 
 //export gridpress_go_grib_latlons
-func gridpress_go_grib_latlons(message, path, address *C.char, first C.size_t, lats, lons unsafe.Pointer, count C.size_t) C.gridpress_status {
-	return withField(message, path, address, func(field *grib2.Field) error {
+func gridpress_go_grib_latlons(
+	message, path, address *C.char, first C.size_t, lats, lons unsafe.Pointer, count C.size_t,
+) C.gridpress_status {
+	call := fieldCall{message, path, address, false}
+	return call.run(func(field *grib2.Field) error {
 		return field.Grid.LatLons(int(first), doubles(lats, count), doubles(lons, count))
 	}, lats, lons)
 }
 
 //export gridpress_go_grib_turn_winds
-func gridpress_go_grib_turn_winds(message, path, address *C.char, u, v unsafe.Pointer, count C.size_t) C.gridpress_status {
-	return withField(message, path, address, wholeGrid(count, func(field *grib2.Field) error {
+func gridpress_go_grib_turn_winds(
+	message, path, address *C.char, u, v unsafe.Pointer, count C.size_t,
+) C.gridpress_status {
+	call := fieldCall{message, path, address, false}
+	return call.run(wholeGrid(count, func(field *grib2.Field) error {
 		return field.Grid.TurnWinds(0, doubles(u, count), doubles(v, count))
 	}), u, v)
 }
 
 //export gridpress_go_grib_sample
-func gridpress_go_grib_sample(message, path, address *C.char, lats, lons unsafe.Pointer, count C.size_t, rows, columns, values unsafe.Pointer) C.gridpress_status {
-	return withField(message, path, address, func(field *grib2.Field) error {
+func gridpress_go_grib_sample(
+	message, path, address *C.char, lats, lons unsafe.Pointer, count C.size_t, rows, columns, values unsafe.Pointer,
+) C.gridpress_status {
+	call := fieldCall{message, path, address, values != nil}
+	return call.run(func(field *grib2.Field) error {
 		places := make([]grib2.Place, count)
 		for i := range places {
 			places[i] = grib2.Place{Lat: doubles(lats, count)[i], Lon: doubles(lons, count)[i]}

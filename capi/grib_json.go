@@ -18,14 +18,18 @@ type arrayJSON struct {
 	Integer    bool             `json:"integer"`
 	Values     []float64        `json:"values"`
 	Fields     []*grib2.Address `json:"fields,omitempty"`
+	Files      []int            `json:"files,omitempty"`
+	Float64    bool             `json:"float64,omitempty"`
 	GridRank   int              `json:"grid_rank"`
 }
 
-func datasetJSON(dataset *grib2.Dataset) any {
+func datasetJSON(dataset *grib2.Dataset, wide map[*grib2.Variable]bool) any {
 	describe := func(name string, dimensions []grib2.Dimension, attributes []grib2.Attribute) arrayJSON {
-		array := arrayJSON{Name: name, Dims: []string{}, Shape: []int{}, Attributes: attributesJSON(attributes), GridRank: len(dataset.Grid.Shape())}
+		array := arrayJSON{Name: name, Dims: []string{}, Shape: []int{}, Attributes: attributesJSON(attributes)}
+		array.GridRank = len(dataset.Grid.Shape())
 		for _, dimension := range dimensions {
-			array.Dims, array.Shape = append(array.Dims, dimension.Name), append(array.Shape, dimension.Size)
+			array.Dims = append(array.Dims, dimension.Name)
+			array.Shape = append(array.Shape, dimension.Size)
 		}
 		return array
 	}
@@ -37,10 +41,12 @@ func datasetJSON(dataset *grib2.Dataset) any {
 	}
 	for _, v := range dataset.Variables {
 		array := describe(v.Name, v.Dimensions, v.Attributes)
+		array.Float64 = wide[v]
 		array.Fields = make([]*grib2.Address, len(v.Fields))
+		array.Files = make([]int, len(v.Fields))
 		for i, field := range v.Fields {
 			if field != nil {
-				array.Fields[i] = &field.Address
+				array.Fields[i], array.Files[i] = &field.Address, field.SourceIndex()
 			}
 		}
 		variables = append(variables, array)
@@ -55,7 +61,8 @@ func datasetJSON(dataset *grib2.Dataset) any {
 func attributesJSON(attributes []grib2.Attribute) [][2]any {
 	pairs := make([][2]any, 0, len(attributes))
 	for _, attribute := range attributes {
-		if list, _ := attribute.Value.([]float64); !slices.ContainsFunc(list, func(x float64) bool { return math.IsNaN(x - x) }) {
+		list, _ := attribute.Value.([]float64)
+		if !slices.ContainsFunc(list, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
 			pairs = append(pairs, [2]any{attribute.Name, attribute.Value})
 		}
 	}

@@ -19,10 +19,12 @@ var errChanged = damaged("the file has changed since it was opened")
 
 // ReadField returns the field at an address. It is an error if the file holds another there now.
 func ReadField(file io.ReaderAt, size int64, address Address) (*Field, error) {
-	return readField(&source{Source: Source{Reader: file, Size: size}}, address)
+	return Source{Reader: file, Size: size}.Field(address)
 }
 
-func readField(file *source, address Address) (*Field, error) {
+// Field is [ReadField] for a source.
+func (s Source) Field(address Address) (*Field, error) {
+	file := &source{Source: s}
 	p := newParser()
 	p.source = file
 	field, err := p.parseField(address)
@@ -33,6 +35,15 @@ func readField(file *source, address Address) (*Field, error) {
 		return nil, file.fault(address.Sections[0], err)
 	}
 	return field, nil
+}
+
+// OwnBytes returns the part of the file that holds the field's values. Before it lie only headers, and at times a
+// bitmap, that the other fields of its message share.
+func (a *Address) OwnBytes() (from, to int64) {
+	if a.Sections[sectionData] == 0 { // edition 1 has no such section, and one field in a message
+		return a.Sections[0], a.End
+	}
+	return a.Sections[sectionProduct], a.End
 }
 
 // offsets lists the address's offsets in the order of its text.

@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// extent is the positions that a series has along an axis. A single one makes a scalar coordinate.
+// extent is the positions that a series has along an axis. A single one usually makes a scalar coordinate.
 type extent struct {
-	axis   *fieldAxis
-	values []position
+	axis        *fieldAxis
+	values      []position
+	isDimension bool
 
 	name      string
 	users     int      // how many series share it
@@ -20,11 +21,11 @@ func newExtent(axis *fieldAxis, fields []*Field) *extent {
 	values := mapped(fields, axis.position)
 	slices.SortFunc(values, axis.compare)
 	values = slices.CompactFunc(values, func(a, b position) bool { return axis.compare(a, b) == 0 })
-	return &extent{axis: axis, values: slices.Clone(values)}
+	return &extent{axis: axis, values: slices.Clone(values), isDimension: len(values) > 1}
 }
 
 func (e *extent) dimensions() []Dimension {
-	if len(e.values) == 1 {
+	if !e.isDimension {
 		return nil
 	}
 	return []Dimension{{e.name, len(e.values)}}
@@ -32,7 +33,7 @@ func (e *extent) dimensions() []Dimension {
 
 // weight is the extent's claim to the plain name of its axis.
 func (e *extent) weight() int {
-	if len(e.values) == 1 {
+	if !e.isDimension {
 		return 0
 	}
 	return e.users
@@ -145,7 +146,11 @@ func (b *builder) describeLabel(s *series, l label, dimensions []Dimension) stri
 		}
 		return noLabel
 	})
-	c.Dimensions, c.Values = fewestDimensions(s.cells, values, dimensions)
+	c.Dimensions, c.Values = dimensions, values
+	if !s.alongTime {
+		c.Dimensions, c.Values = fewestDimensions(s.cells, values, dimensions)
+	}
+	c.Dimensions = slices.Clone(c.Dimensions)
 	if l.name == windowLabel.name {
 		c.Attributes = durationAttributes(Attribute{"long_name", "length of the window that ends at the step"})
 	}
@@ -170,7 +175,7 @@ func fewestDimensions(cells []*Field, values []float64, dimensions []Dimension) 
 			return []Dimension{dimension}, along
 		}
 	}
-	return slices.Clone(dimensions), values
+	return dimensions, values
 }
 
 // alongOne returns the cells' values along one dimension, or nil if they vary along another too.

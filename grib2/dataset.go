@@ -47,8 +47,18 @@ type Coordinate struct {
 
 // Group arranges fields as variables. Each field lands in exactly one place. There is one dataset if the fields share
 // a grid and no name occurs on two kinds of level; otherwise there is one for each grid and kind of level.
-func Group(fields []*Field) []*Dataset {
+func Group(fields []*Field) []*Dataset { return group(fields, false) }
+
+// GroupAlongTime is [Group] for a store to which later runs are appended. The time is a dimension even if there is only
+// one, and everything that may differ from run to run is a coordinate along it.
+func GroupAlongTime(fields []*Field) []*Dataset { return group(fields, true) }
+
+func group(fields []*Field, alongTime bool) []*Dataset {
 	all := splitIntoSeries(fields)
+	for _, s := range all {
+		s.arrange(alongTime)
+		s.findLabels()
+	}
 	grids := map[*Grid]int{}          // their numbers, from 1
 	levelTypes := map[string]string{} // by the name of a variable
 	mixed := false
@@ -143,7 +153,7 @@ func (b *builder) shareExtents(all []*series) {
 	for _, along := range partition(extents, func(e *extent) string { return e.axis.name }) {
 		main := slices.MaxFunc(along, func(a, b *extent) int { return a.weight() - b.weight() })
 		for _, e := range along {
-			if e == main && (len(along) == 1 || len(e.values) > 1) {
+			if e == main && (len(along) == 1 || e.isDimension) {
 				e.name = e.axis.name
 			} else {
 				e.name = b.claim(e.name)

@@ -42,7 +42,7 @@ func OpenField(path string, address Address) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	field, err := readField(&source{Source: sources[0]}, address)
+	field, err := sources[0].Field(address)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -1,6 +1,9 @@
 package grib2
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 var (
 	latitudeAttributes  = []Attribute{{"standard_name", "latitude"}, {"units", "degrees_north"}}
@@ -66,4 +69,32 @@ func (p *geometry) describeAxes() []*Coordinate {
 		x.Name, x.Attributes = "x", []Attribute{{"standard_name", "projection_x_coordinate"}, {"units", "m"}}
 	}
 	return []*Coordinate{y, x}
+}
+
+// KeepPlacesOnce leaves the latitudes and longitudes of a large projected grid to the first dataset on it, since they
+// take as much room as a field when they are stored. The others still have x, y and the grid mapping.
+func KeepPlacesOnce(datasets []*Dataset) {
+	const large = 100_000
+	holders := map[*Grid]string{}
+	for _, dataset := range datasets {
+		isPlaces := func(c *Coordinate) bool { return c.Values == nil }
+		if dataset.Grid.Points < large || dataset.Grid.Columns == 0 || !slices.ContainsFunc(dataset.Coordinates, isPlaces) {
+			continue
+		}
+		if holders[dataset.Grid] == "" {
+			holders[dataset.Grid] = "/" + dataset.Name
+			continue
+		}
+		dataset.Coordinates = slices.DeleteFunc(dataset.Coordinates, isPlaces)
+		pointer := Attribute{Name: "latitude_and_longitude_in", Value: holders[dataset.Grid]}
+		dataset.Attributes = append(dataset.Attributes, pointer)
+		for _, v := range dataset.Variables {
+			for i, a := range v.Attributes {
+				if a.Name == "coordinates" {
+					text, _ := a.Value.(string)
+					v.Attributes[i].Value = strings.TrimSpace(strings.TrimPrefix(text, "latitude longitude"))
+				}
+			}
+		}
+	}
 }

@@ -25,6 +25,9 @@ var labelKeys = []string{
 
 var isLabelKey = setOf(labelKeys...)
 
+// isDateKey has the labels that follow from the date, and so will differ in the next run.
+var isDateKey = setOf("numberIncludedInAverage", "modelVersionDate", "verifyingMonth", "referenceDate")
+
 // labels are those that depend on a field's kind alone, in the order in which they are tried to split a series.
 var labels = func() []label {
 	all := []label{
@@ -89,7 +92,7 @@ func (s *series) findLabels() {
 	}
 	kinds := oneOfEachKind(s.fields)
 	for _, label := range labels {
-		if label.varies(kinds) {
+		if label.varies(kinds) || s.alongTime && isDateKey[label.name] && label.value(first) != nil {
 			s.varying = append(s.varying, label)
 		}
 	}

@@ -1,6 +1,49 @@
 package grib2
 
-import "math"
+import (
+	"math"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// NeedFloat64 finds the variables with a field that fails [Field.FitsFloat32]. It fails unless every field can be
+// unpacked, as far as it has to look.
+func NeedFloat64(datasets []*Dataset) (map[*Variable]bool, error) {
+	const mostAtOnce = 4 // each may hold a field
+	found := map[*Variable]*atomic.Bool{}
+	var checks errgroup.Group
+	checks.SetLimit(min(runtime.GOMAXPROCS(0), mostAtOnce))
+	for _, dataset := range datasets {
+		for _, v := range dataset.Variables {
+			isWide := new(atomic.Bool)
+			found[v] = isWide
+			for _, field := range v.Fields {
+				if field != nil {
+					checks.Go(func() error { return checkFloat32(field, isWide) })
+				}
+			}
+		}
+	}
+	err := checks.Wait()
+	wide := map[*Variable]bool{}
+	for v, isWide := range found {
+		wide[v] = isWide.Load()
+	}
+	return wide, err
+}
+
+func checkFloat32(field *Field, isWide *atomic.Bool) error {
+	if isWide.Load() {
+		return field.Err()
+	}
+	fits, err := field.FitsFloat32()
+	if !fits {
+		isWide.Store(true)
+	}
+	return err
+}
 
 // FitsFloat32 reports whether every value, as a float32, still rounds back to its packed integer. Where the headers
 // leave that open, it unpacks the field.

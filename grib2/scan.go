@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/gridpress/gridpress/internal/foreign"
 )
 
 // MaxPoints is the most points that a field may have.
@@ -104,10 +106,14 @@ func (p *parser) scan(file *source) (fields []*Field, err error) {
 			return fields, fault // the reader has failed
 		}
 	}
-	if len(fields) == 0 && err == nil {
-		return nil, file.named(damaged("the file holds no GRIB message"))
+	if len(fields) > 0 {
+		return fields, err
 	}
-	return fields, err
+	head, _ := p.peek(0, min(foreign.HeadSize, p.Size)) // the scan has met any failure already
+	if advice := foreign.Advice(head); advice != "" {
+		return nil, file.named(unsupported("%s", advice))
+	}
+	return nil, cmp.Or(err, file.named(damaged("the file holds no GRIB message")))
 }
 
 // appendMessage appends the fields of the message at an offset, unless it is damaged. It also returns where to look

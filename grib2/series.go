@@ -36,9 +36,10 @@ type series struct {
 	varying []label      // the labels that are coordinates
 	unread  unreadOctets // those that all its fields share
 
-	extents []*extent
-	cells   []*Field // in C order of the extents
-	flat    bool     // the fields are listed along one dimension, as they repeat or would fill few of the cells
+	alongTime bool // later runs may be appended
+	extents   []*extent
+	cells     []*Field // in C order of the extents
+	flat      bool     // the fields are listed along one dimension, as they repeat or would fill few of the cells
 }
 
 func (s *series) grid() *Grid { return s.fields[0].Grid }
@@ -112,11 +113,7 @@ func splitIntoSeries(fields []*Field) (all []*series) {
 	for _, alike := range partition(fields, identify) {
 		id := identify(alike[0])
 		s := &series{fields: alike, parameter: id.parameter, levelType: id.levelType}
-		for _, part := range s.separate() {
-			part.arrange()
-			part.findLabels()
-			all = append(all, part)
-		}
+		all = append(all, s.separate()...)
 	}
 	return all
 }
@@ -205,11 +202,14 @@ func (s *series) crowds() (crowds [][]*Field) {
 const mostCellsPerField = 16
 
 // arrange finds the series' extents, and each field's cell.
-func (s *series) arrange() {
+func (s *series) arrange(alongTime bool) {
 	cells := 1
 	indexes := make([]int, len(s.fields))
 	for _, axis := range axesOf(s.fields[0], s.levelType) {
 		e := newExtent(axis, s.fields)
+		if alongTime && axis == timeAxis {
+			e.isDimension, s.alongTime = true, true
+		}
 		s.extents = append(s.extents, e)
 		cells *= len(e.values)
 		s.flat = s.flat || cells > mostCellsPerField*len(s.fields)

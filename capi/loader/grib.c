@@ -1,10 +1,16 @@
 #include "gridpress/grib.h"
 #include "forward.h"
 
+GRIDPRESS_FORWARD(grib_attach, (const char *key, const gridpress_grib_source *source), (key, source))
+
 GRIDPRESS_FORWARD(grib_scan, (const char *path, const char *filter, int partial, char **json),
                   (path, filter, partial, json))
 
 GRIDPRESS_FORWARD(grib_datasets, (const char *path, const char *filter, char **json), (path, filter, json))
+
+GRIDPRESS_FORWARD(grib_datasets_of,
+                  (const char *const *paths, size_t count, const char *filter, int for_store, char **json),
+                  (paths, count, filter, for_store, json))
 
 GRIDPRESS_FORWARD(grib_keys, (const char *path, const char *address, char **json), (path, address, json))
 

@@ -12,7 +12,7 @@ import (
 
 func TestAPartOfAGRIBVariableIsThatPartOfTheWhole(t *testing.T) {
 	for _, name := range []string{"products", "grids", "packings"} {
-		dataset, err := openGRIB("../../testdata/grib/" + name + ".grib")
+		dataset, err := OpenGRIB("../../testdata/grib/" + name + ".grib")
 		if err != nil {
 			t.Fatal(err)
 		}

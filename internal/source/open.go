@@ -5,8 +5,12 @@ package source
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
+	"github.com/gridpress/gridpress/grib2"
 	"github.com/gridpress/gridpress/internal/fileerror"
+	"github.com/gridpress/gridpress/internal/foreign"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/seal"
 )
@@ -20,20 +24,31 @@ func Open(path string) (d *ncfile.Dataset, err error) {
 	if err != nil {
 		return nil, fileerror.About(path, err)
 	}
-	switch kind {
-	case Classic:
+	switch {
+	case kind == Classic:
 		d, err = ncfile.OpenClassic(path)
-	case HDF5:
+	case kind == HDF5:
 		d, err = withoutSeal(ncfile.OpenHDF5(path))
-	case GRIB:
-		d, err = openGRIB(path)
-		if err == nil {
-			d.Complete()
-		}
+	case kind == GRIB || grib2.SniffFile(path): // KindOf does not look inside gzip or bzip2
+		d, err = OpenGRIB(path)
 	default:
-		err = ErrOtherKind
+		err = WhyOtherKind(path)
 	}
 	return d, fileerror.About(path, err)
+}
+
+// WhyOtherKind returns [ErrOtherKind], with what the file is and what to do if its format is easily mistaken for those.
+func WhyOtherKind(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, foreign.HeadSize)) // KindOf has read these bytes already.
+	if advice := foreign.Advice(head); advice != "" {
+		return fmt.Errorf("%w: %s", ErrOtherKind, advice)
+	}
+	return ErrOtherKind
 }
 
 // OpenLike opens a file in the same view, netCDF's or HDF5's, as a dataset that it is to be compared with.

@@ -11,6 +11,8 @@ from xarray.backends import BackendEntrypoint
 from .grib_xarray import GribBackend
 
 _SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF\r\n\x1a\n")
+# That reader unwraps gzip and bzip2, and says what to do with a zip archive or HDF4, whatever they are named.
+_FOR_THE_GRIB_READER = (b"GRIB", b"\x1f\x8b", b"BZh", b"PK\x03\x04", b"\x0e\x03\x13\x01")
 _SIGNATURE_BYTES = 8
 _NETCDF_NAME = re.compile(r"\.(nc[34]?|cdf|h5|hdf5?|he5)(\?.*)?$", re.IGNORECASE)
 # xarray turns these off with all other decoding, but GRIB has nothing that they apply to.
@@ -75,4 +77,6 @@ def is_netcdf(source: Any) -> bool:
     if os.path.isfile(path):  # noqa: PTH113
         with Path(path).open("rb") as file:
             start = file.read(_SIGNATURE_BYTES)
-    return start.startswith(_SIGNATURES) or (not start.startswith(b"GRIB") and bool(_NETCDF_NAME.search(str(source))))
+    if start.startswith(_SIGNATURES):
+        return True
+    return not start.startswith(_FOR_THE_GRIB_READER) and bool(_NETCDF_NAME.search(str(source)))
