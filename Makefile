@@ -36,6 +36,7 @@ test-go:
 	GUARD_BEFORE=1 go test -tags guardpages -run Inside .
 ifneq ($(shell command -v qemu-aarch64),)
 	GOARCH=arm64 go test -exec qemu-aarch64 -run 'Format1|Suite' .
+	GOARCH=arm64 go test -exec qemu-aarch64 ./codecs/internal/entropy/... ./lossy/internal/tile ./grib2/internal/unpack
 else
 	@echo "skipping the arm64 tests: they need qemu-aarch64"
 endif

@@ -52,27 +52,7 @@ test_6:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·subtractVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_7
-	MOVQ out_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ out_len+8(FP), BX
-	XORL SI, SI
-	JMP  test_10
-
-loop_9:
-	VMOVUPS (CX)(SI*4), Y0
-	VPSUBD  (DX)(SI*4), Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $+8, SI
-
-test_10:
-	CMPQ SI, BX
-	JLT  loop_9
-	VZEROUPPER
-	RET
-
-avx512_7:
+	JEQ  avx512_9
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -81,10 +61,10 @@ avx512_7:
 	JMP  test_12
 
 loop_11:
-	VMOVUPS (CX)(SI*4), Z0
-	VPSUBD  (DX)(SI*4), Z0, Z0
-	VMOVUPS Z0, (AX)(SI*4)
-	ADDQ    $+16, SI
+	VMOVUPS (CX)(SI*4), Y0
+	VPSUBD  (DX)(SI*4), Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	ADDQ    $+8, SI
 
 test_12:
 	CMPQ SI, BX
@@ -92,19 +72,39 @@ test_12:
 	VZEROUPPER
 	RET
 
-// func zigzagVector(out []byte, a []byte, b []byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·zigzagVector(SB), $0-72
-	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_13
+avx512_9:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_16
+	JMP  test_14
 
-loop_15:
+loop_13:
+	VMOVUPS (CX)(SI*4), Z0
+	VPSUBD  (DX)(SI*4), Z0, Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	ADDQ    $+16, SI
+
+test_14:
+	CMPQ SI, BX
+	JLT  loop_13
+	VZEROUPPER
+	RET
+
+// func zigzagVector(out []byte, a []byte, b []byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·zigzagVector(SB), $0-72
+	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ  avx512_17
+	MOVQ out_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ out_len+8(FP), BX
+	XORL SI, SI
+	JMP  test_20
+
+loop_19:
 	VMOVUPS (CX)(SI*4), Y0
 	VPSUBD  (DX)(SI*4), Y0, Y0
 	VPADDD  Y0, Y0, Y1
@@ -113,21 +113,21 @@ loop_15:
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_16:
+test_20:
 	CMPQ SI, BX
-	JLT  loop_15
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
-avx512_13:
+avx512_17:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_18
+	JMP  test_22
 
-loop_17:
+loop_21:
 	VMOVUPS (CX)(SI*4), Z0
 	VPSUBD  (DX)(SI*4), Z0, Z0
 	VPADDD  Z0, Z0, Z1
@@ -136,9 +136,9 @@ loop_17:
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_18:
+test_22:
 	CMPQ SI, BX
-	JLT  loop_17
+	JLT  loop_21
 	VZEROUPPER
 	RET
 
@@ -146,7 +146,7 @@ test_18:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·accumulateVector(SB), $0-76
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_19
+	JEQ          avx512_25
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVQ         above_base+48(FP), DX
@@ -155,9 +155,9 @@ TEXT ·accumulateVector(SB), $0-76
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_22
+	JMP          test_28
 
-loop_21:
+loop_27:
 	VMOVUPS    (CX)(SI*4), Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
@@ -174,13 +174,13 @@ loop_21:
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, SI
 
-test_22:
+test_28:
 	CMPQ SI, BX
-	JLT  loop_21
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_19:
+avx512_25:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
@@ -190,9 +190,9 @@ avx512_19:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_24
+	JMP          test_30
 
-loop_23:
+loop_29:
 	VMOVUPS (CX)(SI*4), Z1
 	VMOVUPS table1<>+0(SB), Z2
 	VALIGND $0x0f, Z2, Z1, Z3
@@ -211,9 +211,9 @@ loop_23:
 	VPADDD  Z1, Z0, Z0
 	ADDQ    $+16, SI
 
-test_24:
+test_30:
 	CMPQ SI, BX
-	JLT  loop_23
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
@@ -251,7 +251,7 @@ GLOBL table2<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F
 TEXT ·shiftDownVector(SB), $0-52
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_25
+	JEQ          avx512_33
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -259,21 +259,21 @@ TEXT ·shiftDownVector(SB), $0-52
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_28
+	JMP          test_36
 
-loop_27:
+loop_35:
 	VMOVUPS (CX)(BX*4), Y1
 	VPSRLVD Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_28:
+test_36:
 	CMPQ BX, DX
-	JLT  loop_27
+	JLT  loop_35
 	VZEROUPPER
 	RET
 
-avx512_25:
+avx512_33:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -281,17 +281,17 @@ avx512_25:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_30
+	JMP          test_38
 
-loop_29:
+loop_37:
 	VMOVUPS (CX)(BX*4), Z1
 	VPSRLVD Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_30:
+test_38:
 	CMPQ BX, DX
-	JLT  loop_29
+	JLT  loop_37
 	VZEROUPPER
 	RET
 
@@ -299,24 +299,24 @@ test_30:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·boundsVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_31
+	JEQ          avx512_41
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 4(AX), Y1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_34
+	JMP          test_44
 
-loop_33:
+loop_43:
 	VMOVUPS (CX)(BX*4), Y2
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, BX
 
-test_34:
+test_44:
 	CMPQ         BX, DX
-	JLT          loop_33
+	JLT          loop_43
 	VEXTRACTI128 $0x01, Y0, X2
 	VPMINSD      X2, X0, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -334,24 +334,24 @@ test_34:
 	VZEROUPPER
 	RET
 
-avx512_31:
+avx512_41:
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Z0
 	VPBROADCASTD 4(AX), Z1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_36
+	JMP          test_46
 
-loop_35:
+loop_45:
 	VMOVUPS (CX)(BX*4), Z2
 	VPMINSD Z2, Z0, Z0
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, BX
 
-test_36:
+test_46:
 	CMPQ          BX, DX
-	JLT           loop_35
+	JLT           loop_45
 	VEXTRACTI64X4 $0x01, Z0, Y2
 	VPMINSD       Y2, Y0, Y2
 	VEXTRACTI128  $0x01, Y2, X0
@@ -377,15 +377,15 @@ test_36:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·fillHolesVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_37
+	JEQ  avx512_49
 	MOVQ values_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_40
+	JMP  test_52
 
-loop_39:
+loop_51:
 	VPMOVZXBD (DX)(SI*1), Y0
 	VPCMPGTD  table1<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
@@ -393,22 +393,22 @@ loop_39:
 	VMOVUPS   Y0, (AX)(SI*4)
 	ADDQ      $+8, SI
 
-test_40:
+test_52:
 	CMPQ SI, BX
-	JLT  loop_39
+	JLT  loop_51
 	VZEROUPPER
 	RET
 
-avx512_37:
+avx512_49:
 	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         values_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         holes_base+48(FP), DX
 	MOVQ         values_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_42
+	JMP          test_54
 
-loop_41:
+loop_53:
 	VPMOVZXBD (DX)(SI*1), Z1
 	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS   (AX)(SI*4), Z1
@@ -416,9 +416,9 @@ loop_41:
 	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
-test_42:
+test_54:
 	CMPQ SI, BX
-	JLT  loop_41
+	JLT  loop_53
 	VZEROUPPER
 	RET
 
@@ -426,7 +426,7 @@ test_42:
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_43
+	JEQ  avx512_57
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -435,33 +435,33 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_46
+	JMP  test_60
 
-loop_45:
+loop_59:
 	XORL R9, R9
-	JMP  test_48
+	JMP  test_62
 
-loop_47:
+loop_61:
 	VMOVUPS (CX)(R9*1), Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_48:
+test_62:
 	CMPQ    R9, DX
-	JLT     loop_47
+	JLT     loop_61
 	VMOVUPS (CX)(DX*1), Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_46:
+test_60:
 	CMPQ R8, BX
-	JLT  loop_45
+	JLT  loop_59
 	VZEROUPPER
 	RET
 
-avx512_43:
+avx512_57:
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -470,29 +470,29 @@ avx512_43:
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+64, DX
 	XORL R8, R8
-	JMP  test_50
+	JMP  test_64
 
-loop_49:
+loop_63:
 	XORL R9, R9
-	JMP  test_52
+	JMP  test_66
 
-loop_51:
+loop_65:
 	VMOVUPS (CX)(R9*1), Z0
 	VMOVUPS Z0, (AX)(R9*1)
 	ADDQ    $+64, R9
 
-test_52:
+test_66:
 	CMPQ    R9, DX
-	JLT     loop_51
+	JLT     loop_65
 	VMOVUPS (CX)(DX*1), Z0
 	VMOVUPS Z0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_50:
+test_64:
 	CMPQ R8, BX
-	JLT  loop_49
+	JLT  loop_63
 	VZEROUPPER
 	RET
 
@@ -500,7 +500,7 @@ test_50:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_53
+	JEQ          avx512_71
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -510,21 +510,21 @@ TEXT ·lookUpVector(SB), $0-72
 	VPSUBD       table3<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_56
+	JMP          test_74
 
-loop_55:
+loop_73:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_56:
+test_74:
 	CMPQ SI, BX
-	JLT  loop_55
+	JLT  loop_73
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_58
+	JMP  test_76
 
-loop_57:
+loop_75:
 	MOVL         (AX)(BX*4), SI
 	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
@@ -551,13 +551,13 @@ loop_57:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_58:
+test_76:
 	CMPQ BX, CX
-	JLT  loop_57
+	JLT  loop_75
 	VZEROUPPER
 	RET
 
-avx512_53:
+avx512_71:
 	VPBROADCASTD table3<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
@@ -578,21 +578,21 @@ avx512_53:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_60
+	JMP          test_78
 
-loop_59:
+loop_77:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_60:
+test_78:
 	CMPQ SI, BX
-	JLT  loop_59
+	JLT  loop_77
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_62
+	JMP  test_80
 
-loop_61:
+loop_79:
 	MOVQ         (AX)(BX*4), DI
 	MOVL         DI, SI
 	SHRQ         $0x20, DI
@@ -639,9 +639,9 @@ loop_61:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_62:
+test_80:
 	CMPQ BX, CX
-	JLT  loop_61
+	JLT  loop_79
 	VZEROUPPER
 	RET
 
@@ -659,7 +659,7 @@ GLOBL table3<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_63
+	JEQ          avx512_85
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -670,22 +670,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_66
+	JMP          test_88
 
-loop_65:
+loop_87:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_66:
+test_88:
 	CMPQ BX, DX
-	JLT  loop_65
+	JLT  loop_87
 	VZEROUPPER
 	RET
 
-avx512_63:
+avx512_85:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -696,18 +696,18 @@ avx512_63:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_68
+	JMP          test_90
 
-loop_67:
+loop_89:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_68:
+test_90:
 	CMPQ BX, DX
-	JLT  loop_67
+	JLT  loop_89
 	VZEROUPPER
 	RET
 
@@ -715,7 +715,7 @@ test_68:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_69
+	JEQ          avx512_93
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -726,9 +726,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_72
+	JMP          test_96
 
-loop_71:
+loop_95:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -737,13 +737,13 @@ loop_71:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_72:
+test_96:
 	CMPQ BX, DX
-	JLT  loop_71
+	JLT  loop_95
 	VZEROUPPER
 	RET
 
-avx512_69:
+avx512_93:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -755,17 +755,17 @@ avx512_69:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_74
+	JMP          test_98
 
-loop_73:
+loop_97:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_74:
+test_98:
 	CMPQ BX, DX
-	JLT  loop_73
+	JLT  loop_97
 	VZEROUPPER
 	RET
 
@@ -793,7 +793,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_75
+	JEQ          avx512_101
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -804,22 +804,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_78
+	JMP          test_104
 
-loop_77:
+loop_103:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_78:
+test_104:
 	CMPQ BX, DX
-	JLT  loop_77
+	JLT  loop_103
 	VZEROUPPER
 	RET
 
-avx512_75:
+avx512_101:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -830,18 +830,18 @@ avx512_75:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_80
+	JMP          test_106
 
-loop_79:
+loop_105:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_80:
+test_106:
 	CMPQ BX, DX
-	JLT  loop_79
+	JLT  loop_105
 	VZEROUPPER
 	RET
 
@@ -849,7 +849,7 @@ test_80:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_81
+	JEQ          avx512_109
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -860,9 +860,9 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_84
+	JMP          test_112
 
-loop_83:
+loop_111:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table6<>+0(SB), Y2, Y2
@@ -870,13 +870,13 @@ loop_83:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_84:
+test_112:
 	CMPQ BX, DX
-	JLT  loop_83
+	JLT  loop_111
 	VZEROUPPER
 	RET
 
-avx512_81:
+avx512_109:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -887,17 +887,17 @@ avx512_81:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_86
+	JMP          test_114
 
-loop_85:
+loop_113:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_86:
+test_114:
 	CMPQ BX, DX
-	JLT  loop_85
+	JLT  loop_113
 	VZEROUPPER
 	RET
 
@@ -915,7 +915,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_87
+	JEQ          avx512_117
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -926,22 +926,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_90
+	JMP          test_120
 
-loop_89:
+loop_119:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_90:
+test_120:
 	CMPQ BX, DX
-	JLT  loop_89
+	JLT  loop_119
 	VZEROUPPER
 	RET
 
-avx512_87:
+avx512_117:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -952,18 +952,18 @@ avx512_87:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_92
+	JMP          test_122
 
-loop_91:
+loop_121:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_92:
+test_122:
 	CMPQ BX, DX
-	JLT  loop_91
+	JLT  loop_121
 	VZEROUPPER
 	RET
 
@@ -971,7 +971,7 @@ test_92:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_93
+	JEQ          avx512_125
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -982,21 +982,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_96
+	JMP          test_128
 
-loop_95:
+loop_127:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_96:
+test_128:
 	CMPQ BX, DX
-	JLT  loop_95
+	JLT  loop_127
 	VZEROUPPER
 	RET
 
-avx512_93:
+avx512_125:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1007,17 +1007,17 @@ avx512_93:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_98
+	JMP          test_130
 
-loop_97:
+loop_129:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_98:
+test_130:
 	CMPQ BX, DX
-	JLT  loop_97
+	JLT  loop_129
 	VZEROUPPER
 	RET
 
@@ -1029,9 +1029,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_100
+	JMP  test_134
 
-loop_99:
+loop_133:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1049,9 +1049,9 @@ loop_99:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_100:
+test_134:
 	CMPQ SI, BX
-	JLT  loop_99
+	JLT  loop_133
 	VZEROUPPER
 	RET
 
@@ -1059,7 +1059,7 @@ test_100:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_101
+	JEQ          avx512_137
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1067,12 +1067,12 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_104
+	JMP          test_140
 
-loop_103:
+loop_139:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_105
+	JEQ          next_141
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1092,17 +1092,17 @@ loop_103:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_105:
+next_141:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_104:
+test_140:
 	CMPQ BX, DX
-	JLT  loop_103
+	JLT  loop_139
 	VZEROUPPER
 	RET
 
-avx512_101:
+avx512_137:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1110,25 +1110,25 @@ avx512_101:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_107
+	JMP          test_143
 
-loop_106:
+loop_142:
 	MOVQ     (CX)(BX*8), SI
 	TESTQ    SI, SI
-	JEQ      next_108
+	JEQ      next_144
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_108:
+next_144:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_107:
+test_143:
 	CMPQ BX, DX
-	JLT  loop_106
+	JLT  loop_142
 	VZEROUPPER
 	RET
 
@@ -1160,9 +1160,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_110
+	JMP  test_149
 
-loop_109:
+loop_148:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1198,9 +1198,9 @@ loop_109:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_110:
+test_149:
 	CMPQ SI, BX
-	JLT  loop_109
+	JLT  loop_148
 	VZEROUPPER
 	RET
 
@@ -1208,7 +1208,7 @@ test_110:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_111
+	JEQ          avx512_152
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1216,12 +1216,12 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_114
+	JMP          test_155
 
-loop_113:
+loop_154:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_115
+	JEQ          next_156
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1259,17 +1259,17 @@ loop_113:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_115:
+next_156:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_114:
+test_155:
 	CMPQ BX, DX
-	JLT  loop_113
+	JLT  loop_154
 	VZEROUPPER
 	RET
 
-avx512_111:
+avx512_152:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1277,12 +1277,12 @@ avx512_111:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_117
+	JMP          test_158
 
-loop_116:
+loop_157:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_118
+	JEQ       next_159
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1294,13 +1294,13 @@ loop_116:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_118:
+next_159:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_117:
+test_158:
 	CMPQ BX, DX
-	JLT  loop_116
+	JLT  loop_157
 	VZEROUPPER
 	RET
 
@@ -1332,9 +1332,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_120
+	JMP  test_164
 
-loop_119:
+loop_163:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1382,9 +1382,9 @@ loop_119:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_120:
+test_164:
 	CMPQ SI, BX
-	JLT  loop_119
+	JLT  loop_163
 	VZEROUPPER
 	RET
 
@@ -1392,7 +1392,7 @@ test_120:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_121
+	JEQ          avx512_167
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1400,12 +1400,12 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_124
+	JMP          test_170
 
-loop_123:
+loop_169:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_125
+	JEQ          next_171
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table1<>+0(SB), Y1, Y1
@@ -1479,17 +1479,17 @@ loop_123:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_125:
+next_171:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_124:
+test_170:
 	CMPQ BX, DX
-	JLT  loop_123
+	JLT  loop_169
 	VZEROUPPER
 	RET
 
-avx512_121:
+avx512_167:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1497,12 +1497,12 @@ avx512_121:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_127
+	JMP          test_173
 
-loop_126:
+loop_172:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_128
+	JEQ       next_174
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1524,13 +1524,13 @@ loop_126:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_128:
+next_174:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_127:
+test_173:
 	CMPQ BX, DX
-	JLT  loop_126
+	JLT  loop_172
 	VZEROUPPER
 	RET
 
@@ -1552,9 +1552,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_130
+	JMP  test_179
 
-loop_129:
+loop_178:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1642,9 +1642,9 @@ loop_129:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_130:
+test_179:
 	CMPQ SI, BX
-	JLT  loop_129
+	JLT  loop_178
 	VZEROUPPER
 	RET
 
@@ -1652,7 +1652,7 @@ test_130:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_131
+	JEQ          avx512_182
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1660,12 +1660,12 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_134
+	JMP          test_185
 
-loop_133:
+loop_184:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_135
+	JEQ          next_186
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table1<>+0(SB), Y1, Y1
@@ -1811,17 +1811,17 @@ loop_133:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_135:
+next_186:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_134:
+test_185:
 	CMPQ BX, DX
-	JLT  loop_133
+	JLT  loop_184
 	VZEROUPPER
 	RET
 
-avx512_131:
+avx512_182:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1829,12 +1829,12 @@ avx512_131:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_137
+	JMP          test_188
 
-loop_136:
+loop_187:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_138
+	JEQ       next_189
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -1876,13 +1876,13 @@ loop_136:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_138:
+next_189:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_137:
+test_188:
 	CMPQ BX, DX
-	JLT  loop_136
+	JLT  loop_187
 	VZEROUPPER
 	RET
 

@@ -4,6 +4,8 @@
 // Whole is 0 and the twin does everything.
 package simd
 
+import "runtime"
+
 // Lanes is the number of 32-bit values in the widest vector.
 const Lanes = 16
 
@@ -15,10 +17,16 @@ const (
 	Portable Set = iota
 	AVX2
 	AVX512
+
+	// NEON is the set of arm64. Its kernels are those of AVX2, translated, so they take the same values.
+	NEON = AVX2
 )
 
 // Active is the set in use. The kernels read it; only tests change it.
 var Active = detect()
+
+// OnX86 reports whether the kernels that have no NEON form may run.
+func OnX86() bool { return runtime.GOARCH == "amd64" && Active != Portable }
 
 // Whole returns how many of n values a kernel takes.
 func Whole(n int) int {

@@ -124,7 +124,7 @@ func (d *Decoder) start(src []byte, o Options) error {
 func (d *Decoder) splitBlocksVector(dst []uint32, limit int) (blocks int) {
 	const blockSize, widestSample = 32, 30
 	kernelApplies := d.BlockSize == blockSize && d.Bits <= widestSample && d.Flags&flagPreprocess != 0
-	if simd.Active == simd.Portable || !kernelApplies || limit == 0 || len(d.src) == 0 {
+	if !simd.OnX86() || !kernelApplies || limit == 0 || len(d.src) == 0 {
 		return 0
 	}
 	_ = dst[limit*blockSize-1] // the kernel does not check its bounds

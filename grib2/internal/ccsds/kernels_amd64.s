@@ -1437,9 +1437,9 @@ TEXT ·sumsVector(SB), $0-40
 	VMOVUPS      table5<>+0(SB), Y4
 	MOVQ         block_len+8(FP), CX
 	XORL         DX, DX
-	JMP          test_4
+	JMP          test_6
 
-loop_3:
+loop_5:
 	VMOVUPS (AX)(DX*4), Y5
 	VPSRLVD Y0, Y5, Y6
 	VPSRLD  $0x01, Y6, Y7
@@ -1450,9 +1450,9 @@ loop_3:
 	VPADDD  Y8, Y4, Y4
 	ADDQ    $+8, DX
 
-test_4:
+test_6:
 	CMPQ         DX, CX
-	JLT          loop_3
+	JLT          loop_5
 	VPHADDD      Y2, Y1, Y1
 	VPHADDD      Y4, Y3, Y3
 	VPHADDD      Y3, Y1, Y0

@@ -142,16 +142,16 @@ TEXT ·spansVector(SB), $0-72
 	VMOVUPS table0<>+0(SB), Y0
 	MOVQ    dst_len+8(FP), BX
 	XORL    SI, SI
-	JMP     test_6
+	JMP     test_10
 
-loop_5:
+loop_9:
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VPBROADCASTD (DX)(SI*4), Y3
 	MOVL         (DX)(SI*4), DI
 	XORL         R8, R8
 
-loop_7:
+loop_11:
 	VPCMPGTD     table6<>+0(SB), Y3, Y4
 	VPMASKMOVD   (CX)(R8*4), Y4, Y5
 	VXORPS       Y0, Y4, Y4
@@ -182,7 +182,7 @@ loop_7:
 	VPSUBD       table7<>+0(SB), Y3, Y3
 	ADDQ         $+32, R8
 	CMPQ         R8, DI
-	JLT          loop_7
+	JLT          loop_11
 	LEAQ         (CX)(DI*4), CX
 	VEXTRACTI128 $0x01, Y1, X3
 	VPMINUD      X3, X1, X3
@@ -200,9 +200,9 @@ loop_7:
 	VMOVD        X1, 4(AX)(SI*8)
 	ADDQ         $+1, SI
 
-test_6:
+test_10:
 	CMPQ SI, BX
-	JLT  loop_5
+	JLT  loop_9
 	VZEROUPPER
 	RET
 

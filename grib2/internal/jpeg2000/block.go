@@ -135,7 +135,7 @@ const (
 // runPass decodes a pass of the plane whose unit is twice half.
 func (d *blockDecoder) runPass(pass int, half uint32) {
 	switch {
-	case simd.Active == simd.Portable:
+	case !simd.OnX86():
 		d.runPassPortable(pass, half)
 	case pass == passSignificance:
 		propagateBMI2(d, half)

@@ -789,9 +789,9 @@ TEXT ·updateVector(SB), $0-96
 	MOVQ after_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_22
+	JMP  test_24
 
-loop_21:
+loop_23:
 	VMOVUPS (DX)(DI*4), Y0
 	VPADDD  (BX)(DI*4), Y0, Y0
 	VMOVUPS (CX)(DI*4), Y1
@@ -801,9 +801,9 @@ loop_21:
 	VMOVUPS Y0, (AX)(DI*4)
 	ADDQ    $+8, DI
 
-test_22:
+test_24:
 	CMPQ DI, SI
-	JLT  loop_21
+	JLT  loop_23
 	VZEROUPPER
 	RET
 
@@ -826,9 +826,9 @@ TEXT ·predictVector(SB), $0-96
 	MOVQ after_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_24
+	JMP  test_28
 
-loop_23:
+loop_27:
 	VMOVUPS (DX)(DI*4), Y0
 	VPADDD  (BX)(DI*4), Y0, Y0
 	VMOVUPS (CX)(DI*4), Y1
@@ -837,9 +837,9 @@ loop_23:
 	VMOVUPS Y0, (AX)(DI*4)
 	ADDQ    $+8, DI
 
-test_24:
+test_28:
 	CMPQ DI, SI
-	JLT  loop_23
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
@@ -851,9 +851,9 @@ TEXT ·interleaveVector(SB), $0-72
 	MOVQ odd_base+48(FP), DX
 	MOVQ odd_len+56(FP), BX
 	XORL SI, SI
-	JMP  test_26
+	JMP  test_32
 
-loop_25:
+loop_31:
 	VMOVUPS    (CX)(SI*4), Y0
 	VPUNPCKLDQ (DX)(SI*4), Y0, Y1
 	VPUNPCKHDQ (DX)(SI*4), Y0, Y0
@@ -863,9 +863,9 @@ loop_25:
 	VMOVUPS    Y0, 32(AX)(SI*8)
 	ADDQ       $+8, SI
 
-test_26:
+test_32:
 	CMPQ SI, BX
-	JLT  loop_25
+	JLT  loop_31
 	VZEROUPPER
 	RET
 
@@ -882,18 +882,18 @@ TEXT ·toSamplesVector(SB), $0-52
 	VPSUBD       table2<>+0(SB), Y0, Y2
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_28
+	JMP          test_36
 
-loop_27:
+loop_35:
 	VPMINSD (CX)(BX*4), Y2, Y3
 	VPMAXSD Y1, Y3, Y3
 	VPADDD  Y0, Y3, Y3
 	VMOVUPS Y3, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_28:
+test_36:
 	CMPQ BX, DX
-	JLT  loop_27
+	JLT  loop_35
 	VZEROUPPER
 	RET
 

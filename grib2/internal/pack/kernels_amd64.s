@@ -62,9 +62,9 @@ TEXT ·roundDoublesVector(SB), $0-56
 	VMOVUPS      table0<>+0(SB), Y2
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_4
+	JMP          test_6
 
-loop_3:
+loop_5:
 	VMOVUPD (CX)(BX*8), Y3
 	VMULPD  Y0, Y3, Y3
 	VSUBPD  Y1, Y3, Y3
@@ -82,9 +82,9 @@ loop_3:
 	VMOVUPS Y3, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_4:
+test_6:
 	CMPQ BX, DX
-	JLT  loop_3
+	JLT  loop_5
 	VZEROUPPER
 	RET
 
@@ -96,9 +96,9 @@ TEXT ·markFloatsVector(SB), $0-48
 	VMOVUPS table1<>+0(SB), Y0
 	MOVQ    src_len+32(FP), DX
 	XORL    BX, BX
-	JMP     test_6
+	JMP     test_10
 
-loop_5:
+loop_9:
 	VPERMD    (CX)(BX*4), Y0, Y1
 	VCMPPS    $0x03, Y1, Y1, Y1
 	VMOVMSKPS Y1, SI
@@ -107,9 +107,9 @@ loop_5:
 	INCQ      AX
 	ADDQ      $+8, BX
 
-test_6:
+test_10:
 	CMPQ BX, DX
-	JLT  loop_5
+	JLT  loop_9
 	VZEROUPPER
 	RET
 
@@ -131,9 +131,9 @@ TEXT ·markDoublesVector(SB), $0-48
 	VMOVUPS table1<>+0(SB), Y0
 	MOVQ    src_len+32(FP), DX
 	XORL    BX, BX
-	JMP     test_8
+	JMP     test_14
 
-loop_7:
+loop_13:
 	VPERMPD   $0x1b, (CX)(BX*8), Y0
 	VCMPPD    $0x03, Y0, Y0, Y0
 	VMOVMSKPD Y0, DI
@@ -147,9 +147,9 @@ loop_7:
 	INCQ      AX
 	ADDQ      $+8, BX
 
-test_8:
+test_14:
 	CMPQ BX, DX
-	JLT  loop_7
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
@@ -201,7 +201,7 @@ group:
 	JA           stop
 	IMUL3Q       $0x02, R9, R9
 
-eight_9:
+eight_17:
 	VPCMPGTD     table4<>+0(SB), Y2, Y5
 	VPMASKMOVD   (R11), Y5, Y7
 	VPSUBD       Y1, Y7, Y7
@@ -285,13 +285,13 @@ eight_9:
 	ADDQ         $0x20, R11
 	VPSUBD       table6<>+0(SB), Y2, Y2
 	TESTQ        R10, R10
-	JNZ          eight_9
+	JNZ          eight_17
 	JMP          next
 
 narrow:
 	IMUL3Q $0x04, R9, R9
 
-eight_10:
+eight_18:
 	VPCMPGTD     table4<>+0(SB), Y2, Y7
 	VPMASKMOVD   (R11), Y7, Y8
 	VPSUBD       Y1, Y8, Y8
@@ -344,7 +344,7 @@ eight_10:
 	ADDQ         $0x20, R11
 	VPSUBD       table6<>+0(SB), Y2, Y2
 	TESTQ        R10, R10
-	JNZ          eight_10
+	JNZ          eight_18
 
 next:
 	MOVL 8(DI), R9

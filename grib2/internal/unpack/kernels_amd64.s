@@ -195,9 +195,9 @@ TEXT ·scaleVector(SB), $0-60
 	VBROADCASTSD 48(DX), Y6
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_4
+	JMP          test_6
 
-loop_3:
+loop_5:
 	PREFETCHT0 2048(AX)(BX*8)
 	VPXOR      (CX)(BX*4), X0, X7
 	VCVTDQ2PD  X7, Y7
@@ -219,9 +219,9 @@ loop_3:
 	VMOVUPS    Y7, 32(AX)(BX*8)
 	ADDQ       $+8, BX
 
-test_4:
+test_6:
 	CMPQ BX, DX
-	JLT  loop_3
+	JLT  loop_5
 	VZEROUPPER
 	RET
 
@@ -243,9 +243,9 @@ TEXT ·scaleDividingVector(SB), $0-60
 	VBROADCASTSD 48(DX), Y6
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_6
+	JMP          test_10
 
-loop_5:
+loop_9:
 	PREFETCHT0 2048(AX)(BX*8)
 	VPXOR      (CX)(BX*4), X0, X7
 	VCVTDQ2PD  X7, Y7
@@ -267,9 +267,9 @@ loop_5:
 	VMOVUPS    Y7, 32(AX)(BX*8)
 	ADDQ       $+8, BX
 
-test_6:
+test_10:
 	CMPQ BX, DX
-	JLT  loop_5
+	JLT  loop_9
 	VZEROUPPER
 	RET
 
@@ -280,17 +280,17 @@ TEXT ·narrowVector(SB), $0-48
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_8
+	JMP  test_14
 
-loop_7:
+loop_13:
 	VCVTPD2PSY (CX)(BX*8), X0
 	VMOVUPS    X0, (AX)(BX*4)
 	VCVTPD2PSY 32(CX)(BX*8), X0
 	VMOVUPS    X0, 16(AX)(BX*4)
 	ADDQ       $+8, BX
 
-test_8:
+test_14:
 	CMPQ BX, DX
-	JLT  loop_7
+	JLT  loop_13
 	VZEROUPPER
 	RET

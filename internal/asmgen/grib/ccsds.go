@@ -18,7 +18,7 @@ const (
 )
 
 func ccsdsKernels() {
-	vec.NarrowKernel("splitVector",
+	vec.X86Kernel("splitVector",
 		"dst *uint32, limit int, src *byte, size, bit, idBits int, top, last uint32, reached *[2]int", splitBlocks)
 	ccsdsEncoderKernels()
 }

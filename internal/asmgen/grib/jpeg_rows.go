@@ -11,9 +11,9 @@ import (
 func jpegKernels() {
 	const pass, rows = "decoder *blockDecoder, half uint32", "dst, src, before, after []int32"
 	assertTileLayout()
-	vec.NarrowKernel("propagateBMI2", pass, propagate)
-	vec.NarrowKernel("refineBMI2", pass, refine)
-	vec.NarrowKernel("cleanUpBMI2", pass, cleanUp)
+	vec.X86Kernel("propagateBMI2", pass, propagate)
+	vec.X86Kernel("refineBMI2", pass, refine)
+	vec.X86Kernel("cleanUpBMI2", pass, cleanUp)
 	vec.NarrowKernel("takeSamplesVector", "dst []int32, samples []uint32", takeSamples)
 	vec.NarrowKernel("updateVector", rows, lift(func(value, sum vec.V) vec.V {
 		return vec.Sub(value, vec.Sar(vec.Add(sum, vec.Const(2)), 2))

@@ -140,7 +140,7 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	}
 	name, _ := s.X.(*ast.Ident)
 	lanes, stride := name != nil && name.Name == "width", 1
-	if lanes && t.lanes == neon.lanes && len(s.Body.List) > longestUnrolled {
+	if lanes && t.lanes == arm.lanes && len(s.Body.List) > longestUnrolled {
 		t.laneLoop(key, over.offset, s.Body)
 		return
 	}

@@ -18,7 +18,8 @@ type vectorUnit struct {
 var (
 	avx2   = vectorUnit{"AVX2", 8, YMM}
 	avx512 = vectorUnit{"AVX512", 16, ZMM}
-	neon   = vectorUnit{"NEON", 4, XMM} // in AVX-512's spelling, until respell
+	// arm is written in AVX-512's spelling, which package neon translates.
+	arm = vectorUnit{"NEON", 4, XMM}
 )
 
 type instruction func(...Op)
@@ -93,7 +94,7 @@ func (u vectorUnit) transpose(dst, src reg.Register) {
 		for column := 0; column < 16; column += u.lanes {
 			var in [4]Op
 			for i := range in {
-				if u.lanes == neon.lanes {
+				if u.lanes == arm.lanes {
 					in[i] = u.copy(at(src, column+i, row))
 					continue
 				}

@@ -1,14 +1,18 @@
-// Package source reads the Go package that a generator writes kernels for.
+// Package source reads the Go package that a generator writes kernels for, and compiles the kernels.
 package source
 
 import (
+	"flag"
 	"go/types"
+	"io"
 	"iter"
 	"log"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mmcloughlin/avo/build"
 	"golang.org/x/tools/go/packages"
 )
 
@@ -33,6 +37,27 @@ func Load(folder string) *packages.Package {
 		log.Fatalf("%s: %v", folder, loaded[0].Errors)
 	}
 	return loaded[0]
+}
+
+// Compile runs avo's Generate, and returns the assembly without avo's own banner. It goes through a temporary file,
+// because avo empties its output before it knows whether the kernels are sound.
+func Compile() string {
+	output, err := os.CreateTemp("", "kernels-*.s")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.Remove(output.Name())
+	defer output.Close()
+	if err := flag.CommandLine.Parse([]string{"-out", output.Name()}); err != nil {
+		log.Fatal(err)
+	}
+	build.Generate()
+	generated, err := io.ReadAll(output)
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, assembly, _ := strings.Cut(string(generated), "\n")
+	return assembly
 }
 
 // Field returns the offset and the type of a field of a struct, or of the struct that outer points to. indices lead to

@@ -11,6 +11,8 @@
 //		})
 //	})
 //
+// The NEON form is the AVX2 form, translated by package neon.
+//
 // The parameters may name the package's own types. [Struct], [Offset] and [Size] take their layout from the Go source,
 // and [Assert] ties a generator's constant to the package's.
 //

@@ -37,7 +37,29 @@ func (g Gatherer) At(indices operand.Mem, size int) V {
 	if Wide() {
 		return g.blend(indices, size, 0, wideLanes/4)
 	}
+	if onNEON {
+		lower, upper, both := g.join(indices, size, 0, 4), g.join(indices, size, 4, 4), New()
+		build.VINSERTI128(operand.U8(1), upper, lower.AsY(), both)
+		return both
+	}
 	return g.blend(indices, size, 0, narrowLanes)
+}
+
+// join returns a 128-bit vector that starts with count lanes from first on. NEON would broadcast and blend each lane in
+// two instructions more.
+func (g Gatherer) join(indices operand.Mem, size, first, count int) V {
+	result := build.XMM()
+	if count == 1 {
+		build.VMOVD(g.word(indices.Offset(size*first), size), result)
+		return result
+	}
+	lower, upper := g.join(indices, size, first, count/2), g.join(indices, size, first+count/2, count/2)
+	if count == 2 {
+		build.VPUNPCKLDQ(upper, lower, result)
+	} else {
+		build.VPUNPCKLQDQ(upper, lower, result)
+	}
+	return result
 }
 
 // blend returns a vector in which count lanes from first on are right, and with AVX-512 those in every quarter.

@@ -1,9 +1,7 @@
 package vec
 
 import (
-	"fmt"
 	"go/types"
-	"strings"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -24,14 +22,24 @@ const (
 	avx512Set = 2
 	// wideLabel starts the label of a kernel's AVX-512 form.
 	wideLabel = "avx512"
+	// neonSuffix tells a kernel's NEON form from its other forms, until it is translated.
+	neonSuffix = "NEON"
 )
 
 var (
 	// signature is that of the kernel being generated.
 	signature *types.Signature
-	// declarations and placeholders are the kernels' Go side, for builds with assembly and for those without.
-	declarations, placeholders strings.Builder
+	// kernels lists those that have been defined.
+	kernels []kernel
+	// onNEON is set while a kernel's NEON form is generated.
+	onNEON bool
 )
+
+// kernel is a function's Go side.
+type kernel struct {
+	name, parameters string
+	hasNEON          bool
+}
 
 // Wide reports whether AVX-512 is being generated.
 func Wide() bool { return Lanes == wideLanes }
@@ -39,7 +47,7 @@ func Wide() bool { return Lanes == wideLanes }
 // Kernel generates a function that runs body in the widest form that is active. If it has a bool parameter named wide,
 // its AVX-512 form runs only where that is true.
 func Kernel(name, parameters string, body func()) {
-	NarrowKernel(name, parameters, func() {
+	define(name, parameters, func() {
 		wide := NewLabel(wideLabel)
 		jumpIfWide(wide)
 		body()
@@ -51,6 +59,7 @@ func Kernel(name, parameters string, body func()) {
 		holdConstants()
 		body()
 	})
+	defineNEON(name, parameters, body)
 }
 
 func jumpIfWide(to operand.LabelRef) {
@@ -67,6 +76,18 @@ func jumpIfWide(to operand.LabelRef) {
 
 // NarrowKernel generates a function that has no AVX-512 form.
 func NarrowKernel(name, parameters string, body func()) {
+	define(name, parameters, body)
+	defineNEON(name, parameters, body)
+}
+
+// X86Kernel generates a function that has an AVX2 form alone, for work that leans on x86's flags or its bit
+// instructions. It may be called only where simd.OnX86 is true.
+func X86Kernel(name, parameters string, body func()) {
+	define(name, parameters, body)
+	kernels = append(kernels, kernel{name: name, parameters: parameters})
+}
+
+func define(name, parameters string, body func()) {
 	signature = evaluate("func(" + parameters + ")").Type.(*types.Signature)
 	build.TEXT(name, 0, source.PlainSignature(signature))
 	Lanes = narrowLanes
@@ -74,8 +95,14 @@ func NarrowKernel(name, parameters string, body func()) {
 	forgetConstants()
 	body()
 	leave()
-	fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)
-	fmt.Fprintf(&placeholders, "\nfunc %s(%s) {}\n", name, parameters)
+}
+
+// defineNEON generates the AVX2 form again, for package neon to translate.
+func defineNEON(name, parameters string, body func()) {
+	onNEON = true
+	define(name+neonSuffix, parameters, body)
+	onNEON = false
+	kernels = append(kernels, kernel{name: name, parameters: parameters, hasNEON: true})
 }
 
 // Narrowly generates part of a kernel with 8 lanes, whichever form it is in. That part takes its constants from

@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/gridpress/gridpress/internal/asmgen/neon"
 )
 
 // laneOrders returns a table with a byte for each of 8 lanes, for each mask of those lanes. AVX-512 needs none.
@@ -56,7 +58,12 @@ func (p Packer) Prepend(words, free reg.Register, size int, chosen Mask, a V) {
 type Unpacker struct{ orders reg.Register }
 
 // NewUnpacker must be called outside the loop.
-func NewUnpacker() Unpacker { return Unpacker{laneOrders(rank)} }
+func NewUnpacker() Unpacker {
+	if onNEON {
+		return Unpacker{}
+	}
+	return Unpacker{laneOrders(rank)}
+}
 
 // Take gives each chosen lane the next element of size bytes, which is 2 or 4, and moves next past those elements. The
 // other lanes keep those of others. Where others is nil, they are 0 with AVX-512 and undefined without.
@@ -70,12 +77,16 @@ func (u Unpacker) Take(next reg.Register, size int, chosen Mask, others V) V {
 func (u Unpacker) Spread(next operand.Mem, size int, chosen Mask, others V) (taken V, count reg.GPVirtual) {
 	count = chosen.Bits()
 	from := Op(next)
-	if size == 2 {
+	if size == 2 && !onNEON {
 		from = Do(build.VPMOVZXWD, from)
 	}
 	switch {
 	case !Wide():
-		taken = Permute(from, LoadBytes(At(u.orders, count, 8)))
+		if onNEON {
+			taken = spreadBytes(next, size, count)
+		} else {
+			taken = Permute(from, LoadBytes(At(u.orders, count, 8)))
+		}
 		if others != nil {
 			taken = Select(chosen, taken, others)
 		}
@@ -87,6 +98,27 @@ func (u Unpacker) Spread(next operand.Mem, size int, chosen Mask, others V) (tak
 	}
 	build.POPCNTQ(count, count)
 	return taken, count
+}
+
+// spreadBytes gives the lanes of a mask the elements from next on. NEON moves bytes, not lanes, so it has a table with
+// the source of every byte for each mask.
+func spreadBytes(next operand.Mem, size int, mask reg.Register) V {
+	const vectorBytes, noByte = 4 * narrowLanes, 0xff
+	source := func(index int) byte {
+		lane, b := index%vectorBytes/4, index%4
+		if b >= size {
+			return noByte
+		}
+		return byte(rank(uint8(index/vectorBytes), lane)*size + b)
+	}
+	orders := Address(Table(256*narrowLanes, func(word int) uint32 { return packBytes(4*word, source) }))
+	elements, taken := New(), New()
+	if size == 2 {
+		elements = NewHalf()
+	}
+	Store(elements, next)
+	neon.LookUp(elements, At(orders, mask, vectorBytes), taken)
+	return taken
 }
 
 func masked(instruction func(from, mask, to Op), from Op, m Mask) V {

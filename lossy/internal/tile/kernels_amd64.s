@@ -46,7 +46,7 @@ test_6:
 // Requires: AVX, AVX512F
 TEXT ·narrowVector(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_7
+	JEQ          avx512_9
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         m+48(FP), DX
@@ -56,9 +56,9 @@ TEXT ·narrowVector(SB), $0-56
 	VBROADCASTSD 24(DX), Y3
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_10
+	JMP          test_12
 
-loop_9:
+loop_11:
 	VMOVUPD    (CX)(BX*8), Y4
 	VMULPD     Y4, Y0, Y4
 	VADDPD     Y1, Y4, Y4
@@ -68,13 +68,13 @@ loop_9:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_10:
+test_12:
 	CMPQ BX, DX
-	JLT  loop_9
+	JLT  loop_11
 	VZEROUPPER
 	RET
 
-avx512_7:
+avx512_9:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         m+48(FP), DX
@@ -84,9 +84,9 @@ avx512_7:
 	VBROADCASTSD 24(DX), Z3
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_12
+	JMP          test_14
 
-loop_11:
+loop_13:
 	VMOVUPD   (CX)(BX*8), Z4
 	VMULPD    Z4, Z0, Z4
 	VADDPD    Z1, Z4, Z4
@@ -96,9 +96,9 @@ loop_11:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_12:
+test_14:
 	CMPQ BX, DX
-	JLT  loop_11
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
@@ -106,7 +106,7 @@ test_12:
 // Requires: AVX, AVX512F
 TEXT ·convertVector(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_13
+	JEQ          avx512_17
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         m+48(FP), DX
@@ -116,9 +116,9 @@ TEXT ·convertVector(SB), $0-56
 	VBROADCASTSD 24(DX), Y3
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_16
+	JMP          test_20
 
-loop_15:
+loop_19:
 	VCVTPS2PD  (CX)(BX*4), Y4
 	VMULPD     Y4, Y0, Y4
 	VADDPD     Y1, Y4, Y4
@@ -128,13 +128,13 @@ loop_15:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_16:
+test_20:
 	CMPQ BX, DX
-	JLT  loop_15
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
-avx512_13:
+avx512_17:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         m+48(FP), DX
@@ -144,9 +144,9 @@ avx512_13:
 	VBROADCASTSD 24(DX), Z3
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_18
+	JMP          test_22
 
-loop_17:
+loop_21:
 	VCVTPS2PD (CX)(BX*4), Z4
 	VMULPD    Z4, Z0, Z4
 	VADDPD    Z1, Z4, Z4
@@ -156,9 +156,9 @@ loop_17:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_18:
+test_22:
 	CMPQ BX, DX
-	JLT  loop_17
+	JLT  loop_21
 	VZEROUPPER
 	RET
 
@@ -166,16 +166,16 @@ test_18:
 // Requires: AVX, AVX512F
 TEXT ·roundVector(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_19
+	JEQ          avx512_25
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSD origin+48(FP), Y0
 	VBROADCASTSD step+56(FP), Y1
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_22
+	JMP          test_28
 
-loop_21:
+loop_27:
 	VMOVUPS  (CX)(BX*8), Y2
 	VSUBPD   Y0, Y2, Y2
 	VDIVPD   Y1, Y2, Y2
@@ -185,22 +185,22 @@ loop_21:
 	VMOVUPS  Y2, (AX)(BX*8)
 	ADDQ     $+4, BX
 
-test_22:
+test_28:
 	CMPQ BX, DX
-	JLT  loop_21
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_19:
+avx512_25:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSD origin+48(FP), Z0
 	VBROADCASTSD step+56(FP), Z1
 	MOVQ         src_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_24
+	JMP          test_30
 
-loop_23:
+loop_29:
 	VMOVUPS     (CX)(BX*8), Z2
 	VSUBPD      Z0, Z2, Z2
 	VDIVPD      Z1, Z2, Z2
@@ -210,9 +210,9 @@ loop_23:
 	VMOVUPS     Z2, (AX)(BX*8)
 	ADDQ        $+8, BX
 
-test_24:
+test_30:
 	CMPQ BX, DX
-	JLT  loop_23
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
@@ -220,42 +220,42 @@ test_24:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·blankVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_25
+	JEQ          avx512_33
 	MOVQ         src_base+0(FP), AX
 	VBROADCASTSD value+24(FP), Y0
 	MOVQ         src_len+8(FP), CX
 	XORL         DX, DX
-	JMP          test_28
+	JMP          test_36
 
-loop_27:
+loop_35:
 	VCMPPD  $0x00, (AX)(DX*8), Y0, Y1
 	VORPS   (AX)(DX*8), Y1, Y1
 	VMOVUPS Y1, (AX)(DX*8)
 	ADDQ    $+4, DX
 
-test_28:
+test_36:
 	CMPQ DX, CX
-	JLT  loop_27
+	JLT  loop_35
 	VZEROUPPER
 	RET
 
-avx512_25:
+avx512_33:
 	MOVQ         src_base+0(FP), AX
 	VBROADCASTSD value+24(FP), Z0
 	MOVQ         src_len+8(FP), CX
 	XORL         DX, DX
-	JMP          test_30
+	JMP          test_38
 
-loop_29:
+loop_37:
 	VCMPPD   $0x00, (AX)(DX*8), Z0, K1
 	VPMOVM2Q K1, Z1
 	VORPS    (AX)(DX*8), Z1, Z1
 	VMOVUPS  Z1, (AX)(DX*8)
 	ADDQ     $+8, DX
 
-test_30:
+test_38:
 	CMPQ DX, CX
-	JLT  loop_29
+	JLT  loop_37
 	VZEROUPPER
 	RET
 
@@ -263,7 +263,7 @@ test_30:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·measureVector(SB), $0-48
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_31
+	JEQ          avx512_41
 	MOVQ         src_base+8(FP), AX
 	VBROADCASTSD zero+32(FP), Y0
 	VBROADCASTSD pivot+40(FP), Y1
@@ -287,9 +287,9 @@ TEXT ·measureVector(SB), $0-48
 	VMOVUPS      384(CX), Y11
 	VMOVUPS      448(CX), Y12
 	XORL         BX, BX
-	JMP          test_34
+	JMP          test_44
 
-loop_33:
+loop_43:
 	VMOVUPS (AX)(BX*8), Y13
 	VSUBPD  Y13, Y13, Y14
 	VSUBPD  Y14, Y13, Y13
@@ -314,9 +314,9 @@ loop_33:
 	VMINPD  Y9, Y13, Y9
 	ADDQ    $+8, BX
 
-test_34:
+test_44:
 	CMPQ    BX, DX
-	JLT     loop_33
+	JLT     loop_43
 	VMOVUPS Y5, (CX)
 	VMOVUPS Y6, 64(CX)
 	VMOVUPS Y7, 128(CX)
@@ -334,9 +334,9 @@ test_34:
 	VMOVUPS 416(CX), Y11
 	VMOVUPS 480(CX), Y12
 	XORL    BX, BX
-	JMP     test_36
+	JMP     test_46
 
-loop_35:
+loop_45:
 	VMOVUPS 32(AX)(BX*8), Y13
 	VSUBPD  Y13, Y13, Y14
 	VSUBPD  Y14, Y13, Y13
@@ -361,9 +361,9 @@ loop_35:
 	VMINPD  Y9, Y13, Y9
 	ADDQ    $+8, BX
 
-test_36:
+test_46:
 	CMPQ    BX, DX
-	JLT     loop_35
+	JLT     loop_45
 	VMOVUPS Y5, 32(CX)
 	VMOVUPS Y6, 96(CX)
 	VMOVUPS Y7, 160(CX)
@@ -375,7 +375,7 @@ test_36:
 	VZEROUPPER
 	RET
 
-avx512_31:
+avx512_41:
 	MOVQ         src_base+8(FP), AX
 	VBROADCASTSD zero+32(FP), Z0
 	VBROADCASTSD pivot+40(FP), Z1
@@ -399,9 +399,9 @@ avx512_31:
 	VMOVUPS      384(CX), Z11
 	VMOVUPS      448(CX), Z12
 	XORL         BX, BX
-	JMP          test_38
+	JMP          test_48
 
-loop_37:
+loop_47:
 	VMOVUPS  (AX)(BX*8), Z13
 	VSUBPD   Z13, Z13, Z14
 	VSUBPD   Z14, Z13, Z13
@@ -428,9 +428,9 @@ loop_37:
 	VMINPD   Z9, Z13, Z9
 	ADDQ     $+8, BX
 
-test_38:
+test_48:
 	CMPQ    BX, DX
-	JLT     loop_37
+	JLT     loop_47
 	VMOVUPS Z5, (CX)
 	VMOVUPS Z6, 64(CX)
 	VMOVUPS Z7, 128(CX)
@@ -446,7 +446,7 @@ test_38:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·compareVector(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_39
+	JEQ          avx512_53
 	MOVQ         x_base+8(FP), AX
 	MOVQ         src_base+32(FP), CX
 	VBROADCASTSD zero+56(FP), Y0
@@ -470,9 +470,9 @@ TEXT ·compareVector(SB), $0-64
 	VMOVUPS      384(DX), Y10
 	VMOVUPS      448(DX), Y11
 	XORL         SI, SI
-	JMP          test_42
+	JMP          test_56
 
-loop_41:
+loop_55:
 	VMOVUPS (AX)(SI*8), Y12
 	VSUBPD  Y12, Y12, Y13
 	VSUBPD  Y13, Y12, Y12
@@ -497,9 +497,9 @@ loop_41:
 	VMAXPD  Y9, Y12, Y9
 	ADDQ    $+8, SI
 
-test_42:
+test_56:
 	CMPQ    SI, BX
-	JLT     loop_41
+	JLT     loop_55
 	VMOVUPS Y4, (DX)
 	VMOVUPS Y5, 64(DX)
 	VMOVUPS Y6, 128(DX)
@@ -517,9 +517,9 @@ test_42:
 	VMOVUPS 416(DX), Y10
 	VMOVUPS 480(DX), Y11
 	XORL    SI, SI
-	JMP     test_44
+	JMP     test_58
 
-loop_43:
+loop_57:
 	VMOVUPS 32(AX)(SI*8), Y12
 	VSUBPD  Y12, Y12, Y13
 	VSUBPD  Y13, Y12, Y12
@@ -544,9 +544,9 @@ loop_43:
 	VMAXPD  Y9, Y12, Y9
 	ADDQ    $+8, SI
 
-test_44:
+test_58:
 	CMPQ    SI, BX
-	JLT     loop_43
+	JLT     loop_57
 	VMOVUPS Y4, 32(DX)
 	VMOVUPS Y5, 96(DX)
 	VMOVUPS Y6, 160(DX)
@@ -558,7 +558,7 @@ test_44:
 	VZEROUPPER
 	RET
 
-avx512_39:
+avx512_53:
 	MOVQ         x_base+8(FP), AX
 	MOVQ         src_base+32(FP), CX
 	VBROADCASTSD zero+56(FP), Z0
@@ -582,9 +582,9 @@ avx512_39:
 	VMOVUPS      384(DX), Z10
 	VMOVUPS      448(DX), Z11
 	XORL         SI, SI
-	JMP          test_46
+	JMP          test_60
 
-loop_45:
+loop_59:
 	VMOVUPS  (AX)(SI*8), Z12
 	VSUBPD   Z12, Z12, Z13
 	VSUBPD   Z13, Z12, Z12
@@ -610,9 +610,9 @@ loop_45:
 	VMAXPD   Z9, Z12, Z9
 	ADDQ     $+8, SI
 
-test_46:
+test_60:
 	CMPQ    SI, BX
-	JLT     loop_45
+	JLT     loop_59
 	VMOVUPS Z4, (DX)
 	VMOVUPS Z5, 64(DX)
 	VMOVUPS Z6, 128(DX)

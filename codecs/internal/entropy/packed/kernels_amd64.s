@@ -289,7 +289,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
 TEXT ·joinVector(SB), $0-104
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_11
+	JEQ          avx512_15
 	MOVQ         at+0(FP), AX
 	MOVQ         widths_base+8(FP), CX
 	MOVQ         residuals_base+32(FP), DX
@@ -303,9 +303,9 @@ TEXT ·joinVector(SB), $0-104
 	VMOVUPS      table3<>+0(SB), Y2
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
-	JMP          test_14
+	JMP          test_18
 
-loop_13:
+loop_17:
 	MOVBLZX      (CX)(R10*1), R11
 	MOVQ         DI, R14
 	MOVL         $0x00000004, R12
@@ -365,14 +365,14 @@ loop_13:
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
-test_14:
+test_18:
 	CMPQ R10, R9
-	JLT  loop_13
+	JLT  loop_17
 	MOVQ DI, 40(AX)
 	VZEROUPPER
 	RET
 
-avx512_11:
+avx512_15:
 	VPBROADCASTD table0<>+0(SB), Z0
 	VPBROADCASTD table6<>+0(SB), Z1
 	VPBROADCASTD table5<>+0(SB), Z2
@@ -391,9 +391,9 @@ avx512_11:
 	VMOVUPS      table2<>+0(SB), Z7
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
-	JMP          test_16
+	JMP          test_20
 
-loop_15:
+loop_19:
 	MOVBLZX      (CX)(R10*1), R11
 	MOVQ         DI, R14
 	MOVL         $0x00000004, R12
@@ -432,9 +432,9 @@ loop_15:
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10
 
-test_16:
+test_20:
 	CMPQ R10, R9
-	JLT  loop_15
+	JLT  loop_19
 	MOVQ DI, 40(AX)
 	VZEROUPPER
 	RET

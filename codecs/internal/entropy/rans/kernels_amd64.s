@@ -373,7 +373,7 @@ GLOBL table11<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, POPCNT
 TEXT ·encodeVector(SB), $0-92
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_7
+	JEQ          avx512_9
 	MOVQ         states_base+0(FP), AX
 	MOVQ         states_len+8(FP), CX
 	MOVQ         words_base+32(FP), DX
@@ -391,9 +391,9 @@ TEXT ·encodeVector(SB), $0-92
 	MOVQ         symbols_len+64(FP), R9
 	MOVQ         symbols_len+64(FP), R10
 	XORL         R11, R11
-	JMP          test_10
+	JMP          test_12
 
-loop_9:
+loop_11:
 	SUBQ         $+8, R9
 	MOVQ         R9, R12
 	ANDQ         CX, R12
@@ -456,15 +456,15 @@ loop_9:
 	VMOVUPS      Y2, (AX)(R12*4)
 	ADDQ         $+8, R11
 
-test_10:
+test_12:
 	CMPQ R11, R10
-	JLT  loop_9
+	JLT  loop_11
 	MOVQ free+24(FP), AX
 	MOVQ DI, (AX)
 	VZEROUPPER
 	RET
 
-avx512_7:
+avx512_9:
 	VPBROADCASTD table12<>+0(SB), Z0
 	VPBROADCASTD table14<>+0(SB), Z1
 	VPBROADCASTD table15<>+0(SB), Z2
@@ -493,9 +493,9 @@ avx512_7:
 	MOVQ         symbols_len+64(FP), R8
 	MOVQ         symbols_len+64(FP), R9
 	XORL         R10, R10
-	JMP          test_12
+	JMP          test_14
 
-loop_11:
+loop_13:
 	SUBQ          $+16, R8
 	MOVQ          R8, R11
 	ANDQ          CX, R11
@@ -570,9 +570,9 @@ loop_11:
 	VMOVUPS       Z4, (AX)(R11*4)
 	ADDQ          $+16, R10
 
-test_12:
+test_14:
 	CMPQ R10, R9
-	JLT  loop_11
+	JLT  loop_13
 	MOVQ free+24(FP), AX
 	MOVQ DI, (AX)
 	VZEROUPPER
@@ -890,7 +890,7 @@ GLOBL table17<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·decodeVector16(SB), $1152-152
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_13
+	JEQ          avx512_17
 	MOVQ         s+0(FP), AX
 	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
@@ -985,7 +985,7 @@ TEXT ·decodeVector16(SB), $1152-152
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
-loop_15:
+loop_19:
 	MOVL         96(R11), R13
 	MOVL         100(R11), R14
 	VPBROADCASTD (CX)(R13*4), Y7
@@ -1681,7 +1681,7 @@ loop_15:
 	VMOVUPS      Y8, Y6
 	ADDQ         $+64, R12
 	CMPQ         R12, AX
-	JLT          loop_15
+	JLT          loop_19
 	MOVQ         s+0(FP), AX
 	VMOVUPS      768(R11), Y4
 	VMOVUPS      Y4, (AX)
@@ -1700,7 +1700,7 @@ loop_15:
 	VZEROUPPER
 	RET
 
-avx512_13:
+avx512_17:
 	VPBROADCASTD table19<>+0(SB), Z0
 	VPBROADCASTD table7<>+0(SB), Z1
 	VPBROADCASTD table20<>+0(SB), Z2
@@ -1767,7 +1767,7 @@ avx512_13:
 	MOVQ         cells_len+16(FP), AX
 	XORL         R11, R11
 
-loop_18:
+loop_22:
 	MOVQ         64(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
@@ -2136,7 +2136,7 @@ loop_18:
 	VMOVUPS      Z22, (DI)(R11*1)
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          loop_18
+	JLT          loop_22
 	MOVQ         s+0(FP), AX
 	VMOVUPS      Z21, Z0
 	VMOVUPS      Z0, (AX)
@@ -2463,7 +2463,7 @@ GLOBL table23<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·decodeVector32(SB), $1408-152
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_21
+	JEQ          avx512_28
 	MOVQ         s+0(FP), AX
 	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
@@ -2597,7 +2597,7 @@ TEXT ·decodeVector32(SB), $1408-152
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
-loop_23:
+loop_30:
 	VMOVUPS      33(SI)(R12*1), Y8
 	VPAVGB       35(SI)(R12*1), Y8, Y8
 	VMOVUPS      32(SI)(R12*1), Y9
@@ -3293,7 +3293,7 @@ loop_23:
 	VMOVUPS      Y8, Y6
 	ADDQ         $+64, R12
 	CMPQ         R12, AX
-	JLT          loop_23
+	JLT          loop_30
 	MOVQ         s+0(FP), AX
 	VMOVUPS      832(R11), Y4
 	VMOVUPS      Y4, (AX)
@@ -3316,7 +3316,7 @@ loop_23:
 	VZEROUPPER
 	RET
 
-avx512_21:
+avx512_28:
 	VPBROADCASTD table19<>+0(SB), Z0
 	VPBROADCASTD table7<>+0(SB), Z1
 	VPBROADCASTD table20<>+0(SB), Z2
@@ -3432,7 +3432,7 @@ avx512_21:
 	MOVQ         cells_len+16(FP), AX
 	XORL         R11, R11
 
-loop_26:
+loop_33:
 	MOVQ         128(R10), R13
 	MOVL         R13, R12
 	SHRQ         $0x20, R13
@@ -3802,7 +3802,7 @@ loop_26:
 	VMOVUPS      Z25, Z23
 	ADDQ         $+64, R11
 	CMPQ         R11, AX
-	JLT          loop_26
+	JLT          loop_33
 	MOVQ         s+0(FP), AX
 	VMOVUPS      Z21, Z0
 	VMOVUPS      Z0, (AX)
@@ -3823,7 +3823,7 @@ loop_26:
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·decodeVector64(SB), $1920-152
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_29
+	JEQ          avx512_39
 	MOVQ         s+0(FP), AX
 	LEAQ         312(AX), CX
 	MOVQ         cells_base+8(FP), DX
@@ -4003,11 +4003,11 @@ TEXT ·decodeVector64(SB), $1920-152
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
-loop_31:
+loop_41:
 	VMOVUPS      (BX)(R12*1), Y8
 	VANDPS       32(BX)(R12*1), Y8, Y8
 	VPTEST       table7<>+0(SB), Y8
-	JCC          mixed_34
+	JCC          mixed_44
 	VPMOVZXBD    (BX)(R12*1), Y6
 	VMOVUPS      Y6, (DX)(R12*4)
 	VPMOVZXBD    8(BX)(R12*1), Y6
@@ -4146,9 +4146,9 @@ loop_31:
 	VPBLENDD     $0x80, Y10, Y9, Y9
 	VPBLENDD     $0xc0, Y9, Y8, Y8
 	VPBLENDD     $0xf0, Y8, Y7, Y7
-	JMP          next_33
+	JMP          next_43
 
-mixed_34:
+mixed_44:
 	VMOVUPS      65(SI)(R12*1), Y8
 	VPAVGB       67(SI)(R12*1), Y8, Y8
 	VMOVUPS      64(SI)(R12*1), Y9
@@ -4843,10 +4843,10 @@ mixed_34:
 	VMOVUPS      Y6, 32(DI)(R12*1)
 	VMOVUPS      Y8, Y6
 
-next_33:
+next_43:
 	ADDQ    $+64, R12
 	CMPQ    R12, AX
-	JLT     loop_31
+	JLT     loop_41
 	MOVQ    s+0(FP), AX
 	VMOVUPS 960(R11), Y4
 	VMOVUPS Y4, (AX)
@@ -4877,7 +4877,7 @@ next_33:
 	VZEROUPPER
 	RET
 
-avx512_29:
+avx512_39:
 	VPBROADCASTD table19<>+0(SB), Z0
 	VPBROADCASTD table7<>+0(SB), Z1
 	VPBROADCASTD table20<>+0(SB), Z2
@@ -5005,11 +5005,11 @@ avx512_29:
 	MOVQ         cells_len+16(FP), AX
 	XORL         R11, R11
 
-loop_35:
+loop_45:
 	VMOVUPS      (BX)(R11*1), Z26
 	VPTESTMB     Z1, Z26, K6
 	KORTESTQ     K6, K6
-	JCC          mixed_38
+	JCC          mixed_48
 	VPMOVZXBD    (BX)(R11*1), Z25
 	VMOVUPS      Z25, (DX)(R11*4)
 	VPMOVZXBD    16(BX)(R11*1), Z25
@@ -5095,9 +5095,9 @@ loop_35:
 	VPBROADCASTD (CX)(R13*4), K3, Z27
 	VMOVDQU32    Z27, K4, Z26
 	VMOVDQU32    Z26, K5, Z25
-	JMP          next_37
+	JMP          next_47
 
-mixed_38:
+mixed_48:
 	VMOVUPS      65(SI)(R11*1), Z26
 	VPAVGB       67(SI)(R11*1), Z26, Z26
 	VMOVUPS      64(SI)(R11*1), Z27
@@ -5466,10 +5466,10 @@ mixed_38:
 	VMOVUPS      Z25, (DI)(R11*1)
 	VMOVUPS      Z27, Z25
 
-next_37:
+next_47:
 	ADDQ    $+64, R11
 	CMPQ    R11, AX
-	JLT     loop_35
+	JLT     loop_45
 	MOVQ    s+0(FP), AX
 	VMOVUPS Z21, Z0
 	VMOVUPS Z0, (AX)

@@ -252,9 +252,9 @@ TEXT ·prependVector(SB), $128-120
 	MOVQ    quotients_len+96(FP), R11
 	MOVQ    quotients_len+96(FP), R12
 	XORL    R13, R13
-	JMP     test_5
+	JMP     test_8
 
-loop_4:
+loop_7:
 	SUBQ           $+32, R11
 	VMOVUPS        (DI)(R11*1), Y8
 	VMOVUPS        (SI)(R11*1), Y9
@@ -352,9 +352,9 @@ loop_4:
 	VANDPS         table16<>+0(SB), Y1, Y1
 	ADDQ           $+32, R13
 
-test_5:
+test_8:
 	CMPQ    R13, R12
-	JLT     loop_4
+	JLT     loop_7
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 128(AX)
 	VMOVUPS Y2, 32(AX)
@@ -670,11 +670,11 @@ TEXT ·scanVector(SB), $0-24
 	VPBROADCASTB 24(AX), X0
 	XORL         R8, R8
 
-again_6:
+again_11:
 	CMPQ    BX, SI
-	JGE     done_7
+	JGE     done_12
 	CMPQ    R8, DX
-	JGT     done_7
+	JGT     done_12
 	MOVBLZX (CX)(R8*1), R9
 	VPADDB  (DI)(R9*8), X0, X2
 	VMOVQ   X2, 41(AX)(BX*1)
@@ -724,9 +724,9 @@ again_6:
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	ADDQ    $+8, R8
-	JMP     again_6
+	JMP     again_11
 
-done_7:
+done_12:
 	MOVQ BX, 32(AX)
 	MOVQ read+16(FP), AX
 	MOVQ R8, (AX)
@@ -782,7 +782,7 @@ TEXT ·decodeVector(SB), $4488-88
 	MOVQ           cells_len+16(FP), R11
 	XORL           R13, R13
 
-loop_8:
+loop_15:
 	VMOVUPS 1(BX)(R13*1), Y3
 	VPAVGB  3(BX)(R13*1), Y3, Y3
 	VMOVUPS (BX)(R13*1), Y4
@@ -790,24 +790,24 @@ loop_8:
 	VPAVGB  2(BX)(R13*1), Y4, Y4
 	VPAVGB  Y4, Y3, Y3
 	CMPQ    (SP), $+0
-	JEQ     blended_10
+	JEQ     blended_17
 	VPAVGB  (SI)(R13*1), Y3, Y3
 
-blended_10:
+blended_17:
 	VMOVUPS   (DX)(R13*1), Y4
 	VANDPS    table9<>+0(SB), Y4, Y4
 	VPCMPEQB  table8<>+0(SB), Y4, Y4
 	VPMOVMSKB Y4, R14
 	CMPL      R14, $-1
-	JNE       mixed_11
+	JNE       mixed_18
 	VMOVUPS   1(R8), Y5
 	VPSUBB    (R8), Y5, Y5
 	VPADDB    table12<>+0(SB), Y5, Y5
 	VPMINUB   table11<>+0(SB), Y5, Y5
 	ADDQ      $+32, R8
-	JMP       done_12
+	JMP       done_19
 
-mixed_11:
+mixed_18:
 	MOVWLZX        R14, R15
 	POPCNTQ        R15, R15
 	VBROADCASTI128 (R8), Y5
@@ -832,7 +832,7 @@ mixed_11:
 	POPCNTQ        R14, R14
 	ADDQ           R14, R8
 
-done_12:
+done_19:
 	VPSUBUSB  table2<>+0(SB), Y3, Y6
 	VPMINUB   table3<>+0(SB), Y6, Y6
 	VANDPS    table3<>+0(SB), Y6, Y6
@@ -861,11 +861,11 @@ done_12:
 	ORL       R14, 128(AX)
 	ADDQ      $+32, R13
 	CMPQ      R13, R11
-	JLT       loop_8
+	JLT       loop_15
 	MOVQ      cells_len+16(FP), BX
 	XORL      SI, SI
 
-loop_13:
+loop_20:
 	VMOVUPS        256(R12)(SI*1), Y3
 	VMOVUPS        2304(R12)(SI*1), Y4
 	VPCMPGTB       Y1, Y4, Y5
@@ -964,7 +964,7 @@ loop_13:
 	VMOVUPS        Y3, 96(CX)(SI*4)
 	ADDQ           $+32, SI
 	CMPQ           SI, BX
-	JLT            loop_13
+	JLT            loop_20
 	VINSERTI128    $0x01, X0, Y2, Y3
 	VPERM2I128     $0x31, Y0, Y2, Y0
 	VMOVUPS        Y3, (AX)

@@ -482,7 +482,7 @@ GLOBL table7<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·addVector(SB), $0-116
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_7
+	JEQ          avx512_9
 	MOVQ         at+0(FP), AX
 	MOVQ         words_base+16(FP), CX
 	MOVQ         values_base+40(FP), DX
@@ -499,7 +499,7 @@ TEXT ·addVector(SB), $0-116
 	MOVQ         values_len+48(FP), R8
 	XORL         R9, R9
 
-loop_9:
+loop_11:
 	VMOVUPS     table1<>+0(SB), Y5
 	VPCMPEQB    (SI)(R9*1), X5, X5
 	VPAND       (BX)(R9*1), X5, X5
@@ -551,7 +551,7 @@ loop_9:
 	VMOVUPS     Y5, 32(DX)(R9*4)
 	ADDQ        $+16, R9
 	CMPQ        R9, R8
-	JLT         loop_9
+	JLT         loop_11
 	VMOVUPS     Y0, (AX)
 	VMOVUPS     Y1, 64(AX)
 	VMOVUPS     Y2, 32(AX)
@@ -564,7 +564,7 @@ loop_9:
 	VZEROUPPER
 	RET
 
-avx512_7:
+avx512_9:
 	VPBROADCASTD table1<>+0(SB), Z0
 	VPBROADCASTD table4<>+0(SB), Z1
 	VPBROADCASTD table6<>+0(SB), Z2
@@ -581,7 +581,7 @@ avx512_7:
 	MOVQ         values_len+48(FP), DI
 	XORL         R8, R8
 
-loop_11:
+loop_13:
 	VMOVUPS   Z0, Z6
 	VPCMPEQB  (SI)(R8*1), X6, X6
 	VPAND     (BX)(R8*1), X6, X6
@@ -605,7 +605,7 @@ loop_11:
 	VMOVUPS   Z6, (DX)(R8*4)
 	ADDQ      $+16, R8
 	CMPQ      R8, DI
-	JLT       loop_11
+	JLT       loop_13
 	VMOVUPS   Z3, (AX)
 	VMOVUPS   Z4, 64(AX)
 	MOVQ      words_base+16(FP), AX

@@ -152,7 +152,7 @@ GLOBL table4<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·expandVector(SB), $256-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_7
+	JEQ          avx512_9
 	MOVQ         words_base+0(FP), AX
 	MOVQ         widths_base+24(FP), CX
 	MOVQ         s+48(FP), DX
@@ -175,9 +175,9 @@ TEXT ·expandVector(SB), $256-56
 	VMOVQ        X7, (DX)
 	MOVQ         words_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_10
+	JMP          test_12
 
-loop_9:
+loop_11:
 	VPADDD    (AX)(SI*4), Y4, Y7
 	VPSRAD    $0x1f, Y7, Y8
 	VXORPS    Y8, Y7, Y8
@@ -187,15 +187,15 @@ loop_9:
 	VPCMPGTD  Y8, Y5, Y9
 	VMOVMSKPS Y9, DI
 	TESTQ     DI, DI
-	JNE       small_11
+	JNE       small_13
 	VPADDD    Y6, Y8, Y8
 	VORPS     Y7, Y8, Y7
 	VMOVUPS   Y7, (AX)(SI*4)
 	MOVQ      (DX), DI
 	MOVQ      DI, (CX)(SI*1)
-	JMP       next_12
+	JMP       next_14
 
-small_11:
+small_13:
 	VPADDD    table6<>+0(SB), Y0, Y9
 	VPMINSD   Y5, Y8, Y10
 	VCVTDQ2PS Y10, Y10
@@ -219,16 +219,16 @@ small_11:
 	VPERMD    Y7, Y8, Y7
 	VMOVQ     X7, (CX)(SI*1)
 
-next_12:
+next_14:
 	ADDQ $+8, SI
 
-test_10:
+test_12:
 	CMPQ SI, BX
-	JLT  loop_9
+	JLT  loop_11
 	VZEROUPPER
 	RET
 
-avx512_7:
+avx512_9:
 	VPBROADCASTD table1<>+0(SB), Z0
 	VPBROADCASTD table3<>+0(SB), Z1
 	VPBROADCASTD table0<>+0(SB), Z1
@@ -255,9 +255,9 @@ avx512_7:
 	VPMOVDB      Z13, (DX)
 	MOVQ         words_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_14
+	JMP          test_16
 
-loop_13:
+loop_15:
 	VPADDD   (AX)(SI*4), Z10, Z13
 	VPSRAD   $0x1f, Z13, Z14
 	VXORPS   Z14, Z13, Z14
@@ -267,7 +267,7 @@ loop_13:
 	VPCMPGTD Z14, Z11, K1
 	KMOVW    K1, DI
 	TESTQ    DI, DI
-	JNE      small_15
+	JNE      small_17
 	VPADDD   Z12, Z14, Z14
 	VORPS    Z13, Z14, Z13
 	VMOVUPS  Z13, (AX)(SI*4)
@@ -275,9 +275,9 @@ loop_13:
 	MOVQ     DI, (CX)(SI*1)
 	MOVQ     (DX), DI
 	MOVQ     DI, 8(CX)(SI*1)
-	JMP      next_16
+	JMP      next_18
 
-small_15:
+small_17:
 	VPADDD    Z3, Z6, Z15
 	VPMINSD   Z11, Z14, Z16
 	VCVTDQ2PS Z16, Z16
@@ -299,12 +299,12 @@ small_15:
 	VPSUBD    Z9, Z13, Z13
 	VPMOVDB   Z13, (CX)(SI*1)
 
-next_16:
+next_18:
 	ADDQ $+16, SI
 
-test_14:
+test_16:
 	CMPQ SI, BX
-	JLT  loop_13
+	JLT  loop_15
 	VZEROUPPER
 	RET
 
@@ -342,15 +342,15 @@ GLOBL table7<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·doubleVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_17
+	JEQ  avx512_23
 	MOVQ wide_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
 	MOVQ wide_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_20
+	JMP  test_26
 
-loop_19:
+loop_25:
 	VPMOVZXDQ (CX)(SI*4), Y0
 	VPSLLQ    $0x20, Y0, Y0
 	VPMOVZXDQ (DX)(SI*4), Y1
@@ -358,21 +358,21 @@ loop_19:
 	VMOVUPS   Y0, (AX)(SI*8)
 	ADDQ      $+4, SI
 
-test_20:
+test_26:
 	CMPQ SI, BX
-	JLT  loop_19
+	JLT  loop_25
 	VZEROUPPER
 	RET
 
-avx512_17:
+avx512_23:
 	MOVQ wide_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
 	MOVQ wide_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_22
+	JMP  test_28
 
-loop_21:
+loop_27:
 	VPMOVZXDQ (CX)(SI*4), Z0
 	VPSLLQ    $0x20, Z0, Z0
 	VPMOVZXDQ (DX)(SI*4), Z1
@@ -380,8 +380,8 @@ loop_21:
 	VMOVUPS   Z0, (AX)(SI*8)
 	ADDQ      $+8, SI
 
-test_22:
+test_28:
 	CMPQ SI, BX
-	JLT  loop_21
+	JLT  loop_27
 	VZEROUPPER
 	RET

@@ -100,16 +100,16 @@ GLOBL table0<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX512F
 TEXT ·quantiseVector4(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_9
+	JEQ          avx512_12
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_12
+	JMP          test_15
 
-loop_11:
+loop_14:
 	VCVTPS2PD  (CX)(BX*4), Y2
 	VMULPD     Y0, Y2, Y2
 	VADDPD     Y1, Y2, Y2
@@ -117,22 +117,22 @@ loop_11:
 	VMOVUPS    X2, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_12:
+test_15:
 	CMPQ BX, DX
-	JLT  loop_11
+	JLT  loop_14
 	VZEROUPPER
 	RET
 
-avx512_9:
+avx512_12:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_14
+	JMP          test_17
 
-loop_13:
+loop_16:
 	VCVTPS2PD (CX)(BX*4), Z2
 	VMULPD    Z0, Z2, Z2
 	VADDPD    Z1, Z2, Z2
@@ -140,9 +140,9 @@ loop_13:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_14:
+test_17:
 	CMPQ BX, DX
-	JLT  loop_13
+	JLT  loop_16
 	VZEROUPPER
 	RET
 
@@ -150,7 +150,7 @@ test_14:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·rebuildVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_15
+	JEQ          avx512_20
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -159,12 +159,12 @@ TEXT ·rebuildVector4(SB), $0-56
 	VBROADCASTSD 16(DX), Y2
 	VPBROADCASTD 24(DX), X3
 	CMPB         28(DX), $0x00
-	JNE          divide_17
+	JNE          divide_22
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_20
+	JMP          test_25
 
-loop_19:
+loop_24:
 	VPADDD     (CX)(BX*4), X3, X4
 	VCVTDQ2PD  X4, Y4
 	VMULPD     Y0, Y4, Y4
@@ -174,17 +174,17 @@ loop_19:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_20:
+test_25:
 	CMPQ BX, DX
-	JLT  loop_19
-	JMP  done_18
+	JLT  loop_24
+	JMP  done_23
 
-divide_17:
+divide_22:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_22
+	JMP  test_27
 
-loop_21:
+loop_26:
 	VPADDD     (CX)(BX*4), X3, X4
 	VCVTDQ2PD  X4, Y4
 	VMULPD     Y0, Y4, Y4
@@ -194,15 +194,15 @@ loop_21:
 	VMOVUPS    X4, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_22:
+test_27:
 	CMPQ BX, DX
-	JLT  loop_21
+	JLT  loop_26
 
-done_18:
+done_23:
 	VZEROUPPER
 	RET
 
-avx512_15:
+avx512_20:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -211,12 +211,12 @@ avx512_15:
 	VBROADCASTSD 16(DX), Z2
 	VPBROADCASTD 24(DX), Y3
 	CMPB         28(DX), $0x00
-	JNE          divide_23
+	JNE          divide_28
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_26
+	JMP          test_31
 
-loop_25:
+loop_30:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -226,17 +226,17 @@ loop_25:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_26:
+test_31:
 	CMPQ BX, DX
-	JLT  loop_25
-	JMP  done_24
+	JLT  loop_30
+	JMP  done_29
 
-divide_23:
+divide_28:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_28
+	JMP  test_33
 
-loop_27:
+loop_32:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -246,11 +246,11 @@ loop_27:
 	VMOVUPS   Y4, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_28:
+test_33:
 	CMPQ BX, DX
-	JLT  loop_27
+	JLT  loop_32
 
-done_24:
+done_29:
 	VZEROUPPER
 	RET
 
@@ -258,16 +258,16 @@ done_24:
 // Requires: AVX, AVX512F
 TEXT ·quantiseVector8(SB), $0-64
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_29
+	JEQ          avx512_40
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_32
+	JMP          test_43
 
-loop_31:
+loop_42:
 	VMOVUPD    (CX)(BX*8), Y2
 	VMULPD     Y0, Y2, Y2
 	VADDPD     Y1, Y2, Y2
@@ -275,22 +275,22 @@ loop_31:
 	VMOVUPS    X2, (AX)(BX*4)
 	ADDQ       $+4, BX
 
-test_32:
+test_43:
 	CMPQ BX, DX
-	JLT  loop_31
+	JLT  loop_42
 	VZEROUPPER
 	RET
 
-avx512_29:
+avx512_40:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	VBROADCASTSD a+48(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_34
+	JMP          test_45
 
-loop_33:
+loop_44:
 	VMOVUPD   (CX)(BX*8), Z2
 	VMULPD    Z0, Z2, Z2
 	VADDPD    Z1, Z2, Z2
@@ -298,9 +298,9 @@ loop_33:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_34:
+test_45:
 	CMPQ BX, DX
-	JLT  loop_33
+	JLT  loop_44
 	VZEROUPPER
 	RET
 
@@ -308,7 +308,7 @@ test_34:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·rebuildVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_35
+	JEQ          avx512_48
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -317,12 +317,12 @@ TEXT ·rebuildVector8(SB), $0-56
 	VBROADCASTSD 16(DX), Y2
 	VPBROADCASTD 24(DX), X3
 	CMPB         28(DX), $0x00
-	JNE          divide_37
+	JNE          divide_50
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_40
+	JMP          test_53
 
-loop_39:
+loop_52:
 	VPADDD    (CX)(BX*4), X3, X4
 	VCVTDQ2PD X4, Y4
 	VMULPD    Y0, Y4, Y4
@@ -331,17 +331,17 @@ loop_39:
 	VMOVUPS   Y4, (AX)(BX*8)
 	ADDQ      $+4, BX
 
-test_40:
+test_53:
 	CMPQ BX, DX
-	JLT  loop_39
-	JMP  done_38
+	JLT  loop_52
+	JMP  done_51
 
-divide_37:
+divide_50:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_42
+	JMP  test_55
 
-loop_41:
+loop_54:
 	VPADDD    (CX)(BX*4), X3, X4
 	VCVTDQ2PD X4, Y4
 	VMULPD    Y0, Y4, Y4
@@ -350,15 +350,15 @@ loop_41:
 	VMOVUPS   Y4, (AX)(BX*8)
 	ADDQ      $+4, BX
 
-test_42:
+test_55:
 	CMPQ BX, DX
-	JLT  loop_41
+	JLT  loop_54
 
-done_38:
+done_51:
 	VZEROUPPER
 	RET
 
-avx512_35:
+avx512_48:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         integers_base+24(FP), CX
 	MOVQ         l+48(FP), DX
@@ -367,12 +367,12 @@ avx512_35:
 	VBROADCASTSD 16(DX), Z2
 	VPBROADCASTD 24(DX), Y3
 	CMPB         28(DX), $0x00
-	JNE          divide_43
+	JNE          divide_56
 	MOVQ         integers_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_46
+	JMP          test_59
 
-loop_45:
+loop_58:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -381,17 +381,17 @@ loop_45:
 	VMOVUPS   Z4, (AX)(BX*8)
 	ADDQ      $+8, BX
 
-test_46:
+test_59:
 	CMPQ BX, DX
-	JLT  loop_45
-	JMP  done_44
+	JLT  loop_58
+	JMP  done_57
 
-divide_43:
+divide_56:
 	MOVQ integers_len+32(FP), DX
 	XORL BX, BX
-	JMP  test_48
+	JMP  test_61
 
-loop_47:
+loop_60:
 	VPADDD    (CX)(BX*4), Y3, Y4
 	VCVTDQ2PD Y4, Z4
 	VMULPD    Z0, Z4, Z4
@@ -400,10 +400,10 @@ loop_47:
 	VMOVUPS   Z4, (AX)(BX*8)
 	ADDQ      $+8, BX
 
-test_48:
+test_61:
 	CMPQ BX, DX
-	JLT  loop_47
+	JLT  loop_60
 
-done_44:
+done_57:
 	VZEROUPPER
 	RET

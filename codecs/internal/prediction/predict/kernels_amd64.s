@@ -77,7 +77,7 @@ GLOBL table3<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·gradientsVector(SB), $0-96
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_3
+	JEQ     avx512_5
 	MOVQ    out_base+0(FP), AX
 	MOVQ    above_base+24(FP), CX
 	MOVQ    here_base+48(FP), DX
@@ -85,9 +85,9 @@ TEXT ·gradientsVector(SB), $0-96
 	VMOVUPS table4<>+0(SB), Y0
 	MOVQ    out_len+8(FP), SI
 	XORL    DI, DI
-	JMP     test_6
+	JMP     test_8
 
-loop_5:
+loop_7:
 	VMOVUPS   4(DX)(DI*4), Y1
 	VPSUBD    (DX)(DI*4), Y1, Y2
 	VPSUBD    (CX)(DI*4), Y1, Y1
@@ -100,13 +100,13 @@ loop_5:
 	VMOVUPS   Y1, (AX)(DI*4)
 	ADDQ      $+8, DI
 
-test_6:
+test_8:
 	CMPQ DI, SI
-	JLT  loop_5
+	JLT  loop_7
 	VZEROUPPER
 	RET
 
-avx512_3:
+avx512_5:
 	VPBROADCASTD table5<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
@@ -115,9 +115,9 @@ avx512_3:
 	VMOVUPS      table4<>+0(SB), Z1
 	MOVQ         out_len+8(FP), SI
 	XORL         DI, DI
-	JMP          test_8
+	JMP          test_10
 
-loop_7:
+loop_9:
 	VMOVUPS    4(DX)(DI*4), Z2
 	VPSUBD     (DX)(DI*4), Z2, Z3
 	VPSUBD     (CX)(DI*4), Z2, Z2
@@ -130,9 +130,9 @@ loop_7:
 	VMOVUPS    Z2, (AX)(DI*4)
 	ADDQ       $+16, DI
 
-test_8:
+test_10:
 	CMPQ DI, SI
-	JLT  loop_7
+	JLT  loop_9
 	VZEROUPPER
 	RET
 
@@ -160,7 +160,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F, AVX512VNNI
 TEXT ·filterVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_9
+	JEQ  avx512_13
 	MOVQ sums_base+0(FP), AX
 	MOVQ gradients_base+24(FP), CX
 	MOVQ at+48(FP), DX
@@ -169,17 +169,17 @@ TEXT ·filterVector(SB), $0-80
 	MOVQ taps_len+64(FP), BX
 	MOVQ sums_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_12
+	JMP  test_16
 
-loop_11:
+loop_15:
 	VMOVUPS table6<>+0(SB), Y0
 	VMOVUPS table6<>+0(SB), Y1
 	VMOVUPS table6<>+0(SB), Y2
 	VMOVUPS table6<>+0(SB), Y3
 	XORL    R8, R8
-	JMP     test_14
+	JMP     test_18
 
-loop_13:
+loop_17:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Y4
 	VPMADDWD     (CX)(R9*4), Y4, Y5
@@ -192,9 +192,9 @@ loop_13:
 	VPADDD       Y4, Y3, Y3
 	ADDQ         $+1, R8
 
-test_14:
+test_18:
 	CMPQ    R8, BX
-	JLT     loop_13
+	JLT     loop_17
 	VMOVUPS Y0, (AX)(DI*4)
 	VMOVUPS Y1, 32(AX)(DI*4)
 	VMOVUPS Y2, 64(AX)(DI*4)
@@ -202,13 +202,13 @@ test_14:
 	ADDQ    $+128, CX
 	ADDQ    $+32, DI
 
-test_12:
+test_16:
 	CMPQ DI, SI
-	JLT  loop_11
+	JLT  loop_15
 	VZEROUPPER
 	RET
 
-avx512_9:
+avx512_13:
 	VPBROADCASTD table6<>+0(SB), Z0
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
@@ -218,17 +218,17 @@ avx512_9:
 	MOVQ         taps_len+64(FP), BX
 	MOVQ         sums_len+8(FP), SI
 	XORL         DI, DI
-	JMP          test_16
+	JMP          test_20
 
-loop_15:
+loop_19:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z0, Z2
 	VMOVUPS Z0, Z3
 	VMOVUPS Z0, Z4
 	XORL    R8, R8
-	JMP     test_18
+	JMP     test_22
 
-loop_17:
+loop_21:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Z5
 	VPDPWSSD     (CX)(R9*4), Z5, Z1
@@ -237,9 +237,9 @@ loop_17:
 	VPDPWSSD     192(CX)(R9*4), Z5, Z4
 	ADDQ         $+1, R8
 
-test_18:
+test_22:
 	CMPQ    R8, BX
-	JLT     loop_17
+	JLT     loop_21
 	VMOVUPS Z1, (AX)(DI*4)
 	VMOVUPS Z2, 64(AX)(DI*4)
 	VMOVUPS Z3, 128(AX)(DI*4)
@@ -247,9 +247,9 @@ test_18:
 	ADDQ    $+256, CX
 	ADDQ    $+64, DI
 
-test_16:
+test_20:
 	CMPQ DI, SI
-	JLT  loop_15
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
@@ -267,7 +267,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·residualsVector(SB), $0-120
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_19
+	JEQ  avx512_27
 	MOVQ sums_base+24(FP), AX
 	MOVQ above_base+48(FP), CX
 	MOVQ here_base+72(FP), DX
@@ -275,9 +275,9 @@ TEXT ·residualsVector(SB), $0-120
 	MOVQ out_base+0(FP), SI
 	MOVQ sums_len+32(FP), DI
 	XORL R8, R8
-	JMP  test_22
+	JMP  test_30
 
-loop_21:
+loop_29:
 	VMOVUPS   (AX)(R8*4), Y0
 	VPSRLD    $0x0c, Y0, Y0
 	VPADDD    (DX)(R8*4), Y0, Y0
@@ -296,13 +296,13 @@ loop_21:
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
-test_22:
+test_30:
 	CMPQ R8, DI
-	JLT  loop_21
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
-avx512_19:
+avx512_27:
 	VPBROADCASTD table7<>+0(SB), Z0
 	VPBROADCASTD table8<>+0(SB), Z1
 	VPBROADCASTD table0<>+0(SB), Z2
@@ -313,9 +313,9 @@ avx512_19:
 	MOVQ         out_base+0(FP), SI
 	MOVQ         sums_len+32(FP), DI
 	XORL         R8, R8
-	JMP          test_24
+	JMP          test_32
 
-loop_23:
+loop_31:
 	VMOVUPS   (AX)(R8*4), Z3
 	VPSRLD    $0x0c, Z3, Z3
 	VPADDD    (DX)(R8*4), Z3, Z3
@@ -334,9 +334,9 @@ loop_23:
 	VMOVUPS   Z3, (SI)(R8*4)
 	ADDQ      $+16, R8
 
-test_24:
+test_32:
 	CMPQ R8, DI
-	JLT  loop_23
+	JLT  loop_31
 	VZEROUPPER
 	RET
 
@@ -364,7 +364,7 @@ GLOBL table8<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI
 TEXT ·addTapsVector(SB), $128-80
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_25
+	JEQ          avx512_35
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -380,7 +380,7 @@ TEXT ·addTapsVector(SB), $128-80
 	VMOVUPS      Y0, (DI)
 	XORL         R8, R8
 
-loop_27:
+loop_37:
 	VPBROADCASTD 4(DX)(R8*8), Y0
 	VPBROADCASTD 12(DX)(R8*8), Y1
 	VPBROADCASTD 20(DX)(R8*8), Y2
@@ -397,7 +397,7 @@ loop_27:
 	VMOVUPS      table10<>+0(SB), Y7
 	XORL         R12, R12
 
-loop_29:
+loop_39:
 	VMOVUPS   (AX)(R12*4), Y8
 	VMOVUPS   Y8, Y9
 	VPMADDWD  (R11)(R12*4), Y4, Y10
@@ -420,14 +420,14 @@ loop_29:
 	VPSUBD    Y7, Y6, Y6
 	ADDQ      $+8, R12
 	CMPQ      R12, SI
-	JLT       loop_29
+	JLT       loop_39
 	ADDQ      $+6, R8
 	CMPQ      R8, BX
-	JLT       loop_27
+	JLT       loop_37
 	VZEROUPPER
 	RET
 
-avx512_25:
+avx512_35:
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -440,7 +440,7 @@ avx512_25:
 	VPSUBD       table9<>+0(SB), Z0, Z0
 	XORL         DI, DI
 
-loop_31:
+loop_41:
 	VPBROADCASTD 4(DX)(DI*8), Z1
 	VPBROADCASTD 12(DX)(DI*8), Z2
 	VPBROADCASTD 20(DX)(DI*8), Z3
@@ -459,7 +459,7 @@ loop_31:
 	VMOVUPS      table11<>+0(SB), Z10
 	XORL         R11, R11
 
-loop_33:
+loop_43:
 	VMOVUPS   (AX)(R11*4), Z11
 	VMOVUPS   Z7, Z12
 	VMOVUPS   64(R8)(R11*4), Z7
@@ -484,10 +484,10 @@ loop_33:
 	VPSUBD    Z10, Z9, Z9
 	ADDQ      $+16, R11
 	CMPQ      R11, SI
-	JLT       loop_33
+	JLT       loop_43
 	ADDQ      $+6, DI
 	CMPQ      DI, BX
-	JLT       loop_31
+	JLT       loop_41
 	VZEROUPPER
 	RET
 
@@ -525,7 +525,7 @@ GLOBL table11<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·wavefrontVector(SB), $7568-120
 	CMPB        github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ         avx512_35
+	JEQ         avx512_49
 	MOVQ        cells_base+24(FP), AX
 	MOVQ        out_base+0(FP), CX
 	MOVQ        aboveValues_base+48(FP), DX
@@ -662,7 +662,7 @@ TEXT ·wavefrontVector(SB), $7568-120
 	VMOVUPS     Y6, 736(R10)
 	XORL        SI, SI
 
-loop_37:
+loop_51:
 	ADDQ         $+32, AX
 	VPBROADCASTD 4(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -1310,7 +1310,7 @@ loop_37:
 	XCHGQ        R10, R11
 	ADDQ         $+8, SI
 	CMPQ         SI, (SP)
-	JLT          loop_37
+	JLT          loop_51
 	MOVQ         CX, AX
 	VMOVUPS      256(R11), Y0
 	VPERM2I128   $0x20, 384(R11), Y0, Y1
@@ -1395,7 +1395,7 @@ loop_37:
 	VZEROUPPER
 	RET
 
-avx512_35:
+avx512_49:
 	VPBROADCASTD    table0<>+0(SB), Z0
 	VPBROADCASTD    table12<>+0(SB), Z1
 	VPBROADCASTD    table7<>+0(SB), Z2
@@ -1565,7 +1565,7 @@ avx512_35:
 	VMOVUPS         Z15, 1472(R10)
 	XORL            SI, SI
 
-loop_39:
+loop_53:
 	ADDQ            $+32, AX
 	VPBROADCASTD    4(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
@@ -2197,7 +2197,7 @@ loop_39:
 	XCHGQ           R10, R11
 	ADDQ            $+8, SI
 	CMPQ            SI, 2888(SP)
-	JLT             loop_39
+	JLT             loop_53
 	MOVQ            CX, AX
 	VMOVUPS         512(R11), Z0
 	VMOVUPS         table14<>+0(SB), Z1
@@ -2374,7 +2374,7 @@ GLOBL table15<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·sampleVector(SB), $16-164
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_41
+	JEQ          avx512_57
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2390,27 +2390,27 @@ TEXT ·sampleVector(SB), $16-164
 	MOVQ         R10, (SP)
 	VBROADCASTSS floor+160(FP), Y0
 	XORL         R10, R10
-	JMP          test_44
+	JMP          test_60
 
-loop_43:
+loop_59:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Y1
 	VPCMPGTD  table0<>+0(SB), Y1, Y1
 	LEAQ      (DX)(R11*4), R11
 	VMOVUPS   table0<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_46
+	JMP       test_62
 
-loop_45:
+loop_61:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_46:
+test_62:
 	CMPQ      R12, DI
-	JLT       loop_45
+	JLT       loop_61
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2435,9 +2435,9 @@ test_46:
 	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_48
+	JMP       test_64
 
-loop_47:
+loop_63:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2454,9 +2454,9 @@ loop_47:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_48:
+test_64:
 	CMPQ      R13, DI
-	JLT       loop_47
+	JLT       loop_63
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
@@ -2467,18 +2467,18 @@ test_48:
 	LEAQ      32(DX)(R11*4), R11
 	VMOVUPS   table0<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_50
+	JMP       test_66
 
-loop_49:
+loop_65:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_50:
+test_66:
 	CMPQ      R12, DI
-	JLT       loop_49
+	JLT       loop_65
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2503,9 +2503,9 @@ test_50:
 	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_52
+	JMP       test_68
 
-loop_51:
+loop_67:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2522,22 +2522,22 @@ loop_51:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_52:
+test_68:
 	CMPQ      R13, DI
-	JLT       loop_51
+	JLT       loop_67
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
 	ADDQ      $+1, R10
 
-test_44:
+test_60:
 	CMPQ R10, (SP)
-	JLT  loop_43
+	JLT  loop_59
 	VZEROUPPER
 	RET
 
-avx512_41:
+avx512_57:
 	VPBROADCASTD table0<>+0(SB), Z0
 	VPBROADCASTD table16<>+0(SB), Z1
 	VPBROADCASTD table17<>+0(SB), Z2
@@ -2556,27 +2556,27 @@ avx512_41:
 	MOVQ         R10, 8(SP)
 	VBROADCASTSS floor+160(FP), Z3
 	XORL         R10, R10
-	JMP          test_54
+	JMP          test_70
 
-loop_53:
+loop_69:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Z4
 	VPCMPGTD  Z0, Z4, K1
 	LEAQ      (DX)(R11*4), R11
 	VMOVUPS   Z0, Z4
 	XORL      R12, R12
-	JMP       test_56
+	JMP       test_72
 
-loop_55:
+loop_71:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Z5
 	VPMADDWD     (R11)(R13*4), Z5, Z5
 	VPADDD       Z5, Z4, Z4
 	ADDQ         $+1, R12
 
-test_56:
+test_72:
 	CMPQ      R12, DI
-	JLT       loop_55
+	JLT       loop_71
 	VMOVUPS   (R11), Z5
 	VPSLLD    $0x10, Z5, Z5
 	VPSRAD    $0x10, Z5, Z5
@@ -2601,9 +2601,9 @@ test_56:
 	VMOVDQU32 Z0, K1, Z4
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_58
+	JMP       test_74
 
-loop_57:
+loop_73:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Z6
 	VMULPS       Z4, Z6, Z6
@@ -2620,18 +2620,18 @@ loop_57:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_58:
+test_74:
 	CMPQ      R13, DI
-	JLT       loop_57
+	JLT       loop_73
 	VCVTDQ2PS Z5, Z5
 	VMULPS    Z4, Z5, Z4
 	VMOVUPS   Z4, (R12)
 	ADDQ      $+64, AX
 	ADDQ      $+1, R10
 
-test_54:
+test_70:
 	CMPQ R10, 8(SP)
-	JLT  loop_53
+	JLT  loop_69
 	VZEROUPPER
 	RET
 
@@ -2659,7 +2659,7 @@ GLOBL table17<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F
 TEXT ·gramVector(SB), $640-64
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_59
+	JEQ     avx512_85
 	MOVQ    sums+0(FP), AX
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
@@ -2675,9 +2675,9 @@ TEXT ·gramVector(SB), $640-64
 	VMOVUPS table0<>+0(SB), Y6
 	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_62
+	JMP     test_88
 
-loop_61:
+loop_87:
 	VMOVUPS (CX)(DI*4), Y8
 	VMOVUPS 8256(CX)(DI*4), Y9
 	VMOVUPS (DX)(DI*4), Y10
@@ -2702,9 +2702,9 @@ loop_61:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_62:
+test_88:
 	CMPQ    DI, BX
-	JLT     loop_61
+	JLT     loop_87
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -2722,9 +2722,9 @@ test_62:
 	VMOVUPS table0<>+0(SB), Y6
 	VMOVUPS table0<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_64
+	JMP     test_90
 
-loop_63:
+loop_89:
 	VMOVUPS 32(CX)(DI*4), Y8
 	VMOVUPS 8288(CX)(DI*4), Y9
 	VMOVUPS 32(DX)(DI*4), Y10
@@ -2749,9 +2749,9 @@ loop_63:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_64:
+test_90:
 	CMPQ         DI, BX
-	JLT          loop_63
+	JLT          loop_89
 	VADDPS       (SI), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X8
 	VADDPS       X8, X0, X8
@@ -2819,7 +2819,7 @@ test_64:
 	VZEROUPPER
 	RET
 
-avx512_59:
+avx512_85:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         sums+0(FP), AX
 	MOVQ         rows_base+8(FP), CX
@@ -2835,9 +2835,9 @@ avx512_59:
 	VMOVUPS      Z0, Z6
 	VMOVUPS      Z0, Z7
 	XORL         SI, SI
-	JMP          test_66
+	JMP          test_92
 
-loop_65:
+loop_91:
 	VMOVUPS (CX)(SI*4), Z8
 	VMOVUPS 8256(CX)(SI*4), Z9
 	VMOVUPS (DX)(SI*4), Z10
@@ -2862,9 +2862,9 @@ loop_65:
 	VADDPS  Z8, Z0, Z0
 	ADDQ    $+16, SI
 
-test_66:
+test_92:
 	CMPQ          SI, BX
-	JLT           loop_65
+	JLT           loop_91
 	VEXTRACTI64X4 $0x01, Z1, Y8
 	VADDPS        Y8, Y1, Y8
 	VEXTRACTI128  $0x01, Y8, X1
