@@ -133,7 +133,10 @@ func gridpress_go_merge_surveys(message, text *C.char, result **C.char) C.gridpr
 		for _, survey := range surveys {
 			total.Merge(survey)
 		}
-		return putJSON(result, total)
+		return putJSON(result, struct {
+			lossy.Survey
+			Spares bool `json:"spares"`
+		}{total, total.Spares()})
 	})
 }
 

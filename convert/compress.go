@@ -60,7 +60,7 @@ func (c *conversion) planCompression() error {
 			return err
 		}
 	}
-	losses, err := resolveLosses(c.source, coordinates, c.Options)
+	losses, err := c.planLosses()
 	if err != nil {
 		return err
 	}
@@ -95,10 +95,7 @@ func (c *conversion) planVariable(from, to *ncfile.Variable, coordinate bool, al
 		recordStorage(to, from.Storage)
 	}
 
-	if allowed != nil && barelyWritten(from) {
-		note := source.Name(from) + " keeps every bit, since almost none of it was ever written"
-		c.result.Notes = append(c.result.Notes, note)
-	} else if allowed != nil && from.Len() > 0 {
+	if allowed != nil {
 		t.loss = allowed
 		recordLoss(c.target, to, allowed.Resolved)
 		return nil

@@ -66,9 +66,6 @@ func (c *conversion) note(format string, values ...any) {
 // run writes the draft and reads it back.
 func (c *conversion) run() error {
 	check := c.planReadBack()
-	if err := check.survey(); err != nil {
-		return err
-	}
 	if err := c.write(check.scanning); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/gridpress/gridpress"
@@ -12,8 +13,6 @@ import (
 	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
-
-const quantizationVariable = cf.QuantizationVariable
 
 // loss is a requirement on a variable, and what has been found so far.
 type loss struct {
@@ -74,7 +73,7 @@ func unknownNames(d *ncfile.Dataset, settings Settings) (complaints []string) {
 }
 
 // resolveLosses returns the variables that may lose, by path.
-func resolveLosses(d *ncfile.Dataset, _ map[*ncfile.Variable]bool, o Options) (map[string]*loss, error) {
+func resolveLosses(d *ncfile.Dataset, o Options) (map[string]*loss, error) {
 	requests, err := o.requests()
 	if len(requests) == 0 {
 		return nil, err
@@ -132,23 +131,70 @@ func setAttributes(v *ncfile.Variable, attributes []cf.Attribute) {
 	}
 }
 
-// survey gives each requirement what it must know of its whole variable.
-func (c comparison) survey() error {
-	s := scan.Start(scan.Options{Threads: c.scanning.Threads, SpillDir: c.scanning.SpillDir})
-	for v, required := range c.required {
-		if !required.NeedsSurvey() {
-			continue
+// planLosses returns the variables that are to lose, by path, each with its survey.
+func (c *conversion) planLosses() (map[string]*loss, error) {
+	losses, err := resolveLosses(c.source, c.Options)
+	if err != nil {
+		return nil, err
+	}
+	required := map[*ncfile.Variable]*lossy.Variable{}
+	for _, v := range c.source.Variables {
+		switch {
+		case losses[v.Path] == nil:
+		case v.Len() == 0:
+			delete(losses, v.Path)
+		case barelyWritten(v):
+			c.note("%s keeps every bit, since almost none of it was ever written", source.Name(v))
+			delete(losses, v.Path)
+		default:
+			required[v] = losses[v.Path].Variable
 		}
+	}
+	if c.PlanOnly {
+		return losses, nil
+	}
+	options := scan.Options{Threads: c.Threads}
+	if !c.DryRun {
+		options.SpillDir = filepath.Dir(c.Draft)
+	}
+	if err := survey(required, options, c.DryRun); err != nil {
+		return nil, err
+	}
+	for v, variable := range required {
+		if variable.Survey.Spares() {
+			delete(losses, v.Path)
+		}
+	}
+	return losses, nil
+}
+
+// survey gives each requirement what it must know of its whole variable. An estimate makes do with samples.
+func survey(required map[*ncfile.Variable]*lossy.Variable, options scan.Options, sampled bool) error {
+	s := scan.Start(options)
+	for v, variable := range required {
 		total := new(lossy.Survey)
-		tile := scan.TileOf(v)
-		if grain := v.Values.Grain(); grain != nil {
-			tile = grain
+		visit := func(box ncfile.Box, values []byte) (func() error, error) {
+			found, err := variable.SurveyChunk(chunkOf(v, box, values))
+			return func() error {
+				total.Merge(found)
+				return nil
+			}, err
 		}
-		s.Variable(v, tile, func(box ncfile.Box, values []byte) (func() error, error) {
-			found, err := required.SurveyChunk(chunkOf(v, box, values))
-			return func() error { total.Merge(found); return nil }, err
+		// Reading along the source's own chunks decodes each of them once.
+		tile := v.Values.Grain()
+		if tile == nil {
+			tile = scan.TileOf(v)
+		}
+		if sampled {
+			boxes, _ := samples(v, tile, sampledTiles)
+			s.Slabs(v, slices.Values(boxes), tile, visit)
+		} else {
+			s.Variable(v, tile, visit)
+		}
+		s.Then(func() error {
+			variable.Survey = total
+			return nil
 		})
-		s.Then(func() error { required.Survey = total; return nil })
 	}
 	return s.Wait()
 }

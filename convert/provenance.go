@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gridpress/gridpress/internal/cf"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/seal"
 )
@@ -119,5 +120,5 @@ func (c *conversion) inputHash(sha256 string) ncfile.Attribute {
 
 // isBookkeeping reports whether the name of an attribute, a link or a variable is one that a conversion adds.
 func isBookkeeping(name string) bool {
-	return strings.HasPrefix(name, bookkeepingPrefix) || name == "/"+quantizationVariable
+	return strings.HasPrefix(name, bookkeepingPrefix) || name == "/"+cf.QuantizationVariable
 }

@@ -119,7 +119,7 @@ func verifyPair(original, compressed string, o Options) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, fileerror.About(compressed, err)
 	}
-	if err := check.survey(); err != nil {
+	if err := survey(check.required, scan.Options{Threads: o.Threads}, false); err != nil {
 		return Verdict{}, fileerror.About(original, err)
 	}
 	verdict, err := check.run(a, b)
@@ -146,7 +146,7 @@ func lossesOf(original, compressed *ncfile.Dataset) map[string]*loss {
 		return nil
 	}
 	// If the settings cannot be applied, there are no losses, and so more is held to be exact.
-	losses, _ := resolveLosses(original, coordinatesOf(original), o)
+	losses, _ := resolveLosses(original, o)
 	return losses
 }
 

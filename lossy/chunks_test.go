@@ -40,17 +40,7 @@ func cut(whole Chunk, shape []int) (chunks []Chunk) {
 // encodeInChunks returns what a variable decodes to after it was written as a file's is, and the report on its chunks.
 func encodeInChunks(t *testing.T, v *Variable, whole Chunk, shape []int) ([]byte, Report) {
 	chunks := cut(whole, shape)
-	if v.NeedsSurvey() {
-		var total Survey
-		for _, c := range chunks {
-			survey, err := v.SurveyChunk(c)
-			if err != nil {
-				t.Fatal(err)
-			}
-			total.Merge(survey)
-		}
-		v.Survey = &total
-	}
+	v.Survey = surveyInChunks(t, v, chunks)
 	var total Tally
 	result := make([]float32, check.Len(whole.Shape))
 	size := whole.Shape

@@ -23,6 +23,9 @@ func Describe(d Description, others []Description, r Requirement) (*Variable, er
 }
 
 func describe(d Description, dataset cf.Dataset, r Requirement) (*Variable, error) {
+	if r.Has(requirement.StoredUnits) {
+		d = d.AsStored()
+	}
 	scale, offset := d.Packing()
 	if scale == 0 || !finite.Is(scale) || !finite.Is(offset/scale) {
 		return nil, fmt.Errorf("%w on %s: its scale_factor %v and add_offset %v unpack nothing",
@@ -34,6 +37,13 @@ func describe(d Description, dataset cf.Dataset, r Requirement) (*Variable, erro
 		Scale:    math.Abs(scale),
 		Zero:     0 - offset/scale, // A plain minus sign would give -0.
 		Unsigned: d.Unsigned(),
+		Signed:   d.Signed(),
+	}
+	if d.IsPacked() && d.Type.Size() > 2 {
+		v.UnpackingEpsilon = float64Epsilon
+		if d.MayUnpackInFloat32() {
+			v.UnpackingEpsilon = float32Epsilon
+		}
 	}
 	if !r.Lossless() {
 		v.Require = v.Require.And(conditionsOf(d))
@@ -80,8 +90,12 @@ var mirrored = map[requirement.Kind]requirement.Kind{
 	requirement.ValidMaximum: requirement.ValidMinimum,
 }
 
-// float32Error is twice float32's epsilon, which covers a few roundings in a row.
-const float32Error = 0x1p-22
+const (
+	float32Epsilon = 0x1p-23
+	float64Epsilon = 0x1p-52
+	// float32Error covers a few roundings in a row.
+	float32Error = 2 * float32Epsilon
+)
 
 // packedCondition moves a term that names a value from physical to stored units.
 func packedCondition(t requirement.Term, d Description) requirement.Term {
@@ -127,7 +141,8 @@ func packedBound(t requirement.Term, d Description) requirement.Term {
 }
 
 // unpackingError returns what readers' rounding may add to an error, as a share of a stored unit.
-// They unpack short integers to float32, and longer ones to float64.
+// The values of short integers are bounded, so all the room can be left here. For other types this covers only the
+// rounding of the bound itself, and the encoder leaves the rest.
 func unpackingError(d Description) float64 {
 	if d.Type.Size() > 2 {
 		return 0x1p-20

@@ -2,6 +2,7 @@ package lossy
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -226,5 +227,69 @@ func TestKeepBitsIsRecordedOnlyWhereItRounds(t *testing.T) {
 		if err != nil || len(resolved) != 1 || resolved["a"].KeptBits != want {
 			t.Errorf("%s: %+v, %v", require, resolved, err)
 		}
+	}
+}
+
+func TestUnsignedIntegersMayStandForSignedOnes(t *testing.T) {
+	const signedTransform = 129 + 32
+	stored := make([]int16, 60*60)
+	for i := range stored {
+		stored[i] = int16(9000 * wave(0, i/60, i%60))
+	}
+	d := Description{Type: element.Uint16, Shape: []int{60, 60}, Text: map[string]string{"_Unsigned": "false"}}
+	v, err := Describe(d, nil, parsed(t, "abs=100"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := Chunk{Type: d.Type, Shape: d.Shape, Data: element.AsBytes(stored)}
+	payload, decoded, _ := encode(t, v, c, "", codecs.Default)
+	c.Type = element.Int16
+	if payload[0] != signedTransform || !referenceHolds(variable(t, "abs=100", d.Shape), c, decoded) {
+		t.Errorf("method %d breaks the bound on the signed values, or is not the transform", payload[0])
+	}
+}
+
+func TestPackedFloatsHoldAsReadersUnpackThemInFloat32(t *testing.T) {
+	const scale, offset = float32(0.3), float32(101325)
+	c := floatChunk([]int{60, 60}, func(p, r, c int) float64 { return 40*wave(p, r, c) + roughness(p, r, c) })
+	d := Description{Type: c.Type, Shape: c.Shape}
+	d.Numbers = map[string][]float64{"scale_factor": {float64(scale)}, "add_offset": {float64(offset)}}
+	unpacked := func(data []byte) []byte {
+		var values []float32
+		for _, value := range element.View[float32](data) {
+			values = append(values, float32(value*scale)+offset)
+		}
+		return element.AsBytes(values)
+	}
+	physical := Chunk{Type: c.Type, Shape: c.Shape, Data: unpacked(c.Data)}
+	for _, require := range []string{"abs=0.03", "rel=1e-6", "range-rel=0.1%", "quadratic=0.3@101320:101340"} {
+		v, err := Describe(d, nil, parsed(t, require))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, decoded, plan := encode(t, v, c, "", codecs.Default)
+		if found := report(t, variable(t, require, c.Shape), physical, unpacked(decoded)); !found.OK || plan == Exact {
+			t.Errorf("%s by %s: %+v", require, plan, found)
+		}
+	}
+}
+
+func TestStoredUnitsIgnoreThePackingAndAreRecordedOnlyWhereThereIsOne(t *testing.T) {
+	packed := Description{Name: "packed", Type: element.Int16, Numbers: map[string][]float64{"scale_factor": {8}}}
+	plain := Description{Name: "plain", Type: element.Int16}
+	r := parsed(t, "abs=2,stored-units")
+	resolved, err := Resolve([]Description{packed, plain}, []Request{{"packed", r}, {"plain", r}}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(
+		resolved["packed"].Variable.Require,
+		" ",
+		resolved["packed"].Recorded,
+		" ",
+		resolved["plain"].Recorded,
+	)
+	if got != "abs=2,stored-units,missing=-32767 abs=2,stored-units abs=2" {
+		t.Errorf("got %s", got)
 	}
 }

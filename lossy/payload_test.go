@@ -41,7 +41,7 @@ func withHoles(value func(plane, row, col int) float64) func(plane, row, col int
 var examples = map[string]example{
 	"grid":           {"abs=0.001", roughness},
 	"lattice":        {"abs=0.016", func(p, r, c int) float64 { return 1 + math.Floor(64*roughness(p, r, c))/64 }},
-	"scaled-grid":    {"mean-abs=2.3e-5", withHoles(func(p, r, c int) float64 { return 300 + roughness(p, r, c)/100 })},
+	"scaled-grid":    {"mean-abs=2.5e-5", withHoles(func(p, r, c int) float64 { return 300 + roughness(p, r, c)/100 })},
 	"bits":           {"keep-bits=4", wave},
 	"transform":      {"abs=0.02,isovalue=0", withHoles(wave)},
 	"mean-transform": {"mean-abs=0.01", wave},

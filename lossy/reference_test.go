@@ -79,6 +79,9 @@ func referenceHolds(v *Variable, c Chunk, decoded []byte) bool {
 		}
 	}
 	for _, terms := range v.Require.Clauses() {
+		if terms[0].Kind == requirement.BoundOnly {
+			continue
+		}
 		if !terms[0].Kind.Pointwise() && !r.sumHolds(terms[0]) {
 			return false
 		}

@@ -45,6 +45,9 @@ func Resolve(variables []Description, requests []Request, force bool) (map[strin
 		if r.Lossless() || spared && !named {
 			continue
 		}
+		if !d.HasPacking() {
+			r = r.Without(requirement.StoredUnits)
+		}
 		v, err := describe(d, dataset, r)
 		if err != nil {
 			return nil, err
@@ -56,6 +59,7 @@ func Resolve(variables []Description, requests []Request, force bool) (map[strin
 			return nil, fmt.Errorf("%w on %s: it is already lossy (%s), and errors would add up: "+
 				"start from the original, or force it", ErrRequirement, d.Name, earlier)
 		}
+		v.Unnamed = !named
 		resolved[d.Name] = Resolved{Variable: v, Recorded: r, KeptBits: roundedBits(d, r)}
 	}
 	return resolved, nil
@@ -82,7 +86,7 @@ func requirementOn(variable string, requests []Request) (r Requirement, named bo
 // Any other term may give some points more bits, and the record of the rounding would then be false.
 func roundedBits(d Description, r Requirement) int {
 	for t := range r.Terms() {
-		if t.Kind != requirement.KeepBits && t.Kind != requirement.Missing {
+		if t.Kind != requirement.KeepBits && t.Kind != requirement.Missing && t.Kind != requirement.BoundOnly {
 			return 0
 		}
 	}

@@ -41,7 +41,9 @@ func (v *Variable) inner() *check.Variable { return (*check.Variable)(v) }
 func (v *Variable) Validate(c Chunk) error { return v.inner().Validate(c) }
 
 // NeedsSurvey reports whether the work on a chunk depends on the whole variable, so that Survey should be set first.
-func (v *Variable) NeedsSurvey() bool { return v.Require.HasMeanOrRange() && !v.Require.Lossless() }
+func (v *Variable) NeedsSurvey() bool {
+	return !v.Require.Lossless()
+}
 
 // SurveyChunk returns the survey of one chunk. The variable's survey is those of all its chunks, merged.
 func (v *Variable) SurveyChunk(c Chunk) (Survey, error) { return v.inner().SurveyChunk(c) }

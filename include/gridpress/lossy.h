@@ -40,7 +40,8 @@ gridpress_status gridpress_classify(const char *dataset, char **classes);
 gridpress_status gridpress_survey_chunk(const char *variable, const void *data, const gridpress_layout *layout,
                                         const size_t *origin, char **survey);
 
-/* Merges a list of surveys. */
+/* Merges a list of surveys. If the result has "spares": true, the variable holds classes and is to stay exact, with no
+ * record of a loss. */
 gridpress_status gridpress_merge_surveys(const char *surveys, char **survey);
 
 /* Like gridpress_encode, to the variable's requirement. Ask gridpress_max_encoded_size with that requirement. */

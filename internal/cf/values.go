@@ -1,6 +1,7 @@
 package cf
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -45,10 +46,44 @@ func (v Variable) IsPacked() bool {
 // Unsigned reports whether signed integers stand for unsigned ones.
 func (v Variable) Unsigned() bool { return v.Type.IsSigned() && v.word("_Unsigned") == "true" }
 
+// Signed reports whether unsigned integers stand for signed ones, as OPeNDAP's bytes do.
+func (v Variable) Signed() bool {
+	isUnsigned := v.Type != element.Bytes && !v.Type.IsFloat() && !v.Type.IsSigned()
+	return isUnsigned && v.word("_Unsigned") == "false"
+}
+
+// packingAttributes are those that make stored values mean something else.
+var packingAttributes = []string{"scale_factor", "add_offset", "_Unsigned"}
+
+// HasPacking reports whether any attribute says what stored values stand for.
+func (v Variable) HasPacking() bool { return slices.ContainsFunc(packingAttributes, v.has) }
+
+// AsStored returns v without the attributes that say what stored values stand for.
+func (v Variable) AsStored() Variable {
+	v.Text = maps.Clone(v.Text)
+	v.Numbers = maps.Clone(v.Numbers)
+	for _, name := range packingAttributes {
+		delete(v.Text, name)
+		delete(v.Numbers, name)
+	}
+	return v
+}
+
+// MayUnpackInFloat32 reports whether some reader applies v's packing in float32. xarray does so where the attributes
+// have that type, and netCDF4 where the values do.
+func (v Variable) MayUnpackInFloat32() bool {
+	scale, offset := v.Packing()
+	return v.Type == element.Float32 || float64(float32(scale)) == scale && float64(float32(offset)) == offset
+}
+
 // Meant returns the number that a stored value stands for, before it is unpacked.
 func (v Variable) Meant(stored float64) float64 {
+	span := math.Ldexp(1, 8*v.Type.Size())
 	if v.Unsigned() && stored < 0 {
-		return stored + math.Ldexp(1, 8*v.Type.Size())
+		return stored + span
+	}
+	if v.Signed() && stored >= span/2 {
+		return stored - span
 	}
 	return stored
 }

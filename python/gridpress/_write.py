@@ -126,7 +126,10 @@ def write(dataset: Any, array: Any, require: str | None = None, threads: int | N
     def run(function: Any) -> list[Any]:
         return gather({0: map_blocks(function, array, target.shards, threads)}, **scheduling)[0]
 
-    loss = lossy.Variable.plain("lossless" if require is None else require, target.shape, _fill_values(dataset, target))
+    asked = "lossless" if require is None else require
+    # A fill value of zero is what the hosts give when nobody chose one.
+    fills = [np.asarray(target.fill).item()] if require is not None and target.fill != 0 else []
+    loss = lossy.Variable.plain(asked, target.shape, fills, dict(dataset.attrs))
     if loss.needs_survey:
         loss = loss.surveyed(run(BlockSurveyor(to_stored, loss)))
     if not loss.exact:
@@ -176,12 +179,3 @@ def _target_of(dataset: Any, lock: threading.Lock) -> Target:
     if not target.uses_gridpress:
         raise ArgumentError(f"{dataset.name} does not use gridpress: create it with {remedy}")
     return target
-
-
-def _fill_values(dataset: Any, target: Target) -> list[float]:
-    """A fill value of zero is left out: it is what the hosts give when nobody chose one."""
-    declared = [np.ravel(dataset.attrs.get(name, [])) for name in ("_FillValue", "missing_value")]
-    fills = [value for values in declared if values.dtype.kind in "iuf" for value in values.tolist()]
-    if target.fill != 0:
-        fills.append(np.asarray(target.fill).item())
-    return [fill for fill in fills if np.isfinite(fill)]

@@ -52,12 +52,20 @@ class Variable:
     changes: dict[str, Any]  # the library's record of the loss
 
     @classmethod
-    def plain(cls, require: str, shape: Sequence[int], missing: Iterable[float] = ()) -> "Variable":
-        """Returns the variable for an array that has no attributes, but may have missing values."""
-        description = Description(np.float64, (), shape, {"_FillValue": list(missing)})
+    def plain(
+        cls, require: str, shape: Sequence[int], missing: Iterable[float] = (), attrs: Mapping[str, Any] | None = None
+    ) -> "Variable":
+        """Returns the variable for a requirement on stored values, some of which may mean that a point is missing."""
+        attrs = dict(attrs or {})
+        attrs["_FillValue"] = [*np.ravel(attrs.get("_FillValue", [])).tolist(), *missing]
+        variables = {"array": Description(np.float64, (), shape, attrs)}
+        resolved = _resolve_requests(variables, [("array", require), ("array", "stored-units")], force=True)
+        return resolved.get("array") or cls._exact(shape)
+
+    @classmethod
+    def _exact(cls, shape: Sequence[int]) -> "Variable":
         state = {"require": "lossless", "shape": list(shape)}
-        exact = cls("lossless", False, state, {"set": [], "remove": [], "containers": {}})
-        return _resolve_requests({"array": description}, [("array", require)], force=False).get("array", exact)
+        return cls("lossless", False, state, {"set": [], "remove": [], "containers": {}})
 
     @property
     def exact(self) -> bool:
@@ -82,8 +90,11 @@ class Variable:
         return survey
 
     def surveyed(self, surveys: Iterable[Survey]) -> "Variable":
-        """Returns the variable whose means and ranges are those of all these parts together."""
-        return dataclasses.replace(self, state=self.state | {"survey": _merge_surveys(_dump(list(surveys)))})
+        """Returns the variable that all these parts make up. It is exact if they show that it holds classes."""
+        survey = _merge_surveys(_dump(list(surveys)))
+        if survey["spares"]:
+            return self._exact(self.state["shape"])
+        return dataclasses.replace(self, state=self.state | {"survey": survey})
 
     def encode(self, chunk: ArrayLike, origin: Sequence[int], level: str = "default") -> bytes:
         """Returns a chunk's stream."""

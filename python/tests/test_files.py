@@ -263,11 +263,12 @@ def test_cf_quantization_is_recorded_only_where_cf_allows(tmp_path, field, bits,
     with netCDF4.Dataset(source := write_netcdf(tmp_path / "a.nc", field), "a") as f:
         f["t"].quantization_nsd = 6
     result = gridpress.compress_file(
-        source, tmp_path / "b.nc", require=dict.fromkeys(("t", "packed"), f"keep-bits={bits}")
+        source, tmp_path / "b.nc", require=dict.fromkeys(("t", "packed"), f"keep-bits={bits}"), force=True
     )
     with netCDF4.Dataset(result["output"]) as f:
         assert "quantization" not in f["packed"].ncattrs()
-        assert ("quantization_nsb" in f["t"].ncattrs()) == recorded != ("quantization_nsd" in f["t"].ncattrs())
+        assert ("quantization_nsb" in f["t"].ncattrs()) == recorded
+        assert "quantization_nsd" not in f["t"].ncattrs()
         if recorded:
             assert f[f["t"].getncattr("quantization")].implementation == f"gridpress version {gridpress.__version__}"
 

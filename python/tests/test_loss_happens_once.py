@@ -185,3 +185,38 @@ def test_rounding_that_another_program_recorded_is_a_loss(tmp_path):
         file["t"].setncatts({"quantization": "info", "quantization_nsb": np.int32(9)})
     with pytest.raises(gridpress.Error, match=r"already lossy \(quantization_nsb = 9\)"):
         gridpress.compress_file(tmp_path / "in.nc", tmp_path / "out.nc", require="abs=0.1")
+
+
+@pytest.mark.parametrize("writer", ["command", "accessor"])
+def test_a_requirement_with_no_name_keeps_the_science(tmp_path, field, read, writer):
+    dims = ("Time", "south_north", "west_east")
+    noisy = field + np.random.default_rng(5).normal(0, 0.01, field.shape).astype(np.float32)
+    rain = np.maximum(0, noisy - 285)
+    coded = noisy.copy()
+    coded[::2, 3, 4] = -9999
+    dataset = xr.Dataset(
+        {
+            "XLAT_M": (dims, noisy / 7, {"units": "degrees latitude"}),
+            "LANDMASK": (dims, (noisy > 280).astype(np.float32)),
+            "QCLOUD": (dims, rain * np.float32(1e-5)),
+            "RAINNC": (dims, rain.cumsum(0)),
+            "T2": (dims, coded),
+        }
+    )
+    dataset.to_netcdf(tmp_path / "wrf.nc")
+    if writer == "command":
+        gridpress.compress_file(tmp_path / "wrf.nc", tmp_path / "out.nc", require="abs=0.5", chunks={"Time": 1})
+    else:
+        encoding = {name: {"chunksizes": (1, 50, 70)} for name in dataset}
+        dataset.chunk(Time=2).gridpress.to_netcdf(tmp_path / "out.nc", require="abs=0.5", encoding=encoding)
+
+    with netCDF4.Dataset(tmp_path / "out.nc") as file:
+        lossy = {name for name, variable in file.variables.items() if "gridpress_requirement" in variable.ncattrs()}
+    assert lossy == {"QCLOUD", "RAINNC", "T2"}
+    for name, variable in dataset.items():
+        x, y = variable.values, read("out.nc", name)
+        assert (x == y).all() == (name not in lossy)
+        assert x.min() <= y.min() and y.max() <= x.max() and (y[x == 0] == 0).all()
+        assert np.sqrt(np.mean((y - x) ** 2)) < x[x > -9999].std() / 4
+    assert (np.diff(read("out.nc", "RAINNC"), axis=0) >= 0).all()
+    assert ((read("out.nc", "T2") == -9999) == (coded == -9999)).all()

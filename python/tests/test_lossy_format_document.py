@@ -11,7 +11,9 @@ from operator import add
 import numpy as np
 import pytest
 import reference_decoder as exact
-from test_format_document import DIGESTS, KEPT
+from test_format_document import DIGESTS, KEPT, SUITE
+
+import gridpress
 
 exact_payload = exact.payload
 f32 = np.float32
@@ -62,34 +64,38 @@ def payload(source, dtype, shape):
     any_hole = reduce(np.logical_or, (mask.reshape(shape) for _, mask in holes), np.zeros(shape))
     if method == 128:
         values = np.full(shape, numbers(base, 1)[0])
-    elif method == 129:
+    elif method in (129, 132):
+        width = f32(numbers(base, 1)[0] if method == 132 else 0)
         scale, offset, low, high = numbers(base, 4)
-        values = np.clip(Pyramid(base).decode(any_hole).astype(float) * scale + offset, low, high)
+        w = Pyramid(base).decode(any_hole)
+        values = np.clip((w - np.clip(w, -width, width)).astype(float) * scale + offset, low, high)
     elif method == 130:
         scale, offset = numbers(base, 2)
         values = (
             exact_payload(base, dtype, shape).astype(f"<u{dtype.itemsize}").view(dtype).astype(float) * scale + offset
         )
     else:
-        rungs, zero = ladder(base)
+        magnitudes, zero = log_scale(base)
         codes = Pyramid(base).decode(any_hole) * f32(3.46875)
-        rung = np.abs(codes.astype(float)) + 0.5
-        values = np.copysign(np.take(rungs, np.where(rung < len(rungs), rung, 0).astype(int)), codes) + zero
+        nearest = np.abs(codes.astype(float)) + 0.5
+        values = (
+            np.copysign(np.take(magnitudes, np.where(nearest < len(magnitudes), nearest, 0).astype(int)), codes) + zero
+        )
     words = exact.read_words((values if dtype.kind == "f" else np.rint(values)).astype(dtype).tobytes(), dtype.itemsize)
     for word, mask in holes:
         words[mask.ravel()] = word
     return exact.patch(source, words)
 
 
-def ladder(source):
+def log_scale(source):
     first, growth, least, most, zero = numbers(source, 5)
-    rungs = [0, first]
+    magnitudes = [0, first]
     for _ in range(source.count() - 2):
-        v = rungs[-1]
+        v = magnitudes[-1]
         gap = growth * v
         limit = 2.0 ** math.frexp(v)[1] if gap > least else math.inf
-        rungs.append(min(v + max(least, min(most, gap)), limit))
-    return rungs, zero
+        magnitudes.append(min(v + max(least, min(most, gap)), limit))
+    return magnitudes, zero
 
 
 @cache
@@ -237,3 +243,9 @@ class Pyramid:
 def test_kept_lossy_stream_decodes(name, monkeypatch):
     monkeypatch.setattr(exact, "payload", payload)
     assert hashlib.sha256(exact.decode((KEPT / f"{name}.gp").read_bytes())).hexdigest() == DIGESTS[name]
+
+
+def test_the_dead_zone_decodes(monkeypatch):
+    monkeypatch.setattr(exact, "payload", payload)
+    stream = (SUITE / "lossy-default-dead-zone.gp").read_bytes()
+    assert exact.decode(stream) == gridpress.decode(stream).tobytes()

@@ -198,3 +198,11 @@ def test_the_record_of_a_loss_follows_the_values(host, field):
         gridpress.write(dataset, dataset, "abs=0.3")
     gridpress.write(dataset, field)
     assert not dict(host.open().attrs)
+
+
+def test_the_record_on_a_packed_dataset_says_that_it_is_in_stored_units(host, field):
+    dataset = host.create(field)
+    dataset.attrs["scale_factor"] = 100.0
+    gridpress.write(dataset, field, "abs=0.3")
+    assert host.open().attrs["gridpress_requirement"] == "abs=0.3,stored-units"
+    assert 0.1 < np.abs(host.open()[...] - field).max() <= 0.3

@@ -71,6 +71,20 @@ func longitudes() ([]byte, gridpress.Layout) {
 	return element.AsBytes(plane), gridpress.Layout{Type: gridpress.Float32, Shape: []int{rows, cols}}
 }
 
+// flattened moves a float32 array near 270 to near 0, and makes a plateau of the values that are nearest.
+func flattened(input func() ([]byte, gridpress.Layout)) func() ([]byte, gridpress.Layout) {
+	return func() ([]byte, gridpress.Layout) {
+		data, layout := input()
+		values := element.View[float32](data)
+		for i, value := range values {
+			if 200 < value && value < 340 {
+				values[i] = value - max(268, min(272, value))
+			}
+		}
+		return data, layout
+	}
+}
+
 // cases has every method, predictor, coder and lossy family at least once.
 func cases() (all []testCase) {
 	const f32, f64 = gridpress.Float32, gridpress.Float64
@@ -154,6 +168,7 @@ func cases() (all []testCase) {
 		lossy("wide-relative", "abs=0.001|rel=0.3%", array("signed", f32, holes|outliers, 40, 50))
 		lossy("int32", "abs=40000,isovalue=1000", array("wide", gridpress.Int32, holes|bigEndian, 3, 40, 50))
 		lossy("last-place", "mean-abs=1e-5", array("precise", f32, holes, 40, 50))
+		lossy("dead-zone", "abs=0.5", flattened(array("precise", f32, holes, 70, 90)))
 		lossy("keep-bits", "keep-bits=7", array("signed", f32, 0, 30, 40))
 	}
 	return all

@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/lossy/internal/finite"
 	"github.com/gridpress/gridpress/lossy/internal/requirement"
@@ -61,16 +62,20 @@ func Budget(t requirement.Term, values Statistics) float64 {
 // The span's values are x in the original and y in decoded.
 func (s *Source) Compare(j *Judge, at Span, x, y []float64, decoded []byte, report func(Fault)) Errors {
 	d := tile.Compare(x, y, s.Zero)
+	outliersMoved := false
 	if d.Count < at.Len && !tile.CopyAbsent(s.Bytes(decoded, at), s.Bytes(s.Chunk.Data, at), x, true) {
-		s.compareAbsent(at, x, y, decoded, report)
+		outliersMoved = s.compareAbsent(at, x, y, decoded, report)
+	}
+	if outliersMoved {
+		d = tile.Compare(x, y, s.Zero)
 	}
 	errors := Errors{Sum: d.Sum, SumAbs: d.SumAbs, Squares: d.Squares, Max: d.Max, MaxRelative: d.MaxRelative}
 
 	// The tile's extremes mostly show that a clause holds, and then its points need not be visited.
 	var buffer [8]requirement.Clause
 	undecided := j.clauses
-	if finite.Is(d.SumAbs) {
-		undecided = j.appendUndecided(buffer[:0], d)
+	if finite.Is(d.SumAbs) && !outliersMoved {
+		undecided = j.appendUndecided(buffer[:0], d, x, y)
 		if len(undecided) == 0 {
 			return errors
 		}
@@ -92,7 +97,10 @@ func (s *Source) Compare(j *Judge, at Span, x, y []float64, decoded []byte, repo
 
 // compareAbsent reports the absent points that changed. A reader's check ignores padding, and lets one NaN stand for
 // another unless every bit is required. The encoder holds itself to every bit of both.
-func (s *Source) compareAbsent(at Span, x, y []float64, decoded []byte, report func(Fault)) {
+//
+// No term says that outliers stay, so a reader's check judges one that moved like any other point. compareAbsent puts
+// its value back into x for that, and reports whether there was any such point.
+func (s *Source) compareAbsent(at Span, x, y []float64, decoded []byte, report func(Fault)) (outliersMoved bool) {
 	_, lossless := s.Require.Alone(requirement.Lossless)
 	everyBit := lossless || s.Encoding || !s.Chunk.Type.IsFloat()
 	var stored [tile.Size]float64
@@ -105,9 +113,15 @@ func (s *Source) compareAbsent(at Span, x, y []float64, decoded []byte, report f
 		if s.padding != nil && s.padding[index] && !s.Encoding {
 			continue
 		}
+		if !s.Encoding && slices.Contains(s.Findings.Outliers, stored[i]) {
+			x[i] = stored[i]
+			outliersMoved = true
+			continue
+		}
 		sameValue := stored[i] == y[i] || math.IsNaN(stored[i]) && math.IsNaN(y[i])
 		if everyBit || !sameValue {
 			report(Fault{Index: index, Original: stored[i], Decoded: y[i], rule: absentRule})
 		}
 	}
+	return outliersMoved
 }

@@ -20,7 +20,8 @@ type Judge struct {
 }
 
 // Judge returns the judge of s's chunk, in a variable with those statistics.
-func (s *Source) Judge(whole Statistics) Judge {
+// It holds the values to the further terms as well as to the requirement.
+func (s *Source) Judge(whole Statistics, further ...requirement.Term) Judge {
 	t := s.Chunk.Type
 	j := Judge{Whole: whole, zero: s.Zero, exactErrors: !t.IsFloat() && t.Size() < 8}
 	stored := s.Require.Map(func(t requirement.Term) requirement.Term {
@@ -29,7 +30,7 @@ func (s *Source) Judge(whole Statistics) Judge {
 		}
 		return t
 	})
-	for _, c := range stored.Clauses() {
+	for _, c := range stored.And(requirement.Of(further...)).Clauses() {
 		// A relative mean has a pointwise side: zeros stay zero.
 		if c[0].Kind.Pointwise() || c[0].Kind == requirement.MeanRelative {
 			j.clauses = append(j.clauses, c)
@@ -41,14 +42,33 @@ func (s *Source) Judge(whole Statistics) Judge {
 // Accepts reports whether every pointwise term holds where the finite x became the finite y.
 func (j *Judge) Accepts(x, y float64) bool { return j.firstBroken(j.clauses, x, y) == nil }
 
-// appendUndecided appends the clauses that a tile's extremes do not show to hold.
-func (j *Judge) appendUndecided(dst []requirement.Clause, d tile.Differences) []requirement.Clause {
+// appendUndecided appends the clauses that a quick look at a tile does not show to hold.
+func (j *Judge) appendUndecided(dst []requirement.Clause, d tile.Differences, x, y []float64) []requirement.Clause {
 	for _, c := range j.clauses {
-		if !slices.ContainsFunc(c, func(t requirement.Term) bool { return j.surelyHolds(t, d) }) {
+		holds := slices.ContainsFunc(c, func(t requirement.Term) bool {
+			return j.surelyHolds(t, d) ||
+				t.Kind == requirement.Minimum && noneLeaves(x, y, t.Value, lowEnd) ||
+				t.Kind == requirement.Maximum && noneLeaves(x, y, t.Value, highEnd)
+		})
+		if !holds {
 			dst = append(dst, c)
 		}
 	}
 	return dst
+}
+
+// noneLeaves reports whether every point that was within a lower or an upper limit still is.
+// On a plateau that test is as good as random from point to point, so it is made on sign bits, without a branch.
+func noneLeaves(x, y []float64, limit, end float64) bool {
+	var left uint64
+	y = y[:len(x)]
+	for i := range x {
+		// Adding zero turns -0 into 0.
+		before := math.Float64bits(float64((x[i]-limit)*end) + 0)
+		after := math.Float64bits(float64((y[i]-limit)*end) + 0)
+		left |= after &^ before
+	}
+	return left>>63 == 0
 }
 
 // surelyHolds reports whether a tile's extremes show that a term holds at all its points.
@@ -66,9 +86,9 @@ func (j *Judge) surelyHolds(t requirement.Term, d tile.Differences) bool {
 		// A zero that changed has an infinite relative error.
 		return d.MaxRelative <= math.MaxFloat64
 	case requirement.Minimum:
-		return d.Low >= t.Value
+		return farFromValue || d.Low >= t.Value
 	case requirement.Maximum:
-		return d.High <= t.Value
+		return farFromValue || d.High <= t.Value
 	case requirement.ValidMinimum:
 		return farFromValue || min(d.Low, j.Whole.Min) >= t.Value
 	case requirement.ValidMaximum:

@@ -13,13 +13,13 @@ import (
 
 // Source reads a chunk as tiles of float64, so that all later steps are written once for every type.
 //
-// A point is absent where it must stay as it is and counts in no statistic: it is NaN, infinite, missing or padding.
-// A tile's values are not finite at absent points.
+// A point is absent where it must stay as it is and counts in no statistic: it is NaN, infinite, missing, an
+// outlier or padding. A tile's values are not finite at absent points.
 type Source struct {
 	*Variable
 	// Chunk is little-endian, and has the type that its values stand for.
 	Chunk Chunk
-	// StoredType is the chunk's type as it was given, which is signed where the variable is Unsigned.
+	// StoredType is the chunk's type as it was given, which differs where the variable is Unsigned or Signed.
 	StoredType element.Type
 	// Len is the number of values in the chunk.
 	Len int
@@ -27,12 +27,15 @@ type Source struct {
 	LevelCount int
 	// Encoding asks for every bit of absent points, where a reader's check lets one NaN stand for another.
 	Encoding bool
+	// Findings is what is known of the whole variable.
+	Findings Findings
 
-	missing  []float64 // the missing values, rounded to the chunk's type
+	blanks   []float64 // the missing values, rounded to the chunk's type, and the outliers
 	padding  []bool    // for each point, or nil where there is no padding
 	levelRun int       // how many consecutive values lie on one level
 
 	original, decoded [tile.Size]float64
+	tileRanges        []tileRange
 }
 
 // Span is a tile's place in a chunk. All its points lie on one level.
@@ -41,13 +44,15 @@ type Span struct{ Start, Len, Level int }
 // Point returns the span of a single point, whose level does not matter.
 func Point(index int) Span { return Span{Start: index, Len: 1} }
 
-// Open starts on a chunk that has been validated.
-func (s *Source) Open(v *Variable, c Chunk) {
+// open starts on a chunk that has been validated, without any findings.
+func (s *Source) open(v *Variable, c Chunk) {
 	c.Data = c.littleEndian(c.Data)
 	c.BigEndian = false
 	s.StoredType = c.Type
 	if v.Unsigned {
 		c.Type = UnsignedType(c.Type)
+	} else if v.Signed {
+		c.Type = SignedType(c.Type)
 	}
 	s.Variable = v
 	s.Chunk = c
@@ -60,10 +65,10 @@ func (s *Source) Open(v *Variable, c Chunk) {
 		s.levelRun = c.stride(*v.LevelAxis)
 	}
 
-	s.missing = s.missing[:0]
+	s.blanks = s.blanks[:0]
 	for _, clause := range v.Require.Clauses() {
 		if len(clause) == 1 && clause[0].Kind == requirement.Missing {
-			s.missing = append(s.missing, s.asStored(clause[0].Value))
+			s.blanks = append(s.blanks, s.asStored(clause[0].Value))
 		}
 	}
 	s.markPadding()
@@ -84,6 +89,14 @@ func UnsignedType(t element.Type) element.Type {
 	return t
 }
 
+// SignedType is the inverse of [UnsignedType].
+func SignedType(t element.Type) element.Type {
+	if t != element.Bytes && (t - 1).IsSigned() {
+		return t - 1
+	}
+	return t
+}
+
 // asStored returns the value that a writer stores when it is told to fill with x.
 func (s *Source) asStored(x float64) float64 {
 	if s.Chunk.Type == element.Float32 {
@@ -95,6 +108,14 @@ func (s *Source) asStored(x float64) float64 {
 // inside returns how far along an axis the chunk lies within the variable.
 func (s *Source) inside(axis int) int {
 	return max(0, min(s.Chunk.Shape[axis], s.Shape[axis]-s.Chunk.origin(axis)))
+}
+
+// firstLevel returns the index in the variable of the chunk's first level.
+func (s *Source) firstLevel() int {
+	if s.LevelAxis == nil {
+		return 0
+	}
+	return s.Chunk.origin(*s.LevelAxis)
 }
 
 // Padded reports whether any of the chunk lies past the variable's shape.
@@ -143,7 +164,7 @@ func (s *Source) Bytes(data []byte, at Span) []byte {
 func (s *Source) Original(at Span) []float64 {
 	x := s.original[:at.Len]
 	tile.Widen(x, s.Bytes(s.Chunk.Data, at), s.Chunk.Type)
-	for _, value := range s.missing {
+	for _, value := range s.blanks {
 		tile.Blank(x, value)
 	}
 	if s.padding != nil {

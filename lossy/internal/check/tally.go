@@ -1,9 +1,6 @@
 package check
 
 import (
-	"bytes"
-	"encoding/gob"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -65,12 +62,8 @@ func (s *Source) tally(decoded []byte) Tally {
 	}
 	s.CompareGradients(decoded, record)
 
-	firstLevel := 0
-	if s.LevelAxis != nil {
-		firstLevel = s.Chunk.origin(*s.LevelAxis)
-	}
 	for i := range levels {
-		t.levels[firstLevel+i] = &levels[i]
+		t.levels[s.firstLevel()+i] = &levels[i]
 	}
 	return t
 }
@@ -123,36 +116,4 @@ func (t *Tally) Merge(other Tally) {
 	for _, b := range other.breaches {
 		t.add(b)
 	}
-}
-
-// tallyFields is a Tally as it travels between processes. Unlike JSON, gob can carry its infinite sums.
-type tallyFields struct {
-	Levels            map[int]*Level
-	Original, Decoded distinct
-	DecodedZeros      int
-	Breaches          []breach
-}
-
-// MarshalJSON returns the tally as an opaque string.
-func (t Tally) MarshalJSON() ([]byte, error) {
-	var buffer bytes.Buffer
-	fields := tallyFields{t.levels, t.original, t.decoded, t.decodedZeros, t.breaches}
-	if err := gob.NewEncoder(&buffer).Encode(fields); err != nil {
-		return nil, err
-	}
-	return json.Marshal(buffer.Bytes())
-}
-
-// UnmarshalJSON reads what MarshalJSON wrote.
-func (t *Tally) UnmarshalJSON(text []byte) error {
-	var encoded []byte
-	if err := json.Unmarshal(text, &encoded); err != nil {
-		return err
-	}
-	var fields tallyFields
-	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&fields); err != nil {
-		return err
-	}
-	*t = Tally{fields.Levels, fields.Original, fields.Decoded, fields.DecodedZeros, fields.Breaches}
-	return nil
 }

@@ -24,10 +24,21 @@ type Variable struct {
 	Zero float64 `json:"zero,omitempty"`
 	// Unsigned says that signed integers stand for unsigned ones.
 	Unsigned bool `json:"unsigned,omitempty"`
+	// Signed says that unsigned integers stand for signed ones.
+	Signed bool `json:"signed,omitempty"`
+	// UnpackingEpsilon is that of the floats in which readers may unpack the values, where Require has not left room
+	// for their rounding. Otherwise it is 0.
+	UnpackingEpsilon float64 `json:"unpacking_epsilon,omitempty"`
+	// Unnamed says that the requirement was given for all fields at once, so that nobody chose it for this one.
+	Unnamed bool `json:"unnamed,omitempty"`
 }
 
-// Guarded reports whether the guard against erased fields applies.
-func (v *Variable) Guarded() bool { return v.Require.HasMeanOrRange() }
+// BoundOnly reports whether the requirement gives up everything that is not written in it.
+func (v *Variable) BoundOnly() bool { return v.Require.Has(requirement.BoundOnly) }
+
+// Guarded reports whether the guard against erased fields applies. A pointwise bound that was chosen for this variable
+// is carried out as it is.
+func (v *Variable) Guarded() bool { return (v.Unnamed || v.Require.HasMeanOrRange()) && !v.BoundOnly() }
 
 // GradientAxis returns the index of a gradient term's axis, or -1 where v has no such axis.
 func (v *Variable) GradientAxis(t requirement.Term) int {

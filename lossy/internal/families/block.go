@@ -2,10 +2,13 @@ package families
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs"
 	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
 	"github.com/gridpress/gridpress/lossy/internal/check"
+	"github.com/gridpress/gridpress/lossy/internal/finite"
 	"github.com/gridpress/gridpress/lossy/internal/pyramid"
 	"github.com/gridpress/gridpress/lossy/internal/tile"
 )
@@ -30,36 +33,44 @@ type Block struct {
 
 	// Levels sums up each vertical level.
 	Levels []check.Level
-	// Own sums up the block, and Field the block without its fills.
-	Own, Field check.Statistics
-	Judge      check.Judge
-	Limits     Limits
+	// Field sums up the block. With a shared grid, its range is that of the whole variable.
+	Field  check.Statistics
+	Judge  check.Judge
+	Limits Limits
+	promises
 
-	fills   []float64
 	holes   holeFinder
 	scratch [tile.Size]float64
 }
 
 // Begin studies a chunk that has been validated, and reports whether any of it may change.
-func (b *Block) Begin(v *check.Variable, c check.Chunk) bool {
+func (b *Block) Begin(v *check.Variable, c check.Chunk, purpose Purpose) bool {
+	if v.Require.Lossless() || v.Survey != nil && v.Survey.Spares() {
+		return false
+	}
+	b.Purpose = purpose
 	b.Encoding = true
 	b.Open(v, c)
-	if v.Require.Lossless() {
-		return false
-	}
-	b.Levels, b.Own = b.MeasureLevels(b.Levels, v.Guarded())
-	if b.Own.Count == 0 {
-		return false
-	}
-	b.Judge = b.Source.Judge(b.Whole(b.Own))
-	b.findFills()
+	b.Levels, b.Field = b.MeasureLevels(b.Levels, v.Guarded())
 	if b.Field.Count == 0 {
 		return false
 	}
+	whole := b.Whole(b.Field)
+	b.leaveRoomForUnpacking(whole)
+	promised := b.makePromises(whole)
+	b.Judge = b.Source.Judge(whole, promised...)
+	if b.needsSharedGrid() {
+		b.shareGrid()
+		b.Judge = b.Source.Judge(whole, promised...)
+	}
 	b.findLimits()
 	b.holes.found = false
-	return true
+	// A grid that is finer than the data's own would only make it larger, and no block may opt out of a shared one.
+	return !b.SharedGrid || 2*b.Limits.Most > b.Findings.Resolution
 }
+
+// searchesStep reports whether the step depends on how the values turn out, and not on pointwise terms alone.
+func (b *Block) searchesStep() bool { return b.Guarded() || len(b.Limits.Budgets) > 0 }
 
 // Array returns data as a block for the exact coder, with the chunk's shape and stored type.
 func (b *Block) Array(data []byte) codecs.Array {
@@ -80,8 +91,15 @@ func planesOf(shape []int) pyramid.Shape {
 	return s
 }
 
-// Values returns a span's original values, in which fills are absent too. They last until the next call.
-func (b *Block) Values(at check.Span) []float64 { return b.without(b.fills, at) }
+// sample returns values from all over the block, none of them absent. They last until a family renders.
+func (b *Block) sample() []float64 {
+	const largeSample = 512
+	values := b.scratch[:min(largeSample, b.Len, b.Len/32+32)]
+	for i := range values {
+		values[i] = b.Original(check.Point(ints.Spread(i, len(values), 1, b.Len)))[0]
+	}
+	return slices.DeleteFunc(values, func(x float64) bool { return !finite.Is(x) })
+}
 
 // without returns a span's original values, in which those that are listed are absent too.
 func (b *Block) without(values []float64, at check.Span) []float64 {
@@ -92,13 +110,13 @@ func (b *Block) without(values []float64, at check.Span) []float64 {
 	return x
 }
 
-// renderTiles fills decoded with what change makes of each tile x. Absent points and fills stay as they are.
+// renderTiles fills decoded with what change makes of each tile x. Absent points stay as they are.
 func (b *Block) renderTiles(decoded []byte, change func(y, x []float64, at check.Span)) {
 	for at := range b.Spans() {
-		x := b.Values(at)
+		x := b.Original(at)
 		y := b.scratch[:at.Len]
 		change(y, x, at)
-		tile.Narrow(b.Bytes(decoded, at), y, b.Chunk.Type, tile.Identity)
+		tile.Narrow(b.Bytes(decoded, at), y, b.Chunk.Type, b.clamp)
 		if b.Field.Count < b.Len {
 			tile.CopyAbsent(b.Bytes(decoded, at), b.Bytes(b.Chunk.Data, at), x, false)
 		}

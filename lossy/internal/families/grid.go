@@ -41,7 +41,7 @@ func (b *Block) snapToType(step, maxAbs float64) float64 {
 		return math.Floor(step)
 	}
 	bits := stepBits
-	if b.Guarded() {
+	if b.searchesStep() {
 		bits = searchedStepBits
 	}
 	// A multiple needs the bits of the step and those of the factor.
@@ -52,12 +52,17 @@ func (b *Block) snapToType(step, maxAbs float64) float64 {
 }
 
 func (grid) Render(b *Block, s Setting, decoded []byte) bool {
+	// Integers are exact on a grid through any point, so theirs goes through the commonest plateau.
+	origin := 0.0
+	if !b.isFloat() && len(b.plateaus) > 0 && b.Purpose != ForGzip {
+		origin = b.plateaus[0]
+	}
 	b.renderTiles(decoded, func(y, x []float64, at check.Span) {
 		step := s.Step * s.share(at.Level)
 		if !b.isFloat() {
 			step = max(1, math.Floor(step))
 		}
-		tile.Round(y, x, 0, step)
+		tile.Round(y, x, origin, step)
 	})
 	return true
 }

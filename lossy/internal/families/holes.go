@@ -30,11 +30,11 @@ type holes struct {
 type holeFinder struct {
 	holes
 	found bool
-	// blanks are the values that make a hole, besides NaN and the missing values.
+	// blanks are the values that make a hole, besides those of absent points.
 	blanks []float64
 }
 
-// findHoles returns the absent points, the fills, and the zeros where they must stay.
+// findHoles returns the absent points, and the zeros where they must stay.
 func (b *Block) findHoles() *holeFinder {
 	h := &b.holes
 	if h.found {
@@ -42,7 +42,7 @@ func (b *Block) findHoles() *holeFinder {
 	}
 	h.found = true
 	h.words = h.words[:0]
-	h.blanks = append(h.blanks[:0], b.fills...)
+	h.blanks = h.blanks[:0]
 	unfound := b.Len - b.Field.Count
 	if b.Limits.keepsZeros && b.Field.Nonzero < b.Field.Count {
 		h.blanks = append(h.blanks, b.Zero)

@@ -58,13 +58,14 @@ func (b *Block) findLimits() {
 		t := c[0]
 		switch {
 		case t.Kind == requirement.Gradient:
-			// Two errors of this size cannot break the bound on their difference.
+			// Two errors of this size cannot break the bound on their difference. Coding the differences themselves
+			// would be up to twice as small, but would let the values drift by hundreds of times this much.
 			bound := t.Value * float64(t.Stride) * Margin
 			b.narrowLimits(requirement.Clause{{Kind: requirement.Absolute, Value: bound}})
 		case t.Kind.IsMean():
 			l.Budgets = append(l.Budgets, Budget{t, b.shareOf(t) * Margin})
 			l.keepsZeros = l.keepsZeros || t.Kind == requirement.MeanRelative
-		case slices.ContainsFunc(c, func(t requirement.Term) bool { return !t.Kind.NamesValue() }):
+		case slices.ContainsFunc(c, func(t requirement.Term) bool { return t.Kind.BoundsError() }):
 			b.narrowLimits(c)
 		case len(c) == 1:
 			l.clampTo(t)
@@ -137,10 +138,10 @@ func (b *Block) boundsOf(t requirement.Term) (low, high float64) {
 // shareOf returns the block's part of what a mean term allows. Zeros cost no error, so they earn no part.
 func (b *Block) shareOf(t requirement.Term) float64 {
 	whole := b.Judge.Whole
-	if t.Kind == requirement.MeanRelative || whole.Nonzero < max(1, b.Own.Nonzero) {
-		return finite.Clamp(check.Budget(t, b.Own))
+	if t.Kind == requirement.MeanRelative || whole.Nonzero < max(1, b.Field.Nonzero) {
+		return finite.Clamp(check.Budget(t, b.Field))
 	}
-	return finite.Clamp(check.Budget(t, whole)) * (float64(b.Own.Nonzero) / float64(whole.Nonzero))
+	return finite.Clamp(check.Budget(t, whole)) * (float64(b.Field.Nonzero) / float64(whole.Nonzero))
 }
 
 // FirstStep returns where a search starts: the step whose rounding would spend the budgets and pass the guard.
@@ -151,7 +152,7 @@ func (b *Block) FirstStep() float64 {
 	step := math.Inf(1)
 	for _, budget := range b.Limits.Budgets {
 		if !budget.IsBias() {
-			step = min(step, stepsPerError*Aim*budget.Allowed/float64(max(1, b.Own.Nonzero)))
+			step = min(step, stepsPerError*Aim*budget.Allowed/float64(max(1, b.Field.Nonzero)))
 		}
 	}
 	if b.Guarded() {

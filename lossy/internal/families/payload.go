@@ -23,9 +23,12 @@ const (
 	methodTransform
 	methodScaledGrid
 	methodLogTransform
+	methodDeadZoneTransform
 
 	// flagUnsigned, added to a method, says that signed integers stand for unsigned ones.
 	flagUnsigned = 64
+	// flagSigned says that unsigned integers stand for signed ones.
+	flagSigned = 32
 )
 
 // methods lists the methods in the order of their numbers.
@@ -37,6 +40,7 @@ var methods = []struct {
 	{"transform", (*decoder).transform},
 	{"scaled-grid", (*decoder).scaledGrid},
 	{"log-transform", (*decoder).logTransform},
+	{"transform", (*decoder).deadZoneTransform},
 }
 
 // ownMethod is a family that has a Method. It appends the base of the payload for what it rendered last.
@@ -51,8 +55,10 @@ func AppendPayload(dst []byte, b *Block, f Family, decoded []byte, repairs *Repa
 		return codecs.Append(dst, b.Array(decoded), b.Options)
 	}
 	method := f.Traits().Method
-	if b.Chunk.Type != b.StoredType {
+	if b.Chunk.Type != b.StoredType && b.Unsigned {
 		method += flagUnsigned
+	} else if b.Chunk.Type != b.StoredType {
+		method += flagSigned
 	}
 	dst = append(dst, method)
 
@@ -99,7 +105,7 @@ func Decode(a codecs.Array, payload []byte) error {
 // readMethod returns a payload's index in methods, and changes t to the type that its values stand for.
 func readMethod(r *wire.Reader, t *element.Type) (int, error) {
 	first := r.Byte()
-	method := int(first&^flagUnsigned - codecs.FirstLossyMethod)
+	method := int(first&^(flagUnsigned|flagSigned) - codecs.FirstLossyMethod)
 	if method >= len(methods) {
 		return 0, wire.Unsupported("unknown method %d", first)
 	}
@@ -108,6 +114,8 @@ func readMethod(r *wire.Reader, t *element.Type) (int, error) {
 	}
 	if first&flagUnsigned != 0 {
 		*t = check.UnsignedType(*t)
+	} else if first&flagSigned != 0 {
+		*t = check.SignedType(*t)
 	}
 	return method, nil
 }

@@ -75,7 +75,7 @@ func (f *scaledGrid) Render(b *Block, s Setting, decoded []byte) bool {
 	f.scaling = tile.Linear(s.Step, origin)
 	f.counts = element.Resize(f.counts, len(decoded))
 	for at := range b.Spans() {
-		x := b.Values(at)
+		x := b.Original(at)
 		for i, value := range x {
 			x[i] = (value - origin) / s.Step
 			if !finite.Is(x[i]) {

@@ -22,6 +22,8 @@ type transform struct {
 	pyramid *pyramid.Encoder
 	// scaling takes the pyramid's results to the block's values.
 	scaling tile.Map
+	// deadZone is how far from 0 a result is snapped to it, or 0.
+	deadZone float32
 }
 
 const (
@@ -33,6 +35,8 @@ const (
 	mostTolerances = 1 << 18
 	// interpolationError is what interpolating in float32 may add to an error, as a share of the range.
 	interpolationError = 0x1p-23
+	// plateauDepth is a little more than the tolerance, so that rounding in float32 keeps results on a plateau.
+	plateauDepth = 1 + 0x1p-8
 	// maxEffort is how many times the usual sample level max fits its predictors to.
 	maxEffort = 16
 	// The transform's mean error is so far under its tolerance that up to this many first steps may still pass.
@@ -42,10 +46,14 @@ const (
 )
 
 func (f *transform) Traits() Traits {
+	traits := Traits{Name: "transform", Method: methodTransform, WidestOnly: true}
 	if f.goal == pyramid.Mean {
-		return Traits{Name: "mean-transform", Method: methodTransform}
+		traits = Traits{Name: "mean-transform", Method: methodTransform}
 	}
-	return Traits{Name: "transform", Method: methodTransform, WidestOnly: true}
+	if f.deadZone > 0 {
+		traits.Method = methodDeadZoneTransform
+	}
+	return traits
 }
 
 func suitsTransform(s pyramid.Shape) bool {
@@ -54,7 +62,7 @@ func suitsTransform(s pyramid.Shape) bool {
 
 func (f *transform) Widest(b *Block) float64 {
 	tolerance := b.uniformTolerance()
-	if tolerance == 0 || !suitsTransform(b.Planes()) || f.goal == pyramid.Mean && !b.Guarded() {
+	if tolerance == 0 || !suitsTransform(b.Planes()) || f.goal == pyramid.Mean && !b.searchesStep() {
 		return 0
 	}
 	if !b.isFloat() {
@@ -108,15 +116,46 @@ func (f *transform) renderWithin(b *Block, tolerance, shift float64, decoded []b
 	if math.Abs(shorten(middle)-middle) < b.Field.Range()/64 {
 		middle = shorten(middle)
 	}
-	f.scaling = tile.Map{Scale: tolerance, Offset: middle + shift, Low: b.Limits.low, High: b.Limits.high}
+	low, high := b.clampsWithin(tolerance)
+	depth := float32(shorten(plateauDepth + 4*interpolationError*b.Field.Range()/tolerance))
+	f.deadZone = 0
+	if b.isPlateau(b.Zero) && low < b.Zero && b.Zero < high {
+		f.deadZone = depth
+		middle = b.Zero
+	}
+	f.scaling = tile.Map{Scale: tolerance, Offset: middle + shift, Low: low, High: high}
 	inverse := tile.Map{Scale: 1 / tolerance, Offset: -middle / tolerance, Low: -mostTolerances, High: mostTolerances}
 	inReach := tolerance > 0 && b.Field.Range() <= mostTolerances*tolerance
 	if !inReach || !finite.Is(inverse.Scale) || !finite.Is(inverse.Offset) || !finite.Is(f.scaling.Offset) {
 		return false
 	}
-	b.runPyramid(f.pyramid, f.goal, b.loadScaled(inverse), storeScaled(decoded, b.Chunk.Type, f.scaling))
+	load := b.loadScaled(inverse)
+	if f.deadZone > 0 {
+		load = openDeadZone(load, f.deadZone)
+	}
+	// The dead zone has moved both ends outwards.
+	if b.isPlateau(low) {
+		load = pushPastEnd(load, float32((low-middle)/tolerance)-f.deadZone, belowLow, depth)
+	}
+	if b.isPlateau(high) {
+		load = pushPastEnd(load, float32((high-middle)/tolerance)+f.deadZone, aboveHigh, depth)
+	}
+	store := closeDeadZone(storeScaled(decoded, b.Chunk.Type, f.scaling), f.deadZone)
+	b.runPyramid(f.pyramid, f.goal, load, store)
 	b.holes.fill(decoded, b.Chunk.Type)
 	return true
+}
+
+// clampsWithin returns the range to which results are clamped. A plateau that lies within the tolerance of an end
+// becomes that end, as zero does for rain that has a few values of -1e-20.
+func (b *Block) clampsWithin(tolerance float64) (low, high float64) {
+	low, high = b.Limits.low, b.Limits.high
+	if b.zeroIsInnerPlateau() && b.Zero-b.Field.Min <= tolerance {
+		low = max(low, b.Zero)
+	} else if b.zeroIsInnerPlateau() && b.Field.Max-b.Zero <= tolerance {
+		high = min(high, b.Zero)
+	}
+	return low, high
 }
 
 // shorten rounds towards zero to a number that takes few bytes to store.
@@ -161,14 +200,25 @@ func storeScaled(data []byte, t element.Type, m tile.Map) pyramid.Rows {
 }
 
 func (f *transform) appendBase(dst []byte, _ *Block) []byte {
+	if f.deadZone > 0 {
+		dst = appendNumbers(dst, float64(f.deadZone))
+	}
 	m := f.scaling
 	return f.pyramid.Append(appendNumbers(dst, m.Scale, m.Offset, m.Low, m.High))
 }
 
-func (d *decoder) transform(a codecs.Array, r *wire.Reader) error {
+func (d *decoder) transform(a codecs.Array, r *wire.Reader) error { return d.scaledPyramid(a, r, 0) }
+
+func (d *decoder) deadZoneTransform(a codecs.Array, r *wire.Reader) error {
+	var width float64
+	readNumbers(r, &width)
+	return d.scaledPyramid(a, r, float32(width))
+}
+
+func (d *decoder) scaledPyramid(a codecs.Array, r *wire.Reader, deadZone float32) error {
 	var m tile.Map
 	readNumbers(r, &m.Scale, &m.Offset, &m.Low, &m.High)
-	return d.decodePyramid(a, r, storeScaled(a.Data, a.Type, m))
+	return d.decodePyramid(a, r, closeDeadZone(storeScaled(a.Data, a.Type, m), deadZone))
 }
 
 func (d *decoder) decodePyramid(a codecs.Array, r *wire.Reader, store pyramid.Rows) error {

@@ -94,7 +94,7 @@ func parseTerm(text string) (Term, error) {
 		return Term{}, fmt.Errorf("unknown term %q: use %s", name, strings.Join(kindNames, ", "))
 	}
 	t := Term{Kind: Kind(index)}
-	if t.Kind == Lossless {
+	if !t.Kind.hasValue() {
 		if hasValue {
 			return t, fmt.Errorf("%s takes no value", name)
 		}

@@ -49,7 +49,7 @@ func (r Requirement) Lossless() bool {
 		return true
 	}
 	for t := range r.Terms() {
-		if !t.Kind.NamesValue() {
+		if t.Kind.BoundsError() {
 			return false
 		}
 	}
@@ -105,6 +105,11 @@ func (r Requirement) Alone(kind Kind) (highest Term, found bool) {
 		}
 	}
 	return highest, found
+}
+
+// Without returns r without the clauses of a kind that cannot be an alternative.
+func (r Requirement) Without(kind Kind) Requirement {
+	return Requirement{slices.DeleteFunc(slices.Clone(r.clauses), func(c Clause) bool { return c[0].Kind == kind })}
 }
 
 // Map returns a copy of r in which change has replaced every term.

@@ -8,7 +8,7 @@ import (
 // Kind says what a term bounds. The table in docs/lossy.md defines each kind.
 type Kind uint8
 
-// The kinds come in three groups, whose order the methods of Kind rely on.
+// The kinds come in groups, whose order the methods of Kind rely on.
 const (
 	// These bound the error at each point.
 	Absolute Kind = iota
@@ -32,6 +32,11 @@ const (
 	MeanRangeRelative
 	Bias
 	Gradient
+
+	// BoundOnly gives up everything that is not written in the requirement.
+	BoundOnly
+	// StoredUnits says that the terms are about stored values, whatever the attributes say that those stand for.
+	StoredUnits
 )
 
 var kindNames = []string{
@@ -52,6 +57,8 @@ var kindNames = []string{
 	MeanRangeRelative: "mean-range-rel",
 	Bias:              "bias",
 	Gradient:          "gradient",
+	BoundOnly:         "bound-only",
+	StoredUnits:       "stored-units",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -61,6 +68,11 @@ func (k Kind) Pointwise() bool { return k <= Missing }
 
 // NamesValue reports whether a term's number is a value of the field, and not the size of an error.
 func (k Kind) NamesValue() bool { return Minimum <= k && k <= Missing }
+
+// BoundsError reports whether a term of this kind limits how far values may move.
+func (k Kind) BoundsError() bool { return !k.NamesValue() && k < BoundOnly }
+
+func (k Kind) hasValue() bool { return k != Lossless && k < BoundOnly }
 
 // IsMean reports whether a term of this kind bounds a sum of errors over the variable.
 func (k Kind) IsMean() bool { return MeanAbsolute <= k && k <= Bias }
@@ -83,7 +95,7 @@ type Term struct {
 
 // String returns the canonical spelling.
 func (t Term) String() string {
-	if t.Kind == Lossless {
+	if !t.Kind.hasValue() {
 		return t.Kind.String()
 	}
 	text := t.Kind.String() + "=" + spell(t.Value)

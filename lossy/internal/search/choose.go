@@ -31,6 +31,10 @@ func (e *Encoder) chooseFamily() {
 		e.offerFirst(f.Bits)
 		return
 	}
+	if b.SharedGrid {
+		e.offerFirst(e.gridFamilies()...)
+		return
+	}
 	if b.Options.Model != "" || b.Options.Coder != "" {
 		// These options name parts of the exact coder, which users then want to compare on the same values.
 		e.offerFirst(e.gridFamilies()...)
@@ -76,6 +80,10 @@ func (e *Encoder) gridMayWin(t texture) bool {
 		return true
 	}
 	if b.Options.Level == codecs.Max && t.bits > smoothBitsAtMax {
+		return true
+	}
+	// Where the guard sets the step, a transform gives all levels that of the finest, and a grid does not.
+	if b.LevelCount > 1 && e.best.Family == e.families.MeanTransform && len(b.Limits.Budgets) == 0 {
 		return true
 	}
 	hasHoles := b.Field.Count < b.Len

@@ -6,6 +6,7 @@
 package search
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 
@@ -72,15 +73,14 @@ type Encoded struct {
 func (e *Encoder) EncodeBlock(v *check.Variable, c check.Chunk, plan Plan, options codecs.Options) (Encoded, error) {
 	b := &e.block
 	b.Options = options
-	b.Purpose = families.ForStream
 	e.best.Setting = families.Setting{}
 	e.best.use = 0
 	e.best.payload = e.best.payload[:0]
 
-	mayLose := b.Begin(v, c)
-	e.exact = codecs.Append(e.exact[:0], b.Array(c.Data), options)
+	mayLose := b.Begin(v, c, families.ForStream)
+	e.exact = codecs.Append(e.exact[:0], codecs.Array{Type: c.Type, Shape: c.Shape, Data: c.Data}, options)
 	if plan != "" {
-		if err := e.follow(plan, mayLose); err != nil {
+		if err := e.follow(v, plan, mayLose); err != nil {
 			return Encoded{}, err
 		}
 	} else if mayLose {
@@ -94,21 +94,34 @@ func (e *Encoder) EncodeBlock(v *check.Variable, c check.Chunk, plan Plan, optio
 
 // lossPays reports whether the best lossy payload is worth it, with the requirement that the stream must then store.
 func (e *Encoder) lossPays() bool {
+	if e.block.SharedGrid {
+		// An exact block beside a rounded one could break the order, whatever their sizes are.
+		return !bytes.Equal(e.best.decoded, e.block.Chunk.Data)
+	}
 	size := len(e.best.payload) + len(e.block.Require.String()) + binary.MaxVarintLen16
 	return float64(size) < (1-leastGain)*float64(len(e.exact))
 }
 
 // follow offers the result of a plan, which must pass the same checks as any other.
-func (e *Encoder) follow(plan Plan, mayLose bool) error {
+func (e *Encoder) follow(v *check.Variable, plan Plan, mayLose bool) error {
+	foreign := fmt.Errorf("the plan %q does not meet %v on this data: it was made for another", plan, v.Require)
+	if mayLose && e.block.SharedGrid {
+		// Only one setting keeps the order, and it takes no search to find it.
+		e.chooseFamily()
+		return nil
+	}
 	if plan == Exact {
 		return nil
+	}
+	if !mayLose {
+		return foreign
 	}
 	s, err := plan.setting(e.families, e.block.LevelCount)
 	if err != nil {
 		return err
 	}
-	if !mayLose || s.Step > s.Family.Widest(&e.block) || !e.try(s).passed() {
-		return fmt.Errorf("the plan %q does not meet %v on this data: it was made for another", plan, e.block.Require)
+	if s.Step > s.Family.Widest(&e.block) || !e.try(s).passed() {
+		return foreign
 	}
 	e.offer()
 	return nil

@@ -35,9 +35,8 @@ func Quantize(dst []byte, v *check.Variable, c check.Chunk, purpose families.Pur
 		defer func() { e.last.decoded = own }()
 		e.last.decoded = dst
 	}
-	e.block.Purpose = purpose
 	switch {
-	case !e.block.Begin(v, c) || !e.roundToGrid():
+	case !e.block.Begin(v, c, purpose) || !e.roundToGrid():
 		copy(dst, c.Data)
 	case c.BigEndian:
 		c.Type.Swap(dst, e.last.decoded)
@@ -52,7 +51,7 @@ func (e *Encoder) roundToGrid() bool {
 	_, bitsAsked := e.block.Require.KeepBits()
 	for _, f := range e.gridFamilies() {
 		if e.findWidestStep(f) {
-			return bitsAsked || e.block.Purpose == families.ForGzip || e.gridMayPay()
+			return bitsAsked || e.block.SharedGrid || e.block.Purpose == families.ForGzip || e.gridMayPay()
 		}
 	}
 	return false
@@ -88,7 +87,7 @@ func (e *Encoder) gridMayPay() bool {
 	// Other pieces of the array may gain, and should find this one on the same grid.
 	// Under a mean or range term, each piece has a grid of its own anyway.
 	telling := found.onLattice && 8*found.rounded >= tellingBits*float64(b.Len)
-	return !telling && !b.Guarded()
+	return !telling && !b.Require.HasMeanOrRange()
 }
 
 func (e *Encoder) addSizes(total *sizes, p part) {

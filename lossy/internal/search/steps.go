@@ -39,15 +39,27 @@ func (e *Encoder) findWidestStep(f families.Family) bool {
 	if !(s.widest > 0) { // An overflow may have made it NaN.
 		return false
 	}
-	if f.Traits().WidestOnly {
-		s.attempt(s.widest)
-	} else if s.converge() && s.passing.Step > 0 && s.used < wellUsed {
-		s.lookPastFailure()
-	}
+	s.run()
 	if s.passing.Step == 0 {
 		return false
 	}
 	return e.last.Step == s.passing.Step || e.try(s.passing).passed()
+}
+
+func (s *stepSearch) run() {
+	if s.family.Traits().WidestOnly {
+		s.attempt(s.widest)
+		return
+	}
+	// Without a mean term only the guard can stand in the way of the widest step, and it mostly does not.
+	if step := s.snap(s.widest); len(s.encoder.block.Limits.Budgets) == 0 && step > 0 {
+		if _, goOn := s.attempt(step); !goOn || s.passing.Step > 0 {
+			return
+		}
+	}
+	if s.converge() && s.passing.Step > 0 && s.used < wellUsed {
+		s.lookPastFailure()
+	}
 }
 
 // attempt tries a step that is wider than all that passed. It returns the share that the step used of what limits it,

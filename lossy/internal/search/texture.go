@@ -33,7 +33,7 @@ type texture struct {
 type run struct{ value, first, second float64 }
 
 func runAt(b *families.Block, start int) run {
-	x := b.Values(check.Span{Start: start, Len: runLength})
+	x := b.Original(check.Span{Start: start, Len: runLength})
 	return run{value: x[1], first: x[2] - x[1], second: x[2] - x[1] - (x[1] - x[0])}
 }
 
@@ -95,7 +95,7 @@ func stepAt(b *families.Block, value float64) float64 {
 	step := 2 * l.Ceiling
 	for _, budget := range l.Budgets {
 		if !budget.IsBias() {
-			step = min(step, meanSteps*budget.Allowed/float64(max(1, b.Own.Nonzero)))
+			step = min(step, meanSteps*budget.Allowed/float64(max(1, b.Field.Nonzero)))
 		}
 	}
 	if finite.Is(l.Relative) {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/lossy/internal/check"
@@ -88,7 +89,8 @@ func (e *Encoder) try(s families.Setting) verdict {
 		}
 	}
 	e.last.use = v.use()
-	v.broken = !e.gradientsHold(errors.Max)
+	falls := func(axis int) bool { return !b.KeepsOrder(e.last.decoded, axis) }
+	v.broken = !e.gradientsHold(errors.Max) || slices.ContainsFunc(b.OrderedAxes, falls)
 	return v
 }
 

@@ -67,6 +67,8 @@ def _survey(plan: Plan) -> None:
     }
     for name, parts in gather(surveys).items():
         plan.losses[name] = plan.losses[name].surveyed(parts)
+        if plan.losses[name].exact:
+            del plan.losses[name]
 
 
 def _set_attributes(plan: Plan) -> None:

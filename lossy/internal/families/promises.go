@@ -1,0 +1,138 @@
+package families
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridpress/gridpress/internal/cf"
+	"github.com/gridpress/gridpress/lossy/internal/check"
+	"github.com/gridpress/gridpress/lossy/internal/finite"
+	"github.com/gridpress/gridpress/lossy/internal/requirement"
+	"github.com/gridpress/gridpress/lossy/internal/tile"
+)
+
+// promises is what the encoder keeps to without being asked. See "What is kept without asking" in docs/lossy.md.
+type promises struct {
+	// clamp leaves values as they are, but within the variable's range where that is promised.
+	clamp tile.Map
+	// plateaus are values that stay exact, commonest first. Nearby values may join one, but may not cross it.
+	plateaus []float64
+	// OrderedAxes lists the axes along which each trial must be checked not to fall.
+	OrderedAxes []int
+	// SharedGrid says that the block must be rounded to the same grid as all the others, to keep an order among them.
+	SharedGrid bool
+}
+
+// makePromises decides what is promised, and returns the terms that say so at each point.
+func (b *Block) makePromises(whole check.Statistics) (terms []requirement.Term) {
+	b.promises = promises{clamp: tile.Identity}
+	if b.BoundOnly() {
+		return nil
+	}
+	if fill := cf.DefaultFill(b.Chunk.Type); !b.isFloat() && b.Chunk.Type.Size() > 1 && finite.Is(fill) {
+		terms = append(terms, requirement.Term{Kind: requirement.Missing, Value: fill})
+	}
+	// Pieces that are quantized one by one must agree, so nothing may depend on the values of one piece.
+	if b.Purpose != ForStream && b.Survey == nil && !b.Require.HasMeanOrRange() {
+		return terms
+	}
+	for _, order := range b.Findings.Orders {
+		b.OrderedAxes = append(b.OrderedAxes, order.Axis)
+	}
+	// Bit rounding says what each value becomes, and a value at an end of the range would need more bits.
+	if _, asked := b.Require.KeepBits(); asked {
+		return terms
+	}
+	b.clamp.Low = whole.Min
+	b.clamp.High = whole.Max
+	b.plateaus = b.Findings.Plateaus
+	terms = append(terms,
+		requirement.Term{Kind: requirement.Minimum, Value: whole.Min},
+		requirement.Term{Kind: requirement.Maximum, Value: whole.Max})
+	for _, value := range b.plateaus {
+		if value > whole.Min {
+			terms = append(terms, requirement.Term{Kind: requirement.Minimum, Value: value})
+		}
+		if value < whole.Max {
+			terms = append(terms, requirement.Term{Kind: requirement.Maximum, Value: value})
+		}
+	}
+	return terms
+}
+
+func (b *Block) isPlateau(value float64) bool { return slices.Contains(b.plateaus, value) }
+
+// zeroIsInnerPlateau reports whether zero is a plateau with values of the block on both sides.
+func (b *Block) zeroIsInnerPlateau() bool {
+	return b.isPlateau(b.Zero) && b.Field.Min < b.Zero && b.Zero < b.Field.Max
+}
+
+// HasPlateauOffZero reports whether the block reaches a plateau that a grid through 0 may miss.
+func (b *Block) HasPlateauOffZero() bool {
+	return slices.ContainsFunc(b.plateaus, func(value float64) bool {
+		return value != 0 && b.Field.Min <= value && value <= b.Field.Max
+	})
+}
+
+// needsSharedGrid reports whether other blocks continue an order of this one, with values close enough that errors
+// could turn the order round. It gives the same answer for all those blocks.
+func (b *Block) needsSharedGrid() bool {
+	if b.Survey == nil || len(b.OrderedAxes) == 0 {
+		return false
+	}
+	own := b.Field
+	defer func() { b.Field = own }()
+	b.widenFieldToVariable()
+	b.findLimits()
+	return slices.ContainsFunc(b.Findings.Orders, func(order check.OrderedAxis) bool {
+		return !b.SpansAxis(order.Axis) && order.LeastRise <= 2*b.Limits.Most
+	})
+}
+
+func (b *Block) widenFieldToVariable() {
+	b.Field.Min = b.Judge.Whole.Min
+	b.Field.Max = b.Judge.Whole.Max
+	b.Field.Least = b.Judge.Whole.Least
+}
+
+// shareGrid makes the block's grid follow from the requirement and the survey alone. Rounding never turns two values
+// round, so every order then holds, across blocks too. No search is possible, so pointwise bounds that imply them stand
+// in for the mean terms and the guard.
+func (b *Block) shareGrid() {
+	whole := b.Judge.Whole
+	v := *b.Variable
+	v.Require = v.Require.Map(func(t requirement.Term) requirement.Term { return pointwiseTerm(t, whole, b.Zero) })
+	unguarded := []requirement.Term{{Kind: requirement.BoundOnly}}
+	if b.Guarded() && finite.Is(b.Findings.GuardTolerance) {
+		unguarded = append(unguarded, requirement.Term{Kind: requirement.Absolute, Value: b.Findings.GuardTolerance})
+	}
+	v.Require = v.Require.And(requirement.Of(unguarded...))
+	b.Variable = &v
+
+	b.SharedGrid = true
+	b.OrderedAxes = nil
+	if b.Purpose == ForStream {
+		b.Purpose = ForQuantize
+	}
+	b.widenFieldToVariable()
+}
+
+// pointwiseTerm returns a term that implies t, and whose repairs keep the order of values.
+func pointwiseTerm(t requirement.Term, whole check.Statistics, zero float64) requirement.Term {
+	switch t.Kind {
+	case requirement.MeanRelative:
+		return requirement.Term{Kind: requirement.Relative, Value: t.Value * Margin}
+	case requirement.MeanAbsolute, requirement.MeanRangeRelative, requirement.Bias:
+		changing := whole.Count
+		if zero == 0 && (whole.Min == 0 || whole.Max == 0) {
+			changing = whole.Nonzero
+		}
+		bound := finite.Clamp(check.Budget(t, whole)) / float64(max(1, changing)) * Margin
+		return requirement.Term{Kind: requirement.Absolute, Value: bound}
+	case requirement.Quadratic:
+		// Where a bound grows faster than the values, a point could pass that is further from the grid than one that
+		// fails.
+		t.Value = math.Min(t.Value, (t.High-t.Low)/8)
+	}
+	return t
+}
