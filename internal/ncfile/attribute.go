@@ -14,9 +14,11 @@ type Attribute struct {
 	Type     *Type
 	TypePath string // the NamedType that it uses, if any
 	Shape    []int  // empty for a scalar
-	Null     bool   // it has no values at all
-	Data     []byte // flattened, where the type is not flat
-	utf8     bool   // of the name
+	// StoredAsScalar leaves out the shape of one number, which netCDF does not miss and which takes 16 bytes.
+	StoredAsScalar bool
+	Null           bool   // it has no values at all
+	Data           []byte // flattened, where the type is not flat
+	utf8           bool   // of the name
 }
 
 // NumberType returns the little-endian type of those elements.

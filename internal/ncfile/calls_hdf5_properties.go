@@ -103,6 +103,16 @@ func (s *session) trackAttributeOrder(properties hid) {
 	s.callInt("H5Pset_attr_creation_order", word(properties), word(orderTracked|orderIndexed))
 }
 
+// setCompactAttributes sets how many attributes an object keeps in its header.
+func (s *session) setCompactAttributes(properties hid, most int) {
+	s.callInt("H5Pset_attr_phase_change", word(properties), word(most), word(most))
+}
+
+// setCompactLinks sets how many links a group keeps in its header.
+func (s *session) setCompactLinks(properties hid, most int) {
+	s.callInt("H5Pset_link_phase_change", word(properties), word(most), word(most))
+}
+
 func (s *session) layout(properties hid) int { return s.callInt("H5Pget_layout", word(properties)) }
 
 func (s *session) setCompact(properties hid) {

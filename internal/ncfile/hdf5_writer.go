@@ -1,5 +1,7 @@
 package ncfile
 
+import "slices"
+
 // Writer takes the values of a new file, whose structure is already there. One goroutine uses it at a time.
 // After an error the file stays open until the process ends, since HDF5 cannot close what it cannot flush.
 type Writer interface {
@@ -11,8 +13,8 @@ type Writer interface {
 
 // HDF5Writer is a [Writer] that also takes chunks which have been through their filters.
 //
-// It writes the format of HDF5 1.8 with the library's default settings, as libnetcdf does. Readers that are not built
-// on libhdf5, such as pyfive and netCDF-Java, know neither the newer indexes of chunks nor other limits for attributes.
+// It writes the format of HDF5 1.8, as libnetcdf does. Readers that are not built on libhdf5, such as pyfive and
+// netCDF-Java, do not know the newer indexes of chunks.
 type HDF5Writer struct {
 	hdf5File
 	name       string
@@ -20,6 +22,7 @@ type HDF5Writer struct {
 	inHDF5View *Dataset                // as the file holds it
 	stored     map[*Variable]*Variable // what each variable in netCDF's view became
 	addresses  map[string]uint64       // of objects, by path
+	compact    []int64                 // the offsets of the headers that were given a higher limit for attributes
 	namedTypes map[string]hid          // by path, while the file is being created
 }
 
@@ -64,7 +67,10 @@ func indexNodeSize(d *Dataset) int {
 			chunks += float64(v.chunkCount())
 		}
 	}
-	size := smallestIndexNode
+	size := 2
+	if slices.ContainsFunc(d.Variables, func(v *Variable) bool { return slices.Contains(v.MaxShape, Unlimited) }) {
+		size = smallestIndexNode
+	}
 	for size < largestIndexNode && float64(size)*indexes < chunks {
 		size *= 2
 	}
@@ -101,6 +107,9 @@ func (w *HDF5Writer) createObjects(s *session) {
 	}
 	for _, o := range objects {
 		s.within(o.Path, func(s *session) { w.addAttributes(s, o) })
+		if keepsAttributesCompact(o) {
+			w.compact = append(w.compact, int64(len(d.UserBlock))+int64(w.addresses[o.Path]))
+		}
 	}
 }
 
@@ -126,6 +135,9 @@ func (s *session) propertiesForObject(class propertyClass, o *Object) hid {
 	if !o.Unordered {
 		s.trackAttributeOrder(properties)
 	}
+	if keepsAttributesCompact(o) {
+		s.setCompactAttributes(properties, mostCompactAttributes)
+	}
 	return properties
 }
 
@@ -133,6 +145,7 @@ func (s *session) propertiesForGroup(class propertyClass, g *Group) hid {
 	properties := s.propertiesForObject(class, &g.Object)
 	if !g.unorderedLinks {
 		s.trackLinkOrder(properties)
+		s.setCompactLinks(properties, mostCompactLinks)
 	}
 	return properties
 }
@@ -189,6 +202,9 @@ func (w *HDF5Writer) addAttribute(s *session, object hid, a Attribute) {
 	if a.utf8 {
 		properties = s.newProperties(attributeCreation)
 		s.setUTF8(properties, true)
+	}
+	if a.StoredAsScalar {
+		a.Shape = nil
 	}
 	space := s.createSpace(a.Shape, nil, a.Null)
 	id := s.createAttribute(object, a.Name, w.fileType(s, a.Type, a.TypePath), space, properties)
@@ -247,6 +263,9 @@ func (w *HDF5Writer) Close() error {
 		return s.err
 	}
 	if err := w.close(); err != nil {
+		return err
+	}
+	if err := dropAttributeLimits(w.name, w.compact); err != nil {
 		return err
 	}
 	return surround(w.name, w.given)

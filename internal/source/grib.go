@@ -79,14 +79,21 @@ func gribObject(path string, attributes []grib2.Attribute) ncfile.Object {
 		case string:
 			converted = append(converted, ncfile.TextAttribute(a.Name, value))
 		case int:
-			converted = append(converted, ncfile.NumberAttribute(a.Name, int64(value)))
+			converted = append(converted, scalarAttribute(a.Name, int64(value)))
 		case float64:
-			converted = append(converted, ncfile.NumberAttribute(a.Name, value))
+			converted = append(converted, scalarAttribute(a.Name, value))
 		case []float64:
 			converted = append(converted, ncfile.NumberAttribute(a.Name, value...))
 		}
 	}
 	return ncfile.Object{Path: path, Attributes: converted}
+}
+
+// scalarAttribute saves room, since a variable's thirty keys can outweigh what is gained on a small field.
+func scalarAttribute[T element.Number](name string, value T) ncfile.Attribute {
+	a := ncfile.NumberAttribute(name, value)
+	a.StoredAsScalar = true
+	return a
 }
 
 func setCoordinate(v *ncfile.Variable, c *grib2.Coordinate, grid *grib2.Grid) {

@@ -40,6 +40,15 @@ def test_pyfive_reads_all_that_does_not_use_the_filter(outputs):
                     assert np.array_equal(f[name][...], expected[name][...])
 
 
+def test_many_attributes_stay_in_the_header_and_can_be_edited(outputs):
+    with h5py.File(outputs / "portable.nc", "r+") as f:
+        assert h5py.h5o.get_info(f["t"].id).meta_size.attr.heap_size == 0
+        del f["t"].attrs["note_3"]
+        f["t"].attrs.update({f"more_{number}": np.arange(number + 1) for number in range(20)})
+    with netCDF4.Dataset(outputs / "portable.nc") as f:
+        assert (f["t"].note_11, f["t"].more_19[-1], "note_3" in f["t"].ncattrs()) == (11, 19, False)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif("NETCDF_JAVA_JARS" not in os.environ, reason="NETCDF_JAVA_JARS names no folder with netcdfAll")
 def test_netcdf_java_reads_all_that_does_not_use_the_filter(outputs, run):
