@@ -237,4 +237,6 @@ def test_relative_winds_are_labelled_and_can_be_turned():
 def test_the_manual(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(PRODUCTS, "forecast.grib2")
+    Path("run").mkdir()
+    shutil.copy(PRODUCTS, "run/f000.grib2")
     exec(examples("grib.md"), {})
