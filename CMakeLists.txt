@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridpress LANGUAGES C)
 
-option(GRIDPRESS_READER "Build a small library with only the array calls and the HDF5 filter" OFF)
+option(GRIDPRESS_READER "Build a small library that only decodes arrays and the HDF5 filter's chunks" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

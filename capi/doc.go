@@ -7,8 +7,8 @@
 // line in a file of the loader folder, and a function gridpress_go_NAME exported here, whose
 // first parameter is the buffer for a failure's message and whose body runs inside [status].
 //
-// The calls on whole files are built only for Linux. The build tag reader also leaves out those on GRIB and on
-// requirements, for a small library that serves the HDF5 filter.
+// The calls on whole files are built only for Linux. The build tag reader keeps only the calls that decode
+// arrays and the filter's chunks, which makes a small library.
 package main
 
 func main() {}

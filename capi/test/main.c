@@ -1,10 +1,14 @@
-/* Tests the C library as a host uses it. Its argument is the folder of the byte-exact suite. */
+/* Tests the C library as a host uses it.
+ *
+ *   test_capi SUITE_FOLDER [--no-fork]
+ *
+ * The flag is for qemu, which itself crashes when the forked child of a program with threads starts one. */
 #include <unistd.h>
 
 #include "test.h"
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc == 2 || (argc == 3 && strcmp(argv[2], "--no-fork") == 0));
     make_fields();
     test_floating_point_environment();
     test_descriptions();
@@ -16,7 +20,9 @@ int main(int argc, char **argv) {
     test_suite();
     test_threads();
 #ifdef __linux__
-    test_fork(3);
+    if (argc == 2) {
+        test_fork(3);
+    }
 #endif
     puts("the C library passes its tests");
     return 0;

@@ -41,7 +41,8 @@ static inline bool gridpress_allocate_result(gridpress_chunk *chunk, size_t size
 
 #pragma GCC visibility push(hidden)
 gridpress_status gridpress_filter_derive(const gridpress_dataset *dataset, unsigned *params, size_t *count);
-gridpress_status gridpress_filter_run(gridpress_chunk *chunk);
+gridpress_status gridpress_filter_encode(gridpress_chunk *chunk);
+gridpress_status gridpress_filter_decode(gridpress_chunk *chunk);
 #pragma GCC visibility pop
 
 #endif

@@ -55,7 +55,8 @@ typedef struct {
 
 GRIDPRESS_FORWARD(filter_derive, (const gridpress_dataset *dataset, unsigned *params, size_t *count),
                   (dataset, params, count))
-GRIDPRESS_FORWARD(filter_run, (gridpress_chunk *chunk), (chunk))
+GRIDPRESS_FORWARD(filter_encode, (gridpress_chunk *chunk), (chunk))
+GRIDPRESS_FORWARD(filter_decode, (gridpress_chunk *chunk), (chunk))
 
 /* Binds the copy of HDF5 that holds the caller's address, or else one that the program exports. What is missing stays
  * null. Each thread keeps its last answer, and that copy is never closed, so that the answer stays true. */
@@ -190,7 +191,8 @@ static size_t filter(unsigned flags, size_t param_count, const unsigned *params,
         .hdf5 = h5,
         .allocate = allocate_result,
     };
-    if (gridpress_filter_run(&chunk) != GRIDPRESS_OK) {
+    gridpress_status status = chunk.decoding ? gridpress_filter_decode(&chunk) : gridpress_filter_encode(&chunk);
+    if (status != GRIDPRESS_OK) {
         if (chunk.result) {
             release(h5, chunk.result); /* first, because a call of HDF5's may clear its error stack */
         }
