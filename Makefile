@@ -7,6 +7,7 @@ CMAKE := $(or $(shell command -v cmake),$(VENV)/bin/cmake)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all python-package demo test test-go test-c test-python test-slow lint check-generated clean
+.PHONY: dist js test-js java java-everywhere test-java
 
 # The libraries, the plugin and the command, in build/cmake.
 all: $(CMAKE)
@@ -27,7 +28,34 @@ demo: EXTRAS = demo
 demo: python-package
 	$(PY) bench/demo.py $(if $(FILE),"$$FILE")
 
-test: test-go test-c test-python
+# Wheels and tarballs for Linux on x86-64 and aarch64, in dist/.
+dist: $(PY)
+	$(PY) -m pip install --quiet --disable-pip-version-check ziglang auditwheel patchelf cmake
+	$(PY) release/dist.py
+
+# The npm package, in js/dist. It needs Node.
+js:
+	cd js && npm ci --silent --ignore-scripts && npm run --silent build
+
+# The filter for netCDF-Java on this platform, as java/target/gridpress.jar. It needs Maven, and NETCDF_JAR, which is
+# the path of a netcdfAll jar. The library's folder has the name that JNA gives the platform.
+JNA_PLATFORM = $(subst arm64,aarch64,$(shell uname -sm | tr 'A-Z _' 'a-z--'))
+java: $(CMAKE)
+	$(if $(NETCDF_JAR),,$(error set NETCDF_JAR to the path of a netcdfAll jar, such as the one in Panoply))
+	$(CMAKE) -S . -B build/reader -DGRIDPRESS_READER=ON
+	$(CMAKE) --build build/reader
+	$(CMAKE) --install build/reader --prefix build/java-libraries/$(JNA_PLATFORM)
+	$(MAVEN_PACKAGE)
+
+# The same jar with libraries for Linux, macOS and Windows.
+java-everywhere: $(PY)
+	$(PY) -m pip install --quiet --disable-pip-version-check ziglang cmake
+	$(PY) release/java_libraries.py
+	$(MAVEN_PACKAGE)
+
+MAVEN_PACKAGE = mvn --batch-mode --quiet --file java/pom.xml -Dnetcdf.jar="$$(realpath "$(NETCDF_JAR)")" package
+
+test: test-go test-c test-python test-js test-java
 
 test-go:
 	go test ./...
@@ -48,7 +76,24 @@ test-c: all
 test-python: python-package
 	$(PY) -m pytest
 
-# Installations from scratch, an array of over 2 GiB, and a ten-minute soak.
+test-js:
+ifneq ($(shell command -v npm),)
+	$(MAKE) js
+	cd js && npm test --silent
+else
+	@echo "skipping the JavaScript tests: they need Node and npm"
+endif
+
+# Maven runs the tests before it packs the jar.
+test-java:
+ifneq ($(and $(NETCDF_JAR),$(shell command -v mvn)),)
+	$(MAKE) java
+else
+	@echo "skipping the Java tests: they need Maven, and NETCDF_JAR set to the path of a netcdfAll jar"
+endif
+
+# Installations from scratch, builds for other platforms, an array of over 2 GiB, and a ten-minute soak.
+test-slow: EXTRAS = test,platforms
 test-slow: python-package
 	$(PY) -m pytest -m slow
 
@@ -70,4 +115,4 @@ check-generated:
 	$(CHECKSUMS) | diff build/generated.cksum -
 
 clean:
-	rm -rf build dist
+	rm -rf build dist js/dist js/node_modules java/target

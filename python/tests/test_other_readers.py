@@ -1,6 +1,7 @@
 """kerchunk, VirtualiZarr, Icechunk, pyfive and rasterio read what h5py reads. The extra `readers` installs them."""
 
 import json
+import shutil
 from pathlib import Path
 
 import h5py
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import xarray as xr
 import zarr
+from test_docs import examples
 
 import gridpress
 
@@ -116,7 +118,6 @@ def test_a_shuffle_that_zarr_cannot_undo_is_refused(tmp_path, field):
         parse(tmp_path / "a.h5")
 
 
-@pytest.mark.parametrize("path", ["fields.nc", "envelopes.h5", "h5py"], indirect=True)
 def test_pyfive(path):
     pyfive = pytest.importorskip("pyfive")
     with pyfive.File(str(path)) as file:
@@ -138,3 +139,12 @@ def test_rasterio(python, tmp_path, imports):
             assert bands[name].tobytes() == file[name][...].tobytes()
         # GDAL's netCDF driver turns the rows over, to put north at the top.
         np.testing.assert_array_equal(bands["netcdf"][:, ::-1], file["packed"])
+
+
+def test_the_example_in_the_manual(tmp_path, monkeypatch):
+    pytest.importorskip("kerchunk")
+    shutil.copy(FORMAT1 / "fields.nc", tmp_path / "small.nc")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(examples("readers.md"), names)
+    xr.testing.assert_equal(names["dataset"], xr.load_dataset("small.nc"))
