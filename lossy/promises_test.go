@@ -147,7 +147,8 @@ func TestWhatNeverFallsStillNeverFalls(t *testing.T) {
 		}
 		return accumulation(p, r, c)
 	}
-	for _, value := range []func(int, int, int) float64{accumulation, withCodes} {
+	steady := func(p, r, c int) float64 { return 0.05*float64(p) + accumulation(p, r, c) }
+	for _, value := range []func(int, int, int) float64{accumulation, withCodes, steady} {
 		whole := floatChunk(promiseShape, value)
 		for _, require := range []string{
 			"abs=0.03", "abs=0.03,isovalue=0.1", "rel=3%", "abs=0.01|rel=3%", "keep-bits=4", "mean-abs=0.01",
@@ -368,5 +369,23 @@ func TestRandomAccumulationsKeepEveryPromise(t *testing.T) {
 		if _, rounded := v.Require.KeepBits(); !rounded {
 			checkRangeAndPlateaus(t, what, x, y)
 		}
+	}
+}
+
+func TestWideStepsKeepTheirOrderWithoutASharedGrid(t *testing.T) {
+	whole := floatChunk(
+		promiseShape,
+		func(p, r, c int) float64 { return 0.2*float64(p) + rain(0, r, c) + roughness(p, r, c)/99 },
+	)
+	v := variable(t, "mean-abs=0.005", whole.Shape)
+	v.Survey = surveyInChunks(t, v, []Chunk{whole})
+	var decoded []byte
+	for _, c := range cut(whole, []int{1, 48, 60}) {
+		_, part, _ := encode(t, v, c, "", codecs.Default)
+		decoded = append(decoded, part...)
+	}
+	found := report(t, v, whole, decoded)
+	if count := falls(numbers(whole.Type, decoded), 48*60); count > 0 || found.MeanError < 0.9*0.005 {
+		t.Errorf("it falls at %d points: %+v", count, found)
 	}
 }

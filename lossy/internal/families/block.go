@@ -59,8 +59,9 @@ func (b *Block) Begin(v *check.Variable, c check.Chunk, purpose Purpose) bool {
 	b.leaveRoomForUnpacking(whole)
 	promised := b.makePromises(whole)
 	b.Judge = b.Source.Judge(whole, promised...)
-	if b.needsSharedGrid() {
-		b.shareGrid()
+	given := b.Variable
+	b.keepOrderAcrossBlocks()
+	if b.Variable != given {
 		b.Judge = b.Source.Judge(whole, promised...)
 	}
 	b.findLimits()

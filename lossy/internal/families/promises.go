@@ -1,7 +1,6 @@
 package families
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gridpress/gridpress/internal/cf"
@@ -72,67 +71,4 @@ func (b *Block) HasPlateauOffZero() bool {
 	return slices.ContainsFunc(b.plateaus, func(value float64) bool {
 		return value != 0 && b.Field.Min <= value && value <= b.Field.Max
 	})
-}
-
-// needsSharedGrid reports whether other blocks continue an order of this one, with values close enough that errors
-// could turn the order round. It gives the same answer for all those blocks.
-func (b *Block) needsSharedGrid() bool {
-	if b.Survey == nil || len(b.OrderedAxes) == 0 {
-		return false
-	}
-	own := b.Field
-	defer func() { b.Field = own }()
-	b.widenFieldToVariable()
-	b.findLimits()
-	return slices.ContainsFunc(b.Findings.Orders, func(order check.OrderedAxis) bool {
-		return !b.SpansAxis(order.Axis) && order.LeastRise <= 2*b.Limits.Most
-	})
-}
-
-func (b *Block) widenFieldToVariable() {
-	b.Field.Min = b.Judge.Whole.Min
-	b.Field.Max = b.Judge.Whole.Max
-	b.Field.Least = b.Judge.Whole.Least
-}
-
-// shareGrid makes the block's grid follow from the requirement and the survey alone. Rounding never turns two values
-// round, so every order then holds, across blocks too. No search is possible, so pointwise bounds that imply them stand
-// in for the mean terms and the guard.
-func (b *Block) shareGrid() {
-	whole := b.Judge.Whole
-	v := *b.Variable
-	v.Require = v.Require.Map(func(t requirement.Term) requirement.Term { return pointwiseTerm(t, whole, b.Zero) })
-	unguarded := []requirement.Term{{Kind: requirement.BoundOnly}}
-	if b.Guarded() && finite.Is(b.Findings.GuardTolerance) {
-		unguarded = append(unguarded, requirement.Term{Kind: requirement.Absolute, Value: b.Findings.GuardTolerance})
-	}
-	v.Require = v.Require.And(requirement.Of(unguarded...))
-	b.Variable = &v
-
-	b.SharedGrid = true
-	b.OrderedAxes = nil
-	if b.Purpose == ForStream {
-		b.Purpose = ForQuantize
-	}
-	b.widenFieldToVariable()
-}
-
-// pointwiseTerm returns a term that implies t, and whose repairs keep the order of values.
-func pointwiseTerm(t requirement.Term, whole check.Statistics, zero float64) requirement.Term {
-	switch t.Kind {
-	case requirement.MeanRelative:
-		return requirement.Term{Kind: requirement.Relative, Value: t.Value * Margin}
-	case requirement.MeanAbsolute, requirement.MeanRangeRelative, requirement.Bias:
-		changing := whole.Count
-		if zero == 0 && (whole.Min == 0 || whole.Max == 0) {
-			changing = whole.Nonzero
-		}
-		bound := finite.Clamp(check.Budget(t, whole)) / float64(max(1, changing)) * Margin
-		return requirement.Term{Kind: requirement.Absolute, Value: bound}
-	case requirement.Quadratic:
-		// Where a bound grows faster than the values, a point could pass that is further from the grid than one that
-		// fails.
-		t.Value = math.Min(t.Value, (t.High-t.Low)/8)
-	}
-	return t
 }

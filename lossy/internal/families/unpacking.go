@@ -15,8 +15,7 @@ func (b *Block) leaveRoomForUnpacking(whole check.Statistics) {
 	}
 	// The original and the decoded value are each rounded three times: on conversion, on scaling and on adding.
 	room := float64(b.UnpackingEpsilon * (float64(3*whole.MaxAbs()) + math.Abs(b.Zero)))
-	v := *b.Variable
-	v.Require = v.Require.Map(func(t requirement.Term) requirement.Term {
+	tightened := b.Require.Map(func(t requirement.Term) requirement.Term {
 		switch t.Kind {
 		case requirement.Absolute, requirement.MeanAbsolute, requirement.Bias, requirement.Gradient:
 			t.Value -= room
@@ -39,5 +38,5 @@ func (b *Block) leaveRoomForUnpacking(whole check.Statistics) {
 		}
 		return t
 	})
-	b.Variable = &v
+	b.require(tightened)
 }
