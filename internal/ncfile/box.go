@@ -98,6 +98,17 @@ func TileNumber(start, tile, shape []int) (number int, ok bool) {
 	return number, true
 }
 
+// NumberedTile is the inverse of TileNumber.
+func NumberedTile(number int, tile, shape []int) Box {
+	box := WholeBox(tile)
+	for axis, length := range slices.Backward(tile) {
+		across := (shape[axis] + length - 1) / length
+		box.Start[axis] = number % across * length
+		number /= across
+	}
+	return box
+}
+
 // CopyOverlap copies the points that two boxes share. Each slice holds its box in C order, in values of size bytes.
 func CopyOverlap(dst []byte, to Box, src []byte, from Box, size int) {
 	both := to.Overlap(from)

@@ -1,0 +1,168 @@
+package restore
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/restore/deflate"
+)
+
+// maxDeflateLevel is zlib's highest.
+const maxDeflateLevel = 9
+
+// chunkProver proves the chunks of one HDF5 variable when they are read, so that none is inflated a second time.
+type chunkProver struct {
+	recorder *Recorder
+	variable *ncfile.Variable
+	lock     sync.Mutex
+	unseen   map[int]int64 // the offset of each chunk that has not been read yet, by its number
+}
+
+// watchChunks starts to observe a variable, or says why its chunks will be kept as bytes.
+func (r *Recorder) watchChunks(v *ncfile.Variable) {
+	chunkBytes := ncfile.WholeBox(v.Storage.Chunks).Len() * v.Type.Size
+	if chunkBytes < smallestExtent || v.Stored == 0 {
+		return
+	}
+	for _, f := range v.Storage.Filters {
+		if !slices.Contains([]int{ncfile.Deflate, ncfile.Shuffle, ncfile.Fletcher32}, f.ID) {
+			r.explainFor(v, fmt.Sprintf("HDF5 filter %d cannot be repeated", f.ID))
+			return
+		}
+	}
+	if chunkBytes > maxExtentBytes {
+		r.explainFor(v, "its chunks are over 1 GiB")
+		return
+	}
+	chunks, err := v.Chunks()
+	if err != nil {
+		r.explainFor(v, err.Error())
+		return
+	}
+	p := &chunkProver{recorder: r, variable: v, unseen: make(map[int]int64, len(chunks))}
+	for _, chunk := range chunks {
+		number, ok := ncfile.TileNumber(chunk.Start, v.Storage.Chunks, v.Shape)
+		if ok {
+			p.unseen[number] = chunk.Offset
+		}
+	}
+	if !v.Observe(p.prove) {
+		r.explainFor(v, "its edge chunks are stored without their filters")
+		return
+	}
+	r.provers = append(r.provers, p)
+}
+
+// take returns a chunk's offset the first time that it is asked for.
+func (p *chunkProver) take(start []int) (offset int64, first bool) {
+	number, _ := ncfile.TileNumber(start, p.variable.Storage.Chunks, p.variable.Shape)
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	offset, first = p.unseen[number]
+	delete(p.unseen, number)
+	return offset, first
+}
+
+// unseenChunks returns the numbers of the chunks that have not been read.
+func (p *chunkProver) unseenChunks() (numbers []int) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	for number := range p.unseen {
+		numbers = append(numbers, number)
+	}
+	slices.Sort(numbers)
+	return numbers
+}
+
+// read reads a chunk, only so that it is proved.
+func (p *chunkProver) read(number int) error {
+	v := p.variable
+	part := Part{v, ncfile.NumberedTile(number, v.Storage.Chunks, v.Shape).Overlap(ncfile.WholeBox(v.Shape))}
+	values := ncfile.Borrow(part.size())
+	defer values.Return()
+	return v.Values.Read(part.Box, values.Data)
+}
+
+// prove is the variable's [ncfile.ChunkObserver].
+func (p *chunkProver) prove(start []int, storedSize int, skipped uint32, decoded []byte) {
+	offset, first := p.take(start)
+	if !first {
+		return
+	}
+	v := p.variable
+	chunk := ncfile.Box{Start: start, Count: v.Storage.Chunks}
+	part := Part{v, chunk.Overlap(ncfile.WholeBox(v.Shape))}
+	params := chunkParams{shape: chunk.Count}
+	values := decoded
+	if !part.Box.Equal(chunk) {
+		inside := ncfile.Borrow(part.size())
+		defer inside.Return()
+		ncfile.CopyOverlap(inside.Data, part.Box, decoded, chunk, v.Type.Size)
+		values = inside.Data
+		params.background = backgroundOf(decoded, chunk, part, values)
+	}
+	e := Extent{Offset: offset, Size: int64(storedSize), Recipe: Chunk, Parts: []Part{part}}
+	applied := v.Storage.Applied(skipped)
+	for _, level := range p.likelyLevels(applied, offset) {
+		params.filters = chunkFilters(applied, level)
+		e.Params = params.encode()
+		if p.recorder.Prove(e, values) {
+			return
+		}
+	}
+	if v.Storage.Has(ncfile.Deflate) {
+		p.recorder.explainFor(v, "its chunks were deflated by another program than zlib")
+	} else {
+		p.recorder.explainFor(v, "its chunks are not where HDF5 says that they are")
+	}
+}
+
+// backgroundOf returns one value if all of a chunk's padding is that value, as it is where HDF5 has filled the chunk.
+// Otherwise it returns the whole chunk, with zeros in place of the part's values.
+func backgroundOf(decoded []byte, chunk ncfile.Box, part Part, values []byte) []byte {
+	size := part.Variable.Type.Size
+	lastValue := decoded[len(decoded)-size:]
+	padded := ncfile.Borrow(len(decoded))
+	defer padded.Return()
+	pad(padded.Data, chunk, lastValue, part, values)
+	if bytes.Equal(padded.Data, decoded) {
+		return lastValue
+	}
+	background := bytes.Clone(decoded)
+	ncfile.CopyOverlap(background, chunk, make([]byte, len(values)), part.Box, size)
+	return background
+}
+
+// likelyLevels returns the levels of deflate to try. That is the filter's own, unless the stream's header belies it:
+// programs that deflate chunks themselves need not keep to the level that they declare.
+func (p *chunkProver) likelyLevels(filters []ncfile.Filter, offset int64) (levels []int) {
+	at := slices.IndexFunc(filters, func(f ncfile.Filter) bool { return f.ID == ncfile.Deflate })
+	if at < 0 {
+		return []int{0} // Any one will do.
+	}
+	declared := ncfile.DeflateLevel(filters[at].Params)
+	var start [2]byte
+	_, _ = p.recorder.source.ReadAt(start[:], offset) // The proof reads these bytes again, and reports an error.
+	header := binary.BigEndian.Uint16(start[:])
+	for level := range maxDeflateLevel + 1 {
+		if deflate.Level(level).Header() == header {
+			levels = append(levels, level)
+		}
+	}
+	if len(levels) == 0 || slices.Contains(levels, declared) {
+		return []int{declared}
+	}
+	return levels
+}
+
+func chunkFilters(applied []ncfile.Filter, level int) []chunkFilter {
+	filters := make([]chunkFilter, len(applied))
+	for i, f := range applied {
+		filters[i] = chunkFilter{id: f.ID, width: ncfile.ShuffleWidth(f.Params), settings: deflate.Level(level)}
+	}
+	return filters
+}
