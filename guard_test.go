@@ -5,6 +5,7 @@ package gridpress
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gridpress/gridpress/internal/guardpage"
@@ -16,9 +17,15 @@ import (
 // working buffer is guarded too.
 func stayInside(t *testing.T, random *rand.Rand, recipe synthetic.Recipe, options Options) {
 	t.Helper()
+	array := synthetic.Array{Type: recipe.Type, Shape: recipe.Shape, Data: recipe.Make(random.Uint64())}
+	arrayStaysInside(t, random, array, options)
+}
+
+func arrayStaysInside(t *testing.T, random *rand.Rand, array synthetic.Array, options Options) {
+	t.Helper()
 	place := []func(testing.TB, []byte) []byte{guardpage.AtEnd[byte], guardpage.AtStart[byte]}[random.IntN(2)]
-	data := place(t, recipe.Make(random.Uint64()))
-	layout := Layout{Type: recipe.Type, Shape: recipe.Shape}
+	data := place(t, array.Data)
+	layout := Layout{Type: array.Type, Shape: array.Shape}
 	blob := place(t, roundTrip(t, data, layout, options))
 	decoded := place(t, make([]byte, len(data)))
 	simd.Each(func() {
@@ -39,6 +46,13 @@ func TestKernelsStayInsideTheirSlices(t *testing.T) {
 		options := randomOptions(random)
 		options.Level %= Max
 		stayInside(t, random, synthetic.Random(random, 40000), options)
+	}
+}
+
+func TestKernelsStayInsideUnusualArrays(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, uint64(*rounds)))
+	for _, array := range slices.Repeat(synthetic.Unusual(), 2) {
+		arrayStaysInside(t, random, array, Options{})
 	}
 }
 

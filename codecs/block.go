@@ -23,6 +23,11 @@ const (
 	byFloatBits
 	byTransposing
 	byInterpolation
+	byReshaping
+	bySplitting
+	byCopies
+	byExtrapolation
+	byRuns
 
 	// FirstLossyMethod is the lowest method that belongs to package lossy.
 	FirstLossyMethod = 128

@@ -2,7 +2,9 @@ package codecs
 
 import (
 	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/codecs/internal/mapping/copies"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/lattice"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/extrapolate"
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ints"
@@ -11,16 +13,31 @@ import (
 
 // decoder decodes blocks whose elements are words of type W, which may be floats of type F.
 type decoder[F lattice.Float, W element.Word] struct {
-	transposed []W
-	repeats    repeats
-	narrow     []uint32 // the float32 words of a narrowed block
-	axes       [4]int
-	fields     fieldDecoder[F, W]
-	planes     bytecoder.Planes[W]
+	transposed  []W
+	repeats     repeats
+	runs        runs[W]
+	narrow      []uint32 // the float32 words of a narrowed block
+	literals    []W
+	axes        [4]int
+	gridAxes    [4]int
+	partAxes    [3]int
+	literalAxes [2]int
+	copies      copies.Coder[W]
+	extrapolate extrapolate.Decoder[F, W]
+	fields      fieldDecoder[F, W]
+	planes      bytecoder.Planes[W]
 }
 
 // decode undoes the steps of encoder.append, from the outermost in.
-func (d *decoder[F, W]) decode(a Array, src []byte) error {
+func (d *decoder[F, W]) decode(a Array, src []byte) (err error) {
+	a.Shape, src, err = readReshaped(a.Shape, src, &d.gridAxes)
+	if err != nil {
+		return err
+	}
+	return d.decodeParts(a, src)
+}
+
+func (d *decoder[F, W]) decodePlain(a Array, src []byte) error {
 	r := wire.NewReader(src)
 	shape := stack(a.Shape)
 	words := element.View[W](a.Data)
@@ -53,17 +70,19 @@ func (d *decoder[F, W]) decodeRepeats(words []W, t element.Type, shape field.Fie
 	return nil
 }
 
-// checkMethod returns an error unless the method can hold that type, once transposing and repeats are dealt with.
+// checkMethod returns an error unless the method can hold that type, once the block's arrangement is dealt with.
 func checkMethod(method byte, t element.Type) error {
 	var fits bool
 	switch method {
-	case byRaw, byConstant, byBytes, byIntegers, byDictionary:
+	case byRaw, byConstant, byBytes, byIntegers, byDictionary, byRuns:
 		fits = true
 	case byLattice, byFloatBits:
 		fits = t.IsFloat()
 	case byNarrowing:
 		fits = t == element.Float64
-	case byTransposing, byRepeats, byInterpolation:
+	case byExtrapolation:
+		fits = canExtrapolate(t)
+	case byTransposing, byRepeats, byInterpolation, byReshaping, bySplitting, byCopies:
 		fits = false
 	default:
 		return wire.Unsupported("unknown method %d", method)
@@ -87,6 +106,10 @@ func (d *decoder[F, W]) decodePlanes(words []W, t element.Type, shape *field.Fie
 		return decodeBytes(&d.planes, words, r)
 	case byNarrowing:
 		return d.decodeNarrowed(words, shape, r.Rest())
+	case byRuns:
+		return d.decodeRuns(words, r)
+	case byExtrapolation:
+		return d.decodeExtrapolated(words, t, shape, r)
 	default:
 		return d.fields.decode(words, t, shape, method, r)
 	}

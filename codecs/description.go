@@ -5,14 +5,15 @@ import (
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/lattice"
 	"github.com/gridpress/gridpress/codecs/internal/model"
+	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // Description says how a block was coded.
 type Description struct {
-	// Method is how values became integers: raw, constant, bytes, integers, lattice, dictionary or floats.
-	// For a lossy block it is the family.
+	// Method is how values became integers: raw, constant, bytes, integers, lattice, dictionary, floats,
+	// extrapolated, copies or runs. For a lossy block it is the family.
 	Method string `json:"method"`
 	// Model and Coder are named as in the options, where the method has them.
 	Model string `json:"model,omitempty"`
@@ -27,11 +28,34 @@ type Description struct {
 
 var methodNames = [...]string{
 	byRaw: "raw", byConstant: "constant", byBytes: "bytes", byIntegers: "integers", byLattice: "lattice",
-	byDictionary: "dictionary", byFloatBits: "floats",
+	byDictionary: "dictionary", byFloatBits: "floats", byExtrapolation: "extrapolated", byRuns: "runs",
 }
 
-// Describe reads how a payload of that type and shape was coded.
-func Describe(t element.Type, axes []int, src []byte) (d Description, err error) {
+// Describe reads how a payload of that type and shape was coded. Of a block in parts, it describes the first.
+func Describe(t element.Type, axes []int, src []byte) (Description, error) {
+	axes, src, err := readReshaped(axes, src, new([4]int))
+	if err != nil {
+		return Description{}, err
+	}
+	shape := stack(axes)
+	r := wire.NewReader(src)
+	if r.Byte() == bySplitting {
+		var count int
+		count, src, err = readPart(&r, layers(&shape))
+		if err != nil {
+			return Description{}, err
+		}
+		axes = partAxes(&shape, count, new([3]int))
+		shape = stack(axes)
+	}
+	r = wire.NewReader(src)
+	if r.Byte() == byCopies {
+		return describeCopied(t, shape.Len(), &r)
+	}
+	return describePlain(t, axes, src)
+}
+
+func describePlain(t element.Type, axes []int, src []byte) (d Description, err error) {
 	r, shape := wire.NewReader(src), stack(axes)
 	method, repeated := r.Byte(), 0
 	if method == byTransposing {
@@ -61,6 +85,10 @@ func Describe(t element.Type, axes []int, src []byte) (d Description, err error)
 		d.Model = model.ModeName(mode, &shape)
 		d.Coder = coder.String()
 		err = failure
+	case byRuns:
+		d.Coder = bytecoder.Zstd.String()
+	case byExtrapolation:
+		err = d.describeExtrapolated(&r, t, shape.Len())
 	default:
 		err = d.describeField(&r, t, &shape, method)
 	}

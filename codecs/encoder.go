@@ -4,11 +4,13 @@ import (
 	"bytes"
 
 	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/codecs/internal/mapping/copies"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/dictionary"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/floatbits"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/lattice"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/levels"
 	"github.com/gridpress/gridpress/codecs/internal/model"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/extrapolate"
 	"github.com/gridpress/gridpress/internal/coding/mask"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/wire"
@@ -28,31 +30,78 @@ type encoder[F lattice.Float, W element.Word] struct {
 	runs   [maxSpecials]mask.Runs // where each special value is
 	holes  []byte                 // nonzero at each point that has a special value
 
+	// defaultSize is what the default level made of the block. Level max decides by it too, so that it tries all that
+	// the default level does.
+	defaultSize int
+
 	// These fields hold the result of the last mapping.
+	method  byte
 	field   field.Field // the integers
 	top     int32       // the greatest of them
 	mapping []byte      // what the decoder needs to turn them back into words
 
 	// These buffers and stages are kept, so that the next block allocates nothing.
-	transposed []W
-	bitmap     mask.Bitmap
-	values     []int32
-	steps      []float32
-	axes       [4]int
-	narrow     []uint32
-	section    []byte
-	repeats    repeats
-	lattice    lattice.Encoder[F, W]
-	levels     levels.Coder
-	dictionary dictionary.Coder
-	floatBits  floatbits.Encoder
-	mask       mask.Coder
-	model      model.Encoder
-	bytePlanes bytePlanes[W]
+	transposed  []W
+	bitmap      mask.Bitmap
+	union       mask.Runs
+	halves      []W
+	wordRuns    runs[W]
+	values      []int32
+	steps       []float32
+	axes        [4]int
+	gridAxes    [4]int
+	partAxes    [3]int
+	literalAxes [2]int
+	divisors    []int
+	parts       []int
+	part        []byte
+	copies      copies.Coder[W]
+	probe       copies.Coder[W] // for samples, while copies holds the literals in work
+	extrapolate extrapolate.Encoder[F, W]
+	narrow      []uint32
+	section     []byte
+	repeats     repeats
+	lattice     lattice.Encoder[F, W]
+	levels      levels.Coder
+	dictionary  dictionary.Coder
+	floatBits   floatbits.Encoder
+	mask        mask.Coder
+	model       model.Encoder
+	bytePlanes  bytePlanes[W]
 }
 
-// append appends a block's payload. It deals with the block's arrangement, and leaves the values to appendPlanes.
+// append appends a block's payload. Each step below deals with one way to arrange the block, and passes it on:
+// append reshapes, appendParts splits, appendCopiedOrPlain takes out copies, and appendPlain transposes and drops
+// repeated planes. appendPlanes then codes the values.
 func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
+	if o.Model != "" || a.Type == element.Bytes || isConstant(a) {
+		return e.appendPlain(dst, a, o)
+	}
+	start := len(dst)
+	shape := stack(a.Shape)
+	cols := e.findGrid(element.View[W](a.Data), &shape)
+	if cols > 0 {
+		dst = wire.AppendCount(append(dst, byReshaping), cols)
+		a.Shape = reshaped(&shape, cols, &e.gridAxes)
+	}
+	return orRaw(e.appendParts(dst, a, o), start, a.Data)
+}
+
+// orRaw replaces the payload from start on by the data itself, where that is no longer.
+func orRaw(dst []byte, start int, data []byte) []byte {
+	if len(dst)-start <= len(data) {
+		return dst
+	}
+	dst = append(dst[:start], byRaw)
+	return append(dst, data...)
+}
+
+// mayTryMethods reports whether the options leave the choice and the time to try the methods for unusual data.
+func (e *encoder[F, W]) mayTryMethods() bool {
+	return e.options.Level != Fast && e.options.Model == "" && e.options.Coder == ""
+}
+
+func (e *encoder[F, W]) appendPlain(dst []byte, a Array, o Options) []byte {
 	start := len(dst)
 	size := a.Type.Size()
 	if isConstant(a) {
@@ -85,11 +134,7 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 		dst = e.appendPlanes(dst)
 	}
 	e.words = nil // An idle encoder must not keep the caller's array alive.
-	if len(dst)-start > len(a.Data) {
-		dst = append(dst[:start], byRaw)
-		return append(dst, a.Data...)
-	}
-	return dst
+	return orRaw(dst, start, a.Data)
 }
 
 // isConstant reports whether each value equals the one before it.
@@ -101,15 +146,21 @@ func isConstant(a Array) bool {
 // appendPlanes appends e.words, in which no plane repeats, by the best method.
 func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 	start := len(dst)
-	if e.t != element.Bytes {
-		e.survey.take(e.words, e.t)
-		e.masked = 0
+	e.survey.take(e.words, e.t)
+	e.masked = 0
+	e.method = byRaw
+	smooth, promising := e.estimateExtrapolation()
+	isSure := promising && extrapolationIsSure(smooth) && e.options.Level == Default
+	if e.t != element.Bytes && !isSure {
 		dst = e.appendAsField(dst)
 	}
-	middle := len(dst)
-	if middle > start && !e.bytesMayBeat(middle-start) {
-		return dst
+	if promising && (len(dst) == start || smooth.Bits*len(e.words)>>8 < 8*(len(dst)-start)) {
+		middle := len(dst)
+		dst = wire.Shorter(e.appendExtrapolated(dst, smooth.Orders), start, middle)
 	}
-	dst = e.bytePlanes.append(dst, e.words, e.t, &e.shape, e.options)
-	return wire.Shorter(dst, start, middle)
+	dst = e.appendBytesIfShorter(dst, start)
+	if e.options.Level == Default {
+		e.defaultSize = len(dst) - start
+	}
+	return dst
 }

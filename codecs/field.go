@@ -132,6 +132,7 @@ const (
 // appendField appends the result of the last mapping, which was by that method.
 func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 	start := len(dst)
+	e.method = method
 	arrangement := byte(e.masked)
 	if isSeries(&e.shape) {
 		arrangement |= flattened
@@ -148,12 +149,27 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 	if isRanked {
 		dst = wire.AppendSection(dst, e.section)
 	}
+	dst = e.appendMasks(dst)
+	return e.model.Append(dst, &e.field, e.top, len(dst)-start, e.options)
+}
+
+func (e *encoder[F, W]) appendMasks(dst []byte) []byte {
+	shape := maskShape(&e.field)
+	coder := e.policy().maskCoder
 	for i, special := range e.survey.specials[:e.masked] {
-		e.section = e.mask.Append(e.section[:0], e.runs[i], maskShape(&e.field), e.policy().maskCoder)
+		e.section = e.mask.AppendShortest(e.section[:0], e.runs[i], shape, coder)
+		// The next mask is painted over this one, which may so take in its points where that leaves far fewer edges.
+		if i+1 < e.masked && len(e.section)*8 > len(e.runs[i]) {
+			e.union = mask.Union(e.union, e.runs[i], e.runs[i+1])
+			if len(e.union) < len(e.runs[i])*3/4 {
+				middle := len(e.section)
+				e.section = wire.Shorter(e.mask.AppendShortest(e.section, e.union, shape, coder), 0, middle)
+			}
+		}
 		dst = wire.AppendWord(dst, uint64(special), e.t.Size())
 		dst = wire.AppendSection(dst, e.section)
 	}
-	return e.model.Append(dst, &e.field, e.top, len(dst)-start, e.options)
+	return dst
 }
 
 func maskShape(f *field.Field) mask.Shape {

@@ -34,7 +34,6 @@ type fieldDecoder[F lattice.Float, W element.Word] struct {
 	dictionary   dictionary.Coder
 	floatBits    floatbits.Decoder
 
-	runs    mask.Runs
 	bitmaps [maxSpecials]mask.Bitmap
 	holes   []byte
 	mask    mask.Coder
@@ -103,11 +102,11 @@ func (d *fieldDecoder[F, W]) readMasks() (err error) {
 	}
 	for i, section := range d.masks[:d.masked] {
 		r := wire.NewReader(section)
-		d.runs, err = d.mask.Decode(d.runs, &r, maskShape(&d.field))
+		d.bitmaps[i], err = d.mask.DecodeBitmap(d.bitmaps[i], &r, maskShape(&d.field))
 		if err != nil {
 			return err
 		}
-		d.bitmaps[i] = d.runs.Bitmap(d.bitmaps[i], d.field.Len())
+
 		if needsHoles {
 			ints.Paint(d.holes, d.bitmaps[i], 1)
 		}

@@ -22,6 +22,18 @@ func Log2(x uint64) int {
 	return int(word>>(52-fractionBits)) - exponentBias<<fractionBits
 }
 
+// CodingOverhead is about how much an entropy coder spends on a residual of several bits beyond its Log2, at least.
+const CodingOverhead = 7 << 6
+
+// Log2Wide is Log2 for numbers that may have more than the 53 bits that Log2 takes.
+func Log2Wide(x uint64) int {
+	const spareBits = 64 - 53
+	if x >= 1<<53 {
+		return Log2(x>>spareBits) + spareBits<<8
+	}
+	return Log2(x)
+}
+
 // Entropy returns about how many bits the symbols of a sample take, given how often each occurs. A sample seems more
 // regular than its source, by about three quarters of a bit for each symbol that occurs, which is added.
 func Entropy(counts []uint16) int {

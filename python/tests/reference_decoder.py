@@ -10,7 +10,7 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import mul
 from typing import NamedTuple
 
@@ -166,9 +166,8 @@ def decode(data: bytes) -> bytes:
 
     blocks = []
     for index, block_lengths in enumerate(block_shapes(lengths)):
-        *rest, rows, cols = [1, 1] + [length for length in block_lengths if length != 1]
         content = Bytes(source.section())
-        block = payload(content, dtype, Shape(math.prod(rest), rows, cols)).astype(f"<u{dtype.itemsize}")
+        block = payload(content, dtype, as_planes(*block_lengths)).astype(f"<u{dtype.itemsize}")
         require(not content.left(), f"block {index}: its payload has bytes left over")
         if flags & 32:
             size, checksum = 32, int.from_bytes(hashlib.sha256(block.tobytes()).digest(), "little")
@@ -221,10 +220,22 @@ def payload(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
     if method == 4:
         return widen(payload(source, np.dtype("<f4"), shape).astype(np.uint32))
     if method == 9:
-        lengths = [length for length in (shape.cols, shape.planes, shape.rows) if length != 1]
-        return payload(source, dtype, Shape(*[1, 1, 1, *lengths][-3:])).reshape(shape.cols, -1).T.ravel()
+        return payload(source, dtype, as_planes(shape.cols, shape.planes, shape.rows)).reshape(shape.cols, -1).T.ravel()
     if method == 10:
         return interpolated(source, shape).view("<u4").astype(np.uint64).ravel()
+    if method == 11:
+        cols = source.count()
+        return payload(source, dtype, as_planes(shape.planes, shape.rows, shape.cols // cols, cols))
+    if method == 12:
+        return parts(source, dtype, shape)
+    if method == 13:
+        return copies(source, dtype)
+    if method == 14:
+        return extrapolated(source, dtype, shape)
+    if method == 15:
+        runs = source.count()
+        lengths = [length + 1 for length in zstd_counts(source)]
+        return np.repeat(payload(source, dtype, Shape(1, 1, runs)), lengths)
     require(method <= 8, f"unknown method {method}")
     return field(source, method, dtype, shape)
 
@@ -274,6 +285,79 @@ def between_nodes(nodes: np.ndarray, axis: list[int], period: int) -> np.ndarray
             total = total + near(line, nodes[first + 1], period) * weight
         lines.append(total)
     return np.array(lines)
+
+
+def as_planes(*lengths: int) -> Shape:
+    *rest, rows, cols = [1, 1] + [length for length in lengths if length != 1]
+    return Shape(math.prod(rest), rows, cols)
+
+
+def parts(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
+    layers, *layer = shape if shape.planes > 1 else shape[1:]
+    decoded = []
+    while layers:
+        count = source.count()
+        decoded.append(payload(Bytes(source.section()), dtype, as_planes(count, *layer)))
+        layers -= count
+    return np.concatenate(decoded)
+
+
+def copies(source: Bytes, dtype: np.dtype) -> np.ndarray:
+    symbols = list(zstd_counts(source))
+    literals = iter(payload(source, dtype, as_planes(source.count(), source.count())).tolist())
+    words, distance = [], 1
+    for symbol in symbols:
+        if symbol == 2:
+            distance += 2
+        elif symbol >= 3:
+            distance = symbol - 2
+        words.append(words[-distance] if symbol else next(literals))
+    return as_words(words)
+
+
+def extrapolated(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
+    n, bits = math.prod(shape), 8 * dtype.itemsize
+    up, left, drop, bias = source.count(), source.count(), source.count(), unzigzag(source.count())
+    escapes = Bytes(source.section())
+    lows = read_stripes(source.section(), np.zeros(n, bool), drop).tolist() if drop else [0] * n
+    highs = [unzigzag(escapes.count() if z == 2**32 - 1 else z) for z in residuals(source, source.byte(), [False] * n)]
+    misses = [(high << drop) + low + bias for high, low in zip(highs, lows, strict=True)]
+
+    size = shape.rows * shape.cols
+    starts = [(plane + p * shape.cols, p) for plane in range(0, n, size) for p in range(min(up + 1, shape.rows))]
+    starts = starts if up else [(0, 0)]
+    words = []
+    for (start, p), (end, _) in pairwise([*starts, (n, 0)]):
+        sums = misses[start:end]
+        for _ in range(left + up - p):
+            sums = [total % (1 << bits) for total in accumulate(sums)]
+        for total in sums:
+            if p:
+                total += key_of(guess([words[-j * shape.cols] for j in range(1, p + 1)], dtype), dtype)
+            words.append(word_of(total % (1 << bits), dtype))
+    return as_words(words)
+
+
+def guess(above: list[int], dtype: np.dtype) -> int:
+    with np.errstate(all="ignore"):
+        x = np.array(above, f"<u{dtype.itemsize}").view(dtype).astype(np.float64)
+        total = np.float64(0)
+        for j in range(2, len(x) + 1):
+            total += (-1) ** (j + 1) * math.comb(len(x), j) * (x[j - 1] - x[0])
+        value = x[0] + total
+        return above[0] if np.isnan(value) else int(value.astype(dtype).view(f"<u{dtype.itemsize}"))
+
+
+def key_of(float_word: int, dtype: np.dtype) -> int:
+    top = 1 << (8 * dtype.itemsize - 1)
+    return float_word ^ (2 * top - 1 if float_word & top else top)
+
+
+def word_of(key: int, dtype: np.dtype) -> int:
+    top = 1 << (8 * dtype.itemsize - 1)
+    if dtype.kind == "u":
+        return key
+    return key ^ (2 * top - 1 if dtype.kind == "f" and not key & top else top)
 
 
 def widen(singles: np.ndarray) -> np.ndarray:
@@ -345,6 +429,10 @@ def plane_steps(planes: int, lattices: list[Lattice], tables: list[list[int]]) -
 
 def read_mask(source: Bytes, shape: Shape) -> np.ndarray:
     coder = source.byte()
+    if coder == 16:
+        n = math.prod(shape)
+        bitmap = np.frombuffer(skewed(source, math.ceil(n / 8)), np.uint8)
+        return np.unpackbits(bitmap, count=n, bitorder="little").astype(bool).reshape(shape)
     symbols = list(reversed(coded(source, coder, source.count())))
     numbers = Bytes(coded(source, coder, source.count()))
     mask = np.zeros(shape, bool)
@@ -479,18 +567,15 @@ def grid_mantissas(r: int) -> list[int]:
 
 
 def read_dictionary(source: Bytes, dtype: np.dtype) -> np.ndarray:
-    top = 1 << (8 * dtype.itemsize - 1)
-    ones = 2 * top - 1
-    rungs = []
+    ones = (1 << 8 * dtype.itemsize) - 1
+    points = []
     if dtype.kind == "f" and Bytes(source.data).count() == 0:
         source.count()
-        rungs = read_grid_points(source, dtype)
+        points = read_grid_points(source, dtype)
     keys = [total & ones for total in accumulate(zstd_counts(source))]
-    if rungs:
-        keys = sorted(keys + [word ^ (ones if word & top else top) for word in rungs])
-    if dtype.kind == "u":
-        return as_words(keys)
-    return as_words([key ^ (top if dtype.kind == "i" or key & top else ones) for key in keys])
+    if points:
+        keys = sorted(keys + [key_of(word, dtype) for word in points])
+    return as_words([word_of(key, dtype) for key in keys])
 
 
 def read_lower_halves(source: Bytes, holes: np.ndarray) -> np.ndarray:
@@ -535,6 +620,10 @@ def integers(source: Bytes, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
     if predictor == 0:
         distances = lorenzo_mode(source)
         return as_words(lorenzo(residuals(source, coder, [False] * holes.size), distances, 32))
+    if predictor == 5:
+        centre = source.count()
+        folded = residuals(source, coder, holes.ravel().tolist())
+        return as_words([centre + unzigzag(z) if z < 2 * centre else z for z in folded])
     require(predictor == 1, f"unknown predictor {predictor}")
     return fitted(source, coder, holes, steps)
 

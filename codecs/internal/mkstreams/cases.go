@@ -91,7 +91,9 @@ func cases() (all []testCase) {
 	type options = gridpress.Options
 	add := func(name string, o options, input func() ([]byte, gridpress.Layout)) {
 		data, _ := input()
-		all = append(all, testCase{name, input, o, len(data) > 40_000})
+		// A block in parts needs two layers of 32 KiB.
+		large := len(data) > 40_000 && name != "default-flattened"
+		all = append(all, testCase{name, input, o, large})
 	}
 	for _, level := range []gridpress.Level{gridpress.Default, gridpress.Fast, gridpress.Max} {
 		o := options{Level: level}
@@ -143,6 +145,11 @@ func cases() (all []testCase) {
 	add("default-grouped-planes", o, array("multiples", gridpress.Uint8, 0, 7, 70, 80))
 	add("default-most-lanes", o, array("binary", f32, 0, 300, 400))
 	add("default-mostly-zeros", o, array("categories", gridpress.Uint8, 0, 300, 400))
+	for _, unusual := range synthetic.Unusual() {
+		add("default-"+unusual.Name, o, func() ([]byte, gridpress.Layout) {
+			return unusual.Data, gridpress.Layout{Type: unusual.Type, Shape: unusual.Shape}
+		})
+	}
 	add("rice-by-plane", options{Coder: "rice"}, array("rain", gridpress.Int16, holes, 12, 20, 30))
 	add("rice-escapes", options{Model: "spatial", Coder: "rice"}, array("billions", gridpress.Int32, 0, 20, 30))
 	add("huff-pieces", options{Model: "spatial", Coder: "huff"}, array("binary", gridpress.Int32, 0, 260, 260))

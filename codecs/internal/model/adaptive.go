@@ -9,6 +9,8 @@ import (
 const (
 	// ricePermille is how much larger a block may get, in thousandths, for the Rice coder's speed.
 	ricePermille = 30
+	// riceCentibits bounds that loss in hundredths of a bit a value, for noisy data on which all coders come close.
+	riceCentibits = 16
 	// ransOverhead is about how many more bits rANS spends on its tables and states than the Rice coder on its head.
 	ransOverhead = 8 * 60
 )
@@ -32,7 +34,8 @@ func (s *adaptiveSink) Next(n int) []uint32 { return s.rice.Next(n) }
 func (s *adaptiveSink) Append(dst []byte) []byte {
 	estimate := s.rice.Estimate()
 	ransBits := estimate.IdealBits + ransOverhead
-	if (estimate.Bits-ransBits)*1000 <= (ransBits+8*s.spent)*ricePermille {
+	loss := estimate.Bits - ransBits
+	if loss*1000 <= (ransBits+8*s.spent)*ricePermille && loss*100 <= estimate.Present*riceCentibits {
 		s.chosen = byRice
 		return s.rice.Append(dst)
 	}

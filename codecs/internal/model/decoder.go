@@ -3,14 +3,13 @@ package model
 import (
 	"cmp"
 
-	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/rice"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
 	"github.com/gridpress/gridpress/codecs/internal/prediction/predict"
-	"github.com/gridpress/gridpress/internal/element"
+
 	"github.com/gridpress/gridpress/internal/ints"
 	"github.com/gridpress/gridpress/internal/wire"
 )
@@ -23,6 +22,7 @@ type Decoder struct {
 	plain  plainSource
 	fitted predict.Decoder
 	tile   []uint32
+	holes  holeFlags
 	lows   stripes.Reader
 	widths [stripes.Tile]byte
 	coarse field.Field // without the low bits that the fitted predictor cannot take
@@ -34,43 +34,27 @@ func NeedsHoles(src []byte) bool { return len(src) > 0 && src[0] != byLorenzo }
 
 // Decode fills f.Values from what Encoder.Append wrote. It need not settle them all.
 func (d *Decoder) Decode(f *field.Field, src []byte) error {
-	if len(src) > 0 && src[0] > byFitted {
+	if isOfMax(src) {
 		return decodeMax(f, src)
 	}
 	r := &d.input
 	*r = wire.NewReader(src)
 	predictor := r.Byte()
-	coder, err := readEntropy(r)
-	if err != nil {
+	if err := d.readCoder(); err != nil {
 		return err
 	}
-	next := d.readTile
-	switch coder {
-	case byRANS:
-		d.source = &d.rans
-	case byRice:
-		d.source = &d.rice
-	default:
-		d.plain.coder = coder
-		d.source = &d.plain
-		next = d.plain.Next
-	}
-	if predictor == byFitted {
+	switch predictor {
+	case byFitted:
 		return d.decodeFitted(f, r, d.source)
+	case byCentre:
+		return d.decodeCentred(f)
 	}
 	mode := lorenzo.ReadMode(r, f.Len())
 	if err := d.source.Reset(r, f.Len(), nil); err != nil {
 		return err
 	}
-	lorenzo.Restore(mode, ints.Unsigned(f.Values), next, f.Settle)
+	lorenzo.Restore(mode, ints.Unsigned(f.Values), d.NextResiduals, f.Settle)
 	return d.source.Finish()
-}
-
-// readTile returns the next n residuals, which are valid until the next call.
-func (d *Decoder) readTile(n int) []uint32 {
-	d.tile = element.Resize(d.tile, n+history.Batch)
-	d.source.Read(d.tile[:n], 0)
-	return d.tile[:n]
 }
 
 func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, source predict.Source) error {
@@ -95,7 +79,7 @@ func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, source predict.So
 
 // Describe returns the names of the predictor and the coder that src uses. Only f's shape is used.
 func Describe(f *field.Field, src []byte) (predictor, coder string, err error) {
-	if len(src) > 0 && src[0] > byFitted {
+	if isOfMax(src) {
 		return describeMax(src)
 	}
 	r := wire.NewReader(src)
@@ -106,6 +90,9 @@ func Describe(f *field.Field, src []byte) (predictor, coder string, err error) {
 	}
 	if kind == byFitted {
 		return "fitted", c.String(), nil
+	}
+	if kind == byCentre {
+		return "none", c.String(), nil
 	}
 	return ModeName(lorenzo.ReadMode(&r, f.Len()), f), c.String(), r.Err()
 }

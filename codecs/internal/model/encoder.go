@@ -14,10 +14,11 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// These are the predictors, as docs/format.md numbers them under "The integers". Those of level max follow in max.go.
+// These are the predictors, as docs/format.md numbers them under "The integers". Those of level max are in max.go.
 const (
-	byLorenzo = iota
-	byFitted
+	byLorenzo = 0
+	byFitted  = 1
+	byCentre  = 5
 )
 
 // StepBits is how wide a zig-zagged step between neighbours may be for the fitted predictor to see it.
@@ -32,6 +33,7 @@ type Encoder struct {
 	coarse   field.Field // the field without the low bits that the fitted predictor cannot take
 	widths   [stripes.Tile]byte
 	lows     stripes.Writer
+	holes    holeFlags
 	byPlane  bool // rANS takes its contexts from the plane before
 }
 
@@ -55,25 +57,42 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, spent int, o Opt
 	}
 	e.byPlane = o.entropy() == byRANS && planeIsCloser(&e.work, f, estimate.Mode)
 	e.adaptive.spent = spent
-	start := len(dst)
-	if o.Model == "fitted" || automatic && suitsFitted(f) {
+	switch {
+	case o.Model == "fitted":
 		drop := dropBits(f, top)
-		dst = e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
-		if !automatic || !e.isCloseCall(f, estimate, drop, o) {
-			return dst
-		}
+		return e.appendFitted(dst, f, drop, estimate.typical()>>drop, o)
+	case !automatic:
+		return e.appendLorenzo(dst, f, estimate, o)
 	}
-	middle := len(dst)
-	return wire.Shorter(e.appendLorenzo(dst, f, estimate, o), start, middle)
+	return e.appendBest(dst, f, top, estimate, o)
 }
 
-// isCloseCall reports whether Lorenzo's residuals look about as small as those that the fitted predictor just made.
-func (e *Encoder) isCloseCall(f *field.Field, lorenzo Estimate, drop int, o Options) bool {
-	if o.Coder == "rans" {
-		return true // That coder keeps no estimate.
+// appendBest codes f by the predictor that usually wins, and then by each other one that looks about as good.
+func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Estimate, o Options) []byte {
+	start := len(dst)
+	lorenzoSpread := lorenzo.Bits * f.Len()
+	spread := lorenzoSpread // the sum of ints.Log2 over the residuals that Lorenzo must match
+	if suitsFitted(f) {
+		drop := dropBits(f, top)
+		dst = e.appendFitted(dst, f, drop, lorenzo.typical()>>drop, o)
+		if o.Coder != "rans" { // That coder makes no estimate.
+			spread = e.adaptive.rice.Estimate().Spread + drop<<8*f.Len()
+		}
 	}
-	fittedBits := e.adaptive.rice.Estimate().Spread + drop<<8*f.Len()
-	return lorenzo.Bits*f.Len() <= fittedBits*closeCall/100
+	if lorenzoSpread <= spread*closeCall/100 {
+		middle := len(dst)
+		dst = wire.Shorter(e.appendLorenzo(dst, f, lorenzo, o), start, middle)
+
+	}
+	if o.Coder != "" {
+		return dst
+	}
+	centre, centredSpread, found := chooseCentre(f, 8*(len(dst)-start)<<8)
+	if !found {
+		return dst
+	}
+	middle := len(dst)
+	return wire.Shorter(e.appendCentred(dst, f, centre, centredSpread), start, middle)
 }
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in

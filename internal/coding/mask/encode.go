@@ -24,6 +24,8 @@ type Shape struct{ Planes, Rows, Cols int }
 
 // Coder keeps the buffers for either direction.
 type Coder struct {
+	runs             Runs
+	bitmap           Bitmap
 	symbols, numbers []byte
 	values           []int32 // the numbers after decoding
 	above, row       []int32 // the columns where a row changes, starting unmasked; then the row's length

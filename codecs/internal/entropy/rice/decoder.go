@@ -147,7 +147,7 @@ func (s *decoderState) decode(cells []uint32, t *tile, places []byte, words []ui
 }
 
 // refills has, for each set of eight lanes, the byte shuffle that gives those lanes the next words and the others 0.
-var refills = func() (table [256][16]byte) {
+var refills = func() (table [256][16]byte) { //nolint:unused // The kernel reads it.
 	const zero = 0x80
 	for set := range table {
 		next := byte(0)

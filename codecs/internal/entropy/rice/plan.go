@@ -15,6 +15,7 @@ type plan struct {
 	magnitudes []byte
 	quotients  []byte
 	bits       int // what the sample takes
+	present    int // how many of the sample's points are not skipped
 }
 
 // Estimate is what a sample says of a block's residuals.
@@ -23,6 +24,8 @@ type Estimate struct {
 	Bits int
 	// IdealBits is about what a coder with frequency tables would take, without its tables.
 	IdealBits int
+	// Present is about how many points are not skipped.
+	Present int
 	// Spread is about the sum of [ints.Log2] over them.
 	Spread int
 }
@@ -59,7 +62,9 @@ func (e *Encoder) Estimate() Estimate {
 	batches, _ := e.sample()
 	whole := func(sampled int) int { return sampled * (len(e.best.quotients) / history.Batch) / batches }
 	ideal, spread := e.idealBits(&e.best)
-	e.estimate = Estimate{Bits: whole(e.best.bits), IdealBits: whole(ideal), Spread: whole(spread)}
+	e.estimate = Estimate{
+		Bits: whole(e.best.bits), IdealBits: whole(ideal), Present: whole(e.best.present), Spread: whole(spread),
+	}
 	return e.estimate
 }
 
@@ -80,6 +85,7 @@ func (e *Encoder) chooseCode(p *plan) {
 			}
 		}
 	}
+	p.present = batches*history.Batch - int(counts[skipped])
 	p.bits = math.MaxInt
 	for number := range codes {
 		c := &codes[number]

@@ -1,0 +1,88 @@
+package codecs
+
+import (
+	"math/bits"
+
+	"github.com/gridpress/gridpress/codecs/internal/field"
+	"github.com/gridpress/gridpress/internal/coding/bytecoder"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/wire"
+)
+
+// runs is the method for classes and flags, which stay the same over long stretches (docs/format.md, "Payloads").
+// Their runs' lengths and values repeat far more plainly apart than together, and a general coder has far less to read.
+type runs[W element.Word] struct {
+	lengths []byte // each less 1, as counts
+	values  []W
+}
+
+// minMeanRun is the least mean length of runs at which they are tried.
+const minMeanRun = 4
+
+// find collects the runs of words, and reports whether they are few enough.
+func (r *runs[W]) find(words []W) bool {
+	const tile = 2048
+	var changes [tile / 64]uint64
+	r.lengths = r.lengths[:0]
+	r.values = append(r.values[:0], words[0])
+	runStart := 0
+	for start := 1; start < len(words); start += tile {
+		n := min(tile, len(words)-start)
+		ints.Differ(changes[:], words[start:][:n], words[start-1:])
+		for i, set := range changes[:(n+63)/64] {
+			for ; set != 0; set &= set - 1 {
+				at := start + 64*i + bits.TrailingZeros64(set)
+				r.lengths = wire.AppendCount(r.lengths, at-runStart-1)
+				r.values = append(r.values, words[at])
+				runStart = at
+			}
+		}
+		if len(r.values)*minMeanRun > len(words) {
+			return false
+		}
+	}
+	r.lengths = wire.AppendCount(r.lengths, len(words)-runStart-1)
+	return true
+}
+
+// appendRuns appends the runs that were found, with the general coder's effort of that level.
+func (e *encoder[F, W]) appendRuns(dst []byte, level Level) []byte {
+	r := &e.wordRuns
+	dst = append(dst, byRuns)
+	dst = wire.AppendCount(dst, len(r.values))
+	dst = wire.AppendCount(dst, len(r.lengths))
+	dst = bytecoder.Zstd.Append(dst, r.lengths, level.Effort())
+	shape := field.Field{Planes: 1, Rows: 1, Cols: len(r.values)}
+	return e.bytePlanes.append(dst, r.values, e.t, &shape, Options{Level: level})
+}
+
+func (d *decoder[F, W]) decodeRuns(words []W, r *wire.Reader) error {
+	runs := &d.runs
+	count := r.Count(len(words))
+	runs.lengths = element.Resize(runs.lengths, r.Count(len(words)))
+	if err := bytecoder.Zstd.Decode(runs.lengths, r); err != nil {
+		return err
+	}
+	if count == 0 || r.Byte() != byBytes {
+		r.Fail("the runs have no values")
+		return r.Err()
+	}
+	runs.values = element.Resize(runs.values, count)
+	if err := decodeBytes(&d.planes, runs.values, r); err != nil {
+		return err
+	}
+	lengths := wire.NewReader(runs.lengths)
+	for _, value := range runs.values {
+		length := lengths.Count(len(words)-1) + 1
+		if lengths.Err() != nil {
+			return lengths.Err()
+		}
+		ints.Fill(words[:length], value)
+		words = words[length:]
+	}
+	if len(words) > 0 {
+		return wire.Damaged("the runs end %d values early", len(words))
+	}
+	return nil
+}

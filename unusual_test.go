@@ -1,0 +1,56 @@
+package gridpress
+
+import (
+	"testing"
+
+	"github.com/gridpress/gridpress/internal/synthetic"
+)
+
+func TestUnusualArraysGetTheirMethods(t *testing.T) {
+	expected := map[string]struct {
+		method string
+		bits   float64 // a value, at most
+	}{
+		"coordinates":        {"extrapolated", 9},
+		"single-coordinates": {"extrapolated", 7},
+		"times":              {"extrapolated", 4},
+		"sorted":             {"extrapolated", 22},
+		"corners":            {"copies", 10},
+		"mirrored":           {"copies", 29},
+		"classes":            {"runs", 0.1},
+		"speckle":            {"integers", 9.8},
+		"stations":           {"lattice", 4.7},
+		"flattened":          {"lattice", 4},
+	}
+	for _, array := range synthetic.Unusual() {
+		layout := Layout{Type: array.Type, Shape: array.Shape}
+		blob := roundTrip(t, array.Data, layout, Options{})
+		info, _ := Inspect(blob)
+		bits := 8 * float64(len(blob)) / float64(layout.Len())
+		want := expected[array.Name]
+		if info.Blocks[0].Method != want.method || bits > want.bits {
+			t.Errorf("%s takes %.2f bits a value by %+v", array.Name, bits, info.Blocks[0].Description)
+		}
+		roundTrip(t, array.Data, layout, Options{Level: Fast})
+		atMax := roundTrip(t, array.Data, layout, Options{Level: Max})
+		if len(atMax) > len(blob) {
+			t.Errorf("%s takes %d bytes at level max, and %d by default", array.Name, len(atMax), len(blob))
+		}
+	}
+}
+
+func TestFlattenedVariablesAreAsSmallAsTheirMaps(t *testing.T) {
+	const variables, rows, cols = 4, 90, 180
+	array := synthetic.Flattened(variables, rows, cols)
+	for _, level := range []Level{Fast, Default} {
+		flattened := len(roundTrip(t, array.Data, Layout{Type: Float32, Shape: array.Shape}, Options{Level: level}))
+		maps := 0
+		for variable := range variables {
+			data := array.Data[variable*rows*cols*4:][:rows*cols*4]
+			maps += len(roundTrip(t, data, Layout{Type: Float32, Shape: []int{rows, cols}}, Options{Level: level}))
+		}
+		if flattened > maps {
+			t.Errorf("at level %v the chunk takes %d bytes, and its maps %d", level, flattened, maps)
+		}
+	}
+}
