@@ -106,6 +106,8 @@ def test_a_store_is_compressed_and_restored(store):
         {"dtype": "i2", "zarr_format": 2, "chunk_key_encoding": {"name": "v2", "separator": "/"}, "fill_value": -7},
         {"dtype": "f4", "shards": (4, 64, 64), "fill_value": np.nan},
         {"dtype": "f2", "compressors": zarr.codecs.BloscCodec()},
+        {"dtype": "f4", "serializer": zarr.codecs.BytesCodec(endian="big")},
+        {"dtype": ">i4", "zarr_format": 2, "fill_value": None},
         {"dtype": "M8[s]"},
         {"dtype": "?"},
     ],
@@ -183,9 +185,10 @@ def test_verify_finds_damage_and_differences(store):
         shutil.rmtree("c.zarr")
 
 
-def test_a_damaged_source_is_refused_and_leaves_nothing():
+@pytest.mark.parametrize("filters", [None, [numcodecs.Shuffle(1)]])
+def test_a_damaged_source_is_refused_and_leaves_nothing(filters):
     noise = np.random.default_rng(0).integers(0, 2**32, 9000, "u4")  # Blosc stores this as it is, with no check.
-    zarr.create_array("a.zarr", data=noise, zarr_format=2, compressors=numcodecs.Blosc())
+    zarr.create_array("a.zarr", data=noise, zarr_format=2, compressors=numcodecs.Blosc(), filters=filters)
     cut_short(first_chunk("a.zarr"))
     with pytest.raises(gridpress.DamagedError, match="cut short"):
         gridpress.compress_file("a.zarr", "b.zarr")

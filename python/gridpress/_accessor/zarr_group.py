@@ -17,7 +17,7 @@ from .._compat.xarray import zarr_variables
 from .._compat.zarr import has_transactions, sync
 from .._errors import ArgumentError
 from .._stores import places
-from .._stores.replacing import keys_below
+from .._stores.keys import keys_below
 from .._stores.staging import StagedStore
 from .._stores.target import ZarrTarget, codec_settings
 from . import chunking, zarr_fit

@@ -16,7 +16,7 @@ from zarr.core.array_spec import ArraySpec
 from zarr.core.buffer import Buffer, NDBuffer, default_buffer_prototype
 from zarr.core.common import JSON, parse_named_configuration
 from zarr.core.sync import sync
-from zarr.storage import StorePath
+from zarr.storage import LocalStore, StorePath
 from zarr.storage._common import make_store_path
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "as_buffer",
     "collect",
     "default_buffer_prototype",
+    "has_blocking_calls",
     "has_transactions",
     "list_with_details",
     "parse_named_configuration",
@@ -63,6 +64,11 @@ def list_with_details(place: StorePath) -> dict[str, dict[str, Any]]:
     store.fs.invalidate_cache()
     found = sync(store.fs._find(root, detail=True))
     return {path.lstrip("/").removeprefix(f"{root.lstrip('/')}/"): details for path, details in found.items()}
+
+
+def has_blocking_calls(store: Any) -> bool:
+    """Reports whether keys can be read and written in the calling thread, as they can locally from zarr 3.1.6 on."""
+    return isinstance(store, LocalStore) and hasattr(StorePath, "set_sync")
 
 
 def has_transactions(store: Any) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -17,7 +17,8 @@ from .._drafts import try_lock
 from .._errors import ArgumentError, Error
 from .._store_names import has_file_ending, is_store, is_url
 from .._stores import places
-from .._stores.replacing import empty_draft, for_each, in_writing_order, is_vacant, recover, replacing
+from .._stores.keys import copy_many, in_writing_order, set_many
+from .._stores.replacing import empty_draft, is_vacant, recover, replacing
 from .._stores.target import gridpress_codec
 from . import loss, sources, storage
 from .estimate import estimate
@@ -178,10 +179,10 @@ class _Conversion:
             recoding = Recoding(source.arrays[path], target, self._losses.get(path), resumes, reads_back)
             jobs[path] = Job(recoding, source.arrays[path], target.stored.shards or target.stored.chunks)
         tallies = workers.run(jobs, needs)
-        _copy_keys(source.place, draft, source.other_keys)
+        copy_many(source.place, draft, source.other_keys)
         for path, array in source.arrays.items():
             if path not in jobs:
-                _copy_keys(array.place, targets[path].place, array.chunk_keys())
+                copy_many(array.place, targets[path].place, array.chunk_keys())
 
         variables = [self._finish(target, tallies.get(path, [])) for path, target in targets.items()]
         written = Hierarchy(self._output, draft, source.zarr_format, source.is_consolidated, source.groups, targets)
@@ -227,24 +228,12 @@ def _total(source: Hierarchy, variables: list[Result]) -> int:
     return sum(map(len, source.metadata().values())) + sum(variable["stored_bytes"] for variable in variables)
 
 
-def _copy_keys(source: StorePath, target: StorePath, keys: Iterable[str]) -> None:
-    async def copy(key: str) -> None:
-        content = await (source / key).get()
-        await ((target / key).delete() if content is None else (target / key).set(content))
-
-    for_each(copy, keys)
-
-
 def _write_metadata(hierarchy: Hierarchy) -> None:
     metadata = hierarchy.metadata()
     if hierarchy.is_consolidated:
         metadata |= _consolidated(hierarchy, metadata)
-
-    async def write(key: str) -> None:
-        await (hierarchy.place / key).set(as_buffer(metadata[key]))
-
     for keys in in_writing_order(metadata):
-        for_each(write, keys)
+        set_many(hierarchy.place, {key: metadata[key] for key in keys})
 
 
 def _consolidated(hierarchy: Hierarchy, metadata: Mapping[str, bytes]) -> dict[str, bytes]:

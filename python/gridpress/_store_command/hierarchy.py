@@ -21,7 +21,7 @@ from .._drafts import DRAFT_ENDING, LOCK_ENDING
 from .._errors import DamagedError, UnsupportedError
 from .._store_names import NODE_KEYS
 from .._stores import places
-from .._stores.replacing import for_each, keys_below
+from .._stores.keys import for_each, keys_below
 from .reading import ChunkReader
 
 Document = dict[str, Any]  # the content of zarr.json, .zarray or .zgroup

@@ -1,18 +1,17 @@
 """Replaces whatever is at a place with a new group or array, once that is whole."""
 
-import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-import zarr
 from zarr.storage import LocalStore, StorePath
 
-from .._compat.zarr import as_buffer, collect, has_transactions, sync
+from .._compat.zarr import as_buffer, has_transactions, sync
 from .._drafts import DRAFT_ENDING, Draft, writer_turn
 from .._errors import Error
-from .places import METADATA_KEYS, format_at, has_key, is_empty, local_folder
+from .keys import copy_many, delete_many, in_writing_order, keys_below
+from .places import format_at, has_key, is_empty, local_folder
 
 
 def replacing(place: StorePath, *, overwrite: bool, resume: bool = False) -> AbstractContextManager[StorePath]:
@@ -49,14 +48,10 @@ def _is_kept(resume: bool, error: BaseException) -> bool:
 
 def empty_draft(draft: StorePath) -> None:
     """Deletes all that was written to a draft."""
-
-    async def delete(key: str) -> None:
-        await (draft / key).delete()
-
     if local_folder(draft) is not None:
         sync(draft.delete_dir())
     else:
-        for_each(delete, [key for key in keys_below(draft) if not key.startswith(DRAFT_ENDING)])
+        delete_many(draft, [key for key in keys_below(draft) if not key.startswith(DRAFT_ENDING)])
 
 
 def _exists_error(place: object) -> FileExistsError:
@@ -143,56 +138,10 @@ def _move_into_place(place: StorePath) -> None:
     """The old metadata goes first and the new comes last, so that no reader sees a mixture."""
     scratch = place / DRAFT_ENDING
     draft = scratch / "new"
-
-    async def delete(key: str) -> None:
-        await (place / key).delete()
-
-    async def copy(key: str) -> None:
-        content = await (draft / key).get()
-        if content is None:
-            raise FileNotFoundError(f"{draft / key} is gone: is another program writing {place}?")
-        await (place / key).set(content)
-
     old_keys = [key for key in keys_below(place) if not key.startswith(DRAFT_ENDING)]
     for keys in reversed(in_writing_order(old_keys)):
-        for_each(delete, keys)
+        delete_many(place, keys)
     for keys in in_writing_order(keys_below(draft)):
-        for_each(copy, keys)
+        copy_many(draft, place, keys)
     sync((scratch / "whole").delete())
     sync(scratch.delete_dir())
-
-
-def keys_below(place: StorePath) -> list[str]:
-    """Returns the keys at any depth, without the place's own path."""
-    prefix = f"{place.path}/" if place.path else ""
-    return [key.removeprefix(prefix) for key in collect(place.store.list_prefix(prefix))]
-
-
-def in_writing_order(keys: Iterable[str]) -> list[list[str]]:
-    """Sorts keys into rounds: the chunks, and then the metadata from the deepest nodes to the top one."""
-    chunks = []
-    metadata_by_depth: dict[int, list[str]] = {}
-    for key in keys:
-        if key.rpartition("/")[2] in METADATA_KEYS:
-            metadata_by_depth.setdefault(key.count("/"), []).append(key)
-        else:
-            chunks.append(key)
-    return [chunks, *(metadata_by_depth[depth] for depth in sorted(metadata_by_depth, reverse=True))]
-
-
-def for_each(action: Callable[[str], Awaitable[None]], keys: Iterable[str]) -> None:
-    """Runs an action on many keys, as many at a time as Zarr's settings allow."""
-    remaining = iter(keys)
-
-    async def work() -> None:
-        for key in remaining:
-            await action(key)
-
-    async def run() -> None:
-        # Every worker ends before an error is raised, so that none writes during the caller's clean-up.
-        workers = [work() for _ in range(zarr.config.get("async.concurrency") or 1)]
-        for outcome in await asyncio.gather(*workers, return_exceptions=True):
-            if outcome is not None:
-                raise outcome
-
-    sync(run())

@@ -9,8 +9,8 @@ from zarr.storage import MemoryStore, StorePath
 
 from .._compat.zarr import Buffer, default_buffer_prototype
 from .._drafts import DRAFT_ENDING, LOCK_ENDING
+from .keys import for_each, in_writing_order
 from .places import METADATA_KEYS
-from .replacing import for_each, in_writing_order
 
 
 class StagedStore(Store):

@@ -11,12 +11,12 @@ from zarr import Array, AsyncArray
 from .. import numcodecs as format2
 from .. import zarr as format3
 from .._blocks import Region, Shape
-from .._compat.zarr import as_buffer, sync
+from .._compat.zarr import sync
 from .._library import number_type
 from .._targets import Streams, Target
 from . import shards
+from .keys import set_many
 from .places import has_key
-from .replacing import for_each
 
 
 def codec_settings(level: str, zarr_format: int) -> dict[str, Any]:
@@ -69,11 +69,7 @@ class ZarrTarget(Target):
 
     def put(self, streams: Streams) -> None:
         contents = self._packed(streams) if self._is_sharded else {self._key(at): stream for at, stream in streams}
-
-        async def store(key: str) -> None:
-            await (self._array.store_path / key).set(as_buffer(contents[key]))
-
-        for_each(store, contents)
+        set_many(self._array.store_path, contents)
 
     def assign(self, region: Region, values: NDArray[Any]) -> None:
         self._array[region] = values
