@@ -65,10 +65,13 @@ def covering(inner: Shape, unit: Shape) -> Shape:
 
 def block_shape(source: Any, unit: Shape) -> Shape:
     """Returns a multiple of unit that is a fair amount of work."""
-    itemsize = source.dtype.itemsize
+    itemsize = max(1, source.dtype.itemsize)
+    unit = tuple(unit)
     block = list(covering(source_chunks(source), unit))
-    if prod(block) * itemsize > MAX_BLOCK_BYTES:
-        block = list(unit)
+    while prod(block) * itemsize > MAX_BLOCK_BYTES and tuple(block) != unit:
+        # Each halving has the source's chunks read twice as often, so the block stays as large as it may.
+        longest = max(range(len(block)), key=lambda axis: block[axis] // unit[axis])
+        block[longest] = -(-block[longest] // unit[longest] // 2) * unit[longest]
     whole = covering(source.shape, unit)
     for axis in reversed(range(len(block))):
         more = max(1, _BLOCK_BYTES // (prod(block) * itemsize))
@@ -135,7 +138,8 @@ def _boxed(function: BlockFunction, cuts: list[Shape], values: NDArray[Any], blo
 def gather(mapped: Mapping[Key, Any], **options: Any) -> dict[Key, list[Any]]:
     """Returns the results of several map_blocks calls, computing Dask's together so that they share their reading."""
     results = dict(mapped)
-    if pending := {key: tasks for key, tasks in mapped.items() if is_dask(tasks)}:
+    pending = {key: tasks for key, tasks in mapped.items() if is_dask(tasks)}
+    if pending:
         import dask.base
 
         boxes = dask.base.compute(*pending.values(), **options)

@@ -38,9 +38,11 @@ def compress_variable(variable: "netCDF4.Variable[Any]", level: str = "default")
     parameter = level_number(level)
     if not isinstance(variable, netCDF4.Variable):
         raise TypeError(f"expected a netCDF4.Variable, not {type(variable).__name__}")
-    if problem := _why_not(variable):
+    problem = _why_not(variable)
+    if problem:
         raise ArgumentError(f"cannot compress {variable.name}: {problem}")
-    if problem := define_filter(variable, FILTER_ID, parameter):
+    problem = define_filter(variable, FILTER_ID, parameter)
+    if problem:
         raise ArgumentError(
             f"cannot compress {variable.name}: {problem}; call compress_variable straight after createVariable"
         )
@@ -49,12 +51,14 @@ def compress_variable(variable: "netCDF4.Variable[Any]", level: str = "default")
 def _why_not(variable: "netCDF4.Variable[Any]") -> str | None:
     import netCDF4
 
-    if (model := variable.group().data_model) != "NETCDF4":
+    model = variable.group().data_model
+    if model != "NETCDF4":
         return f"the file's format is {model}; create it with format='NETCDF4'"
     if not variable.dimensions:
         return "a scalar has no chunks"
     if isinstance(variable.datatype, netCDF4.VLType):
         return "HDF5 does not filter strings and other values of variable length"
-    if others := [name for name in ("zlib", "szip", "zstd", "bzip2", "blosc") if variable.filters().get(name)]:
+    others = [name for name in ("zlib", "szip", "zstd", "bzip2", "blosc") if variable.filters().get(name)]
+    if others:
         return f"it already has {others[0]} compression; create it without"
     return None

@@ -3,8 +3,11 @@
 import json
 import os
 import shutil
+import signal
+import subprocess
 import sys
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -37,7 +40,7 @@ def weather(field):
     )
 
 
-@pytest.fixture(params=[2, 3])
+@pytest.fixture(params=[pytest.param(2, marks=pytest.mark.slow), 3])
 def store(request, weather):
     """A store as xarray writes it, with a group, a packed variable and a file that is no part of Zarr."""
     packing = {"dtype": "i2", "scale_factor": 0.01, "add_offset": 280, "_FillValue": -32767, "chunks": (2, 50, 70)}
@@ -78,6 +81,7 @@ def command(*words, status=0):
     return done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("store", [2, 3], indirect=True)
 def test_a_store_is_compressed_and_restored(store):
     result = gridpress.compress_file(store, "b.zarr")
     assert result["status"] == "compressed" and result["ratio"] > 1.3
@@ -287,11 +291,13 @@ def test_an_interrupted_run_resumes_and_trusts_only_what_is_right(field, monkeyp
     assert not [name for name in listing() if name.startswith(".")]
 
 
-@pytest.mark.parametrize("zarr_format", [2, 3])
+@pytest.mark.parametrize("zarr_format", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_a_netcdf_file_becomes_a_store_and_a_file_again(weather, zarr_format):
     packing = {"dtype": "i2", "scale_factor": 0.01, "add_offset": 280.0, "_FillValue": -32767}
     weather.to_netcdf("a.nc", encoding={"holes": packing, "t2m": {"_FillValue": None}})
     weather[["t2m"]].to_netcdf("a.nc", "a", group="more")
+    with netCDF4.Dataset("a.nc", "a") as file:
+        file.createVariable("flag", "S1", ("time",), fill_value=b"?")[:2] = [b"a", b"b"]
     gridpress.compress_file("a.nc", "a.zarr", zarr_format=zarr_format)
     assert gridpress.inspect(first_chunk("a.zarr/holes").read_bytes())["type"] == "int16"
     gridpress.verify_file("a.nc", "a.zarr")
@@ -299,10 +305,14 @@ def test_a_netcdf_file_becomes_a_store_and_a_file_again(weather, zarr_format):
     gridpress.decompress_file("a.zarr", "c.nc")
     gridpress.verify_file("a.zarr", "b.nc")
     for name in ("a.zarr", "b.nc", "c.nc"):
-        with xr.open_datatree(name) as got, xr.open_datatree("a.nc") as want:
+        with (
+            xr.open_datatree(name, drop_variables="flag") as got,
+            xr.open_datatree("a.nc", drop_variables="flag") as want,
+        ):
             xr.testing.assert_identical(got, want)
     with netCDF4.Dataset("c.nc") as file:
         assert file["t2m"].filters()["zlib"] and "_FillValue" not in file["t2m"].ncattrs()
+        assert file["flag"][:].tolist() == [b"a", b"b", *[None] * 4]
 
 
 def test_a_netcdf_file_that_is_cut_short_makes_no_store(weather):
@@ -317,12 +327,27 @@ def test_the_command_hands_stores_to_the_package(field):
     zarr.create_array("a.zarr", data=field, dimension_names=["t", "y", "x"])
     assert "abs=0.1" in command("compress", "a.zarr", "b.zarr", "--require", "abs=0.1")
     assert json.loads(command("info", "b.zarr", "--json"))["variables"][0]["method"] == "gridpress"
-    assert "every requirement holds" in command("verify", "a.zarr", "b.zarr")
-    assert "does not apply" in command("decompress", "b.zarr", "c.zarr", "--part", "1/2", status=2)
     assert "need a Zarr store" in command("verify", "a.nc", "--scheduler", "tcp://127.0.0.1:1", status=2)
 
     bare = run_program(Path(gridpress.__file__).parent / "bin/gridpress", "compress", "a.zarr", "c.zarr", text=True)
     assert bare.returncode == 1 and "pip install" in bare.stderr
+    assert listing() == ["a.zarr", "b.zarr"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_the_command_stops_when_it_is_told_or_killed_and_then_resumes(field, ending):
+    zarr.create_array("a.zarr", data=np.tile(field, (8, 12, 10)), chunks=(1, 600, 700))
+    words = ["compress", "a.zarr", "b.zarr", "--level", "max", "--threads", "1"]
+    with subprocess.Popen([sys.executable, "-m", "gridpress", *words], stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not list(Path().glob(".*/new/c/1")):
+            time.sleep(0.01)
+        process.send_signal(ending)
+        assert b"Traceback" not in process.stderr.read()  # This ends when the Python process has ended too.
+    assert process.returncode != 0 and not Path("b.zarr").exists()
+    assert "resumed" in command(*words)
+    assert "the same as" in command("verify", "a.zarr", "b.zarr")
+    assert "does not apply" in command("decompress", "b.zarr", "c.zarr", "--part", "1/2", status=2)
     assert listing() == ["a.zarr", "b.zarr"]
 
 

@@ -40,6 +40,10 @@ def _describe(plan: Plan, name: Hashable) -> lossy.Description:
         for key in lossy.perishable(attrs):
             del attrs[key]
         attrs.update(lossy.perishable(variable.attrs))
+    # Zarr format 3 has a fill value of its own, which is zero where nobody chose one.
+    zarr_fill = stored.encoding.get("fill_value")
+    if zarr_fill and np.isfinite(zarr_fill):
+        attrs["missing_value"] = [*np.ravel(attrs.get("missing_value", [])).tolist(), np.asarray(zarr_fill).item()]
     attrs["coordinates"] = " ".join(map(str, plan.dataset.coords))
     return lossy.Description(stored.dtype, tuple(map(str, variable.dims)), variable.shape, attrs)
 

@@ -13,6 +13,7 @@ from xarray.core import indexing
 
 __all__ = [
     "HDF5_LOCK",
+    "IS_CHARACTERS",
     "as_dataset",
     "combine_locks",
     "decode_cf_variable",
@@ -22,6 +23,10 @@ __all__ = [
     "is_in_memory",
     "zarr_variables",
 ]
+
+# Under this key of its encoding, an array of single bytes is netCDF's characters already. xarray would take it for
+# strings, and give it one more dimension.
+IS_CHARACTERS = "gridpress_is_characters"
 
 
 def is_in_memory(variable: xr.Variable) -> bool:
@@ -48,6 +53,12 @@ class _NetcdfStore(NetCDF4DataStore):
     """Tells of each variable that it defines, while a filter can still be added."""
 
     on_new_variable: Callable[[Any], None]
+
+    def encode_variable(self, variable: xr.Variable, name: Any = None) -> Any:
+        if variable.encoding.pop(IS_CHARACTERS, False):
+            variable.encoding.pop("dtype", None)
+            return variable
+        return super().encode_variable(variable, name=name)
 
     def prepare_variable(self, name: str, variable: xr.Variable, *args: Any, **kwargs: Any) -> Any:
         is_new = name not in self.ds.variables

@@ -73,7 +73,10 @@ def open_files(names: Sequence[str], stack: ExitStack, append_to: StorePath | No
     if len(names) > 1 or append_to is not None:
         raise ArgumentError("only GRIB files can be joined or appended: for netCDF, see the xarray accessor")
     _check_file(names[0])
-    groups = xr.open_groups(names[0], engine="gridpress", **UNDECODED)
+    try:
+        groups = xr.open_groups(names[0], engine="gridpress", **UNDECODED)
+    except (TypeError, ValueError) as error:
+        raise UnsupportedError(f"{names[0]}: Zarr is written through xarray, which cannot open it: {error}") from None
     for dataset in groups.values():
         stack.enter_context(dataset)
         keep_as_stored(dataset)
@@ -111,6 +114,9 @@ def describe_files(names: Sequence[str], zarr_format: places.ZarrFormat, level: 
     from .._accessor.zarr_group import GroupWriter, Request
 
     groups = open_files(names, stack)
+    for dataset in groups.values():
+        for variable in dataset.variables.values():
+            _fit_to_zarr(variable, zarr_format)
     plans = [Plan.start(dataset, level, None, None, path.strip("/")) for path, dataset in groups.items()]
     place = StorePath(MemoryStore())
     staged = StagedStore(place)
@@ -128,8 +134,21 @@ def describe_files(names: Sequence[str], zarr_format: places.ZarrFormat, level: 
     hierarchy.file_bytes = file_bytes(names)
     for plan in plans:
         for name, variable in plan.bulk().items():
-            hierarchy.arrays[plan.path(name)].values = _StoredValues(variable, plan.form(name), source_chunks(variable))
+            path = plan.path(name)
+            hierarchy.arrays[path].values = _StoredValues(path, variable, plan.form(name), source_chunks(variable))
     return hierarchy
+
+
+def _fit_to_zarr(variable: "xr.Variable", zarr_format: places.ZarrFormat) -> None:
+    """Moves what Zarr has no place for to where it is kept."""
+    if zarr_format == 3 and variable.dtype.kind in "SUO" and "_FillValue" in variable.attrs:
+        # xarray writes this attribute of text, and then cannot open the store.
+        variable.encoding["fill_value"] = variable.attrs.pop("_FillValue")
+    labels = (getattr(variable.encoding.get("dtype"), "metadata", None) or {}).get("enum")
+    if labels:
+        del variable.encoding["dtype"]
+        variable.attrs.setdefault("flag_values", list(labels.values()))
+        variable.attrs.setdefault("flag_meanings", " ".join(label.replace(" ", "_") for label in labels))
 
 
 def file_bytes(names: Sequence[str]) -> int:
@@ -140,10 +159,14 @@ def file_bytes(names: Sequence[str]) -> int:
 class _StoredValues:
     """A variable of a file, read in the form that Zarr is to hold."""
 
+    name: str
     variable: Any
     form: Any
     chunks: Shape
 
     def __getitem__(self, region: Region) -> NDArray[Any]:
-        values: NDArray[Any] = self.form.encode(self.variable[region].values)
-        return values
+        values = self.variable[region].values
+        if values.dtype.hasobject:
+            raise UnsupportedError(f"{self.name} holds sequences of variable length, which Zarr has no type for")
+        stored: NDArray[Any] = self.form.encode(values)
+        return stored

@@ -10,6 +10,7 @@ import xarray as xr
 from .._accessor.netcdf import write_netcdf
 from .._accessor.plan import Plan
 from .._accessor.zarr_write import write_zarr
+from .._compat.xarray import IS_CHARACTERS
 from .._drafts import Draft, writer_turn
 from .._errors import ArgumentError, Error, UnsupportedError
 from . import sources
@@ -81,6 +82,12 @@ def _open_groups(source: Hierarchy) -> dict[str, xr.Dataset]:
     groups = xr.open_groups(place, engine="zarr", consolidated=consolidated, **sources.UNDECODED)
     for dataset in groups.values():
         sources.keep_as_stored(dataset)
+        for variable in dataset.variables.values():
+            if variable.dtype == "S1":
+                variable.encoding[IS_CHARACTERS] = True
+                if variable.encoding.get("fill_value"):  # This is where format 3 has the fill value of text.
+                    variable.attrs["_FillValue"] = variable.encoding.pop("fill_value")
+                    del variable.encoding["_FillValue"]
     return dict(sorted(groups.items()))
 
 
@@ -95,7 +102,7 @@ def _write_groups(groups: dict[str, xr.Dataset], path: Path, options: Options, *
     require = list(options.require) or None
     try:
         write_netcdf(plans, path, "w", require, options.force, group=None, compute=True, format=None, engine=None)
-    except TypeError as error:
+    except (TypeError, OverflowError) as error:
         raise UnsupportedError(f"netCDF cannot hold the store: {error}") from None
 
 

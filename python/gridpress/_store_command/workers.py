@@ -100,8 +100,8 @@ class Workers:
             block = block_shape(job.array, job.unit)
             blocks_in_task = max(1, task_bytes // (prod(block) * job.array.dtype.itemsize))
             remaining = regions(job.array.shape, block)
-            while blocks := list(islice(remaining, blocks_in_task)):
-                yield name, blocks
+            for first in remaining:
+                yield name, [first, *islice(remaining, blocks_in_task - 1)]
 
 
 def _run_task(function: Callable[[Region], Any], blocks: list[Region], needs: tuple[StorePath, ...]) -> list[Any]:

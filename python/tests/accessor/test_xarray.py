@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import h5netcdf
 import netCDF4
 import numpy as np
 import pytest
@@ -101,6 +102,16 @@ def test_plain_xarray_saves_what_h5netcdf_opened(tmp_path, weather, python, impo
     """)
     for engine in ("netcdf4", "h5netcdf"):
         xr.testing.assert_identical(xr.load_dataset(tmp_path / engine, engine="netcdf4"), weather)
+
+
+def test_the_h5netcdf_engine_is_changed_for_no_other_plugin(tmp_path, weather):
+    hdf5plugin = pytest.importorskip("hdf5plugin")
+    with h5netcdf.File(tmp_path / "a.nc", "w") as file:
+        file.dimensions = {"x": 9000}
+        for name, settings in (("ours", gridpress.hdf5()), ("theirs", hdf5plugin.LZ4())):
+            file.create_variable(name, ("x",), data=np.arange(9000), **settings)
+    dataset = xr.load_dataset(tmp_path / "a.nc", engine="h5netcdf")
+    assert [dataset[name].encoding.get("compression") for name in ("ours", "theirs")] == [None, "unknown"]
 
 
 @pytest.mark.parametrize("place", [str, zarr.storage.LocalStore])

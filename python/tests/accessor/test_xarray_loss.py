@@ -147,3 +147,12 @@ def test_lossy_appends_and_shards_hold_the_streams_of_a_first_write(tmp_path, we
     assert max_error(xr.open_zarr(tmp_path / "parts").t2m, weather.t2m) <= 0.2
     index_bytes = 2 * (2 * 16 + 4) if shards else 0
     assert chunk_bytes("parts") == chunk_bytes("whole") + index_bytes
+
+
+def test_the_fill_value_of_a_zarr_array_neither_becomes_data_nor_takes_any(tmp_path):
+    values = np.random.default_rng(0).integers(-1003, -995, (2, 40, 40), "i2")
+    dataset = xr.Dataset({"v": (("time", "y", "x"), values)})
+    dataset.gridpress.to_zarr(tmp_path / "s", require="v:abs=2", encoding={"v": {"fill_value": -999}})
+    dataset.gridpress.to_zarr(tmp_path / "s", require="v:abs=2", append_dim="time")
+    stored, given = zarr.open_array(tmp_path / "s/v")[...], np.concatenate([values, values])
+    assert np.array_equal(stored == -999, given == -999) and (stored != given).any()
