@@ -4,17 +4,22 @@ package pyramid
 type Goal int
 
 const (
-	// Largest spends the whole tolerance in every band.
+	// Largest spends the whole tolerance in the finest bands, which hold nearly all the points.
 	Largest Goal = iota
 	// Mean keeps coarse bands closer, because their errors spread to many points. It may pass the tolerance.
 	Mean
 )
 
-// These steps are in stepUnit.
+// The steps here are in stepUnit.
 const (
 	// Under the goal Largest, the step falls from twice the tolerance by this much a band, but not below leastStep.
 	stepFall  = 3
 	leastStep = 192
+	// Coarser bands than the first fullBands have few points, and closer values there interpolate all finer ones
+	// better. Their tolerance and step shrink by a ratio a band, down to leastTolerance.
+	fullBands      = 5
+	toleranceRatio = 0.88
+	leastTolerance = 0.6
 	// Under the goal Mean, the step shrinks from finestStep by a ratio a band, for the first shrinkingBands.
 	finestStep                     = 200
 	shrinkNumerator, shrinkDivisor = 25, 32
@@ -25,7 +30,11 @@ const (
 // finest. A step under twice the tolerance moves the first value that is not zero towards where most such values lie.
 func (g Goal) quantizer(depth int) (tolerance float32, step int32) {
 	if g == Largest {
-		return 1, int32(max(leastStep, 2*stepUnit-stepFall*depth))
+		tolerance = 1
+		for range depth + 1 - fullBands {
+			tolerance = max(leastTolerance, tolerance*toleranceRatio)
+		}
+		return tolerance, int32(tolerance * float32(max(leastStep, 2*stepUnit-stepFall*depth)))
 	}
 	step = finestStep
 	for range min(depth, shrinkingBands) {
