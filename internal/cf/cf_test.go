@@ -31,6 +31,8 @@ func TestRolesFollowEachConvention(t *testing.T) {
 			floats("phi", "y x", "units", "degree_N"),
 			floats("direction", "y x", "units", "degree"),
 			floats("latent", "y x"),
+			floats("lat2d", "y x"),
+			floats("grid_center_lon", "cell", "units", "radians"),
 			floats("x", "x"),
 			floats("weight", "x"),
 		}, []string{"direction", "latent"}},

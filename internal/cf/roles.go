@@ -67,16 +67,16 @@ var (
 	}
 	// placeName has the usual names, with the prefixes and suffixes by which models tell their staggered points apart.
 	placeName = pattern.Lazy{
-		Source: `^(x|c|e|t|u|v|geo|nav_)?(lat|lon|long|latitude|longitude)` +
-			`(c|_(b|c|m|t|u|v|rho|psi|vert)|cell|edge|vertex)?$|^[xy]_(u|v|rho|psi|vert)$|^[xyz](cell|edge|vertex)$`,
+		Source: `(^|_)([cetuvx]|geo)?(lat|lon|latitude|longitude)(c|2d|cell|edge|vertex)?(_|$)|` +
+			`^[ctux]?long(_.)?$|^[xy]_(u|v|rho|psi|vert)$|^[xyz](cell|edge|vertex)$|(node|edge|face)_[xy]$`,
 	}
 
 	// wrfMetric matches WRF's map factors and rotation angles.
 	wrfMetric = pattern.Lazy{Source: `^(mapfac_.*|mf_vx_inv|(sin|cos)alpha(_.)?|dx2d|area2d)$`}
-	// romsMetric matches what a ROMS grid file has besides its places: spacings, angle, depth and masks.
-	romsMetric = pattern.Lazy{Source: `^(pm|pn|dndx|dmde|angle|h|mask_(u|v|rho|psi))$`}
-	// romsDimension matches the horizontal dimensions of ROMS.
-	romsDimension = pattern.Lazy{Source: `(^|/)(eta|xi)_(u|v|rho|psi)$`}
+	// romsMetric matches what a ROMS grid file has besides its places: spacings, angle, depth, stretching and masks.
+	romsMetric = pattern.Lazy{Source: `^(pm|pn|dndx|dmde|angle|h|cs_[rw]|mask_(u|v|rho|psi))$`}
+	// romsDimension matches the spatial dimensions of ROMS.
+	romsDimension = pattern.Lazy{Source: `(^|/)(eta|xi|s)_(u|v|w|rho|psi)$`}
 )
 
 // Roles returns, by name, the variables that are not measured fields, and what each is.
@@ -127,7 +127,7 @@ func (v Variable) ownRole() Role {
 		return coordinate
 	case strings.HasSuffix(name, "_bnds"), strings.HasSuffix(name, "_bounds"):
 		return cellBounds
-	case v.isTime():
+	case v.isTime(), name == "time":
 		return times
 	case v.word("standard_name") == "cell_area":
 		return cellMeasure
