@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/gridpress/gridpress/grib2/internal/pngrows"
+	"github.com/gridpress/gridpress/grib2/internal/unpack"
 )
 
 // NeedFloat64 finds the variables with a field that fails [Field.FitsFloat32]. It fails unless every field can be
@@ -83,6 +86,9 @@ func (f *Field) integersWithinBits() bool {
 		const precisionOctet = 43
 		head, err := f.file.read(span{f.data.offset, min(precisionOctet, f.data.size)}, new([]byte))
 		return err == nil && octets(head).at(precisionOctet) < f.Packing.Bits
+	case packingPNG:
+		head, err := f.file.read(span{f.data.offset, min(pngrows.HeadSize, f.data.size)}, new([]byte))
+		return err == nil && pngrows.PixelBits(head) <= f.Packing.Bits
 	}
 	return false
 }
@@ -97,9 +103,5 @@ type rounder struct {
 func (r *rounder) room(count int) []float64 { return r.scratch[:count] }
 
 func (r *rounder) take(values []float64) {
-	for _, value := range values {
-		if math.Abs(float64(float32(value))-value) >= r.tolerance {
-			r.fits = false
-		}
-	}
+	r.fits = r.fits && unpack.NarrowingError(values) < r.tolerance
 }

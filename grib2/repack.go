@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
 	"github.com/gridpress/gridpress/grib2/internal/ccsds"
 	"github.com/gridpress/gridpress/grib2/internal/choices"
+	"github.com/gridpress/gridpress/grib2/internal/jpeg2000"
 	"github.com/gridpress/gridpress/grib2/internal/pack"
 	"github.com/gridpress/gridpress/grib2/internal/pngrows"
 	"github.com/gridpress/gridpress/internal/pool"
@@ -28,12 +30,25 @@ func (f *Field) Extent() (offset, size int64) {
 	return offset, f.data.end() - offset
 }
 
-// Recipe returns what [Repack] needs beside a field's values, which are those of [Decode]. It takes a few dozen bytes
-// where the field comes from one of the usual encoders. An error means that the field's bytes must be kept as they are.
-//
-// For speed, Recipe does not check all of its work: the caller compares what Repack makes with the file.
-func Recipe[T Float](f *Field, values []T) ([]byte, error) {
-	if err := f.Err(); err != nil {
+// Recipes yields recipes for a field, whose values are those of [Decode]. A recipe is what [Repack] needs beside the
+// values: a few dozen bytes, where the field comes from one of the usual encoders. The caller takes the first of which
+// Repack makes the field's bytes. If there is none, the bytes must be kept as they are, and an error may tell why.
+func Recipes[T Float](f *Field, values []T) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		// Most fields hold no surprises, and are then packed only once: by the caller, who has to check them anyway.
+		if guess, err := record(f, values, true); err == nil && !yield(guess, nil) {
+			return
+		}
+		recipe, err := record(f, values, false)
+		yield(recipe, f.fault(err))
+	}
+}
+
+// errNoGuess says that a field seems to hold surprises.
+var errNoGuess = errors.New("the field must be packed to find its recipe")
+
+func record[T Float](f *Field, values []T, guessing bool) ([]byte, error) {
+	if err := errors.Join(f.Grid.err, f.Packing.err); err != nil {
 		return nil, err
 	}
 	p := packers.Get()
@@ -41,30 +56,32 @@ func Recipe[T Float](f *Field, values []T) ([]byte, error) {
 	offset, size := f.Extent()
 	source, err := f.file.read(span{offset, size}, &p.source)
 	if err != nil {
-		return nil, f.fault(err)
+		return nil, err
 	}
 	r, err := newRecipe(f, source)
 	if err != nil {
-		return nil, f.fault(err)
+		return nil, err
 	}
-	if r.packing.fixedWidth() {
-		// There is nothing to choose but the padding.
-		count := len(values)
-		if r.holesLeftOut {
-			count = len(withoutHoles(p, values))
-		}
-		r.tail = unlessZeros(r.log.Source[min(count*f.Packing.Bits/8, len(r.log.Source)):])
+	r.log.Guessing = guessing
+	if guessing && !r.packing.keepsBytes() {
 		return r.append(nil), nil
 	}
 	p.made, err = repack(p, p.made[:0], r, values, len(source))
 	if err != nil {
-		return nil, f.fault(err)
+		return nil, err
 	}
-	r.tail = source[commonPrefix(source, p.made):]
+	if !guessing {
+		r.tail = source[commonPrefix(source, p.made):]
+	}
 	if len(r.tail) > maxPadding && len(r.tail) > len(source)/2 {
-		return nil, f.fault(unsupported("%s in a form that cannot be made again", f.Packing.Name()))
+		return nil, unsupported("%s in a form that cannot be made again", f.Packing.Name())
 	}
 	return r.append(nil), nil
+}
+
+// keepsBytes reports whether the packing's recipe holds some of the packed data, however usual the field is.
+func (p *Packing) keepsBytes() bool {
+	return p.grouped() || p.Template == packingPNG || p.Template == packingJPEG2000
 }
 
 // maxPadding is more than encoders put after the packed data.
@@ -102,6 +119,7 @@ type packer struct {
 	integers     []uint32
 	groups       groupPacker
 	png          pngrows.Encoder
+	jpeg         jpeg2000.Encoder
 }
 
 var packers pool.Of[packer]
@@ -151,9 +169,11 @@ func (p *packer) packIntegers(packing *Packing, count int, read integerReader) e
 		p.eachBatch(count, read, func(batch []uint32) { p.out.Fixed(batch, packing.Bits) })
 		return nil
 	case packingComplex, packingDifferences:
-		return p.complex(packing, p.readAll(count, read))
+		return p.complex(packing, count, read)
 	case packingRunLength:
 		return p.runLength(packing, count, read)
+	case packingJPEG2000:
+		return p.jpeg.Encode(&p.out, p.log, count, read)
 	case packingPNG:
 		return p.png.Encode(&p.out, p.log, count, read)
 	case packingCCSDS:
@@ -192,12 +212,4 @@ func commonPrefix(a, b []byte) int {
 		length++
 	}
 	return length
-}
-
-// unlessZeros returns data, or nil if it is all zeros.
-func unlessZeros(data []byte) []byte {
-	if len(bytes.TrimLeft(data, "\x00")) == 0 {
-		return nil
-	}
-	return data
 }

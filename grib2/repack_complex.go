@@ -42,18 +42,17 @@ type groupPacker struct {
 	batch                  [2 + batchSize]uint32 // the values that went before a batch, and the batch
 }
 
-// complex writes templates 5.2 and 5.3. It overwrites the integers.
-func (p *packer) complex(packing *Packing, integers []uint32) error {
+// complex writes templates 5.2 and 5.3.
+func (p *packer) complex(packing *Packing, count int, read integerReader) error {
 	g := &p.groups
 	g.complexLayout = packing.complexLayout()
 	g.log = p.log
-	g.values = integers
 	defer func() { g.log = nil }()
-	if err := g.check(len(integers)); err != nil {
+	if err := g.check(count); err != nil {
 		return err
 	}
-	if g.groups > len(integers)+1 {
-		return damaged("%d groups for %d values", g.groups, len(integers))
+	if g.groups > count+1 {
+		return damaged("%d groups for %d values", g.groups, count)
 	}
 	g.list = slices.Grow(g.list[:0], g.groups)[:g.groups]
 	g.spans = slices.Grow(g.spans[:0], g.groups)[:g.groups]
@@ -65,8 +64,12 @@ func (p *packer) complex(packing *Packing, integers []uint32) error {
 		descriptors = g.readSource()
 	}
 	descriptors = g.log.Keep(descriptors)
+	if g.log.Guessing {
+		return g.guess(count)
+	}
 	p.out.Bytes(descriptors)
 
+	g.values = p.readAll(count, read)
 	if g.order > 0 {
 		var minimum uint32
 		if g.descriptorSize > 0 {
@@ -178,37 +181,71 @@ func (g *groupPacker) rule(seed int) grouping.Rule {
 	return grouping.Rule{Seed: seed, Markers: uint32(g.markers), Least: g.leastLength, Greatest: greatest}
 }
 
-// bestSeed returns the seed that predicts most of a sample of the source's lengths, or 0 if none does.
-func (g *groupPacker) bestSeed() int {
-	// The sample is taken from the middle, since many fields start with a pole or with missing values.
-	const sampleSize = 64
-	first := max(len(g.list)-sampleSize, 0) / 2
-	sample := g.list[first:min(first+sampleSize, len(g.list))]
-	start := min(totalLength(g.list[:first]), len(g.values))
-	values := g.values[start:min(start+totalLength(sample)+2*maxSeed, len(g.values))]
+// sample returns the index of the first of some groups, and the groups. They are taken from the middle, since many
+// fields start with a pole or with missing values.
+func (g *groupPacker) sample() (first int, groups []unpack.Group) {
+	const size = 64
+	first = max(len(g.list)-size, 0) / 2
+	return first, g.list[first:min(first+size, len(g.list))]
+}
+
+// bestSeed returns the seed that predicts most lengths of some groups, or 0 if none does well, and how many it misses.
+func (g *groupPacker) bestSeed(sample []unpack.Group, values []uint32) (best, misses int) {
 	if totalLength(sample) > len(values) {
-		return 0
+		return 0, len(sample)
 	}
-	best, mostHits := 0, 0
+	misses = len(sample)
 	for i := 1; i < len(sample); i++ {
 		if sample[i].Length == sample[i-1].Length {
-			mostHits++
+			misses--
 		}
 	}
 	for _, seed := range seeds {
-		g.predictor.Start(values, g.rule(seed))
-		hits := 0
+		g.predictor.Start(values[:totalLength(sample)], g.rule(seed))
+		missed := 0
 		for _, group := range sample {
-			if g.predictor.Next() == int(group.Length) {
-				hits++
+			if g.predictor.Next() != int(group.Length) {
+				missed++
 			}
 			g.predictor.Take(int(group.Length))
 		}
-		if hits >= mostHits && hits > len(sample)/3 {
-			best, mostHits = seed, hits
+		if missed <= misses && missed < len(sample)*2/3 {
+			best, misses = seed, missed
 		}
 	}
-	return best
+	return best, misses
+}
+
+// guess records the choices that are made once, if a sample of the source's groups holds no surprise.
+func (g *groupPacker) guess(count int) error {
+	first, sample := g.sample()
+	size := totalLength(sample)
+	tooWide := func(group unpack.Group) bool { return group.Width > integerBits }
+	if g.markers > 0 || size > count || slices.ContainsFunc(sample, tooWide) {
+		return errNoGuess
+	}
+	bit := g.firstBit
+	for _, group := range g.list[:first] {
+		bit += int(group.Length) * int(group.Width)
+	}
+	values := make([]uint32, size+unpack.Slack)
+	unpack.Groups(values, g.log.Source, bit, sample)
+	// The method is out of step at the two ends of the sample.
+	const mostMisses = 8
+	seed, misses := g.bestSeed(sample, values[:size])
+	if misses > mostMisses {
+		return errNoGuess
+	}
+	once := &g.log.Lists[chooseOnce]
+	for i := range min(g.order, count) {
+		once.Choose(0, g.sourceValue(i))
+	}
+	once.Choose(uint32(seeds[0]), uint32(seed))
+	if seed == 0 {
+		g.log.Lists[chooseLength].Choose(0, g.list[0].Length)
+	}
+	once.Choose(0, g.lastEntry)
+	return nil
 }
 
 func totalLength(groups []unpack.Group) (total int) {
@@ -223,7 +260,8 @@ func (g *groupPacker) findLengths() error {
 	lists := &g.log.Lists
 	seed := 0
 	if g.log.Recording() {
-		seed = g.bestSeed()
+		first, sample := g.sample()
+		seed, _ = g.bestSeed(sample, g.values[min(totalLength(g.list[:first]), len(g.values)):])
 	}
 	seed = int(lists[chooseOnce].Choose(uint32(seeds[0]), uint32(seed)))
 	if seed > maxSeed {

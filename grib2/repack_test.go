@@ -19,7 +19,7 @@ import (
 var freeze = flag.Bool("freeze", false, "write the recipes in testdata/restore")
 
 // repacked are the generated files in which every field can be made again.
-var repacked = []string{"packings", "ncep", "scanning", "edition1"}
+var repacked = []string{"packings", "ncep", "jpeg2000", "scanning", "edition1"}
 
 // extentOf returns the bytes of a field that Repack makes.
 func extentOf(f *Field, file []byte) []byte {
@@ -33,16 +33,17 @@ func checkRepack[T Float](f *Field, file []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	recipe, err := Recipe(f, values)
-	if err != nil {
-		return nil, err
-	}
 	want := extentOf(f, file)
-	made, err := Repack([]byte("before"), recipe, values, len(want))
-	if err == nil && !bytes.Equal(made, slices.Concat([]byte("before"), want)) {
-		err = errors.New("other bytes were made")
+	for recipe, err := range Recipes(f, values) {
+		if err != nil {
+			return nil, err
+		}
+		made, _ := Repack([]byte("before"), recipe, values, len(want))
+		if bytes.Equal(made, slices.Concat([]byte("before"), want)) {
+			return recipe, nil
+		}
 	}
-	return recipe, err
+	return nil, errors.New("other bytes were made")
 }
 
 // repackNarrowly is checkRepack with the type that a conversion gives the field.
@@ -162,8 +163,8 @@ func TestRealFilesAreMadeAgain(t *testing.T) {
 	for _, path := range paths {
 		file := must(os.ReadFile(path))
 		for i, f := range must(Parse(file)) {
-			const mostPoints = 2_000_000 // the others take seconds
-			if f.Grid.Points > mostPoints || f.Packing.Template == packingJPEG2000 {
+			const mostPoints, mostFields = 500_000, 4 // the others take seconds
+			if f.Grid.Points > mostPoints || i >= mostFields {
 				continue
 			}
 			if _, err := repackNarrowly(f, file); err != nil {
@@ -200,7 +201,7 @@ func FuzzRepack(f *testing.F) {
 
 // FuzzRecipe records any field that decodes.
 func FuzzRecipe(f *testing.F) {
-	for _, name := range repacked[:2] {
+	for _, name := range repacked[:3] {
 		for i := range must(Parse(testFile(name))) {
 			f.Add(messageOf(testFile(name), i))
 		}
@@ -212,9 +213,13 @@ func FuzzRecipe(f *testing.F) {
 			if field.Grid.Points > mostPoints {
 				continue
 			}
-			if recipe, _ := checkRepack[float64](field, file); recipe != nil {
-				if _, err := parseRecipe(recipe); err != nil {
-					t.Fatalf("a recipe was written that cannot be read: %v", err)
+			values, err := field.Values(nil)
+			if err != nil {
+				continue
+			}
+			for recipe, err := range Recipes(field, values) {
+				if _, unread := parseRecipe(recipe); err == nil && unread != nil {
+					t.Fatalf("a recipe was written that cannot be read: %v", unread)
 				}
 			}
 		}
@@ -226,7 +231,7 @@ func BenchmarkRepack(b *testing.B) {
 	for _, path := range paths {
 		f := must(Parse(must(os.ReadFile(path))))[0]
 		values := must(f.Values(nil))
-		recipe, err := Recipe(f, values)
+		recipe, err := record(f, values, false)
 		if err != nil {
 			continue
 		}

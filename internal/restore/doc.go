@@ -6,6 +6,6 @@
 // [Record.Rebuild] later writes the source from it, in order and without the libraries that first wrote it.
 // docs/format-restore.md describes the record.
 //
-// The recipes are in plain.go and chunk.go, each beside the code that finds its extents. A new one needs a number and
-// a row in recipes.go.
+// The recipes are in plain.go, chunk.go and grib.go, each beside the code that finds its extents. A new one needs a
+// number and a row in recipes.go.
 package restore

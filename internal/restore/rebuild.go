@@ -44,7 +44,7 @@ func spaceFor(p piece) int {
 	if p.extent == nil {
 		return 0
 	}
-	return p.extent.spaceForValues() + aligned(int(p.extent.Size))
+	return p.extent.spaceForValues() + aligned(int(p.extent.Size)+makerSlack)
 }
 
 // rebuilder is one run of Rebuild.
@@ -130,7 +130,7 @@ func (b *batch) allocate() {
 	for i, p := range b.pieces {
 		if p.extent != nil {
 			b.values[i] = p.extent.layOutValues(free)
-			b.made[i] = free[p.extent.spaceForValues():][:0:p.extent.Size]
+			b.made[i] = free[p.extent.spaceForValues():][: 0 : p.extent.Size+makerSlack]
 			free = free[spaceFor(p):]
 		}
 	}

@@ -35,6 +35,7 @@ const (
 	Plain   Recipe = 1
 	Records Recipe = 2
 	Chunk   Recipe = 3
+	Field   Recipe = 4
 )
 
 // maker returns an extent's bytes, in memory that may reuse dst or be one of the values. Values has a slice for each
@@ -42,10 +43,14 @@ const (
 // It does not trust the extent, except that the parts lie inside their variables and that Size is within bounds.
 type maker func(dst []byte, e *Extent, values [][]byte) ([]byte, error)
 
+// makerSlack is room after an extent's bytes, for a maker that stores a whole word at a time.
+const makerSlack = 16
+
 var makers = map[Recipe]maker{
 	Plain:   makePlain,
 	Records: makeRecords,
 	Chunk:   makeChunk,
+	Field:   makeField,
 }
 
 // make runs the extent's recipe, and fails unless that gives as many bytes as the extent has.

@@ -27,6 +27,7 @@ type Recorder struct {
 	dataset *ncfile.Dataset
 	table   *variableTable
 	provers []*chunkProver
+	watched []fieldValues
 
 	lock sync.Mutex // guards all below
 	// The proved extents wait in a file, since their parameters can be a good part of the source's size.
@@ -74,6 +75,7 @@ func NewRecorder(path string, source *ncfile.Dataset, options Options) (*Recorde
 			r.watchChunks(v)
 		}
 	}
+	r.watchFields()
 	return r, nil
 }
 
@@ -81,6 +83,9 @@ func NewRecorder(path string, source *ncfile.Dataset, options Options) (*Recorde
 func (r *Recorder) Close() error {
 	for _, p := range r.provers {
 		p.variable.Observe(nil)
+	}
+	for _, fields := range r.watched {
+		fields.ObserveFields(nil)
 	}
 	return errors.Join(r.source.Close(), r.spool.Close())
 }
@@ -94,7 +99,7 @@ func (r *Recorder) Prove(e Extent, values ...[]byte) bool {
 	if !fitsSegment || !inSource || e.Size > maxExtentBytes || e.valueBytes() > maxExtentBytes {
 		return false
 	}
-	space := ncfile.Borrow(roomFor(e.Size))
+	space := ncfile.Borrow(roomFor(e.Size + makerSlack))
 	defer space.Return()
 	made, err := e.make(space.Data, values)
 	if err != nil || !r.sourceHas(made, e.Offset) {

@@ -13,6 +13,7 @@ import (
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 func must[T any](value T, err error) T {
@@ -89,10 +90,7 @@ func copyValues(w ncfile.Writer, variables []*ncfile.Variable) {
 }
 
 func openSource(path string) *ncfile.Dataset {
-	if must(os.ReadFile(path))[0] == 'C' {
-		return must(ncfile.OpenClassic(path))
-	}
-	return must(ncfile.OpenHDF5(path))
+	return must(source.Open(path))
 }
 
 func hashOf(path string) string {

@@ -12,10 +12,11 @@ import (
 
 // gribFields reads a variable by unpacking its fields.
 type gribFields[T grib2.Float] struct {
-	fields  []*grib2.Field
-	shape   []int
-	grid    *grib2.Grid
-	scratch sync.Pool // of *[]T, for boxes that hold a part of a field
+	fields   []*grib2.Field
+	shape    []int
+	grid     *grib2.Grid
+	observer func(*grib2.Field, ncfile.Box, []byte) // may be nil
+	scratch  sync.Pool                              // of *[]T, for boxes that hold a part of a field
 }
 
 func (g *gribFields[T]) Grain() []int {
@@ -31,7 +32,7 @@ func (g *gribFields[T]) Read(box ncfile.Box, dst []byte) error {
 			index = index*g.shape[axis] + start
 		}
 		if cell.Overlap(box).Equal(cell) {
-			if err := g.unpack(index, rest[:g.grid.Points]); err != nil {
+			if err := g.unpack(index, cell, rest[:g.grid.Points]); err != nil {
 				return err
 			}
 			rest = rest[g.grid.Points:]
@@ -41,7 +42,7 @@ func (g *gribFields[T]) Read(box ncfile.Box, dst []byte) error {
 		if values == nil {
 			values = new(make([]T, g.grid.Points))
 		}
-		if err := g.unpack(index, *values); err != nil {
+		if err := g.unpack(index, cell, *values); err != nil {
 			return err
 		}
 		ncfile.CopyOverlap(dst, box, element.AsBytes(*values), cell, element.TypeOf[T]().Size())
@@ -50,7 +51,7 @@ func (g *gribFields[T]) Read(box ncfile.Box, dst []byte) error {
 	return nil
 }
 
-func (g *gribFields[T]) unpack(index int, dst []T) error {
+func (g *gribFields[T]) unpack(index int, cell ncfile.Box, dst []T) error {
 	if g.fields[index] == nil {
 		for i := range dst {
 			dst[i] = T(math.NaN())
@@ -58,5 +59,13 @@ func (g *gribFields[T]) unpack(index int, dst []T) error {
 		return nil
 	}
 	_, err := grib2.Decode(g.fields[index], dst, 1)
+	if err == nil && g.observer != nil {
+		g.observer(g.fields[index], cell, element.AsBytes(dst))
+	}
 	return err
+}
+
+// ObserveFields lets package restore see each field as it is unpacked. It is not called while values are being read.
+func (g *gribFields[T]) ObserveFields(observer func(f *grib2.Field, box ncfile.Box, values []byte)) {
+	g.observer = observer
 }

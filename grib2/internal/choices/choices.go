@@ -19,6 +19,9 @@ const Kinds = 6
 type Log struct {
 	// Source is the packed data whose choices are being recorded. It is nil in a replay.
 	Source []byte
+	// Guessing asks a recording packer not to pack: it notes what it can from the source alone, and the rest is taken
+	// to be as expected.
+	Guessing bool
 	// Lists keeps kinds of choice apart, because their surprises follow different laws.
 	Lists [Kinds]List
 

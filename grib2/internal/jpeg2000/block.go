@@ -88,7 +88,8 @@ func (d *blockDecoder) decodeSamples(block *codeBlock) {
 	if block.passes == 0 {
 		return
 	}
-	d.reset(block)
+	d.start(block.data)
+	d.layOut(block)
 	for pass := passCleanup; pass < passCleanup+block.passes; pass++ {
 		plane := block.planes - 1 - pass/passesInPlane
 		d.runPass(pass%passesInPlane, uint32(1)<<plane)
@@ -109,9 +110,8 @@ func takeSamples(dst []int32, samples []uint32) {
 	}
 }
 
-// reset starts the arithmetic decoder, and lays out the tiles of a block.
-func (d *blockDecoder) reset(block *codeBlock) {
-	d.start(block.data)
+// layOut prepares the tiles of a block.
+func (d *blockDecoder) layOut(block *codeBlock) {
 	d.significance = &sharedTables().significance[block.orientation]
 	clear(d.tiles[:firstTile+(shrink(block.height, 2)+1)*tileStride])
 	for y := 0; y < block.height; y += 4 {

@@ -3,7 +3,8 @@
 //
 // A codestream is cut into packets (codestream.go, packets.go), which hold the bytes of code blocks. An arithmetic
 // decoder (mq.go) turns those into wavelet coefficients, one bit plane after another (block.go, contexts.go). Undoing
-// the wavelet (wavelet.go, irreversible.go) gives the samples. Comments name the standard's annexes.
+// the wavelet (wavelet.go, irreversible.go) gives the samples. The encoder (encoder.go) goes the other way, to make a
+// given codestream again. Comments name the standard's annexes.
 package jpeg2000
 
 import (
@@ -29,14 +30,7 @@ type Decoder struct {
 
 // Decode hands the count samples of an image to emit, a batch at a time. Up to threads goroutines decode code blocks.
 func (d *Decoder) Decode(src []byte, count, threads int, emit func([]uint32)) error {
-	c, err := readCodestream(src)
-	if err != nil {
-		return err
-	}
-	if uint64(c.width)*uint64(c.height) != uint64(count) || count == 0 {
-		return fmt.Errorf("a JPEG 2000 image of %d x %d for %d values", c.width, c.height, count)
-	}
-	blocks, err := c.readPackets()
+	c, blocks, err := readImage(src, count)
 	if err != nil {
 		return err
 	}
@@ -48,6 +42,19 @@ func (d *Decoder) Decode(src []byte, count, threads int, emit func([]uint32)) er
 		d.decodeIrreversible(c, blocks, threads, emit)
 	}
 	return nil
+}
+
+// readImage reads the headers of a codestream that must have count samples, and finds its code blocks.
+func readImage(src []byte, count int) (*codestream, []*codeBlock, error) {
+	c, err := readCodestream(src)
+	if err != nil {
+		return nil, nil, err
+	}
+	if uint64(c.width)*uint64(c.height) != uint64(count) || count == 0 {
+		return nil, nil, fmt.Errorf("a JPEG 2000 image of %d x %d for %d values", c.width, c.height, count)
+	}
+	blocks, err := c.readPackets()
+	return c, blocks, err
 }
 
 func (d *Decoder) decodeReversible(c *codestream, blocks []*codeBlock, threads int, emit func([]uint32)) {

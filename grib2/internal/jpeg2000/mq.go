@@ -58,7 +58,11 @@ func (a *arithmetic) start(data []byte) {
 	a.interval = 1 << 63
 	a.code = uint64(a.words[0])<<31 | 1<<30
 	a.next = 1
-	// The first states are those of table D.7.
+	a.resetContexts()
+}
+
+// resetContexts sets the first states, which are those of table D.7.
+func (a *arithmetic) resetContexts() {
 	for i := range a.contexts {
 		a.contexts[i] = contextState(0, 0)
 	}

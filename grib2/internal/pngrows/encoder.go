@@ -41,7 +41,6 @@ func (e *Encoder) Encode(out *pack.Writer, log *choices.Log, count int, read fun
 	}
 	before := log.Keep(source.before)
 	after := log.Keep(source.after)
-	const headerAt = len(signature) + 8
 	if len(before) < headerAt+headerSize {
 		return errors.New("the PNG image lacks its header")
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -16,11 +17,25 @@ import (
 const (
 	signature  = "\x89PNG\r\n\x1a\n"
 	dataChunk  = "IDAT"
+	headerAt   = len(signature) + 8 // in the first chunk
 	headerSize = 13
 )
 
 // channels is the number of channels of each colour type: grey, RGB, grey with alpha, and RGB with alpha.
 var channels = map[byte]int{0: 1, 2: 3, 4: 2, 6: 4}
+
+// HeadSize is how much of a file's start PixelBits needs.
+const HeadSize = int64(headerAt + headerSize)
+
+// PixelBits returns the width of a pixel, from the start of a file, or more than any pixel has.
+func PixelBits(head []byte) int {
+	if len(head) < int(HeadSize) || string(head[headerAt-4:headerAt]) != "IHDR" {
+		return math.MaxInt
+	}
+	return pixelBits(head[headerAt:])
+}
+
+func pixelBits(header []byte) int { return int(header[8]) * channels[header[9]] }
 
 // shape is what an image's header says.
 type shape struct {
@@ -36,7 +51,7 @@ func readShape(header []byte, count, deflatedSize int) (shape, error) {
 	width := int(binary.BigEndian.Uint32(header))
 	height := int(binary.BigEndian.Uint32(header[4:]))
 	depth, colour, interlace := int(header[8]), header[9], header[12]
-	bits := depth * channels[colour]
+	bits := pixelBits(header)
 	depthIsPowerOfTwo := depth&(depth-1) == 0
 	if bits == 0 || bits > 32 || !depthIsPowerOfTwo || interlace != 0 {
 		return shape{}, fmt.Errorf("%w: PNG of colour type %d, depth %d and interlace method %d",
@@ -103,7 +118,9 @@ func readChunks(src []byte) (file, error) {
 		}
 		switch string(rest[4:8]) {
 		case "IHDR":
-			f.header = rest[8:end]
+			if f.header == nil {
+				f.header = rest[8:end]
+			}
 		case dataChunk:
 			if f.before == nil {
 				f.before = src[:len(src)-len(rest)]

@@ -294,3 +294,52 @@ test_14:
 	JLT  loop_13
 	VZEROUPPER
 	RET
+
+// func narrowingErrorVector(src []byte, largest *byte)
+// Requires: AVX
+TEXT ·narrowingErrorVector(SB), $0-32
+	MOVQ    src_base+0(FP), AX
+	VMOVUPS table5<>+0(SB), Y0
+	VMOVUPS table6<>+0(SB), Y1
+	MOVQ    src_len+8(FP), CX
+	XORL    DX, DX
+	JMP     test_18
+
+loop_17:
+	VMOVUPS    (AX)(DX*8), Y2
+	VCVTPD2PSY Y2, X3
+	VCVTPS2PD  X3, Y3
+	VSUBPD     Y2, Y3, Y2
+	VANDPS     Y1, Y2, Y2
+	VCMPPD     $0x00, Y2, Y2, Y3
+	VANDPS     Y3, Y2, Y2
+	VMAXPD     Y2, Y0, Y0
+	ADDQ       $+4, DX
+
+test_18:
+	CMPQ    DX, CX
+	JLT     loop_17
+	MOVQ    largest+24(FP), AX
+	VMOVUPS Y0, (AX)
+	VZEROUPPER
+	RET
+
+DATA table5<>+0(SB)/8, $0x0000000000000000
+DATA table5<>+8(SB)/8, $0x0000000000000000
+DATA table5<>+16(SB)/8, $0x0000000000000000
+DATA table5<>+24(SB)/8, $0x0000000000000000
+DATA table5<>+32(SB)/8, $0x0000000000000000
+DATA table5<>+40(SB)/8, $0x0000000000000000
+DATA table5<>+48(SB)/8, $0x0000000000000000
+DATA table5<>+56(SB)/8, $0x0000000000000000
+GLOBL table5<>(SB), RODATA|NOPTR, $64
+
+DATA table6<>+0(SB)/8, $0x7fffffffffffffff
+DATA table6<>+8(SB)/8, $0x7fffffffffffffff
+DATA table6<>+16(SB)/8, $0x7fffffffffffffff
+DATA table6<>+24(SB)/8, $0x7fffffffffffffff
+DATA table6<>+32(SB)/8, $0x7fffffffffffffff
+DATA table6<>+40(SB)/8, $0x7fffffffffffffff
+DATA table6<>+48(SB)/8, $0x7fffffffffffffff
+DATA table6<>+56(SB)/8, $0x7fffffffffffffff
+GLOBL table6<>(SB), RODATA|NOPTR, $64

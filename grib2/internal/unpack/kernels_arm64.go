@@ -18,3 +18,6 @@ func scaleDividingVector(dst []float64, src []uint32, terms *[7]float64, flip ui
 
 //go:noescape
 func narrowVector(dst []float32, src []float64)
+
+//go:noescape
+func narrowingErrorVector(src []float64, largest *[4]float64)

@@ -325,6 +325,42 @@ test_16:
 	BLT loop_15
 	RET
 
+TEXT ·narrowingErrorVector(SB), $0-32
+	MOVD $constants<>(SB), R25
+	MOVD src_base+0(FP), R3
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x4ea11c20 // mov v0.16b, v1.16b
+	FMOVQ 144(R25), F6
+	MOVD src_len+8(FP), R2
+	MOVD $0, R0
+	B test_20
+loop_19:
+	ADD R0<<3, R3, R1
+	FLDPQ 0(R1), (F5, F4)
+	WORD $0x0e6168a2 // fcvtn v2.2s, v5.2d
+	WORD $0x4e616882 // fcvtn2 v2.4s, v4.2d
+	WORD $0x0e617843 // fcvtl v3.2d, v2.2s
+	WORD $0x4e617842 // fcvtl2 v2.2d, v2.4s
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e261c64 // and v4.16b, v3.16b, v6.16b
+	WORD $0x4e261c45 // and v5.16b, v2.16b, v6.16b
+	WORD $0x4e64e483 // fcmeq v3.2d, v4.2d, v4.2d
+	WORD $0x4e65e4a2 // fcmeq v2.2d, v5.2d, v5.2d
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e221ca3 // and v3.16b, v5.16b, v2.16b
+	WORD $0x6ee4e422 // fcmgt v2.2d, v1.2d, v4.2d
+	WORD $0x6ee21c81 // bif v1.16b, v4.16b, v2.16b
+	WORD $0x6ee3e402 // fcmgt v2.2d, v0.2d, v3.2d
+	WORD $0x6ee21c60 // bif v0.16b, v3.16b, v2.16b
+	ADD $4, R0, R0
+test_20:
+	CMP R2, R0
+	BLT loop_19
+	MOVD largest+24(FP), R0
+	FSTPQ (F1, F0), 0(R0)
+	RET
+
 DATA constants<>+0(SB)/8, $0x0000000100000000
 DATA constants<>+8(SB)/8, $0x0000000300000002
 DATA constants<>+16(SB)/8, $0x0000000500000004
@@ -343,4 +379,6 @@ DATA constants<>+112(SB)/8, $0x0000002000000020
 DATA constants<>+120(SB)/8, $0x0000002000000020
 DATA constants<>+128(SB)/8, $0x0000000100000001
 DATA constants<>+136(SB)/8, $0x0000000100000001
-GLOBL constants<>(SB), RODATA|NOPTR, $144
+DATA constants<>+144(SB)/8, $0x7fffffffffffffff
+DATA constants<>+152(SB)/8, $0x7fffffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $160

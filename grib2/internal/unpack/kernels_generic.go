@@ -19,3 +19,6 @@ func scaleDividingVector(dst []float64, src []uint32, terms *[7]float64, flip ui
 
 // narrowVector is never given any values in this build.
 func narrowVector(dst []float32, src []float64) {}
+
+// narrowingErrorVector is never given any values in this build.
+func narrowingErrorVector(src []float64, largest *[4]float64) {}

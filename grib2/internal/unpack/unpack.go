@@ -5,6 +5,7 @@ package unpack
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/internal/simd"
 )
@@ -183,4 +184,19 @@ func Narrow(dst []float32, src []float64) {
 	for i := done; i < len(src); i++ {
 		dst[i] = float32(src[i])
 	}
+}
+
+// NarrowingError returns the most by which rounding to float32 changes one of the values. NaN and infinities are exact.
+func NarrowingError(values []float64) float64 {
+	var largest [4]float64
+	done := simd.Whole(len(values))
+	if done > 0 {
+		narrowingErrorVector(values[:done], &largest)
+	}
+	for _, value := range values[done:] {
+		if change := math.Abs(float64(float32(value)) - value); change > largest[0] {
+			largest[0] = change
+		}
+	}
+	return slices.Max(largest[:])
 }

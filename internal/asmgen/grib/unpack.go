@@ -16,6 +16,7 @@ func unpackKernels() {
 	vec.NarrowKernel("scaleVector", scaling, func() { scale(false) })
 	vec.NarrowKernel("scaleDividingVector", scaling, func() { scale(true) })
 	vec.NarrowKernel("narrowVector", "dst []float32, src []float64", narrow)
+	vec.NarrowKernel("narrowingErrorVector", "src []float64, largest *[4]float64", narrowingError)
 }
 
 // groups unpacks groups up to the first that is too wide, or too near the end of src or dst. It reports how many
@@ -110,4 +111,16 @@ func narrow() {
 			vec.Store(vec.At(dst, i, 4).Offset(16*half), values)
 		}
 	})
+}
+
+func narrowingError() {
+	src, largest := vec.Base("src"), vec.Zero()
+	withoutSign := vec.Load(vec.PerLane(func(lane int) uint32 { return ^uint32(0) >> (lane % 2) }))
+	vec.Loop(vec.Len("src"), 4, func(i reg.Register) {
+		values := vec.Load(vec.At(src, i, 8))
+		change := vec.And(vec.Do(VSUBPD, values, vec.Do(VCVTPS2PD, vec.DoublesToFloats(values))), withoutSign)
+		change = vec.And(change, vec.WhereDoubles(vec.IsEqual, change, change))
+		VMAXPD(change, largest, largest)
+	})
+	vec.Store(vec.Ptr(vec.Int("largest"), 0), largest)
 }
