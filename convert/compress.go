@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/gridpress/gridpress/internal/ncfile"
-	"github.com/gridpress/gridpress/internal/seal"
 	"github.com/gridpress/gridpress/internal/source"
 )
 
 // Version is the product's version.
 const Version = "0.1.0"
 
-// Compress writes a netCDF, HDF5 or GRIB file as one whose arrays use the filter. With Replace, output may be empty,
+// Compress writes a netCDF, HDF5 or GRIB file as one whose arrays use the filter. Unless there is loss or ValuesOnly,
+// that also holds what rebuilds the input's bytes. With Replace, output may be empty, a GRIB file NAME becomes NAME.nc,
 // and a file that would not get smaller is left as it is.
 func Compress(ctx context.Context, input, output string, o Options) (Result, error) {
 	if o.Plan != nil {
@@ -25,7 +25,11 @@ func Compress(ctx context.Context, input, output string, o Options) (Result, err
 	if err := o.Validate(); err != nil {
 		return Result{}, err
 	}
-	job := fileJob{Options: o, task: compressing, input: input, output: output}
+	job := newJob(compressing, input, output, o)
+	kind, _ := source.KindOf(input) // The job reports the error.
+	if kind == source.GRIB {
+		job.rename = convertedName
+	}
 	return job.run(ctx)
 }
 
@@ -42,9 +46,6 @@ func (o Options) checkPlan() error {
 
 // planCompression describes the target, and how each variable gets there.
 func (c *conversion) planCompression() error {
-	if c.Replace && c.source.Format == source.FormatGRIB {
-		return errors.New("a GRIB file cannot be restored, so --replace is refused: name an output")
-	}
 	complaints := unknownNames(c.source, c.Settings)
 	if len(complaints) > 0 && !c.InFolder {
 		return errors.New(strings.Join(complaints, ", and "))
@@ -54,11 +55,9 @@ func (c *conversion) planCompression() error {
 		c.result.Status = UpToDate
 		return nil
 	}
-	if c.earlier.Sealed {
-		// A new seal must not vouch for damage that the old one would have shown.
-		if err := seal.Check(c.Path); err != nil {
-			return err
-		}
+	// A new seal must not vouch for damage that the old one would have shown.
+	if err := c.checkSeal(); err != nil {
+		return err
 	}
 	losses, err := c.planLosses()
 	if err != nil {
@@ -85,6 +84,11 @@ func (c *conversion) planVariable(from, to *ncfile.Variable, coordinate bool, al
 	c.transfers = append(c.transfers, t)
 	if !c.earlier.knowsFirstStorage() {
 		to.Remove(storageAttribute)
+	}
+	if coordinate && c.earlier.isFromGRIB() && t.checksItself() && !c.Portable && allowed == nil {
+		// The latitudes and longitudes of a grid's points were made to be small as they are.
+		t.written = from
+		return nil
 	}
 	asItWas := *to
 	if err := storeCompressed(to, coordinate, c.Settings); err != nil {

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/restore"
 	"github.com/gridpress/gridpress/internal/scan"
+	"github.com/gridpress/gridpress/internal/seal"
 	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
 )
@@ -22,6 +22,7 @@ type conversion struct {
 	source, target *ncfile.Dataset
 	earlier        provenance // what the source says about how it was made
 	transfers      []*transfer
+	recorder       *restore.Recorder // nil unless a new record is being made
 	result         Result
 }
 
@@ -56,6 +57,13 @@ func runConversion(r request) (Result, error) {
 	default:
 		err = c.run()
 	}
+	noGain, ok := errors.AsType[noGainError](err)
+	if ok {
+		return Result{
+			Input: r.Path, Output: r.Path, Status: Unchanged, Reason: noGain.reason,
+			InputBytes: info.Size(), OutputBytes: info.Size(),
+		}, nil
+	}
 	return c.result, err
 }
 
@@ -78,10 +86,15 @@ func (c *conversion) run() error {
 	}
 	c.result.OutputBytes = info.Size()
 	if c.mustShrink() && c.result.OutputBytes >= c.result.InputBytes {
-		c.leave(fmt.Sprintf("it would be no smaller, at %s", humanize.Bytes(uint64(c.result.OutputBytes))))
-		return nil
+		return errNoSmaller
 	}
-	return c.readBack(check)
+	if err := c.readBack(check); err != nil || !c.result.SameBytes {
+		return err
+	}
+	if err := c.checkRecord(); err != nil {
+		return fmt.Errorf("the output does not rebuild it: %s", err.Error())
+	}
+	return nil
 }
 
 // mustShrink reports whether the source is kept in place of an output that is no smaller. A portable copy of a file
@@ -90,12 +103,11 @@ func (c *conversion) mustShrink() bool {
 	return c.Task == compressing && (c.Replace || c.InFolder) && (!c.Portable || !c.earlier.UsesFilter)
 }
 
-// leave gives up the draft, so that the source is kept.
-func (c *conversion) leave(reason string) {
-	size := c.result.InputBytes
-	c.result = Result{Input: c.Path, Output: c.Output, InputBytes: size, OutputBytes: size}
-	c.result.Status = Unchanged
-	c.result.Reason = reason
+func (c *conversion) checkSeal() error {
+	if !c.earlier.Sealed {
+		return nil
+	}
+	return seal.Check(c.Path)
 }
 
 // planReadBack returns the comparison of the draft with the source. It leaves out values that are checked chunk by

@@ -5,7 +5,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -87,8 +86,8 @@ func newCrew(entries []*entry, o Options) *crew {
 
 func (c *crew) placesFor(e *entry) int64 {
 	// The outputs of NAME and NAME.nc may want the same name.
-	plain, hasSuffix := strings.CutSuffix(e.input, ".nc")
-	if e.size() >= smallFileBytes || hasSuffix && exists(plain) {
+	plain := gribName(e.input)
+	if e.size() >= smallFileBytes || plain != e.input && exists(plain) {
 		return int64(len(c.workers))
 	}
 	return 1

@@ -15,4 +15,5 @@ package convert
 //	file.go      checks, a draft   ->  request.go                  serves the request
 //	                                   compress.go, decompress.go  plan the target dataset
 //	                                   conversion.go, transfer.go  write the draft
+//	                                   record.go, rebuild.go       keep and rebuild the source's bytes
 //	             publishes it      <-  compare.go, structure.go    read it back

@@ -65,8 +65,7 @@ func (c *conversion) estimate() error {
 		return err
 	}
 	if c.mustShrink() && c.result.OutputBytes >= c.result.InputBytes {
-		c.leave("it would probably be no smaller")
-		return nil
+		return noGainError{"it would probably be no smaller"}
 	}
 	return c.summarize()
 }

@@ -32,22 +32,40 @@ type fileJob struct {
 	refresh bool
 	// links are the input's other names in a folder run, which Replace replaces together with it.
 	links []string
+	// rename gives the name that takes the place of each name under Replace.
+	rename   func(string) string
+	inFolder bool
 }
 
-func (j *fileJob) run(ctx context.Context) (result Result, err error) {
-	began := time.Now()
+func newJob(t task, input, output string, o Options) *fileJob {
+	return &fileJob{Options: o, task: t, input: input, output: output, rename: sameName}
+}
+
+// checkArguments also notes how the input is now.
+func (j *fileJob) checkArguments() (err error) {
 	if !j.Part.isWhole() {
-		return Result{}, errPartOfFile
+		return errPartOfFile
+	}
+	if j.output == "" && !j.Replace && !j.DryRun {
+		return errNoOutput
 	}
 	j.before, err = os.Stat(j.input)
 	if err != nil {
-		return Result{}, fileerror.About(j.input, err)
+		return fileerror.About(j.input, err)
 	}
 	if j.Replace && j.output != "" {
 		named, err := os.Stat(j.output)
 		if err != nil || !os.SameFile(named, j.before) {
-			return Result{}, errNotInPlace
+			return errNotInPlace
 		}
+	}
+	return nil
+}
+
+func (j *fileJob) run(ctx context.Context) (result Result, err error) {
+	began := time.Now()
+	if err := j.checkArguments(); err != nil {
+		return Result{}, err
 	}
 	switch {
 	case j.DryRun:
@@ -64,7 +82,7 @@ func (j *fileJob) run(ctx context.Context) (result Result, err error) {
 }
 
 func (j *fileJob) askForDraft(ctx context.Context, path string) (Result, error) {
-	answer, err := j.ask(ctx, request{Task: j.task, Path: j.input, Output: j.output, Draft: path})
+	answer, err := j.ask(ctx, request{Task: j.task, Path: j.input, Output: j.output, Draft: path, InFolder: j.inFolder})
 	for _, v := range answer.Result.Variables {
 		listFailures(v.Report)
 	}
@@ -85,9 +103,6 @@ func (j *fileJob) fill(ctx context.Context, d *draft.Draft) (Result, error) {
 }
 
 func (j *fileJob) writeOutput(ctx context.Context) (Result, error) {
-	if j.output == "" {
-		return Result{}, errNoOutput
-	}
 	if err := draft.CheckOutput(j.output, j.input); err != nil {
 		return Result{}, err
 	}
@@ -113,9 +128,9 @@ func (j *fileJob) replace(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, fileerror.About(j.input, err)
 	}
-	names := []draft.Name{{Old: path, New: path}}
+	names := []draft.Name{{Old: path, New: j.rename(path)}}
 	for _, link := range j.links {
-		names = append(names, draft.Name{Old: link, New: link})
+		names = append(names, draft.Name{Old: link, New: j.rename(link)})
 	}
 	j.output = names[0].New
 	d, err := draft.New(j.output, true)
@@ -124,12 +139,18 @@ func (j *fileJob) replace(ctx context.Context) (Result, error) {
 	}
 	defer d.Discard()
 
-	purpose := fmt.Sprint(j.task, j.Settings)
+	purpose := fmt.Sprint(j.task, j.Settings, j.DiscardEdits)
 	if d.Resume(j.before, purpose) {
-		return Result{Input: j.input, Output: j.output, Status: Linked}, d.Replace(names, j.before, purpose)
+		resumed := Result{Input: j.input, Output: j.output, Status: Linked, SameBytes: j.task == rebuilding}
+		return resumed, d.Replace(names, j.before, purpose)
 	}
 	if err := j.checkReplaceable(d, path); err != nil {
 		return j.unlessNothingToDo(ctx, err)
+	}
+	for _, name := range names {
+		if err := j.checkNewName(ctx, name); err != nil {
+			return Result{}, err
+		}
 	}
 	result, err := j.fill(ctx, d)
 	if err != nil || !result.Status.isConverted() {
@@ -159,7 +180,8 @@ func (j *fileJob) checkReplaceable(d *draft.Draft, path string) error {
 
 // unlessNothingToDo returns a refusal, except for a file that would have been left as it is anyway.
 func (j *fileJob) unlessNothingToDo(ctx context.Context, refusal error) (Result, error) {
-	answer, err := j.ask(ctx, request{Task: j.task, Path: j.input, Output: j.output, PlanOnly: true})
+	r := request{Task: j.task, Path: j.input, Output: j.output, InFolder: j.inFolder, PlanOnly: true}
+	answer, err := j.ask(ctx, r)
 	if err == nil && !answer.Result.Status.isConverted() {
 		return answer.Result, nil
 	}

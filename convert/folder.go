@@ -45,8 +45,9 @@ type outcome struct {
 	err error
 }
 
-// CompressFolder compresses the netCDF and HDF5 files of a tree, and copies the rest and those that would not get
-// smaller. It goes on past a file that fails, and leaves alone what an earlier run made from the same source.
+// CompressFolder compresses the netCDF and HDF5 files of a tree, and with GRIB those too. It copies the rest, and those
+// that would not get smaller.
+// It goes on past a file that fails, and leaves alone what an earlier run made from the same source.
 // With Replace, output may be empty.
 func CompressFolder(ctx context.Context, input, output string, o Options) (FolderResult, error) {
 	if o.Plan != nil {
@@ -59,7 +60,7 @@ func CompressFolder(ctx context.Context, input, output string, o Options) (Folde
 	return run.convert(ctx, input, output)
 }
 
-// DecompressFolder restores the compressed files of a tree, and copies the rest.
+// DecompressFolder restores the compressed files of a tree, and copies the rest. With Replace, output may be empty.
 func DecompressFolder(ctx context.Context, input, output string, o Options) (FolderResult, error) {
 	run := folderRun{Options: o.forRestoring(), task: restoring}
 	return run.convert(ctx, input, output)
@@ -97,6 +98,7 @@ func (f *folderRun) convert(ctx context.Context, input, output string) (FolderRe
 	if !f.DryRun {
 		f.finishFolders()
 	}
+	f.noteGRIB(f.Part.of(f.entries))
 	f.noteStores()
 	f.result.Ratio = ratio(f.result.InputBytes, f.result.OutputBytes)
 	f.result.Seconds = time.Since(began).Seconds()
@@ -158,7 +160,10 @@ func (f *folderRun) checkNames(ctx context.Context) error {
 
 // converts reports whether an entry is of a kind that this run converts.
 func (f *folderRun) converts(e *entry) bool {
-	return e.kind == source.HDF5 || e.kind == source.Classic && f.task == compressing
+	if f.task == restoring {
+		return e.kind == source.HDF5
+	}
+	return e.kind != source.Other && (e.kind != source.GRIB || f.GRIB)
 }
 
 func (f *folderRun) handle(ctx context.Context, e *entry, o Options) (Result, error) {

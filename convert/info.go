@@ -27,7 +27,9 @@ type FileInfo struct {
 	Source map[string]string `json:"source,omitempty"`
 	// EarlierSource is the same for a file that may have been changed since, or that has only inherited the attributes.
 	EarlierSource map[string]string `json:"earlier_source,omitempty"`
-	Variables     []VariableInfo    `json:"variables"`
+	// Restorable says that the file holds what rebuilds its source's bytes.
+	Restorable bool           `json:"restorable"`
+	Variables  []VariableInfo `json:"variables"`
 }
 
 // VariableInfo says how one variable is stored. Method and Lattice come from a few of its chunks or, where it does
@@ -66,6 +68,7 @@ func describeFile(path string, d *ncfile.Dataset) (FileInfo, error) {
 	info := FileInfo{Path: path, Format: string(d.Format), Bytes: fileSize(path)}
 	made := provenanceOf(path, d)
 	named := map[string]string{"name": made.Name, "format": made.Format, "size": made.Size, "sha256": made.SHA256}
+	info.Restorable = made.HasRecord
 	if made.Sealed {
 		info.Source = named
 	} else if made.Format != "" {

@@ -16,9 +16,11 @@ type Settings struct {
 	Chunks   map[string]int     `json:"chunks,omitempty"`
 	Checksum gridpress.Checksum `json:"checksum"`
 	// Portable writes standard gzip in place of the filter.
-	Portable bool            `json:"portable,omitempty"`
-	Model    gridpress.Model `json:"model,omitempty"`
-	Coder    gridpress.Coder `json:"coder,omitempty"`
+	Portable bool `json:"portable,omitempty"`
+	// ValuesOnly keeps values and metadata, but not what rebuilds the source's bytes.
+	ValuesOnly bool            `json:"values_only,omitempty"`
+	Model      gridpress.Model `json:"model,omitempty"`
+	Coder      gridpress.Coder `json:"coder,omitempty"`
 }
 
 // Options steer a conversion. The zero value is lossless, on all cores, and overwrites nothing.
@@ -32,6 +34,12 @@ type Options struct {
 	Replace bool `json:"replace"`
 	// DryRun estimates the result from samples, and writes nothing.
 	DryRun bool `json:"dry_run"`
+	// GRIB makes a folder run convert GRIB files too: NAME becomes NAME.nc.
+	GRIB bool `json:"grib"`
+	// DiscardEdits makes decompressing give the source's bytes even if the compressed file has been edited since.
+	DiscardEdits bool `json:"discard_edits"`
+	// Manifest is the path of a list of SHA-256 hashes, as sha256sum writes it, to verify a folder against.
+	Manifest string `json:"manifest"`
 	// Part limits a folder run to one share of its files.
 	Part Part `json:"part,omitzero"`
 	// Plan is an earlier result, whose settings and choices replace Settings and the search.
@@ -40,7 +48,7 @@ type Options struct {
 	Progress func(done, total int64) `json:"-"`
 	Launch   Launch                  `json:"-"`
 
-	worker *workerClient // a folder run's, which its files share
+	worker *workerClient // shared by several requests, such as those of a folder run; may be nil
 }
 
 func (s Settings) codec() gridpress.Options {

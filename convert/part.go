@@ -43,7 +43,7 @@ func (p Part) validate() error {
 
 // holds reports whether an entry is this part's to work on. That depends on nothing but a name, so jobs agree even
 // though they list the tree at different times, while others are changing its files' sizes or adding files.
-// Folders belong to every part, and hard links go with the first of them.
+// Folders belong to every part, hard links go with the first of them, and NAME.nc goes with NAME.
 func (p Part) holds(e *entry) bool {
 	if p.isWhole() || e.isFolder() {
 		return true
@@ -51,7 +51,7 @@ func (p Part) holds(e *entry) bool {
 	if e.first != nil {
 		e = e.first
 	}
-	hash := sha256.Sum256([]byte(e.name))
+	hash := sha256.Sum256([]byte(gribName(e.name)))
 	return binary.BigEndian.Uint64(hash[:])%uint64(p.Count) == uint64(p.Index-1)
 }
 

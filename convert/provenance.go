@@ -10,6 +10,7 @@ import (
 	"github.com/gridpress/gridpress/internal/cf"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/seal"
+	"github.com/gridpress/gridpress/internal/source"
 )
 
 // The attributes that a compressed file gains. All are text, which every netCDF format holds.
@@ -44,6 +45,7 @@ type provenance struct {
 	InputSHA256                string // of the file that was read: the source, or an earlier output of it
 
 	Sealed     bool // nothing has opened it for writing since it was made
+	HasRecord  bool // it holds what rebuilds the source's bytes
 	UsesFilter bool
 }
 
@@ -58,6 +60,7 @@ func provenanceOf(path string, d *ncfile.Dataset) provenance {
 		SHA256:      root.Text(hashAttribute),
 		InputSHA256: cmp.Or(root.Text(inputHashAttribute), root.Text(hashAttribute)),
 		Sealed:      root.Attribute(versionAttribute) != nil && seal.Present(path),
+		HasRecord:   hasRecord(d),
 		UsesFilter:  usesFilter(d),
 	}
 }
@@ -71,7 +74,11 @@ func (o Options) readProvenance(ctx context.Context, path string) (provenance, e
 func (p provenance) predatesSeals() bool { return p.Format != "" && p.Version == "" }
 
 // standsForSource reports whether the file is another form of the source that it names, and not a new piece of work.
-func (p provenance) standsForSource() bool { return p.Sealed || p.predatesSeals() && p.UsesFilter }
+func (p provenance) standsForSource() bool {
+	return p.Sealed || p.HasRecord || p.predatesSeals() && p.UsesFilter
+}
+
+func (p provenance) isFromGRIB() bool { return p.Format == string(source.FormatGRIB) }
 
 // earnsSeal reports whether an output made from the file is certain to hold what its attributes say.
 func (p provenance) earnsSeal() bool { return p.Sealed || !p.standsForSource() }

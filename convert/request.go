@@ -23,7 +23,8 @@ type task int
 
 const (
 	compressing task = iota
-	restoring
+	rebuilding       // the source's bytes
+	restoring        // values and metadata
 	verifying
 	describing
 	timing
@@ -61,7 +62,7 @@ func (l Launch) newWorker() *workerClient {
 	return &workerClient{Program: l.Program, Environment: l.Environment}
 }
 
-// ask serves a request in the folder run's worker, or else in a worker of its own.
+// ask serves a request in the options' worker, or else in a worker of its own.
 func (o Options) ask(ctx context.Context, r request) (reply, error) {
 	w := o.worker
 	if w == nil {
@@ -69,7 +70,6 @@ func (o Options) ask(ctx context.Context, r request) (reply, error) {
 		defer w.Stop()
 	}
 	r.Options = o
-	r.InFolder = o.worker != nil
 	r.Path = pathForChild(r.Path)
 	r.Original = pathForChild(r.Original)
 	answer, err := w.Ask(ctx, r, o.Progress)
@@ -100,6 +100,8 @@ func serve(r request, progress worker.Progress) (answer reply, err error) {
 	switch r.Task {
 	case compressing, restoring:
 		answer.Result, err = runConversion(r)
+	case rebuilding:
+		answer.Result, err = rebuildFile(r)
 	case verifying:
 		answer.Verdict, err = verifyFile(r.Original, r.Path, r.Options)
 	default:

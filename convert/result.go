@@ -27,13 +27,17 @@ type Result struct {
 	Status Status `json:"status"`
 	Error  string `json:"error,omitempty"`
 	// Reason says why a file that could have been compressed was left or copied as it is.
-	Reason      string           `json:"reason,omitempty"`
-	InputBytes  int64            `json:"input_bytes"`
-	OutputBytes int64            `json:"output_bytes"`
-	Ratio       float64          `json:"ratio"`
-	Seconds     float64          `json:"seconds"`
-	Settings    *Settings        `json:"settings,omitempty"`
-	Variables   []VariableResult `json:"variables,omitempty"`
+	Reason      string  `json:"reason,omitempty"`
+	InputBytes  int64   `json:"input_bytes"`
+	OutputBytes int64   `json:"output_bytes"`
+	Ratio       float64 `json:"ratio"`
+	Seconds     float64 `json:"seconds"`
+	// SameBytes says that a compressed output can rebuild its source's bytes, or that a restored output has them.
+	// SHA256 is their hash.
+	SameBytes bool             `json:"same_bytes"`
+	SHA256    string           `json:"sha256,omitempty"`
+	Settings  *Settings        `json:"settings,omitempty"`
+	Variables []VariableResult `json:"variables,omitempty"`
 	// Notes are what the user should know about the output.
 	Notes []string `json:"notes,omitempty"`
 }

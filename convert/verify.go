@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/gridpress/gridpress/internal/fileerror"
@@ -22,6 +23,10 @@ type Verdict struct {
 	// Checked counts the files that were tested, whether they passed or not, and Skipped those that were not.
 	Checked int `json:"checked"`
 	Skipped int `json:"skipped"`
+	// Rebuilt counts the files whose source's bytes were rebuilt and had the recorded hash.
+	// For one file, SHA256 is that hash.
+	Rebuilt int    `json:"rebuilt"`
+	SHA256  string `json:"sha256,omitempty"`
 	// Differences has a line for each thing that is wrong.
 	Differences []string          `json:"differences"`
 	Variables   []VariableVerdict `json:"variables"`
@@ -42,8 +47,8 @@ type VariableVerdict struct {
 }
 
 // Verify compares every value and attribute of two files, or of two trees of them. A lossy variable is held to its
-// recorded requirement. With no original, it decodes the compressed file, which tests its checksums.
-// Of the options, it follows Part, Threads, Progress and Launch.
+// recorded requirement. With no original, it tests the compressed file's checksums, and rebuilds its source in memory
+// to compare the recorded hash. Of the options, it follows Manifest, Part, Threads, Progress and Launch.
 func Verify(ctx context.Context, original, compressed string, o Options) (verdict Verdict, err error) {
 	if _, err := os.Stat(compressed); err != nil {
 		return verdict, fileerror.About(compressed, err)
@@ -52,6 +57,10 @@ func Verify(ctx context.Context, original, compressed string, o Options) (verdic
 		return verdict, err
 	}
 	switch {
+	case o.Manifest != "" && (original != "" || !isFolder(compressed)):
+		return verdict, wrongArgument("a manifest is checked against one folder")
+	case o.Manifest != "":
+		verdict, err = verifyManifest(ctx, compressed, o)
 	case isFolder(compressed) && (original == "" || isFolder(original)):
 		verdict, err = verifyFolder(ctx, original, compressed, o)
 	case !o.Part.isWhole():
@@ -104,7 +113,29 @@ func verifyAlone(path string, o Options) (Verdict, error) {
 		return Verdict{}, err
 	}
 	defer d.Close()
-	return o.comparisonOf(path, d).decodeAll(d)
+	made := provenanceOf(path, d)
+	if !made.HasRecord {
+		verdict, err := o.comparisonOf(path, d).decodeAll(d)
+		if made.Format != "" {
+			verdict.Notes = append(verdict.Notes, "it holds values and metadata, and cannot rebuild its source's bytes")
+		}
+		return verdict, err
+	}
+	// The source is not made from every variable, so all are read first. That is the smaller part of the work.
+	verdict, err := Options{Threads: o.Threads}.comparisonOf(path, d).decodeAll(d)
+	if err != nil || !verdict.OK {
+		return verdict, err
+	}
+	verdict.SHA256, err = rebuildSource(io.Discard, path, d, "", o)
+	if err != nil {
+		verdict.Differences = append(verdict.Differences, err.Error())
+		return verdict, nil
+	}
+	verdict.Rebuilt = 1
+	if !made.Sealed {
+		verdict.Notes = append(verdict.Notes, "it rebuilds its source, but may have been edited since it was made")
+	}
+	return verdict, nil
 }
 
 func verifyPair(original, compressed string, o Options) (Verdict, error) {

@@ -30,6 +30,11 @@ func verifyFolder(ctx context.Context, original, compressed string, o Options) (
 			all.add(store, Verdict{}, errStore)
 		}
 	}
+	for _, e := range entries {
+		if e.kind == source.GRIB && !exists(e.output) && exists(convertedName(e.output)) {
+			e.output = convertedName(e.output)
+		}
+	}
 	counts := map[*entry]Verdict{} // of the first names of files that have several
 	err = eachEntry(ctx, o.Part.of(entries), o, func(e *entry, o Options) func() {
 		if e.first != nil && e.kind != source.Other && draft.AreLinked(e.first.output, e.output) {
@@ -39,7 +44,7 @@ func verifyFolder(ctx context.Context, original, compressed string, o Options) (
 		return func() {
 			all.add(e, verdict, err)
 			if e.links != nil {
-				counts[e] = Verdict{Checked: 1, Differences: verdict.Differences}
+				counts[e] = Verdict{Checked: 1, Rebuilt: verdict.Rebuilt, Differences: verdict.Differences}
 			}
 		}
 	})
@@ -57,6 +62,7 @@ func verifyFolder(ctx context.Context, original, compressed string, o Options) (
 func (all *Verdict) add(e *entry, one Verdict, err error) {
 	all.Checked += one.Checked
 	all.Skipped += one.Skipped
+	all.Rebuilt += one.Rebuilt
 	if err != nil {
 		all.Differences = append(all.Differences, fileerror.About(e.output, err).Error())
 	}

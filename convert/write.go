@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -40,6 +41,12 @@ func (c *conversion) write(scanning scan.Options) error {
 func (c *conversion) aboutOutput(err error) error { return fileerror.About(c.Output, err) }
 
 func (c *conversion) writeCompressed(scanning scan.Options) error {
+	if err := c.startRecorder(); err != nil {
+		return err
+	}
+	if c.recorder != nil {
+		defer c.recorder.Close()
+	}
 	var sha256 string
 	var hashing errgroup.Group
 	hashing.Go(func() (err error) {
@@ -62,8 +69,9 @@ func (c *conversion) writeCompressed(scanning scan.Options) error {
 	if err := w.AddGlobal(c.inputHash(sha256)); err != nil {
 		return c.aboutOutput(err)
 	}
-	if err := w.Close(); err != nil {
-		return c.aboutOutput(err)
+	// The draft is closed even if it is given up, since the worker then goes on to other files.
+	if err := cmp.Or(c.attachRecord(w, sha256), c.aboutOutput(w.Close())); err != nil {
+		return err
 	}
 	if !c.earlier.earnsSeal() || len(c.target.Trailer)+seal.Size > ncfile.MaxTrailer {
 		return nil
@@ -114,17 +122,11 @@ func (c *conversion) startAgain(w *ncfile.HDF5Writer, scanning scan.Options) (*n
 }
 
 func (c *conversion) writeValues(w ncfile.Writer, scanning scan.Options) error {
-	written := make(chan struct{})
-	var syncing errgroup.Group
-	syncing.Go(func() error { return draft.SyncUntil(c.Draft, written) })
-	s := scan.Start(scanning)
-	for _, t := range c.transfers {
-		t.start(s, w, c.Output)
-	}
-	err := s.Wait()
-	close(written)
-	if err != nil {
-		return err
-	}
-	return c.aboutOutput(syncing.Wait())
+	return draft.SyncDuring(c.Draft, func() error {
+		s := scan.Start(scanning)
+		for _, t := range c.transfers {
+			t.start(s, w, c.Output)
+		}
+		return s.Wait()
+	})
 }

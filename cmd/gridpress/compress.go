@@ -35,11 +35,13 @@ type compressCommand struct {
 
 	Checksum gridpress.Checksum `default:"xxh3" placeholder:"HASH" help:"xxh3 or sha256, for each block."`
 
-	Portable bool   `help:"Write standard gzip, for readers without the plugin."`
-	Replace  bool   `help:"Work in place, swapping each file after reading the new one back in full."`
-	DryRun   bool   `help:"Estimate the saving from samples, and write nothing."`
-	Force    bool   `help:"Overwrite an output, replace a protected file, and let a lossy variable lose again."`
-	Plan     string `placeholder:"FILE" help:"Repeat what an earlier --json describes, with no search."`
+	ValuesOnly bool   `help:"Keep values and metadata, but not what rebuilds the source's bytes."`
+	GRIB       bool   `name:"grib" help:"In a folder, also convert GRIB: NAME becomes NAME.nc."`
+	Portable   bool   `help:"Write standard gzip, for readers without the plugin."`
+	Replace    bool   `help:"Work in place, swapping each file after reading the new one back in full."`
+	DryRun     bool   `help:"Estimate the saving from samples, and write nothing."`
+	Force      bool   `help:"Overwrite an output, replace a protected file, and let a lossy variable lose again."`
+	Plan       string `placeholder:"FILE" help:"Repeat what an earlier --json describes, with no search."`
 
 	commonFlags
 
@@ -65,16 +67,18 @@ Examples:
 func (c *compressCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	options := c.options()
 	options.Settings = convert.Settings{
-		Level:    c.Level,
-		Require:  c.Require,
-		Chunks:   c.Chunks,
-		Checksum: c.Checksum,
-		Portable: c.Portable,
-		Model:    c.Model,
-		Coder:    c.Coder,
+		Level:      c.Level,
+		Require:    c.Require,
+		Chunks:     c.Chunks,
+		Checksum:   c.Checksum,
+		Portable:   c.Portable,
+		ValuesOnly: c.ValuesOnly,
+		Model:      c.Model,
+		Coder:      c.Coder,
 	}
 	options.Force = c.Force
 	options.Replace = c.Replace
+	options.GRIB = c.GRIB
 	options.DryRun = c.DryRun
 	if c.Plan != "" {
 		options.Plan, err = readPlan(c.Plan)

@@ -103,7 +103,20 @@ func outcome(r convert.Result) string {
 	case r.Status == convert.Linked:
 		return "put in place, as an interrupted run had begun to"
 	}
-	return fmt.Sprintf("%s, %s", r.Status, saving(r.InputBytes, r.OutputBytes, r.Seconds))
+	return fmt.Sprintf("%s, %s%s", r.Status, saving(r.InputBytes, r.OutputBytes, r.Seconds), fidelity(r))
+}
+
+// fidelity says whether the source's bytes can be restored, or have been.
+func fidelity(r convert.Result) string {
+	switch {
+	case r.Status == convert.Estimated:
+		return ""
+	case r.SameBytes && r.Status == convert.Restored:
+		return "; the source's own bytes, SHA-256 checked"
+	case r.SameBytes:
+		return "; restores byte for byte"
+	}
+	return "; values only"
 }
 
 func saving(before, after int64, seconds float64) string {
@@ -157,7 +170,7 @@ func printFolder(out io.Writer, result convert.FolderResult) error {
 	}
 	p.line("%d files: %s", len(result.Files), strings.Join(parts, ", "))
 	if kept > 0 {
-		p.line("%d kept as they are, because compressing them would not make them smaller", kept)
+		p.line("%d kept as they are, for the reasons above", kept)
 	}
 	for _, note := range result.Notes {
 		p.line("%s", note)

@@ -47,6 +47,14 @@ func printInfo(out io.Writer, info convert.FileInfo) error {
 	if info.EarlierSource != nil {
 		p.line("its attributes name %s as a source, but it may have been changed since", info.EarlierSource["name"])
 	}
+	switch {
+	case info.Restorable && from != nil:
+		p.line("the source can be restored byte for byte")
+	case info.Restorable:
+		p.line("the source can be restored byte for byte if no value was changed, which verify tells")
+	case from != nil || info.EarlierSource != nil:
+		p.line("the source's bytes cannot be restored, only values and metadata")
+	}
 	p.row("variable", "type", "shape", "chunks", "stored", "ratio", "bits/value", "lattice", "method")
 	for _, v := range info.Variables {
 		lattice := "-"

@@ -17,7 +17,7 @@ import (
 )
 
 const description = `Makes netCDF, HDF5 and GRIB files much smaller, as netCDF-4 that your tools still open.
-Every bit is kept unless you state a requirement.
+Unless you state a requirement, every bit is kept, and the original comes back byte for byte.
 
 Examples:
 
@@ -26,7 +26,7 @@ Examples:
   gridpress compress archive/ --dry-run
   gridpress compress archive/ --replace
   gridpress compress era5.nc lossy.nc --require t2m:abs=0.01
-  gridpress decompress small.nc plain.nc
+  gridpress decompress small.nc original.nc
 
 Exit status: 0 done; 1 failed, or verify found a difference; 2 wrong usage.`
 
@@ -37,7 +37,7 @@ const (
 
 type arguments struct {
 	Compress      compressCommand      `cmd:"" help:"Compress a file or a folder tree."`
-	Decompress    decompressCommand    `cmd:"" help:"Restore a file or a folder tree that needs no plugin."`
+	Decompress    decompressCommand    `cmd:"" help:"Give back the original of a file or a folder tree."`
 	Verify        verifyCommand        `cmd:"" help:"Test a file or a folder, or compare it with its original."`
 	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
 	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed beside gzip and zstd."`

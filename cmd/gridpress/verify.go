@@ -12,6 +12,8 @@ type verifyCommand struct {
 	First  string `arg:"" name:"original" help:"The original; or, given alone, the compressed file or folder to test."`
 	Second string `arg:"" name:"compressed" optional:"" help:"The file or folder to compare with the original."`
 
+	Manifest string `placeholder:"SHA256SUMS" help:"Check a folder against a published list of its files' hashes."`
+
 	commonFlags
 }
 
@@ -23,7 +25,7 @@ func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
 	if c.JSON {
 		err = printJSON(out, verdict)
 	} else {
-		err = printVerdict(out, verdict)
+		err = printVerdict(out, verdict, c.Manifest)
 	}
 	if err != nil {
 		return err
@@ -37,6 +39,7 @@ func (c *verifyCommand) verify(ctx context.Context) (verdict convert.Verdict, er
 		original, compressed = "", c.First
 	}
 	options := c.options()
+	options.Manifest = c.Manifest
 	r := newRequest("verify", []string{original}, compressed, options, storeOptions{Scheduler: c.Scheduler})
 	if r.isAboutStore() {
 		err = r.sendToPython(ctx, &verdict)
@@ -59,7 +62,7 @@ func failUnlessOK(verdict convert.Verdict) error {
 	return errReported
 }
 
-func printVerdict(out io.Writer, verdict convert.Verdict) error {
+func printVerdict(out io.Writer, verdict convert.Verdict, manifest string) error {
 	var p page
 	if len(verdict.Variables) > 0 {
 		p.row("variable", "check", "result", "")
@@ -79,16 +82,23 @@ func printVerdict(out io.Writer, verdict convert.Verdict) error {
 	for _, line := range slices.Concat(verdict.Notes, verdict.Differences) {
 		p.line("%s", line)
 	}
+	if verdict.SHA256 != "" {
+		p.line("its source was rebuilt byte for byte, and has the recorded SHA-256 %s", verdict.SHA256)
+	} else if verdict.Original == "" && verdict.Checked > 1 {
+		p.line("sources rebuilt byte for byte, with the recorded SHA-256: %d", verdict.Rebuilt)
+	}
 	p.line("files: %d checked, %d skipped", verdict.Checked, verdict.Skipped)
-	p.line("%s: %s", verdict.Compressed, conclusion(verdict))
+	p.line("%s: %s", verdict.Compressed, conclusion(verdict, manifest))
 	return p.print(out)
 }
 
-func conclusion(verdict convert.Verdict) string {
+func conclusion(verdict convert.Verdict, manifest string) string {
 	isLossy := func(v convert.VariableVerdict) bool { return v.Report != nil }
 	switch {
 	case !verdict.OK:
 		return "FAILED"
+	case manifest != "":
+		return "every file in " + manifest + " is there or can be restored, with the listed SHA-256"
 	case verdict.Original == "":
 		return "every value that was checked can be read, and holds to its checksum where it has one"
 	case slices.ContainsFunc(verdict.Variables, isLossy):

@@ -3,6 +3,7 @@
 package draft
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -123,8 +124,17 @@ func Sync(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// SyncUntil lets the disk work alongside whatever writes a file, so that little is left for the last sync.
-func SyncUntil(path string, done <-chan struct{}) error {
+// SyncDuring lets the disk work alongside a function that writes a file, so that little is left for the last sync.
+func SyncDuring(path string, write func() error) error {
+	done := make(chan struct{})
+	synced := make(chan error)
+	go func() { synced <- syncUntil(path, done) }()
+	err := write()
+	close(done)
+	return cmp.Or(err, fileerror.About(path, <-synced))
+}
+
+func syncUntil(path string, done <-chan struct{}) error {
 	for {
 		select {
 		case <-done:

@@ -42,6 +42,8 @@ def compress_file(
     chunks: Mapping[str, int] | None = None,
     threads: int | None = None,
     checksum: str = "xxh3",
+    values_only: bool = False,
+    grib: bool = False,
     portable: bool = False,
     replace: bool = False,
     dry_run: bool = False,
@@ -67,6 +69,8 @@ def compress_file(
         "require": [require] if isinstance(require, str) else require,
         "chunks": {name: operator.index(length) for name, length in (chunks or {}).items()},
         "checksum": checksum,
+        "values_only": values_only,
+        "grib": grib,
         "portable": portable,
         "replace": replace,
         "dry_run": dry_run,
@@ -88,36 +92,54 @@ def compress_file(
 
 def decompress_file(
     src: Path,
-    dst: Path,
+    dst: Path | None = None,
     *,
+    replace: bool = False,
+    values_only: bool = False,
+    discard_edits: bool = False,
     threads: int | None = None,
     force: bool = False,
     part: str | None = None,
     scheduler: str | None = None,
     storage_options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Writes a file, or a folder tree, with the format, chunks and filters that its original had."""
+    """Gives back the original of a file or a folder tree.
+
+    The result's `same_bytes` says whether that is byte for byte, or only in values, metadata and storage.
+    """
+    options = {
+        "replace": replace,
+        "values_only": values_only,
+        "discard_edits": discard_edits,
+        "force": force,
+        "part": part,
+    }
     for_stores = {"scheduler": scheduler, "storage_options": storage_options}
-    return _perform("decompress", [src], dst, threads, {"force": force, "part": part}, for_stores)
+    return _perform("decompress", [src], dst, threads, options, for_stores)
 
 
 def verify_file(
     src: Path,
     dst: Path | None = None,
     *,
+    manifest: Path | None = None,
     threads: int | None = None,
     part: str | None = None,
     scheduler: str | None = None,
     storage_options: Mapping[str, Any] | None = None,
 ) -> Verdict:
-    """Compares an original with its compressed file or, given one file, tests its checksums.
+    """Compares an original with its compressed file or folder.
+
+    Given one path, it tests checksums and rebuilds each source in memory. `manifest` is a list of SHA-256 hashes, as
+    `sha256sum` writes it, that a folder must match.
 
     Raises `gridpress.Error` on any difference, so that a script cannot go on to delete the original.
     The error's `verdict` has the details.
     """
     original, compressed = (None, src) if dst is None else (src, dst)
+    options = {"manifest": None if manifest is None else os.fspath(manifest), "part": part}
     for_stores = {"scheduler": scheduler, "storage_options": storage_options}
-    verdict = Verdict(_perform("verify", [original], compressed, threads, {"part": part}, for_stores))
+    verdict = Verdict(_perform("verify", [original], compressed, threads, options, for_stores))
     if not verdict.ok:
         raise DifferenceError(verdict)
     return verdict

@@ -87,7 +87,7 @@ def test_verify_finds_damage_to_a_variable_that_has_no_checksum(out):
     with (out / "a.nc").open("r+b") as file:
         file.seek(offset + 20)
         file.write(b"\1")
-    assert "damaged" in command("verify", out / "a.nc", status=1).stderr
+    assert "damaged" in command("verify", out / "a.nc", status=1).stdout
     command("compress", out / "a.nc", "--replace", "--level", "max", status=1)
 
 

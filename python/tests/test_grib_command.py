@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import shutil
 import subprocess
 import sys
 
@@ -73,12 +72,6 @@ def test_a_message_that_cannot_be_converted_fails_the_whole_file(fault, said, tm
     listing = command("info", path, status=int(fault == "cut"))
     assert "t2m" in listing.stdout
     assert said in listing.stdout + listing.stderr
-
-
-def test_the_grib_file_is_never_replaced(tmp_path):
-    path = shutil.copy(PRODUCTS, tmp_path)
-    assert subprocess.run([sys.executable, "-m", "gridpress", "compress", path, "--replace"], check=False).returncode
-    assert (tmp_path / PRODUCTS.name).read_bytes() == PRODUCTS.read_bytes()
 
 
 def test_requirements_and_chunks_apply(tmp_path):
