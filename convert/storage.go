@@ -15,6 +15,8 @@ const (
 	// smallBytes is the size under which little could be saved, so a variable stays readable without the plugin.
 	smallBytes = 8 << 10
 	gzipLevel  = 4
+	// gzipOverhead is about what a variable's index of chunks, its filters and the note of its old storage take.
+	gzipOverhead = 480
 	// maxCompactBytes is what fits an HDF5 object header.
 	maxCompactBytes = 64000
 )
@@ -83,7 +85,7 @@ func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings) err
 			return err
 		}
 		return v.UseGridpress(settings.Level)
-	case large && len(v.Storage.Filters) == 0:
+	case !v.Storage.Compresses() && (large || !coordinate && gzipPays(v)):
 		return storeInGzip(v, Settings{})
 	case !canReapply(v):
 		v.Storage.Filters = gzipFilters(v)
@@ -91,6 +93,22 @@ func storeCompressed(v *ncfile.Variable, coordinate bool, settings Settings) err
 		storeUnchanged(v)
 	}
 	return nil
+}
+
+// gzipPays reports whether gzip would make a small variable take less room. Files of profiles or stations can hold
+// most of their values in such variables.
+func gzipPays(v *ncfile.Variable) bool {
+	worthTrying := v.Stored >= 2*gzipOverhead && v.Size() < smallBytes
+	if !worthTrying || !v.Type.IsFlat() || len(v.Shape) == 0 || v.Len() == 0 || v.IsBareDimension() {
+		return false
+	}
+	values := make([]byte, v.Size())
+	if v.Values.Read(ncfile.WholeBox(v.Shape), values) != nil {
+		return false // The transfer reads it again, and reports the error.
+	}
+	trial := ncfile.Variable{Storage: ncfile.Storage{Filters: gzipFilters(v)}}
+	stored, err := trial.EncodeChunk(nil, values)
+	return err == nil && len(stored)+gzipOverhead < len(values)
 }
 
 func storeInGzip(v *ncfile.Variable, settings Settings) error {

@@ -40,9 +40,7 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 	s.setOldestFormat(access, format18)
 	creation := s.propertiesForGroup(fileCreation, w.inHDF5View.Root())
 	s.setUserBlockSize(creation, len(d.UserBlock))
-	if d.usesFilter() {
-		s.setIndexNodeSize(creation, indexNodeSize(d))
-	}
+	s.setIndexNodeSize(creation, indexNodeSize(d))
 	w.id = s.keep(s.createFile(name, creation, access))
 	w.createObjects(&s)
 	if err := s.end(); err != nil {
@@ -53,9 +51,10 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 
 // A node of an index takes its full size however few entries it has: 2 to 4 KB at HDF5's usual 64.
 const (
-	largestIndexNode = 64
-	// smallestIndexNode keeps an index shallow if many chunks are appended later.
-	smallestIndexNode = 8
+	largestIndexNode  = 64
+	smallestIndexNode = 2
+	// smallestGrowingNode keeps an index shallow if many chunks are appended later.
+	smallestGrowingNode = 8
 )
 
 // indexNodeSize returns the number of entries that holds the chunks of an average variable.
@@ -67,9 +66,12 @@ func indexNodeSize(d *Dataset) int {
 			chunks += float64(v.chunkCount())
 		}
 	}
-	size := 2
+	if indexes == 0 {
+		return largestIndexNode // HDF5's usual size is not stored in the file.
+	}
+	size := smallestIndexNode
 	if slices.ContainsFunc(d.Variables, func(v *Variable) bool { return slices.Contains(v.MaxShape, Unlimited) }) {
-		size = smallestIndexNode
+		size = smallestGrowingNode
 	}
 	for size < largestIndexNode && float64(size)*indexes < chunks {
 		size *= 2
@@ -265,7 +267,7 @@ func (w *HDF5Writer) Close() error {
 	if err := w.close(); err != nil {
 		return err
 	}
-	if err := dropAttributeLimits(w.name, w.compact); err != nil {
+	if err := w.mendHeaders(); err != nil {
 		return err
 	}
 	return surround(w.name, w.given)

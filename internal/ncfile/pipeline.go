@@ -27,6 +27,13 @@ func (s Storage) all(holds func(Filter) bool) bool {
 	return !slices.ContainsFunc(s.Filters, func(f Filter) bool { return !holds(f) })
 }
 
+// Compresses reports whether any of the filters can make a chunk smaller.
+func (s Storage) Compresses() bool {
+	return !s.all(func(f Filter) bool {
+		return f.ID == Shuffle || f.ID == Fletcher32 || f.ID == Deflate && DeflateLevel(f.Params) == 0
+	})
+}
+
 // CodesInGo reports whether the variable's chunks are encoded and decoded here, and so on any number of cores.
 func (v *Variable) CodesInGo() bool {
 	return v.Storage.Chunks != nil && v.Type.IsFlat() && v.Storage.all(Filter.inGo)

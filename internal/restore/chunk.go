@@ -25,11 +25,16 @@ type chunkParams struct {
 	background []byte
 }
 
+// storedBlocks is the number of a filter of our own: a zlib stream whose blocks hold their bytes as they are. That is
+// what deflate gives at level 0, where each version of zlib ends the blocks at other places.
+const storedBlocks = 4
+
 // chunkFilter is a filter that a chunk went through.
 type chunkFilter struct {
-	id       int              // ncfile.Deflate, ncfile.Shuffle or ncfile.Fletcher32
+	id       int              // ncfile.Deflate, ncfile.Shuffle, ncfile.Fletcher32 or storedBlocks
 	width    int              // of the shuffled elements
 	settings deflate.Settings // of the deflater
+	blocks   []byte           // of storedBlocks; see describeStoredBlocks
 }
 
 func (p chunkParams) encode() (dst []byte) {
@@ -45,6 +50,8 @@ func (p chunkParams) encode() (dst []byte) {
 		case ncfile.Deflate:
 			s := f.settings
 			dst = append(dst, s.Level, s.WindowBits, s.MemoryLevel, byte(s.Strategy))
+		case storedBlocks:
+			dst = wire.AppendSection(dst, f.blocks)
 		}
 	}
 	return append(dst, p.background...)
@@ -94,6 +101,11 @@ func decodeChunkFilter(r *wire.Reader) (chunkFilter, error) {
 		f.settings.Strategy = deflate.Strategy(r.Byte())
 		if f.settings.Validate() != nil {
 			r.Fail("zlib has no such settings")
+		}
+	case storedBlocks:
+		f.blocks = r.Section()
+		if len(f.blocks) < zlibHeaderSize || len(f.blocks)%blockLengthSize != 0 {
+			r.Fail("stored blocks have wrong lengths")
 		}
 	default:
 		if r.Err() == nil {
@@ -149,6 +161,8 @@ func (f chunkFilter) apply(dst, src []byte) []byte {
 		return dst
 	case ncfile.Deflate:
 		return deflate.Append(dst, src, f.settings)
+	case storedBlocks:
+		return appendStoredBlocks(dst, src, f.blocks)
 	default:
 		return ncfile.AppendFletcher32(append(dst, src...))
 	}

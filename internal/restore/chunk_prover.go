@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 
@@ -106,9 +107,8 @@ func (p *chunkProver) prove(start []int, storedSize int, skipped uint32, decoded
 		params.background = backgroundOf(decoded, chunk, part, values)
 	}
 	e := Extent{Offset: offset, Size: int64(storedSize), Recipe: Chunk, Parts: []Part{part}}
-	applied := v.Storage.Applied(skipped)
-	for _, level := range p.likelyLevels(applied, offset) {
-		params.filters = chunkFilters(applied, level)
+	for _, filters := range p.likelyPipelines(v.Storage.Applied(skipped), e) {
+		params.filters = filters
 		e.Params = params.encode()
 		if p.recorder.Prove(e, values) {
 			return
@@ -137,32 +137,44 @@ func backgroundOf(decoded []byte, chunk ncfile.Box, part Part, values []byte) []
 	return background
 }
 
-// likelyLevels returns the levels of deflate to try. That is the filter's own, unless the stream's header belies it:
-// programs that deflate chunks themselves need not keep to the level that they declare.
-func (p *chunkProver) likelyLevels(filters []ncfile.Filter, offset int64) (levels []int) {
-	at := slices.IndexFunc(filters, func(f ncfile.Filter) bool { return f.ID == ncfile.Deflate })
-	if at < 0 {
-		return []int{0} // Any one will do.
-	}
-	declared := ncfile.DeflateLevel(filters[at].Params)
-	var start [2]byte
-	_, _ = p.recorder.source.ReadAt(start[:], offset) // The proof reads these bytes again, and reports an error.
-	header := binary.BigEndian.Uint16(start[:])
-	for level := range maxDeflateLevel + 1 {
-		if deflate.Level(level).Header() == header {
-			levels = append(levels, level)
-		}
-	}
-	if len(levels) == 0 || slices.Contains(levels, declared) {
-		return []int{declared}
-	}
-	return levels
-}
-
-func chunkFilters(applied []ncfile.Filter, level int) []chunkFilter {
+// likelyPipelines returns the ways in which an extent may have been made by some filters.
+func (p *chunkProver) likelyPipelines(applied []ncfile.Filter, e Extent) (pipelines [][]chunkFilter) {
 	filters := make([]chunkFilter, len(applied))
 	for i, f := range applied {
-		filters[i] = chunkFilter{id: f.ID, width: ncfile.ShuffleWidth(f.Params), settings: deflate.Level(level)}
+		filters[i] = chunkFilter{id: f.ID, width: ncfile.ShuffleWidth(f.Params)}
 	}
-	return filters
+	at := slices.IndexFunc(applied, func(f ncfile.Filter) bool { return f.ID == ncfile.Deflate })
+	if at < 0 {
+		return [][]chunkFilter{filters}
+	}
+	stream := io.NewSectionReader(p.recorder.source, e.Offset, e.Size)
+	for _, deflater := range likelyDeflaters(stream, ncfile.DeflateLevel(applied[at].Params)) {
+		filters[at] = deflater
+		pipelines = append(pipelines, slices.Clone(filters))
+	}
+	return pipelines
+}
+
+// likelyDeflaters returns zlib at the level that the filter declares, unless the stream's header belies that level:
+// programs that deflate chunks themselves need not keep to it.
+func likelyDeflaters(stream io.ReaderAt, declared int) (deflaters []chunkFilter) {
+	blocks := describeStoredBlocks(stream)
+	if blocks != nil {
+		return []chunkFilter{{id: storedBlocks, blocks: blocks}}
+	}
+	var start [zlibHeaderSize]byte
+	if _, err := stream.ReadAt(start[:], 0); err != nil {
+		return nil
+	}
+	for level := 1; level <= maxDeflateLevel; level++ {
+		f := chunkFilter{id: ncfile.Deflate, settings: deflate.Level(level)}
+		if f.settings.Header() != binary.BigEndian.Uint16(start[:]) {
+			continue
+		}
+		if level == declared {
+			return []chunkFilter{f}
+		}
+		deflaters = append(deflaters, f)
+	}
+	return deflaters
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/restore/deflate"
 )
 
 // fuzzedSize is the size that fuzzed records claim for their source.
@@ -26,7 +27,10 @@ func seedSegment() (names, segment []byte) {
 	a := Part{d.Variables[0], ncfile.WholeBox([]int{3, 61})}
 	b := Part{d.Variables[1], ncfile.WholeBox([]int{3, 45})}
 	table := &variableTable{paths: []string{"/a", "/b", "/c"}, numbers: map[string]int{"/b": 1, "/c": 2}}
-	pipeline := chunkFilters([]ncfile.Filter{checked, shuffled, deflated(6)}, 6)
+	pipeline := []chunkFilter{
+		{id: ncfile.Fletcher32}, {id: ncfile.Shuffle, width: 2}, {id: storedBlocks, blocks: []byte{0x78, 1, 9, 0}},
+		{id: ncfile.Deflate, settings: deflate.Level(6)},
+	}
 	chunk := chunkParams{shape: []int{4, 64}, filters: pipeline, background: []byte{1, 2}}
 	w := segmentWriter{coder: newLayoutCoder(table), skeleton: []byte("head")}
 	w.addExtent(&Extent{Size: 366, Recipe: Plain, Parts: []Part{a}, Params: []byte{reversedOrder}})

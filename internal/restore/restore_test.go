@@ -2,6 +2,7 @@ package restore
 
 import (
 	"bytes"
+	"compress/zlib"
 	"errors"
 	"io"
 	"math"
@@ -114,6 +115,18 @@ func writeChunks(t *testing.T, filters ...ncfile.Filter) string {
 
 func TestStaleBytesInEdgeChunksComeBack(t *testing.T) {
 	assertComesBack(t, writeChunks(t, checked), 2000)
+}
+
+func TestStoredBlocksMayEndAnywhere(t *testing.T) {
+	contents := bytes.Repeat([]byte("grid"), 100)
+	description := []byte{0x78, 0x01, 7, 0, 0, 0, 1, 1}
+	stream := appendStoredBlocks(nil, contents, description)
+	if !bytes.Equal(must(io.ReadAll(must(zlib.NewReader(bytes.NewReader(stream))))), contents) {
+		t.Error("the stream holds other bytes")
+	}
+	if !bytes.Equal(describeStoredBlocks(bytes.NewReader(stream)), description) {
+		t.Error("the stream is described in another way")
+	}
 }
 
 func TestWhatCannotBeRemadeIsKeptAndExplained(t *testing.T) {

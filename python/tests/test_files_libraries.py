@@ -1,6 +1,7 @@
 """Our files suit readers that are not built on libhdf5, and the command copes with its own libraries' faults."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ import netCDF4
 import numpy as np
 import pytest
 from file_samples import as_netcdf4_sees, command, write_netcdf
+
+import gridpress
 
 FILTERED = ["t", "packed"]
 
@@ -63,6 +66,24 @@ def test_netcdf_java_reads_all_that_does_not_use_the_filter(outputs, run):
     assert seen["plain.nc"].keys() >= seen["source.nc"].keys() >= set(FILTERED)
     assert seen["portable.nc"] == seen["source.nc"]
     assert seen["small.nc"] == seen["source.nc"] | dict.fromkeys(FILTERED, "unreadable")
+
+
+def test_no_header_is_stamped_with_the_time(tmp_path, field):
+    gridpress.compress_file(write_netcdf(tmp_path / "source.nc", field), tmp_path / "small.nc")
+    flags = re.findall(rb"OHDR\x02(.)", (tmp_path / "small.nc").read_bytes(), re.DOTALL)
+    has_times = 0x20
+    assert flags
+    assert not any(ord(flag) & has_times for flag in flags)
+
+
+def test_small_variables_and_deflate_at_level_0_get_gzip_where_it_pays(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, 4000, "u1")
+    with h5py.File(tmp_path / "source.h5", "w") as f:
+        f["profile"], f["noise"] = np.arange(1000, dtype="f4"), noise
+        f.create_dataset("text", data=np.full(9000, b"words"), compression=0)
+    command("compress", tmp_path / "source.h5", tmp_path / "small.h5")
+    with h5py.File(tmp_path / "small.h5") as f:
+        assert {name: f[name].compression_opts for name in f} == {"profile": 4, "noise": None, "text": 4}
 
 
 def test_an_index_that_has_lost_entries_is_damaged(tmp_path, field):

@@ -28,35 +28,59 @@ func keepsAttributesCompact(o *Object) bool {
 	return !o.Unordered && (len(o.Attributes) > usualCompactAttributes || o.Path == "/")
 }
 
-// dropAttributeLimits rewrites the object headers at some offsets of a closed file.
-func dropAttributeLimits(name string, offsets []int64) error {
-	file, err := os.OpenFile(name, os.O_RDWR, 0)
+// mendHeaders makes the changes to a closed file's object headers that libhdf5 has no calls for.
+func (w *HDF5Writer) mendHeaders() error {
+	file, err := os.OpenFile(w.name, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
-	for _, offset := range offsets {
+	err = dropExtensionTimes(file, int64(len(w.given.UserBlock)))
+	for _, offset := range w.compact {
 		if err == nil {
-			err = dropAttributeLimit(file, offset)
+			err = dropOptionalFields(file, offset)
 		}
 	}
 	return errors.Join(err, file.Close())
 }
 
-// dropAttributeLimit makes a version 2 object header four bytes shorter (section IV.A.1.b of HDF5's file format).
-func dropAttributeLimit(file *os.File, offset int64) error {
+// dropExtensionTimes makes the same input give the same bytes. The size of index nodes is kept in an extension of the
+// superblock, which is an object header that libhdf5 always stamps with the time.
+func dropExtensionTimes(file *os.File, superblock int64) error {
+	const extensionAt = 20 // in a superblock of version 2 (section II.A of HDF5's file format)
+	var field [wordSize]byte
+	if _, err := file.ReadAt(field[:], superblock+extensionAt); err != nil {
+		return err
+	}
+	address := int64(binary.LittleEndian.Uint64(field[:]))
+	if address < 0 { // There is no extension.
+		return nil
+	}
+	return dropOptionalFields(file, superblock+address)
+}
+
+// dropOptionalFields cuts the times and the limits for attributes out of a version 2 object header
+// (section IV.A.1.b of HDF5's file format).
+func dropOptionalFields(file *os.File, offset int64) error {
 	const (
-		flagsAt, limitsAt, sizeAt = 5, 6, 10 // in a header without times
-		flagsSizeWidth            = 0b11
-		flagLimits, flagTimes     = 1 << 4, 1 << 5
-		checksumSize              = 4
+		flagsAt, optionalAt   = 5, 6
+		flagsSizeWidth        = 0b11
+		flagLimits, flagTimes = 1 << 4, 1 << 5
+		limitsSize, timesSize = 4, 16
 	)
-	var prefix [sizeAt + 8]byte
+	var prefix [optionalAt + timesSize + limitsSize + wordSize]byte
 	if _, err := file.ReadAt(prefix[:], offset); err != nil {
 		return err
 	}
-	flags := prefix[flagsAt]
-	if string(prefix[:flagsAt]) != "OHDR\x02" || flags&(flagLimits|flagTimes) != flagLimits {
+	if string(prefix[:flagsAt]) != "OHDR\x02" {
 		return fmt.Errorf("libhdf5 wrote an object header of an unexpected form at byte %d", offset)
+	}
+	flags := prefix[flagsAt]
+	sizeAt := optionalAt
+	if flags&flagTimes != 0 {
+		sizeAt += timesSize
+	}
+	if flags&flagLimits != 0 {
+		sizeAt += limitsSize
 	}
 	sizeWidth := 1 << (flags & flagsSizeWidth)
 	clear(prefix[sizeAt+sizeWidth:])
@@ -64,10 +88,10 @@ func dropAttributeLimit(file *os.File, offset int64) error {
 	if _, err := file.ReadAt(header, offset); err != nil {
 		return err
 	}
-	header[flagsAt] &^= flagLimits
-	header = slices.Delete(header, limitsAt, sizeAt)
+	header[flagsAt] &^= flagLimits | flagTimes
+	header = slices.Delete(header, optionalAt, sizeAt)
 	header = binary.LittleEndian.AppendUint32(header, lookup3(header))
-	_, err := file.WriteAt(append(header, make([]byte, checksumSize)...), offset)
+	_, err := file.WriteAt(append(header, make([]byte, sizeAt-optionalAt)...), offset)
 	return err
 }
 
