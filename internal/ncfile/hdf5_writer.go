@@ -51,8 +51,9 @@ func CreateHDF5(name string, d *Dataset) (*HDF5Writer, error) {
 
 // A node of an index takes its full size however few entries it has: 2 to 4 KB at HDF5's usual 64.
 const (
-	largestIndexNode  = 64
-	smallestIndexNode = 2
+	largestIndexNode = 64
+	// smallestIndexNode is the least that works: with 2 entries, each new chunk adds a level, and HDF5 fails at 256.
+	smallestIndexNode = 4
 	// smallestGrowingNode keeps an index shallow if many chunks are appended later.
 	smallestGrowingNode = 8
 )
