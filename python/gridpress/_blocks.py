@@ -95,7 +95,7 @@ def map_blocks(
     """Calls function on blocks of a source, with only the blocks in hand in memory. `gather` gives the results.
 
     The source is a Dask array, an xarray Variable, or any array that threads may slice. No two blocks share a cell of
-    a grid of `unit`, on which the source starts at `offset`.
+    a grid of `unit`, on which the source starts at `offset`. For a Dask source, the function may itself be a Delayed.
     """
     if 0 in source.shape:
         return []
@@ -105,8 +105,14 @@ def map_blocks(
     cuts = [(0, *accumulate(along_axis)) for along_axis in lengths]
     if is_dask(source):
         blocks = getattr(source, "data", source).rechunk(lengths)
+        if is_dask(function):
+            from dask.graph_manipulation import bind
+
+            # The function may depend on the same source. Reading that anew keeps Dask from holding all of it meanwhile.
+            blocks = bind(blocks, function)
         return blocks.map_blocks(
-            partial(_boxed, function, cuts),
+            partial(_boxed, cuts),
+            function,
             chunks=(1,) * source.ndim,
             meta=np.empty((0,) * source.ndim, object),
             name=f"gridpress-{uuid.uuid4().hex}",
@@ -127,7 +133,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _boxed(function: BlockFunction, cuts: list[Shape], values: NDArray[Any], block_id: Shape = ()) -> NDArray[Any]:
+def _boxed(cuts: list[Shape], values: NDArray[Any], function: BlockFunction, block_id: Shape = ()) -> NDArray[Any]:
     """Dask wants an array from each block, so this puts the function's result in an array of one object."""
     origin = tuple(along_axis[index] for along_axis, index in zip(cuts, block_id, strict=True))
     box = np.empty((1,) * len(cuts), object)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -47,6 +47,15 @@ class BlockWriter:
             self._assign(tail, _moved_along(origin, axis, stop))
             origin = _moved_along(origin, axis, start)
         self.target.put(list(self._streams(block, origin)))
+
+    def after(self, surveys: Any) -> Any:
+        """Returns a Delayed of this writer, whose loss knows the surveys that Dask's tasks will give."""
+        from dask.delayed import delayed
+
+        return delayed(self._surveyed, pure=False)(surveys)
+
+    def _surveyed(self, surveys: NDArray[Any]) -> "BlockWriter":
+        return replace(self, loss=self.loss and self.loss.surveyed(surveys.flat))
 
     def _in_target(self, origin: Shape) -> Shape:
         return moved(origin, self.offset) if self.offset else origin

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from .. import lossy
-from .._blocks import gather, map_blocks
+from .._blocks import gather, is_dask, map_blocks
 from .._errors import ArgumentError
 from .._write import BlockSurveyor
 from .packing import Form, find_losses, is_numeric
@@ -16,8 +16,11 @@ from .plan import Plan
 Require = str | Sequence[str] | Mapping[str, str] | None
 
 
-def allow_loss(plans: Sequence[Plan], require: Require, force: bool) -> None:
-    """Gives each variable its requirement, records that in its attributes, and surveys those that need it."""
+def allow_loss(plans: Sequence[Plan], require: Require, force: bool, *, may_compute: bool) -> None:
+    """Gives each variable its requirement, records that in its attributes, and surveys it.
+
+    Without `may_compute`, the surveys of Dask-backed variables become a part of writing them.
+    """
     descriptions = {}
     if require is not None:
         for plan in plans:
@@ -27,7 +30,7 @@ def allow_loss(plans: Sequence[Plan], require: Require, force: bool) -> None:
     for plan in plans:
         plan.losses = {name: resolved[plan.path(name)] for name in plan.bulk() if plan.path(name) in resolved}
         _refuse_packing_on_top(plan)
-        _survey(plan)
+        _survey(plan, may_compute)
         _set_attributes(plan)
 
 
@@ -63,12 +66,14 @@ def _refuse_packing_on_top(plan: Plan) -> None:
         )
 
 
-def _survey(plan: Plan) -> None:
+def _survey(plan: Plan, may_compute: bool) -> None:
     surveys = {
         name: map_blocks(BlockSurveyor(plan.form(name).encode, loss), plan.dataset.variables[name], None, plan.threads)
         for name, loss in plan.losses.items()
         if loss.needs_survey
     }
+    if not may_compute:
+        plan.postponed_surveys = {name: surveys.pop(name) for name in list(surveys) if is_dask(surveys[name])}
     for name, parts in gather(surveys).items():
         plan.losses[name] = plan.losses[name].surveyed(parts)
         if plan.losses[name].exact:

@@ -67,7 +67,7 @@ def write_netcdf(
     with packing_is_checked():
         for plan in plans:
             settle_packing(plan.dataset, plan.explicit, json=False, may_compute=compute, threads=plan.threads)
-        allow_loss(plans, require, force)
+        allow_loss(plans, require, force, may_compute=compute)
         for plan in plans:
             _choose_chunks(plan)
         by_group = {posixpath.join((group or "").strip("/"), plan.group).strip("/"): plan for plan in plans}

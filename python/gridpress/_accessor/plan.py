@@ -44,6 +44,7 @@ class Plan:
     is_portable: bool = False  # whether a netCDF file gets gzip in place of the filter
     existing: dict[Hashable, Form] = field(default_factory=dict)  # how the store holds the numbers that it already has
     losses: dict[Hashable, "lossy.Variable"] = field(default_factory=dict)
+    postponed_surveys: dict[Hashable, Any] = field(default_factory=dict)  # Dask's tasks, under compute=False
 
     @classmethod
     def start(
@@ -104,6 +105,8 @@ class Plan:
     ) -> list[Any]:
         """Writes a bulk variable or, if it is Dask-backed, returns the tasks that will."""
         writer = BlockWriter(target, self.form(name).encode, self.losses.get(name), offset, growing)
+        if name in self.postponed_surveys:
+            writer = writer.after(self.postponed_surveys[name])
         tasks = map_blocks(writer, self.dataset.variables[name], target.shards, self.threads, offset)
         return [tasks] if is_dask(tasks) else []
 

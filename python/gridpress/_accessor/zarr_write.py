@@ -67,7 +67,7 @@ def write_zarr(
         else:
             staged = StagedStore(stack.enter_context(replacing(place, overwrite=mode == "w")))
         writers = [GroupWriter(plan, staged, request, stack) for plan in plans]
-        allow_loss(plans, require, force)
+        allow_loss(plans, require, force, may_compute=compute)
         region_starts: dict[Any, int] = {}
         for writer in writers:
             writer.define(region_starts)

@@ -156,3 +156,25 @@ def test_the_fill_value_of_a_zarr_array_neither_becomes_data_nor_takes_any(tmp_p
     dataset.gridpress.to_zarr(tmp_path / "s", require="v:abs=2", append_dim="time")
     stored, given = zarr.open_array(tmp_path / "s/v")[...], np.concatenate([values, values])
     assert np.array_equal(stored == -999, given == -999) and (stored != given).any()
+
+
+@pytest.mark.parametrize("method", ["to_netcdf", "to_zarr"])
+def test_a_postponed_write_postpones_its_survey(tmp_path, field, method):
+    seen = []
+
+    def noting(block):
+        seen.append(block.size)
+        return block
+
+    rain = np.maximum(0, field - 285).cumsum(0) / np.float32(7)
+    values = xr.DataArray(rain, dims=("time", "y", "x")).chunk(time=1).data.map_blocks(noting, meta=rain[:0])
+    dataset = xr.Dataset({"rain": (("time", "y", "x"), values)})
+    chunks = {"chunksizes" if method == "to_netcdf" else "chunks": (1, 50, 70)}
+    write = getattr(dataset.gridpress, method)
+    later = write(tmp_path / "out", require="abs=0.05", encoding={"rain": chunks}, compute=False)
+    assert not seen
+    later.compute(scheduler="synchronous")
+    assert sum(seen) == 2 * rain.size  # Each block is read anew, and not held until the survey is done.
+    with xr.open_dataset(tmp_path / "out", engine="netcdf4" if method == "to_netcdf" else "zarr") as written:
+        assert 0 < np.abs(written.rain - rain).max() <= 0.05
+        assert (written.rain.diff("time") >= 0).all() and written.rain.max() <= rain.max()
