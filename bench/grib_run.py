@@ -28,7 +28,6 @@ run.to_zarr(sys.argv[-1], encoding=dict.fromkeys(run.data_vars, blosc))
 
 def on_shared_levels(source: Path, names: list[str]) -> list[int]:
     """Returns the messages of some parameters on the pressure levels that all have, since cfgrib needs that."""
-    eccodes.codes_grib_multi_support_on()
     levels: dict[str, dict[int, int]] = {name: {} for name in names}
     with source.open("rb") as file:
         for message in iter(lambda: eccodes.codes_grib_new_from_file(file), None):
@@ -45,7 +44,7 @@ def write_run(messages: list[int], steps: int, folder: Path) -> list[Path]:
         with path.open("wb") as file:
             for message in messages:
                 values = eccodes.codes_get_values(message).reshape(eccodes.codes_get(message, "Nj"), -1)
-                shifted = eccodes.codes_clone(message)
+                shifted = eccodes.codes_new_from_message(eccodes.codes_get_message(message))
                 eccodes.codes_set(shifted, "forecastTime", step)
                 eccodes.codes_set_values(shifted, np.roll(values, (3 * step, 17 * step), (0, 1)).ravel())
                 eccodes.codes_write(shifted, file)

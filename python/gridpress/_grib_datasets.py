@@ -1,7 +1,6 @@
 """xarray datasets from the library's description of GRIB files."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from ctypes import POINTER, c_char_p, c_int, c_size_t
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,94 +11,20 @@ from xarray.backends import BackendArray
 
 from ._compat.xarray import indexing
 from ._errors import ArgumentError
+from ._grib_arrays import Description, Fields, Places, attributes_of, describe, stored_type, values_of
 from ._grib_opening import Given, KeyFilter, open_sources
-from ._grib_sources import Source, call_on_all
-from ._library import bind_json
-from .grib import Field, float_type
-
-_datasets = bind_json("grib_datasets_of", POINTER(c_char_p), c_size_t, c_char_p, c_int)
-
-# Stored latitudes and longitudes are rounded to this many degrees, 14 m, so that they take a few bits a point.
-_STORED_PLACE_STEP = 2.0**-13
-
-Description = dict[str, Any]
+from .grib import float_type
 
 
 class _LazyArray(BackendArray):
-    shape: tuple[int, ...]
+    def __init__(self, array: Fields | Places) -> None:
+        self.shape = array.shape
+        self.dtype = array.dtype
+        self._array = array
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
-        return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.OUTER, self.read)
-
-    def read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        raise NotImplementedError
-
-
-def _select(array: NDArray[Any], key: tuple[Any, ...]) -> NDArray[Any]:
-    """Indexes each axis on its own, the last first so that dropped axes shift none that is still to come."""
-    for axis in reversed(range(len(key))):
-        array = array[(*[slice(None)] * axis, key[axis], ...)]
-    return array
-
-
-class _Fields(_LazyArray):
-    """A variable's fields, each unpacked when it is indexed."""
-
-    def __init__(self, sources: Sequence[Source], variable: Description, dtype: np.dtype[Any]) -> None:
-        self.shape = tuple(variable["shape"])
-        self.dtype = dtype
-        cells = self.shape[: -variable["grid_rank"]]
-        self._addresses = np.array(variable["fields"], object).reshape(cells)
-        self._sources = np.array([sources[index] for index in variable["files"]], object).reshape(cells)
-
-    def read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        rank = self._addresses.ndim
-        addresses = _select(self._addresses, key[:rank])
-        sources: Any = _select(self._sources, key[:rank])
-        grid, within = self.shape[rank:], key[rank:]
-        # Whole fields are unpacked straight into the result.
-        scratch = None if _takes_all(within, grid) else np.empty(grid, self.dtype)
-        part = grid if scratch is None else _select(scratch, within).shape
-        result = np.empty(addresses.shape + part, self.dtype)
-        for cell, address in np.ndenumerate(addresses):
-            if address is None:
-                result[cell] = np.nan
-            elif scratch is None:
-                Field(sources[cell], address, grid).values(out=result[cell])
-            else:
-                result[cell] = _select(Field(sources[cell], address, grid).values(out=scratch), within)
-        return result
-
-    def any_field(self) -> Field:
-        cell: Any = next(cell for cell, address in np.ndenumerate(self._addresses) if address is not None)
-        return Field(self._sources[cell], self._addresses[cell], self.shape[self._addresses.ndim :])
-
-
-def _takes_all(key: tuple[Any, ...], shape: tuple[int, ...]) -> bool:
-    parts = zip(key, shape, strict=True)
-    return all(isinstance(part, slice) and range(length)[part] == range(length) for part, length in parts)
-
-
-class _Places(_LazyArray):
-    """The latitude or the longitude of every point."""
-
-    def __init__(self, field: Field, name: str, *, rounded: bool) -> None:
-        self.shape = field.shape
-        self.dtype = np.dtype("float32" if rounded else "float64")
-        self._field = field
-        self._which = ("latitude", "longitude").index(name)
-
-    def read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        rows = np.arange(self.shape[0])[key[0]]
-        start, stop = (int(rows.min()), int(rows.max()) + 1) if rows.size else (0, 0)
-        angles = _select(self._field.latlons(start, stop)[self._which], (rows - start, *key[1:]))
-        if self.dtype == np.float32:
-            return np.asarray(np.rint(angles / _STORED_PLACE_STEP) * _STORED_PLACE_STEP + 0, np.float32)
-        return angles
-
-
-def _attributes(described: Description) -> dict[str, Any]:
-    return {name: np.array(value, float) if type(value) is list else value for name, value in described["attributes"]}
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._array.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -129,8 +54,7 @@ class Reader:
         self._decode_durations = options.decode_times if options.decode_timedelta is None else options.decode_timedelta
         wanted = KeyFilter(options.filter_by_keys)
         self._sources = open_sources(given, wanted, options.storage_options)
-        described = call_on_all(self._sources, _datasets, wanted.text, for_store)
-        self._described = {one["name"]: one for one in described}
+        self._described = describe(self._sources, wanted, for_store=for_store)
 
     def all_datasets(self) -> dict[str, Dataset]:
         return {"/": Dataset()} | {f"/{name}": self._dataset(one) for name, one in self._described.items()}
@@ -153,30 +77,25 @@ class Reader:
     def _dataset(self, described: Description) -> Dataset:
         kept = [one for one in described["variables"] if one["name"] not in self._dropped]
         variables = {one["name"]: self._variable(one) for one in kept}
-        on_grid = _Fields(self._sources, described["variables"][0], self._dtype).any_field()
         kept = [one for one in described["coordinates"] or () if one["name"] not in self._dropped]
-        coordinates = {one["name"]: self._coordinate(one, on_grid) for one in kept}
+        coordinates = {one["name"]: self._coordinate(one, described) for one in kept}
         # xarray adds the indexes itself, unless the caller asks for none.
-        return Dataset(variables, Coordinates(coordinates, indexes={}), _attributes(described))
+        return Dataset(variables, Coordinates(coordinates, indexes={}), attributes_of(described))
 
     def _variable(self, described: Description) -> Variable:
-        attributes = _attributes(described)
-        dims, rank = described["dims"], described["grid_rank"]
-        one_field = [1] * (len(dims) - rank) + described["shape"][-rank:]
-        encoding = {"preferred_chunks": dict(zip(dims, one_field, strict=True))}
+        attributes = attributes_of(described)
+        fields = Fields(self._sources, described, stored_type(described) if self._for_store else self._dtype)
+        encoding = {"preferred_chunks": dict(zip(fields.dims, fields.chunks, strict=True))}
         encoding |= {name: attributes.pop(name) for name in ("coordinates", "grid_mapping") if name in attributes}
-        dtype = self._dtype
-        if self._for_store:
-            dtype = np.dtype("float64" if described.get("float64") else "float32")
-        data = indexing.LazilyIndexedArray(_Fields(self._sources, described, dtype))
-        return Variable(dims, data, attributes, encoding, fastpath=True)
+        data = indexing.LazilyIndexedArray(_LazyArray(fields))
+        return Variable(fields.dims, data, attributes, encoding, fastpath=True)
 
-    def _coordinate(self, described: Description, on_grid: Field) -> Variable:
-        attributes = _attributes(described)
+    def _coordinate(self, described: Description, dataset: Description) -> Variable:
+        attributes = attributes_of(described)
         if described["values"] is None:
-            places = _Places(on_grid, described["name"], rounded=self._for_store)
-            return Variable(described["dims"], indexing.LazilyIndexedArray(places), attributes)
-        values = np.array(described["values"], "i8" if described["integer"] else "f8").reshape(described["shape"])
+            places = Places(self._sources, dataset, described, rounded=self._for_store)
+            return Variable(places.dims, indexing.LazilyIndexedArray(_LazyArray(places)), attributes)
+        values = values_of(described)
         if "calendar" in attributes and self._decode_times:
             values = _nanoseconds(values.view("M8[s]"))
             del attributes["calendar"], attributes["units"]

@@ -53,6 +53,11 @@ class Source:
     messages: Sequence[int] | None = None
     """Where the only messages to scan start, if an index file has narrowed them down."""
 
+    @property
+    def stored_size(self) -> int:
+        """The size before any unpacking."""
+        return self.size
+
     def read(self, offset: int, size: int) -> bytes:
         raise NotImplementedError
 
@@ -131,6 +136,10 @@ class Unpacked(Source):
         start = spool.seek(0, os.SEEK_END)
         self.size = _unpack(wrapped, spool) - start
         self._place: tuple[IO[bytes], int] | None = (spool, start)
+
+    @property
+    def stored_size(self) -> int:
+        return self._wrapped.source.size
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_place": None}

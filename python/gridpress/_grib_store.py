@@ -1,4 +1,4 @@
-"""GRIB runs on their way into a Zarr store."""
+"""Checks a GRIB run against the Zarr store that it is to be appended to."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,28 +9,14 @@ import xarray as xr
 from ._errors import ArgumentError
 from ._grib_datasets import Options, Reader
 
-# These change with the time, so they must be stored in units that hold any later run's exactly.
-_TIME_ENCODING = {"units": "seconds since 1970-01-01T00:00:00", "calendar": "proleptic_gregorian", "dtype": "int64"}
-_DURATION_ENCODING = {"units": "seconds", "dtype": "int64"}
 
-
-def open_runs(
-    inputs: Sequence[str], append_to: Any = None, storage_options: Mapping[str, Any] | None = None
-) -> xr.DataTree:
-    """Returns GRIB files as the tree to store, in which the time is a dimension.
-
-    It is an error if the tree does not continue the store that it is to be appended to.
-    """
-    groups = Reader(inputs, Options(storage_options=storage_options), for_store=True).all_datasets()
-    for dataset in groups.values():
-        for coordinate in dataset.coords.variables.values():
-            if coordinate.dtype.kind in "mM":
-                coordinate.encoding = dict(_TIME_ENCODING if coordinate.dtype.kind == "M" else _DURATION_ENCODING)
-    if append_to is not None:
-        stored = xr.open_groups(append_to, engine="zarr", decode_coords="all", decode_timedelta=True, chunks=None)
-        difference = _first_difference(groups, stored)
-        if difference:
-            raise ArgumentError(f"the run cannot be appended to the store: {difference}")
+def open_runs(inputs: Sequence[str], append_to: Any) -> xr.DataTree:
+    """Returns GRIB files as the tree to append to a store. It is an error if they do not continue the store."""
+    groups = Reader(inputs, Options(), for_store=True).all_datasets()
+    stored = xr.open_groups(append_to, engine="zarr", decode_coords="all", decode_timedelta=True, chunks=None)
+    difference = _first_difference(groups, stored)
+    if difference:
+        raise ArgumentError(f"the run cannot be appended to the store: {difference}")
     return xr.DataTree.from_dict(groups)
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Collection, Hashable, Sequence
 from ctypes import POINTER, c_bool, c_size_t
 from math import log, prod
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xarray as xr
 
 from .._blocks import MAX_BLOCK_BYTES, Shape, covering, source_chunks
 from .._library import Layout, Options, bind
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 # A chunk may be this many times deeper or shallower than the library chose, which changes its ratio little.
 _NEAR = 2
@@ -23,7 +26,7 @@ def _library_choice(shape: Shape, level: str, growing: Sequence[bool] | None = N
     return tuple(chunk)
 
 
-def asked_for(variable: xr.Variable, key: str) -> Shape | None:
+def asked_for(variable: "xr.Variable", key: str) -> Shape | None:
     """Returns the chunks in a variable's encoding, unless they merely describe the file that it came from."""
     chunks = variable.encoding.get(key)
     if chunks is None:
@@ -33,7 +36,7 @@ def asked_for(variable: xr.Variable, key: str) -> Shape | None:
     return chunks if chunks != inherited and len(chunks) == variable.ndim else None
 
 
-def choose(variable: xr.Variable, level: str, unlimited: Collection[Hashable] = ()) -> Shape:
+def choose(variable: "xr.Variable", level: str, unlimited: Collection[Hashable] = ()) -> Shape:
     """Returns the library's choice, or where that would cut across large source chunks, its choice inside one."""
     growing = [dim in unlimited for dim in variable.dims]
     chunks = _library_choice(variable.shape, level, growing)
@@ -43,7 +46,7 @@ def choose(variable: xr.Variable, level: str, unlimited: Collection[Hashable] = 
     return _library_choice(source, level, growing)
 
 
-def inside_dask_chunks(variable: xr.Variable, level: str) -> Shape:
+def inside_dask_chunks(variable: "xr.Variable", level: str) -> Shape:
     """Returns chunks that divide a variable's Dask chunks, so that writers of such regions share no chunk."""
     block = source_chunks(variable)
     wanted = _library_choice(block, level)

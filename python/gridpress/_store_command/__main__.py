@@ -4,6 +4,7 @@ The arguments are the output and the inputs, and the rest of the request is JSON
 gets lines of JSON: progress, and then a result or an error.
 """
 
+import gc
 import json
 import os
 import signal
@@ -30,6 +31,8 @@ def _stop_with_the_command() -> None:
 
 
 def main() -> None:
+    # Importing Zarr makes many objects and no garbage, and looking among them takes a tenth of a small run.
+    gc.set_threshold(200_000)
     output, *inputs = sys.argv[1:]
     request = json.loads(sys.stdin.readline())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command gets Ctrl-C too, and passes it on.
@@ -43,6 +46,7 @@ def main() -> None:
         _send({"error": str(error) or type(error).__name__, "is_usage": isinstance(error, ArgumentError)})
     else:
         _send({"result": result})
+    gc.freeze()  # The interpreter would look among them once more as it ends.
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from zarr.storage import MemoryStore, StorePath
 
 from .._blocks import Region, Shape, source_chunks
 from .._errors import ArgumentError, Error, UnsupportedError
+from .._formats import is_netcdf
 from .._store_names import NODE_KEYS, has_zarr_ending, is_store, is_url
 from .._stores import places
 from .._stores.replacing import recover
@@ -65,7 +66,7 @@ def open_files(names: Sequence[str], stack: ExitStack, append_to: StorePath | No
     """Returns the groups of one netCDF or HDF5 file with their stored values, or those of GRIB files as one."""
     import xarray as xr
 
-    if all(is_url(name) or _is_grib(name) for name in names):
+    if _are_grib(names):
         from .._grib_store import open_runs
 
         tree = stack.enter_context(open_runs(list(names), append_to))
@@ -92,9 +93,11 @@ def keep_as_stored(dataset: "xr.Dataset") -> None:
     dataset.attrs = {key: value for key, value in dataset.attrs.items() if not key.startswith("gridpress_")}
 
 
-def _is_grib(name: str) -> bool:
-    from .._engine import is_netcdf
+def _are_grib(names: Sequence[str]) -> bool:
+    return all(is_url(name) or _is_grib(name) for name in names)
 
+
+def _is_grib(name: str) -> bool:
     if Path(name).is_dir():
         raise ArgumentError(f"{name} is a folder and no Zarr store: name the files that are to make one")
     Path(name).stat()  # This names a file that does not exist.
@@ -110,6 +113,11 @@ def _check_file(name: str) -> None:
 
 def describe_files(names: Sequence[str], zarr_format: places.ZarrFormat, level: str, stack: ExitStack) -> Hierarchy:
     """Lets the accessor write all but the bulk variables to a store in memory. Those are read from the files later."""
+    if _are_grib(names):
+        from .grib import describe_grib
+
+        return describe_grib(names, zarr_format, level)
+
     from .._accessor.plan import Plan
     from .._accessor.zarr_group import GroupWriter, Request
 
@@ -129,7 +137,7 @@ def describe_files(names: Sequence[str], zarr_format: places.ZarrFormat, level: 
         raise UnsupportedError(f"{names[0]} cannot be stored in Zarr: {error}") from None
     staged.commit()
 
-    hierarchy = read_hierarchy(names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more", place)
+    hierarchy = read_hierarchy(names[0], place)
     hierarchy.is_consolidated = True
     hierarchy.file_bytes = file_bytes(names)
     for plan in plans:
