@@ -10,6 +10,8 @@ interface Exports {
   decodeChunk(): number;
 }
 
+type Call = "decodeValues" | "decodeChunk";
+
 export interface Output {
   bytes: Uint8Array<ArrayBuffer>;
   elementType: number;
@@ -54,8 +56,19 @@ async function start(): Promise<Exports> {
   }
 }
 
+/** Returns the address of the result. An address past 2 GiB arrives as a negative number. */
+function callWith(exports: Exports, call: Call, stream: Uint8Array): number {
+  try {
+    const inputAddress = exports.input(stream.length) >>> 0;
+    new Uint8Array(exports.memory.buffer).set(stream, inputAddress);
+    return exports[call]() >>> 0;
+  } catch (cause) {
+    throw new Error("gridpress: the decoder ran out of memory, or has a fault", { cause });
+  }
+}
+
 /** Decodes a stream in one of the module's two ways. The output is the caller's own. */
-export async function run(call: "decodeValues" | "decodeChunk", stream: Uint8Array): Promise<Output> {
+export async function run(call: Call, stream: Uint8Array): Promise<Output> {
   const started = (running ??= start());
   const exports = await started;
   if (started !== running) {
@@ -65,9 +78,7 @@ export async function run(call: "decodeValues" | "decodeChunk", stream: Uint8Arr
 
   // A call that throws leaves the instance unusable, so it is kept only once the call has returned.
   running = undefined;
-  const inputAddress = exports.input(stream.length) >>> 0;
-  new Uint8Array(exports.memory.buffer).set(stream, inputAddress);
-  const resultAddress = exports[call]() >>> 0;
+  const resultAddress = callWith(exports, call, stream);
   const memory = exports.memory.buffer;
   if (memory.byteLength <= KEPT_BYTES) {
     running = started;

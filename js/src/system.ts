@@ -8,9 +8,7 @@ export function systemCalls(module: WebAssembly.Module, memory: () => WebAssembl
   const view = () => new DataView(memory().buffer);
   // An address past 2 GiB arrives as a negative number.
   const bytes = (address: number, size: number) => new Uint8Array(memory().buffer, address >>> 0, size);
-  const getWord = (address: number) => view().getUint32(address >>> 0, true);
   const setWord = (address: number, value: number) => view().setUint32(address >>> 0, value, true);
-  let printed = "";
 
   function emptyList(count: number, size: number): number {
     setWord(count, 0);
@@ -36,15 +34,8 @@ export function systemCalls(module: WebAssembly.Module, memory: () => WebAssembl
       setWord(eventCount, 0);
       return SUCCESS;
     },
-    // The runtime prints only when it is about to give up. Taking the first buffer alone is a valid short write.
-    fd_write(_descriptor: number, buffers: number, _count: number, written: number) {
-      const size = getWord(buffers + 4);
-      printed += new TextDecoder().decode(bytes(getWord(buffers), size));
-      setWord(written, size);
-      return SUCCESS;
-    },
     proc_exit() {
-      throw new Error(`gridpress: the decoder stopped: ${printed.split("\n")[0]}`);
+      throw new WebAssembly.RuntimeError("exit");
     },
   };
   // All other calls are about files.

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { decode, GridpressBytesCodec } from "gridpress";
 import { read, rows, sha256 } from "./testdata.js";
@@ -49,4 +51,9 @@ test("damage is an error, and later calls still work", async () => {
   await assert.rejects(decode(flipped), /checksum mismatch/);
   await assert.rejects(decode("text"), TypeError);
   assert.deepEqual(await decode(stream), wanted);
+});
+
+test("the module is at most 1 MB gzipped", () => {
+  const { length } = gzipSync(readFileSync(new URL("../dist/gridpress.wasm", import.meta.url)), { level: 9 });
+  assert.ok(length <= 1e6, `it has ${length} bytes`);
 });
