@@ -11,9 +11,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 
-from .._blocks import Shape
 from .._compat.xarray import HDF5_LOCK, combine_locks, define_netcdf
 from .._drafts import Draft, try_lock, writer_turn
 from .._errors import ArgumentError, Error
@@ -148,7 +146,7 @@ def _publish_later(draft: Draft) -> None:
 def _define(plan: Plan, path: Path, group: str) -> None:
     if path.exists():
         _refuse_to_replace_fields(plan, path, group)
-    skeleton = plan.skeleton(_zeros)
+    skeleton = plan.skeleton()
     define_netcdf(
         skeleton,
         path,
@@ -171,10 +169,6 @@ def _refuse_to_replace_fields(plan: Plan, path: Path, group: str) -> None:
         for name, variable in plan.dataset.variables.items():
             if name in present and variable.ndim and variable.dims != (name,):
                 raise ArgumentError(f"the file already has {name}: drop it from the dataset, or write with mode='w'")
-
-
-def _zeros(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
-    return np.broadcast_to(np.zeros((), dtype.newbyteorder("=")), shape)
 
 
 def _add_filter(variable: Any, plan: Plan) -> None:

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from .. import lossy
 
 Encodings = Mapping[Hashable, Mapping[str, Any]]
-Placeholder = Callable[[Shape, np.dtype[Any]], Any]
 
 # What a source's encoding may say of its compression, in any of xarray's engines.
 _COMPRESSION = {
@@ -80,18 +80,18 @@ class Plan:
     def has_dask_work(self) -> bool:
         return any(variable.chunks for variable in self.bulk().values())
 
-    def skeleton(self, placeholder: Placeholder) -> xr.Dataset:
+    def skeleton(self) -> xr.Dataset:
         """Returns the dataset with a placeholder for each bulk variable, and the other variables in memory."""
         bulk = self.bulk()
         skeleton = self.dataset.copy(deep=False)
         for name, variable in skeleton.variables.items():
             if name not in bulk:
                 variable.load()
-            elif name in self.existing:  # xarray applies the store's encoding to these.
-                variable.data = placeholder(variable.shape, variable.dtype)
+            elif name in self.existing:
+                variable.data = _never_computed(variable.shape, variable.dtype)
             else:
                 stored = Form.of(variable).stored
-                variable.data = placeholder(variable.shape, stored.dtype)
+                variable.data = np.broadcast_to(np.zeros((), stored.dtype.newbyteorder("=")), variable.shape)
                 variable.attrs = stored.attrs
                 variable.encoding = stored.encoding
         return skeleton
@@ -109,6 +109,14 @@ class Plan:
             writer = writer.after(self.postponed_surveys[name])
         tasks = map_blocks(writer, self.dataset.variables[name], target.shards, self.threads, offset)
         return [tasks] if is_dask(tasks) else []
+
+
+@lru_cache(maxsize=16)
+def _never_computed(shape: Shape, dtype: np.dtype[Any]) -> Any:
+    """xarray applies a store's encoding to the values that it is given, which takes no memory if they are Dask's."""
+    import dask.array
+
+    return dask.array.empty(shape, dtype=dtype, chunks=-1)
 
 
 def run(tasks: Iterable[Any]) -> None:

@@ -6,14 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-import dask.array
 import numpy as np
 import xarray as xr
 import zarr
 from zarr.storage import StorePath
 
 from .._blocks import Shape
-from .._compat.xarray import zarr_variables
+from .._compat.xarray import define_zarr, zarr_variables
 from .._compat.zarr import has_transactions, sync
 from .._errors import ArgumentError
 from .._stores import places
@@ -99,15 +98,15 @@ class GroupWriter:
             "zarr_format": request.zarr_format,
             "append_dim": self._append_dim,
             "consolidated": False,
-            "compute": False,
         }
         if request.region is not None:
             self._rehearse_region(options, region_starts)
 
-        skeleton = plan.skeleton(lambda shape, dtype: dask.array.empty(shape, dtype=dtype, chunks=-1))
+        skeleton = plan.skeleton()
         # Blocks are cut along the store's chunks whatever Dask's are, so xarray need not compare the two.
         options |= {"region": self._region(region_starts), "safe_chunks": False, "align_chunks": False}
-        skeleton.to_zarr(self._staged, encoding=plan.given_encodings(skeleton), **options)
+        encoding = plan.given_encodings(skeleton)
+        define_zarr(skeleton, self._staged, without_values=plan.bulk(), encoding=encoding, **options)
 
         group = self._group()
         if request.region is not None:
@@ -161,7 +160,7 @@ class GroupWriter:
             region = self._region(starts)
             if isinstance(region, dict):
                 region = {dim: part for dim, part in region.items() if dim in lazy.dims}
-            lazy.to_zarr(discarded, region=region, **options)
+            lazy.to_zarr(discarded, region=region, compute=False, **options)
 
     def _find_region(self, starts: dict[Hashable, int]) -> None:
         """Notes where the region starts along each of its dimensions. xarray has already checked it."""

@@ -8,6 +8,7 @@ import xarray as xr
 from xarray.backends import NetCDF4DataStore, ZarrStore
 from xarray.backends.api import DATAARRAY_NAME, DATAARRAY_VARIABLE
 from xarray.backends.locks import HDF5_LOCK, combine_locks
+from xarray.backends.writers import get_writable_zarr_store
 from xarray.conventions import decode_cf_variable, encode_cf_variable
 from xarray.core import indexing
 
@@ -18,6 +19,7 @@ __all__ = [
     "combine_locks",
     "decode_cf_variable",
     "define_netcdf",
+    "define_zarr",
     "encode_cf_variable",
     "indexing",
     "is_in_memory",
@@ -71,12 +73,12 @@ class _NetcdfStore(NetCDF4DataStore):
 class _SelectiveWriter:
     """Stands in for xarray's ArrayWriter."""
 
-    def __init__(self, skipped: Collection[Hashable]) -> None:
-        self._skipped = skipped
+    def __init__(self, skips: Callable[[Any], bool]) -> None:
+        self._skips = skips
 
-    def add(self, source: Any, target: Any) -> None:
-        if target.variable_name not in self._skipped:
-            target[...] = source
+    def add(self, source: Any, target: Any, region: Any = None) -> None:
+        if not self._skips(target):
+            target[region or ...] = source
 
 
 def define_netcdf(
@@ -95,6 +97,20 @@ def define_netcdf(
     store = _NetcdfStore.open(str(path), mode="a" if path.exists() else "w", group=group)
     store.on_new_variable = on_new_variable
     try:
-        dataset.dump_to_store(store, writer=_SelectiveWriter(without_values), **options)
+        writer = _SelectiveWriter(lambda target: target.variable_name in without_values)
+        dataset.dump_to_store(store, writer=writer, **options)
     finally:
         store.close()
+
+
+def define_zarr(
+    dataset: xr.Dataset, store: Any, *, without_values: Collection[Hashable], encoding: Any, **options: Any
+) -> None:
+    """Does what Dataset.to_zarr does with these options, but leaves some variables without their values."""
+    options.pop("chunkmanager_store_kwargs", None)
+    group = get_writable_zarr_store(store, **options)
+    dataset = group._validate_and_autodetect_region(dataset)
+    group._validate_encoding(encoding)
+    top = f"{group.zarr_group.path}/".lstrip("/")
+    writer = _SelectiveWriter(lambda target: target.path.removeprefix(top) in without_values)
+    dataset.dump_to_store(group, writer=writer, encoding=encoding)
