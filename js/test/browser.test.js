@@ -45,7 +45,8 @@ test("in Chromium", { skip: !executablePath && "chromium is not on the PATH" }, 
   await page.goto(`http://127.0.0.1:${port}/js/example/`);
 
   await t.test("the example draws a field from a sharded store", async () => {
-    assert.match(await page.locator("[role=status]:not(:empty)").textContent(), /^30 x 40 values from 277\.52 to 300\.00$/);
+    const status = await page.locator("[role=status]:not(:empty)").textContent();
+    assert.equal(status, "30 x 40 values from 277.52 to 300.00");
     assert.ok((await page.locator("canvas").evaluate(countColours)) > 100);
   });
 

@@ -14,7 +14,9 @@ var (
 	trapIfStep = step{instruction: instruction{opcode: opBrIf, encoded: []byte{opIf, noResult, opUnreachable, opEnd}}}
 )
 
-func (s step) isTrap() bool { return s.target == nil && len(s.encoded) == 1 && s.opcode == opUnreachable }
+func (s step) isTrap() bool {
+	return s.target == nil && len(s.encoded) == 1 && s.opcode == opUnreachable
+}
 
 // panics tells the runtime's functions that start a panic or end the program. Lacking a return is not enough to tell
 // them by: mcall, for one, comes back by resuming its caller.
