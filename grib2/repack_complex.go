@@ -12,7 +12,7 @@ import (
 
 // The kinds of choice in complex packing.
 const (
-	chooseOnce          = iota // the placeholders, the seed, and the last group's entry in the list of lengths
+	chooseOnce          = iota // the placeholders, the method, and the last group's entry in the list of lengths
 	chooseLength               // of a group
 	chooseBase                 // of a group
 	chooseWidth                // of a group that is not constant
@@ -20,18 +20,13 @@ const (
 	chooseKindOfHole           // 0 for the primary missing value and 1 for the secondary
 )
 
-// seeds are those of NCEP's and of MDL's encoder. The seed 0 expects each group to be as long as the one before.
-var seeds = []int{10, 14}
-
-// maxSeed bounds the work for each value.
-const maxSeed = 16
-
 // groupPacker writes one field in complex packing. Its slices are kept for the next.
 type groupPacker struct {
 	complexLayout
 	log       *choices.Log
 	values    []uint32 // what the groups hold: the integers, or their differences less the least
 	predictor grouping.Predictor
+	ends      grouping.EndCoder
 
 	list []unpack.Group // the groups: in a recording the source's, and in a replay those found so far
 	// lastEntry is the last entry of the list of lengths, which no decoder reads.
@@ -174,121 +169,6 @@ func (g *groupPacker) differentiate(minimum uint32) {
 		copy(buffer[:], latest[:])
 		at += len(batch)
 	}
-}
-
-func (g *groupPacker) rule(seed int) grouping.Rule {
-	greatest := g.leastLength + g.lengthStep*(1<<g.lengthBits-1)
-	return grouping.Rule{Seed: seed, Markers: uint32(g.markers), Least: g.leastLength, Greatest: greatest}
-}
-
-// sample returns the index of the first of some groups, and the groups. They are taken from the middle, since many
-// fields start with a pole or with missing values.
-func (g *groupPacker) sample() (first int, groups []unpack.Group) {
-	const size = 64
-	first = max(len(g.list)-size, 0) / 2
-	return first, g.list[first:min(first+size, len(g.list))]
-}
-
-// bestSeed returns the seed that predicts most lengths of some groups, or 0 if none does well, and how many it misses.
-func (g *groupPacker) bestSeed(sample []unpack.Group, values []uint32) (best, misses int) {
-	if totalLength(sample) > len(values) {
-		return 0, len(sample)
-	}
-	misses = len(sample)
-	for i := 1; i < len(sample); i++ {
-		if sample[i].Length == sample[i-1].Length {
-			misses--
-		}
-	}
-	for _, seed := range seeds {
-		g.predictor.Start(values[:totalLength(sample)], g.rule(seed))
-		missed := 0
-		for _, group := range sample {
-			if g.predictor.Next() != int(group.Length) {
-				missed++
-			}
-			g.predictor.Take(int(group.Length))
-		}
-		if missed <= misses && missed < len(sample)*2/3 {
-			best, misses = seed, missed
-		}
-	}
-	return best, misses
-}
-
-// guess records the choices that are made once, if a sample of the source's groups holds no surprise.
-func (g *groupPacker) guess(count int) error {
-	first, sample := g.sample()
-	size := totalLength(sample)
-	tooWide := func(group unpack.Group) bool { return group.Width > integerBits }
-	if g.markers > 0 || size > count || slices.ContainsFunc(sample, tooWide) {
-		return errNoGuess
-	}
-	bit := g.firstBit
-	for _, group := range g.list[:first] {
-		bit += int(group.Length) * int(group.Width)
-	}
-	values := make([]uint32, size+unpack.Slack)
-	unpack.Groups(values, g.log.Source, bit, sample)
-	// The method is out of step at the two ends of the sample.
-	const mostMisses = 8
-	seed, misses := g.bestSeed(sample, values[:size])
-	if misses > mostMisses {
-		return errNoGuess
-	}
-	once := &g.log.Lists[chooseOnce]
-	for i := range min(g.order, count) {
-		once.Choose(0, g.sourceValue(i))
-	}
-	once.Choose(uint32(seeds[0]), uint32(seed))
-	if seed == 0 {
-		g.log.Lists[chooseLength].Choose(0, g.list[0].Length)
-	}
-	once.Choose(0, g.lastEntry)
-	return nil
-}
-
-func totalLength(groups []unpack.Group) (total int) {
-	for _, group := range groups {
-		total += int(group.Length)
-	}
-	return total
-}
-
-// findLengths settles the length of each group.
-func (g *groupPacker) findLengths() error {
-	lists := &g.log.Lists
-	seed := 0
-	if g.log.Recording() {
-		first, sample := g.sample()
-		seed, _ = g.bestSeed(sample, g.values[min(totalLength(g.list[:first]), len(g.values)):])
-	}
-	seed = int(lists[chooseOnce].Choose(uint32(seeds[0]), uint32(seed)))
-	if seed > maxSeed {
-		return damaged("groups from seeds of %d values", seed)
-	}
-	if seed > 0 {
-		g.predictor.Start(g.values, g.rule(seed))
-	}
-	left := uint32(len(g.values))
-	last := len(g.list) - 1
-	var length uint32
-	for i := range last {
-		if seed > 0 {
-			length = uint32(g.predictor.Next())
-		}
-		length = lists[chooseLength].Choose(length, g.list[i].Length)
-		if length > left {
-			return damaged("the groups hold more than the field's values")
-		}
-		if seed > 0 {
-			g.predictor.Take(int(length))
-		}
-		g.lengths[i] = length
-		left -= length
-	}
-	g.lengths[last] = left
-	return nil
 }
 
 // findBasesAndWidths expects each group to be as narrow as it can be.
