@@ -1,12 +1,15 @@
 """The command gives back the source's own bytes, and says so only when it does."""
 
 import hashlib
+import os
+import shutil
 from pathlib import Path
 
 import h5py
 import netCDF4
+import numpy as np
 import pytest
-from file_samples import assert_refused, command, write_netcdf
+from file_samples import assert_refused, command, contents, result_of, statuses, write_netcdf
 
 import gridpress
 
@@ -28,6 +31,36 @@ def source(tmp_path, field):
 def small(tmp_path, source):
     assert "restores byte for byte" in command("compress", source, tmp_path / "small.nc").stdout
     return tmp_path / "small.nc"
+
+
+def write_grib(path):
+    """A smooth field of 200 x 300 points in simple packing, in the headers of the first message of a sample."""
+    data = GRIB.read_bytes()
+    sections, at = {}, 16
+    while data[at : at + 4] != b"7777":
+        length = int.from_bytes(data[at : at + 4])
+        sections[data[at + 4]] = bytearray(data[at : at + length])
+        at += length
+    y, x = np.ogrid[:200, :300]
+    packed = (30000 + 9000 * np.sin(y / 30) * np.cos(x / 40)).astype(">u2").tobytes()
+    sections[3][6:10] = sections[5][5:9] = (200 * 300).to_bytes(4)
+    sections[3][30:38] = (300).to_bytes(4) + (200).to_bytes(4)
+    sections[5][19] = 16
+    sections[6] = b"\0\0\0\6\6\xff"
+    sections[7] = (5 + len(packed)).to_bytes(4) + b"\7" + packed
+    body = b"".join(sections[number] for number in sorted(sections)) + b"7777"
+    path.write_bytes(data[:8] + (16 + len(body)).to_bytes(8) + body)
+    return path
+
+
+@pytest.fixture
+def tree(source):
+    folder = source.parent
+    write_grib(folder / "run.f006")
+    (folder / "same.f006").hardlink_to(folder / "run.f006")
+    shutil.copy(GRIB, folder / "tiny.grib")
+    (folder / "notes.txt").write_text("words")
+    return folder
 
 
 def test_the_bytes_come_back(tmp_path, source, small):
@@ -104,3 +137,72 @@ def test_verify_fails_once_a_value_has_changed(small):
     with netCDF4.Dataset(small, "a") as f:
         set_a_value(f)
     assert "cannot be rebuilt" in command("verify", small, status=1).stderr
+
+
+def test_a_tree_comes_back_with_its_grib_files(tmp_path, tree):
+    out, back = tmp_path / "out", tmp_path / "back"
+    assert "3 GRIB files were copied as they are: --grib" in command("compress", tree, out).stdout
+    assert statuses("compress", tree, out, "--grib", status=0)[2:] == ["compressed", "linked", "up to date"]
+    assert sorted(contents(out)) == ["a.nc", "notes.txt", "run.f006.nc", "same.f006.nc", "tiny.grib"]
+    assert set(statuses("compress", tree, out, "--grib", status=0)) == {"up to date"}
+    assert gridpress.verify_file(tree, out)["skipped"] == 0
+    command("decompress", out, back)
+    assert contents(back) == contents(tree)
+    assert (back / "same.f006").samefile(back / "run.f006")
+    assert set(statuses("decompress", out, back, status=0)) == {"up to date"}
+    command("decompress", out / "run.f006.nc", tmp_path / "plain.nc", "--values-only")
+    assert h5py.is_hdf5(tmp_path / "plain.nc")
+
+
+def test_a_tree_is_rolled_back_in_place(tree):
+    os.utime(tree / "run.f006", (1e9, 1e9))
+    before = contents(tree)
+    gridpress.compress_file(tree, replace=True, grib=True)
+    assert sorted(contents(tree)) == ["a.nc", "notes.txt", "run.f006.nc", "same.f006.nc", "tiny.grib"]
+    assert gridpress.verify_file(tree)["rebuilt"] == 3
+    gridpress.decompress_file(tree, replace=True)
+    assert contents(tree) == before
+    assert (tree / "same.f006").stat().st_nlink == 2
+    assert (tree / "same.f006").stat().st_mtime == 1e9
+
+
+def test_the_new_name_of_a_grib_file_is_taken_only_from_its_own_output(tmp_path):
+    grib = write_grib(tmp_path / "a.grib")
+    (tmp_path / "a.grib.nc").write_text("mine")
+    assert_refused(tmp_path, "another file", "compress", grib, "--replace", "--force")
+    command("compress", grib, tmp_path / "a.grib.nc", "--force")
+    assert result_of("compress", grib, "--replace")["output"] == f"{grib}.nc"
+    assert list(contents(tmp_path)) == ["a.grib.nc"]
+
+
+def test_a_manifest_is_checked_without_the_originals(tmp_path, tree):
+    (tree / "back\\slash").write_text("more")
+    lines = [
+        "\ufeff# published",
+        f"{sha256(tree / 'a.nc').upper()} *./a.nc",
+        f"SHA256 (run.f006) = {sha256(tree / 'run.f006')}",
+        f"{sha256(tree / 'tiny.grib')}  tiny.grib",
+        "\\" + sha256(tree / "back\\slash") + "  back\\\\slash",
+    ]
+    (manifest := tmp_path / "SHA256SUMS").write_text("\r\n".join(lines))
+    gridpress.compress_file(tree, replace=True, grib=True)
+    verdict = gridpress.verify_file(tree, manifest=manifest)
+    assert (verdict["checked"], verdict["rebuilt"], verdict["skipped"]) == (4, 2, 2)
+
+    (tree / "tiny.grib").write_text("other")
+    (tree / "back\\slash").unlink()
+    with netCDF4.Dataset(tree / "a.nc", "a") as f:
+        set_a_value(f)
+    assert len(result_of("verify", "--manifest", manifest, tree, status=1)["differences"]) == 3
+    for text, message in (("0" * 32 + "  a.nc", "line 1"), ("", "no file"), ("0" * 64 + "  ../SHA256SUMS", "inside")):
+        manifest.write_text(text)
+        assert message in command("verify", "--manifest", manifest, tree, status=1).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not SHARED.is_dir(), reason="there is no corpus beside the checkout")
+@pytest.mark.parametrize("name", ["corpus", "grib"])
+def test_the_corpus_comes_back(tmp_path, name):
+    gridpress.compress_file(SHARED / name, tmp_path / "small", grib=True)
+    gridpress.decompress_file(tmp_path / "small", tmp_path / "back")
+    assert contents(tmp_path / "back") == contents(SHARED / name)
