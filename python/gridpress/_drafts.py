@@ -40,14 +40,14 @@ def _flock(descriptor: int, *, wait: bool, shared: bool = False) -> bool:
 
 
 @contextmanager
-def try_lock(path: Path, *, shared: bool = False) -> Iterator[bool]:
+def try_lock(path: Path, *, shared: bool = False, wait: bool = False) -> Iterator[bool]:
     """Locks an existing file or folder itself, and tells whether that succeeded. HDF5 takes the same kind of lock."""
     if sys.platform == "win32":
         yield True
         return
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        yield _flock(descriptor, wait=False, shared=shared)
+        yield _flock(descriptor, wait=wait, shared=shared)
     finally:
         os.close(descriptor)
 

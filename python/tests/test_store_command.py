@@ -47,7 +47,9 @@ def store(request, weather):
     encoding = {"t2m": {"chunks": (1, 32, 70)}, "holes": packing}
     weather.to_zarr("a.zarr", zarr_format=request.param, encoding=encoding)
     weather[["t2m"]].to_zarr("a.zarr", zarr_format=request.param, group="more/deep")
-    Path("a.zarr/README").write_text("Made for a test.")
+    zarr.consolidate_metadata("a.zarr/more")
+    for folder in ("a.zarr", "a.zarr/holes"):
+        Path(folder, "README").write_text("Made for a test.")
     return Path("a.zarr")
 
 
@@ -91,14 +93,15 @@ def test_a_store_is_compressed_and_restored(store):
     checks = {variable["name"]: variable["check"] for variable in gridpress.verify_file("b.zarr")["variables"]}
     assert (checks["more/deep/t2m"], checks["time"]) == ("checksums", "readable")
     gridpress.verify_file(store, "b.zarr")
+    assert "gridpress" in str(zarr.open_consolidated("b.zarr/more")["deep/t2m"].metadata.to_dict())
 
     gridpress.decompress_file("b.zarr", "c.zarr")
     restored, original = files("c.zarr"), files(store)
     assert restored.keys() == original.keys()
     for key in original:
         if key.endswith(("zarr.json", ".zarray", ".zattrs", ".zgroup")) and "/" in key:
-            own = {name: value for name, value in json.loads(original[key]).items() if name != "consolidated_metadata"}
-            assert json.dumps(json.loads(restored[key]), sort_keys=True) == json.dumps(own, sort_keys=True)
+            got, want = (json.loads(side[key]) | {"consolidated_metadata": None} for side in (restored, original))
+            assert json.dumps(got, sort_keys=True) == json.dumps(want, sort_keys=True)
     assert first_chunk("c.zarr/t2m").read_bytes() == first_chunk(store / "t2m").read_bytes()
     assert listing() == ["a.zarr", "b.zarr", "c.zarr"]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,13 @@ from zarr.storage import StorePath
 from .._blocks import Shape
 from .._compat.xarray import define_zarr, zarr_variables
 from .._compat.zarr import has_transactions, sync
+from .._drafts import try_lock
 from .._errors import ArgumentError
 from .._stores import places
 from .._stores.keys import keys_below
 from .._stores.staging import StagedStore
 from .._stores.target import ZarrTarget, codec_settings
+from .._targets import Target
 from . import chunking, zarr_fit
 from .loss import record_in_store
 from .packing import decoded, settle_packing
@@ -194,8 +196,19 @@ class GroupWriter:
             if bool(variable.chunks) != dask_backed:
                 continue
             target = ZarrTarget(store.unstaged(array))
-            tasks += self._plan.fill(name, target, self._offsets.get(name), self._growing_axes(name, array))
+            with self._turn_at_shared_chunks(name, target, store.locate(array.path)):
+                tasks += self._plan.fill(name, target, self._offsets.get(name), self._growing_axes(name, array))
         return tasks
+
+    def _turn_at_shared_chunks(self, name: Hashable, target: Target, place: StorePath) -> AbstractContextManager[Any]:
+        """xarray lets a region in memory end inside a chunk, so on a local store its writers take turns."""
+        folder = places.local_folder(place)
+        if folder is None or self._request.region is None or name not in self._offsets:
+            return nullcontext()
+        starts = np.array(self._offsets[name])
+        stops = starts + self._plan.dataset.variables[name].shape
+        shares_chunks = (starts % target.shards).any() or (stops % target.shards)[stops < target.shape].any()
+        return try_lock(folder, wait=True) if shares_chunks else nullcontext()
 
     def _growing_axes(self, name: Hashable, array: Any) -> list[int]:
         """Returns the axes along which appends will fill the last chunk, for which a lossy stream is a poor start."""

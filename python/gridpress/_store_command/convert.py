@@ -17,7 +17,7 @@ from .._drafts import try_lock
 from .._errors import ArgumentError, Error
 from .._store_names import has_file_ending, is_store, is_url
 from .._stores import places
-from .._stores.keys import copy_many, in_writing_order, set_many
+from .._stores.keys import copy_many, delete_many, in_writing_order, set_many
 from .._stores.replacing import empty_draft, is_vacant, recover, replacing
 from .._stores.target import gridpress_codec
 from . import loss, sources, storage
@@ -105,7 +105,7 @@ class _Conversion:
         workers = Workers(options, self._stack)
         try:
             with replacing(place, overwrite=options.force or options.replace, resume=True) as draft:
-                variables, written = self._write_chunks(draft, workers)
+                variables, written = self._write_chunks(draft, workers, before)
                 output_bytes = _total(source, variables)
                 self._check_source_is_unchanged(before)
                 if options.replace and not self._restores and output_bytes >= input_bytes:
@@ -163,7 +163,9 @@ class _Conversion:
             if path in self._losses or array.values is not None or targets[path].document != array.document
         ]
 
-    def _write_chunks(self, draft: StorePath, workers: Workers) -> tuple[list[Result], Hierarchy]:
+    def _write_chunks(
+        self, draft: StorePath, workers: Workers, before: Mapping[str, Usage | None]
+    ) -> tuple[list[Result], Hierarchy]:
         """Returns what was done with each array, and the hierarchy whose metadata is then still to be written."""
         source = self._source
         resumes = self._claim(draft)
@@ -183,9 +185,11 @@ class _Conversion:
         for path, array in source.arrays.items():
             if path not in jobs:
                 copy_many(array.place, targets[path].place, array.chunk_keys())
+            used = before[path]
+            copy_many(array.place, targets[path].place, [] if used is None else used.other_keys)
 
         variables = [self._finish(target, tallies.get(path, [])) for path, target in targets.items()]
-        written = Hierarchy(self._output, draft, source.zarr_format, source.is_consolidated, source.groups, targets)
+        written = Hierarchy(self._output, draft, source.zarr_format, source.groups, targets)
         written.arrays.update({array.path: array for array in loss.containers(self._losses, source)})
         return variables, written
 
@@ -203,6 +207,8 @@ class _Conversion:
     def _finish(self, target: Array, tallies: list[list[Any]]) -> Result:
         """Judges an array's loss, and writes its record."""
         written = usage(target)
+        if written is not None:  # A run that was killed leaves the chunks that it was writing under this ending.
+            delete_many(target.place, [key for key in written.other_keys if key.endswith(".partial")])
         report = None
         if target.path in self._losses:
             allowed = self._losses[target.path]
@@ -230,16 +236,21 @@ def _total(source: Hierarchy, variables: list[Result]) -> int:
 
 def _write_metadata(hierarchy: Hierarchy) -> None:
     metadata = hierarchy.metadata()
-    if hierarchy.is_consolidated:
-        metadata |= _consolidated(hierarchy, metadata)
+    metadata |= {
+        key: content
+        for group in hierarchy.groups.values()
+        if group.is_consolidated
+        for key, content in _consolidated(group.path, metadata, hierarchy.zarr_format).items()
+    }
     for keys in in_writing_order(metadata):
         set_many(hierarchy.place, {key: metadata[key] for key in keys})
 
 
-def _consolidated(hierarchy: Hierarchy, metadata: Mapping[str, bytes]) -> dict[str, bytes]:
+def _consolidated(group: str, metadata: Mapping[str, bytes], zarr_format: places.ZarrFormat) -> dict[str, bytes]:
     """Lets zarr-python consolidate a copy in memory, so that the store has its consolidated metadata from the start."""
-    keys = {key: as_buffer(content) for key, content in metadata.items()}
+    prefix = f"{group}/".lstrip("/")
+    keys = {key.removeprefix(prefix): as_buffer(content) for key, content in metadata.items() if key.startswith(prefix)}
     with warnings.catch_warnings(action="ignore"):
-        zarr.consolidate_metadata(MemoryStore(keys), zarr_format=hierarchy.zarr_format)
-    key = "zarr.json" if hierarchy.zarr_format == 3 else ".zmetadata"
-    return {key: keys[key].to_bytes()}
+        zarr.consolidate_metadata(MemoryStore(keys), zarr_format=zarr_format)
+    key = "zarr.json" if zarr_format == 3 else ".zmetadata"
+    return {prefix + key: keys[key].to_bytes()}

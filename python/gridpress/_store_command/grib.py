@@ -46,7 +46,7 @@ def describe_grib(names: Sequence[str], zarr_format: ZarrFormat, level: str) -> 
     hierarchy = read_hierarchy(names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more", place)
     for path, values in in_files.items():
         hierarchy.arrays[path].values = values
-    hierarchy.is_consolidated = True
+    hierarchy.groups[""].is_consolidated = True
     hierarchy.file_bytes = sum(source.stored_size for source in sources)
     return hierarchy
 

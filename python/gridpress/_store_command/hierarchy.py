@@ -38,6 +38,7 @@ class Node:
     path: str
     document: Document
     attrs: dict[str, Any]
+    is_consolidated: bool = field(default=False, kw_only=True)  # whether a group lists the metadata below it
 
     def as_keys(self) -> dict[str, bytes]:
         """Returns the node's metadata by its keys."""
@@ -121,7 +122,6 @@ class Hierarchy:
     name: str  # what the user calls it
     place: StorePath
     zarr_format: places.ZarrFormat
-    is_consolidated: bool
     groups: dict[str, Node] = field(default_factory=dict)
     arrays: dict[str, Array] = field(default_factory=dict)
     consolidated: dict[str, Node] = field(default_factory=dict)  # the nodes as the consolidated metadata has them
@@ -139,8 +139,7 @@ def read_hierarchy(name: str, place: StorePath) -> Hierarchy:
     if zarr_format is None:
         raise FileNotFoundError(f"{name} is no Zarr store: it has no zarr.json, .zgroup or .zarray")
     consolidated = _consolidated_nodes(place, zarr_format)
-    hierarchy = Hierarchy(name, place, zarr_format, consolidated is not None)
-    hierarchy.consolidated = consolidated or {}
+    hierarchy = Hierarchy(name, place, zarr_format, consolidated=consolidated or {})
     paths = [""]
     while paths:
         groups = _read_nodes(hierarchy, paths)
@@ -244,6 +243,10 @@ async def _read_node(root: StorePath, path: str, zarr_format: int) -> Node | Non
     node = _node(root, path, document, document.get("attributes") if zarr_format == 3 else await document_at(".zattrs"))
     if isinstance(node, Array):
         node.record = await document_at(RECORD_KEY) or {}
+    elif zarr_format == 3:
+        node.is_consolidated = bool(document.get("consolidated_metadata"))
+    else:
+        node.is_consolidated = await document_at(".zmetadata") is not None
     return node
 
 
@@ -253,6 +256,7 @@ class Usage(NamedTuple):
     chunks: int
     bytes: int
     versions: int  # a hash of the chunks' times or tags
+    other_keys: list[str]  # files in the array's folder that are no part of Zarr
 
 
 def usage(array: Array) -> Usage | None:
@@ -260,12 +264,15 @@ def usage(array: Array) -> Usage | None:
     if not can_list(array.place):
         return None
     chunks = size = versions = 0
+    other_keys = []
     for name, length, version in _files(array.place):
         if places.CHUNK_KEY.fullmatch(name):
             chunks += 1
             size += length
             versions ^= hash((name, version))
-    return Usage(chunks, size, versions)
+        elif name not in (*places.METADATA_KEYS, RECORD_KEY) and not name.startswith(DRAFT_ENDING):
+            other_keys.append(name)
+    return Usage(chunks, size, versions, sorted(other_keys))
 
 
 def _files(place: StorePath) -> Iterator[tuple[str, int, Any]]:

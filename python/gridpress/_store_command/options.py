@@ -11,7 +11,15 @@ from .._stores.places import ZarrFormat
 Progress = Callable[[int, int], None]  # takes the bytes that are done, and those that there are to do
 
 # The command's options that mean nothing for a store, each with the value that it has when it is not given.
-_FOR_FILES_ONLY = {"checksum": "xxh3", "model": None, "coder": None, "plan": None, "part": None, "manifest": None}
+_FOR_FILES_ONLY = {
+    "checksum": "xxh3",
+    "model": None,
+    "coder": None,
+    "plan": None,
+    "part": None,
+    "manifest": None,
+    "grib": None,
+}
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,7 @@ def describe_files(names: Sequence[str], zarr_format: places.ZarrFormat, level: 
     staged.commit()
 
     hierarchy = read_hierarchy(names[0], place)
-    hierarchy.is_consolidated = True
+    hierarchy.groups[""].is_consolidated = True
     hierarchy.file_bytes = file_bytes(names)
     for plan in plans:
         for name, variable in plan.bulk().items():

@@ -39,7 +39,7 @@ def append(inputs: Sequence[str], output: str, options: Options, stack: ExitStac
     before = _size(store)
     plans = _plans(sources.open_files(inputs, stack, append_to=store.place), options)
     keywords: dict[str, Any] = {"mode": "a-", "append_dim": "time", "zarr_format": options.zarr_format}
-    consolidated = None if store.is_consolidated else False
+    consolidated = None if store.consolidated else False
     require = list(options.require) or None
     write_zarr(plans, store.place, require, options.force, compute=True, consolidated=consolidated, **keywords)
     added = _size(sources.open_store(output, options)) - before

@@ -1,5 +1,6 @@
 """Runs functions over the blocks of arrays, on threads or on a Dask cluster."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
@@ -24,6 +25,8 @@ _TASK_BYTES = 1 << 25
 _TASKS_PER_WORKER = 4
 # A small job is still cut into this many tasks for each worker, so that they all finish at about the same time.
 _SHARES_PER_WORKER = 16
+# Counting a cluster's workers is a request to its scheduler, so it is not done for every task.
+_SECONDS_BETWEEN_COUNTS = 2
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,18 @@ class Workers:
         self._expected = 0
         self._client: Any = None
         self._executor: Executor
+        self._threads = usable_cores() if options.threads is None else thread_count(options.threads)
         if options.scheduler is None:
-            self._count = usable_cores() if options.threads is None else thread_count(options.threads)
-            self._executor = stack.enter_context(ThreadPoolExecutor(self._count))
+            self._executor = stack.enter_context(ThreadPoolExecutor(self._threads))
             return
         from dask.distributed import Client
 
         self._client = stack.enter_context(Client(options.scheduler, set_as_default=False))
-        self._client.wait_for_workers(1)
-        self._count = sum(self._client.nthreads().values())
         self._executor = self._client.get_executor(pure=False)
+
+    def _count(self) -> int:
+        """A cluster's workers come and go, and an adaptive one has none until it is given tasks."""
+        return self._threads if self._client is None else max(1, sum(self._client.nthreads().values()))
 
     def expect(self, plain_bytes: int) -> None:
         """Adds to the work that the progress is a share of."""
@@ -76,14 +81,19 @@ class Workers:
             if self._progress is not None:
                 self._progress(self._done, self._expected)
 
+        window = self._count() * _TASKS_PER_WORKER
+        counted = time.monotonic()
         try:
             for name, blocks in self._tasks(jobs):
                 job = jobs[name]
                 values = sum(prod(part.stop - part.start for part in block) for block in blocks)
                 future = self._executor.submit(_run_task, job.function, blocks, needs if self._client else ())
                 pending.append((name, values * job.array.dtype.itemsize, future))
-                if len(pending) > self._count * _TASKS_PER_WORKER:
+                if len(pending) > window:
                     collect_oldest()
+                    if time.monotonic() > counted + _SECONDS_BETWEEN_COUNTS:
+                        window = self._count() * _TASKS_PER_WORKER
+                        counted = time.monotonic()
             while pending:
                 collect_oldest()
         finally:
@@ -92,7 +102,7 @@ class Workers:
         return results
 
     def _tasks(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, list[Region]]]:
-        share = sum(job.array.nbytes for job in jobs.values()) // (self._count * _SHARES_PER_WORKER)
+        share = sum(job.array.nbytes for job in jobs.values()) // (self._count() * _SHARES_PER_WORKER)
         task_bytes = min(_TASK_BYTES, share) if self._client else 0
         for name, job in jobs.items():
             if not job.array.nbytes:

@@ -92,6 +92,13 @@ def test_a_dask_region_that_shares_a_chunk_is_refused_as_xarray_refuses_it(store
     xr.testing.assert_equal(store.load().isel(time=slice(2, 4)), part)
 
 
+def test_regions_in_memory_that_share_a_chunk_all_arrive(store, weather):
+    store.save(weather * 0, encoding={"t2m": {"chunks": (6, 50, 70)}})
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda step: weather.isel(time=[step]).gridpress.to_zarr(store.path, region="auto"), range(6)))
+    xr.testing.assert_equal(store.load(), weather)
+
+
 def test_every_variable_of_a_template_has_chunks_that_regions_can_fill(store, weather):
     template = weather.assign(land=weather.t2m > 280).chunk(time=2)
     store.save(template, compute=False)
