@@ -267,6 +267,14 @@ func TestOutliersThatRepeatStayAndCountInNothing(t *testing.T) {
 	}
 }
 
+func TestACodeThatOccursOnceDoesNotWidenARange(t *testing.T) {
+	c := floatChunk([]int{40, 40}, func(p, row, col int) float64 { return 280 + 10*wave(p, row, col) })
+	element.View[float32](c.Data)[7] = -9999
+	if _, _, found := roundTrip(t, variable(t, "range-rel=1%", c.Shape), c); found.MaxError > 0.4 {
+		t.Errorf("%+v", found)
+	}
+}
+
 func TestTheCheckerJudgesAnOutlierThatMoved(t *testing.T) {
 	c := floatChunk([]int{40, 40}, wave)
 	x := element.View[float32](c.Data)

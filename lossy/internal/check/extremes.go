@@ -76,6 +76,7 @@ type outlierRule struct {
 	// repeated takes in values that repeat, such as -9999. They stand for missing data that nobody declared.
 	repeated bool
 	// lone takes in any value that is so far out that no grid could serve both it and the others.
+	// Together with repeated, it also takes in a code that occurs only once.
 	lone bool
 }
 
@@ -108,7 +109,7 @@ func (r outlierRule) allOutliers(e extremes, n int, width float64, varied bool) 
 		repeats := r.repeated && candidate.Count > 1
 		switch {
 		case candidate.Value == cf.DefaultFloatFill:
-		case repeats && gap > codeGap*ordinaryGap && looksLikeCode(candidate.Value):
+		case (repeats || r.lone && r.repeated) && gap > codeGap*ordinaryGap && looksLikeCode(candidate.Value):
 		case repeats && varied && gap >= repeatedOutlierGap*width:
 		case r.lone && width > 0 && gap >= loneOutlierGap*width:
 		default:

@@ -23,7 +23,7 @@ type Source struct {
 	StoredType element.Type
 	// Len is the number of values in the chunk.
 	Len int
-	// LevelCount is the number of vertical levels in the chunk.
+	// LevelCount is the number of vertical levels that are told apart in the chunk.
 	LevelCount int
 	// Encoding asks for every bit of absent points, where a reader's check lets one NaN stand for another.
 	Encoding bool
@@ -60,7 +60,9 @@ func (s *Source) open(v *Variable, c Chunk) {
 
 	s.LevelCount = 1
 	s.levelRun = s.Len
-	if v.LevelAxis != nil && c.Shape[*v.LevelAxis] > 1 {
+	// Tiles end where levels do, which makes them short where the vertical axis comes last. So the encoder tells levels
+	// apart only for the guard.
+	if v.LevelAxis != nil && c.Shape[*v.LevelAxis] > 1 && (!s.Encoding || v.Guarded()) {
 		s.LevelCount = c.Shape[*v.LevelAxis]
 		s.levelRun = c.stride(*v.LevelAxis)
 	}
@@ -149,6 +151,17 @@ func (s *Source) Spans() iter.Seq[Span] {
 				if !yield(Span{Start: start, Len: min(tile.Size, end-start), Level: run % s.LevelCount}) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// fullSpans yields tiles of the full size, for work that does not tell levels apart. Their Level means nothing.
+func (s *Source) fullSpans() iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for start := 0; start < s.Len; start += tile.Size {
+			if !yield(Span{Start: start, Len: min(tile.Size, s.Len-start)}) {
+				return
 			}
 		}
 	}

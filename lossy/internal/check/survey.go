@@ -40,7 +40,7 @@ func (v *Variable) SurveyChunk(c Chunk) (Survey, error) {
 	if v.BoundOnly() {
 		return survey, nil
 	}
-	for at := range s.Spans() {
+	for at := range s.fullSpans() {
 		if !v.Unnamed || len(survey.Distinct) > mostClasses {
 			break
 		}
@@ -66,7 +66,7 @@ func (s *Source) surveyValues() Survey {
 	var survey Survey
 	// The tiles' own extremes first show how far out the chunk's lie, so that few tiles need be searched for them.
 	s.tileRanges = s.tileRanges[:0]
-	for at := range s.Spans() {
+	for at := range s.fullSpans() {
 		values := Measure(s.Original(at), s.Zero)
 		survey.Values.Merge(values)
 		if values.Count == 0 {

@@ -51,14 +51,19 @@ func (s *stepSearch) run() {
 		s.attempt(s.widest)
 		return
 	}
-	// Without a mean term only the guard can stand in the way of the widest step, and it mostly does not.
-	if step := s.snap(s.widest); len(s.encoder.block.Limits.Budgets) == 0 && step > 0 {
-		if _, goOn := s.attempt(step); !goOn || s.passing.Step > 0 {
-			return
+	if len(s.encoder.block.Limits.Budgets) > 0 {
+		if s.converge() && s.passing.Step > 0 && s.used < wellUsed {
+			s.lookPastFailure()
 		}
+		return
 	}
-	if s.converge() && s.passing.Step > 0 && s.used < wellUsed {
-		s.lookPastFailure()
+	// Without a mean term only the guard can stand in the way of the widest step, and it mostly does not.
+	step := s.snap(s.widest)
+	if step <= 0 {
+		return
+	}
+	if _, goOn := s.attempt(step); goOn && s.passing.Step == 0 {
+		s.converge()
 	}
 }
 
