@@ -165,6 +165,16 @@ func TestWhatNeverFallsStillNeverFalls(t *testing.T) {
 	}
 }
 
+func TestASharedGridUsesMostOfAMeanBound(t *testing.T) {
+	whole := floatChunk(promiseShape, accumulation)
+	for bound := 1e-5; bound < 0.01; bound *= 1.7 {
+		v := variable(t, fmt.Sprint("mean-abs=", bound), whole.Shape)
+		if _, found := encodeInChunks(t, v, whole, []int{1, 48, 60}); !found.OK || found.MeanError < 0.75*bound {
+			t.Errorf("under %g: %+v", bound, found)
+		}
+	}
+}
+
 func TestChunksThatAreQuantizedAndEncodedShareAGrid(t *testing.T) {
 	whole := floatChunk(promiseShape, accumulation)
 	v := variable(t, "mean-abs=0.01", whole.Shape)

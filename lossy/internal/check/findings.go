@@ -22,10 +22,12 @@ type Findings struct {
 	Orders []OrderedAxis
 
 	// GuardTolerance is an error that rounding may reach on every level and still pass the guard.
-	// Like Resolution, it is known only if there are Orders and the variable has a survey.
+	// Like the fields below, it is known only if there are Orders and the variable has a survey.
 	GuardTolerance float64
 	// Resolution is about the least gap between values, or 0.
 	Resolution float64
+	// Roundings lists rising steps, with the errors that each would cause over the whole variable.
+	Roundings []Rounding
 }
 
 // OrderedAxis is an axis along which each value is at least LeastRise above the one before.
@@ -67,6 +69,9 @@ func (s *Survey) findings(rule outlierRule, zero float64) Findings {
 		if order != nil && order.neverFalls(f.Outliers) {
 			f.Orders = append(f.Orders, OrderedAxis{axis, order.LeastRise})
 		}
+	}
+	if len(s.Roundings) > 0 && s.Roundings[0].Count == s.Values.Count {
+		f.Roundings = s.Roundings
 	}
 	for _, spread := range s.Spreads {
 		if spread.Nonzero > 0 || spread.Count > 0 && zero != 0 {

@@ -24,7 +24,8 @@ type Survey struct {
 	Orders map[int]*Order `json:"orders,omitempty"`
 
 	// The rest is gathered only while an order may hold.
-	Spreads map[int]Spread `json:"spreads,omitempty"`
+	Spreads   map[int]Spread `json:"spreads,omitempty"`
+	Roundings []Rounding     `json:"roundings,omitempty"`
 	// Resolution is the least gap that was seen between neighbours that differ, or 0.
 	Resolution float64 `json:"resolution,omitempty"`
 }
@@ -55,6 +56,7 @@ func (v *Variable) SurveyChunk(c Chunk) (Survey, error) {
 		return survey, nil
 	}
 	survey.Resolution = s.surveyResolution()
+	survey.Roundings = s.surveyRoundings()
 	if v.Guarded() {
 		survey.Spreads = s.surveySpreads(survey.suspects())
 	}
@@ -156,6 +158,7 @@ func (s *Survey) Merge(other Survey) {
 	for level, spread := range other.Spreads {
 		s.Spreads[level] = s.Spreads[level].merged(spread)
 	}
+	s.mergeRoundings(other.Roundings)
 	if s.Resolution == 0 || other.Resolution > 0 && other.Resolution < s.Resolution {
 		s.Resolution = other.Resolution
 	}

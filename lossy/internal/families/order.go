@@ -2,6 +2,7 @@ package families
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridpress/gridpress/lossy/internal/check"
 	"github.com/gridpress/gridpress/lossy/internal/finite"
@@ -24,7 +25,7 @@ func (b *Block) keepOrderAcrossBlocks() {
 		return
 	}
 	given, own := b.Variable, b.Field
-	b.require(b.pointwiseRequirement())
+	b.require(b.pointwiseRequirement(0))
 	b.Field.Min = b.Judge.Whole.Min
 	b.Field.Max = b.Judge.Whole.Max
 	b.Field.Least = b.Judge.Whole.Least
@@ -40,6 +41,36 @@ func (b *Block) keepOrderAcrossBlocks() {
 	if b.Purpose == ForStream {
 		b.Purpose = ForQuantize
 	}
+	b.widenToMeasuredStep(given)
+}
+
+// widenToMeasuredStep takes the widest step that the survey has shown to meet the mean-abs terms of the given variable.
+// A step between two measured ones need not meet them, so the other terms must allow exactly that step.
+func (b *Block) widenToMeasuredStep(given *check.Variable) {
+	safe := b.Variable
+	safeStep := 2 * b.Limits.Most
+	for _, rounding := range slices.Backward(b.Findings.Roundings) {
+		b.Variable = given
+		if rounding.Step <= safeStep || !b.meetsMeans(rounding) {
+			continue
+		}
+		b.require(b.pointwiseRequirement(rounding.Step / 2))
+		b.findLimits()
+		_, bitsAsked := b.Require.KeepBits()
+		if !bitsAsked && !finite.Is(b.Limits.Relative) && (grid{}).snap(b, grid{}.Widest(b)) == rounding.Step {
+			return
+		}
+	}
+	b.Variable = safe
+}
+
+func (b *Block) meetsMeans(rounding check.Rounding) bool {
+	for t := range b.Require.Terms() {
+		if t.Kind == requirement.MeanAbsolute && rounding.SumAbs > check.Budget(t, b.Judge.Whole)*Margin {
+			return false
+		}
+	}
+	return true
 }
 
 // require holds the block to a stricter requirement than the caller's, whose variable it leaves as it is.
@@ -49,8 +80,14 @@ func (b *Block) require(r requirement.Requirement) {
 }
 
 // pointwiseRequirement returns pointwise bounds that imply the requirement and the guard, so that no search is needed.
-func (b *Block) pointwiseRequirement() requirement.Requirement {
-	r := b.Require.Map(func(t requirement.Term) requirement.Term { return pointwiseTerm(t, b.Judge.Whole, b.Zero) })
+// A measured tolerance that is not 0 stands for the mean-abs terms.
+func (b *Block) pointwiseRequirement(measured float64) requirement.Requirement {
+	r := b.Require.Map(func(t requirement.Term) requirement.Term {
+		if t.Kind == requirement.MeanAbsolute && measured > 0 {
+			return requirement.Term{Kind: requirement.Absolute, Value: measured}
+		}
+		return pointwiseTerm(t, b.Judge.Whole, b.Zero)
+	})
 	if tolerance := b.Findings.GuardTolerance; b.Guarded() && finite.Is(tolerance) {
 		r = r.And(requirement.Of(requirement.Term{Kind: requirement.Absolute, Value: tolerance}))
 	}
