@@ -66,6 +66,9 @@ type fieldCall struct {
 	readsValues            bool
 }
 
+// gribCost bounds the working memory of unpacking, in bytes a point: the packed field, its integers and its values.
+const gribCost = 24
+
 // run calls use with the field, unless a required pointer is null.
 func (c fieldCall) run(use func(*grib2.Field) error, required ...unsafe.Pointer) C.gridpress_status {
 	return gribStatus(c.message, func() error {
@@ -78,7 +81,11 @@ func (c fieldCall) run(use func(*grib2.Field) error, required ...unsafe.Pointer)
 			return err
 		}
 		defer file.Close()
-		return use(file.Fields[0])
+		field := file.Fields[0]
+		if !c.readsValues {
+			return use(field)
+		}
+		return withRoom(int64(field.Grid.Points)*gribCost, func() error { return use(field) })
 	}, append(required, unsafe.Pointer(c.path), unsafe.Pointer(c.address))...)
 }
 
