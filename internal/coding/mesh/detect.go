@@ -9,24 +9,43 @@ import (
 )
 
 // Detect returns the spacing of the mesh from which much of a plane was interpolated, or 0. It looks at a few cells.
-func Detect(plane []float32, rows, cols int) (spacing int) {
-	const samples, mostMisses = 24, 18
-	fewest := mostMisses + 1
-	for _, tried := range Spacings {
-		if !Fits(rows, cols, tried) {
-			continue
-		}
-		misses := 0
-		for i := 0; i < samples && misses < fewest; i++ {
-			if !seemsInterpolated(plane, rows, cols, tried, ints.Scatter(i+1, len(plane))) {
-				misses++
-			}
-		}
-		if misses < fewest {
-			spacing, fewest = tried, misses
+func Detect(plane []float32, rows, cols int) int {
+	const samples, leastHits = 32, 6
+	if len(plane) < leastPoints {
+		return 0
+	}
+	// Nearly all planes of other kinds are ruled out here.
+	smooth := make([]int, 0, samples)
+	for i := range samples {
+		if index := ints.Scatter(i+1, len(plane)); isSmooth(plane[index:]) {
+			smooth = append(smooth, index)
 		}
 	}
-	return spacing
+	// A plane from a wide mesh can pass for one from a narrow mesh, but not the other way round.
+	for _, spacing := range Spacings {
+		if len(smooth) < leastHits || !Fits(rows, cols, spacing) {
+			continue
+		}
+		hits := 0
+		for _, index := range smooth {
+			if seemsInterpolated(plane, rows, cols, spacing, index) {
+				hits++
+			}
+		}
+		if hits >= leastHits {
+			return spacing
+		}
+	}
+	return 0
+}
+
+// isSmooth reports whether the first five values lie on a cubic but for rounding, and are not all equal.
+func isSmooth(v []float32) bool {
+	const mostNoise = 16 * Step
+	if len(v) < 5 || v[0] == v[4] || v[0] != round(float64(v[0])) {
+		return false
+	}
+	return math.Abs(float64(v[0])-4*float64(v[1])+6*float64(v[2])-4*float64(v[3])+float64(v[4])) <= mostNoise
 }
 
 // stencilAround returns four nodes of a first mesh, whose middle cell is at or near a point.
@@ -41,10 +60,6 @@ func stencilAround(point, points, spacing int) (nodes [stencil]int) {
 
 // seemsInterpolated tries some points of the cell at an index of the plane.
 func seemsInterpolated(plane []float32, rows, cols, spacing, index int) bool {
-	// This test is enough for most planes of other kinds.
-	if value := plane[index]; value == 0 || !IsAngle(value) || value != round(float64(value)) {
-		return false
-	}
 	down, across := stencilAround(index/cols, rows, spacing), stencilAround(index%cols, cols, spacing)
 	r := Range{period: turn}
 	var nodes [stencil][stencil]float64
@@ -57,9 +72,9 @@ func seemsInterpolated(plane []float32, rows, cols, spacing, index int) bool {
 		return false
 	}
 	const middle = 1
-	for row := down[middle] + 1; row < down[middle+1]; row += spacing / 4 {
+	for row := down[middle] + 1; row < down[middle+1]; row += max(spacing/4, 1) {
 		rowWeights := Axis(down[:]).weights(middle, row)
-		for col := across[middle] + 1; col < across[middle+1]; col += spacing / 4 {
+		for col := across[middle] + 1; col < across[middle+1]; col += max(spacing/4, 1) {
 			colWeights := Axis(across[:]).weights(middle, col)
 			var angles [stencil]float64
 			for i := range angles {

@@ -12,13 +12,13 @@ import (
 )
 
 // Spacings are the greatest distances between nodes that a first mesh may have, the widest first.
-var Spacings = [...]int{64, 32, 16, 8, 4}
+var Spacings = [...]int{64, 32, 16, 8, 4, 2}
 
 const (
 	// stencil is the number of nodes that a value depends on, along each axis.
 	stencil = 4
 	// leastPoints spares small planes the time that Detect takes.
-	leastPoints = 1 << 13
+	leastPoints = 1 << 11
 )
 
 // Axis lists the points at which nodes lie. The cells are between them.
