@@ -73,7 +73,7 @@ func fileOptionsOf(text, program *C.char, environment **C.char) (convert.Options
 // onFiles runs the task "compress", "decompress" or "verify" on two files or folders.
 func onFiles(ctx context.Context, task, first, second string, options convert.Options) (any, error) {
 	info, err := os.Stat(first)
-	isFolder := err == nil && info.IsDir()
+	isFolder := err == nil && info.IsDir() && len(options.MoreInputs) == 0
 	switch {
 	case task == "verify":
 		return convert.Verify(ctx, first, second, options)

@@ -25,8 +25,11 @@ func Compress(ctx context.Context, input, output string, o Options) (Result, err
 	if err := o.Validate(); err != nil {
 		return Result{}, err
 	}
-	job := newJob(compressing, input, output, o)
 	kind, _ := source.KindOf(input) // The job reports the error.
+	if err := o.prepareGRIB(input, output, kind); err != nil {
+		return Result{}, err
+	}
+	job := newJob(compressing, input, output, o)
 	if kind == source.GRIB {
 		job.rename = convertedName
 	}

@@ -33,7 +33,10 @@ func runConversion(r request) (Result, error) {
 	}
 	c := &conversion{request: r, Options: r.Options}
 	c.result = Result{Input: r.Path, Output: r.Output, InputBytes: info.Size(), OutputBytes: info.Size()}
-	c.source, err = source.Open(r.Path)
+	for _, path := range c.MoreInputs {
+		c.result.InputBytes += fileSize(path)
+	}
+	c.source, err = c.openInputs(r.Path)
 	if err != nil {
 		return Result{}, err
 	}

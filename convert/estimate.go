@@ -44,6 +44,12 @@ func unravel(index int, shape []int) []int {
 // estimate fills in the result from a few chunks of each variable.
 func (c *conversion) estimate() error {
 	c.result.Status = Estimated
+	// Each variable's gain is taken off the source's size, which must count all GRIB files, and as they are unwrapped.
+	var stored int64
+	for _, t := range c.transfers {
+		stored += t.source.Stored
+	}
+	c.result.OutputBytes = max(c.result.InputBytes, stored)
 	s := scan.Start(scan.Options{Threads: c.Threads, WorkPerValue: c.workPerValue()})
 	for _, t := range c.transfers {
 		if t.source.Len() == 0 || !t.target.CodesInGo() || len(t.target.Storage.Filters) == 0 {

@@ -191,7 +191,7 @@ func (f *folderRun) handle(ctx context.Context, e *entry, o Options) (Result, er
 // misnamed returns a note on a file that is named as data and is none, since it may have been emptied or overwritten.
 func misnamed(e *entry) []string {
 	if e.isRegular() && e.kind == source.Other && source.IsNamedAsData(e.name) {
-		return []string{"despite its name, it is " + ErrOtherKind.Error()}
+		return []string{"despite its name, it is " + source.WhyOtherKind(e.input).Error()}
 	}
 	return nil
 }

@@ -40,6 +40,8 @@ type Options struct {
 	DiscardEdits bool `json:"discard_edits"`
 	// Manifest is the path of a list of SHA-256 hashes, as sha256sum writes it, to verify a folder against.
 	Manifest string `json:"manifest"`
+	// MoreInputs are GRIB files that make one dataset with the input of Compress, or the original of Verify.
+	MoreInputs []string `json:"more_inputs,omitempty"`
 	// Part limits a folder run to one share of its files.
 	Part Part `json:"part,omitzero"`
 	// Plan is an earlier result, whose settings and choices replace Settings and the search.

@@ -3,7 +3,6 @@ package convert
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -113,7 +112,7 @@ func (c *conversion) describeSource() {
 		return
 	}
 	root.Remove(hashAttribute)
-	root.Set(ncfile.TextAttribute(nameAttribute, strings.ToValidUTF8(filepath.Base(c.Path), "?")))
+	root.Set(ncfile.TextAttribute(nameAttribute, strings.ToValidUTF8(c.sourceName(), "?")))
 	root.Set(ncfile.TextAttribute(sizeAttribute, strconv.FormatInt(c.result.InputBytes, 10)))
 }
 

@@ -56,6 +56,9 @@ func Verify(ctx context.Context, original, compressed string, o Options) (verdic
 	if err := o.Part.validate(); err != nil {
 		return verdict, err
 	}
+	if err := checkRun(original, o.MoreInputs); err != nil {
+		return verdict, err
+	}
 	switch {
 	case o.Manifest != "" && (original != "" || !isFolder(compressed)):
 		return verdict, wrongArgument("a manifest is checked against one folder")
@@ -139,7 +142,7 @@ func verifyAlone(path string, o Options) (Verdict, error) {
 }
 
 func verifyPair(original, compressed string, o Options) (Verdict, error) {
-	a, b, err := source.OpenPair(original, compressed)
+	a, b, err := o.openForComparing(original, compressed)
 	if err != nil {
 		return Verdict{}, err
 	}

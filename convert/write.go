@@ -66,8 +66,10 @@ func (c *conversion) writeCompressed(scanning scan.Options) error {
 	if err := hashing.Wait(); err != nil {
 		return err
 	}
-	if err := w.AddGlobal(c.inputHash(sha256)); err != nil {
-		return c.aboutOutput(err)
+	if len(c.MoreInputs) == 0 { // No one hash stands for several files.
+		if err := w.AddGlobal(c.inputHash(sha256)); err != nil {
+			return c.aboutOutput(err)
+		}
 	}
 	// The draft is closed even if it is given up, since the worker then goes on to other files.
 	if err := cmp.Or(c.attachRecord(w, sha256), c.aboutOutput(w.Close())); err != nil {

@@ -38,14 +38,12 @@ func (c converter) run(ctx context.Context, out io.Writer, r request, asJSON boo
 	if err := r.refuseStoreOptions(); err != nil {
 		return err
 	}
-	if len(r.inputs) > 1 {
-		return usageError("several inputs can only make a Zarr store")
-	}
 	input, output, o := r.inputs[0], r.output, r.Options.Options
+	o.MoreInputs = r.inputs[1:]
 	var clearBar func()
 	o.Progress, clearBar = progressBar()
 	info, err := os.Stat(input)
-	if err == nil && info.IsDir() {
+	if err == nil && info.IsDir() && len(o.MoreInputs) == 0 {
 		result, err := c.folder(ctx, input, output, o)
 		clearBar()
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/gridpress/gridpress/convert"
+	"github.com/gridpress/gridpress/grib2"
 	"github.com/gridpress/gridpress/internal/source"
 )
 
@@ -16,7 +17,7 @@ type infoCommand struct {
 
 func (c *infoCommand) Run(ctx context.Context, out io.Writer) error {
 	kind, _ := source.KindOf(c.File) // Info reports the error.
-	if kind == source.GRIB {
+	if kind == source.GRIB || kind == source.Other && grib2.SniffFile(c.File) {
 		return gribInfo(out, c.File, c.JSON)
 	}
 	info, err := describe(ctx, c.File)
@@ -42,7 +43,11 @@ func printInfo(out io.Writer, info convert.FileInfo) error {
 	p.line("%s: %s, %s", info.Path, info.Format, size(info.Bytes))
 	from := info.Source
 	if from != nil {
-		p.line("made from %s: %s, %s bytes, SHA-256 %s", from["name"], from["format"], from["size"], from["sha256"])
+		hash := ""
+		if from["sha256"] != "" { // Several GRIB files have none together.
+			hash = ", SHA-256 " + from["sha256"]
+		}
+		p.line("made from %s: %s, %s bytes%s", from["name"], from["format"], from["size"], hash)
 	}
 	if info.EarlierSource != nil {
 		p.line("its attributes name %s as a source, but it may have been changed since", info.EarlierSource["name"])

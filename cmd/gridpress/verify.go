@@ -9,8 +9,7 @@ import (
 )
 
 type verifyCommand struct {
-	First  string `arg:"" name:"original" help:"The original; or, given alone, the compressed file or folder to test."`
-	Second string `arg:"" name:"compressed" optional:"" help:"The file or folder to compare with the original."`
+	Paths []string `arg:"" sep:"none" help:"[ORIGINAL...] COMPRESSED. Given alone, the latter is tested by itself."`
 
 	Manifest string `placeholder:"SHA256SUMS" help:"Check a folder against a published list of its files' hashes."`
 
@@ -34,13 +33,13 @@ func (c *verifyCommand) Run(ctx context.Context, out io.Writer) error {
 }
 
 func (c *verifyCommand) verify(ctx context.Context) (verdict convert.Verdict, err error) {
-	original, compressed := c.First, c.Second
-	if compressed == "" {
-		original, compressed = "", c.First
+	originals, compressed := c.Paths[:len(c.Paths)-1], c.Paths[len(c.Paths)-1]
+	if len(originals) == 0 {
+		originals = []string{""}
 	}
 	options := c.options()
 	options.Manifest = c.Manifest
-	r := newRequest("verify", []string{original}, compressed, options, storeOptions{Scheduler: c.Scheduler})
+	r := newRequest("verify", originals, compressed, options, storeOptions{Scheduler: c.Scheduler})
 	if r.isAboutStore() {
 		err = r.sendToPython(ctx, &verdict)
 		return verdict, err
@@ -51,7 +50,8 @@ func (c *verifyCommand) verify(ctx context.Context) (verdict convert.Verdict, er
 	var clearBar func()
 	options.Progress, clearBar = progressBar()
 	defer clearBar()
-	return convert.Verify(ctx, original, compressed, options)
+	options.MoreInputs = originals[1:]
+	return convert.Verify(ctx, originals[0], compressed, options)
 }
 
 func failUnlessOK(verdict convert.Verdict) error {

@@ -10,7 +10,8 @@ extern "C" {
 
 /* options is null, or JSON with any of "level", "require" (a list), "chunks" (lengths by dimension), "checksum",
  * "portable", "model", "coder", "threads", "force", "replace", "dry_run", "plan", "part" (as "I/N"),
- * "values_only", "grib", "discard_edits", "manifest", and "libnetcdf", the library to load.
+ * "values_only", "grib", "discard_edits", "manifest", "more_inputs" (GRIB files that make one dataset with the first),
+ * and "libnetcdf", the library to load.
  * Unless stop is null, setting *stop from another thread ends the call early with an error.
  * result is what the command prints under --json; release it with gridpress_free.
  * Files are opened in a child process, which runs the installation's bin/gridpress and ends before the call does. */

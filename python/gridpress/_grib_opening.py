@@ -11,7 +11,9 @@ import threading
 import zipfile
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
+from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -63,6 +65,15 @@ def open_sources(
         return [prepare(files[0])]
     with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
         return list(pool.map(prepare, files))
+
+
+def fetch(url: str, folder: Path, storage_options: Mapping[str, Any] | None) -> Path:
+    """Copies a remote file into a new folder, under its own name."""
+    filesystem, path = _filesystem_of(url, dict(storage_options or {}))
+    folder.mkdir()
+    copy = folder / (PurePosixPath(urlsplit(url).path).name.strip(".") or "download")
+    filesystem.get_file(path, str(copy))
+    return copy
 
 
 def is_one_file(given: Any) -> bool:

@@ -86,8 +86,7 @@ def compress_file(
         "scheduler": scheduler,
         "storage_options": storage_options,
     }
-    sources = [src] if isinstance(src, str | bytes | os.PathLike) else list(src)
-    return _perform("compress", sources, dst, threads, options, for_stores)
+    return _perform("compress", _listed(src), dst, threads, options, for_stores)
 
 
 def decompress_file(
@@ -119,7 +118,7 @@ def decompress_file(
 
 
 def verify_file(
-    src: Path,
+    src: Path | Sequence[Path],
     dst: Path | None = None,
     *,
     manifest: Path | None = None,
@@ -136,10 +135,10 @@ def verify_file(
     Raises `gridpress.Error` on any difference, so that a script cannot go on to delete the original.
     The error's `verdict` has the details.
     """
-    original, compressed = (None, src) if dst is None else (src, dst)
+    *originals, compressed = _listed(src) if dst is None else (*_listed(src), dst)
     options = {"manifest": None if manifest is None else os.fspath(manifest), "part": part}
     for_stores = {"scheduler": scheduler, "storage_options": storage_options}
-    verdict = Verdict(_perform("verify", [original], compressed, threads, options, for_stores))
+    verdict = Verdict(_perform("verify", originals or [None], compressed, threads, options, for_stores))
     if not verdict.ok:
         raise DifferenceError(verdict)
     return verdict
@@ -156,6 +155,10 @@ class DifferenceError(Error):
     def __str__(self) -> str:
         """Names the first differences."""
         return f"{self.verdict['compressed']}: {'; '.join(self.verdict['differences'][:5])}"
+
+
+def _listed(paths: Path | Sequence[Path]) -> list[Path]:
+    return [paths] if isinstance(paths, str | bytes | os.PathLike) else list(paths)
 
 
 def _encode_path(path: Path | None) -> bytes:
@@ -184,8 +187,9 @@ def _perform(
     for name, value in for_stores.items():
         if value:
             raise ArgumentError(f"{name} needs a Zarr store")
-    if len(sources) != 1:
-        raise ArgumentError("several inputs can only make a Zarr store")
+    if not sources:
+        raise ArgumentError("no input was given")
+    options["more_inputs"] = inputs[1:]
     call = {"compress": _compress, "decompress": _decompress, "verify": _verify}[task]
     return _run(call, sources[0], output, threads, options)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from test_grib import DATA, PRODUCTS
+from test_grib_command import command
 from test_grib_sources import messages
 
 import gridpress
@@ -57,6 +58,7 @@ def test_runs_are_appended_along_time(zarr_format, tmp_path):
     check_holds(open_store(store), first)
     gridpress.compress_file(second, store, append=True)
     check_holds(open_store(store), first + second)
+    assert gridpress.verify_file(first + second, store).ok
 
 
 def test_a_run_that_does_not_continue_the_store_is_refused(tmp_path):
@@ -96,3 +98,30 @@ def test_a_store_of_many_groups_holds_every_field(name, tmp_path):
                 np.testing.assert_allclose(got, want.squeeze(), atol=7e-5, rtol=0)
             else:
                 np.testing.assert_array_equal(got, want.squeeze().astype(got.dtype))
+
+
+def test_a_run_becomes_one_netcdf_file(tmp_path):
+    files, output = write_run(tmp_path / "00", 0), tmp_path / "run.nc"
+    command("compress", *files[::-1], output)
+    with xr.open_datatree(output, engine="netcdf4", decode_coords="all") as stored:
+        check_holds(stored, files)
+    command("verify", *files, output)
+    assert 0 < gridpress.compress_file(files, dry_run=True)["output_bytes"] < output.stat().st_size
+    with pytest.raises(gridpress.Error, match="t: "):
+        gridpress.verify_file(files[1:], output)
+
+
+def test_no_file_of_a_run_is_overwritten_when_the_output_is_forgotten(tmp_path):
+    files = write_run(tmp_path / "00", 0)
+    before = snapshot(tmp_path)
+    for flags in ([], ["--force"], ["--replace"]):
+        assert "is a GRIB file" in command("compress", *files, *flags, status=2).stderr
+    assert "cannot be restored" in command("compress", files[1], "--replace", "--values-only", status=2).stderr
+    assert snapshot(tmp_path) == before
+
+
+def test_one_wrapped_file_is_read_as_it_is(tmp_path):
+    wrapped = write_run(tmp_path / "00", 0)[2]
+    assert "isobaricInhPa" in command("info", wrapped).stdout
+    command("compress", wrapped, tmp_path / "one.nc")
+    command("verify", wrapped, tmp_path / "one.nc")

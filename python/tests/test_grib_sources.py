@@ -188,3 +188,13 @@ def test_a_server_without_ranges_and_a_missing_file(server, ensemble, tmp_path):
     xr.testing.assert_identical(gridpress.grib.open_dataset(server.url + "?whole"), ensemble)
     with pytest.raises(FileNotFoundError):
         gridpress.grib.open(server.url + ".absent")
+
+
+@pytest.mark.filterwarnings("ignore:Consolidated metadata")
+@pytest.mark.parametrize("output", ["out.nc", "out.zarr"])
+def test_urls_are_converted(output, server, ensemble, tmp_path):
+    (tmp_path / "run.grib2").write_bytes(b"".join(messages(PRODUCTS)[:4]))
+    (tmp_path / "run.grib2.gz").write_bytes(gzip.compress(b"".join(messages(PRODUCTS)[4:8])))
+    gridpress.compress_file([server.url + ".gz", server.url], tmp_path / output)
+    stored = xr.load_dataset(tmp_path / output).t.squeeze()
+    np.testing.assert_array_equal(stored, ensemble.t.astype(stored.dtype))

@@ -49,7 +49,11 @@ def convert(inputs: Sequence[str], output: str | None, options: Options, *, rest
     if output is not None and is_url(output) and has_file_ending(output):
         raise ArgumentError("only a Zarr store can be written to a URL")
     if not from_store and output is not None and not (is_url(output) or is_store(output)):
-        raise ArgumentError("from a URL, the output must be a Zarr store, named NAME.zarr")
+        from .grib import fetch_and_compress
+
+        if restores or options.append or options.scheduler:
+            raise ArgumentError("this needs a Zarr store as the output, named NAME.zarr")
+        return fetch_and_compress(inputs, output, options)
 
     with ExitStack() as stack:
         if options.append:

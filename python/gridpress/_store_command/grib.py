@@ -4,7 +4,9 @@ The library gives every variable in its stored form already. So xarray has nothi
 would take as long as converting a small run.
 """
 
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,13 @@ from zarr.storage import MemoryStore, StorePath
 from .._accessor import chunking
 from .._blocks import Shape
 from .._grib_arrays import Description, Fields, Places, describe, stored_type, values_of
-from .._grib_opening import KeyFilter, open_sources
+from .._grib_opening import KeyFilter, fetch, open_sources
+from .._store_names import is_url
 from .._stores.places import ZarrFormat
+from ..files import compress_file
 from .hierarchy import Hierarchy, read_hierarchy
+from .options import Options
+from .results import Result
 
 # The times of many appended runs share a chunk, since xarray reads them all to open a store.
 _TIMES_IN_A_CHUNK = 4096
@@ -49,6 +55,18 @@ def describe_grib(names: Sequence[str], zarr_format: ZarrFormat, level: str) -> 
     hierarchy.groups[""].is_consolidated = True
     hierarchy.file_bytes = sum(source.stored_size for source in sources)
     return hierarchy
+
+
+def fetch_and_compress(names: Sequence[str], output: str, options: Options) -> Result:
+    """Makes one netCDF file of GRIB files of which some are URLs. It needs every field, so they are fetched whole."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [
+            fetch(name, Path(folder, str(index)), options.storage_options) if is_url(name) else name
+            for index, name in enumerate(names)
+        ]
+        given = ("level", "require", "chunks", "portable", "threads", "force", "dry_run")
+        result = compress_file(paths, output, **{name: getattr(options, name) for name in given})
+    return result | {"input": names[0]}
 
 
 def _write_coordinate(group: zarr.Group, described: Description) -> None:

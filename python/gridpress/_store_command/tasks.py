@@ -45,7 +45,7 @@ def _perform(
     if task == "verify":
         from .verify import verify
 
-        return verify(inputs[0] or None, str(output), options)
+        return verify([name for name in inputs if name], str(output), options)
     from .convert import convert
 
     return convert(inputs, output, options, restores=task == "decompress")

@@ -1,6 +1,7 @@
 """verify."""
 
 import json
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -22,8 +23,9 @@ from .results import Result
 from .workers import Job, Workers
 
 
-def verify(original: str | None, compressed: str, options: Options) -> Result:
-    """Compares two stores, or a store and a file. With no original, it decodes every chunk of the store."""
+def verify(originals: Sequence[str], compressed: str, options: Options) -> Result:
+    """Compares two stores, or a store and files. With no original, it decodes every chunk of the store."""
+    original = originals[0] if originals else None
     names = [compressed] if original is None else [original, compressed]
     with ExitStack() as stack:
         try:
@@ -35,7 +37,13 @@ def verify(original: str | None, compressed: str, options: Options) -> Result:
         if not stores:
             raise FileNotFoundError(f"{compressed} is no Zarr store")
         zarr_format = next(iter(stores.values())).zarr_format
-        opened = [stores.get(name) or sources.describe_files([name], zarr_format, "default", stack) for name in names]
+        sides = [originals, [compressed]] if originals else [[compressed]]
+        opened = [
+            stores[side[0]]
+            if sources.names_a_store(side, options)
+            else sources.describe_files(side, zarr_format, "default", stack)
+            for side in sides
+        ]
         differences, variables = compare(None if original is None else opened[0], opened[-1], Workers(options, stack))
     return _verdict(original, compressed, differences, variables)
 
