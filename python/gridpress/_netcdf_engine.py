@@ -27,9 +27,9 @@ from xarray.backends import (
 )
 
 from ._blocks import usable_cores
+from ._chunk_reader import ChunkReader, Storage
 from ._compat.xarray import indexing
 from ._library import thread_count
-from ._read import ChunkReader, Storage
 from ._selection import Selection, select
 
 # netCDF's chunk cache holds at least this many bytes of each variable.

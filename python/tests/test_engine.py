@@ -3,6 +3,7 @@
 import pickle
 from pathlib import Path
 
+import h5netcdf
 import h5py
 import netCDF4
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 import xarray as xr
 
 import gridpress
-from gridpress import _read
+from gridpress import _chunk_reader
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -47,13 +48,13 @@ def path(tmp_path, field):
 def parallel_reads(monkeypatch):
     """Records the name of each variable that is decoded outside HDF5, with its threads."""
     reads = {}
-    read = _read.ChunkReader.read
+    read = _chunk_reader.ChunkReader.read
 
     def record(self, threads):
         reads[self._dataset.name] = threads
         return read(self, threads)
 
-    monkeypatch.setattr(_read.ChunkReader, "read", record)
+    monkeypatch.setattr(_chunk_reader.ChunkReader, "read", record)
     return reads
 
 
@@ -140,3 +141,14 @@ def test_other_sources(path, field, tmp_path):
 def test_files_of_format_1(name):
     path = REPOSITORY / "testdata/format1" / name
     assert_same(xr.load_dataset(path, engine="gridpress"), xr.load_dataset(path, engine="netcdf4"))
+
+
+def test_many_files_on_threads_with_a_small_file_cache(tmp_path, field):
+    for day in range(6):
+        with h5netcdf.File(tmp_path / f"{day}.nc", "w") as file:
+            file.dimensions = dict(zip(("time", "y", "x"), field.shape, strict=True))
+            file.create_variable("t", ("time", "y", "x"), data=field + day, chunks=(1, 50, 70), **gridpress.hdf5())
+    options = {"engine": "gridpress", "combine": "nested", "concat_dim": "time", "chunks": {}}
+    with xr.set_options(file_cache_maxsize=3), xr.open_mfdataset(sorted(tmp_path.glob("*.nc")), **options) as dataset:
+        found = dataset.t.compute(scheduler="threads", num_workers=4)
+    np.testing.assert_array_equal(found, np.concatenate([field + day for day in range(6)]))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gridpress
-from gridpress import _read
+from gridpress import _chunk_reader
 
 SELECTIONS = [
     ...,
@@ -27,7 +27,7 @@ SELECTIONS = [
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     """Lets a small dataset occupy several threads."""
-    monkeypatch.setattr(_read, "_BATCH_BYTES", 20_000)
+    monkeypatch.setattr(_chunk_reader, "_BATCH_BYTES", 20_000)
 
 
 @pytest.fixture
@@ -120,3 +120,12 @@ def test_a_damaged_or_misfit_chunk_is_named(file, field, threads):
         with pytest.raises(gridpress.DamagedError, match=r"a\.h5: /x: the chunk at \(4, 0, 0\)"):
             gridpress.read(dataset, threads=threads)
     assert_same(gridpress.read(dataset, np.s_[:4]), field[:4])
+
+
+def test_the_package_imports_without_h5py(python):
+    assert "read" in python("""
+        import sys
+        sys.modules["h5py"] = None
+        from gridpress import *
+        print(read.__name__)
+    """)
