@@ -249,6 +249,10 @@ func (f *folderRun) finishFolders() {
 		if !e.isFolder() {
 			continue
 		}
+		if f.Part.isWhole() && len(f.result.Failures) == 0 {
+			// No draft that is left can be one that a later run would resume.
+			draft.Sweep(e.output)
+		}
 		mode := e.info.Mode()
 		if !f.Part.isWhole() && !f.Replace {
 			// The other parts may still be filling it.

@@ -39,6 +39,7 @@ type Draft struct {
 	output    string
 	overwrite bool
 	folder    *os.File // the hidden folder, locked for as long as the draft lives
+	removed   bool     // the folder is gone
 	resumable bool     // the draft has replaced some of a file's names, so it must stay until it has replaced them all
 }
 
@@ -60,7 +61,7 @@ func New(output string, overwrite bool) (*Draft, error) {
 		return nil, fileerror.About(output, err)
 	}
 	// Any other error means that the file system has no such locks.
-	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+	if err := lock(folder); errors.Is(err, unix.EWOULDBLOCK) {
 		return nil, fileerror.About(output, errors.Join(errors.New("another process is writing it"), folder.Close()))
 	}
 	d := &Draft{Path: name + "/output", output: output, overwrite: overwrite, folder: folder}
@@ -71,12 +72,41 @@ func New(output string, overwrite bool) (*Draft, error) {
 	return d, nil
 }
 
+func lock(folder *os.File) error { return unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) }
+
+// Sweep removes the drafts that killed runs have left in a folder. It goes only by locks, so it removes nothing where
+// the file system has none.
+func Sweep(parent string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if !entry.IsDir() || !IsFolder(entry.Name()) {
+			continue
+		}
+		folder, err := os.Open(filepath.Join(parent, entry.Name()))
+		if err != nil {
+			continue
+		}
+		if lock(folder) == nil {
+			_ = os.RemoveAll(folder.Name())
+		}
+		_ = folder.Close()
+	}
+}
+
 // Discard removes what is left of the draft. If that fails, the next run does it.
 func (d *Draft) Discard() {
 	if !d.resumable {
-		_ = os.RemoveAll(d.folder.Name())
+		d.removeFolder()
 	}
 	_ = d.folder.Close()
+}
+
+// removeFolder acts only once, since another process may then make a folder of the same name.
+func (d *Draft) removeFolder() {
+	if !d.removed {
+		_ = os.RemoveAll(d.folder.Name())
+		d.removed = true
+	}
 }
 
 // Finish syncs a draft that was made from an input, and gives it that input's metadata. Before is how the input was
@@ -107,12 +137,18 @@ func (d *Draft) Publish() error {
 	if err := os.Rename(d.Path, d.output); err != nil {
 		return fileerror.About(d.output, err)
 	}
-	err := Sync(filepath.Dir(d.output))
+	// The folder goes before the slow sync, since a later run has no reason to look for it any more.
+	d.removeFolder()
+	return syncFolderOf(d.output)
+}
+
+func syncFolderOf(path string) error {
+	err := Sync(filepath.Dir(path))
 	if errors.Is(err, unix.EINVAL) {
 		// Some file systems cannot sync a folder.
 		return nil
 	}
-	return fileerror.About(d.output, err)
+	return fileerror.About(path, err)
 }
 
 // Sync waits until a file or a folder is on the disk.

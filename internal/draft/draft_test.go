@@ -26,17 +26,15 @@ func TestAReplacementThatStopsHalfWayIsResumed(t *testing.T) {
 	old, err := os.Stat(a)
 	must(t, err)
 
-	// A draft of the last name makes the first attempt stop after it has replaced the second.
-	obstacle, err := New(c, true)
-	must(t, err)
+	// A name that cannot be made stops the first attempt after it has replaced b.
+	blocked := []Name{names[0], {Old: c, New: filepath.Join(folder, "missing", "c")}, names[1]}
 	first, err := New(a, true)
 	must(t, err)
 	must(t, os.WriteFile(first.Path, []byte("new"), 0o600))
-	if first.Replace(names, old, "job") == nil || AreLinked(a, b) {
+	if first.Replace(blocked, old, "job") == nil || AreLinked(a, b) {
 		t.Fatal("the first attempt did not stop half way")
 	}
 	first.Discard()
-	obstacle.Discard()
 
 	second, err := New(a, true)
 	must(t, err)
@@ -49,5 +47,19 @@ func TestAReplacementThatStopsHalfWayIsResumed(t *testing.T) {
 	left, _ := os.ReadDir(folder)
 	if err != nil || string(data) != "new" || !AreLinked(a, b) || !AreLinked(a, c) || len(left) != len(names) {
 		t.Errorf("a holds %q, and the folder %v: %v", data, left, err)
+	}
+}
+
+func TestSweepRemovesOnlyAbandonedDrafts(t *testing.T) {
+	folder := t.TempDir()
+	live, err := New(filepath.Join(folder, "live"), false)
+	must(t, err)
+	defer live.Discard()
+	abandoned, err := New(filepath.Join(folder, "abandoned"), false)
+	must(t, err, abandoned.folder.Close())
+	Sweep(folder)
+	left, err := os.ReadDir(folder)
+	if err != nil || len(left) != 1 || left[0].Name() != filepath.Base(live.folder.Name()) {
+		t.Errorf("the folder holds %v: %v", left, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/gridpress/gridpress/internal/fileerror"
@@ -52,32 +53,50 @@ func (d *Draft) Replace(names []Name, old fs.FileInfo, job string) error {
 	if err := CheckNoWriter(first.Old); err != nil {
 		return err
 	}
-	if len(names) > 1 {
-		ready := d.readyPath(old, job)
-		if err := os.Rename(d.Path, ready); err != nil {
-			return fileerror.About(first.Old, err)
-		}
-		d.Path = ready
-	}
-	for _, name := range names[1:] {
-		if err := Link(d.Path, name.New, d.overwrite); err != nil {
+	if len(names) == 1 && !d.resumable {
+		// This needs no hard links, which some file systems lack.
+		if err := d.Publish(); err != nil {
 			return err
+		}
+		return first.removeOld()
+	}
+	ready := d.readyPath(old, job)
+	if err := os.Rename(d.Path, ready); err != nil {
+		return fileerror.About(first.Old, err)
+	}
+	d.Path = ready
+	for _, name := range slices.Backward(names) {
+		if err := d.linkAs(name.New); err != nil {
+			return fileerror.About(name.New, err)
 		}
 		d.resumable = true
 		if err := name.removeOld(); err != nil {
 			return err
 		}
 	}
-	if err := d.Publish(); err != nil {
-		return err
-	}
-	d.resumable = false
-	return first.removeOld()
+	d.removeFolder()
+	return syncFolderOf(first.New)
 }
 
+// linkAs gives the draft another name in one step. It works in the draft's own folder, so it leaves nothing elsewhere.
+func (d *Draft) linkAs(name string) error {
+	link := d.folder.Name() + "/link"
+	if err := os.RemoveAll(link); err != nil {
+		return err
+	}
+	if err := os.Link(d.Path, link); err != nil {
+		return err
+	}
+	return os.Rename(link, name)
+}
+
+// removeOld waits until the new name is on the disk, so that a power cut cannot lose both.
 func (n Name) removeOld() error {
 	if n.Old == n.New {
 		return nil
+	}
+	if err := syncFolderOf(n.New); err != nil {
+		return err
 	}
 	return fileerror.About(n.Old, os.Remove(n.Old))
 }
