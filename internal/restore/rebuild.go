@@ -2,6 +2,7 @@ package restore
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -20,11 +22,11 @@ import (
 // The source is made in batches of pieces that follow each other. Each batch decodes the chunks that it needs, then
 // runs its recipes, and is then written. Several are under way at once, so that no stage leaves cores idle.
 const (
-	// batchBytes bounds a batch's values and the bytes that it makes, together. A larger batch splits fewer chunks
-	// with its neighbours, each of which is decoded twice.
-	batchBytes = 64<<20 - 1
+	// batchBytes bounds a batch's values and the bytes that it makes, together. It is the largest size that one pool
+	// of buffers serves. Larger batches share fewer chunks with their neighbours, and take more memory.
+	batchBytes = 32<<20 - 1
 	// heldBytes bounds the batches that are under way.
-	heldBytes = 3 * batchBytes
+	heldBytes = 4 * batchBytes
 	// writeBytes is what small pieces are gathered into before they are written.
 	writeBytes = 64 << 10
 )
@@ -86,18 +88,41 @@ func (r *Record) Rebuild(w io.Writer, compressed *ncfile.Dataset, options Option
 // startBatches cuts a segment into batches.
 func (b *rebuilder) startBatches(pieces []piece) error {
 	for len(pieces) > 0 {
-		count := 1
-		bytes := spaceFor(pieces[0])
-		for count < len(pieces) && bytes+spaceFor(pieces[count]) <= batchBytes {
-			bytes += spaceFor(pieces[count])
-			count++
-		}
+		count, bytes := firstBatch(pieces)
 		if err := b.start(&batch{pieces: pieces[:count], bytes: bytes, done: make(chan struct{})}); err != nil {
 			return err
 		}
 		pieces = pieces[count:]
 	}
 	return nil
+}
+
+// firstBatch returns how many pieces make the first batch, and the memory that they need. A chunk that two batches
+// share is decoded twice, so a batch that is a quarter full may end early, where a chunk starts.
+func firstBatch(pieces []piece) (count, bytes int) {
+	var countAtChunk, bytesAtChunk int
+	for _, p := range pieces {
+		if bytes >= batchBytes/4 && startsChunk(p.extent) {
+			countAtChunk = count
+			bytesAtChunk = bytes
+		}
+		if count > 0 && bytes+spaceFor(p) > batchBytes {
+			return cmp.Or(countAtChunk, count), cmp.Or(bytesAtChunk, bytes)
+		}
+		count++
+		bytes += spaceFor(p)
+	}
+	return count, bytes
+}
+
+// startsChunk reports whether an extent's first value is the first of a chunk in the compressed file.
+func startsChunk(e *Extent) bool {
+	if e == nil {
+		return false
+	}
+	part := e.Parts[0]
+	grain := part.Variable.Values.Grain()
+	return grain == nil || slices.Equal(part.Box.Enclosing(grain).Start, part.Box.Start)
 }
 
 // start begins the work on a batch, once there is memory for it.
@@ -120,7 +145,7 @@ func (b *rebuilder) start(next *batch) error {
 }
 
 // weight is the share of heldBytes that a batch takes. One that needs more than all of it runs alone.
-func (b *batch) weight() int64 { return int64(min(b.bytes, heldBytes)) }
+func (b *batch) weight() int64 { return int64(min(roomFor(int64(b.bytes)), heldBytes)) }
 
 func (b *batch) allocate() {
 	b.space = ncfile.Borrow(roomFor(int64(b.bytes)))

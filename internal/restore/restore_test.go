@@ -243,6 +243,21 @@ func TestMapsFromSeriesDecodeEachChunkOnce(t *testing.T) {
 	}
 }
 
+func TestABatchEndsWhereAChunkStarts(t *testing.T) {
+	const mapsPerChunk = 3
+	v := &ncfile.Variable{Type: ncfile.NumberType(element.Float32), Shape: []int{12, 1000, 1000}}
+	v.Values = series{grain: []int{mapsPerChunk, 1000, 1000}}
+	var pieces []piece
+	for step := range ncfile.WholeBox(v.Shape).Tiles([]int{1, 1000, 1000}) {
+		part := Part{v, step}
+		pieces = append(pieces, piece{extent: &Extent{Size: int64(part.size()), Parts: []Part{part}}})
+	}
+	count, bytes := firstBatch(pieces)
+	if count != mapsPerChunk || bytes != mapsPerChunk*spaceFor(pieces[0]) {
+		t.Errorf("the batch has %d pieces in %d bytes", count, bytes)
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }

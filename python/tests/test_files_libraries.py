@@ -116,7 +116,7 @@ def test_a_backslash_is_part_of_a_name(tmp_path, field, form):
     plain_name = write_netcdf(tmp_path / "source.nc", field, form)
     expected = as_netcdf4_sees(plain_name)
     plain_name.rename(source)
-    command("compress", source, small)
+    command("compress", source, small, "--values-only")  # so that libnetcdf writes the file that comes back
     command("verify", source, small)
     command("decompress", small, back)
     assert as_netcdf4_sees(back.rename(plain_name)) == expected
@@ -128,6 +128,7 @@ def blosc_folder(tmp_path, field, monkeypatch):
     if not (Path(netCDF4.__file__).parent / "plugins/lib__nch5blosc.so").exists():
         pytest.skip("this netCDF4 package has no plugin for Blosc")
     monkeypatch.delenv("HDF5_PLUGIN_PATH", raising=False)
+    hdf5plugin.register("blosc")  # so that h5py does not take that plugin, which is built for another HDF5
     folder = tmp_path / "in"
     folder.mkdir()
     write_netcdf(folder / "a.nc", field)
@@ -141,7 +142,9 @@ def blosc_folder(tmp_path, field, monkeypatch):
 
 def test_blosc_works_after_a_netcdf3_file_and_on_chunks_that_it_cannot_shrink(blosc_folder, tmp_path, run):
     launcher = [sys.executable, "-m", "gridpress"]
-    run(*launcher, "compress", "in", "small", "--threads", "1")
+    run(*launcher, "compress", "in", "small", "--values-only", "--threads", "1")
+    for name in ("noise.h5", "tiny.h5"):  # The folder run may have copied these, as no smaller.
+        run(*launcher, "compress", f"in/{name}", f"small/{name}", "--values-only", "--force")
     run(*launcher, "decompress", "small", "back", "--threads", "1")
     for source in blosc_folder.glob("*.h5"):
         with h5py.File(source) as expected, h5py.File(tmp_path / "back" / source.name) as f:

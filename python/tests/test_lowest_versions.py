@@ -54,6 +54,8 @@ def round_trip(run, tmp_path, field):
             run(*command, "compress", source, "small.nc", "--force")
             run(*command, "verify", source, "small.nc")
             run(*command, "decompress", "small.nc", "back.nc", "--force")
+            assert (tmp_path / "back.nc").read_bytes() == source.read_bytes()
+            run(*command, "decompress", "small.nc", "back.nc", "--force", "--values-only")
             run(*command, "verify", source, "back.nc")
             assert (tmp_path / "back.nc").read_bytes()[:4] == source.read_bytes()[:4]
 
