@@ -34,7 +34,7 @@ def install(run):
 def test_the_accessor_and_the_codecs_with_the_lowest_xarray_and_zarr_3(install, run):
     pins = lowest("h5py", "xarray") | {"zarr": FIRST_ALLOWED_ZARR_3}
     python = install("dask", pins.values())
-    tests = ["accessor", "test_zarr.py", "test_write.py", "test_docs.py"]
+    tests = ["accessor", "test_zarr.py", "test_write.py", "test_docs.py", "test_store_command.py"]
     run(python, "-m", "pytest", "-p", "no:cacheprovider", *(CHECKOUT / "python/tests" / t for t in tests), timeout=1800)
 
 

@@ -80,7 +80,7 @@ def first_chunk(array):
 def command(*words, status=0):
     done = run_program(sys.executable, "-m", "gridpress", *words, text=True, timeout=120)
     assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
+    return done.stdout if "--json" in words else done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("store", [2, 3], indirect=True)

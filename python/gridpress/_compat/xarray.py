@@ -48,6 +48,9 @@ def zarr_variables(group: Any) -> Mapping[str, xr.Variable]:
     """Returns a Zarr group's arrays, undecoded and unread. Unlike open_zarr, this does not compare their sizes."""
     store = ZarrStore(group, use_zarr_fill_value_as_mask=group.metadata.zarr_format == 2)
     variables: Mapping[str, xr.Variable] = store.get_variables()
+    if group.metadata.zarr_format == 3:  # Older releases of xarray leave this out.
+        for name, variable in variables.items():
+            variable.encoding["fill_value"] = store.members[name].fill_value
     return variables
 
 

@@ -80,15 +80,20 @@ def _open_groups(source: Hierarchy) -> dict[str, xr.Dataset]:
     consolidated = not can_list(source.place)
     place: Any = source.place
     groups = xr.open_groups(place, engine="zarr", consolidated=consolidated, **sources.UNDECODED)
-    for dataset in groups.values():
+    for path, dataset in groups.items():
         sources.keep_as_stored(dataset)
-        for variable in dataset.variables.values():
+        for name, variable in dataset.variables.items():
             if variable.dtype == "S1":
-                variable.encoding[IS_CHARACTERS] = True
-                if variable.encoding.get("fill_value"):  # This is where format 3 has the fill value of text.
-                    variable.attrs["_FillValue"] = variable.encoding.pop("fill_value")
-                    del variable.encoding["_FillValue"]
+                _keep_characters(variable, source.arrays[f"{path}/{name}".strip("/")].stored.fill_value)
     return dict(sorted(groups.items()))
+
+
+def _keep_characters(variable: xr.Variable, zarr_fill: bytes | None) -> None:
+    """In format 3, the fill value of text is the array's own, and no attribute."""
+    variable.encoding[IS_CHARACTERS] = True
+    if zarr_fill:
+        variable.attrs["_FillValue"] = zarr_fill
+        variable.encoding.pop("_FillValue", None)
 
 
 def _write_groups(groups: dict[str, xr.Dataset], path: Path, options: Options, *, restores: bool) -> None:
