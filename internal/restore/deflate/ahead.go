@@ -1,5 +1,7 @@
 package deflate
 
+import "github.com/gridpress/gridpress/internal/simd"
+
 // The lazy levels link every string, whatever matches they take. So the links can be made ahead of the search, in a
 // loop without branches, and the search can use those of the strings that a match would cover.
 
@@ -42,6 +44,10 @@ func (c *chains) linkAhead(position, end int) int {
 }
 
 func (c *chains) linkAndRank(position, end int) int {
+	if simd.OnX86() && position < end {
+		linkAndRankBMI2(c, position, end)
+		return end
+	}
 	t := textOf(c.src)
 	for ; position < end; position++ {
 		trigram := t.trigram(position)

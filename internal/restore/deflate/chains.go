@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"unsafe"
+
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // effort holds the limits that a level puts on the search.
@@ -34,6 +36,8 @@ const (
 	noLink = 1<<15 - 1
 	// ringSize covers a window behind the present position and the strings that are linked ahead of it.
 	ringSize = 1 << 16
+	// goldenRatio spreads trigrams over the bits of a filter.
+	goldenRatio = 0x9E3779B1
 )
 
 // A bucket describes the strings that have one hash.
@@ -58,6 +62,35 @@ type chains struct {
 	mask   uint32 // the bits of the hash
 	// origin grows from input to input, so that old buckets are out of reach without being cleared.
 	origin, nextOrigin uint32
+
+	// A kernel leaves here the matches that it has found, and the position at which it stopped.
+	found               [kernelBatch/minMatch + 1]match
+	foundCount, reached int
+}
+
+// kernelBatch is how many positions a kernel takes at most.
+const kernelBatch = 4096
+
+type match struct {
+	position         uint32
+	length, distance uint16
+}
+
+// kernelStop returns how far a kernel may go from a position. It reads whole vectors, and ignores the input's end.
+func (c *chains) kernelStop(position int) int {
+	if !simd.OnX86() {
+		return 0
+	}
+	return min(position+kernelBatch, len(c.src)-3*maxMatch)
+}
+
+// takeFound hands a kernel's matches on, and returns the position at which it stopped.
+func (c *chains) takeFound(w *blockWriter) int {
+	for _, m := range c.found[:c.foundCount] {
+		w.match(int(m.position), int(m.length), int(m.distance))
+	}
+	c.foundCount = 0
+	return c.reached
 }
 
 func (c *chains) start(src []byte, settings Settings, w window) {
@@ -85,7 +118,6 @@ func (c *chains) bucketOf(trigram uint32) *bucket {
 // add makes a trigram the bucket's latest string. It returns the link to the string before, and a value that is 0 only
 // if no string of the chain starts with the trigram.
 func (b *bucket) add(trigram, position uint32) (link, seen uint32) {
-	const goldenRatio = 0x9E3779B1
 	bit := uint32(1) << (trigram * goldenRatio >> 27)
 	link = position - b.latest
 	broken := uint32((noLink - int64(link)) >> 63) // all ones or 0, since a branch here could not be predicted

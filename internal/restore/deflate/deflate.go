@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"hash/adler32"
 	"math"
 
 	"github.com/gridpress/gridpress/internal/pool"
 )
+
+//go:generate go run -C ../../asmgen ./deflate internal/restore/deflate
 
 // MaxInput is the size of the longest input.
 const MaxInput = math.MaxInt32
@@ -129,7 +130,7 @@ func (e *encoder) encode(dst, src []byte, settings Settings, expected []byte) []
 	}
 	dst = w.out.take()
 	if !w.differs {
-		dst = binary.BigEndian.AppendUint32(dst, adler32.Checksum(src))
+		dst = appendChecksum(dst, src)
 	}
 	// A pooled encoder must not keep the caller's memory alive.
 	e.chains.src, w.src, w.expected = nil, nil, nil

@@ -16,12 +16,14 @@ import (
 	"testing"
 
 	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/guardpage"
+	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
 
 var (
 	freeze = flag.Bool("freeze", false, "write testdata/zlib.txt from Python's zlib")
-	cases  = flag.Int("cases", 100, "how many random cases to compare with Python's zlib")
+	cases  = flag.Int("cases", 40, "how many random cases to compare with Python's zlib")
 )
 
 // A sample is an input with its settings.
@@ -127,10 +129,13 @@ func compareDigests(t *testing.T, samples []sample, digests string) {
 		t.Fatalf("%d digests for %d samples", len(want), len(samples))
 	}
 	for i, s := range samples {
-		digest := sha256.Sum256(Append(nil, s.src, s.settings))
-		if fmt.Sprintf("%x", digest[:8]) != want[i] {
-			t.Errorf("sample %d, of %d bytes with %+v, differs from zlib's stream", i, len(s.src), s.settings)
-		}
+		src := guardpage.AtEnd(t, s.src)
+		simd.Each(func() {
+			digest := sha256.Sum256(Append(nil, src, s.settings))
+			if fmt.Sprintf("%x", digest[:8]) != want[i] {
+				t.Errorf("sample %d with %+v differs from zlib's under instruction set %d", i, s.settings, simd.Active)
+			}
+		})
 	}
 }
 

@@ -6,6 +6,13 @@ import "math/bits"
 func (c *chains) matchGreedily(w *blockWriter) {
 	end := len(c.src) - (minMatch - 1)
 	for position := 1; !w.differs; {
+		if stop := c.kernelStop(position); position < stop && c.effort == efforts[1] {
+			matchQuicklyBMI2(c, position, stop)
+			position = c.takeFound(w)
+			if position >= stop {
+				continue
+			}
+		}
 		position = c.linkUntilSeen(position, end)
 		if position >= end {
 			break

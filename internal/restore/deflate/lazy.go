@@ -25,6 +25,13 @@ func (c *chains) matchLazily(w *blockWriter, filtered bool) {
 		if linked < end {
 			stop = linked - reach
 		}
+		if stop := min(stop, c.kernelStop(position)); position < stop {
+			matchLazilyBMI2(c, position, stop, tooShort)
+			position = c.takeFound(w)
+			if position >= stop {
+				continue
+			}
+		}
 		position = c.nextSeen(position, stop)
 		if position == stop {
 			continue
