@@ -220,3 +220,28 @@ def test_a_requirement_with_no_name_keeps_the_science(tmp_path, field, read, wri
         assert np.sqrt(np.mean((y - x) ** 2)) < x[x > -9999].std() / 4
     assert (np.diff(read("out.nc", "RAINNC"), axis=0) >= 0).all()
     assert ((read("out.nc", "T2") == -9999) == (coded == -9999)).all()
+
+
+@pytest.mark.parametrize("writer", ["command", "accessor"])
+def test_bounds_and_holes_hold_as_readers_see_unusual_attributes(tmp_path, field, read, writer):
+    counts = np.round((field - 280) * 100).astype("i2")
+    near_fill = np.maximum(-32768, counts.astype("i4") - 32000).astype("i2")
+    near_fill[:, 5, :9] = -32767
+    with netCDF4.Dataset(tmp_path / "odd.nc", "w") as file:
+        dims = [file.createDimension(name, length) for name, length in zip("tyx", field.shape, strict=True)]
+        file.createVariable("unfilled", "i2", dims, fill_value=False)[...] = near_fill
+        file.createVariable("signed", "u2", dims, fill_value=40000)[...] = counts.view("u2")
+        file.createVariable("shifted", "f4", dims)[...] = (field - 280) / 3
+        file["signed"].setncattr("_Unsigned", "false")
+        file["shifted"].add_offset = np.float32(101325)
+    require = {"unfilled": "abs=20", "signed": "abs=20", "shifted": "abs=0.05"}
+    if writer == "command":
+        gridpress.compress_file(tmp_path / "odd.nc", tmp_path / "out.nc", require=require)
+    else:
+        with xr.open_dataset(tmp_path / "odd.nc") as dataset:
+            dataset.gridpress.to_netcdf(tmp_path / "out.nc", require=require)
+
+    assert np.array_equal(np.isnan(read("out.nc", "unfilled")), near_fill == -32767)
+    with xr.open_dataset(tmp_path / "odd.nc") as before, xr.open_dataset(tmp_path / "out.nc") as after:
+        for name, bound in {"unfilled": 20, "signed": 20, "shifted": 0.05}.items():
+            assert 0 < np.abs(after[name].astype(float) - before[name]).max() <= bound
