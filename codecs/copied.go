@@ -71,9 +71,8 @@ func (e *encoder[F, W]) appendCopiedOrPlain(dst []byte, a Array, o Options) []by
 	isSure := found.isPattern() && shape.Cols <= copies.MaxPeriod
 	if !isSure || o.Level == Max {
 		dst = e.appendPlain(dst, a, o)
-		// A narrowed block has tried copies of its own.
-		isTried := dst[start] == byNarrowing
-		if !isSure && (isTried || !e.copiesMayBeat(found, len(words))) {
+
+		if !isSure && !copiesMayBeat(e.outcome, found, a.Type, len(words)) {
 			return dst
 		}
 	}
@@ -87,17 +86,24 @@ func (e *encoder[F, W]) appendCopiedOrPlain(dst []byte, a Array, o Options) []by
 	return wire.Shorter(dst, start, middle)
 }
 
-// copiesMayBeat reports whether copies are worth trying after appendPlain.
-func (e *encoder[F, W]) copiesMayBeat(found recurrence, n int) bool {
-	bitsPerValue := 8 * e.defaultSize / n
-	// Twins far apart are no chance where values have so many bits. A mesh with symmetry has them.
-	const dearBits, leastTwins = 22, 4
-	// Where float64 values are few but no smooth field, they repeat by a mesh's symmetry.
-	const roughBits = 4
-	if e.method == byDictionary && e.t == element.Float64 && bitsPerValue >= roughBits {
+// copiesMayBeat reports whether copies are worth trying on n values of that type, which had that outcome as they are.
+func copiesMayBeat(plain outcome, found recurrence, t element.Type, n int) bool {
+	const (
+		// Where float64 values are few but take roughBits each, they repeat by a mesh's symmetry.
+		roughBits = 4
+		// Twins far apart are no chance where values take dearBits each.
+		dearBits, leastTwins = 22, 4
+	)
+	bitsPerValue := 8 * plain.size / n
+	switch {
+	case 16*plain.size < n || plain.mostlyHoles:
+		return false // Each point would get a symbol, which flat parts and holes do not need.
+	case plain.method == byDictionary && t == element.Float64 && bitsPerValue >= roughBits:
+		return true
+	case bitsPerValue >= dearBits && plain.twins >= leastTwins:
 		return true
 	}
-	return found.beyondChance(bitsPerValue) || bitsPerValue >= dearBits && e.survey.twins >= leastTwins
+	return found.beyondChance(bitsPerValue)
 }
 
 // arrangeLiterals returns the literals, and their shape as rows and columns. Where the block has the corners of a

@@ -30,9 +30,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	runs   [maxSpecials]mask.Runs // where each special value is
 	holes  []byte                 // nonzero at each point that has a special value
 
-	// defaultSize is what the default level made of the block. Level max decides by it too, so that it tries all that
-	// the default level does.
-	defaultSize int
+	outcome outcome
 
 	// These fields hold the result of the last mapping.
 	method  byte
@@ -101,7 +99,17 @@ func (e *encoder[F, W]) mayTryMethods() bool {
 	return e.options.Level != Fast && e.options.Model == "" && e.options.Coder == ""
 }
 
+// outcome is what appendPlanes found at the default level, or zeros where appendPlain did not get that far. Level max
+// decides by it too, so that it tries all that the default level does.
+type outcome struct {
+	size        int
+	method      byte
+	twins       int // as in a survey
+	mostlyHoles bool
+}
+
 func (e *encoder[F, W]) appendPlain(dst []byte, a Array, o Options) []byte {
+	e.outcome = outcome{}
 	start := len(dst)
 	size := a.Type.Size()
 	if isConstant(a) {
@@ -154,13 +162,19 @@ func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 	if e.t != element.Bytes && !isSure {
 		dst = e.appendAsField(dst)
 	}
-	if promising && (len(dst) == start || smooth.Bits*len(e.words)>>8 < 8*(len(dst)-start)) {
+	if promising && (len(dst) == start || extrapolationMayBeat(smooth, len(e.words), len(dst)-start)) {
 		middle := len(dst)
 		dst = wire.Shorter(e.appendExtrapolated(dst, smooth.Orders), start, middle)
 	}
-	dst = e.appendBytesIfShorter(dst, start)
+	if !isSure {
+		dst = e.appendBytesIfShorter(dst, start)
+	}
 	if e.options.Level == Default {
-		e.defaultSize = len(dst) - start
+		holes := 0
+		for _, runs := range e.runs[:e.masked] {
+			holes += runs.Count()
+		}
+		e.outcome = outcome{len(dst) - start, e.method, e.survey.twins, 2*holes > len(e.words)}
 	}
 	return dst
 }

@@ -39,9 +39,16 @@ func (e *encoder[F, W]) estimateExtrapolation() (estimate extrapolate.Estimate, 
 // extrapolationIsSure reports whether no other method can come near the estimate. Values on a lattice have low bits
 // that follow from the high ones, which hides their smoothness from extrapolation but never feigns it.
 func extrapolationIsSure(estimate extrapolate.Estimate) bool {
-	const nearRounding = 12 << 8
-	isHighOrder := estimate.Up+estimate.Left > 2
-	return isHighOrder && estimate.PlainBits-estimate.Bits >= sureGain && estimate.Bits <= nearRounding
+	const nearRounding, atRounding = 12 << 8, 6 << 8
+	gain := estimate.PlainBits - estimate.Bits
+	return estimate.Bits <= nearRounding && gain >= sureGain || estimate.Bits <= atRounding && gain >= sureGain/3
+}
+
+// extrapolationMayBeat reports whether the estimate is clearly below size bytes for n values. On weather it comes out
+// a few percent too low.
+func extrapolationMayBeat(estimate extrapolate.Estimate, n, size int) bool {
+	const clearPercent = 94
+	return estimate.Bits*n>>8*100 < 8*size*clearPercent
 }
 
 func (e *encoder[F, W]) appendExtrapolated(dst []byte, orders extrapolate.Orders) []byte {

@@ -17,10 +17,12 @@ import (
 const (
 	// probedPoints is how many points are compared with their neighbours.
 	probedPoints = 64
-	// trialValues is the most values that the arrangements are tried on. zstd needs a long stretch to find repeats.
-	trialValues = 1 << 15
+	// trialValues is the fewest values that the arrangements are tried on. zstd needs a long stretch to find repeats.
+	trialValues = 1 << 14
 	// nearPercent is how large the quick trial may come out, beside the field, for a thorough one to follow.
 	nearPercent = 130
+	// clearPercent is how large a general coder's result may be, beside the field, to replace it.
+	clearPercent = 98
 	// leastGain is the size in bytes below which a block has nothing to gain, since zstd's frames take as much.
 	leastGain = 96
 )
@@ -50,14 +52,19 @@ func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int) []byte {
 	if expected*100 > size*nearPercent && !e.isNearlyFlat(size) {
 		return dst
 	}
+
 	dst = b.appendArranged(dst, e.words, best, bytecoder.Zstd, bytecoder.Normal)
+	// The general coder decodes several times slower than a field, so it must win clearly.
+	if (len(dst)-middle)*100 > size*clearPercent {
+		return dst[:middle]
+	}
 	return wire.Shorter(dst, start, middle)
 }
 
 // tryArrangements returns the arrangement that a quick coder likes best on a stretch, and the block's size by that.
 func (e *encoder[F, W]) tryArrangements() (best arrangement, size int) {
 	b := &e.bytePlanes
-	n := min(len(e.words), max(trialValues*4/e.t.Size(), len(e.words)/16))
+	n := min(len(e.words), max(trialValues, len(e.words)/32))
 	stretch := e.words[(len(e.words)-n)/2:][:n]
 	differences := model.ChooseMode(&b.work, e.words, &e.shape, Options{}).Mode
 	candidates := [...]arrangement{{}, {true, lorenzo.Mode{}}, {true, lorenzo.Mode{Left: true}}, {true, differences}}
@@ -179,11 +186,11 @@ func (e *encoder[F, W]) probeNeighbours() (probes neighbourProbes) {
 	return probes
 }
 
-// repeatBeyondChance reports whether many points repeat a neighbour. Smooth data does so by chance, about as often as
-// two to the power of minus its bits a value.
+// repeatBeyondChance reports whether many points repeat a neighbour. Smooth data repeats one of two by chance, up to
+// four times as often as two to the power of minus its bits a value.
 func (p neighbourProbes) repeatBeyondChance(bitsPerValue int) bool {
-	if p.same*4 < p.present {
+	if p.same*3 < p.present {
 		return false
 	}
-	return bitsPerValue < 2 || p.same<<min(bitsPerValue, 8) >= 2*p.present
+	return p.same*4 >= 3*p.present || p.same<<min(bitsPerValue, 8) >= 5*p.present
 }

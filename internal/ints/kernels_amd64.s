@@ -4,47 +4,147 @@
 
 #include "textflag.h"
 
+// func addBytesVector(values []byte, bytes []byte, shift uint32)
+// Requires: AVX, AVX2
+TEXT ·addBytesVector(SB), $0-52
+	MOVQ         values_base+0(FP), AX
+	MOVQ         bytes_base+24(FP), CX
+	MOVL         shift+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         values_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_2
+
+loop_1:
+	VPMOVZXBD (CX)(BX*1), Y1
+	VPSLLVD   Y0, Y1, Y1
+	VPADDD    (AX)(BX*4), Y1, Y1
+	VMOVUPS   Y1, (AX)(BX*4)
+	ADDQ      $+8, BX
+
+test_2:
+	CMPQ BX, DX
+	JLT  loop_1
+	VZEROUPPER
+	RET
+
+// func unzigzagVector(values []byte)
+// Requires: AVX, AVX2
+TEXT ·unzigzagVector(SB), $0-24
+	MOVQ values_base+0(FP), AX
+	MOVQ values_len+8(FP), CX
+	XORL DX, DX
+	JMP  test_6
+
+loop_5:
+	VMOVUPS (AX)(DX*4), Y0
+	VPSRLD  $0x01, Y0, Y1
+	VMOVUPS table0<>+0(SB), Y2
+	VANDPS  table1<>+0(SB), Y0, Y0
+	VPSUBD  Y0, Y2, Y0
+	VXORPS  Y0, Y1, Y0
+	VMOVUPS Y0, (AX)(DX*4)
+	ADDQ    $+8, DX
+
+test_6:
+	CMPQ DX, CX
+	JLT  loop_5
+	VZEROUPPER
+	RET
+
+DATA table0<>+0(SB)/8, $0x0000000000000000
+DATA table0<>+8(SB)/8, $0x0000000000000000
+DATA table0<>+16(SB)/8, $0x0000000000000000
+DATA table0<>+24(SB)/8, $0x0000000000000000
+DATA table0<>+32(SB)/8, $0x0000000000000000
+DATA table0<>+40(SB)/8, $0x0000000000000000
+DATA table0<>+48(SB)/8, $0x0000000000000000
+DATA table0<>+56(SB)/8, $0x0000000000000000
+GLOBL table0<>(SB), RODATA|NOPTR, $64
+
+DATA table1<>+0(SB)/8, $0x0000000100000001
+DATA table1<>+8(SB)/8, $0x0000000100000001
+DATA table1<>+16(SB)/8, $0x0000000100000001
+DATA table1<>+24(SB)/8, $0x0000000100000001
+DATA table1<>+32(SB)/8, $0x0000000100000001
+DATA table1<>+40(SB)/8, $0x0000000100000001
+DATA table1<>+48(SB)/8, $0x0000000100000001
+DATA table1<>+56(SB)/8, $0x0000000100000001
+GLOBL table1<>(SB), RODATA|NOPTR, $64
+
+// func unfoldVector(values []byte, residuals []byte, centre uint32)
+// Requires: AVX, AVX2
+TEXT ·unfoldVector(SB), $0-52
+	MOVQ         values_base+0(FP), AX
+	MOVQ         residuals_base+24(FP), CX
+	MOVL         centre+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y0, Y0, Y1
+	MOVQ         values_len+8(FP), DX
+	XORL         BX, BX
+	JMP          test_10
+
+loop_9:
+	VMOVUPS   (CX)(BX*4), Y2
+	VPADDD    Y2, Y2, Y3
+	VPSRAD    $0x1f, Y2, Y4
+	VXORPS    Y4, Y3, Y3
+	VPMINUD   Y1, Y3, Y4
+	VPCMPEQD  Y1, Y4, Y4
+	VPADDD    Y2, Y0, Y2
+	VBLENDVPS Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (AX)(BX*4)
+	ADDQ      $+8, BX
+
+test_10:
+	CMPQ BX, DX
+	JLT  loop_9
+	VZEROUPPER
+	RET
+
 // func addVector(out []byte, a []byte, b []byte)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·addVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_1
+	JEQ  avx512_13
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_4
+	JMP  test_16
 
-loop_3:
+loop_15:
 	VMOVUPS (CX)(SI*4), Y0
 	VPADDD  (DX)(SI*4), Y0, Y0
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_4:
+test_16:
 	CMPQ SI, BX
-	JLT  loop_3
+	JLT  loop_15
 	VZEROUPPER
 	RET
 
-avx512_1:
+avx512_13:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_6
+	JMP  test_18
 
-loop_5:
+loop_17:
 	VMOVUPS (CX)(SI*4), Z0
 	VPADDD  (DX)(SI*4), Z0, Z0
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_6:
+test_18:
 	CMPQ SI, BX
-	JLT  loop_5
+	JLT  loop_17
 	VZEROUPPER
 	RET
 
@@ -52,43 +152,43 @@ test_6:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·subtractVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_9
+	JEQ  avx512_21
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_12
+	JMP  test_24
 
-loop_11:
+loop_23:
 	VMOVUPS (CX)(SI*4), Y0
 	VPSUBD  (DX)(SI*4), Y0, Y0
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_12:
+test_24:
 	CMPQ SI, BX
-	JLT  loop_11
+	JLT  loop_23
 	VZEROUPPER
 	RET
 
-avx512_9:
+avx512_21:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_14
+	JMP  test_26
 
-loop_13:
+loop_25:
 	VMOVUPS (CX)(SI*4), Z0
 	VPSUBD  (DX)(SI*4), Z0, Z0
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_14:
+test_26:
 	CMPQ SI, BX
-	JLT  loop_13
+	JLT  loop_25
 	VZEROUPPER
 	RET
 
@@ -96,15 +196,15 @@ test_14:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·zigzagVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_17
+	JEQ  avx512_29
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_20
+	JMP  test_32
 
-loop_19:
+loop_31:
 	VMOVUPS (CX)(SI*4), Y0
 	VPSUBD  (DX)(SI*4), Y0, Y0
 	VPADDD  Y0, Y0, Y1
@@ -113,21 +213,21 @@ loop_19:
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_20:
+test_32:
 	CMPQ SI, BX
-	JLT  loop_19
+	JLT  loop_31
 	VZEROUPPER
 	RET
 
-avx512_17:
+avx512_29:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_22
+	JMP  test_34
 
-loop_21:
+loop_33:
 	VMOVUPS (CX)(SI*4), Z0
 	VPSUBD  (DX)(SI*4), Z0, Z0
 	VPADDD  Z0, Z0, Z1
@@ -136,9 +236,9 @@ loop_21:
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_22:
+test_34:
 	CMPQ SI, BX
-	JLT  loop_21
+	JLT  loop_33
 	VZEROUPPER
 	RET
 
@@ -146,7 +246,7 @@ test_22:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·accumulateVector(SB), $0-76
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_25
+	JEQ          avx512_37
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVQ         above_base+48(FP), DX
@@ -155,9 +255,9 @@ TEXT ·accumulateVector(SB), $0-76
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_28
+	JMP          test_40
 
-loop_27:
+loop_39:
 	VMOVUPS    (CX)(SI*4), Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
@@ -169,19 +269,19 @@ loop_27:
 	VPADDD     Y0, Y1, Y2
 	VPADDD     (DX)(SI*4), Y2, Y2
 	VMOVUPS    Y2, (AX)(SI*4)
-	VMOVUPS    table0<>+0(SB), Y2
+	VMOVUPS    table2<>+0(SB), Y2
 	VPERMD     Y1, Y2, Y1
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, SI
 
-test_28:
+test_40:
 	CMPQ SI, BX
-	JLT  loop_27
+	JLT  loop_39
 	VZEROUPPER
 	RET
 
-avx512_25:
-	VPBROADCASTD table0<>+0(SB), Z0
+avx512_37:
+	VPBROADCASTD table2<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVQ         above_base+48(FP), DX
@@ -190,11 +290,11 @@ avx512_25:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_30
+	JMP          test_42
 
-loop_29:
+loop_41:
 	VMOVUPS (CX)(SI*4), Z1
-	VMOVUPS table1<>+0(SB), Z2
+	VMOVUPS table0<>+0(SB), Z2
 	VALIGND $0x0f, Z2, Z1, Z3
 	VPADDD  Z3, Z1, Z1
 	VALIGND $0x0e, Z2, Z1, Z3
@@ -206,52 +306,42 @@ loop_29:
 	VPADDD  Z0, Z1, Z2
 	VPADDD  (DX)(SI*4), Z2, Z2
 	VMOVUPS Z2, (AX)(SI*4)
-	VMOVUPS table2<>+0(SB), Z2
+	VMOVUPS table3<>+0(SB), Z2
 	VPERMD  Z1, Z2, Z1
 	VPADDD  Z1, Z0, Z0
 	ADDQ    $+16, SI
 
-test_30:
+test_42:
 	CMPQ SI, BX
-	JLT  loop_29
+	JLT  loop_41
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x0000000700000007
-DATA table0<>+8(SB)/8, $0x0000000700000007
-DATA table0<>+16(SB)/8, $0x0000000700000007
-DATA table0<>+24(SB)/8, $0x0000000700000007
-DATA table0<>+32(SB)/8, $0x0000000700000007
-DATA table0<>+40(SB)/8, $0x0000000700000007
-DATA table0<>+48(SB)/8, $0x0000000700000007
-DATA table0<>+56(SB)/8, $0x0000000700000007
-GLOBL table0<>(SB), RODATA|NOPTR, $64
-
-DATA table1<>+0(SB)/8, $0x0000000000000000
-DATA table1<>+8(SB)/8, $0x0000000000000000
-DATA table1<>+16(SB)/8, $0x0000000000000000
-DATA table1<>+24(SB)/8, $0x0000000000000000
-DATA table1<>+32(SB)/8, $0x0000000000000000
-DATA table1<>+40(SB)/8, $0x0000000000000000
-DATA table1<>+48(SB)/8, $0x0000000000000000
-DATA table1<>+56(SB)/8, $0x0000000000000000
-GLOBL table1<>(SB), RODATA|NOPTR, $64
-
-DATA table2<>+0(SB)/8, $0x0000000f0000000f
-DATA table2<>+8(SB)/8, $0x0000000f0000000f
-DATA table2<>+16(SB)/8, $0x0000000f0000000f
-DATA table2<>+24(SB)/8, $0x0000000f0000000f
-DATA table2<>+32(SB)/8, $0x0000000f0000000f
-DATA table2<>+40(SB)/8, $0x0000000f0000000f
-DATA table2<>+48(SB)/8, $0x0000000f0000000f
-DATA table2<>+56(SB)/8, $0x0000000f0000000f
+DATA table2<>+0(SB)/8, $0x0000000700000007
+DATA table2<>+8(SB)/8, $0x0000000700000007
+DATA table2<>+16(SB)/8, $0x0000000700000007
+DATA table2<>+24(SB)/8, $0x0000000700000007
+DATA table2<>+32(SB)/8, $0x0000000700000007
+DATA table2<>+40(SB)/8, $0x0000000700000007
+DATA table2<>+48(SB)/8, $0x0000000700000007
+DATA table2<>+56(SB)/8, $0x0000000700000007
 GLOBL table2<>(SB), RODATA|NOPTR, $64
+
+DATA table3<>+0(SB)/8, $0x0000000f0000000f
+DATA table3<>+8(SB)/8, $0x0000000f0000000f
+DATA table3<>+16(SB)/8, $0x0000000f0000000f
+DATA table3<>+24(SB)/8, $0x0000000f0000000f
+DATA table3<>+32(SB)/8, $0x0000000f0000000f
+DATA table3<>+40(SB)/8, $0x0000000f0000000f
+DATA table3<>+48(SB)/8, $0x0000000f0000000f
+DATA table3<>+56(SB)/8, $0x0000000f0000000f
+GLOBL table3<>(SB), RODATA|NOPTR, $64
 
 // func shiftDownVector(out []byte, values []byte, by uint32)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·shiftDownVector(SB), $0-52
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_33
+	JEQ          avx512_45
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -259,21 +349,21 @@ TEXT ·shiftDownVector(SB), $0-52
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_36
+	JMP          test_48
 
-loop_35:
+loop_47:
 	VMOVUPS (CX)(BX*4), Y1
 	VPSRLVD Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_36:
+test_48:
 	CMPQ BX, DX
-	JLT  loop_35
+	JLT  loop_47
 	VZEROUPPER
 	RET
 
-avx512_33:
+avx512_45:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -281,17 +371,17 @@ avx512_33:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_38
+	JMP          test_50
 
-loop_37:
+loop_49:
 	VMOVUPS (CX)(BX*4), Z1
 	VPSRLVD Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_38:
+test_50:
 	CMPQ BX, DX
-	JLT  loop_37
+	JLT  loop_49
 	VZEROUPPER
 	RET
 
@@ -299,24 +389,24 @@ test_38:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·boundsVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_41
+	JEQ          avx512_53
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 4(AX), Y1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_44
+	JMP          test_56
 
-loop_43:
+loop_55:
 	VMOVUPS (CX)(BX*4), Y2
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, BX
 
-test_44:
+test_56:
 	CMPQ         BX, DX
-	JLT          loop_43
+	JLT          loop_55
 	VEXTRACTI128 $0x01, Y0, X2
 	VPMINSD      X2, X0, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -334,24 +424,24 @@ test_44:
 	VZEROUPPER
 	RET
 
-avx512_41:
+avx512_53:
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Z0
 	VPBROADCASTD 4(AX), Z1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_46
+	JMP          test_58
 
-loop_45:
+loop_57:
 	VMOVUPS (CX)(BX*4), Z2
 	VPMINSD Z2, Z0, Z0
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, BX
 
-test_46:
+test_58:
 	CMPQ          BX, DX
-	JLT           loop_45
+	JLT           loop_57
 	VEXTRACTI64X4 $0x01, Z0, Y2
 	VPMINSD       Y2, Y0, Y2
 	VEXTRACTI128  $0x01, Y2, X0
@@ -377,38 +467,38 @@ test_46:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·fillHolesVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_49
+	JEQ  avx512_61
 	MOVQ values_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_52
+	JMP  test_64
 
-loop_51:
+loop_63:
 	VPMOVZXBD (DX)(SI*1), Y0
-	VPCMPGTD  table1<>+0(SB), Y0, Y0
+	VPCMPGTD  table0<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
 	VBLENDVPS Y0, (CX)(SI*4), Y1, Y0
 	VMOVUPS   Y0, (AX)(SI*4)
 	ADDQ      $+8, SI
 
-test_52:
+test_64:
 	CMPQ SI, BX
-	JLT  loop_51
+	JLT  loop_63
 	VZEROUPPER
 	RET
 
-avx512_49:
-	VPBROADCASTD table1<>+0(SB), Z0
+avx512_61:
+	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         values_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         holes_base+48(FP), DX
 	MOVQ         values_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_54
+	JMP          test_66
 
-loop_53:
+loop_65:
 	VPMOVZXBD (DX)(SI*1), Z1
 	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS   (AX)(SI*4), Z1
@@ -416,9 +506,9 @@ loop_53:
 	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
-test_54:
+test_66:
 	CMPQ SI, BX
-	JLT  loop_53
+	JLT  loop_65
 	VZEROUPPER
 	RET
 
@@ -426,7 +516,7 @@ test_54:
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_57
+	JEQ  avx512_69
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -435,33 +525,33 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_60
+	JMP  test_72
 
-loop_59:
+loop_71:
 	XORL R9, R9
-	JMP  test_62
+	JMP  test_74
 
-loop_61:
+loop_73:
 	VMOVUPS (CX)(R9*1), Y0
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_62:
+test_74:
 	CMPQ    R9, DX
-	JLT     loop_61
+	JLT     loop_73
 	VMOVUPS (CX)(DX*1), Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_60:
+test_72:
 	CMPQ R8, BX
-	JLT  loop_59
+	JLT  loop_71
 	VZEROUPPER
 	RET
 
-avx512_57:
+avx512_69:
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -470,29 +560,29 @@ avx512_57:
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+64, DX
 	XORL R8, R8
-	JMP  test_64
+	JMP  test_76
 
-loop_63:
+loop_75:
 	XORL R9, R9
-	JMP  test_66
+	JMP  test_78
 
-loop_65:
+loop_77:
 	VMOVUPS (CX)(R9*1), Z0
 	VMOVUPS Z0, (AX)(R9*1)
 	ADDQ    $+64, R9
 
-test_66:
+test_78:
 	CMPQ    R9, DX
-	JLT     loop_65
+	JLT     loop_77
 	VMOVUPS (CX)(DX*1), Z0
 	VMOVUPS Z0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
 
-test_64:
+test_76:
 	CMPQ R8, BX
-	JLT  loop_63
+	JLT  loop_75
 	VZEROUPPER
 	RET
 
@@ -500,31 +590,31 @@ test_64:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_71
+	JEQ          avx512_83
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
 	MOVQ         table_len+32(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Y0
-	VPSUBD       table3<>+0(SB), Y0, Y0
+	VPSUBD       table1<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_74
+	JMP          test_86
 
-loop_73:
+loop_85:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_74:
+test_86:
 	CMPQ SI, BX
-	JLT  loop_73
+	JLT  loop_85
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_76
+	JMP  test_88
 
-loop_75:
+loop_87:
 	MOVL         (AX)(BX*4), SI
 	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
@@ -551,14 +641,14 @@ loop_75:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_76:
+test_88:
 	CMPQ BX, CX
-	JLT  loop_75
+	JLT  loop_87
 	VZEROUPPER
 	RET
 
-avx512_71:
-	VPBROADCASTD table3<>+0(SB), Z0
+avx512_83:
+	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -578,21 +668,21 @@ avx512_71:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_78
+	JMP          test_90
 
-loop_77:
+loop_89:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_78:
+test_90:
 	CMPQ SI, BX
-	JLT  loop_77
+	JLT  loop_89
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_80
+	JMP  test_92
 
-loop_79:
+loop_91:
 	MOVQ         (AX)(BX*4), DI
 	MOVL         DI, SI
 	SHRQ         $0x20, DI
@@ -639,27 +729,17 @@ loop_79:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_80:
+test_92:
 	CMPQ BX, CX
-	JLT  loop_79
+	JLT  loop_91
 	VZEROUPPER
 	RET
-
-DATA table3<>+0(SB)/8, $0x0000000100000001
-DATA table3<>+8(SB)/8, $0x0000000100000001
-DATA table3<>+16(SB)/8, $0x0000000100000001
-DATA table3<>+24(SB)/8, $0x0000000100000001
-DATA table3<>+32(SB)/8, $0x0000000100000001
-DATA table3<>+40(SB)/8, $0x0000000100000001
-DATA table3<>+48(SB)/8, $0x0000000100000001
-DATA table3<>+56(SB)/8, $0x0000000100000001
-GLOBL table3<>(SB), RODATA|NOPTR, $64
 
 // func widenVector1(out []byte, data []byte, offset uint32, mask uint32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_85
+	JEQ          avx512_97
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -670,22 +750,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_88
+	JMP          test_100
 
-loop_87:
+loop_99:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_88:
+test_100:
 	CMPQ BX, DX
-	JLT  loop_87
+	JLT  loop_99
 	VZEROUPPER
 	RET
 
-avx512_85:
+avx512_97:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -696,18 +776,18 @@ avx512_85:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_90
+	JMP          test_102
 
-loop_89:
+loop_101:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_90:
+test_102:
 	CMPQ BX, DX
-	JLT  loop_89
+	JLT  loop_101
 	VZEROUPPER
 	RET
 
@@ -715,7 +795,7 @@ test_90:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_93
+	JEQ          avx512_105
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -726,9 +806,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_96
+	JMP          test_108
 
-loop_95:
+loop_107:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -737,13 +817,13 @@ loop_95:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_96:
+test_108:
 	CMPQ BX, DX
-	JLT  loop_95
+	JLT  loop_107
 	VZEROUPPER
 	RET
 
-avx512_93:
+avx512_105:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -755,17 +835,17 @@ avx512_93:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_98
+	JMP          test_110
 
-loop_97:
+loop_109:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_98:
+test_110:
 	CMPQ BX, DX
-	JLT  loop_97
+	JLT  loop_109
 	VZEROUPPER
 	RET
 
@@ -793,7 +873,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_101
+	JEQ          avx512_113
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -804,22 +884,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_104
+	JMP          test_116
 
-loop_103:
+loop_115:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_104:
+test_116:
 	CMPQ BX, DX
-	JLT  loop_103
+	JLT  loop_115
 	VZEROUPPER
 	RET
 
-avx512_101:
+avx512_113:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -830,18 +910,18 @@ avx512_101:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_106
+	JMP          test_118
 
-loop_105:
+loop_117:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_106:
+test_118:
 	CMPQ BX, DX
-	JLT  loop_105
+	JLT  loop_117
 	VZEROUPPER
 	RET
 
@@ -849,7 +929,7 @@ test_106:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_109
+	JEQ          avx512_121
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -860,9 +940,9 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_112
+	JMP          test_124
 
-loop_111:
+loop_123:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table6<>+0(SB), Y2, Y2
@@ -870,13 +950,13 @@ loop_111:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_112:
+test_124:
 	CMPQ BX, DX
-	JLT  loop_111
+	JLT  loop_123
 	VZEROUPPER
 	RET
 
-avx512_109:
+avx512_121:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -887,17 +967,17 @@ avx512_109:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_114
+	JMP          test_126
 
-loop_113:
+loop_125:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_114:
+test_126:
 	CMPQ BX, DX
-	JLT  loop_113
+	JLT  loop_125
 	VZEROUPPER
 	RET
 
@@ -915,7 +995,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_117
+	JEQ          avx512_129
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -926,22 +1006,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_120
+	JMP          test_132
 
-loop_119:
+loop_131:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_120:
+test_132:
 	CMPQ BX, DX
-	JLT  loop_119
+	JLT  loop_131
 	VZEROUPPER
 	RET
 
-avx512_117:
+avx512_129:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -952,18 +1032,18 @@ avx512_117:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_122
+	JMP          test_134
 
-loop_121:
+loop_133:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_122:
+test_134:
 	CMPQ BX, DX
-	JLT  loop_121
+	JLT  loop_133
 	VZEROUPPER
 	RET
 
@@ -971,7 +1051,7 @@ test_122:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_125
+	JEQ          avx512_137
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -982,21 +1062,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_128
+	JMP          test_140
 
-loop_127:
+loop_139:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_128:
+test_140:
 	CMPQ BX, DX
-	JLT  loop_127
+	JLT  loop_139
 	VZEROUPPER
 	RET
 
-avx512_125:
+avx512_137:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1007,17 +1087,17 @@ avx512_125:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_130
+	JMP          test_142
 
-loop_129:
+loop_141:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_130:
+test_142:
 	CMPQ BX, DX
-	JLT  loop_129
+	JLT  loop_141
 	VZEROUPPER
 	RET
 
@@ -1029,9 +1109,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_134
+	JMP  test_146
 
-loop_133:
+loop_145:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1049,9 +1129,9 @@ loop_133:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_134:
+test_146:
 	CMPQ SI, BX
-	JLT  loop_133
+	JLT  loop_145
 	VZEROUPPER
 	RET
 
@@ -1059,7 +1139,7 @@ test_134:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_137
+	JEQ          avx512_149
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1067,12 +1147,12 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_140
+	JMP          test_152
 
-loop_139:
+loop_151:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_141
+	JEQ          next_153
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1092,17 +1172,17 @@ loop_139:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_141:
+next_153:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_140:
+test_152:
 	CMPQ BX, DX
-	JLT  loop_139
+	JLT  loop_151
 	VZEROUPPER
 	RET
 
-avx512_137:
+avx512_149:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1110,25 +1190,25 @@ avx512_137:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_143
+	JMP          test_155
 
-loop_142:
+loop_154:
 	MOVQ     (CX)(BX*8), SI
 	TESTQ    SI, SI
-	JEQ      next_144
+	JEQ      next_156
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_144:
+next_156:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_143:
+test_155:
 	CMPQ BX, DX
-	JLT  loop_142
+	JLT  loop_154
 	VZEROUPPER
 	RET
 
@@ -1160,9 +1240,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_149
+	JMP  test_161
 
-loop_148:
+loop_160:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1198,9 +1278,9 @@ loop_148:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_149:
+test_161:
 	CMPQ SI, BX
-	JLT  loop_148
+	JLT  loop_160
 	VZEROUPPER
 	RET
 
@@ -1208,7 +1288,7 @@ test_149:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_152
+	JEQ          avx512_164
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1216,12 +1296,12 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_155
+	JMP          test_167
 
-loop_154:
+loop_166:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_156
+	JEQ          next_168
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1259,17 +1339,17 @@ loop_154:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_156:
+next_168:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_155:
+test_167:
 	CMPQ BX, DX
-	JLT  loop_154
+	JLT  loop_166
 	VZEROUPPER
 	RET
 
-avx512_152:
+avx512_164:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1277,12 +1357,12 @@ avx512_152:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_158
+	JMP          test_170
 
-loop_157:
+loop_169:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_159
+	JEQ       next_171
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1294,13 +1374,13 @@ loop_157:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_159:
+next_171:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_158:
+test_170:
 	CMPQ BX, DX
-	JLT  loop_157
+	JLT  loop_169
 	VZEROUPPER
 	RET
 
@@ -1332,9 +1412,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_164
+	JMP  test_176
 
-loop_163:
+loop_175:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1382,9 +1462,9 @@ loop_163:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_164:
+test_176:
 	CMPQ SI, BX
-	JLT  loop_163
+	JLT  loop_175
 	VZEROUPPER
 	RET
 
@@ -1392,7 +1472,7 @@ test_164:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_167
+	JEQ          avx512_179
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1400,15 +1480,15 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_170
+	JMP          test_182
 
-loop_169:
+loop_181:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_171
+	JEQ          next_183
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      (AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1417,7 +1497,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      32(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1426,7 +1506,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      64(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1435,7 +1515,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      96(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1444,7 +1524,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      128(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1453,7 +1533,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      160(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1462,7 +1542,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      192(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1471,7 +1551,7 @@ loop_169:
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      224(AX), Y2
 	VANDPS       table11<>+0(SB), Y1, Y1
 	VPCMPEQB     table11<>+0(SB), Y1, Y1
@@ -1479,17 +1559,17 @@ loop_169:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_171:
+next_183:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_170:
+test_182:
 	CMPQ BX, DX
-	JLT  loop_169
+	JLT  loop_181
 	VZEROUPPER
 	RET
 
-avx512_167:
+avx512_179:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1497,12 +1577,12 @@ avx512_167:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_173
+	JMP          test_185
 
-loop_172:
+loop_184:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_174
+	JEQ       next_186
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1524,13 +1604,13 @@ loop_172:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_174:
+next_186:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_173:
+test_185:
 	CMPQ BX, DX
-	JLT  loop_172
+	JLT  loop_184
 	VZEROUPPER
 	RET
 
@@ -1552,9 +1632,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_179
+	JMP  test_191
 
-loop_178:
+loop_190:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1642,9 +1722,9 @@ loop_178:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_179:
+test_191:
 	CMPQ SI, BX
-	JLT  loop_178
+	JLT  loop_190
 	VZEROUPPER
 	RET
 
@@ -1652,7 +1732,7 @@ test_179:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_182
+	JEQ          avx512_194
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1660,15 +1740,15 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_185
+	JMP          test_197
 
-loop_184:
+loop_196:
 	MOVQ         (CX)(BX*8), SI
 	TESTQ        SI, SI
-	JEQ          next_186
+	JEQ          next_198
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      (AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1677,7 +1757,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      32(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1686,7 +1766,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      64(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1695,7 +1775,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      96(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1704,7 +1784,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      128(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1713,7 +1793,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      160(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1722,7 +1802,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      192(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1731,7 +1811,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      224(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1740,7 +1820,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      256(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1749,7 +1829,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      288(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1758,7 +1838,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      320(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1767,7 +1847,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      352(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1776,7 +1856,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      384(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1785,7 +1865,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      416(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1794,7 +1874,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      448(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1803,7 +1883,7 @@ loop_184:
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table1<>+0(SB), Y1, Y1
+	VPSHUFB      table0<>+0(SB), Y1, Y1
 	VMOVUPS      480(AX), Y2
 	VANDPS       table12<>+0(SB), Y1, Y1
 	VPCMPEQB     table12<>+0(SB), Y1, Y1
@@ -1811,17 +1891,17 @@ loop_184:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_186:
+next_198:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_185:
+test_197:
 	CMPQ BX, DX
-	JLT  loop_184
+	JLT  loop_196
 	VZEROUPPER
 	RET
 
-avx512_182:
+avx512_194:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1829,12 +1909,12 @@ avx512_182:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_188
+	JMP          test_200
 
-loop_187:
+loop_199:
 	MOVQ      (CX)(BX*8), SI
 	TESTQ     SI, SI
-	JEQ       next_189
+	JEQ       next_201
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -1876,13 +1956,13 @@ loop_187:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_189:
+next_201:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_188:
+test_200:
 	CMPQ BX, DX
-	JLT  loop_187
+	JLT  loop_199
 	VZEROUPPER
 	RET
 

@@ -5,6 +5,15 @@
 package ints
 
 //go:noescape
+func addBytesVector(values []uint32, bytes []byte, shift uint32)
+
+//go:noescape
+func unzigzagVector(values []uint32)
+
+//go:noescape
+func unfoldVector(values, residuals []uint32, centre uint32)
+
+//go:noescape
 func addVector(out, a, b []uint32)
 
 //go:noescape

@@ -4,6 +4,100 @@
 
 #include "textflag.h"
 
+TEXT ·addBytesVector(SB), $0-52
+	MOVD $constants<>(SB), R25
+	MOVD values_base+0(FP), R4
+	MOVD bytes_base+24(FP), R3
+	MOVWU shift+48(FP), R0
+	FMOVS R0, F0
+	WORD $0x4e040401 // dup v1.4s, v0.s[0]
+	MOVD values_len+8(FP), R2
+	MOVD $0, R0
+	FMOVQ 0(R25), F6
+	FMOVQ 16(R25), F5
+	FMOVQ 32(R25), F0
+	WORD $0x6ea06c24 // umin v4.4s, v1.4s, v0.4s
+	B test_4
+loop_3:
+	ADD R0<<0, R3, R1
+	FMOVD 0(R1), F0
+	WORD $0x4e060001 // tbl v1.16b, {v0.16b}, v6.16b
+	WORD $0x4e050000 // tbl v0.16b, {v0.16b}, v5.16b
+	WORD $0x6ea44423 // ushl v3.4s, v1.4s, v4.4s
+	WORD $0x6ea44402 // ushl v2.4s, v0.4s, v4.4s
+	ADD R0<<2, R4, R1
+	FLDPQ 0(R1), (F1, F0)
+	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
+	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
+	FSTPQ (F1, F0), 0(R1)
+	ADD $8, R0, R0
+test_4:
+	CMP R2, R0
+	BLT loop_3
+	RET
+
+TEXT ·unzigzagVector(SB), $0-24
+	MOVD $constants<>(SB), R25
+	MOVD values_base+0(FP), R3
+	MOVD values_len+8(FP), R2
+	MOVD $0, R0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	FMOVQ 48(R25), F2
+	B test_8
+loop_7:
+	ADD R0<<2, R3, R1
+	FLDPQ 0(R1), (F1, F0)
+	WORD $0x6f3f0425 // ushr v5.4s, v1.4s, #1
+	WORD $0x6f3f0404 // ushr v4.4s, v0.4s, #1
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
+	WORD $0x6ea08460 // sub v0.4s, v3.4s, v0.4s
+	WORD $0x6e211ca1 // eor v1.16b, v5.16b, v1.16b
+	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
+	FSTPQ (F1, F0), 0(R1)
+	ADD $8, R0, R0
+test_8:
+	CMP R2, R0
+	BLT loop_7
+	RET
+
+TEXT ·unfoldVector(SB), $0-52
+	MOVD $constants<>(SB), R25
+	MOVD values_base+0(FP), R4
+	MOVD residuals_base+24(FP), R3
+	MOVWU centre+48(FP), R0
+	FMOVS R0, F0
+	WORD $0x4e040409 // dup v9.4s, v0.s[0]
+	WORD $0x4ea98528 // add v8.4s, v9.4s, v9.4s
+	MOVD values_len+8(FP), R2
+	MOVD $0, R0
+	B test_12
+loop_11:
+	ADD R0<<2, R3, R1
+	FLDPQ 0(R1), (F7, F6)
+	WORD $0x4ea784e3 // add v3.4s, v7.4s, v7.4s
+	WORD $0x4ea684c2 // add v2.4s, v6.4s, v6.4s
+	WORD $0x4ea0a8e1 // cmlt v1.4s, v7.4s, #0
+	WORD $0x4ea0a8c0 // cmlt v0.4s, v6.4s, #0
+	WORD $0x6e211c65 // eor v5.16b, v3.16b, v1.16b
+	WORD $0x6e201c44 // eor v4.16b, v2.16b, v0.16b
+	WORD $0x6ea86ca1 // umin v1.4s, v5.4s, v8.4s
+	WORD $0x6ea86c80 // umin v0.4s, v4.4s, v8.4s
+	WORD $0x6ea88c23 // cmeq v3.4s, v1.4s, v8.4s
+	WORD $0x6ea88c02 // cmeq v2.4s, v0.4s, v8.4s
+	WORD $0x4ea78521 // add v1.4s, v9.4s, v7.4s
+	WORD $0x4ea68520 // add v0.4s, v9.4s, v6.4s
+	WORD $0x6ea31ca1 // bit v1.16b, v5.16b, v3.16b
+	WORD $0x6ea21c80 // bit v0.16b, v4.16b, v2.16b
+	ADD R0<<2, R4, R1
+	FSTPQ (F1, F0), 0(R1)
+	ADD $8, R0, R0
+test_12:
+	CMP R2, R0
+	BLT loop_11
+	RET
+
 TEXT ·addVector(SB), $0-72
 	MOVD $constants<>(SB), R25
 	MOVD out_base+0(FP), R5
@@ -11,8 +105,8 @@ TEXT ·addVector(SB), $0-72
 	MOVD b_base+48(FP), R3
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_8
-loop_7:
+	B test_20
+loop_19:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	ADD R0<<2, R3, R1
@@ -22,9 +116,9 @@ loop_7:
 	ADD R0<<2, R5, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_8:
+test_20:
 	CMP R2, R0
-	BLT loop_7
+	BLT loop_19
 	RET
 
 TEXT ·subtractVector(SB), $0-72
@@ -34,8 +128,8 @@ TEXT ·subtractVector(SB), $0-72
 	MOVD b_base+48(FP), R3
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_16
-loop_15:
+	B test_28
+loop_27:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	ADD R0<<2, R3, R1
@@ -45,9 +139,9 @@ loop_15:
 	ADD R0<<2, R5, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_16:
+test_28:
 	CMP R2, R0
-	BLT loop_15
+	BLT loop_27
 	RET
 
 TEXT ·zigzagVector(SB), $0-72
@@ -57,8 +151,8 @@ TEXT ·zigzagVector(SB), $0-72
 	MOVD b_base+48(FP), R3
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_24
-loop_23:
+	B test_36
+loop_35:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	ADD R0<<2, R3, R1
@@ -74,9 +168,9 @@ loop_23:
 	ADD R0<<2, R5, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_24:
+test_36:
 	CMP R2, R0
-	BLT loop_23
+	BLT loop_35
 	RET
 
 TEXT ·accumulateVector(SB), $0-76
@@ -91,8 +185,8 @@ TEXT ·accumulateVector(SB), $0-76
 	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_32
-loop_31:
+	B test_44
+loop_43:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	WORD $0x6e0360e1 // ext v1.16b, v7.16b, v3.16b, #12
@@ -118,9 +212,9 @@ loop_31:
 	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	ADD $8, R0, R0
-test_32:
+test_44:
 	CMP R2, R0
-	BLT loop_31
+	BLT loop_43
 	RET
 
 TEXT ·shiftDownVector(SB), $0-52
@@ -132,11 +226,11 @@ TEXT ·shiftDownVector(SB), $0-52
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	FMOVQ 0(R25), F0
+	FMOVQ 32(R25), F0
 	WORD $0x6ea06c20 // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6ea0b802 // neg v2.4s, v0.4s
-	B test_40
-loop_39:
+	B test_52
+loop_51:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x6ea24421 // ushl v1.4s, v1.4s, v2.4s
@@ -144,9 +238,9 @@ loop_39:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_40:
+test_52:
 	CMP R2, R0
-	BLT loop_39
+	BLT loop_51
 	RET
 
 TEXT ·boundsVector(SB), $0-32
@@ -161,9 +255,9 @@ TEXT ·boundsVector(SB), $0-32
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 	MOVD values_len+16(FP), R2
 	MOVD $0, R0
-	FMOVQ 16(R25), F3
-	B test_48
-loop_47:
+	FMOVQ 64(R25), F3
+	B test_60
+loop_59:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F6, F5)
 	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
@@ -171,9 +265,9 @@ loop_47:
 	WORD $0x4ea66421 // smax v1.4s, v1.4s, v6.4s
 	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
 	ADD $8, R0, R0
-test_48:
+test_60:
 	CMP R2, R0
-	BLT loop_47
+	BLT loop_59
 	WORD $0x4ea26c84 // smin v4.4s, v4.4s, v2.4s
 	WORD $0x6e044082 // ext v2.16b, v4.16b, v4.16b, #8
 	WORD $0x4ea26c84 // smin v4.4s, v4.4s, v2.4s
@@ -196,10 +290,10 @@ TEXT ·fillHolesVector(SB), $0-72
 	MOVD values_len+8(FP), R3
 	MOVD $0, R0
 	WORD $0x6f00e408 // movi v8.2d, #0x0
-	FMOVQ 32(R25), F7
-	FMOVQ 48(R25), F6
-	B test_56
-loop_55:
+	FMOVQ 0(R25), F7
+	FMOVQ 16(R25), F6
+	B test_68
+loop_67:
 	ADD R0<<0, R4, R1
 	FMOVD 0(R1), F0
 	WORD $0x4e070001 // tbl v1.16b, {v0.16b}, v7.16b
@@ -214,9 +308,9 @@ loop_55:
 	WORD $0x6ee41c40 // bif v0.16b, v2.16b, v4.16b
 	FSTPQ (F1, F0), 0(R2)
 	ADD $8, R0, R0
-test_56:
+test_68:
 	CMP R3, R0
-	BLT loop_55
+	BLT loop_67
 	RET
 
 TEXT ·copyRowsVector(SB), $0-80
@@ -230,19 +324,19 @@ TEXT ·copyRowsVector(SB), $0-80
 	SUB $32, R0, R4
 	MOVD $0, R6
 	MOVD R6, R0
-	B test_68
-loop_67:
+	B test_80
+loop_79:
 	MOVD R6, R1
-	B test_70
-loop_69:
+	B test_82
+loop_81:
 	ADD R1<<0, R3, R5
 	FLDPQ 0(R5), (F1, F0)
 	ADD R1<<0, R2, R5
 	FSTPQ (F1, F0), 0(R5)
 	ADD $32, R1, R1
-test_70:
+test_82:
 	CMP R4, R1
-	BLT loop_69
+	BLT loop_81
 	ADD R4<<0, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	ADD R4<<0, R2, R1
@@ -250,9 +344,9 @@ test_70:
 	ADD R8, R2, R2
 	ADD R7, R3, R3
 	ADD $1, R0, R0
-test_68:
+test_80:
 	CMP R9, R0
-	BLT loop_67
+	BLT loop_79
 	RET
 
 TEXT ·lookUpVector(SB), $0-72
@@ -263,13 +357,13 @@ TEXT ·lookUpVector(SB), $0-72
 	MOVD table_len+32(FP), R0
 	FMOVD R0, F0
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
-	FMOVQ 64(R25), F0
+	FMOVQ 48(R25), F0
 	WORD $0x6ea08422 // sub v2.4s, v1.4s, v0.4s
 	MOVD out_len+8(FP), R3
 	MOVD $0, R0
 	MOVD R0, R1
-	B test_82
-loop_81:
+	B test_94
+loop_93:
 	ADD R1<<2, R5, R2
 	FLDPQ 0(R2), (F1, F0)
 	WORD $0x6ea16c41 // umin v1.4s, v2.4s, v1.4s
@@ -277,12 +371,12 @@ loop_81:
 	ADD R1<<2, R6, R2
 	FSTPQ (F1, F0), 0(R2)
 	ADD $8, R1, R1
-test_82:
+test_94:
 	CMP R3, R1
-	BLT loop_81
+	BLT loop_93
 	MOVD out_len+8(FP), R3
-	B test_84
-loop_83:
+	B test_96
+loop_95:
 	MOVWU (R6)(R0<<2), R1
 	FMOVS (R4)(R1<<2), F1
 	ADD R0<<2, R6, R2
@@ -308,9 +402,9 @@ loop_83:
 	WORD $0x4ec03840 // zip1 v0.2d, v2.2d, v0.2d
 	FSTPQ (F3, F0), 0(R2)
 	ADD $8, R0, R0
-test_84:
+test_96:
 	CMP R3, R0
-	BLT loop_83
+	BLT loop_95
 	RET
 
 TEXT ·widenVector1(SB), $0-56
@@ -325,10 +419,10 @@ TEXT ·widenVector1(SB), $0-56
 	WORD $0x4e040404 // dup v4.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	FMOVQ 32(R25), F3
-	FMOVQ 48(R25), F2
-	B test_92
-loop_91:
+	FMOVQ 0(R25), F3
+	FMOVQ 16(R25), F2
+	B test_104
+loop_103:
 	ADD R0<<0, R3, R1
 	FMOVD 0(R1), F0
 	WORD $0x4e030001 // tbl v1.16b, {v0.16b}, v3.16b
@@ -340,9 +434,9 @@ loop_91:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_92:
+test_104:
 	CMP R2, R0
-	BLT loop_91
+	BLT loop_103
 	RET
 
 TEXT ·narrowVector1(SB), $0-56
@@ -360,8 +454,8 @@ TEXT ·narrowVector1(SB), $0-56
 	FMOVQ 80(R25), F4
 	FMOVQ 96(R25), F2
 	FMOVQ 112(R25), F1
-	B test_100
-loop_99:
+	B test_112
+loop_111:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F0, F3)
 	WORD $0x4ea09ca0 // mul v0.4s, v5.4s, v0.4s
@@ -375,9 +469,9 @@ loop_99:
 	ADD R0<<0, R4, R1
 	FMOVD F0, 0(R1)
 	ADD $8, R0, R0
-test_100:
+test_112:
 	CMP R2, R0
-	BLT loop_99
+	BLT loop_111
 	RET
 
 TEXT ·widenVector2(SB), $0-56
@@ -393,8 +487,8 @@ TEXT ·widenVector2(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_108
-loop_107:
+	B test_120
+loop_119:
 	ADD R0<<1, R3, R1
 	FMOVQ 0(R1), F0
 	WORD $0x4e443801 // zip1 v1.8h, v0.8h, v4.8h
@@ -406,9 +500,9 @@ loop_107:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_108:
+test_120:
 	CMP R2, R0
-	BLT loop_107
+	BLT loop_119
 	RET
 
 TEXT ·narrowVector2(SB), $0-56
@@ -423,8 +517,8 @@ TEXT ·narrowVector2(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD values_len+32(FP), R2
 	MOVD $0, R0
-	B test_116
-loop_115:
+	B test_128
+loop_127:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x4ea19c41 // mul v1.4s, v2.4s, v1.4s
@@ -437,9 +531,9 @@ loop_115:
 	ADD R0<<1, R4, R1
 	FMOVQ F0, 0(R1)
 	ADD $8, R0, R0
-test_116:
+test_128:
 	CMP R2, R0
-	BLT loop_115
+	BLT loop_127
 	RET
 
 TEXT ·widenVector4(SB), $0-56
@@ -454,8 +548,8 @@ TEXT ·widenVector4(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_124
-loop_123:
+	B test_136
+loop_135:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -465,9 +559,9 @@ loop_123:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_124:
+test_136:
 	CMP R2, R0
-	BLT loop_123
+	BLT loop_135
 	RET
 
 TEXT ·narrowVector4(SB), $0-56
@@ -482,8 +576,8 @@ TEXT ·narrowVector4(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD values_len+32(FP), R2
 	MOVD $0, R0
-	B test_132
-loop_131:
+	B test_144
+loop_143:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x4ea19c41 // mul v1.4s, v2.4s, v1.4s
@@ -493,9 +587,9 @@ loop_131:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_132:
+test_144:
 	CMP R2, R0
-	BLT loop_131
+	BLT loop_143
 	RET
 
 TEXT ·differVector1(SB), $0-72
@@ -507,8 +601,8 @@ TEXT ·differVector1(SB), $0-72
 	MOVD $0, R5
 	MOVD R5, R0
 	FMOVQ 128(R25), F4
-	B test_136
-loop_135:
+	B test_148
+loop_147:
 	FLDPQ 0(R4), (F3, F2)
 	FLDPQ 0(R3), (F1, F0)
 	WORD $0x6e218c61 // cmeq v1.16b, v3.16b, v1.16b
@@ -538,9 +632,9 @@ loop_135:
 	ADD $64, R4, R4
 	ADD $64, R3, R3
 	ADD $1, R0, R0
-test_136:
+test_148:
 	CMP R6, R0
-	BLT loop_135
+	BLT loop_147
 	RET
 
 TEXT ·paintVector1(SB), $0-56
@@ -555,10 +649,10 @@ TEXT ·paintVector1(SB), $0-56
 	FMOVQ 144(R25), F6
 	FMOVQ 160(R25), F5
 	FMOVQ 128(R25), F4
-	B test_146
-loop_145:
+	B test_158
+loop_157:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_147
+	CBZ R2, next_159
 	FMOVD R2, F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e060001 // tbl v1.16b, {v0.16b}, v6.16b
@@ -584,12 +678,12 @@ loop_145:
 	WORD $0x6e631ce1 // bsl v1.16b, v7.16b, v3.16b
 	WORD $0x6e621ce0 // bsl v0.16b, v7.16b, v2.16b
 	FSTPQ (F1, F0), 32(R1)
-next_147:
+next_159:
 	ADD $64, R1, R1
 	ADD $1, R0, R0
-test_146:
+test_158:
 	CMP R3, R0
-	BLT loop_145
+	BLT loop_157
 	RET
 
 TEXT ·differVector2(SB), $0-72
@@ -604,8 +698,8 @@ TEXT ·differVector2(SB), $0-72
 	FMOVQ 128(R25), F1
 	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	B test_151
-loop_150:
+	B test_163
+loop_162:
 	FLDPQ 0(R4), (F5, F4)
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x6e628ca2 // cmeq v2.8h, v5.8h, v2.8h
@@ -679,9 +773,9 @@ loop_150:
 	ADD $128, R4, R4
 	ADD $128, R3, R3
 	ADD $1, R0, R0
-test_151:
+test_163:
 	CMP R6, R0
-	BLT loop_150
+	BLT loop_162
 	RET
 
 TEXT ·paintVector2(SB), $0-56
@@ -694,10 +788,10 @@ TEXT ·paintVector2(SB), $0-56
 	MOVD bitmap_len+32(FP), R3
 	MOVD $0, R0
 	FMOVQ 176(R25), F0
-	B test_161
-loop_160:
+	B test_173
+loop_172:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_162
+	CBZ R2, next_174
 	FMOVD R2, F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e010443 // dup v3.16b, v2.b[0]
@@ -749,12 +843,12 @@ loop_160:
 	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	FSTPQ (F3, F2), 96(R1)
-next_162:
+next_174:
 	ADD $128, R1, R1
 	ADD $1, R0, R0
-test_161:
+test_173:
 	CMP R3, R0
-	BLT loop_160
+	BLT loop_172
 	RET
 
 TEXT ·differVector4(SB), $0-72
@@ -766,8 +860,8 @@ TEXT ·differVector4(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 192(R25), F0
-	B test_166
-loop_165:
+	B test_178
+loop_177:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ea28c82 // cmeq v2.4s, v4.4s, v2.4s
@@ -853,9 +947,9 @@ loop_165:
 	ADD $256, R1, R1
 	ADD $256, R0, R0
 	ADD $1, R5, R5
-test_166:
+test_178:
 	CMP R3, R5
-	BLT loop_165
+	BLT loop_177
 	RET
 
 TEXT ·paintVector4(SB), $0-56
@@ -869,10 +963,10 @@ TEXT ·paintVector4(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 208(R25), F1
 	FMOVQ 224(R25), F0
-	B test_176
-loop_175:
+	B test_188
+loop_187:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_177
+	CBZ R2, next_189
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -968,12 +1062,12 @@ loop_175:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 224(R1)
-next_177:
+next_189:
 	ADD $256, R1, R1
 	ADD $1, R0, R0
-test_176:
+test_188:
 	CMP R3, R0
-	BLT loop_175
+	BLT loop_187
 	RET
 
 TEXT ·differVector8(SB), $0-72
@@ -985,8 +1079,8 @@ TEXT ·differVector8(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 240(R25), F0
-	B test_181
-loop_180:
+	B test_193
+loop_192:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ee28c82 // cmeq v2.2d, v4.2d, v2.2d
@@ -1152,9 +1246,9 @@ loop_180:
 	ADD $512, R1, R1
 	ADD $512, R0, R0
 	ADD $1, R5, R5
-test_181:
+test_193:
 	CMP R3, R5
-	BLT loop_180
+	BLT loop_192
 	RET
 
 TEXT ·paintVector8(SB), $0-56
@@ -1168,10 +1262,10 @@ TEXT ·paintVector8(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 256(R25), F1
 	FMOVQ 272(R25), F0
-	B test_191
-loop_190:
+	B test_203
+loop_202:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_192
+	CBZ R2, next_204
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1363,24 +1457,24 @@ loop_190:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 480(R1)
-next_192:
+next_204:
 	ADD $512, R1, R1
 	ADD $1, R0, R0
-test_191:
+test_203:
 	CMP R3, R0
-	BLT loop_190
+	BLT loop_202
 	RET
 
-DATA constants<>+0(SB)/8, $0x0000002000000020
-DATA constants<>+8(SB)/8, $0x0000002000000020
-DATA constants<>+16(SB)/8, $0x0302010007060504
-DATA constants<>+24(SB)/8, $0x0b0a09080f0e0d0c
-DATA constants<>+32(SB)/8, $0xffffff01ffffff00
-DATA constants<>+40(SB)/8, $0xffffff03ffffff02
-DATA constants<>+48(SB)/8, $0xffffff05ffffff04
-DATA constants<>+56(SB)/8, $0xffffff07ffffff06
-DATA constants<>+64(SB)/8, $0x0000000100000001
-DATA constants<>+72(SB)/8, $0x0000000100000001
+DATA constants<>+0(SB)/8, $0xffffff01ffffff00
+DATA constants<>+8(SB)/8, $0xffffff03ffffff02
+DATA constants<>+16(SB)/8, $0xffffff05ffffff04
+DATA constants<>+24(SB)/8, $0xffffff07ffffff06
+DATA constants<>+32(SB)/8, $0x0000002000000020
+DATA constants<>+40(SB)/8, $0x0000002000000020
+DATA constants<>+48(SB)/8, $0x0000000100000001
+DATA constants<>+56(SB)/8, $0x0000000100000001
+DATA constants<>+64(SB)/8, $0x0302010007060504
+DATA constants<>+72(SB)/8, $0x0b0a09080f0e0d0c
 DATA constants<>+80(SB)/8, $0x0c0804000c080400
 DATA constants<>+88(SB)/8, $0x0c0804000c080400
 DATA constants<>+96(SB)/8, $0xffffffff03020100

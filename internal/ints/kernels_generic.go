@@ -4,6 +4,15 @@
 
 package ints
 
+// addBytesVector is never given any values in this build.
+func addBytesVector(values []uint32, bytes []byte, shift uint32) {}
+
+// unzigzagVector is never given any values in this build.
+func unzigzagVector(values []uint32) {}
+
+// unfoldVector is never given any values in this build.
+func unfoldVector(values, residuals []uint32, centre uint32) {}
+
 // addVector is never given any values in this build.
 func addVector(out, a, b []uint32) {}
 

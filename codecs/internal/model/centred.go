@@ -13,23 +13,6 @@ import (
 // This file is the predictor for noise, such as a radar's: it guesses one value, the centre, for every point
 // (docs/format.md, "Centred"). A guess from the neighbours would add their noise.
 
-// fold numbers the integers from 0 on by their distance from the centre.
-func fold(value, centre uint32) uint32 {
-	if value >= 2*centre {
-		return value
-	}
-	return ints.Zigzag(value - centre)
-}
-
-// unfold undoes fold, for a residual whose zig-zag is undone already.
-func unfold(residual, centre uint32) uint32 {
-	folded := ints.Zigzag(residual)
-	if folded >= 2*centre {
-		return folded
-	}
-	return centre + residual
-}
-
 // holeFlags makes an entropy coder skip a field's holes.
 type holeFlags struct{ flags []byte }
 
@@ -41,8 +24,15 @@ func (h *holeFlags) of(f *field.Field) history.Flags {
 		return nil
 	}
 	h.flags = element.Resize(h.flags, len(f.Holes)+history.Batch)
-	for i, hole := range f.Holes {
-		h.flags[i] = min(hole, 1) * history.Skip
+	const low = 0x7f * history.EveryByte
+	whole := len(f.Holes) &^ 7
+	for i := 0; i < whole; i += 8 {
+		holes := history.Eight(f.Holes, i)
+		isSet := (holes | (holes&low + low)) >> 7 & history.EveryByte
+		history.SetEight(h.flags, i, isSet*history.Skip)
+	}
+	for i := whole; i < len(f.Holes); i++ {
+		h.flags[i] = min(f.Holes[i], 1) * history.Skip
 	}
 	return h
 }
@@ -73,7 +63,7 @@ func chooseCentre(f *field.Field, limit int) (centre uint32, spread int, found b
 			candidate = sample[len(sample)*percent/100]
 		}
 		for _, value := range sample {
-			sum += ints.Log2(uint64(fold(value, candidate)))
+			sum += ints.Log2(uint64(ints.Fold(value, candidate)))
 		}
 		sum = sum / max(len(sample), 1) * present
 		if i == 0 || sum < spread {
@@ -108,7 +98,7 @@ func (e *Encoder) appendCentred(dst []byte, f *field.Field, centre uint32, sprea
 	})
 	residuals := sink.Next(f.Len())
 	for i, value := range ints.Unsigned(f.Values) {
-		residuals[i] = fold(value, centre)
+		residuals[i] = ints.Fold(value, centre)
 	}
 	if f.Holes != nil {
 		ints.SetHoles(residuals, f.Holes, 0)
@@ -129,9 +119,7 @@ func (d *Decoder) decodeCentred(f *field.Field) error {
 	values := ints.Unsigned(f.Values)
 	for start := 0; start < len(values); start += history.Tile {
 		part := values[start:min(start+history.Tile, len(values))]
-		for i, residual := range d.NextResiduals(len(part))[:len(part)] {
-			part[i] = unfold(residual, centre)
-		}
+		ints.Unfold(part, d.NextResiduals(len(part)), centre)
 		f.Settle(start + len(part))
 	}
 	return d.source.Finish()

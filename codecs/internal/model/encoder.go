@@ -70,16 +70,14 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, spent int, o Opt
 // appendBest codes f by the predictor that usually wins, and then by each other one that looks about as good.
 func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Estimate, o Options) []byte {
 	start := len(dst)
-	lorenzoSpread := lorenzo.Bits * f.Len()
-	spread := lorenzoSpread // the sum of ints.Log2 over the residuals that Lorenzo must match
+	tryLorenzo := true
 	if suitsFitted(f) {
 		drop := dropBits(f, top)
 		dst = e.appendFitted(dst, f, drop, lorenzo.typical()>>drop, o)
-		if o.Coder != "rans" { // That coder makes no estimate.
-			spread = e.adaptive.rice.Estimate().Spread + drop<<8*f.Len()
-		}
+		// That coder keeps no residuals to compare with.
+		tryLorenzo = o.Coder == "rans" || e.isCloseCall(f, lorenzo.Mode, drop)
 	}
-	if lorenzoSpread <= spread*closeCall/100 {
+	if tryLorenzo {
 		middle := len(dst)
 		dst = wire.Shorter(e.appendLorenzo(dst, f, lorenzo, o), start, middle)
 
@@ -98,6 +96,28 @@ func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Esti
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in
 // full.
 const closeCall = 101
+
+// isCloseCall reports whether Lorenzo's residuals look about as small as those that the fitted predictor just made. The
+// two are compared at the same points, since residuals differ far more from place to place than between predictors.
+func (e *Encoder) isCloseCall(f *field.Field, mode lorenzo.Mode, drop int) bool {
+	const runs, longestRun = 64, 8
+	run := min(longestRun, f.Cols)
+	padded := e.adaptive.rice.Residuals()
+	fitted, plain := 0, 0
+	for k := range runs {
+		row := ints.Spread(k, min(runs, f.Planes*f.Rows), 1, f.Planes*f.Rows) % (f.Planes * f.Rows)
+		col := ints.Scatter(k, f.Cols-run+1)
+		start := row*f.Cols + col
+		cells := padded[predict.Cell(f, row, col):]
+		for i, z := range e.work.Residuals(mode, ints.Unsigned(f.Values), start, start+run) {
+			plain += ints.Log2(uint64(z))
+			if f.Holes == nil || f.Holes[start+i] == 0 {
+				fitted += ints.Log2(uint64(cells[i])) + drop<<8
+			}
+		}
+	}
+	return plain*100 <= fitted*closeCall
+}
 
 // suitsFitted reports whether f is large enough for the fitted predictor to pay for its weights and to decode fast.
 func suitsFitted(f *field.Field) bool {

@@ -11,6 +11,7 @@ import (
 )
 
 func intsKernels() {
+	residualKernels()
 	for _, pairwise := range []struct {
 		name    string
 		combine func(a, b v.Op) v.V

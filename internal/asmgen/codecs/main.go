@@ -5,16 +5,17 @@ package main
 import "github.com/gridpress/gridpress/internal/asmgen/vec"
 
 var packages = map[string]func(){
-	"element":   elementKernels,
-	"floatbits": floatbitsKernels,
-	"ints":      intsKernels,
-	"lattice":   latticeKernels,
-	"mesh":      meshKernels,
-	"packed":    packedKernels,
-	"predict":   predictKernels,
-	"rans":      ransKernels,
-	"rice":      riceKernels,
-	"stripes":   stripesKernels,
+	"element":     elementKernels,
+	"extrapolate": extrapolateKernels,
+	"floatbits":   floatbitsKernels,
+	"ints":        intsKernels,
+	"lattice":     latticeKernels,
+	"mesh":        meshKernels,
+	"packed":      packedKernels,
+	"predict":     predictKernels,
+	"rans":        ransKernels,
+	"rice":        riceKernels,
+	"stripes":     stripesKernels,
 }
 
 func main() { vec.Main(packages) }

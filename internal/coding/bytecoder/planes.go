@@ -11,11 +11,12 @@ import (
 // Planes holds words as planes of their bytes, lowest first, and codes each plane apart. It keeps its buffer across
 // Reset.
 type Planes[W element.Word] struct {
-	data        []byte
-	count, done int
-	used        W // the bits that any word has set
-	kept        int
-	words       []W
+	data         []byte
+	count, done  int
+	used         W // the bits that any word has set
+	kept         int
+	words        []W
+	lower, upper []uint32 // the halves of some words
 }
 
 func sizeOf[W element.Word]() int { return int(unsafe.Sizeof(W(0))) }
@@ -36,17 +37,26 @@ func (p *Planes[W]) Add(words []W) {
 	for _, word := range words {
 		used |= word
 	}
+	p.lower = element.Resize(p.lower, len(words))
 	for i := range sizeOf[W]() {
 		plane := p.plane(i)[p.done:][:len(words)]
-		if used>>(8*i) == 0 {
+		switch {
+		case used>>(8*i) == 0:
 			clear(plane)
 			continue
+		case i == 0:
+			ints.Widen(p.lower, words, 0)
+		case i == 4:
+			for k, word := range words {
+				p.lower[k] = uint32(uint64(word) >> 32)
+			}
+		default:
+			ints.ShiftDown(p.lower, p.lower, 8)
 		}
-		for k, word := range words {
-			plane[k] = byte(word >> (8 * i & 63))
-		}
+		ints.Narrow(plane, p.lower, 0, 1)
 	}
-	p.done, p.used = p.done+len(words), used
+	p.done += len(words)
+	p.used = used
 }
 
 // Append appends the planes up to the last that is not all zeros.
@@ -57,9 +67,24 @@ func (p *Planes[W]) Append(dst []byte, coder Coder, effort Effort) []byte {
 	}
 	dst = append(dst, byte(kept))
 	for i := range kept {
-		dst = coder.Append(dst, p.plane(i), effort)
+		dst = appendPlane(dst, p.plane(i), coder, effort)
 	}
 	return dst
+}
+
+// appendPlane spares a plane that is nearly noise the search for matches, which is slowest where it finds none.
+func appendPlane(dst, plane []byte, coder Coder, effort Effort) []byte {
+	const noisePercent = 85
+	if coder != Zstd || effort != Normal {
+		return coder.Append(dst, plane, effort)
+	}
+	start := len(dst)
+	dst = coder.Append(dst, plane, Quick)
+	middle := len(dst)
+	if (middle-start)*100 > len(plane)*noisePercent {
+		return dst
+	}
+	return wire.Shorter(coder.Append(dst, plane, effort), start, middle)
 }
 
 // Read reads a block of count words.
@@ -78,15 +103,28 @@ func (p *Planes[W]) Read(r *wire.Reader, count int, coder Coder) error {
 func (p *Planes[W]) Next(n int) []W {
 	p.words = element.Resize(p.words, n)
 	words := p.words
-	clear(words)
-	for i := range p.kept {
-		for k, b := range p.plane(i)[p.done:][:len(words)] {
-			words[k] |= W(b) << (8 * i & 63)
+	p.lower = p.joinFour(p.lower, 0, n)
+	if sizeOf[W]() < 8 {
+		// The zig-zag of a narrow word is that of its sign extension.
+		ints.UnzigzagAll(p.lower)
+		ints.Narrow(words, p.lower, 0, 1)
+	} else {
+		p.upper = p.joinFour(p.upper, 4, n)
+		upper := p.upper[:len(words)]
+		for k, lower := range p.lower[:len(words)] {
+			words[k] = W(ints.Unzigzag(uint64(upper[k])<<32 | uint64(lower)))
 		}
-	}
-	for k, z := range words {
-		words[k] = ints.Unzigzag(z)
 	}
 	p.done += n
 	return words
+}
+
+// joinFour returns the next n numbers that four planes from first on make, in buffer.
+func (p *Planes[W]) joinFour(buffer []uint32, first, n int) []uint32 {
+	joined := element.Resize(buffer, n)
+	clear(joined)
+	for i := first; i < min(first+4, p.kept); i++ {
+		ints.AddBytes(joined, p.plane(i)[p.done:], uint32(8*(i-first)))
+	}
+	return joined
 }

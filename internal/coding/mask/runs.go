@@ -14,6 +14,14 @@ import (
 // Runs holds where each run of masked points starts and where it ends, in ascending order.
 type Runs []int32
 
+// Count returns how many points are masked.
+func (runs Runs) Count() (points int) {
+	for i := 0; i+1 < len(runs); i += 2 {
+		points += int(runs[i+1] - runs[i])
+	}
+	return points
+}
+
 const tile = 2048
 
 // Find returns the runs of words that equal value, in buffer.

@@ -26,8 +26,6 @@ type Estimate struct {
 	IdealBits int
 	// Present is about how many points are not skipped.
 	Present int
-	// Spread is about the sum of [ints.Log2] over them.
-	Spread int
 }
 
 const (
@@ -61,9 +59,8 @@ func (e *Encoder) Estimate() Estimate {
 	}
 	batches, _ := e.sample()
 	whole := func(sampled int) int { return sampled * (len(e.best.quotients) / history.Batch) / batches }
-	ideal, spread := e.idealBits(&e.best)
 	e.estimate = Estimate{
-		Bits: whole(e.best.bits), IdealBits: whole(ideal), Present: whole(e.best.present), Spread: whole(spread),
+		Bits: whole(e.best.bits), IdealBits: whole(e.idealBits(&e.best)), Present: whole(e.best.present),
 	}
 	return e.estimate
 }
@@ -107,8 +104,8 @@ const (
 	idealSymbols  = 2*(32+maxShift) + 2
 )
 
-// idealBits returns the entropy of the sample's residuals in bits, and the sum of [ints.Log2] over them.
-func (e *Encoder) idealBits(p *plan) (total, spread int) {
+// idealBits returns the entropy of the sample's residuals in bits.
+func (e *Encoder) idealBits(p *plan) (total int) {
 	var counts [idealContexts][idealSymbols]uint16
 	batches, start := e.sample()
 	for k := range batches {
@@ -132,11 +129,11 @@ func (e *Encoder) idealBits(p *plan) (total, spread int) {
 			}
 			counts[context][symbol]++
 			total += raw
-			spread += ints.Log2(uint64(z))
+
 		}
 	}
 	for context := range counts {
 		total += ints.Entropy(counts[context][:])
 	}
-	return total, spread
+	return total
 }

@@ -119,33 +119,44 @@ func (c *Coder[W]) Read(r *wire.Reader, n int) error {
 
 // Restore fills words from the symbols that Read read and from their literals, of which some may be left over.
 func (c *Coder[W]) Restore(words, literals []W) error {
-	symbols := c.symbols
-	read, used, distance := 0, 0, 1
+	done := restore(words, literals, c.symbols)
+	if done < len(words) {
+		return wire.Damaged("value %d of a block of copies has no source", done)
+	}
+	return nil
+}
+
+// restore returns how many words it could fill.
+func restore[W element.Word](words, literals []W, symbols []byte) int {
+	var read, used, distance uint = 0, 0, 1
 	for i := range words {
-		if read >= len(symbols) {
-			return wire.Damaged("the copies end at value %d", i)
+		if read >= uint(len(symbols)) {
+			return i
 		}
-		symbol := int(symbols[read])
+		symbol := uint(symbols[read])
 		read++
-		for shift := 7; symbols[read-1] >= 0x80 && read < len(symbols) && shift < 28; shift += 7 {
-			symbol = symbol&(1<<shift-1) | int(symbols[read])<<shift
-			read++
-		}
-		if symbol == literal && used < len(literals) {
+		if symbol == literal {
+			if used >= uint(len(literals)) {
+				return i
+			}
 			words[i] = literals[used]
 			used++
 			continue
 		}
-		if symbol == backward {
-			distance += 2
+		// A set bit above those of the count so far says that another byte follows.
+		for shift := uint(7); symbol>>(shift%32) != 0 && shift < 28 && read < uint(len(symbols)); shift += 7 {
+			symbol += (uint(symbols[read]) - 1) << (shift % 32)
+			read++
 		}
+		distance += symbol & backward
 		if symbol >= distant {
 			distance = symbol - backward
 		}
-		if symbol == literal || distance > i {
-			return wire.Damaged("value %d has no source", i)
+		source := uint(i) - distance
+		if source >= uint(len(words)) {
+			return i
 		}
-		words[i] = words[i-distance]
+		words[i] = words[source]
 	}
-	return nil
+	return len(words)
 }

@@ -96,7 +96,7 @@ func addAlongRow[W element.Word](sums *costs, words []W, t element.Type) (firstS
 }
 
 // addAbove adds the costs of each order above for the point at. A guess of one more order is the last guess plus one
-// more difference, which is quicker than the guesser and nearly the same.
+// more difference, which is quicker than guess and nearly the same.
 func addAbove[F Float, W element.Word](sums *costs, words []W, at, cols, maxUp int) {
 	if maxUp == 0 {
 		return

@@ -31,7 +31,6 @@ func signed[W element.Word](word W) int64 {
 // Encoder turns words of type W, which may be floats of type F, into residuals for an entropy coder. It keeps its
 // buffers from block to block.
 type Encoder[F Float, W element.Word] struct {
-	guesser[F, W]
 	wide    []W
 	zigzags []uint32
 	lows    stripes.Writer
@@ -45,17 +44,20 @@ func (e *Encoder[F, W]) Append(
 	dst []byte, words []W, t element.Type, shape *field.Field, o Orders,
 ) (out []byte, zigzags []uint32) {
 	e.wide = element.Resize(e.wide, len(words))
-	e.subtract(e.wide, words, t, shape, o)
+	for s := range o.stretches(shape) {
+		subtract[F](e.wide, words, element.KeysOf[W](t), s, shape.Cols)
+	}
 	bias, drop := e.chooseSplit()
 	e.zigzags = element.Resize(e.zigzags, len(words))
 	e.escapes = e.escapes[:0]
+	zigzags = e.zigzags[:len(e.wide)]
 	for i, residual := range e.wide {
 		high := signed(residual-bias) >> (drop % 64)
 		if high <= escape || high > math.MaxInt32 {
 			e.escapes = binary.AppendVarint(e.escapes, high)
 			high = escape
 		}
-		e.zigzags[i] = ints.Zigzag(uint32(high))
+		zigzags[i] = ints.Zigzag(uint32(high))
 	}
 	dst = append(dst, byte(o.Up), byte(o.Left), byte(drop))
 	dst = binary.AppendVarint(dst, signed(bias))
@@ -63,7 +65,7 @@ func (e *Encoder[F, W]) Append(
 	if drop > 0 {
 		dst = e.appendLows(dst, bias, drop)
 	}
-	return dst, e.zigzags
+	return dst, zigzags
 }
 
 // chooseSplit returns the residuals' median, and how many of their low bits are noise that is better stored raw.
@@ -103,7 +105,6 @@ func (e *Encoder[F, W]) appendLows(dst []byte, bias W, drop uint) []byte {
 
 // Decoder undoes Encoder. It keeps its buffers from block to block.
 type Decoder[F Float, W element.Word] struct {
-	guesser[F, W]
 	orders  Orders
 	drop    uint
 	bias    W
@@ -131,27 +132,44 @@ func (d *Decoder[F, W]) Read(r *wire.Reader, n int, t element.Type) error {
 
 // Restore fills words from their residuals, which next gives a tile at a time with the zig-zag undone.
 func (d *Decoder[F, W]) Restore(words []W, t element.Type, shape *field.Field, next func(n int) []uint32) error {
-	clear(d.tile[:])
 	for part := range slices.Chunk(words, stripes.Tile) {
-		lows := d.tile[:len(part)]
-		if d.drop > 0 {
-			clear(lows)
-			d.lows.Add(lows, d.widths[:], nil, 0)
-		}
-		unit, bias := W(1)<<d.drop, d.bias
-		for i, residual := range next(len(part))[:len(part)] {
-			high := int64(int32(residual))
-			if high == escape {
-				high = d.escapes.Varint()
-			}
-			part[i] = W(high)*unit + W(lows[i]) + bias
-		}
+		d.join(part, next(len(part)))
 	}
-	d.restore(words, t, shape, d.orders)
+	for s := range d.orders.stretches(shape) {
+		restore[F](words, element.KeysOf[W](t), s, shape.Cols)
+	}
 	err := d.escapes.Err()
 	d.escapes = wire.Reader{}
 	if d.drop > 0 {
 		return cmp.Or(err, d.lows.Finish())
 	}
 	return err
+}
+
+// join sets a tile's misses from their high parts, escapes and low bits.
+func (d *Decoder[F, W]) join(misses []W, highs []uint32) {
+	highs = highs[:len(misses)]
+	unit := W(1) << d.drop
+	widen(misses, highs, unit, d.bias)
+	// Most escapes are in the first rows.
+	for i := 0; i < len(highs) && d.escapes.Len() > 0; i++ {
+		if int32(highs[i]) == escape {
+			misses[i] = W(d.escapes.Varint())*unit + d.bias
+		}
+	}
+	if d.drop == 0 {
+		return
+	}
+	lows := d.tile[:len(misses)]
+	clear(lows)
+	d.lows.Add(lows, d.widths[:], nil, 0)
+	for i, low := range lows {
+		misses[i] += W(low)
+	}
+}
+
+func widen[W element.Word](misses []W, highs []uint32, unit, bias W) {
+	for i, high := range highs[:len(misses)] {
+		misses[i] = W(int32(high))*unit + bias
+	}
 }

@@ -6,13 +6,17 @@
 // differences remove that too.
 package extrapolate
 
+//go:generate go run -C ../../../../internal/asmgen ./codecs codecs/internal/prediction/extrapolate
+
 import (
 	"iter"
 	"math"
+	"unsafe"
 
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/exact"
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
 // MaxOrder bounds both orders. Each further one doubles the rounding noise.
@@ -68,97 +72,81 @@ var weights = func() (table [MaxOrder + 1][MaxOrder + 1]float64) {
 	return table
 }()
 
-// piece is how many guesses are made at once.
-const piece = 512
+// kernelValues is how many values a kernel takes at once.
+const kernelValues = 4
 
-// guesser guesses floats of type F, whose bits are W.
-type guesser[F Float, W element.Word] struct {
-	sums    [piece]float64
-	guesses [piece]F
-}
-
-// guess returns the guesses for n values from start on, which are in one row. Differences from the nearest value above
-// are exact, so the large weights round little.
-func (g *guesser[F, W]) guess(words []W, start, n, cols, order int) []W {
+// guess returns the guess at word i, which is a float of type F. Differences from the nearest value above are exact, so
+// the large weights round little.
+func guess[F Float, W element.Word](words []W, i, cols, order int) W {
 	values := element.View[F](element.AsBytes(words))
-	nearest := values[start-cols:][:n]
-	sums := g.sums[:n]
-	clear(sums)
+	nearest := float64(values[i-cols])
+	sum := 0.0
 	for back := 2; back <= order; back++ {
-		weight := weights[order][back]
-		for i, value := range values[start-back*cols:][:n] {
-			sums[i] += exact.Mul(weight, float64(value)-float64(nearest[i]))
-		}
+		sum += exact.Mul(weights[order][back], float64(values[i-back*cols])-nearest)
 	}
-	guesses := g.guesses[:n]
-	guessedWords := element.View[W](element.AsBytes(guesses))
-	for i, value := range nearest {
-		guess := float64(value) + sums[i]
-		guesses[i] = F(guess)
-		if math.IsNaN(guess) { // Processors would not agree on its bits.
-			guessedWords[i] = words[start-cols+i]
-		}
+	value := nearest + sum
+	switch {
+	case math.IsNaN(value): // Processors would not agree on its bits.
+		return words[i-cols]
+	case unsafe.Sizeof(F(0)) == 4:
+		return W(math.Float32bits(float32(value)))
 	}
-	return guessedWords
+	return W(math.Float64bits(value))
 }
 
-// pieces gives the start and length of each piece of a stretch. No piece goes past the end of a row.
-func (s stretch) pieces(cols int) iter.Seq2[int, int] {
-	return func(yield func(start, n int) bool) {
-		for row := s.start; row < s.end; row += cols {
-			for col := 0; col < cols; col += piece {
-				if !yield(row+col, min(piece, cols-col)) {
-					return
-				}
-			}
-		}
+// kernel combines words with the guesses from the rows above them.
+type kernel func(out, words, above []byte, rowBytes int, weights []float64)
+
+// runKernel gives as much of a stretch as it can to the kernel for the words' size, and returns where that ends.
+func runKernel[W element.Word](single, double kernel, out, words []W, s stretch, cols int) (end int) {
+	if simd.Active == simd.Portable || cols < kernelValues {
+		return s.start
 	}
+	size := int(unsafe.Sizeof(W(0)))
+	run := double
+	if size == 4 {
+		run = single
+	}
+	end = s.start + (s.end-s.start)&^(kernelValues-1)
+	data := element.AsBytes(words)
+	run(element.AsBytes(out[s.start:end]), data[s.start*size:], data[(s.start-cols)*size:], cols*size,
+		weights[s.Up][2:s.Up+1])
+	return end
 }
 
-// subtract fills residuals with what the predictions miss of words.
-func (g *guesser[F, W]) subtract(residuals, words []W, t element.Type, shape *field.Field, o Orders) {
-	key := element.KeysOf[W](t)
-	for s := range o.stretches(shape) {
-		part := residuals[s.start:s.end]
+// subtract fills a stretch of residuals with what the predictions miss of words.
+func subtract[F Float, W element.Word](residuals, words []W, key element.Keys[W], s stretch, cols int) {
+	part := residuals[s.start:s.end]
+	if s.Up == 0 {
 		for i, word := range words[s.start:s.end] {
 			part[i] = key.Of(word)
 		}
-		if s.Up > 0 {
-			for start, n := range s.pieces(shape.Cols) {
-				misses := residuals[start:][:n]
-				for i, guess := range g.guess(words, start, n, shape.Cols, s.Up)[:n] {
-					misses[i] -= key.Of(guess)
-				}
-			}
+	} else {
+		for i := runKernel(subtractVector4, subtractVector8, residuals, words, s, cols); i < s.end; i++ {
+			residuals[i] = key.Of(words[i]) - key.Of(guess[F](words, i, cols, s.Up))
 		}
-		for range s.Left {
-			var before W
-			for i, value := range part {
-				part[i] = value - before
-				before = value
-			}
+	}
+	for range s.Left {
+		var before W
+		for i, value := range part {
+			part[i] = value - before
+			before = value
 		}
 	}
 }
 
 // restore undoes subtract, in place.
-func (g *guesser[F, W]) restore(words []W, t element.Type, shape *field.Field, o Orders) {
-	key := element.KeysOf[W](t)
-	for s := range o.stretches(shape) {
-		part := words[s.start:s.end]
-		accumulate(part, s.Left)
-		if s.Up == 0 {
-			for i, value := range part {
-				part[i] = key.Word(value)
-			}
-			continue
+func restore[F Float, W element.Word](words []W, key element.Keys[W], s stretch, cols int) {
+	part := words[s.start:s.end]
+	accumulate(part, s.Left)
+	if s.Up == 0 {
+		for i, value := range part {
+			part[i] = key.Word(value)
 		}
-		for start, n := range s.pieces(shape.Cols) {
-			misses := words[start:][:n]
-			for i, guess := range g.guess(words, start, n, shape.Cols, s.Up)[:n] {
-				misses[i] = key.Word(key.Of(guess) + misses[i])
-			}
-		}
+		return
+	}
+	for i := runKernel(restoreVector4, restoreVector8, words, words, s, cols); i < s.end; i++ {
+		words[i] = key.Word(key.Of(guess[F](words, i, cols, s.Up)) + words[i])
 	}
 }
 

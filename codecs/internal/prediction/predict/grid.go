@@ -61,6 +61,9 @@ func newRing[T uint32 | int64](g *grid, buffer []T) []T {
 	return ring
 }
 
+// Cell returns the number of the cell that holds a point of f, whose row is counted through all planes.
+func Cell(f *field.Field, row, col int) int { return (row+row/f.Rows+1)*(f.Cols+1) + col }
+
 func (g *grid) cells() int { return g.Planes * g.planeCells }
 
 // gradientAt returns where the gradients of a row of a plane start.
