@@ -16,8 +16,16 @@ func FillHoles(values []uint32, holes []byte, stride int) {
 			values[i] = 0
 		}
 	}
+	FillHolesAfter(values, holes, stride)
+}
+
+// FillHolesAfter is FillHoles for all but the first stride values.
+func FillHolesAfter(values []uint32, holes []byte, stride int) {
 	replace(values[stride:], values, holes[stride:], stride >= simd.Lanes)
 }
+
+// ReplaceHoles gives each hole the value that with has at its place. The two do not overlap.
+func ReplaceHoles(values, with []uint32, holes []byte) { replace(values, with, holes, true) }
 
 // SetHoles gives each hole that value.
 func SetHoles(values []uint32, holes []byte, value uint32) {

@@ -624,8 +624,8 @@ def integers(source: Bytes, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
         centre = source.count()
         folded = residuals(source, coder, holes.ravel().tolist())
         return as_words([centre + unzigzag(z) if z < 2 * centre else z for z in folded])
-    require(predictor == 1, f"unknown predictor {predictor}")
-    return fitted(source, coder, holes, steps)
+    require(predictor in (1, 6), f"unknown predictor {predictor}")
+    return fitted(source, coder, holes, steps, stacked=predictor == 6)
 
 
 def lorenzo_mode(source: Bytes) -> tuple[int, int, int]:
@@ -645,7 +645,7 @@ NEAR_TAPS = [(0, -1), (1, -1), (1, 0), (1, 1)]
 FAR_TAPS = [(0, 0), (0, -1), (1, 0), (0, 1), (-1, 0), (1, 1)]
 
 
-def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> np.ndarray:
+def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray, stacked: bool) -> np.ndarray:
     low_bits = np.uint64(0)
     if drop := source.byte():
         low_bits = read_stripes(source.section(), holes, drop)
@@ -653,7 +653,7 @@ def fitted(source: Bytes, coder: int, holes: np.ndarray, steps: np.ndarray) -> n
     group_rows = source.count()
     row_weights = list(read_weights(Bits(source.section()), Shape(*holes.shape), group_rows, lags, steps))
     padded = np.pad(holes, [(0, 0), (1, 0), (0, 1)], constant_values=True)
-    x = predict(padded, residuals(source, coder, padded.ravel().tolist()), lags, row_weights)
+    x = predict(padded, residuals(source, coder, padded.ravel().tolist()), lags, row_weights, stacked)
     return as_words(x).reshape(padded.shape)[:, 1:, :-1].ravel() << np.uint64(drop) | low_bits
 
 
@@ -684,7 +684,7 @@ def step_ratio(steps: np.ndarray, plane: int, lag: int) -> float:
     return ratio
 
 
-def predict(padded: np.ndarray, zigzags: list[int], lags: list[int], row_weights: list[list]) -> list[int]:
+def predict(padded: np.ndarray, zigzags: list[int], lags: list[int], row_weights: list[list], stacked: bool) -> list[int]:
     stride = padded.shape[2]
     backs = [u * stride - r for u, r in NEAR_TAPS]
     backs += [lag * padded[0].size + u * stride - r for lag in lags for u, r in FAR_TAPS]
@@ -695,6 +695,9 @@ def predict(padded: np.ndarray, zigzags: list[int], lags: list[int], row_weights
     gradients = [0] * (2 * len(hole))
     taps = [axis - 2 * back for back in backs for axis in (0, 1)]
     for i, zigzag in enumerate(zigzags):
+        if stacked and i >= padded[0].size and i % padded[0].size < stride:
+            x[i] = x[i - padded[0].size + stride]
+            continue
         if hole[i]:
             x[i] = x[i - stride]
             continue

@@ -150,6 +150,7 @@ func cases() (all []testCase) {
 			return unusual.Data, gridpress.Layout{Type: unusual.Type, Shape: unusual.Shape}
 		})
 	}
+	add("default-stacked", o, array("binary-by-plane", f32, holes, 2, 8, 12, 17))
 	add("rice-by-plane", options{Coder: "rice"}, array("rain", gridpress.Int16, holes, 12, 20, 30))
 	add("rice-escapes", options{Model: "spatial", Coder: "rice"}, array("billions", gridpress.Int32, 0, 20, 30))
 	add("huff-pieces", options{Model: "spatial", Coder: "huff"}, array("binary", gridpress.Int32, 0, 260, 260))

@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	// ricePermille is how much larger a block may get, in thousandths, for the Rice coder's speed.
+	// The Rice coder saves about the same time on each residual, and may cost this many hundredths of a bit for it.
+	riceCentibits = 10
+	// Where residuals are tiny that would be too large a share, so it may also cost at most this many thousandths.
 	ricePermille = 30
-	// riceCentibits bounds that loss in hundredths of a bit a value, for noisy data on which all coders come close.
-	riceCentibits = 16
 	// ransOverhead is about how many more bits rANS spends on its tables and states than the Rice coder on its head.
 	ransOverhead = 8 * 60
 )
@@ -20,7 +20,8 @@ type adaptiveSink struct {
 	rice   rice.Encoder
 	rans   rans.Encoder
 	layout history.Layout
-	spent  int     // the bytes that the block takes besides its residuals
+	spent  int // the bytes that the block takes besides its residuals
+
 	chosen entropy // the coder of the last Append
 }
 
@@ -34,8 +35,9 @@ func (s *adaptiveSink) Next(n int) []uint32 { return s.rice.Next(n) }
 func (s *adaptiveSink) Append(dst []byte) []byte {
 	estimate := s.rice.Estimate()
 	ransBits := estimate.IdealBits + ransOverhead
+	blockBits := ransBits + 8*s.spent
 	loss := estimate.Bits - ransBits
-	if loss*1000 <= (ransBits+8*s.spent)*ricePermille && loss*100 <= estimate.Present*riceCentibits {
+	if loss*1000 <= blockBits*ricePermille && loss*100 <= estimate.Present*riceCentibits {
 		s.chosen = byRice
 		return s.rice.Append(dst)
 	}

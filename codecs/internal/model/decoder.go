@@ -44,8 +44,8 @@ func (d *Decoder) Decode(f *field.Field, src []byte) error {
 		return err
 	}
 	switch predictor {
-	case byFitted:
-		return d.decodeFitted(f, r, d.source)
+	case byFitted, byStacked:
+		return d.decodeFitted(f, r, predictor == byStacked)
 	case byCentre:
 		return d.decodeCentred(f)
 	}
@@ -57,15 +57,15 @@ func (d *Decoder) Decode(f *field.Field, src []byte) error {
 	return d.source.Finish()
 }
 
-func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, source predict.Source) error {
+func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, stacked bool) error {
 	drop := uint32(r.Count(31))
 	if drop == 0 {
-		return d.fitted.Decode(f, r, source)
+		return d.fitted.Decode(f, r, d.source, stacked)
 	}
 	d.lows.Reset(r, f.Len())
 	d.coarse = *f
 	d.coarse.Settled = nil
-	err := d.fitted.Decode(&d.coarse, r, source)
+	err := d.fitted.Decode(&d.coarse, r, d.source, stacked)
 	d.coarse.Values = nil
 	ints.Fill(d.widths[:], byte(drop))
 	for start := 0; start < f.Len() && err == nil; start += stripes.Tile {
@@ -88,7 +88,7 @@ func Describe(f *field.Field, src []byte) (predictor, coder string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	if kind == byFitted {
+	if kind == byFitted || kind == byStacked {
 		return "fitted", c.String(), nil
 	}
 	if kind == byCentre {

@@ -19,6 +19,7 @@ const (
 	byLorenzo = 0
 	byFitted  = 1
 	byCentre  = 5
+	byStacked = 6 // the fitted predictor in its stacked form
 )
 
 // StepBits is how wide a zig-zagged step between neighbours may be for the fitted predictor to see it.
@@ -34,19 +35,15 @@ type Encoder struct {
 	widths   [stripes.Tile]byte
 	lows     stripes.Writer
 	holes    holeFlags
+	stacked  bool // the fitted predictor takes its stacked form
 	byPlane  bool // rANS takes its contexts from the plane before
 }
 
 // Append appends f, whose greatest value is top. It overwrites the values at holes. spent is how many bytes the block
 // takes besides, which makes a few more for the sake of speed matter less.
 func (e *Encoder) Append(dst []byte, f *field.Field, top int32, spent int, o Options) []byte {
-	if f.Holes != nil {
-		stride := f.Cols
-		if f.Planes*f.Rows == 1 && o.Model != "fitted" {
-			stride = 1
-		}
-		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, stride)
-	}
+	e.stacked = predict.SuitsStacks(f) && (o.Model == "fitted" || o.Level == Default)
+	e.fillHoles(f, o)
 	if o.Level == Max && o.Model == "" && o.Coder == "" {
 		return appendMax(dst, f)
 	}
@@ -65,6 +62,19 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, spent int, o Opt
 		return e.appendLorenzo(dst, f, estimate, o)
 	}
 	return e.appendBest(dst, f, top, estimate, o)
+}
+
+// fillHoles gives each hole the value that the predictors expect of it, so that it costs nothing or little.
+func (e *Encoder) fillHoles(f *field.Field, o Options) {
+	switch {
+	case f.Holes == nil:
+	case e.stacked:
+		predict.FillStackedHoles(f)
+	case f.Planes*f.Rows == 1 && o.Model != "fitted":
+		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, 1)
+	default:
+		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, f.Cols)
+	}
 }
 
 // appendBest codes f by the predictor that usually wins, and then by each other one that looks about as good.
@@ -187,12 +197,16 @@ func dropBits(f *field.Field, top int32) int {
 
 func (e *Encoder) appendFitted(dst []byte, f *field.Field, drop int, typical uint32, o Options) []byte {
 	coderAt := len(dst) + 1
-	dst = append(dst, byFitted, 0, byte(drop))
+	predictor := byte(byFitted)
+	if e.stacked {
+		predictor = byStacked
+	}
+	dst = append(dst, predictor, 0, byte(drop))
 	if drop > 0 {
 		dst = e.appendLows(dst, f, drop)
 		f = &e.coarse
 	}
-	dst = e.fitted.Append(dst, f, e.sink(o), typical, e.byPlane)
+	dst = e.fitted.Append(dst, f, e.sink(o), predict.Hints{Typical: typical, ByPlane: e.byPlane, Stacked: e.stacked})
 	dst[coderAt] = byte(e.coderUsed(o))
 	return dst
 }

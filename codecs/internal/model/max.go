@@ -16,7 +16,9 @@ const (
 )
 
 // isOfMax reports whether integers were coded by a predictor of level max, or by an unknown one.
-func isOfMax(src []byte) bool { return len(src) > 0 && src[0] > byFitted && src[0] != byCentre }
+func isOfMax(src []byte) bool {
+	return len(src) > 0 && src[0] > byFitted && src[0] != byCentre && src[0] != byStacked
+}
 
 func appendMax(dst []byte, f *field.Field) []byte {
 	thin, description := thinning.Thin(f)

@@ -32,7 +32,7 @@ func TestMaxUndoesASecondPacking(t *testing.T) {
 }
 
 func TestMaxRefusesUnknownPredictors(t *testing.T) {
-	for _, stream := range [][]byte{{byCentre + 1}, {byThinning, 0, byThinning}, {byThinning, 0, byLorenzo}} {
+	for _, stream := range [][]byte{{byStacked + 1}, {byThinning, 0, byThinning}, {byThinning, 0, byLorenzo}} {
 		if err := decodeMax(&field.Field{}, stream); !errors.Is(err, wire.ErrUnsupported) {
 			t.Errorf("%v: got %v", stream, err)
 		}

@@ -9,6 +9,7 @@ import (
 )
 
 func predictKernels() {
+	stackKernels()
 	v.Assert("noLeft", 1<<noLeftBit)
 	v.Assert("noUp", 1<<noUpBit)
 	v.Assert("hole", 1<<noLeftBit|1<<noUpBit|1<<skipBit)

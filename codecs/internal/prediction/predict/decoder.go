@@ -47,10 +47,12 @@ type Decoder struct {
 	band    []uint32 // the row above, then the band's cells: residuals and far terms, above the flags
 	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
 	side    varbits.Reader
+	stack   stack
 }
 
-// Decode fills f.Values from what Encoder.Append wrote.
-func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
+// Decode fills f.Values from what Encoder.Append wrote, in the stacked form or not.
+func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source, stacked bool) error {
+	d.stacked = stacked
 	const maxGroupRows = 1 << 24
 	for i := range d.lags {
 		d.lags[i] = r.Count(f.Planes - 1)
@@ -63,27 +65,41 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source) error {
 	if r.Err() != nil {
 		return r.Err()
 	}
-	d.reset(f, 2+maxBand/(f.Rows+1), maxBand)
+	d.Field = f
+	inStacks := stacked && d.canStack()
+	if inStacks {
+		d.reset(f, 1, f.Rows)
+	} else {
+		d.reset(f, 2+maxBand/(f.Rows+1), maxBand)
+	}
 	if err := coder.Reset(r, d.cells(), &d.grid); err != nil {
 		return err
 	}
 	d.weights, d.stale = lorenzoWeights, 0
 	height := d.bandHeight()
-	if height < minBand || d.stride > longRow && height < 2*minBand {
+	switch {
+	case inStacks:
+		d.decodeStacks(coder)
+	case stacked || height < minBand || d.stride > longRow && height < 2*minBand:
 		d.decodeRows(coder)
-		return coder.Finish()
+	default:
+		d.decodeBands(coder, height)
 	}
+	return coder.Finish()
+}
+
+func (d *Decoder) decodeBands(coder Source, height int) {
 	d.gradients = newRing(&d.grid, d.gradients)
 	// The band's cells start on a vector's boundary.
 	d.buffer = element.Resize(d.buffer, (maxBand+2)*d.stride+4*slack)
 	d.room = d.buffer[simd.RoundUp(d.stride)-d.stride:]
 	d.band = d.room[slack:]
 	clear(d.band[:d.stride])
-	for first, total := 0, f.Planes*d.planeRows; first < total; first += height {
+	total := d.Planes * d.planeRows
+	for first := 0; first < total; first += height {
 		d.prepareBand(coder, first, min(height, total-first))
 		d.finishBand(min(height, total-first))
 	}
-	return coder.Finish()
 }
 
 // bandHeight returns how many rows the kernels can decode at once.

@@ -36,11 +36,24 @@ const tile = 1024
 // span is some rows of one plane, which count from 1.
 type span struct{ plane, row, rows int }
 
-// Append appends f. Its values have at most ValueBits bits, and each hole has the value above it, as [ints.FillHoles]
-// gives. typical is a guess at the mean zig-zagged residual. byPlane has the coder judge a residual by the plane
-// before, and not by the row above.
-func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32, byPlane bool) []byte {
-	e.model = model{groupRows: max(1, groupCells/f.Cols)}
+// Hints tell the encoder what its caller has found out about a field.
+type Hints struct {
+	Typical uint32 // a guess at the mean zig-zagged residual
+	ByPlane bool   // as in a [history.Layout]
+	Stacked bool   // use the stacked form
+}
+
+// Append appends f. Its values have at most ValueBits bits, and its holes are filled by [ints.FillHoles] or, for the
+// stacked form, by [FillStackedHoles].
+func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, hints Hints) []byte {
+	cells := groupCells
+	if f.Lag > 0 {
+		cells /= 2 // Neighbouring planes are other levels, which differ more than steps in time do.
+	}
+	e.model = model{groupRows: max(1, cells/f.Cols), stacked: hints.Stacked}
+	if e.stacked {
+		e.groupRows = max(e.groupRows, f.Rows) // A lane keeps its weights for a whole plane.
+	}
 	parts := f.Rows / e.groupRows
 	if parts > 0 {
 		e.groupRows = (f.Rows + parts - 1) / parts
@@ -52,9 +65,10 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, typical uint32,
 	e.gradients = newRing(&e.grid, e.gradients)
 	e.sums = element.Resize(e.sums, tile+slack)
 	e.side.Reset()
-	e.fitter.reset(typical)
+	e.fitter.reset(hints.Typical)
 	coder.Reset(history.Layout{
-		Count: e.cells(), Row: e.stride, Plane: e.planeCells, Flags: &e.grid, Typical: typical, ByPlane: byPlane,
+		Count: e.cells(), Row: e.stride, Plane: e.planeCells, Flags: &e.grid,
+		Typical: hints.Typical, ByPlane: hints.ByPlane,
 	})
 	for plane := range f.Planes {
 		for row := 1; row <= f.Rows; row += e.rowsLeft(row) {
@@ -93,17 +107,20 @@ func (e *Encoder) encodeGroup(coder Sink) {
 	e.spans = e.spans[:0]
 }
 
-// pad copies a span's values, and the row above. Above a plane stands the last row of the plane before, or zeros.
+// pad copies a span's values, and the row above. Above a plane stands a row of the plane before, or zeros.
 func (e *Encoder) pad(out []uint32, s span) {
-	first := s.plane*e.Rows + s.row - 2
-	rows := s.rows + 1
-	if first < 0 {
-		clear(out[:e.Cols])
-		out = out[e.stride:]
-		first = 0
-		rows = s.rows
+	values := ints.Unsigned(e.Values)
+	first := s.plane*e.Rows + s.row - 1
+	above := first - 1
+	if e.stacked && s.row == 1 {
+		above = first - e.Rows
 	}
-	ints.CopyRows(out, ints.Unsigned(e.Values[first*e.Cols:]), e.stride, e.Cols, e.Cols, rows)
+	if above < 0 {
+		clear(out[:e.Cols])
+	} else {
+		copy(out[:e.Cols], values[above*e.Cols:])
+	}
+	ints.CopyRows(out[e.stride:], values[first*e.Cols:], e.stride, e.Cols, e.Cols, s.rows)
 }
 
 func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {

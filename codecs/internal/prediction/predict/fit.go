@@ -16,8 +16,9 @@ const (
 )
 
 const (
-	// samplesPerWeight trades the encoder's time for the noise in its weights.
-	samplesPerWeight = 64
+	// A fit takes baseSamples, and samplesPerWeight more for each weight. More cost the encoder time, and leave less
+	// noise in the weights.
+	baseSamples, samplesPerWeight = 640, 32
 	// memory is how much of the last group's sums a fit keeps, which steadies it.
 	memory = 0.125
 )
@@ -45,7 +46,7 @@ func (f *fitter) reset(typical uint32) {
 func (f *fitter) fit(g *grid, spans []span) {
 	n := g.weightCount()
 	cells := spans[0].rows * g.stride
-	runs := max(1, min(cells/run, min(n*samplesPerWeight, maxSamples)/run/len(spans)))
+	runs := max(1, min(cells/run, min(baseSamples+n*samplesPerWeight, maxSamples)/run/len(spans)))
 	count := 0
 	for i := 0; i < len(spans) && count+runs*run <= maxSamples && cells >= run; i++ {
 		s := spans[i]

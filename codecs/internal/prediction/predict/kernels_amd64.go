@@ -5,6 +5,15 @@
 package predict
 
 //go:noescape
+func stackCellsVector(steps []stackStep, cells []uint32, pitch int)
+
+//go:noescape
+func stackStepsVector(steps []stackStep, before []uint32, stride int, weights *stackWeights)
+
+//go:noescape
+func stackValuesVector(values []uint32, steps []stackStep, pitch int)
+
+//go:noescape
 func linkVector(flags, above, here []byte)
 
 //go:noescape

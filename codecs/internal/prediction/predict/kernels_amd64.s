@@ -4,90 +4,372 @@
 
 #include "textflag.h"
 
+// func stackCellsVector(steps []byte, cells []byte, pitch int)
+// Requires: AVX, AVX2
+TEXT ·stackCellsVector(SB), $0-56
+	MOVQ steps_base+0(FP), AX
+	MOVQ cells_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ steps_len+8(FP), BX
+	XORL SI, SI
+
+loop_1:
+	MOVQ        CX, DI
+	VMOVUPS     (DI), Y0
+	VMOVUPS     (DI)(DX*4), Y1
+	ADDQ        DX, DI
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (DI)(DX*4), Y3
+	ADDQ        DX, DI
+	VMOVUPS     (DI), Y4
+	VMOVUPS     (DI)(DX*4), Y5
+	ADDQ        DX, DI
+	VMOVUPS     (DI), Y6
+	VMOVUPS     (DI)(DX*4), Y7
+	VPUNPCKLDQ  Y2, Y0, Y8
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y6, Y4, Y2
+	VPUNPCKHDQ  Y6, Y4, Y4
+	VPUNPCKLQDQ Y2, Y8, Y6
+	VPUNPCKHQDQ Y2, Y8, Y2
+	VPUNPCKLQDQ Y4, Y0, Y8
+	VPUNPCKHQDQ Y4, Y0, Y0
+	VPUNPCKLDQ  Y3, Y1, Y4
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y7, Y5, Y3
+	VPUNPCKHDQ  Y7, Y5, Y5
+	VPUNPCKLQDQ Y3, Y4, Y7
+	VPUNPCKHQDQ Y3, Y4, Y3
+	VPUNPCKLQDQ Y5, Y1, Y4
+	VPUNPCKHQDQ Y5, Y1, Y1
+	VPERM2I128  $0x20, Y7, Y6, Y5
+	VMOVUPS     Y5, (AX)
+	VPERM2I128  $0x31, Y7, Y6, Y5
+	VMOVUPS     Y5, 384(AX)
+	VPERM2I128  $0x20, Y3, Y2, Y5
+	VMOVUPS     Y5, 96(AX)
+	VPERM2I128  $0x31, Y3, Y2, Y2
+	VMOVUPS     Y2, 480(AX)
+	VPERM2I128  $0x20, Y4, Y8, Y2
+	VMOVUPS     Y2, 192(AX)
+	VPERM2I128  $0x31, Y4, Y8, Y2
+	VMOVUPS     Y2, 576(AX)
+	VPERM2I128  $0x20, Y1, Y0, Y2
+	VMOVUPS     Y2, 288(AX)
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVUPS     Y0, 672(AX)
+	ADDQ        $+768, AX
+	ADDQ        $+32, CX
+	ADDQ        $+8, SI
+	CMPQ        SI, BX
+	JLT         loop_1
+	VZEROUPPER
+	RET
+
+// func stackStepsVector(steps []byte, before []byte, stride int, weights *byte)
+// Requires: AVX, AVX2
+TEXT ·stackStepsVector(SB), $0-64
+	MOVQ    steps_base+0(FP), AX
+	MOVQ    before_base+24(FP), CX
+	MOVQ    weights+56(FP), DX
+	MOVQ    stride+48(FP), BX
+	IMUL3Q  $+96, BX, BX
+	MOVQ    AX, SI
+	SUBQ    BX, SI
+	MOVQ    SI, DI
+	SUBQ    BX, DI
+	VMOVUPS 32(DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 96(DX), Y2
+	VMOVUPS 128(DX), Y3
+	VMOVUPS 160(DX), Y4
+	VMOVUPS 192(DX), Y5
+	VMOVUPS 224(DX), Y6
+	VMOVUPS 256(DX), Y7
+	VMOVUPS 288(DX), Y8
+	VMOVUPS -96(AX), Y9
+	VMOVUPS -64(AX), Y10
+	VMOVUPS table0<>+0(SB), Y11
+	MOVQ    steps_len+8(FP), BX
+	XORL    R8, R8
+	JMP     test_6
+
+loop_5:
+	VMOVUPS      (AX), Y12
+	VPADDD       table1<>+0(SB), Y12, Y13
+	VPMADDWD     -64(SI), Y0, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     32(SI), Y1, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     128(SI), Y2, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     -416(SI), Y3, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     -512(SI), Y4, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     -416(DI), Y5, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     -320(SI), Y6, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     -416(AX), Y7, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     -320(DI), Y8, Y14
+	VPADDD       Y14, Y13, Y13
+	VPMADDWD     (DX), Y10, Y10
+	VPADDD       Y10, Y13, Y13
+	VPSLLD       $0x1f, Y12, Y10
+	VPSUBD       (SI), Y9, Y9
+	VPADDD       Y9, Y13, Y9
+	VBLENDVPS    Y10, Y12, Y9, Y9
+	VPSRLD       $0x0c, Y13, Y10
+	VPSLLD       $0x04, Y9, Y13
+	VPBLENDW     $0xaa, Y13, Y10, Y10
+	VPADDD       (SI), Y9, Y9
+	VANDPS       table4<>+0(SB), Y9, Y9
+	VMOVUPS      table5<>+0(SB), Y13
+	VPERMILPS    Y12, Y13, Y12
+	VANDPS       Y12, Y10, Y10
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      Y10, 32(AX)
+	VPERMD       Y10, Y11, Y12
+	VPBROADCASTD (CX)(R8*4), Y13
+	VPBLENDD     $0x01, Y13, Y12, Y12
+	VMOVUPS      Y12, 64(AX)
+	ADDQ         $+96, AX
+	ADDQ         $+96, SI
+	ADDQ         $+96, DI
+	ADDQ         $+1, R8
+
+test_6:
+	CMPQ R8, BX
+	JLT  loop_5
+	VZEROUPPER
+	RET
+
+DATA table0<>+0(SB)/8, $0x0000000000000000
+DATA table0<>+8(SB)/8, $0x0000000200000001
+DATA table0<>+16(SB)/8, $0x0000000400000003
+DATA table0<>+24(SB)/8, $0x0000000600000005
+DATA table0<>+32(SB)/8, $0x0000000800000007
+DATA table0<>+40(SB)/8, $0x0000000a00000009
+DATA table0<>+48(SB)/8, $0x0000000c0000000b
+DATA table0<>+56(SB)/8, $0x0000000e0000000d
+GLOBL table0<>(SB), RODATA|NOPTR, $64
+
+DATA table1<>+0(SB)/8, $0x0000080000000800
+DATA table1<>+8(SB)/8, $0x0000080000000800
+DATA table1<>+16(SB)/8, $0x0000080000000800
+DATA table1<>+24(SB)/8, $0x0000080000000800
+DATA table1<>+32(SB)/8, $0x0000080000000800
+DATA table1<>+40(SB)/8, $0x0000080000000800
+DATA table1<>+48(SB)/8, $0x0000080000000800
+DATA table1<>+56(SB)/8, $0x0000080000000800
+GLOBL table1<>(SB), RODATA|NOPTR, $64
+
+DATA table2<>+0(SB)/8, $0x0000000100000001
+DATA table2<>+8(SB)/8, $0x0000000100000001
+DATA table2<>+16(SB)/8, $0x0000000100000001
+DATA table2<>+24(SB)/8, $0x0000000100000001
+DATA table2<>+32(SB)/8, $0x0000000100000001
+DATA table2<>+40(SB)/8, $0x0000000100000001
+DATA table2<>+48(SB)/8, $0x0000000100000001
+DATA table2<>+56(SB)/8, $0x0000000100000001
+GLOBL table2<>(SB), RODATA|NOPTR, $64
+
+DATA table3<>+0(SB)/8, $0xffff0000ffff0000
+DATA table3<>+8(SB)/8, $0xffff0000ffff0000
+DATA table3<>+16(SB)/8, $0xffff0000ffff0000
+DATA table3<>+24(SB)/8, $0xffff0000ffff0000
+DATA table3<>+32(SB)/8, $0xffff0000ffff0000
+DATA table3<>+40(SB)/8, $0xffff0000ffff0000
+DATA table3<>+48(SB)/8, $0xffff0000ffff0000
+DATA table3<>+56(SB)/8, $0xffff0000ffff0000
+GLOBL table3<>(SB), RODATA|NOPTR, $64
+
+DATA table4<>+0(SB)/8, $0xfffff000fffff000
+DATA table4<>+8(SB)/8, $0xfffff000fffff000
+DATA table4<>+16(SB)/8, $0xfffff000fffff000
+DATA table4<>+24(SB)/8, $0xfffff000fffff000
+DATA table4<>+32(SB)/8, $0xfffff000fffff000
+DATA table4<>+40(SB)/8, $0xfffff000fffff000
+DATA table4<>+48(SB)/8, $0xfffff000fffff000
+DATA table4<>+56(SB)/8, $0xfffff000fffff000
+GLOBL table4<>(SB), RODATA|NOPTR, $64
+
+DATA table5<>+0(SB)/8, $0xffff0000ffffffff
+DATA table5<>+8(SB)/8, $0x000000000000ffff
+DATA table5<>+16(SB)/8, $0xffff0000ffffffff
+DATA table5<>+24(SB)/8, $0x000000000000ffff
+DATA table5<>+32(SB)/8, $0xffff0000ffffffff
+DATA table5<>+40(SB)/8, $0x000000000000ffff
+DATA table5<>+48(SB)/8, $0xffff0000ffffffff
+DATA table5<>+56(SB)/8, $0x000000000000ffff
+GLOBL table5<>(SB), RODATA|NOPTR, $64
+
+// func stackValuesVector(values []byte, steps []byte, pitch int)
+// Requires: AVX, AVX2
+TEXT ·stackValuesVector(SB), $0-56
+	MOVQ steps_base+24(FP), AX
+	MOVQ values_base+0(FP), CX
+	MOVQ pitch+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ steps_len+32(FP), BX
+	XORL SI, SI
+
+loop_9:
+	MOVQ        CX, DI
+	VMOVUPS     (AX), Y0
+	VPSRLD      $0x0c, Y0, Y0
+	VMOVUPS     384(AX), Y1
+	VPSRLD      $0x0c, Y1, Y1
+	VPERM2I128  $0x20, Y1, Y0, Y1
+	VMOVUPS     384(AX), Y2
+	VPSRLD      $0x0c, Y2, Y2
+	VPERM2I128  $0x31, Y2, Y0, Y0
+	VMOVUPS     96(AX), Y2
+	VPSRLD      $0x0c, Y2, Y2
+	VMOVUPS     480(AX), Y3
+	VPSRLD      $0x0c, Y3, Y3
+	VPERM2I128  $0x20, Y3, Y2, Y3
+	VMOVUPS     480(AX), Y4
+	VPSRLD      $0x0c, Y4, Y4
+	VPERM2I128  $0x31, Y4, Y2, Y2
+	VMOVUPS     192(AX), Y4
+	VPSRLD      $0x0c, Y4, Y4
+	VMOVUPS     576(AX), Y5
+	VPSRLD      $0x0c, Y5, Y5
+	VPERM2I128  $0x20, Y5, Y4, Y5
+	VMOVUPS     576(AX), Y6
+	VPSRLD      $0x0c, Y6, Y6
+	VPERM2I128  $0x31, Y6, Y4, Y4
+	VMOVUPS     288(AX), Y6
+	VPSRLD      $0x0c, Y6, Y6
+	VMOVUPS     672(AX), Y7
+	VPSRLD      $0x0c, Y7, Y7
+	VPERM2I128  $0x20, Y7, Y6, Y7
+	VMOVUPS     672(AX), Y8
+	VPSRLD      $0x0c, Y8, Y8
+	VPERM2I128  $0x31, Y8, Y6, Y6
+	VPUNPCKLDQ  Y3, Y1, Y8
+	VPUNPCKHDQ  Y3, Y1, Y1
+	VPUNPCKLDQ  Y7, Y5, Y3
+	VPUNPCKHDQ  Y7, Y5, Y5
+	VPUNPCKLQDQ Y3, Y8, Y7
+	VPUNPCKHQDQ Y3, Y8, Y3
+	VPUNPCKLQDQ Y5, Y1, Y8
+	VPUNPCKHQDQ Y5, Y1, Y1
+	VPUNPCKLDQ  Y2, Y0, Y5
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VPUNPCKLDQ  Y6, Y4, Y2
+	VPUNPCKHDQ  Y6, Y4, Y4
+	VPUNPCKLQDQ Y2, Y5, Y6
+	VPUNPCKHQDQ Y2, Y5, Y2
+	VPUNPCKLQDQ Y4, Y0, Y5
+	VPUNPCKHQDQ Y4, Y0, Y0
+	VMOVUPS     Y7, (DI)
+	VMOVUPS     Y6, (DI)(DX*4)
+	ADDQ        DX, DI
+	VMOVUPS     Y3, (DI)
+	VMOVUPS     Y2, (DI)(DX*4)
+	ADDQ        DX, DI
+	VMOVUPS     Y8, (DI)
+	VMOVUPS     Y5, (DI)(DX*4)
+	ADDQ        DX, DI
+	VMOVUPS     Y1, (DI)
+	VMOVUPS     Y0, (DI)(DX*4)
+	ADDQ        $+768, AX
+	ADDQ        $+32, CX
+	ADDQ        $+8, SI
+	CMPQ        SI, BX
+	JLT         loop_9
+	VZEROUPPER
+	RET
+
 // func linkVector(flags []byte, above []byte, here []byte)
 // Requires: AVX, AVX2
 TEXT ·linkVector(SB), $0-72
 	MOVQ    flags_base+0(FP), AX
 	MOVQ    above_base+24(FP), CX
 	MOVQ    here_base+48(FP), DX
-	VMOVUPS table0<>+0(SB), Y0
+	VMOVUPS table6<>+0(SB), Y0
 	MOVQ    flags_len+8(FP), BX
 	XORL    SI, SI
-	JMP     test_2
+	JMP     test_14
 
-loop_1:
+loop_13:
 	VPCMPEQB (DX)(SI*1), Y0, Y1
-	VANDNPS  table1<>+0(SB), Y1, Y1
+	VANDNPS  table7<>+0(SB), Y1, Y1
 	VPCMPEQB (CX)(SI*1), Y0, Y2
-	VANDNPS  table2<>+0(SB), Y2, Y2
+	VANDNPS  table8<>+0(SB), Y2, Y2
 	VORPS    Y2, Y1, Y1
 	VPCMPEQB 1(DX)(SI*1), Y0, Y2
-	VANDNPS  table3<>+0(SB), Y2, Y2
+	VANDNPS  table9<>+0(SB), Y2, Y2
 	VORPS    Y2, Y1, Y1
 	VMOVUPS  Y1, (AX)(SI*1)
 	ADDQ     $+32, SI
 
-test_2:
+test_14:
 	CMPQ SI, BX
-	JLT  loop_1
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x0000000000000000
-DATA table0<>+8(SB)/8, $0x0000000000000000
-DATA table0<>+16(SB)/8, $0x0000000000000000
-DATA table0<>+24(SB)/8, $0x0000000000000000
-DATA table0<>+32(SB)/8, $0x0000000000000000
-DATA table0<>+40(SB)/8, $0x0000000000000000
-DATA table0<>+48(SB)/8, $0x0000000000000000
-DATA table0<>+56(SB)/8, $0x0000000000000000
-GLOBL table0<>(SB), RODATA|NOPTR, $64
+DATA table6<>+0(SB)/8, $0x0000000000000000
+DATA table6<>+8(SB)/8, $0x0000000000000000
+DATA table6<>+16(SB)/8, $0x0000000000000000
+DATA table6<>+24(SB)/8, $0x0000000000000000
+DATA table6<>+32(SB)/8, $0x0000000000000000
+DATA table6<>+40(SB)/8, $0x0000000000000000
+DATA table6<>+48(SB)/8, $0x0000000000000000
+DATA table6<>+56(SB)/8, $0x0000000000000000
+GLOBL table6<>(SB), RODATA|NOPTR, $64
 
-DATA table1<>+0(SB)/8, $0x0101010101010101
-DATA table1<>+8(SB)/8, $0x0101010101010101
-DATA table1<>+16(SB)/8, $0x0101010101010101
-DATA table1<>+24(SB)/8, $0x0101010101010101
-DATA table1<>+32(SB)/8, $0x0101010101010101
-DATA table1<>+40(SB)/8, $0x0101010101010101
-DATA table1<>+48(SB)/8, $0x0101010101010101
-DATA table1<>+56(SB)/8, $0x0101010101010101
-GLOBL table1<>(SB), RODATA|NOPTR, $64
+DATA table7<>+0(SB)/8, $0x0101010101010101
+DATA table7<>+8(SB)/8, $0x0101010101010101
+DATA table7<>+16(SB)/8, $0x0101010101010101
+DATA table7<>+24(SB)/8, $0x0101010101010101
+DATA table7<>+32(SB)/8, $0x0101010101010101
+DATA table7<>+40(SB)/8, $0x0101010101010101
+DATA table7<>+48(SB)/8, $0x0101010101010101
+DATA table7<>+56(SB)/8, $0x0101010101010101
+GLOBL table7<>(SB), RODATA|NOPTR, $64
 
-DATA table2<>+0(SB)/8, $0x0202020202020202
-DATA table2<>+8(SB)/8, $0x0202020202020202
-DATA table2<>+16(SB)/8, $0x0202020202020202
-DATA table2<>+24(SB)/8, $0x0202020202020202
-DATA table2<>+32(SB)/8, $0x0202020202020202
-DATA table2<>+40(SB)/8, $0x0202020202020202
-DATA table2<>+48(SB)/8, $0x0202020202020202
-DATA table2<>+56(SB)/8, $0x0202020202020202
-GLOBL table2<>(SB), RODATA|NOPTR, $64
+DATA table8<>+0(SB)/8, $0x0202020202020202
+DATA table8<>+8(SB)/8, $0x0202020202020202
+DATA table8<>+16(SB)/8, $0x0202020202020202
+DATA table8<>+24(SB)/8, $0x0202020202020202
+DATA table8<>+32(SB)/8, $0x0202020202020202
+DATA table8<>+40(SB)/8, $0x0202020202020202
+DATA table8<>+48(SB)/8, $0x0202020202020202
+DATA table8<>+56(SB)/8, $0x0202020202020202
+GLOBL table8<>(SB), RODATA|NOPTR, $64
 
-DATA table3<>+0(SB)/8, $0x0707070707070707
-DATA table3<>+8(SB)/8, $0x0707070707070707
-DATA table3<>+16(SB)/8, $0x0707070707070707
-DATA table3<>+24(SB)/8, $0x0707070707070707
-DATA table3<>+32(SB)/8, $0x0707070707070707
-DATA table3<>+40(SB)/8, $0x0707070707070707
-DATA table3<>+48(SB)/8, $0x0707070707070707
-DATA table3<>+56(SB)/8, $0x0707070707070707
-GLOBL table3<>(SB), RODATA|NOPTR, $64
+DATA table9<>+0(SB)/8, $0x0707070707070707
+DATA table9<>+8(SB)/8, $0x0707070707070707
+DATA table9<>+16(SB)/8, $0x0707070707070707
+DATA table9<>+24(SB)/8, $0x0707070707070707
+DATA table9<>+32(SB)/8, $0x0707070707070707
+DATA table9<>+40(SB)/8, $0x0707070707070707
+DATA table9<>+48(SB)/8, $0x0707070707070707
+DATA table9<>+56(SB)/8, $0x0707070707070707
+GLOBL table9<>(SB), RODATA|NOPTR, $64
 
 // func gradientsVector(out []byte, above []byte, here []byte, flags []byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·gradientsVector(SB), $0-96
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_5
+	JEQ     avx512_17
 	MOVQ    out_base+0(FP), AX
 	MOVQ    above_base+24(FP), CX
 	MOVQ    here_base+48(FP), DX
 	MOVQ    flags_base+72(FP), BX
-	VMOVUPS table4<>+0(SB), Y0
+	VMOVUPS table5<>+0(SB), Y0
 	MOVQ    out_len+8(FP), SI
 	XORL    DI, DI
-	JMP     test_8
+	JMP     test_20
 
-loop_7:
+loop_19:
 	VMOVUPS   4(DX)(DI*4), Y1
 	VPSUBD    (DX)(DI*4), Y1, Y2
 	VPSUBD    (CX)(DI*4), Y1, Y1
@@ -100,24 +382,24 @@ loop_7:
 	VMOVUPS   Y1, (AX)(DI*4)
 	ADDQ      $+8, DI
 
-test_8:
+test_20:
 	CMPQ DI, SI
-	JLT  loop_7
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
-avx512_5:
-	VPBROADCASTD table5<>+0(SB), Z0
+avx512_17:
+	VPBROADCASTD table3<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         here_base+48(FP), DX
 	MOVQ         flags_base+72(FP), BX
-	VMOVUPS      table4<>+0(SB), Z1
+	VMOVUPS      table5<>+0(SB), Z1
 	MOVQ         out_len+8(FP), SI
 	XORL         DI, DI
-	JMP          test_10
+	JMP          test_22
 
-loop_9:
+loop_21:
 	VMOVUPS    4(DX)(DI*4), Z2
 	VPSUBD     (DX)(DI*4), Z2, Z3
 	VPSUBD     (CX)(DI*4), Z2, Z2
@@ -130,37 +412,17 @@ loop_9:
 	VMOVUPS    Z2, (AX)(DI*4)
 	ADDQ       $+16, DI
 
-test_10:
+test_22:
 	CMPQ DI, SI
-	JLT  loop_9
+	JLT  loop_21
 	VZEROUPPER
 	RET
-
-DATA table4<>+0(SB)/8, $0xffff0000ffffffff
-DATA table4<>+8(SB)/8, $0x000000000000ffff
-DATA table4<>+16(SB)/8, $0xffff0000ffffffff
-DATA table4<>+24(SB)/8, $0x000000000000ffff
-DATA table4<>+32(SB)/8, $0xffff0000ffffffff
-DATA table4<>+40(SB)/8, $0x000000000000ffff
-DATA table4<>+48(SB)/8, $0xffff0000ffffffff
-DATA table4<>+56(SB)/8, $0x000000000000ffff
-GLOBL table4<>(SB), RODATA|NOPTR, $64
-
-DATA table5<>+0(SB)/8, $0xffff0000ffff0000
-DATA table5<>+8(SB)/8, $0xffff0000ffff0000
-DATA table5<>+16(SB)/8, $0xffff0000ffff0000
-DATA table5<>+24(SB)/8, $0xffff0000ffff0000
-DATA table5<>+32(SB)/8, $0xffff0000ffff0000
-DATA table5<>+40(SB)/8, $0xffff0000ffff0000
-DATA table5<>+48(SB)/8, $0xffff0000ffff0000
-DATA table5<>+56(SB)/8, $0xffff0000ffff0000
-GLOBL table5<>(SB), RODATA|NOPTR, $64
 
 // func filterVector(sums []byte, gradients []byte, at int, taps []byte)
 // Requires: AVX, AVX2, AVX512F, AVX512VNNI
 TEXT ·filterVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_13
+	JEQ  avx512_25
 	MOVQ sums_base+0(FP), AX
 	MOVQ gradients_base+24(FP), CX
 	MOVQ at+48(FP), DX
@@ -169,17 +431,17 @@ TEXT ·filterVector(SB), $0-80
 	MOVQ taps_len+64(FP), BX
 	MOVQ sums_len+8(FP), SI
 	XORL DI, DI
-	JMP  test_16
+	JMP  test_28
 
-loop_15:
-	VMOVUPS table6<>+0(SB), Y0
-	VMOVUPS table6<>+0(SB), Y1
-	VMOVUPS table6<>+0(SB), Y2
-	VMOVUPS table6<>+0(SB), Y3
+loop_27:
+	VMOVUPS table1<>+0(SB), Y0
+	VMOVUPS table1<>+0(SB), Y1
+	VMOVUPS table1<>+0(SB), Y2
+	VMOVUPS table1<>+0(SB), Y3
 	XORL    R8, R8
-	JMP     test_18
+	JMP     test_30
 
-loop_17:
+loop_29:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Y4
 	VPMADDWD     (CX)(R9*4), Y4, Y5
@@ -192,9 +454,9 @@ loop_17:
 	VPADDD       Y4, Y3, Y3
 	ADDQ         $+1, R8
 
-test_18:
+test_30:
 	CMPQ    R8, BX
-	JLT     loop_17
+	JLT     loop_29
 	VMOVUPS Y0, (AX)(DI*4)
 	VMOVUPS Y1, 32(AX)(DI*4)
 	VMOVUPS Y2, 64(AX)(DI*4)
@@ -202,14 +464,14 @@ test_18:
 	ADDQ    $+128, CX
 	ADDQ    $+32, DI
 
-test_16:
+test_28:
 	CMPQ DI, SI
-	JLT  loop_15
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_13:
-	VPBROADCASTD table6<>+0(SB), Z0
+avx512_25:
+	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -218,17 +480,17 @@ avx512_13:
 	MOVQ         taps_len+64(FP), BX
 	MOVQ         sums_len+8(FP), SI
 	XORL         DI, DI
-	JMP          test_20
+	JMP          test_32
 
-loop_19:
+loop_31:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z0, Z2
 	VMOVUPS Z0, Z3
 	VMOVUPS Z0, Z4
 	XORL    R8, R8
-	JMP     test_22
+	JMP     test_34
 
-loop_21:
+loop_33:
 	MOVLQSX      (DX)(R8*8), R9
 	VPBROADCASTD 4(DX)(R8*8), Z5
 	VPDPWSSD     (CX)(R9*4), Z5, Z1
@@ -237,9 +499,9 @@ loop_21:
 	VPDPWSSD     192(CX)(R9*4), Z5, Z4
 	ADDQ         $+1, R8
 
-test_22:
+test_34:
 	CMPQ    R8, BX
-	JLT     loop_21
+	JLT     loop_33
 	VMOVUPS Z1, (AX)(DI*4)
 	VMOVUPS Z2, 64(AX)(DI*4)
 	VMOVUPS Z3, 128(AX)(DI*4)
@@ -247,27 +509,17 @@ test_22:
 	ADDQ    $+256, CX
 	ADDQ    $+64, DI
 
-test_20:
+test_32:
 	CMPQ DI, SI
-	JLT  loop_19
+	JLT  loop_31
 	VZEROUPPER
 	RET
-
-DATA table6<>+0(SB)/8, $0x0000080000000800
-DATA table6<>+8(SB)/8, $0x0000080000000800
-DATA table6<>+16(SB)/8, $0x0000080000000800
-DATA table6<>+24(SB)/8, $0x0000080000000800
-DATA table6<>+32(SB)/8, $0x0000080000000800
-DATA table6<>+40(SB)/8, $0x0000080000000800
-DATA table6<>+48(SB)/8, $0x0000080000000800
-DATA table6<>+56(SB)/8, $0x0000080000000800
-GLOBL table6<>(SB), RODATA|NOPTR, $64
 
 // func residualsVector(out []byte, sums []byte, above []byte, here []byte, flags []byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·residualsVector(SB), $0-120
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_27
+	JEQ  avx512_39
 	MOVQ sums_base+24(FP), AX
 	MOVQ above_base+48(FP), CX
 	MOVQ here_base+72(FP), DX
@@ -275,9 +527,9 @@ TEXT ·residualsVector(SB), $0-120
 	MOVQ out_base+0(FP), SI
 	MOVQ sums_len+32(FP), DI
 	XORL R8, R8
-	JMP  test_30
+	JMP  test_42
 
-loop_29:
+loop_41:
 	VMOVUPS   (AX)(R8*4), Y0
 	VPSRLD    $0x0c, Y0, Y0
 	VPADDD    (DX)(R8*4), Y0, Y0
@@ -292,20 +544,20 @@ loop_29:
 	VPADDD    Y0, Y0, Y2
 	VPSRAD    $0x1f, Y0, Y0
 	VXORPS    Y0, Y2, Y0
-	VBLENDVPS Y1, table0<>+0(SB), Y0, Y0
+	VBLENDVPS Y1, table6<>+0(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
-test_30:
+test_42:
 	CMPQ R8, DI
-	JLT  loop_29
+	JLT  loop_41
 	VZEROUPPER
 	RET
 
-avx512_27:
-	VPBROADCASTD table7<>+0(SB), Z0
-	VPBROADCASTD table8<>+0(SB), Z1
-	VPBROADCASTD table0<>+0(SB), Z2
+avx512_39:
+	VPBROADCASTD table2<>+0(SB), Z0
+	VPBROADCASTD table10<>+0(SB), Z1
+	VPBROADCASTD table6<>+0(SB), Z2
 	MOVQ         sums_base+24(FP), AX
 	MOVQ         above_base+48(FP), CX
 	MOVQ         here_base+72(FP), DX
@@ -313,9 +565,9 @@ avx512_27:
 	MOVQ         out_base+0(FP), SI
 	MOVQ         sums_len+32(FP), DI
 	XORL         R8, R8
-	JMP          test_32
+	JMP          test_44
 
-loop_31:
+loop_43:
 	VMOVUPS   (AX)(R8*4), Z3
 	VPSRLD    $0x0c, Z3, Z3
 	VPADDD    (DX)(R8*4), Z3, Z3
@@ -334,37 +586,27 @@ loop_31:
 	VMOVUPS   Z3, (SI)(R8*4)
 	ADDQ      $+16, R8
 
-test_32:
+test_44:
 	CMPQ R8, DI
-	JLT  loop_31
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
-DATA table7<>+0(SB)/8, $0x0000000100000001
-DATA table7<>+8(SB)/8, $0x0000000100000001
-DATA table7<>+16(SB)/8, $0x0000000100000001
-DATA table7<>+24(SB)/8, $0x0000000100000001
-DATA table7<>+32(SB)/8, $0x0000000100000001
-DATA table7<>+40(SB)/8, $0x0000000100000001
-DATA table7<>+48(SB)/8, $0x0000000100000001
-DATA table7<>+56(SB)/8, $0x0000000100000001
-GLOBL table7<>(SB), RODATA|NOPTR, $64
-
-DATA table8<>+0(SB)/8, $0x0000000400000004
-DATA table8<>+8(SB)/8, $0x0000000400000004
-DATA table8<>+16(SB)/8, $0x0000000400000004
-DATA table8<>+24(SB)/8, $0x0000000400000004
-DATA table8<>+32(SB)/8, $0x0000000400000004
-DATA table8<>+40(SB)/8, $0x0000000400000004
-DATA table8<>+48(SB)/8, $0x0000000400000004
-DATA table8<>+56(SB)/8, $0x0000000400000004
-GLOBL table8<>(SB), RODATA|NOPTR, $64
+DATA table10<>+0(SB)/8, $0x0000000400000004
+DATA table10<>+8(SB)/8, $0x0000000400000004
+DATA table10<>+16(SB)/8, $0x0000000400000004
+DATA table10<>+24(SB)/8, $0x0000000400000004
+DATA table10<>+32(SB)/8, $0x0000000400000004
+DATA table10<>+40(SB)/8, $0x0000000400000004
+DATA table10<>+48(SB)/8, $0x0000000400000004
+DATA table10<>+56(SB)/8, $0x0000000400000004
+GLOBL table10<>(SB), RODATA|NOPTR, $64
 
 // func addTapsVector(cells []byte, gradients []byte, at int, taps []byte)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI
 TEXT ·addTapsVector(SB), $128-80
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_35
+	JEQ          avx512_47
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -374,13 +616,13 @@ TEXT ·addTapsVector(SB), $128-80
 	MOVQ         cells_len+8(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTD X0, Y0
-	VPSUBD       table9<>+0(SB), Y0, Y0
+	VPSUBD       table11<>+0(SB), Y0, Y0
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
 	VMOVUPS      Y0, (DI)
 	XORL         R8, R8
 
-loop_37:
+loop_49:
 	VPBROADCASTD 4(DX)(R8*8), Y0
 	VPBROADCASTD 12(DX)(R8*8), Y1
 	VPBROADCASTD 20(DX)(R8*8), Y2
@@ -394,10 +636,10 @@ loop_37:
 	MOVLQSX      32(DX)(R8*8), R11
 	LEAQ         (CX)(R11*4), R11
 	VMOVUPS      (DI), Y6
-	VMOVUPS      table10<>+0(SB), Y7
+	VMOVUPS      table12<>+0(SB), Y7
 	XORL         R12, R12
 
-loop_39:
+loop_51:
 	VMOVUPS   (AX)(R12*4), Y8
 	VMOVUPS   Y8, Y9
 	VPMADDWD  (R11)(R12*4), Y4, Y10
@@ -420,14 +662,14 @@ loop_39:
 	VPSUBD    Y7, Y6, Y6
 	ADDQ      $+8, R12
 	CMPQ      R12, SI
-	JLT       loop_39
+	JLT       loop_51
 	ADDQ      $+6, R8
 	CMPQ      R8, BX
-	JLT       loop_37
+	JLT       loop_49
 	VZEROUPPER
 	RET
 
-avx512_35:
+avx512_47:
 	MOVQ         cells_base+0(FP), AX
 	MOVQ         gradients_base+24(FP), CX
 	MOVQ         at+48(FP), DX
@@ -437,10 +679,10 @@ avx512_35:
 	MOVQ         cells_len+8(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTD X0, Z0
-	VPSUBD       table9<>+0(SB), Z0, Z0
+	VPSUBD       table11<>+0(SB), Z0, Z0
 	XORL         DI, DI
 
-loop_41:
+loop_53:
 	VPBROADCASTD 4(DX)(DI*8), Z1
 	VPBROADCASTD 12(DX)(DI*8), Z2
 	VPBROADCASTD 20(DX)(DI*8), Z3
@@ -456,10 +698,10 @@ loop_41:
 	MOVLQSX      32(DX)(DI*8), R10
 	LEAQ         (CX)(R10*4), R10
 	VMOVUPS      Z0, Z9
-	VMOVUPS      table11<>+0(SB), Z10
+	VMOVUPS      table13<>+0(SB), Z10
 	XORL         R11, R11
 
-loop_43:
+loop_55:
 	VMOVUPS   (AX)(R11*4), Z11
 	VMOVUPS   Z7, Z12
 	VMOVUPS   64(R8)(R11*4), Z7
@@ -484,48 +726,48 @@ loop_43:
 	VPSUBD    Z10, Z9, Z9
 	ADDQ      $+16, R11
 	CMPQ      R11, SI
-	JLT       loop_43
+	JLT       loop_55
 	ADDQ      $+6, DI
 	CMPQ      DI, BX
-	JLT       loop_41
+	JLT       loop_53
 	VZEROUPPER
 	RET
 
-DATA table9<>+0(SB)/8, $0x0000000100000000
-DATA table9<>+8(SB)/8, $0x0000000300000002
-DATA table9<>+16(SB)/8, $0x0000000500000004
-DATA table9<>+24(SB)/8, $0x0000000700000006
-DATA table9<>+32(SB)/8, $0x0000000900000008
-DATA table9<>+40(SB)/8, $0x0000000b0000000a
-DATA table9<>+48(SB)/8, $0x0000000d0000000c
-DATA table9<>+56(SB)/8, $0x0000000f0000000e
-GLOBL table9<>(SB), RODATA|NOPTR, $64
-
-DATA table10<>+0(SB)/8, $0x0000000800000008
-DATA table10<>+8(SB)/8, $0x0000000800000008
-DATA table10<>+16(SB)/8, $0x0000000800000008
-DATA table10<>+24(SB)/8, $0x0000000800000008
-DATA table10<>+32(SB)/8, $0x0000000800000008
-DATA table10<>+40(SB)/8, $0x0000000800000008
-DATA table10<>+48(SB)/8, $0x0000000800000008
-DATA table10<>+56(SB)/8, $0x0000000800000008
-GLOBL table10<>(SB), RODATA|NOPTR, $64
-
-DATA table11<>+0(SB)/8, $0x0000001000000010
-DATA table11<>+8(SB)/8, $0x0000001000000010
-DATA table11<>+16(SB)/8, $0x0000001000000010
-DATA table11<>+24(SB)/8, $0x0000001000000010
-DATA table11<>+32(SB)/8, $0x0000001000000010
-DATA table11<>+40(SB)/8, $0x0000001000000010
-DATA table11<>+48(SB)/8, $0x0000001000000010
-DATA table11<>+56(SB)/8, $0x0000001000000010
+DATA table11<>+0(SB)/8, $0x0000000100000000
+DATA table11<>+8(SB)/8, $0x0000000300000002
+DATA table11<>+16(SB)/8, $0x0000000500000004
+DATA table11<>+24(SB)/8, $0x0000000700000006
+DATA table11<>+32(SB)/8, $0x0000000900000008
+DATA table11<>+40(SB)/8, $0x0000000b0000000a
+DATA table11<>+48(SB)/8, $0x0000000d0000000c
+DATA table11<>+56(SB)/8, $0x0000000f0000000e
 GLOBL table11<>(SB), RODATA|NOPTR, $64
+
+DATA table12<>+0(SB)/8, $0x0000000800000008
+DATA table12<>+8(SB)/8, $0x0000000800000008
+DATA table12<>+16(SB)/8, $0x0000000800000008
+DATA table12<>+24(SB)/8, $0x0000000800000008
+DATA table12<>+32(SB)/8, $0x0000000800000008
+DATA table12<>+40(SB)/8, $0x0000000800000008
+DATA table12<>+48(SB)/8, $0x0000000800000008
+DATA table12<>+56(SB)/8, $0x0000000800000008
+GLOBL table12<>(SB), RODATA|NOPTR, $64
+
+DATA table13<>+0(SB)/8, $0x0000001000000010
+DATA table13<>+8(SB)/8, $0x0000001000000010
+DATA table13<>+16(SB)/8, $0x0000001000000010
+DATA table13<>+24(SB)/8, $0x0000001000000010
+DATA table13<>+32(SB)/8, $0x0000001000000010
+DATA table13<>+40(SB)/8, $0x0000001000000010
+DATA table13<>+48(SB)/8, $0x0000001000000010
+DATA table13<>+56(SB)/8, $0x0000001000000010
+GLOBL table13<>(SB), RODATA|NOPTR, $64
 
 // func wavefrontVector(out []byte, cells []byte, aboveValues []byte, aboveGradients []byte, stride int, steps int, weights *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·wavefrontVector(SB), $7568-120
 	CMPB        github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ         avx512_49
+	JEQ         avx512_61
 	MOVQ        cells_base+24(FP), AX
 	MOVQ        out_base+0(FP), CX
 	MOVQ        aboveValues_base+48(FP), DX
@@ -541,12 +783,12 @@ TEXT ·wavefrontVector(SB), $7568-120
 	ANDQ        $-64, R9
 	LEAQ        (R9), R10
 	LEAQ        1024(R9), R11
-	VMOVUPS     table0<>+0(SB), Y0
-	VMOVUPS     table0<>+0(SB), Y1
-	VMOVUPS     table0<>+0(SB), Y2
+	VMOVUPS     table6<>+0(SB), Y0
+	VMOVUPS     table6<>+0(SB), Y1
+	VMOVUPS     table6<>+0(SB), Y2
 	VMOVUPS     Y2, 2048(R9)
-	VMOVUPS     table0<>+0(SB), Y2
-	VMOVUPS     table0<>+0(SB), Y3
+	VMOVUPS     table6<>+0(SB), Y2
+	VMOVUPS     table6<>+0(SB), Y3
 	VMOVUPS     Y3, 2112(R9)
 	VMOVUPS     (SI), Y3
 	VMOVUPS     Y3, 2176(R9)
@@ -556,12 +798,12 @@ TEXT ·wavefrontVector(SB), $7568-120
 	VMOVUPS     Y3, 2304(R9)
 	VMOVUPS     192(SI), Y3
 	VMOVUPS     Y3, 2368(R9)
-	VMOVUPS     table0<>+0(SB), Y3
-	VMOVUPS     table0<>+0(SB), Y4
-	VMOVUPS     table0<>+0(SB), Y5
+	VMOVUPS     table6<>+0(SB), Y3
+	VMOVUPS     table6<>+0(SB), Y4
+	VMOVUPS     table6<>+0(SB), Y5
 	VMOVUPS     Y5, 2432(R9)
-	VMOVUPS     table0<>+0(SB), Y5
-	VMOVUPS     table0<>+0(SB), Y6
+	VMOVUPS     table6<>+0(SB), Y5
+	VMOVUPS     table6<>+0(SB), Y6
 	VMOVUPS     Y6, 2496(R9)
 	VMOVUPS     256(SI), Y6
 	VMOVUPS     Y6, 2560(R9)
@@ -662,7 +904,7 @@ TEXT ·wavefrontVector(SB), $7568-120
 	VMOVUPS     Y6, 736(R10)
 	XORL        SI, SI
 
-loop_51:
+loop_63:
 	ADDQ         $+32, AX
 	VPBROADCASTD 4(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -684,18 +926,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 768(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      (R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -710,18 +952,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 256(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         CX, R12
 	VMOVUPS      256(R11), Y6
@@ -783,18 +1025,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 800(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      32(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -809,18 +1051,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 288(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 12(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -842,18 +1084,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 832(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      64(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -868,18 +1110,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 320(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         CX, R12
 	ADDQ         R8, R12
@@ -942,18 +1184,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 864(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      96(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -968,18 +1210,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 352(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 20(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -1001,18 +1243,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 896(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      128(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1027,18 +1269,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 384(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         AX, R12
 	VMOVUPS      (R12), Y6
@@ -1104,18 +1346,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 928(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      160(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1130,18 +1372,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 416(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 28(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -1163,18 +1405,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 960(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      192(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1189,18 +1431,18 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 448(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         AX, R12
 	ADDQ         DI, R12
@@ -1267,18 +1509,18 @@ loop_51:
 	VPSRLD       $0x0c, Y5, Y4
 	VPSLLD       $0x04, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y5
+	VMOVUPS      table5<>+0(SB), Y5
 	VPERMILPS    Y8, Y5, Y5
 	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table13<>+0(SB), Y5, Y3
+	VANDPS       table4<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 992(R10)
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table6<>+0(SB), Y8, Y8
+	VPADDD       table1<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      224(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1293,24 +1535,24 @@ loop_51:
 	VPSRLD       $0x0c, Y2, Y1
 	VPSLLD       $0x04, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table4<>+0(SB), Y2
+	VMOVUPS      table5<>+0(SB), Y2
 	VPERMILPS    Y8, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table13<>+0(SB), Y2, Y0
+	VANDPS       table4<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 480(R10)
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table6<>+0(SB), Y6, Y6
+	VPADDD       table1<>+0(SB), Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	ADDQ         $+32, CX
 	XCHGQ        R10, R11
 	ADDQ         $+8, SI
 	CMPQ         SI, (SP)
-	JLT          loop_51
+	JLT          loop_63
 	MOVQ         CX, AX
 	VMOVUPS      256(R11), Y0
 	VPERM2I128   $0x20, 384(R11), Y0, Y1
@@ -1395,13 +1637,13 @@ loop_51:
 	VZEROUPPER
 	RET
 
-avx512_49:
-	VPBROADCASTD    table0<>+0(SB), Z0
-	VPBROADCASTD    table12<>+0(SB), Z1
-	VPBROADCASTD    table7<>+0(SB), Z2
-	VPBROADCASTD    table5<>+0(SB), Z3
-	VPBROADCASTD    table13<>+0(SB), Z4
-	VPBROADCASTD    table6<>+0(SB), Z5
+avx512_61:
+	VPBROADCASTD    table6<>+0(SB), Z0
+	VPBROADCASTD    table14<>+0(SB), Z1
+	VPBROADCASTD    table2<>+0(SB), Z2
+	VPBROADCASTD    table3<>+0(SB), Z3
+	VPBROADCASTD    table4<>+0(SB), Z4
+	VPBROADCASTD    table1<>+0(SB), Z5
 	MOVQ            cells_base+24(FP), AX
 	MOVQ            out_base+0(FP), CX
 	MOVQ            aboveValues_base+48(FP), DX
@@ -1565,7 +1807,7 @@ avx512_49:
 	VMOVUPS         Z15, 1472(R10)
 	XORL            SI, SI
 
-loop_53:
+loop_65:
 	ADDQ            $+32, AX
 	VPBROADCASTD    4(DX)(SI*4), Z15
 	VPSLLD          $0x0c, Z15, Z15
@@ -1616,24 +1858,24 @@ loop_53:
 	VPDPWSSD        4160(R9), Z16, Z10
 	MOVQ            CX, R12
 	VMOVUPS         512(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z16
+	VMOVUPS         table15<>+0(SB), Z16
 	VPERMI2D        768(R11), Z15, Z16
-	VMOVUPS         table15<>+0(SB), Z17
+	VMOVUPS         table16<>+0(SB), Z17
 	VPERMI2D        768(R11), Z15, Z17
 	VMOVUPS         576(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z18
+	VMOVUPS         table15<>+0(SB), Z18
 	VPERMI2D        832(R11), Z15, Z18
-	VMOVUPS         table15<>+0(SB), Z19
+	VMOVUPS         table16<>+0(SB), Z19
 	VPERMI2D        832(R11), Z15, Z19
 	VMOVUPS         640(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z20
+	VMOVUPS         table15<>+0(SB), Z20
 	VPERMI2D        896(R11), Z15, Z20
-	VMOVUPS         table15<>+0(SB), Z21
+	VMOVUPS         table16<>+0(SB), Z21
 	VPERMI2D        896(R11), Z15, Z21
 	VMOVUPS         704(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z22
+	VMOVUPS         table15<>+0(SB), Z22
 	VPERMI2D        960(R11), Z15, Z22
-	VMOVUPS         table15<>+0(SB), Z23
+	VMOVUPS         table16<>+0(SB), Z23
 	VPERMI2D        960(R11), Z15, Z23
 	VPUNPCKLDQ      Z18, Z16, Z15
 	VPUNPCKHDQ      Z18, Z16, Z16
@@ -1775,24 +2017,24 @@ loop_53:
 	MOVQ            CX, R12
 	ADDQ            R8, R12
 	VMOVUPS         1536(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z16
+	VMOVUPS         table15<>+0(SB), Z16
 	VPERMI2D        1792(R11), Z15, Z16
-	VMOVUPS         table15<>+0(SB), Z17
+	VMOVUPS         table16<>+0(SB), Z17
 	VPERMI2D        1792(R11), Z15, Z17
 	VMOVUPS         1600(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z18
+	VMOVUPS         table15<>+0(SB), Z18
 	VPERMI2D        1856(R11), Z15, Z18
-	VMOVUPS         table15<>+0(SB), Z19
+	VMOVUPS         table16<>+0(SB), Z19
 	VPERMI2D        1856(R11), Z15, Z19
 	VMOVUPS         1664(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z20
+	VMOVUPS         table15<>+0(SB), Z20
 	VPERMI2D        1920(R11), Z15, Z20
-	VMOVUPS         table15<>+0(SB), Z21
+	VMOVUPS         table16<>+0(SB), Z21
 	VPERMI2D        1920(R11), Z15, Z21
 	VMOVUPS         1728(R11), Z15
-	VMOVUPS         table14<>+0(SB), Z22
+	VMOVUPS         table15<>+0(SB), Z22
 	VPERMI2D        1984(R11), Z15, Z22
-	VMOVUPS         table15<>+0(SB), Z23
+	VMOVUPS         table16<>+0(SB), Z23
 	VPERMI2D        1984(R11), Z15, Z23
 	VPUNPCKLDQ      Z18, Z16, Z15
 	VPUNPCKHDQ      Z18, Z16, Z16
@@ -2197,27 +2439,27 @@ loop_53:
 	XCHGQ           R10, R11
 	ADDQ            $+8, SI
 	CMPQ            SI, 2888(SP)
-	JLT             loop_53
+	JLT             loop_65
 	MOVQ            CX, AX
 	VMOVUPS         512(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z1
+	VMOVUPS         table15<>+0(SB), Z1
 	VPERMI2D        768(R11), Z0, Z1
-	VMOVUPS         table15<>+0(SB), Z2
+	VMOVUPS         table16<>+0(SB), Z2
 	VPERMI2D        768(R11), Z0, Z2
 	VMOVUPS         576(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z3
+	VMOVUPS         table15<>+0(SB), Z3
 	VPERMI2D        832(R11), Z0, Z3
-	VMOVUPS         table15<>+0(SB), Z4
+	VMOVUPS         table16<>+0(SB), Z4
 	VPERMI2D        832(R11), Z0, Z4
 	VMOVUPS         640(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z5
+	VMOVUPS         table15<>+0(SB), Z5
 	VPERMI2D        896(R11), Z0, Z5
-	VMOVUPS         table15<>+0(SB), Z6
+	VMOVUPS         table16<>+0(SB), Z6
 	VPERMI2D        896(R11), Z0, Z6
 	VMOVUPS         704(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z7
+	VMOVUPS         table15<>+0(SB), Z7
 	VPERMI2D        960(R11), Z0, Z7
-	VMOVUPS         table15<>+0(SB), Z8
+	VMOVUPS         table16<>+0(SB), Z8
 	VPERMI2D        960(R11), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
@@ -2265,24 +2507,24 @@ loop_53:
 	MOVQ            CX, AX
 	ADDQ            R8, AX
 	VMOVUPS         1536(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z1
+	VMOVUPS         table15<>+0(SB), Z1
 	VPERMI2D        1792(R11), Z0, Z1
-	VMOVUPS         table15<>+0(SB), Z2
+	VMOVUPS         table16<>+0(SB), Z2
 	VPERMI2D        1792(R11), Z0, Z2
 	VMOVUPS         1600(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z3
+	VMOVUPS         table15<>+0(SB), Z3
 	VPERMI2D        1856(R11), Z0, Z3
-	VMOVUPS         table15<>+0(SB), Z4
+	VMOVUPS         table16<>+0(SB), Z4
 	VPERMI2D        1856(R11), Z0, Z4
 	VMOVUPS         1664(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z5
+	VMOVUPS         table15<>+0(SB), Z5
 	VPERMI2D        1920(R11), Z0, Z5
-	VMOVUPS         table15<>+0(SB), Z6
+	VMOVUPS         table16<>+0(SB), Z6
 	VPERMI2D        1920(R11), Z0, Z6
 	VMOVUPS         1728(R11), Z0
-	VMOVUPS         table14<>+0(SB), Z7
+	VMOVUPS         table15<>+0(SB), Z7
 	VPERMI2D        1984(R11), Z0, Z7
-	VMOVUPS         table15<>+0(SB), Z8
+	VMOVUPS         table16<>+0(SB), Z8
 	VPERMI2D        1984(R11), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
@@ -2330,51 +2572,41 @@ loop_53:
 	VZEROUPPER
 	RET
 
-DATA table12<>+0(SB)/8, $0x0000000200000002
-DATA table12<>+8(SB)/8, $0x0000000200000002
-DATA table12<>+16(SB)/8, $0x0000000200000002
-DATA table12<>+24(SB)/8, $0x0000000200000002
-DATA table12<>+32(SB)/8, $0x0000000200000002
-DATA table12<>+40(SB)/8, $0x0000000200000002
-DATA table12<>+48(SB)/8, $0x0000000200000002
-DATA table12<>+56(SB)/8, $0x0000000200000002
-GLOBL table12<>(SB), RODATA|NOPTR, $64
-
-DATA table13<>+0(SB)/8, $0xfffff000fffff000
-DATA table13<>+8(SB)/8, $0xfffff000fffff000
-DATA table13<>+16(SB)/8, $0xfffff000fffff000
-DATA table13<>+24(SB)/8, $0xfffff000fffff000
-DATA table13<>+32(SB)/8, $0xfffff000fffff000
-DATA table13<>+40(SB)/8, $0xfffff000fffff000
-DATA table13<>+48(SB)/8, $0xfffff000fffff000
-DATA table13<>+56(SB)/8, $0xfffff000fffff000
-GLOBL table13<>(SB), RODATA|NOPTR, $64
-
-DATA table14<>+0(SB)/8, $0x0000000100000000
-DATA table14<>+8(SB)/8, $0x0000000300000002
-DATA table14<>+16(SB)/8, $0x0000001100000010
-DATA table14<>+24(SB)/8, $0x0000001300000012
-DATA table14<>+32(SB)/8, $0x0000000500000004
-DATA table14<>+40(SB)/8, $0x0000000700000006
-DATA table14<>+48(SB)/8, $0x0000001500000014
-DATA table14<>+56(SB)/8, $0x0000001700000016
+DATA table14<>+0(SB)/8, $0x0000000200000002
+DATA table14<>+8(SB)/8, $0x0000000200000002
+DATA table14<>+16(SB)/8, $0x0000000200000002
+DATA table14<>+24(SB)/8, $0x0000000200000002
+DATA table14<>+32(SB)/8, $0x0000000200000002
+DATA table14<>+40(SB)/8, $0x0000000200000002
+DATA table14<>+48(SB)/8, $0x0000000200000002
+DATA table14<>+56(SB)/8, $0x0000000200000002
 GLOBL table14<>(SB), RODATA|NOPTR, $64
 
-DATA table15<>+0(SB)/8, $0x0000000900000008
-DATA table15<>+8(SB)/8, $0x0000000b0000000a
-DATA table15<>+16(SB)/8, $0x0000001900000018
-DATA table15<>+24(SB)/8, $0x0000001b0000001a
-DATA table15<>+32(SB)/8, $0x0000000d0000000c
-DATA table15<>+40(SB)/8, $0x0000000f0000000e
-DATA table15<>+48(SB)/8, $0x0000001d0000001c
-DATA table15<>+56(SB)/8, $0x0000001f0000001e
+DATA table15<>+0(SB)/8, $0x0000000100000000
+DATA table15<>+8(SB)/8, $0x0000000300000002
+DATA table15<>+16(SB)/8, $0x0000001100000010
+DATA table15<>+24(SB)/8, $0x0000001300000012
+DATA table15<>+32(SB)/8, $0x0000000500000004
+DATA table15<>+40(SB)/8, $0x0000000700000006
+DATA table15<>+48(SB)/8, $0x0000001500000014
+DATA table15<>+56(SB)/8, $0x0000001700000016
 GLOBL table15<>(SB), RODATA|NOPTR, $64
+
+DATA table16<>+0(SB)/8, $0x0000000900000008
+DATA table16<>+8(SB)/8, $0x0000000b0000000a
+DATA table16<>+16(SB)/8, $0x0000001900000018
+DATA table16<>+24(SB)/8, $0x0000001b0000001a
+DATA table16<>+32(SB)/8, $0x0000000d0000000c
+DATA table16<>+40(SB)/8, $0x0000000f0000000e
+DATA table16<>+48(SB)/8, $0x0000001d0000001c
+DATA table16<>+56(SB)/8, $0x0000001f0000001e
+GLOBL table16<>(SB), RODATA|NOPTR, $64
 
 // func sampleVector(samples []byte, gradients []byte, flags []byte, at int, stride int, runs []byte, taps []byte, scales []byte, floor float32)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·sampleVector(SB), $16-164
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_57
+	JEQ          avx512_69
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2390,27 +2622,27 @@ TEXT ·sampleVector(SB), $16-164
 	MOVQ         R10, (SP)
 	VBROADCASTSS floor+160(FP), Y0
 	XORL         R10, R10
-	JMP          test_60
+	JMP          test_72
 
-loop_59:
+loop_71:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Y1
-	VPCMPGTD  table0<>+0(SB), Y1, Y1
+	VPCMPGTD  table6<>+0(SB), Y1, Y1
 	LEAQ      (DX)(R11*4), R11
-	VMOVUPS   table0<>+0(SB), Y2
+	VMOVUPS   table6<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_62
+	JMP       test_74
 
-loop_61:
+loop_73:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_62:
+test_74:
 	CMPQ      R12, DI
-	JLT       loop_61
+	JLT       loop_73
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2420,24 +2652,24 @@ test_62:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table16<>+0(SB), Y5, Y5
+	VPMADDWD  table17<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table16<>+0(SB), Y4, Y4
+	VPMADDWD  table17<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table17<>+0(SB), Y4
+	VMOVUPS   table18<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
+	VBLENDVPS Y1, table6<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_64
+	JMP       test_76
 
-loop_63:
+loop_75:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2454,31 +2686,31 @@ loop_63:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_64:
+test_76:
 	CMPQ      R13, DI
-	JLT       loop_63
+	JLT       loop_75
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD 8(CX)(R11*1), Y1
-	VPCMPGTD  table0<>+0(SB), Y1, Y1
+	VPCMPGTD  table6<>+0(SB), Y1, Y1
 	LEAQ      32(DX)(R11*4), R11
-	VMOVUPS   table0<>+0(SB), Y2
+	VMOVUPS   table6<>+0(SB), Y2
 	XORL      R12, R12
-	JMP       test_66
+	JMP       test_78
 
-loop_65:
+loop_77:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Y3
 	VPMADDWD     (R11)(R13*4), Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $+1, R12
 
-test_66:
+test_78:
 	CMPQ      R12, DI
-	JLT       loop_65
+	JLT       loop_77
 	VMOVUPS   (R11), Y3
 	VPSLLD    $0x10, Y3, Y3
 	VPSRAD    $0x10, Y3, Y3
@@ -2488,24 +2720,24 @@ test_66:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table16<>+0(SB), Y5, Y5
+	VPMADDWD  table17<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table16<>+0(SB), Y4, Y4
+	VPMADDWD  table17<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table17<>+0(SB), Y4
+	VMOVUPS   table18<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table0<>+0(SB), Y2, Y1
+	VBLENDVPS Y1, table6<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_68
+	JMP       test_80
 
-loop_67:
+loop_79:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Y2
 	VMULPS       Y1, Y2, Y2
@@ -2522,25 +2754,25 @@ loop_67:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_68:
+test_80:
 	CMPQ      R13, DI
-	JLT       loop_67
+	JLT       loop_79
 	VCVTDQ2PS Y3, Y2
 	VMULPS    Y1, Y2, Y1
 	VMOVUPS   Y1, (R12)
 	ADDQ      $+32, AX
 	ADDQ      $+1, R10
 
-test_60:
+test_72:
 	CMPQ R10, (SP)
-	JLT  loop_59
+	JLT  loop_71
 	VZEROUPPER
 	RET
 
-avx512_57:
-	VPBROADCASTD table0<>+0(SB), Z0
-	VPBROADCASTD table16<>+0(SB), Z1
-	VPBROADCASTD table17<>+0(SB), Z2
+avx512_69:
+	VPBROADCASTD table6<>+0(SB), Z0
+	VPBROADCASTD table17<>+0(SB), Z1
+	VPBROADCASTD table18<>+0(SB), Z2
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2556,27 +2788,27 @@ avx512_57:
 	MOVQ         R10, 8(SP)
 	VBROADCASTSS floor+160(FP), Z3
 	XORL         R10, R10
-	JMP          test_70
+	JMP          test_82
 
-loop_69:
+loop_81:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Z4
 	VPCMPGTD  Z0, Z4, K1
 	LEAQ      (DX)(R11*4), R11
 	VMOVUPS   Z0, Z4
 	XORL      R12, R12
-	JMP       test_72
+	JMP       test_84
 
-loop_71:
+loop_83:
 	MOVLQSX      (SI)(R12*8), R13
 	VPBROADCASTD 4(SI)(R12*8), Z5
 	VPMADDWD     (R11)(R13*4), Z5, Z5
 	VPADDD       Z5, Z4, Z4
 	ADDQ         $+1, R12
 
-test_72:
+test_84:
 	CMPQ      R12, DI
-	JLT       loop_71
+	JLT       loop_83
 	VMOVUPS   (R11), Z5
 	VPSLLD    $0x10, Z5, Z5
 	VPSRAD    $0x10, Z5, Z5
@@ -2601,9 +2833,9 @@ test_72:
 	VMOVDQU32 Z0, K1, Z4
 	MOVQ      AX, R12
 	XORL      R13, R13
-	JMP       test_74
+	JMP       test_86
 
-loop_73:
+loop_85:
 	MOVLQSX      (SI)(R13*8), R14
 	VPBROADCASTD (R8)(R13*4), Z6
 	VMULPS       Z4, Z6, Z6
@@ -2620,64 +2852,64 @@ loop_73:
 	ADDQ         $+16512, R12
 	ADDQ         $+1, R13
 
-test_74:
+test_86:
 	CMPQ      R13, DI
-	JLT       loop_73
+	JLT       loop_85
 	VCVTDQ2PS Z5, Z5
 	VMULPS    Z4, Z5, Z4
 	VMOVUPS   Z4, (R12)
 	ADDQ      $+64, AX
 	ADDQ      $+1, R10
 
-test_70:
+test_82:
 	CMPQ R10, 8(SP)
-	JLT  loop_69
+	JLT  loop_81
 	VZEROUPPER
 	RET
 
-DATA table16<>+0(SB)/8, $0x0001000100010001
-DATA table16<>+8(SB)/8, $0x0001000100010001
-DATA table16<>+16(SB)/8, $0x0001000100010001
-DATA table16<>+24(SB)/8, $0x0001000100010001
-DATA table16<>+32(SB)/8, $0x0001000100010001
-DATA table16<>+40(SB)/8, $0x0001000100010001
-DATA table16<>+48(SB)/8, $0x0001000100010001
-DATA table16<>+56(SB)/8, $0x0001000100010001
-GLOBL table16<>(SB), RODATA|NOPTR, $64
-
-DATA table17<>+0(SB)/8, $0x3f8000003f800000
-DATA table17<>+8(SB)/8, $0x3f8000003f800000
-DATA table17<>+16(SB)/8, $0x3f8000003f800000
-DATA table17<>+24(SB)/8, $0x3f8000003f800000
-DATA table17<>+32(SB)/8, $0x3f8000003f800000
-DATA table17<>+40(SB)/8, $0x3f8000003f800000
-DATA table17<>+48(SB)/8, $0x3f8000003f800000
-DATA table17<>+56(SB)/8, $0x3f8000003f800000
+DATA table17<>+0(SB)/8, $0x0001000100010001
+DATA table17<>+8(SB)/8, $0x0001000100010001
+DATA table17<>+16(SB)/8, $0x0001000100010001
+DATA table17<>+24(SB)/8, $0x0001000100010001
+DATA table17<>+32(SB)/8, $0x0001000100010001
+DATA table17<>+40(SB)/8, $0x0001000100010001
+DATA table17<>+48(SB)/8, $0x0001000100010001
+DATA table17<>+56(SB)/8, $0x0001000100010001
 GLOBL table17<>(SB), RODATA|NOPTR, $64
+
+DATA table18<>+0(SB)/8, $0x3f8000003f800000
+DATA table18<>+8(SB)/8, $0x3f8000003f800000
+DATA table18<>+16(SB)/8, $0x3f8000003f800000
+DATA table18<>+24(SB)/8, $0x3f8000003f800000
+DATA table18<>+32(SB)/8, $0x3f8000003f800000
+DATA table18<>+40(SB)/8, $0x3f8000003f800000
+DATA table18<>+48(SB)/8, $0x3f8000003f800000
+DATA table18<>+56(SB)/8, $0x3f8000003f800000
+GLOBL table18<>(SB), RODATA|NOPTR, $64
 
 // func gramVector(sums *byte, rows []byte, columns []byte, count int)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·gramVector(SB), $640-64
 	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ     avx512_85
+	JEQ     avx512_97
 	MOVQ    sums+0(FP), AX
 	MOVQ    rows_base+8(FP), CX
 	MOVQ    columns_base+32(FP), DX
 	MOVQ    count+56(FP), BX
 	LEAQ    63(SP), SI
 	ANDQ    $-64, SI
-	VMOVUPS table0<>+0(SB), Y0
-	VMOVUPS table0<>+0(SB), Y1
-	VMOVUPS table0<>+0(SB), Y2
-	VMOVUPS table0<>+0(SB), Y3
-	VMOVUPS table0<>+0(SB), Y4
-	VMOVUPS table0<>+0(SB), Y5
-	VMOVUPS table0<>+0(SB), Y6
-	VMOVUPS table0<>+0(SB), Y7
+	VMOVUPS table6<>+0(SB), Y0
+	VMOVUPS table6<>+0(SB), Y1
+	VMOVUPS table6<>+0(SB), Y2
+	VMOVUPS table6<>+0(SB), Y3
+	VMOVUPS table6<>+0(SB), Y4
+	VMOVUPS table6<>+0(SB), Y5
+	VMOVUPS table6<>+0(SB), Y6
+	VMOVUPS table6<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_88
+	JMP     test_100
 
-loop_87:
+loop_99:
 	VMOVUPS (CX)(DI*4), Y8
 	VMOVUPS 8256(CX)(DI*4), Y9
 	VMOVUPS (DX)(DI*4), Y10
@@ -2702,9 +2934,9 @@ loop_87:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_88:
+test_100:
 	CMPQ    DI, BX
-	JLT     loop_87
+	JLT     loop_99
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -2713,18 +2945,18 @@ test_88:
 	VMOVUPS Y5, 160(SI)
 	VMOVUPS Y6, 192(SI)
 	VMOVUPS Y7, 224(SI)
-	VMOVUPS table0<>+0(SB), Y0
-	VMOVUPS table0<>+0(SB), Y1
-	VMOVUPS table0<>+0(SB), Y2
-	VMOVUPS table0<>+0(SB), Y3
-	VMOVUPS table0<>+0(SB), Y4
-	VMOVUPS table0<>+0(SB), Y5
-	VMOVUPS table0<>+0(SB), Y6
-	VMOVUPS table0<>+0(SB), Y7
+	VMOVUPS table6<>+0(SB), Y0
+	VMOVUPS table6<>+0(SB), Y1
+	VMOVUPS table6<>+0(SB), Y2
+	VMOVUPS table6<>+0(SB), Y3
+	VMOVUPS table6<>+0(SB), Y4
+	VMOVUPS table6<>+0(SB), Y5
+	VMOVUPS table6<>+0(SB), Y6
+	VMOVUPS table6<>+0(SB), Y7
 	XORL    DI, DI
-	JMP     test_90
+	JMP     test_102
 
-loop_89:
+loop_101:
 	VMOVUPS 32(CX)(DI*4), Y8
 	VMOVUPS 8288(CX)(DI*4), Y9
 	VMOVUPS 32(DX)(DI*4), Y10
@@ -2749,9 +2981,9 @@ loop_89:
 	VADDPS  Y8, Y7, Y7
 	ADDQ    $+16, DI
 
-test_90:
+test_102:
 	CMPQ         DI, BX
-	JLT          loop_89
+	JLT          loop_101
 	VADDPS       (SI), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X8
 	VADDPS       X8, X0, X8
@@ -2819,8 +3051,8 @@ test_90:
 	VZEROUPPER
 	RET
 
-avx512_85:
-	VPBROADCASTD table0<>+0(SB), Z0
+avx512_97:
+	VPBROADCASTD table6<>+0(SB), Z0
 	MOVQ         sums+0(FP), AX
 	MOVQ         rows_base+8(FP), CX
 	MOVQ         columns_base+32(FP), DX
@@ -2835,9 +3067,9 @@ avx512_85:
 	VMOVUPS      Z0, Z6
 	VMOVUPS      Z0, Z7
 	XORL         SI, SI
-	JMP          test_92
+	JMP          test_104
 
-loop_91:
+loop_103:
 	VMOVUPS (CX)(SI*4), Z8
 	VMOVUPS 8256(CX)(SI*4), Z9
 	VMOVUPS (DX)(SI*4), Z10
@@ -2862,9 +3094,9 @@ loop_91:
 	VADDPS  Z8, Z0, Z0
 	ADDQ    $+16, SI
 
-test_92:
+test_104:
 	CMPQ          SI, BX
-	JLT           loop_91
+	JLT           loop_103
 	VEXTRACTI64X4 $0x01, Z1, Y8
 	VADDPS        Y8, Y1, Y8
 	VEXTRACTI128  $0x01, Y8, X1

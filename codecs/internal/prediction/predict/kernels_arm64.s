@@ -4,6 +4,361 @@
 
 #include "textflag.h"
 
+TEXT ·stackCellsVector(SB), $0-56
+	MOVD $constants<>(SB), R25
+	MOVD steps_base+0(FP), R1
+	MOVD cells_base+24(FP), R5
+	MOVD pitch+48(FP), R0
+	LSL $2, R0, R4
+	MOVD steps_len+8(FP), R6
+	MOVD $0, R0
+loop_3:
+	FLDPQ 0(R5), (F5, F4)
+	ADD R4<<2, R5, R2
+	FLDPQ 0(R2), (F25, F24)
+	ADD R4, R5, R3
+	FLDPQ 0(R3), (F3, F2)
+	ADD R4<<2, R3, R2
+	FLDPQ 0(R2), (F23, F22)
+	ADD R4, R3, R3
+	FLDPQ 0(R3), (F9, F8)
+	ADD R4<<2, R3, R2
+	FLDPQ 0(R2), (F21, F20)
+	ADD R4, R3, R2
+	FLDPQ 0(R2), (F1, F0)
+	ADD R4<<2, R2, R2
+	FLDPQ 0(R2), (F19, F18)
+	WORD $0x4e8338a7 // zip1 v7.4s, v5.4s, v3.4s
+	WORD $0x4e823886 // zip1 v6.4s, v4.4s, v2.4s
+	WORD $0x4e8378a5 // zip2 v5.4s, v5.4s, v3.4s
+	WORD $0x4e827884 // zip2 v4.4s, v4.4s, v2.4s
+	WORD $0x4e813923 // zip1 v3.4s, v9.4s, v1.4s
+	WORD $0x4e803902 // zip1 v2.4s, v8.4s, v0.4s
+	WORD $0x4e817921 // zip2 v1.4s, v9.4s, v1.4s
+	WORD $0x4e807900 // zip2 v0.4s, v8.4s, v0.4s
+	WORD $0x4ec338f1 // zip1 v17.2d, v7.2d, v3.2d
+	WORD $0x4ec238d0 // zip1 v16.2d, v6.2d, v2.2d
+	WORD $0x4ec378ef // zip2 v15.2d, v7.2d, v3.2d
+	WORD $0x4ec278ce // zip2 v14.2d, v6.2d, v2.2d
+	WORD $0x4ec138ad // zip1 v13.2d, v5.2d, v1.2d
+	WORD $0x4ec0388c // zip1 v12.2d, v4.2d, v0.2d
+	WORD $0x4ec178ab // zip2 v11.2d, v5.2d, v1.2d
+	WORD $0x4ec0788a // zip2 v10.2d, v4.2d, v0.2d
+	WORD $0x4e973b25 // zip1 v5.4s, v25.4s, v23.4s
+	WORD $0x4e963b04 // zip1 v4.4s, v24.4s, v22.4s
+	WORD $0x4e977b29 // zip2 v9.4s, v25.4s, v23.4s
+	WORD $0x4e967b08 // zip2 v8.4s, v24.4s, v22.4s
+	WORD $0x4e933aa3 // zip1 v3.4s, v21.4s, v19.4s
+	WORD $0x4e923a82 // zip1 v2.4s, v20.4s, v18.4s
+	WORD $0x4e937aa1 // zip2 v1.4s, v21.4s, v19.4s
+	WORD $0x4e927a80 // zip2 v0.4s, v20.4s, v18.4s
+	WORD $0x4ec338a7 // zip1 v7.2d, v5.2d, v3.2d
+	WORD $0x4ec23886 // zip1 v6.2d, v4.2d, v2.2d
+	WORD $0x4ec378a5 // zip2 v5.2d, v5.2d, v3.2d
+	WORD $0x4ec27884 // zip2 v4.2d, v4.2d, v2.2d
+	WORD $0x4ec13923 // zip1 v3.2d, v9.2d, v1.2d
+	WORD $0x4ec03902 // zip1 v2.2d, v8.2d, v0.2d
+	WORD $0x4ec17921 // zip2 v1.2d, v9.2d, v1.2d
+	WORD $0x4ec07900 // zip2 v0.2d, v8.2d, v0.2d
+	FSTPQ (F17, F7), 0(R1)
+	FSTPQ (F16, F6), 384(R1)
+	FSTPQ (F15, F5), 96(R1)
+	FSTPQ (F14, F4), 480(R1)
+	FSTPQ (F13, F3), 192(R1)
+	FSTPQ (F12, F2), 576(R1)
+	FSTPQ (F11, F1), 288(R1)
+	FSTPQ (F10, F0), 672(R1)
+	ADD $768, R1, R1
+	ADD $32, R5, R5
+	ADD $8, R0, R0
+test_4:
+	CMP R6, R0
+	BLT loop_3
+	RET
+
+TEXT ·stackStepsVector(SB), $96-64
+	MOVD $constants<>(SB), R25
+	MOVD steps_base+0(FP), R3
+	MOVD before_base+24(FP), R6
+	MOVD weights+56(FP), R5
+	MOVD stride+48(FP), R1
+	MOVD $96, R0
+	MUL R0, R1, R0
+	SUB R0, R3, R2
+	SUB R0, R2, R1
+	FLDPQ 32(R5), (F0, F1)
+	FMOVQ F0, 64(RSP)
+	FMOVQ F1, 48(RSP)
+	FLDPQ 64(R5), (F0, F1)
+	FMOVQ F0, 32(RSP)
+	FMOVQ F1, 16(RSP)
+	FLDPQ 96(R5), (F0, F22)
+	FMOVQ F0, 80(RSP)
+	FLDPQ 128(R5), (F21, F20)
+	FLDPQ 160(R5), (F19, F18)
+	FLDPQ 192(R5), (F17, F16)
+	FLDPQ 224(R5), (F15, F14)
+	FLDPQ 256(R5), (F13, F12)
+	FLDPQ 288(R5), (F11, F10)
+	FLDPQ -96(R3), (F2, F1)
+	FLDPQ -64(R3), (F4, F3)
+	MOVD steps_len+8(FP), R4
+	MOVD $0, R0
+	FMOVQ 0(R25), F7
+	FMOVQ 16(R25), F0
+	FMOVQ 32(R25), F27
+	FMOVQ 48(R25), F26
+	FMOVQ 64(R25), F25
+	FMOVQ 80(R25), F24
+	FMOVQ 96(R25), F23
+	B test_8
+loop_7:
+	FLDPQ 0(R3), (F9, F8)
+	WORD $0x4ea78526 // add v6.4s, v9.4s, v7.4s
+	WORD $0x4ea78505 // add v5.4s, v8.4s, v7.4s
+	FLDPQ -64(R2), (F29, F30)
+	FMOVQ 64(RSP), F28
+	WORD $0x0e7dc39c // smull v28.4s, v28.4h, v29.4h
+	FMOVQ 64(RSP), F31
+	WORD $0x4e7dc3fd // smull2 v29.4s, v31.8h, v29.8h
+	WORD $0x4ebdbf9d // addp v29.4s, v28.4s, v29.4s
+	FMOVQ 48(RSP), F28
+	WORD $0x0e7ec39c // smull v28.4s, v28.4h, v30.4h
+	FMOVQ 48(RSP), F31
+	WORD $0x4e7ec3fe // smull2 v30.4s, v31.8h, v30.8h
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ebd84c6 // add v6.4s, v6.4s, v29.4s
+	WORD $0x4ebc84a5 // add v5.4s, v5.4s, v28.4s
+	FLDPQ 32(R2), (F29, F30)
+	FMOVQ 32(RSP), F28
+	WORD $0x0e7dc39c // smull v28.4s, v28.4h, v29.4h
+	FMOVQ 32(RSP), F31
+	WORD $0x4e7dc3fd // smull2 v29.4s, v31.8h, v29.8h
+	WORD $0x4ebdbf9d // addp v29.4s, v28.4s, v29.4s
+	FMOVQ 16(RSP), F28
+	WORD $0x0e7ec39c // smull v28.4s, v28.4h, v30.4h
+	FMOVQ 16(RSP), F31
+	WORD $0x4e7ec3fe // smull2 v30.4s, v31.8h, v30.8h
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ebd84c6 // add v6.4s, v6.4s, v29.4s
+	WORD $0x4ebc84a5 // add v5.4s, v5.4s, v28.4s
+	FLDPQ 128(R2), (F30, F29)
+	FMOVQ 80(RSP), F28
+	WORD $0x0e7ec39c // smull v28.4s, v28.4h, v30.4h
+	FMOVQ 80(RSP), F31
+	WORD $0x4e7ec3fe // smull2 v30.4s, v31.8h, v30.8h
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x0e7dc2de // smull v30.4s, v22.4h, v29.4h
+	WORD $0x4e7dc2dd // smull2 v29.4s, v22.8h, v29.8h
+	WORD $0x4ebdbfde // addp v30.4s, v30.4s, v29.4s
+	WORD $0x4ebc84dd // add v29.4s, v6.4s, v28.4s
+	WORD $0x4ebe84bc // add v28.4s, v5.4s, v30.4s
+	FLDPQ -416(R2), (F5, F6)
+	WORD $0x0e65c2be // smull v30.4s, v21.4h, v5.4h
+	WORD $0x4e65c2a5 // smull2 v5.4s, v21.8h, v5.8h
+	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
+	WORD $0x0e66c29e // smull v30.4s, v20.4h, v6.4h
+	WORD $0x4e66c286 // smull2 v6.4s, v20.8h, v6.8h
+	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
+	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
+	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
+	FLDPQ -512(R2), (F5, F6)
+	WORD $0x0e65c27e // smull v30.4s, v19.4h, v5.4h
+	WORD $0x4e65c265 // smull2 v5.4s, v19.8h, v5.8h
+	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
+	WORD $0x0e66c25e // smull v30.4s, v18.4h, v6.4h
+	WORD $0x4e66c246 // smull2 v6.4s, v18.8h, v6.8h
+	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
+	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
+	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
+	FLDPQ -416(R1), (F5, F6)
+	WORD $0x0e65c23e // smull v30.4s, v17.4h, v5.4h
+	WORD $0x4e65c225 // smull2 v5.4s, v17.8h, v5.8h
+	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
+	WORD $0x0e66c21e // smull v30.4s, v16.4h, v6.4h
+	WORD $0x4e66c206 // smull2 v6.4s, v16.8h, v6.8h
+	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
+	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
+	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
+	FLDPQ -320(R2), (F5, F6)
+	WORD $0x0e65c1fe // smull v30.4s, v15.4h, v5.4h
+	WORD $0x4e65c1e5 // smull2 v5.4s, v15.8h, v5.8h
+	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
+	WORD $0x0e66c1de // smull v30.4s, v14.4h, v6.4h
+	WORD $0x4e66c1c6 // smull2 v6.4s, v14.8h, v6.8h
+	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
+	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
+	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
+	FLDPQ -416(R3), (F5, F6)
+	WORD $0x0e65c1be // smull v30.4s, v13.4h, v5.4h
+	WORD $0x4e65c1a5 // smull2 v5.4s, v13.8h, v5.8h
+	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
+	WORD $0x0e66c19e // smull v30.4s, v12.4h, v6.4h
+	WORD $0x4e66c186 // smull2 v6.4s, v12.8h, v6.8h
+	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
+	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
+	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
+	FLDPQ -320(R1), (F5, F6)
+	WORD $0x0e65c17e // smull v30.4s, v11.4h, v5.4h
+	WORD $0x4e65c165 // smull2 v5.4s, v11.8h, v5.8h
+	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
+	WORD $0x0e66c15e // smull v30.4s, v10.4h, v6.4h
+	WORD $0x4e66c146 // smull2 v6.4s, v10.8h, v6.8h
+	WORD $0x4ea6bfde // addp v30.4s, v30.4s, v6.4s
+	WORD $0x4ea587a6 // add v6.4s, v29.4s, v5.4s
+	WORD $0x4ebe879c // add v28.4s, v28.4s, v30.4s
+	FLDPQ 0(R5), (F30, F5)
+	WORD $0x0e7ec09d // smull v29.4s, v4.4h, v30.4h
+	WORD $0x4e7ec084 // smull2 v4.4s, v4.8h, v30.8h
+	WORD $0x4ea4bfbd // addp v29.4s, v29.4s, v4.4s
+	WORD $0x0e65c064 // smull v4.4s, v3.4h, v5.4h
+	WORD $0x4e65c063 // smull2 v3.4s, v3.8h, v5.8h
+	WORD $0x4ea3bc83 // addp v3.4s, v4.4s, v3.4s
+	WORD $0x4ebd84c6 // add v6.4s, v6.4s, v29.4s
+	WORD $0x4ea38785 // add v5.4s, v28.4s, v3.4s
+	WORD $0x4f3f5524 // shl v4.4s, v9.4s, #31
+	WORD $0x4f3f5503 // shl v3.4s, v8.4s, #31
+	FLDPQ 0(R2), (F28, F29)
+	WORD $0x6ebc845c // sub v28.4s, v2.4s, v28.4s
+	WORD $0x6ebd8422 // sub v2.4s, v1.4s, v29.4s
+	WORD $0x4ebc84c1 // add v1.4s, v6.4s, v28.4s
+	WORD $0x4ea284bc // add v28.4s, v5.4s, v2.4s
+	WORD $0x4ea0a882 // cmlt v2.4s, v4.4s, #0
+	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
+	WORD $0x4ea0a861 // cmlt v1.4s, v3.4s, #0
+	WORD $0x6e7c1d01 // bsl v1.16b, v8.16b, v28.16b
+	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
+	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
+	WORD $0x4f245444 // shl v4.4s, v2.4s, #4
+	WORD $0x4f245423 // shl v3.4s, v1.4s, #4
+	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
+	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
+	FLDPQ 0(R2), (F6, F5)
+	WORD $0x4ea68442 // add v2.4s, v2.4s, v6.4s
+	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
+	WORD $0x4e391d25 // and v5.16b, v9.16b, v25.16b
+	WORD $0x4eb89ca5 // mul v5.4s, v5.4s, v24.4s
+	WORD $0x4eb71ca5 // orr v5.16b, v5.16b, v23.16b
+	WORD $0x4e050346 // tbl v6.16b, {v26.16b}, v5.16b
+	WORD $0x4e391d05 // and v5.16b, v8.16b, v25.16b
+	WORD $0x4eb89ca5 // mul v5.4s, v5.4s, v24.4s
+	WORD $0x4eb71ca5 // orr v5.16b, v5.16b, v23.16b
+	WORD $0x4e050345 // tbl v5.16b, {v26.16b}, v5.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FSTPQ (F2, F1), 0(R3)
+	FSTPQ (F4, F3), 32(R3)
+	FMOVQ 112(R25), F5
+	WORD $0x4e050089 // tbl v9.16b, {v4.16b}, v5.16b
+	WORD $0x6e036088 // ext v8.16b, v4.16b, v3.16b, #12
+	FMOVS (R6)(R0<<2), F5
+	WORD $0x4e0404a6 // dup v6.4s, v5.s[0]
+	FMOVQ 128(R25), F5
+	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
+	FSTPQ (F5, F8), 64(R3)
+	ADD $96, R3, R3
+	ADD $96, R2, R2
+	ADD $96, R1, R1
+	ADD $1, R0, R0
+test_8:
+	CMP R4, R0
+	BLT loop_7
+	RET
+
+TEXT ·stackValuesVector(SB), $0-56
+	MOVD $constants<>(SB), R25
+	MOVD steps_base+24(FP), R4
+	MOVD values_base+0(FP), R5
+	MOVD pitch+48(FP), R0
+	LSL $2, R0, R3
+	MOVD steps_len+32(FP), R6
+	MOVD $0, R0
+loop_11:
+	FLDPQ 0(R4), (F1, F0)
+	WORD $0x6f34042b // ushr v11.4s, v1.4s, #12
+	WORD $0x6f34040a // ushr v10.4s, v0.4s, #12
+	FLDPQ 384(R4), (F1, F0)
+	WORD $0x6f340429 // ushr v9.4s, v1.4s, #12
+	FLDPQ 384(R4), (F1, F0)
+	WORD $0x6f340408 // ushr v8.4s, v0.4s, #12
+	FLDPQ 96(R4), (F1, F0)
+	WORD $0x6f340427 // ushr v7.4s, v1.4s, #12
+	WORD $0x6f340406 // ushr v6.4s, v0.4s, #12
+	FLDPQ 480(R4), (F1, F0)
+	WORD $0x6f340425 // ushr v5.4s, v1.4s, #12
+	FLDPQ 480(R4), (F1, F0)
+	WORD $0x6f340404 // ushr v4.4s, v0.4s, #12
+	FLDPQ 192(R4), (F1, F0)
+	WORD $0x6f340433 // ushr v19.4s, v1.4s, #12
+	WORD $0x6f340403 // ushr v3.4s, v0.4s, #12
+	FLDPQ 576(R4), (F1, F0)
+	WORD $0x6f340432 // ushr v18.4s, v1.4s, #12
+	FLDPQ 576(R4), (F1, F0)
+	WORD $0x6f340402 // ushr v2.4s, v0.4s, #12
+	FLDPQ 288(R4), (F1, F0)
+	WORD $0x6f340431 // ushr v17.4s, v1.4s, #12
+	WORD $0x6f340401 // ushr v1.4s, v0.4s, #12
+	FLDPQ 672(R4), (F12, F0)
+	WORD $0x6f340590 // ushr v16.4s, v12.4s, #12
+	FLDPQ 672(R4), (F12, F0)
+	WORD $0x6f340400 // ushr v0.4s, v0.4s, #12
+	WORD $0x4e87396f // zip1 v15.4s, v11.4s, v7.4s
+	WORD $0x4e85392e // zip1 v14.4s, v9.4s, v5.4s
+	WORD $0x4e87796d // zip2 v13.4s, v11.4s, v7.4s
+	WORD $0x4e85792c // zip2 v12.4s, v9.4s, v5.4s
+	WORD $0x4e913a6b // zip1 v11.4s, v19.4s, v17.4s
+	WORD $0x4e903a49 // zip1 v9.4s, v18.4s, v16.4s
+	WORD $0x4e917a67 // zip2 v7.4s, v19.4s, v17.4s
+	WORD $0x4e907a45 // zip2 v5.4s, v18.4s, v16.4s
+	WORD $0x4ecb39f4 // zip1 v20.2d, v15.2d, v11.2d
+	WORD $0x4ec939d3 // zip1 v19.2d, v14.2d, v9.2d
+	WORD $0x4ecb79f2 // zip2 v18.2d, v15.2d, v11.2d
+	WORD $0x4ec979d1 // zip2 v17.2d, v14.2d, v9.2d
+	WORD $0x4ec739b0 // zip1 v16.2d, v13.2d, v7.2d
+	WORD $0x4ec5398f // zip1 v15.2d, v12.2d, v5.2d
+	WORD $0x4ec779ae // zip2 v14.2d, v13.2d, v7.2d
+	WORD $0x4ec5798d // zip2 v13.2d, v12.2d, v5.2d
+	WORD $0x4e86394c // zip1 v12.4s, v10.4s, v6.4s
+	WORD $0x4e84390b // zip1 v11.4s, v8.4s, v4.4s
+	WORD $0x4e867949 // zip2 v9.4s, v10.4s, v6.4s
+	WORD $0x4e847908 // zip2 v8.4s, v8.4s, v4.4s
+	WORD $0x4e813865 // zip1 v5.4s, v3.4s, v1.4s
+	WORD $0x4e803844 // zip1 v4.4s, v2.4s, v0.4s
+	WORD $0x4e817861 // zip2 v1.4s, v3.4s, v1.4s
+	WORD $0x4e807840 // zip2 v0.4s, v2.4s, v0.4s
+	WORD $0x4ec53987 // zip1 v7.2d, v12.2d, v5.2d
+	WORD $0x4ec43966 // zip1 v6.2d, v11.2d, v4.2d
+	WORD $0x4ec57985 // zip2 v5.2d, v12.2d, v5.2d
+	WORD $0x4ec47964 // zip2 v4.2d, v11.2d, v4.2d
+	WORD $0x4ec13923 // zip1 v3.2d, v9.2d, v1.2d
+	WORD $0x4ec03902 // zip1 v2.2d, v8.2d, v0.2d
+	WORD $0x4ec17921 // zip2 v1.2d, v9.2d, v1.2d
+	WORD $0x4ec07900 // zip2 v0.2d, v8.2d, v0.2d
+	FSTPQ (F20, F19), 0(R5)
+	ADD R3<<2, R5, R1
+	FSTPQ (F7, F6), 0(R1)
+	ADD R3, R5, R2
+	FSTPQ (F18, F17), 0(R2)
+	ADD R3<<2, R2, R1
+	FSTPQ (F5, F4), 0(R1)
+	ADD R3, R2, R2
+	FSTPQ (F16, F15), 0(R2)
+	ADD R3<<2, R2, R1
+	FSTPQ (F3, F2), 0(R1)
+	ADD R3, R2, R1
+	FSTPQ (F14, F13), 0(R1)
+	ADD R3<<2, R1, R1
+	FSTPQ (F1, F0), 0(R1)
+	ADD $768, R4, R4
+	ADD $32, R5, R5
+	ADD $8, R0, R0
+test_12:
+	CMP R6, R0
+	BLT loop_11
+	RET
+
 TEXT ·linkVector(SB), $0-72
 	MOVD $constants<>(SB), R25
 	MOVD flags_base+0(FP), R6
@@ -12,11 +367,11 @@ TEXT ·linkVector(SB), $0-72
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	MOVD flags_len+8(FP), R3
 	MOVD $0, R0
-	FMOVQ 0(R25), F6
-	FMOVQ 16(R25), F5
-	FMOVQ 32(R25), F2
-	B test_4
-loop_3:
+	FMOVQ 144(R25), F6
+	FMOVQ 160(R25), F5
+	FMOVQ 176(R25), F2
+	B test_16
+loop_15:
 	ADD R0<<0, R4, R2
 	FLDPQ 0(R2), (F1, F0)
 	WORD $0x6e218ce1 // cmeq v1.16b, v7.16b, v1.16b
@@ -41,9 +396,9 @@ loop_3:
 	ADD R0<<0, R6, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $32, R0, R0
-test_4:
+test_16:
 	CMP R3, R0
-	BLT loop_3
+	BLT loop_15
 	RET
 
 TEXT ·gradientsVector(SB), $0-96
@@ -55,14 +410,14 @@ TEXT ·gradientsVector(SB), $0-96
 	FMOVQ 48(R25), F0
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	FMOVQ 64(R25), F11
-	FMOVQ 80(R25), F8
-	FMOVQ 96(R25), F7
-	FMOVQ 112(R25), F5
-	FMOVQ 128(R25), F4
-	FMOVQ 144(R25), F3
-	B test_12
-loop_11:
+	FMOVQ 16(R25), F11
+	FMOVQ 192(R25), F8
+	FMOVQ 208(R25), F7
+	FMOVQ 64(R25), F5
+	FMOVQ 80(R25), F4
+	FMOVQ 96(R25), F3
+	B test_24
+loop_23:
 	ADD R0<<2, R4, R1
 	FLDPQ 4(R1), (F10, F9)
 	FLDPQ 0(R1), (F2, F1)
@@ -93,9 +448,9 @@ loop_11:
 	ADD R0<<2, R6, R1
 	FSTPQ (F2, F1), 0(R1)
 	ADD $8, R0, R0
-test_12:
+test_24:
 	CMP R2, R0
-	BLT loop_11
+	BLT loop_23
 	RET
 
 TEXT ·filterVector(SB), $0-80
@@ -109,9 +464,9 @@ TEXT ·filterVector(SB), $0-80
 	MOVD sums_len+8(FP), R6
 	MOVD $0, R5
 	MOVD R5, R0
-	FMOVQ 160(R25), F1
-	B test_24
-loop_23:
+	FMOVQ 0(R25), F1
+	B test_36
+loop_35:
 	WORD $0x4ea11c29 // mov v9.16b, v1.16b
 	WORD $0x4ea11c28 // mov v8.16b, v1.16b
 	WORD $0x4ea11c27 // mov v7.16b, v1.16b
@@ -121,8 +476,8 @@ loop_23:
 	WORD $0x4ea11c23 // mov v3.16b, v1.16b
 	WORD $0x4ea11c22 // mov v2.16b, v1.16b
 	MOVD R5, R2
-	B test_26
-loop_25:
+	B test_38
+loop_37:
 	ADD R2<<3, R8, R4
 	MOVW 0(R4), R3
 	FMOVS 4(R4), F0
@@ -165,9 +520,9 @@ loop_25:
 	WORD $0x4eab8463 // add v3.4s, v3.4s, v11.4s
 	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
 	ADD $1, R2, R2
-test_26:
+test_38:
 	CMP R7, R2
-	BLT loop_25
+	BLT loop_37
 	ADD R0<<2, R9, R2
 	FSTPQ (F9, F8), 0(R2)
 	FSTPQ (F7, F6), 32(R2)
@@ -175,9 +530,9 @@ test_26:
 	FSTPQ (F3, F2), 96(R2)
 	ADD $128, R1, R1
 	ADD $32, R0, R0
-test_24:
+test_36:
 	CMP R6, R0
-	BLT loop_23
+	BLT loop_35
 	RET
 
 TEXT ·residualsVector(SB), $0-120
@@ -190,10 +545,10 @@ TEXT ·residualsVector(SB), $0-120
 	MOVD sums_len+32(FP), R3
 	MOVD $0, R0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	FMOVQ 80(R25), F0
-	FMOVQ 96(R25), F8
-	B test_34
-loop_33:
+	FMOVQ 192(R25), F0
+	FMOVQ 208(R25), F8
+	B test_46
+loop_45:
 	ADD R0<<2, R8, R1
 	FLDPQ 0(R1), (F3, F2)
 	WORD $0x6f340465 // ushr v5.4s, v3.4s, #12
@@ -236,9 +591,9 @@ loop_33:
 	ADD R0<<2, R4, R1
 	FSTPQ (F3, F2), 0(R1)
 	ADD $8, R0, R0
-test_34:
+test_46:
 	CMP R3, R0
-	BLT loop_33
+	BLT loop_45
 	RET
 
 TEXT ·addTapsVector(SB), $128-80
@@ -252,8 +607,8 @@ TEXT ·addTapsVector(SB), $128-80
 	MOVD cells_len+8(FP), R9
 	FMOVD R9, F0
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
-	FMOVQ 176(R25), F1
-	FMOVQ 192(R25), F0
+	FMOVQ 224(R25), F1
+	FMOVQ 240(R25), F0
 	WORD $0x6ea18441 // sub v1.4s, v2.4s, v1.4s
 	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	ADD $8, RSP, R0
@@ -262,8 +617,8 @@ TEXT ·addTapsVector(SB), $128-80
 	FSTPQ (F1, F0), 0(R7)
 	MOVD $0, R8
 	MOVD R8, R0
-	FMOVQ 208(R25), F6
-loop_45:
+	FMOVQ 256(R25), F6
+loop_57:
 	ADD R0<<3, R11, R2
 	FMOVS 4(R2), F0
 	WORD $0x4e04040c // dup v12.4s, v0.s[0]
@@ -285,7 +640,7 @@ loop_45:
 	ADD R1<<2, R12, R5
 	FLDPQ 0(R7), (F14, F13)
 	MOVD R8, R1
-loop_47:
+loop_59:
 	ADD R1<<2, R13, R6
 	FLDPQ 0(R6), (F5, F4)
 	ADD R1<<2, R5, R2
@@ -357,13 +712,13 @@ loop_47:
 	WORD $0x6ea685ce // sub v14.4s, v14.4s, v6.4s
 	WORD $0x6ea685ad // sub v13.4s, v13.4s, v6.4s
 	ADD $8, R1, R1
-test_48:
+test_60:
 	CMP R9, R1
-	BLT loop_47
+	BLT loop_59
 	ADD $6, R0, R0
-test_46:
+test_58:
 	CMP R10, R0
-	BLT loop_45
+	BLT loop_57
 	RET
 
 TEXT ·wavefrontVector(SB), $3280-120
@@ -528,14 +883,14 @@ TEXT ·wavefrontVector(SB), $3280-120
 	FSTPQ (F23, F11), 608(R1)
 	FSTPQ (F17, F10), 736(R1)
 	MOVD $0, R12
-	FMOVQ 64(R25), F13
+	FMOVQ 16(R25), F13
 	FMOVQ 48(R25), F12
-	FMOVQ 112(R25), F11
-	FMOVQ 128(R25), F10
-	FMOVQ 144(R25), F9
-	FMOVQ 224(R25), F8
-	FMOVQ 160(R25), F7
-loop_55:
+	FMOVQ 64(R25), F11
+	FMOVQ 80(R25), F10
+	FMOVQ 96(R25), F9
+	FMOVQ 32(R25), F8
+	FMOVQ 0(R25), F7
+loop_67:
 	ADD $32, R5, R5
 	ADD R12<<2, R8, R4
 	FMOVS 4(R4), F14
@@ -2130,10 +2485,10 @@ loop_55:
 	MOVD R10, R6
 	MOVD R2, R10
 	ADD $8, R12, R12
-test_56:
+test_68:
 	MOVD 8(RSP), R2
 	CMP R2, R12
-	BLT loop_55
+	BLT loop_67
 	FLDPQ 256(R10), (F12, F6)
 	FLDPQ 384(R10), (F11, F0)
 	FLDPQ 384(R10), (F0, F5)
@@ -2275,12 +2630,12 @@ TEXT ·sampleVector(SB), $16-164
 	WORD $0x4e04040a // dup v10.4s, v0.s[0]
 	MOVD $0, R0
 	MOVD R0, R8
-	FMOVQ 80(R25), F9
-	FMOVQ 96(R25), F8
-	FMOVQ 240(R25), F7
-	FMOVQ 256(R25), F6
-	B test_76
-loop_75:
+	FMOVQ 192(R25), F9
+	FMOVQ 208(R25), F8
+	FMOVQ 272(R25), F7
+	FMOVQ 288(R25), F6
+	B test_88
+loop_87:
 	MOVD (R4)(R8<<3), R10
 	ADD R10<<0, R6, R7
 	FMOVD 0(R7), F0
@@ -2292,8 +2647,8 @@ loop_75:
 	WORD $0x4eab1d61 // mov v1.16b, v11.16b
 	WORD $0x4eab1d60 // mov v0.16b, v11.16b
 	MOVD R0, R7
-	B test_78
-loop_77:
+	B test_90
+loop_89:
 	ADD R7<<3, R3, R11
 	MOVW 0(R11), R10
 	FMOVS 4(R11), F2
@@ -2309,9 +2664,9 @@ loop_77:
 	WORD $0x4eac8421 // add v1.4s, v1.4s, v12.4s
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	ADD $1, R7, R7
-test_78:
+test_90:
 	CMP R2, R7
-	BLT loop_77
+	BLT loop_89
 	FLDPQ 0(R13), (F3, F2)
 	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
 	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
@@ -2365,8 +2720,8 @@ test_78:
 	WORD $0x6ea41d60 // bit v0.16b, v11.16b, v4.16b
 	MOVD R9, R7
 	MOVD R0, R10
-	B test_80
-loop_79:
+	B test_92
+loop_91:
 	ADD R10<<3, R3, R11
 	MOVW 0(R11), R11
 	FMOVS (R1)(R10<<2), F4
@@ -2393,9 +2748,9 @@ loop_79:
 	FSTPQ (F5, F4), 8256(R7)
 	ADD $16512, R7, R7
 	ADD $1, R10, R10
-test_80:
+test_92:
 	CMP R2, R10
-	BLT loop_79
+	BLT loop_91
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
@@ -2414,8 +2769,8 @@ test_80:
 	WORD $0x4eab1d61 // mov v1.16b, v11.16b
 	WORD $0x4eab1d60 // mov v0.16b, v11.16b
 	MOVD R0, R7
-	B test_82
-loop_81:
+	B test_94
+loop_93:
 	ADD R7<<3, R3, R11
 	MOVW 0(R11), R10
 	FMOVS 4(R11), F2
@@ -2431,9 +2786,9 @@ loop_81:
 	WORD $0x4eac8421 // add v1.4s, v1.4s, v12.4s
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	ADD $1, R7, R7
-test_82:
+test_94:
 	CMP R2, R7
-	BLT loop_81
+	BLT loop_93
 	FLDPQ 0(R13), (F3, F2)
 	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
 	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
@@ -2487,8 +2842,8 @@ test_82:
 	WORD $0x6ea41d60 // bit v0.16b, v11.16b, v4.16b
 	MOVD R9, R7
 	MOVD R0, R10
-	B test_84
-loop_83:
+	B test_96
+loop_95:
 	ADD R10<<3, R3, R11
 	MOVW 0(R11), R11
 	FMOVS (R1)(R10<<2), F4
@@ -2515,9 +2870,9 @@ loop_83:
 	FSTPQ (F5, F4), 8256(R7)
 	ADD $16512, R7, R7
 	ADD $1, R10, R10
-test_84:
+test_96:
 	CMP R2, R10
-	BLT loop_83
+	BLT loop_95
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
@@ -2525,10 +2880,10 @@ test_84:
 	FSTPQ (F1, F0), 0(R7)
 	ADD $32, R9, R9
 	ADD $1, R8, R8
-test_76:
+test_88:
 	MOVD 8(RSP), R7
 	CMP R7, R8
-	BLT loop_75
+	BLT loop_87
 	RET
 
 TEXT ·gramVector(SB), $320-64
@@ -2559,9 +2914,9 @@ TEXT ·gramVector(SB), $320-64
 	WORD $0x4ea51ca6 // mov v6.16b, v5.16b
 	MOVD $0, R1
 	MOVD R1, R2
-	FMOVQ 272(R25), F0
-	B test_94
-loop_93:
+	FMOVQ 304(R25), F0
+	B test_106
+loop_105:
 	ADD R2<<2, R6, R3
 	FLDPQ 0(R3), (F4, F3)
 	FLDPQ 8256(R3), (F2, F1)
@@ -2603,9 +2958,9 @@ loop_93:
 	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
 	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
 	ADD $16, R2, R2
-test_94:
+test_106:
 	CMP R4, R2
-	BLT loop_93
+	BLT loop_105
 	FSTPQ (F21, F20), 0(R0)
 	FSTPQ (F19, F18), 32(R0)
 	FSTPQ (F17, F16), 64(R0)
@@ -2629,8 +2984,8 @@ test_94:
 	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
 	WORD $0x4ea51ca7 // mov v7.16b, v5.16b
 	WORD $0x4ea51ca6 // mov v6.16b, v5.16b
-	B test_96
-loop_95:
+	B test_108
+loop_107:
 	ADD R1<<2, R6, R2
 	FLDPQ 32(R2), (F4, F3)
 	FLDPQ 8288(R2), (F2, F1)
@@ -2672,9 +3027,9 @@ loop_95:
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	ADD $16, R1, R1
-test_96:
+test_108:
 	CMP R4, R1
-	BLT loop_95
+	BLT loop_107
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
 	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
@@ -2749,40 +3104,44 @@ test_96:
 	FMOVS F0, 28(R7)
 	RET
 
-DATA constants<>+0(SB)/8, $0x0101010101010101
-DATA constants<>+8(SB)/8, $0x0101010101010101
-DATA constants<>+16(SB)/8, $0x0202020202020202
-DATA constants<>+24(SB)/8, $0x0202020202020202
-DATA constants<>+32(SB)/8, $0x0707070707070707
-DATA constants<>+40(SB)/8, $0x0707070707070707
+DATA constants<>+0(SB)/8, $0x0000080000000800
+DATA constants<>+8(SB)/8, $0x0000080000000800
+DATA constants<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+24(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+32(SB)/8, $0xfffff000fffff000
+DATA constants<>+40(SB)/8, $0xfffff000fffff000
 DATA constants<>+48(SB)/8, $0xffff0000ffffffff
 DATA constants<>+56(SB)/8, $0x000000000000ffff
-DATA constants<>+64(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+72(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+80(SB)/8, $0xffffff01ffffff00
-DATA constants<>+88(SB)/8, $0xffffff03ffffff02
-DATA constants<>+96(SB)/8, $0xffffff05ffffff04
-DATA constants<>+104(SB)/8, $0xffffff07ffffff06
-DATA constants<>+112(SB)/8, $0x0000000300000003
-DATA constants<>+120(SB)/8, $0x0000000300000003
-DATA constants<>+128(SB)/8, $0x0404040404040404
-DATA constants<>+136(SB)/8, $0x0404040404040404
-DATA constants<>+144(SB)/8, $0x0302010003020100
-DATA constants<>+152(SB)/8, $0x0302010003020100
-DATA constants<>+160(SB)/8, $0x0000080000000800
-DATA constants<>+168(SB)/8, $0x0000080000000800
-DATA constants<>+176(SB)/8, $0x0000000100000000
-DATA constants<>+184(SB)/8, $0x0000000300000002
-DATA constants<>+192(SB)/8, $0x0000000500000004
-DATA constants<>+200(SB)/8, $0x0000000700000006
-DATA constants<>+208(SB)/8, $0x0000000800000008
-DATA constants<>+216(SB)/8, $0x0000000800000008
-DATA constants<>+224(SB)/8, $0xfffff000fffff000
-DATA constants<>+232(SB)/8, $0xfffff000fffff000
-DATA constants<>+240(SB)/8, $0x0001000100010001
-DATA constants<>+248(SB)/8, $0x0001000100010001
-DATA constants<>+256(SB)/8, $0x3f8000003f800000
-DATA constants<>+264(SB)/8, $0x3f8000003f800000
-DATA constants<>+272(SB)/8, $0x0302010007060504
-DATA constants<>+280(SB)/8, $0x0b0a09080f0e0d0c
-GLOBL constants<>(SB), RODATA|NOPTR, $288
+DATA constants<>+64(SB)/8, $0x0000000300000003
+DATA constants<>+72(SB)/8, $0x0000000300000003
+DATA constants<>+80(SB)/8, $0x0404040404040404
+DATA constants<>+88(SB)/8, $0x0404040404040404
+DATA constants<>+96(SB)/8, $0x0302010003020100
+DATA constants<>+104(SB)/8, $0x0302010003020100
+DATA constants<>+112(SB)/8, $0x0302010003020100
+DATA constants<>+120(SB)/8, $0x0b0a090807060504
+DATA constants<>+128(SB)/8, $0x00000000ffffffff
+DATA constants<>+136(SB)/8, $0x0000000000000000
+DATA constants<>+144(SB)/8, $0x0101010101010101
+DATA constants<>+152(SB)/8, $0x0101010101010101
+DATA constants<>+160(SB)/8, $0x0202020202020202
+DATA constants<>+168(SB)/8, $0x0202020202020202
+DATA constants<>+176(SB)/8, $0x0707070707070707
+DATA constants<>+184(SB)/8, $0x0707070707070707
+DATA constants<>+192(SB)/8, $0xffffff01ffffff00
+DATA constants<>+200(SB)/8, $0xffffff03ffffff02
+DATA constants<>+208(SB)/8, $0xffffff05ffffff04
+DATA constants<>+216(SB)/8, $0xffffff07ffffff06
+DATA constants<>+224(SB)/8, $0x0000000100000000
+DATA constants<>+232(SB)/8, $0x0000000300000002
+DATA constants<>+240(SB)/8, $0x0000000500000004
+DATA constants<>+248(SB)/8, $0x0000000700000006
+DATA constants<>+256(SB)/8, $0x0000000800000008
+DATA constants<>+264(SB)/8, $0x0000000800000008
+DATA constants<>+272(SB)/8, $0x0001000100010001
+DATA constants<>+280(SB)/8, $0x0001000100010001
+DATA constants<>+288(SB)/8, $0x3f8000003f800000
+DATA constants<>+296(SB)/8, $0x3f8000003f800000
+DATA constants<>+304(SB)/8, $0x0302010007060504
+DATA constants<>+312(SB)/8, $0x0b0a09080f0e0d0c
+GLOBL constants<>(SB), RODATA|NOPTR, $320

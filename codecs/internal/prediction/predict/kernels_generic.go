@@ -4,6 +4,15 @@
 
 package predict
 
+// stackCellsVector is never given any values in this build.
+func stackCellsVector(steps []stackStep, cells []uint32, pitch int) {}
+
+// stackStepsVector is never given any values in this build.
+func stackStepsVector(steps []stackStep, before []uint32, stride int, weights *stackWeights) {}
+
+// stackValuesVector is never given any values in this build.
+func stackValuesVector(values []uint32, steps []stackStep, pitch int) {}
+
 // linkVector is never given any values in this build.
 func linkVector(flags, above, here []byte) {}
 

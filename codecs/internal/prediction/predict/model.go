@@ -38,6 +38,8 @@ var lorenzoWeights = weights{4: 1 << (fractionBits - weightShift)}
 type model struct {
 	lags      [2]int // how many planes back each earlier plane is, or 0
 	groupRows int
+	// stacked says that above a plane stands the first row of the plane before, and not its last.
+	stacked bool
 }
 
 func (m *model) weightCount() int {

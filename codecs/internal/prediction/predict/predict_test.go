@@ -16,12 +16,15 @@ import (
 
 func randomField(random *rand.Rand) *field.Field {
 	f := &field.Field{
-		Planes: 1 + random.IntN(7),
+		Planes: 1 + random.IntN(7+13*random.IntN(2)),
 		Rows:   1 + random.IntN(1<<random.IntN(8)),
 		Cols:   1 + random.IntN(1<<random.IntN(10)),
 	}
+	if f.Planes > 7 {
+		f.Rows = 1 + f.Rows/4
+	}
 	if f.Planes > 3 && random.IntN(2) == 0 {
-		f.Lag = 3
+		f.Lag = max(3, f.Planes/2)
 	}
 	noise := 1 << random.IntN(ValueBits)
 	for i := range f.Len() {
@@ -52,9 +55,13 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 	ransDecoder := new(rans.Decoder)
 	for range 300 {
 		f := randomField(random)
+		hints := Hints{Typical: 9, ByPlane: f.Rows%2 == 0, Stacked: random.IntN(2) == 0}
+		if hints.Stacked && f.Holes != nil {
+			FillStackedHoles(f)
+		}
 		var portable []byte
 		simd.Each(func() {
-			coded := encoder.Append(nil, f, ransEncoder, 9, f.Rows%2 == 0)
+			coded := encoder.Append(nil, f, ransEncoder, hints)
 			if portable == nil {
 				portable = coded
 			}
@@ -63,7 +70,7 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 			}
 			decoded, r := *f, wire.NewReader(coded)
 			decoded.Values = make([]int32, f.Len())
-			if err := decoder.Decode(&decoded, &r, ransDecoder); err != nil {
+			if err := decoder.Decode(&decoded, &r, ransDecoder, hints.Stacked); err != nil {
 				t.Fatalf("%d x %d x %d: set %d: %v", f.Planes, f.Rows, f.Cols, simd.Active, err)
 			}
 			if !slices.Equal(decoded.Values, f.Values) {

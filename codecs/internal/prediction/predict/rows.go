@@ -22,12 +22,21 @@ func (d *Decoder) decodeRows(coder Source) {
 	values := d.buffer[:d.Cols]
 	cells := d.buffer[d.stride:][:d.stride]
 	clear(values)
+	d.stack.firstRow = element.Resize(d.stack.firstRow, d.Cols)
+	firstRow := d.stack.firstRow
+	clear(firstRow)
 	done := 0
 	for plane := range d.Planes {
 		coder.Read(cells, fractionBits) // This is the row of holes before the plane.
+		if d.stacked {
+			copy(values, firstRow)
+		}
 		for row := 1; row <= d.Rows; row++ {
 			coder.Read(cells, fractionBits)
 			d.decodeRow(values, cells, plane, row)
+			if row == 1 {
+				copy(firstRow, values)
+			}
 			done += copy(ints.Unsigned(d.Values[done:]), values)
 			d.Settle(done)
 		}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	v "github.com/gridpress/gridpress/internal/asmgen/vec"
+)
+
+// stackKernels are part of package predict. Their lanes are eight planes, so they have no AVX-512 form.
+func stackKernels() {
+	v.Assert("stackLanes", 8)
+	v.NarrowKernel("stackCellsVector", "steps []stackStep, cells []uint32, pitch int", stackCells)
+	v.NarrowKernel("stackStepsVector", "steps []stackStep, before []uint32, stride int, weights *stackWeights",
+		stackSteps)
+	v.NarrowKernel("stackValuesVector", "values []uint32, steps []stackStep, pitch int", stackValues)
+}
+
+// stepField addresses a field of the step that many after the one that base points to.
+func stepField(base reg.Register, steps int, field string) operand.Mem {
+	return v.Ptr(base, steps*v.Size("stackStep")+v.Offset("stackStep", field))
+}
+
+// eachStackTile runs body for each tile of steps, with the rows that start at the slice parameter and lie pitch apart.
+func eachStackTile(slice string, body func(steps reg.Register, rows v.Rows)) {
+	steps, first, pitch := v.Base("steps"), v.Base(slice), v.Int("pitch")
+	SHLQ(operand.U8(2), pitch)
+	v.Repeat(v.Len("steps"), tileSteps, func(reg.Register) {
+		row := v.Copy(first)
+		body(steps, func(i int) func(int) operand.Mem {
+			if i > 0 {
+				ADDQ(pitch, row)
+			}
+			return func(fours int) operand.Mem {
+				return [...]operand.Mem{v.Ptr(row, 0), v.At(row, pitch, 4)}[fours]
+			}
+		})
+		ADDQ(operand.I32(tileSteps*v.Size("stackStep")), steps)
+		ADDQ(operand.I8(4*tileSteps), first)
+	})
+}
+
+func stackCells() {
+	eachStackTile("cells", func(steps reg.Register, rows v.Rows) {
+		v.LoadColumns(rows, func(t int, cell v.V) { v.Store(stepField(steps, t, "value"), cell) })
+	})
+}
+
+func stackValues() {
+	eachStackTile("values", func(steps reg.Register, rows v.Rows) {
+		v.StoreColumns(rows, func(t int) v.Op { return v.Shr(v.Load(stepField(steps, t, "value")), fractionBits) })
+	})
+}
+
+// stackSteps decodes one cell of each plane at each step.
+func stackSteps() {
+	now, before, table, rowBytes := v.Base("steps"), v.Base("before"), v.Int("weights"), v.Int("stride")
+	IMUL3Q(operand.I32(v.Size("stackStep")), rowBytes, rowBytes)
+	above := v.Copy(now)
+	SUBQ(rowBytes, above)
+	twoAbove := v.Copy(above)
+	SUBQ(rowBytes, twoAbove)
+	near := func(right int) operand.Mem { return stepField(above, right, "gradient") }
+	lead := v.Constant("stackLead")
+	far := func(row reg.Register, right int) operand.Mem { return stepField(row, right-lead, "shifted") }
+	// These are the taps after the one to the left, in order. The lane before is a row and lead cells ahead.
+	taps := []operand.Mem{
+		near(-1), near(0), near(1),
+		far(above, 0), far(above, -1), far(twoAbove, 0), far(above, 1), far(now, 0), far(twoAbove, 1),
+	}
+	weights := make([]v.V, len(taps))
+	for k := range weights {
+		weights[k] = v.Load(v.Ptr(table, 4*v.Lanes*(k+1)))
+	}
+	value, gradient := v.Load(stepField(now, -1, "value")), v.Load(stepField(now, -1, "gradient"))
+	laneBefore := v.Load(v.PerLane(func(lane int) uint32 { return uint32(max(lane-1, 0)) }))
+	v.Loop(v.Len("steps"), 1, func(i reg.Register) {
+		cell := v.Load(stepField(now, 0, "value"))
+		fromLeft := v.Add(cell, v.Const(1<<(fractionBits-1)))
+		for k, tap := range taps {
+			v.DotAdd(fromLeft, weights[k], tap)
+		}
+		v.DotAdd(fromLeft, gradient, v.Ptr(table, 0))
+		up := stepField(above, 0, "value")
+		fromAbove := v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, v.Sub(value, up)))
+		pair := v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits))
+		v.Store(value, v.And(v.Add(fromAbove, up), v.Const(1<<32-1<<fractionBits)))
+		v.Store(gradient, keepLinked(pair, cell, linkMasks()))
+		v.Store(stepField(now, 0, "value"), value)
+		v.Store(stepField(now, 0, "gradient"), gradient)
+		shifted := v.Permute(gradient, laneBefore)
+		VPBLENDD(operand.U8(1), v.Splat(v.At(before, i, 4)), shifted, shifted)
+		v.Store(stepField(now, 0, "shifted"), shifted)
+		for _, pointer := range []reg.Register{now, above, twoAbove} {
+			ADDQ(operand.I32(v.Size("stackStep")), pointer)
+		}
+	})
+}
