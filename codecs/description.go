@@ -13,7 +13,7 @@ import (
 // Description says how a block was coded.
 type Description struct {
 	// Method is how values became integers: raw, constant, bytes, integers, lattice, dictionary, floats,
-	// extrapolated, copies or runs. For a lossy block it is the family.
+	// extrapolated, interpolated, copies or runs. For a lossy block it is the family.
 	Method string `json:"method"`
 	// Model and Coder are named as in the options, where the method has them.
 	Model string `json:"model,omitempty"`
@@ -33,6 +33,9 @@ var methodNames = [...]string{
 
 // Describe reads how a payload of that type and shape was coded. Of a block in parts, it describes the first.
 func Describe(t element.Type, axes []int, src []byte) (Description, error) {
+	if len(src) > 0 && src[0] == byInterpolation {
+		return Description{Method: "interpolated"}, nil
+	}
 	axes, src, err := readReshaped(axes, src, new([4]int))
 	if err != nil {
 		return Description{}, err

@@ -684,7 +684,9 @@ def step_ratio(steps: np.ndarray, plane: int, lag: int) -> float:
     return ratio
 
 
-def predict(padded: np.ndarray, zigzags: list[int], lags: list[int], row_weights: list[list], stacked: bool) -> list[int]:
+def predict(
+    padded: np.ndarray, zigzags: list[int], lags: list[int], row_weights: list[list], stacked: bool
+) -> list[int]:
     stride = padded.shape[2]
     backs = [u * stride - r for u, r in NEAR_TAPS]
     backs += [lag * padded[0].size + u * stride - r for lag in lags for u, r in FAR_TAPS]
@@ -799,7 +801,7 @@ def rice(source: Bytes, skipped: list[bool]) -> list[int]:
         token = 0
         while not tokens.bits(1):
             token += 1
-        h[i] = mean(magnitude, 8 * shift + (0, 10, 19, 29, 38, 46, 54, 62, 70)[starts[token].bit_length()])
+        h[i] = mean(magnitude, 8 * shift + (0, 9, 19, 31, 42, 52, 60, 66, 70)[starts[token].bit_length()])
         if token == len(extras):
             result[i] = escapes.count()
             continue

@@ -41,7 +41,8 @@ func (size extrapolator) pick(single, double func(...v.Op)) func(...v.Op) {
 	return double
 }
 
-// ordered flips all bits but the sign of negative floats. That is its own inverse, and differs from a key by a constant.
+// ordered flips all bits but the sign of negative floats. That is its own inverse, and differs from a key by a
+// constant.
 func (size extrapolator) ordered(words v.V) v.V {
 	if size == 4 {
 		return v.Xor(words, v.Shr(v.Sar(words, 31), 1))

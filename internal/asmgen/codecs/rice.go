@@ -25,7 +25,7 @@ func riceKernels() {
 const riceLanes = 32
 
 // sizeByLength is explained in package rice.
-var sizeByLength = [...]byte{0, 10, 19, 29, 38, 46, 54, 62, 70}
+var sizeByLength = [...]byte{0, 9, 19, 31, 42, 52, 60, 66, 70}
 
 func everyByte(value int) v.Op { return v.Const(uint32(value) * 0x01010101) }
 

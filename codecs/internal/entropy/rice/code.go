@@ -32,7 +32,7 @@ func shiftOf(magnitude byte) byte { return min((max(magnitude, bias)-bias)/8, ma
 
 // sizeByLength has the size that a residual leaves in the history, beyond eight times its shift, by the number of bits
 // in its quotient. It does not depend on the code, so the encoder can choose the code last.
-var sizeByLength = [...]byte{0, 10, 19, 29, 38, 46, 54, 62, 70}
+var sizeByLength = [...]byte{0, 9, 19, 31, 42, 52, 60, 66, 70}
 
 // code divides the quotients among the tokens. Token t takes t + 1 bits in unary.
 type code struct {

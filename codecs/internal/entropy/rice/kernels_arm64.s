@@ -1098,11 +1098,11 @@ DATA constants<>+144(SB)/8, $0x7070707070707070
 DATA constants<>+152(SB)/8, $0x7070707070707070
 DATA constants<>+160(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA constants<>+168(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+176(SB)/8, $0x1d1d1d1d13130a00
-DATA constants<>+184(SB)/8, $0x2626262626262626
+DATA constants<>+176(SB)/8, $0x1f1f1f1f13130900
+DATA constants<>+184(SB)/8, $0x2a2a2a2a2a2a2a2a
 DATA constants<>+192(SB)/8, $0x8f8f8f8f8f8f8f8f
 DATA constants<>+200(SB)/8, $0x8f8f8f8f8f8f8f8f
-DATA constants<>+208(SB)/8, $0x3e3e3e3e36362e00
+DATA constants<>+208(SB)/8, $0x424242423c3c3400
 DATA constants<>+216(SB)/8, $0x4646464646464646
 DATA constants<>+224(SB)/8, $0xffffffffffffffff
 DATA constants<>+232(SB)/8, $0xffffffffffffffff

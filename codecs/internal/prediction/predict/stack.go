@@ -8,9 +8,9 @@ import (
 )
 
 // A band wastes most of its steps on short rows, while its lanes start and stop. This file decodes small planes in
-// stacks instead: each lane takes a whole plane, a row and a few cells behind the lane before. Every tap is then a plain
-// load from an earlier step. It needs the stacked form of the predictor, in which a plane's first row does not wait for
-// the last row of the plane before (docs/format.md, "Fitted").
+// stacks instead: each lane takes a whole plane, a row and a few cells behind the lane before. Every tap is then a
+// plain load from an earlier step. It needs the stacked form of the predictor, in which a plane's first row does not
+// wait for the last row of the plane before (docs/format.md, "Fitted").
 
 const (
 	// stackLanes is how many planes decode at once.
