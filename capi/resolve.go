@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/cf"
+	"github.com/gridpress/gridpress/internal/requests"
 	"github.com/gridpress/gridpress/lossy"
 )
 
@@ -20,7 +21,7 @@ type resolveRequest struct {
 		Type uint8
 	}
 	Requests []struct{ Variable, Require string }
-	Force    bool
+	requests.Options
 }
 
 func (d *resolveRequest) descriptions() ([]lossy.Description, error) {
@@ -40,24 +41,15 @@ func (d *resolveRequest) descriptions() ([]lossy.Description, error) {
 	return descriptions, nil
 }
 
-func (d *resolveRequest) requests() ([]lossy.Request, error) {
-	var requests []lossy.Request
+func (d *resolveRequest) stated() (all []requests.Stated, err error) {
 	for _, request := range d.Requests {
-		if request.Variable == "" {
-			variable, r, err := lossy.ParseScoped(request.Require)
-			if err != nil {
-				return nil, err
-			}
-			requests = append(requests, lossy.Request{Variable: variable, Require: r})
-			continue
-		}
-		r, err := lossy.Parse(request.Require)
+		stated, err := requests.Parse(request.Variable, request.Require)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", request.Variable, err)
+			return nil, err
 		}
-		requests = append(requests, lossy.Request{Variable: request.Variable, Require: r})
+		all = append(all, stated)
 	}
-	return requests, nil
+	return all, nil
 }
 
 type resolvedJSON struct {
@@ -66,25 +58,36 @@ type resolvedJSON struct {
 	Record      cf.Record `json:"record"`
 }
 
-func (d *resolveRequest) resolve() (map[string]resolvedJSON, error) {
-	requests, err := d.requests()
+func (d *resolveRequest) resolve() (answers map[string]resolvedJSON, notes []string, err error) {
+	stated, err := d.stated()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	descriptions, err := d.descriptions()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	resolved, err := lossy.Resolve(descriptions, requests, d.Force)
+	resolved, notes, err := requests.Resolve(descriptions, stated, d.Options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	answers := map[string]resolvedJSON{}
+	answers = map[string]resolvedJSON{}
 	for name, r := range resolved {
 		record := cf.NewRecord(r.Recorded.String(), r.KeptBits, gridpress.Version)
 		answers[name] = resolvedJSON{Resolved: r, NeedsSurvey: r.Variable.NeedsSurvey(), Record: record}
 	}
-	return answers, nil
+	return answers, notes, nil
+}
+
+//export gridpress_go_read_requirements
+func gridpress_go_read_requirements(message, path *C.char, result **C.char) C.gridpress_status {
+	return status(message, func() error {
+		lines, err := requests.ReadFile(C.GoString(path))
+		if err != nil {
+			return refused(err)
+		}
+		return putJSON(result, lines)
+	})
 }
 
 //export gridpress_go_resolve
@@ -94,19 +97,26 @@ func gridpress_go_resolve(message, text *C.char, result **C.char) C.gridpress_st
 		if err := takeJSON(text, &dataset); err != nil {
 			return err
 		}
-		answers, err := dataset.resolve()
+		answers, notes, err := dataset.resolve()
 		if err != nil {
 			return refused(err)
 		}
-		return putJSON(result, answers)
+		if len(notes) == 0 {
+			return putJSON(result, answers)
+		}
+		// No variable's name is empty, so the notes cannot be taken for one.
+		withNotes := map[string]any{"": notes}
+		for name, answer := range answers {
+			withNotes[name] = answer
+		}
+		return putJSON(result, withNotes)
 	})
 }
 
 type classJSON struct {
-	Role        cf.Role      `json:"role"`
-	LevelKind   cf.LevelKind `json:"level_kind"`
-	EarlierLoss string       `json:"earlier_loss"`
-	Perishable  []string     `json:"perishable"`
+	Role        cf.Role  `json:"role"`
+	EarlierLoss string   `json:"earlier_loss"`
+	Perishable  []string `json:"perishable"`
 }
 
 //export gridpress_go_classify
@@ -120,11 +130,10 @@ func gridpress_go_classify(message, text *C.char, result **C.char) C.gridpress_s
 		if err != nil {
 			return refused(err)
 		}
-		dataset := cf.NewDataset(descriptions)
-		roles := dataset.Roles()
+		roles := cf.NewDataset(descriptions).Roles()
 		classes := map[string]classJSON{}
 		for _, d := range descriptions {
-			classes[d.Name] = classJSON{roles[d.Name], dataset.LevelKind(d), d.EarlierLoss(), d.Perishable()}
+			classes[d.Name] = classJSON{roles[d.Name], d.EarlierLoss(), d.Perishable()}
 		}
 		return putJSON(result, classes)
 	})

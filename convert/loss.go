@@ -9,6 +9,7 @@ import (
 	"github.com/gridpress/gridpress/internal/cf"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
+	"github.com/gridpress/gridpress/internal/requests"
 	"github.com/gridpress/gridpress/internal/scan"
 	"github.com/gridpress/gridpress/internal/source"
 	"github.com/gridpress/gridpress/lossy"
@@ -47,18 +48,18 @@ func (l *loss) record(v *ncfile.Variable, box ncfile.Box, outcome gridpress.Outc
 	}
 }
 
-// anyNamed reports whether a request names one of a dataset's variables.
-func anyNamed(d *ncfile.Dataset, r lossy.Request) bool {
-	return slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool {
+// namesNothing reports whether a request is for a variable that a dataset lacks.
+func namesNothing(d *ncfile.Dataset, r requests.Stated) bool {
+	return !r.IsPattern() && !slices.ContainsFunc(d.Variables, func(v *ncfile.Variable) bool {
 		return !v.IsBareDimension() && r.Names(source.Name(v))
 	})
 }
 
 // unknownNames returns a complaint for each variable or dimension that the settings name and the dataset lacks.
 func unknownNames(d *ncfile.Dataset, settings Settings) (complaints []string) {
-	requests, _ := settings.requests() // They have been validated.
-	for _, r := range requests {
-		if r.Variable != "" && !anyNamed(d, r) {
+	stated, _ := settings.requests() // They have been validated.
+	for _, r := range stated {
+		if namesNothing(d, r) {
 			complaints = append(complaints, fmt.Sprintf("there is no variable %q", r.Variable))
 		}
 	}
@@ -72,17 +73,18 @@ func unknownNames(d *ncfile.Dataset, settings Settings) (complaints []string) {
 	return complaints
 }
 
-// resolveLosses returns the variables that may lose, by path.
-func resolveLosses(d *ncfile.Dataset, o Options) (map[string]*loss, error) {
-	requests, err := o.requests()
-	if len(requests) == 0 {
-		return nil, err
+// resolveLosses returns the variables that may lose, by path, and notes for the user.
+func resolveLosses(d *ncfile.Dataset, o Options) (map[string]*loss, []string, error) {
+	stated, err := o.requests()
+	if len(stated) == 0 {
+		return nil, nil, err
 	}
 	// A file of a folder need not have every variable that is named.
-	requests = slices.DeleteFunc(requests, func(r lossy.Request) bool { return r.Variable != "" && !anyNamed(d, r) })
-	resolved, err := lossy.Resolve(source.DescribeAll(d), requests, o.Force)
+	stated = slices.DeleteFunc(stated, func(r requests.Stated) bool { return namesNothing(d, r) })
+	options := requests.Options{Catalogue: o.Catalogue, Force: o.Force}
+	resolved, notes, err := requests.Resolve(source.DescribeAll(d), stated, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	losses := map[string]*loss{}
 	for name, r := range resolved {
@@ -95,7 +97,7 @@ func resolveLosses(d *ncfile.Dataset, o Options) (map[string]*loss, error) {
 			}
 		}
 	}
-	return losses, nil
+	return losses, notes, nil
 }
 
 // recordLoss gives a variable of d the attributes that say what it has lost, and removes those that no longer hold.
@@ -133,10 +135,11 @@ func setAttributes(v *ncfile.Variable, attributes []cf.Attribute) {
 
 // planLosses returns the variables that are to lose, by path, each with its survey.
 func (c *conversion) planLosses() (map[string]*loss, error) {
-	losses, err := resolveLosses(c.source, c.Options)
+	losses, notes, err := resolveLosses(c.source, c.Options)
 	if err != nil {
 		return nil, err
 	}
+	c.result.Notes = append(c.result.Notes, notes...)
 	required := map[*ncfile.Variable]*lossy.Variable{}
 	for _, v := range c.source.Variables {
 		switch {

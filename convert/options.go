@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/gridpress/gridpress"
-	"github.com/gridpress/gridpress/lossy"
+	"github.com/gridpress/gridpress/internal/requests"
 )
 
 // Settings are the options that decide what an output holds.
@@ -46,6 +46,8 @@ type Options struct {
 	Part Part `json:"part,omitzero"`
 	// Plan is an earlier result, whose settings and choices replace Settings and the search.
 	Plan *Result `json:"plan"`
+	// Catalogue is the file of published requirements that the requirement "recommended" reads.
+	Catalogue string `json:"catalogue"`
 	// Progress is told how many bytes of the input are done. It may be nil.
 	Progress func(done, total int64) `json:"-"`
 	Launch   Launch                  `json:"-"`
@@ -93,15 +95,24 @@ func (s Settings) Validate() error {
 	return s.codec().Validate()
 }
 
-func (s Settings) requests() (requests []lossy.Request, err error) {
+func (s Settings) requests() (stated []requests.Stated, err error) {
 	for _, text := range s.Require {
-		name, requirement, err := lossy.ParseScoped(text)
+		request, err := requests.Parse("", text)
 		if err != nil {
 			return nil, argumentError{err}
 		}
-		requests = append(requests, lossy.Request{Variable: name, Require: requirement})
+		stated = append(stated, request)
 	}
-	return requests, nil
+	return stated, nil
+}
+
+// ReadRequirements returns the lines of a requirements file, as [Settings.Require] takes them.
+func ReadRequirements(path string) ([]string, error) {
+	lines, err := requests.ReadFile(path)
+	if err != nil {
+		return nil, argumentError{err}
+	}
+	return lines, nil
 }
 
 // progressOf returns a function that counts bytes of work, of a known total, as shares of a file's size.

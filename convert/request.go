@@ -30,6 +30,7 @@ const (
 	timing
 	readingProvenance
 	checkingNames
+	suggesting
 )
 
 // request is what a worker is sent.
@@ -46,12 +47,13 @@ type request struct {
 
 // reply is what a worker answers. Each task sets one field.
 type reply struct {
-	Result     Result
-	Verdict    Verdict
-	Info       FileInfo
-	Timings    []Timing
-	Provenance provenance
-	Complaints []string
+	Result      Result
+	Verdict     Verdict
+	Info        FileInfo
+	Timings     []Timing
+	Provenance  provenance
+	Complaints  []string
+	Suggestions []Suggestion
 }
 
 type workerClient = worker.Client[request, reply]
@@ -124,6 +126,8 @@ func examine(r request) (answer reply, err error) {
 		answer.Timings, err = timeCodecs(d)
 	case readingProvenance:
 		answer.Provenance = provenanceOf(r.Path, d)
+	case suggesting:
+		answer.Suggestions, err = suggestAll(d, r.Options)
 	case checkingNames:
 		answer.Complaints = unknownNames(d, r.Options.Settings)
 	}

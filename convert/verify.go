@@ -180,7 +180,7 @@ func lossesOf(original, compressed *ncfile.Dataset) map[string]*loss {
 		return nil
 	}
 	// If the settings cannot be applied, there are no losses, and so more is held to be exact.
-	losses, _ := resolveLosses(original, o)
+	losses, _, _ := resolveLosses(original, o)
 	return losses
 }
 

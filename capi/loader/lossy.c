@@ -11,6 +11,8 @@ GRIDPRESS_FORWARD(check,
 
 GRIDPRESS_FORWARD(resolve, (const char *dataset, char **resolved), (dataset, resolved))
 
+GRIDPRESS_FORWARD(read_requirements, (const char *path, char **lines), (path, lines))
+
 GRIDPRESS_FORWARD(classify, (const char *dataset, char **classes), (dataset, classes))
 
 GRIDPRESS_FORWARD(survey_chunk,

@@ -11,6 +11,9 @@ import (
 	"github.com/gridpress/gridpress/convert"
 )
 
+// catalogueVariable names the file of published requirements. The command that pip installs sets it.
+const catalogueVariable = "GRIDPRESS_RECOMMENDATIONS"
+
 // commonFlags are those of every command that reads whole files or folders.
 type commonFlags struct {
 	Threads uint         `placeholder:"N" help:"How many cores to use. The default is all."`
@@ -30,6 +33,8 @@ type compressCommand struct {
 	Level gridpress.Level `default:"default" placeholder:"LEVEL" help:"fast, default or max."`
 
 	Require []string `sep:"none" placeholder:"[VAR:]TERMS" help:"Allow loss, as in t2m:abs=0.01. May be repeated."`
+
+	Requirements string `placeholder:"FILE.toml" help:"Read requirements from a file, such as suggest prints."`
 
 	Chunks map[string]int `mapsep:"," placeholder:"DIM=N,..." help:"The length of chunks along these dimensions."`
 
@@ -61,7 +66,9 @@ Examples:
   gridpress compress archive/ small/
   gridpress compress era5.zarr s3://bucket/small.zarr
   gridpress compress era5.nc series.nc --chunks time=744,latitude=32,longitude=32
-  gridpress compress era5.nc lossy.nc --require t2m:abs=0.01 --require tp:mean-abs=1e-5,min=0`
+  gridpress compress era5.nc lossy.nc --require t2m:abs=0.01 --require tp:mean-abs=1e-5,min=0
+  gridpress compress era5.nc lossy.nc --require recommended --dry-run
+  gridpress compress archive/ lossy/ --requirements era5.toml`
 }
 
 func (c *compressCommand) Run(ctx context.Context, out io.Writer) (err error) {
@@ -80,6 +87,14 @@ func (c *compressCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	options.Replace = c.Replace
 	options.GRIB = c.GRIB
 	options.DryRun = c.DryRun
+	options.Catalogue = os.Getenv(catalogueVariable)
+	if c.Requirements != "" {
+		lines, err := convert.ReadRequirements(c.Requirements)
+		if err != nil {
+			return err
+		}
+		options.Require = append(options.Require, lines...)
+	}
 	if c.Plan != "" {
 		options.Plan, err = readPlan(c.Plan)
 		if err != nil {

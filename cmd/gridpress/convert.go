@@ -69,17 +69,8 @@ func reportFile(out io.Writer, result convert.Result, o convert.Options, asJSON 
 
 func printFile(out io.Writer, result convert.Result, lossAllowed bool) error {
 	var p page
-	for _, v := range result.Variables {
-		if v.Report == nil {
-			continue
-		}
-		if p.Len() == 0 {
-			p.row("variable", "requirement", "family", "ratio", "max error", "mean error", "rms/std")
-		}
-		ratio := float64(v.Bytes) / float64(max(v.StoredBytes, 1))
-		p.row(v.Name, v.Requirement, v.Family, ratio, v.MaxError, v.MeanError, v.ErrorOverStd)
-	}
-	if p.Len() == 0 && lossAllowed && result.Settings != nil {
+	anyLoss := p.addLosses(result.Variables, result.Status == convert.Estimated)
+	if !anyLoss && lossAllowed && result.Settings != nil {
 		warn("the requirement applies to no variable, so every bit is kept")
 	}
 	p.line("%s: %s", result.Output, outcome(result))
@@ -156,6 +147,9 @@ func printFolder(out io.Writer, result convert.FolderResult) error {
 		if file.Seconds > 0 || file.Reason != "" {
 			p.line("%s: %s", file.Output, outcome(file))
 		}
+	}
+	if p.addLosses(worstLosses(result.Files), counts[convert.Estimated] > 0) {
+		p.line("Sizes are summed over the files. Errors are those of the file with the largest rms/std.")
 	}
 	var parts []string
 	for _, status := range summaryOrder {

@@ -26,6 +26,7 @@ Examples:
   gridpress compress archive/ --dry-run
   gridpress compress archive/ --replace
   gridpress compress era5.nc lossy.nc --require t2m:abs=0.01
+  gridpress suggest era5.nc > era5.toml
   gridpress decompress small.nc original.nc
 
 Exit status: 0 done; 1 failed, or verify found a difference; 2 wrong usage.`
@@ -41,6 +42,7 @@ type arguments struct {
 	Verify        verifyCommand        `cmd:"" help:"Test a file or a folder, or compare it with its original."`
 	Info          infoCommand          `cmd:"" help:"Show how each variable is stored."`
 	Bench         benchCommand         `cmd:"" help:"Show each level's size and speed beside gzip and zstd."`
+	Suggest       suggestCommand       `cmd:"" help:"Print a cautious requirement for each variable."`
 	Report        reportCommand        `cmd:"" help:"Draw a page that shows what was kept and lost."`
 	Sample        sampleCommand        `cmd:"" help:"Print a GRIB file's values at places, as CSV."`
 	PluginDir     pluginDirCommand     `cmd:"" help:"Print the folder to add to HDF5_PLUGIN_PATH."`

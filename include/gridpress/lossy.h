@@ -27,13 +27,18 @@ gridpress_status gridpress_check(const void *original, const void *decoded, cons
  *
  * Gives {name: {"variable", "recorded", "needs_survey", "keep_bits", "record"}} for the variables that may lose.
  * The record says how to change the file: {"set": [{"name", "value"}], "remove": [name], "containers": {name: [{"name",
- * "value"}]}}. A value is text or an int32. The containers are scalar int32 variables to add, with their attributes. */
+ * "value"}]}}. A value is text or an int32. The containers are scalar int32 variables to add, with their attributes.
+ *
+ * A request's variable may be a pattern, and its requirement may be "recommended" if "catalogue" is the path of the
+ * published requirements. Notes on the variables that then stay exact come as a list under the empty name. */
 gridpress_status gridpress_resolve(const char *dataset, char **resolved);
 
-/* Takes the same "variables", and gives {name: {"role", "level_kind", "earlier_loss", "perishable"}}. The role is "" for
- * a measured field, and otherwise says why a requirement with no name spares the variable. level_kind is "pressure",
- * "single" or "". earlier_loss is "" unless the attributes record a loss. perishable lists the attributes that no
- * longer hold once the values change. */
+/* Reads a TOML file of requirements, and gives a list of "VAR:REQUIREMENT". */
+gridpress_status gridpress_read_requirements(const char *path, char **lines);
+
+/* Takes the same "variables" as gridpress_resolve, and gives {name: {"role", "earlier_loss", "perishable"}}. The role is
+ * "" for a measured field, and otherwise says why a requirement with no name spares the variable. earlier_loss is ""
+ * unless the attributes record a loss. perishable lists the attributes that no longer hold once the values change. */
 gridpress_status gridpress_classify(const char *dataset, char **classes);
 
 /* Sums up one chunk. The surveys of all chunks, merged, are the variable's. */

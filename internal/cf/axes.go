@@ -18,6 +18,10 @@ var pressureUnits = []string{"pa", "hpa", "mb", "mbar", "millibar", "millibars",
 func (v Variable) isPressure() bool { return slices.Contains(pressureUnits, v.word("units")) }
 
 func (v Variable) isVertical() bool {
+	// Files from the Climate Data Store give latitude and longitude the attribute "positive" too.
+	if v.word("axis") == "x" || v.word("axis") == "y" || v.isPlace() {
+		return false
+	}
 	return v.word("axis") == "z" || v.word("positive") != "" || v.isPressure()
 }
 

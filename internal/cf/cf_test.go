@@ -32,6 +32,7 @@ func TestRolesFollowEachConvention(t *testing.T) {
 			floats("direction", "y x", "units", "degree"),
 			floats("latent", "y x"),
 			floats("lat2d", "y x"),
+			floats("lat2d", "y x"),
 			floats("grid_center_lon", "cell", "units", "radians"),
 			floats("x", "x"),
 			floats("weight", "x"),
@@ -84,7 +85,8 @@ func TestRolesFollowEachConvention(t *testing.T) {
 }
 
 func TestLevelsAreToldByTheirCoordinates(t *testing.T) {
-	d := NewDataset([]Variable{floats("p", "p", "units", "dbar"), floats("k", "k", "positive", "up")})
+	d := NewDataset([]Variable{floats("p", "p", "units", "dbar"), floats("k", "k", "positive", "up"),
+		floats("y", "y", "positive", "up", "axis", "Y")})
 	for dims, want := range map[string]LevelKind{"t p x": PressureLevels, "t k x": OtherLevels, "t y x": SingleLevel} {
 		if got := d.LevelKind(floats("sea/t", dims)); got != want {
 			t.Errorf("(%s) has the levels %q, not %q", dims, got, want)

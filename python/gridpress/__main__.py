@@ -5,6 +5,7 @@ import sys
 
 from ._installation import ROOT
 from ._libnetcdf import libnetcdf
+from ._recommended import CATALOGUE_VARIABLE, catalogue
 
 
 def main() -> None:
@@ -14,6 +15,7 @@ def main() -> None:
     bundled = libnetcdf()
     if bundled:
         os.environ.setdefault("GRIDPRESS_LIBNETCDF", bundled)
+    os.environ[CATALOGUE_VARIABLE] = catalogue()
     os.environ["GRIDPRESS_PYTHON"] = sys.executable  # The command hands Zarr stores back to this package.
     command = str(ROOT / "bin" / "gridpress")
     os.execv(command, [command, *sys.argv[1:]])

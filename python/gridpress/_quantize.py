@@ -37,6 +37,7 @@ class Report:
     rms_error: float
     bias: float
     max_relative_error: float
+    relative_bias: float  # the bias as a share of the mean magnitude
     error_over_std: float
     distinct_original: int  # counted up to 256
     distinct_decoded: int

@@ -14,7 +14,9 @@ from typing import Any
 from ._errors import ArgumentError, Error
 from ._libnetcdf import libnetcdf
 from ._library import bind_json, thread_count
+from ._recommended import catalogue
 from ._store_names import is_store, is_url
+from .lossy import with_file
 
 Path = str | os.PathLike[str]
 
@@ -39,6 +41,7 @@ def compress_file(
     *,
     level: str = "default",
     require: str | Sequence[str] | Mapping[str, str] | None = None,
+    requirements: Path | None = None,
     chunks: Mapping[str, int] | None = None,
     threads: int | None = None,
     checksum: str = "xxh3",
@@ -59,14 +62,13 @@ def compress_file(
 ) -> dict[str, Any]:
     """Compresses a netCDF, HDF5 or GRIB file, a folder tree, or a Zarr store.
 
-    `require` is `"[VAR:]REQUIREMENT"`, a list of those, or requirements by variable. `plan` is an earlier result.
-    `part` is `"I/N"`. `storage_options` are fsspec's, for URLs.
+    `require` is `"[VAR:]REQUIREMENT"`, a list of those, or requirements by variable. `requirements` is a TOML file of
+    them. `plan` is an earlier result. `part` is `"I/N"`. `storage_options` are fsspec's, for URLs.
     """
-    if isinstance(require, Mapping):
-        require = [f"{name}:{requirement}" for name, requirement in require.items()]
     options = {
         "level": level,
-        "require": [require] if isinstance(require, str) else require,
+        "require": with_file(require, requirements),
+        "catalogue": catalogue(),
         "chunks": {name: operator.index(length) for name, length in (chunks or {}).items()},
         "checksum": checksum,
         "values_only": values_only,

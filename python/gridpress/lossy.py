@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+import os
+import warnings
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from ctypes import POINTER, c_char_p, c_size_t, c_void_p
 from typing import Any, NamedTuple
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ._arrays import prepare
 from ._errors import ArgumentError
 from ._library import Layout, Options, address, bind, bind_json, c_order, text
-from ._recommended import recommend
+from ._recommended import catalogue
 
 REQUIREMENT_ATTRIBUTE = "gridpress_requirement"
 
@@ -21,6 +23,7 @@ Tally = str
 
 _CHUNK = (c_char_p, c_void_p, POINTER(Layout), POINTER(c_size_t))
 _resolve = bind_json("resolve", c_char_p)
+_read_requirements = bind_json("read_requirements", c_char_p)
 _classify = bind_json("classify", c_char_p)
 _survey_chunk = bind_json("survey_chunk", *_CHUNK)
 _merge_surveys = bind_json("merge_surveys", c_char_p)
@@ -137,17 +140,26 @@ def resolve(
 ) -> dict[str, Variable]:
     """Returns the numeric variables of a dataset that may lose. Those in groups go by their paths, as in "sea/sst".
 
-    `require` maps names to requirements, or is one or more of "[VAR:]REQUIREMENT". A requirement with no name is for
-    every measured field. "recommended" stands for a variable's published requirement. Unless forced, a variable that is
-    already lossy is refused.
+    `require` maps names to requirements, or is one or more of "[VAR:]REQUIREMENT". A name may be a pattern, and none
+    stands for every measured field. "recommended" stands for a variable's published requirement. Unless forced, a
+    variable that is already lossy is refused.
     """
     if require is None:
         return {}
     variables = {name: variable for name, variable in variables.items() if _is_numeric(np.dtype(variable.dtype))}
-    requests = _requests(require)
-    if any(_is_recommended(asked) for _, asked in requests):
-        requests = _with_published(variables, requests)
-    return _resolve_requests(variables, requests, force)
+    return _resolve_requests(variables, _requests(require), force)
+
+
+def with_file(
+    require: str | Sequence[str] | Mapping[str, str] | None, requirements: str | os.PathLike[str] | None
+) -> list[str] | None:
+    """Returns `require` and the lines of a TOML file of requirements together, each as "[VAR:]REQUIREMENT"."""
+    if require is None and requirements is None:
+        return None
+    lines = [f"{name}:{asked}" if name else asked for name, asked in _requests(() if require is None else require)]
+    if requirements is not None:
+        lines += _read_requirements(text("requirements", os.fsdecode(requirements)))
+    return lines
 
 
 def earlier_loss(attrs: Mapping[str, Any]) -> str | None:
@@ -172,32 +184,7 @@ def _requests(require: str | Sequence[str] | Mapping[str, str]) -> list[tuple[st
         return [(str(name), asked) for name, asked in require.items()]
     if not isinstance(require, str | list | tuple):
         raise TypeError(f"require must be a string or a mapping from names to strings, not {type(require).__name__}")
-    requests = []
-    for asked in [require] if isinstance(require, str) else require:
-        name, _, rest = str(asked).rpartition(":")
-        requests.append((name.strip(), rest) if _is_recommended(rest) else ("", asked))
-    return requests
-
-
-def _with_published(variables: Mapping[str, Description], requests: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Replaces each request for "recommended" with the published requirements of the variables that it is for."""
-    stated = [(name, asked) for name, asked in requests if not _is_recommended(asked)]
-    wanted = {name for name, asked in requests if _is_recommended(asked)}
-    taken = {name or asked.partition("=")[0].rpartition(":")[0].strip() for name, asked in stated} - {""}
-    unknown = wanted - {""}
-    published = []
-    for name, found in _classify(_dump({"variables": _describe_all(variables)})).items():
-        own_name = name.rpartition("/")[2]
-        spellings = {name, f"/{name}", own_name}
-        unknown -= spellings
-        if not spellings & taken and (spellings & wanted or ("" in wanted and not found["role"])):
-            published.append((f"/{name}", recommend(own_name, found["level_kind"], variables[name].attrs)))
-    # The library refuses a name that no variable has, and lists those that there are.
-    return stated + published + [(name, "lossless") for name in sorted(unknown)]
-
-
-def _is_recommended(require: str) -> bool:
-    return isinstance(require, str) and require.strip().lower() == "recommended"
+    return [("", asked) for asked in ([require] if isinstance(require, str) else require)]
 
 
 def _is_numeric(dtype: np.dtype[Any]) -> bool:
@@ -213,10 +200,14 @@ def _resolve_requests(
         "variables": _describe_all(variables),
         "requests": [{"variable": name, "require": require} for name, require in requests],
         "force": bool(force),
+        "catalogue": catalogue(),
     }
+    resolved = _resolve(_dump(dataset))
+    for note in resolved.pop("", []):
+        warnings.warn(note, stacklevel=3)
     return {
         name: Variable(found["recorded"], found["needs_survey"], found["variable"], found["record"])
-        for name, found in _resolve(_dump(dataset)).items()
+        for name, found in resolved.items()
     }
 
 

@@ -18,7 +18,7 @@ from ._arrays import detect_lattice, encode
 from ._blocks import region_at
 from ._compat.xarray import as_dataset
 from ._errors import ArgumentError
-from .lossy import REQUIREMENT_ATTRIBUTE
+from .lossy import REQUIREMENT_ATTRIBUTE, with_file
 
 
 @xr.register_dataset_accessor("gridpress")
@@ -37,6 +37,7 @@ class GridpressAccessor:
         *,
         level: str = "default",
         require: Require = None,
+        requirements: str | PathLike[str] | None = None,
         force: bool = False,
         threads: int | None = None,
         group: str | None = None,
@@ -53,6 +54,7 @@ class GridpressAccessor:
         plans = self._plans(level, encoding, threads, write_inherited_coords)
         for plan in plans:
             plan.unlimited = unlimited_dimensions(plan, self._of_group(unlimited_dims, plan.group))
+        require = require if requirements is None else with_file(require, requirements)
         return write_netcdf(
             plans, path, mode, require, force, group=group, compute=compute, format=format, engine=engine
         )
@@ -63,6 +65,7 @@ class GridpressAccessor:
         *,
         level: str = "default",
         require: Require = None,
+        requirements: str | PathLike[str] | None = None,
         force: bool = False,
         threads: int | None = None,
         encoding: Mapping[Any, Any] | None = None,
@@ -75,6 +78,7 @@ class GridpressAccessor:
         from ._accessor.zarr_write import write_zarr
 
         plans = self._plans(level, encoding, threads, write_inherited_coords)
+        require = require if requirements is None else with_file(require, requirements)
         return write_zarr(plans, store, require, force, compute=compute, **options)
 
     def info(self, level: str = "default") -> dict[Hashable, dict[str, Any]]:

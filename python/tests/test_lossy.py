@@ -1,6 +1,11 @@
+import json
+import os
 import pickle
 import runpy
+import tempfile
+import warnings
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,7 +16,6 @@ from samples import NUMBER_TYPES, assert_same, awkward, layouts
 
 import gridpress
 from gridpress import lossy
-from gridpress._recommended import _clauses
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 
@@ -47,6 +51,16 @@ def published_terms(x):
     ]
 
 
+def spelt(config):
+    """Returns our spelling of a requirement, by publishing it for the land mask, which has no units."""
+    only = {"filters": [{"kind": "grib-short-name", "value": "lsm"}], "requirements": [config]}
+    with tempfile.NamedTemporaryFile("w") as file, mock.patch.dict(os.environ, GRIDPRESS_RECOMMENDATIONS=file.name):
+        json.dump({"recommendations": [only]}, file)
+        file.flush()
+        resolved = lossy.resolve({"lsm": lossy.Description(np.float64, "x", (9,), {})}, "lsm:recommended")
+    return resolved["lsm"].text if resolved else "lossless"
+
+
 def reference_accepts(x, y, config):
     if "mean" not in config["kind"]:
         # Its fractions are slow. A pointwise verdict depends on a point's two values and the range, and no more.
@@ -58,7 +72,7 @@ def reference_accepts(x, y, config):
 
 def assert_reference_accepts(x):
     for config in published_terms(x):
-        require = ",".join(_clauses([config]))
+        require = spelt(config)
         for y in gridpress.decode(gridpress.encode(x, require=require)), gridpress.quantize(x, require):
             assert reference_accepts(x, y, config), require
             assert gridpress.check(x, y, require).ok, require
@@ -90,7 +104,7 @@ def test_whole_corpus_cases_keep_every_promise():
         exact = len(gridpress.encode(x))
         bound = published_terms(x)[0]["value"]
         others = ["keep-bits=9", f"abs={bound},bias={bound / 1000}", f"gradient={bound}@-1:2:periodic"]
-        for require in [",".join(_clauses([config])) for config in published_terms(x)] + others:
+        for require in [spelt(config) for config in published_terms(x)] + others:
             blob = gridpress.encode(x, require=require)
             report = gridpress.check(x, gridpress.decode(blob), require)
             assert report.ok and report.guard_ok, (name, require)
@@ -182,10 +196,10 @@ def test_recommended_takes_each_published_requirement_and_says_where_there_is_no
         return lossy.Description(np.float32, dims, (3,) * len(dims), attrs)
 
     dataset = {"level": variable("level", units="hPa"), "q": variable("level", "x"), "odd": variable("x")}
-    dataset |= {"tp": variable("x"), "air": variable("x", GRIB_shortName="2t")}
+    dataset |= {"tp": variable("x", units="m"), "air": variable("x", GRIB_shortName="2t", units="K")}
     with pytest.warns(UserWarning, match="odd has no published requirement, so it stays lossless"):
         resolved = lossy.resolve(dataset, "recommended")
-    assert lossy.resolve(dataset, "tp: recommended") == {"tp": resolved["tp"]}
+    assert list(lossy.resolve(dataset, "tp: recommended")) == ["tp"]
     assert {name: found.text for name, found in resolved.items()} == {
         "q": "rel=0.01",
         "tp": "mean-abs=1e-05,min=0",
@@ -193,8 +207,24 @@ def test_recommended_takes_each_published_requirement_and_says_where_there_is_no
     }
 
 
+def short_names(config):
+    if config["kind"] == "grib-short-name":
+        yield config["value"]
+    for inner in config.get("filters", []):
+        yield from short_names(inner)
+
+
 @pytest.mark.slow
-def test_every_published_requirement_has_a_spelling(field):
+@pytest.mark.filterwarnings("ignore:.*states no units")
+def test_every_published_requirement_is_found_and_holds_as_its_authors_check_it(field):
+    field = ((field - field.min()) / np.ptp(field))[:2, :9, :9]
     for recommendation in Recommendations.provide.recommendations:
-        require = ",".join(_clauses(requirement.get_config() for requirement in recommendation.requirements))
-        assert gridpress.check(field, gridpress.quantize(field, require), require).ok
+        filters = [one.get_config() for one in recommendation.filters]
+        kind = next(one["value"] for one in filters if one["kind"] == "level-kind")
+        attrs = {"GRIB_typeOfLevel": "isobaricInhPa" if kind == "pressure" else "surface"}
+        name = next(name for one in filters for name in short_names(one))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", ".*stays lossless")
+            resolved = lossy.resolve({name: lossy.Description(field.dtype, "tyx", field.shape, attrs)}, "recommended")
+        decoded = gridpress.quantize(field, resolved[name].text) if resolved else field
+        assert all(reference_accepts(field, decoded, one.get_config()) for one in recommendation.requirements), name

@@ -22,6 +22,8 @@ type Report struct {
 	RMSError         float64 `json:"rms_error"`
 	Bias             float64 `json:"bias"`
 	MaxRelativeError float64 `json:"max_relative_error"`
+	// RelativeBias is Bias, the change of the mean, as a share of the mean magnitude.
+	RelativeBias float64 `json:"relative_bias"`
 	// ErrorOverStd is the root-mean-square error as a share of the standard deviation, on the worst level that varies.
 	ErrorOverStd float64 `json:"error_over_std"`
 	// The distinct values are counted up to DistinctLimit.
@@ -55,6 +57,9 @@ func (v *Variable) Report(t Tally) Report {
 	r.MeanError = finite.Clamp(all.Errors.SumAbs / n * scale)
 	r.RMSError = finite.Clamp(math.Sqrt(all.Errors.Squares/n) * scale)
 	r.Bias = finite.Clamp(all.Errors.Sum / n * scale)
+	if all.Values.SumAbs > 0 {
+		r.RelativeBias = finite.Clamp(all.Errors.Sum / all.Values.SumAbs)
+	}
 	r.MaxRelativeError = finite.Clamp(all.Errors.MaxRelative)
 	r.ZerosOriginal = float64(all.Values.Count-all.Values.Nonzero) / n
 	r.ZerosDecoded = float64(t.decodedZeros) / n

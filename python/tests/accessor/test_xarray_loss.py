@@ -73,7 +73,7 @@ def test_lossy_appends_leave_earlier_steps_alone(store, weather, backed):
 
 def test_recommended_requirements(out, weather):
     pytest.importorskip("compression_recommendations")
-    weather.t2m.attrs.update(GRIB_shortName="2t", GRIB_typeOfLevel="surface")
+    weather.t2m.attrs.update(GRIB_shortName="2t", GRIB_typeOfLevel="surface", units="K")
     with pytest.warns(UserWarning, match="mystery"):
         out.save(weather.assign(mystery=(weather.t2m.dims, weather.t2m.values / 3)), require="recommended")
     got = out.load()

@@ -22,33 +22,35 @@ var (
 	grey   = color.RGBA{0x88, 0x88, 0x88, 0xff}
 )
 
+// drawCharts leaves out a chart that would be empty.
 func drawCharts(before, after, difference plane) (charts []picture, err error) {
-	for _, chart := range []struct {
-		title string
-		fill  func(*plot.Plot) (bool, error)
-	}{
-		{"Histogram of the error", func(p *plot.Plot) (bool, error) { return addHistogram(p, difference) }},
-		{"Power spectra along the rows", func(p *plot.Plot) (bool, error) { return addSpectra(p, before, after, difference) }},
-	} {
-		p := plot.New()
-		filled, err := chart.fill(p)
-		if err != nil {
-			return nil, err
-		}
-		if !filled {
-			continue
-		}
-		image, err := p.WriterTo(15*vg.Centimeter, 7*vg.Centimeter, "svg")
-		var data bytes.Buffer
-		if err == nil {
-			_, err = image.WriteTo(&data)
-		}
-		if err != nil {
-			return nil, err
-		}
-		charts = append(charts, picture{Title: chart.title, Source: dataURL("svg+xml", data.Bytes())})
+	histogram, spectra := plot.New(), plot.New()
+	hasBars, err := addHistogram(histogram, difference)
+	if err != nil {
+		return nil, err
 	}
-	return charts, nil
+	legend, err := addSpectra(spectra, before, after, difference)
+	if err != nil {
+		return nil, err
+	}
+	add := func(p *plot.Plot, chart picture) error {
+		image, err := p.WriterTo(15*vg.Centimeter, 7*vg.Centimeter, "svg")
+		if err != nil {
+			return err
+		}
+		var data bytes.Buffer
+		_, err = image.WriteTo(&data)
+		chart.Source = dataURL("svg+xml", data.Bytes())
+		charts = append(charts, chart)
+		return err
+	}
+	if hasBars {
+		err = add(histogram, picture{Title: "Histogram of the error"})
+	}
+	if err == nil && len(legend) > 0 {
+		err = add(spectra, picture{Title: "Power spectra along the rows", Legend: legend})
+	}
+	return charts, err
 }
 
 // shortTicks labels an axis with few digits, however small its numbers are.
@@ -75,20 +77,22 @@ func addHistogram(p *plot.Plot, difference plane) (bool, error) {
 		return false, err
 	}
 	if slices.Min(errors) == slices.Max(errors) {
-		bars.Bins = []plotter.HistogramBin{{Min: errors[0] - 1.0/bins, Max: errors[0] + 1.0/bins, Weight: float64(len(errors))}}
+		only := plotter.HistogramBin{Min: errors[0] - 1.0/bins, Max: errors[0] + 1.0/bins, Weight: float64(len(errors))}
+		bars.Bins = []plotter.HistogramBin{only}
 		p.X.Min, p.X.Max = errors[0]-1, errors[0]+1
 	}
 	bars.FillColor, bars.Color = blue, color.White
 	p.Add(bars)
-	p.X.Label.Text, p.Y.Label.Text, p.X.Tick.Marker = "result − original", "points", shortTicks(plot.DefaultTicks{})
+	p.X.Label.Text, p.Y.Label.Text = "result − original", "points"
+	p.X.Tick.Marker = shortTicks(plot.DefaultTicks{})
 	return true, nil
 }
 
-func addSpectra(p *plot.Plot, before, after, difference plane) (drawn bool, err error) {
+func addSpectra(p *plot.Plot, before, after, difference plane) (legend []key, err error) {
 	for _, line := range []struct {
 		name   string
 		plane  plane
-		colour color.Color
+		colour color.RGBA
 		width  vg.Length
 	}{{"original", before, blue, 2.5}, {"result", after, orange, 1}, {"error", difference, grey, 1}} {
 		points := spectrum(line.plane)
@@ -97,24 +101,26 @@ func addSpectra(p *plot.Plot, before, after, difference plane) (drawn bool, err 
 		}
 		curve, err := plotter.NewLine(points)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
-		curve.Color, curve.Width, drawn = line.colour, line.width, true
+		curve.Color, curve.Width = line.colour, line.width
 		p.Add(curve)
-		p.Legend.Add(line.name, curve)
+		colour := fmt.Sprintf("#%02x%02x%02x", line.colour.R, line.colour.G, line.colour.B)
+		legend = append(legend, key{line.name, colour})
 	}
-	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = "cycles per grid step", "power", true
+	p.X.Label.Text, p.Y.Label.Text = "cycles per grid step", "power"
 	p.X.Min, p.Y.Min, p.Y.Max = min(p.X.Min, 0.01), p.Y.Min/2, p.Y.Max*2
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Scale, axis.Tick.Marker = plot.LogScale{}, shortTicks(plot.LogTicks{})
 	}
-	return drawn, nil
+	return legend, nil
 }
 
 // spectrum returns the mean power of pieces of the rows, without the frequencies that have none. Missing points take
 // their piece's mean.
 func spectrum(p plane) (points plotter.XYs) {
 	const longest, mostPieces = 2048, 256
+	const leastPower = 1e-200 // A logarithmic axis cannot show zero.
 	n := min(p.cols, longest)
 	if n < 4 {
 		return nil
@@ -129,7 +135,8 @@ func spectrum(p plane) (points plotter.XYs) {
 		}
 		mean := stat.Mean(present, nil)
 		for k, value := range piece.values {
-			if piece.values[k] = value - mean; math.IsNaN(value) {
+			piece.values[k] = value - mean
+			if math.IsNaN(value) {
 				piece.values[k] = 0
 			}
 		}
@@ -139,7 +146,8 @@ func spectrum(p plane) (points plotter.XYs) {
 		used++
 	}
 	for k := 1; k < len(power); k++ {
-		if mean := power[k] / float64(n*used); mean > 1e-200 {
+		mean := power[k] / float64(n*used)
+		if mean > leastPower {
 			points = append(points, plotter.XY{X: transform.Freq(k), Y: mean})
 		}
 	}

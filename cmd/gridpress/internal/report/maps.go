@@ -19,7 +19,15 @@ type picture struct {
 	Source, Scale template.URL
 	Low, High     string
 	Strip         bool // it is too long and thin to keep its proportions
+	// Legend stands above a chart, where no curve can run into it.
+	Legend []key
 }
+
+// key names a curve by its colour, which is in CSS's spelling.
+type key struct{ Name, Colour string }
+
+// stripAspect is how many times longer than wide a map must be to be drawn as a strip.
+const stripAspect = 8
 
 // mapSide bounds a map's pixels. Points are picked and not averaged, which would hide the error.
 const mapSide = 720
@@ -49,15 +57,17 @@ func drawMaps(before, after, difference plane) (maps []picture, err error) {
 		{"Error", difference, errors.Palette(shades).Colors(), 0 - worst, worst},
 	} {
 		p := picture{Title: m.title, Low: fmt.Sprintf("%.5g", m.low), High: fmt.Sprintf("%.5g", m.high)}
-		p.Strip = max(m.plane.cols, m.plane.rows) > 8*min(m.plane.cols, m.plane.rows)
+		p.Strip = max(m.plane.cols, m.plane.rows) > stripAspect*min(m.plane.cols, m.plane.rows)
 		ramp := plane{1, shades, make([]float64, shades)}
 		for i := range ramp.values {
 			ramp.values[i] = float64(i)
 		}
-		if p.Source, err = paint(m.plane, m.colours, m.low, m.high); err != nil {
+		p.Source, err = paint(m.plane, m.colours, m.low, m.high)
+		if err != nil {
 			return nil, err
 		}
-		if p.Scale, err = paint(ramp, m.colours, 0, shades-1); err != nil {
+		p.Scale, err = paint(ramp, m.colours, 0, shades-1)
+		if err != nil {
 			return nil, err
 		}
 		maps = append(maps, p)
@@ -67,13 +77,15 @@ func drawMaps(before, after, difference plane) (maps []picture, err error) {
 
 func paint(p plane, colours []color.Color, low, high float64) (template.URL, error) {
 	across, down := (p.cols+mapSide-1)/mapSide, (p.rows+mapSide-1)/mapSide
-	if max(across, down) < min(p.rows, p.cols)/8 {
+	if max(across, down) < min(p.rows, p.cols)/stripAspect {
 		across = max(across, down)
 		down = across
 	}
-	out := image.NewPaletted(image.Rect(0, 0, p.cols/across, p.rows/down), append(color.Palette{color.Transparent}, colours...))
+	palette := append(color.Palette{color.Transparent}, colours...)
+	out := image.NewPaletted(image.Rect(0, 0, p.cols/across, p.rows/down), palette)
 	for i := range out.Pix {
-		value, share := p.values[i/out.Stride*down*p.cols+i%out.Stride*across], 0.5
+		row, col := i/out.Stride*down, i%out.Stride*across
+		value, share := p.values[row*p.cols+col], 0.5
 		if high > low {
 			share = min(max((value-low)/(high-low), 0), 1)
 		}

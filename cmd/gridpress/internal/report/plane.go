@@ -29,7 +29,8 @@ type view struct {
 }
 
 func chooseView(v *ncfile.Variable, all map[string]*ncfile.Variable) view {
-	w := view{box: ncfile.Box{Start: make([]int, len(v.Shape)), Count: slices.Repeat([]int{1}, len(v.Shape))}, rows: 1}
+	w := view{rows: 1}
+	w.box = ncfile.Box{Start: make([]int, len(v.Shape)), Count: slices.Repeat([]int{1}, len(v.Shape))}
 	var fixed []string
 	for axis := len(v.Shape) - 1; axis >= 0; axis-- {
 		length, name := v.Shape[axis], v.Dimensions[axis]
@@ -44,10 +45,13 @@ func chooseView(v *ncfile.Variable, all map[string]*ncfile.Variable) view {
 			w.box.Count[axis] = w.cols
 		case w.rows == 1 && 2*w.cols <= mostValues:
 			w.rows = min(length, mostValues/w.cols)
-			w.box.Count[axis], w.flip = w.rows, ascends(all[path.Join(path.Dir(v.Path), name)[1:]])
+			w.box.Count[axis] = w.rows
+			// WRF has no coordinate variables, and tells the direction by the dimension's name.
+			w.flip = ascends(all[path.Join(path.Dir(v.Path), name)[1:]]) || strings.HasPrefix(name, "south_north")
 		}
 		start := (length - w.box.Count[axis]) / 2
-		if w.box.Start[axis] = start; w.box.Count[axis] == 1 {
+		w.box.Start[axis] = start
+		if w.box.Count[axis] == 1 {
 			fixed = append(fixed, fmt.Sprintf("index %d of %s", start, name))
 		} else if w.box.Count[axis] < length {
 			fixed = append(fixed, fmt.Sprintf("indexes %d to %d of %s", start, start+w.box.Count[axis]-1, name))

@@ -24,8 +24,10 @@ func TestValuesAreDrawnAsReadersSeeThem(t *testing.T) {
 		{ncfile.NumberAttribute("scale_factor", 0.5), []float64{-0.5, 0, 4.5}},
 	} {
 		v, values := &ncfile.Variable{Type: ncfile.NumberType(element.Int8)}, []float64{-1, 0, 9}
+		v.Path = "/v"
 		v.Set(test.attribute)
-		if unpack(values, v); !cmp.Equal(values, test.want, cmpopts.EquateNaNs()) {
+		unpack(values, v)
+		if !cmp.Equal(values, test.want, cmpopts.EquateNaNs()) {
 			t.Errorf("%s: got %v", test.attribute.Name, values)
 		}
 	}

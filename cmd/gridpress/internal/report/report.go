@@ -1,8 +1,9 @@
-// Package report draws one self-contained page that shows what compression kept and lost: for each variable its verdict,
-// maps of one plane before and after and of the error, the error's histogram, and both spectra.
+// Package report draws one self-contained page that shows what compression kept and lost: for each variable its
+// verdict, maps of one plane before and after and of the error, the error's histogram, and both spectra.
 package report
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -26,13 +27,17 @@ const (
 var pageSource string
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"number": func(x float64) string { return fmt.Sprintf("%.4g", x) },
+	"number":       func(x float64) string { return fmt.Sprintf("%.4g", x) },
+	"percent":      Percent,
+	"changeOfMean": ChangeOfMean,
+	"largeError":   func() string { return Percent(LargeError) },
 }).Parse(pageSource))
 
 type page struct {
 	convert.Verdict
 	Sections []*section
 	Omitted  int // variables past mostPictured
+	Concerns int // variables whose error is large
 }
 
 type section struct {
@@ -57,21 +62,28 @@ func Write(ctx context.Context, w io.Writer, verdict convert.Verdict) error {
 	for i, v := range verdict.Variables {
 		p.Sections = append(p.Sections, &section{VariableVerdict: v, Anchor: fmt.Sprint("v", i)})
 	}
-	slices.SortStableFunc(p.Sections, func(a, b *section) int { return a.rank() - b.rank() })
+	slices.SortStableFunc(p.Sections, func(a, b *section) int {
+		return cmp.Or(a.rank()-b.rank(), cmp.Compare(Concern(b.Report), Concern(a.Report)))
+	})
 	pictured := 0
 	for _, s := range p.Sections {
 		a, b := before[s.Name], after[s.Name]
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if s.LongName, s.Units = a.Text("long_name"), a.Text("units"); b.Stored > 0 {
+		if s.IsLarge() {
+			p.Concerns++
+		}
+		s.LongName, s.Units = a.Text("long_name"), a.Text("units")
+		if b.Stored > 0 {
 			s.Ratio = float64(b.Size()) / float64(b.Stored)
 		}
 		isCoordinate := len(a.Dimensions) == 1 && a.Dimensions[0] == a.Name()
 		if !a.Type.IsNumeric() || a.Len() < leastValues || isCoordinate && s.rank() == exact {
 			continue
 		}
-		if pictured++; pictured > mostPictured {
+		pictured++
+		if pictured > mostPictured {
 			p.Omitted++
 		} else if err := s.draw(a, b, before); err != nil {
 			s.Problem = err.Error()
@@ -91,16 +103,19 @@ func byName(d *ncfile.Dataset) map[string]*ncfile.Variable {
 // The order of the page.
 const (
 	failed = iota
-	lossy
+	inexact
 	exact
 )
+
+// IsLarge reports whether the variable's error is large beside its own variation.
+func (s *section) IsLarge() bool { return Concern(s.Report) > 0 }
 
 func (s *section) rank() int {
 	switch {
 	case !s.OK:
 		return failed
 	case s.Report != nil:
-		return lossy
+		return inexact
 	}
 	return exact
 }
@@ -117,7 +132,8 @@ func (s *section) draw(a, b *ncfile.Variable, all map[string]*ncfile.Variable) e
 	}
 	s.Plane = view.name
 	difference := after.minus(before)
-	if s.Maps, err = drawMaps(before, after, difference); err != nil {
+	s.Maps, err = drawMaps(before, after, difference)
+	if err != nil {
 		return err
 	}
 	s.Charts, err = drawCharts(before, after, difference)
