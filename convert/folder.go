@@ -274,24 +274,10 @@ type withMode struct {
 func (w withMode) Mode() os.FileMode { return w.mode }
 
 func (f *folderRun) noteStores() {
-	for _, store := range storesAmong(f.entries) {
-		note := store.input + " is a Zarr store, whose files stay as they are: give its own path to convert it"
-		f.result.Notes = append(f.result.Notes, note)
-	}
-}
-
-// storesAmong returns the folders that are the tops of Zarr stores.
-func storesAmong(entries []*entry) (stores []*entry) {
-	for _, e := range entries {
-		inLast := len(stores) > 0 && stores[len(stores)-1].holds(e)
-		if e.isFolder() && !inLast && source.IsStore(e.input) {
-			stores = append(stores, e)
+	for _, e := range foldStores(f.entries) {
+		if e.isStore {
+			note := e.input + " is a Zarr store, whose files stay as they are: give its own path to convert it"
+			f.result.Notes = append(f.result.Notes, note)
 		}
 	}
-	return stores
-}
-
-// holds reports whether another entry lies below a folder.
-func (e *entry) holds(other *entry) bool {
-	return e.name == "." || strings.HasPrefix(other.name, e.name+"/")
 }

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/gridpress/gridpress"
@@ -51,6 +52,8 @@ type Options struct {
 	// Progress is told how many bytes of the input are done. It may be nil.
 	Progress func(done, total int64) `json:"-"`
 	Launch   Launch                  `json:"-"`
+	// VerifyStore tests a Zarr store that Verify meets in a folder. If it is nil, such a store fails.
+	VerifyStore func(ctx context.Context, path string) (Verdict, error) `json:"-"`
 
 	worker *workerClient // shared by several requests, such as those of a folder run; may be nil
 }

@@ -45,7 +45,7 @@ func (p Part) validate() error {
 // though they list the tree at different times, while others are changing its files' sizes or adding files.
 // Folders belong to every part, hard links go with the first of them, and NAME.nc goes with NAME.
 func (p Part) holds(e *entry) bool {
-	if p.isWhole() || e.isFolder() {
+	if p.isWhole() || e.isFolder() && !e.isStore {
 		return true
 	}
 	if e.first != nil {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/gridpress/gridpress/internal/draft"
@@ -19,6 +20,7 @@ type entry struct {
 	info          fs.FileInfo
 	kind          source.Kind
 	err           error // why it cannot be read
+	isStore       bool  // it is a folder that stands for a whole Zarr store
 
 	first *entry   // the earliest entry that is a hard link to the same file, if that is not this one
 	links []*entry // the later entries whose first this is
@@ -103,4 +105,30 @@ func joinHardLinks(entries []*entry) {
 			e.first.links = append(e.first.links, e)
 		}
 	}
+}
+
+// foldStores returns the entries with each Zarr store as one, in place of the files that it holds.
+func foldStores(entries []*entry) []*entry {
+	var folded []*entry
+	var store *entry
+	for _, e := range entries {
+		if store != nil && store.holds(e) {
+			// Its other names cannot rely on a check under this one.
+			for _, link := range e.links {
+				link.first = nil
+			}
+			continue
+		}
+		if e.isFolder() && source.IsStore(e.input) {
+			e.isStore = true
+			store = e
+		}
+		folded = append(folded, e)
+	}
+	return folded
+}
+
+// holds reports whether another entry lies below a folder.
+func (e *entry) holds(other *entry) bool {
+	return e.name == "." || strings.HasPrefix(other.name, e.name+"/")
 }

@@ -13,7 +13,7 @@ import (
 
 var (
 	errDiffers = errors.New("it differs from its original")
-	errStore   = errors.New("it is a Zarr store, which a folder's check cannot read: verify it by its own path")
+	errStore   = errors.New("it is a Zarr store, which only the Python package reads: verify it by its own path")
 )
 
 // verifyFolder verifies each file of a tree against its namesake in another or, with no original, on its own.
@@ -26,9 +26,7 @@ func verifyFolder(ctx context.Context, original, compressed string, o Options) (
 	check := checkAgainstOriginal
 	if original == "" {
 		check = checkAlone
-		for _, store := range storesAmong(entries) {
-			all.add(store, Verdict{}, errStore)
-		}
+		entries = foldStores(entries)
 	}
 	for _, e := range entries {
 		if e.kind == source.GRIB && !exists(e.output) && exists(convertedName(e.output)) {
@@ -82,6 +80,10 @@ func (all *Verdict) add(e *entry, one Verdict, err error) {
 func checkAlone(ctx context.Context, e *entry, o Options) (Verdict, error) {
 	shouldBeData := source.IsNamedAsData(e.name) || draft.IsMarkedAsData(e.input)
 	switch {
+	case e.isStore && o.VerifyStore == nil:
+		return Verdict{Skipped: 1}, errStore
+	case e.isStore:
+		return o.VerifyStore(ctx, e.input)
 	case e.err != nil || e.isFolder():
 		return Verdict{}, e.err
 	case e.isRegular() && (e.kind != source.Other || shouldBeData):

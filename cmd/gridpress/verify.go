@@ -51,6 +51,11 @@ func (c *verifyCommand) verify(ctx context.Context) (verdict convert.Verdict, er
 	options.Progress, clearBar = progressBar()
 	defer clearBar()
 	options.MoreInputs = originals[1:]
+	options.VerifyStore = func(ctx context.Context, path string) (verdict convert.Verdict, err error) {
+		store := newRequest("verify", []string{""}, path, convert.Options{Threads: options.Threads}, storeOptions{})
+		err = store.sendToPython(ctx, &verdict)
+		return verdict, err
+	}
 	return convert.Verify(ctx, originals[0], compressed, options)
 }
 

@@ -81,6 +81,15 @@ def test_verify_does_not_pass_a_store_that_it_did_not_read(out):
     assert "Zarr store" in command("verify", out, status=1).stderr
 
 
+def test_the_package_verifies_a_store_inside_a_folder(out, field, monkeypatch):
+    zarr = pytest.importorskip("zarr", "3")
+    zarr.create_array(out / "store", data=field, serializer=gridpress.zarr.Gridpress(), compressors=None)
+    monkeypatch.setenv("GRIDPRESS_PYTHON", sys.executable)
+    assert "4 checked, 1 skipped" in command("verify", out).stdout
+    cut_short(out / "store/c/0/0/0")
+    assert "store" in command("verify", out, status=1).stderr
+
+
 def test_verify_finds_damage_to_a_variable_that_has_no_checksum(out):
     with h5py.File(out / "a.nc") as f:
         offset = f["lon"].id.get_offset()
