@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/gridpress/gridpress/internal/element"
@@ -59,6 +60,29 @@ func TestRoundTripsAtOnceGiveTheOriginalsBytes(t *testing.T) {
 				t.Errorf("%v %v", err, verdict.Differences)
 			}
 		})
+	}
+}
+
+func TestProgressOfFilesAtWorkTogetherAddsUpToTheTree(t *testing.T) {
+	folder := t.TempDir()
+	const files = 5
+	for i := range files {
+		writeClassic(t, filepath.Join(folder, strconv.Itoa(i)))
+	}
+	var lastDone, lastTotal int64
+	options := Options{Replace: true, Threads: 3}
+	options.Progress = func(done, total int64) { lastDone, lastTotal = done, total }
+	result, err := CompressFolder(t.Context(), folder, "", options)
+	if err != nil || len(result.Failures) > 0 || len(result.Files) != files {
+		t.Fatal(result, err)
+	}
+	for i, file := range result.Files {
+		if filepath.Base(file.Input) != strconv.Itoa(i) || file.Status != Compressed {
+			t.Errorf("file %d of the result is %s: %s", i, file.Input, file.Status)
+		}
+	}
+	if lastDone != lastTotal || lastTotal < result.InputBytes {
+		t.Errorf("progress ended at %d of %d, for %d bytes", lastDone, lastTotal, result.InputBytes)
 	}
 }
 
