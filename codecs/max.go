@@ -6,8 +6,7 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// appendSmallest is appendPlanes at level max. It tries the default level too, so that max never loses to it, and the
-// strongest coders of bytes wherever a quick one comes near: they find values that repeat from far away.
+// appendSmallest is appendPlanes at level max. It tries the default level too, so that max never loses to it.
 func (e *encoder[F, W]) appendSmallest(dst []byte) []byte {
 	start := len(dst)
 	for _, level := range [...]Level{Default, Max} {
@@ -15,25 +14,36 @@ func (e *encoder[F, W]) appendSmallest(dst []byte) []byte {
 		middle := len(dst)
 		dst = wire.Shorter(e.appendPlanes(dst), start, middle)
 	}
-	if e.options.Model != "" || e.options.Coder != "" || !e.bytesComeNear(len(dst)-start) {
+	if !e.mayTryMethods() {
 		return dst
 	}
-	for _, coder := range [...]bytecoder.Coder{bytecoder.Zstd, bytecoder.LZMA2} {
-		middle := len(dst)
-		dst = e.bytePlanes.append(dst, e.words, e.t, &e.shape, Options{Level: Max, Coder: Coder(coder.String())})
-		dst = wire.Shorter(dst, start, middle)
-	}
-	return dst
+	return e.tryStrongCoders(dst, start)
 }
 
-// bytesComeNear reports whether the quickest general coder takes little more than size bytes.
-func (e *encoder[F, W]) bytesComeNear(size int) bool {
-	near := size
-	// On data that is nearer to noise than this, the strong coders gain nothing over the quick one.
-	if size < len(element.AsBytes(e.words))*5/8 {
-		near += size / 16
-	}
+// tryStrongCoders replaces the payload from start on by the words under a strong general coder, where that is shorter.
+// They find values that repeat from far away. Each takes ten times as long as the one before, so it runs only where
+// that one came near.
+func (e *encoder[F, W]) tryStrongCoders(dst []byte, start int) []byte {
 	b := &e.bytePlanes
-	b.trial = b.append(b.trial[:0], e.words, e.t, &e.shape, Options{Level: Fast})
-	return len(b.trial) < near
+	best, expected := e.tryArrangements()
+	// A stretch misses the repeats from far away, so it only rules out the hopeless.
+	if expected > 2*(len(dst)-start) {
+		return dst
+	}
+	for _, trial := range [...]struct {
+		coder  bytecoder.Coder
+		effort bytecoder.Effort
+	}{{bytecoder.Zstd, bytecoder.Quick}, {bytecoder.Zstd, bytecoder.Thorough}, {bytecoder.LZMA2, bytecoder.Thorough}} {
+		size := len(dst) - start
+		middle := len(dst)
+		dst = b.appendArranged(dst, e.words, best, trial.coder, trial.effort)
+		tried := len(dst) - middle
+		dst = wire.Shorter(dst, start, middle)
+		// On data that is nearer to noise than this, a stronger coder gains next to nothing.
+		isNoisy := tried > len(element.AsBytes(e.words))*5/8
+		if isNoisy || tried > size+size/16 {
+			break
+		}
+	}
+	return dst
 }
