@@ -75,10 +75,21 @@ func find(file *os.File) (seal []byte, length int64, err error) {
 	if _, err := file.ReadAt(seal, size-Size); err != nil {
 		return nil, 0, err
 	}
-	if !bytes.HasPrefix(seal, []byte(signature)) {
+	if !isSignature(seal) {
 		return nil, 0, ErrAbsent
 	}
 	return seal, size - Size, nil
+}
+
+// isSignature allows one wrong byte, so that a seal which is itself damaged does not pass for an edit.
+func isSignature(seal []byte) bool {
+	wrong := 0
+	for i := range len(signature) {
+		if seal[i] != signature[i] {
+			wrong++
+		}
+	}
+	return wrong <= 1
 }
 
 // Present reports whether a file ends in a seal. It reads nothing else.
@@ -113,6 +124,9 @@ func Check(path string) error {
 // Strip returns the bytes after an HDF5 file's end without the seal among them, and without any zeros that a tape has
 // padded the seal with.
 func Strip(trailer []byte) ([]byte, error) {
+	if len(trailer) >= Size && isSignature(trailer[len(trailer)-Size:]) {
+		return trailer[:len(trailer)-Size], nil
+	}
 	if len(trailer) > 0 && strings.HasPrefix(signature, string(trailer)) {
 		return nil, ErrCut
 	}
