@@ -3,8 +3,8 @@ package ncfile
 import (
 	"errors"
 	"io"
-
-	"github.com/gridpress/gridpress/internal/element"
+	"slices"
+	"unsafe"
 )
 
 const (
@@ -73,13 +73,18 @@ func (f *flatValues) Read(box Box, dst []byte) error {
 		inner--
 		run *= box.Count[inner]
 	}
-	w := window{file: f.file}
-	if inner > 0 && f.strides[inner-1] <= closeRuns {
-		w.size = min(windowSize, box.Count[inner-1]*int(f.strides[inner-1]))
-	}
-	for index := 0; index*run < len(dst); index++ {
-		if err := w.read(dst[index*run:][:run], f.offsetOfRun(box, inner, index)); err != nil {
+	if inner == 0 {
+		if err := readFull(f.file, dst, f.offsetOfRow(box, 0, 0)); err != nil {
 			return err
+		}
+	} else if len(dst) > 0 {
+		// A row is the runs along the axis before those.
+		rowSize := run * box.Count[inner-1]
+		for row := range len(dst) / rowSize {
+			offset := f.offsetOfRow(box, inner-1, row)
+			if err := f.readRow(dst[row*rowSize:][:rowSize], offset, run, f.strides[inner-1]); err != nil {
+				return err
+			}
 		}
 	}
 	if f.Swapped {
@@ -88,12 +93,12 @@ func (f *flatValues) Read(box Box, dst []byte) error {
 	return nil
 }
 
-// offsetOfRun returns where a run lies, given its index in C order over the box's axes before inner.
-func (f *flatValues) offsetOfRun(box Box, inner, index int) int64 {
+// offsetOfRow returns where a row starts, given its index in C order over the box's first axes.
+func (f *flatValues) offsetOfRow(box Box, axes, index int) int64 {
 	offset := f.Offset
 	for axis := len(box.Start) - 1; axis >= 0; axis-- {
 		position := box.Start[axis]
-		if axis < inner {
+		if axis < axes {
 			position += index % box.Count[axis]
 			index /= box.Count[axis]
 		}
@@ -102,40 +107,73 @@ func (f *flatValues) offsetOfRun(box Box, inner, index int) int64 {
 	return offset
 }
 
-// window serves reads at rising offsets from one larger read.
-type window struct {
-	file   io.ReaderAt
-	size   int // how much to read ahead; 0 for nothing
-	data   []byte
-	offset int64 // of data in the file
-}
-
-func (w *window) read(dst []byte, offset int64) error {
-	if w.size <= len(dst) {
-		_, err := readAtLeast(w.file, dst, offset, len(dst))
-		return err
+// readRow fills dst with runs that lie a stride apart in the file.
+func (f *flatValues) readRow(dst []byte, offset int64, run int, stride int64) error {
+	if stride > closeRuns {
+		for part := range slices.Chunk(dst, run) {
+			if err := readFull(f.file, part, offset); err != nil {
+				return err
+			}
+			offset += stride
+		}
+		return nil
 	}
-	if offset+int64(len(dst)) > w.offset+int64(len(w.data)) {
-		w.data = element.Resize(w.data, w.size)
-		n, err := readAtLeast(w.file, w.data, offset, len(dst))
-		if err != nil {
+	window := Borrow(windowSize)
+	defer window.Return()
+	step := int(stride)
+	for part := range slices.Chunk(dst, windowSize/step*run) {
+		count := len(part) / run
+		if err := readFull(f.file, window.Data[:(count-1)*step+run], offset); err != nil {
 			return err
 		}
-		w.data = w.data[:n]
-		w.offset = offset
+		CopyRuns(part, run, window.Data, step, run, count)
+		offset += int64(count) * stride
 	}
-	copy(dst, w.data[offset-w.offset:])
 	return nil
 }
 
-// readAtLeast fills as much of dst as the file has, and fails unless that is the bytes that are needed.
-func readAtLeast(file io.ReaderAt, dst []byte, offset int64, needed int) (int, error) {
+func readFull(file io.ReaderAt, dst []byte, offset int64) error {
 	n, err := file.ReadAt(dst, offset)
 	switch {
-	case n >= needed:
-		return n, nil
+	case n == len(dst):
+		return nil
 	case errors.Is(err, io.EOF):
-		return n, errors.New("the file is truncated")
+		return errors.New("the file is truncated")
 	}
-	return n, err
+	return err
+}
+
+// CopyRuns copies count runs of size bytes, which lie a step apart in each slice.
+func CopyRuns(dst []byte, dstStep int, src []byte, srcStep, size, count int) {
+	// A run is often one value, for which a call of copy would cost several times the work.
+	switch size {
+	case 0:
+	case 1:
+		copyValues[[1]byte](dst, dstStep, src, srcStep, count)
+	case 2:
+		copyValues[[2]byte](dst, dstStep, src, srcStep, count)
+	case 4:
+		copyValues[[4]byte](dst, dstStep, src, srcStep, count)
+	case 8:
+		copyValues[[8]byte](dst, dstStep, src, srcStep, count)
+	default:
+		for i := range count {
+			copy(dst[i*dstStep:][:size], src[i*srcStep:])
+		}
+	}
+}
+
+func copyValues[T [1]byte | [2]byte | [4]byte | [8]byte](dst []byte, dstStep int, src []byte, srcStep, count int) {
+	if count == 0 {
+		return
+	}
+	// Indexing the last value of each slice proves that all before it lie inside.
+	var value T
+	_ = dst[(count-1)*dstStep+len(value)-1]
+	_ = src[(count-1)*srcStep+len(value)-1]
+	to := unsafe.Pointer(&dst[0])
+	from := unsafe.Pointer(&src[0])
+	for i := range count {
+		*(*T)(unsafe.Add(to, i*dstStep)) = *(*T)(unsafe.Add(from, i*srcStep))
+	}
 }

@@ -59,8 +59,8 @@ func makeRecords(dst []byte, e *Extent, values [][]byte) ([]byte, error) {
 		part.Variable.Type.Element.Swap(bigEndian, values[i])
 		stepSize := len(bigEndian) / records
 		padSize := int(e.Params[i])
-		copySteps(dst[inRecord:], recordSize, bigEndian, stepSize, stepSize, records)
-		copySteps(dst[inRecord+stepSize:], recordSize, padding[inPadding:], paddingPerRecord, padSize, records)
+		ncfile.CopyRuns(dst[inRecord:], recordSize, bigEndian, stepSize, stepSize, records)
+		ncfile.CopyRuns(dst[inRecord+stepSize:], recordSize, padding[inPadding:], paddingPerRecord, padSize, records)
 		inRecord += stepSize + padSize
 		inPadding += padSize
 	}
@@ -84,13 +84,6 @@ func measureRecords(e *Extent) (records, recordSize int, ok bool) {
 	return records, recordSize + paddingPerRecord, len(e.Params) == len(e.Parts)+records*paddingPerRecord
 }
 
-// copySteps copies count runs of size bytes, which lie a step apart in each slice.
-func copySteps(dst []byte, dstStep int, src []byte, srcStep, size, count int) {
-	for i := 0; i < count && size > 0; i++ {
-		copy(dst[i*dstStep:][:size], src[i*srcStep:])
-	}
-}
-
 // placed is a variable whose values lie plainly in the source.
 type placed struct {
 	*ncfile.Variable
@@ -109,7 +102,7 @@ func (p placed) steps(first, count int) ncfile.Box {
 }
 
 // plainExtents yields the extents of all values that a source of that size holds plainly.
-// Those of the Records recipe still lack their padding, which readPadding adds.
+// Those of the Records recipe still lack their padding, which proveRecords adds.
 func plainExtents(source *ncfile.Dataset, size int64) iter.Seq[Extent] {
 	return func(yield func(Extent) bool) {
 		var inRecords []placed
@@ -210,46 +203,47 @@ func paddingAfter(variables []placed) (sizes []byte, regular bool) {
 	return sizes, true
 }
 
-// readPadding completes an extent of the Records recipe. Writers pad with the fill value, zeros or stale bytes.
-func (r *Recorder) readPadding(e *Extent) error {
-	if slices.Max(e.Params) == 0 {
-		return nil
+// provePlain reads an extent's values as the conversion does, and proves it.
+func (r *Recorder) provePlain(e Extent) error {
+	if e.Recipe == Records {
+		return r.proveRecords(e)
 	}
+	part := e.Parts[0]
+	values := ncfile.Borrow(part.size())
+	defer values.Return()
+	if err := part.Variable.Values.Read(part.Box, values.Data); err != nil {
+		return err
+	}
+	r.Prove(e, values.Data)
+	return nil
+}
+
+// proveRecords takes the values of all parts from one read, at the places that the file's header gives. Reading each
+// variable by itself would go through all the records once for each.
+func (r *Recorder) proveRecords(e Extent) error {
 	source := ncfile.Borrow(int(e.Size))
 	defer source.Return()
 	if _, err := r.source.ReadAt(source.Data, e.Offset); err != nil {
 		return err
 	}
-	records := e.Parts[0].Box.Count[0]
-	stepSizes := make([]int, len(e.Parts))
-	for i, part := range e.Parts {
-		stepSizes[i] = part.size() / records
-	}
-	rest := source.Data
-	for range records {
-		for i, stepSize := range stepSizes {
-			end := stepSize + int(e.Params[i])
-			e.Params = append(e.Params, rest[stepSize:end]...)
-			rest = rest[end:]
-		}
-	}
-	return nil
-}
-
-// provePlain reads an extent's values as the conversion does, and proves it.
-func (r *Recorder) provePlain(e Extent) error {
-	if e.Recipe == Records {
-		if err := r.readPadding(&e); err != nil {
-			return err
-		}
-	}
 	space := ncfile.Borrow(e.spaceForValues())
 	defer space.Return()
 	values := e.layOutValues(space.Data)
+
+	// Writers pad with the fill value, zeros or stale bytes, so the padding goes into the parameters.
+	records := e.Parts[0].Box.Count[0]
+	paddingPerRecord := (int(e.Size) - e.valueBytes()) / records
+	e.Params = append(e.Params, make([]byte, records*paddingPerRecord)...)
+	padding := e.Params[len(e.Parts):]
 	for i, part := range e.Parts {
-		if err := part.Variable.Values.Read(part.Box, values[i]); err != nil {
-			return err
-		}
+		place, _ := part.Variable.Placement()
+		first := source.Data[place.Offset+int64(part.Box.Start[0])*place.RecordSize-e.Offset:]
+		stepSize := part.size() / records
+		padSize := int(e.Params[i])
+		ncfile.CopyRuns(values[i], stepSize, first, int(place.RecordSize), stepSize, records)
+		part.Variable.Type.Element.Swap(values[i], values[i])
+		ncfile.CopyRuns(padding, paddingPerRecord, first[stepSize:], int(place.RecordSize), padSize, records)
+		padding = padding[padSize:]
 	}
 	r.Prove(e, values...)
 	return nil
