@@ -5,11 +5,16 @@ linters:
     - copyloopvar
     - errorlint
     - intrange
+    - lll
     - misspell
     - nolintlint
     - unconvert
     - usestdlibvars
     - wastedassign
+  settings:
+    lll:
+      line-length: 120
+      tab-width: 4
   exclusions:
     presets:
       - std-error-handling

@@ -93,8 +93,7 @@ else
 endif
 
 # Installations from scratch, builds for other platforms, an array of over 2 GiB, and a ten-minute soak.
-test-slow: EXTRAS = test,platforms
-test-slow: EXTRAS = test,s3-test
+test-slow: EXTRAS = test,platforms,s3-test
 test-slow: python-package
 	$(PY) -m pytest -m slow
 

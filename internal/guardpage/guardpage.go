@@ -1,6 +1,6 @@
 //go:build unix
 
-// Package guardpage gives tests slices that touch an unreadable page, so that a kernel that outliers from them faults.
+// Package guardpage gives tests slices that touch an unreadable page, so that a kernel that strays from them faults.
 package guardpage
 
 import (
