@@ -16,8 +16,13 @@ import (
 	"github.com/gridpress/gridpress/lossy/internal/families"
 )
 
-// leastGain is the share of the exact size that a loss must save.
-const leastGain = 0.01
+const (
+	// leastGain is the share of the exact size that a loss must save.
+	leastGain = 0.01
+	// leastMixingGain is the share of a transform's size that a grid must save at level max, where its mixing model
+	// takes some fifty times as long to decode.
+	leastMixingGain = 0.1
+)
 
 // Encoder codes blocks one after another, and keeps its buffers between them.
 type Encoder struct {
@@ -127,10 +132,20 @@ func (e *Encoder) follow(v *check.Variable, plan Plan, mayLose bool) error {
 	return nil
 }
 
-// offer codes the last trial, and keeps it if it is the smallest so far.
+// offer codes the last trial, and keeps it if it is the cheapest so far.
 func (e *Encoder) offer() {
 	e.last.payload = families.AppendPayload(e.last.payload[:0], &e.block, e.last.Family, e.last.decoded, &e.repairs)
-	if e.best.Family == nil || len(e.last.payload) < len(e.best.payload) {
+	if e.best.Family == nil || e.cost(&e.last) < e.cost(&e.best) {
 		e.best, e.last = e.last, e.best
 	}
+}
+
+// cost is the size of a result, with a surcharge where it is slow to decode.
+func (e *Encoder) cost(r *result) float64 {
+	size := float64(len(r.payload))
+	usesExactCoder := r.Family.Traits().Method == 0 || r.Family == e.families.ScaledGrid
+	if usesExactCoder && e.block.Options.Level == codecs.Max {
+		return size / (1 - leastMixingGain)
+	}
+	return size
 }
