@@ -71,8 +71,8 @@ func (p *geometry) describeAxes() []*Coordinate {
 	return []*Coordinate{y, x}
 }
 
-// KeepPlacesOnce leaves the latitudes and longitudes of a large projected grid to the first dataset on it, since they
-// take as much room as a field when they are stored. The others still have x, y and the grid mapping.
+// KeepPlacesOnce leaves the latitudes and longitudes of a large projected grid to the first dataset on it, since each
+// copy takes time to write and memory to read. The others still have x, y and the grid mapping.
 func KeepPlacesOnce(datasets []*Dataset) {
 	const large = 100_000
 	holders := map[*Grid]string{}

@@ -29,12 +29,15 @@ type chunkParams struct {
 // what deflate gives at level 0, where each version of zlib ends the blocks at other places.
 const storedBlocks = 4
 
+// corrected is another: a zlib stream from any deflater, with the corrections of package deflate.
+const corrected = 5
+
 // chunkFilter is a filter that a chunk went through.
 type chunkFilter struct {
-	id       int              // ncfile.Deflate, ncfile.Shuffle, ncfile.Fletcher32 or storedBlocks
+	id       int              // ncfile.Deflate, ncfile.Shuffle, ncfile.Fletcher32, storedBlocks or corrected
 	width    int              // of the shuffled elements
 	settings deflate.Settings // of the deflater
-	blocks   []byte           // of storedBlocks; see describeStoredBlocks
+	blocks   []byte           // what describeStoredBlocks gives, or the corrections
 }
 
 func (p chunkParams) encode() (dst []byte) {
@@ -50,7 +53,7 @@ func (p chunkParams) encode() (dst []byte) {
 		case ncfile.Deflate:
 			s := f.settings
 			dst = append(dst, s.Level, s.WindowBits, s.MemoryLevel, byte(s.Strategy))
-		case storedBlocks:
+		case storedBlocks, corrected:
 			dst = wire.AppendSection(dst, f.blocks)
 		}
 	}
@@ -107,6 +110,8 @@ func decodeChunkFilter(r *wire.Reader) (chunkFilter, error) {
 		if len(f.blocks) < zlibHeaderSize || len(f.blocks)%blockLengthSize != 0 {
 			r.Fail("stored blocks have wrong lengths")
 		}
+	case corrected:
+		f.blocks = r.Section()
 	default:
 		if r.Err() == nil {
 			return f, wire.Unsupported("filter %d in a chunk's recipe", f.id)
@@ -139,7 +144,10 @@ func makeChunk(dst []byte, e *Extent, values [][]byte) ([]byte, error) {
 			defer between.Return()
 			into = between.Data[:0]
 		}
-		data = f.apply(into, data)
+		data, err = f.apply(into, data, int(e.Size))
+		if err != nil {
+			return nil, err
+		}
 	}
 	return data, nil
 }
@@ -152,18 +160,20 @@ func pad(dst []byte, chunk ncfile.Box, background []byte, part Part, values []by
 	ncfile.CopyOverlap(dst, chunk, values, part.Box, part.Variable.Type.Size)
 }
 
-// apply returns the filtered form of src, in memory that may reuse the empty dst.
-func (f chunkFilter) apply(dst, src []byte) []byte {
+// apply returns the filtered form of src, in memory that may reuse the empty dst. It may fail once that passes a limit.
+func (f chunkFilter) apply(dst, src []byte, limit int) ([]byte, error) {
 	switch f.id {
 	case ncfile.Shuffle:
 		dst = element.Resize(dst, len(src))
 		shuffle.Apply(dst, src, f.width)
-		return dst
+		return dst, nil
 	case ncfile.Deflate:
-		return deflate.Append(dst, src, f.settings)
+		return deflate.Append(dst, src, f.settings), nil
 	case storedBlocks:
-		return appendStoredBlocks(dst, src, f.blocks)
+		return appendStoredBlocks(dst, src, f.blocks), nil
+	case corrected:
+		return deflate.AppendCorrected(dst, src, f.blocks, limit)
 	default:
-		return ncfile.AppendFletcher32(append(dst, src...))
+		return ncfile.AppendFletcher32(append(dst, src...)), nil
 	}
 }

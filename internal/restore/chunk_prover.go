@@ -107,15 +107,17 @@ func (p *chunkProver) prove(start []int, storedSize int, skipped uint32, decoded
 		params.background = backgroundOf(decoded, chunk, part, values)
 	}
 	e := Extent{Offset: offset, Size: int64(storedSize), Recipe: Chunk, Parts: []Part{part}}
-	for _, filters := range p.likelyPipelines(v.Storage.Applied(skipped), e) {
+	prove := func(filters []chunkFilter) bool {
 		params.filters = filters
 		e.Params = params.encode()
-		if p.recorder.Prove(e, values) {
-			return
-		}
+		return filters != nil && p.recorder.Prove(e, values)
+	}
+	applied := v.Storage.Applied(skipped)
+	if slices.ContainsFunc(p.likelyPipelines(applied, e), prove) || prove(p.correctedPipeline(applied, e, decoded)) {
+		return
 	}
 	if v.Storage.Has(ncfile.Deflate) {
-		p.recorder.explainFor(v, "its chunks were deflated by another program than zlib")
+		p.recorder.explainFor(v, "its chunks are deflated in a way that cannot be made again")
 	} else {
 		p.recorder.explainFor(v, "its chunks are not where HDF5 says that they are")
 	}
@@ -137,13 +139,38 @@ func backgroundOf(decoded []byte, chunk ncfile.Box, part Part, values []byte) []
 	return background
 }
 
-// likelyPipelines returns the ways in which an extent may have been made by some filters.
-func (p *chunkProver) likelyPipelines(applied []ncfile.Filter, e Extent) (pipelines [][]chunkFilter) {
-	filters := make([]chunkFilter, len(applied))
+// pipelineOf returns some filters without the settings of deflate, and the index of that filter or -1.
+func pipelineOf(applied []ncfile.Filter) (filters []chunkFilter, deflateAt int) {
+	filters = make([]chunkFilter, len(applied))
 	for i, f := range applied {
 		filters[i] = chunkFilter{id: f.ID, width: ncfile.ShuffleWidth(f.Params)}
 	}
-	at := slices.IndexFunc(applied, func(f ncfile.Filter) bool { return f.ID == ncfile.Deflate })
+	return filters, slices.IndexFunc(applied, func(f ncfile.Filter) bool { return f.ID == ncfile.Deflate })
+}
+
+// correctedPipeline returns the filters of a chunk that another deflater than zlib has made, or nil.
+func (p *chunkProver) correctedPipeline(applied []ncfile.Filter, e Extent, decoded []byte) []chunkFilter {
+	filters, at := pipelineOf(applied)
+	if at < 0 {
+		return nil
+	}
+	stream := ncfile.Borrow(int(e.Size))
+	defer stream.Return()
+	_, err := p.recorder.source.ReadAt(stream.Data, e.Offset)
+	for _, f := range filters[:at] {
+		decoded, _ = f.apply(nil, decoded, 0) // Shuffle and Fletcher-32 cannot fail.
+	}
+	corrections, unfit := deflate.Corrections(stream.Data, decoded)
+	if err != nil || unfit != nil || len(corrections) >= len(stream.Data) {
+		return nil
+	}
+	filters[at] = chunkFilter{id: corrected, blocks: corrections}
+	return filters
+}
+
+// likelyPipelines returns the ways in which zlib and some other filters may have made an extent.
+func (p *chunkProver) likelyPipelines(applied []ncfile.Filter, e Extent) (pipelines [][]chunkFilter) {
+	filters, at := pipelineOf(applied)
 	if at < 0 {
 		return [][]chunkFilter{filters}
 	}

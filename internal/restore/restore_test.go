@@ -129,15 +129,17 @@ func TestStoredBlocksMayEndAnywhere(t *testing.T) {
 	}
 }
 
+// The chunks that Go deflates are not those of zlib.
+func TestChunksOfAnotherDeflaterComeBack(t *testing.T) {
+	path := writeChunks(t, shuffled, deflated(5), checked)
+	assertComesBack(t, path, int64(len(must(os.ReadFile(path)))/2))
+}
+
 func TestWhatCannotBeRemadeIsKeptAndExplained(t *testing.T) {
-	filters := map[string]ncfile.Filter{"another program": deflated(5), "filter 32000": {ID: ncfile.LZF}}
-	for reason, filter := range filters {
-		path := writeChunks(t, filter)
-		assertComesBack(t, path, math.MaxInt64)
-		got := compressSample(t, path).reason
-		if !strings.HasPrefix(got, "v: ") || !strings.Contains(got, reason) {
-			t.Errorf("the reason is %q", got)
-		}
+	path := writeChunks(t, ncfile.Filter{ID: ncfile.LZF})
+	assertComesBack(t, path, math.MaxInt64)
+	if got := compressSample(t, path).reason; !strings.HasPrefix(got, "v: HDF5 filter 32000") {
+		t.Errorf("the reason is %q", got)
 	}
 }
 

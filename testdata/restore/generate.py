@@ -2,12 +2,13 @@
 
 python testdata/restore/generate.py FOLDER
 
-Between them they use each recipe for netCDF and HDF5, and each filter of a chunk's recipe.
+Between them they use each recipe, and each filter of a chunk's recipe.
 """
 
 import hashlib
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 
 import h5py
@@ -40,6 +41,15 @@ def write_hdf5(path: Path) -> None:
             file.create_dataset(f"group/level{level}", data=FIELD, chunks=chunks, **options)
         stale = file.create_dataset("stale", (3, 31, 40), "f4", chunks=FIELD.shape, maxshape=(None,) * 3)
         stale.id.write_direct_chunk((0, 0, 0), FIELD.tobytes())
+        flushed = file.create_dataset("flushed", FIELD.shape, "f4", chunks=FIELD.shape, compression=6)
+        deflater = zlib.compressobj(6)
+        parts = [deflater.compress(step.tobytes()) + deflater.flush(zlib.Z_SYNC_FLUSH) for step in FIELD]
+        flushed.id.write_direct_chunk((0, 0, 0), b"".join(parts) + deflater.flush())
+
+
+def write_grib(path: Path) -> None:
+    """Has NCEP's fields between a bulletin's header and its end."""
+    path.write_bytes(b"YGUZ98 KWBN 141200\r\r\n" + Path(__file__).with_name("ncep.grib").read_bytes() + b"\r\r\n")
 
 
 def main() -> None:
@@ -47,7 +57,7 @@ def main() -> None:
     folder = Path(sys.argv[1])
     sums = []
     with tempfile.TemporaryDirectory() as sources:
-        for name, write in {"classic.nc": write_classic, "chunks.h5": write_hdf5}.items():
+        for name, write in {"classic.nc": write_classic, "chunks.h5": write_hdf5, "fields.nc": write_grib}.items():
             source = Path(sources, name)
             write(source)
             gridpress.compress_file(source, folder / name, force=True)

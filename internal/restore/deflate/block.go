@@ -20,6 +20,11 @@ type sequence struct {
 	distanceSymbol uint8
 }
 
+func newSequence(literals, length, distance int) sequence {
+	stored := uint16(distance - 1)
+	return sequence{uint16(literals), stored, uint8(length - minMatch), distanceSymbol(stored)}
+}
+
 // A blockWriter takes the matches in order, cuts them into blocks where zlib does, and writes each block.
 type blockWriter struct {
 	src      []byte
@@ -61,12 +66,7 @@ func (w *blockWriter) match(position, length, distance int) {
 		w.fillWithLiterals(position)
 	}
 	literals := position - w.position
-	w.sequences = append(w.sequences, sequence{
-		literals:       uint16(literals),
-		distance:       uint16(distance - 1),
-		length:         uint8(length - minMatch),
-		distanceSymbol: distanceSymbol(uint16(distance - 1)),
-	})
+	w.sequences = append(w.sequences, newSequence(literals, length, distance))
 	w.position = position + length
 	w.room -= literals + 1
 	if w.room == 0 {

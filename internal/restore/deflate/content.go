@@ -41,15 +41,7 @@ func writeSymbols(b bitWriter, block []byte, sequences []sequence, literals, dis
 			b = writeLiterals(b, block[:s.literals], literals)
 		}
 		block = block[int(s.literals)+int(s.length)+minMatch:]
-
-		symbol := lengthSymbols[s.length] & 31
-		extra := uint64(lengthExtraBits[symbol])
-		b = b.putSymbol(literals, firstLength+int(symbol))
-		b = b.put(uint64(s.length)&(1<<(extra&63)-1), extra)
-
-		extra = uint64(distanceExtraBits(s.distanceSymbol))
-		b = b.putSymbol(distances, int(s.distanceSymbol))
-		b = b.put(uint64(s.distance)&(1<<(extra&63)-1), extra).flush()
+		b = b.putMatch(s, literals, distances).flush()
 	}
 	return writeLiterals(b, block, literals).putSymbol(literals, endOfBlock).flush()
 }
@@ -68,4 +60,15 @@ func writeLiterals(b bitWriter, literals []byte, c *code) bitWriter {
 
 func (b bitWriter) putSymbol(c *code, symbol int) bitWriter {
 	return b.put(uint64(c.words[symbol]), uint64(c.lengths[symbol]))
+}
+
+func (b bitWriter) putMatch(s sequence, literals, distances *code) bitWriter {
+	symbol := lengthSymbols[s.length] & 31
+	extra := uint64(lengthExtraBits[symbol])
+	b = b.putSymbol(literals, firstLength+int(symbol))
+	b = b.put(uint64(s.length)&(1<<(extra&63)-1), extra)
+
+	extra = uint64(distanceExtraBits(s.distanceSymbol))
+	b = b.putSymbol(distances, int(s.distanceSymbol))
+	return b.put(uint64(s.distance)&(1<<(extra&63)-1), extra)
 }

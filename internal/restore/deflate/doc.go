@@ -6,4 +6,6 @@
 // it tries and which match it takes (greedy.go, lazy.go, runs.go), where a block ends and which type it gets
 // (block.go), and how ties fall when a Huffman code is built (huffman.go). This package reaches the same choices with
 // less work, mostly by proving early that a search would find nothing (chains.go).
+//
+// A stream from any other deflater is made again with the help of corrections (foreign.go).
 package deflate

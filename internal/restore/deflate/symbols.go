@@ -1,6 +1,9 @@
 package deflate
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // The alphabets of RFC 1951, section 3.2.5.
 const (
@@ -19,6 +22,14 @@ var lengthSymbols = func() (symbols [256]uint8) {
 	}
 	symbols[maxMatch-minMatch] = literalSymbols - 1 - firstLength
 	return symbols
+}()
+
+// lengthBases holds the first length of each symbol, less minMatch.
+var lengthBases = func() (bases [32]uint8) {
+	for length, symbol := range slices.Backward(lengthSymbols[:]) {
+		bases[symbol] = uint8(length)
+	}
+	return bases
 }()
 
 // lengthExtraBits holds the number of bits that follow each symbol of a length.
