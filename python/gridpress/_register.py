@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from ._compat import h5netcdf, kerchunk, netcdf4, pyfive, virtualizarr
+from ._compat.linked import linked_function
 from ._filter import FILTER_ID
 from ._installation import library
 
@@ -20,8 +21,7 @@ library.gridpress_hdf5_class.restype = ctypes.c_void_p
 
 
 def _register(extension: ModuleType) -> None:
-    """A symbol looked up in a host's extension module comes from the HDF5 that the host is linked to."""
-    register = getattr(ctypes.PyDLL(extension.__file__), "H5Zregister", None)
+    register = linked_function(extension, "hdf5", "H5Zregister")
     if register is None or register(ctypes.c_void_p(library.gridpress_hdf5_class())) < 0:
         warnings.warn(
             f"gridpress could not register its filter with {extension.__name__}: "
@@ -31,19 +31,14 @@ def _register(extension: ModuleType) -> None:
         )
 
 
-def _register_with_h5py(h5z: ModuleType) -> None:
-    """h5py's own call also works on Windows, where a library does not give out the symbols of those that it links."""
-    h5z.register_filter(library.gridpress_hdf5_class())
-
-
 def _register_with_gdal(extension: ModuleType) -> None:
     """GDAL may have been built without HDF5, or with its drivers as plugins."""
-    if hasattr(ctypes.PyDLL(extension.__file__), "H5Zregister"):
+    if linked_function(extension, "hdf5", "H5Zregister"):
         _register(extension)
 
 
 _AFTER_IMPORT: dict[str, Callable[[ModuleType], None]] = {
-    "h5py.h5z": _register_with_h5py,
+    "h5py.h5z": _register,
     netcdf4.EXTENSION: _register,
     "rasterio._base": _register_with_gdal,
     "kerchunk.hdf": kerchunk.teach_filter,
