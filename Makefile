@@ -6,7 +6,7 @@ PY = $(VENV)/bin/python
 CMAKE := $(or $(shell command -v cmake),$(VENV)/bin/cmake)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all python-package demo test test-go test-c test-python test-slow lint check-generated clean
+.PHONY: all python-package demo test test-go test-race test-c test-python test-slow lint check-generated clean
 .PHONY: dist js test-js java java-everywhere test-java
 
 # The libraries, the plugin and the command, in build/cmake.
@@ -68,6 +68,11 @@ ifneq ($(shell command -v qemu-aarch64),)
 else
 	@echo "skipping the arm64 tests: they need qemu-aarch64"
 endif
+
+# These packages start goroutines. The tests that are left out use one, and take minutes under the detector.
+test-race:
+	go test -race ./convert ./internal/draft ./internal/restore ./internal/scan ./internal/tasks
+	go test -race -run 'Thread|Concurren|Parallel' . ./grib2 ./grib2/internal/jpeg2000
 
 test-c: all
 	$(CMAKE) --build build/cmake --target test_capi

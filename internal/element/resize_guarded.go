@@ -9,7 +9,7 @@ import (
 )
 
 // Resize, in tests with this tag, puts each working buffer against an unreadable page: behind it, or before it where
-// GUARD_BEFORE is set. A kernel that outliers then faults. The buffers hold no pointers, and are never given back.
+// GUARD_BEFORE is set. A kernel that strays then faults. The buffers hold no pointers, and are never given back.
 func Resize[T any](buffer []T, n int) []T {
 	if n == 0 || cap(buffer) == n {
 		return buffer[:n]
