@@ -1,7 +1,7 @@
 """Recompresses a Zarr store with the command, beside xarray's copy of it into Blosc-zstd, and on a Dask cluster.
 
-The store is made of one file's first field, repeated along time and moved sideways at each step. Every figure is the
-wall time of a whole process, with its imports.
+The store is made of the file's first field of the most dimensions, repeated along time and moved sideways at each
+step. Every figure is the wall time of a whole process, with its imports.
 """
 
 import argparse
@@ -29,7 +29,7 @@ xarray.open_zarr(sys.argv[1]).to_zarr(sys.argv[2], encoding={"v": blosc})
 
 def make_store(path: Path, file: Path, megabytes: int) -> int:
     """Returns the size of the values. The codec is xarray's default for format 2, which most published stores have."""
-    field = next(arrays([file]))[1]
+    field = max((values for _, values in arrays([file])), key=np.ndim)
     field = field.reshape(-1, *field.shape[-2:])
     copies = max(1, megabytes * 10**6 // field.nbytes)
     values = np.concatenate([np.roll(field, 7 * step, -1) for step in range(copies)])
