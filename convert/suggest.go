@@ -114,16 +114,11 @@ func suggestAll(d *ncfile.Dataset, o Options) ([]Suggestion, error) {
 		// A requirement cannot name a variable that has "=" in its name.
 		return v.IsBareDimension() || !v.Type.IsNumeric() || strings.Contains(v.Path, "=")
 	})
-	var work int64
-	for _, v := range variables {
-		work += v.Size()
-	}
-
 	suggestions := make([]Suggestion, len(variables))
-	s := scan.Start(scan.Options{Threads: o.Threads, Progress: o.progressOf(work, work)})
+	var fields []*ncfile.Variable
+	places := map[*ncfile.Variable]*Suggestion{}
 	for i, v := range variables {
-		description := source.Describe(v)
-		out := &suggestions[i]
+		description, out := source.Describe(v), &suggestions[i]
 		*out = Suggestion{Name: description.Name, Units: v.Text("units")}
 		out.LongName = cmp.Or(v.Text("long_name"), v.Text("description")) // WRF writes the second.
 		if namesakes[description.Name] > 1 {
@@ -133,10 +128,44 @@ func suggestAll(d *ncfile.Dataset, o Options) ([]Suggestion, error) {
 		if !decided && barelyWritten(v) {
 			found, decided = suggest.Exact("Almost none of it was ever written."), true
 		}
-		if decided {
-			out.Requirement, out.Reason = found.Require, found.Reason
-			continue
+		out.Requirement, out.Reason = found.Require, found.Reason
+		if !decided {
+			fields = append(fields, v)
+			places[v] = out
 		}
+	}
+	err := measureFields(fields, dataset, o, func(v *ncfile.Variable, found suggest.Suggestion) {
+		places[v].Requirement, places[v].Reason = found.Require, found.Reason
+	})
+	return suggestions, err
+}
+
+// measureFields reads each field twice: for the fill values that nobody declared, and then for all its other values.
+func measureFields(
+	fields []*ncfile.Variable, dataset cf.Dataset, o Options, use func(*ncfile.Variable, suggest.Suggestion),
+) error {
+	var work int64
+	surveyed := map[*ncfile.Variable]*lossy.Variable{}
+	for _, v := range fields {
+		work += 2 * v.Size()
+		// Any bound will do, since only the survey is wanted.
+		anyBound, _ := lossy.Parse("abs=1")
+		var err error
+		surveyed[v], err = lossy.Describe(source.Describe(v), nil, anyBound)
+		if err != nil {
+			return err
+		}
+	}
+	options := scan.Options{Threads: o.Threads, Progress: o.progressOf(work, work/2)}
+	if err := survey(surveyed, options, false); err != nil {
+		return err
+	}
+
+	s := scan.Start(options)
+	for _, v := range fields {
+		description := source.Describe(v)
+		missing := slices.Concat(description.Numbers["missing_value"], surveyed[v].Survey.Outliers())
+		description.Numbers["missing_value"] = missing
 		levelAxis := dataset.VerticalAxis(description)
 		measures := suggest.New(description, levelAxis)
 		s.Variable(v, measuringTile(v, levelAxis), func(box ncfile.Box, values []byte) (func() error, error) {
@@ -147,12 +176,11 @@ func suggestAll(d *ncfile.Dataset, o Options) ([]Suggestion, error) {
 			}, nil
 		})
 		s.Then(func() error {
-			found := measures.Suggest()
-			out.Requirement, out.Reason = found.Require, found.Reason
+			use(v, measures.Suggest())
 			return nil
 		})
 	}
-	return suggestions, s.Wait()
+	return s.Wait()
 }
 
 // measuringTile returns a box in which points have neighbours along every axis but the vertical. It is made of whole

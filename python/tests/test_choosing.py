@@ -22,7 +22,7 @@ def model(tmp_path):
     t, z, y, x = np.ogrid[:4, :5, :30, :40]
     waves = np.sin(y / 7 + t / 3) * np.cos(x / 9 + z) + random.normal(0, 0.02, (4, 5, 30, 40))
     fill = 280 + 5 * waves[:, 0]
-    fill[:, 3, 5] = -9999
+    fill[:, :20] = -9e33  # a fill value that no attribute declares
     volume, plane = ("time", "level", "y", "x"), ("time", "y", "x")
     variables = {
         "t": (volume, 280 - 10 * z + waves * 10.0 ** (1 - z / 2), {"units": "K", "long_name": "a\nb = 1"}),
@@ -65,7 +65,7 @@ def test_suggestions_keep_every_level_and_halve_the_size(model, command, tmp_pat
     lost = [v["name"] for v in small["variables"] if "requirement" in v]
     sizes = [sum(v["stored_bytes"] for v in result["variables"] if v["name"] in lost) for result in (small, exact)]
     assert 2 * sizes[0] < sizes[1]
-    got, original = xr.load_dataset(tmp_path / "small.nc"), model.where(model != -9999).astype(np.float64)
+    got, original = xr.load_dataset(tmp_path / "small.nc"), model.where(model > -1e33).astype(np.float64)
     for name in model:
         error = np.sqrt(((got[name] - original[name]) ** 2).mean(("time", "y", "x")))
         assert (error <= 0.03 * original[name].std(("time", "y", "x"))).all(), name

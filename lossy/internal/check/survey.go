@@ -164,13 +164,16 @@ func (s *Survey) Merge(other Survey) {
 	}
 }
 
+// Outliers returns the values that stand for missing data which nobody declared, such as -9999.
+func (s *Survey) Outliers() []float64 { return s.findings(outlierRule{repeated: true}, 0).Outliers }
+
 // Spares reports whether the variable is to stay exact after all. That is so where no requirement names it, and it
 // holds a few whole numbers, as classes and masks do.
 func (s *Survey) Spares() bool {
 	if len(s.Distinct) == 0 || len(s.Distinct) > mostClasses {
 		return false
 	}
-	outliers := s.findings(outlierRule{repeated: true}, 0).Outliers
+	outliers := s.Outliers()
 	return !slices.ContainsFunc(s.Distinct, func(value float64) bool {
 		return value != math.Trunc(value) && !slices.Contains(outliers, value)
 	})
