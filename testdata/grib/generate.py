@@ -41,7 +41,7 @@ def message(values: Doubles, keys: Keys, sample: str = "GRIB2") -> bytes:
     after = {
         key: keys.pop(key)
         for key in list(keys)
-        if key.startswith(("ccsds", "typeOfCompression", "target", "order", "precision"))
+        if key.startswith(("ccsds", "typeOfCompression", "target", "orderOf", "precision"))
     }
     for key, value in keys.items():
         if value is None:
