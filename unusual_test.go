@@ -20,6 +20,9 @@ func TestUnusualArraysGetTheirMethods(t *testing.T) {
 		"classes":            {"runs", 0.1},
 		"speckle":            {"integers", 9.8},
 		"stations":           {"lattice", 4.7},
+		"nested":             {"integers", 3.1},
+		"rings":              {"integers", 3.7},
+		"octahedral":         {"integers", 2.7},
 		"flattened":          {"lattice", 4},
 	}
 	for _, array := range synthetic.Unusual() {

@@ -28,6 +28,7 @@ const (
 	byCopies
 	byExtrapolation
 	byRuns
+	byUnfolding
 
 	// FirstLossyMethod is the lowest method that belongs to package lossy.
 	FirstLossyMethod = 128

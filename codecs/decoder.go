@@ -14,6 +14,7 @@ import (
 // decoder decodes blocks whose elements are words of type W, which may be floats of type F.
 type decoder[F lattice.Float, W element.Word] struct {
 	transposed  []W
+	unfolding   unfolding[W]
 	repeats     repeats
 	runs        runs[W]
 	narrow      []uint32 // the float32 words of a narrowed block
@@ -30,6 +31,9 @@ type decoder[F lattice.Float, W element.Word] struct {
 
 // decode undoes the steps of encoder.append, from the outermost in.
 func (d *decoder[F, W]) decode(a Array, src []byte) (err error) {
+	if isUnfolded(src) {
+		return d.decodeUnfolded(a, src)
+	}
 	a.Shape, src, err = readReshaped(a.Shape, src, &d.gridAxes)
 	if err != nil {
 		return err
@@ -82,7 +86,7 @@ func checkMethod(method byte, t element.Type) error {
 		fits = t == element.Float64
 	case byExtrapolation:
 		fits = canExtrapolate(t)
-	case byTransposing, byRepeats, byInterpolation, byReshaping, bySplitting, byCopies:
+	case byTransposing, byRepeats, byInterpolation, byReshaping, byUnfolding, bySplitting, byCopies:
 		fits = false
 	default:
 		return wire.Unsupported("unknown method %d", method)

@@ -36,7 +36,7 @@ func Describe(t element.Type, axes []int, src []byte) (Description, error) {
 	if len(src) > 0 && src[0] == byInterpolation {
 		return Description{Method: "interpolated"}, nil
 	}
-	axes, src, err := readReshaped(axes, src, new([4]int))
+	axes, src, err := readLayout(axes, src)
 	if err != nil {
 		return Description{}, err
 	}
@@ -56,6 +56,16 @@ func Describe(t element.Type, axes []int, src []byte) (Description, error) {
 		return describeCopied(t, shape.Len(), &r)
 	}
 	return describePlain(t, axes, src)
+}
+
+// readLayout returns the axes of a block, and the rest of its payload, once any unfolding or reshaping is undone.
+func readLayout(axes []int, src []byte) ([]int, []byte, error) {
+	if !isUnfolded(src) {
+		return readReshaped(axes, src, new([4]int))
+	}
+	shape := stack(axes)
+	grid, rest, err := readUnfolded(&shape, src)
+	return unfoldedAxes(&shape, &grid, new([4]int)), rest, err
 }
 
 func describePlain(t element.Type, axes []int, src []byte) (d Description, err error) {

@@ -58,6 +58,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	extrapolate extrapolate.Encoder[F, W]
 	narrow      []uint32
 	section     []byte
+	unfolding   unfolding[W]
 	repeats     repeats
 	lattice     lattice.Encoder[F, W]
 	levels      levels.Coder
@@ -69,8 +70,8 @@ type encoder[F lattice.Float, W element.Word] struct {
 }
 
 // append appends a block's payload. Each step below deals with one way to arrange the block, and passes it on:
-// append reshapes, appendParts splits, appendCopiedOrPlain takes out copies, and appendPlain transposes and drops
-// repeated planes. appendPlanes then codes the values.
+// append unfolds or reshapes, appendParts splits, appendCopiedOrPlain takes out copies, and appendPlain transposes and
+// drops repeated planes. appendPlanes then codes the values.
 func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 	if o.Model != "" || a.Type == element.Bytes || isConstant(a) {
 		return e.appendPlain(dst, a, o)
@@ -78,6 +79,11 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 	start := len(dst)
 	shape := stack(a.Shape)
 	cols := e.findGrid(element.View[W](a.Data), &shape)
+	if o.Level != Fast {
+		if grid := e.findSphere(a, &shape, cols); grid != nil {
+			return orRaw(e.appendUnfolded(dst, a, &shape, grid, o), start, a.Data)
+		}
+	}
 	if cols > 0 {
 		dst = wire.AppendCount(append(dst, byReshaping), cols)
 		a.Shape = reshaped(&shape, cols, &e.gridAxes)

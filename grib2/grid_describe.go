@@ -78,7 +78,8 @@ func KeepPlacesOnce(datasets []*Dataset) {
 	holders := map[*Grid]string{}
 	for _, dataset := range datasets {
 		isPlaces := func(c *Coordinate) bool { return c.Values == nil }
-		if dataset.Grid.Points < large || dataset.Grid.Columns == 0 || !slices.ContainsFunc(dataset.Coordinates, isPlaces) {
+		isLargeAndProjected := dataset.Grid.Points >= large && dataset.Grid.Columns > 0
+		if !isLargeAndProjected || !slices.ContainsFunc(dataset.Coordinates, isPlaces) {
 			continue
 		}
 		if holders[dataset.Grid] == "" {

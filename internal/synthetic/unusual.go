@@ -66,7 +66,33 @@ func Unusual() []Array {
 			return [...]float32{1e20, 1e20, 1e20, 1e20, 1e20, 1e20, 0, random.Float32()}[random.IntN(8)]
 		}, 70, 90),
 		Flattened(2, 64, 128),
+		fill("nested", nestedValue, 2*32*32),
+		onRings("rings", 4*32-1, func(row int) int { return 4 * min(row+1, 32, 4*32-1-row) }),
+		onRings("octahedral", 2*64, func(row int) int { return 20 + 4*min(row, 2*64-1-row) }),
 	}
+}
+
+// nestedValue is a smooth field on squares of 32 by 32 points in Z order, as HEALPix's nested faces have them.
+func nestedValue(i int) int16 {
+	var x, y int
+	for bit := range 5 {
+		x |= i >> (2 * bit) & 1 << bit
+		y |= i >> (2*bit + 1) & 1 << bit
+	}
+	return int16(round(3000 * wave(float64(x+i>>10*9)/47) * wave(float64(y)/59+0.1)))
+}
+
+// onRings returns a smooth field on circles of latitude that differ in length, from pole to pole in one long axis.
+func onRings(name string, rows int, length func(row int) int) Array {
+	var values []int16
+	for row := range rows {
+		south := float64(row) / float64(rows)
+		for col := range length(row) {
+			east := float64(col) / float64(length(row))
+			values = append(values, int16(round(300*wave(affine(east, 5, south))*wave(affine(south, 3, 0.1)))))
+		}
+	}
+	return fill(name, func(i int) int16 { return values[i] }, len(values))
 }
 
 // Flattened returns a chunk of a training set: that many variables with their own units, each a grid in one long axis.

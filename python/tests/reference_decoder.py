@@ -236,8 +236,51 @@ def payload(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
         runs = source.count()
         lengths = [length + 1 for length in zstd_counts(source)]
         return np.repeat(payload(source, dtype, Shape(1, 1, runs)), lengths)
+    if method == 16:
+        return unfolded(source, dtype, shape)
     require(method <= 8, f"unknown method {method}")
     return field(source, method, dtype, shape)
+
+
+def unfolded(source: Bytes, dtype: np.dtype, shape: Shape) -> np.ndarray:
+    points = layout_of_grid(source, shape.cols)
+    faces, rows, cols = points.shape
+    layers = shape.planes * shape.rows
+    axes = points.shape if layers == 1 else (shape.planes, shape.rows, faces * rows, cols)
+    cells = payload(source, dtype, as_planes(*axes)).reshape(layers, *points.shape)
+    words = np.empty((layers, shape.cols), np.uint64)
+    words[:, points[points >= 0]] = cells[:, points >= 0]
+    return words.ravel()
+
+
+def layout_of_grid(source: Bytes, p: int) -> np.ndarray:
+    """Returns the point at each face, row and column, or -1 for padding."""
+    kind = source.count()
+    if kind == 0:
+        side = max(2**k for k in range(12) if p % 4**k == 0)
+        side //= 2 if p == 3 * side**2 and side > 1 else 1
+        f, r, c = np.indices((p // side**2, side, side))
+        return f * side**2 + sum((c >> k & 1) << 2 * k | (r >> k & 1) << 2 * k + 1 for k in range(12))
+    if kind == 1:
+        side = math.isqrt(p // 12)
+        f, r, c = np.indices((12, side, side))
+        i = (f // 4 + 2) * side - 1 - r - c
+        q = np.minimum(np.minimum(i, side), 4 * side - i)
+        caps = [i < side, i > 3 * side]
+        b = np.select(caps, [2 * i * (i - 1), p - 2 * q * (q + 1)], 2 * side * (side - 1) + 4 * side * (i - side))
+        s = np.select(caps, [1, 1], (i + side + 1) % 2)
+        return b + ((2 * (f % 4) + 1 - f // 4 % 2) * q + c - r - s) % (8 * q) // 2
+    if kind == 2:
+        rows = (math.isqrt(p + 81) - 9) // 2
+        f, r, c = np.indices((4, rows, rows + 9))
+        w, k = 5 + r, rows - r
+        return np.where(c < w, 2 * r * (r + 9) + f * w + c, p - 2 * k * (k + 9) + f * (rows + 9 - w) + c - w)
+    require(kind == 3, f"unknown kind of grid {kind}")
+    bands = [(source.count(), source.count()) for _ in range(source.count())]
+    north = [length for length, rows in bands for _ in range(rows)]
+    lengths = np.array(north + north[::-1])[None, :, None]
+    c = np.arange(max(length for length, _ in bands))
+    return np.where(c < lengths, lengths.cumsum(1) - lengths + c, -1)
 
 
 def interpolated(source: Bytes, shape: Shape) -> np.ndarray:
