@@ -81,6 +81,7 @@ def test_verify_does_not_pass_a_store_that_it_did_not_read(out):
     assert "Zarr store" in command("verify", out, status=1).stderr
 
 
+@pytest.mark.slow
 def test_the_package_verifies_a_store_inside_a_folder(out, field, monkeypatch):
     zarr = pytest.importorskip("zarr", "3")
     zarr.create_array(out / "store", data=field, serializer=gridpress.zarr.Gridpress(), compressors=None)
