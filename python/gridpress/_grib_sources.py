@@ -77,12 +77,12 @@ class LocalFile(Source):
         self.size = os.stat(self.path).st_size  # noqa: PTH116
 
     def read(self, offset: int, size: int) -> bytes:
-        # Without blocking, a pipe cannot hang the call.
-        descriptor = os.open(self.path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            return os.pread(descriptor, size, offset)
-        finally:
-            os.close(descriptor)
+        # A pipe has no size, and opening one could hang the call.
+        if not self.size:
+            return b""
+        with open(self.path, "rb", buffering=0) as file:  # noqa: PTH123
+            file.seek(offset)
+            return file.read(size)
 
     def stream(self) -> IO[bytes]:
         return open(self.path, "rb")  # noqa: PTH123
