@@ -83,7 +83,7 @@ func (c *conversion) planCompression() error {
 }
 
 func (c *conversion) planVariable(from, to *ncfile.Variable, coordinate bool, allowed *loss) error {
-	t := &transfer{source: from, target: to, codec: c.codec()}
+	t := &transfer{source: from, target: to, codec: source.CodecFor(from, c.codec())}
 	c.transfers = append(c.transfers, t)
 	if !c.earlier.knowsFirstStorage() {
 		to.Remove(storageAttribute)

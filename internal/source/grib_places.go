@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/codecs"
 	"github.com/gridpress/gridpress/grib2"
 	"github.com/gridpress/gridpress/internal/coding/mesh"
@@ -73,6 +74,19 @@ func (p gribPlaces) fit(dst []float32, tile ncfile.Box) (err error) {
 func IsComputed(v *ncfile.Variable) bool {
 	_, computed := v.Values.(gribPlaces)
 	return computed
+}
+
+// CodecFor returns the options that suit a variable, which for all but computed ones are those that were asked for.
+func CodecFor(v *ncfile.Variable, asked gridpress.Options) gridpress.Options {
+	if !IsComputed(v) {
+		return asked
+	}
+	asked.Model, asked.Coder = "", ""
+	if len(v.Shape) == 1 {
+		// Along a reduced grid's row the rounded steps repeat in a pattern, and so do whole rows. Only zstd sees that.
+		asked.Model, asked.Coder = "spatial", "zstd"
+	}
+	return asked
 }
 
 // SamePlaces reports whether a variable is computed, and other values agree with its own as far as both can. Another

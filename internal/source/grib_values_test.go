@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ncfile"
 )
@@ -48,5 +49,22 @@ func TestPlacesThatWereOnlyRoundedCountAsTheSame(t *testing.T) {
 	}
 	if SamePlaces(&ncfile.Variable{}, own, own) {
 		t.Error("a variable that is read from the file is taken for places")
+	}
+}
+
+func TestAReducedGridsLongitudesTakeLittleRoom(t *testing.T) {
+	var longitudes []float32
+	for row := range 192 {
+		points := 20 + 4*min(row, 191-row)
+		for i := range points {
+			longitudes = append(longitudes, float32(math.Round(360*8192*float64(i)/float64(points))/8192))
+		}
+	}
+	places := &ncfile.Variable{Values: gribPlaces{}, Shape: []int{len(longitudes)}}
+	layout := gridpress.Layout{Type: gridpress.Float32, Shape: places.Shape}
+	options := CodecFor(places, gridpress.Options{})
+	stream, err := gridpress.AppendEncodeBytes(nil, element.AsBytes(longitudes), layout, options)
+	if err != nil || len(stream) > len(longitudes)/8 {
+		t.Errorf("%d bytes for %d points, error %v", len(stream), len(longitudes), err)
 	}
 }
