@@ -174,13 +174,15 @@ func (e *encoder) bestOption(block []uint32, first int) uint32 {
 func (e *encoder) bestSplit(block []uint32, coded int) (sum, size int) {
 	most := int(e.plain) - firstSplit - 1
 	for {
-		lowest := max(e.lowBits-1, 0)
-		sum, highs := e.sums(block, lowest)
-		high := highs[e.lowBits-lowest]
+		// These are the sums of the high parts with one low bit fewer, as many as now, and one more.
+		sum, fewer, high, more := e.sums(block, max(e.lowBits-1, 0))
+		if e.lowBits == 0 {
+			high, more = fewer, high
+		}
 		switch {
-		case sum > 0 && e.lowBits < most && high-highs[e.lowBits-lowest+1] > coded:
+		case sum > 0 && e.lowBits < most && high-more > coded:
 			e.lowBits++
-		case sum > 0 && e.lowBits > 0 && highs[0]-high < coded:
+		case sum > 0 && e.lowBits > 0 && fewer-high < coded:
 			e.lowBits--
 		default:
 			return sum, high + coded*(e.lowBits+1)
@@ -189,19 +191,20 @@ func (e *encoder) bestSplit(block []uint32, coded int) (sum, size int) {
 }
 
 // sums returns the sum of a block, and the sums of its samples shifted down by shift, shift+1 and shift+2.
-func (e *encoder) sums(block []uint32, shift int) (sum int, shifted [3]int) {
+func (e *encoder) sums(block []uint32, shift int) (sum, first, second, third int) {
 	if simd.Active != simd.Portable && e.Bits <= widestForKernels && len(block)%8 == 0 {
 		var sums [4]uint32
 		sumsVector(block, shift, &sums)
-		return int(sums[0]), [3]int{int(sums[1]), int(sums[2]), int(sums[3])}
+		return int(sums[0]), int(sums[1]), int(sums[2]), int(sums[3])
 	}
 	for _, sample := range block {
+		shifted := int(sample >> shift)
 		sum += int(sample)
-		for i := range shifted {
-			shifted[i] += int(sample >> (shift + i))
-		}
+		first += shifted
+		second += shifted >> 1
+		third += shifted >> 2
 	}
-	return sum, shifted
+	return sum, first, second, third
 }
 
 // zeroRun writes the run of zero blocks that starts at an index (section 3.5), and returns its length.
@@ -209,7 +212,8 @@ func (e *encoder) zeroRun(samples []uint32, index int) int {
 	most := min(len(samples)/e.BlockSize-index, segmentBlocks-index%segmentBlocks)
 	blocks := 1
 	for ; blocks < most; blocks++ {
-		if sum, _ := e.sums(samples[(index+blocks)*e.BlockSize:][:e.BlockSize], 0); sum != 0 {
+		sum, _, _, _ := e.sums(samples[(index+blocks)*e.BlockSize:][:e.BlockSize], 0)
+		if sum != 0 {
 			break
 		}
 	}
