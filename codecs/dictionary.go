@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridpress/gridpress/codecs/internal/mapping/dictionary"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/levels"
+	"github.com/gridpress/gridpress/codecs/internal/model"
 	"github.com/gridpress/gridpress/internal/coding/loggrid"
 	"github.com/gridpress/gridpress/internal/ints"
 	"github.com/gridpress/gridpress/internal/wire"
@@ -15,20 +16,18 @@ const noGrid = 0
 
 // appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
 func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
-	start, s := len(dst), &e.survey
-	if perOctave := s.logGrid(); perOctave > 0 {
+	start := len(dst)
+	perOctave := e.survey.logGrid()
+	if perOctave > 0 {
 		return e.appendOnLogGrid(dst, perOctave)
 	}
 	method, unit := e.mapWords()
-	if perOctave := e.logGridOfOutliers(method); perOctave > 0 {
+	perOctave = e.logGridOfOutliers(method)
+	if perOctave > 0 {
 		return e.appendOnLogGrid(dst, perOctave)
 	}
-	if method == byFloatBits && e.looksLikeCodes() {
-		if e.mapDictionary(noGrid) {
-			return e.appendField(dst, byDictionary)
-		}
-		// The failed dictionary has overwritten the integers.
-		method, _ = e.mapWords()
+	if method == byFloatBits && !e.policy().ranksDominant && e.survey.mayBeFew() {
+		return e.appendFewFloats(dst)
 	}
 	if method != byRaw {
 		dst = e.appendField(dst, method)
@@ -37,7 +36,7 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 		return dst
 	}
 	if e.policy().ranksDominant {
-		s.take(e.words, e.t)
+		e.survey.take(e.words, e.t)
 		e.masked = 0
 	}
 	if !e.mapDictionary(noGrid) {
@@ -46,6 +45,24 @@ func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
 	middle := len(dst)
 	dst = e.appendField(dst, byDictionary)
 	return wire.Shorter(dst, start, middle)
+}
+
+// appendFewFloats appends floats that have no lattice, but may have few distinct values. They have just been split
+// into integers and raw bits. A dictionary usually wins by far, so it comes first, and the split is only estimated.
+func (e *encoder[F, W]) appendFewFloats(dst []byte) []byte {
+	start := len(dst)
+	estimate := model.ChooseMode(&e.integerWork, ints.Unsigned(e.values), &e.field, e.options)
+	// The estimate leaves out two bits a value for coding, which is more than a fitted predictor gains.
+	splitAtLeast := len(e.mapping) + estimate.Bits*len(e.words)>>8/8
+	if e.mapDictionary(noGrid) {
+		dst = e.appendField(dst, byDictionary)
+		if e.looksLikeCodes() || len(dst)-start < splitAtLeast {
+			return dst
+		}
+	}
+	middle := len(dst)
+	method, _ := e.mapWords()
+	return wire.Shorter(e.appendField(dst, method), start, middle)
 }
 
 // dictionaryMayBeat reports whether a dictionary is worth trying after a mapping with that unit, which is 0 for none.
@@ -62,7 +79,7 @@ func (e *encoder[F, W]) dictionaryMayBeat(unit float64) bool {
 func (e *encoder[F, W]) looksLikeCodes() bool {
 	const minSample = 256
 	s := &e.survey
-	if e.policy().ranksDominant || s.total < minSample || 3*s.distinct >= s.total {
+	if s.total < minSample || 3*s.distinct >= s.total {
 		return false
 	}
 	return slices.ContainsFunc(s.ordinary(), func(word W) bool { return word&1 == 1 })

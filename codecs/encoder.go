@@ -11,6 +11,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/internal/mapping/levels"
 	"github.com/gridpress/gridpress/codecs/internal/model"
 	"github.com/gridpress/gridpress/codecs/internal/prediction/extrapolate"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
 	"github.com/gridpress/gridpress/internal/coding/mask"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/wire"
@@ -43,6 +44,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	bitmap      mask.Bitmap
 	union       mask.Runs
 	halves      []W
+	integerWork lorenzo.Work[uint32]
 	wordRuns    runs[W]
 	values      []int32
 	steps       []float32

@@ -40,12 +40,17 @@ func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int) []byte {
 	}
 	middle := len(dst)
 	if e.wordRuns.find(e.words) {
-		// Runs are so few that the strongest effort is affordable, once the quickest has come near.
+
 		b.trial = e.appendRuns(b.trial[:0], Fast)
 		if len(b.trial)*100 > size*nearPercent {
 			return dst
 		}
-		return wire.Shorter(e.appendRuns(dst, Max), start, middle)
+		// The strongest effort takes about 40 ns a byte, which only few runs can afford.
+		level := e.options.Level
+		if 2*len(e.wordRuns.values)*(1+e.t.Size()) < len(e.words) {
+			level = Max
+		}
+		return wire.Shorter(e.appendRuns(dst, level), start, middle)
 	}
 	best, expected := e.tryArrangements()
 	// A stretch misses what repeats from further away, which is most of what a flat block has.
