@@ -14,39 +14,6 @@ import (
 // noGrid stands for the steps in an octave where a dictionary's entries lie on no logarithmic grid.
 const noGrid = 0
 
-// appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
-func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
-	start := len(dst)
-	perOctave := e.survey.logGrid()
-	if perOctave > 0 {
-		return e.appendOnLogGrid(dst, perOctave)
-	}
-	method, unit := e.mapWords()
-	perOctave = e.logGridOfOutliers(method)
-	if perOctave > 0 {
-		return e.appendOnLogGrid(dst, perOctave)
-	}
-	if method == byFloatBits && !e.policy().ranksDominant && e.survey.mayBeFew() {
-		return e.appendFewFloats(dst)
-	}
-	if method != byRaw {
-		dst = e.appendField(dst, method)
-	}
-	if !e.dictionaryMayBeat(unit) {
-		return dst
-	}
-	if e.policy().ranksDominant {
-		e.survey.take(e.words, e.t)
-		e.masked = 0
-	}
-	if !e.mapDictionary(noGrid) {
-		return dst
-	}
-	middle := len(dst)
-	dst = e.appendField(dst, byDictionary)
-	return wire.Shorter(dst, start, middle)
-}
-
 // appendFewFloats appends floats that have no lattice, but may have few distinct values. They have just been split
 // into integers and raw bits. A dictionary usually wins by far, so it comes first, and the split is only estimated.
 func (e *encoder[F, W]) appendFewFloats(dst []byte) []byte {

@@ -41,6 +41,39 @@ func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 	return wire.Shorter(dst, start, middle)
 }
 
+// appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
+func (e *encoder[F, W]) appendMapped(dst []byte) []byte {
+	start := len(dst)
+	perOctave := e.survey.logGrid()
+	if perOctave > 0 {
+		return e.appendOnLogGrid(dst, perOctave)
+	}
+	method, unit := e.mapWords()
+	perOctave = e.logGridOfOutliers(method)
+	if perOctave > 0 {
+		return e.appendOnLogGrid(dst, perOctave)
+	}
+	if method == byFloatBits && !e.policy().ranksDominant && e.survey.mayBeFew() {
+		return e.appendFewFloats(dst)
+	}
+	if method != byRaw {
+		dst = e.appendField(dst, method)
+	}
+	if !e.dictionaryMayBeat(unit) {
+		return dst
+	}
+	if e.policy().ranksDominant {
+		e.survey.take(e.words, e.t)
+		e.masked = 0
+	}
+	if !e.mapDictionary(noGrid) {
+		return dst
+	}
+	middle := len(dst)
+	dst = e.appendField(dst, byDictionary)
+	return wire.Shorter(dst, start, middle)
+}
+
 // mapWords fills e.field and e.mapping. It returns the method, or byRaw for none, and its unit if it has one.
 // A rare fill value, which the survey missed, shows here; it is masked and the words are mapped again.
 func (e *encoder[F, W]) mapWords() (method byte, unit float64) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"strings"
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/coding/mesh"
@@ -157,10 +158,13 @@ func cases() (all []testCase) {
 	add("default-turned", o, array("binary", f32, 0, 5, 70, 3))
 	add("default-short-doubles", o, array("scaled-single", f64, holes, 30, 33))
 	add("default-sha256", options{Checksum: gridpress.SHA256}, array("binary", gridpress.Uint32, 0, 20, 20))
-	for i, coder := range []gridpress.Coder{"zstd", "zlib", "huff", "lzma2", "rc0", "rc1", "packed", "rice", "rans"} {
-		model := []gridpress.Model{"none", "spatial", "dt", "lag2", "fitted"}[i%5]
-		name := string(coder) + "-" + string(model)
-		add(name, options{Model: model, Coder: coder}, array("unpacked", gridpress.Int16, 0, 4, 16, 25))
+	for _, name := range []string{
+		"zstd-none", "zlib-spatial", "huff-dt", "lzma2-lag2", "rc0-fitted", "rc1-none", "packed-spatial", "rice-dt",
+		"rans-lag2",
+	} {
+		coder, model, _ := strings.Cut(name, "-")
+		forced := options{Model: gridpress.Model(model), Coder: gridpress.Coder(coder)}
+		add(name, forced, array("unpacked", gridpress.Int16, 0, 4, 16, 25))
 	}
 	for _, level := range []gridpress.Level{gridpress.Default, gridpress.Max} {
 		lossy := func(name, require string, input func() ([]byte, gridpress.Layout)) {

@@ -17,8 +17,12 @@ import (
 )
 
 func main() {
-	release := flag.String("release", "", "a folder for the streams and the SHA-256 of what they decode to")
+	release := flag.String("release", "", "a new folder for the streams and the SHA-256 of what they decode to")
 	flag.Parse()
+	if *release != "" {
+		// Making the folder fails where it exists, so released streams are never written again.
+		check(os.Mkdir(*release, 0o755))
+	}
 	table := "name\ttype\torder\tshape\tlevel\tchecksum\tmodel\tcoder\trequire\n"
 	sums := ""
 	for _, c := range cases() {

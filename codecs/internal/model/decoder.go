@@ -3,8 +3,6 @@ package model
 import (
 	"cmp"
 
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
-	"github.com/gridpress/gridpress/codecs/internal/entropy/rice"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/codecs/internal/prediction/lorenzo"
@@ -16,10 +14,7 @@ import (
 
 // Decoder keeps the buffers that decoding needs.
 type Decoder struct {
-	rans   rans.Decoder
-	rice   rice.Decoder
-	source predict.Source // the one in use
-	plain  plainSource
+	sources
 	fitted predict.Decoder
 	tile   []uint32
 	holes  holeFlags
@@ -40,7 +35,7 @@ func (d *Decoder) Decode(f *field.Field, src []byte) error {
 	r := &d.input
 	*r = wire.NewReader(src)
 	predictor := r.Byte()
-	if err := d.readCoder(); err != nil {
+	if err := d.readCoder(&d.input); err != nil {
 		return err
 	}
 	switch predictor {

@@ -27,16 +27,15 @@ const StepBits = 16
 
 // Encoder keeps the buffers that encoding needs.
 type Encoder struct {
-	adaptive adaptiveSink
-	plain    plainSink
-	fitted   predict.Encoder
-	work     lorenzo.Work[uint32]
-	coarse   field.Field // the field without the low bits that the fitted predictor cannot take
-	widths   [stripes.Tile]byte
-	lows     stripes.Writer
-	holes    holeFlags
-	stacked  bool // the fitted predictor takes its stacked form
-	byPlane  bool // rANS takes its contexts from the plane before
+	sinks
+	fitted  predict.Encoder
+	work    lorenzo.Work[uint32]
+	coarse  field.Field // the field without the low bits that the fitted predictor cannot take
+	widths  [stripes.Tile]byte
+	lows    stripes.Writer
+	holes   holeFlags
+	stacked bool // the fitted predictor takes its stacked form
+	byPlane bool // rANS takes its contexts from the plane before
 }
 
 // Append appends f, whose greatest value is top. It overwrites the values at holes. spent is how many bytes the block
@@ -47,12 +46,12 @@ func (e *Encoder) Append(dst []byte, f *field.Field, top int32, spent int, o Opt
 	if o.Level == Max && o.Model == "" && o.Coder == "" {
 		return appendMax(dst, f)
 	}
-	automatic := o.Model == "" && (o.entropy() == byRANS || o.entropy() == byRice)
+	automatic := o.Model == "" && o.entropy().knowsRows()
 	estimate := ChooseMode(&e.work, ints.Unsigned(f.Values), f, o)
 	if o.Level == Fast && o.Coder == "" && estimate.isSpiky() {
 		o.Level = Default // This level's coders charge a zero among large residuals less.
 	}
-	e.byPlane = o.entropy() == byRANS && planeIsCloser(&e.work, f, estimate.Mode)
+	e.byPlane = o.entropy().knowsRows() && planeIsCloser(&e.work, f, estimate.Mode)
 	e.adaptive.spent = spent
 	switch {
 	case o.Model == "fitted":
@@ -84,8 +83,8 @@ func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Esti
 	if suitsFitted(f) {
 		drop := dropBits(f, top)
 		dst = e.appendFitted(dst, f, drop, lorenzo.typical()>>drop, o)
-		// That coder keeps no residuals to compare with.
-		tryLorenzo = o.Coder == "rans" || e.isCloseCall(f, lorenzo.Mode, drop)
+		// Only the adaptive sink keeps residuals to compare with.
+		tryLorenzo = o.entropy() != byChoice || e.isCloseCall(f, lorenzo.Mode, drop)
 	}
 	if tryLorenzo {
 		middle := len(dst)
@@ -133,28 +132,6 @@ func (e *Encoder) isCloseCall(f *field.Field, mode lorenzo.Mode, drop int) bool 
 func suitsFitted(f *field.Field) bool {
 	const minRows, minCols, minPoints = 4, simd.Lanes / 2, 512
 	return f.Rows >= minRows && f.Cols >= minCols && f.Len() >= minPoints
-}
-
-func (e *Encoder) sink(o Options) predict.Sink {
-	switch {
-	case o.Coder == "rans":
-		return &e.adaptive.rans
-	case o.Coder == "rice":
-		return &e.adaptive.rice
-	case o.entropy() == byRANS:
-		return &e.adaptive
-	}
-	e.plain.coder = o.entropy()
-	e.plain.effort = o.Level.Effort()
-	return &e.plain
-}
-
-// coderUsed returns the coder of the last block that went to the sink for those options.
-func (e *Encoder) coderUsed(o Options) entropy {
-	if o.Coder == "" && o.entropy() == byRANS {
-		return e.adaptive.chosen
-	}
-	return o.entropy()
 }
 
 func (e *Encoder) appendLorenzo(dst []byte, f *field.Field, estimate Estimate, o Options) []byte {

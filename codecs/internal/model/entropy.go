@@ -3,13 +3,15 @@ package model
 import (
 	"slices"
 
-	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
-	"github.com/gridpress/gridpress/codecs/internal/entropy/packed"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rans"
+	"github.com/gridpress/gridpress/codecs/internal/entropy/rice"
+	"github.com/gridpress/gridpress/codecs/internal/prediction/predict"
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
-	"github.com/gridpress/gridpress/internal/element"
-	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/wire"
 )
+
+// This file is the one place that knows the entropy coders: their numbers, their names, and which value does their
+// work.
 
 // entropy is an entropy coder's number in the format: a bytecoder.Coder, or one of those below.
 type entropy uint8
@@ -18,135 +20,109 @@ const (
 	byRANS   entropy = 16
 	byPacked entropy = 17
 	byRice   entropy = 18
+
+	// byChoice is in no stream. It stands for the coder that an adaptiveSink chooses.
+	byChoice entropy = 255
 )
 
-func (c entropy) String() string {
-	switch c {
+// entropyNames has the names of the coders from byRANS on, as the options spell them.
+var entropyNames = []Coder{"rans", "packed", "rice"}
+
+// sinks holds an encoder of each kind.
+type sinks struct {
+	adaptive adaptiveSink // it has the rANS and Rice encoders
+	plain    plainSink
+}
+
+// sink returns the encoder for the options' coder.
+func (s *sinks) sink(o Options) predict.Sink {
+	switch o.entropy() {
+	case byChoice:
+		return &s.adaptive
 	case byRANS:
-		return "rans"
-	case byPacked:
-		return "packed"
+		return &s.adaptive.rans
 	case byRice:
-		return "rice"
+		return &s.adaptive.rice
 	}
-	return bytecoder.Coder(c).String()
+	s.plain.coder = o.entropy()
+	s.plain.effort = o.Level.Effort()
+	return &s.plain
+}
+
+// coderUsed returns the coder of the last block that went to the sink for those options.
+func (s *sinks) coderUsed(o Options) entropy {
+	if o.entropy() == byChoice {
+		return s.adaptive.chosen
+	}
+	return o.entropy()
+}
+
+// sources holds a decoder of each kind.
+type sources struct {
+	rans   rans.Decoder
+	rice   rice.Decoder
+	plain  plainSource
+	source predict.Source // the one in use
+}
+
+// readCoder reads an entropy coder's number, and makes that coder the source.
+func (s *sources) readCoder(r *wire.Reader) error {
+	coder, err := readEntropy(r)
+	switch coder {
+	case byRANS:
+		s.source = &s.rans
+	case byRice:
+		s.source = &s.rice
+	default:
+		s.plain.coder = coder
+		s.source = &s.plain
+	}
+	return err
+}
+
+func (c entropy) isGeneral() bool { return bytecoder.Coder(c).Valid() }
+
+func (c entropy) String() string {
+	if c.isGeneral() {
+		return bytecoder.Coder(c).String()
+	}
+	return string(entropyNames[c-byRANS])
 }
 
 func readEntropy(r *wire.Reader) (entropy, error) {
 	c := entropy(r.Byte())
-	if c != byRANS && c != byPacked && c != byRice && !bytecoder.Coder(c).Valid() {
+	if !c.isGeneral() && (c < byRANS || int(c-byRANS) >= len(entropyNames)) {
 		return 0, wire.Unsupported("unknown coder %d", uint8(c))
 	}
 	return c, r.Err()
 }
 
-// entropy returns the coder that o forces, or else the level's own. Where that is rANS and not forced, the Rice coder
-// may stand in for it.
-func (o Options) entropy() entropy {
-	coder, found := bytecoder.Named(string(o.Coder))
-	if found {
-		return entropy(coder)
+// named returns the coder that the options call so.
+func named(name Coder) (c entropy, found bool) {
+	i := slices.Index(entropyNames, name)
+	if i >= 0 {
+		return byRANS + entropy(i), true
 	}
-	if o.Coder == "packed" || o.Coder == "" && o.Level == Fast {
+	general, found := bytecoder.Named(string(name))
+	return entropy(general), found
+}
+
+// entropy returns the coder that o forces, or else the level's own.
+func (o Options) entropy() entropy {
+	forced, isForced := named(o.Coder)
+	switch {
+	case isForced:
+		return forced
+	case o.Level == Fast:
 		return byPacked
 	}
-	if o.Coder == "rice" {
-		return byRice
-	}
-	return byRANS
+	return byChoice
 }
+
+// knowsRows reports whether the coder looks at the rows above and skips holes, which the fitted predictor profits from.
+func (c entropy) knowsRows() bool { return !c.isGeneral() && c != byPacked }
 
 // Effort returns how hard a general coder should try at that level.
 func (l Level) Effort() bytecoder.Effort {
 	return [...]bytecoder.Effort{Fast: bytecoder.Quick, Default: bytecoder.Normal, Max: bytecoder.Thorough}[l]
 }
-
-// plainSink gives the coders that have no use for rows and flags the methods of rANS.
-type plainSink struct {
-	coder   entropy
-	effort  bytecoder.Effort
-	packed  packed.Encoder
-	planes  bytecoder.Planes[uint32]
-	waiting []uint32 // those that Next gave room for, behind less than a group from before
-}
-
-func (s *plainSink) Reset(layout history.Layout) {
-	count := layout.Count
-	s.waiting = s.waiting[:0]
-	if s.coder == byPacked {
-		s.packed.Reset(count)
-	} else {
-		s.planes.Reset(count)
-	}
-}
-
-func (s *plainSink) Next(n int) []uint32 {
-	whole := len(s.waiting) &^ (packed.Group - 1)
-	s.add(s.waiting[:whole])
-	rest := append(s.waiting[:0], s.waiting[whole:]...)
-	s.waiting = slices.Grow(rest, n+simd.Lanes)[:len(rest)+n]
-	return s.waiting[len(rest):]
-}
-
-func (s *plainSink) add(residuals []uint32) {
-	if s.coder == byPacked {
-		s.packed.Add(residuals)
-	} else {
-		s.planes.Add(residuals)
-	}
-}
-
-func (s *plainSink) Append(dst []byte) []byte {
-	s.add(s.waiting)
-	if s.coder == byPacked {
-		return s.packed.Append(dst)
-	}
-	return s.planes.Append(dst, bytecoder.Coder(s.coder), s.effort)
-}
-
-// plainSource undoes plainSink.
-type plainSource struct {
-	coder  entropy
-	packed packed.Decoder
-	planes bytecoder.Planes[uint32]
-	ahead  []uint32 // the rest of a group
-	joined []uint32
-	flags  history.Flags
-	done   int
-}
-
-func (s *plainSource) Reset(r *wire.Reader, count int, flags history.Flags) error {
-	s.ahead = nil
-	s.flags = flags
-	s.done = 0
-	if s.coder == byPacked {
-		return s.packed.Reset(r, count)
-	}
-	return s.planes.Read(r, count, bytecoder.Coder(s.coder))
-}
-
-func (s *plainSource) Next(n int) []uint32 {
-	if s.coder == byPacked && len(s.ahead) == 0 && n%packed.Group == 0 {
-		return s.packed.Next(n)
-	}
-	s.joined = append(element.Resize(s.joined, n+2*simd.Lanes)[:0], s.ahead...)
-	if s.coder == byPacked {
-		s.joined = append(s.joined, s.packed.Next(simd.RoundUp(max(n-len(s.ahead), 0)))...)
-	} else {
-		s.joined = append(s.joined, s.planes.Next(n)...)
-	}
-	s.ahead = s.joined[n:]
-	return s.joined[:n]
-}
-
-func (s *plainSource) Read(cells []uint32, scale uint32) {
-	for part := range slices.Chunk(cells, history.MostFlags) {
-		flags := s.flags.Flags(s.done, len(part))
-		for i, residual := range s.Next(len(part)) {
-			part[i] = residual<<scale | uint32(flags[i])
-		}
-		s.done += len(part)
-	}
-}
-
-func (s *plainSource) Finish() error { return nil }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 )
 
 // Options steer the encoder. The zero value is the default level, with every choice automatic.
@@ -84,8 +82,8 @@ func (o Options) Validate() error {
 		const choices = "none, spatial, dt, fitted, or lag with a number, such as lag24"
 		return fmt.Errorf("unknown model %q: use %s", o.Model, choices)
 	}
-	_, isGeneral := bytecoder.Named(string(o.Coder))
-	if !isGeneral && !slices.Contains([]Coder{"", "rice", "rans", "packed"}, o.Coder) {
+	_, isKnown := named(o.Coder)
+	if !isKnown && o.Coder != "" {
 		return fmt.Errorf("unknown coder %q: use rice, rans, packed, zstd, zlib, huff, lzma2, rc0 or rc1", o.Coder)
 	}
 	return nil

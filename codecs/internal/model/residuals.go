@@ -34,25 +34,10 @@ func (e *Encoder) AppendResiduals(dst []byte, zigzags []uint32, shape *field.Fie
 // undone, and FinishResiduals checks their end.
 func (d *Decoder) StartResiduals(src []byte, n int) error {
 	d.input = wire.NewReader(src)
-	if err := d.readCoder(); err != nil {
+	if err := d.readCoder(&d.input); err != nil {
 		return err
 	}
 	return d.source.Reset(&d.input, n, nil)
-}
-
-// readCoder reads an entropy coder's number, and makes that coder the source.
-func (d *Decoder) readCoder() error {
-	coder, err := readEntropy(&d.input)
-	switch coder {
-	case byRANS:
-		d.source = &d.rans
-	case byRice:
-		d.source = &d.rice
-	default:
-		d.plain.coder = coder
-		d.source = &d.plain
-	}
-	return err
 }
 
 // NextResiduals returns the next n residuals, which are valid until the next call.

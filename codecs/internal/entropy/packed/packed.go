@@ -120,6 +120,11 @@ func (e *Encoder) Append(dst []byte) []byte {
 type Decoder struct {
 	streams
 	residuals []uint32
+	// The low bits are read where they lie, until they near their end. Then the rest moves to a buffer, and is joined
+	// by the last row, which is stored shorter.
+	lastRow [Group]uint32
+	inPlace bool
+	rest    []uint32
 }
 
 // Reset reads a block of count residuals.
@@ -149,13 +154,25 @@ func (d *Decoder) Reset(r *wire.Reader, count int) error {
 			return err
 		}
 	}
-	full := lowBits / 32 * Group
-	d.lows = element.Resize(d.lows, full+2*Group)
-	copy(element.AsBytes(d.lows), r.Bytes(4*full))
-	for i := range Group {
-		d.lows[full+i] = uint32(r.Word((lowBits%32 + 7) / 8))
+	d.lows = element.View[uint32](r.Bytes(4 * (lowBits / 32) * Group))
+	d.inPlace = true
+	for i := range d.lastRow {
+		d.lastRow[i] = uint32(r.Word((lowBits%32 + 7) / 8))
 	}
 	return r.Err()
+}
+
+// makeRoom makes sure that that many groups can read their low bits. Each takes less than a row, and reads two.
+func (d *Decoder) makeRoom(groups int) {
+	rest := d.lows[min(d.bit/32*Group, len(d.lows)):]
+	if !d.inPlace || len(rest) >= (groups+2)*Group {
+		return
+	}
+	d.rest = element.Resize(d.rest, len(rest)+2*Group)
+	copy(d.rest[copy(d.rest, rest):], d.lastRow[:])
+	d.lows = d.rest
+	d.bit %= 32
+	d.inPlace = false
 }
 
 // Next returns the next n residuals, which are valid until the next call. n is a multiple of 16, but for the last.
@@ -163,6 +180,7 @@ func (d *Decoder) Next(n int) []uint32 {
 	d.residuals = element.Resize(d.residuals, simd.RoundUp(n))
 	widths := d.widths[d.done:][:len(d.residuals)/Group]
 	d.done += len(widths)
+	d.makeRoom(len(widths))
 	if simd.Whole(len(d.residuals)) > 0 {
 		joinVector(&d.cursors, widths, d.residuals, d.tops, d.lows)
 	} else {

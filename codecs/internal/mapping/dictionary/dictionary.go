@@ -139,14 +139,22 @@ func (c *Coder) readList(list []uint64, r *wire.Reader, most int) ([]uint64, err
 	if err := bytecoder.Zstd.Decode(c.gaps, r); err != nil {
 		return list, err
 	}
-	gaps := wire.NewReader(c.gaps)
-	entry := uint64(0)
-	for gaps.Len() > 0 && gaps.Err() == nil {
-		entry += gaps.Uvarint()
-		if len(list) == most {
-			gaps.Fail("the dictionary has more entries than the block has values")
+	list = element.Resize(list, min(len(c.gaps), most)+1)
+	// The gaps' lengths are too random for a branch, so each byte adds to the sum, and writes it in the entry's place.
+	var entry uint64
+	var count, shift uint
+	for _, b := range c.gaps {
+		if count >= uint(len(list)) {
+			break
 		}
-		list = append(list, entry)
+		entry += uint64(b&0x7f) << (shift % 64)
+		list[count] = entry
+		goesOn := uint(b >> 7)
+		shift = (shift + 7) & -goesOn
+		count += 1 - goesOn
 	}
-	return list, gaps.Err()
+	if count > uint(most) || shift != 0 {
+		return list, wire.Damaged("the dictionary is cut off, or has more entries than the block has values")
+	}
+	return list[:count], nil
 }

@@ -97,8 +97,10 @@ func merge[W element.Word](c *Coder, t element.Type) ([]W, error) {
 		}
 		table = append(table, word)
 	}
-	for _, key := range keys {
-		table = append(table, element.Unorder(W(key), t))
+	order := element.KeysOf[W](t)
+	rest := table[len(table):][:len(keys)]
+	for i, key := range keys {
+		rest[i] = order.Word(W(key))
 	}
-	return table, nil
+	return table[:len(table)+len(rest)], nil
 }

@@ -1,6 +1,7 @@
 package floatbits
 
 import (
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
@@ -75,15 +76,35 @@ func (h *halves) next(n int, holes []byte) []uint32 {
 	stored := element.View[uint32](h.whole.Next(4 * n))
 	used := n
 	if holes != nil {
-		used = 0
-		for i, hole := range holes[:n] {
-			h.lower[i] = stored[used]
-			used = used + 1 - int(min(hole, 1))
-		}
+		used = spread(h.lower, stored, holes[:n])
 		stored = h.lower
 	}
 	h.whole.Skip(4 * used)
 	return stored[:n]
+}
+
+// spread gives each point that is not a hole the next of stored, and returns how many those are.
+func spread(out, stored []uint32, holes []byte) (used int) {
+	const group = 8
+	for len(holes) >= group {
+		// Away from coasts, whole groups have no holes.
+		if binary.LittleEndian.Uint64(holes) == 0 {
+			*(*[group]uint32)(out) = [group]uint32(stored[used:])
+			used += group
+		} else {
+			used += spreadEach(out, stored[used:], holes[:group])
+		}
+		out, holes = out[group:], holes[group:]
+	}
+	return used + spreadEach(out, stored[used:], holes)
+}
+
+func spreadEach(out, stored []uint32, holes []byte) (used int) {
+	for i, hole := range holes {
+		out[i] = stored[used]
+		used += 1 - int(min(hole, 1))
+	}
+	return used
 }
 
 // Double undoes Halve for the next values.

@@ -27,10 +27,14 @@ const (
 // laneWeights has each row's weights for the near taps: the even rows of a band, then the odd ones.
 type laneWeights [2][len(nearTaps)][simd.Lanes][2]int16
 
-// Source is an entropy decoder, with the methods of the one in package rans.
+// Source is an entropy decoder. It undoes a Sink and the zig-zag too, since its kernel does both in one pass.
 type Source interface {
+	// Reset reads a block that was encoded with that count and those flags.
 	Reset(r *wire.Reader, count int, flags history.Flags) error
+	// Read sets each cell to the next signed residual, shifted up by scale, with the point's flags below that. A
+	// skipped point's residual is 0. Scale is the same for a whole block. The cells have [history.Batch] to spare.
 	Read(cells []uint32, scale uint32)
+	// Finish returns an error unless the block ended where it should.
 	Finish() error
 }
 

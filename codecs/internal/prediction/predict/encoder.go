@@ -13,10 +13,14 @@ import (
 // groupCells is about how many cells share weights. Fewer follow the weather better, but cost bytes and fits.
 const groupCells = 1 << 14
 
-// Sink is an entropy encoder, with the methods of the one in package rans.
+// Sink is an entropy encoder. It takes one zig-zagged residual for each point.
 type Sink interface {
+	// Reset starts a block.
 	Reset(layout history.Layout)
+	// Next returns room for the next n residuals, with a vector to spare behind it. The caller fills it before it
+	// calls again, with 0 for each point that the layout's flags skip.
 	Next(n int) []uint32
+	// Append appends the coded block, once all its residuals are added.
 	Append(dst []byte) []byte
 }
 
