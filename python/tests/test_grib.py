@@ -196,7 +196,9 @@ def test_parts_of_two_dimensional_coordinates():
         np.testing.assert_array_equal(latitude[key], latitude.compute()[key])
 
 
-@pytest.mark.parametrize(("name", "count"), [("grids.grib", 8), ("projections.grib", 11)])
+@pytest.mark.parametrize(
+    ("name", "count"), [("grids.grib", 8), pytest.param("projections.grib", 11, marks=pytest.mark.slow)]
+)
 def test_proj_reads_the_grid_mappings_alike(name, count):
     projected = [node for node in xr.open_datatree(DATA / name, engine="gridpress").leaves if "x" in node.dims]
     assert len(projected) == count

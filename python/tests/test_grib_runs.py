@@ -87,7 +87,7 @@ def test_a_run_that_does_not_continue_the_store_is_refused(tmp_path):
     assert snapshot(store) == before
 
 
-@pytest.mark.parametrize("name", ["products", "edition1"])
+@pytest.mark.parametrize("name", ["products", pytest.param("edition1", marks=pytest.mark.slow)])
 def test_a_store_of_many_groups_holds_every_field(name, tmp_path):
     gridpress.compress_file(DATA / f"{name}.grib", tmp_path / "all.zarr")
     stored = open_store(tmp_path / "all.zarr")
