@@ -133,6 +133,7 @@ with h5py.File("a.h5", "w") as file:
 """)
 
 
+@pytest.mark.slow
 def test_memory_is_given_back_when_idle(python):
     python(f"""{HOST}
 values = np.random.default_rng(0).normal(size=1 << 22)
