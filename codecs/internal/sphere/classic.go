@@ -2,7 +2,7 @@ package sphere
 
 import (
 	_ "embed"
-	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -20,10 +20,13 @@ var classicGrids = sync.OnceValue(func() map[int][]Band {
 		var bands []Band
 		points := 0
 		for word := range strings.FieldsSeq(line) {
-			var band Band
-			if _, err := fmt.Sscanf(word, "%dx%d", &band.Rows, &band.Length); err == nil {
-				bands = append(bands, band)
-				points += 2 * band.Rows * band.Length
+			// fmt.Sscanf would add 30 KB to the gzipped WebAssembly module.
+			rowsText, lengthText, _ := strings.Cut(word, "x")
+			rows, rowsErr := strconv.Atoi(rowsText)
+			length, lengthErr := strconv.Atoi(lengthText)
+			if rowsErr == nil && lengthErr == nil {
+				bands = append(bands, Band{Rows: rows, Length: length})
+				points += 2 * rows * length
 			}
 		}
 		grids[points] = bands
