@@ -1,6 +1,7 @@
 package gridpress
 
 import (
+	"math"
 	"testing"
 
 	"github.com/gridpress/gridpress/internal/synthetic"
@@ -55,5 +56,21 @@ func TestFlattenedVariablesAreAsSmallAsTheirMaps(t *testing.T) {
 		if flattened > maps*11/10 {
 			t.Errorf("at level %v the chunk takes %d bytes, and its maps %d", level, flattened, maps)
 		}
+	}
+}
+
+func TestRoundedLongitudesOfAReducedGridTakeTheirLattice(t *testing.T) {
+	const rows, stepsPerDegree = 640, 8192
+	var longitudes []float32
+	for row := range rows {
+		points := 20 + 4*min(row, rows-1-row)
+		for point := range points {
+			longitude := 360 * float64(point) / float64(points)
+			longitudes = append(longitudes, float32(math.Round(longitude*stepsPerDegree)/stepsPerDegree))
+		}
+	}
+	blob, err := Encode(longitudes, []int{len(longitudes)}, Options{})
+	if bits := 8 * float64(len(blob)) / float64(len(longitudes)); err != nil || bits > 1.6 {
+		t.Errorf("they take %.2f bits a value (error: %v)", bits, err)
 	}
 }

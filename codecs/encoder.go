@@ -166,7 +166,7 @@ func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 	e.masked = 0
 	e.method = byRaw
 	smooth, promising := e.estimateExtrapolation()
-	isSure := promising && extrapolationIsSure(smooth) && e.options.Level == Default
+	isSure := promising && e.options.Level == Default && e.extrapolationIsSure(smooth)
 	if e.t != element.Bytes && !isSure {
 		dst = e.appendAsField(dst)
 	}

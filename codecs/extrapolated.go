@@ -36,12 +36,19 @@ func (e *encoder[F, W]) estimateExtrapolation() (estimate extrapolate.Estimate, 
 	return e.extrapolate.Choose(e.words, e.t, &e.shape, closerLook), true
 }
 
-// extrapolationIsSure reports whether no other method can come near the estimate. Values on a lattice have low bits
-// that follow from the high ones, which hides their smoothness from extrapolation but never feigns it.
-func extrapolationIsSure(estimate extrapolate.Estimate) bool {
+// extrapolationIsSure reports whether no other method can come near the estimate.
+func (e *encoder[F, W]) extrapolationIsSure(estimate extrapolate.Estimate) bool {
 	const nearRounding, atRounding = 12 << 8, 6 << 8
 	gain := estimate.PlainBits - estimate.Bits
-	return estimate.Bits <= nearRounding && gain >= sureGain || estimate.Bits <= atRounding && gain >= sureGain/3
+	isFarAhead := estimate.Bits <= nearRounding && gain >= sureGain || estimate.Bits <= atRounding && gain >= sureGain/3
+	if !isFarAhead || !e.t.IsFloat() {
+		return isFarAhead
+	}
+	// Values on a lattice have low bits that follow from the high ones. Extrapolation pays for them, and a field does
+	// not.
+	e.startField()
+	step, _ := e.mapLattice()
+	return step == 0
 }
 
 // extrapolationMayBeat reports whether the estimate is clearly below size bytes for n values. On weather it comes out

@@ -26,6 +26,8 @@ type closeness struct {
 	left, above   int // from the neighbours in a layout
 	between       int // from a point that is nearer than those in the block, but far away in the layout
 	aboveIfInRows int // from the point that would lie above if the grid had plain rows
+
+	uneven int // how many of the places do not lie on an even ramp, as a grid's own coordinates do
 }
 
 const closenessPlaces = 128
@@ -59,8 +61,19 @@ func measureCloseness[W element.Word](words []W, g *sphere.Grid, plainCols int) 
 		c.left += from(g.Point(face, row, col-1))
 		c.above += from(above)
 		c.aboveIfInRows += from(point - plainCols)
+		if !isEvenRamp(layer[max(point-2, 0):][:3]) {
+			c.uneven++
+		}
 	}
 	return c
+}
+
+// isEvenRamp reports whether the two steps between three words are the same, but for rounding.
+func isEvenRamp[W element.Word](words []W) bool {
+	const stepsPerRounding = 64
+	step := words[1] - words[0]
+	bend := words[2] - words[1] - step
+	return ints.Zigzag(bend) <= ints.Zigzag(step)/stepsPerRounding
 }
 
 // findSphere returns the global grid that the block's rows hold, or nil. If they could also be plain grids, plainCols
@@ -85,7 +98,9 @@ func (e *encoder[F, W]) findSphere(a Array, shape *field.Field, plainCols int) (
 		c := measureCloseness(element.View[W](a.Data), g, plainCols)
 		areNeighbours := max(c.left, c.above)+clearGain*closenessPlaces < c.between
 		beatsRows := plainCols == 0 || c.above < c.aboveIfInRows
-		if areNeighbours && beatsRows && c.left+c.above < lowest {
+		// The rows of the grid's coordinates repeat, which the other methods see only in the long axis.
+		areCoordinates := c.uneven < closenessPlaces/16
+		if areNeighbours && beatsRows && !areCoordinates && c.left+c.above < lowest {
 			best, lowest = g, c.left+c.above
 		}
 	}
