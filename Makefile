@@ -72,7 +72,7 @@ endif
 # These packages start goroutines. The tests that are left out use one, and take minutes under the detector.
 test-race:
 	go test -race ./convert ./internal/draft ./internal/restore ./internal/scan ./internal/tasks
-	go test -race -run 'Thread|Concurren|Parallel' . ./grib2 ./grib2/internal/jpeg2000
+	go test -race -run 'Thread|Concurren|Parallel|ValuesMatchEcCodes' . ./grib2
 
 test-c: all
 	$(CMAKE) --build build/cmake --target test_capi

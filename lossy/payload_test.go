@@ -87,7 +87,8 @@ func TestALoneMeanBoundIsNearlyAllUsed(t *testing.T) {
 		"saturated":           func(p, r, c int) float64 { return min(1.3, wave(p, r, c)+roughness(p, r, c)) },
 	} {
 		c := floatChunk(exampleShape, value)
-		for bound := 6e-6; bound < 0.005; bound *= 1.5 {
+		// At a fifth of the last place and below, exact coding is the smaller, and loses nothing.
+		for bound := 9e-6; bound < 0.005; bound *= 1.5 {
 			_, plan, found := roundTrip(t, variable(t, fmt.Sprint("mean-abs=", bound), c.Shape), c)
 			if found.MeanError < 0.9*bound {
 				t.Errorf("%s: %s uses %g of %g", name, plan, found.MeanError, bound)

@@ -45,7 +45,7 @@ func FillStackedHoles(f *field.Field) {
 // stackStep is what the lanes leave behind at one step.
 type stackStep struct {
 	value    [stackLanes]uint32 // shifted up by fractionBits; before the step, the cell
-	gradient [stackLanes]uint32
+	gradient [stackLanes]uint32 //nolint:unused // Only the kernel reads and writes it.
 	shifted  [stackLanes]uint32 // the gradients, each moved to the lane of the next plane
 }
 
