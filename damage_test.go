@@ -21,7 +21,8 @@ func releasedStreams(t testing.TB) (blobs [][]byte) {
 	for _, path := range paths {
 		var blob []byte
 		blob, err = os.ReadFile(path)
-		if err == nil && len(blob) < 1<<15 {
+		isKnown := slices.ContainsFunc(blobs, func(known []byte) bool { return bytes.Equal(known, blob) })
+		if err == nil && len(blob) < 1<<15 && !isKnown {
 			blobs = append(blobs, blob)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Version is the release of this library, its command and its Python package.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Every error of encoding and decoding wraps one of these.
 var (

@@ -57,15 +57,16 @@ func TestSuiteEncodesToTheSameBytes(t *testing.T) {
 	}
 }
 
-// These streams were written by a release, and must never be written again.
 func TestFormat1Decodes(t *testing.T) {
-	for line := range strings.Lines(string(readFile(t, "testdata/format1/decoded.sha256"))) {
-		want, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
-		blob := readFile(t, "testdata/format1/"+name+".gp")
-		simd.Each(func() {
-			if data, err := decodeAll(blob); err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != want {
-				t.Errorf("%s, set %d: other values (error: %v)", name, simd.Active, err)
-			}
-		})
+	for _, folder := range []string{"testdata/format1/", "testdata/release-0.2.0/"} {
+		for line := range strings.Lines(string(readFile(t, folder+"decoded.sha256"))) {
+			want, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
+			blob := readFile(t, folder+name+".gp")
+			simd.Each(func() {
+				if data, err := decodeAll(blob); err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != want {
+					t.Errorf("%s%s, set %d: other values (error: %v)", folder, name, simd.Active, err)
+				}
+			})
+		}
 	}
 }

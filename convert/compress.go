@@ -5,12 +5,13 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/source"
 )
 
 // Version is the product's version.
-const Version = "0.1.0"
+const Version = gridpress.Version
 
 // Compress writes a netCDF, HDF5 or GRIB file as one whose arrays use the filter. Unless there is loss or ValuesOnly,
 // that also holds what rebuilds the input's bytes. With Replace, output may be empty, a GRIB file NAME becomes NAME.nc,

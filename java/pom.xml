@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.github.gridpress</groupId>
   <artifactId>gridpress</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Lets netCDF-Java read data that gridpress compressed</description>
   <licenses>
     <license>
