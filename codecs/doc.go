@@ -67,6 +67,6 @@
 //	13 84 40 ...           the Rice coder's head
 //	09 09 81 90 ... 00 00  its tokens; it has no whole words of low bits, and no escapes
 //
-// The decoder (decoder.go, field_decoder.go) reads the mask and the mapping first. It then turns each piece of integers into
-// floats as soon as the predictor has settled it, and paints the NaNs over the holes.
+// The decoder (decoder.go, field_decoder.go) reads the mask and the mapping first. It then turns each piece of integers
+// into floats as soon as the predictor has settled it, and paints the NaNs over the holes.
 package codecs
