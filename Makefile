@@ -59,7 +59,7 @@ test: test-go test-c test-python test-js test-java
 
 test-go:
 	go test ./...
-	go test -tags noasm $$(go list ./... | grep -Ev '/(cmd|capi|convert|ncfile|bench)')
+	go test -tags noasm -run 'Format1|Suite|ValuesMatchEcCodes' . ./grib2
 	go test -tags guardpages -run Inside .
 	GUARD_BEFORE=1 go test -tags guardpages -run Inside .
 ifneq ($(shell command -v qemu-aarch64),)
@@ -97,10 +97,12 @@ else
 	@echo "skipping the Java tests: they need Maven, and NETCDF_JAR set to the path of a netcdfAll jar"
 endif
 
-# Installations from scratch, builds for other platforms, an array of over 2 GiB, and a ten-minute soak.
+# Installations from scratch, builds for other platforms, an array of over 2 GiB, a ten-minute soak, and every Go test
+# without assembly.
 test-slow: EXTRAS = test,platforms,s3-test
 test-slow: python-package
 	$(PY) -m pytest -m slow
+	go test -tags noasm $$(go list ./... | grep -Ev '/(cmd|capi|convert|ncfile|bench)')
 
 # golangci-lint also checks gofmt.
 lint: python-package check-generated
