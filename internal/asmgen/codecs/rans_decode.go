@@ -23,7 +23,7 @@ type residualDecoder struct {
 	floor    v.Op
 
 	// These are the fields of decoderState that have the same names.
-	lowest, highest, coarse, skip, toStart, precision, slotMask, turn, sign, scale v.Op
+	lowest, highest, coarse, skip, toStart, precision, slotMask, scale v.Op
 }
 
 // newResidualDecoder loads the parameters, and the state of that many lanes.
@@ -47,7 +47,7 @@ func newResidualDecoder(lanes int) *residualDecoder {
 	d.lowest, d.highest, d.coarse = setting("lowest"), setting("highest"), setting("coarse")
 	d.skip, d.toStart = setting("skip"), setting("toStart")
 	d.precision, d.slotMask = setting("precision"), setting("slotMask")
-	d.turn, d.sign, d.scale = setting("turn"), setting("sign"), setting("scale")
+	d.scale = setting("scale")
 	d.precision = v.Load(d.precision)
 	d.floor = v.Load(v.Const(stateFloor))
 	for k := range lanes / v.Lanes {
@@ -169,14 +169,7 @@ func (d *residualDecoder) step(k int, entry v.V) {
 // finish adds the raw bits, and stores the cells.
 func (d *residualDecoder) finish(i reg.Register, k int, bins v.V) {
 	z := d.stripes.take(k, d.unpacker, d.raw, v.And(bins, v.Const(1<<baseBits-1)), v.Shr(bins, baseBits))
-	var residual v.V
-	odd := v.HasBit(z, 0)
-	if v.Wide() {
-		residual = v.Do(VPROLVD, d.turn, z)
-		VPXORD(d.sign, residual, odd.Register, residual)
-	} else {
-		residual = v.ShlBy(v.Xor(v.Shr(z, 1), v.Sar(odd.Register, 31)), d.scale)
-	}
+	residual := v.ShlBy(v.Unzigzag(z), d.scale)
 	flags := v.LoadBytes(v.At(d.flags, i, 1).Offset(v.Lanes * k))
 	v.Store(v.At(d.cells, i, 4).Offset(4*v.Lanes*k), v.Or(residual, flags))
 }

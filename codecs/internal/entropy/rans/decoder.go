@@ -1,8 +1,6 @@
 package rans
 
 import (
-	"math"
-
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
@@ -22,9 +20,7 @@ type decoderState struct {
 	toStart         uint32 // and then shifted up
 	precision       uint32
 	slotMask        uint32
-	// To undo a zig-zag and shift it up by scale, a kernel rotates it left by turn, and flips the bits of sign where
-	// it was odd.
-	turn, sign, scale uint32
+	scale           uint32 // how far residuals are shifted up in their cells
 	// For each table and slot: the other tokens' frequency << 20 | the token's first slot << 8 | its bin.
 	slots [maxSlots + 4]uint32
 	raw   stripes.Reader
@@ -107,10 +103,7 @@ func fillSlots(slots []uint32, frequency, entry uint32) {
 // Read sets each cell to the next residual, shifted up by scale, with its flags below that. Scale is the same for a
 // whole block. Read may write a batch past the cells' length.
 func (d *Decoder) Read(cells []uint32, scale uint32) {
-	s := d.state
-	s.scale = scale
-	s.turn = (scale - 1) % 32
-	s.sign = math.MaxUint32<<scale ^ 1<<s.turn
+	d.state.scale = scale
 	d.surplus.Fill(cells, d.decodeTile)
 }
 

@@ -380,10 +380,10 @@ test_16:
 	MOVD R4, 0(R0)
 	RET
 
-TEXT ·decodeVector16(SB), $1552-152
+TEXT ·decodeVector16(SB), $1664-152
 	MOVD $constants<>(SB), R25
 	MOVD s+0(FP), R1
-	ADD $312, R1, R9
+	ADD $304, R1, R9
 	MOVD cells_base+8(FP), R8
 	MOVD flags_base+32(FP), R7
 	MOVD above_base+56(FP), R6
@@ -393,11 +393,12 @@ TEXT ·decodeVector16(SB), $1552-152
 	ADD $8, RSP, R0
 	ADD $63, R0, R0
 	AND $-64, R0, R10
-	FLDPQ 262472(R1), (F18, F17)
-	FLDPQ 262536(R1), (F16, F15)
-	FLDPQ 262504(R1), (F14, F13)
-	FLDPQ 262568(R1), (F12, F11)
+	FLDPQ 262464(R1), (F12, F11)
+	FLDPQ 262528(R1), (F23, F19)
+	FLDPQ 262496(R1), (F22, F21)
+	FLDPQ 262560(R1), (F16, F15)
 	FMOVS 272(R1), F0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FSTPQ (F0, F0), 128(R10)
 	FMOVS 276(R1), F0
@@ -421,18 +422,12 @@ TEXT ·decodeVector16(SB), $1552-152
 	FMOVS 300(R1), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FSTPQ (F0, F0), 576(R10)
-	FMOVS 304(R1), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FSTPQ (F0, F0), 640(R10)
-	FMOVS 308(R1), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FSTPQ (F0, F0), 704(R10)
 	FLDPQ 448(R10), (F1, F0)
-	FMOVQ 336(R25), F10
+	FMOVQ 336(R25), F9
 	FLDPQ 0(R1), (F3, F2)
-	FSTPQ (F3, F2), 768(R10)
+	FSTPQ (F3, F2), 640(R10)
 	FLDPQ 32(R1), (F3, F2)
-	FSTPQ (F3, F2), 832(R10)
+	FSTPQ (F3, F2), 704(R10)
 	MOVD $0, R11
 	ADD R11<<0, R6, R0
 	FLDPQ 1(R0), (F5, F4)
@@ -469,36 +464,36 @@ TEXT ·decodeVector16(SB), $1552-152
 	WORD $0x4e20a8a2 // cmlt v2.16b, v5.16b, #0
 	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
 	FSTPQ (F3, F2), 0(R10)
-	FLDPQ 768(R10), (F19, F6)
+	FLDPQ 640(R10), (F14, F13)
 	FMOVD 0(R10), F2
-	FMOVQ 224(R25), F9
-	WORD $0x4e090045 // tbl v5.16b, {v2.16b}, v9.16b
-	FMOVQ 240(R25), F8
-	WORD $0x4e080044 // tbl v4.16b, {v2.16b}, v8.16b
+	FMOVQ 224(R25), F8
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	FMOVQ 240(R25), F7
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 384(R10), (F2, F3)
-	FMOVQ 16(R25), F7
-	WORD $0x6ea76c42 // umin v2.4s, v2.4s, v7.4s
+	FMOVQ 16(R25), F6
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
 	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
-	WORD $0x6ea76c62 // umin v2.4s, v3.4s, v7.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 512(R10), (F3, F2)
-	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
+	WORD $0x4e221da2 // and v2.16b, v13.16b, v2.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 64(R10)
-	FLDPQ 832(R10), (F19, F6)
+	FLDPQ 704(R10), (F14, F13)
 	FMOVD 8(R10), F2
-	WORD $0x4e090045 // tbl v5.16b, {v2.16b}, v9.16b
-	WORD $0x4e080044 // tbl v4.16b, {v2.16b}, v8.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 384(R10), (F2, F3)
-	WORD $0x6ea76c42 // umin v2.4s, v2.4s, v7.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
 	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
-	WORD $0x6ea76c62 // umin v2.4s, v3.4s, v7.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 512(R10), (F3, F2)
-	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
+	WORD $0x4e221da2 // and v2.16b, v13.16b, v2.16b
 	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 96(R10)
@@ -512,7 +507,7 @@ TEXT ·decodeVector16(SB), $1552-152
 	MOVWU 76(R10), R0
 	FMOVS (R9)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23896 // zip1 v22.2d, v4.2d, v2.2d
+	WORD $0x4ec23892 // zip1 v18.2d, v4.2d, v2.2d
 	MOVWU 80(R10), R0
 	FMOVS (R9)(R0<<2), F3
 	MOVWU 84(R10), R0
@@ -523,578 +518,432 @@ TEXT ·decodeVector16(SB), $1552-152
 	MOVWU 92(R10), R0
 	FMOVS (R9)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23895 // zip1 v21.2d, v4.2d, v2.2d
+	WORD $0x4ec23891 // zip1 v17.2d, v4.2d, v2.2d
 	MOVD cells_len+16(FP), R4
-	FMOVQ 352(R25), F6
-	WORD $0x6ea76c21 // umin v1.4s, v1.4s, v7.4s
+	FMOVQ 352(R25), F5
+	WORD $0x6ea66c21 // umin v1.4s, v1.4s, v6.4s
 	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	FMOVQ F1, 1472(RSP)
-	WORD $0x6ea76c00 // umin v0.4s, v0.4s, v7.4s
+	FMOVQ F1, 1536(RSP)
+	WORD $0x6ea66c00 // umin v0.4s, v0.4s, v6.4s
 	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	FMOVQ F0, 1456(RSP)
-	FMOVQ 208(R25), F5
+	FMOVQ F0, 1520(RSP)
+	FMOVQ 208(R25), F4
 	MOVD $table24<>(SB), R3
-	FMOVQ 368(R25), F4
-	FMOVQ 256(R25), F3
+	FMOVQ 368(R25), F3
+	FMOVQ 256(R25), F2
 	MOVD $table25<>(SB), R2
-	FMOVQ 160(R25), F0
+	FMOVQ 160(R25), F1
+	FMOVQ 192(R25), F0
 loop_25:
 	MOVWU 96(R10), R0
-	FMOVS (R9)(R0<<2), F2
+	FMOVS (R9)(R0<<2), F14
 	MOVWU 100(R10), R0
-	FMOVS (R9)(R0<<2), F1
-	WORD $0x4e813853 // zip1 v19.4s, v2.4s, v1.4s
+	FMOVS (R9)(R0<<2), F13
+	WORD $0x4e8d39d4 // zip1 v20.4s, v14.4s, v13.4s
 	MOVWU 104(R10), R0
-	FMOVS (R9)(R0<<2), F2
+	FMOVS (R9)(R0<<2), F14
 	MOVWU 108(R10), R0
-	FMOVS (R9)(R0<<2), F1
-	WORD $0x4e813841 // zip1 v1.4s, v2.4s, v1.4s
-	WORD $0x4ec13a74 // zip1 v20.2d, v19.2d, v1.2d
+	FMOVS (R9)(R0<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd3a8e // zip1 v14.2d, v20.2d, v13.2d
 	MOVWU 112(R10), R0
-	FMOVS (R9)(R0<<2), F2
+	FMOVS (R9)(R0<<2), F20
 	MOVWU 116(R10), R0
-	FMOVS (R9)(R0<<2), F1
-	WORD $0x4e813853 // zip1 v19.4s, v2.4s, v1.4s
+	FMOVS (R9)(R0<<2), F13
+	WORD $0x4e8d3a98 // zip1 v24.4s, v20.4s, v13.4s
 	MOVWU 120(R10), R0
-	FMOVS (R9)(R0<<2), F2
+	FMOVS (R9)(R0<<2), F20
 	MOVWU 124(R10), R0
-	FMOVS (R9)(R0<<2), F1
-	WORD $0x4e813841 // zip1 v1.4s, v2.4s, v1.4s
-	WORD $0x4ec13a73 // zip1 v19.2d, v19.2d, v1.2d
-	FLDPQ 768(R10), (F24, F23)
-	WORD $0x6f3806c2 // ushr v2.4s, v22.4s, #8
-	WORD $0x6f3806a1 // ushr v1.4s, v21.4s, #8
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x6ea2871a // sub v26.4s, v24.4s, v2.4s
-	WORD $0x6ea186f9 // sub v25.4s, v23.4s, v1.4s
-	FMOVQ 1472(RSP), F1
-	WORD $0x6ea14718 // ushl v24.4s, v24.4s, v1.4s
-	FMOVQ 1456(RSP), F1
-	WORD $0x6ea146f7 // ushl v23.4s, v23.4s, v1.4s
-	WORD $0x6f2c06c2 // ushr v2.4s, v22.4s, #20
-	WORD $0x6f2c06a1 // ushr v1.4s, v21.4s, #20
-	WORD $0x4ea29f02 // mul v2.4s, v24.4s, v2.4s
-	WORD $0x4ea19ee1 // mul v1.4s, v23.4s, v1.4s
-	WORD $0x6ea28758 // sub v24.4s, v26.4s, v2.4s
-	WORD $0x6ea18737 // sub v23.4s, v25.4s, v1.4s
-	WORD $0x4eb83542 // cmgt v2.4s, v10.4s, v24.4s
-	WORD $0x4eb73541 // cmgt v1.4s, v10.4s, v23.4s
-	WORD $0x4e415859 // uzp2 v25.8h, v2.8h, v1.8h
-	WORD $0x4e251f39 // and v25.16b, v25.16b, v5.16b
-	WORD $0x4e71bb3d // addv h29, v25.8h
-	FMOVS F29, R0
-	FMOVQ 0(R13), F27
-	ADD R0<<5, R3, R0
-	FLDPQ 0(R0), (F26, F25)
-	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
-	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
-	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
-	FMOVS F25, R0
-	ADD R0<<1, R13, R13
-	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
-	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
-	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f42 // bsl v2.16b, v26.16b, v24.16b
-	WORD $0x6e771f21 // bsl v1.16b, v25.16b, v23.16b
-	FSTPQ (F2, F1), 768(R10)
-	FMOVD 16(R10), F23
-	WORD $0x4e0902fa // tbl v26.16b, {v23.16b}, v9.16b
-	WORD $0x4e0802f9 // tbl v25.16b, {v23.16b}, v8.16b
-	FLDPQ 384(R10), (F23, F24)
-	WORD $0x6ea76ef7 // umin v23.4s, v23.4s, v7.4s
-	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea76f17 // umin v23.4s, v24.4s, v7.4s
-	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
-	FLDPQ 512(R10), (F24, F23)
-	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
-	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
-	WORD $0x4eba1c42 // orr v2.16b, v2.16b, v26.16b
-	WORD $0x4eb91c21 // orr v1.16b, v1.16b, v25.16b
-	FSTPQ (F2, F1), 64(R10)
-	WORD $0x4e241ed8 // and v24.16b, v22.16b, v4.16b
-	WORD $0x4e241eb7 // and v23.16b, v21.16b, v4.16b
-	WORD $0x4e231f01 // and v1.16b, v24.16b, v3.16b
-	FMOVQ F1, 1248(RSP)
-	WORD $0x4e231ee1 // and v1.16b, v23.16b, v3.16b
-	FMOVQ F1, 1152(RSP)
-	WORD $0x6f3d071a // ushr v26.4s, v24.4s, #3
-	WORD $0x6f3d06f9 // ushr v25.4s, v23.4s, #3
-	WORD $0x4eb08756 // add v22.4s, v26.4s, v16.4s
-	WORD $0x4eaf8735 // add v21.4s, v25.4s, v15.4s
-	WORD $0x4f3a56dd // shl v29.4s, v22.4s, #26
-	WORD $0x4f3a56bc // shl v28.4s, v21.4s, #26
-	WORD $0x4e5c5ba1 // uzp2 v1.8h, v29.8h, v28.8h
-	WORD $0x4e60a821 // cmlt v1.8h, v1.8h, #0
-	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0x4e71b83b // addv h27, v1.8h
-	FMOVS F27, R0
-	FLDPQ 0(R12), (F30, F31)
-	ADD R0<<5, R2, R0
-	FLDPQ 0(R0), (F2, F1)
-	WORD $0x4e0223c2 // tbl v2.16b, {v30.16b, v31.16b}, v2.16b
-	WORD $0x4e0123c1 // tbl v1.16b, {v30.16b, v31.16b}, v1.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e42 // bif v2.16b, v18.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e21 // bif v1.16b, v17.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R0
-	ADD R0<<2, R12, R12
-	WORD $0x6ea76e1b // umin v27.4s, v16.4s, v7.4s
-	WORD $0x6ebb4652 // ushl v18.4s, v18.4s, v27.4s
-	WORD $0x6ea76dfb // umin v27.4s, v15.4s, v7.4s
-	WORD $0x6ebb4631 // ushl v17.4s, v17.4s, v27.4s
-	WORD $0x6eb084f0 // sub v16.4s, v7.4s, v16.4s
-	WORD $0x6eaf84fb // sub v27.4s, v7.4s, v15.4s
-	WORD $0x6ea76e0f // umin v15.4s, v16.4s, v7.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf4450 // ushl v16.4s, v2.4s, v15.4s
-	WORD $0x6ea76f6f // umin v15.4s, v27.4s, v7.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf442f // ushl v15.4s, v1.4s, v15.4s
-	WORD $0x4eb01e52 // orr v18.16b, v18.16b, v16.16b
-	WORD $0x4eaf1e31 // orr v17.16b, v17.16b, v15.16b
-	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
-	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
-	WORD $0x6ea76f50 // umin v16.4s, v26.4s, v7.4s
-	FMOVQ 1248(RSP), F15
-	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
-	WORD $0x6ea76f3b // umin v27.4s, v25.4s, v7.4s
-	FMOVQ 1152(RSP), F15
-	WORD $0x6ebb45ef // ushl v15.4s, v15.4s, v27.4s
-	WORD $0x6eba84fb // sub v27.4s, v7.4s, v26.4s
-	WORD $0x6eb984fa // sub v26.4s, v7.4s, v25.4s
-	WORD $0x6ea76f79 // umin v25.4s, v27.4s, v7.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb94659 // ushl v25.4s, v18.4s, v25.4s
-	WORD $0x6ea76f52 // umin v18.4s, v26.4s, v7.4s
-	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
-	WORD $0x6eb24631 // ushl v17.4s, v17.4s, v18.4s
-	WORD $0x4eb91e12 // orr v18.16b, v16.16b, v25.16b
-	WORD $0x4eb11df1 // orr v17.16b, v15.16b, v17.16b
-	WORD $0x4f3f5650 // shl v16.4s, v18.4s, #31
-	WORD $0x4f3f562f // shl v15.4s, v17.4s, #31
-	WORD $0x6f3f0652 // ushr v18.4s, v18.4s, #1
-	WORD $0x6f3f0631 // ushr v17.4s, v17.4s, #1
-	WORD $0x4ea0aa10 // cmlt v16.4s, v16.4s, #0
-	WORD $0x4ea0a9ef // cmlt v15.4s, v15.4s, #0
-	WORD $0x6e301e52 // eor v18.16b, v18.16b, v16.16b
-	WORD $0x6e2f1e31 // eor v17.16b, v17.16b, v15.16b
-	FLDPQ 704(R10), (F15, F16)
-	WORD $0x6ea76def // umin v15.4s, v15.4s, v7.4s
-	WORD $0x6eaf4652 // ushl v18.4s, v18.4s, v15.4s
-	WORD $0x6ea76e0f // umin v15.4s, v16.4s, v7.4s
-	WORD $0x6eaf4631 // ushl v17.4s, v17.4s, v15.4s
-	ADD R11<<0, R7, R1
-	FMOVD 0(R1), F15
-	WORD $0x4e0901f0 // tbl v16.16b, {v15.16b}, v9.16b
-	WORD $0x4e0801ef // tbl v15.16b, {v15.16b}, v8.16b
-	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
-	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
-	ADD R11<<2, R8, R0
-	FSTPQ (F16, F15), 0(R0)
-	MOVWU 64(R10), R14
-	FMOVS (R9)(R14<<2), F16
-	MOVWU 68(R10), R14
-	FMOVS (R9)(R14<<2), F15
-	WORD $0x4e8f3a11 // zip1 v17.4s, v16.4s, v15.4s
-	MOVWU 72(R10), R14
-	FMOVS (R9)(R14<<2), F16
-	MOVWU 76(R10), R14
-	FMOVS (R9)(R14<<2), F15
-	WORD $0x4e8f3a0f // zip1 v15.4s, v16.4s, v15.4s
-	WORD $0x4ecf3a30 // zip1 v16.2d, v17.2d, v15.2d
-	MOVWU 80(R10), R14
-	FMOVS (R9)(R14<<2), F17
-	MOVWU 84(R10), R14
-	FMOVS (R9)(R14<<2), F15
-	WORD $0x4e8f3a32 // zip1 v18.4s, v17.4s, v15.4s
-	MOVWU 88(R10), R14
-	FMOVS (R9)(R14<<2), F17
-	MOVWU 92(R10), R14
-	FMOVS (R9)(R14<<2), F15
-	WORD $0x4e8f3a2f // zip1 v15.4s, v17.4s, v15.4s
-	WORD $0x4ecf3a4f // zip1 v15.2d, v18.2d, v15.2d
-	FLDPQ 832(R10), (F27, F25)
-	WORD $0x6f380692 // ushr v18.4s, v20.4s, #8
-	WORD $0x6f380671 // ushr v17.4s, v19.4s, #8
-	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
-	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
-	WORD $0x6eb28772 // sub v18.4s, v27.4s, v18.4s
-	WORD $0x6eb18731 // sub v17.4s, v25.4s, v17.4s
-	FMOVQ 1472(RSP), F26
+	FMOVS (R9)(R0<<2), F13
+	WORD $0x4e8d3a8d // zip1 v13.4s, v20.4s, v13.4s
+	WORD $0x4ecd3b0d // zip1 v13.2d, v24.2d, v13.2d
+	FLDPQ 640(R10), (F27, F25)
+	WORD $0x6f380658 // ushr v24.4s, v18.4s, #8
+	WORD $0x6f380634 // ushr v20.4s, v17.4s, #8
+	WORD $0x4e251f18 // and v24.16b, v24.16b, v5.16b
+	WORD $0x4e251e94 // and v20.16b, v20.16b, v5.16b
+	WORD $0x6eb88778 // sub v24.4s, v27.4s, v24.4s
+	WORD $0x6eb48734 // sub v20.4s, v25.4s, v20.4s
+	FMOVQ 1536(RSP), F26
 	WORD $0x6eba477c // ushl v28.4s, v27.4s, v26.4s
-	FMOVQ 1456(RSP), F26
+	FMOVQ 1520(RSP), F26
 	WORD $0x6eba473b // ushl v27.4s, v25.4s, v26.4s
-	WORD $0x6f2c069a // ushr v26.4s, v20.4s, #20
-	WORD $0x6f2c0679 // ushr v25.4s, v19.4s, #20
+	WORD $0x6f2c065a // ushr v26.4s, v18.4s, #20
+	WORD $0x6f2c0639 // ushr v25.4s, v17.4s, #20
 	WORD $0x4eba9f9a // mul v26.4s, v28.4s, v26.4s
 	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
-	WORD $0x6eba865d // sub v29.4s, v18.4s, v26.4s
-	WORD $0x6eb9863c // sub v28.4s, v17.4s, v25.4s
-	WORD $0x4ebd355b // cmgt v27.4s, v10.4s, v29.4s
-	WORD $0x4ebc355a // cmgt v26.4s, v10.4s, v28.4s
-	WORD $0x4e5a5b71 // uzp2 v17.8h, v27.8h, v26.8h
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
-	WORD $0x4e71ba39 // addv h25, v17.8h
-	FMOVS F25, R14
+	WORD $0x6eba871d // sub v29.4s, v24.4s, v26.4s
+	WORD $0x6eb9869c // sub v28.4s, v20.4s, v25.4s
+	WORD $0x4ebd353b // cmgt v27.4s, v9.4s, v29.4s
+	WORD $0x4ebc353a // cmgt v26.4s, v9.4s, v28.4s
+	WORD $0x4e5a5b74 // uzp2 v20.8h, v27.8h, v26.8h
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4e71ba99 // addv h25, v20.8h
+	FMOVS F25, R0
 	FMOVQ 0(R13), F30
-	ADD R14<<5, R3, R14
-	FLDPQ 0(R14), (F18, F17)
-	WORD $0x4e1203d2 // tbl v18.16b, {v30.16b}, v18.16b
-	WORD $0x4e1103d1 // tbl v17.16b, {v30.16b}, v17.16b
+	ADD R0<<5, R3, R0
+	FLDPQ 0(R0), (F24, F20)
+	WORD $0x4e1803d8 // tbl v24.16b, {v30.16b}, v24.16b
+	WORD $0x4e1403d4 // tbl v20.16b, {v30.16b}, v20.16b
 	WORD $0x4e205b39 // cnt v25.16b, v25.16b
-	FMOVS F25, R14
-	ADD R14<<1, R13, R13
+	FMOVS F25, R0
+	ADD R0<<1, R13, R13
 	WORD $0x4f3057be // shl v30.4s, v29.4s, #16
 	WORD $0x4f305799 // shl v25.4s, v28.4s, #16
-	WORD $0x4eb21fd2 // orr v18.16b, v30.16b, v18.16b
-	WORD $0x4eb11f31 // orr v17.16b, v25.16b, v17.16b
-	WORD $0x6efb1fb2 // bif v18.16b, v29.16b, v27.16b
-	WORD $0x6efa1f91 // bif v17.16b, v28.16b, v26.16b
-	FSTPQ (F18, F17), 832(R10)
-	FMOVD 24(R10), F25
-	WORD $0x4e09033c // tbl v28.16b, {v25.16b}, v9.16b
-	WORD $0x4e08033b // tbl v27.16b, {v25.16b}, v8.16b
+	WORD $0x4eb81fd8 // orr v24.16b, v30.16b, v24.16b
+	WORD $0x4eb41f34 // orr v20.16b, v25.16b, v20.16b
+	WORD $0x6efb1fb8 // bif v24.16b, v29.16b, v27.16b
+	WORD $0x6efa1f94 // bif v20.16b, v28.16b, v26.16b
+	FSTPQ (F24, F20), 640(R10)
+	FMOVD 16(R10), F25
+	WORD $0x4e08033c // tbl v28.16b, {v25.16b}, v8.16b
+	WORD $0x4e07033b // tbl v27.16b, {v25.16b}, v7.16b
 	FLDPQ 384(R10), (F25, F26)
-	WORD $0x6ea76f39 // umin v25.4s, v25.4s, v7.4s
+	WORD $0x6ea66f39 // umin v25.4s, v25.4s, v6.4s
 	WORD $0x6eb9479c // ushl v28.4s, v28.4s, v25.4s
-	WORD $0x6ea76f59 // umin v25.4s, v26.4s, v7.4s
+	WORD $0x6ea66f59 // umin v25.4s, v26.4s, v6.4s
 	WORD $0x6eb9477b // ushl v27.4s, v27.4s, v25.4s
 	FLDPQ 512(R10), (F26, F25)
-	WORD $0x4e3a1e52 // and v18.16b, v18.16b, v26.16b
-	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
-	WORD $0x4ebc1e52 // orr v18.16b, v18.16b, v28.16b
-	WORD $0x4ebb1e31 // orr v17.16b, v17.16b, v27.16b
-	FSTPQ (F18, F17), 96(R10)
-	WORD $0x4e241e9c // and v28.16b, v20.16b, v4.16b
-	WORD $0x4e241e7b // and v27.16b, v19.16b, v4.16b
-	WORD $0x4e231f91 // and v17.16b, v28.16b, v3.16b
-	FMOVQ F17, 1376(RSP)
-	WORD $0x4e231f71 // and v17.16b, v27.16b, v3.16b
-	FMOVQ F17, 1280(RSP)
-	WORD $0x6f3d079a // ushr v26.4s, v28.4s, #3
-	WORD $0x6f3d0779 // ushr v25.4s, v27.4s, #3
-	WORD $0x4eac8751 // add v17.4s, v26.4s, v12.4s
-	FMOVQ F17, 1536(RSP)
-	WORD $0x4eab8731 // add v17.4s, v25.4s, v11.4s
-	FMOVQ F17, 1504(RSP)
-	FMOVQ 1536(RSP), F17
-	WORD $0x4f3a5634 // shl v20.4s, v17.4s, #26
-	FMOVQ 1504(RSP), F17
-	WORD $0x4f3a5632 // shl v18.4s, v17.4s, #26
-	WORD $0x4e525a91 // uzp2 v17.8h, v20.8h, v18.8h
-	WORD $0x4e60aa31 // cmlt v17.8h, v17.8h, #0
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
-	WORD $0x4e71ba31 // addv h17, v17.8h
-	FMOVS F17, R14
+	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
+	WORD $0x4e391e94 // and v20.16b, v20.16b, v25.16b
+	WORD $0x4ebc1f18 // orr v24.16b, v24.16b, v28.16b
+	WORD $0x4ebb1e94 // orr v20.16b, v20.16b, v27.16b
+	FSTPQ (F24, F20), 64(R10)
+	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
+	FMOVQ F18, 1584(RSP)
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	FMOVQ F17, 1568(RSP)
+	FMOVQ 1584(RSP), F17
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	FMOVQ F17, 1248(RSP)
+	FMOVQ 1568(RSP), F17
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	FMOVQ F17, 1152(RSP)
+	FMOVQ 1584(RSP), F17
+	WORD $0x6f3d0639 // ushr v25.4s, v17.4s, #3
+	FMOVQ 1568(RSP), F17
+	WORD $0x6f3d0638 // ushr v24.4s, v17.4s, #3
+	WORD $0x4eb78732 // add v18.4s, v25.4s, v23.4s
+	WORD $0x4eb38711 // add v17.4s, v24.4s, v19.4s
+	WORD $0x4f3a565c // shl v28.4s, v18.4s, #26
+	WORD $0x4f3a563b // shl v27.4s, v17.4s, #26
+	WORD $0x4e5b5b94 // uzp2 v20.8h, v28.8h, v27.8h
+	WORD $0x4e60aa94 // cmlt v20.8h, v20.8h, #0
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4e71ba9a // addv h26, v20.8h
+	FMOVS F26, R0
+	FLDPQ 0(R12), (F30, F31)
+	ADD R0<<5, R2, R0
+	FLDPQ 0(R0), (F29, F20)
+	FMOVQ F20, 1024(RSP)
+	FMOVQ F29, 896(RSP)
+	FMOVQ 896(RSP), F20
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	FMOVQ F20, 880(RSP)
+	FMOVQ 1024(RSP), F20
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 880(RSP), F28
+	WORD $0x6efd1d9c // bif v28.16b, v12.16b, v29.16b
+	FMOVQ F28, 1312(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1d74 // bif v20.16b, v11.16b, v27.16b
+	WORD $0x4e205b5a // cnt v26.16b, v26.16b
+	FMOVS F26, R0
+	ADD R0<<2, R12, R12
+	WORD $0x6ea66efa // umin v26.4s, v23.4s, v6.4s
+	WORD $0x6eba458c // ushl v12.4s, v12.4s, v26.4s
+	WORD $0x6ea66e7a // umin v26.4s, v19.4s, v6.4s
+	WORD $0x6eba456b // ushl v11.4s, v11.4s, v26.4s
+	WORD $0x6eb784d7 // sub v23.4s, v6.4s, v23.4s
+	WORD $0x6eb384da // sub v26.4s, v6.4s, v19.4s
+	WORD $0x6ea66ef3 // umin v19.4s, v23.4s, v6.4s
+	WORD $0x6ea0ba77 // neg v23.4s, v19.4s
+	FMOVQ 1312(RSP), F19
+	WORD $0x6eb74677 // ushl v23.4s, v19.4s, v23.4s
+	WORD $0x6ea66f53 // umin v19.4s, v26.4s, v6.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x6eb34693 // ushl v19.4s, v20.4s, v19.4s
+	WORD $0x4eb71d97 // orr v23.16b, v12.16b, v23.16b
+	WORD $0x4eb31d73 // orr v19.16b, v11.16b, v19.16b
+	WORD $0x4e211e52 // and v18.16b, v18.16b, v1.16b
+	WORD $0x4e211e31 // and v17.16b, v17.16b, v1.16b
+	WORD $0x6ea66f2c // umin v12.4s, v25.4s, v6.4s
+	FMOVQ 1248(RSP), F11
+	WORD $0x6eac456c // ushl v12.4s, v11.4s, v12.4s
+	WORD $0x6ea66f1a // umin v26.4s, v24.4s, v6.4s
+	FMOVQ 1152(RSP), F11
+	WORD $0x6eba456b // ushl v11.4s, v11.4s, v26.4s
+	WORD $0x6eb984da // sub v26.4s, v6.4s, v25.4s
+	WORD $0x6eb884d9 // sub v25.4s, v6.4s, v24.4s
+	WORD $0x6ea66f58 // umin v24.4s, v26.4s, v6.4s
+	WORD $0x6ea0bb18 // neg v24.4s, v24.4s
+	WORD $0x6eb846f8 // ushl v24.4s, v23.4s, v24.4s
+	WORD $0x6ea66f37 // umin v23.4s, v25.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74673 // ushl v19.4s, v19.4s, v23.4s
+	WORD $0x4eb81d8c // orr v12.16b, v12.16b, v24.16b
+	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
+	WORD $0x6f3f0597 // ushr v23.4s, v12.4s, #1
+	WORD $0x6f3f0573 // ushr v19.4s, v11.4s, #1
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6eab854b // sub v11.4s, v10.4s, v11.4s
+	WORD $0x6e2c1ef7 // eor v23.16b, v23.16b, v12.16b
+	WORD $0x6e2b1e73 // eor v19.16b, v19.16b, v11.16b
+	FLDPQ 576(R10), (F11, F12)
+	WORD $0x6ea66d6b // umin v11.4s, v11.4s, v6.4s
+	WORD $0x6eab46f7 // ushl v23.4s, v23.4s, v11.4s
+	WORD $0x6ea66d8b // umin v11.4s, v12.4s, v6.4s
+	WORD $0x6eab4673 // ushl v19.4s, v19.4s, v11.4s
+	ADD R11<<0, R7, R1
+	FMOVD 0(R1), F11
+	WORD $0x4e08016c // tbl v12.16b, {v11.16b}, v8.16b
+	WORD $0x4e07016b // tbl v11.16b, {v11.16b}, v7.16b
+	WORD $0x4eac1eec // orr v12.16b, v23.16b, v12.16b
+	WORD $0x4eab1e6b // orr v11.16b, v19.16b, v11.16b
+	ADD R11<<2, R8, R0
+	FSTPQ (F12, F11), 0(R0)
+	MOVWU 64(R10), R14
+	FMOVS (R9)(R14<<2), F12
+	MOVWU 68(R10), R14
+	FMOVS (R9)(R14<<2), F11
+	WORD $0x4e8b3993 // zip1 v19.4s, v12.4s, v11.4s
+	MOVWU 72(R10), R14
+	FMOVS (R9)(R14<<2), F12
+	MOVWU 76(R10), R14
+	FMOVS (R9)(R14<<2), F11
+	WORD $0x4e8b398b // zip1 v11.4s, v12.4s, v11.4s
+	WORD $0x4ecb3a6c // zip1 v12.2d, v19.2d, v11.2d
+	MOVWU 80(R10), R14
+	FMOVS (R9)(R14<<2), F19
+	MOVWU 84(R10), R14
+	FMOVS (R9)(R14<<2), F11
+	WORD $0x4e8b3a77 // zip1 v23.4s, v19.4s, v11.4s
+	MOVWU 88(R10), R14
+	FMOVS (R9)(R14<<2), F19
+	MOVWU 92(R10), R14
+	FMOVS (R9)(R14<<2), F11
+	WORD $0x4e8b3a6b // zip1 v11.4s, v19.4s, v11.4s
+	WORD $0x4ecb3aeb // zip1 v11.2d, v23.2d, v11.2d
+	FLDPQ 704(R10), (F25, F24)
+	WORD $0x6f3805d7 // ushr v23.4s, v14.4s, #8
+	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
+	WORD $0x4e251ef7 // and v23.16b, v23.16b, v5.16b
+	WORD $0x4e251e73 // and v19.16b, v19.16b, v5.16b
+	WORD $0x6eb7873b // sub v27.4s, v25.4s, v23.4s
+	WORD $0x6eb3871a // sub v26.4s, v24.4s, v19.4s
+	FMOVQ 1536(RSP), F19
+	WORD $0x6eb34739 // ushl v25.4s, v25.4s, v19.4s
+	FMOVQ 1520(RSP), F19
+	WORD $0x6eb34718 // ushl v24.4s, v24.4s, v19.4s
+	WORD $0x6f2c05d7 // ushr v23.4s, v14.4s, #20
+	WORD $0x6f2c05b3 // ushr v19.4s, v13.4s, #20
+	WORD $0x4eb79f37 // mul v23.4s, v25.4s, v23.4s
+	WORD $0x4eb39f13 // mul v19.4s, v24.4s, v19.4s
+	WORD $0x6eb78779 // sub v25.4s, v27.4s, v23.4s
+	WORD $0x6eb38758 // sub v24.4s, v26.4s, v19.4s
+	WORD $0x4eb93537 // cmgt v23.4s, v9.4s, v25.4s
+	WORD $0x4eb83533 // cmgt v19.4s, v9.4s, v24.4s
+	WORD $0x4e535afa // uzp2 v26.8h, v23.8h, v19.8h
+	WORD $0x4e241f5a // and v26.16b, v26.16b, v4.16b
+	WORD $0x4e71bb5e // addv h30, v26.8h
+	FMOVS F30, R14
+	FMOVQ 0(R13), F28
+	ADD R14<<5, R3, R14
+	FLDPQ 0(R14), (F27, F26)
+	WORD $0x4e1b039d // tbl v29.16b, {v28.16b}, v27.16b
+	WORD $0x4e1a039c // tbl v28.16b, {v28.16b}, v26.16b
+	WORD $0x4e205bda // cnt v26.16b, v30.16b
+	FMOVS F26, R14
+	ADD R14<<1, R13, R13
+	WORD $0x4f30573b // shl v27.4s, v25.4s, #16
+	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
+	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
+	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
+	WORD $0x6e791f77 // bsl v23.16b, v27.16b, v25.16b
+	WORD $0x6e781f53 // bsl v19.16b, v26.16b, v24.16b
+	FSTPQ (F23, F19), 704(R10)
+	FMOVD 24(R10), F24
+	WORD $0x4e08031b // tbl v27.16b, {v24.16b}, v8.16b
+	WORD $0x4e07031a // tbl v26.16b, {v24.16b}, v7.16b
+	FLDPQ 384(R10), (F24, F25)
+	WORD $0x6ea66f18 // umin v24.4s, v24.4s, v6.4s
+	WORD $0x6eb8477b // ushl v27.4s, v27.4s, v24.4s
+	WORD $0x6ea66f38 // umin v24.4s, v25.4s, v6.4s
+	WORD $0x6eb8475a // ushl v26.4s, v26.4s, v24.4s
+	FLDPQ 512(R10), (F25, F24)
+	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
+	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
+	WORD $0x4ebb1ef7 // orr v23.16b, v23.16b, v27.16b
+	WORD $0x4eba1e73 // orr v19.16b, v19.16b, v26.16b
+	FSTPQ (F23, F19), 96(R10)
+	WORD $0x4e231dd9 // and v25.16b, v14.16b, v3.16b
+	WORD $0x4e231db8 // and v24.16b, v13.16b, v3.16b
+	WORD $0x4e221f2d // and v13.16b, v25.16b, v2.16b
+	FMOVQ F13, 1440(RSP)
+	WORD $0x4e221f0d // and v13.16b, v24.16b, v2.16b
+	FMOVQ F13, 1344(RSP)
+	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x6f3d070e // ushr v14.4s, v24.4s, #3
+	WORD $0x4eb086ed // add v13.4s, v23.4s, v16.4s
+	FMOVQ F13, 864(RSP)
+	WORD $0x4eaf85cd // add v13.4s, v14.4s, v15.4s
+	FMOVQ 864(RSP), F19
+	WORD $0x4f3a567c // shl v28.4s, v19.4s, #26
+	WORD $0x4f3a55bb // shl v27.4s, v13.4s, #26
+	WORD $0x4e5b5b93 // uzp2 v19.8h, v28.8h, v27.8h
+	WORD $0x4e60aa73 // cmlt v19.8h, v19.8h, #0
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4e71ba7a // addv h26, v19.8h
+	FMOVS F26, R14
 	FLDPQ 0(R12), (F30, F31)
 	ADD R14<<5, R2, R14
-	FLDPQ 0(R14), (F29, F19)
-	FMOVQ F19, 1056(RSP)
-	FMOVQ F29, 992(RSP)
-	FMOVQ 992(RSP), F19
+	FLDPQ 0(R14), (F19, F29)
+	FMOVQ F19, 1008(RSP)
+	FMOVQ F29, 960(RSP)
+	FMOVQ 1008(RSP), F19
 	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
-	FMOVQ F19, 1024(RSP)
-	FMOVQ 1056(RSP), F19
+	FMOVQ F19, 1088(RSP)
+	FMOVQ 960(RSP), F19
 	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
-	WORD $0x4ea0aa9d // cmlt v29.4s, v20.4s, #0
-	FMOVQ 1024(RSP), F20
-	WORD $0x6efd1dd4 // bif v20.16b, v14.16b, v29.16b
-	WORD $0x4ea0aa52 // cmlt v18.4s, v18.4s, #0
-	WORD $0x6ef21db3 // bif v19.16b, v13.16b, v18.16b
-	WORD $0x4e205a31 // cnt v17.16b, v17.16b
-	FMOVS F17, R14
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 1088(RSP), F28
+	WORD $0x6efd1edc // bif v28.16b, v22.16b, v29.16b
+	FMOVQ F28, 1040(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1eb3 // bif v19.16b, v21.16b, v27.16b
+	WORD $0x4e205b5a // cnt v26.16b, v26.16b
+	FMOVS F26, R14
 	ADD R14<<2, R12, R12
-	WORD $0x6ea76d91 // umin v17.4s, v12.4s, v7.4s
-	WORD $0x6eb145ce // ushl v14.4s, v14.4s, v17.4s
-	WORD $0x6ea76d71 // umin v17.4s, v11.4s, v7.4s
-	WORD $0x6eb145ad // ushl v13.4s, v13.4s, v17.4s
-	WORD $0x6eac84ec // sub v12.4s, v7.4s, v12.4s
-	WORD $0x6eab84f1 // sub v17.4s, v7.4s, v11.4s
-	WORD $0x6ea76d8b // umin v11.4s, v12.4s, v7.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab468c // ushl v12.4s, v20.4s, v11.4s
-	WORD $0x6ea76e2b // umin v11.4s, v17.4s, v7.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab466b // ushl v11.4s, v19.4s, v11.4s
-	WORD $0x4eac1dce // orr v14.16b, v14.16b, v12.16b
-	WORD $0x4eab1dad // orr v13.16b, v13.16b, v11.16b
-	FMOVQ 1536(RSP), F11
-	WORD $0x4e201d72 // and v18.16b, v11.16b, v0.16b
-	FMOVQ 1504(RSP), F11
-	WORD $0x4e201d71 // and v17.16b, v11.16b, v0.16b
-	WORD $0x6ea76f4c // umin v12.4s, v26.4s, v7.4s
-	FMOVQ 1376(RSP), F11
-	WORD $0x6eac456c // ushl v12.4s, v11.4s, v12.4s
-	WORD $0x6ea76f3d // umin v29.4s, v25.4s, v7.4s
-	FMOVQ 1280(RSP), F11
-	WORD $0x6ebd456b // ushl v11.4s, v11.4s, v29.4s
-	WORD $0x6eba84fd // sub v29.4s, v7.4s, v26.4s
-	WORD $0x6eb984fa // sub v26.4s, v7.4s, v25.4s
-	WORD $0x6ea76fb9 // umin v25.4s, v29.4s, v7.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb945d9 // ushl v25.4s, v14.4s, v25.4s
-	WORD $0x6ea76f4e // umin v14.4s, v26.4s, v7.4s
+	WORD $0x6ea66e1a // umin v26.4s, v16.4s, v6.4s
+	WORD $0x6eba46d6 // ushl v22.4s, v22.4s, v26.4s
+	WORD $0x6ea66dfa // umin v26.4s, v15.4s, v6.4s
+	WORD $0x6eba46b5 // ushl v21.4s, v21.4s, v26.4s
+	WORD $0x6eb084d0 // sub v16.4s, v6.4s, v16.4s
+	WORD $0x6eaf84da // sub v26.4s, v6.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
+	WORD $0x6ea0b9f0 // neg v16.4s, v15.4s
+	FMOVQ 1040(RSP), F15
+	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
+	WORD $0x6ea66f4f // umin v15.4s, v26.4s, v6.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x6eaf466f // ushl v15.4s, v19.4s, v15.4s
+	WORD $0x4eb01eda // orr v26.16b, v22.16b, v16.16b
+	WORD $0x4eaf1eb6 // orr v22.16b, v21.16b, v15.16b
+	FMOVQ 864(RSP), F15
+	WORD $0x4e211df0 // and v16.16b, v15.16b, v1.16b
+	WORD $0x4e211daf // and v15.16b, v13.16b, v1.16b
+	WORD $0x6ea66ef5 // umin v21.4s, v23.4s, v6.4s
+	FMOVQ 1440(RSP), F13
+	WORD $0x6eb545b5 // ushl v21.4s, v13.4s, v21.4s
+	WORD $0x6ea66ddb // umin v27.4s, v14.4s, v6.4s
+	FMOVQ 1344(RSP), F13
+	WORD $0x6ebb45ad // ushl v13.4s, v13.4s, v27.4s
+	WORD $0x6eb784d7 // sub v23.4s, v6.4s, v23.4s
+	WORD $0x6eae84db // sub v27.4s, v6.4s, v14.4s
+	WORD $0x6ea66eee // umin v14.4s, v23.4s, v6.4s
 	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6eae45ad // ushl v13.4s, v13.4s, v14.4s
-	WORD $0x4eb91d8e // orr v14.16b, v12.16b, v25.16b
-	WORD $0x4ead1d6d // orr v13.16b, v11.16b, v13.16b
-	WORD $0x4f3f55cc // shl v12.4s, v14.4s, #31
-	WORD $0x4f3f55ab // shl v11.4s, v13.4s, #31
-	WORD $0x6f3f05ce // ushr v14.4s, v14.4s, #1
-	WORD $0x6f3f05ad // ushr v13.4s, v13.4s, #1
-	WORD $0x4ea0a98c // cmlt v12.4s, v12.4s, #0
-	WORD $0x4ea0a96b // cmlt v11.4s, v11.4s, #0
-	WORD $0x6e2c1dce // eor v14.16b, v14.16b, v12.16b
-	WORD $0x6e2b1dad // eor v13.16b, v13.16b, v11.16b
-	FLDPQ 704(R10), (F11, F12)
-	WORD $0x6ea76d6b // umin v11.4s, v11.4s, v7.4s
-	WORD $0x6eab45ce // ushl v14.4s, v14.4s, v11.4s
-	WORD $0x6ea76d8b // umin v11.4s, v12.4s, v7.4s
-	WORD $0x6eab45ad // ushl v13.4s, v13.4s, v11.4s
-	FMOVD 8(R1), F11
-	WORD $0x4e09016c // tbl v12.16b, {v11.16b}, v9.16b
-	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
-	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
-	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
-	FSTPQ (F12, F11), 32(R0)
-	WORD $0x4f28578b // shl v11.4s, v28.4s, #8
-	WORD $0x4f28576c // shl v12.4s, v27.4s, #8
-	WORD $0x4eab1f0b // orr v11.16b, v24.16b, v11.16b
-	FMOVQ F11, 1440(RSP)
-	WORD $0x4eac1eeb // orr v11.16b, v23.16b, v12.16b
-	FMOVQ F11, 1360(RSP)
-	ADD R11<<0, R6, R15
-	FLDPQ 33(R15), (F14, F13)
-	FLDPQ 35(R15), (F12, F11)
-	WORD $0x6e2c15d8 // urhadd v24.16b, v14.16b, v12.16b
-	WORD $0x6e2b15b7 // urhadd v23.16b, v13.16b, v11.16b
-	FLDPQ 32(R15), (F14, F13)
-	FLDPQ 36(R15), (F12, F11)
-	WORD $0x6e2c15ce // urhadd v14.16b, v14.16b, v12.16b
-	WORD $0x6e2b15ad // urhadd v13.16b, v13.16b, v11.16b
-	FLDPQ 34(R15), (F12, F11)
-	WORD $0x6e2c15cc // urhadd v12.16b, v14.16b, v12.16b
-	WORD $0x6e2b15ab // urhadd v11.16b, v13.16b, v11.16b
-	WORD $0x6e2c170e // urhadd v14.16b, v24.16b, v12.16b
-	WORD $0x6e2b16ed // urhadd v13.16b, v23.16b, v11.16b
-	ADD R11<<0, R5, R14
-	FSTPQ (F14, F13), 32(R14)
-	FLDPQ 192(R10), (F12, F11)
-	WORD $0x6e2c6dce // umin v14.16b, v14.16b, v12.16b
-	WORD $0x6e2b6dad // umin v13.16b, v13.16b, v11.16b
-	FLDPQ 128(R10), (F12, F11)
-	WORD $0x6e2c2dce // uqsub v14.16b, v14.16b, v12.16b
-	WORD $0x6e2b2dad // uqsub v13.16b, v13.16b, v11.16b
-	FLDPQ 256(R10), (F12, F11)
-	WORD $0x4e2c1dd8 // and v24.16b, v14.16b, v12.16b
-	WORD $0x4e2b1db7 // and v23.16b, v13.16b, v11.16b
-	FLDPQ 32(R1), (F12, F11)
-	WORD $0x4f25558c // shl v12.4s, v12.4s, #5
-	WORD $0x4f25556e // shl v14.4s, v11.4s, #5
-	FLDPQ 320(R10), (F11, F13)
-	WORD $0x4e20a98c // cmlt v12.16b, v12.16b, #0
-	WORD $0x6e781d6c // bsl v12.16b, v11.16b, v24.16b
-	WORD $0x4e20a9cb // cmlt v11.16b, v14.16b, #0
-	WORD $0x6e771dab // bsl v11.16b, v13.16b, v23.16b
-	FSTPQ (F12, F11), 32(R10)
-	MOVWU 96(R10), R16
-	FMOVS (R9)(R16<<2), F12
-	MOVWU 100(R10), R16
-	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b398d // zip1 v13.4s, v12.4s, v11.4s
-	MOVWU 104(R10), R16
-	FMOVS (R9)(R16<<2), F12
-	MOVWU 108(R10), R16
-	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b398b // zip1 v11.4s, v12.4s, v11.4s
-	WORD $0x4ecb39ac // zip1 v12.2d, v13.2d, v11.2d
-	MOVWU 112(R10), R16
-	FMOVS (R9)(R16<<2), F13
-	MOVWU 116(R10), R16
-	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b39ae // zip1 v14.4s, v13.4s, v11.4s
-	MOVWU 120(R10), R16
-	FMOVS (R9)(R16<<2), F13
-	MOVWU 124(R10), R16
-	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b39ab // zip1 v11.4s, v13.4s, v11.4s
-	WORD $0x4ecb39cb // zip1 v11.2d, v14.2d, v11.2d
-	FLDPQ 768(R10), (F24, F23)
-	WORD $0x6f38060e // ushr v14.4s, v16.4s, #8
-	WORD $0x6f3805ed // ushr v13.4s, v15.4s, #8
-	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x6eae871a // sub v26.4s, v24.4s, v14.4s
-	WORD $0x6ead86f9 // sub v25.4s, v23.4s, v13.4s
-	FMOVQ 1472(RSP), F13
-	WORD $0x6ead4718 // ushl v24.4s, v24.4s, v13.4s
-	FMOVQ 1456(RSP), F13
-	WORD $0x6ead46f7 // ushl v23.4s, v23.4s, v13.4s
-	WORD $0x6f2c060e // ushr v14.4s, v16.4s, #20
-	WORD $0x6f2c05ed // ushr v13.4s, v15.4s, #20
-	WORD $0x4eae9f0e // mul v14.4s, v24.4s, v14.4s
-	WORD $0x4ead9eed // mul v13.4s, v23.4s, v13.4s
-	WORD $0x6eae8758 // sub v24.4s, v26.4s, v14.4s
-	WORD $0x6ead8737 // sub v23.4s, v25.4s, v13.4s
-	WORD $0x4eb8354e // cmgt v14.4s, v10.4s, v24.4s
-	WORD $0x4eb7354d // cmgt v13.4s, v10.4s, v23.4s
-	WORD $0x4e4d59d9 // uzp2 v25.8h, v14.8h, v13.8h
-	WORD $0x4e251f39 // and v25.16b, v25.16b, v5.16b
-	WORD $0x4e71bb3d // addv h29, v25.8h
-	FMOVS F29, R16
-	FMOVQ 0(R13), F27
-	ADD R16<<5, R3, R16
-	FLDPQ 0(R16), (F26, F25)
-	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
-	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
-	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
-	FMOVS F25, R16
-	ADD R16<<1, R13, R13
-	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
-	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
-	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f4e // bsl v14.16b, v26.16b, v24.16b
-	WORD $0x6e771f2d // bsl v13.16b, v25.16b, v23.16b
-	FSTPQ (F14, F13), 768(R10)
-	FMOVD 32(R10), F23
-	WORD $0x4e0902fa // tbl v26.16b, {v23.16b}, v9.16b
-	WORD $0x4e0802f9 // tbl v25.16b, {v23.16b}, v8.16b
-	FLDPQ 384(R10), (F23, F24)
-	WORD $0x6ea76ef7 // umin v23.4s, v23.4s, v7.4s
-	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea76f17 // umin v23.4s, v24.4s, v7.4s
-	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
-	FLDPQ 512(R10), (F24, F23)
-	WORD $0x4e381dce // and v14.16b, v14.16b, v24.16b
-	WORD $0x4e371dad // and v13.16b, v13.16b, v23.16b
-	WORD $0x4eba1dce // orr v14.16b, v14.16b, v26.16b
-	WORD $0x4eb91dad // orr v13.16b, v13.16b, v25.16b
-	FSTPQ (F14, F13), 64(R10)
-	WORD $0x4e241e1a // and v26.16b, v16.16b, v4.16b
-	WORD $0x4e241df9 // and v25.16b, v15.16b, v4.16b
-	WORD $0x4e231f4d // and v13.16b, v26.16b, v3.16b
-	FMOVQ F13, 1232(RSP)
-	WORD $0x4e231f2d // and v13.16b, v25.16b, v3.16b
-	FMOVQ F13, 1136(RSP)
-	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
-	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
-	WORD $0x4eb6870e // add v14.4s, v24.4s, v22.4s
-	WORD $0x4eb586ed // add v13.4s, v23.4s, v21.4s
-	WORD $0x4f3a55dd // shl v29.4s, v14.4s, #26
-	WORD $0x4f3a55bc // shl v28.4s, v13.4s, #26
-	WORD $0x4e5c5baf // uzp2 v15.8h, v29.8h, v28.8h
-	WORD $0x4e60a9ef // cmlt v15.8h, v15.8h, #0
-	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
-	WORD $0x4e71b9fb // addv h27, v15.8h
-	FMOVS F27, R16
-	FLDPQ 0(R12), (F30, F31)
-	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F16, F15)
-	WORD $0x4e1023d0 // tbl v16.16b, {v30.16b, v31.16b}, v16.16b
-	WORD $0x4e0f23cf // tbl v15.16b, {v30.16b, v31.16b}, v15.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1c50 // bif v16.16b, v2.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1c2f // bif v15.16b, v1.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R16
-	ADD R16<<2, R12, R12
-	WORD $0x6ea76edb // umin v27.4s, v22.4s, v7.4s
-	WORD $0x6ebb4442 // ushl v2.4s, v2.4s, v27.4s
-	WORD $0x6ea76ebb // umin v27.4s, v21.4s, v7.4s
-	WORD $0x6ebb4421 // ushl v1.4s, v1.4s, v27.4s
-	WORD $0x6eb684f6 // sub v22.4s, v7.4s, v22.4s
-	WORD $0x6eb584fb // sub v27.4s, v7.4s, v21.4s
-	WORD $0x6ea76ed5 // umin v21.4s, v22.4s, v7.4s
-	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb54616 // ushl v22.4s, v16.4s, v21.4s
-	WORD $0x6ea76f75 // umin v21.4s, v27.4s, v7.4s
-	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb545f5 // ushl v21.4s, v15.4s, v21.4s
-	WORD $0x4eb61c56 // orr v22.16b, v2.16b, v22.16b
-	WORD $0x4eb51c35 // orr v21.16b, v1.16b, v21.16b
+	WORD $0x6eae4757 // ushl v23.4s, v26.4s, v14.4s
+	WORD $0x6ea66f6e // umin v14.4s, v27.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae46d6 // ushl v22.4s, v22.4s, v14.4s
+	WORD $0x4eb71eae // orr v14.16b, v21.16b, v23.16b
+	WORD $0x4eb61dad // orr v13.16b, v13.16b, v22.16b
+	WORD $0x6f3f05d6 // ushr v22.4s, v14.4s, #1
+	WORD $0x6f3f05b5 // ushr v21.4s, v13.4s, #1
 	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
 	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	WORD $0x6ea76f02 // umin v2.4s, v24.4s, v7.4s
-	FMOVQ 1232(RSP), F1
-	WORD $0x6ea24422 // ushl v2.4s, v1.4s, v2.4s
-	WORD $0x6ea76efb // umin v27.4s, v23.4s, v7.4s
-	FMOVQ 1136(RSP), F1
-	WORD $0x6ebb4421 // ushl v1.4s, v1.4s, v27.4s
-	WORD $0x6eb884fb // sub v27.4s, v7.4s, v24.4s
-	WORD $0x6eb784f8 // sub v24.4s, v7.4s, v23.4s
-	WORD $0x6ea76f77 // umin v23.4s, v27.4s, v7.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb746d7 // ushl v23.4s, v22.4s, v23.4s
-	WORD $0x6ea76f16 // umin v22.4s, v24.4s, v7.4s
-	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
-	WORD $0x6eb646b5 // ushl v21.4s, v21.4s, v22.4s
-	WORD $0x4eb71c56 // orr v22.16b, v2.16b, v23.16b
-	WORD $0x4eb51c35 // orr v21.16b, v1.16b, v21.16b
-	WORD $0x4f3f56c2 // shl v2.4s, v22.4s, #31
-	WORD $0x4f3f56a1 // shl v1.4s, v21.4s, #31
-	WORD $0x6f3f06d6 // ushr v22.4s, v22.4s, #1
-	WORD $0x6f3f06b5 // ushr v21.4s, v21.4s, #1
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e221ed6 // eor v22.16b, v22.16b, v2.16b
-	WORD $0x6e211eb5 // eor v21.16b, v21.16b, v1.16b
-	FLDPQ 704(R10), (F1, F2)
-	WORD $0x6ea76c21 // umin v1.4s, v1.4s, v7.4s
-	WORD $0x6ea146d6 // ushl v22.4s, v22.4s, v1.4s
-	WORD $0x6ea76c41 // umin v1.4s, v2.4s, v7.4s
-	WORD $0x6ea146b5 // ushl v21.4s, v21.4s, v1.4s
-	FMOVD 16(R1), F1
-	WORD $0x4e090022 // tbl v2.16b, {v1.16b}, v9.16b
-	WORD $0x4e080021 // tbl v1.16b, {v1.16b}, v8.16b
-	WORD $0x4ea21ec2 // orr v2.16b, v22.16b, v2.16b
-	WORD $0x4ea11ea1 // orr v1.16b, v21.16b, v1.16b
-	FSTPQ (F2, F1), 64(R0)
-	WORD $0x4f305755 // shl v21.4s, v26.4s, #16
-	WORD $0x4f305722 // shl v2.4s, v25.4s, #16
-	FMOVQ 1440(RSP), F1
-	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
-	FMOVQ F1, 1424(RSP)
-	FMOVQ 1360(RSP), F1
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	FMOVQ F1, 1344(RSP)
-	MOVWU 64(R10), R16
-	FMOVS (R9)(R16<<2), F2
-	MOVWU 68(R10), R16
-	FMOVS (R9)(R16<<2), F1
-	WORD $0x4e813855 // zip1 v21.4s, v2.4s, v1.4s
-	MOVWU 72(R10), R16
-	FMOVS (R9)(R16<<2), F2
-	MOVWU 76(R10), R16
-	FMOVS (R9)(R16<<2), F1
-	WORD $0x4e813841 // zip1 v1.4s, v2.4s, v1.4s
-	WORD $0x4ec13aa2 // zip1 v2.2d, v21.2d, v1.2d
-	MOVWU 80(R10), R16
+	WORD $0x6eae854e // sub v14.4s, v10.4s, v14.4s
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6e2e1ed6 // eor v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
+	FLDPQ 576(R10), (F13, F14)
+	WORD $0x6ea66dad // umin v13.4s, v13.4s, v6.4s
+	WORD $0x6ead46d6 // ushl v22.4s, v22.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ead46b5 // ushl v21.4s, v21.4s, v13.4s
+	FMOVD 8(R1), F13
+	WORD $0x4e0801ae // tbl v14.16b, {v13.16b}, v8.16b
+	WORD $0x4e0701ad // tbl v13.16b, {v13.16b}, v7.16b
+	WORD $0x4eae1ece // orr v14.16b, v22.16b, v14.16b
+	WORD $0x4ead1ead // orr v13.16b, v21.16b, v13.16b
+	FSTPQ (F14, F13), 32(R0)
+	WORD $0x4f285735 // shl v21.4s, v25.4s, #8
+	WORD $0x4f28570e // shl v14.4s, v24.4s, #8
+	FMOVQ 1584(RSP), F13
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	FMOVQ F13, 1504(RSP)
+	FMOVQ 1568(RSP), F13
+	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	FMOVQ F13, 1408(RSP)
+	ADD R11<<0, R6, R15
+	FLDPQ 33(R15), (F22, F21)
+	FLDPQ 35(R15), (F14, F13)
+	WORD $0x6e2e16d8 // urhadd v24.16b, v22.16b, v14.16b
+	WORD $0x6e2d16b7 // urhadd v23.16b, v21.16b, v13.16b
+	FLDPQ 32(R15), (F22, F21)
+	FLDPQ 36(R15), (F14, F13)
+	WORD $0x6e2e16d6 // urhadd v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d16b5 // urhadd v21.16b, v21.16b, v13.16b
+	FLDPQ 34(R15), (F14, F13)
+	WORD $0x6e2e16ce // urhadd v14.16b, v22.16b, v14.16b
+	WORD $0x6e2d16ad // urhadd v13.16b, v21.16b, v13.16b
+	WORD $0x6e2e1716 // urhadd v22.16b, v24.16b, v14.16b
+	WORD $0x6e2d16f5 // urhadd v21.16b, v23.16b, v13.16b
+	ADD R11<<0, R5, R14
+	FSTPQ (F22, F21), 32(R14)
+	FLDPQ 192(R10), (F14, F13)
+	WORD $0x6e2e6ed6 // umin v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d6eb5 // umin v21.16b, v21.16b, v13.16b
+	FLDPQ 128(R10), (F14, F13)
+	WORD $0x6e2e2ed6 // uqsub v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d2eb5 // uqsub v21.16b, v21.16b, v13.16b
+	FLDPQ 256(R10), (F14, F13)
+	WORD $0x4e2e1ed8 // and v24.16b, v22.16b, v14.16b
+	WORD $0x4e2d1eb7 // and v23.16b, v21.16b, v13.16b
+	FLDPQ 32(R1), (F14, F13)
+	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
+	WORD $0x4f2555b6 // shl v22.4s, v13.4s, #5
+	FLDPQ 320(R10), (F13, F21)
+	WORD $0x4e20a9ce // cmlt v14.16b, v14.16b, #0
+	WORD $0x6e781dae // bsl v14.16b, v13.16b, v24.16b
+	WORD $0x4e20aacd // cmlt v13.16b, v22.16b, #0
+	WORD $0x6e771ead // bsl v13.16b, v21.16b, v23.16b
+	FSTPQ (F14, F13), 32(R10)
+	MOVWU 96(R10), R16
+	FMOVS (R9)(R16<<2), F14
+	MOVWU 100(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d39d5 // zip1 v21.4s, v14.4s, v13.4s
+	MOVWU 104(R10), R16
+	FMOVS (R9)(R16<<2), F14
+	MOVWU 108(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd3aae // zip1 v14.2d, v21.2d, v13.2d
+	MOVWU 112(R10), R16
 	FMOVS (R9)(R16<<2), F21
-	MOVWU 84(R10), R16
-	FMOVS (R9)(R16<<2), F1
-	WORD $0x4e813ab6 // zip1 v22.4s, v21.4s, v1.4s
-	MOVWU 88(R10), R16
+	MOVWU 116(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d3ab6 // zip1 v22.4s, v21.4s, v13.4s
+	MOVWU 120(R10), R16
 	FMOVS (R9)(R16<<2), F21
-	MOVWU 92(R10), R16
-	FMOVS (R9)(R16<<2), F1
-	WORD $0x4e813aa1 // zip1 v1.4s, v21.4s, v1.4s
-	WORD $0x4ec13ac1 // zip1 v1.2d, v22.2d, v1.2d
-	FLDPQ 832(R10), (F24, F23)
+	MOVWU 124(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d3aad // zip1 v13.4s, v21.4s, v13.4s
+	WORD $0x4ecd3acd // zip1 v13.2d, v22.2d, v13.2d
+	FLDPQ 640(R10), (F24, F23)
 	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
 	WORD $0x6f380575 // ushr v21.4s, v11.4s, #8
-	WORD $0x4e261ed6 // and v22.16b, v22.16b, v6.16b
-	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
 	WORD $0x6eb6871a // sub v26.4s, v24.4s, v22.4s
 	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
-	FMOVQ 1472(RSP), F21
+	FMOVQ 1536(RSP), F21
 	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
-	FMOVQ 1456(RSP), F21
+	FMOVQ 1520(RSP), F21
 	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
 	WORD $0x6f2c0596 // ushr v22.4s, v12.4s, #20
 	WORD $0x6f2c0575 // ushr v21.4s, v11.4s, #20
@@ -1102,10 +951,10 @@ loop_25:
 	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
 	WORD $0x6eb68758 // sub v24.4s, v26.4s, v22.4s
 	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
-	WORD $0x4eb83556 // cmgt v22.4s, v10.4s, v24.4s
-	WORD $0x4eb73555 // cmgt v21.4s, v10.4s, v23.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
 	WORD $0x4e555ad9 // uzp2 v25.8h, v22.8h, v21.8h
-	WORD $0x4e251f39 // and v25.16b, v25.16b, v5.16b
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R16
 	FMOVQ 0(R13), F27
@@ -1122,26 +971,26 @@ loop_25:
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
 	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
 	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
-	FSTPQ (F22, F21), 832(R10)
-	FMOVD 40(R10), F23
-	WORD $0x4e0902fa // tbl v26.16b, {v23.16b}, v9.16b
-	WORD $0x4e0802f9 // tbl v25.16b, {v23.16b}, v8.16b
+	FSTPQ (F22, F21), 640(R10)
+	FMOVD 32(R10), F23
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
 	FLDPQ 384(R10), (F23, F24)
-	WORD $0x6ea76ef7 // umin v23.4s, v23.4s, v7.4s
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
 	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea76f17 // umin v23.4s, v24.4s, v7.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
 	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
 	FLDPQ 512(R10), (F24, F23)
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
 	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
-	FSTPQ (F22, F21), 96(R10)
-	WORD $0x4e241d9a // and v26.16b, v12.16b, v4.16b
-	WORD $0x4e241d79 // and v25.16b, v11.16b, v4.16b
-	WORD $0x4e231f4b // and v11.16b, v26.16b, v3.16b
-	FMOVQ F11, 1216(RSP)
-	WORD $0x4e231f2b // and v11.16b, v25.16b, v3.16b
+	FSTPQ (F22, F21), 64(R10)
+	WORD $0x4e231d9a // and v26.16b, v12.16b, v3.16b
+	WORD $0x4e231d79 // and v25.16b, v11.16b, v3.16b
+	WORD $0x4e221f4b // and v11.16b, v26.16b, v2.16b
+	FMOVQ F11, 1232(RSP)
+	WORD $0x4e221f2b // and v11.16b, v25.16b, v2.16b
 	FMOVQ F11, 1120(RSP)
 	WORD $0x6f3d0756 // ushr v22.4s, v26.4s, #3
 	WORD $0x6f3d0735 // ushr v21.4s, v25.4s, #3
@@ -1151,7 +1000,7 @@ loop_25:
 	WORD $0x4f3a557c // shl v28.4s, v11.4s, #26
 	WORD $0x4e5c5bb7 // uzp2 v23.8h, v29.8h, v28.8h
 	WORD $0x4e60aaf7 // cmlt v23.8h, v23.8h, #0
-	WORD $0x4e251ef7 // and v23.16b, v23.16b, v5.16b
+	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
 	WORD $0x4e71bafb // addv h27, v23.8h
 	FMOVS F27, R16
 	FLDPQ 0(R12), (F30, F31)
@@ -1159,148 +1008,327 @@ loop_25:
 	FLDPQ 0(R16), (F24, F23)
 	WORD $0x4e1823d8 // tbl v24.16b, {v30.16b, v31.16b}, v24.16b
 	WORD $0x4e1723d7 // tbl v23.16b, {v30.16b, v31.16b}, v23.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e98 // bif v24.16b, v20.16b, v29.16b
+	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
+	FMOVQ 1312(RSP), F29
+	WORD $0x6efe1fb8 // bif v24.16b, v29.16b, v30.16b
 	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e77 // bif v23.16b, v19.16b, v28.16b
+	WORD $0x6efc1e97 // bif v23.16b, v20.16b, v28.16b
 	WORD $0x4e205b7b // cnt v27.16b, v27.16b
 	FMOVS F27, R16
 	ADD R16<<2, R12, R12
-	WORD $0x6ea76e5b // umin v27.4s, v18.4s, v7.4s
-	WORD $0x6ebb4694 // ushl v20.4s, v20.4s, v27.4s
-	WORD $0x6ea76e3b // umin v27.4s, v17.4s, v7.4s
-	WORD $0x6ebb4673 // ushl v19.4s, v19.4s, v27.4s
-	WORD $0x6eb284f2 // sub v18.4s, v7.4s, v18.4s
-	WORD $0x6eb184fb // sub v27.4s, v7.4s, v17.4s
-	WORD $0x6ea76e51 // umin v17.4s, v18.4s, v7.4s
+	WORD $0x6ea66e5c // umin v28.4s, v18.4s, v6.4s
+	FMOVQ 1312(RSP), F27
+	WORD $0x6ebc477b // ushl v27.4s, v27.4s, v28.4s
+	WORD $0x6ea66e3c // umin v28.4s, v17.4s, v6.4s
+	WORD $0x6ebc4694 // ushl v20.4s, v20.4s, v28.4s
+	WORD $0x6eb284d2 // sub v18.4s, v6.4s, v18.4s
+	WORD $0x6eb184dc // sub v28.4s, v6.4s, v17.4s
+	WORD $0x6ea66e51 // umin v17.4s, v18.4s, v6.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb14712 // ushl v18.4s, v24.4s, v17.4s
-	WORD $0x6ea76f71 // umin v17.4s, v27.4s, v7.4s
+	WORD $0x6ea66f91 // umin v17.4s, v28.4s, v6.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb146f1 // ushl v17.4s, v23.4s, v17.4s
-	WORD $0x4eb21e94 // orr v20.16b, v20.16b, v18.16b
-	WORD $0x4eb11e73 // orr v19.16b, v19.16b, v17.16b
-	WORD $0x4e201d92 // and v18.16b, v12.16b, v0.16b
-	WORD $0x4e201d71 // and v17.16b, v11.16b, v0.16b
-	WORD $0x6ea76ecc // umin v12.4s, v22.4s, v7.4s
-	FMOVQ 1216(RSP), F11
+	WORD $0x4eb21f7b // orr v27.16b, v27.16b, v18.16b
+	WORD $0x4eb11e94 // orr v20.16b, v20.16b, v17.16b
+	WORD $0x4e211d92 // and v18.16b, v12.16b, v1.16b
+	WORD $0x4e211d71 // and v17.16b, v11.16b, v1.16b
+	WORD $0x6ea66ecc // umin v12.4s, v22.4s, v6.4s
+	FMOVQ 1232(RSP), F11
 	WORD $0x6eac456c // ushl v12.4s, v11.4s, v12.4s
-	WORD $0x6ea76ebb // umin v27.4s, v21.4s, v7.4s
+	WORD $0x6ea66ebc // umin v28.4s, v21.4s, v6.4s
 	FMOVQ 1120(RSP), F11
-	WORD $0x6ebb456b // ushl v11.4s, v11.4s, v27.4s
-	WORD $0x6eb684fb // sub v27.4s, v7.4s, v22.4s
-	WORD $0x6eb584f6 // sub v22.4s, v7.4s, v21.4s
-	WORD $0x6ea76f75 // umin v21.4s, v27.4s, v7.4s
+	WORD $0x6ebc456b // ushl v11.4s, v11.4s, v28.4s
+	WORD $0x6eb684d6 // sub v22.4s, v6.4s, v22.4s
+	WORD $0x6eb584dc // sub v28.4s, v6.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
 	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
-	WORD $0x6ea76ed4 // umin v20.4s, v22.4s, v7.4s
-	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
-	WORD $0x6eb44673 // ushl v19.4s, v19.4s, v20.4s
-	WORD $0x4eb51d94 // orr v20.16b, v12.16b, v21.16b
-	WORD $0x4eb31d73 // orr v19.16b, v11.16b, v19.16b
-	WORD $0x4f3f568c // shl v12.4s, v20.4s, #31
-	WORD $0x4f3f566b // shl v11.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0a98c // cmlt v12.4s, v12.4s, #0
-	WORD $0x4ea0a96b // cmlt v11.4s, v11.4s, #0
-	WORD $0x6e2c1e94 // eor v20.16b, v20.16b, v12.16b
-	WORD $0x6e2b1e73 // eor v19.16b, v19.16b, v11.16b
-	FLDPQ 704(R10), (F11, F12)
-	WORD $0x6ea76d6b // umin v11.4s, v11.4s, v7.4s
+	WORD $0x6eb54776 // ushl v22.4s, v27.4s, v21.4s
+	WORD $0x6ea66f95 // umin v21.4s, v28.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54694 // ushl v20.4s, v20.4s, v21.4s
+	WORD $0x4eb61d8c // orr v12.16b, v12.16b, v22.16b
+	WORD $0x4eb41d6b // orr v11.16b, v11.16b, v20.16b
+	WORD $0x6f3f0595 // ushr v21.4s, v12.4s, #1
+	WORD $0x6f3f0574 // ushr v20.4s, v11.4s, #1
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6eab854b // sub v11.4s, v10.4s, v11.4s
+	WORD $0x6e2c1eb5 // eor v21.16b, v21.16b, v12.16b
+	WORD $0x6e2b1e94 // eor v20.16b, v20.16b, v11.16b
+	FLDPQ 576(R10), (F11, F12)
+	WORD $0x6ea66d6b // umin v11.4s, v11.4s, v6.4s
+	WORD $0x6eab46b5 // ushl v21.4s, v21.4s, v11.4s
+	WORD $0x6ea66d8b // umin v11.4s, v12.4s, v6.4s
 	WORD $0x6eab4694 // ushl v20.4s, v20.4s, v11.4s
-	WORD $0x6ea76d8b // umin v11.4s, v12.4s, v7.4s
-	WORD $0x6eab4673 // ushl v19.4s, v19.4s, v11.4s
-	FMOVD 24(R1), F11
-	WORD $0x4e09016c // tbl v12.16b, {v11.16b}, v9.16b
-	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
-	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
-	WORD $0x4eab1e6b // orr v11.16b, v19.16b, v11.16b
-	FSTPQ (F12, F11), 96(R0)
-	WORD $0x4f385753 // shl v19.4s, v26.4s, #24
-	WORD $0x4f38572c // shl v12.4s, v25.4s, #24
-	FMOVQ 1424(RSP), F11
-	WORD $0x4eb31d75 // orr v21.16b, v11.16b, v19.16b
-	FMOVQ 1344(RSP), F11
-	WORD $0x4eac1d6c // orr v12.16b, v11.16b, v12.16b
-	FLDPQ 0(R14), (F20, F19)
-	FMOVQ 32(R25), F11
-	WORD $0x4e0b02b5 // tbl v21.16b, {v21.16b}, v11.16b
-	FMOVQ 32(R25), F11
-	WORD $0x4e0b018b // tbl v11.16b, {v12.16b}, v11.16b
-	WORD $0x4e8b3aac // zip1 v12.4s, v21.4s, v11.4s
-	WORD $0x4e8b7aab // zip2 v11.4s, v21.4s, v11.4s
-	FMOVQ 64(R25), F21
-	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
-	FMOVQ 64(R25), F21
-	WORD $0x4e351d7a // and v26.16b, v11.16b, v21.16b
-	FMOVQ 80(R25), F21
-	WORD $0x4e351ed6 // and v22.16b, v22.16b, v21.16b
-	FMOVQ 48(R25), F21
-	WORD $0x4e1602b9 // tbl v25.16b, {v21.16b}, v22.16b
-	FMOVQ 80(R25), F21
-	WORD $0x4e351f56 // and v22.16b, v26.16b, v21.16b
-	FMOVQ 48(R25), F21
-	WORD $0x4e1602b5 // tbl v21.16b, {v21.16b}, v22.16b
-	WORD $0x6e2c0f2c // uqadd v12.16b, v25.16b, v12.16b
-	WORD $0x6e2b0eb5 // uqadd v21.16b, v21.16b, v11.16b
-	FMOVQ 96(R25), F11
-	WORD $0x6e2b6d8c // umin v12.16b, v12.16b, v11.16b
-	FMOVQ 96(R25), F11
-	WORD $0x6e2b6eab // umin v11.16b, v21.16b, v11.16b
-	WORD $0x6e2c1696 // urhadd v22.16b, v20.16b, v12.16b
-	WORD $0x6e2b1675 // urhadd v21.16b, v19.16b, v11.16b
-	FLDPQ 0(R1), (F11, F12)
-	WORD $0x4f25556b // shl v11.4s, v11.4s, #5
-	WORD $0x4f25558c // shl v12.4s, v12.4s, #5
-	WORD $0x4e20a96b // cmlt v11.16b, v11.16b, #0
-	WORD $0x6eeb1ed4 // bif v20.16b, v22.16b, v11.16b
-	WORD $0x4e20a98b // cmlt v11.16b, v12.16b, #0
-	WORD $0x6eeb1eb3 // bif v19.16b, v21.16b, v11.16b
-	FSTPQ (F20, F19), 0(R14)
-	MOVWU 96(R10), R16
+	FMOVD 16(R1), F11
+	WORD $0x4e08016c // tbl v12.16b, {v11.16b}, v8.16b
+	WORD $0x4e07016b // tbl v11.16b, {v11.16b}, v7.16b
+	WORD $0x4eac1eac // orr v12.16b, v21.16b, v12.16b
+	WORD $0x4eab1e8b // orr v11.16b, v20.16b, v11.16b
+	FSTPQ (F12, F11), 64(R0)
+	WORD $0x4f305754 // shl v20.4s, v26.4s, #16
+	WORD $0x4f30572c // shl v12.4s, v25.4s, #16
+	FMOVQ 1504(RSP), F11
+	WORD $0x4eb41d6b // orr v11.16b, v11.16b, v20.16b
+	FMOVQ F11, 1488(RSP)
+	FMOVQ 1408(RSP), F11
+	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ F11, 1392(RSP)
+	MOVWU 64(R10), R16
 	FMOVS (R9)(R16<<2), F12
-	MOVWU 100(R10), R16
+	MOVWU 68(R10), R16
 	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b3993 // zip1 v19.4s, v12.4s, v11.4s
-	MOVWU 104(R10), R16
+	WORD $0x4e8b3994 // zip1 v20.4s, v12.4s, v11.4s
+	MOVWU 72(R10), R16
 	FMOVS (R9)(R16<<2), F12
-	MOVWU 108(R10), R16
+	MOVWU 76(R10), R16
 	FMOVS (R9)(R16<<2), F11
 	WORD $0x4e8b398b // zip1 v11.4s, v12.4s, v11.4s
-	WORD $0x4ecb3a6c // zip1 v12.2d, v19.2d, v11.2d
-	MOVWU 112(R10), R16
-	FMOVS (R9)(R16<<2), F19
-	MOVWU 116(R10), R16
+	WORD $0x4ecb3a8c // zip1 v12.2d, v20.2d, v11.2d
+	MOVWU 80(R10), R16
+	FMOVS (R9)(R16<<2), F20
+	MOVWU 84(R10), R16
 	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b3a74 // zip1 v20.4s, v19.4s, v11.4s
-	MOVWU 120(R10), R16
-	FMOVS (R9)(R16<<2), F19
-	MOVWU 124(R10), R16
+	WORD $0x4e8b3a95 // zip1 v21.4s, v20.4s, v11.4s
+	MOVWU 88(R10), R16
+	FMOVS (R9)(R16<<2), F20
+	MOVWU 92(R10), R16
 	FMOVS (R9)(R16<<2), F11
-	WORD $0x4e8b3a6b // zip1 v11.4s, v19.4s, v11.4s
-	WORD $0x4ecb3a8b // zip1 v11.2d, v20.2d, v11.2d
-	FLDPQ 768(R10), (F22, F21)
-	WORD $0x6f380454 // ushr v20.4s, v2.4s, #8
-	WORD $0x6f380433 // ushr v19.4s, v1.4s, #8
-	WORD $0x4e261e94 // and v20.16b, v20.16b, v6.16b
-	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
+	WORD $0x4e8b3a8b // zip1 v11.4s, v20.4s, v11.4s
+	WORD $0x4ecb3aab // zip1 v11.2d, v21.2d, v11.2d
+	FLDPQ 704(R10), (F25, F22)
+	WORD $0x6f3805d5 // ushr v21.4s, v14.4s, #8
+	WORD $0x6f3805b4 // ushr v20.4s, v13.4s, #8
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x4e251e94 // and v20.16b, v20.16b, v5.16b
+	WORD $0x6eb5873b // sub v27.4s, v25.4s, v21.4s
 	WORD $0x6eb486da // sub v26.4s, v22.4s, v20.4s
-	WORD $0x6eb386b9 // sub v25.4s, v21.4s, v19.4s
-	FMOVQ 1472(RSP), F19
-	WORD $0x6eb346d6 // ushl v22.4s, v22.4s, v19.4s
-	FMOVQ 1456(RSP), F19
-	WORD $0x6eb346b5 // ushl v21.4s, v21.4s, v19.4s
-	WORD $0x6f2c0454 // ushr v20.4s, v2.4s, #20
-	WORD $0x6f2c0433 // ushr v19.4s, v1.4s, #20
+	FMOVQ 1536(RSP), F20
+	WORD $0x6eb44739 // ushl v25.4s, v25.4s, v20.4s
+	FMOVQ 1520(RSP), F20
+	WORD $0x6eb446d6 // ushl v22.4s, v22.4s, v20.4s
+	WORD $0x6f2c05d5 // ushr v21.4s, v14.4s, #20
+	WORD $0x6f2c05b4 // ushr v20.4s, v13.4s, #20
+	WORD $0x4eb59f35 // mul v21.4s, v25.4s, v21.4s
 	WORD $0x4eb49ed4 // mul v20.4s, v22.4s, v20.4s
-	WORD $0x4eb39eb3 // mul v19.4s, v21.4s, v19.4s
+	WORD $0x6eb58779 // sub v25.4s, v27.4s, v21.4s
 	WORD $0x6eb48756 // sub v22.4s, v26.4s, v20.4s
-	WORD $0x6eb38735 // sub v21.4s, v25.4s, v19.4s
-	WORD $0x4eb63554 // cmgt v20.4s, v10.4s, v22.4s
-	WORD $0x4eb53553 // cmgt v19.4s, v10.4s, v21.4s
-	WORD $0x4e535a99 // uzp2 v25.8h, v20.8h, v19.8h
-	WORD $0x4e251f39 // and v25.16b, v25.16b, v5.16b
+	WORD $0x4eb93535 // cmgt v21.4s, v9.4s, v25.4s
+	WORD $0x4eb63534 // cmgt v20.4s, v9.4s, v22.4s
+	WORD $0x4e545aba // uzp2 v26.8h, v21.8h, v20.8h
+	WORD $0x4e241f5a // and v26.16b, v26.16b, v4.16b
+	WORD $0x4e71bb5e // addv h30, v26.8h
+	FMOVS F30, R16
+	FMOVQ 0(R13), F28
+	ADD R16<<5, R3, R16
+	FLDPQ 0(R16), (F27, F26)
+	WORD $0x4e1b039d // tbl v29.16b, {v28.16b}, v27.16b
+	WORD $0x4e1a039c // tbl v28.16b, {v28.16b}, v26.16b
+	WORD $0x4e205bda // cnt v26.16b, v30.16b
+	FMOVS F26, R16
+	ADD R16<<1, R13, R13
+	WORD $0x4f30573b // shl v27.4s, v25.4s, #16
+	WORD $0x4f3056da // shl v26.4s, v22.4s, #16
+	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
+	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
+	WORD $0x6e791f75 // bsl v21.16b, v27.16b, v25.16b
+	WORD $0x6e761f54 // bsl v20.16b, v26.16b, v22.16b
+	FSTPQ (F21, F20), 704(R10)
+	FMOVD 40(R10), F22
+	WORD $0x4e0802db // tbl v27.16b, {v22.16b}, v8.16b
+	WORD $0x4e0702da // tbl v26.16b, {v22.16b}, v7.16b
+	FLDPQ 384(R10), (F22, F25)
+	WORD $0x6ea66ed6 // umin v22.4s, v22.4s, v6.4s
+	WORD $0x6eb6477b // ushl v27.4s, v27.4s, v22.4s
+	WORD $0x6ea66f36 // umin v22.4s, v25.4s, v6.4s
+	WORD $0x6eb6475a // ushl v26.4s, v26.4s, v22.4s
+	FLDPQ 512(R10), (F25, F22)
+	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
+	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
+	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
+	FSTPQ (F21, F20), 96(R10)
+	WORD $0x4e231dda // and v26.16b, v14.16b, v3.16b
+	WORD $0x4e231db9 // and v25.16b, v13.16b, v3.16b
+	WORD $0x4e221f4d // and v13.16b, v26.16b, v2.16b
+	FMOVQ F13, 1216(RSP)
+	WORD $0x4e221f2d // and v13.16b, v25.16b, v2.16b
+	FMOVQ F13, 1136(RSP)
+	WORD $0x6f3d0754 // ushr v20.4s, v26.4s, #3
+	WORD $0x6f3d072e // ushr v14.4s, v25.4s, #3
+	WORD $0x4eb0868d // add v13.4s, v20.4s, v16.4s
+	FMOVQ F13, 1648(RSP)
+	WORD $0x4eaf85cd // add v13.4s, v14.4s, v15.4s
+	FMOVQ 1648(RSP), F21
+	WORD $0x4f3a56bc // shl v28.4s, v21.4s, #26
+	WORD $0x4f3a55bb // shl v27.4s, v13.4s, #26
+	WORD $0x4e5b5b95 // uzp2 v21.8h, v28.8h, v27.8h
+	WORD $0x4e60aab5 // cmlt v21.8h, v21.8h, #0
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e71bab6 // addv h22, v21.8h
+	FMOVS F22, R16
+	FLDPQ 0(R12), (F30, F31)
+	ADD R16<<5, R2, R16
+	FLDPQ 0(R16), (F21, F29)
+	FMOVQ F21, 1616(RSP)
+	FMOVQ F29, 944(RSP)
+	FMOVQ 1616(RSP), F21
+	WORD $0x4e1523d5 // tbl v21.16b, {v30.16b, v31.16b}, v21.16b
+	FMOVQ F21, 1600(RSP)
+	FMOVQ 944(RSP), F21
+	WORD $0x4e1523d5 // tbl v21.16b, {v30.16b, v31.16b}, v21.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1040(RSP), F29
+	FMOVQ 1600(RSP), F28
+	WORD $0x6efe1fbc // bif v28.16b, v29.16b, v30.16b
+	FMOVQ F28, 1296(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1e75 // bif v21.16b, v19.16b, v27.16b
+	FMOVQ F21, 1632(RSP)
+	WORD $0x4e205ad5 // cnt v21.16b, v22.16b
+	FMOVS F21, R16
+	ADD R16<<2, R12, R12
+	WORD $0x6ea66e16 // umin v22.4s, v16.4s, v6.4s
+	FMOVQ 1040(RSP), F21
+	WORD $0x6eb646b6 // ushl v22.4s, v21.4s, v22.4s
+	WORD $0x6ea66df5 // umin v21.4s, v15.4s, v6.4s
+	WORD $0x6eb54675 // ushl v21.4s, v19.4s, v21.4s
+	WORD $0x6eb084d0 // sub v16.4s, v6.4s, v16.4s
+	WORD $0x6eaf84db // sub v27.4s, v6.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
+	WORD $0x6ea0b9f0 // neg v16.4s, v15.4s
+	FMOVQ 1296(RSP), F15
+	WORD $0x6eb045f3 // ushl v19.4s, v15.4s, v16.4s
+	WORD $0x6ea66f6f // umin v15.4s, v27.4s, v6.4s
+	WORD $0x6ea0b9f0 // neg v16.4s, v15.4s
+	FMOVQ 1632(RSP), F15
+	WORD $0x6eb045ef // ushl v15.4s, v15.4s, v16.4s
+	WORD $0x4eb31ed3 // orr v19.16b, v22.16b, v19.16b
+	WORD $0x4eaf1eb0 // orr v16.16b, v21.16b, v15.16b
+	FMOVQ 1648(RSP), F15
+	WORD $0x4e211df6 // and v22.16b, v15.16b, v1.16b
+	WORD $0x4e211db5 // and v21.16b, v13.16b, v1.16b
+	WORD $0x6ea66e8f // umin v15.4s, v20.4s, v6.4s
+	FMOVQ 1216(RSP), F13
+	WORD $0x6eaf45af // ushl v15.4s, v13.4s, v15.4s
+	WORD $0x6ea66ddb // umin v27.4s, v14.4s, v6.4s
+	FMOVQ 1136(RSP), F13
+	WORD $0x6ebb45ad // ushl v13.4s, v13.4s, v27.4s
+	WORD $0x6eb484db // sub v27.4s, v6.4s, v20.4s
+	WORD $0x6eae84d4 // sub v20.4s, v6.4s, v14.4s
+	WORD $0x6ea66f6e // umin v14.4s, v27.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae4673 // ushl v19.4s, v19.4s, v14.4s
+	WORD $0x6ea66e8e // umin v14.4s, v20.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae4610 // ushl v16.4s, v16.4s, v14.4s
+	WORD $0x4eb31dee // orr v14.16b, v15.16b, v19.16b
+	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD $0x6f3f05d0 // ushr v16.4s, v14.4s, #1
+	WORD $0x6f3f05af // ushr v15.4s, v13.4s, #1
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x6eae854e // sub v14.4s, v10.4s, v14.4s
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6e2e1e10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x6e2d1def // eor v15.16b, v15.16b, v13.16b
+	FLDPQ 576(R10), (F13, F14)
+	WORD $0x6ea66dad // umin v13.4s, v13.4s, v6.4s
+	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
+	FMOVD 24(R1), F13
+	WORD $0x4e0801ae // tbl v14.16b, {v13.16b}, v8.16b
+	WORD $0x4e0701ad // tbl v13.16b, {v13.16b}, v7.16b
+	WORD $0x4eae1e0e // orr v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1ded // orr v13.16b, v15.16b, v13.16b
+	FSTPQ (F14, F13), 96(R0)
+	WORD $0x4f38574f // shl v15.4s, v26.4s, #24
+	WORD $0x4f38572e // shl v14.4s, v25.4s, #24
+	FMOVQ 1488(RSP), F13
+	WORD $0x4eaf1db3 // orr v19.16b, v13.16b, v15.16b
+	FMOVQ 1392(RSP), F13
+	WORD $0x4eae1dae // orr v14.16b, v13.16b, v14.16b
+	FLDPQ 0(R14), (F16, F15)
+	FMOVQ 32(R25), F13
+	WORD $0x4e0d0273 // tbl v19.16b, {v19.16b}, v13.16b
+	FMOVQ 32(R25), F13
+	WORD $0x4e0d01cd // tbl v13.16b, {v14.16b}, v13.16b
+	WORD $0x4e8d3a6e // zip1 v14.4s, v19.4s, v13.4s
+	WORD $0x4e8d7a6d // zip2 v13.4s, v19.4s, v13.4s
+	FMOVQ 64(R25), F19
+	WORD $0x4e331dd4 // and v20.16b, v14.16b, v19.16b
+	FMOVQ 64(R25), F19
+	WORD $0x4e331dba // and v26.16b, v13.16b, v19.16b
+	FMOVQ 80(R25), F19
+	WORD $0x4e331e94 // and v20.16b, v20.16b, v19.16b
+	FMOVQ 48(R25), F19
+	WORD $0x4e140279 // tbl v25.16b, {v19.16b}, v20.16b
+	FMOVQ 80(R25), F19
+	WORD $0x4e331f54 // and v20.16b, v26.16b, v19.16b
+	FMOVQ 48(R25), F19
+	WORD $0x4e140273 // tbl v19.16b, {v19.16b}, v20.16b
+	WORD $0x6e2e0f2e // uqadd v14.16b, v25.16b, v14.16b
+	WORD $0x6e2d0e73 // uqadd v19.16b, v19.16b, v13.16b
+	FMOVQ 96(R25), F13
+	WORD $0x6e2d6dce // umin v14.16b, v14.16b, v13.16b
+	FMOVQ 96(R25), F13
+	WORD $0x6e2d6e6d // umin v13.16b, v19.16b, v13.16b
+	WORD $0x6e2e1614 // urhadd v20.16b, v16.16b, v14.16b
+	WORD $0x6e2d15f3 // urhadd v19.16b, v15.16b, v13.16b
+	FLDPQ 0(R1), (F13, F14)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6eed1e90 // bif v16.16b, v20.16b, v13.16b
+	WORD $0x4e20a9cd // cmlt v13.16b, v14.16b, #0
+	WORD $0x6eed1e6f // bif v15.16b, v19.16b, v13.16b
+	FSTPQ (F16, F15), 0(R14)
+	MOVWU 96(R10), R16
+	FMOVS (R9)(R16<<2), F14
+	MOVWU 100(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d39cf // zip1 v15.4s, v14.4s, v13.4s
+	MOVWU 104(R10), R16
+	FMOVS (R9)(R16<<2), F14
+	MOVWU 108(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd39f0 // zip1 v16.2d, v15.2d, v13.2d
+	MOVWU 112(R10), R16
+	FMOVS (R9)(R16<<2), F14
+	MOVWU 116(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d39cf // zip1 v15.4s, v14.4s, v13.4s
+	MOVWU 120(R10), R16
+	FMOVS (R9)(R16<<2), F14
+	MOVWU 124(R10), R16
+	FMOVS (R9)(R16<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd39ef // zip1 v15.2d, v15.2d, v13.2d
+	FLDPQ 640(R10), (F20, F19)
+	WORD $0x6f38058e // ushr v14.4s, v12.4s, #8
+	WORD $0x6f38056d // ushr v13.4s, v11.4s, #8
+	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x6eae869a // sub v26.4s, v20.4s, v14.4s
+	WORD $0x6ead8679 // sub v25.4s, v19.4s, v13.4s
+	FMOVQ 1536(RSP), F13
+	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
+	FMOVQ 1520(RSP), F13
+	WORD $0x6ead4673 // ushl v19.4s, v19.4s, v13.4s
+	WORD $0x6f2c058e // ushr v14.4s, v12.4s, #20
+	WORD $0x6f2c056d // ushr v13.4s, v11.4s, #20
+	WORD $0x4eae9e8e // mul v14.4s, v20.4s, v14.4s
+	WORD $0x4ead9e6d // mul v13.4s, v19.4s, v13.4s
+	WORD $0x6eae8754 // sub v20.4s, v26.4s, v14.4s
+	WORD $0x6ead8733 // sub v19.4s, v25.4s, v13.4s
+	WORD $0x4eb4352e // cmgt v14.4s, v9.4s, v20.4s
+	WORD $0x4eb3352d // cmgt v13.4s, v9.4s, v19.4s
+	WORD $0x4e4d59d9 // uzp2 v25.8h, v14.8h, v13.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R16
 	FMOVQ 0(R13), F27
@@ -1311,354 +1339,364 @@ loop_25:
 	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
 	FMOVS F25, R16
 	ADD R16<<1, R13, R13
-	WORD $0x4f3056da // shl v26.4s, v22.4s, #16
-	WORD $0x4f3056b9 // shl v25.4s, v21.4s, #16
+	WORD $0x4f30569a // shl v26.4s, v20.4s, #16
+	WORD $0x4f305679 // shl v25.4s, v19.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e761f54 // bsl v20.16b, v26.16b, v22.16b
-	WORD $0x6e751f33 // bsl v19.16b, v25.16b, v21.16b
-	FSTPQ (F20, F19), 768(R10)
-	FMOVD 48(R10), F21
-	WORD $0x4e0902ba // tbl v26.16b, {v21.16b}, v9.16b
-	WORD $0x4e0802b9 // tbl v25.16b, {v21.16b}, v8.16b
-	FLDPQ 384(R10), (F21, F22)
-	WORD $0x6ea76eb5 // umin v21.4s, v21.4s, v7.4s
-	WORD $0x6eb5475a // ushl v26.4s, v26.4s, v21.4s
-	WORD $0x6ea76ed5 // umin v21.4s, v22.4s, v7.4s
-	WORD $0x6eb54739 // ushl v25.4s, v25.4s, v21.4s
-	FLDPQ 512(R10), (F22, F21)
-	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
-	WORD $0x4e351e73 // and v19.16b, v19.16b, v21.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
-	FSTPQ (F20, F19), 64(R10)
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e231c53 // and v19.16b, v2.16b, v3.16b
-	FMOVQ F19, 1200(RSP)
-	WORD $0x4e231c33 // and v19.16b, v1.16b, v3.16b
-	FMOVQ F19, 1104(RSP)
-	WORD $0x6f3d045a // ushr v26.4s, v2.4s, #3
-	WORD $0x6f3d0439 // ushr v25.4s, v1.4s, #3
-	WORD $0x4eae8754 // add v20.4s, v26.4s, v14.4s
-	WORD $0x4ead8733 // add v19.4s, v25.4s, v13.4s
-	WORD $0x4f3a569d // shl v29.4s, v20.4s, #26
-	WORD $0x4f3a567c // shl v28.4s, v19.4s, #26
-	WORD $0x4e5c5bb5 // uzp2 v21.8h, v29.8h, v28.8h
-	WORD $0x4e60aab5 // cmlt v21.8h, v21.8h, #0
-	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
-	WORD $0x4e71babb // addv h27, v21.8h
+	WORD $0x6e741f4e // bsl v14.16b, v26.16b, v20.16b
+	WORD $0x6e731f2d // bsl v13.16b, v25.16b, v19.16b
+	FSTPQ (F14, F13), 640(R10)
+	FMOVD 48(R10), F19
+	WORD $0x4e08027a // tbl v26.16b, {v19.16b}, v8.16b
+	WORD $0x4e070279 // tbl v25.16b, {v19.16b}, v7.16b
+	FLDPQ 384(R10), (F19, F20)
+	WORD $0x6ea66e73 // umin v19.4s, v19.4s, v6.4s
+	WORD $0x6eb3475a // ushl v26.4s, v26.4s, v19.4s
+	WORD $0x6ea66e93 // umin v19.4s, v20.4s, v6.4s
+	WORD $0x6eb34739 // ushl v25.4s, v25.4s, v19.4s
+	FLDPQ 512(R10), (F20, F19)
+	WORD $0x4e341dce // and v14.16b, v14.16b, v20.16b
+	WORD $0x4e331dad // and v13.16b, v13.16b, v19.16b
+	WORD $0x4eba1dce // orr v14.16b, v14.16b, v26.16b
+	WORD $0x4eb91dad // orr v13.16b, v13.16b, v25.16b
+	FSTPQ (F14, F13), 64(R10)
+	WORD $0x4e231d8e // and v14.16b, v12.16b, v3.16b
+	WORD $0x4e231d6d // and v13.16b, v11.16b, v3.16b
+	WORD $0x4e221dcb // and v11.16b, v14.16b, v2.16b
+	FMOVQ F11, 1200(RSP)
+	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
+	FMOVQ F11, 1104(RSP)
+	WORD $0x6f3d05da // ushr v26.4s, v14.4s, #3
+	WORD $0x6f3d05b9 // ushr v25.4s, v13.4s, #3
+	WORD $0x4eb2874c // add v12.4s, v26.4s, v18.4s
+	WORD $0x4eb1872b // add v11.4s, v25.4s, v17.4s
+	WORD $0x4f3a559d // shl v29.4s, v12.4s, #26
+	WORD $0x4f3a557c // shl v28.4s, v11.4s, #26
+	WORD $0x4e5c5bb3 // uzp2 v19.8h, v29.8h, v28.8h
+	WORD $0x4e60aa73 // cmlt v19.8h, v19.8h, #0
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4e71ba7b // addv h27, v19.8h
 	FMOVS F27, R16
 	FLDPQ 0(R12), (F30, F31)
 	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F22, F21)
-	WORD $0x4e1623d6 // tbl v22.16b, {v30.16b, v31.16b}, v22.16b
-	WORD $0x4e1523d5 // tbl v21.16b, {v30.16b, v31.16b}, v21.16b
+	FLDPQ 0(R16), (F20, F19)
+	FMOVQ F19, 928(RSP)
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	FMOVQ 928(RSP), F19
+	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
 	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e16 // bif v22.16b, v16.16b, v29.16b
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1df5 // bif v21.16b, v15.16b, v28.16b
+	WORD $0x6efc1ef3 // bif v19.16b, v23.16b, v28.16b
 	WORD $0x4e205b7b // cnt v27.16b, v27.16b
 	FMOVS F27, R16
 	ADD R16<<2, R12, R12
-	WORD $0x6ea76ddb // umin v27.4s, v14.4s, v7.4s
-	WORD $0x6ebb4610 // ushl v16.4s, v16.4s, v27.4s
-	WORD $0x6ea76dbb // umin v27.4s, v13.4s, v7.4s
-	WORD $0x6ebb45ef // ushl v15.4s, v15.4s, v27.4s
-	WORD $0x6eae84ee // sub v14.4s, v7.4s, v14.4s
-	WORD $0x6ead84fb // sub v27.4s, v7.4s, v13.4s
-	WORD $0x6ea76dcd // umin v13.4s, v14.4s, v7.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead46ce // ushl v14.4s, v22.4s, v13.4s
-	WORD $0x6ea76f6d // umin v13.4s, v27.4s, v7.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead46ad // ushl v13.4s, v21.4s, v13.4s
-	WORD $0x4eae1e1c // orr v28.16b, v16.16b, v14.16b
-	WORD $0x4ead1dfb // orr v27.16b, v15.16b, v13.16b
-	WORD $0x4e201e90 // and v16.16b, v20.16b, v0.16b
-	WORD $0x4e201e6f // and v15.16b, v19.16b, v0.16b
-	WORD $0x6ea76f4e // umin v14.4s, v26.4s, v7.4s
-	FMOVQ 1200(RSP), F13
-	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
-	WORD $0x6ea76f33 // umin v19.4s, v25.4s, v7.4s
-	FMOVQ 1104(RSP), F13
-	WORD $0x6eb345ad // ushl v13.4s, v13.4s, v19.4s
-	WORD $0x6eba84f3 // sub v19.4s, v7.4s, v26.4s
-	WORD $0x6eb984f9 // sub v25.4s, v7.4s, v25.4s
-	WORD $0x6ea76e73 // umin v19.4s, v19.4s, v7.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34794 // ushl v20.4s, v28.4s, v19.4s
-	WORD $0x6ea76f33 // umin v19.4s, v25.4s, v7.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34773 // ushl v19.4s, v27.4s, v19.4s
-	WORD $0x4eb41dd4 // orr v20.16b, v14.16b, v20.16b
-	WORD $0x4eb31db3 // orr v19.16b, v13.16b, v19.16b
-	WORD $0x4f3f568e // shl v14.4s, v20.4s, #31
-	WORD $0x4f3f566d // shl v13.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0a9ce // cmlt v14.4s, v14.4s, #0
-	WORD $0x4ea0a9ad // cmlt v13.4s, v13.4s, #0
-	WORD $0x6e2e1e94 // eor v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d1e73 // eor v19.16b, v19.16b, v13.16b
-	FLDPQ 704(R10), (F13, F14)
-	WORD $0x6ea76dad // umin v13.4s, v13.4s, v7.4s
-	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
-	WORD $0x6ea76dcd // umin v13.4s, v14.4s, v7.4s
-	WORD $0x6ead4673 // ushl v19.4s, v19.4s, v13.4s
-	FMOVD 32(R1), F13
-	WORD $0x4e0901ae // tbl v14.16b, {v13.16b}, v9.16b
-	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
-	WORD $0x4eae1e8e // orr v14.16b, v20.16b, v14.16b
-	WORD $0x4ead1e6d // orr v13.16b, v19.16b, v13.16b
-	FSTPQ (F14, F13), 128(R0)
+	WORD $0x6ea66e5b // umin v27.4s, v18.4s, v6.4s
+	WORD $0x6ebb4718 // ushl v24.4s, v24.4s, v27.4s
+	WORD $0x6ea66e3b // umin v27.4s, v17.4s, v6.4s
+	WORD $0x6ebb46f7 // ushl v23.4s, v23.4s, v27.4s
+	WORD $0x6eb284d2 // sub v18.4s, v6.4s, v18.4s
+	WORD $0x6eb184db // sub v27.4s, v6.4s, v17.4s
+	WORD $0x6ea66e51 // umin v17.4s, v18.4s, v6.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb14692 // ushl v18.4s, v20.4s, v17.4s
+	WORD $0x6ea66f71 // umin v17.4s, v27.4s, v6.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb14671 // ushl v17.4s, v19.4s, v17.4s
+	WORD $0x4eb21f18 // orr v24.16b, v24.16b, v18.16b
+	WORD $0x4eb11ef7 // orr v23.16b, v23.16b, v17.16b
+	WORD $0x4e211d92 // and v18.16b, v12.16b, v1.16b
+	WORD $0x4e211d71 // and v17.16b, v11.16b, v1.16b
+	WORD $0x6ea66f4c // umin v12.4s, v26.4s, v6.4s
+	FMOVQ 1200(RSP), F11
+	WORD $0x6eac456c // ushl v12.4s, v11.4s, v12.4s
+	WORD $0x6ea66f3b // umin v27.4s, v25.4s, v6.4s
+	FMOVQ 1104(RSP), F11
+	WORD $0x6ebb456b // ushl v11.4s, v11.4s, v27.4s
+	WORD $0x6eba84db // sub v27.4s, v6.4s, v26.4s
+	WORD $0x6eb984da // sub v26.4s, v6.4s, v25.4s
+	WORD $0x6ea66f79 // umin v25.4s, v27.4s, v6.4s
+	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
+	WORD $0x6eb94719 // ushl v25.4s, v24.4s, v25.4s
+	WORD $0x6ea66f58 // umin v24.4s, v26.4s, v6.4s
+	WORD $0x6ea0bb18 // neg v24.4s, v24.4s
+	WORD $0x6eb846f7 // ushl v23.4s, v23.4s, v24.4s
+	WORD $0x4eb91d8c // orr v12.16b, v12.16b, v25.16b
+	WORD $0x4eb71d6b // orr v11.16b, v11.16b, v23.16b
+	WORD $0x6f3f0598 // ushr v24.4s, v12.4s, #1
+	WORD $0x6f3f0577 // ushr v23.4s, v11.4s, #1
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6eab854b // sub v11.4s, v10.4s, v11.4s
+	WORD $0x6e2c1f18 // eor v24.16b, v24.16b, v12.16b
+	WORD $0x6e2b1ef7 // eor v23.16b, v23.16b, v11.16b
+	FLDPQ 576(R10), (F11, F12)
+	WORD $0x6ea66d6b // umin v11.4s, v11.4s, v6.4s
+	WORD $0x6eab4718 // ushl v24.4s, v24.4s, v11.4s
+	WORD $0x6ea66d8b // umin v11.4s, v12.4s, v6.4s
+	WORD $0x6eab46f7 // ushl v23.4s, v23.4s, v11.4s
+	FMOVD 32(R1), F11
+	WORD $0x4e08016c // tbl v12.16b, {v11.16b}, v8.16b
+	WORD $0x4e07016b // tbl v11.16b, {v11.16b}, v7.16b
+	WORD $0x4eac1f0c // orr v12.16b, v24.16b, v12.16b
+	WORD $0x4eab1eeb // orr v11.16b, v23.16b, v11.16b
+	FSTPQ (F12, F11), 128(R0)
 	MOVWU 64(R10), R16
-	FMOVS (R9)(R16<<2), F14
+	FMOVS (R9)(R16<<2), F12
 	MOVWU 68(R10), R16
-	FMOVS (R9)(R16<<2), F13
-	WORD $0x4e8d39d3 // zip1 v19.4s, v14.4s, v13.4s
+	FMOVS (R9)(R16<<2), F11
+	WORD $0x4e8b3997 // zip1 v23.4s, v12.4s, v11.4s
 	MOVWU 72(R10), R16
-	FMOVS (R9)(R16<<2), F14
+	FMOVS (R9)(R16<<2), F12
 	MOVWU 76(R10), R16
-	FMOVS (R9)(R16<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3a6e // zip1 v14.2d, v19.2d, v13.2d
+	FMOVS (R9)(R16<<2), F11
+	WORD $0x4e8b398b // zip1 v11.4s, v12.4s, v11.4s
+	WORD $0x4ecb3aec // zip1 v12.2d, v23.2d, v11.2d
 	MOVWU 80(R10), R16
-	FMOVS (R9)(R16<<2), F19
+	FMOVS (R9)(R16<<2), F23
 	MOVWU 84(R10), R16
-	FMOVS (R9)(R16<<2), F13
-	WORD $0x4e8d3a74 // zip1 v20.4s, v19.4s, v13.4s
+	FMOVS (R9)(R16<<2), F11
+	WORD $0x4e8b3af8 // zip1 v24.4s, v23.4s, v11.4s
 	MOVWU 88(R10), R16
-	FMOVS (R9)(R16<<2), F19
+	FMOVS (R9)(R16<<2), F23
 	MOVWU 92(R10), R16
-	FMOVS (R9)(R16<<2), F13
-	WORD $0x4e8d3a6d // zip1 v13.4s, v19.4s, v13.4s
-	WORD $0x4ecd3a8d // zip1 v13.2d, v20.2d, v13.2d
-	FLDPQ 832(R10), (F27, F25)
-	WORD $0x6f380594 // ushr v20.4s, v12.4s, #8
-	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
-	WORD $0x4e261e94 // and v20.16b, v20.16b, v6.16b
-	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
-	WORD $0x6eb48774 // sub v20.4s, v27.4s, v20.4s
-	WORD $0x6eb38733 // sub v19.4s, v25.4s, v19.4s
-	FMOVQ 1472(RSP), F26
+	FMOVS (R9)(R16<<2), F11
+	WORD $0x4e8b3aeb // zip1 v11.4s, v23.4s, v11.4s
+	WORD $0x4ecb3b0b // zip1 v11.2d, v24.2d, v11.2d
+	FLDPQ 704(R10), (F27, F25)
+	WORD $0x6f380618 // ushr v24.4s, v16.4s, #8
+	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
+	WORD $0x4e251f18 // and v24.16b, v24.16b, v5.16b
+	WORD $0x4e251ef7 // and v23.16b, v23.16b, v5.16b
+	WORD $0x6eb88778 // sub v24.4s, v27.4s, v24.4s
+	WORD $0x6eb78737 // sub v23.4s, v25.4s, v23.4s
+	FMOVQ 1536(RSP), F26
 	WORD $0x6eba477c // ushl v28.4s, v27.4s, v26.4s
-	FMOVQ 1456(RSP), F26
+	FMOVQ 1520(RSP), F26
 	WORD $0x6eba473b // ushl v27.4s, v25.4s, v26.4s
-	WORD $0x6f2c059a // ushr v26.4s, v12.4s, #20
-	WORD $0x6f2c0579 // ushr v25.4s, v11.4s, #20
+	WORD $0x6f2c061a // ushr v26.4s, v16.4s, #20
+	WORD $0x6f2c05f9 // ushr v25.4s, v15.4s, #20
 	WORD $0x4eba9f9a // mul v26.4s, v28.4s, v26.4s
 	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
-	WORD $0x6eba869d // sub v29.4s, v20.4s, v26.4s
-	WORD $0x6eb9867c // sub v28.4s, v19.4s, v25.4s
-	WORD $0x4ebd355b // cmgt v27.4s, v10.4s, v29.4s
-	WORD $0x4ebc355a // cmgt v26.4s, v10.4s, v28.4s
-	WORD $0x4e5a5b73 // uzp2 v19.8h, v27.8h, v26.8h
-	WORD $0x4e251e73 // and v19.16b, v19.16b, v5.16b
-	WORD $0x4e71ba79 // addv h25, v19.8h
+	WORD $0x6eba871d // sub v29.4s, v24.4s, v26.4s
+	WORD $0x6eb986fc // sub v28.4s, v23.4s, v25.4s
+	WORD $0x4ebd353b // cmgt v27.4s, v9.4s, v29.4s
+	WORD $0x4ebc353a // cmgt v26.4s, v9.4s, v28.4s
+	WORD $0x4e5a5b77 // uzp2 v23.8h, v27.8h, v26.8h
+	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
+	WORD $0x4e71baf9 // addv h25, v23.8h
 	FMOVS F25, R16
 	FMOVQ 0(R13), F30
 	ADD R16<<5, R3, R16
-	FLDPQ 0(R16), (F20, F19)
-	WORD $0x4e1403d4 // tbl v20.16b, {v30.16b}, v20.16b
-	WORD $0x4e1303d3 // tbl v19.16b, {v30.16b}, v19.16b
+	FLDPQ 0(R16), (F24, F23)
+	WORD $0x4e1803d8 // tbl v24.16b, {v30.16b}, v24.16b
+	WORD $0x4e1703d7 // tbl v23.16b, {v30.16b}, v23.16b
 	WORD $0x4e205b39 // cnt v25.16b, v25.16b
 	FMOVS F25, R16
 	ADD R16<<1, R13, R13
 	WORD $0x4f3057be // shl v30.4s, v29.4s, #16
 	WORD $0x4f305799 // shl v25.4s, v28.4s, #16
-	WORD $0x4eb41fd4 // orr v20.16b, v30.16b, v20.16b
-	WORD $0x4eb31f33 // orr v19.16b, v25.16b, v19.16b
-	WORD $0x6efb1fb4 // bif v20.16b, v29.16b, v27.16b
-	WORD $0x6efa1f93 // bif v19.16b, v28.16b, v26.16b
-	FSTPQ (F20, F19), 832(R10)
+	WORD $0x4eb81fd8 // orr v24.16b, v30.16b, v24.16b
+	WORD $0x4eb71f37 // orr v23.16b, v25.16b, v23.16b
+	WORD $0x6efb1fb8 // bif v24.16b, v29.16b, v27.16b
+	WORD $0x6efa1f97 // bif v23.16b, v28.16b, v26.16b
+	FSTPQ (F24, F23), 704(R10)
 	FMOVD 56(R10), F25
-	WORD $0x4e09033c // tbl v28.16b, {v25.16b}, v9.16b
-	WORD $0x4e08033b // tbl v27.16b, {v25.16b}, v8.16b
+	WORD $0x4e08033c // tbl v28.16b, {v25.16b}, v8.16b
+	WORD $0x4e07033b // tbl v27.16b, {v25.16b}, v7.16b
 	FLDPQ 384(R10), (F25, F26)
-	WORD $0x6ea76f39 // umin v25.4s, v25.4s, v7.4s
+	WORD $0x6ea66f39 // umin v25.4s, v25.4s, v6.4s
 	WORD $0x6eb9479c // ushl v28.4s, v28.4s, v25.4s
-	WORD $0x6ea76f59 // umin v25.4s, v26.4s, v7.4s
+	WORD $0x6ea66f59 // umin v25.4s, v26.4s, v6.4s
 	WORD $0x6eb9477b // ushl v27.4s, v27.4s, v25.4s
 	FLDPQ 512(R10), (F26, F25)
-	WORD $0x4e3a1e94 // and v20.16b, v20.16b, v26.16b
-	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
-	WORD $0x4ebc1e94 // orr v20.16b, v20.16b, v28.16b
-	WORD $0x4ebb1e73 // orr v19.16b, v19.16b, v27.16b
-	FSTPQ (F20, F19), 96(R10)
-	WORD $0x4e241d9c // and v28.16b, v12.16b, v4.16b
-	WORD $0x4e241d7b // and v27.16b, v11.16b, v4.16b
-	WORD $0x4e231f8b // and v11.16b, v28.16b, v3.16b
-	FMOVQ F11, 1328(RSP)
-	WORD $0x4e231f6b // and v11.16b, v27.16b, v3.16b
-	FMOVQ F11, 1264(RSP)
-	WORD $0x6f3d079a // ushr v26.4s, v28.4s, #3
-	WORD $0x6f3d0779 // ushr v25.4s, v27.4s, #3
-	WORD $0x4eb2874b // add v11.4s, v26.4s, v18.4s
-	FMOVQ F11, 1520(RSP)
-	WORD $0x4eb1872b // add v11.4s, v25.4s, v17.4s
-	FMOVQ F11, 1488(RSP)
-	FMOVQ 1520(RSP), F11
-	WORD $0x4f3a5574 // shl v20.4s, v11.4s, #26
-	FMOVQ 1488(RSP), F11
-	WORD $0x4f3a556c // shl v12.4s, v11.4s, #26
-	WORD $0x4e4c5a8b // uzp2 v11.8h, v20.8h, v12.8h
-	WORD $0x4e60a96b // cmlt v11.8h, v11.8h, #0
-	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
-	WORD $0x4e71b96b // addv h11, v11.8h
-	FMOVS F11, R16
+	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
+	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
+	WORD $0x4ebc1f18 // orr v24.16b, v24.16b, v28.16b
+	WORD $0x4ebb1ef7 // orr v23.16b, v23.16b, v27.16b
+	FSTPQ (F24, F23), 96(R10)
+	WORD $0x4e231e1a // and v26.16b, v16.16b, v3.16b
+	WORD $0x4e231df9 // and v25.16b, v15.16b, v3.16b
+	WORD $0x4e221f4f // and v15.16b, v26.16b, v2.16b
+	FMOVQ F15, 1424(RSP)
+	WORD $0x4e221f2f // and v15.16b, v25.16b, v2.16b
+	FMOVQ F15, 1328(RSP)
+	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
+	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x4eb6870f // add v15.4s, v24.4s, v22.4s
+	FMOVQ F15, 848(RSP)
+	WORD $0x4eb586ef // add v15.4s, v23.4s, v21.4s
+	FMOVQ F15, 1552(RSP)
+	FMOVQ 848(RSP), F15
+	WORD $0x4f3a55fc // shl v28.4s, v15.4s, #26
+	FMOVQ 1552(RSP), F15
+	WORD $0x4f3a55fb // shl v27.4s, v15.4s, #26
+	WORD $0x4e5b5b8f // uzp2 v15.8h, v28.8h, v27.8h
+	WORD $0x4e60a9ef // cmlt v15.8h, v15.8h, #0
+	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
+	WORD $0x4e71b9f0 // addv h16, v15.8h
+	FMOVS F16, R16
 	FLDPQ 0(R12), (F30, F31)
 	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F29, F19)
-	FMOVQ F19, 1040(RSP)
-	FMOVQ F29, 976(RSP)
-	FMOVQ 976(RSP), F19
-	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
-	FMOVQ F19, 1008(RSP)
-	FMOVQ 1040(RSP), F19
-	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
-	WORD $0x4ea0aa9d // cmlt v29.4s, v20.4s, #0
-	FMOVQ 1008(RSP), F20
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
-	WORD $0x4ea0a98c // cmlt v12.4s, v12.4s, #0
-	WORD $0x6eec1ef3 // bif v19.16b, v23.16b, v12.16b
-	WORD $0x4e20596b // cnt v11.16b, v11.16b
-	FMOVS F11, R16
+	FLDPQ 0(R16), (F15, F29)
+	FMOVQ F15, 992(RSP)
+	FMOVQ F29, 912(RSP)
+	FMOVQ 992(RSP), F15
+	WORD $0x4e0f23cf // tbl v15.16b, {v30.16b, v31.16b}, v15.16b
+	FMOVQ F15, 1072(RSP)
+	FMOVQ 912(RSP), F15
+	WORD $0x4e0f23cf // tbl v15.16b, {v30.16b, v31.16b}, v15.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1072(RSP), F29
+	FMOVQ 1296(RSP), F28
+	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
+	FMOVQ F29, 1056(RSP)
+	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
+	FMOVQ 1632(RSP), F27
+	WORD $0x6efc1f6f // bif v15.16b, v27.16b, v28.16b
+	FMOVQ F15, 976(RSP)
+	WORD $0x4e205a0f // cnt v15.16b, v16.16b
+	FMOVS F15, R16
 	ADD R16<<2, R12, R12
-	WORD $0x6ea76e4b // umin v11.4s, v18.4s, v7.4s
-	WORD $0x6eab470c // ushl v12.4s, v24.4s, v11.4s
-	WORD $0x6ea76e2b // umin v11.4s, v17.4s, v7.4s
-	WORD $0x6eab46eb // ushl v11.4s, v23.4s, v11.4s
-	WORD $0x6eb284f2 // sub v18.4s, v7.4s, v18.4s
-	WORD $0x6eb184f7 // sub v23.4s, v7.4s, v17.4s
-	WORD $0x6ea76e51 // umin v17.4s, v18.4s, v7.4s
-	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
-	WORD $0x6eb14692 // ushl v18.4s, v20.4s, v17.4s
-	WORD $0x6ea76ef1 // umin v17.4s, v23.4s, v7.4s
-	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
-	WORD $0x6eb14671 // ushl v17.4s, v19.4s, v17.4s
-	WORD $0x4eb21d98 // orr v24.16b, v12.16b, v18.16b
-	WORD $0x4eb11d77 // orr v23.16b, v11.16b, v17.16b
-	FMOVQ 1520(RSP), F11
-	WORD $0x4e201d6c // and v12.16b, v11.16b, v0.16b
-	FMOVQ 1488(RSP), F11
-	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
-	WORD $0x6ea76f52 // umin v18.4s, v26.4s, v7.4s
-	FMOVQ 1328(RSP), F17
-	WORD $0x6eb24632 // ushl v18.4s, v17.4s, v18.4s
-	WORD $0x6ea76f3d // umin v29.4s, v25.4s, v7.4s
-	FMOVQ 1264(RSP), F17
-	WORD $0x6ebd4631 // ushl v17.4s, v17.4s, v29.4s
-	WORD $0x6eba84fd // sub v29.4s, v7.4s, v26.4s
-	WORD $0x6eb984fa // sub v26.4s, v7.4s, v25.4s
-	WORD $0x6ea76fb9 // umin v25.4s, v29.4s, v7.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb94719 // ushl v25.4s, v24.4s, v25.4s
-	WORD $0x6ea76f58 // umin v24.4s, v26.4s, v7.4s
-	WORD $0x6ea0bb18 // neg v24.4s, v24.4s
-	WORD $0x6eb846f7 // ushl v23.4s, v23.4s, v24.4s
-	WORD $0x4eb91e58 // orr v24.16b, v18.16b, v25.16b
-	WORD $0x4eb71e37 // orr v23.16b, v17.16b, v23.16b
-	WORD $0x4f3f5712 // shl v18.4s, v24.4s, #31
-	WORD $0x4f3f56f1 // shl v17.4s, v23.4s, #31
-	WORD $0x6f3f0718 // ushr v24.4s, v24.4s, #1
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x4ea0aa52 // cmlt v18.4s, v18.4s, #0
-	WORD $0x4ea0aa31 // cmlt v17.4s, v17.4s, #0
-	WORD $0x6e321f18 // eor v24.16b, v24.16b, v18.16b
-	WORD $0x6e311ef7 // eor v23.16b, v23.16b, v17.16b
-	FLDPQ 704(R10), (F17, F18)
-	WORD $0x6ea76e31 // umin v17.4s, v17.4s, v7.4s
-	WORD $0x6eb14718 // ushl v24.4s, v24.4s, v17.4s
-	WORD $0x6ea76e51 // umin v17.4s, v18.4s, v7.4s
-	WORD $0x6eb146f7 // ushl v23.4s, v23.4s, v17.4s
-	FMOVD 40(R1), F17
-	WORD $0x4e090232 // tbl v18.16b, {v17.16b}, v9.16b
-	WORD $0x4e080231 // tbl v17.16b, {v17.16b}, v8.16b
-	WORD $0x4eb21f12 // orr v18.16b, v24.16b, v18.16b
-	WORD $0x4eb11ef1 // orr v17.16b, v23.16b, v17.16b
-	FSTPQ (F18, F17), 160(R0)
-	WORD $0x4f285792 // shl v18.4s, v28.4s, #8
-	WORD $0x4f285771 // shl v17.4s, v27.4s, #8
-	WORD $0x4eb21c42 // orr v2.16b, v2.16b, v18.16b
-	FMOVQ F2, 1408(RSP)
-	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
-	FMOVQ F1, 1312(RSP)
-	FLDPQ 65(R15), (F18, F17)
-	FLDPQ 67(R15), (F2, F1)
-	WORD $0x6e221658 // urhadd v24.16b, v18.16b, v2.16b
-	WORD $0x6e211637 // urhadd v23.16b, v17.16b, v1.16b
-	FLDPQ 64(R15), (F18, F17)
-	FLDPQ 68(R15), (F2, F1)
-	WORD $0x6e221652 // urhadd v18.16b, v18.16b, v2.16b
-	WORD $0x6e211631 // urhadd v17.16b, v17.16b, v1.16b
-	FLDPQ 66(R15), (F2, F1)
-	WORD $0x6e221642 // urhadd v2.16b, v18.16b, v2.16b
-	WORD $0x6e211621 // urhadd v1.16b, v17.16b, v1.16b
-	WORD $0x6e221712 // urhadd v18.16b, v24.16b, v2.16b
-	WORD $0x6e2116f1 // urhadd v17.16b, v23.16b, v1.16b
-	FSTPQ (F18, F17), 64(R14)
-	FLDPQ 192(R10), (F2, F1)
-	WORD $0x6e226e52 // umin v18.16b, v18.16b, v2.16b
-	WORD $0x6e216e31 // umin v17.16b, v17.16b, v1.16b
-	FLDPQ 128(R10), (F2, F1)
-	WORD $0x6e222e52 // uqsub v18.16b, v18.16b, v2.16b
-	WORD $0x6e212e31 // uqsub v17.16b, v17.16b, v1.16b
-	FLDPQ 256(R10), (F2, F1)
-	WORD $0x4e221e58 // and v24.16b, v18.16b, v2.16b
-	WORD $0x4e211e37 // and v23.16b, v17.16b, v1.16b
-	FLDPQ 64(R1), (F2, F1)
-	WORD $0x4f255442 // shl v2.4s, v2.4s, #5
-	WORD $0x4f255432 // shl v18.4s, v1.4s, #5
-	FLDPQ 320(R10), (F1, F17)
-	WORD $0x4e20a842 // cmlt v2.16b, v2.16b, #0
-	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
-	WORD $0x4e20aa41 // cmlt v1.16b, v18.16b, #0
-	WORD $0x6e771e21 // bsl v1.16b, v17.16b, v23.16b
-	FSTPQ (F2, F1), 0(R10)
+	WORD $0x6ea66ed0 // umin v16.4s, v22.4s, v6.4s
+	FMOVQ 1296(RSP), F15
+	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
+	WORD $0x6ea66ebb // umin v27.4s, v21.4s, v6.4s
+	FMOVQ 1632(RSP), F15
+	WORD $0x6ebb45ef // ushl v15.4s, v15.4s, v27.4s
+	WORD $0x6eb684d6 // sub v22.4s, v6.4s, v22.4s
+	WORD $0x6eb584dc // sub v28.4s, v6.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
+	WORD $0x6ea0bab6 // neg v22.4s, v21.4s
+	FMOVQ 1056(RSP), F21
+	WORD $0x6eb646bb // ushl v27.4s, v21.4s, v22.4s
+	WORD $0x6ea66f95 // umin v21.4s, v28.4s, v6.4s
+	WORD $0x6ea0bab6 // neg v22.4s, v21.4s
+	FMOVQ 976(RSP), F21
+	WORD $0x6eb646b5 // ushl v21.4s, v21.4s, v22.4s
+	WORD $0x4ebb1e1c // orr v28.16b, v16.16b, v27.16b
+	WORD $0x4eb51dfb // orr v27.16b, v15.16b, v21.16b
+	FMOVQ 848(RSP), F15
+	WORD $0x4e211df0 // and v16.16b, v15.16b, v1.16b
+	FMOVQ 1552(RSP), F15
+	WORD $0x4e211def // and v15.16b, v15.16b, v1.16b
+	WORD $0x6ea66f16 // umin v22.4s, v24.4s, v6.4s
+	FMOVQ 1424(RSP), F21
+	WORD $0x6eb646b6 // ushl v22.4s, v21.4s, v22.4s
+	WORD $0x6ea66efd // umin v29.4s, v23.4s, v6.4s
+	FMOVQ 1328(RSP), F21
+	WORD $0x6ebd46b5 // ushl v21.4s, v21.4s, v29.4s
+	WORD $0x6eb884d8 // sub v24.4s, v6.4s, v24.4s
+	WORD $0x6eb784dd // sub v29.4s, v6.4s, v23.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74798 // ushl v24.4s, v28.4s, v23.4s
+	WORD $0x6ea66fb7 // umin v23.4s, v29.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74777 // ushl v23.4s, v27.4s, v23.4s
+	WORD $0x4eb81ed6 // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
+	WORD $0x6f3f06d8 // ushr v24.4s, v22.4s, #1
+	WORD $0x6f3f06b7 // ushr v23.4s, v21.4s, #1
+	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
+	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
+	WORD $0x6eb68556 // sub v22.4s, v10.4s, v22.4s
+	WORD $0x6eb58555 // sub v21.4s, v10.4s, v21.4s
+	WORD $0x6e361f18 // eor v24.16b, v24.16b, v22.16b
+	WORD $0x6e351ef7 // eor v23.16b, v23.16b, v21.16b
+	FLDPQ 576(R10), (F21, F22)
+	WORD $0x6ea66eb5 // umin v21.4s, v21.4s, v6.4s
+	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
+	FMOVD 40(R1), F21
+	WORD $0x4e0802b6 // tbl v22.16b, {v21.16b}, v8.16b
+	WORD $0x4e0702b5 // tbl v21.16b, {v21.16b}, v7.16b
+	WORD $0x4eb61f16 // orr v22.16b, v24.16b, v22.16b
+	WORD $0x4eb51ef5 // orr v21.16b, v23.16b, v21.16b
+	FSTPQ (F22, F21), 160(R0)
+	WORD $0x4f285756 // shl v22.4s, v26.4s, #8
+	WORD $0x4f285735 // shl v21.4s, v25.4s, #8
+	WORD $0x4eb61dce // orr v14.16b, v14.16b, v22.16b
+	FMOVQ F14, 1472(RSP)
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	FMOVQ F13, 1376(RSP)
+	FLDPQ 65(R15), (F22, F21)
+	FLDPQ 67(R15), (F14, F13)
+	WORD $0x6e2e16d8 // urhadd v24.16b, v22.16b, v14.16b
+	WORD $0x6e2d16b7 // urhadd v23.16b, v21.16b, v13.16b
+	FLDPQ 64(R15), (F22, F21)
+	FLDPQ 68(R15), (F14, F13)
+	WORD $0x6e2e16d6 // urhadd v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d16b5 // urhadd v21.16b, v21.16b, v13.16b
+	FLDPQ 66(R15), (F14, F13)
+	WORD $0x6e2e16ce // urhadd v14.16b, v22.16b, v14.16b
+	WORD $0x6e2d16ad // urhadd v13.16b, v21.16b, v13.16b
+	WORD $0x6e2e1716 // urhadd v22.16b, v24.16b, v14.16b
+	WORD $0x6e2d16f5 // urhadd v21.16b, v23.16b, v13.16b
+	FSTPQ (F22, F21), 64(R14)
+	FLDPQ 192(R10), (F14, F13)
+	WORD $0x6e2e6ed6 // umin v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d6eb5 // umin v21.16b, v21.16b, v13.16b
+	FLDPQ 128(R10), (F14, F13)
+	WORD $0x6e2e2ed6 // uqsub v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d2eb5 // uqsub v21.16b, v21.16b, v13.16b
+	FLDPQ 256(R10), (F14, F13)
+	WORD $0x4e2e1ed8 // and v24.16b, v22.16b, v14.16b
+	WORD $0x4e2d1eb7 // and v23.16b, v21.16b, v13.16b
+	FLDPQ 64(R1), (F14, F13)
+	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
+	WORD $0x4f2555b6 // shl v22.4s, v13.4s, #5
+	FLDPQ 320(R10), (F13, F21)
+	WORD $0x4e20a9ce // cmlt v14.16b, v14.16b, #0
+	WORD $0x6e781dae // bsl v14.16b, v13.16b, v24.16b
+	WORD $0x4e20aacd // cmlt v13.16b, v22.16b, #0
+	WORD $0x6e771ead // bsl v13.16b, v21.16b, v23.16b
+	FSTPQ (F14, F13), 0(R10)
 	MOVWU 96(R10), R15
-	FMOVS (R9)(R15<<2), F2
+	FMOVS (R9)(R15<<2), F14
 	MOVWU 100(R10), R15
-	FMOVS (R9)(R15<<2), F1
-	WORD $0x4e813851 // zip1 v17.4s, v2.4s, v1.4s
+	FMOVS (R9)(R15<<2), F13
+	WORD $0x4e8d39d5 // zip1 v21.4s, v14.4s, v13.4s
 	MOVWU 104(R10), R15
-	FMOVS (R9)(R15<<2), F2
+	FMOVS (R9)(R15<<2), F14
 	MOVWU 108(R10), R15
-	FMOVS (R9)(R15<<2), F1
-	WORD $0x4e813841 // zip1 v1.4s, v2.4s, v1.4s
-	WORD $0x4ec13a22 // zip1 v2.2d, v17.2d, v1.2d
+	FMOVS (R9)(R15<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd3aae // zip1 v14.2d, v21.2d, v13.2d
 	MOVWU 112(R10), R15
-	FMOVS (R9)(R15<<2), F17
+	FMOVS (R9)(R15<<2), F21
 	MOVWU 116(R10), R15
-	FMOVS (R9)(R15<<2), F1
-	WORD $0x4e813a32 // zip1 v18.4s, v17.4s, v1.4s
+	FMOVS (R9)(R15<<2), F13
+	WORD $0x4e8d3ab6 // zip1 v22.4s, v21.4s, v13.4s
 	MOVWU 120(R10), R15
-	FMOVS (R9)(R15<<2), F17
+	FMOVS (R9)(R15<<2), F21
 	MOVWU 124(R10), R15
-	FMOVS (R9)(R15<<2), F1
-	WORD $0x4e813a21 // zip1 v1.4s, v17.4s, v1.4s
-	WORD $0x4ec13a41 // zip1 v1.2d, v18.2d, v1.2d
-	FLDPQ 768(R10), (F24, F23)
-	WORD $0x6f3805d2 // ushr v18.4s, v14.4s, #8
-	WORD $0x6f3805b1 // ushr v17.4s, v13.4s, #8
-	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
-	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
-	WORD $0x6eb2871a // sub v26.4s, v24.4s, v18.4s
-	WORD $0x6eb186f9 // sub v25.4s, v23.4s, v17.4s
-	FMOVQ 1472(RSP), F17
-	WORD $0x6eb14718 // ushl v24.4s, v24.4s, v17.4s
-	FMOVQ 1456(RSP), F17
-	WORD $0x6eb146f7 // ushl v23.4s, v23.4s, v17.4s
-	WORD $0x6f2c05d2 // ushr v18.4s, v14.4s, #20
-	WORD $0x6f2c05b1 // ushr v17.4s, v13.4s, #20
-	WORD $0x4eb29f12 // mul v18.4s, v24.4s, v18.4s
-	WORD $0x4eb19ef1 // mul v17.4s, v23.4s, v17.4s
-	WORD $0x6eb28758 // sub v24.4s, v26.4s, v18.4s
-	WORD $0x6eb18737 // sub v23.4s, v25.4s, v17.4s
-	WORD $0x4eb83552 // cmgt v18.4s, v10.4s, v24.4s
-	WORD $0x4eb73551 // cmgt v17.4s, v10.4s, v23.4s
-	WORD $0x4e515a59 // uzp2 v25.8h, v18.8h, v17.8h
-	WORD $0x4e251f39 // and v25.16b, v25.16b, v5.16b
+	FMOVS (R9)(R15<<2), F13
+	WORD $0x4e8d3aad // zip1 v13.4s, v21.4s, v13.4s
+	WORD $0x4ecd3acd // zip1 v13.2d, v22.2d, v13.2d
+	FLDPQ 640(R10), (F24, F23)
+	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
+	WORD $0x6f380575 // ushr v21.4s, v11.4s, #8
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x6eb6871a // sub v26.4s, v24.4s, v22.4s
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	FMOVQ 1536(RSP), F21
+	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
+	FMOVQ 1520(RSP), F21
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
+	WORD $0x6f2c0596 // ushr v22.4s, v12.4s, #20
+	WORD $0x6f2c0575 // ushr v21.4s, v11.4s, #20
+	WORD $0x4eb69f16 // mul v22.4s, v24.4s, v22.4s
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x6eb68758 // sub v24.4s, v26.4s, v22.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4e555ad9 // uzp2 v25.8h, v22.8h, v21.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R15
 	FMOVQ 0(R13), F27
@@ -1673,320 +1711,324 @@ loop_25:
 	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f52 // bsl v18.16b, v26.16b, v24.16b
-	WORD $0x6e771f31 // bsl v17.16b, v25.16b, v23.16b
-	FSTPQ (F18, F17), 768(R10)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	FSTPQ (F22, F21), 640(R10)
 	FMOVD 0(R10), F23
-	WORD $0x4e0902fa // tbl v26.16b, {v23.16b}, v9.16b
-	WORD $0x4e0802f9 // tbl v25.16b, {v23.16b}, v8.16b
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
 	FLDPQ 384(R10), (F23, F24)
-	WORD $0x6ea76ef7 // umin v23.4s, v23.4s, v7.4s
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
 	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea76f17 // umin v23.4s, v24.4s, v7.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
 	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
 	FLDPQ 512(R10), (F24, F23)
-	WORD $0x4e381e52 // and v18.16b, v18.16b, v24.16b
-	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
-	WORD $0x4eba1e52 // orr v18.16b, v18.16b, v26.16b
-	WORD $0x4eb91e31 // orr v17.16b, v17.16b, v25.16b
-	FSTPQ (F18, F17), 64(R10)
-	WORD $0x4e241dda // and v26.16b, v14.16b, v4.16b
-	WORD $0x4e241db9 // and v25.16b, v13.16b, v4.16b
-	WORD $0x4e231f4d // and v13.16b, v26.16b, v3.16b
-	FMOVQ F13, 1184(RSP)
-	WORD $0x4e231f2d // and v13.16b, v25.16b, v3.16b
-	FMOVQ F13, 1088(RSP)
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FSTPQ (F22, F21), 64(R10)
+	WORD $0x4e231d9b // and v27.16b, v12.16b, v3.16b
+	WORD $0x4e231d7a // and v26.16b, v11.16b, v3.16b
+	WORD $0x4e221f6b // and v11.16b, v27.16b, v2.16b
+	FMOVQ F11, 1280(RSP)
+	WORD $0x4e221f4b // and v11.16b, v26.16b, v2.16b
+	FMOVQ F11, 1184(RSP)
+	WORD $0x6f3d0779 // ushr v25.4s, v27.4s, #3
 	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
-	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x4eb28736 // add v22.4s, v25.4s, v18.4s
+	WORD $0x4eb18715 // add v21.4s, v24.4s, v17.4s
+	WORD $0x4f3a56dd // shl v29.4s, v22.4s, #26
+	WORD $0x4f3a56bc // shl v28.4s, v21.4s, #26
+	WORD $0x4e5c5bab // uzp2 v11.8h, v29.8h, v28.8h
+	WORD $0x4e60a96b // cmlt v11.8h, v11.8h, #0
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
+	WORD $0x4e71b977 // addv h23, v11.8h
+	FMOVS F23, R15
+	FLDPQ 0(R12), (F30, F31)
+	ADD R15<<5, R2, R15
+	FLDPQ 0(R15), (F12, F11)
+	WORD $0x4e0c23cc // tbl v12.16b, {v30.16b, v31.16b}, v12.16b
+	WORD $0x4e0b23cb // tbl v11.16b, {v30.16b, v31.16b}, v11.16b
+	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
+	WORD $0x6efd1e8c // bif v12.16b, v20.16b, v29.16b
+	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
+	WORD $0x6efc1e6b // bif v11.16b, v19.16b, v28.16b
+	WORD $0x4e205af7 // cnt v23.16b, v23.16b
+	FMOVS F23, R15
+	ADD R15<<2, R12, R12
+	WORD $0x6ea66e57 // umin v23.4s, v18.4s, v6.4s
+	WORD $0x6eb74694 // ushl v20.4s, v20.4s, v23.4s
+	WORD $0x6ea66e37 // umin v23.4s, v17.4s, v6.4s
+	WORD $0x6eb74673 // ushl v19.4s, v19.4s, v23.4s
+	WORD $0x6eb284d2 // sub v18.4s, v6.4s, v18.4s
+	WORD $0x6eb184d7 // sub v23.4s, v6.4s, v17.4s
+	WORD $0x6ea66e51 // umin v17.4s, v18.4s, v6.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb14592 // ushl v18.4s, v12.4s, v17.4s
+	WORD $0x6ea66ef1 // umin v17.4s, v23.4s, v6.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb14571 // ushl v17.4s, v11.4s, v17.4s
+	WORD $0x4eb21e9c // orr v28.16b, v20.16b, v18.16b
+	WORD $0x4eb11e74 // orr v20.16b, v19.16b, v17.16b
+	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
+	WORD $0x4e211eb3 // and v19.16b, v21.16b, v1.16b
+	WORD $0x6ea66f32 // umin v18.4s, v25.4s, v6.4s
+	FMOVQ 1280(RSP), F17
+	WORD $0x6eb24632 // ushl v18.4s, v17.4s, v18.4s
+	WORD $0x6ea66f15 // umin v21.4s, v24.4s, v6.4s
+	FMOVQ 1184(RSP), F17
+	WORD $0x6eb54631 // ushl v17.4s, v17.4s, v21.4s
+	WORD $0x6eb984d5 // sub v21.4s, v6.4s, v25.4s
+	WORD $0x6eb884d8 // sub v24.4s, v6.4s, v24.4s
+	WORD $0x6ea66eb5 // umin v21.4s, v21.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54796 // ushl v22.4s, v28.4s, v21.4s
+	WORD $0x6ea66f15 // umin v21.4s, v24.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54694 // ushl v20.4s, v20.4s, v21.4s
+	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
+	WORD $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
+	WORD $0x6f3f0655 // ushr v21.4s, v18.4s, #1
+	WORD $0x6f3f0634 // ushr v20.4s, v17.4s, #1
+	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
+	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
+	WORD $0x6eb28552 // sub v18.4s, v10.4s, v18.4s
+	WORD $0x6eb18551 // sub v17.4s, v10.4s, v17.4s
+	WORD $0x6e321eb5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x6e311e94 // eor v20.16b, v20.16b, v17.16b
+	FLDPQ 576(R10), (F17, F18)
+	WORD $0x6ea66e31 // umin v17.4s, v17.4s, v6.4s
+	WORD $0x6eb146b5 // ushl v21.4s, v21.4s, v17.4s
+	WORD $0x6ea66e51 // umin v17.4s, v18.4s, v6.4s
+	WORD $0x6eb14694 // ushl v20.4s, v20.4s, v17.4s
+	FMOVD 48(R1), F17
+	WORD $0x4e080232 // tbl v18.16b, {v17.16b}, v8.16b
+	WORD $0x4e070231 // tbl v17.16b, {v17.16b}, v7.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb11e91 // orr v17.16b, v20.16b, v17.16b
+	FSTPQ (F18, F17), 192(R0)
+	WORD $0x4f305774 // shl v20.4s, v27.4s, #16
+	WORD $0x4f305752 // shl v18.4s, v26.4s, #16
+	FMOVQ 1472(RSP), F17
+	WORD $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
+	FMOVQ F17, 1456(RSP)
+	FMOVQ 1376(RSP), F17
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	FMOVQ F17, 1360(RSP)
+	MOVWU 64(R10), R15
+	FMOVS (R9)(R15<<2), F18
+	MOVWU 68(R10), R15
+	FMOVS (R9)(R15<<2), F17
+	WORD $0x4e913a54 // zip1 v20.4s, v18.4s, v17.4s
+	MOVWU 72(R10), R15
+	FMOVS (R9)(R15<<2), F18
+	MOVWU 76(R10), R15
+	FMOVS (R9)(R15<<2), F17
+	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
+	WORD $0x4ed13a92 // zip1 v18.2d, v20.2d, v17.2d
+	MOVWU 80(R10), R15
+	FMOVS (R9)(R15<<2), F20
+	MOVWU 84(R10), R15
+	FMOVS (R9)(R15<<2), F17
+	WORD $0x4e913a95 // zip1 v21.4s, v20.4s, v17.4s
+	MOVWU 88(R10), R15
+	FMOVS (R9)(R15<<2), F20
+	MOVWU 92(R10), R15
+	FMOVS (R9)(R15<<2), F17
+	WORD $0x4e913a91 // zip1 v17.4s, v20.4s, v17.4s
+	WORD $0x4ed13ab1 // zip1 v17.2d, v21.2d, v17.2d
+	FLDPQ 704(R10), (F24, F22)
+	WORD $0x6f3805d5 // ushr v21.4s, v14.4s, #8
+	WORD $0x6f3805b4 // ushr v20.4s, v13.4s, #8
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x4e251e94 // and v20.16b, v20.16b, v5.16b
+	WORD $0x6eb5871a // sub v26.4s, v24.4s, v21.4s
+	WORD $0x6eb486d9 // sub v25.4s, v22.4s, v20.4s
+	FMOVQ 1536(RSP), F20
+	WORD $0x6eb44718 // ushl v24.4s, v24.4s, v20.4s
+	FMOVQ 1520(RSP), F20
+	WORD $0x6eb446d6 // ushl v22.4s, v22.4s, v20.4s
+	WORD $0x6f2c05d5 // ushr v21.4s, v14.4s, #20
+	WORD $0x6f2c05b4 // ushr v20.4s, v13.4s, #20
+	WORD $0x4eb59f15 // mul v21.4s, v24.4s, v21.4s
+	WORD $0x4eb49ed4 // mul v20.4s, v22.4s, v20.4s
+	WORD $0x6eb58758 // sub v24.4s, v26.4s, v21.4s
+	WORD $0x6eb48736 // sub v22.4s, v25.4s, v20.4s
+	WORD $0x4eb83535 // cmgt v21.4s, v9.4s, v24.4s
+	WORD $0x4eb63534 // cmgt v20.4s, v9.4s, v22.4s
+	WORD $0x4e545ab9 // uzp2 v25.8h, v21.8h, v20.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
+	WORD $0x4e71bb3d // addv h29, v25.8h
+	FMOVS F29, R15
+	FMOVQ 0(R13), F27
+	ADD R15<<5, R3, R15
+	FLDPQ 0(R15), (F26, F25)
+	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
+	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
+	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
+	FMOVS F25, R15
+	ADD R15<<1, R13, R13
+	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
+	WORD $0x4f3056d9 // shl v25.4s, v22.4s, #16
+	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
+	WORD $0x6e781f55 // bsl v21.16b, v26.16b, v24.16b
+	WORD $0x6e761f34 // bsl v20.16b, v25.16b, v22.16b
+	FSTPQ (F21, F20), 704(R10)
+	FMOVD 8(R10), F22
+	WORD $0x4e0802da // tbl v26.16b, {v22.16b}, v8.16b
+	WORD $0x4e0702d9 // tbl v25.16b, {v22.16b}, v7.16b
+	FLDPQ 384(R10), (F22, F24)
+	WORD $0x6ea66ed6 // umin v22.4s, v22.4s, v6.4s
+	WORD $0x6eb6475a // ushl v26.4s, v26.4s, v22.4s
+	WORD $0x6ea66f16 // umin v22.4s, v24.4s, v6.4s
+	WORD $0x6eb64739 // ushl v25.4s, v25.4s, v22.4s
+	FLDPQ 512(R10), (F24, F22)
+	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
+	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x4eba1eb5 // orr v21.16b, v21.16b, v26.16b
+	WORD $0x4eb91e94 // orr v20.16b, v20.16b, v25.16b
+	FSTPQ (F21, F20), 96(R10)
+	WORD $0x4e231dda // and v26.16b, v14.16b, v3.16b
+	WORD $0x4e231db9 // and v25.16b, v13.16b, v3.16b
+	WORD $0x4e221f4d // and v13.16b, v26.16b, v2.16b
+	FMOVQ F13, 1264(RSP)
+	WORD $0x4e221f2d // and v13.16b, v25.16b, v2.16b
+	FMOVQ F13, 1168(RSP)
+	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
+	WORD $0x6f3d0734 // ushr v20.4s, v25.4s, #3
 	WORD $0x4eb0870e // add v14.4s, v24.4s, v16.4s
-	WORD $0x4eaf86ed // add v13.4s, v23.4s, v15.4s
+	WORD $0x4eaf868d // add v13.4s, v20.4s, v15.4s
 	WORD $0x4f3a55dd // shl v29.4s, v14.4s, #26
 	WORD $0x4f3a55bc // shl v28.4s, v13.4s, #26
-	WORD $0x4e5c5bb1 // uzp2 v17.8h, v29.8h, v28.8h
-	WORD $0x4e60aa31 // cmlt v17.8h, v17.8h, #0
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
-	WORD $0x4e71ba3b // addv h27, v17.8h
+	WORD $0x4e5c5bb5 // uzp2 v21.8h, v29.8h, v28.8h
+	WORD $0x4e60aab5 // cmlt v21.8h, v21.8h, #0
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e71babb // addv h27, v21.8h
 	FMOVS F27, R15
 	FLDPQ 0(R12), (F30, F31)
 	ADD R15<<5, R2, R15
-	FLDPQ 0(R15), (F18, F17)
-	WORD $0x4e1223d2 // tbl v18.16b, {v30.16b, v31.16b}, v18.16b
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1ed2 // bif v18.16b, v22.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1eb1 // bif v17.16b, v21.16b, v28.16b
+	FLDPQ 0(R15), (F22, F21)
+	WORD $0x4e1623d6 // tbl v22.16b, {v30.16b, v31.16b}, v22.16b
+	WORD $0x4e1523d5 // tbl v21.16b, {v30.16b, v31.16b}, v21.16b
+	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
+	FMOVQ 1056(RSP), F29
+	WORD $0x6efe1fb6 // bif v22.16b, v29.16b, v30.16b
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 976(RSP), F28
+	WORD $0x6efd1f95 // bif v21.16b, v28.16b, v29.16b
 	WORD $0x4e205b7b // cnt v27.16b, v27.16b
 	FMOVS F27, R15
 	ADD R15<<2, R12, R12
-	WORD $0x6ea76e1b // umin v27.4s, v16.4s, v7.4s
-	WORD $0x6ebb46d6 // ushl v22.4s, v22.4s, v27.4s
-	WORD $0x6ea76dfb // umin v27.4s, v15.4s, v7.4s
-	WORD $0x6ebb46b5 // ushl v21.4s, v21.4s, v27.4s
-	WORD $0x6eb084f0 // sub v16.4s, v7.4s, v16.4s
-	WORD $0x6eaf84fb // sub v27.4s, v7.4s, v15.4s
-	WORD $0x6ea76e0f // umin v15.4s, v16.4s, v7.4s
+	WORD $0x6ea66e1c // umin v28.4s, v16.4s, v6.4s
+	FMOVQ 1056(RSP), F27
+	WORD $0x6ebc477c // ushl v28.4s, v27.4s, v28.4s
+	WORD $0x6ea66dfd // umin v29.4s, v15.4s, v6.4s
+	FMOVQ 976(RSP), F27
+	WORD $0x6ebd477b // ushl v27.4s, v27.4s, v29.4s
+	WORD $0x6eb084d0 // sub v16.4s, v6.4s, v16.4s
+	WORD $0x6eaf84dd // sub v29.4s, v6.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
 	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf4650 // ushl v16.4s, v18.4s, v15.4s
-	WORD $0x6ea76f6f // umin v15.4s, v27.4s, v7.4s
+	WORD $0x6eaf46d0 // ushl v16.4s, v22.4s, v15.4s
+	WORD $0x6ea66faf // umin v15.4s, v29.4s, v6.4s
 	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf462f // ushl v15.4s, v17.4s, v15.4s
-	WORD $0x4eb01ed6 // orr v22.16b, v22.16b, v16.16b
-	WORD $0x4eaf1eb5 // orr v21.16b, v21.16b, v15.16b
-	WORD $0x4e201dd0 // and v16.16b, v14.16b, v0.16b
-	WORD $0x4e201daf // and v15.16b, v13.16b, v0.16b
-	WORD $0x6ea76f0e // umin v14.4s, v24.4s, v7.4s
-	FMOVQ 1184(RSP), F13
+	WORD $0x6eaf46af // ushl v15.4s, v21.4s, v15.4s
+	WORD $0x4eb01f9c // orr v28.16b, v28.16b, v16.16b
+	WORD $0x4eaf1f7b // orr v27.16b, v27.16b, v15.16b
+	WORD $0x4e211dd0 // and v16.16b, v14.16b, v1.16b
+	WORD $0x4e211daf // and v15.16b, v13.16b, v1.16b
+	WORD $0x6ea66f0e // umin v14.4s, v24.4s, v6.4s
+	FMOVQ 1264(RSP), F13
 	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
-	WORD $0x6ea76efb // umin v27.4s, v23.4s, v7.4s
-	FMOVQ 1088(RSP), F13
-	WORD $0x6ebb45ad // ushl v13.4s, v13.4s, v27.4s
-	WORD $0x6eb884fb // sub v27.4s, v7.4s, v24.4s
-	WORD $0x6eb784f8 // sub v24.4s, v7.4s, v23.4s
-	WORD $0x6ea76f77 // umin v23.4s, v27.4s, v7.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb746d7 // ushl v23.4s, v22.4s, v23.4s
-	WORD $0x6ea76f16 // umin v22.4s, v24.4s, v7.4s
-	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
-	WORD $0x6eb646b5 // ushl v21.4s, v21.4s, v22.4s
-	WORD $0x4eb71dd6 // orr v22.16b, v14.16b, v23.16b
-	WORD $0x4eb51db5 // orr v21.16b, v13.16b, v21.16b
-	WORD $0x4f3f56ce // shl v14.4s, v22.4s, #31
-	WORD $0x4f3f56ad // shl v13.4s, v21.4s, #31
-	WORD $0x6f3f06d6 // ushr v22.4s, v22.4s, #1
-	WORD $0x6f3f06b5 // ushr v21.4s, v21.4s, #1
-	WORD $0x4ea0a9ce // cmlt v14.4s, v14.4s, #0
-	WORD $0x4ea0a9ad // cmlt v13.4s, v13.4s, #0
-	WORD $0x6e2e1ed6 // eor v22.16b, v22.16b, v14.16b
-	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
-	FLDPQ 704(R10), (F13, F14)
-	WORD $0x6ea76dad // umin v13.4s, v13.4s, v7.4s
-	WORD $0x6ead46d6 // ushl v22.4s, v22.4s, v13.4s
-	WORD $0x6ea76dcd // umin v13.4s, v14.4s, v7.4s
-	WORD $0x6ead46b5 // ushl v21.4s, v21.4s, v13.4s
-	FMOVD 48(R1), F13
-	WORD $0x4e0901ae // tbl v14.16b, {v13.16b}, v9.16b
-	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
-	WORD $0x4eae1ece // orr v14.16b, v22.16b, v14.16b
-	WORD $0x4ead1ead // orr v13.16b, v21.16b, v13.16b
-	FSTPQ (F14, F13), 192(R0)
-	WORD $0x4f305755 // shl v21.4s, v26.4s, #16
-	WORD $0x4f30572e // shl v14.4s, v25.4s, #16
-	FMOVQ 1408(RSP), F13
-	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
-	FMOVQ F13, 1392(RSP)
-	FMOVQ 1312(RSP), F13
-	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ F13, 1296(RSP)
-	MOVWU 64(R10), R15
-	FMOVS (R9)(R15<<2), F14
-	MOVWU 68(R10), R15
-	FMOVS (R9)(R15<<2), F13
-	WORD $0x4e8d39d5 // zip1 v21.4s, v14.4s, v13.4s
-	MOVWU 72(R10), R15
-	FMOVS (R9)(R15<<2), F14
-	MOVWU 76(R10), R15
-	FMOVS (R9)(R15<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3ab6 // zip1 v22.2d, v21.2d, v13.2d
-	MOVWU 80(R10), R15
-	FMOVS (R9)(R15<<2), F14
-	MOVWU 84(R10), R15
-	FMOVS (R9)(R15<<2), F13
-	WORD $0x4e8d39d5 // zip1 v21.4s, v14.4s, v13.4s
-	MOVWU 88(R10), R15
-	FMOVS (R9)(R15<<2), F14
-	MOVWU 92(R10), R15
-	FMOVS (R9)(R15<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3ab5 // zip1 v21.2d, v21.2d, v13.2d
-	FLDPQ 832(R10), (F24, F23)
-	WORD $0x6f38044e // ushr v14.4s, v2.4s, #8
-	WORD $0x6f38042d // ushr v13.4s, v1.4s, #8
-	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x6eae871a // sub v26.4s, v24.4s, v14.4s
-	WORD $0x6ead86f9 // sub v25.4s, v23.4s, v13.4s
-	FMOVQ 1472(RSP), F13
-	WORD $0x6ead4718 // ushl v24.4s, v24.4s, v13.4s
-	FMOVQ 1456(RSP), F13
-	WORD $0x6ead46f7 // ushl v23.4s, v23.4s, v13.4s
-	WORD $0x6f2c044e // ushr v14.4s, v2.4s, #20
-	WORD $0x6f2c042d // ushr v13.4s, v1.4s, #20
-	WORD $0x4eae9f0e // mul v14.4s, v24.4s, v14.4s
-	WORD $0x4ead9eed // mul v13.4s, v23.4s, v13.4s
-	WORD $0x6eae8758 // sub v24.4s, v26.4s, v14.4s
-	WORD $0x6ead8737 // sub v23.4s, v25.4s, v13.4s
-	WORD $0x4eb8354e // cmgt v14.4s, v10.4s, v24.4s
-	WORD $0x4eb7354d // cmgt v13.4s, v10.4s, v23.4s
-	WORD $0x4e4d59d9 // uzp2 v25.8h, v14.8h, v13.8h
-	WORD $0x4e251f39 // and v25.16b, v25.16b, v5.16b
-	WORD $0x4e71bb3d // addv h29, v25.8h
-	FMOVS F29, R15
-	FMOVQ 0(R13), F27
-	ADD R15<<5, R3, R15
-	FLDPQ 0(R15), (F26, F25)
-	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
-	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
-	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
-	FMOVS F25, R15
-	ADD R15<<1, R13, R13
-	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
-	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
-	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f4e // bsl v14.16b, v26.16b, v24.16b
-	WORD $0x6e771f2d // bsl v13.16b, v25.16b, v23.16b
-	FSTPQ (F14, F13), 832(R10)
-	FMOVD 8(R10), F23
-	WORD $0x4e0902fa // tbl v26.16b, {v23.16b}, v9.16b
-	WORD $0x4e0802f9 // tbl v25.16b, {v23.16b}, v8.16b
-	FLDPQ 384(R10), (F23, F24)
-	WORD $0x6ea76ef7 // umin v23.4s, v23.4s, v7.4s
-	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea76f17 // umin v23.4s, v24.4s, v7.4s
-	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
-	FLDPQ 512(R10), (F24, F23)
-	WORD $0x4e381dce // and v14.16b, v14.16b, v24.16b
-	WORD $0x4e371dad // and v13.16b, v13.16b, v23.16b
-	WORD $0x4eba1dce // orr v14.16b, v14.16b, v26.16b
-	WORD $0x4eb91dad // orr v13.16b, v13.16b, v25.16b
-	FSTPQ (F14, F13), 96(R10)
-	WORD $0x4e241c5a // and v26.16b, v2.16b, v4.16b
-	WORD $0x4e241c39 // and v25.16b, v1.16b, v4.16b
-	WORD $0x4e231f41 // and v1.16b, v26.16b, v3.16b
-	FMOVQ F1, 1168(RSP)
-	WORD $0x4e231f21 // and v1.16b, v25.16b, v3.16b
-	FMOVQ F1, 1072(RSP)
-	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
-	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
-	WORD $0x4eac8702 // add v2.4s, v24.4s, v12.4s
-	WORD $0x4eab86e1 // add v1.4s, v23.4s, v11.4s
-	WORD $0x4f3a545d // shl v29.4s, v2.4s, #26
-	WORD $0x4f3a543c // shl v28.4s, v1.4s, #26
-	WORD $0x4e5c5bad // uzp2 v13.8h, v29.8h, v28.8h
-	WORD $0x4e60a9ad // cmlt v13.8h, v13.8h, #0
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e71b9bb // addv h27, v13.8h
-	FMOVS F27, R15
-	FLDPQ 0(R12), (F30, F31)
-	ADD R15<<5, R2, R15
-	FLDPQ 0(R15), (F14, F13)
-	WORD $0x4e0e23ce // tbl v14.16b, {v30.16b, v31.16b}, v14.16b
-	WORD $0x4e0d23cd // tbl v13.16b, {v30.16b, v31.16b}, v13.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e8e // bif v14.16b, v20.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e6d // bif v13.16b, v19.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
-	ADD R15<<2, R12, R12
-	WORD $0x6ea76d9b // umin v27.4s, v12.4s, v7.4s
-	WORD $0x6ebb4694 // ushl v20.4s, v20.4s, v27.4s
-	WORD $0x6ea76d7b // umin v27.4s, v11.4s, v7.4s
-	WORD $0x6ebb4673 // ushl v19.4s, v19.4s, v27.4s
-	WORD $0x6eac84ec // sub v12.4s, v7.4s, v12.4s
-	WORD $0x6eab84fb // sub v27.4s, v7.4s, v11.4s
-	WORD $0x6ea76d8b // umin v11.4s, v12.4s, v7.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab45cc // ushl v12.4s, v14.4s, v11.4s
-	WORD $0x6ea76f6b // umin v11.4s, v27.4s, v7.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab45ab // ushl v11.4s, v13.4s, v11.4s
-	WORD $0x4eac1e94 // orr v20.16b, v20.16b, v12.16b
-	WORD $0x4eab1e73 // orr v19.16b, v19.16b, v11.16b
-	WORD $0x4e201c4c // and v12.16b, v2.16b, v0.16b
-	WORD $0x4e201c2b // and v11.16b, v1.16b, v0.16b
-	WORD $0x6ea76f02 // umin v2.4s, v24.4s, v7.4s
-	FMOVQ 1168(RSP), F1
-	WORD $0x6ea24422 // ushl v2.4s, v1.4s, v2.4s
-	WORD $0x6ea76efb // umin v27.4s, v23.4s, v7.4s
-	FMOVQ 1072(RSP), F1
-	WORD $0x6ebb4421 // ushl v1.4s, v1.4s, v27.4s
-	WORD $0x6eb884fb // sub v27.4s, v7.4s, v24.4s
-	WORD $0x6eb784f8 // sub v24.4s, v7.4s, v23.4s
-	WORD $0x6ea76f77 // umin v23.4s, v27.4s, v7.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb74697 // ushl v23.4s, v20.4s, v23.4s
-	WORD $0x6ea76f14 // umin v20.4s, v24.4s, v7.4s
+	WORD $0x6ea66e9d // umin v29.4s, v20.4s, v6.4s
+	FMOVQ 1168(RSP), F13
+	WORD $0x6ebd45ad // ushl v13.4s, v13.4s, v29.4s
+	WORD $0x6eb884d8 // sub v24.4s, v6.4s, v24.4s
+	WORD $0x6eb484dd // sub v29.4s, v6.4s, v20.4s
+	WORD $0x6ea66f14 // umin v20.4s, v24.4s, v6.4s
 	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
-	WORD $0x6eb44673 // ushl v19.4s, v19.4s, v20.4s
-	WORD $0x4eb71c54 // orr v20.16b, v2.16b, v23.16b
-	WORD $0x4eb31c33 // orr v19.16b, v1.16b, v19.16b
-	WORD $0x4f3f5682 // shl v2.4s, v20.4s, #31
-	WORD $0x4f3f5661 // shl v1.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e221e94 // eor v20.16b, v20.16b, v2.16b
-	WORD $0x6e211e73 // eor v19.16b, v19.16b, v1.16b
-	FLDPQ 704(R10), (F1, F2)
-	WORD $0x6ea76c21 // umin v1.4s, v1.4s, v7.4s
-	WORD $0x6ea14694 // ushl v20.4s, v20.4s, v1.4s
-	WORD $0x6ea76c41 // umin v1.4s, v2.4s, v7.4s
-	WORD $0x6ea14673 // ushl v19.4s, v19.4s, v1.4s
-	FMOVD 56(R1), F1
-	WORD $0x4e090022 // tbl v2.16b, {v1.16b}, v9.16b
-	WORD $0x4e080021 // tbl v1.16b, {v1.16b}, v8.16b
-	WORD $0x4ea21e82 // orr v2.16b, v20.16b, v2.16b
-	WORD $0x4ea11e61 // orr v1.16b, v19.16b, v1.16b
-	FSTPQ (F2, F1), 224(R0)
-	WORD $0x4f385753 // shl v19.4s, v26.4s, #24
-	WORD $0x4f385722 // shl v2.4s, v25.4s, #24
-	FMOVQ 1392(RSP), F1
-	WORD $0x4eb31c37 // orr v23.16b, v1.16b, v19.16b
-	FMOVQ 1296(RSP), F1
-	WORD $0x4ea21c22 // orr v2.16b, v1.16b, v2.16b
-	FLDPQ 32(R14), (F20, F19)
-	FMOVQ 32(R25), F1
-	WORD $0x4e0102f7 // tbl v23.16b, {v23.16b}, v1.16b
-	FMOVQ 32(R25), F1
-	WORD $0x4e010041 // tbl v1.16b, {v2.16b}, v1.16b
-	WORD $0x4e813ae2 // zip1 v2.4s, v23.4s, v1.4s
-	WORD $0x4e817ae1 // zip2 v1.4s, v23.4s, v1.4s
-	FMOVQ 64(R25), F23
-	WORD $0x4e371c58 // and v24.16b, v2.16b, v23.16b
-	FMOVQ 64(R25), F23
-	WORD $0x4e371c3a // and v26.16b, v1.16b, v23.16b
-	FMOVQ 80(R25), F23
-	WORD $0x4e371f18 // and v24.16b, v24.16b, v23.16b
-	FMOVQ 48(R25), F23
-	WORD $0x4e1802f9 // tbl v25.16b, {v23.16b}, v24.16b
-	FMOVQ 80(R25), F23
-	WORD $0x4e371f58 // and v24.16b, v26.16b, v23.16b
-	FMOVQ 48(R25), F23
-	WORD $0x4e1802f7 // tbl v23.16b, {v23.16b}, v24.16b
-	WORD $0x6e220f22 // uqadd v2.16b, v25.16b, v2.16b
-	WORD $0x6e210ef7 // uqadd v23.16b, v23.16b, v1.16b
-	FMOVQ 96(R25), F1
-	WORD $0x6e216c42 // umin v2.16b, v2.16b, v1.16b
-	FMOVQ 96(R25), F1
-	WORD $0x6e216ee1 // umin v1.16b, v23.16b, v1.16b
-	WORD $0x6e221698 // urhadd v24.16b, v20.16b, v2.16b
-	WORD $0x6e211677 // urhadd v23.16b, v19.16b, v1.16b
-	FLDPQ 32(R1), (F1, F2)
-	WORD $0x4f255421 // shl v1.4s, v1.4s, #5
-	WORD $0x4f255442 // shl v2.4s, v2.4s, #5
-	WORD $0x4e20a821 // cmlt v1.16b, v1.16b, #0
-	WORD $0x6ee11f14 // bif v20.16b, v24.16b, v1.16b
-	WORD $0x4e20a841 // cmlt v1.16b, v2.16b, #0
-	WORD $0x6ee11ef3 // bif v19.16b, v23.16b, v1.16b
-	FSTPQ (F20, F19), 32(R14)
+	WORD $0x6eb44798 // ushl v24.4s, v28.4s, v20.4s
+	WORD $0x6ea66fb4 // umin v20.4s, v29.4s, v6.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44774 // ushl v20.4s, v27.4s, v20.4s
+	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
+	WORD $0x4eb41dad // orr v13.16b, v13.16b, v20.16b
+	WORD $0x6f3f05d8 // ushr v24.4s, v14.4s, #1
+	WORD $0x6f3f05b4 // ushr v20.4s, v13.4s, #1
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x6eae854e // sub v14.4s, v10.4s, v14.4s
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6e2e1f18 // eor v24.16b, v24.16b, v14.16b
+	WORD $0x6e2d1e94 // eor v20.16b, v20.16b, v13.16b
+	FLDPQ 576(R10), (F13, F14)
+	WORD $0x6ea66dad // umin v13.4s, v13.4s, v6.4s
+	WORD $0x6ead4718 // ushl v24.4s, v24.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
+	FMOVD 56(R1), F13
+	WORD $0x4e0801ae // tbl v14.16b, {v13.16b}, v8.16b
+	WORD $0x4e0701ad // tbl v13.16b, {v13.16b}, v7.16b
+	WORD $0x4eae1f0e // orr v14.16b, v24.16b, v14.16b
+	WORD $0x4ead1e8d // orr v13.16b, v20.16b, v13.16b
+	FSTPQ (F14, F13), 224(R0)
+	WORD $0x4f385754 // shl v20.4s, v26.4s, #24
+	WORD $0x4f38572e // shl v14.4s, v25.4s, #24
+	FMOVQ 1456(RSP), F13
+	WORD $0x4eb41db9 // orr v25.16b, v13.16b, v20.16b
+	FMOVQ 1360(RSP), F13
+	WORD $0x4eae1dae // orr v14.16b, v13.16b, v14.16b
+	FLDPQ 32(R14), (F24, F20)
+	FMOVQ 32(R25), F13
+	WORD $0x4e0d0339 // tbl v25.16b, {v25.16b}, v13.16b
+	FMOVQ 32(R25), F13
+	WORD $0x4e0d01cd // tbl v13.16b, {v14.16b}, v13.16b
+	WORD $0x4e8d3b2e // zip1 v14.4s, v25.4s, v13.4s
+	WORD $0x4e8d7b2d // zip2 v13.4s, v25.4s, v13.4s
+	FMOVQ 64(R25), F25
+	WORD $0x4e391dda // and v26.16b, v14.16b, v25.16b
+	FMOVQ 64(R25), F25
+	WORD $0x4e391dbc // and v28.16b, v13.16b, v25.16b
+	FMOVQ 80(R25), F25
+	WORD $0x4e391f5a // and v26.16b, v26.16b, v25.16b
+	FMOVQ 48(R25), F25
+	WORD $0x4e1a033b // tbl v27.16b, {v25.16b}, v26.16b
+	FMOVQ 80(R25), F25
+	WORD $0x4e391f9a // and v26.16b, v28.16b, v25.16b
+	FMOVQ 48(R25), F25
+	WORD $0x4e1a0339 // tbl v25.16b, {v25.16b}, v26.16b
+	WORD $0x6e2e0f6e // uqadd v14.16b, v27.16b, v14.16b
+	WORD $0x6e2d0f39 // uqadd v25.16b, v25.16b, v13.16b
+	FMOVQ 96(R25), F13
+	WORD $0x6e2d6dce // umin v14.16b, v14.16b, v13.16b
+	FMOVQ 96(R25), F13
+	WORD $0x6e2d6f2d // umin v13.16b, v25.16b, v13.16b
+	WORD $0x6e2e171a // urhadd v26.16b, v24.16b, v14.16b
+	WORD $0x6e2d1699 // urhadd v25.16b, v20.16b, v13.16b
+	FLDPQ 32(R1), (F13, F14)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6eed1f58 // bif v24.16b, v26.16b, v13.16b
+	WORD $0x4e20a9cd // cmlt v13.16b, v14.16b, #0
+	WORD $0x6eed1f34 // bif v20.16b, v25.16b, v13.16b
+	FSTPQ (F24, F20), 32(R14)
 next_27:
 	ADD $64, R11, R11
 test_26:
 	CMP R4, R11
 	BLT loop_25
 	MOVD s+0(FP), R2
-	FLDPQ 768(R10), (F1, F0)
+	FLDPQ 640(R10), (F1, F0)
 	FSTPQ (F1, F0), 0(R2)
-	FLDPQ 832(R10), (F1, F0)
+	FLDPQ 704(R10), (F1, F0)
 	FSTPQ (F1, F0), 32(R2)
-	FSTPQ (F18, F17), 262472(R2)
-	FSTPQ (F16, F15), 262536(R2)
-	FSTPQ (F14, F13), 262504(R2)
-	FSTPQ (F12, F11), 262568(R2)
+	FSTPQ (F12, F11), 262464(R2)
+	FSTPQ (F23, F19), 262528(R2)
+	FSTPQ (F22, F21), 262496(R2)
+	FSTPQ (F16, F15), 262560(R2)
 	MOVD words_base+104(FP), R0
 	SUB R0, R13, R1
 	MOVD raw_base+128(FP), R0
@@ -1995,10 +2037,10 @@ test_26:
 	MOVD R0, 264(R2)
 	RET
 
-TEXT ·decodeVector32(SB), $1984-152
+TEXT ·decodeVector32(SB), $2096-152
 	MOVD $constants<>(SB), R25
 	MOVD s+0(FP), R1
-	ADD $312, R1, R10
+	ADD $304, R1, R10
 	MOVD cells_base+8(FP), R9
 	MOVD flags_base+32(FP), R8
 	MOVD above_base+56(FP), R7
@@ -2008,11 +2050,14 @@ TEXT ·decodeVector32(SB), $1984-152
 	ADD $8, RSP, R0
 	ADD $63, R0, R0
 	AND $-64, R0, R11
-	FLDPQ 262472(R1), (F10, F9)
-	FLDPQ 262536(R1), (F18, F17)
-	FLDPQ 262504(R1), (F24, F23)
-	FLDPQ 262568(R1), (F12, F11)
+	FLDPQ 262464(R1), (F24, F23)
+	FLDPQ 262528(R1), (F21, F20)
+	FLDPQ 262496(R1), (F0, F1)
+	FMOVQ F0, 1744(RSP)
+	FMOVQ F1, 1072(RSP)
+	FLDPQ 262560(R1), (F19, F11)
 	FMOVS 272(R1), F0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FSTPQ (F0, F0), 192(R11)
 	FMOVS 276(R1), F0
@@ -2036,22 +2081,16 @@ TEXT ·decodeVector32(SB), $1984-152
 	FMOVS 300(R1), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FSTPQ (F0, F0), 640(R11)
-	FMOVS 304(R1), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FSTPQ (F0, F0), 704(R11)
-	FMOVS 308(R1), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FSTPQ (F0, F0), 768(R11)
 	FLDPQ 512(R11), (F1, F0)
-	FMOVQ 336(R25), F8
+	FMOVQ 336(R25), F9
 	FLDPQ 0(R1), (F3, F2)
-	FSTPQ (F3, F2), 832(R11)
+	FSTPQ (F3, F2), 704(R11)
 	FLDPQ 32(R1), (F3, F2)
-	FSTPQ (F3, F2), 896(R11)
+	FSTPQ (F3, F2), 768(R11)
 	FLDPQ 64(R1), (F3, F2)
-	FSTPQ (F3, F2), 960(R11)
+	FSTPQ (F3, F2), 832(R11)
 	FLDPQ 96(R1), (F3, F2)
-	FSTPQ (F3, F2), 1024(R11)
+	FSTPQ (F3, F2), 896(R11)
 	MOVD $0, R12
 	ADD R12<<0, R7, R0
 	FLDPQ 1(R0), (F5, F4)
@@ -2088,67 +2127,67 @@ TEXT ·decodeVector32(SB), $1984-152
 	WORD $0x4e20a8a2 // cmlt v2.16b, v5.16b, #0
 	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
 	FSTPQ (F3, F2), 0(R11)
-	FLDPQ 832(R11), (F15, F14)
+	FLDPQ 704(R11), (F13, F12)
 	FMOVD 0(R11), F2
-	FMOVQ 224(R25), F7
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	FMOVQ 240(R25), F6
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	FMOVQ 224(R25), F8
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	FMOVQ 240(R25), F7
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 448(R11), (F2, F3)
-	FMOVQ 16(R25), F5
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	FMOVQ 16(R25), F6
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 576(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 64(R11)
-	FLDPQ 896(R11), (F15, F14)
+	FLDPQ 768(R11), (F13, F12)
 	FMOVD 8(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 448(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 576(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 96(R11)
-	FLDPQ 960(R11), (F15, F14)
+	FLDPQ 832(R11), (F13, F12)
 	FMOVD 16(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 448(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 576(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 128(R11)
-	FLDPQ 1024(R11), (F15, F14)
+	FLDPQ 896(R11), (F13, F12)
 	FMOVD 24(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 448(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 576(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 160(R11)
 	MOVWU 64(R11), R0
@@ -2161,7 +2200,7 @@ TEXT ·decodeVector32(SB), $1984-152
 	MOVWU 76(R11), R0
 	FMOVS (R10)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23896 // zip1 v22.2d, v4.2d, v2.2d
+	WORD $0x4ec23892 // zip1 v18.2d, v4.2d, v2.2d
 	MOVWU 80(R11), R0
 	FMOVS (R10)(R0<<2), F3
 	MOVWU 84(R11), R0
@@ -2172,7 +2211,7 @@ TEXT ·decodeVector32(SB), $1984-152
 	MOVWU 92(R11), R0
 	FMOVS (R10)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23895 // zip1 v21.2d, v4.2d, v2.2d
+	WORD $0x4ec23891 // zip1 v17.2d, v4.2d, v2.2d
 	MOVWU 96(R11), R0
 	FMOVS (R10)(R0<<2), F3
 	MOVWU 100(R11), R0
@@ -2183,7 +2222,7 @@ TEXT ·decodeVector32(SB), $1984-152
 	MOVWU 108(R11), R0
 	FMOVS (R10)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23890 // zip1 v16.2d, v4.2d, v2.2d
+	WORD $0x4ec2388f // zip1 v15.2d, v4.2d, v2.2d
 	MOVWU 112(R11), R0
 	FMOVS (R10)(R0<<2), F3
 	MOVWU 116(R11), R0
@@ -2194,102 +2233,103 @@ TEXT ·decodeVector32(SB), $1984-152
 	MOVWU 124(R11), R0
 	FMOVS (R10)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec2388f // zip1 v15.2d, v4.2d, v2.2d
+	WORD $0x4ec23882 // zip1 v2.2d, v4.2d, v2.2d
+	FMOVQ F2, 2032(RSP)
 	MOVD cells_len+16(FP), R5
-	FMOVQ 352(R25), F4
-	WORD $0x6ea56c21 // umin v1.4s, v1.4s, v5.4s
+	FMOVQ 352(R25), F5
+	WORD $0x6ea66c21 // umin v1.4s, v1.4s, v6.4s
 	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	FMOVQ F1, 1856(RSP)
-	WORD $0x6ea56c00 // umin v0.4s, v0.4s, v5.4s
+	FMOVQ F1, 1952(RSP)
+	WORD $0x6ea66c00 // umin v0.4s, v0.4s, v6.4s
 	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	FMOVQ F0, 1840(RSP)
-	FMOVQ 208(R25), F3
+	FMOVQ F0, 1936(RSP)
+	FMOVQ 208(R25), F4
 	MOVD $table24<>(SB), R2
-	FMOVQ 368(R25), F2
-	FMOVQ 256(R25), F1
+	FMOVQ 368(R25), F3
+	FMOVQ 256(R25), F2
 	MOVD $table25<>(SB), R1
-	FMOVQ 160(R25), F0
+	FMOVQ 160(R25), F1
+	FMOVQ 192(R25), F0
 loop_36:
 	ADD R12<<0, R7, R15
-	FLDPQ 33(R15), (F20, F19)
-	FLDPQ 35(R15), (F14, F13)
-	WORD $0x6e2e168e // urhadd v14.16b, v20.16b, v14.16b
-	WORD $0x6e2d166d // urhadd v13.16b, v19.16b, v13.16b
-	FLDPQ 32(R15), (F26, F25)
-	FLDPQ 36(R15), (F20, F19)
-	WORD $0x6e34175a // urhadd v26.16b, v26.16b, v20.16b
-	WORD $0x6e331739 // urhadd v25.16b, v25.16b, v19.16b
-	FLDPQ 34(R15), (F20, F19)
-	WORD $0x6e341754 // urhadd v20.16b, v26.16b, v20.16b
-	WORD $0x6e331733 // urhadd v19.16b, v25.16b, v19.16b
-	WORD $0x6e3415d4 // urhadd v20.16b, v14.16b, v20.16b
-	WORD $0x6e3315b3 // urhadd v19.16b, v13.16b, v19.16b
+	FLDPQ 33(R15), (F16, F14)
+	FLDPQ 35(R15), (F13, F12)
+	WORD $0x6e2d1619 // urhadd v25.16b, v16.16b, v13.16b
+	WORD $0x6e2c15d6 // urhadd v22.16b, v14.16b, v12.16b
+	FLDPQ 32(R15), (F16, F14)
+	FLDPQ 36(R15), (F13, F12)
+	WORD $0x6e2d1610 // urhadd v16.16b, v16.16b, v13.16b
+	WORD $0x6e2c15ce // urhadd v14.16b, v14.16b, v12.16b
+	FLDPQ 34(R15), (F13, F12)
+	WORD $0x6e2d160d // urhadd v13.16b, v16.16b, v13.16b
+	WORD $0x6e2c15cc // urhadd v12.16b, v14.16b, v12.16b
+	WORD $0x6e2d1730 // urhadd v16.16b, v25.16b, v13.16b
+	WORD $0x6e2c16ce // urhadd v14.16b, v22.16b, v12.16b
 	ADD R12<<0, R6, R4
-	FSTPQ (F20, F19), 32(R4)
-	FLDPQ 256(R11), (F14, F13)
-	WORD $0x6e2e6e94 // umin v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d6e73 // umin v19.16b, v19.16b, v13.16b
-	FLDPQ 192(R11), (F14, F13)
-	WORD $0x6e2e2e94 // uqsub v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d2e73 // uqsub v19.16b, v19.16b, v13.16b
-	FLDPQ 320(R11), (F14, F13)
-	WORD $0x4e2e1e9a // and v26.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e79 // and v25.16b, v19.16b, v13.16b
+	FSTPQ (F16, F14), 32(R4)
+	FLDPQ 256(R11), (F13, F12)
+	WORD $0x6e2d6e10 // umin v16.16b, v16.16b, v13.16b
+	WORD $0x6e2c6dce // umin v14.16b, v14.16b, v12.16b
+	FLDPQ 192(R11), (F13, F12)
+	WORD $0x6e2d2e10 // uqsub v16.16b, v16.16b, v13.16b
+	WORD $0x6e2c2dce // uqsub v14.16b, v14.16b, v12.16b
+	FLDPQ 320(R11), (F13, F12)
+	WORD $0x4e2d1e19 // and v25.16b, v16.16b, v13.16b
+	WORD $0x4e2c1dd6 // and v22.16b, v14.16b, v12.16b
 	ADD R12<<0, R8, R3
-	FLDPQ 32(R3), (F14, F13)
-	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
-	WORD $0x4f2555b4 // shl v20.4s, v13.4s, #5
-	FLDPQ 384(R11), (F13, F19)
-	WORD $0x4e20a9ce // cmlt v14.16b, v14.16b, #0
-	WORD $0x6e7a1dae // bsl v14.16b, v13.16b, v26.16b
-	WORD $0x4e20aa8d // cmlt v13.16b, v20.16b, #0
-	WORD $0x6e791e6d // bsl v13.16b, v19.16b, v25.16b
-	FSTPQ (F14, F13), 32(R11)
+	FLDPQ 32(R3), (F13, F12)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f255590 // shl v16.4s, v12.4s, #5
+	FLDPQ 384(R11), (F12, F14)
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6e791d8d // bsl v13.16b, v12.16b, v25.16b
+	WORD $0x4e20aa0c // cmlt v12.16b, v16.16b, #0
+	WORD $0x6e761dcc // bsl v12.16b, v14.16b, v22.16b
+	FSTPQ (F13, F12), 32(R11)
 	MOVWU 128(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 132(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39d3 // zip1 v19.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 136(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 140(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3a6d // zip1 v13.2d, v19.2d, v13.2d
-	FMOVQ F13, 1904(RSP)
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39cc // zip1 v12.2d, v14.2d, v12.2d
+	FMOVQ F12, 2000(RSP)
 	MOVWU 144(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 148(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39d3 // zip1 v19.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 152(R11), R0
-	FMOVS (R10)(R0<<2), F14
-	MOVWU 156(R11), R0
 	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3a6d // zip1 v13.2d, v19.2d, v13.2d
-	FMOVQ F13, 1888(RSP)
-	FLDPQ 832(R11), (F20, F19)
-	WORD $0x6f3806ce // ushr v14.4s, v22.4s, #8
-	WORD $0x6f3806ad // ushr v13.4s, v21.4s, #8
-	WORD $0x4e241dce // and v14.16b, v14.16b, v4.16b
-	WORD $0x4e241dad // and v13.16b, v13.16b, v4.16b
-	WORD $0x6eae869a // sub v26.4s, v20.4s, v14.4s
-	WORD $0x6ead8679 // sub v25.4s, v19.4s, v13.4s
-	FMOVQ 1856(RSP), F13
-	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
-	FMOVQ 1840(RSP), F13
-	WORD $0x6ead4673 // ushl v19.4s, v19.4s, v13.4s
-	WORD $0x6f2c06ce // ushr v14.4s, v22.4s, #20
-	WORD $0x6f2c06ad // ushr v13.4s, v21.4s, #20
-	WORD $0x4eae9e8e // mul v14.4s, v20.4s, v14.4s
-	WORD $0x4ead9e6d // mul v13.4s, v19.4s, v13.4s
-	WORD $0x6eae8754 // sub v20.4s, v26.4s, v14.4s
-	WORD $0x6ead8733 // sub v19.4s, v25.4s, v13.4s
-	WORD $0x4eb4350e // cmgt v14.4s, v8.4s, v20.4s
-	WORD $0x4eb3350d // cmgt v13.4s, v8.4s, v19.4s
-	WORD $0x4e4d59d9 // uzp2 v25.8h, v14.8h, v13.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	MOVWU 156(R11), R0
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39d6 // zip1 v22.2d, v14.2d, v12.2d
+	FLDPQ 704(R11), (F16, F14)
+	WORD $0x6f38064d // ushr v13.4s, v18.4s, #8
+	WORD $0x6f38062c // ushr v12.4s, v17.4s, #8
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x6ead861a // sub v26.4s, v16.4s, v13.4s
+	WORD $0x6eac85d9 // sub v25.4s, v14.4s, v12.4s
+	FMOVQ 1952(RSP), F12
+	WORD $0x6eac4610 // ushl v16.4s, v16.4s, v12.4s
+	FMOVQ 1936(RSP), F12
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	WORD $0x6f2c064d // ushr v13.4s, v18.4s, #20
+	WORD $0x6f2c062c // ushr v12.4s, v17.4s, #20
+	WORD $0x4ead9e0d // mul v13.4s, v16.4s, v13.4s
+	WORD $0x4eac9dcc // mul v12.4s, v14.4s, v12.4s
+	WORD $0x6ead8750 // sub v16.4s, v26.4s, v13.4s
+	WORD $0x6eac872e // sub v14.4s, v25.4s, v12.4s
+	WORD $0x4eb0352d // cmgt v13.4s, v9.4s, v16.4s
+	WORD $0x4eae352c // cmgt v12.4s, v9.4s, v14.4s
+	WORD $0x4e4c59b9 // uzp2 v25.8h, v13.8h, v12.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R0
 	FMOVQ 0(R14), F27
@@ -2300,500 +2340,511 @@ loop_36:
 	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
 	FMOVS F25, R0
 	ADD R0<<1, R14, R14
-	WORD $0x4f30569a // shl v26.4s, v20.4s, #16
-	WORD $0x4f305679 // shl v25.4s, v19.4s, #16
+	WORD $0x4f30561a // shl v26.4s, v16.4s, #16
+	WORD $0x4f3055d9 // shl v25.4s, v14.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e741f4e // bsl v14.16b, v26.16b, v20.16b
-	WORD $0x6e731f2d // bsl v13.16b, v25.16b, v19.16b
-	FSTPQ (F14, F13), 832(R11)
-	FMOVD 32(R11), F19
-	WORD $0x4e07027a // tbl v26.16b, {v19.16b}, v7.16b
-	WORD $0x4e060279 // tbl v25.16b, {v19.16b}, v6.16b
-	FLDPQ 448(R11), (F19, F20)
-	WORD $0x6ea56e73 // umin v19.4s, v19.4s, v5.4s
-	WORD $0x6eb3475a // ushl v26.4s, v26.4s, v19.4s
-	WORD $0x6ea56e93 // umin v19.4s, v20.4s, v5.4s
-	WORD $0x6eb34739 // ushl v25.4s, v25.4s, v19.4s
-	FLDPQ 576(R11), (F20, F19)
-	WORD $0x4e341dce // and v14.16b, v14.16b, v20.16b
-	WORD $0x4e331dad // and v13.16b, v13.16b, v19.16b
-	WORD $0x4eba1dce // orr v14.16b, v14.16b, v26.16b
-	WORD $0x4eb91dad // orr v13.16b, v13.16b, v25.16b
-	FSTPQ (F14, F13), 64(R11)
-	WORD $0x4e221ed6 // and v22.16b, v22.16b, v2.16b
-	WORD $0x4e221eb5 // and v21.16b, v21.16b, v2.16b
-	WORD $0x4e211ecd // and v13.16b, v22.16b, v1.16b
-	FMOVQ F13, 1568(RSP)
-	WORD $0x4e211ead // and v13.16b, v21.16b, v1.16b
-	FMOVQ F13, 1472(RSP)
-	WORD $0x6f3d06d9 // ushr v25.4s, v22.4s, #3
-	WORD $0x6f3d06b3 // ushr v19.4s, v21.4s, #3
-	WORD $0x4eb2872e // add v14.4s, v25.4s, v18.4s
-	WORD $0x4eb1866d // add v13.4s, v19.4s, v17.4s
-	WORD $0x4f3a55dc // shl v28.4s, v14.4s, #26
-	WORD $0x4f3a55bb // shl v27.4s, v13.4s, #26
-	WORD $0x4e5b5b94 // uzp2 v20.8h, v28.8h, v27.8h
-	WORD $0x4e60aa94 // cmlt v20.8h, v20.8h, #0
-	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
-	WORD $0x4e71ba9a // addv h26, v20.8h
+	WORD $0x6e701f4d // bsl v13.16b, v26.16b, v16.16b
+	WORD $0x6e6e1f2c // bsl v12.16b, v25.16b, v14.16b
+	FSTPQ (F13, F12), 704(R11)
+	FMOVD 32(R11), F14
+	WORD $0x4e0801da // tbl v26.16b, {v14.16b}, v8.16b
+	WORD $0x4e0701d9 // tbl v25.16b, {v14.16b}, v7.16b
+	FLDPQ 448(R11), (F14, F16)
+	WORD $0x6ea66dce // umin v14.4s, v14.4s, v6.4s
+	WORD $0x6eae475a // ushl v26.4s, v26.4s, v14.4s
+	WORD $0x6ea66e0e // umin v14.4s, v16.4s, v6.4s
+	WORD $0x6eae4739 // ushl v25.4s, v25.4s, v14.4s
+	FLDPQ 576(R11), (F16, F14)
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4eba1dad // orr v13.16b, v13.16b, v26.16b
+	WORD $0x4eb91d8c // orr v12.16b, v12.16b, v25.16b
+	FSTPQ (F13, F12), 64(R11)
+	WORD $0x4e231e50 // and v16.16b, v18.16b, v3.16b
+	WORD $0x4e231e2e // and v14.16b, v17.16b, v3.16b
+	WORD $0x4e221e0c // and v12.16b, v16.16b, v2.16b
+	FMOVQ F12, 1568(RSP)
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	FMOVQ F12, 1504(RSP)
+	WORD $0x6f3d0612 // ushr v18.4s, v16.4s, #3
+	WORD $0x6f3d05d1 // ushr v17.4s, v14.4s, #3
+	WORD $0x4eb5864d // add v13.4s, v18.4s, v21.4s
+	WORD $0x4eb4862c // add v12.4s, v17.4s, v20.4s
+	WORD $0x4f3a55bc // shl v28.4s, v13.4s, #26
+	WORD $0x4f3a559b // shl v27.4s, v12.4s, #26
+	WORD $0x4e5b5b99 // uzp2 v25.8h, v28.8h, v27.8h
+	WORD $0x4e60ab39 // cmlt v25.8h, v25.8h, #0
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
+	WORD $0x4e71bb3a // addv h26, v25.8h
 	FMOVS F26, R0
 	FLDPQ 0(R13), (F30, F31)
 	ADD R0<<5, R1, R0
-	FLDPQ 0(R0), (F29, F20)
-	FMOVQ F20, 1344(RSP)
+	FLDPQ 0(R0), (F25, F29)
+	FMOVQ F25, 1312(RSP)
 	FMOVQ F29, 1216(RSP)
-	FMOVQ 1216(RSP), F20
-	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
-	FMOVQ F20, 1200(RSP)
-	FMOVQ 1344(RSP), F20
-	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
-	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
-	FMOVQ 1200(RSP), F28
-	WORD $0x6efd1d5c // bif v28.16b, v10.16b, v29.16b
-	FMOVQ F28, 1632(RSP)
-	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
-	WORD $0x6efb1d34 // bif v20.16b, v9.16b, v27.16b
-	WORD $0x4e205b5a // cnt v26.16b, v26.16b
-	FMOVS F26, R0
-	ADD R0<<2, R13, R13
-	WORD $0x6ea56e5a // umin v26.4s, v18.4s, v5.4s
-	WORD $0x6eba454a // ushl v10.4s, v10.4s, v26.4s
-	WORD $0x6ea56e3a // umin v26.4s, v17.4s, v5.4s
-	WORD $0x6eba4529 // ushl v9.4s, v9.4s, v26.4s
-	WORD $0x6eb284b2 // sub v18.4s, v5.4s, v18.4s
-	WORD $0x6eb184ba // sub v26.4s, v5.4s, v17.4s
-	WORD $0x6ea56e51 // umin v17.4s, v18.4s, v5.4s
-	WORD $0x6ea0ba32 // neg v18.4s, v17.4s
-	FMOVQ 1632(RSP), F17
-	WORD $0x6eb24632 // ushl v18.4s, v17.4s, v18.4s
-	WORD $0x6ea56f51 // umin v17.4s, v26.4s, v5.4s
-	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
-	WORD $0x6eb14691 // ushl v17.4s, v20.4s, v17.4s
-	WORD $0x4eb21d52 // orr v18.16b, v10.16b, v18.16b
-	WORD $0x4eb11d31 // orr v17.16b, v9.16b, v17.16b
-	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
-	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	WORD $0x6ea56f2a // umin v10.4s, v25.4s, v5.4s
-	FMOVQ 1568(RSP), F9
-	WORD $0x6eaa452a // ushl v10.4s, v9.4s, v10.4s
-	WORD $0x6ea56e7a // umin v26.4s, v19.4s, v5.4s
-	FMOVQ 1472(RSP), F9
-	WORD $0x6eba4529 // ushl v9.4s, v9.4s, v26.4s
-	WORD $0x6eb984ba // sub v26.4s, v5.4s, v25.4s
-	WORD $0x6eb384b9 // sub v25.4s, v5.4s, v19.4s
-	WORD $0x6ea56f53 // umin v19.4s, v26.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34653 // ushl v19.4s, v18.4s, v19.4s
-	WORD $0x6ea56f32 // umin v18.4s, v25.4s, v5.4s
-	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
-	WORD $0x6eb24631 // ushl v17.4s, v17.4s, v18.4s
-	WORD $0x4eb31d52 // orr v18.16b, v10.16b, v19.16b
-	WORD $0x4eb11d31 // orr v17.16b, v9.16b, v17.16b
-	WORD $0x4f3f564a // shl v10.4s, v18.4s, #31
-	WORD $0x4f3f5629 // shl v9.4s, v17.4s, #31
-	WORD $0x6f3f0652 // ushr v18.4s, v18.4s, #1
-	WORD $0x6f3f0631 // ushr v17.4s, v17.4s, #1
-	WORD $0x4ea0a94a // cmlt v10.4s, v10.4s, #0
-	WORD $0x4ea0a929 // cmlt v9.4s, v9.4s, #0
-	WORD $0x6e2a1e52 // eor v18.16b, v18.16b, v10.16b
-	WORD $0x6e291e31 // eor v17.16b, v17.16b, v9.16b
-	FLDPQ 768(R11), (F9, F10)
-	WORD $0x6ea56d29 // umin v9.4s, v9.4s, v5.4s
-	WORD $0x6ea94652 // ushl v18.4s, v18.4s, v9.4s
-	WORD $0x6ea56d49 // umin v9.4s, v10.4s, v5.4s
-	WORD $0x6ea94631 // ushl v17.4s, v17.4s, v9.4s
-	FMOVD 0(R3), F9
-	WORD $0x4e07012a // tbl v10.16b, {v9.16b}, v7.16b
-	WORD $0x4e060129 // tbl v9.16b, {v9.16b}, v6.16b
-	WORD $0x4eaa1e4a // orr v10.16b, v18.16b, v10.16b
-	WORD $0x4ea91e29 // orr v9.16b, v17.16b, v9.16b
-	ADD R12<<2, R9, R0
-	FSTPQ (F10, F9), 0(R0)
-	MOVWU 160(R11), R16
-	FMOVS (R10)(R16<<2), F10
-	MOVWU 164(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893951 // zip1 v17.4s, v10.4s, v9.4s
-	MOVWU 168(R11), R16
-	FMOVS (R10)(R16<<2), F10
-	MOVWU 172(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93a33 // zip1 v19.2d, v17.2d, v9.2d
-	MOVWU 176(R11), R16
-	FMOVS (R10)(R16<<2), F10
-	MOVWU 180(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893951 // zip1 v17.4s, v10.4s, v9.4s
-	MOVWU 184(R11), R16
-	FMOVS (R10)(R16<<2), F10
-	MOVWU 188(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93a32 // zip1 v18.2d, v17.2d, v9.2d
-	FLDPQ 896(R11), (F25, F17)
-	WORD $0x6f38060a // ushr v10.4s, v16.4s, #8
-	WORD $0x6f3805e9 // ushr v9.4s, v15.4s, #8
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x6eaa873b // sub v27.4s, v25.4s, v10.4s
-	WORD $0x6ea9863a // sub v26.4s, v17.4s, v9.4s
-	FMOVQ 1856(RSP), F9
-	WORD $0x6ea94739 // ushl v25.4s, v25.4s, v9.4s
-	FMOVQ 1840(RSP), F9
-	WORD $0x6ea94631 // ushl v17.4s, v17.4s, v9.4s
-	WORD $0x6f2c060a // ushr v10.4s, v16.4s, #20
-	WORD $0x6f2c05e9 // ushr v9.4s, v15.4s, #20
-	WORD $0x4eaa9f2a // mul v10.4s, v25.4s, v10.4s
-	WORD $0x4ea99e29 // mul v9.4s, v17.4s, v9.4s
-	WORD $0x6eaa8779 // sub v25.4s, v27.4s, v10.4s
-	WORD $0x6ea98751 // sub v17.4s, v26.4s, v9.4s
-	WORD $0x4eb9350a // cmgt v10.4s, v8.4s, v25.4s
-	WORD $0x4eb13509 // cmgt v9.4s, v8.4s, v17.4s
-	WORD $0x4e49595a // uzp2 v26.8h, v10.8h, v9.8h
-	WORD $0x4e231f5a // and v26.16b, v26.16b, v3.16b
-	WORD $0x4e71bb5e // addv h30, v26.8h
-	FMOVS F30, R16
-	FMOVQ 0(R14), F28
-	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F27, F26)
-	WORD $0x4e1b039d // tbl v29.16b, {v28.16b}, v27.16b
-	WORD $0x4e1a039c // tbl v28.16b, {v28.16b}, v26.16b
-	WORD $0x4e205bda // cnt v26.16b, v30.16b
-	FMOVS F26, R16
-	ADD R16<<1, R14, R14
-	WORD $0x4f30573b // shl v27.4s, v25.4s, #16
-	WORD $0x4f30563a // shl v26.4s, v17.4s, #16
-	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
-	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x6e791f6a // bsl v10.16b, v27.16b, v25.16b
-	WORD $0x6e711f49 // bsl v9.16b, v26.16b, v17.16b
-	FSTPQ (F10, F9), 896(R11)
-	FMOVD 40(R11), F17
-	WORD $0x4e07023b // tbl v27.16b, {v17.16b}, v7.16b
-	WORD $0x4e06023a // tbl v26.16b, {v17.16b}, v6.16b
-	FLDPQ 448(R11), (F17, F25)
-	WORD $0x6ea56e31 // umin v17.4s, v17.4s, v5.4s
-	WORD $0x6eb1477b // ushl v27.4s, v27.4s, v17.4s
-	WORD $0x6ea56f31 // umin v17.4s, v25.4s, v5.4s
-	WORD $0x6eb1475a // ushl v26.4s, v26.4s, v17.4s
-	FLDPQ 576(R11), (F25, F17)
-	WORD $0x4e391d4a // and v10.16b, v10.16b, v25.16b
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x4ebb1d4a // orr v10.16b, v10.16b, v27.16b
-	WORD $0x4eba1d29 // orr v9.16b, v9.16b, v26.16b
-	FSTPQ (F10, F9), 96(R11)
-	WORD $0x4e221e19 // and v25.16b, v16.16b, v2.16b
-	WORD $0x4e221df0 // and v16.16b, v15.16b, v2.16b
-	WORD $0x4e211f29 // and v9.16b, v25.16b, v1.16b
-	FMOVQ F9, 1760(RSP)
-	WORD $0x4e211e09 // and v9.16b, v16.16b, v1.16b
-	FMOVQ F9, 1664(RSP)
-	WORD $0x6f3d072f // ushr v15.4s, v25.4s, #3
-	WORD $0x6f3d060a // ushr v10.4s, v16.4s, #3
-	WORD $0x4eac85e9 // add v9.4s, v15.4s, v12.4s
-	WORD $0x4eab8551 // add v17.4s, v10.4s, v11.4s
-	FMOVQ F17, 1184(RSP)
-	WORD $0x4f3a553c // shl v28.4s, v9.4s, #26
-	FMOVQ 1184(RSP), F17
-	WORD $0x4f3a563b // shl v27.4s, v17.4s, #26
-	WORD $0x4e5b5b91 // uzp2 v17.8h, v28.8h, v27.8h
-	WORD $0x4e60aa31 // cmlt v17.8h, v17.8h, #0
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	WORD $0x4e71ba3a // addv h26, v17.8h
-	FMOVS F26, R16
-	FLDPQ 0(R13), (F30, F31)
-	ADD R16<<5, R1, R16
-	FLDPQ 0(R16), (F17, F29)
-	FMOVQ F17, 1328(RSP)
-	FMOVQ F29, 1280(RSP)
-	FMOVQ 1328(RSP), F17
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
-	FMOVQ F17, 1408(RSP)
-	FMOVQ 1280(RSP), F17
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
+	FMOVQ 1312(RSP), F25
+	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
+	FMOVQ F25, 1408(RSP)
+	FMOVQ 1216(RSP), F25
+	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
 	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
 	FMOVQ 1408(RSP), F28
 	WORD $0x6efd1f1c // bif v28.16b, v24.16b, v29.16b
-	FMOVQ F28, 1360(RSP)
+	FMOVQ F28, 1696(RSP)
 	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
-	WORD $0x6efb1ef1 // bif v17.16b, v23.16b, v27.16b
+	WORD $0x6efb1ef9 // bif v25.16b, v23.16b, v27.16b
+	FMOVQ F25, 2080(RSP)
+	WORD $0x4e205b59 // cnt v25.16b, v26.16b
+	FMOVS F25, R0
+	ADD R0<<2, R13, R13
+	WORD $0x6ea66eb9 // umin v25.4s, v21.4s, v6.4s
+	WORD $0x6eb94718 // ushl v24.4s, v24.4s, v25.4s
+	WORD $0x6ea66e99 // umin v25.4s, v20.4s, v6.4s
+	WORD $0x6eb946f7 // ushl v23.4s, v23.4s, v25.4s
+	WORD $0x6eb584d5 // sub v21.4s, v6.4s, v21.4s
+	WORD $0x6eb484da // sub v26.4s, v6.4s, v20.4s
+	WORD $0x6ea66eb4 // umin v20.4s, v21.4s, v6.4s
+	WORD $0x6ea0ba95 // neg v21.4s, v20.4s
+	FMOVQ 1696(RSP), F20
+	WORD $0x6eb54699 // ushl v25.4s, v20.4s, v21.4s
+	WORD $0x6ea66f54 // umin v20.4s, v26.4s, v6.4s
+	WORD $0x6ea0ba95 // neg v21.4s, v20.4s
+	FMOVQ 2080(RSP), F20
+	WORD $0x6eb54694 // ushl v20.4s, v20.4s, v21.4s
+	WORD $0x4eb91f18 // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4eb41ef7 // orr v23.16b, v23.16b, v20.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x6ea66e55 // umin v21.4s, v18.4s, v6.4s
+	FMOVQ 1568(RSP), F20
+	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
+	WORD $0x6ea66e39 // umin v25.4s, v17.4s, v6.4s
+	FMOVQ 1504(RSP), F20
+	WORD $0x6eb94694 // ushl v20.4s, v20.4s, v25.4s
+	WORD $0x6eb284d2 // sub v18.4s, v6.4s, v18.4s
+	WORD $0x6eb184d9 // sub v25.4s, v6.4s, v17.4s
+	WORD $0x6ea66e51 // umin v17.4s, v18.4s, v6.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb14712 // ushl v18.4s, v24.4s, v17.4s
+	WORD $0x6ea66f31 // umin v17.4s, v25.4s, v6.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb146f1 // ushl v17.4s, v23.4s, v17.4s
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb11e91 // orr v17.16b, v20.16b, v17.16b
+	WORD $0x6f3f0655 // ushr v21.4s, v18.4s, #1
+	WORD $0x6f3f0634 // ushr v20.4s, v17.4s, #1
+	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
+	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
+	WORD $0x6eb28552 // sub v18.4s, v10.4s, v18.4s
+	WORD $0x6eb18551 // sub v17.4s, v10.4s, v17.4s
+	WORD $0x6e321eb5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x6e311e94 // eor v20.16b, v20.16b, v17.16b
+	FLDPQ 640(R11), (F17, F18)
+	WORD $0x6ea66e31 // umin v17.4s, v17.4s, v6.4s
+	WORD $0x6eb146b5 // ushl v21.4s, v21.4s, v17.4s
+	WORD $0x6ea66e51 // umin v17.4s, v18.4s, v6.4s
+	WORD $0x6eb14694 // ushl v20.4s, v20.4s, v17.4s
+	FMOVD 0(R3), F17
+	WORD $0x4e080232 // tbl v18.16b, {v17.16b}, v8.16b
+	WORD $0x4e070231 // tbl v17.16b, {v17.16b}, v7.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb11e91 // orr v17.16b, v20.16b, v17.16b
+	ADD R12<<2, R9, R0
+	FSTPQ (F18, F17), 0(R0)
+	MOVWU 160(R11), R16
+	FMOVS (R10)(R16<<2), F18
+	MOVWU 164(R11), R16
+	FMOVS (R10)(R16<<2), F17
+	WORD $0x4e913a54 // zip1 v20.4s, v18.4s, v17.4s
+	MOVWU 168(R11), R16
+	FMOVS (R10)(R16<<2), F18
+	MOVWU 172(R11), R16
+	FMOVS (R10)(R16<<2), F17
+	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
+	WORD $0x4ed13a95 // zip1 v21.2d, v20.2d, v17.2d
+	MOVWU 176(R11), R16
+	FMOVS (R10)(R16<<2), F18
+	MOVWU 180(R11), R16
+	FMOVS (R10)(R16<<2), F17
+	WORD $0x4e913a54 // zip1 v20.4s, v18.4s, v17.4s
+	MOVWU 184(R11), R16
+	FMOVS (R10)(R16<<2), F18
+	MOVWU 188(R11), R16
+	FMOVS (R10)(R16<<2), F17
+	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
+	WORD $0x4ed13a91 // zip1 v17.2d, v20.2d, v17.2d
+	FMOVQ F17, 1920(RSP)
+	FLDPQ 768(R11), (F23, F20)
+	WORD $0x6f3805f2 // ushr v18.4s, v15.4s, #8
+	FMOVQ 2032(RSP), F17
+	WORD $0x6f380631 // ushr v17.4s, v17.4s, #8
+	WORD $0x4e251e52 // and v18.16b, v18.16b, v5.16b
+	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
+	WORD $0x6eb286f9 // sub v25.4s, v23.4s, v18.4s
+	WORD $0x6eb18698 // sub v24.4s, v20.4s, v17.4s
+	FMOVQ 1952(RSP), F17
+	WORD $0x6eb146f7 // ushl v23.4s, v23.4s, v17.4s
+	FMOVQ 1936(RSP), F17
+	WORD $0x6eb14694 // ushl v20.4s, v20.4s, v17.4s
+	WORD $0x6f2c05f2 // ushr v18.4s, v15.4s, #20
+	FMOVQ 2032(RSP), F17
+	WORD $0x6f2c0631 // ushr v17.4s, v17.4s, #20
+	WORD $0x4eb29ef2 // mul v18.4s, v23.4s, v18.4s
+	WORD $0x4eb19e91 // mul v17.4s, v20.4s, v17.4s
+	WORD $0x6eb28737 // sub v23.4s, v25.4s, v18.4s
+	WORD $0x6eb18714 // sub v20.4s, v24.4s, v17.4s
+	WORD $0x4eb73532 // cmgt v18.4s, v9.4s, v23.4s
+	WORD $0x4eb43531 // cmgt v17.4s, v9.4s, v20.4s
+	WORD $0x4e515a58 // uzp2 v24.8h, v18.8h, v17.8h
+	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
+	WORD $0x4e71bb1c // addv h28, v24.8h
+	FMOVS F28, R16
+	FMOVQ 0(R14), F26
+	ADD R16<<5, R2, R16
+	FLDPQ 0(R16), (F25, F24)
+	WORD $0x4e19035b // tbl v27.16b, {v26.16b}, v25.16b
+	WORD $0x4e18035a // tbl v26.16b, {v26.16b}, v24.16b
+	WORD $0x4e205b98 // cnt v24.16b, v28.16b
+	FMOVS F24, R16
+	ADD R16<<1, R14, R14
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4f305698 // shl v24.4s, v20.4s, #16
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
+	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
+	WORD $0x6e771f32 // bsl v18.16b, v25.16b, v23.16b
+	WORD $0x6e741f11 // bsl v17.16b, v24.16b, v20.16b
+	FSTPQ (F18, F17), 768(R11)
+	FMOVD 40(R11), F20
+	WORD $0x4e080299 // tbl v25.16b, {v20.16b}, v8.16b
+	WORD $0x4e070298 // tbl v24.16b, {v20.16b}, v7.16b
+	FLDPQ 448(R11), (F20, F23)
+	WORD $0x6ea66e94 // umin v20.4s, v20.4s, v6.4s
+	WORD $0x6eb44739 // ushl v25.4s, v25.4s, v20.4s
+	WORD $0x6ea66ef4 // umin v20.4s, v23.4s, v6.4s
+	WORD $0x6eb44718 // ushl v24.4s, v24.4s, v20.4s
+	FLDPQ 576(R11), (F23, F20)
+	WORD $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	WORD $0x4eb81e31 // orr v17.16b, v17.16b, v24.16b
+	FSTPQ (F18, F17), 96(R11)
+	WORD $0x4e231df9 // and v25.16b, v15.16b, v3.16b
+	FMOVQ 2032(RSP), F15
+	WORD $0x4e231df8 // and v24.16b, v15.16b, v3.16b
+	WORD $0x4e221f2f // and v15.16b, v25.16b, v2.16b
+	FMOVQ F15, 1632(RSP)
+	WORD $0x4e221f0f // and v15.16b, v24.16b, v2.16b
+	FMOVQ F15, 1728(RSP)
+	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x6f3d0712 // ushr v18.4s, v24.4s, #3
+	WORD $0x4eb386f1 // add v17.4s, v23.4s, v19.4s
+	WORD $0x4eab864f // add v15.4s, v18.4s, v11.4s
+	WORD $0x4f3a563c // shl v28.4s, v17.4s, #26
+	WORD $0x4f3a55fb // shl v27.4s, v15.4s, #26
+	WORD $0x4e5b5b94 // uzp2 v20.8h, v28.8h, v27.8h
+	WORD $0x4e60aa94 // cmlt v20.8h, v20.8h, #0
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4e71ba9a // addv h26, v20.8h
+	FMOVS F26, R16
+	FLDPQ 0(R13), (F30, F31)
+	ADD R16<<5, R1, R16
+	FLDPQ 0(R16), (F20, F29)
+	FMOVQ F20, 1296(RSP)
+	FMOVQ F29, 1200(RSP)
+	FMOVQ 1296(RSP), F20
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	FMOVQ F20, 1392(RSP)
+	FMOVQ 1200(RSP), F20
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1392(RSP), F29
+	FMOVQ 1744(RSP), F28
+	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
+	FMOVQ F29, 1344(RSP)
+	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
+	FMOVQ 1072(RSP), F27
+	WORD $0x6efc1f74 // bif v20.16b, v27.16b, v28.16b
 	WORD $0x4e205b5a // cnt v26.16b, v26.16b
 	FMOVS F26, R16
 	ADD R16<<2, R13, R13
-	WORD $0x6ea56d9a // umin v26.4s, v12.4s, v5.4s
-	WORD $0x6eba4718 // ushl v24.4s, v24.4s, v26.4s
-	WORD $0x6ea56d7a // umin v26.4s, v11.4s, v5.4s
-	WORD $0x6eba46f7 // ushl v23.4s, v23.4s, v26.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84ba // sub v26.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1360(RSP), F11
-	WORD $0x6eac456c // ushl v12.4s, v11.4s, v12.4s
-	WORD $0x6ea56f4b // umin v11.4s, v26.4s, v5.4s
+	WORD $0x6ea66e7b // umin v27.4s, v19.4s, v6.4s
+	FMOVQ 1744(RSP), F26
+	WORD $0x6ebb475b // ushl v27.4s, v26.4s, v27.4s
+	WORD $0x6ea66d7c // umin v28.4s, v11.4s, v6.4s
+	FMOVQ 1072(RSP), F26
+	WORD $0x6ebc475a // ushl v26.4s, v26.4s, v28.4s
+	WORD $0x6eb384d3 // sub v19.4s, v6.4s, v19.4s
+	WORD $0x6eab84dc // sub v28.4s, v6.4s, v11.4s
+	WORD $0x6ea66e6b // umin v11.4s, v19.4s, v6.4s
+	WORD $0x6ea0b973 // neg v19.4s, v11.4s
+	FMOVQ 1344(RSP), F11
+	WORD $0x6eb34573 // ushl v19.4s, v11.4s, v19.4s
+	WORD $0x6ea66f8b // umin v11.4s, v28.4s, v6.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab462b // ushl v11.4s, v17.4s, v11.4s
-	WORD $0x4eac1f1a // orr v26.16b, v24.16b, v12.16b
-	WORD $0x4eab1ef8 // orr v24.16b, v23.16b, v11.16b
-	WORD $0x4e201d2c // and v12.16b, v9.16b, v0.16b
-	FMOVQ 1184(RSP), F9
-	WORD $0x4e201d2b // and v11.16b, v9.16b, v0.16b
-	WORD $0x6ea56df7 // umin v23.4s, v15.4s, v5.4s
-	FMOVQ 1760(RSP), F9
-	WORD $0x6eb74537 // ushl v23.4s, v9.4s, v23.4s
-	WORD $0x6ea56d5b // umin v27.4s, v10.4s, v5.4s
-	FMOVQ 1664(RSP), F9
-	WORD $0x6ebb4529 // ushl v9.4s, v9.4s, v27.4s
-	WORD $0x6eaf84af // sub v15.4s, v5.4s, v15.4s
-	WORD $0x6eaa84bb // sub v27.4s, v5.4s, v10.4s
-	WORD $0x6ea56dea // umin v10.4s, v15.4s, v5.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa474f // ushl v15.4s, v26.4s, v10.4s
-	WORD $0x6ea56f6a // umin v10.4s, v27.4s, v5.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa470a // ushl v10.4s, v24.4s, v10.4s
-	WORD $0x4eaf1ef7 // orr v23.16b, v23.16b, v15.16b
-	WORD $0x4eaa1d2f // orr v15.16b, v9.16b, v10.16b
-	WORD $0x4f3f56ea // shl v10.4s, v23.4s, #31
-	WORD $0x4f3f55e9 // shl v9.4s, v15.4s, #31
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x6f3f05ef // ushr v15.4s, v15.4s, #1
-	WORD $0x4ea0a94a // cmlt v10.4s, v10.4s, #0
-	WORD $0x4ea0a929 // cmlt v9.4s, v9.4s, #0
-	WORD $0x6e2a1ef7 // eor v23.16b, v23.16b, v10.16b
-	WORD $0x6e291def // eor v15.16b, v15.16b, v9.16b
-	FLDPQ 768(R11), (F9, F10)
-	WORD $0x6ea56d29 // umin v9.4s, v9.4s, v5.4s
-	WORD $0x6ea946f7 // ushl v23.4s, v23.4s, v9.4s
-	WORD $0x6ea56d49 // umin v9.4s, v10.4s, v5.4s
-	WORD $0x6ea945ef // ushl v15.4s, v15.4s, v9.4s
-	FMOVD 8(R3), F9
-	WORD $0x4e07012a // tbl v10.16b, {v9.16b}, v7.16b
-	WORD $0x4e060129 // tbl v9.16b, {v9.16b}, v6.16b
-	WORD $0x4eaa1eea // orr v10.16b, v23.16b, v10.16b
-	WORD $0x4ea91de9 // orr v9.16b, v15.16b, v9.16b
-	FSTPQ (F10, F9), 32(R0)
-	WORD $0x4f285729 // shl v9.4s, v25.4s, #8
-	WORD $0x4f28560a // shl v10.4s, v16.4s, #8
-	WORD $0x4ea91ec9 // orr v9.16b, v22.16b, v9.16b
-	FMOVQ F9, 1824(RSP)
-	WORD $0x4eaa1ea9 // orr v9.16b, v21.16b, v10.16b
-	FMOVQ F9, 1728(RSP)
+	WORD $0x6eab468b // ushl v11.4s, v20.4s, v11.4s
+	WORD $0x4eb31f7b // orr v27.16b, v27.16b, v19.16b
+	WORD $0x4eab1f5a // orr v26.16b, v26.16b, v11.16b
+	WORD $0x4e211e33 // and v19.16b, v17.16b, v1.16b
+	WORD $0x4e211deb // and v11.16b, v15.16b, v1.16b
+	WORD $0x6ea66ef1 // umin v17.4s, v23.4s, v6.4s
+	FMOVQ 1632(RSP), F15
+	WORD $0x6eb145f1 // ushl v17.4s, v15.4s, v17.4s
+	WORD $0x6ea66e5c // umin v28.4s, v18.4s, v6.4s
+	FMOVQ 1728(RSP), F15
+	WORD $0x6ebc45ef // ushl v15.4s, v15.4s, v28.4s
+	WORD $0x6eb784d7 // sub v23.4s, v6.4s, v23.4s
+	WORD $0x6eb284dc // sub v28.4s, v6.4s, v18.4s
+	WORD $0x6ea66ef2 // umin v18.4s, v23.4s, v6.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb24777 // ushl v23.4s, v27.4s, v18.4s
+	WORD $0x6ea66f92 // umin v18.4s, v28.4s, v6.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb24752 // ushl v18.4s, v26.4s, v18.4s
+	WORD $0x4eb71e31 // orr v17.16b, v17.16b, v23.16b
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x6f3f0637 // ushr v23.4s, v17.4s, #1
+	WORD $0x6f3f05f2 // ushr v18.4s, v15.4s, #1
+	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x6eb18551 // sub v17.4s, v10.4s, v17.4s
+	WORD $0x6eaf854f // sub v15.4s, v10.4s, v15.4s
+	WORD $0x6e311ef7 // eor v23.16b, v23.16b, v17.16b
+	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
+	FLDPQ 640(R11), (F15, F17)
+	WORD $0x6ea66def // umin v15.4s, v15.4s, v6.4s
+	WORD $0x6eaf46f7 // ushl v23.4s, v23.4s, v15.4s
+	WORD $0x6ea66e2f // umin v15.4s, v17.4s, v6.4s
+	WORD $0x6eaf4652 // ushl v18.4s, v18.4s, v15.4s
+	FMOVD 8(R3), F15
+	WORD $0x4e0801f1 // tbl v17.16b, {v15.16b}, v8.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4eb11ef1 // orr v17.16b, v23.16b, v17.16b
+	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+	FSTPQ (F17, F15), 32(R0)
+	WORD $0x4f28572f // shl v15.4s, v25.4s, #8
+	WORD $0x4f285711 // shl v17.4s, v24.4s, #8
+	WORD $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
+	FMOVQ F15, 1856(RSP)
+	WORD $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
+	FMOVQ F14, 1792(RSP)
 	MOVWU 64(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F15
 	MOVWU 68(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e89394f // zip1 v15.4s, v10.4s, v9.4s
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39f0 // zip1 v16.4s, v15.4s, v14.4s
 	MOVWU 72(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F15
 	MOVWU 76(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec939ea // zip1 v10.2d, v15.2d, v9.2d
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39ee // zip1 v14.4s, v15.4s, v14.4s
+	WORD $0x4ece3a12 // zip1 v18.2d, v16.2d, v14.2d
 	MOVWU 80(R11), R16
 	FMOVS (R10)(R16<<2), F15
 	MOVWU 84(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e8939f0 // zip1 v16.4s, v15.4s, v9.4s
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39f0 // zip1 v16.4s, v15.4s, v14.4s
 	MOVWU 88(R11), R16
 	FMOVS (R10)(R16<<2), F15
 	MOVWU 92(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e8939e9 // zip1 v9.4s, v15.4s, v9.4s
-	WORD $0x4ec93a09 // zip1 v9.2d, v16.2d, v9.2d
-	FLDPQ 960(R11), (F22, F21)
-	FMOVQ 1904(RSP), F15
-	WORD $0x6f3805f0 // ushr v16.4s, v15.4s, #8
-	FMOVQ 1888(RSP), F15
-	WORD $0x6f3805ef // ushr v15.4s, v15.4s, #8
-	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
-	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
-	WORD $0x6eb086d8 // sub v24.4s, v22.4s, v16.4s
-	WORD $0x6eaf86b7 // sub v23.4s, v21.4s, v15.4s
-	FMOVQ 1856(RSP), F15
-	WORD $0x6eaf46d6 // ushl v22.4s, v22.4s, v15.4s
-	FMOVQ 1840(RSP), F15
-	WORD $0x6eaf46b5 // ushl v21.4s, v21.4s, v15.4s
-	FMOVQ 1904(RSP), F15
-	WORD $0x6f2c05f0 // ushr v16.4s, v15.4s, #20
-	FMOVQ 1888(RSP), F15
-	WORD $0x6f2c05ef // ushr v15.4s, v15.4s, #20
-	WORD $0x4eb09ed0 // mul v16.4s, v22.4s, v16.4s
-	WORD $0x4eaf9eaf // mul v15.4s, v21.4s, v15.4s
-	WORD $0x6eb08716 // sub v22.4s, v24.4s, v16.4s
-	WORD $0x6eaf86f5 // sub v21.4s, v23.4s, v15.4s
-	WORD $0x4eb63510 // cmgt v16.4s, v8.4s, v22.4s
-	WORD $0x4eb5350f // cmgt v15.4s, v8.4s, v21.4s
-	WORD $0x4e4f5a17 // uzp2 v23.8h, v16.8h, v15.8h
-	WORD $0x4e231ef7 // and v23.16b, v23.16b, v3.16b
-	WORD $0x4e71bafb // addv h27, v23.8h
-	FMOVS F27, R16
-	FMOVQ 0(R14), F25
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39ee // zip1 v14.4s, v15.4s, v14.4s
+	WORD $0x4ece3a11 // zip1 v17.2d, v16.2d, v14.2d
+	FLDPQ 832(R11), (F23, F16)
+	FMOVQ 2000(RSP), F14
+	WORD $0x6f3805cf // ushr v15.4s, v14.4s, #8
+	WORD $0x6f3806ce // ushr v14.4s, v22.4s, #8
+	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
+	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
+	WORD $0x6eaf86f9 // sub v25.4s, v23.4s, v15.4s
+	WORD $0x6eae8618 // sub v24.4s, v16.4s, v14.4s
+	FMOVQ 1952(RSP), F14
+	WORD $0x6eae46f7 // ushl v23.4s, v23.4s, v14.4s
+	FMOVQ 1936(RSP), F14
+	WORD $0x6eae4610 // ushl v16.4s, v16.4s, v14.4s
+	FMOVQ 2000(RSP), F14
+	WORD $0x6f2c05cf // ushr v15.4s, v14.4s, #20
+	WORD $0x6f2c06ce // ushr v14.4s, v22.4s, #20
+	WORD $0x4eaf9eef // mul v15.4s, v23.4s, v15.4s
+	WORD $0x4eae9e0e // mul v14.4s, v16.4s, v14.4s
+	WORD $0x6eaf8737 // sub v23.4s, v25.4s, v15.4s
+	WORD $0x6eae8710 // sub v16.4s, v24.4s, v14.4s
+	WORD $0x4eb7352f // cmgt v15.4s, v9.4s, v23.4s
+	WORD $0x4eb0352e // cmgt v14.4s, v9.4s, v16.4s
+	WORD $0x4e4e59f8 // uzp2 v24.8h, v15.8h, v14.8h
+	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
+	WORD $0x4e71bb1c // addv h28, v24.8h
+	FMOVS F28, R16
+	FMOVQ 0(R14), F26
 	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F24, F23)
-	WORD $0x4e18033a // tbl v26.16b, {v25.16b}, v24.16b
-	WORD $0x4e170339 // tbl v25.16b, {v25.16b}, v23.16b
-	WORD $0x4e205b77 // cnt v23.16b, v27.16b
-	FMOVS F23, R16
+	FLDPQ 0(R16), (F25, F24)
+	WORD $0x4e19035b // tbl v27.16b, {v26.16b}, v25.16b
+	WORD $0x4e18035a // tbl v26.16b, {v26.16b}, v24.16b
+	WORD $0x4e205b98 // cnt v24.16b, v28.16b
+	FMOVS F24, R16
 	ADD R16<<1, R14, R14
-	WORD $0x4f3056d8 // shl v24.4s, v22.4s, #16
-	WORD $0x4f3056b7 // shl v23.4s, v21.4s, #16
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4f305618 // shl v24.4s, v16.4s, #16
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
 	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
-	WORD $0x4eb91ef7 // orr v23.16b, v23.16b, v25.16b
-	WORD $0x6e761f10 // bsl v16.16b, v24.16b, v22.16b
-	WORD $0x6e751eef // bsl v15.16b, v23.16b, v21.16b
-	FSTPQ (F16, F15), 960(R11)
-	FMOVD 48(R11), F21
-	WORD $0x4e0702b8 // tbl v24.16b, {v21.16b}, v7.16b
-	WORD $0x4e0602b7 // tbl v23.16b, {v21.16b}, v6.16b
-	FLDPQ 448(R11), (F21, F22)
-	WORD $0x6ea56eb5 // umin v21.4s, v21.4s, v5.4s
-	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
-	WORD $0x6ea56ed5 // umin v21.4s, v22.4s, v5.4s
-	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
-	FLDPQ 576(R11), (F22, F21)
-	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
-	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
-	WORD $0x4eb81e10 // orr v16.16b, v16.16b, v24.16b
-	WORD $0x4eb71def // orr v15.16b, v15.16b, v23.16b
-	FSTPQ (F16, F15), 128(R11)
-	FMOVQ 1904(RSP), F15
-	WORD $0x4e221dfa // and v26.16b, v15.16b, v2.16b
-	FMOVQ 1888(RSP), F15
-	WORD $0x4e221df9 // and v25.16b, v15.16b, v2.16b
-	WORD $0x4e211f4f // and v15.16b, v26.16b, v1.16b
-	FMOVQ F15, 1552(RSP)
-	WORD $0x4e211f2f // and v15.16b, v25.16b, v1.16b
-	FMOVQ F15, 1440(RSP)
+	WORD $0x6e771f2f // bsl v15.16b, v25.16b, v23.16b
+	WORD $0x6e701f0e // bsl v14.16b, v24.16b, v16.16b
+	FSTPQ (F15, F14), 832(R11)
+	FMOVD 48(R11), F16
+	WORD $0x4e080219 // tbl v25.16b, {v16.16b}, v8.16b
+	WORD $0x4e070218 // tbl v24.16b, {v16.16b}, v7.16b
+	FLDPQ 448(R11), (F16, F23)
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6eb04739 // ushl v25.4s, v25.4s, v16.4s
+	WORD $0x6ea66ef0 // umin v16.4s, v23.4s, v6.4s
+	WORD $0x6eb04718 // ushl v24.4s, v24.4s, v16.4s
+	FLDPQ 576(R11), (F23, F16)
+	WORD $0x4e371def // and v15.16b, v15.16b, v23.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x4eb91def // orr v15.16b, v15.16b, v25.16b
+	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
+	FSTPQ (F15, F14), 128(R11)
+	FMOVQ 2000(RSP), F14
+	WORD $0x4e231dda // and v26.16b, v14.16b, v3.16b
+	WORD $0x4e231ed9 // and v25.16b, v22.16b, v3.16b
+	WORD $0x4e221f4e // and v14.16b, v26.16b, v2.16b
+	FMOVQ F14, 1616(RSP)
+	WORD $0x4e221f2e // and v14.16b, v25.16b, v2.16b
+	FMOVQ F14, 1488(RSP)
 	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
 	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
-	WORD $0x4eae8716 // add v22.4s, v24.4s, v14.4s
-	WORD $0x4ead86f5 // add v21.4s, v23.4s, v13.4s
-	WORD $0x4f3a56dd // shl v29.4s, v22.4s, #26
-	WORD $0x4f3a56bc // shl v28.4s, v21.4s, #26
+	WORD $0x4ead870e // add v14.4s, v24.4s, v13.4s
+	WORD $0x4eac86f6 // add v22.4s, v23.4s, v12.4s
+	WORD $0x4f3a55dd // shl v29.4s, v14.4s, #26
+	WORD $0x4f3a56dc // shl v28.4s, v22.4s, #26
 	WORD $0x4e5c5baf // uzp2 v15.8h, v29.8h, v28.8h
 	WORD $0x4e60a9ef // cmlt v15.8h, v15.8h, #0
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
+	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
 	WORD $0x4e71b9fb // addv h27, v15.8h
 	FMOVS F27, R16
 	FLDPQ 0(R13), (F30, F31)
 	ADD R16<<5, R1, R16
 	FLDPQ 0(R16), (F16, F15)
+	FMOVQ F15, 1184(RSP)
 	WORD $0x4e1023d0 // tbl v16.16b, {v30.16b, v31.16b}, v16.16b
+	FMOVQ 1184(RSP), F15
 	WORD $0x4e0f23cf // tbl v15.16b, {v30.16b, v31.16b}, v15.16b
 	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
-	FMOVQ 1632(RSP), F29
+	FMOVQ 1696(RSP), F29
 	WORD $0x6efe1fb0 // bif v16.16b, v29.16b, v30.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e8f // bif v15.16b, v20.16b, v28.16b
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 2080(RSP), F28
+	WORD $0x6efd1f8f // bif v15.16b, v28.16b, v29.16b
 	WORD $0x4e205b7b // cnt v27.16b, v27.16b
 	FMOVS F27, R16
 	ADD R16<<2, R13, R13
-	WORD $0x6ea56ddc // umin v28.4s, v14.4s, v5.4s
-	FMOVQ 1632(RSP), F27
-	WORD $0x6ebc477b // ushl v27.4s, v27.4s, v28.4s
-	WORD $0x6ea56dbc // umin v28.4s, v13.4s, v5.4s
-	WORD $0x6ebc4694 // ushl v20.4s, v20.4s, v28.4s
-	WORD $0x6eae84ae // sub v14.4s, v5.4s, v14.4s
-	WORD $0x6ead84bc // sub v28.4s, v5.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead460e // ushl v14.4s, v16.4s, v13.4s
-	WORD $0x6ea56f8d // umin v13.4s, v28.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead45ed // ushl v13.4s, v15.4s, v13.4s
-	WORD $0x4eae1f7c // orr v28.16b, v27.16b, v14.16b
-	WORD $0x4ead1e9b // orr v27.16b, v20.16b, v13.16b
-	WORD $0x4e201ece // and v14.16b, v22.16b, v0.16b
-	WORD $0x4e201ead // and v13.16b, v21.16b, v0.16b
-	WORD $0x6ea56f15 // umin v21.4s, v24.4s, v5.4s
-	FMOVQ 1552(RSP), F20
-	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
-	WORD $0x6ea56ef6 // umin v22.4s, v23.4s, v5.4s
-	FMOVQ 1440(RSP), F20
-	WORD $0x6eb64694 // ushl v20.4s, v20.4s, v22.4s
-	WORD $0x6eb884b6 // sub v22.4s, v5.4s, v24.4s
-	WORD $0x6eb784b8 // sub v24.4s, v5.4s, v23.4s
-	WORD $0x6ea56ed6 // umin v22.4s, v22.4s, v5.4s
-	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
-	WORD $0x6eb64797 // ushl v23.4s, v28.4s, v22.4s
-	WORD $0x6ea56f16 // umin v22.4s, v24.4s, v5.4s
-	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
-	WORD $0x6eb64776 // ushl v22.4s, v27.4s, v22.4s
-	WORD $0x4eb71eb7 // orr v23.16b, v21.16b, v23.16b
-	WORD $0x4eb61e96 // orr v22.16b, v20.16b, v22.16b
-	WORD $0x4f3f56f5 // shl v21.4s, v23.4s, #31
-	WORD $0x4f3f56d4 // shl v20.4s, v22.4s, #31
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x6f3f06d6 // ushr v22.4s, v22.4s, #1
-	WORD $0x4ea0aab5 // cmlt v21.4s, v21.4s, #0
-	WORD $0x4ea0aa94 // cmlt v20.4s, v20.4s, #0
-	WORD $0x6e351ef7 // eor v23.16b, v23.16b, v21.16b
-	WORD $0x6e341ed6 // eor v22.16b, v22.16b, v20.16b
-	FLDPQ 768(R11), (F20, F21)
-	WORD $0x6ea56e94 // umin v20.4s, v20.4s, v5.4s
-	WORD $0x6eb446f7 // ushl v23.4s, v23.4s, v20.4s
-	WORD $0x6ea56eb4 // umin v20.4s, v21.4s, v5.4s
-	WORD $0x6eb446d6 // ushl v22.4s, v22.4s, v20.4s
-	FMOVD 16(R3), F20
-	WORD $0x4e070295 // tbl v21.16b, {v20.16b}, v7.16b
-	WORD $0x4e060294 // tbl v20.16b, {v20.16b}, v6.16b
-	WORD $0x4eb51ef5 // orr v21.16b, v23.16b, v21.16b
-	WORD $0x4eb41ed4 // orr v20.16b, v22.16b, v20.16b
-	FSTPQ (F21, F20), 64(R0)
-	WORD $0x4f305756 // shl v22.4s, v26.4s, #16
-	WORD $0x4f305735 // shl v21.4s, v25.4s, #16
-	FMOVQ 1824(RSP), F20
-	WORD $0x4eb61e94 // orr v20.16b, v20.16b, v22.16b
-	FMOVQ F20, 1808(RSP)
-	FMOVQ 1728(RSP), F20
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ F20, 1712(RSP)
+	WORD $0x6ea66dbc // umin v28.4s, v13.4s, v6.4s
+	FMOVQ 1696(RSP), F27
+	WORD $0x6ebc477c // ushl v28.4s, v27.4s, v28.4s
+	WORD $0x6ea66d9d // umin v29.4s, v12.4s, v6.4s
+	FMOVQ 2080(RSP), F27
+	WORD $0x6ebd477b // ushl v27.4s, v27.4s, v29.4s
+	WORD $0x6ead84cd // sub v13.4s, v6.4s, v13.4s
+	WORD $0x6eac84dd // sub v29.4s, v6.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6eac460d // ushl v13.4s, v16.4s, v12.4s
+	WORD $0x6ea66fac // umin v12.4s, v29.4s, v6.4s
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6eac45ec // ushl v12.4s, v15.4s, v12.4s
+	WORD $0x4ead1f9c // orr v28.16b, v28.16b, v13.16b
+	WORD $0x4eac1f7b // orr v27.16b, v27.16b, v12.16b
+	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4e211ecd // and v13.16b, v22.16b, v1.16b
+	WORD $0x6ea66f16 // umin v22.4s, v24.4s, v6.4s
+	FMOVQ 1616(RSP), F12
+	WORD $0x6eb64596 // ushl v22.4s, v12.4s, v22.4s
+	WORD $0x6ea66efd // umin v29.4s, v23.4s, v6.4s
+	FMOVQ 1488(RSP), F12
+	WORD $0x6ebd458c // ushl v12.4s, v12.4s, v29.4s
+	WORD $0x6eb884d8 // sub v24.4s, v6.4s, v24.4s
+	WORD $0x6eb784dd // sub v29.4s, v6.4s, v23.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74798 // ushl v24.4s, v28.4s, v23.4s
+	WORD $0x6ea66fb7 // umin v23.4s, v29.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74777 // ushl v23.4s, v27.4s, v23.4s
+	WORD $0x4eb81ed6 // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb71d8c // orr v12.16b, v12.16b, v23.16b
+	WORD $0x6f3f06d8 // ushr v24.4s, v22.4s, #1
+	WORD $0x6f3f0597 // ushr v23.4s, v12.4s, #1
+	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x6eb68556 // sub v22.4s, v10.4s, v22.4s
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6e361f18 // eor v24.16b, v24.16b, v22.16b
+	WORD $0x6e2c1ef7 // eor v23.16b, v23.16b, v12.16b
+	FLDPQ 640(R11), (F12, F22)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac4718 // ushl v24.4s, v24.4s, v12.4s
+	WORD $0x6ea66ecc // umin v12.4s, v22.4s, v6.4s
+	WORD $0x6eac46f7 // ushl v23.4s, v23.4s, v12.4s
+	FMOVD 16(R3), F12
+	WORD $0x4e080196 // tbl v22.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4eb61f16 // orr v22.16b, v24.16b, v22.16b
+	WORD $0x4eac1eec // orr v12.16b, v23.16b, v12.16b
+	FSTPQ (F22, F12), 64(R0)
+	WORD $0x4f305757 // shl v23.4s, v26.4s, #16
+	WORD $0x4f305736 // shl v22.4s, v25.4s, #16
+	FMOVQ 1856(RSP), F12
+	WORD $0x4eb71d8c // orr v12.16b, v12.16b, v23.16b
+	FMOVQ F12, 1888(RSP)
+	FMOVQ 1792(RSP), F12
+	WORD $0x4eb61d8c // orr v12.16b, v12.16b, v22.16b
+	FMOVQ F12, 1824(RSP)
 	MOVWU 96(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F22
 	MOVWU 100(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab6 // zip1 v22.4s, v21.4s, v20.4s
+	FMOVS (R10)(R16<<2), F12
+	WORD $0x4e8c3ad7 // zip1 v23.4s, v22.4s, v12.4s
 	MOVWU 104(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F22
 	MOVWU 108(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab4 // zip1 v20.4s, v21.4s, v20.4s
-	WORD $0x4ed43ad6 // zip1 v22.2d, v22.2d, v20.2d
+	FMOVS (R10)(R16<<2), F12
+	WORD $0x4e8c3acc // zip1 v12.4s, v22.4s, v12.4s
+	WORD $0x4ecc3aec // zip1 v12.2d, v23.2d, v12.2d
 	MOVWU 112(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F23
 	MOVWU 116(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab7 // zip1 v23.4s, v21.4s, v20.4s
+	FMOVS (R10)(R16<<2), F22
+	WORD $0x4e963af8 // zip1 v24.4s, v23.4s, v22.4s
 	MOVWU 120(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F23
 	MOVWU 124(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab4 // zip1 v20.4s, v21.4s, v20.4s
-	WORD $0x4ed43af5 // zip1 v21.2d, v23.2d, v20.2d
-	FLDPQ 1024(R11), (F25, F24)
-	WORD $0x6f380677 // ushr v23.4s, v19.4s, #8
-	WORD $0x6f380654 // ushr v20.4s, v18.4s, #8
-	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x6eb7873b // sub v27.4s, v25.4s, v23.4s
-	WORD $0x6eb4871a // sub v26.4s, v24.4s, v20.4s
-	FMOVQ 1856(RSP), F20
-	WORD $0x6eb44739 // ushl v25.4s, v25.4s, v20.4s
-	FMOVQ 1840(RSP), F20
-	WORD $0x6eb44718 // ushl v24.4s, v24.4s, v20.4s
-	WORD $0x6f2c0677 // ushr v23.4s, v19.4s, #20
-	WORD $0x6f2c0654 // ushr v20.4s, v18.4s, #20
-	WORD $0x4eb79f37 // mul v23.4s, v25.4s, v23.4s
-	WORD $0x4eb49f14 // mul v20.4s, v24.4s, v20.4s
-	WORD $0x6eb78779 // sub v25.4s, v27.4s, v23.4s
-	WORD $0x6eb48758 // sub v24.4s, v26.4s, v20.4s
-	WORD $0x4eb93517 // cmgt v23.4s, v8.4s, v25.4s
-	WORD $0x4eb83514 // cmgt v20.4s, v8.4s, v24.4s
-	WORD $0x4e545afa // uzp2 v26.8h, v23.8h, v20.8h
-	WORD $0x4e231f5a // and v26.16b, v26.16b, v3.16b
+	FMOVS (R10)(R16<<2), F22
+	WORD $0x4e963af6 // zip1 v22.4s, v23.4s, v22.4s
+	WORD $0x4ed63b16 // zip1 v22.2d, v24.2d, v22.2d
+	FMOVQ F22, 2048(RSP)
+	FLDPQ 896(R11), (F26, F24)
+	WORD $0x6f3806b7 // ushr v23.4s, v21.4s, #8
+	FMOVQ 1920(RSP), F22
+	WORD $0x6f3806d6 // ushr v22.4s, v22.4s, #8
+	WORD $0x4e251ef7 // and v23.16b, v23.16b, v5.16b
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x6eb78757 // sub v23.4s, v26.4s, v23.4s
+	WORD $0x6eb68716 // sub v22.4s, v24.4s, v22.4s
+	FMOVQ 1952(RSP), F25
+	WORD $0x6eb9475b // ushl v27.4s, v26.4s, v25.4s
+	FMOVQ 1936(RSP), F25
+	WORD $0x6eb9471a // ushl v26.4s, v24.4s, v25.4s
+	WORD $0x6f2c06b9 // ushr v25.4s, v21.4s, #20
+	FMOVQ 1920(RSP), F24
+	WORD $0x6f2c0718 // ushr v24.4s, v24.4s, #20
+	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
+	WORD $0x4eb89f58 // mul v24.4s, v26.4s, v24.4s
+	WORD $0x6eb986f9 // sub v25.4s, v23.4s, v25.4s
+	WORD $0x6eb886d8 // sub v24.4s, v22.4s, v24.4s
+	WORD $0x4eb93537 // cmgt v23.4s, v9.4s, v25.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4e565afa // uzp2 v26.8h, v23.8h, v22.8h
+	WORD $0x4e241f5a // and v26.16b, v26.16b, v4.16b
 	WORD $0x4e71bb5e // addv h30, v26.8h
 	FMOVS F30, R16
 	FMOVQ 0(R14), F28
@@ -2809,134 +2860,139 @@ loop_36:
 	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x6e791f77 // bsl v23.16b, v27.16b, v25.16b
-	WORD $0x6e781f54 // bsl v20.16b, v26.16b, v24.16b
-	FSTPQ (F23, F20), 1024(R11)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	FSTPQ (F23, F22), 896(R11)
 	FMOVD 56(R11), F24
-	WORD $0x4e07031b // tbl v27.16b, {v24.16b}, v7.16b
-	WORD $0x4e06031a // tbl v26.16b, {v24.16b}, v6.16b
+	WORD $0x4e08031b // tbl v27.16b, {v24.16b}, v8.16b
+	WORD $0x4e07031a // tbl v26.16b, {v24.16b}, v7.16b
 	FLDPQ 448(R11), (F24, F25)
-	WORD $0x6ea56f18 // umin v24.4s, v24.4s, v5.4s
+	WORD $0x6ea66f18 // umin v24.4s, v24.4s, v6.4s
 	WORD $0x6eb8477b // ushl v27.4s, v27.4s, v24.4s
-	WORD $0x6ea56f38 // umin v24.4s, v25.4s, v5.4s
+	WORD $0x6ea66f38 // umin v24.4s, v25.4s, v6.4s
 	WORD $0x6eb8475a // ushl v26.4s, v26.4s, v24.4s
 	FLDPQ 576(R11), (F25, F24)
 	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
-	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x4ebb1ef7 // orr v23.16b, v23.16b, v27.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	FSTPQ (F23, F20), 160(R11)
-	WORD $0x4e221e78 // and v24.16b, v19.16b, v2.16b
-	WORD $0x4e221e57 // and v23.16b, v18.16b, v2.16b
-	WORD $0x4e211f12 // and v18.16b, v24.16b, v1.16b
-	FMOVQ F18, 1536(RSP)
-	WORD $0x4e211ef2 // and v18.16b, v23.16b, v1.16b
-	FMOVQ F18, 1456(RSP)
-	WORD $0x6f3d0714 // ushr v20.4s, v24.4s, #3
-	WORD $0x6f3d06f3 // ushr v19.4s, v23.4s, #3
-	WORD $0x4eac8692 // add v18.4s, v20.4s, v12.4s
-	FMOVQ F18, 1968(RSP)
-	WORD $0x4eab8672 // add v18.4s, v19.4s, v11.4s
-	FMOVQ 1968(RSP), F25
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	FSTPQ (F23, F22), 160(R11)
+	WORD $0x4e231eb8 // and v24.16b, v21.16b, v3.16b
+	FMOVQ 1920(RSP), F21
+	WORD $0x4e231eb7 // and v23.16b, v21.16b, v3.16b
+	WORD $0x4e221f15 // and v21.16b, v24.16b, v2.16b
+	FMOVQ F21, 1664(RSP)
+	WORD $0x4e221ef5 // and v21.16b, v23.16b, v2.16b
+	FMOVQ F21, 1552(RSP)
+	WORD $0x6f3d0716 // ushr v22.4s, v24.4s, #3
+	WORD $0x6f3d06f5 // ushr v21.4s, v23.4s, #3
+	WORD $0x4eb386d9 // add v25.4s, v22.4s, v19.4s
+	FMOVQ F25, 1056(RSP)
+	WORD $0x4eab86b9 // add v25.4s, v21.4s, v11.4s
+	FMOVQ F25, 1984(RSP)
+	FMOVQ 1056(RSP), F25
 	WORD $0x4f3a573c // shl v28.4s, v25.4s, #26
-	WORD $0x4f3a565b // shl v27.4s, v18.4s, #26
+	FMOVQ 1984(RSP), F25
+	WORD $0x4f3a573b // shl v27.4s, v25.4s, #26
 	WORD $0x4e5b5b99 // uzp2 v25.8h, v28.8h, v27.8h
 	WORD $0x4e60ab39 // cmlt v25.8h, v25.8h, #0
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3a // addv h26, v25.8h
 	FMOVS F26, R16
 	FLDPQ 0(R13), (F30, F31)
 	ADD R16<<5, R1, R16
 	FLDPQ 0(R16), (F25, F29)
-	FMOVQ F25, 1936(RSP)
-	FMOVQ F29, 1264(RSP)
-	FMOVQ 1936(RSP), F25
+	FMOVQ F25, 1280(RSP)
+	FMOVQ F29, 1168(RSP)
+	FMOVQ 1280(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
-	FMOVQ F25, 1920(RSP)
-	FMOVQ 1264(RSP), F25
+	FMOVQ F25, 1440(RSP)
+	FMOVQ 1168(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
 	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
-	FMOVQ 1360(RSP), F29
-	FMOVQ 1920(RSP), F28
+	FMOVQ 1344(RSP), F29
+	FMOVQ 1440(RSP), F28
 	WORD $0x6efe1fbc // bif v28.16b, v29.16b, v30.16b
-	FMOVQ F28, 1616(RSP)
+	FMOVQ F28, 1760(RSP)
 	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
-	WORD $0x6efb1e39 // bif v25.16b, v17.16b, v27.16b
-	FMOVQ F25, 1952(RSP)
+	WORD $0x6efb1e99 // bif v25.16b, v20.16b, v27.16b
+	FMOVQ F25, 1088(RSP)
 	WORD $0x4e205b59 // cnt v25.16b, v26.16b
 	FMOVS F25, R16
 	ADD R16<<2, R13, R13
-	WORD $0x6ea56d9a // umin v26.4s, v12.4s, v5.4s
-	FMOVQ 1360(RSP), F25
+	WORD $0x6ea66e7a // umin v26.4s, v19.4s, v6.4s
+	FMOVQ 1344(RSP), F25
 	WORD $0x6eba4739 // ushl v25.4s, v25.4s, v26.4s
-	WORD $0x6ea56d7a // umin v26.4s, v11.4s, v5.4s
-	WORD $0x6eba4631 // ushl v17.4s, v17.4s, v26.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84bb // sub v27.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1616(RSP), F11
-	WORD $0x6eac457a // ushl v26.4s, v11.4s, v12.4s
-	WORD $0x6ea56f6b // umin v11.4s, v27.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1952(RSP), F11
-	WORD $0x6eac456b // ushl v11.4s, v11.4s, v12.4s
+	WORD $0x6ea66d7a // umin v26.4s, v11.4s, v6.4s
+	WORD $0x6eba4694 // ushl v20.4s, v20.4s, v26.4s
+	WORD $0x6eb384d3 // sub v19.4s, v6.4s, v19.4s
+	WORD $0x6eab84db // sub v27.4s, v6.4s, v11.4s
+	WORD $0x6ea66e6b // umin v11.4s, v19.4s, v6.4s
+	WORD $0x6ea0b973 // neg v19.4s, v11.4s
+	FMOVQ 1760(RSP), F11
+	WORD $0x6eb3457a // ushl v26.4s, v11.4s, v19.4s
+	WORD $0x6ea66f6b // umin v11.4s, v27.4s, v6.4s
+	WORD $0x6ea0b973 // neg v19.4s, v11.4s
+	FMOVQ 1088(RSP), F11
+	WORD $0x6eb3456b // ushl v11.4s, v11.4s, v19.4s
 	WORD $0x4eba1f3a // orr v26.16b, v25.16b, v26.16b
-	WORD $0x4eab1e39 // orr v25.16b, v17.16b, v11.16b
-	FMOVQ 1968(RSP), F11
-	WORD $0x4e201d6c // and v12.16b, v11.16b, v0.16b
-	WORD $0x4e201e4b // and v11.16b, v18.16b, v0.16b
-	WORD $0x6ea56e92 // umin v18.4s, v20.4s, v5.4s
-	FMOVQ 1536(RSP), F17
-	WORD $0x6eb24632 // ushl v18.4s, v17.4s, v18.4s
-	WORD $0x6ea56e7b // umin v27.4s, v19.4s, v5.4s
-	FMOVQ 1456(RSP), F17
-	WORD $0x6ebb4631 // ushl v17.4s, v17.4s, v27.4s
-	WORD $0x6eb484b4 // sub v20.4s, v5.4s, v20.4s
-	WORD $0x6eb384bb // sub v27.4s, v5.4s, v19.4s
-	WORD $0x6ea56e93 // umin v19.4s, v20.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34754 // ushl v20.4s, v26.4s, v19.4s
-	WORD $0x6ea56f73 // umin v19.4s, v27.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34733 // ushl v19.4s, v25.4s, v19.4s
-	WORD $0x4eb41e54 // orr v20.16b, v18.16b, v20.16b
-	WORD $0x4eb31e33 // orr v19.16b, v17.16b, v19.16b
-	WORD $0x4f3f5692 // shl v18.4s, v20.4s, #31
-	WORD $0x4f3f5671 // shl v17.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0aa52 // cmlt v18.4s, v18.4s, #0
-	WORD $0x4ea0aa31 // cmlt v17.4s, v17.4s, #0
-	WORD $0x6e321e94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x6e311e73 // eor v19.16b, v19.16b, v17.16b
-	FLDPQ 768(R11), (F17, F18)
-	WORD $0x6ea56e31 // umin v17.4s, v17.4s, v5.4s
-	WORD $0x6eb14694 // ushl v20.4s, v20.4s, v17.4s
-	WORD $0x6ea56e51 // umin v17.4s, v18.4s, v5.4s
-	WORD $0x6eb14673 // ushl v19.4s, v19.4s, v17.4s
-	FMOVD 24(R3), F17
-	WORD $0x4e070232 // tbl v18.16b, {v17.16b}, v7.16b
-	WORD $0x4e060231 // tbl v17.16b, {v17.16b}, v6.16b
-	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
-	WORD $0x4eb11e71 // orr v17.16b, v19.16b, v17.16b
-	FSTPQ (F18, F17), 96(R0)
-	WORD $0x4f385713 // shl v19.4s, v24.4s, #24
-	WORD $0x4f3856f2 // shl v18.4s, v23.4s, #24
-	FMOVQ 1808(RSP), F17
-	WORD $0x4eb31e37 // orr v23.16b, v17.16b, v19.16b
-	FMOVQ 1712(RSP), F17
-	WORD $0x4eb21e32 // orr v18.16b, v17.16b, v18.16b
-	FLDPQ 0(R4), (F20, F19)
-	FMOVQ 32(R25), F17
-	WORD $0x4e1102f7 // tbl v23.16b, {v23.16b}, v17.16b
-	FMOVQ 32(R25), F17
-	WORD $0x4e110251 // tbl v17.16b, {v18.16b}, v17.16b
-	WORD $0x4e913af2 // zip1 v18.4s, v23.4s, v17.4s
-	WORD $0x4e917af1 // zip2 v17.4s, v23.4s, v17.4s
+	WORD $0x4eab1e99 // orr v25.16b, v20.16b, v11.16b
+	FMOVQ 1056(RSP), F11
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	FMOVQ F11, 2016(RSP)
+	FMOVQ 1984(RSP), F11
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x6ea66ed4 // umin v20.4s, v22.4s, v6.4s
+	FMOVQ 1664(RSP), F19
+	WORD $0x6eb44674 // ushl v20.4s, v19.4s, v20.4s
+	WORD $0x6ea66ebb // umin v27.4s, v21.4s, v6.4s
+	FMOVQ 1552(RSP), F19
+	WORD $0x6ebb4673 // ushl v19.4s, v19.4s, v27.4s
+	WORD $0x6eb684d6 // sub v22.4s, v6.4s, v22.4s
+	WORD $0x6eb584db // sub v27.4s, v6.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54756 // ushl v22.4s, v26.4s, v21.4s
+	WORD $0x6ea66f75 // umin v21.4s, v27.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54735 // ushl v21.4s, v25.4s, v21.4s
+	WORD $0x4eb61e94 // orr v20.16b, v20.16b, v22.16b
+	WORD $0x4eb51e73 // orr v19.16b, v19.16b, v21.16b
+	WORD $0x6f3f0696 // ushr v22.4s, v20.4s, #1
+	WORD $0x6f3f0675 // ushr v21.4s, v19.4s, #1
+	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
+	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
+	WORD $0x6eb48554 // sub v20.4s, v10.4s, v20.4s
+	WORD $0x6eb38553 // sub v19.4s, v10.4s, v19.4s
+	WORD $0x6e341ed6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x6e331eb5 // eor v21.16b, v21.16b, v19.16b
+	FLDPQ 640(R11), (F19, F20)
+	WORD $0x6ea66e73 // umin v19.4s, v19.4s, v6.4s
+	WORD $0x6eb346d6 // ushl v22.4s, v22.4s, v19.4s
+	WORD $0x6ea66e93 // umin v19.4s, v20.4s, v6.4s
+	WORD $0x6eb346b5 // ushl v21.4s, v21.4s, v19.4s
+	FMOVD 24(R3), F19
+	WORD $0x4e080274 // tbl v20.16b, {v19.16b}, v8.16b
+	WORD $0x4e070273 // tbl v19.16b, {v19.16b}, v7.16b
+	WORD $0x4eb41ed4 // orr v20.16b, v22.16b, v20.16b
+	WORD $0x4eb31eb3 // orr v19.16b, v21.16b, v19.16b
+	FSTPQ (F20, F19), 96(R0)
+	WORD $0x4f385715 // shl v21.4s, v24.4s, #24
+	WORD $0x4f3856f4 // shl v20.4s, v23.4s, #24
+	FMOVQ 1888(RSP), F19
+	WORD $0x4eb51e77 // orr v23.16b, v19.16b, v21.16b
+	FMOVQ 1824(RSP), F19
+	WORD $0x4eb41e74 // orr v20.16b, v19.16b, v20.16b
+	FLDPQ 0(R4), (F22, F21)
+	FMOVQ 32(R25), F19
+	WORD $0x4e1302f7 // tbl v23.16b, {v23.16b}, v19.16b
+	FMOVQ 32(R25), F19
+	WORD $0x4e130293 // tbl v19.16b, {v20.16b}, v19.16b
+	WORD $0x4e933af4 // zip1 v20.4s, v23.4s, v19.4s
+	WORD $0x4e937af3 // zip2 v19.4s, v23.4s, v19.4s
 	FMOVQ 64(R25), F23
-	WORD $0x4e371e58 // and v24.16b, v18.16b, v23.16b
+	WORD $0x4e371e98 // and v24.16b, v20.16b, v23.16b
 	FMOVQ 64(R25), F23
-	WORD $0x4e371e3a // and v26.16b, v17.16b, v23.16b
+	WORD $0x4e371e7a // and v26.16b, v19.16b, v23.16b
 	FMOVQ 80(R25), F23
 	WORD $0x4e371f18 // and v24.16b, v24.16b, v23.16b
 	FMOVQ 48(R25), F23
@@ -2945,97 +3001,97 @@ loop_36:
 	WORD $0x4e371f58 // and v24.16b, v26.16b, v23.16b
 	FMOVQ 48(R25), F23
 	WORD $0x4e1802f7 // tbl v23.16b, {v23.16b}, v24.16b
-	WORD $0x6e320f32 // uqadd v18.16b, v25.16b, v18.16b
-	WORD $0x6e310ef7 // uqadd v23.16b, v23.16b, v17.16b
-	FMOVQ 96(R25), F17
-	WORD $0x6e316e52 // umin v18.16b, v18.16b, v17.16b
-	FMOVQ 96(R25), F17
-	WORD $0x6e316ef1 // umin v17.16b, v23.16b, v17.16b
-	WORD $0x6e321698 // urhadd v24.16b, v20.16b, v18.16b
-	WORD $0x6e311677 // urhadd v23.16b, v19.16b, v17.16b
-	FLDPQ 0(R3), (F17, F18)
-	WORD $0x4f255631 // shl v17.4s, v17.4s, #5
-	WORD $0x4f255652 // shl v18.4s, v18.4s, #5
-	WORD $0x4e20aa31 // cmlt v17.16b, v17.16b, #0
-	WORD $0x6ef11f14 // bif v20.16b, v24.16b, v17.16b
-	WORD $0x4e20aa51 // cmlt v17.16b, v18.16b, #0
-	WORD $0x6ef11ef3 // bif v19.16b, v23.16b, v17.16b
-	FSTPQ (F20, F19), 0(R4)
-	FLDPQ 65(R15), (F20, F19)
-	FLDPQ 67(R15), (F18, F17)
-	WORD $0x6e321698 // urhadd v24.16b, v20.16b, v18.16b
-	WORD $0x6e311677 // urhadd v23.16b, v19.16b, v17.16b
-	FLDPQ 64(R15), (F20, F19)
-	FLDPQ 68(R15), (F18, F17)
-	WORD $0x6e321694 // urhadd v20.16b, v20.16b, v18.16b
-	WORD $0x6e311673 // urhadd v19.16b, v19.16b, v17.16b
-	FLDPQ 66(R15), (F18, F17)
-	WORD $0x6e321692 // urhadd v18.16b, v20.16b, v18.16b
-	WORD $0x6e311671 // urhadd v17.16b, v19.16b, v17.16b
-	WORD $0x6e321714 // urhadd v20.16b, v24.16b, v18.16b
-	WORD $0x6e3116f3 // urhadd v19.16b, v23.16b, v17.16b
-	FSTPQ (F20, F19), 64(R4)
-	FLDPQ 256(R11), (F18, F17)
-	WORD $0x6e326e94 // umin v20.16b, v20.16b, v18.16b
-	WORD $0x6e316e73 // umin v19.16b, v19.16b, v17.16b
-	FLDPQ 192(R11), (F18, F17)
-	WORD $0x6e322e94 // uqsub v20.16b, v20.16b, v18.16b
-	WORD $0x6e312e73 // uqsub v19.16b, v19.16b, v17.16b
-	FLDPQ 320(R11), (F18, F17)
-	WORD $0x4e321e98 // and v24.16b, v20.16b, v18.16b
-	WORD $0x4e311e77 // and v23.16b, v19.16b, v17.16b
-	FLDPQ 64(R3), (F18, F17)
-	WORD $0x4f255652 // shl v18.4s, v18.4s, #5
-	WORD $0x4f255634 // shl v20.4s, v17.4s, #5
-	FLDPQ 384(R11), (F17, F19)
-	WORD $0x4e20aa52 // cmlt v18.16b, v18.16b, #0
-	WORD $0x6e781e32 // bsl v18.16b, v17.16b, v24.16b
-	WORD $0x4e20aa91 // cmlt v17.16b, v20.16b, #0
-	WORD $0x6e771e71 // bsl v17.16b, v19.16b, v23.16b
-	FSTPQ (F18, F17), 0(R11)
+	WORD $0x6e340f34 // uqadd v20.16b, v25.16b, v20.16b
+	WORD $0x6e330ef7 // uqadd v23.16b, v23.16b, v19.16b
+	FMOVQ 96(R25), F19
+	WORD $0x6e336e94 // umin v20.16b, v20.16b, v19.16b
+	FMOVQ 96(R25), F19
+	WORD $0x6e336ef3 // umin v19.16b, v23.16b, v19.16b
+	WORD $0x6e3416d8 // urhadd v24.16b, v22.16b, v20.16b
+	WORD $0x6e3316b7 // urhadd v23.16b, v21.16b, v19.16b
+	FLDPQ 0(R3), (F19, F20)
+	WORD $0x4f255673 // shl v19.4s, v19.4s, #5
+	WORD $0x4f255694 // shl v20.4s, v20.4s, #5
+	WORD $0x4e20aa73 // cmlt v19.16b, v19.16b, #0
+	WORD $0x6ef31f16 // bif v22.16b, v24.16b, v19.16b
+	WORD $0x4e20aa93 // cmlt v19.16b, v20.16b, #0
+	WORD $0x6ef31ef5 // bif v21.16b, v23.16b, v19.16b
+	FSTPQ (F22, F21), 0(R4)
+	FLDPQ 65(R15), (F22, F21)
+	FLDPQ 67(R15), (F20, F19)
+	WORD $0x6e3416d8 // urhadd v24.16b, v22.16b, v20.16b
+	WORD $0x6e3316b7 // urhadd v23.16b, v21.16b, v19.16b
+	FLDPQ 64(R15), (F22, F21)
+	FLDPQ 68(R15), (F20, F19)
+	WORD $0x6e3416d6 // urhadd v22.16b, v22.16b, v20.16b
+	WORD $0x6e3316b5 // urhadd v21.16b, v21.16b, v19.16b
+	FLDPQ 66(R15), (F20, F19)
+	WORD $0x6e3416d4 // urhadd v20.16b, v22.16b, v20.16b
+	WORD $0x6e3316b3 // urhadd v19.16b, v21.16b, v19.16b
+	WORD $0x6e341716 // urhadd v22.16b, v24.16b, v20.16b
+	WORD $0x6e3316f5 // urhadd v21.16b, v23.16b, v19.16b
+	FSTPQ (F22, F21), 64(R4)
+	FLDPQ 256(R11), (F20, F19)
+	WORD $0x6e346ed6 // umin v22.16b, v22.16b, v20.16b
+	WORD $0x6e336eb5 // umin v21.16b, v21.16b, v19.16b
+	FLDPQ 192(R11), (F20, F19)
+	WORD $0x6e342ed6 // uqsub v22.16b, v22.16b, v20.16b
+	WORD $0x6e332eb5 // uqsub v21.16b, v21.16b, v19.16b
+	FLDPQ 320(R11), (F20, F19)
+	WORD $0x4e341ed8 // and v24.16b, v22.16b, v20.16b
+	WORD $0x4e331eb7 // and v23.16b, v21.16b, v19.16b
+	FLDPQ 64(R3), (F20, F19)
+	WORD $0x4f255694 // shl v20.4s, v20.4s, #5
+	WORD $0x4f255676 // shl v22.4s, v19.4s, #5
+	FLDPQ 384(R11), (F19, F21)
+	WORD $0x4e20aa94 // cmlt v20.16b, v20.16b, #0
+	WORD $0x6e781e74 // bsl v20.16b, v19.16b, v24.16b
+	WORD $0x4e20aad3 // cmlt v19.16b, v22.16b, #0
+	WORD $0x6e771eb3 // bsl v19.16b, v21.16b, v23.16b
+	FSTPQ (F20, F19), 0(R11)
 	MOVWU 128(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F20
 	MOVWU 132(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a53 // zip1 v19.4s, v18.4s, v17.4s
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933a95 // zip1 v21.4s, v20.4s, v19.4s
 	MOVWU 136(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F20
 	MOVWU 140(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
-	WORD $0x4ed13a74 // zip1 v20.2d, v19.2d, v17.2d
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933a93 // zip1 v19.4s, v20.4s, v19.4s
+	WORD $0x4ed33ab4 // zip1 v20.2d, v21.2d, v19.2d
 	MOVWU 144(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 148(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a53 // zip1 v19.4s, v18.4s, v17.4s
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933ab6 // zip1 v22.4s, v21.4s, v19.4s
 	MOVWU 152(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 156(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
-	WORD $0x4ed13a73 // zip1 v19.2d, v19.2d, v17.2d
-	FLDPQ 832(R11), (F24, F23)
-	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
-	WORD $0x6f380531 // ushr v17.4s, v9.4s, #8
-	WORD $0x4e241e52 // and v18.16b, v18.16b, v4.16b
-	WORD $0x4e241e31 // and v17.16b, v17.16b, v4.16b
-	WORD $0x6eb2871a // sub v26.4s, v24.4s, v18.4s
-	WORD $0x6eb186f9 // sub v25.4s, v23.4s, v17.4s
-	FMOVQ 1856(RSP), F17
-	WORD $0x6eb14718 // ushl v24.4s, v24.4s, v17.4s
-	FMOVQ 1840(RSP), F17
-	WORD $0x6eb146f7 // ushl v23.4s, v23.4s, v17.4s
-	WORD $0x6f2c0552 // ushr v18.4s, v10.4s, #20
-	WORD $0x6f2c0531 // ushr v17.4s, v9.4s, #20
-	WORD $0x4eb29f12 // mul v18.4s, v24.4s, v18.4s
-	WORD $0x4eb19ef1 // mul v17.4s, v23.4s, v17.4s
-	WORD $0x6eb28758 // sub v24.4s, v26.4s, v18.4s
-	WORD $0x6eb18737 // sub v23.4s, v25.4s, v17.4s
-	WORD $0x4eb83512 // cmgt v18.4s, v8.4s, v24.4s
-	WORD $0x4eb73511 // cmgt v17.4s, v8.4s, v23.4s
-	WORD $0x4e515a59 // uzp2 v25.8h, v18.8h, v17.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933ab3 // zip1 v19.4s, v21.4s, v19.4s
+	WORD $0x4ed33ad3 // zip1 v19.2d, v22.2d, v19.2d
+	FLDPQ 704(R11), (F24, F23)
+	WORD $0x6f380656 // ushr v22.4s, v18.4s, #8
+	WORD $0x6f380635 // ushr v21.4s, v17.4s, #8
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x6eb6871a // sub v26.4s, v24.4s, v22.4s
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	FMOVQ 1952(RSP), F21
+	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
+	FMOVQ 1936(RSP), F21
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
+	WORD $0x6f2c0656 // ushr v22.4s, v18.4s, #20
+	WORD $0x6f2c0635 // ushr v21.4s, v17.4s, #20
+	WORD $0x4eb69f16 // mul v22.4s, v24.4s, v22.4s
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x6eb68758 // sub v24.4s, v26.4s, v22.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4e555ad9 // uzp2 v25.8h, v22.8h, v21.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R15
 	FMOVQ 0(R14), F27
@@ -3050,328 +3106,335 @@ loop_36:
 	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f52 // bsl v18.16b, v26.16b, v24.16b
-	WORD $0x6e771f31 // bsl v17.16b, v25.16b, v23.16b
-	FSTPQ (F18, F17), 832(R11)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	FSTPQ (F22, F21), 704(R11)
 	FMOVD 0(R11), F23
-	WORD $0x4e0702fa // tbl v26.16b, {v23.16b}, v7.16b
-	WORD $0x4e0602f9 // tbl v25.16b, {v23.16b}, v6.16b
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
 	FLDPQ 448(R11), (F23, F24)
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
 	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea56f17 // umin v23.4s, v24.4s, v5.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
 	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
 	FLDPQ 576(R11), (F24, F23)
-	WORD $0x4e381e52 // and v18.16b, v18.16b, v24.16b
-	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
-	WORD $0x4eba1e52 // orr v18.16b, v18.16b, v26.16b
-	WORD $0x4eb91e31 // orr v17.16b, v17.16b, v25.16b
-	FSTPQ (F18, F17), 64(R11)
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e211d51 // and v17.16b, v10.16b, v1.16b
-	FMOVQ F17, 1520(RSP)
-	WORD $0x4e211d31 // and v17.16b, v9.16b, v1.16b
-	FMOVQ F17, 1424(RSP)
-	WORD $0x6f3d055a // ushr v26.4s, v10.4s, #3
-	WORD $0x6f3d0539 // ushr v25.4s, v9.4s, #3
-	WORD $0x4eae8758 // add v24.4s, v26.4s, v14.4s
-	WORD $0x4ead8737 // add v23.4s, v25.4s, v13.4s
-	WORD $0x4f3a571d // shl v29.4s, v24.4s, #26
-	WORD $0x4f3a56fc // shl v28.4s, v23.4s, #26
-	WORD $0x4e5c5bb1 // uzp2 v17.8h, v29.8h, v28.8h
-	WORD $0x4e60aa31 // cmlt v17.8h, v17.8h, #0
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FSTPQ (F22, F21), 64(R11)
+	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
 	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	WORD $0x4e71ba3b // addv h27, v17.8h
-	FMOVS F27, R15
-	FLDPQ 0(R13), (F30, F31)
-	ADD R15<<5, R1, R15
-	FLDPQ 0(R15), (F18, F17)
-	FMOVQ F17, 1248(RSP)
-	WORD $0x4e1223d2 // tbl v18.16b, {v30.16b, v31.16b}, v18.16b
-	FMOVQ 1248(RSP), F17
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e12 // bif v18.16b, v16.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1df1 // bif v17.16b, v15.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
-	ADD R15<<2, R13, R13
-	WORD $0x6ea56ddb // umin v27.4s, v14.4s, v5.4s
-	WORD $0x6ebb4610 // ushl v16.4s, v16.4s, v27.4s
-	WORD $0x6ea56dbb // umin v27.4s, v13.4s, v5.4s
-	WORD $0x6ebb45ef // ushl v15.4s, v15.4s, v27.4s
-	WORD $0x6eae84ae // sub v14.4s, v5.4s, v14.4s
-	WORD $0x6ead84bb // sub v27.4s, v5.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead464e // ushl v14.4s, v18.4s, v13.4s
-	WORD $0x6ea56f6d // umin v13.4s, v27.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead462d // ushl v13.4s, v17.4s, v13.4s
-	WORD $0x4eae1e1c // orr v28.16b, v16.16b, v14.16b
-	WORD $0x4ead1dfb // orr v27.16b, v15.16b, v13.16b
-	WORD $0x4e201f10 // and v16.16b, v24.16b, v0.16b
-	WORD $0x4e201eef // and v15.16b, v23.16b, v0.16b
-	WORD $0x6ea56f4e // umin v14.4s, v26.4s, v5.4s
-	FMOVQ 1520(RSP), F13
-	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
-	WORD $0x6ea56f37 // umin v23.4s, v25.4s, v5.4s
-	FMOVQ 1424(RSP), F13
-	WORD $0x6eb745ad // ushl v13.4s, v13.4s, v23.4s
-	WORD $0x6eba84b7 // sub v23.4s, v5.4s, v26.4s
-	WORD $0x6eb984b9 // sub v25.4s, v5.4s, v25.4s
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb74798 // ushl v24.4s, v28.4s, v23.4s
-	WORD $0x6ea56f37 // umin v23.4s, v25.4s, v5.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb74777 // ushl v23.4s, v27.4s, v23.4s
-	WORD $0x4eb81dd8 // orr v24.16b, v14.16b, v24.16b
-	WORD $0x4eb71db7 // orr v23.16b, v13.16b, v23.16b
-	WORD $0x4f3f570e // shl v14.4s, v24.4s, #31
-	WORD $0x4f3f56ed // shl v13.4s, v23.4s, #31
-	WORD $0x6f3f0718 // ushr v24.4s, v24.4s, #1
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x4ea0a9ce // cmlt v14.4s, v14.4s, #0
-	WORD $0x4ea0a9ad // cmlt v13.4s, v13.4s, #0
-	WORD $0x6e2e1f18 // eor v24.16b, v24.16b, v14.16b
-	WORD $0x6e2d1ef7 // eor v23.16b, v23.16b, v13.16b
-	FLDPQ 768(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4718 // ushl v24.4s, v24.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead46f7 // ushl v23.4s, v23.4s, v13.4s
-	FMOVD 32(R3), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	WORD $0x4eae1f0e // orr v14.16b, v24.16b, v14.16b
-	WORD $0x4ead1eed // orr v13.16b, v23.16b, v13.16b
-	FSTPQ (F14, F13), 128(R0)
-	MOVWU 160(R11), R15
-	FMOVS (R10)(R15<<2), F14
-	MOVWU 164(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d39d7 // zip1 v23.4s, v14.4s, v13.4s
-	MOVWU 168(R11), R15
-	FMOVS (R10)(R15<<2), F14
-	MOVWU 172(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3aee // zip1 v14.2d, v23.2d, v13.2d
-	MOVWU 176(R11), R15
-	FMOVS (R10)(R15<<2), F23
-	MOVWU 180(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d3af8 // zip1 v24.4s, v23.4s, v13.4s
-	MOVWU 184(R11), R15
-	FMOVS (R10)(R15<<2), F23
-	MOVWU 188(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d3aed // zip1 v13.4s, v23.4s, v13.4s
-	WORD $0x4ecd3b0d // zip1 v13.2d, v24.2d, v13.2d
-	FLDPQ 896(R11), (F27, F25)
-	WORD $0x6f3806d8 // ushr v24.4s, v22.4s, #8
-	WORD $0x6f3806b7 // ushr v23.4s, v21.4s, #8
-	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
-	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
-	WORD $0x6eb88778 // sub v24.4s, v27.4s, v24.4s
-	WORD $0x6eb78737 // sub v23.4s, v25.4s, v23.4s
-	FMOVQ 1856(RSP), F26
-	WORD $0x6eba477c // ushl v28.4s, v27.4s, v26.4s
-	FMOVQ 1840(RSP), F26
-	WORD $0x6eba473b // ushl v27.4s, v25.4s, v26.4s
-	WORD $0x6f2c06da // ushr v26.4s, v22.4s, #20
-	WORD $0x6f2c06b9 // ushr v25.4s, v21.4s, #20
-	WORD $0x4eba9f9a // mul v26.4s, v28.4s, v26.4s
-	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
-	WORD $0x6eba871d // sub v29.4s, v24.4s, v26.4s
-	WORD $0x6eb986fc // sub v28.4s, v23.4s, v25.4s
-	WORD $0x4ebd351b // cmgt v27.4s, v8.4s, v29.4s
-	WORD $0x4ebc351a // cmgt v26.4s, v8.4s, v28.4s
-	WORD $0x4e5a5b77 // uzp2 v23.8h, v27.8h, v26.8h
-	WORD $0x4e231ef7 // and v23.16b, v23.16b, v3.16b
-	WORD $0x4e71baf9 // addv h25, v23.8h
-	FMOVS F25, R15
-	FMOVQ 0(R14), F30
-	ADD R15<<5, R2, R15
-	FLDPQ 0(R15), (F24, F23)
-	WORD $0x4e1803d8 // tbl v24.16b, {v30.16b}, v24.16b
-	WORD $0x4e1703d7 // tbl v23.16b, {v30.16b}, v23.16b
-	WORD $0x4e205b39 // cnt v25.16b, v25.16b
-	FMOVS F25, R15
-	ADD R15<<1, R14, R14
-	WORD $0x4f3057be // shl v30.4s, v29.4s, #16
-	WORD $0x4f305799 // shl v25.4s, v28.4s, #16
-	WORD $0x4eb81fd8 // orr v24.16b, v30.16b, v24.16b
-	WORD $0x4eb71f37 // orr v23.16b, v25.16b, v23.16b
-	WORD $0x6efb1fb8 // bif v24.16b, v29.16b, v27.16b
-	WORD $0x6efa1f97 // bif v23.16b, v28.16b, v26.16b
-	FSTPQ (F24, F23), 896(R11)
-	FMOVD 8(R11), F25
-	WORD $0x4e07033c // tbl v28.16b, {v25.16b}, v7.16b
-	WORD $0x4e06033b // tbl v27.16b, {v25.16b}, v6.16b
-	FLDPQ 448(R11), (F25, F26)
-	WORD $0x6ea56f39 // umin v25.4s, v25.4s, v5.4s
-	WORD $0x6eb9479c // ushl v28.4s, v28.4s, v25.4s
-	WORD $0x6ea56f59 // umin v25.4s, v26.4s, v5.4s
-	WORD $0x6eb9477b // ushl v27.4s, v27.4s, v25.4s
-	FLDPQ 576(R11), (F26, F25)
-	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
-	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
-	WORD $0x4ebc1f18 // orr v24.16b, v24.16b, v28.16b
-	WORD $0x4ebb1ef7 // orr v23.16b, v23.16b, v27.16b
-	FSTPQ (F24, F23), 96(R11)
-	WORD $0x4e221ed8 // and v24.16b, v22.16b, v2.16b
-	WORD $0x4e221eb7 // and v23.16b, v21.16b, v2.16b
-	WORD $0x4e211f15 // and v21.16b, v24.16b, v1.16b
-	FMOVQ F21, 1744(RSP)
-	WORD $0x4e211ef5 // and v21.16b, v23.16b, v1.16b
-	FMOVQ F21, 1648(RSP)
-	WORD $0x6f3d0716 // ushr v22.4s, v24.4s, #3
-	WORD $0x6f3d06f5 // ushr v21.4s, v23.4s, #3
-	WORD $0x4eac86d9 // add v25.4s, v22.4s, v12.4s
-	FMOVQ F25, 1168(RSP)
-	WORD $0x4eab86b9 // add v25.4s, v21.4s, v11.4s
-	FMOVQ F25, 1872(RSP)
-	FMOVQ 1168(RSP), F25
-	WORD $0x4f3a573c // shl v28.4s, v25.4s, #26
-	FMOVQ 1872(RSP), F25
-	WORD $0x4f3a573b // shl v27.4s, v25.4s, #26
+	WORD $0x4e221e55 // and v21.16b, v18.16b, v2.16b
+	FMOVQ F21, 1536(RSP)
+	WORD $0x4e221e35 // and v21.16b, v17.16b, v2.16b
+	FMOVQ F21, 1472(RSP)
+	WORD $0x6f3d0658 // ushr v24.4s, v18.4s, #3
+	WORD $0x6f3d0637 // ushr v23.4s, v17.4s, #3
+	WORD $0x4eae8716 // add v22.4s, v24.4s, v14.4s
+	WORD $0x4ead86f5 // add v21.4s, v23.4s, v13.4s
+	WORD $0x4f3a56dc // shl v28.4s, v22.4s, #26
+	WORD $0x4f3a56bb // shl v27.4s, v21.4s, #26
 	WORD $0x4e5b5b99 // uzp2 v25.8h, v28.8h, v27.8h
 	WORD $0x4e60ab39 // cmlt v25.8h, v25.8h, #0
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3a // addv h26, v25.8h
 	FMOVS F26, R15
 	FLDPQ 0(R13), (F30, F31)
 	ADD R15<<5, R1, R15
 	FLDPQ 0(R15), (F25, F29)
-	FMOVQ F25, 1312(RSP)
-	FMOVQ F29, 1232(RSP)
-	FMOVQ 1312(RSP), F25
+	FMOVQ F25, 1264(RSP)
+	FMOVQ F29, 1152(RSP)
+	FMOVQ 1264(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
-	FMOVQ F25, 1392(RSP)
-	FMOVQ 1232(RSP), F25
+	FMOVQ F25, 1376(RSP)
+	FMOVQ 1152(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
-	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
-	FMOVQ 1392(RSP), F29
-	FMOVQ 1616(RSP), F28
-	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
-	FMOVQ F29, 1376(RSP)
-	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
-	FMOVQ 1952(RSP), F27
-	WORD $0x6efc1f79 // bif v25.16b, v27.16b, v28.16b
-	FMOVQ F25, 1296(RSP)
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 1376(RSP), F28
+	WORD $0x6efd1e1c // bif v28.16b, v16.16b, v29.16b
+	FMOVQ F28, 1680(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1df9 // bif v25.16b, v15.16b, v27.16b
+	FMOVQ F25, 2064(RSP)
 	WORD $0x4e205b59 // cnt v25.16b, v26.16b
 	FMOVS F25, R15
 	ADD R15<<2, R13, R13
-	WORD $0x6ea56d9a // umin v26.4s, v12.4s, v5.4s
-	FMOVQ 1616(RSP), F25
-	WORD $0x6eba473a // ushl v26.4s, v25.4s, v26.4s
-	WORD $0x6ea56d7b // umin v27.4s, v11.4s, v5.4s
-	FMOVQ 1952(RSP), F25
-	WORD $0x6ebb4739 // ushl v25.4s, v25.4s, v27.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84bc // sub v28.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1376(RSP), F11
-	WORD $0x6eac457b // ushl v27.4s, v11.4s, v12.4s
-	WORD $0x6ea56f8b // umin v11.4s, v28.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1296(RSP), F11
-	WORD $0x6eac456b // ushl v11.4s, v11.4s, v12.4s
-	WORD $0x4ebb1f5c // orr v28.16b, v26.16b, v27.16b
-	WORD $0x4eab1f3b // orr v27.16b, v25.16b, v11.16b
-	FMOVQ 1168(RSP), F11
-	WORD $0x4e201d6c // and v12.16b, v11.16b, v0.16b
-	FMOVQ 1872(RSP), F11
-	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
-	WORD $0x6ea56eda // umin v26.4s, v22.4s, v5.4s
-	FMOVQ 1744(RSP), F25
-	WORD $0x6eba473a // ushl v26.4s, v25.4s, v26.4s
-	WORD $0x6ea56ebd // umin v29.4s, v21.4s, v5.4s
-	FMOVQ 1648(RSP), F25
-	WORD $0x6ebd4739 // ushl v25.4s, v25.4s, v29.4s
-	WORD $0x6eb684b6 // sub v22.4s, v5.4s, v22.4s
-	WORD $0x6eb584bd // sub v29.4s, v5.4s, v21.4s
-	WORD $0x6ea56ed5 // umin v21.4s, v22.4s, v5.4s
+	WORD $0x6ea66dd9 // umin v25.4s, v14.4s, v6.4s
+	WORD $0x6eb94610 // ushl v16.4s, v16.4s, v25.4s
+	WORD $0x6ea66db9 // umin v25.4s, v13.4s, v6.4s
+	WORD $0x6eb945ef // ushl v15.4s, v15.4s, v25.4s
+	WORD $0x6eae84ce // sub v14.4s, v6.4s, v14.4s
+	WORD $0x6ead84da // sub v26.4s, v6.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ea0b9ae // neg v14.4s, v13.4s
+	FMOVQ 1680(RSP), F13
+	WORD $0x6eae45b9 // ushl v25.4s, v13.4s, v14.4s
+	WORD $0x6ea66f4d // umin v13.4s, v26.4s, v6.4s
+	WORD $0x6ea0b9ae // neg v14.4s, v13.4s
+	FMOVQ 2064(RSP), F13
+	WORD $0x6eae45ad // ushl v13.4s, v13.4s, v14.4s
+	WORD $0x4eb91e1a // orr v26.16b, v16.16b, v25.16b
+	WORD $0x4ead1df9 // orr v25.16b, v15.16b, v13.16b
+	WORD $0x4e211ed0 // and v16.16b, v22.16b, v1.16b
+	WORD $0x4e211eaf // and v15.16b, v21.16b, v1.16b
+	WORD $0x6ea66f0e // umin v14.4s, v24.4s, v6.4s
+	FMOVQ 1536(RSP), F13
+	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
+	WORD $0x6ea66ef5 // umin v21.4s, v23.4s, v6.4s
+	FMOVQ 1472(RSP), F13
+	WORD $0x6eb545ad // ushl v13.4s, v13.4s, v21.4s
+	WORD $0x6eb884d5 // sub v21.4s, v6.4s, v24.4s
+	WORD $0x6eb784d7 // sub v23.4s, v6.4s, v23.4s
+	WORD $0x6ea66eb5 // umin v21.4s, v21.4s, v6.4s
 	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb54796 // ushl v22.4s, v28.4s, v21.4s
-	WORD $0x6ea56fb5 // umin v21.4s, v29.4s, v5.4s
+	WORD $0x6eb54756 // ushl v22.4s, v26.4s, v21.4s
+	WORD $0x6ea66ef5 // umin v21.4s, v23.4s, v6.4s
 	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb54775 // ushl v21.4s, v27.4s, v21.4s
-	WORD $0x4eb61f5a // orr v26.16b, v26.16b, v22.16b
-	WORD $0x4eb51f39 // orr v25.16b, v25.16b, v21.16b
-	WORD $0x4f3f5756 // shl v22.4s, v26.4s, #31
-	WORD $0x4f3f5735 // shl v21.4s, v25.4s, #31
-	WORD $0x6f3f075a // ushr v26.4s, v26.4s, #1
-	WORD $0x6f3f0739 // ushr v25.4s, v25.4s, #1
-	WORD $0x4ea0aad6 // cmlt v22.4s, v22.4s, #0
-	WORD $0x4ea0aab5 // cmlt v21.4s, v21.4s, #0
+	WORD $0x6eb54735 // ushl v21.4s, v25.4s, v21.4s
+	WORD $0x4eb61dce // orr v14.16b, v14.16b, v22.16b
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	WORD $0x6f3f05d6 // ushr v22.4s, v14.4s, #1
+	WORD $0x6f3f05b5 // ushr v21.4s, v13.4s, #1
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x6eae854e // sub v14.4s, v10.4s, v14.4s
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6e2e1ed6 // eor v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
+	FLDPQ 640(R11), (F13, F14)
+	WORD $0x6ea66dad // umin v13.4s, v13.4s, v6.4s
+	WORD $0x6ead46d6 // ushl v22.4s, v22.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ead46b5 // ushl v21.4s, v21.4s, v13.4s
+	FMOVD 32(R3), F13
+	WORD $0x4e0801ae // tbl v14.16b, {v13.16b}, v8.16b
+	WORD $0x4e0701ad // tbl v13.16b, {v13.16b}, v7.16b
+	WORD $0x4eae1ece // orr v14.16b, v22.16b, v14.16b
+	WORD $0x4ead1ead // orr v13.16b, v21.16b, v13.16b
+	FSTPQ (F14, F13), 128(R0)
+	MOVWU 160(R11), R15
+	FMOVS (R10)(R15<<2), F14
+	MOVWU 164(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d39d5 // zip1 v21.4s, v14.4s, v13.4s
+	MOVWU 168(R11), R15
+	FMOVS (R10)(R15<<2), F14
+	MOVWU 172(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd3aae // zip1 v14.2d, v21.2d, v13.2d
+	MOVWU 176(R11), R15
+	FMOVS (R10)(R15<<2), F21
+	MOVWU 180(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d3ab6 // zip1 v22.4s, v21.4s, v13.4s
+	MOVWU 184(R11), R15
+	FMOVS (R10)(R15<<2), F21
+	MOVWU 188(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d3aad // zip1 v13.4s, v21.4s, v13.4s
+	WORD $0x4ecd3acd // zip1 v13.2d, v22.2d, v13.2d
+	FMOVQ F13, 1904(RSP)
+	FLDPQ 768(R11), (F23, F22)
+	WORD $0x6f380595 // ushr v21.4s, v12.4s, #8
+	FMOVQ 2048(RSP), F13
+	WORD $0x6f3805ad // ushr v13.4s, v13.4s, #8
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	WORD $0x6ead86d8 // sub v24.4s, v22.4s, v13.4s
+	FMOVQ 1952(RSP), F13
+	WORD $0x6ead46f7 // ushl v23.4s, v23.4s, v13.4s
+	FMOVQ 1936(RSP), F13
+	WORD $0x6ead46d6 // ushl v22.4s, v22.4s, v13.4s
+	WORD $0x6f2c0595 // ushr v21.4s, v12.4s, #20
+	FMOVQ 2048(RSP), F13
+	WORD $0x6f2c05ad // ushr v13.4s, v13.4s, #20
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x4ead9ecd // mul v13.4s, v22.4s, v13.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x6ead8716 // sub v22.4s, v24.4s, v13.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4eb6352d // cmgt v13.4s, v9.4s, v22.4s
+	WORD $0x4e4d5ab8 // uzp2 v24.8h, v21.8h, v13.8h
+	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
+	WORD $0x4e71bb1c // addv h28, v24.8h
+	FMOVS F28, R15
+	FMOVQ 0(R14), F26
+	ADD R15<<5, R2, R15
+	FLDPQ 0(R15), (F25, F24)
+	WORD $0x4e19035b // tbl v27.16b, {v26.16b}, v25.16b
+	WORD $0x4e18035a // tbl v26.16b, {v26.16b}, v24.16b
+	WORD $0x4e205b98 // cnt v24.16b, v28.16b
+	FMOVS F24, R15
+	ADD R15<<1, R14, R14
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4f3056d8 // shl v24.4s, v22.4s, #16
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
+	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	WORD $0x6e761f0d // bsl v13.16b, v24.16b, v22.16b
+	FSTPQ (F21, F13), 768(R11)
+	FMOVD 8(R11), F22
+	WORD $0x4e0802d9 // tbl v25.16b, {v22.16b}, v8.16b
+	WORD $0x4e0702d8 // tbl v24.16b, {v22.16b}, v7.16b
+	FLDPQ 448(R11), (F22, F23)
+	WORD $0x6ea66ed6 // umin v22.4s, v22.4s, v6.4s
+	WORD $0x6eb64739 // ushl v25.4s, v25.4s, v22.4s
+	WORD $0x6ea66ef6 // umin v22.4s, v23.4s, v6.4s
+	WORD $0x6eb64718 // ushl v24.4s, v24.4s, v22.4s
+	FLDPQ 576(R11), (F23, F22)
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4e361dad // and v13.16b, v13.16b, v22.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	WORD $0x4eb81dad // orr v13.16b, v13.16b, v24.16b
+	FSTPQ (F21, F13), 96(R11)
+	WORD $0x4e231d99 // and v25.16b, v12.16b, v3.16b
+	FMOVQ 2048(RSP), F12
+	WORD $0x4e231d98 // and v24.16b, v12.16b, v3.16b
+	WORD $0x4e221f2c // and v12.16b, v25.16b, v2.16b
+	FMOVQ F12, 1600(RSP)
+	WORD $0x4e221f0c // and v12.16b, v24.16b, v2.16b
+	FMOVQ F12, 1712(RSP)
+	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x6f3d0716 // ushr v22.4s, v24.4s, #3
+	FMOVQ 2016(RSP), F12
+	WORD $0x4eac86ec // add v12.4s, v23.4s, v12.4s
+	WORD $0x4eab86d5 // add v21.4s, v22.4s, v11.4s
+	WORD $0x4f3a559c // shl v28.4s, v12.4s, #26
+	WORD $0x4f3a56bb // shl v27.4s, v21.4s, #26
+	WORD $0x4e5b5b8d // uzp2 v13.8h, v28.8h, v27.8h
+	WORD $0x4e60a9ad // cmlt v13.8h, v13.8h, #0
+	WORD $0x4e241dad // and v13.16b, v13.16b, v4.16b
+	WORD $0x4e71b9ba // addv h26, v13.8h
+	FMOVS F26, R15
+	FLDPQ 0(R13), (F30, F31)
+	ADD R15<<5, R1, R15
+	FLDPQ 0(R15), (F13, F29)
+	FMOVQ F13, 1248(RSP)
+	FMOVQ F29, 1136(RSP)
+	FMOVQ 1248(RSP), F13
+	WORD $0x4e0d23cd // tbl v13.16b, {v30.16b, v31.16b}, v13.16b
+	FMOVQ F13, 1360(RSP)
+	FMOVQ 1136(RSP), F13
+	WORD $0x4e0d23cd // tbl v13.16b, {v30.16b, v31.16b}, v13.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1360(RSP), F29
+	FMOVQ 1760(RSP), F28
+	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
+	FMOVQ F29, 1328(RSP)
+	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
+	FMOVQ 1088(RSP), F27
+	WORD $0x6efc1f6d // bif v13.16b, v27.16b, v28.16b
+	WORD $0x4e205b5a // cnt v26.16b, v26.16b
+	FMOVS F26, R15
+	ADD R15<<2, R13, R13
+	FMOVQ 2016(RSP), F26
+	WORD $0x6ea66f5b // umin v27.4s, v26.4s, v6.4s
+	FMOVQ 1760(RSP), F26
+	WORD $0x6ebb475b // ushl v27.4s, v26.4s, v27.4s
+	WORD $0x6ea66d7c // umin v28.4s, v11.4s, v6.4s
+	FMOVQ 1088(RSP), F26
+	WORD $0x6ebc475a // ushl v26.4s, v26.4s, v28.4s
+	FMOVQ 2016(RSP), F28
+	WORD $0x6ebc84dc // sub v28.4s, v6.4s, v28.4s
+	WORD $0x6eab84dd // sub v29.4s, v6.4s, v11.4s
+	WORD $0x6ea66f8b // umin v11.4s, v28.4s, v6.4s
+	WORD $0x6ea0b97c // neg v28.4s, v11.4s
+	FMOVQ 1328(RSP), F11
+	WORD $0x6ebc457c // ushl v28.4s, v11.4s, v28.4s
+	WORD $0x6ea66fab // umin v11.4s, v29.4s, v6.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x6eab45ab // ushl v11.4s, v13.4s, v11.4s
+	WORD $0x4ebc1f7c // orr v28.16b, v27.16b, v28.16b
+	WORD $0x4eab1f5b // orr v27.16b, v26.16b, v11.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e211eab // and v11.16b, v21.16b, v1.16b
+	WORD $0x6ea66efa // umin v26.4s, v23.4s, v6.4s
+	FMOVQ 1600(RSP), F21
+	WORD $0x6eba46ba // ushl v26.4s, v21.4s, v26.4s
+	WORD $0x6ea66edd // umin v29.4s, v22.4s, v6.4s
+	FMOVQ 1712(RSP), F21
+	WORD $0x6ebd46b5 // ushl v21.4s, v21.4s, v29.4s
+	WORD $0x6eb784dd // sub v29.4s, v6.4s, v23.4s
+	WORD $0x6eb684d7 // sub v23.4s, v6.4s, v22.4s
+	WORD $0x6ea66fb6 // umin v22.4s, v29.4s, v6.4s
+	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
+	WORD $0x6eb6479c // ushl v28.4s, v28.4s, v22.4s
+	WORD $0x6ea66ef6 // umin v22.4s, v23.4s, v6.4s
+	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
+	WORD $0x6eb64777 // ushl v23.4s, v27.4s, v22.4s
+	WORD $0x4ebc1f56 // orr v22.16b, v26.16b, v28.16b
+	WORD $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
+	WORD $0x6f3f06da // ushr v26.4s, v22.4s, #1
+	WORD $0x6f3f06b7 // ushr v23.4s, v21.4s, #1
+	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
+	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
+	WORD $0x6eb68556 // sub v22.4s, v10.4s, v22.4s
+	WORD $0x6eb58555 // sub v21.4s, v10.4s, v21.4s
 	WORD $0x6e361f5a // eor v26.16b, v26.16b, v22.16b
-	WORD $0x6e351f39 // eor v25.16b, v25.16b, v21.16b
-	FLDPQ 768(R11), (F21, F22)
-	WORD $0x6ea56eb5 // umin v21.4s, v21.4s, v5.4s
+	WORD $0x6e351ef7 // eor v23.16b, v23.16b, v21.16b
+	FLDPQ 640(R11), (F21, F22)
+	WORD $0x6ea66eb5 // umin v21.4s, v21.4s, v6.4s
 	WORD $0x6eb5475a // ushl v26.4s, v26.4s, v21.4s
-	WORD $0x6ea56ed5 // umin v21.4s, v22.4s, v5.4s
-	WORD $0x6eb54739 // ushl v25.4s, v25.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
 	FMOVD 40(R3), F21
-	WORD $0x4e0702b6 // tbl v22.16b, {v21.16b}, v7.16b
-	WORD $0x4e0602b5 // tbl v21.16b, {v21.16b}, v6.16b
+	WORD $0x4e0802b6 // tbl v22.16b, {v21.16b}, v8.16b
+	WORD $0x4e0702b5 // tbl v21.16b, {v21.16b}, v7.16b
 	WORD $0x4eb61f56 // orr v22.16b, v26.16b, v22.16b
-	WORD $0x4eb51f35 // orr v21.16b, v25.16b, v21.16b
+	WORD $0x4eb51ef5 // orr v21.16b, v23.16b, v21.16b
 	FSTPQ (F22, F21), 160(R0)
-	WORD $0x4f285716 // shl v22.4s, v24.4s, #8
-	WORD $0x4f2856f5 // shl v21.4s, v23.4s, #8
-	WORD $0x4eb61d4a // orr v10.16b, v10.16b, v22.16b
-	FMOVQ F10, 1792(RSP)
-	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
-	FMOVQ F9, 1696(RSP)
+	WORD $0x4f285736 // shl v22.4s, v25.4s, #8
+	WORD $0x4f285715 // shl v21.4s, v24.4s, #8
+	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
+	FMOVQ F18, 1840(RSP)
+	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
+	FMOVQ F17, 1776(RSP)
 	MOVWU 64(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F18
 	MOVWU 68(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893955 // zip1 v21.4s, v10.4s, v9.4s
+	FMOVS (R10)(R15<<2), F17
+	WORD $0x4e913a55 // zip1 v21.4s, v18.4s, v17.4s
 	MOVWU 72(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F18
 	MOVWU 76(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93ab6 // zip1 v22.2d, v21.2d, v9.2d
+	FMOVS (R10)(R15<<2), F17
+	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
+	WORD $0x4ed13ab2 // zip1 v18.2d, v21.2d, v17.2d
 	MOVWU 80(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 84(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893955 // zip1 v21.4s, v10.4s, v9.4s
+	FMOVS (R10)(R15<<2), F17
+	WORD $0x4e913ab6 // zip1 v22.4s, v21.4s, v17.4s
 	MOVWU 88(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 92(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93ab5 // zip1 v21.2d, v21.2d, v9.2d
-	FLDPQ 960(R11), (F24, F23)
-	WORD $0x6f38068a // ushr v10.4s, v20.4s, #8
-	WORD $0x6f380669 // ushr v9.4s, v19.4s, #8
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x6eaa871a // sub v26.4s, v24.4s, v10.4s
-	WORD $0x6ea986f9 // sub v25.4s, v23.4s, v9.4s
-	FMOVQ 1856(RSP), F9
-	WORD $0x6ea94718 // ushl v24.4s, v24.4s, v9.4s
-	FMOVQ 1840(RSP), F9
-	WORD $0x6ea946f7 // ushl v23.4s, v23.4s, v9.4s
-	WORD $0x6f2c068a // ushr v10.4s, v20.4s, #20
-	WORD $0x6f2c0669 // ushr v9.4s, v19.4s, #20
-	WORD $0x4eaa9f0a // mul v10.4s, v24.4s, v10.4s
-	WORD $0x4ea99ee9 // mul v9.4s, v23.4s, v9.4s
-	WORD $0x6eaa8758 // sub v24.4s, v26.4s, v10.4s
-	WORD $0x6ea98737 // sub v23.4s, v25.4s, v9.4s
-	WORD $0x4eb8350a // cmgt v10.4s, v8.4s, v24.4s
-	WORD $0x4eb73509 // cmgt v9.4s, v8.4s, v23.4s
-	WORD $0x4e495959 // uzp2 v25.8h, v10.8h, v9.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	FMOVS (R10)(R15<<2), F17
+	WORD $0x4e913ab1 // zip1 v17.4s, v21.4s, v17.4s
+	WORD $0x4ed13ad1 // zip1 v17.2d, v22.2d, v17.2d
+	FLDPQ 832(R11), (F24, F23)
+	WORD $0x6f380696 // ushr v22.4s, v20.4s, #8
+	WORD $0x6f380675 // ushr v21.4s, v19.4s, #8
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x6eb6871a // sub v26.4s, v24.4s, v22.4s
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	FMOVQ 1952(RSP), F21
+	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
+	FMOVQ 1936(RSP), F21
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
+	WORD $0x6f2c0696 // ushr v22.4s, v20.4s, #20
+	WORD $0x6f2c0675 // ushr v21.4s, v19.4s, #20
+	WORD $0x4eb69f16 // mul v22.4s, v24.4s, v22.4s
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x6eb68758 // sub v24.4s, v26.4s, v22.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4e555ad9 // uzp2 v25.8h, v22.8h, v21.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R15
 	FMOVQ 0(R14), F27
@@ -3386,111 +3449,117 @@ loop_36:
 	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f4a // bsl v10.16b, v26.16b, v24.16b
-	WORD $0x6e771f29 // bsl v9.16b, v25.16b, v23.16b
-	FSTPQ (F10, F9), 960(R11)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	FSTPQ (F22, F21), 832(R11)
 	FMOVD 16(R11), F23
-	WORD $0x4e0702fa // tbl v26.16b, {v23.16b}, v7.16b
-	WORD $0x4e0602f9 // tbl v25.16b, {v23.16b}, v6.16b
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
 	FLDPQ 448(R11), (F23, F24)
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
 	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea56f17 // umin v23.4s, v24.4s, v5.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
 	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
 	FLDPQ 576(R11), (F24, F23)
-	WORD $0x4e381d4a // and v10.16b, v10.16b, v24.16b
-	WORD $0x4e371d29 // and v9.16b, v9.16b, v23.16b
-	WORD $0x4eba1d4a // orr v10.16b, v10.16b, v26.16b
-	WORD $0x4eb91d29 // orr v9.16b, v9.16b, v25.16b
-	FSTPQ (F10, F9), 128(R11)
-	WORD $0x4e221e9a // and v26.16b, v20.16b, v2.16b
-	WORD $0x4e221e79 // and v25.16b, v19.16b, v2.16b
-	WORD $0x4e211f49 // and v9.16b, v26.16b, v1.16b
-	FMOVQ F9, 1600(RSP)
-	WORD $0x4e211f29 // and v9.16b, v25.16b, v1.16b
-	FMOVQ F9, 1504(RSP)
-	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
-	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
-	WORD $0x4eb08714 // add v20.4s, v24.4s, v16.4s
-	WORD $0x4eaf86f3 // add v19.4s, v23.4s, v15.4s
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FSTPQ (F22, F21), 128(R11)
+	WORD $0x4e231e9b // and v27.16b, v20.16b, v3.16b
+	WORD $0x4e231e7a // and v26.16b, v19.16b, v3.16b
+	WORD $0x4e221f73 // and v19.16b, v27.16b, v2.16b
+	FMOVQ F19, 1584(RSP)
+	WORD $0x4e221f53 // and v19.16b, v26.16b, v2.16b
+	FMOVQ F19, 1456(RSP)
+	WORD $0x6f3d0779 // ushr v25.4s, v27.4s, #3
+	WORD $0x6f3d0756 // ushr v22.4s, v26.4s, #3
+	WORD $0x4eb08734 // add v20.4s, v25.4s, v16.4s
+	WORD $0x4eaf86d3 // add v19.4s, v22.4s, v15.4s
 	WORD $0x4f3a569d // shl v29.4s, v20.4s, #26
 	WORD $0x4f3a567c // shl v28.4s, v19.4s, #26
-	WORD $0x4e5c5ba9 // uzp2 v9.8h, v29.8h, v28.8h
-	WORD $0x4e60a929 // cmlt v9.8h, v9.8h, #0
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4e71b93b // addv h27, v9.8h
-	FMOVS F27, R15
+	WORD $0x4e5c5bb5 // uzp2 v21.8h, v29.8h, v28.8h
+	WORD $0x4e60aab5 // cmlt v21.8h, v21.8h, #0
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e71bab5 // addv h21, v21.8h
+	FMOVS F21, R15
 	FLDPQ 0(R13), (F30, F31)
 	ADD R15<<5, R1, R15
-	FLDPQ 0(R15), (F10, F9)
-	WORD $0x4e0a23ca // tbl v10.16b, {v30.16b, v31.16b}, v10.16b
-	WORD $0x4e0923c9 // tbl v9.16b, {v30.16b, v31.16b}, v9.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e4a // bif v10.16b, v18.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e29 // bif v9.16b, v17.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
+	FLDPQ 0(R15), (F24, F23)
+	FMOVQ F23, 1120(RSP)
+	WORD $0x4e1823d8 // tbl v24.16b, {v30.16b, v31.16b}, v24.16b
+	FMOVQ 1120(RSP), F23
+	WORD $0x4e1723d7 // tbl v23.16b, {v30.16b, v31.16b}, v23.16b
+	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
+	FMOVQ 1680(RSP), F29
+	WORD $0x6efe1fb8 // bif v24.16b, v29.16b, v30.16b
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 2064(RSP), F28
+	WORD $0x6efd1f97 // bif v23.16b, v28.16b, v29.16b
+	WORD $0x4e205ab5 // cnt v21.16b, v21.16b
+	FMOVS F21, R15
 	ADD R15<<2, R13, R13
-	WORD $0x6ea56e1b // umin v27.4s, v16.4s, v5.4s
-	WORD $0x6ebb4652 // ushl v18.4s, v18.4s, v27.4s
-	WORD $0x6ea56dfb // umin v27.4s, v15.4s, v5.4s
-	WORD $0x6ebb4631 // ushl v17.4s, v17.4s, v27.4s
-	WORD $0x6eb084b0 // sub v16.4s, v5.4s, v16.4s
-	WORD $0x6eaf84bb // sub v27.4s, v5.4s, v15.4s
-	WORD $0x6ea56e0f // umin v15.4s, v16.4s, v5.4s
+	WORD $0x6ea66e1c // umin v28.4s, v16.4s, v6.4s
+	FMOVQ 1680(RSP), F21
+	WORD $0x6ebc46bc // ushl v28.4s, v21.4s, v28.4s
+	WORD $0x6ea66dfd // umin v29.4s, v15.4s, v6.4s
+	FMOVQ 2064(RSP), F21
+	WORD $0x6ebd46b5 // ushl v21.4s, v21.4s, v29.4s
+	WORD $0x6eb084d0 // sub v16.4s, v6.4s, v16.4s
+	WORD $0x6eaf84dd // sub v29.4s, v6.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
 	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf4550 // ushl v16.4s, v10.4s, v15.4s
-	WORD $0x6ea56f6f // umin v15.4s, v27.4s, v5.4s
+	WORD $0x6eaf4710 // ushl v16.4s, v24.4s, v15.4s
+	WORD $0x6ea66faf // umin v15.4s, v29.4s, v6.4s
 	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf452f // ushl v15.4s, v9.4s, v15.4s
-	WORD $0x4eb01e5c // orr v28.16b, v18.16b, v16.16b
-	WORD $0x4eaf1e3b // orr v27.16b, v17.16b, v15.16b
-	WORD $0x4e201e92 // and v18.16b, v20.16b, v0.16b
-	WORD $0x4e201e71 // and v17.16b, v19.16b, v0.16b
-	WORD $0x6ea56f10 // umin v16.4s, v24.4s, v5.4s
-	FMOVQ 1600(RSP), F15
+	WORD $0x6eaf46ef // ushl v15.4s, v23.4s, v15.4s
+	WORD $0x4eb01f9d // orr v29.16b, v28.16b, v16.16b
+	WORD $0x4eaf1ebc // orr v28.16b, v21.16b, v15.16b
+	WORD $0x4e211e95 // and v21.16b, v20.16b, v1.16b
+	WORD $0x4e211e74 // and v20.16b, v19.16b, v1.16b
+	WORD $0x6ea66f30 // umin v16.4s, v25.4s, v6.4s
+	FMOVQ 1584(RSP), F15
 	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
-	WORD $0x6ea56ef3 // umin v19.4s, v23.4s, v5.4s
-	FMOVQ 1504(RSP), F15
+	WORD $0x6ea66ed3 // umin v19.4s, v22.4s, v6.4s
+	FMOVQ 1456(RSP), F15
 	WORD $0x6eb345ef // ushl v15.4s, v15.4s, v19.4s
-	WORD $0x6eb884b3 // sub v19.4s, v5.4s, v24.4s
-	WORD $0x6eb784b7 // sub v23.4s, v5.4s, v23.4s
-	WORD $0x6ea56e73 // umin v19.4s, v19.4s, v5.4s
+	WORD $0x6eb984d3 // sub v19.4s, v6.4s, v25.4s
+	WORD $0x6eb684d9 // sub v25.4s, v6.4s, v22.4s
+	WORD $0x6ea66e73 // umin v19.4s, v19.4s, v6.4s
 	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34794 // ushl v20.4s, v28.4s, v19.4s
-	WORD $0x6ea56ef3 // umin v19.4s, v23.4s, v5.4s
+	WORD $0x6eb347b6 // ushl v22.4s, v29.4s, v19.4s
+	WORD $0x6ea66f33 // umin v19.4s, v25.4s, v6.4s
 	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34773 // ushl v19.4s, v27.4s, v19.4s
-	WORD $0x4eb41e14 // orr v20.16b, v16.16b, v20.16b
-	WORD $0x4eb31df3 // orr v19.16b, v15.16b, v19.16b
-	WORD $0x4f3f5690 // shl v16.4s, v20.4s, #31
-	WORD $0x4f3f566f // shl v15.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0aa10 // cmlt v16.4s, v16.4s, #0
-	WORD $0x4ea0a9ef // cmlt v15.4s, v15.4s, #0
-	WORD $0x6e301e94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x6eb34793 // ushl v19.4s, v28.4s, v19.4s
+	WORD $0x4eb61e10 // orr v16.16b, v16.16b, v22.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
+	WORD $0x6f3f0616 // ushr v22.4s, v16.4s, #1
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x6eb08550 // sub v16.4s, v10.4s, v16.4s
+	WORD $0x6eaf854f // sub v15.4s, v10.4s, v15.4s
+	WORD $0x6e301ed6 // eor v22.16b, v22.16b, v16.16b
 	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
-	FLDPQ 768(R11), (F15, F16)
-	WORD $0x6ea56def // umin v15.4s, v15.4s, v5.4s
-	WORD $0x6eaf4694 // ushl v20.4s, v20.4s, v15.4s
-	WORD $0x6ea56e0f // umin v15.4s, v16.4s, v5.4s
+	FLDPQ 640(R11), (F15, F16)
+	WORD $0x6ea66def // umin v15.4s, v15.4s, v6.4s
+	WORD $0x6eaf46d6 // ushl v22.4s, v22.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
 	WORD $0x6eaf4673 // ushl v19.4s, v19.4s, v15.4s
 	FMOVD 48(R3), F15
-	WORD $0x4e0701f0 // tbl v16.16b, {v15.16b}, v7.16b
-	WORD $0x4e0601ef // tbl v15.16b, {v15.16b}, v6.16b
-	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x4e0801f0 // tbl v16.16b, {v15.16b}, v8.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4eb01ed0 // orr v16.16b, v22.16b, v16.16b
 	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
 	FSTPQ (F16, F15), 192(R0)
-	WORD $0x4f305753 // shl v19.4s, v26.4s, #16
-	WORD $0x4f305730 // shl v16.4s, v25.4s, #16
-	FMOVQ 1792(RSP), F15
+	WORD $0x4f305773 // shl v19.4s, v27.4s, #16
+	WORD $0x4f305750 // shl v16.4s, v26.4s, #16
+	FMOVQ 1840(RSP), F15
 	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
-	FMOVQ F15, 1776(RSP)
-	FMOVQ 1696(RSP), F15
+	FMOVQ F15, 1872(RSP)
+	FMOVQ 1776(RSP), F15
 	WORD $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ F15, 1680(RSP)
+	FMOVQ F15, 1808(RSP)
 	MOVWU 96(R11), R15
 	FMOVS (R10)(R15<<2), F16
 	MOVWU 100(R11), R15
@@ -3501,213 +3570,233 @@ loop_36:
 	MOVWU 108(R11), R15
 	FMOVS (R10)(R15<<2), F15
 	WORD $0x4e8f3a0f // zip1 v15.4s, v16.4s, v15.4s
-	WORD $0x4ecf3a70 // zip1 v16.2d, v19.2d, v15.2d
+	WORD $0x4ecf3a6f // zip1 v15.2d, v19.2d, v15.2d
 	MOVWU 112(R11), R15
 	FMOVS (R10)(R15<<2), F19
 	MOVWU 116(R11), R15
-	FMOVS (R10)(R15<<2), F15
-	WORD $0x4e8f3a74 // zip1 v20.4s, v19.4s, v15.4s
+	FMOVS (R10)(R15<<2), F16
+	WORD $0x4e903a76 // zip1 v22.4s, v19.4s, v16.4s
 	MOVWU 120(R11), R15
 	FMOVS (R10)(R15<<2), F19
 	MOVWU 124(R11), R15
-	FMOVS (R10)(R15<<2), F15
-	WORD $0x4e8f3a6f // zip1 v15.4s, v19.4s, v15.4s
-	WORD $0x4ecf3a8f // zip1 v15.2d, v20.2d, v15.2d
-	FLDPQ 1024(R11), (F24, F23)
-	WORD $0x6f3805d4 // ushr v20.4s, v14.4s, #8
-	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
-	WORD $0x6eb4871a // sub v26.4s, v24.4s, v20.4s
-	WORD $0x6eb386f9 // sub v25.4s, v23.4s, v19.4s
-	FMOVQ 1856(RSP), F19
-	WORD $0x6eb34718 // ushl v24.4s, v24.4s, v19.4s
-	FMOVQ 1840(RSP), F19
-	WORD $0x6eb346f7 // ushl v23.4s, v23.4s, v19.4s
-	WORD $0x6f2c05d4 // ushr v20.4s, v14.4s, #20
-	WORD $0x6f2c05b3 // ushr v19.4s, v13.4s, #20
-	WORD $0x4eb49f14 // mul v20.4s, v24.4s, v20.4s
-	WORD $0x4eb39ef3 // mul v19.4s, v23.4s, v19.4s
-	WORD $0x6eb48758 // sub v24.4s, v26.4s, v20.4s
-	WORD $0x6eb38737 // sub v23.4s, v25.4s, v19.4s
-	WORD $0x4eb83514 // cmgt v20.4s, v8.4s, v24.4s
-	WORD $0x4eb73513 // cmgt v19.4s, v8.4s, v23.4s
-	WORD $0x4e535a99 // uzp2 v25.8h, v20.8h, v19.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
-	WORD $0x4e71bb3d // addv h29, v25.8h
-	FMOVS F29, R15
-	FMOVQ 0(R14), F27
+	FMOVS (R10)(R15<<2), F16
+	WORD $0x4e903a70 // zip1 v16.4s, v19.4s, v16.4s
+	WORD $0x4ed03ad0 // zip1 v16.2d, v22.2d, v16.2d
+	FMOVQ F16, 2032(RSP)
+	FLDPQ 896(R11), (F26, F22)
+	WORD $0x6f3805d3 // ushr v19.4s, v14.4s, #8
+	FMOVQ 1904(RSP), F16
+	WORD $0x6f380610 // ushr v16.4s, v16.4s, #8
+	WORD $0x4e251e73 // and v19.16b, v19.16b, v5.16b
+	WORD $0x4e251e10 // and v16.16b, v16.16b, v5.16b
+	WORD $0x6eb38753 // sub v19.4s, v26.4s, v19.4s
+	WORD $0x6eb086d0 // sub v16.4s, v22.4s, v16.4s
+	FMOVQ 1952(RSP), F25
+	WORD $0x6eb9475b // ushl v27.4s, v26.4s, v25.4s
+	FMOVQ 1936(RSP), F25
+	WORD $0x6eb946da // ushl v26.4s, v22.4s, v25.4s
+	WORD $0x6f2c05d9 // ushr v25.4s, v14.4s, #20
+	FMOVQ 1904(RSP), F22
+	WORD $0x6f2c06d6 // ushr v22.4s, v22.4s, #20
+	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
+	WORD $0x4eb69f56 // mul v22.4s, v26.4s, v22.4s
+	WORD $0x6eb98679 // sub v25.4s, v19.4s, v25.4s
+	WORD $0x6eb68616 // sub v22.4s, v16.4s, v22.4s
+	WORD $0x4eb93533 // cmgt v19.4s, v9.4s, v25.4s
+	WORD $0x4eb63530 // cmgt v16.4s, v9.4s, v22.4s
+	WORD $0x4e505a7a // uzp2 v26.8h, v19.8h, v16.8h
+	WORD $0x4e241f5a // and v26.16b, v26.16b, v4.16b
+	WORD $0x4e71bb5e // addv h30, v26.8h
+	FMOVS F30, R15
+	FMOVQ 0(R14), F28
 	ADD R15<<5, R2, R15
-	FLDPQ 0(R15), (F26, F25)
-	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
-	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
-	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
-	FMOVS F25, R15
+	FLDPQ 0(R15), (F27, F26)
+	WORD $0x4e1b039d // tbl v29.16b, {v28.16b}, v27.16b
+	WORD $0x4e1a039c // tbl v28.16b, {v28.16b}, v26.16b
+	WORD $0x4e205bda // cnt v26.16b, v30.16b
+	FMOVS F26, R15
 	ADD R15<<1, R14, R14
-	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
-	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4f30573b // shl v27.4s, v25.4s, #16
+	WORD $0x4f3056da // shl v26.4s, v22.4s, #16
+	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f54 // bsl v20.16b, v26.16b, v24.16b
-	WORD $0x6e771f33 // bsl v19.16b, v25.16b, v23.16b
-	FSTPQ (F20, F19), 1024(R11)
-	FMOVD 24(R11), F23
-	WORD $0x4e0702fa // tbl v26.16b, {v23.16b}, v7.16b
-	WORD $0x4e0602f9 // tbl v25.16b, {v23.16b}, v6.16b
-	FLDPQ 448(R11), (F23, F24)
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
-	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea56f17 // umin v23.4s, v24.4s, v5.4s
-	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
-	FLDPQ 576(R11), (F24, F23)
-	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
-	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
-	FSTPQ (F20, F19), 160(R11)
-	WORD $0x4e221dda // and v26.16b, v14.16b, v2.16b
-	WORD $0x4e221db9 // and v25.16b, v13.16b, v2.16b
-	WORD $0x4e211f4d // and v13.16b, v26.16b, v1.16b
-	FMOVQ F13, 1584(RSP)
-	WORD $0x4e211f2d // and v13.16b, v25.16b, v1.16b
-	FMOVQ F13, 1488(RSP)
-	WORD $0x6f3d0754 // ushr v20.4s, v26.4s, #3
-	WORD $0x6f3d0733 // ushr v19.4s, v25.4s, #3
-	WORD $0x4eac868e // add v14.4s, v20.4s, v12.4s
-	WORD $0x4eab866d // add v13.4s, v19.4s, v11.4s
-	WORD $0x4f3a55dd // shl v29.4s, v14.4s, #26
-	WORD $0x4f3a55bc // shl v28.4s, v13.4s, #26
-	WORD $0x4e5c5bb7 // uzp2 v23.8h, v29.8h, v28.8h
-	WORD $0x4e60aaf7 // cmlt v23.8h, v23.8h, #0
-	WORD $0x4e231ef7 // and v23.16b, v23.16b, v3.16b
-	WORD $0x4e71bafb // addv h27, v23.8h
-	FMOVS F27, R15
+	WORD $0x6e791f73 // bsl v19.16b, v27.16b, v25.16b
+	WORD $0x6e761f50 // bsl v16.16b, v26.16b, v22.16b
+	FSTPQ (F19, F16), 896(R11)
+	FMOVD 24(R11), F22
+	WORD $0x4e0802db // tbl v27.16b, {v22.16b}, v8.16b
+	WORD $0x4e0702da // tbl v26.16b, {v22.16b}, v7.16b
+	FLDPQ 448(R11), (F22, F25)
+	WORD $0x6ea66ed6 // umin v22.4s, v22.4s, v6.4s
+	WORD $0x6eb6477b // ushl v27.4s, v27.4s, v22.4s
+	WORD $0x6ea66f36 // umin v22.4s, v25.4s, v6.4s
+	WORD $0x6eb6475a // ushl v26.4s, v26.4s, v22.4s
+	FLDPQ 576(R11), (F25, F22)
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
+	WORD $0x4ebb1e73 // orr v19.16b, v19.16b, v27.16b
+	WORD $0x4eba1e10 // orr v16.16b, v16.16b, v26.16b
+	FSTPQ (F19, F16), 160(R11)
+	WORD $0x4e231dd9 // and v25.16b, v14.16b, v3.16b
+	FMOVQ 1904(RSP), F14
+	WORD $0x4e231dd6 // and v22.16b, v14.16b, v3.16b
+	WORD $0x4e221f2e // and v14.16b, v25.16b, v2.16b
+	FMOVQ F14, 1648(RSP)
+	WORD $0x4e221ece // and v14.16b, v22.16b, v2.16b
+	FMOVQ F14, 1520(RSP)
+	WORD $0x6f3d0730 // ushr v16.4s, v25.4s, #3
+	WORD $0x6f3d06ce // ushr v14.4s, v22.4s, #3
+	WORD $0x4eac8613 // add v19.4s, v16.4s, v12.4s
+	FMOVQ F19, 1040(RSP)
+	WORD $0x4eab85d3 // add v19.4s, v14.4s, v11.4s
+	FMOVQ F19, 1968(RSP)
+	FMOVQ 1040(RSP), F19
+	WORD $0x4f3a567c // shl v28.4s, v19.4s, #26
+	FMOVQ 1968(RSP), F19
+	WORD $0x4f3a567b // shl v27.4s, v19.4s, #26
+	WORD $0x4e5b5b93 // uzp2 v19.8h, v28.8h, v27.8h
+	WORD $0x4e60aa73 // cmlt v19.8h, v19.8h, #0
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4e71ba7a // addv h26, v19.8h
+	FMOVS F26, R15
 	FLDPQ 0(R13), (F30, F31)
 	ADD R15<<5, R1, R15
-	FLDPQ 0(R15), (F24, F23)
-	WORD $0x4e1823d8 // tbl v24.16b, {v30.16b, v31.16b}, v24.16b
-	WORD $0x4e1723d7 // tbl v23.16b, {v30.16b, v31.16b}, v23.16b
-	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
-	FMOVQ 1376(RSP), F29
-	WORD $0x6efe1fb8 // bif v24.16b, v29.16b, v30.16b
-	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
-	FMOVQ 1296(RSP), F28
-	WORD $0x6efd1f97 // bif v23.16b, v28.16b, v29.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
+	FLDPQ 0(R15), (F19, F29)
+	FMOVQ F19, 1232(RSP)
+	FMOVQ F29, 1104(RSP)
+	FMOVQ 1232(RSP), F19
+	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
+	FMOVQ F19, 1424(RSP)
+	FMOVQ 1104(RSP), F19
+	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1328(RSP), F29
+	FMOVQ 1424(RSP), F28
+	WORD $0x6efe1fbc // bif v28.16b, v29.16b, v30.16b
+	FMOVQ F28, 1744(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1db3 // bif v19.16b, v13.16b, v27.16b
+	FMOVQ F19, 1072(RSP)
+	WORD $0x4e205b53 // cnt v19.16b, v26.16b
+	FMOVS F19, R15
 	ADD R15<<2, R13, R13
-	WORD $0x6ea56d9c // umin v28.4s, v12.4s, v5.4s
-	FMOVQ 1376(RSP), F27
-	WORD $0x6ebc477c // ushl v28.4s, v27.4s, v28.4s
-	WORD $0x6ea56d7d // umin v29.4s, v11.4s, v5.4s
-	FMOVQ 1296(RSP), F27
-	WORD $0x6ebd477b // ushl v27.4s, v27.4s, v29.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84bd // sub v29.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab470c // ushl v12.4s, v24.4s, v11.4s
-	WORD $0x6ea56fab // umin v11.4s, v29.4s, v5.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab46eb // ushl v11.4s, v23.4s, v11.4s
-	WORD $0x4eac1f9c // orr v28.16b, v28.16b, v12.16b
-	WORD $0x4eab1f7b // orr v27.16b, v27.16b, v11.16b
-	WORD $0x4e201dcc // and v12.16b, v14.16b, v0.16b
-	WORD $0x4e201dab // and v11.16b, v13.16b, v0.16b
-	WORD $0x6ea56e8e // umin v14.4s, v20.4s, v5.4s
-	FMOVQ 1584(RSP), F13
-	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
-	WORD $0x6ea56e7d // umin v29.4s, v19.4s, v5.4s
-	FMOVQ 1488(RSP), F13
-	WORD $0x6ebd45ad // ushl v13.4s, v13.4s, v29.4s
-	WORD $0x6eb484b4 // sub v20.4s, v5.4s, v20.4s
-	WORD $0x6eb384bd // sub v29.4s, v5.4s, v19.4s
-	WORD $0x6ea56e93 // umin v19.4s, v20.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34794 // ushl v20.4s, v28.4s, v19.4s
-	WORD $0x6ea56fb3 // umin v19.4s, v29.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34773 // ushl v19.4s, v27.4s, v19.4s
-	WORD $0x4eb41dd4 // orr v20.16b, v14.16b, v20.16b
-	WORD $0x4eb31db3 // orr v19.16b, v13.16b, v19.16b
-	WORD $0x4f3f568e // shl v14.4s, v20.4s, #31
-	WORD $0x4f3f566d // shl v13.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0a9ce // cmlt v14.4s, v14.4s, #0
-	WORD $0x4ea0a9ad // cmlt v13.4s, v13.4s, #0
-	WORD $0x6e2e1e94 // eor v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d1e73 // eor v19.16b, v19.16b, v13.16b
-	FLDPQ 768(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead4673 // ushl v19.4s, v19.4s, v13.4s
-	FMOVD 56(R3), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	WORD $0x4eae1e8e // orr v14.16b, v20.16b, v14.16b
-	WORD $0x4ead1e6d // orr v13.16b, v19.16b, v13.16b
-	FSTPQ (F14, F13), 224(R0)
-	WORD $0x4f385753 // shl v19.4s, v26.4s, #24
+	WORD $0x6ea66d9a // umin v26.4s, v12.4s, v6.4s
+	FMOVQ 1328(RSP), F19
+	WORD $0x6eba4673 // ushl v19.4s, v19.4s, v26.4s
+	WORD $0x6ea66d7a // umin v26.4s, v11.4s, v6.4s
+	WORD $0x6eba45ad // ushl v13.4s, v13.4s, v26.4s
+	WORD $0x6eac84cc // sub v12.4s, v6.4s, v12.4s
+	WORD $0x6eab84db // sub v27.4s, v6.4s, v11.4s
+	WORD $0x6ea66d8b // umin v11.4s, v12.4s, v6.4s
+	WORD $0x6ea0b96c // neg v12.4s, v11.4s
+	FMOVQ 1744(RSP), F11
+	WORD $0x6eac457a // ushl v26.4s, v11.4s, v12.4s
+	WORD $0x6ea66f6b // umin v11.4s, v27.4s, v6.4s
+	WORD $0x6ea0b96c // neg v12.4s, v11.4s
+	FMOVQ 1072(RSP), F11
+	WORD $0x6eac456b // ushl v11.4s, v11.4s, v12.4s
+	WORD $0x4eba1e7b // orr v27.16b, v19.16b, v26.16b
+	WORD $0x4eab1dba // orr v26.16b, v13.16b, v11.16b
+	FMOVQ 1040(RSP), F11
+	WORD $0x4e211d73 // and v19.16b, v11.16b, v1.16b
+	FMOVQ 1968(RSP), F11
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x6ea66e0d // umin v13.4s, v16.4s, v6.4s
+	FMOVQ 1648(RSP), F12
+	WORD $0x6ead458d // ushl v13.4s, v12.4s, v13.4s
+	WORD $0x6ea66ddc // umin v28.4s, v14.4s, v6.4s
+	FMOVQ 1520(RSP), F12
+	WORD $0x6ebc458c // ushl v12.4s, v12.4s, v28.4s
+	WORD $0x6eb084d0 // sub v16.4s, v6.4s, v16.4s
+	WORD $0x6eae84dc // sub v28.4s, v6.4s, v14.4s
+	WORD $0x6ea66e0e // umin v14.4s, v16.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae4770 // ushl v16.4s, v27.4s, v14.4s
+	WORD $0x6ea66f8e // umin v14.4s, v28.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae474e // ushl v14.4s, v26.4s, v14.4s
+	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	WORD $0x6f3f05b0 // ushr v16.4s, v13.4s, #1
+	WORD $0x6f3f058e // ushr v14.4s, v12.4s, #1
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6e2d1e10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x6e2c1dce // eor v14.16b, v14.16b, v12.16b
+	FLDPQ 640(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac4610 // ushl v16.4s, v16.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FMOVD 56(R3), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4ead1e0d // orr v13.16b, v16.16b, v13.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+	FSTPQ (F13, F12), 224(R0)
 	WORD $0x4f38572e // shl v14.4s, v25.4s, #24
-	FMOVQ 1776(RSP), F13
-	WORD $0x4eb31db9 // orr v25.16b, v13.16b, v19.16b
-	FMOVQ 1680(RSP), F13
-	WORD $0x4eae1dae // orr v14.16b, v13.16b, v14.16b
-	FLDPQ 32(R4), (F20, F19)
-	FMOVQ 32(R25), F13
-	WORD $0x4e0d0339 // tbl v25.16b, {v25.16b}, v13.16b
-	FMOVQ 32(R25), F13
-	WORD $0x4e0d01cd // tbl v13.16b, {v14.16b}, v13.16b
-	WORD $0x4e8d3b2e // zip1 v14.4s, v25.4s, v13.4s
-	WORD $0x4e8d7b2d // zip2 v13.4s, v25.4s, v13.4s
-	FMOVQ 64(R25), F25
-	WORD $0x4e391dda // and v26.16b, v14.16b, v25.16b
-	FMOVQ 64(R25), F25
-	WORD $0x4e391dbc // and v28.16b, v13.16b, v25.16b
-	FMOVQ 80(R25), F25
-	WORD $0x4e391f5a // and v26.16b, v26.16b, v25.16b
-	FMOVQ 48(R25), F25
-	WORD $0x4e1a033b // tbl v27.16b, {v25.16b}, v26.16b
-	FMOVQ 80(R25), F25
-	WORD $0x4e391f9a // and v26.16b, v28.16b, v25.16b
-	FMOVQ 48(R25), F25
-	WORD $0x4e1a0339 // tbl v25.16b, {v25.16b}, v26.16b
-	WORD $0x6e2e0f6e // uqadd v14.16b, v27.16b, v14.16b
-	WORD $0x6e2d0f39 // uqadd v25.16b, v25.16b, v13.16b
-	FMOVQ 96(R25), F13
-	WORD $0x6e2d6dce // umin v14.16b, v14.16b, v13.16b
-	FMOVQ 96(R25), F13
-	WORD $0x6e2d6f2d // umin v13.16b, v25.16b, v13.16b
-	WORD $0x6e2e169a // urhadd v26.16b, v20.16b, v14.16b
-	WORD $0x6e2d1679 // urhadd v25.16b, v19.16b, v13.16b
-	FLDPQ 32(R3), (F13, F14)
+	WORD $0x4f3856cd // shl v13.4s, v22.4s, #24
+	FMOVQ 1872(RSP), F12
+	WORD $0x4eae1d96 // orr v22.16b, v12.16b, v14.16b
+	FMOVQ 1808(RSP), F12
+	WORD $0x4ead1d8d // orr v13.16b, v12.16b, v13.16b
+	FLDPQ 32(R4), (F16, F14)
+	FMOVQ 32(R25), F12
+	WORD $0x4e0c02d6 // tbl v22.16b, {v22.16b}, v12.16b
+	FMOVQ 32(R25), F12
+	WORD $0x4e0c01ac // tbl v12.16b, {v13.16b}, v12.16b
+	WORD $0x4e8c3acd // zip1 v13.4s, v22.4s, v12.4s
+	WORD $0x4e8c7acc // zip2 v12.4s, v22.4s, v12.4s
+	FMOVQ 64(R25), F22
+	WORD $0x4e361db9 // and v25.16b, v13.16b, v22.16b
+	FMOVQ 64(R25), F22
+	WORD $0x4e361d9b // and v27.16b, v12.16b, v22.16b
+	FMOVQ 80(R25), F22
+	WORD $0x4e361f39 // and v25.16b, v25.16b, v22.16b
+	FMOVQ 48(R25), F22
+	WORD $0x4e1902da // tbl v26.16b, {v22.16b}, v25.16b
+	FMOVQ 80(R25), F22
+	WORD $0x4e361f79 // and v25.16b, v27.16b, v22.16b
+	FMOVQ 48(R25), F22
+	WORD $0x4e1902d6 // tbl v22.16b, {v22.16b}, v25.16b
+	WORD $0x6e2d0f4d // uqadd v13.16b, v26.16b, v13.16b
+	WORD $0x6e2c0ed6 // uqadd v22.16b, v22.16b, v12.16b
+	FMOVQ 96(R25), F12
+	WORD $0x6e2c6dad // umin v13.16b, v13.16b, v12.16b
+	FMOVQ 96(R25), F12
+	WORD $0x6e2c6ecc // umin v12.16b, v22.16b, v12.16b
+	WORD $0x6e2d1619 // urhadd v25.16b, v16.16b, v13.16b
+	WORD $0x6e2c15d6 // urhadd v22.16b, v14.16b, v12.16b
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x4f25558c // shl v12.4s, v12.4s, #5
 	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
-	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
-	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
-	WORD $0x6eed1f54 // bif v20.16b, v26.16b, v13.16b
-	WORD $0x4e20a9cd // cmlt v13.16b, v14.16b, #0
-	WORD $0x6eed1f33 // bif v19.16b, v25.16b, v13.16b
-	FSTPQ (F20, F19), 32(R4)
+	WORD $0x4e20a98c // cmlt v12.16b, v12.16b, #0
+	WORD $0x6eec1f30 // bif v16.16b, v25.16b, v12.16b
+	WORD $0x4e20a9ac // cmlt v12.16b, v13.16b, #0
+	WORD $0x6eec1ece // bif v14.16b, v22.16b, v12.16b
+	FSTPQ (F16, F14), 32(R4)
 next_38:
 	ADD $64, R12, R12
 test_37:
 	CMP R5, R12
 	BLT loop_36
 	MOVD s+0(FP), R2
-	FLDPQ 832(R11), (F1, F0)
+	FLDPQ 704(R11), (F1, F0)
 	FSTPQ (F1, F0), 0(R2)
-	FLDPQ 896(R11), (F1, F0)
+	FLDPQ 768(R11), (F1, F0)
 	FSTPQ (F1, F0), 32(R2)
-	FLDPQ 960(R11), (F1, F0)
+	FLDPQ 832(R11), (F1, F0)
 	FSTPQ (F1, F0), 64(R2)
-	FLDPQ 1024(R11), (F1, F0)
+	FLDPQ 896(R11), (F1, F0)
 	FSTPQ (F1, F0), 96(R2)
-	FSTPQ (F10, F9), 262472(R2)
-	FSTPQ (F18, F17), 262536(R2)
-	FSTPQ (F24, F23), 262504(R2)
-	FSTPQ (F12, F11), 262568(R2)
+	FSTPQ (F24, F23), 262464(R2)
+	FSTPQ (F21, F20), 262528(R2)
+	FMOVQ 1072(RSP), F1
+	FMOVQ 1744(RSP), F0
+	FSTPQ (F0, F1), 262496(R2)
+	FSTPQ (F19, F11), 262560(R2)
 	MOVD words_base+104(FP), R0
 	SUB R0, R14, R1
 	MOVD raw_base+128(FP), R0
@@ -3716,10 +3805,10 @@ test_37:
 	MOVD R0, 264(R2)
 	RET
 
-TEXT ·decodeVector64(SB), $2368-152
+TEXT ·decodeVector64(SB), $2480-152
 	MOVD $constants<>(SB), R25
 	MOVD s+0(FP), R1
-	ADD $312, R1, R10
+	ADD $304, R1, R10
 	MOVD cells_base+8(FP), R9
 	MOVD flags_base+32(FP), R8
 	MOVD above_base+56(FP), R7
@@ -3729,11 +3818,15 @@ TEXT ·decodeVector64(SB), $2368-152
 	ADD $8, RSP, R0
 	ADD $63, R0, R0
 	AND $-64, R0, R11
-	FLDPQ 262472(R1), (F10, F9)
-	FLDPQ 262536(R1), (F18, F17)
-	FLDPQ 262504(R1), (F24, F23)
-	FLDPQ 262568(R1), (F12, F11)
+	FLDPQ 262464(R1), (F0, F23)
+	FMOVQ F0, 2368(RSP)
+	FLDPQ 262528(R1), (F21, F20)
+	FLDPQ 262496(R1), (F0, F1)
+	FMOVQ F0, 2128(RSP)
+	FMOVQ F1, 1456(RSP)
+	FLDPQ 262560(R1), (F19, F11)
 	FMOVS 272(R1), F0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FSTPQ (F0, F0), 320(R11)
 	FMOVS 276(R1), F0
@@ -3757,30 +3850,24 @@ TEXT ·decodeVector64(SB), $2368-152
 	FMOVS 300(R1), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FSTPQ (F0, F0), 768(R11)
-	FMOVS 304(R1), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FSTPQ (F0, F0), 832(R11)
-	FMOVS 308(R1), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FSTPQ (F0, F0), 896(R11)
 	FLDPQ 640(R11), (F1, F0)
-	FMOVQ 336(R25), F8
+	FMOVQ 336(R25), F9
 	FLDPQ 0(R1), (F3, F2)
-	FSTPQ (F3, F2), 960(R11)
+	FSTPQ (F3, F2), 832(R11)
 	FLDPQ 32(R1), (F3, F2)
-	FSTPQ (F3, F2), 1024(R11)
+	FSTPQ (F3, F2), 896(R11)
 	FLDPQ 64(R1), (F3, F2)
-	FSTPQ (F3, F2), 1088(R11)
+	FSTPQ (F3, F2), 960(R11)
 	FLDPQ 96(R1), (F3, F2)
-	FSTPQ (F3, F2), 1152(R11)
+	FSTPQ (F3, F2), 1024(R11)
 	FLDPQ 128(R1), (F3, F2)
-	FSTPQ (F3, F2), 1216(R11)
+	FSTPQ (F3, F2), 1088(R11)
 	FLDPQ 160(R1), (F3, F2)
-	FSTPQ (F3, F2), 1280(R11)
+	FSTPQ (F3, F2), 1152(R11)
 	FLDPQ 192(R1), (F3, F2)
-	FSTPQ (F3, F2), 1344(R11)
+	FSTPQ (F3, F2), 1216(R11)
 	FLDPQ 224(R1), (F3, F2)
-	FSTPQ (F3, F2), 1408(R11)
+	FSTPQ (F3, F2), 1280(R11)
 	MOVD $0, R12
 	ADD R12<<0, R7, R2
 	FLDPQ 1(R2), (F5, F4)
@@ -3817,159 +3904,159 @@ TEXT ·decodeVector64(SB), $2368-152
 	WORD $0x4e20a8a2 // cmlt v2.16b, v5.16b, #0
 	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
 	FSTPQ (F3, F2), 0(R11)
-	FLDPQ 960(R11), (F15, F14)
+	FLDPQ 832(R11), (F13, F12)
 	FMOVD 0(R11), F2
-	FMOVQ 224(R25), F7
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	FMOVQ 240(R25), F6
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	FMOVQ 224(R25), F8
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	FMOVQ 240(R25), F7
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	FMOVQ 16(R25), F5
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	FMOVQ 16(R25), F6
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 64(R11)
-	FLDPQ 1024(R11), (F15, F14)
+	FLDPQ 896(R11), (F13, F12)
 	FMOVD 8(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 96(R11)
-	FLDPQ 1088(R11), (F15, F14)
+	FLDPQ 960(R11), (F13, F12)
 	FMOVD 16(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 128(R11)
-	FLDPQ 1152(R11), (F15, F14)
+	FLDPQ 1024(R11), (F13, F12)
 	FMOVD 24(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 160(R11)
-	FLDPQ 33(R2), (F13, F4)
+	FLDPQ 33(R2), (F5, F4)
 	FLDPQ 35(R2), (F3, F2)
-	WORD $0x6e2315af // urhadd v15.16b, v13.16b, v3.16b
-	WORD $0x6e22148e // urhadd v14.16b, v4.16b, v2.16b
-	FLDPQ 32(R2), (F13, F4)
+	WORD $0x6e2314ad // urhadd v13.16b, v5.16b, v3.16b
+	WORD $0x6e22148c // urhadd v12.16b, v4.16b, v2.16b
+	FLDPQ 32(R2), (F5, F4)
 	FLDPQ 36(R2), (F3, F2)
-	WORD $0x6e2315ad // urhadd v13.16b, v13.16b, v3.16b
+	WORD $0x6e2314a5 // urhadd v5.16b, v5.16b, v3.16b
 	WORD $0x6e221484 // urhadd v4.16b, v4.16b, v2.16b
 	FLDPQ 34(R2), (F3, F2)
-	WORD $0x6e2315a3 // urhadd v3.16b, v13.16b, v3.16b
+	WORD $0x6e2314a3 // urhadd v3.16b, v5.16b, v3.16b
 	WORD $0x6e221482 // urhadd v2.16b, v4.16b, v2.16b
-	WORD $0x6e2315ed // urhadd v13.16b, v15.16b, v3.16b
-	WORD $0x6e2215c4 // urhadd v4.16b, v14.16b, v2.16b
-	FSTPQ (F13, F4), 32(R1)
+	WORD $0x6e2315a5 // urhadd v5.16b, v13.16b, v3.16b
+	WORD $0x6e221584 // urhadd v4.16b, v12.16b, v2.16b
+	FSTPQ (F5, F4), 32(R1)
 	FLDPQ 384(R11), (F3, F2)
-	WORD $0x6e236dad // umin v13.16b, v13.16b, v3.16b
+	WORD $0x6e236ca5 // umin v5.16b, v5.16b, v3.16b
 	WORD $0x6e226c84 // umin v4.16b, v4.16b, v2.16b
 	FLDPQ 320(R11), (F3, F2)
-	WORD $0x6e232dad // uqsub v13.16b, v13.16b, v3.16b
+	WORD $0x6e232ca5 // uqsub v5.16b, v5.16b, v3.16b
 	WORD $0x6e222c84 // uqsub v4.16b, v4.16b, v2.16b
 	FLDPQ 448(R11), (F3, F2)
-	WORD $0x4e231daf // and v15.16b, v13.16b, v3.16b
-	WORD $0x4e221c8e // and v14.16b, v4.16b, v2.16b
+	WORD $0x4e231cad // and v13.16b, v5.16b, v3.16b
+	WORD $0x4e221c8c // and v12.16b, v4.16b, v2.16b
 	FLDPQ 32(R0), (F3, F2)
 	WORD $0x4f255463 // shl v3.4s, v3.4s, #5
-	WORD $0x4f25544d // shl v13.4s, v2.4s, #5
+	WORD $0x4f255445 // shl v5.4s, v2.4s, #5
 	FLDPQ 512(R11), (F2, F4)
 	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
-	WORD $0x6e6f1c43 // bsl v3.16b, v2.16b, v15.16b
-	WORD $0x4e20a9a2 // cmlt v2.16b, v13.16b, #0
-	WORD $0x6e6e1c82 // bsl v2.16b, v4.16b, v14.16b
+	WORD $0x6e6d1c43 // bsl v3.16b, v2.16b, v13.16b
+	WORD $0x4e20a8a2 // cmlt v2.16b, v5.16b, #0
+	WORD $0x6e6c1c82 // bsl v2.16b, v4.16b, v12.16b
 	FSTPQ (F3, F2), 32(R11)
-	FLDPQ 1216(R11), (F15, F14)
+	FLDPQ 1088(R11), (F13, F12)
 	FMOVD 32(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 192(R11)
-	FLDPQ 1280(R11), (F15, F14)
+	FLDPQ 1152(R11), (F13, F12)
 	FMOVD 40(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 224(R11)
-	FLDPQ 1344(R11), (F15, F14)
+	FLDPQ 1216(R11), (F13, F12)
 	FMOVD 48(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 256(R11)
-	FLDPQ 1408(R11), (F15, F14)
+	FLDPQ 1280(R11), (F13, F12)
 	FMOVD 56(R11), F2
-	WORD $0x4e07004d // tbl v13.16b, {v2.16b}, v7.16b
-	WORD $0x4e060044 // tbl v4.16b, {v2.16b}, v6.16b
+	WORD $0x4e080045 // tbl v5.16b, {v2.16b}, v8.16b
+	WORD $0x4e070044 // tbl v4.16b, {v2.16b}, v7.16b
 	FLDPQ 576(R11), (F2, F3)
-	WORD $0x6ea56c42 // umin v2.4s, v2.4s, v5.4s
-	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
-	WORD $0x6ea56c62 // umin v2.4s, v3.4s, v5.4s
+	WORD $0x6ea66c42 // umin v2.4s, v2.4s, v6.4s
+	WORD $0x6ea244a5 // ushl v5.4s, v5.4s, v2.4s
+	WORD $0x6ea66c62 // umin v2.4s, v3.4s, v6.4s
 	WORD $0x6ea24484 // ushl v4.4s, v4.4s, v2.4s
 	FLDPQ 704(R11), (F3, F2)
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e221d82 // and v2.16b, v12.16b, v2.16b
+	WORD $0x4ea51c63 // orr v3.16b, v3.16b, v5.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FSTPQ (F3, F2), 288(R11)
 	MOVWU 64(R11), R0
@@ -3982,7 +4069,7 @@ TEXT ·decodeVector64(SB), $2368-152
 	MOVWU 76(R11), R0
 	FMOVS (R10)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23896 // zip1 v22.2d, v4.2d, v2.2d
+	WORD $0x4ec23891 // zip1 v17.2d, v4.2d, v2.2d
 	MOVWU 80(R11), R0
 	FMOVS (R10)(R0<<2), F3
 	MOVWU 84(R11), R0
@@ -3993,7 +4080,7 @@ TEXT ·decodeVector64(SB), $2368-152
 	MOVWU 92(R11), R0
 	FMOVS (R10)(R0<<2), F2
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
-	WORD $0x4ec23895 // zip1 v21.2d, v4.2d, v2.2d
+	WORD $0x4ec23892 // zip1 v18.2d, v4.2d, v2.2d
 	MOVWU 96(R11), R0
 	FMOVS (R10)(R0<<2), F3
 	MOVWU 100(R11), R0
@@ -4017,378 +4104,378 @@ TEXT ·decodeVector64(SB), $2368-152
 	WORD $0x4e823862 // zip1 v2.4s, v3.4s, v2.4s
 	WORD $0x4ec2388f // zip1 v15.2d, v4.2d, v2.2d
 	MOVD cells_len+16(FP), R5
-	FMOVQ 352(R25), F4
-	WORD $0x6ea56c21 // umin v1.4s, v1.4s, v5.4s
+	FMOVQ 352(R25), F5
+	WORD $0x6ea66c21 // umin v1.4s, v1.4s, v6.4s
 	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	FMOVQ F1, 2240(RSP)
-	WORD $0x6ea56c00 // umin v0.4s, v0.4s, v5.4s
+	FMOVQ F1, 2336(RSP)
+	WORD $0x6ea66c00 // umin v0.4s, v0.4s, v6.4s
 	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	FMOVQ F0, 2224(RSP)
-	FMOVQ 208(R25), F3
+	FMOVQ F0, 2320(RSP)
+	FMOVQ 208(R25), F4
 	MOVD $table24<>(SB), R2
-	FMOVQ 368(R25), F2
-	FMOVQ 256(R25), F1
+	FMOVQ 368(R25), F3
+	FMOVQ 256(R25), F2
 	MOVD $table25<>(SB), R1
-	FMOVQ 160(R25), F0
+	FMOVQ 160(R25), F1
+	FMOVQ 192(R25), F0
 loop_49:
 	ADD R12<<0, R8, R4
-	FLDPQ 0(R4), (F20, F19)
-	FLDPQ 32(R4), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e73 // and v19.16b, v19.16b, v13.16b
-	FMOVQ 272(R25), F13
-	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
-	FMOVQ 272(R25), F13
-	WORD $0x4e731dad // bic v13.16b, v13.16b, v19.16b
-	WORD $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
-	WORD $0x6eada5ad // umaxp v13.4s, v13.4s, v13.4s
-	FMOVD F13, R0
+	FLDPQ 0(R4), (F22, F14)
+	FLDPQ 32(R4), (F13, F12)
+	WORD $0x4e2d1ecd // and v13.16b, v22.16b, v13.16b
+	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
+	FMOVQ 272(R25), F12
+	WORD $0x4e6d1d8d // bic v13.16b, v12.16b, v13.16b
+	FMOVQ 272(R25), F12
+	WORD $0x4e6e1d8c // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4eac1dac // orr v12.16b, v13.16b, v12.16b
+	WORD $0x6eaca58c // umaxp v12.4s, v12.4s, v12.4s
+	FMOVD F12, R0
 	CBNZ R0, mixed_52
-	FMOVD 0(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
+	FMOVD 0(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
 	ADD R12<<2, R9, R0
-	FSTPQ (F14, F13), 0(R0)
-	FMOVD 8(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 32(R0)
-	FMOVD 16(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 64(R0)
-	FMOVD 24(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 96(R0)
-	FMOVD 32(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 128(R0)
-	FMOVD 40(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 160(R0)
-	FMOVD 48(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 192(R0)
-	FMOVD 56(R4), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	FSTPQ (F14, F13), 224(R0)
+	FSTPQ (F13, F12), 0(R0)
+	FMOVD 8(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 32(R0)
+	FMOVD 16(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 64(R0)
+	FMOVD 24(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 96(R0)
+	FMOVD 32(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 128(R0)
+	FMOVD 40(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 160(R0)
+	FMOVD 48(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 192(R0)
+	FMOVD 56(R4), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	FSTPQ (F13, F12), 224(R0)
 	ADD R12<<0, R7, R3
-	FLDPQ 65(R3), (F16, F15)
-	FLDPQ 67(R3), (F14, F13)
-	WORD $0x6e2e1614 // urhadd v20.16b, v16.16b, v14.16b
-	WORD $0x6e2d15f3 // urhadd v19.16b, v15.16b, v13.16b
-	FLDPQ 64(R3), (F16, F15)
-	FLDPQ 68(R3), (F14, F13)
-	WORD $0x6e2e1610 // urhadd v16.16b, v16.16b, v14.16b
+	FLDPQ 65(R3), (F15, F14)
+	FLDPQ 67(R3), (F13, F12)
+	WORD $0x6e2d15f1 // urhadd v17.16b, v15.16b, v13.16b
+	WORD $0x6e2c15d0 // urhadd v16.16b, v14.16b, v12.16b
+	FLDPQ 64(R3), (F15, F14)
+	FLDPQ 68(R3), (F13, F12)
 	WORD $0x6e2d15ef // urhadd v15.16b, v15.16b, v13.16b
-	FLDPQ 66(R3), (F14, F13)
-	WORD $0x6e2e160e // urhadd v14.16b, v16.16b, v14.16b
+	WORD $0x6e2c15ce // urhadd v14.16b, v14.16b, v12.16b
+	FLDPQ 66(R3), (F13, F12)
 	WORD $0x6e2d15ed // urhadd v13.16b, v15.16b, v13.16b
-	WORD $0x6e2e1690 // urhadd v16.16b, v20.16b, v14.16b
-	WORD $0x6e2d166f // urhadd v15.16b, v19.16b, v13.16b
+	WORD $0x6e2c15cc // urhadd v12.16b, v14.16b, v12.16b
+	WORD $0x6e2d162f // urhadd v15.16b, v17.16b, v13.16b
+	WORD $0x6e2c160e // urhadd v14.16b, v16.16b, v12.16b
 	ADD R12<<0, R6, R0
-	FSTPQ (F16, F15), 64(R0)
-	FLDPQ 384(R11), (F14, F13)
-	WORD $0x6e2e6e10 // umin v16.16b, v16.16b, v14.16b
+	FSTPQ (F15, F14), 64(R0)
+	FLDPQ 384(R11), (F13, F12)
 	WORD $0x6e2d6def // umin v15.16b, v15.16b, v13.16b
-	FLDPQ 320(R11), (F14, F13)
-	WORD $0x6e2e2e10 // uqsub v16.16b, v16.16b, v14.16b
+	WORD $0x6e2c6dce // umin v14.16b, v14.16b, v12.16b
+	FLDPQ 320(R11), (F13, F12)
 	WORD $0x6e2d2def // uqsub v15.16b, v15.16b, v13.16b
-	FLDPQ 448(R11), (F14, F13)
-	WORD $0x4e2e1e14 // and v20.16b, v16.16b, v14.16b
-	WORD $0x4e2d1df3 // and v19.16b, v15.16b, v13.16b
-	FLDPQ 64(R4), (F14, F13)
-	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
-	WORD $0x4f2555b0 // shl v16.4s, v13.4s, #5
-	FLDPQ 512(R11), (F13, F15)
-	WORD $0x4e20a9ce // cmlt v14.16b, v14.16b, #0
-	WORD $0x6e741dae // bsl v14.16b, v13.16b, v20.16b
-	WORD $0x4e20aa0d // cmlt v13.16b, v16.16b, #0
-	WORD $0x6e731ded // bsl v13.16b, v15.16b, v19.16b
-	FSTPQ (F14, F13), 0(R11)
-	FLDPQ 960(R11), (F20, F19)
-	FMOVD 0(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x6e2c2dce // uqsub v14.16b, v14.16b, v12.16b
+	FLDPQ 448(R11), (F13, F12)
+	WORD $0x4e2d1df1 // and v17.16b, v15.16b, v13.16b
+	WORD $0x4e2c1dd0 // and v16.16b, v14.16b, v12.16b
+	FLDPQ 64(R4), (F13, F12)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f25558f // shl v15.4s, v12.4s, #5
+	FLDPQ 512(R11), (F12, F14)
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6e711d8d // bsl v13.16b, v12.16b, v17.16b
+	WORD $0x4e20a9ec // cmlt v12.16b, v15.16b, #0
+	WORD $0x6e701dcc // bsl v12.16b, v14.16b, v16.16b
+	FSTPQ (F13, F12), 0(R11)
+	FLDPQ 832(R11), (F17, F16)
+	FMOVD 0(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 64(R11)
-	FLDPQ 1024(R11), (F20, F19)
-	FMOVD 8(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 64(R11)
+	FLDPQ 896(R11), (F17, F16)
+	FMOVD 8(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 96(R11)
-	FLDPQ 1088(R11), (F20, F19)
-	FMOVD 16(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 96(R11)
+	FLDPQ 960(R11), (F17, F16)
+	FMOVD 16(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 128(R11)
-	FLDPQ 1152(R11), (F20, F19)
-	FMOVD 24(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 128(R11)
+	FLDPQ 1024(R11), (F17, F16)
+	FMOVD 24(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 160(R11)
-	FLDPQ 97(R3), (F16, F15)
-	FLDPQ 99(R3), (F14, F13)
-	WORD $0x6e2e1614 // urhadd v20.16b, v16.16b, v14.16b
-	WORD $0x6e2d15f3 // urhadd v19.16b, v15.16b, v13.16b
-	FLDPQ 96(R3), (F16, F15)
-	FLDPQ 100(R3), (F14, F13)
-	WORD $0x6e2e1610 // urhadd v16.16b, v16.16b, v14.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 160(R11)
+	FLDPQ 97(R3), (F15, F14)
+	FLDPQ 99(R3), (F13, F12)
+	WORD $0x6e2d15f1 // urhadd v17.16b, v15.16b, v13.16b
+	WORD $0x6e2c15d0 // urhadd v16.16b, v14.16b, v12.16b
+	FLDPQ 96(R3), (F15, F14)
+	FLDPQ 100(R3), (F13, F12)
 	WORD $0x6e2d15ef // urhadd v15.16b, v15.16b, v13.16b
-	FLDPQ 98(R3), (F14, F13)
-	WORD $0x6e2e160e // urhadd v14.16b, v16.16b, v14.16b
+	WORD $0x6e2c15ce // urhadd v14.16b, v14.16b, v12.16b
+	FLDPQ 98(R3), (F13, F12)
 	WORD $0x6e2d15ed // urhadd v13.16b, v15.16b, v13.16b
-	WORD $0x6e2e1690 // urhadd v16.16b, v20.16b, v14.16b
-	WORD $0x6e2d166f // urhadd v15.16b, v19.16b, v13.16b
-	FSTPQ (F16, F15), 96(R0)
-	FLDPQ 384(R11), (F14, F13)
-	WORD $0x6e2e6e10 // umin v16.16b, v16.16b, v14.16b
+	WORD $0x6e2c15cc // urhadd v12.16b, v14.16b, v12.16b
+	WORD $0x6e2d162f // urhadd v15.16b, v17.16b, v13.16b
+	WORD $0x6e2c160e // urhadd v14.16b, v16.16b, v12.16b
+	FSTPQ (F15, F14), 96(R0)
+	FLDPQ 384(R11), (F13, F12)
 	WORD $0x6e2d6def // umin v15.16b, v15.16b, v13.16b
-	FLDPQ 320(R11), (F14, F13)
-	WORD $0x6e2e2e10 // uqsub v16.16b, v16.16b, v14.16b
+	WORD $0x6e2c6dce // umin v14.16b, v14.16b, v12.16b
+	FLDPQ 320(R11), (F13, F12)
 	WORD $0x6e2d2def // uqsub v15.16b, v15.16b, v13.16b
-	FLDPQ 448(R11), (F14, F13)
-	WORD $0x4e2e1e14 // and v20.16b, v16.16b, v14.16b
-	WORD $0x4e2d1df3 // and v19.16b, v15.16b, v13.16b
-	FLDPQ 96(R4), (F14, F13)
-	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
-	WORD $0x4f2555b0 // shl v16.4s, v13.4s, #5
-	FLDPQ 512(R11), (F13, F15)
-	WORD $0x4e20a9ce // cmlt v14.16b, v14.16b, #0
-	WORD $0x6e741dae // bsl v14.16b, v13.16b, v20.16b
-	WORD $0x4e20aa0d // cmlt v13.16b, v16.16b, #0
-	WORD $0x6e731ded // bsl v13.16b, v15.16b, v19.16b
-	FSTPQ (F14, F13), 32(R11)
-	FLDPQ 1216(R11), (F20, F19)
-	FMOVD 32(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x6e2c2dce // uqsub v14.16b, v14.16b, v12.16b
+	FLDPQ 448(R11), (F13, F12)
+	WORD $0x4e2d1df1 // and v17.16b, v15.16b, v13.16b
+	WORD $0x4e2c1dd0 // and v16.16b, v14.16b, v12.16b
+	FLDPQ 96(R4), (F13, F12)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f25558f // shl v15.4s, v12.4s, #5
+	FLDPQ 512(R11), (F12, F14)
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6e711d8d // bsl v13.16b, v12.16b, v17.16b
+	WORD $0x4e20a9ec // cmlt v12.16b, v15.16b, #0
+	WORD $0x6e701dcc // bsl v12.16b, v14.16b, v16.16b
+	FSTPQ (F13, F12), 32(R11)
+	FLDPQ 1088(R11), (F17, F16)
+	FMOVD 32(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 192(R11)
-	FLDPQ 1280(R11), (F20, F19)
-	FMOVD 40(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 192(R11)
+	FLDPQ 1152(R11), (F17, F16)
+	FMOVD 40(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 224(R11)
-	FLDPQ 1344(R11), (F20, F19)
-	FMOVD 48(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 224(R11)
+	FLDPQ 1216(R11), (F17, F16)
+	FMOVD 48(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 256(R11)
-	FLDPQ 1408(R11), (F20, F19)
-	FMOVD 56(R11), F13
-	WORD $0x4e0701b0 // tbl v16.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601af // tbl v15.16b, {v13.16b}, v6.16b
-	FLDPQ 576(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4610 // ushl v16.4s, v16.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead45ef // ushl v15.4s, v15.4s, v13.4s
-	FLDPQ 704(R11), (F14, F13)
-	WORD $0x4e2e1e8e // and v14.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e6d // and v13.16b, v19.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 256(R11)
+	FLDPQ 1280(R11), (F17, F16)
+	FMOVD 56(R11), F12
+	WORD $0x4e08018f // tbl v15.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018e // tbl v14.16b, {v12.16b}, v7.16b
+	FLDPQ 576(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac45ef // ushl v15.4s, v15.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FLDPQ 704(R11), (F13, F12)
+	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	WORD $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FSTPQ (F14, F13), 288(R11)
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FSTPQ (F13, F12), 288(R11)
 	MOVWU 64(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 68(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cf // zip1 v15.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 72(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 76(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd39f6 // zip1 v22.2d, v15.2d, v13.2d
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39d1 // zip1 v17.2d, v14.2d, v12.2d
 	MOVWU 80(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 84(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cf // zip1 v15.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 88(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 92(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd39f5 // zip1 v21.2d, v15.2d, v13.2d
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39d2 // zip1 v18.2d, v14.2d, v12.2d
 	MOVWU 96(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 100(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cf // zip1 v15.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 104(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 108(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd39f0 // zip1 v16.2d, v15.2d, v13.2d
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39d0 // zip1 v16.2d, v14.2d, v12.2d
 	MOVWU 112(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 116(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cf // zip1 v15.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 120(R11), R0
-	FMOVS (R10)(R0<<2), F14
-	MOVWU 124(R11), R0
 	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd39ef // zip1 v15.2d, v15.2d, v13.2d
+	MOVWU 124(R11), R0
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39cf // zip1 v15.2d, v14.2d, v12.2d
 	B next_51
 mixed_52:
 	ADD R12<<0, R7, R15
-	FLDPQ 65(R15), (F20, F19)
-	FLDPQ 67(R15), (F14, F13)
-	WORD $0x6e2e168e // urhadd v14.16b, v20.16b, v14.16b
-	WORD $0x6e2d166d // urhadd v13.16b, v19.16b, v13.16b
-	FLDPQ 64(R15), (F26, F25)
-	FLDPQ 68(R15), (F20, F19)
-	WORD $0x6e34175a // urhadd v26.16b, v26.16b, v20.16b
-	WORD $0x6e331739 // urhadd v25.16b, v25.16b, v19.16b
-	FLDPQ 66(R15), (F20, F19)
-	WORD $0x6e341754 // urhadd v20.16b, v26.16b, v20.16b
-	WORD $0x6e331733 // urhadd v19.16b, v25.16b, v19.16b
-	WORD $0x6e3415d4 // urhadd v20.16b, v14.16b, v20.16b
-	WORD $0x6e3315b3 // urhadd v19.16b, v13.16b, v19.16b
+	FLDPQ 65(R15), (F22, F14)
+	FLDPQ 67(R15), (F13, F12)
+	WORD $0x6e2d16d9 // urhadd v25.16b, v22.16b, v13.16b
+	WORD $0x6e2c15d8 // urhadd v24.16b, v14.16b, v12.16b
+	FLDPQ 64(R15), (F22, F14)
+	FLDPQ 68(R15), (F13, F12)
+	WORD $0x6e2d16d6 // urhadd v22.16b, v22.16b, v13.16b
+	WORD $0x6e2c15ce // urhadd v14.16b, v14.16b, v12.16b
+	FLDPQ 66(R15), (F13, F12)
+	WORD $0x6e2d16cd // urhadd v13.16b, v22.16b, v13.16b
+	WORD $0x6e2c15cc // urhadd v12.16b, v14.16b, v12.16b
+	WORD $0x6e2d1736 // urhadd v22.16b, v25.16b, v13.16b
+	WORD $0x6e2c170e // urhadd v14.16b, v24.16b, v12.16b
 	ADD R12<<0, R6, R4
-	FSTPQ (F20, F19), 64(R4)
-	FLDPQ 384(R11), (F14, F13)
-	WORD $0x6e2e6e94 // umin v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d6e73 // umin v19.16b, v19.16b, v13.16b
-	FLDPQ 320(R11), (F14, F13)
-	WORD $0x6e2e2e94 // uqsub v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d2e73 // uqsub v19.16b, v19.16b, v13.16b
-	FLDPQ 448(R11), (F14, F13)
-	WORD $0x4e2e1e9a // and v26.16b, v20.16b, v14.16b
-	WORD $0x4e2d1e79 // and v25.16b, v19.16b, v13.16b
+	FSTPQ (F22, F14), 64(R4)
+	FLDPQ 384(R11), (F13, F12)
+	WORD $0x6e2d6ed6 // umin v22.16b, v22.16b, v13.16b
+	WORD $0x6e2c6dce // umin v14.16b, v14.16b, v12.16b
+	FLDPQ 320(R11), (F13, F12)
+	WORD $0x6e2d2ed6 // uqsub v22.16b, v22.16b, v13.16b
+	WORD $0x6e2c2dce // uqsub v14.16b, v14.16b, v12.16b
+	FLDPQ 448(R11), (F13, F12)
+	WORD $0x4e2d1ed9 // and v25.16b, v22.16b, v13.16b
+	WORD $0x4e2c1dd8 // and v24.16b, v14.16b, v12.16b
 	ADD R12<<0, R8, R3
-	FLDPQ 64(R3), (F14, F13)
-	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
-	WORD $0x4f2555b4 // shl v20.4s, v13.4s, #5
-	FLDPQ 512(R11), (F13, F19)
-	WORD $0x4e20a9ce // cmlt v14.16b, v14.16b, #0
-	WORD $0x6e7a1dae // bsl v14.16b, v13.16b, v26.16b
-	WORD $0x4e20aa8d // cmlt v13.16b, v20.16b, #0
-	WORD $0x6e791e6d // bsl v13.16b, v19.16b, v25.16b
-	FSTPQ (F14, F13), 0(R11)
+	FLDPQ 64(R3), (F13, F12)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f255596 // shl v22.4s, v12.4s, #5
+	FLDPQ 512(R11), (F12, F14)
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6e791d8d // bsl v13.16b, v12.16b, v25.16b
+	WORD $0x4e20aacc // cmlt v12.16b, v22.16b, #0
+	WORD $0x6e781dcc // bsl v12.16b, v14.16b, v24.16b
+	FSTPQ (F13, F12), 0(R11)
 	MOVWU 128(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 132(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39d3 // zip1 v19.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 136(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 140(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3a6d // zip1 v13.2d, v19.2d, v13.2d
-	FMOVQ F13, 2288(RSP)
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39cc // zip1 v12.2d, v14.2d, v12.2d
+	FMOVQ F12, 2416(RSP)
 	MOVWU 144(R11), R0
-	FMOVS (R10)(R0<<2), F14
+	FMOVS (R10)(R0<<2), F13
 	MOVWU 148(R11), R0
-	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39d3 // zip1 v19.4s, v14.4s, v13.4s
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ae // zip1 v14.4s, v13.4s, v12.4s
 	MOVWU 152(R11), R0
-	FMOVS (R10)(R0<<2), F14
-	MOVWU 156(R11), R0
 	FMOVS (R10)(R0<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3a6d // zip1 v13.2d, v19.2d, v13.2d
-	FMOVQ F13, 2272(RSP)
-	FLDPQ 960(R11), (F20, F19)
-	WORD $0x6f3806ce // ushr v14.4s, v22.4s, #8
-	WORD $0x6f3806ad // ushr v13.4s, v21.4s, #8
-	WORD $0x4e241dce // and v14.16b, v14.16b, v4.16b
-	WORD $0x4e241dad // and v13.16b, v13.16b, v4.16b
-	WORD $0x6eae869a // sub v26.4s, v20.4s, v14.4s
-	WORD $0x6ead8679 // sub v25.4s, v19.4s, v13.4s
-	FMOVQ 2240(RSP), F13
-	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
-	FMOVQ 2224(RSP), F13
-	WORD $0x6ead4673 // ushl v19.4s, v19.4s, v13.4s
-	WORD $0x6f2c06ce // ushr v14.4s, v22.4s, #20
-	WORD $0x6f2c06ad // ushr v13.4s, v21.4s, #20
-	WORD $0x4eae9e8e // mul v14.4s, v20.4s, v14.4s
-	WORD $0x4ead9e6d // mul v13.4s, v19.4s, v13.4s
-	WORD $0x6eae8754 // sub v20.4s, v26.4s, v14.4s
-	WORD $0x6ead8733 // sub v19.4s, v25.4s, v13.4s
-	WORD $0x4eb4350e // cmgt v14.4s, v8.4s, v20.4s
-	WORD $0x4eb3350d // cmgt v13.4s, v8.4s, v19.4s
-	WORD $0x4e4d59d9 // uzp2 v25.8h, v14.8h, v13.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	MOVWU 156(R11), R0
+	FMOVS (R10)(R0<<2), F12
+	WORD $0x4e8c39ac // zip1 v12.4s, v13.4s, v12.4s
+	WORD $0x4ecc39d6 // zip1 v22.2d, v14.2d, v12.2d
+	FLDPQ 832(R11), (F24, F14)
+	WORD $0x6f38062d // ushr v13.4s, v17.4s, #8
+	WORD $0x6f38064c // ushr v12.4s, v18.4s, #8
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x6ead871a // sub v26.4s, v24.4s, v13.4s
+	WORD $0x6eac85d9 // sub v25.4s, v14.4s, v12.4s
+	FMOVQ 2336(RSP), F12
+	WORD $0x6eac4718 // ushl v24.4s, v24.4s, v12.4s
+	FMOVQ 2320(RSP), F12
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	WORD $0x6f2c062d // ushr v13.4s, v17.4s, #20
+	WORD $0x6f2c064c // ushr v12.4s, v18.4s, #20
+	WORD $0x4ead9f0d // mul v13.4s, v24.4s, v13.4s
+	WORD $0x4eac9dcc // mul v12.4s, v14.4s, v12.4s
+	WORD $0x6ead8758 // sub v24.4s, v26.4s, v13.4s
+	WORD $0x6eac872e // sub v14.4s, v25.4s, v12.4s
+	WORD $0x4eb8352d // cmgt v13.4s, v9.4s, v24.4s
+	WORD $0x4eae352c // cmgt v12.4s, v9.4s, v14.4s
+	WORD $0x4e4c59b9 // uzp2 v25.8h, v13.8h, v12.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R0
 	FMOVQ 0(R14), F27
@@ -4399,500 +4486,510 @@ mixed_52:
 	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
 	FMOVS F25, R0
 	ADD R0<<1, R14, R14
-	WORD $0x4f30569a // shl v26.4s, v20.4s, #16
-	WORD $0x4f305679 // shl v25.4s, v19.4s, #16
+	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
+	WORD $0x4f3055d9 // shl v25.4s, v14.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e741f4e // bsl v14.16b, v26.16b, v20.16b
-	WORD $0x6e731f2d // bsl v13.16b, v25.16b, v19.16b
-	FSTPQ (F14, F13), 960(R11)
-	FMOVD 0(R11), F19
-	WORD $0x4e07027a // tbl v26.16b, {v19.16b}, v7.16b
-	WORD $0x4e060279 // tbl v25.16b, {v19.16b}, v6.16b
-	FLDPQ 576(R11), (F19, F20)
-	WORD $0x6ea56e73 // umin v19.4s, v19.4s, v5.4s
-	WORD $0x6eb3475a // ushl v26.4s, v26.4s, v19.4s
-	WORD $0x6ea56e93 // umin v19.4s, v20.4s, v5.4s
-	WORD $0x6eb34739 // ushl v25.4s, v25.4s, v19.4s
-	FLDPQ 704(R11), (F20, F19)
-	WORD $0x4e341dce // and v14.16b, v14.16b, v20.16b
-	WORD $0x4e331dad // and v13.16b, v13.16b, v19.16b
-	WORD $0x4eba1dce // orr v14.16b, v14.16b, v26.16b
-	WORD $0x4eb91dad // orr v13.16b, v13.16b, v25.16b
-	FSTPQ (F14, F13), 64(R11)
-	WORD $0x4e221ed6 // and v22.16b, v22.16b, v2.16b
-	WORD $0x4e221eb5 // and v21.16b, v21.16b, v2.16b
-	WORD $0x4e211ecd // and v13.16b, v22.16b, v1.16b
-	FMOVQ F13, 1952(RSP)
-	WORD $0x4e211ead // and v13.16b, v21.16b, v1.16b
-	FMOVQ F13, 1856(RSP)
-	WORD $0x6f3d06d9 // ushr v25.4s, v22.4s, #3
-	WORD $0x6f3d06b3 // ushr v19.4s, v21.4s, #3
-	WORD $0x4eb2872e // add v14.4s, v25.4s, v18.4s
-	WORD $0x4eb1866d // add v13.4s, v19.4s, v17.4s
-	WORD $0x4f3a55dc // shl v28.4s, v14.4s, #26
-	WORD $0x4f3a55bb // shl v27.4s, v13.4s, #26
-	WORD $0x4e5b5b94 // uzp2 v20.8h, v28.8h, v27.8h
-	WORD $0x4e60aa94 // cmlt v20.8h, v20.8h, #0
-	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
-	WORD $0x4e71ba9a // addv h26, v20.8h
+	WORD $0x6e781f4d // bsl v13.16b, v26.16b, v24.16b
+	WORD $0x6e6e1f2c // bsl v12.16b, v25.16b, v14.16b
+	FSTPQ (F13, F12), 832(R11)
+	FMOVD 0(R11), F14
+	WORD $0x4e0801da // tbl v26.16b, {v14.16b}, v8.16b
+	WORD $0x4e0701d9 // tbl v25.16b, {v14.16b}, v7.16b
+	FLDPQ 576(R11), (F14, F24)
+	WORD $0x6ea66dce // umin v14.4s, v14.4s, v6.4s
+	WORD $0x6eae475a // ushl v26.4s, v26.4s, v14.4s
+	WORD $0x6ea66f0e // umin v14.4s, v24.4s, v6.4s
+	WORD $0x6eae4739 // ushl v25.4s, v25.4s, v14.4s
+	FLDPQ 704(R11), (F24, F14)
+	WORD $0x4e381dad // and v13.16b, v13.16b, v24.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4eba1dad // orr v13.16b, v13.16b, v26.16b
+	WORD $0x4eb91d8c // orr v12.16b, v12.16b, v25.16b
+	FSTPQ (F13, F12), 64(R11)
+	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
+	WORD $0x4e231e4e // and v14.16b, v18.16b, v3.16b
+	WORD $0x4e221e2c // and v12.16b, v17.16b, v2.16b
+	FMOVQ F12, 1952(RSP)
+	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
+	FMOVQ F12, 1888(RSP)
+	WORD $0x6f3d0638 // ushr v24.4s, v17.4s, #3
+	WORD $0x6f3d05d2 // ushr v18.4s, v14.4s, #3
+	WORD $0x4eb5870d // add v13.4s, v24.4s, v21.4s
+	WORD $0x4eb4864c // add v12.4s, v18.4s, v20.4s
+	WORD $0x4f3a55bc // shl v28.4s, v13.4s, #26
+	WORD $0x4f3a559b // shl v27.4s, v12.4s, #26
+	WORD $0x4e5b5b99 // uzp2 v25.8h, v28.8h, v27.8h
+	WORD $0x4e60ab39 // cmlt v25.8h, v25.8h, #0
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
+	WORD $0x4e71bb3a // addv h26, v25.8h
 	FMOVS F26, R0
 	FLDPQ 0(R13), (F30, F31)
 	ADD R0<<5, R1, R0
-	FLDPQ 0(R0), (F29, F20)
-	FMOVQ F20, 1728(RSP)
+	FLDPQ 0(R0), (F25, F29)
+	FMOVQ F25, 1696(RSP)
 	FMOVQ F29, 1600(RSP)
-	FMOVQ 1600(RSP), F20
-	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
-	FMOVQ F20, 1584(RSP)
-	FMOVQ 1728(RSP), F20
-	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
-	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
-	FMOVQ 1584(RSP), F28
-	WORD $0x6efd1d5c // bif v28.16b, v10.16b, v29.16b
-	FMOVQ F28, 2016(RSP)
+	FMOVQ 1696(RSP), F25
+	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
+	FMOVQ F25, 1792(RSP)
+	FMOVQ 1600(RSP), F25
+	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1792(RSP), F29
+	FMOVQ 2368(RSP), F28
+	WORD $0x6ebe1fbc // bit v28.16b, v29.16b, v30.16b
+	FMOVQ F28, 2080(RSP)
 	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
-	WORD $0x6efb1d34 // bif v20.16b, v9.16b, v27.16b
-	WORD $0x4e205b5a // cnt v26.16b, v26.16b
-	FMOVS F26, R0
+	WORD $0x6efb1ef9 // bif v25.16b, v23.16b, v27.16b
+	FMOVQ F25, 2464(RSP)
+	WORD $0x4e205b59 // cnt v25.16b, v26.16b
+	FMOVS F25, R0
 	ADD R0<<2, R13, R13
-	WORD $0x6ea56e5a // umin v26.4s, v18.4s, v5.4s
-	WORD $0x6eba454a // ushl v10.4s, v10.4s, v26.4s
-	WORD $0x6ea56e3a // umin v26.4s, v17.4s, v5.4s
-	WORD $0x6eba4529 // ushl v9.4s, v9.4s, v26.4s
-	WORD $0x6eb284b2 // sub v18.4s, v5.4s, v18.4s
-	WORD $0x6eb184ba // sub v26.4s, v5.4s, v17.4s
-	WORD $0x6ea56e51 // umin v17.4s, v18.4s, v5.4s
-	WORD $0x6ea0ba32 // neg v18.4s, v17.4s
-	FMOVQ 2016(RSP), F17
-	WORD $0x6eb24632 // ushl v18.4s, v17.4s, v18.4s
-	WORD $0x6ea56f51 // umin v17.4s, v26.4s, v5.4s
-	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
-	WORD $0x6eb14691 // ushl v17.4s, v20.4s, v17.4s
-	WORD $0x4eb21d52 // orr v18.16b, v10.16b, v18.16b
-	WORD $0x4eb11d31 // orr v17.16b, v9.16b, v17.16b
-	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
-	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	WORD $0x6ea56f2a // umin v10.4s, v25.4s, v5.4s
-	FMOVQ 1952(RSP), F9
-	WORD $0x6eaa452a // ushl v10.4s, v9.4s, v10.4s
-	WORD $0x6ea56e7a // umin v26.4s, v19.4s, v5.4s
-	FMOVQ 1856(RSP), F9
-	WORD $0x6eba4529 // ushl v9.4s, v9.4s, v26.4s
-	WORD $0x6eb984ba // sub v26.4s, v5.4s, v25.4s
-	WORD $0x6eb384b9 // sub v25.4s, v5.4s, v19.4s
-	WORD $0x6ea56f53 // umin v19.4s, v26.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34653 // ushl v19.4s, v18.4s, v19.4s
-	WORD $0x6ea56f32 // umin v18.4s, v25.4s, v5.4s
+	WORD $0x6ea66eba // umin v26.4s, v21.4s, v6.4s
+	FMOVQ 2368(RSP), F25
+	WORD $0x6eba4739 // ushl v25.4s, v25.4s, v26.4s
+	WORD $0x6ea66e9a // umin v26.4s, v20.4s, v6.4s
+	WORD $0x6eba46f7 // ushl v23.4s, v23.4s, v26.4s
+	WORD $0x6eb584d5 // sub v21.4s, v6.4s, v21.4s
+	WORD $0x6eb484db // sub v27.4s, v6.4s, v20.4s
+	WORD $0x6ea66eb4 // umin v20.4s, v21.4s, v6.4s
+	WORD $0x6ea0ba95 // neg v21.4s, v20.4s
+	FMOVQ 2080(RSP), F20
+	WORD $0x6eb5469a // ushl v26.4s, v20.4s, v21.4s
+	WORD $0x6ea66f74 // umin v20.4s, v27.4s, v6.4s
+	WORD $0x6ea0ba95 // neg v21.4s, v20.4s
+	FMOVQ 2464(RSP), F20
+	WORD $0x6eb54694 // ushl v20.4s, v20.4s, v21.4s
+	WORD $0x4eba1f39 // orr v25.16b, v25.16b, v26.16b
+	WORD $0x4eb41ef7 // orr v23.16b, v23.16b, v20.16b
+	WORD $0x4e211dad // and v13.16b, v13.16b, v1.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x6ea66f15 // umin v21.4s, v24.4s, v6.4s
+	FMOVQ 1952(RSP), F20
+	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
+	WORD $0x6ea66e5a // umin v26.4s, v18.4s, v6.4s
+	FMOVQ 1888(RSP), F20
+	WORD $0x6eba4694 // ushl v20.4s, v20.4s, v26.4s
+	WORD $0x6eb884d8 // sub v24.4s, v6.4s, v24.4s
+	WORD $0x6eb284da // sub v26.4s, v6.4s, v18.4s
+	WORD $0x6ea66f12 // umin v18.4s, v24.4s, v6.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
-	WORD $0x6eb24631 // ushl v17.4s, v17.4s, v18.4s
-	WORD $0x4eb31d52 // orr v18.16b, v10.16b, v19.16b
-	WORD $0x4eb11d31 // orr v17.16b, v9.16b, v17.16b
-	WORD $0x4f3f564a // shl v10.4s, v18.4s, #31
-	WORD $0x4f3f5629 // shl v9.4s, v17.4s, #31
-	WORD $0x6f3f0652 // ushr v18.4s, v18.4s, #1
-	WORD $0x6f3f0631 // ushr v17.4s, v17.4s, #1
-	WORD $0x4ea0a94a // cmlt v10.4s, v10.4s, #0
-	WORD $0x4ea0a929 // cmlt v9.4s, v9.4s, #0
-	WORD $0x6e2a1e52 // eor v18.16b, v18.16b, v10.16b
-	WORD $0x6e291e31 // eor v17.16b, v17.16b, v9.16b
-	FLDPQ 896(R11), (F9, F10)
-	WORD $0x6ea56d29 // umin v9.4s, v9.4s, v5.4s
-	WORD $0x6ea94652 // ushl v18.4s, v18.4s, v9.4s
-	WORD $0x6ea56d49 // umin v9.4s, v10.4s, v5.4s
-	WORD $0x6ea94631 // ushl v17.4s, v17.4s, v9.4s
-	FMOVD 0(R3), F9
-	WORD $0x4e07012a // tbl v10.16b, {v9.16b}, v7.16b
-	WORD $0x4e060129 // tbl v9.16b, {v9.16b}, v6.16b
-	WORD $0x4eaa1e4a // orr v10.16b, v18.16b, v10.16b
-	WORD $0x4ea91e29 // orr v9.16b, v17.16b, v9.16b
+	WORD $0x6eb24738 // ushl v24.4s, v25.4s, v18.4s
+	WORD $0x6ea66f52 // umin v18.4s, v26.4s, v6.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb246f2 // ushl v18.4s, v23.4s, v18.4s
+	WORD $0x4eb81eb8 // orr v24.16b, v21.16b, v24.16b
+	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
+	WORD $0x6f3f0717 // ushr v23.4s, v24.4s, #1
+	WORD $0x6f3f0655 // ushr v21.4s, v18.4s, #1
+	WORD $0x4e201f14 // and v20.16b, v24.16b, v0.16b
+	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
+	WORD $0x6eb48554 // sub v20.4s, v10.4s, v20.4s
+	WORD $0x6eb28552 // sub v18.4s, v10.4s, v18.4s
+	WORD $0x6e341ef7 // eor v23.16b, v23.16b, v20.16b
+	WORD $0x6e321eb5 // eor v21.16b, v21.16b, v18.16b
+	FLDPQ 768(R11), (F18, F20)
+	WORD $0x6ea66e52 // umin v18.4s, v18.4s, v6.4s
+	WORD $0x6eb246f7 // ushl v23.4s, v23.4s, v18.4s
+	WORD $0x6ea66e92 // umin v18.4s, v20.4s, v6.4s
+	WORD $0x6eb246b5 // ushl v21.4s, v21.4s, v18.4s
+	FMOVD 0(R3), F18
+	WORD $0x4e080254 // tbl v20.16b, {v18.16b}, v8.16b
+	WORD $0x4e070252 // tbl v18.16b, {v18.16b}, v7.16b
+	WORD $0x4eb41ef4 // orr v20.16b, v23.16b, v20.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
 	ADD R12<<2, R9, R0
-	FSTPQ (F10, F9), 0(R0)
+	FSTPQ (F20, F18), 0(R0)
 	MOVWU 160(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F20
 	MOVWU 164(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893951 // zip1 v17.4s, v10.4s, v9.4s
+	FMOVS (R10)(R16<<2), F18
+	WORD $0x4e923a95 // zip1 v21.4s, v20.4s, v18.4s
 	MOVWU 168(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F20
 	MOVWU 172(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93a33 // zip1 v19.2d, v17.2d, v9.2d
+	FMOVS (R10)(R16<<2), F18
+	WORD $0x4e923a92 // zip1 v18.4s, v20.4s, v18.4s
+	WORD $0x4ed23ab5 // zip1 v21.2d, v21.2d, v18.2d
 	MOVWU 176(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F20
 	MOVWU 180(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893951 // zip1 v17.4s, v10.4s, v9.4s
+	FMOVS (R10)(R16<<2), F18
+	WORD $0x4e923a97 // zip1 v23.4s, v20.4s, v18.4s
 	MOVWU 184(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F20
 	MOVWU 188(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93a32 // zip1 v18.2d, v17.2d, v9.2d
-	FLDPQ 1024(R11), (F25, F17)
-	WORD $0x6f38060a // ushr v10.4s, v16.4s, #8
-	WORD $0x6f3805e9 // ushr v9.4s, v15.4s, #8
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x6eaa873b // sub v27.4s, v25.4s, v10.4s
-	WORD $0x6ea9863a // sub v26.4s, v17.4s, v9.4s
-	FMOVQ 2240(RSP), F9
-	WORD $0x6ea94739 // ushl v25.4s, v25.4s, v9.4s
-	FMOVQ 2224(RSP), F9
-	WORD $0x6ea94631 // ushl v17.4s, v17.4s, v9.4s
-	WORD $0x6f2c060a // ushr v10.4s, v16.4s, #20
-	WORD $0x6f2c05e9 // ushr v9.4s, v15.4s, #20
-	WORD $0x4eaa9f2a // mul v10.4s, v25.4s, v10.4s
-	WORD $0x4ea99e29 // mul v9.4s, v17.4s, v9.4s
-	WORD $0x6eaa8779 // sub v25.4s, v27.4s, v10.4s
-	WORD $0x6ea98751 // sub v17.4s, v26.4s, v9.4s
-	WORD $0x4eb9350a // cmgt v10.4s, v8.4s, v25.4s
-	WORD $0x4eb13509 // cmgt v9.4s, v8.4s, v17.4s
-	WORD $0x4e49595a // uzp2 v26.8h, v10.8h, v9.8h
-	WORD $0x4e231f5a // and v26.16b, v26.16b, v3.16b
-	WORD $0x4e71bb5e // addv h30, v26.8h
-	FMOVS F30, R16
-	FMOVQ 0(R14), F28
+	FMOVS (R10)(R16<<2), F18
+	WORD $0x4e923a92 // zip1 v18.4s, v20.4s, v18.4s
+	WORD $0x4ed23af2 // zip1 v18.2d, v23.2d, v18.2d
+	FMOVQ F18, 2304(RSP)
+	FLDPQ 896(R11), (F24, F23)
+	WORD $0x6f380614 // ushr v20.4s, v16.4s, #8
+	WORD $0x6f3805f2 // ushr v18.4s, v15.4s, #8
+	WORD $0x4e251e94 // and v20.16b, v20.16b, v5.16b
+	WORD $0x4e251e52 // and v18.16b, v18.16b, v5.16b
+	WORD $0x6eb4871a // sub v26.4s, v24.4s, v20.4s
+	WORD $0x6eb286f9 // sub v25.4s, v23.4s, v18.4s
+	FMOVQ 2336(RSP), F18
+	WORD $0x6eb24718 // ushl v24.4s, v24.4s, v18.4s
+	FMOVQ 2320(RSP), F18
+	WORD $0x6eb246f7 // ushl v23.4s, v23.4s, v18.4s
+	WORD $0x6f2c0614 // ushr v20.4s, v16.4s, #20
+	WORD $0x6f2c05f2 // ushr v18.4s, v15.4s, #20
+	WORD $0x4eb49f14 // mul v20.4s, v24.4s, v20.4s
+	WORD $0x4eb29ef2 // mul v18.4s, v23.4s, v18.4s
+	WORD $0x6eb48758 // sub v24.4s, v26.4s, v20.4s
+	WORD $0x6eb28737 // sub v23.4s, v25.4s, v18.4s
+	WORD $0x4eb83534 // cmgt v20.4s, v9.4s, v24.4s
+	WORD $0x4eb73532 // cmgt v18.4s, v9.4s, v23.4s
+	WORD $0x4e525a99 // uzp2 v25.8h, v20.8h, v18.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
+	WORD $0x4e71bb3d // addv h29, v25.8h
+	FMOVS F29, R16
+	FMOVQ 0(R14), F27
 	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F27, F26)
-	WORD $0x4e1b039d // tbl v29.16b, {v28.16b}, v27.16b
-	WORD $0x4e1a039c // tbl v28.16b, {v28.16b}, v26.16b
-	WORD $0x4e205bda // cnt v26.16b, v30.16b
-	FMOVS F26, R16
+	FLDPQ 0(R16), (F26, F25)
+	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
+	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
+	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
+	FMOVS F25, R16
 	ADD R16<<1, R14, R14
-	WORD $0x4f30573b // shl v27.4s, v25.4s, #16
-	WORD $0x4f30563a // shl v26.4s, v17.4s, #16
-	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
+	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x6e791f6a // bsl v10.16b, v27.16b, v25.16b
-	WORD $0x6e711f49 // bsl v9.16b, v26.16b, v17.16b
-	FSTPQ (F10, F9), 1024(R11)
-	FMOVD 8(R11), F17
-	WORD $0x4e07023b // tbl v27.16b, {v17.16b}, v7.16b
-	WORD $0x4e06023a // tbl v26.16b, {v17.16b}, v6.16b
-	FLDPQ 576(R11), (F17, F25)
-	WORD $0x6ea56e31 // umin v17.4s, v17.4s, v5.4s
-	WORD $0x6eb1477b // ushl v27.4s, v27.4s, v17.4s
-	WORD $0x6ea56f31 // umin v17.4s, v25.4s, v5.4s
-	WORD $0x6eb1475a // ushl v26.4s, v26.4s, v17.4s
-	FLDPQ 704(R11), (F25, F17)
-	WORD $0x4e391d4a // and v10.16b, v10.16b, v25.16b
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x4ebb1d4a // orr v10.16b, v10.16b, v27.16b
-	WORD $0x4eba1d29 // orr v9.16b, v9.16b, v26.16b
-	FSTPQ (F10, F9), 96(R11)
-	WORD $0x4e221e19 // and v25.16b, v16.16b, v2.16b
-	WORD $0x4e221df0 // and v16.16b, v15.16b, v2.16b
-	WORD $0x4e211f29 // and v9.16b, v25.16b, v1.16b
-	FMOVQ F9, 2144(RSP)
-	WORD $0x4e211e09 // and v9.16b, v16.16b, v1.16b
-	FMOVQ F9, 2048(RSP)
-	WORD $0x6f3d072f // ushr v15.4s, v25.4s, #3
-	WORD $0x6f3d060a // ushr v10.4s, v16.4s, #3
-	WORD $0x4eac85e9 // add v9.4s, v15.4s, v12.4s
-	WORD $0x4eab8551 // add v17.4s, v10.4s, v11.4s
-	FMOVQ F17, 1568(RSP)
-	WORD $0x4f3a553c // shl v28.4s, v9.4s, #26
-	FMOVQ 1568(RSP), F17
-	WORD $0x4f3a563b // shl v27.4s, v17.4s, #26
-	WORD $0x4e5b5b91 // uzp2 v17.8h, v28.8h, v27.8h
-	WORD $0x4e60aa31 // cmlt v17.8h, v17.8h, #0
-	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	WORD $0x4e71ba3a // addv h26, v17.8h
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
+	WORD $0x6e781f54 // bsl v20.16b, v26.16b, v24.16b
+	WORD $0x6e771f32 // bsl v18.16b, v25.16b, v23.16b
+	FSTPQ (F20, F18), 896(R11)
+	FMOVD 8(R11), F23
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
+	FLDPQ 576(R11), (F23, F24)
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
+	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
+	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
+	FLDPQ 704(R11), (F24, F23)
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
+	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	FSTPQ (F20, F18), 96(R11)
+	WORD $0x4e231e19 // and v25.16b, v16.16b, v3.16b
+	WORD $0x4e231df8 // and v24.16b, v15.16b, v3.16b
+	WORD $0x4e221f2f // and v15.16b, v25.16b, v2.16b
+	FMOVQ F15, 2016(RSP)
+	WORD $0x4e221f0f // and v15.16b, v24.16b, v2.16b
+	FMOVQ F15, 2112(RSP)
+	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x6f3d0712 // ushr v18.4s, v24.4s, #3
+	WORD $0x4eb386f0 // add v16.4s, v23.4s, v19.4s
+	WORD $0x4eab864f // add v15.4s, v18.4s, v11.4s
+	WORD $0x4f3a561c // shl v28.4s, v16.4s, #26
+	WORD $0x4f3a55fb // shl v27.4s, v15.4s, #26
+	WORD $0x4e5b5b94 // uzp2 v20.8h, v28.8h, v27.8h
+	WORD $0x4e60aa94 // cmlt v20.8h, v20.8h, #0
+	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
+	WORD $0x4e71ba9a // addv h26, v20.8h
 	FMOVS F26, R16
 	FLDPQ 0(R13), (F30, F31)
 	ADD R16<<5, R1, R16
-	FLDPQ 0(R16), (F17, F29)
-	FMOVQ F17, 1712(RSP)
-	FMOVQ F29, 1664(RSP)
-	FMOVQ 1712(RSP), F17
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
-	FMOVQ F17, 1792(RSP)
-	FMOVQ 1664(RSP), F17
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
-	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
-	FMOVQ 1792(RSP), F28
-	WORD $0x6efd1f1c // bif v28.16b, v24.16b, v29.16b
-	FMOVQ F28, 1744(RSP)
-	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
-	WORD $0x6efb1ef1 // bif v17.16b, v23.16b, v27.16b
+	FLDPQ 0(R16), (F20, F29)
+	FMOVQ F20, 1680(RSP)
+	FMOVQ F29, 1584(RSP)
+	FMOVQ 1680(RSP), F20
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	FMOVQ F20, 1776(RSP)
+	FMOVQ 1584(RSP), F20
+	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1776(RSP), F29
+	FMOVQ 2128(RSP), F28
+	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
+	FMOVQ F29, 1728(RSP)
+	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
+	FMOVQ 1456(RSP), F27
+	WORD $0x6efc1f74 // bif v20.16b, v27.16b, v28.16b
 	WORD $0x4e205b5a // cnt v26.16b, v26.16b
 	FMOVS F26, R16
 	ADD R16<<2, R13, R13
-	WORD $0x6ea56d9a // umin v26.4s, v12.4s, v5.4s
-	WORD $0x6eba4718 // ushl v24.4s, v24.4s, v26.4s
-	WORD $0x6ea56d7a // umin v26.4s, v11.4s, v5.4s
-	WORD $0x6eba46f7 // ushl v23.4s, v23.4s, v26.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84ba // sub v26.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1744(RSP), F11
-	WORD $0x6eac456c // ushl v12.4s, v11.4s, v12.4s
-	WORD $0x6ea56f4b // umin v11.4s, v26.4s, v5.4s
+	WORD $0x6ea66e7b // umin v27.4s, v19.4s, v6.4s
+	FMOVQ 2128(RSP), F26
+	WORD $0x6ebb475b // ushl v27.4s, v26.4s, v27.4s
+	WORD $0x6ea66d7c // umin v28.4s, v11.4s, v6.4s
+	FMOVQ 1456(RSP), F26
+	WORD $0x6ebc475a // ushl v26.4s, v26.4s, v28.4s
+	WORD $0x6eb384d3 // sub v19.4s, v6.4s, v19.4s
+	WORD $0x6eab84dc // sub v28.4s, v6.4s, v11.4s
+	WORD $0x6ea66e6b // umin v11.4s, v19.4s, v6.4s
+	WORD $0x6ea0b973 // neg v19.4s, v11.4s
+	FMOVQ 1728(RSP), F11
+	WORD $0x6eb34573 // ushl v19.4s, v11.4s, v19.4s
+	WORD $0x6ea66f8b // umin v11.4s, v28.4s, v6.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab462b // ushl v11.4s, v17.4s, v11.4s
-	WORD $0x4eac1f1a // orr v26.16b, v24.16b, v12.16b
-	WORD $0x4eab1ef8 // orr v24.16b, v23.16b, v11.16b
-	WORD $0x4e201d2c // and v12.16b, v9.16b, v0.16b
-	FMOVQ 1568(RSP), F9
-	WORD $0x4e201d2b // and v11.16b, v9.16b, v0.16b
-	WORD $0x6ea56df7 // umin v23.4s, v15.4s, v5.4s
-	FMOVQ 2144(RSP), F9
-	WORD $0x6eb74537 // ushl v23.4s, v9.4s, v23.4s
-	WORD $0x6ea56d5b // umin v27.4s, v10.4s, v5.4s
-	FMOVQ 2048(RSP), F9
-	WORD $0x6ebb4529 // ushl v9.4s, v9.4s, v27.4s
-	WORD $0x6eaf84af // sub v15.4s, v5.4s, v15.4s
-	WORD $0x6eaa84bb // sub v27.4s, v5.4s, v10.4s
-	WORD $0x6ea56dea // umin v10.4s, v15.4s, v5.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa474f // ushl v15.4s, v26.4s, v10.4s
-	WORD $0x6ea56f6a // umin v10.4s, v27.4s, v5.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa470a // ushl v10.4s, v24.4s, v10.4s
-	WORD $0x4eaf1ef7 // orr v23.16b, v23.16b, v15.16b
-	WORD $0x4eaa1d2f // orr v15.16b, v9.16b, v10.16b
-	WORD $0x4f3f56ea // shl v10.4s, v23.4s, #31
-	WORD $0x4f3f55e9 // shl v9.4s, v15.4s, #31
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x6f3f05ef // ushr v15.4s, v15.4s, #1
-	WORD $0x4ea0a94a // cmlt v10.4s, v10.4s, #0
-	WORD $0x4ea0a929 // cmlt v9.4s, v9.4s, #0
-	WORD $0x6e2a1ef7 // eor v23.16b, v23.16b, v10.16b
-	WORD $0x6e291def // eor v15.16b, v15.16b, v9.16b
-	FLDPQ 896(R11), (F9, F10)
-	WORD $0x6ea56d29 // umin v9.4s, v9.4s, v5.4s
-	WORD $0x6ea946f7 // ushl v23.4s, v23.4s, v9.4s
-	WORD $0x6ea56d49 // umin v9.4s, v10.4s, v5.4s
-	WORD $0x6ea945ef // ushl v15.4s, v15.4s, v9.4s
-	FMOVD 8(R3), F9
-	WORD $0x4e07012a // tbl v10.16b, {v9.16b}, v7.16b
-	WORD $0x4e060129 // tbl v9.16b, {v9.16b}, v6.16b
-	WORD $0x4eaa1eea // orr v10.16b, v23.16b, v10.16b
-	WORD $0x4ea91de9 // orr v9.16b, v15.16b, v9.16b
-	FSTPQ (F10, F9), 32(R0)
-	WORD $0x4f285729 // shl v9.4s, v25.4s, #8
-	WORD $0x4f28560a // shl v10.4s, v16.4s, #8
-	WORD $0x4ea91ec9 // orr v9.16b, v22.16b, v9.16b
-	FMOVQ F9, 2208(RSP)
-	WORD $0x4eaa1ea9 // orr v9.16b, v21.16b, v10.16b
-	FMOVQ F9, 2112(RSP)
+	WORD $0x6eab468b // ushl v11.4s, v20.4s, v11.4s
+	WORD $0x4eb31f7b // orr v27.16b, v27.16b, v19.16b
+	WORD $0x4eab1f5a // orr v26.16b, v26.16b, v11.16b
+	WORD $0x4e211e13 // and v19.16b, v16.16b, v1.16b
+	WORD $0x4e211deb // and v11.16b, v15.16b, v1.16b
+	WORD $0x6ea66ef0 // umin v16.4s, v23.4s, v6.4s
+	FMOVQ 2016(RSP), F15
+	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
+	WORD $0x6ea66e5c // umin v28.4s, v18.4s, v6.4s
+	FMOVQ 2112(RSP), F15
+	WORD $0x6ebc45ef // ushl v15.4s, v15.4s, v28.4s
+	WORD $0x6eb784d7 // sub v23.4s, v6.4s, v23.4s
+	WORD $0x6eb284dc // sub v28.4s, v6.4s, v18.4s
+	WORD $0x6ea66ef2 // umin v18.4s, v23.4s, v6.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb24777 // ushl v23.4s, v27.4s, v18.4s
+	WORD $0x6ea66f92 // umin v18.4s, v28.4s, v6.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb24752 // ushl v18.4s, v26.4s, v18.4s
+	WORD $0x4eb71e10 // orr v16.16b, v16.16b, v23.16b
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x6f3f0617 // ushr v23.4s, v16.4s, #1
+	WORD $0x6f3f05f2 // ushr v18.4s, v15.4s, #1
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x6eb08550 // sub v16.4s, v10.4s, v16.4s
+	WORD $0x6eaf854f // sub v15.4s, v10.4s, v15.4s
+	WORD $0x6e301ef7 // eor v23.16b, v23.16b, v16.16b
+	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
+	FLDPQ 768(R11), (F15, F16)
+	WORD $0x6ea66def // umin v15.4s, v15.4s, v6.4s
+	WORD $0x6eaf46f7 // ushl v23.4s, v23.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
+	WORD $0x6eaf4652 // ushl v18.4s, v18.4s, v15.4s
+	FMOVD 8(R3), F15
+	WORD $0x4e0801f0 // tbl v16.16b, {v15.16b}, v8.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4eb01ef0 // orr v16.16b, v23.16b, v16.16b
+	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+	FSTPQ (F16, F15), 32(R0)
+	WORD $0x4f28572f // shl v15.4s, v25.4s, #8
+	WORD $0x4f285710 // shl v16.4s, v24.4s, #8
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	FMOVQ F15, 2240(RSP)
+	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	FMOVQ F14, 2176(RSP)
 	MOVWU 192(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F15
 	MOVWU 196(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e89394f // zip1 v15.4s, v10.4s, v9.4s
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39f0 // zip1 v16.4s, v15.4s, v14.4s
 	MOVWU 200(R11), R16
-	FMOVS (R10)(R16<<2), F10
+	FMOVS (R10)(R16<<2), F15
 	MOVWU 204(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec939ea // zip1 v10.2d, v15.2d, v9.2d
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39ee // zip1 v14.4s, v15.4s, v14.4s
+	WORD $0x4ece3a12 // zip1 v18.2d, v16.2d, v14.2d
 	MOVWU 208(R11), R16
 	FMOVS (R10)(R16<<2), F15
 	MOVWU 212(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e8939f0 // zip1 v16.4s, v15.4s, v9.4s
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39f0 // zip1 v16.4s, v15.4s, v14.4s
 	MOVWU 216(R11), R16
 	FMOVS (R10)(R16<<2), F15
 	MOVWU 220(R11), R16
-	FMOVS (R10)(R16<<2), F9
-	WORD $0x4e8939e9 // zip1 v9.4s, v15.4s, v9.4s
-	WORD $0x4ec93a09 // zip1 v9.2d, v16.2d, v9.2d
-	FLDPQ 1088(R11), (F22, F21)
-	FMOVQ 2288(RSP), F15
-	WORD $0x6f3805f0 // ushr v16.4s, v15.4s, #8
-	FMOVQ 2272(RSP), F15
-	WORD $0x6f3805ef // ushr v15.4s, v15.4s, #8
-	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
-	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
-	WORD $0x6eb086d8 // sub v24.4s, v22.4s, v16.4s
-	WORD $0x6eaf86b7 // sub v23.4s, v21.4s, v15.4s
-	FMOVQ 2240(RSP), F15
-	WORD $0x6eaf46d6 // ushl v22.4s, v22.4s, v15.4s
-	FMOVQ 2224(RSP), F15
-	WORD $0x6eaf46b5 // ushl v21.4s, v21.4s, v15.4s
-	FMOVQ 2288(RSP), F15
-	WORD $0x6f2c05f0 // ushr v16.4s, v15.4s, #20
-	FMOVQ 2272(RSP), F15
-	WORD $0x6f2c05ef // ushr v15.4s, v15.4s, #20
-	WORD $0x4eb09ed0 // mul v16.4s, v22.4s, v16.4s
-	WORD $0x4eaf9eaf // mul v15.4s, v21.4s, v15.4s
-	WORD $0x6eb08716 // sub v22.4s, v24.4s, v16.4s
-	WORD $0x6eaf86f5 // sub v21.4s, v23.4s, v15.4s
-	WORD $0x4eb63510 // cmgt v16.4s, v8.4s, v22.4s
-	WORD $0x4eb5350f // cmgt v15.4s, v8.4s, v21.4s
-	WORD $0x4e4f5a17 // uzp2 v23.8h, v16.8h, v15.8h
-	WORD $0x4e231ef7 // and v23.16b, v23.16b, v3.16b
-	WORD $0x4e71bafb // addv h27, v23.8h
-	FMOVS F27, R16
-	FMOVQ 0(R14), F25
+	FMOVS (R10)(R16<<2), F14
+	WORD $0x4e8e39ee // zip1 v14.4s, v15.4s, v14.4s
+	WORD $0x4ece3a11 // zip1 v17.2d, v16.2d, v14.2d
+	FLDPQ 960(R11), (F23, F16)
+	FMOVQ 2416(RSP), F14
+	WORD $0x6f3805cf // ushr v15.4s, v14.4s, #8
+	WORD $0x6f3806ce // ushr v14.4s, v22.4s, #8
+	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
+	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
+	WORD $0x6eaf86f9 // sub v25.4s, v23.4s, v15.4s
+	WORD $0x6eae8618 // sub v24.4s, v16.4s, v14.4s
+	FMOVQ 2336(RSP), F14
+	WORD $0x6eae46f7 // ushl v23.4s, v23.4s, v14.4s
+	FMOVQ 2320(RSP), F14
+	WORD $0x6eae4610 // ushl v16.4s, v16.4s, v14.4s
+	FMOVQ 2416(RSP), F14
+	WORD $0x6f2c05cf // ushr v15.4s, v14.4s, #20
+	WORD $0x6f2c06ce // ushr v14.4s, v22.4s, #20
+	WORD $0x4eaf9eef // mul v15.4s, v23.4s, v15.4s
+	WORD $0x4eae9e0e // mul v14.4s, v16.4s, v14.4s
+	WORD $0x6eaf8737 // sub v23.4s, v25.4s, v15.4s
+	WORD $0x6eae8710 // sub v16.4s, v24.4s, v14.4s
+	WORD $0x4eb7352f // cmgt v15.4s, v9.4s, v23.4s
+	WORD $0x4eb0352e // cmgt v14.4s, v9.4s, v16.4s
+	WORD $0x4e4e59f8 // uzp2 v24.8h, v15.8h, v14.8h
+	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
+	WORD $0x4e71bb1c // addv h28, v24.8h
+	FMOVS F28, R16
+	FMOVQ 0(R14), F26
 	ADD R16<<5, R2, R16
-	FLDPQ 0(R16), (F24, F23)
-	WORD $0x4e18033a // tbl v26.16b, {v25.16b}, v24.16b
-	WORD $0x4e170339 // tbl v25.16b, {v25.16b}, v23.16b
-	WORD $0x4e205b77 // cnt v23.16b, v27.16b
-	FMOVS F23, R16
+	FLDPQ 0(R16), (F25, F24)
+	WORD $0x4e19035b // tbl v27.16b, {v26.16b}, v25.16b
+	WORD $0x4e18035a // tbl v26.16b, {v26.16b}, v24.16b
+	WORD $0x4e205b98 // cnt v24.16b, v28.16b
+	FMOVS F24, R16
 	ADD R16<<1, R14, R14
-	WORD $0x4f3056d8 // shl v24.4s, v22.4s, #16
-	WORD $0x4f3056b7 // shl v23.4s, v21.4s, #16
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4f305618 // shl v24.4s, v16.4s, #16
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
 	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
-	WORD $0x4eb91ef7 // orr v23.16b, v23.16b, v25.16b
-	WORD $0x6e761f10 // bsl v16.16b, v24.16b, v22.16b
-	WORD $0x6e751eef // bsl v15.16b, v23.16b, v21.16b
-	FSTPQ (F16, F15), 1088(R11)
-	FMOVD 16(R11), F21
-	WORD $0x4e0702b8 // tbl v24.16b, {v21.16b}, v7.16b
-	WORD $0x4e0602b7 // tbl v23.16b, {v21.16b}, v6.16b
-	FLDPQ 576(R11), (F21, F22)
-	WORD $0x6ea56eb5 // umin v21.4s, v21.4s, v5.4s
-	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
-	WORD $0x6ea56ed5 // umin v21.4s, v22.4s, v5.4s
-	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
-	FLDPQ 704(R11), (F22, F21)
-	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
-	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
-	WORD $0x4eb81e10 // orr v16.16b, v16.16b, v24.16b
-	WORD $0x4eb71def // orr v15.16b, v15.16b, v23.16b
-	FSTPQ (F16, F15), 128(R11)
-	FMOVQ 2288(RSP), F15
-	WORD $0x4e221dfa // and v26.16b, v15.16b, v2.16b
-	FMOVQ 2272(RSP), F15
-	WORD $0x4e221df9 // and v25.16b, v15.16b, v2.16b
-	WORD $0x4e211f4f // and v15.16b, v26.16b, v1.16b
-	FMOVQ F15, 1936(RSP)
-	WORD $0x4e211f2f // and v15.16b, v25.16b, v1.16b
-	FMOVQ F15, 1824(RSP)
+	WORD $0x6e771f2f // bsl v15.16b, v25.16b, v23.16b
+	WORD $0x6e701f0e // bsl v14.16b, v24.16b, v16.16b
+	FSTPQ (F15, F14), 960(R11)
+	FMOVD 16(R11), F16
+	WORD $0x4e080219 // tbl v25.16b, {v16.16b}, v8.16b
+	WORD $0x4e070218 // tbl v24.16b, {v16.16b}, v7.16b
+	FLDPQ 576(R11), (F16, F23)
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6eb04739 // ushl v25.4s, v25.4s, v16.4s
+	WORD $0x6ea66ef0 // umin v16.4s, v23.4s, v6.4s
+	WORD $0x6eb04718 // ushl v24.4s, v24.4s, v16.4s
+	FLDPQ 704(R11), (F23, F16)
+	WORD $0x4e371def // and v15.16b, v15.16b, v23.16b
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x4eb91def // orr v15.16b, v15.16b, v25.16b
+	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
+	FSTPQ (F15, F14), 128(R11)
+	FMOVQ 2416(RSP), F14
+	WORD $0x4e231dda // and v26.16b, v14.16b, v3.16b
+	WORD $0x4e231ed9 // and v25.16b, v22.16b, v3.16b
+	WORD $0x4e221f4e // and v14.16b, v26.16b, v2.16b
+	FMOVQ F14, 2000(RSP)
+	WORD $0x4e221f2e // and v14.16b, v25.16b, v2.16b
+	FMOVQ F14, 1872(RSP)
 	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
 	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
-	WORD $0x4eae8716 // add v22.4s, v24.4s, v14.4s
-	WORD $0x4ead86f5 // add v21.4s, v23.4s, v13.4s
-	WORD $0x4f3a56dd // shl v29.4s, v22.4s, #26
-	WORD $0x4f3a56bc // shl v28.4s, v21.4s, #26
+	WORD $0x4ead870e // add v14.4s, v24.4s, v13.4s
+	WORD $0x4eac86f6 // add v22.4s, v23.4s, v12.4s
+	WORD $0x4f3a55dd // shl v29.4s, v14.4s, #26
+	WORD $0x4f3a56dc // shl v28.4s, v22.4s, #26
 	WORD $0x4e5c5baf // uzp2 v15.8h, v29.8h, v28.8h
 	WORD $0x4e60a9ef // cmlt v15.8h, v15.8h, #0
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
+	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
 	WORD $0x4e71b9fb // addv h27, v15.8h
 	FMOVS F27, R16
 	FLDPQ 0(R13), (F30, F31)
 	ADD R16<<5, R1, R16
 	FLDPQ 0(R16), (F16, F15)
+	FMOVQ F15, 1568(RSP)
 	WORD $0x4e1023d0 // tbl v16.16b, {v30.16b, v31.16b}, v16.16b
+	FMOVQ 1568(RSP), F15
 	WORD $0x4e0f23cf // tbl v15.16b, {v30.16b, v31.16b}, v15.16b
 	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
-	FMOVQ 2016(RSP), F29
+	FMOVQ 2080(RSP), F29
 	WORD $0x6efe1fb0 // bif v16.16b, v29.16b, v30.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e8f // bif v15.16b, v20.16b, v28.16b
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 2464(RSP), F28
+	WORD $0x6efd1f8f // bif v15.16b, v28.16b, v29.16b
 	WORD $0x4e205b7b // cnt v27.16b, v27.16b
 	FMOVS F27, R16
 	ADD R16<<2, R13, R13
-	WORD $0x6ea56ddc // umin v28.4s, v14.4s, v5.4s
-	FMOVQ 2016(RSP), F27
-	WORD $0x6ebc477b // ushl v27.4s, v27.4s, v28.4s
-	WORD $0x6ea56dbc // umin v28.4s, v13.4s, v5.4s
-	WORD $0x6ebc4694 // ushl v20.4s, v20.4s, v28.4s
-	WORD $0x6eae84ae // sub v14.4s, v5.4s, v14.4s
-	WORD $0x6ead84bc // sub v28.4s, v5.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead460e // ushl v14.4s, v16.4s, v13.4s
-	WORD $0x6ea56f8d // umin v13.4s, v28.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead45ed // ushl v13.4s, v15.4s, v13.4s
-	WORD $0x4eae1f7c // orr v28.16b, v27.16b, v14.16b
-	WORD $0x4ead1e9b // orr v27.16b, v20.16b, v13.16b
-	WORD $0x4e201ece // and v14.16b, v22.16b, v0.16b
-	WORD $0x4e201ead // and v13.16b, v21.16b, v0.16b
-	WORD $0x6ea56f15 // umin v21.4s, v24.4s, v5.4s
-	FMOVQ 1936(RSP), F20
-	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
-	WORD $0x6ea56ef6 // umin v22.4s, v23.4s, v5.4s
-	FMOVQ 1824(RSP), F20
-	WORD $0x6eb64694 // ushl v20.4s, v20.4s, v22.4s
-	WORD $0x6eb884b6 // sub v22.4s, v5.4s, v24.4s
-	WORD $0x6eb784b8 // sub v24.4s, v5.4s, v23.4s
-	WORD $0x6ea56ed6 // umin v22.4s, v22.4s, v5.4s
-	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
-	WORD $0x6eb64797 // ushl v23.4s, v28.4s, v22.4s
-	WORD $0x6ea56f16 // umin v22.4s, v24.4s, v5.4s
-	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
-	WORD $0x6eb64776 // ushl v22.4s, v27.4s, v22.4s
-	WORD $0x4eb71eb7 // orr v23.16b, v21.16b, v23.16b
-	WORD $0x4eb61e96 // orr v22.16b, v20.16b, v22.16b
-	WORD $0x4f3f56f5 // shl v21.4s, v23.4s, #31
-	WORD $0x4f3f56d4 // shl v20.4s, v22.4s, #31
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x6f3f06d6 // ushr v22.4s, v22.4s, #1
-	WORD $0x4ea0aab5 // cmlt v21.4s, v21.4s, #0
-	WORD $0x4ea0aa94 // cmlt v20.4s, v20.4s, #0
-	WORD $0x6e351ef7 // eor v23.16b, v23.16b, v21.16b
-	WORD $0x6e341ed6 // eor v22.16b, v22.16b, v20.16b
-	FLDPQ 896(R11), (F20, F21)
-	WORD $0x6ea56e94 // umin v20.4s, v20.4s, v5.4s
-	WORD $0x6eb446f7 // ushl v23.4s, v23.4s, v20.4s
-	WORD $0x6ea56eb4 // umin v20.4s, v21.4s, v5.4s
-	WORD $0x6eb446d6 // ushl v22.4s, v22.4s, v20.4s
-	FMOVD 16(R3), F20
-	WORD $0x4e070295 // tbl v21.16b, {v20.16b}, v7.16b
-	WORD $0x4e060294 // tbl v20.16b, {v20.16b}, v6.16b
-	WORD $0x4eb51ef5 // orr v21.16b, v23.16b, v21.16b
-	WORD $0x4eb41ed4 // orr v20.16b, v22.16b, v20.16b
-	FSTPQ (F21, F20), 64(R0)
-	WORD $0x4f305756 // shl v22.4s, v26.4s, #16
-	WORD $0x4f305735 // shl v21.4s, v25.4s, #16
-	FMOVQ 2208(RSP), F20
-	WORD $0x4eb61e94 // orr v20.16b, v20.16b, v22.16b
-	FMOVQ F20, 2192(RSP)
-	FMOVQ 2112(RSP), F20
-	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ F20, 2096(RSP)
+	WORD $0x6ea66dbc // umin v28.4s, v13.4s, v6.4s
+	FMOVQ 2080(RSP), F27
+	WORD $0x6ebc477c // ushl v28.4s, v27.4s, v28.4s
+	WORD $0x6ea66d9d // umin v29.4s, v12.4s, v6.4s
+	FMOVQ 2464(RSP), F27
+	WORD $0x6ebd477b // ushl v27.4s, v27.4s, v29.4s
+	WORD $0x6ead84cd // sub v13.4s, v6.4s, v13.4s
+	WORD $0x6eac84dd // sub v29.4s, v6.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6eac460d // ushl v13.4s, v16.4s, v12.4s
+	WORD $0x6ea66fac // umin v12.4s, v29.4s, v6.4s
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6eac45ec // ushl v12.4s, v15.4s, v12.4s
+	WORD $0x4ead1f9c // orr v28.16b, v28.16b, v13.16b
+	WORD $0x4eac1f7b // orr v27.16b, v27.16b, v12.16b
+	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
+	WORD $0x4e211ecd // and v13.16b, v22.16b, v1.16b
+	WORD $0x6ea66f16 // umin v22.4s, v24.4s, v6.4s
+	FMOVQ 2000(RSP), F12
+	WORD $0x6eb64596 // ushl v22.4s, v12.4s, v22.4s
+	WORD $0x6ea66efd // umin v29.4s, v23.4s, v6.4s
+	FMOVQ 1872(RSP), F12
+	WORD $0x6ebd458c // ushl v12.4s, v12.4s, v29.4s
+	WORD $0x6eb884d8 // sub v24.4s, v6.4s, v24.4s
+	WORD $0x6eb784dd // sub v29.4s, v6.4s, v23.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74798 // ushl v24.4s, v28.4s, v23.4s
+	WORD $0x6ea66fb7 // umin v23.4s, v29.4s, v6.4s
+	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
+	WORD $0x6eb74777 // ushl v23.4s, v27.4s, v23.4s
+	WORD $0x4eb81ed6 // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb71d8c // orr v12.16b, v12.16b, v23.16b
+	WORD $0x6f3f06d8 // ushr v24.4s, v22.4s, #1
+	WORD $0x6f3f0597 // ushr v23.4s, v12.4s, #1
+	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x6eb68556 // sub v22.4s, v10.4s, v22.4s
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6e361f18 // eor v24.16b, v24.16b, v22.16b
+	WORD $0x6e2c1ef7 // eor v23.16b, v23.16b, v12.16b
+	FLDPQ 768(R11), (F12, F22)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac4718 // ushl v24.4s, v24.4s, v12.4s
+	WORD $0x6ea66ecc // umin v12.4s, v22.4s, v6.4s
+	WORD $0x6eac46f7 // ushl v23.4s, v23.4s, v12.4s
+	FMOVD 16(R3), F12
+	WORD $0x4e080196 // tbl v22.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4eb61f16 // orr v22.16b, v24.16b, v22.16b
+	WORD $0x4eac1eec // orr v12.16b, v23.16b, v12.16b
+	FSTPQ (F22, F12), 64(R0)
+	WORD $0x4f305757 // shl v23.4s, v26.4s, #16
+	WORD $0x4f305736 // shl v22.4s, v25.4s, #16
+	FMOVQ 2240(RSP), F12
+	WORD $0x4eb71d8c // orr v12.16b, v12.16b, v23.16b
+	FMOVQ F12, 2272(RSP)
+	FMOVQ 2176(RSP), F12
+	WORD $0x4eb61d8c // orr v12.16b, v12.16b, v22.16b
+	FMOVQ F12, 2208(RSP)
 	MOVWU 224(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F22
 	MOVWU 228(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab6 // zip1 v22.4s, v21.4s, v20.4s
+	FMOVS (R10)(R16<<2), F12
+	WORD $0x4e8c3ad7 // zip1 v23.4s, v22.4s, v12.4s
 	MOVWU 232(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F22
 	MOVWU 236(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab4 // zip1 v20.4s, v21.4s, v20.4s
-	WORD $0x4ed43ad6 // zip1 v22.2d, v22.2d, v20.2d
+	FMOVS (R10)(R16<<2), F12
+	WORD $0x4e8c3acc // zip1 v12.4s, v22.4s, v12.4s
+	WORD $0x4ecc3aec // zip1 v12.2d, v23.2d, v12.2d
 	MOVWU 240(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F23
 	MOVWU 244(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab7 // zip1 v23.4s, v21.4s, v20.4s
+	FMOVS (R10)(R16<<2), F22
+	WORD $0x4e963af8 // zip1 v24.4s, v23.4s, v22.4s
 	MOVWU 248(R11), R16
-	FMOVS (R10)(R16<<2), F21
+	FMOVS (R10)(R16<<2), F23
 	MOVWU 252(R11), R16
-	FMOVS (R10)(R16<<2), F20
-	WORD $0x4e943ab4 // zip1 v20.4s, v21.4s, v20.4s
-	WORD $0x4ed43af5 // zip1 v21.2d, v23.2d, v20.2d
-	FLDPQ 1152(R11), (F25, F24)
-	WORD $0x6f380677 // ushr v23.4s, v19.4s, #8
-	WORD $0x6f380654 // ushr v20.4s, v18.4s, #8
-	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x6eb7873b // sub v27.4s, v25.4s, v23.4s
-	WORD $0x6eb4871a // sub v26.4s, v24.4s, v20.4s
-	FMOVQ 2240(RSP), F20
-	WORD $0x6eb44739 // ushl v25.4s, v25.4s, v20.4s
-	FMOVQ 2224(RSP), F20
-	WORD $0x6eb44718 // ushl v24.4s, v24.4s, v20.4s
-	WORD $0x6f2c0677 // ushr v23.4s, v19.4s, #20
-	WORD $0x6f2c0654 // ushr v20.4s, v18.4s, #20
-	WORD $0x4eb79f37 // mul v23.4s, v25.4s, v23.4s
-	WORD $0x4eb49f14 // mul v20.4s, v24.4s, v20.4s
-	WORD $0x6eb78779 // sub v25.4s, v27.4s, v23.4s
-	WORD $0x6eb48758 // sub v24.4s, v26.4s, v20.4s
-	WORD $0x4eb93517 // cmgt v23.4s, v8.4s, v25.4s
-	WORD $0x4eb83514 // cmgt v20.4s, v8.4s, v24.4s
-	WORD $0x4e545afa // uzp2 v26.8h, v23.8h, v20.8h
-	WORD $0x4e231f5a // and v26.16b, v26.16b, v3.16b
+	FMOVS (R10)(R16<<2), F22
+	WORD $0x4e963af6 // zip1 v22.4s, v23.4s, v22.4s
+	WORD $0x4ed63b16 // zip1 v22.2d, v24.2d, v22.2d
+	FMOVQ F22, 2432(RSP)
+	FLDPQ 1024(R11), (F26, F24)
+	WORD $0x6f3806b7 // ushr v23.4s, v21.4s, #8
+	FMOVQ 2304(RSP), F22
+	WORD $0x6f3806d6 // ushr v22.4s, v22.4s, #8
+	WORD $0x4e251ef7 // and v23.16b, v23.16b, v5.16b
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x6eb78757 // sub v23.4s, v26.4s, v23.4s
+	WORD $0x6eb68716 // sub v22.4s, v24.4s, v22.4s
+	FMOVQ 2336(RSP), F25
+	WORD $0x6eb9475b // ushl v27.4s, v26.4s, v25.4s
+	FMOVQ 2320(RSP), F25
+	WORD $0x6eb9471a // ushl v26.4s, v24.4s, v25.4s
+	WORD $0x6f2c06b9 // ushr v25.4s, v21.4s, #20
+	FMOVQ 2304(RSP), F24
+	WORD $0x6f2c0718 // ushr v24.4s, v24.4s, #20
+	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
+	WORD $0x4eb89f58 // mul v24.4s, v26.4s, v24.4s
+	WORD $0x6eb986f9 // sub v25.4s, v23.4s, v25.4s
+	WORD $0x6eb886d8 // sub v24.4s, v22.4s, v24.4s
+	WORD $0x4eb93537 // cmgt v23.4s, v9.4s, v25.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4e565afa // uzp2 v26.8h, v23.8h, v22.8h
+	WORD $0x4e241f5a // and v26.16b, v26.16b, v4.16b
 	WORD $0x4e71bb5e // addv h30, v26.8h
 	FMOVS F30, R16
 	FMOVQ 0(R14), F28
@@ -4908,134 +5005,139 @@ mixed_52:
 	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x6e791f77 // bsl v23.16b, v27.16b, v25.16b
-	WORD $0x6e781f54 // bsl v20.16b, v26.16b, v24.16b
-	FSTPQ (F23, F20), 1152(R11)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	FSTPQ (F23, F22), 1024(R11)
 	FMOVD 24(R11), F24
-	WORD $0x4e07031b // tbl v27.16b, {v24.16b}, v7.16b
-	WORD $0x4e06031a // tbl v26.16b, {v24.16b}, v6.16b
+	WORD $0x4e08031b // tbl v27.16b, {v24.16b}, v8.16b
+	WORD $0x4e07031a // tbl v26.16b, {v24.16b}, v7.16b
 	FLDPQ 576(R11), (F24, F25)
-	WORD $0x6ea56f18 // umin v24.4s, v24.4s, v5.4s
+	WORD $0x6ea66f18 // umin v24.4s, v24.4s, v6.4s
 	WORD $0x6eb8477b // ushl v27.4s, v27.4s, v24.4s
-	WORD $0x6ea56f38 // umin v24.4s, v25.4s, v5.4s
+	WORD $0x6ea66f38 // umin v24.4s, v25.4s, v6.4s
 	WORD $0x6eb8475a // ushl v26.4s, v26.4s, v24.4s
 	FLDPQ 704(R11), (F25, F24)
 	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
-	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x4ebb1ef7 // orr v23.16b, v23.16b, v27.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	FSTPQ (F23, F20), 160(R11)
-	WORD $0x4e221e78 // and v24.16b, v19.16b, v2.16b
-	WORD $0x4e221e57 // and v23.16b, v18.16b, v2.16b
-	WORD $0x4e211f12 // and v18.16b, v24.16b, v1.16b
-	FMOVQ F18, 1920(RSP)
-	WORD $0x4e211ef2 // and v18.16b, v23.16b, v1.16b
-	FMOVQ F18, 1840(RSP)
-	WORD $0x6f3d0714 // ushr v20.4s, v24.4s, #3
-	WORD $0x6f3d06f3 // ushr v19.4s, v23.4s, #3
-	WORD $0x4eac8692 // add v18.4s, v20.4s, v12.4s
-	FMOVQ F18, 2352(RSP)
-	WORD $0x4eab8672 // add v18.4s, v19.4s, v11.4s
-	FMOVQ 2352(RSP), F25
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	FSTPQ (F23, F22), 160(R11)
+	WORD $0x4e231eb8 // and v24.16b, v21.16b, v3.16b
+	FMOVQ 2304(RSP), F21
+	WORD $0x4e231eb7 // and v23.16b, v21.16b, v3.16b
+	WORD $0x4e221f15 // and v21.16b, v24.16b, v2.16b
+	FMOVQ F21, 2048(RSP)
+	WORD $0x4e221ef5 // and v21.16b, v23.16b, v2.16b
+	FMOVQ F21, 1936(RSP)
+	WORD $0x6f3d0716 // ushr v22.4s, v24.4s, #3
+	WORD $0x6f3d06f5 // ushr v21.4s, v23.4s, #3
+	WORD $0x4eb386d9 // add v25.4s, v22.4s, v19.4s
+	FMOVQ F25, 1440(RSP)
+	WORD $0x4eab86b9 // add v25.4s, v21.4s, v11.4s
+	FMOVQ F25, 2352(RSP)
+	FMOVQ 1440(RSP), F25
 	WORD $0x4f3a573c // shl v28.4s, v25.4s, #26
-	WORD $0x4f3a565b // shl v27.4s, v18.4s, #26
+	FMOVQ 2352(RSP), F25
+	WORD $0x4f3a573b // shl v27.4s, v25.4s, #26
 	WORD $0x4e5b5b99 // uzp2 v25.8h, v28.8h, v27.8h
 	WORD $0x4e60ab39 // cmlt v25.8h, v25.8h, #0
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3a // addv h26, v25.8h
 	FMOVS F26, R16
 	FLDPQ 0(R13), (F30, F31)
 	ADD R16<<5, R1, R16
 	FLDPQ 0(R16), (F25, F29)
-	FMOVQ F25, 2320(RSP)
-	FMOVQ F29, 1648(RSP)
-	FMOVQ 2320(RSP), F25
+	FMOVQ F25, 1664(RSP)
+	FMOVQ F29, 1552(RSP)
+	FMOVQ 1664(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
-	FMOVQ F25, 2304(RSP)
-	FMOVQ 1648(RSP), F25
+	FMOVQ F25, 1824(RSP)
+	FMOVQ 1552(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
 	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
-	FMOVQ 1744(RSP), F29
-	FMOVQ 2304(RSP), F28
+	FMOVQ 1728(RSP), F29
+	FMOVQ 1824(RSP), F28
 	WORD $0x6efe1fbc // bif v28.16b, v29.16b, v30.16b
-	FMOVQ F28, 2000(RSP)
+	FMOVQ F28, 2144(RSP)
 	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
-	WORD $0x6efb1e39 // bif v25.16b, v17.16b, v27.16b
-	FMOVQ F25, 2336(RSP)
+	WORD $0x6efb1e99 // bif v25.16b, v20.16b, v27.16b
+	FMOVQ F25, 1472(RSP)
 	WORD $0x4e205b59 // cnt v25.16b, v26.16b
 	FMOVS F25, R16
 	ADD R16<<2, R13, R13
-	WORD $0x6ea56d9a // umin v26.4s, v12.4s, v5.4s
-	FMOVQ 1744(RSP), F25
+	WORD $0x6ea66e7a // umin v26.4s, v19.4s, v6.4s
+	FMOVQ 1728(RSP), F25
 	WORD $0x6eba4739 // ushl v25.4s, v25.4s, v26.4s
-	WORD $0x6ea56d7a // umin v26.4s, v11.4s, v5.4s
-	WORD $0x6eba4631 // ushl v17.4s, v17.4s, v26.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84bb // sub v27.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 2000(RSP), F11
-	WORD $0x6eac457a // ushl v26.4s, v11.4s, v12.4s
-	WORD $0x6ea56f6b // umin v11.4s, v27.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 2336(RSP), F11
-	WORD $0x6eac456b // ushl v11.4s, v11.4s, v12.4s
+	WORD $0x6ea66d7a // umin v26.4s, v11.4s, v6.4s
+	WORD $0x6eba4694 // ushl v20.4s, v20.4s, v26.4s
+	WORD $0x6eb384d3 // sub v19.4s, v6.4s, v19.4s
+	WORD $0x6eab84db // sub v27.4s, v6.4s, v11.4s
+	WORD $0x6ea66e6b // umin v11.4s, v19.4s, v6.4s
+	WORD $0x6ea0b973 // neg v19.4s, v11.4s
+	FMOVQ 2144(RSP), F11
+	WORD $0x6eb3457a // ushl v26.4s, v11.4s, v19.4s
+	WORD $0x6ea66f6b // umin v11.4s, v27.4s, v6.4s
+	WORD $0x6ea0b973 // neg v19.4s, v11.4s
+	FMOVQ 1472(RSP), F11
+	WORD $0x6eb3456b // ushl v11.4s, v11.4s, v19.4s
 	WORD $0x4eba1f3a // orr v26.16b, v25.16b, v26.16b
-	WORD $0x4eab1e39 // orr v25.16b, v17.16b, v11.16b
+	WORD $0x4eab1e99 // orr v25.16b, v20.16b, v11.16b
+	FMOVQ 1440(RSP), F11
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	FMOVQ F11, 2400(RSP)
 	FMOVQ 2352(RSP), F11
-	WORD $0x4e201d6c // and v12.16b, v11.16b, v0.16b
-	WORD $0x4e201e4b // and v11.16b, v18.16b, v0.16b
-	WORD $0x6ea56e92 // umin v18.4s, v20.4s, v5.4s
-	FMOVQ 1920(RSP), F17
-	WORD $0x6eb24632 // ushl v18.4s, v17.4s, v18.4s
-	WORD $0x6ea56e7b // umin v27.4s, v19.4s, v5.4s
-	FMOVQ 1840(RSP), F17
-	WORD $0x6ebb4631 // ushl v17.4s, v17.4s, v27.4s
-	WORD $0x6eb484b4 // sub v20.4s, v5.4s, v20.4s
-	WORD $0x6eb384bb // sub v27.4s, v5.4s, v19.4s
-	WORD $0x6ea56e93 // umin v19.4s, v20.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34754 // ushl v20.4s, v26.4s, v19.4s
-	WORD $0x6ea56f73 // umin v19.4s, v27.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34733 // ushl v19.4s, v25.4s, v19.4s
-	WORD $0x4eb41e54 // orr v20.16b, v18.16b, v20.16b
-	WORD $0x4eb31e33 // orr v19.16b, v17.16b, v19.16b
-	WORD $0x4f3f5692 // shl v18.4s, v20.4s, #31
-	WORD $0x4f3f5671 // shl v17.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0aa52 // cmlt v18.4s, v18.4s, #0
-	WORD $0x4ea0aa31 // cmlt v17.4s, v17.4s, #0
-	WORD $0x6e321e94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x6e311e73 // eor v19.16b, v19.16b, v17.16b
-	FLDPQ 896(R11), (F17, F18)
-	WORD $0x6ea56e31 // umin v17.4s, v17.4s, v5.4s
-	WORD $0x6eb14694 // ushl v20.4s, v20.4s, v17.4s
-	WORD $0x6ea56e51 // umin v17.4s, v18.4s, v5.4s
-	WORD $0x6eb14673 // ushl v19.4s, v19.4s, v17.4s
-	FMOVD 24(R3), F17
-	WORD $0x4e070232 // tbl v18.16b, {v17.16b}, v7.16b
-	WORD $0x4e060231 // tbl v17.16b, {v17.16b}, v6.16b
-	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
-	WORD $0x4eb11e71 // orr v17.16b, v19.16b, v17.16b
-	FSTPQ (F18, F17), 96(R0)
-	WORD $0x4f385713 // shl v19.4s, v24.4s, #24
-	WORD $0x4f3856f2 // shl v18.4s, v23.4s, #24
-	FMOVQ 2192(RSP), F17
-	WORD $0x4eb31e37 // orr v23.16b, v17.16b, v19.16b
-	FMOVQ 2096(RSP), F17
-	WORD $0x4eb21e32 // orr v18.16b, v17.16b, v18.16b
-	FLDPQ 0(R4), (F20, F19)
-	FMOVQ 32(R25), F17
-	WORD $0x4e1102f7 // tbl v23.16b, {v23.16b}, v17.16b
-	FMOVQ 32(R25), F17
-	WORD $0x4e110251 // tbl v17.16b, {v18.16b}, v17.16b
-	WORD $0x4e913af2 // zip1 v18.4s, v23.4s, v17.4s
-	WORD $0x4e917af1 // zip2 v17.4s, v23.4s, v17.4s
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x6ea66ed4 // umin v20.4s, v22.4s, v6.4s
+	FMOVQ 2048(RSP), F19
+	WORD $0x6eb44674 // ushl v20.4s, v19.4s, v20.4s
+	WORD $0x6ea66ebb // umin v27.4s, v21.4s, v6.4s
+	FMOVQ 1936(RSP), F19
+	WORD $0x6ebb4673 // ushl v19.4s, v19.4s, v27.4s
+	WORD $0x6eb684d6 // sub v22.4s, v6.4s, v22.4s
+	WORD $0x6eb584db // sub v27.4s, v6.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54756 // ushl v22.4s, v26.4s, v21.4s
+	WORD $0x6ea66f75 // umin v21.4s, v27.4s, v6.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54735 // ushl v21.4s, v25.4s, v21.4s
+	WORD $0x4eb61e94 // orr v20.16b, v20.16b, v22.16b
+	WORD $0x4eb51e73 // orr v19.16b, v19.16b, v21.16b
+	WORD $0x6f3f0696 // ushr v22.4s, v20.4s, #1
+	WORD $0x6f3f0675 // ushr v21.4s, v19.4s, #1
+	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
+	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
+	WORD $0x6eb48554 // sub v20.4s, v10.4s, v20.4s
+	WORD $0x6eb38553 // sub v19.4s, v10.4s, v19.4s
+	WORD $0x6e341ed6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x6e331eb5 // eor v21.16b, v21.16b, v19.16b
+	FLDPQ 768(R11), (F19, F20)
+	WORD $0x6ea66e73 // umin v19.4s, v19.4s, v6.4s
+	WORD $0x6eb346d6 // ushl v22.4s, v22.4s, v19.4s
+	WORD $0x6ea66e93 // umin v19.4s, v20.4s, v6.4s
+	WORD $0x6eb346b5 // ushl v21.4s, v21.4s, v19.4s
+	FMOVD 24(R3), F19
+	WORD $0x4e080274 // tbl v20.16b, {v19.16b}, v8.16b
+	WORD $0x4e070273 // tbl v19.16b, {v19.16b}, v7.16b
+	WORD $0x4eb41ed4 // orr v20.16b, v22.16b, v20.16b
+	WORD $0x4eb31eb3 // orr v19.16b, v21.16b, v19.16b
+	FSTPQ (F20, F19), 96(R0)
+	WORD $0x4f385715 // shl v21.4s, v24.4s, #24
+	WORD $0x4f3856f4 // shl v20.4s, v23.4s, #24
+	FMOVQ 2272(RSP), F19
+	WORD $0x4eb51e77 // orr v23.16b, v19.16b, v21.16b
+	FMOVQ 2208(RSP), F19
+	WORD $0x4eb41e74 // orr v20.16b, v19.16b, v20.16b
+	FLDPQ 0(R4), (F22, F21)
+	FMOVQ 32(R25), F19
+	WORD $0x4e1302f7 // tbl v23.16b, {v23.16b}, v19.16b
+	FMOVQ 32(R25), F19
+	WORD $0x4e130293 // tbl v19.16b, {v20.16b}, v19.16b
+	WORD $0x4e933af4 // zip1 v20.4s, v23.4s, v19.4s
+	WORD $0x4e937af3 // zip2 v19.4s, v23.4s, v19.4s
 	FMOVQ 64(R25), F23
-	WORD $0x4e371e58 // and v24.16b, v18.16b, v23.16b
+	WORD $0x4e371e98 // and v24.16b, v20.16b, v23.16b
 	FMOVQ 64(R25), F23
-	WORD $0x4e371e3a // and v26.16b, v17.16b, v23.16b
+	WORD $0x4e371e7a // and v26.16b, v19.16b, v23.16b
 	FMOVQ 80(R25), F23
 	WORD $0x4e371f18 // and v24.16b, v24.16b, v23.16b
 	FMOVQ 48(R25), F23
@@ -5044,97 +5146,97 @@ mixed_52:
 	WORD $0x4e371f58 // and v24.16b, v26.16b, v23.16b
 	FMOVQ 48(R25), F23
 	WORD $0x4e1802f7 // tbl v23.16b, {v23.16b}, v24.16b
-	WORD $0x6e320f32 // uqadd v18.16b, v25.16b, v18.16b
-	WORD $0x6e310ef7 // uqadd v23.16b, v23.16b, v17.16b
-	FMOVQ 96(R25), F17
-	WORD $0x6e316e52 // umin v18.16b, v18.16b, v17.16b
-	FMOVQ 96(R25), F17
-	WORD $0x6e316ef1 // umin v17.16b, v23.16b, v17.16b
-	WORD $0x6e321698 // urhadd v24.16b, v20.16b, v18.16b
-	WORD $0x6e311677 // urhadd v23.16b, v19.16b, v17.16b
-	FLDPQ 0(R3), (F17, F18)
-	WORD $0x4f255631 // shl v17.4s, v17.4s, #5
-	WORD $0x4f255652 // shl v18.4s, v18.4s, #5
-	WORD $0x4e20aa31 // cmlt v17.16b, v17.16b, #0
-	WORD $0x6ef11f14 // bif v20.16b, v24.16b, v17.16b
-	WORD $0x4e20aa51 // cmlt v17.16b, v18.16b, #0
-	WORD $0x6ef11ef3 // bif v19.16b, v23.16b, v17.16b
-	FSTPQ (F20, F19), 0(R4)
-	FLDPQ 97(R15), (F20, F19)
-	FLDPQ 99(R15), (F18, F17)
-	WORD $0x6e321698 // urhadd v24.16b, v20.16b, v18.16b
-	WORD $0x6e311677 // urhadd v23.16b, v19.16b, v17.16b
-	FLDPQ 96(R15), (F20, F19)
-	FLDPQ 100(R15), (F18, F17)
-	WORD $0x6e321694 // urhadd v20.16b, v20.16b, v18.16b
-	WORD $0x6e311673 // urhadd v19.16b, v19.16b, v17.16b
-	FLDPQ 98(R15), (F18, F17)
-	WORD $0x6e321692 // urhadd v18.16b, v20.16b, v18.16b
-	WORD $0x6e311671 // urhadd v17.16b, v19.16b, v17.16b
-	WORD $0x6e321714 // urhadd v20.16b, v24.16b, v18.16b
-	WORD $0x6e3116f3 // urhadd v19.16b, v23.16b, v17.16b
-	FSTPQ (F20, F19), 96(R4)
-	FLDPQ 384(R11), (F18, F17)
-	WORD $0x6e326e94 // umin v20.16b, v20.16b, v18.16b
-	WORD $0x6e316e73 // umin v19.16b, v19.16b, v17.16b
-	FLDPQ 320(R11), (F18, F17)
-	WORD $0x6e322e94 // uqsub v20.16b, v20.16b, v18.16b
-	WORD $0x6e312e73 // uqsub v19.16b, v19.16b, v17.16b
-	FLDPQ 448(R11), (F18, F17)
-	WORD $0x4e321e98 // and v24.16b, v20.16b, v18.16b
-	WORD $0x4e311e77 // and v23.16b, v19.16b, v17.16b
-	FLDPQ 96(R3), (F18, F17)
-	WORD $0x4f255652 // shl v18.4s, v18.4s, #5
-	WORD $0x4f255634 // shl v20.4s, v17.4s, #5
-	FLDPQ 512(R11), (F17, F19)
-	WORD $0x4e20aa52 // cmlt v18.16b, v18.16b, #0
-	WORD $0x6e781e32 // bsl v18.16b, v17.16b, v24.16b
-	WORD $0x4e20aa91 // cmlt v17.16b, v20.16b, #0
-	WORD $0x6e771e71 // bsl v17.16b, v19.16b, v23.16b
-	FSTPQ (F18, F17), 32(R11)
+	WORD $0x6e340f34 // uqadd v20.16b, v25.16b, v20.16b
+	WORD $0x6e330ef7 // uqadd v23.16b, v23.16b, v19.16b
+	FMOVQ 96(R25), F19
+	WORD $0x6e336e94 // umin v20.16b, v20.16b, v19.16b
+	FMOVQ 96(R25), F19
+	WORD $0x6e336ef3 // umin v19.16b, v23.16b, v19.16b
+	WORD $0x6e3416d8 // urhadd v24.16b, v22.16b, v20.16b
+	WORD $0x6e3316b7 // urhadd v23.16b, v21.16b, v19.16b
+	FLDPQ 0(R3), (F19, F20)
+	WORD $0x4f255673 // shl v19.4s, v19.4s, #5
+	WORD $0x4f255694 // shl v20.4s, v20.4s, #5
+	WORD $0x4e20aa73 // cmlt v19.16b, v19.16b, #0
+	WORD $0x6ef31f16 // bif v22.16b, v24.16b, v19.16b
+	WORD $0x4e20aa93 // cmlt v19.16b, v20.16b, #0
+	WORD $0x6ef31ef5 // bif v21.16b, v23.16b, v19.16b
+	FSTPQ (F22, F21), 0(R4)
+	FLDPQ 97(R15), (F22, F21)
+	FLDPQ 99(R15), (F20, F19)
+	WORD $0x6e3416d8 // urhadd v24.16b, v22.16b, v20.16b
+	WORD $0x6e3316b7 // urhadd v23.16b, v21.16b, v19.16b
+	FLDPQ 96(R15), (F22, F21)
+	FLDPQ 100(R15), (F20, F19)
+	WORD $0x6e3416d6 // urhadd v22.16b, v22.16b, v20.16b
+	WORD $0x6e3316b5 // urhadd v21.16b, v21.16b, v19.16b
+	FLDPQ 98(R15), (F20, F19)
+	WORD $0x6e3416d4 // urhadd v20.16b, v22.16b, v20.16b
+	WORD $0x6e3316b3 // urhadd v19.16b, v21.16b, v19.16b
+	WORD $0x6e341716 // urhadd v22.16b, v24.16b, v20.16b
+	WORD $0x6e3316f5 // urhadd v21.16b, v23.16b, v19.16b
+	FSTPQ (F22, F21), 96(R4)
+	FLDPQ 384(R11), (F20, F19)
+	WORD $0x6e346ed6 // umin v22.16b, v22.16b, v20.16b
+	WORD $0x6e336eb5 // umin v21.16b, v21.16b, v19.16b
+	FLDPQ 320(R11), (F20, F19)
+	WORD $0x6e342ed6 // uqsub v22.16b, v22.16b, v20.16b
+	WORD $0x6e332eb5 // uqsub v21.16b, v21.16b, v19.16b
+	FLDPQ 448(R11), (F20, F19)
+	WORD $0x4e341ed8 // and v24.16b, v22.16b, v20.16b
+	WORD $0x4e331eb7 // and v23.16b, v21.16b, v19.16b
+	FLDPQ 96(R3), (F20, F19)
+	WORD $0x4f255694 // shl v20.4s, v20.4s, #5
+	WORD $0x4f255676 // shl v22.4s, v19.4s, #5
+	FLDPQ 512(R11), (F19, F21)
+	WORD $0x4e20aa94 // cmlt v20.16b, v20.16b, #0
+	WORD $0x6e781e74 // bsl v20.16b, v19.16b, v24.16b
+	WORD $0x4e20aad3 // cmlt v19.16b, v22.16b, #0
+	WORD $0x6e771eb3 // bsl v19.16b, v21.16b, v23.16b
+	FSTPQ (F20, F19), 32(R11)
 	MOVWU 256(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F20
 	MOVWU 260(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a53 // zip1 v19.4s, v18.4s, v17.4s
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933a95 // zip1 v21.4s, v20.4s, v19.4s
 	MOVWU 264(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F20
 	MOVWU 268(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
-	WORD $0x4ed13a74 // zip1 v20.2d, v19.2d, v17.2d
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933a93 // zip1 v19.4s, v20.4s, v19.4s
+	WORD $0x4ed33ab4 // zip1 v20.2d, v21.2d, v19.2d
 	MOVWU 272(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 276(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a53 // zip1 v19.4s, v18.4s, v17.4s
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933ab6 // zip1 v22.4s, v21.4s, v19.4s
 	MOVWU 280(R11), R15
-	FMOVS (R10)(R15<<2), F18
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 284(R11), R15
-	FMOVS (R10)(R15<<2), F17
-	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
-	WORD $0x4ed13a73 // zip1 v19.2d, v19.2d, v17.2d
-	FLDPQ 1216(R11), (F24, F23)
-	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
-	WORD $0x6f380531 // ushr v17.4s, v9.4s, #8
-	WORD $0x4e241e52 // and v18.16b, v18.16b, v4.16b
-	WORD $0x4e241e31 // and v17.16b, v17.16b, v4.16b
-	WORD $0x6eb2871a // sub v26.4s, v24.4s, v18.4s
-	WORD $0x6eb186f9 // sub v25.4s, v23.4s, v17.4s
-	FMOVQ 2240(RSP), F17
-	WORD $0x6eb14718 // ushl v24.4s, v24.4s, v17.4s
-	FMOVQ 2224(RSP), F17
-	WORD $0x6eb146f7 // ushl v23.4s, v23.4s, v17.4s
-	WORD $0x6f2c0552 // ushr v18.4s, v10.4s, #20
-	WORD $0x6f2c0531 // ushr v17.4s, v9.4s, #20
-	WORD $0x4eb29f12 // mul v18.4s, v24.4s, v18.4s
-	WORD $0x4eb19ef1 // mul v17.4s, v23.4s, v17.4s
-	WORD $0x6eb28758 // sub v24.4s, v26.4s, v18.4s
-	WORD $0x6eb18737 // sub v23.4s, v25.4s, v17.4s
-	WORD $0x4eb83512 // cmgt v18.4s, v8.4s, v24.4s
-	WORD $0x4eb73511 // cmgt v17.4s, v8.4s, v23.4s
-	WORD $0x4e515a59 // uzp2 v25.8h, v18.8h, v17.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	FMOVS (R10)(R15<<2), F19
+	WORD $0x4e933ab3 // zip1 v19.4s, v21.4s, v19.4s
+	WORD $0x4ed33ad3 // zip1 v19.2d, v22.2d, v19.2d
+	FLDPQ 1088(R11), (F24, F23)
+	WORD $0x6f380656 // ushr v22.4s, v18.4s, #8
+	WORD $0x6f380635 // ushr v21.4s, v17.4s, #8
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x6eb6871a // sub v26.4s, v24.4s, v22.4s
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	FMOVQ 2336(RSP), F21
+	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
+	FMOVQ 2320(RSP), F21
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
+	WORD $0x6f2c0656 // ushr v22.4s, v18.4s, #20
+	WORD $0x6f2c0635 // ushr v21.4s, v17.4s, #20
+	WORD $0x4eb69f16 // mul v22.4s, v24.4s, v22.4s
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x6eb68758 // sub v24.4s, v26.4s, v22.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4e555ad9 // uzp2 v25.8h, v22.8h, v21.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R15
 	FMOVQ 0(R14), F27
@@ -5149,328 +5251,335 @@ mixed_52:
 	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f52 // bsl v18.16b, v26.16b, v24.16b
-	WORD $0x6e771f31 // bsl v17.16b, v25.16b, v23.16b
-	FSTPQ (F18, F17), 1216(R11)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	FSTPQ (F22, F21), 1088(R11)
 	FMOVD 32(R11), F23
-	WORD $0x4e0702fa // tbl v26.16b, {v23.16b}, v7.16b
-	WORD $0x4e0602f9 // tbl v25.16b, {v23.16b}, v6.16b
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
 	FLDPQ 576(R11), (F23, F24)
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
 	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea56f17 // umin v23.4s, v24.4s, v5.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
 	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
 	FLDPQ 704(R11), (F24, F23)
-	WORD $0x4e381e52 // and v18.16b, v18.16b, v24.16b
-	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
-	WORD $0x4eba1e52 // orr v18.16b, v18.16b, v26.16b
-	WORD $0x4eb91e31 // orr v17.16b, v17.16b, v25.16b
-	FSTPQ (F18, F17), 192(R11)
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e211d51 // and v17.16b, v10.16b, v1.16b
-	FMOVQ F17, 1904(RSP)
-	WORD $0x4e211d31 // and v17.16b, v9.16b, v1.16b
-	FMOVQ F17, 1808(RSP)
-	WORD $0x6f3d055a // ushr v26.4s, v10.4s, #3
-	WORD $0x6f3d0539 // ushr v25.4s, v9.4s, #3
-	WORD $0x4eae8758 // add v24.4s, v26.4s, v14.4s
-	WORD $0x4ead8737 // add v23.4s, v25.4s, v13.4s
-	WORD $0x4f3a571d // shl v29.4s, v24.4s, #26
-	WORD $0x4f3a56fc // shl v28.4s, v23.4s, #26
-	WORD $0x4e5c5bb1 // uzp2 v17.8h, v29.8h, v28.8h
-	WORD $0x4e60aa31 // cmlt v17.8h, v17.8h, #0
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FSTPQ (F22, F21), 192(R11)
+	WORD $0x4e231e52 // and v18.16b, v18.16b, v3.16b
 	WORD $0x4e231e31 // and v17.16b, v17.16b, v3.16b
-	WORD $0x4e71ba3b // addv h27, v17.8h
-	FMOVS F27, R15
-	FLDPQ 0(R13), (F30, F31)
-	ADD R15<<5, R1, R15
-	FLDPQ 0(R15), (F18, F17)
-	FMOVQ F17, 1632(RSP)
-	WORD $0x4e1223d2 // tbl v18.16b, {v30.16b, v31.16b}, v18.16b
-	FMOVQ 1632(RSP), F17
-	WORD $0x4e1123d1 // tbl v17.16b, {v30.16b, v31.16b}, v17.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e12 // bif v18.16b, v16.16b, v29.16b
-	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1df1 // bif v17.16b, v15.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
-	ADD R15<<2, R13, R13
-	WORD $0x6ea56ddb // umin v27.4s, v14.4s, v5.4s
-	WORD $0x6ebb4610 // ushl v16.4s, v16.4s, v27.4s
-	WORD $0x6ea56dbb // umin v27.4s, v13.4s, v5.4s
-	WORD $0x6ebb45ef // ushl v15.4s, v15.4s, v27.4s
-	WORD $0x6eae84ae // sub v14.4s, v5.4s, v14.4s
-	WORD $0x6ead84bb // sub v27.4s, v5.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead464e // ushl v14.4s, v18.4s, v13.4s
-	WORD $0x6ea56f6d // umin v13.4s, v27.4s, v5.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x6ead462d // ushl v13.4s, v17.4s, v13.4s
-	WORD $0x4eae1e1c // orr v28.16b, v16.16b, v14.16b
-	WORD $0x4ead1dfb // orr v27.16b, v15.16b, v13.16b
-	WORD $0x4e201f10 // and v16.16b, v24.16b, v0.16b
-	WORD $0x4e201eef // and v15.16b, v23.16b, v0.16b
-	WORD $0x6ea56f4e // umin v14.4s, v26.4s, v5.4s
-	FMOVQ 1904(RSP), F13
-	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
-	WORD $0x6ea56f37 // umin v23.4s, v25.4s, v5.4s
-	FMOVQ 1808(RSP), F13
-	WORD $0x6eb745ad // ushl v13.4s, v13.4s, v23.4s
-	WORD $0x6eba84b7 // sub v23.4s, v5.4s, v26.4s
-	WORD $0x6eb984b9 // sub v25.4s, v5.4s, v25.4s
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb74798 // ushl v24.4s, v28.4s, v23.4s
-	WORD $0x6ea56f37 // umin v23.4s, v25.4s, v5.4s
-	WORD $0x6ea0baf7 // neg v23.4s, v23.4s
-	WORD $0x6eb74777 // ushl v23.4s, v27.4s, v23.4s
-	WORD $0x4eb81dd8 // orr v24.16b, v14.16b, v24.16b
-	WORD $0x4eb71db7 // orr v23.16b, v13.16b, v23.16b
-	WORD $0x4f3f570e // shl v14.4s, v24.4s, #31
-	WORD $0x4f3f56ed // shl v13.4s, v23.4s, #31
-	WORD $0x6f3f0718 // ushr v24.4s, v24.4s, #1
-	WORD $0x6f3f06f7 // ushr v23.4s, v23.4s, #1
-	WORD $0x4ea0a9ce // cmlt v14.4s, v14.4s, #0
-	WORD $0x4ea0a9ad // cmlt v13.4s, v13.4s, #0
-	WORD $0x6e2e1f18 // eor v24.16b, v24.16b, v14.16b
-	WORD $0x6e2d1ef7 // eor v23.16b, v23.16b, v13.16b
-	FLDPQ 896(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4718 // ushl v24.4s, v24.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead46f7 // ushl v23.4s, v23.4s, v13.4s
-	FMOVD 32(R3), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	WORD $0x4eae1f0e // orr v14.16b, v24.16b, v14.16b
-	WORD $0x4ead1eed // orr v13.16b, v23.16b, v13.16b
-	FSTPQ (F14, F13), 128(R0)
-	MOVWU 288(R11), R15
-	FMOVS (R10)(R15<<2), F14
-	MOVWU 292(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d39d7 // zip1 v23.4s, v14.4s, v13.4s
-	MOVWU 296(R11), R15
-	FMOVS (R10)(R15<<2), F14
-	MOVWU 300(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
-	WORD $0x4ecd3aee // zip1 v14.2d, v23.2d, v13.2d
-	MOVWU 304(R11), R15
-	FMOVS (R10)(R15<<2), F23
-	MOVWU 308(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d3af8 // zip1 v24.4s, v23.4s, v13.4s
-	MOVWU 312(R11), R15
-	FMOVS (R10)(R15<<2), F23
-	MOVWU 316(R11), R15
-	FMOVS (R10)(R15<<2), F13
-	WORD $0x4e8d3aed // zip1 v13.4s, v23.4s, v13.4s
-	WORD $0x4ecd3b0d // zip1 v13.2d, v24.2d, v13.2d
-	FLDPQ 1280(R11), (F27, F25)
-	WORD $0x6f3806d8 // ushr v24.4s, v22.4s, #8
-	WORD $0x6f3806b7 // ushr v23.4s, v21.4s, #8
-	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
-	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
-	WORD $0x6eb88778 // sub v24.4s, v27.4s, v24.4s
-	WORD $0x6eb78737 // sub v23.4s, v25.4s, v23.4s
-	FMOVQ 2240(RSP), F26
-	WORD $0x6eba477c // ushl v28.4s, v27.4s, v26.4s
-	FMOVQ 2224(RSP), F26
-	WORD $0x6eba473b // ushl v27.4s, v25.4s, v26.4s
-	WORD $0x6f2c06da // ushr v26.4s, v22.4s, #20
-	WORD $0x6f2c06b9 // ushr v25.4s, v21.4s, #20
-	WORD $0x4eba9f9a // mul v26.4s, v28.4s, v26.4s
-	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
-	WORD $0x6eba871d // sub v29.4s, v24.4s, v26.4s
-	WORD $0x6eb986fc // sub v28.4s, v23.4s, v25.4s
-	WORD $0x4ebd351b // cmgt v27.4s, v8.4s, v29.4s
-	WORD $0x4ebc351a // cmgt v26.4s, v8.4s, v28.4s
-	WORD $0x4e5a5b77 // uzp2 v23.8h, v27.8h, v26.8h
-	WORD $0x4e231ef7 // and v23.16b, v23.16b, v3.16b
-	WORD $0x4e71baf9 // addv h25, v23.8h
-	FMOVS F25, R15
-	FMOVQ 0(R14), F30
-	ADD R15<<5, R2, R15
-	FLDPQ 0(R15), (F24, F23)
-	WORD $0x4e1803d8 // tbl v24.16b, {v30.16b}, v24.16b
-	WORD $0x4e1703d7 // tbl v23.16b, {v30.16b}, v23.16b
-	WORD $0x4e205b39 // cnt v25.16b, v25.16b
-	FMOVS F25, R15
-	ADD R15<<1, R14, R14
-	WORD $0x4f3057be // shl v30.4s, v29.4s, #16
-	WORD $0x4f305799 // shl v25.4s, v28.4s, #16
-	WORD $0x4eb81fd8 // orr v24.16b, v30.16b, v24.16b
-	WORD $0x4eb71f37 // orr v23.16b, v25.16b, v23.16b
-	WORD $0x6efb1fb8 // bif v24.16b, v29.16b, v27.16b
-	WORD $0x6efa1f97 // bif v23.16b, v28.16b, v26.16b
-	FSTPQ (F24, F23), 1280(R11)
-	FMOVD 40(R11), F25
-	WORD $0x4e07033c // tbl v28.16b, {v25.16b}, v7.16b
-	WORD $0x4e06033b // tbl v27.16b, {v25.16b}, v6.16b
-	FLDPQ 576(R11), (F25, F26)
-	WORD $0x6ea56f39 // umin v25.4s, v25.4s, v5.4s
-	WORD $0x6eb9479c // ushl v28.4s, v28.4s, v25.4s
-	WORD $0x6ea56f59 // umin v25.4s, v26.4s, v5.4s
-	WORD $0x6eb9477b // ushl v27.4s, v27.4s, v25.4s
-	FLDPQ 704(R11), (F26, F25)
-	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
-	WORD $0x4e391ef7 // and v23.16b, v23.16b, v25.16b
-	WORD $0x4ebc1f18 // orr v24.16b, v24.16b, v28.16b
-	WORD $0x4ebb1ef7 // orr v23.16b, v23.16b, v27.16b
-	FSTPQ (F24, F23), 224(R11)
-	WORD $0x4e221ed8 // and v24.16b, v22.16b, v2.16b
-	WORD $0x4e221eb7 // and v23.16b, v21.16b, v2.16b
-	WORD $0x4e211f15 // and v21.16b, v24.16b, v1.16b
-	FMOVQ F21, 2128(RSP)
-	WORD $0x4e211ef5 // and v21.16b, v23.16b, v1.16b
-	FMOVQ F21, 2032(RSP)
-	WORD $0x6f3d0716 // ushr v22.4s, v24.4s, #3
-	WORD $0x6f3d06f5 // ushr v21.4s, v23.4s, #3
-	WORD $0x4eac86d9 // add v25.4s, v22.4s, v12.4s
-	FMOVQ F25, 1552(RSP)
-	WORD $0x4eab86b9 // add v25.4s, v21.4s, v11.4s
-	FMOVQ F25, 2256(RSP)
-	FMOVQ 1552(RSP), F25
-	WORD $0x4f3a573c // shl v28.4s, v25.4s, #26
-	FMOVQ 2256(RSP), F25
-	WORD $0x4f3a573b // shl v27.4s, v25.4s, #26
+	WORD $0x4e221e55 // and v21.16b, v18.16b, v2.16b
+	FMOVQ F21, 1920(RSP)
+	WORD $0x4e221e35 // and v21.16b, v17.16b, v2.16b
+	FMOVQ F21, 1856(RSP)
+	WORD $0x6f3d0658 // ushr v24.4s, v18.4s, #3
+	WORD $0x6f3d0637 // ushr v23.4s, v17.4s, #3
+	WORD $0x4eae8716 // add v22.4s, v24.4s, v14.4s
+	WORD $0x4ead86f5 // add v21.4s, v23.4s, v13.4s
+	WORD $0x4f3a56dc // shl v28.4s, v22.4s, #26
+	WORD $0x4f3a56bb // shl v27.4s, v21.4s, #26
 	WORD $0x4e5b5b99 // uzp2 v25.8h, v28.8h, v27.8h
 	WORD $0x4e60ab39 // cmlt v25.8h, v25.8h, #0
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3a // addv h26, v25.8h
 	FMOVS F26, R15
 	FLDPQ 0(R13), (F30, F31)
 	ADD R15<<5, R1, R15
 	FLDPQ 0(R15), (F25, F29)
-	FMOVQ F25, 1696(RSP)
-	FMOVQ F29, 1616(RSP)
-	FMOVQ 1696(RSP), F25
+	FMOVQ F25, 1648(RSP)
+	FMOVQ F29, 1536(RSP)
+	FMOVQ 1648(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
-	FMOVQ F25, 1776(RSP)
-	FMOVQ 1616(RSP), F25
+	FMOVQ F25, 1760(RSP)
+	FMOVQ 1536(RSP), F25
 	WORD $0x4e1923d9 // tbl v25.16b, {v30.16b, v31.16b}, v25.16b
-	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
-	FMOVQ 1776(RSP), F29
-	FMOVQ 2000(RSP), F28
-	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
-	FMOVQ F29, 1760(RSP)
-	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
-	FMOVQ 2336(RSP), F27
-	WORD $0x6efc1f79 // bif v25.16b, v27.16b, v28.16b
-	FMOVQ F25, 1680(RSP)
+	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
+	FMOVQ 1760(RSP), F28
+	WORD $0x6efd1e1c // bif v28.16b, v16.16b, v29.16b
+	FMOVQ F28, 2064(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1df9 // bif v25.16b, v15.16b, v27.16b
+	FMOVQ F25, 2448(RSP)
 	WORD $0x4e205b59 // cnt v25.16b, v26.16b
 	FMOVS F25, R15
 	ADD R15<<2, R13, R13
-	WORD $0x6ea56d9a // umin v26.4s, v12.4s, v5.4s
-	FMOVQ 2000(RSP), F25
-	WORD $0x6eba473a // ushl v26.4s, v25.4s, v26.4s
-	WORD $0x6ea56d7b // umin v27.4s, v11.4s, v5.4s
-	FMOVQ 2336(RSP), F25
-	WORD $0x6ebb4739 // ushl v25.4s, v25.4s, v27.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84bc // sub v28.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1760(RSP), F11
-	WORD $0x6eac457b // ushl v27.4s, v11.4s, v12.4s
-	WORD $0x6ea56f8b // umin v11.4s, v28.4s, v5.4s
-	WORD $0x6ea0b96c // neg v12.4s, v11.4s
-	FMOVQ 1680(RSP), F11
-	WORD $0x6eac456b // ushl v11.4s, v11.4s, v12.4s
-	WORD $0x4ebb1f5c // orr v28.16b, v26.16b, v27.16b
-	WORD $0x4eab1f3b // orr v27.16b, v25.16b, v11.16b
-	FMOVQ 1552(RSP), F11
-	WORD $0x4e201d6c // and v12.16b, v11.16b, v0.16b
-	FMOVQ 2256(RSP), F11
-	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
-	WORD $0x6ea56eda // umin v26.4s, v22.4s, v5.4s
-	FMOVQ 2128(RSP), F25
-	WORD $0x6eba473a // ushl v26.4s, v25.4s, v26.4s
-	WORD $0x6ea56ebd // umin v29.4s, v21.4s, v5.4s
-	FMOVQ 2032(RSP), F25
-	WORD $0x6ebd4739 // ushl v25.4s, v25.4s, v29.4s
-	WORD $0x6eb684b6 // sub v22.4s, v5.4s, v22.4s
-	WORD $0x6eb584bd // sub v29.4s, v5.4s, v21.4s
-	WORD $0x6ea56ed5 // umin v21.4s, v22.4s, v5.4s
+	WORD $0x6ea66dd9 // umin v25.4s, v14.4s, v6.4s
+	WORD $0x6eb94610 // ushl v16.4s, v16.4s, v25.4s
+	WORD $0x6ea66db9 // umin v25.4s, v13.4s, v6.4s
+	WORD $0x6eb945ef // ushl v15.4s, v15.4s, v25.4s
+	WORD $0x6eae84ce // sub v14.4s, v6.4s, v14.4s
+	WORD $0x6ead84da // sub v26.4s, v6.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ea0b9ae // neg v14.4s, v13.4s
+	FMOVQ 2064(RSP), F13
+	WORD $0x6eae45b9 // ushl v25.4s, v13.4s, v14.4s
+	WORD $0x6ea66f4d // umin v13.4s, v26.4s, v6.4s
+	WORD $0x6ea0b9ae // neg v14.4s, v13.4s
+	FMOVQ 2448(RSP), F13
+	WORD $0x6eae45ad // ushl v13.4s, v13.4s, v14.4s
+	WORD $0x4eb91e1a // orr v26.16b, v16.16b, v25.16b
+	WORD $0x4ead1df9 // orr v25.16b, v15.16b, v13.16b
+	WORD $0x4e211ed0 // and v16.16b, v22.16b, v1.16b
+	WORD $0x4e211eaf // and v15.16b, v21.16b, v1.16b
+	WORD $0x6ea66f0e // umin v14.4s, v24.4s, v6.4s
+	FMOVQ 1920(RSP), F13
+	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
+	WORD $0x6ea66ef5 // umin v21.4s, v23.4s, v6.4s
+	FMOVQ 1856(RSP), F13
+	WORD $0x6eb545ad // ushl v13.4s, v13.4s, v21.4s
+	WORD $0x6eb884d5 // sub v21.4s, v6.4s, v24.4s
+	WORD $0x6eb784d7 // sub v23.4s, v6.4s, v23.4s
+	WORD $0x6ea66eb5 // umin v21.4s, v21.4s, v6.4s
 	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb54796 // ushl v22.4s, v28.4s, v21.4s
-	WORD $0x6ea56fb5 // umin v21.4s, v29.4s, v5.4s
+	WORD $0x6eb54756 // ushl v22.4s, v26.4s, v21.4s
+	WORD $0x6ea66ef5 // umin v21.4s, v23.4s, v6.4s
 	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
-	WORD $0x6eb54775 // ushl v21.4s, v27.4s, v21.4s
-	WORD $0x4eb61f5a // orr v26.16b, v26.16b, v22.16b
-	WORD $0x4eb51f39 // orr v25.16b, v25.16b, v21.16b
-	WORD $0x4f3f5756 // shl v22.4s, v26.4s, #31
-	WORD $0x4f3f5735 // shl v21.4s, v25.4s, #31
-	WORD $0x6f3f075a // ushr v26.4s, v26.4s, #1
-	WORD $0x6f3f0739 // ushr v25.4s, v25.4s, #1
-	WORD $0x4ea0aad6 // cmlt v22.4s, v22.4s, #0
-	WORD $0x4ea0aab5 // cmlt v21.4s, v21.4s, #0
+	WORD $0x6eb54735 // ushl v21.4s, v25.4s, v21.4s
+	WORD $0x4eb61dce // orr v14.16b, v14.16b, v22.16b
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	WORD $0x6f3f05d6 // ushr v22.4s, v14.4s, #1
+	WORD $0x6f3f05b5 // ushr v21.4s, v13.4s, #1
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x6eae854e // sub v14.4s, v10.4s, v14.4s
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6e2e1ed6 // eor v22.16b, v22.16b, v14.16b
+	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
+	FLDPQ 768(R11), (F13, F14)
+	WORD $0x6ea66dad // umin v13.4s, v13.4s, v6.4s
+	WORD $0x6ead46d6 // ushl v22.4s, v22.4s, v13.4s
+	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
+	WORD $0x6ead46b5 // ushl v21.4s, v21.4s, v13.4s
+	FMOVD 32(R3), F13
+	WORD $0x4e0801ae // tbl v14.16b, {v13.16b}, v8.16b
+	WORD $0x4e0701ad // tbl v13.16b, {v13.16b}, v7.16b
+	WORD $0x4eae1ece // orr v14.16b, v22.16b, v14.16b
+	WORD $0x4ead1ead // orr v13.16b, v21.16b, v13.16b
+	FSTPQ (F14, F13), 128(R0)
+	MOVWU 288(R11), R15
+	FMOVS (R10)(R15<<2), F14
+	MOVWU 292(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d39d5 // zip1 v21.4s, v14.4s, v13.4s
+	MOVWU 296(R11), R15
+	FMOVS (R10)(R15<<2), F14
+	MOVWU 300(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d39cd // zip1 v13.4s, v14.4s, v13.4s
+	WORD $0x4ecd3aae // zip1 v14.2d, v21.2d, v13.2d
+	MOVWU 304(R11), R15
+	FMOVS (R10)(R15<<2), F21
+	MOVWU 308(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d3ab6 // zip1 v22.4s, v21.4s, v13.4s
+	MOVWU 312(R11), R15
+	FMOVS (R10)(R15<<2), F21
+	MOVWU 316(R11), R15
+	FMOVS (R10)(R15<<2), F13
+	WORD $0x4e8d3aad // zip1 v13.4s, v21.4s, v13.4s
+	WORD $0x4ecd3acd // zip1 v13.2d, v22.2d, v13.2d
+	FMOVQ F13, 2288(RSP)
+	FLDPQ 1152(R11), (F23, F22)
+	WORD $0x6f380595 // ushr v21.4s, v12.4s, #8
+	FMOVQ 2432(RSP), F13
+	WORD $0x6f3805ad // ushr v13.4s, v13.4s, #8
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	WORD $0x6ead86d8 // sub v24.4s, v22.4s, v13.4s
+	FMOVQ 2336(RSP), F13
+	WORD $0x6ead46f7 // ushl v23.4s, v23.4s, v13.4s
+	FMOVQ 2320(RSP), F13
+	WORD $0x6ead46d6 // ushl v22.4s, v22.4s, v13.4s
+	WORD $0x6f2c0595 // ushr v21.4s, v12.4s, #20
+	FMOVQ 2432(RSP), F13
+	WORD $0x6f2c05ad // ushr v13.4s, v13.4s, #20
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x4ead9ecd // mul v13.4s, v22.4s, v13.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x6ead8716 // sub v22.4s, v24.4s, v13.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4eb6352d // cmgt v13.4s, v9.4s, v22.4s
+	WORD $0x4e4d5ab8 // uzp2 v24.8h, v21.8h, v13.8h
+	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
+	WORD $0x4e71bb1c // addv h28, v24.8h
+	FMOVS F28, R15
+	FMOVQ 0(R14), F26
+	ADD R15<<5, R2, R15
+	FLDPQ 0(R15), (F25, F24)
+	WORD $0x4e19035b // tbl v27.16b, {v26.16b}, v25.16b
+	WORD $0x4e18035a // tbl v26.16b, {v26.16b}, v24.16b
+	WORD $0x4e205b98 // cnt v24.16b, v28.16b
+	FMOVS F24, R15
+	ADD R15<<1, R14, R14
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4f3056d8 // shl v24.4s, v22.4s, #16
+	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
+	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	WORD $0x6e761f0d // bsl v13.16b, v24.16b, v22.16b
+	FSTPQ (F21, F13), 1152(R11)
+	FMOVD 40(R11), F22
+	WORD $0x4e0802d9 // tbl v25.16b, {v22.16b}, v8.16b
+	WORD $0x4e0702d8 // tbl v24.16b, {v22.16b}, v7.16b
+	FLDPQ 576(R11), (F22, F23)
+	WORD $0x6ea66ed6 // umin v22.4s, v22.4s, v6.4s
+	WORD $0x6eb64739 // ushl v25.4s, v25.4s, v22.4s
+	WORD $0x6ea66ef6 // umin v22.4s, v23.4s, v6.4s
+	WORD $0x6eb64718 // ushl v24.4s, v24.4s, v22.4s
+	FLDPQ 704(R11), (F23, F22)
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4e361dad // and v13.16b, v13.16b, v22.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	WORD $0x4eb81dad // orr v13.16b, v13.16b, v24.16b
+	FSTPQ (F21, F13), 224(R11)
+	WORD $0x4e231d99 // and v25.16b, v12.16b, v3.16b
+	FMOVQ 2432(RSP), F12
+	WORD $0x4e231d98 // and v24.16b, v12.16b, v3.16b
+	WORD $0x4e221f2c // and v12.16b, v25.16b, v2.16b
+	FMOVQ F12, 1984(RSP)
+	WORD $0x4e221f0c // and v12.16b, v24.16b, v2.16b
+	FMOVQ F12, 2096(RSP)
+	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x6f3d0716 // ushr v22.4s, v24.4s, #3
+	FMOVQ 2400(RSP), F12
+	WORD $0x4eac86ec // add v12.4s, v23.4s, v12.4s
+	WORD $0x4eab86d5 // add v21.4s, v22.4s, v11.4s
+	WORD $0x4f3a559c // shl v28.4s, v12.4s, #26
+	WORD $0x4f3a56bb // shl v27.4s, v21.4s, #26
+	WORD $0x4e5b5b8d // uzp2 v13.8h, v28.8h, v27.8h
+	WORD $0x4e60a9ad // cmlt v13.8h, v13.8h, #0
+	WORD $0x4e241dad // and v13.16b, v13.16b, v4.16b
+	WORD $0x4e71b9ba // addv h26, v13.8h
+	FMOVS F26, R15
+	FLDPQ 0(R13), (F30, F31)
+	ADD R15<<5, R1, R15
+	FLDPQ 0(R15), (F13, F29)
+	FMOVQ F13, 1632(RSP)
+	FMOVQ F29, 1520(RSP)
+	FMOVQ 1632(RSP), F13
+	WORD $0x4e0d23cd // tbl v13.16b, {v30.16b, v31.16b}, v13.16b
+	FMOVQ F13, 1744(RSP)
+	FMOVQ 1520(RSP), F13
+	WORD $0x4e0d23cd // tbl v13.16b, {v30.16b, v31.16b}, v13.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1744(RSP), F29
+	FMOVQ 2144(RSP), F28
+	WORD $0x6efe1f9d // bif v29.16b, v28.16b, v30.16b
+	FMOVQ F29, 1712(RSP)
+	WORD $0x4ea0ab7c // cmlt v28.4s, v27.4s, #0
+	FMOVQ 1472(RSP), F27
+	WORD $0x6efc1f6d // bif v13.16b, v27.16b, v28.16b
+	WORD $0x4e205b5a // cnt v26.16b, v26.16b
+	FMOVS F26, R15
+	ADD R15<<2, R13, R13
+	FMOVQ 2400(RSP), F26
+	WORD $0x6ea66f5b // umin v27.4s, v26.4s, v6.4s
+	FMOVQ 2144(RSP), F26
+	WORD $0x6ebb475b // ushl v27.4s, v26.4s, v27.4s
+	WORD $0x6ea66d7c // umin v28.4s, v11.4s, v6.4s
+	FMOVQ 1472(RSP), F26
+	WORD $0x6ebc475a // ushl v26.4s, v26.4s, v28.4s
+	FMOVQ 2400(RSP), F28
+	WORD $0x6ebc84dc // sub v28.4s, v6.4s, v28.4s
+	WORD $0x6eab84dd // sub v29.4s, v6.4s, v11.4s
+	WORD $0x6ea66f8b // umin v11.4s, v28.4s, v6.4s
+	WORD $0x6ea0b97c // neg v28.4s, v11.4s
+	FMOVQ 1712(RSP), F11
+	WORD $0x6ebc457c // ushl v28.4s, v11.4s, v28.4s
+	WORD $0x6ea66fab // umin v11.4s, v29.4s, v6.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x6eab45ab // ushl v11.4s, v13.4s, v11.4s
+	WORD $0x4ebc1f7c // orr v28.16b, v27.16b, v28.16b
+	WORD $0x4eab1f5b // orr v27.16b, v26.16b, v11.16b
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4e211eab // and v11.16b, v21.16b, v1.16b
+	WORD $0x6ea66efa // umin v26.4s, v23.4s, v6.4s
+	FMOVQ 1984(RSP), F21
+	WORD $0x6eba46ba // ushl v26.4s, v21.4s, v26.4s
+	WORD $0x6ea66edd // umin v29.4s, v22.4s, v6.4s
+	FMOVQ 2096(RSP), F21
+	WORD $0x6ebd46b5 // ushl v21.4s, v21.4s, v29.4s
+	WORD $0x6eb784dd // sub v29.4s, v6.4s, v23.4s
+	WORD $0x6eb684d7 // sub v23.4s, v6.4s, v22.4s
+	WORD $0x6ea66fb6 // umin v22.4s, v29.4s, v6.4s
+	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
+	WORD $0x6eb6479c // ushl v28.4s, v28.4s, v22.4s
+	WORD $0x6ea66ef6 // umin v22.4s, v23.4s, v6.4s
+	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
+	WORD $0x6eb64777 // ushl v23.4s, v27.4s, v22.4s
+	WORD $0x4ebc1f56 // orr v22.16b, v26.16b, v28.16b
+	WORD $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
+	WORD $0x6f3f06da // ushr v26.4s, v22.4s, #1
+	WORD $0x6f3f06b7 // ushr v23.4s, v21.4s, #1
+	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
+	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
+	WORD $0x6eb68556 // sub v22.4s, v10.4s, v22.4s
+	WORD $0x6eb58555 // sub v21.4s, v10.4s, v21.4s
 	WORD $0x6e361f5a // eor v26.16b, v26.16b, v22.16b
-	WORD $0x6e351f39 // eor v25.16b, v25.16b, v21.16b
-	FLDPQ 896(R11), (F21, F22)
-	WORD $0x6ea56eb5 // umin v21.4s, v21.4s, v5.4s
+	WORD $0x6e351ef7 // eor v23.16b, v23.16b, v21.16b
+	FLDPQ 768(R11), (F21, F22)
+	WORD $0x6ea66eb5 // umin v21.4s, v21.4s, v6.4s
 	WORD $0x6eb5475a // ushl v26.4s, v26.4s, v21.4s
-	WORD $0x6ea56ed5 // umin v21.4s, v22.4s, v5.4s
-	WORD $0x6eb54739 // ushl v25.4s, v25.4s, v21.4s
+	WORD $0x6ea66ed5 // umin v21.4s, v22.4s, v6.4s
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
 	FMOVD 40(R3), F21
-	WORD $0x4e0702b6 // tbl v22.16b, {v21.16b}, v7.16b
-	WORD $0x4e0602b5 // tbl v21.16b, {v21.16b}, v6.16b
+	WORD $0x4e0802b6 // tbl v22.16b, {v21.16b}, v8.16b
+	WORD $0x4e0702b5 // tbl v21.16b, {v21.16b}, v7.16b
 	WORD $0x4eb61f56 // orr v22.16b, v26.16b, v22.16b
-	WORD $0x4eb51f35 // orr v21.16b, v25.16b, v21.16b
+	WORD $0x4eb51ef5 // orr v21.16b, v23.16b, v21.16b
 	FSTPQ (F22, F21), 160(R0)
-	WORD $0x4f285716 // shl v22.4s, v24.4s, #8
-	WORD $0x4f2856f5 // shl v21.4s, v23.4s, #8
-	WORD $0x4eb61d4a // orr v10.16b, v10.16b, v22.16b
-	FMOVQ F10, 2176(RSP)
-	WORD $0x4eb51d29 // orr v9.16b, v9.16b, v21.16b
-	FMOVQ F9, 2080(RSP)
+	WORD $0x4f285736 // shl v22.4s, v25.4s, #8
+	WORD $0x4f285715 // shl v21.4s, v24.4s, #8
+	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
+	FMOVQ F18, 2224(RSP)
+	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
+	FMOVQ F17, 2160(RSP)
 	MOVWU 64(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F18
 	MOVWU 68(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893955 // zip1 v21.4s, v10.4s, v9.4s
+	FMOVS (R10)(R15<<2), F17
+	WORD $0x4e913a55 // zip1 v21.4s, v18.4s, v17.4s
 	MOVWU 72(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F18
 	MOVWU 76(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93ab6 // zip1 v22.2d, v21.2d, v9.2d
+	FMOVS (R10)(R15<<2), F17
+	WORD $0x4e913a51 // zip1 v17.4s, v18.4s, v17.4s
+	WORD $0x4ed13ab1 // zip1 v17.2d, v21.2d, v17.2d
 	MOVWU 80(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 84(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893955 // zip1 v21.4s, v10.4s, v9.4s
+	FMOVS (R10)(R15<<2), F18
+	WORD $0x4e923ab6 // zip1 v22.4s, v21.4s, v18.4s
 	MOVWU 88(R11), R15
-	FMOVS (R10)(R15<<2), F10
+	FMOVS (R10)(R15<<2), F21
 	MOVWU 92(R11), R15
-	FMOVS (R10)(R15<<2), F9
-	WORD $0x4e893949 // zip1 v9.4s, v10.4s, v9.4s
-	WORD $0x4ec93ab5 // zip1 v21.2d, v21.2d, v9.2d
-	FLDPQ 1344(R11), (F24, F23)
-	WORD $0x6f38068a // ushr v10.4s, v20.4s, #8
-	WORD $0x6f380669 // ushr v9.4s, v19.4s, #8
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	WORD $0x6eaa871a // sub v26.4s, v24.4s, v10.4s
-	WORD $0x6ea986f9 // sub v25.4s, v23.4s, v9.4s
-	FMOVQ 2240(RSP), F9
-	WORD $0x6ea94718 // ushl v24.4s, v24.4s, v9.4s
-	FMOVQ 2224(RSP), F9
-	WORD $0x6ea946f7 // ushl v23.4s, v23.4s, v9.4s
-	WORD $0x6f2c068a // ushr v10.4s, v20.4s, #20
-	WORD $0x6f2c0669 // ushr v9.4s, v19.4s, #20
-	WORD $0x4eaa9f0a // mul v10.4s, v24.4s, v10.4s
-	WORD $0x4ea99ee9 // mul v9.4s, v23.4s, v9.4s
-	WORD $0x6eaa8758 // sub v24.4s, v26.4s, v10.4s
-	WORD $0x6ea98737 // sub v23.4s, v25.4s, v9.4s
-	WORD $0x4eb8350a // cmgt v10.4s, v8.4s, v24.4s
-	WORD $0x4eb73509 // cmgt v9.4s, v8.4s, v23.4s
-	WORD $0x4e495959 // uzp2 v25.8h, v10.8h, v9.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
+	FMOVS (R10)(R15<<2), F18
+	WORD $0x4e923ab2 // zip1 v18.4s, v21.4s, v18.4s
+	WORD $0x4ed23ad2 // zip1 v18.2d, v22.2d, v18.2d
+	FLDPQ 1216(R11), (F24, F23)
+	WORD $0x6f380696 // ushr v22.4s, v20.4s, #8
+	WORD $0x6f380675 // ushr v21.4s, v19.4s, #8
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251eb5 // and v21.16b, v21.16b, v5.16b
+	WORD $0x6eb6871a // sub v26.4s, v24.4s, v22.4s
+	WORD $0x6eb586f9 // sub v25.4s, v23.4s, v21.4s
+	FMOVQ 2336(RSP), F21
+	WORD $0x6eb54718 // ushl v24.4s, v24.4s, v21.4s
+	FMOVQ 2320(RSP), F21
+	WORD $0x6eb546f7 // ushl v23.4s, v23.4s, v21.4s
+	WORD $0x6f2c0696 // ushr v22.4s, v20.4s, #20
+	WORD $0x6f2c0675 // ushr v21.4s, v19.4s, #20
+	WORD $0x4eb69f16 // mul v22.4s, v24.4s, v22.4s
+	WORD $0x4eb59ef5 // mul v21.4s, v23.4s, v21.4s
+	WORD $0x6eb68758 // sub v24.4s, v26.4s, v22.4s
+	WORD $0x6eb58737 // sub v23.4s, v25.4s, v21.4s
+	WORD $0x4eb83536 // cmgt v22.4s, v9.4s, v24.4s
+	WORD $0x4eb73535 // cmgt v21.4s, v9.4s, v23.4s
+	WORD $0x4e555ad9 // uzp2 v25.8h, v22.8h, v21.8h
+	WORD $0x4e241f39 // and v25.16b, v25.16b, v4.16b
 	WORD $0x4e71bb3d // addv h29, v25.8h
 	FMOVS F29, R15
 	FMOVQ 0(R14), F27
@@ -5485,111 +5594,119 @@ mixed_52:
 	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f4a // bsl v10.16b, v26.16b, v24.16b
-	WORD $0x6e771f29 // bsl v9.16b, v25.16b, v23.16b
-	FSTPQ (F10, F9), 1344(R11)
+	WORD $0x6e781f56 // bsl v22.16b, v26.16b, v24.16b
+	WORD $0x6e771f35 // bsl v21.16b, v25.16b, v23.16b
+	FSTPQ (F22, F21), 1216(R11)
 	FMOVD 48(R11), F23
-	WORD $0x4e0702fa // tbl v26.16b, {v23.16b}, v7.16b
-	WORD $0x4e0602f9 // tbl v25.16b, {v23.16b}, v6.16b
+	WORD $0x4e0802fa // tbl v26.16b, {v23.16b}, v8.16b
+	WORD $0x4e0702f9 // tbl v25.16b, {v23.16b}, v7.16b
 	FLDPQ 576(R11), (F23, F24)
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
+	WORD $0x6ea66ef7 // umin v23.4s, v23.4s, v6.4s
 	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea56f17 // umin v23.4s, v24.4s, v5.4s
+	WORD $0x6ea66f17 // umin v23.4s, v24.4s, v6.4s
 	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
 	FLDPQ 704(R11), (F24, F23)
-	WORD $0x4e381d4a // and v10.16b, v10.16b, v24.16b
-	WORD $0x4e371d29 // and v9.16b, v9.16b, v23.16b
-	WORD $0x4eba1d4a // orr v10.16b, v10.16b, v26.16b
-	WORD $0x4eb91d29 // orr v9.16b, v9.16b, v25.16b
-	FSTPQ (F10, F9), 256(R11)
-	WORD $0x4e221e9a // and v26.16b, v20.16b, v2.16b
-	WORD $0x4e221e79 // and v25.16b, v19.16b, v2.16b
-	WORD $0x4e211f49 // and v9.16b, v26.16b, v1.16b
-	FMOVQ F9, 1984(RSP)
-	WORD $0x4e211f29 // and v9.16b, v25.16b, v1.16b
-	FMOVQ F9, 1888(RSP)
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	FSTPQ (F22, F21), 256(R11)
+	WORD $0x4e231e9a // and v26.16b, v20.16b, v3.16b
+	WORD $0x4e231e79 // and v25.16b, v19.16b, v3.16b
+	WORD $0x4e221f53 // and v19.16b, v26.16b, v2.16b
+	FMOVQ F19, 1968(RSP)
+	WORD $0x4e221f33 // and v19.16b, v25.16b, v2.16b
+	FMOVQ F19, 1840(RSP)
 	WORD $0x6f3d0758 // ushr v24.4s, v26.4s, #3
-	WORD $0x6f3d0737 // ushr v23.4s, v25.4s, #3
+	WORD $0x6f3d0736 // ushr v22.4s, v25.4s, #3
 	WORD $0x4eb08714 // add v20.4s, v24.4s, v16.4s
-	WORD $0x4eaf86f3 // add v19.4s, v23.4s, v15.4s
+	WORD $0x4eaf86d3 // add v19.4s, v22.4s, v15.4s
 	WORD $0x4f3a569d // shl v29.4s, v20.4s, #26
 	WORD $0x4f3a567c // shl v28.4s, v19.4s, #26
-	WORD $0x4e5c5ba9 // uzp2 v9.8h, v29.8h, v28.8h
-	WORD $0x4e60a929 // cmlt v9.8h, v9.8h, #0
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4e71b93b // addv h27, v9.8h
+	WORD $0x4e5c5bb5 // uzp2 v21.8h, v29.8h, v28.8h
+	WORD $0x4e60aab5 // cmlt v21.8h, v21.8h, #0
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e71babb // addv h27, v21.8h
 	FMOVS F27, R15
 	FLDPQ 0(R13), (F30, F31)
 	ADD R15<<5, R1, R15
-	FLDPQ 0(R15), (F10, F9)
-	WORD $0x4e0a23ca // tbl v10.16b, {v30.16b, v31.16b}, v10.16b
-	WORD $0x4e0923c9 // tbl v9.16b, {v30.16b, v31.16b}, v9.16b
-	WORD $0x4ea0abbd // cmlt v29.4s, v29.4s, #0
-	WORD $0x6efd1e4a // bif v10.16b, v18.16b, v29.16b
+	FLDPQ 0(R15), (F23, F21)
+	FMOVQ F21, 1504(RSP)
+	WORD $0x4e1723d5 // tbl v21.16b, {v30.16b, v31.16b}, v23.16b
+	FMOVQ 1504(RSP), F23
+	WORD $0x4e1723d7 // tbl v23.16b, {v30.16b, v31.16b}, v23.16b
+	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
+	FMOVQ 2064(RSP), F29
+	WORD $0x6efe1fb5 // bif v21.16b, v29.16b, v30.16b
+	FMOVQ F21, 2368(RSP)
 	WORD $0x4ea0ab9c // cmlt v28.4s, v28.4s, #0
-	WORD $0x6efc1e29 // bif v9.16b, v17.16b, v28.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
+	FMOVQ 2448(RSP), F21
+	WORD $0x6efc1eb7 // bif v23.16b, v21.16b, v28.16b
+	WORD $0x4e205b75 // cnt v21.16b, v27.16b
+	FMOVS F21, R15
 	ADD R15<<2, R13, R13
-	WORD $0x6ea56e1b // umin v27.4s, v16.4s, v5.4s
-	WORD $0x6ebb4652 // ushl v18.4s, v18.4s, v27.4s
-	WORD $0x6ea56dfb // umin v27.4s, v15.4s, v5.4s
-	WORD $0x6ebb4631 // ushl v17.4s, v17.4s, v27.4s
-	WORD $0x6eb084b0 // sub v16.4s, v5.4s, v16.4s
-	WORD $0x6eaf84bb // sub v27.4s, v5.4s, v15.4s
-	WORD $0x6ea56e0f // umin v15.4s, v16.4s, v5.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf4550 // ushl v16.4s, v10.4s, v15.4s
-	WORD $0x6ea56f6f // umin v15.4s, v27.4s, v5.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x6eaf452f // ushl v15.4s, v9.4s, v15.4s
-	WORD $0x4eb01e5c // orr v28.16b, v18.16b, v16.16b
-	WORD $0x4eaf1e3b // orr v27.16b, v17.16b, v15.16b
-	WORD $0x4e201e92 // and v18.16b, v20.16b, v0.16b
-	WORD $0x4e201e71 // and v17.16b, v19.16b, v0.16b
-	WORD $0x6ea56f10 // umin v16.4s, v24.4s, v5.4s
-	FMOVQ 1984(RSP), F15
+	WORD $0x6ea66e1b // umin v27.4s, v16.4s, v6.4s
+	FMOVQ 2064(RSP), F21
+	WORD $0x6ebb46bb // ushl v27.4s, v21.4s, v27.4s
+	WORD $0x6ea66dfc // umin v28.4s, v15.4s, v6.4s
+	FMOVQ 2448(RSP), F21
+	WORD $0x6ebc46b5 // ushl v21.4s, v21.4s, v28.4s
+	WORD $0x6eb084d0 // sub v16.4s, v6.4s, v16.4s
+	WORD $0x6eaf84dc // sub v28.4s, v6.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
+	WORD $0x6ea0b9f0 // neg v16.4s, v15.4s
+	FMOVQ 2368(RSP), F15
 	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
-	WORD $0x6ea56ef3 // umin v19.4s, v23.4s, v5.4s
-	FMOVQ 1888(RSP), F15
+	WORD $0x6ea66f8f // umin v15.4s, v28.4s, v6.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x6eaf46ef // ushl v15.4s, v23.4s, v15.4s
+	WORD $0x4eb01f7c // orr v28.16b, v27.16b, v16.16b
+	WORD $0x4eaf1ebb // orr v27.16b, v21.16b, v15.16b
+	WORD $0x4e211e95 // and v21.16b, v20.16b, v1.16b
+	WORD $0x4e211e74 // and v20.16b, v19.16b, v1.16b
+	WORD $0x6ea66f10 // umin v16.4s, v24.4s, v6.4s
+	FMOVQ 1968(RSP), F15
+	WORD $0x6eb045f0 // ushl v16.4s, v15.4s, v16.4s
+	WORD $0x6ea66ed3 // umin v19.4s, v22.4s, v6.4s
+	FMOVQ 1840(RSP), F15
 	WORD $0x6eb345ef // ushl v15.4s, v15.4s, v19.4s
-	WORD $0x6eb884b3 // sub v19.4s, v5.4s, v24.4s
-	WORD $0x6eb784b7 // sub v23.4s, v5.4s, v23.4s
-	WORD $0x6ea56e73 // umin v19.4s, v19.4s, v5.4s
+	WORD $0x6eb884d3 // sub v19.4s, v6.4s, v24.4s
+	WORD $0x6eb684d8 // sub v24.4s, v6.4s, v22.4s
+	WORD $0x6ea66e73 // umin v19.4s, v19.4s, v6.4s
 	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34794 // ushl v20.4s, v28.4s, v19.4s
-	WORD $0x6ea56ef3 // umin v19.4s, v23.4s, v5.4s
+	WORD $0x6eb34796 // ushl v22.4s, v28.4s, v19.4s
+	WORD $0x6ea66f13 // umin v19.4s, v24.4s, v6.4s
 	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
 	WORD $0x6eb34773 // ushl v19.4s, v27.4s, v19.4s
-	WORD $0x4eb41e14 // orr v20.16b, v16.16b, v20.16b
-	WORD $0x4eb31df3 // orr v19.16b, v15.16b, v19.16b
-	WORD $0x4f3f5690 // shl v16.4s, v20.4s, #31
-	WORD $0x4f3f566f // shl v15.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0aa10 // cmlt v16.4s, v16.4s, #0
-	WORD $0x4ea0a9ef // cmlt v15.4s, v15.4s, #0
-	WORD $0x6e301e94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4eb61e10 // orr v16.16b, v16.16b, v22.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
+	WORD $0x6f3f0616 // ushr v22.4s, v16.4s, #1
+	WORD $0x6f3f05f3 // ushr v19.4s, v15.4s, #1
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x6eb08550 // sub v16.4s, v10.4s, v16.4s
+	WORD $0x6eaf854f // sub v15.4s, v10.4s, v15.4s
+	WORD $0x6e301ed6 // eor v22.16b, v22.16b, v16.16b
 	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
-	FLDPQ 896(R11), (F15, F16)
-	WORD $0x6ea56def // umin v15.4s, v15.4s, v5.4s
-	WORD $0x6eaf4694 // ushl v20.4s, v20.4s, v15.4s
-	WORD $0x6ea56e0f // umin v15.4s, v16.4s, v5.4s
+	FLDPQ 768(R11), (F15, F16)
+	WORD $0x6ea66def // umin v15.4s, v15.4s, v6.4s
+	WORD $0x6eaf46d6 // ushl v22.4s, v22.4s, v15.4s
+	WORD $0x6ea66e0f // umin v15.4s, v16.4s, v6.4s
 	WORD $0x6eaf4673 // ushl v19.4s, v19.4s, v15.4s
 	FMOVD 48(R3), F15
-	WORD $0x4e0701f0 // tbl v16.16b, {v15.16b}, v7.16b
-	WORD $0x4e0601ef // tbl v15.16b, {v15.16b}, v6.16b
-	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x4e0801f0 // tbl v16.16b, {v15.16b}, v8.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4eb01ed0 // orr v16.16b, v22.16b, v16.16b
 	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
 	FSTPQ (F16, F15), 192(R0)
 	WORD $0x4f305753 // shl v19.4s, v26.4s, #16
 	WORD $0x4f305730 // shl v16.4s, v25.4s, #16
-	FMOVQ 2176(RSP), F15
+	FMOVQ 2224(RSP), F15
 	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
-	FMOVQ F15, 2160(RSP)
-	FMOVQ 2080(RSP), F15
+	FMOVQ F15, 2256(RSP)
+	FMOVQ 2160(RSP), F15
 	WORD $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ F15, 2064(RSP)
+	FMOVQ F15, 2192(RSP)
 	MOVWU 96(R11), R15
 	FMOVS (R10)(R15<<2), F16
 	MOVWU 100(R11), R15
@@ -5605,216 +5722,236 @@ mixed_52:
 	FMOVS (R10)(R15<<2), F19
 	MOVWU 116(R11), R15
 	FMOVS (R10)(R15<<2), F15
-	WORD $0x4e8f3a74 // zip1 v20.4s, v19.4s, v15.4s
+	WORD $0x4e8f3a76 // zip1 v22.4s, v19.4s, v15.4s
 	MOVWU 120(R11), R15
 	FMOVS (R10)(R15<<2), F19
 	MOVWU 124(R11), R15
 	FMOVS (R10)(R15<<2), F15
 	WORD $0x4e8f3a6f // zip1 v15.4s, v19.4s, v15.4s
-	WORD $0x4ecf3a8f // zip1 v15.2d, v20.2d, v15.2d
-	FLDPQ 1408(R11), (F24, F23)
-	WORD $0x6f3805d4 // ushr v20.4s, v14.4s, #8
-	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
-	WORD $0x4e241e94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
-	WORD $0x6eb4871a // sub v26.4s, v24.4s, v20.4s
-	WORD $0x6eb386f9 // sub v25.4s, v23.4s, v19.4s
-	FMOVQ 2240(RSP), F19
-	WORD $0x6eb34718 // ushl v24.4s, v24.4s, v19.4s
-	FMOVQ 2224(RSP), F19
-	WORD $0x6eb346f7 // ushl v23.4s, v23.4s, v19.4s
-	WORD $0x6f2c05d4 // ushr v20.4s, v14.4s, #20
-	WORD $0x6f2c05b3 // ushr v19.4s, v13.4s, #20
-	WORD $0x4eb49f14 // mul v20.4s, v24.4s, v20.4s
-	WORD $0x4eb39ef3 // mul v19.4s, v23.4s, v19.4s
-	WORD $0x6eb48758 // sub v24.4s, v26.4s, v20.4s
-	WORD $0x6eb38737 // sub v23.4s, v25.4s, v19.4s
-	WORD $0x4eb83514 // cmgt v20.4s, v8.4s, v24.4s
-	WORD $0x4eb73513 // cmgt v19.4s, v8.4s, v23.4s
-	WORD $0x4e535a99 // uzp2 v25.8h, v20.8h, v19.8h
-	WORD $0x4e231f39 // and v25.16b, v25.16b, v3.16b
-	WORD $0x4e71bb3d // addv h29, v25.8h
-	FMOVS F29, R15
-	FMOVQ 0(R14), F27
+	WORD $0x4ecf3acf // zip1 v15.2d, v22.2d, v15.2d
+	FLDPQ 1280(R11), (F26, F24)
+	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
+	FMOVQ 2288(RSP), F19
+	WORD $0x6f380673 // ushr v19.4s, v19.4s, #8
+	WORD $0x4e251ed6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x4e251e73 // and v19.16b, v19.16b, v5.16b
+	WORD $0x6eb68756 // sub v22.4s, v26.4s, v22.4s
+	WORD $0x6eb38713 // sub v19.4s, v24.4s, v19.4s
+	FMOVQ 2336(RSP), F25
+	WORD $0x6eb9475b // ushl v27.4s, v26.4s, v25.4s
+	FMOVQ 2320(RSP), F25
+	WORD $0x6eb9471a // ushl v26.4s, v24.4s, v25.4s
+	WORD $0x6f2c05d9 // ushr v25.4s, v14.4s, #20
+	FMOVQ 2288(RSP), F24
+	WORD $0x6f2c0718 // ushr v24.4s, v24.4s, #20
+	WORD $0x4eb99f79 // mul v25.4s, v27.4s, v25.4s
+	WORD $0x4eb89f58 // mul v24.4s, v26.4s, v24.4s
+	WORD $0x6eb986d9 // sub v25.4s, v22.4s, v25.4s
+	WORD $0x6eb88678 // sub v24.4s, v19.4s, v24.4s
+	WORD $0x4eb93536 // cmgt v22.4s, v9.4s, v25.4s
+	WORD $0x4eb83533 // cmgt v19.4s, v9.4s, v24.4s
+	WORD $0x4e535ada // uzp2 v26.8h, v22.8h, v19.8h
+	WORD $0x4e241f5a // and v26.16b, v26.16b, v4.16b
+	WORD $0x4e71bb5e // addv h30, v26.8h
+	FMOVS F30, R15
+	FMOVQ 0(R14), F28
 	ADD R15<<5, R2, R15
-	FLDPQ 0(R15), (F26, F25)
-	WORD $0x4e1a037c // tbl v28.16b, {v27.16b}, v26.16b
-	WORD $0x4e19037b // tbl v27.16b, {v27.16b}, v25.16b
-	WORD $0x4e205bb9 // cnt v25.16b, v29.16b
-	FMOVS F25, R15
+	FLDPQ 0(R15), (F27, F26)
+	WORD $0x4e1b039d // tbl v29.16b, {v28.16b}, v27.16b
+	WORD $0x4e1a039c // tbl v28.16b, {v28.16b}, v26.16b
+	WORD $0x4e205bda // cnt v26.16b, v30.16b
+	FMOVS F26, R15
 	ADD R15<<1, R14, R14
+	WORD $0x4f30573b // shl v27.4s, v25.4s, #16
 	WORD $0x4f30571a // shl v26.4s, v24.4s, #16
-	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4ebd1f7b // orr v27.16b, v27.16b, v29.16b
 	WORD $0x4ebc1f5a // orr v26.16b, v26.16b, v28.16b
-	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
-	WORD $0x6e781f54 // bsl v20.16b, v26.16b, v24.16b
-	WORD $0x6e771f33 // bsl v19.16b, v25.16b, v23.16b
-	FSTPQ (F20, F19), 1408(R11)
-	FMOVD 56(R11), F23
-	WORD $0x4e0702fa // tbl v26.16b, {v23.16b}, v7.16b
-	WORD $0x4e0602f9 // tbl v25.16b, {v23.16b}, v6.16b
-	FLDPQ 576(R11), (F23, F24)
-	WORD $0x6ea56ef7 // umin v23.4s, v23.4s, v5.4s
-	WORD $0x6eb7475a // ushl v26.4s, v26.4s, v23.4s
-	WORD $0x6ea56f17 // umin v23.4s, v24.4s, v5.4s
-	WORD $0x6eb74739 // ushl v25.4s, v25.4s, v23.4s
-	FLDPQ 704(R11), (F24, F23)
-	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
-	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
-	FSTPQ (F20, F19), 288(R11)
-	WORD $0x4e221dda // and v26.16b, v14.16b, v2.16b
-	WORD $0x4e221db9 // and v25.16b, v13.16b, v2.16b
-	WORD $0x4e211f4d // and v13.16b, v26.16b, v1.16b
-	FMOVQ F13, 1968(RSP)
-	WORD $0x4e211f2d // and v13.16b, v25.16b, v1.16b
-	FMOVQ F13, 1872(RSP)
-	WORD $0x6f3d0754 // ushr v20.4s, v26.4s, #3
-	WORD $0x6f3d0733 // ushr v19.4s, v25.4s, #3
-	WORD $0x4eac868e // add v14.4s, v20.4s, v12.4s
-	WORD $0x4eab866d // add v13.4s, v19.4s, v11.4s
-	WORD $0x4f3a55dd // shl v29.4s, v14.4s, #26
-	WORD $0x4f3a55bc // shl v28.4s, v13.4s, #26
-	WORD $0x4e5c5bb7 // uzp2 v23.8h, v29.8h, v28.8h
-	WORD $0x4e60aaf7 // cmlt v23.8h, v23.8h, #0
-	WORD $0x4e231ef7 // and v23.16b, v23.16b, v3.16b
-	WORD $0x4e71bafb // addv h27, v23.8h
-	FMOVS F27, R15
+	WORD $0x6e791f76 // bsl v22.16b, v27.16b, v25.16b
+	WORD $0x6e781f53 // bsl v19.16b, v26.16b, v24.16b
+	FSTPQ (F22, F19), 1280(R11)
+	FMOVD 56(R11), F24
+	WORD $0x4e08031b // tbl v27.16b, {v24.16b}, v8.16b
+	WORD $0x4e07031a // tbl v26.16b, {v24.16b}, v7.16b
+	FLDPQ 576(R11), (F24, F25)
+	WORD $0x6ea66f18 // umin v24.4s, v24.4s, v6.4s
+	WORD $0x6eb8477b // ushl v27.4s, v27.4s, v24.4s
+	WORD $0x6ea66f38 // umin v24.4s, v25.4s, v6.4s
+	WORD $0x6eb8475a // ushl v26.4s, v26.4s, v24.4s
+	FLDPQ 704(R11), (F25, F24)
+	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
+	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
+	WORD $0x4ebb1ed6 // orr v22.16b, v22.16b, v27.16b
+	WORD $0x4eba1e73 // orr v19.16b, v19.16b, v26.16b
+	FSTPQ (F22, F19), 288(R11)
+	WORD $0x4e231dd9 // and v25.16b, v14.16b, v3.16b
+	FMOVQ 2288(RSP), F14
+	WORD $0x4e231dd8 // and v24.16b, v14.16b, v3.16b
+	WORD $0x4e221f2e // and v14.16b, v25.16b, v2.16b
+	FMOVQ F14, 2032(RSP)
+	WORD $0x4e221f0e // and v14.16b, v24.16b, v2.16b
+	FMOVQ F14, 1904(RSP)
+	WORD $0x6f3d0736 // ushr v22.4s, v25.4s, #3
+	WORD $0x6f3d070e // ushr v14.4s, v24.4s, #3
+	WORD $0x4eac86d3 // add v19.4s, v22.4s, v12.4s
+	FMOVQ F19, 1424(RSP)
+	WORD $0x4eab85d3 // add v19.4s, v14.4s, v11.4s
+	FMOVQ F19, 2384(RSP)
+	FMOVQ 1424(RSP), F19
+	WORD $0x4f3a567c // shl v28.4s, v19.4s, #26
+	FMOVQ 2384(RSP), F19
+	WORD $0x4f3a567b // shl v27.4s, v19.4s, #26
+	WORD $0x4e5b5b93 // uzp2 v19.8h, v28.8h, v27.8h
+	WORD $0x4e60aa73 // cmlt v19.8h, v19.8h, #0
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4e71ba7a // addv h26, v19.8h
+	FMOVS F26, R15
 	FLDPQ 0(R13), (F30, F31)
 	ADD R15<<5, R1, R15
-	FLDPQ 0(R15), (F24, F23)
-	WORD $0x4e1823d8 // tbl v24.16b, {v30.16b, v31.16b}, v24.16b
-	WORD $0x4e1723d7 // tbl v23.16b, {v30.16b, v31.16b}, v23.16b
-	WORD $0x4ea0abbe // cmlt v30.4s, v29.4s, #0
-	FMOVQ 1760(RSP), F29
-	WORD $0x6efe1fb8 // bif v24.16b, v29.16b, v30.16b
-	WORD $0x4ea0ab9d // cmlt v29.4s, v28.4s, #0
-	FMOVQ 1680(RSP), F28
-	WORD $0x6efd1f97 // bif v23.16b, v28.16b, v29.16b
-	WORD $0x4e205b7b // cnt v27.16b, v27.16b
-	FMOVS F27, R15
+	FLDPQ 0(R15), (F19, F29)
+	FMOVQ F19, 1616(RSP)
+	FMOVQ F29, 1488(RSP)
+	FMOVQ 1616(RSP), F19
+	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
+	FMOVQ F19, 1808(RSP)
+	FMOVQ 1488(RSP), F19
+	WORD $0x4e1323d3 // tbl v19.16b, {v30.16b, v31.16b}, v19.16b
+	WORD $0x4ea0ab9e // cmlt v30.4s, v28.4s, #0
+	FMOVQ 1712(RSP), F29
+	FMOVQ 1808(RSP), F28
+	WORD $0x6efe1fbc // bif v28.16b, v29.16b, v30.16b
+	FMOVQ F28, 2128(RSP)
+	WORD $0x4ea0ab7b // cmlt v27.4s, v27.4s, #0
+	WORD $0x6efb1db3 // bif v19.16b, v13.16b, v27.16b
+	FMOVQ F19, 1456(RSP)
+	WORD $0x4e205b53 // cnt v19.16b, v26.16b
+	FMOVS F19, R15
 	ADD R15<<2, R13, R13
-	WORD $0x6ea56d9c // umin v28.4s, v12.4s, v5.4s
-	FMOVQ 1760(RSP), F27
-	WORD $0x6ebc477c // ushl v28.4s, v27.4s, v28.4s
-	WORD $0x6ea56d7d // umin v29.4s, v11.4s, v5.4s
-	FMOVQ 1680(RSP), F27
-	WORD $0x6ebd477b // ushl v27.4s, v27.4s, v29.4s
-	WORD $0x6eac84ac // sub v12.4s, v5.4s, v12.4s
-	WORD $0x6eab84bd // sub v29.4s, v5.4s, v11.4s
-	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab470c // ushl v12.4s, v24.4s, v11.4s
-	WORD $0x6ea56fab // umin v11.4s, v29.4s, v5.4s
-	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x6eab46eb // ushl v11.4s, v23.4s, v11.4s
-	WORD $0x4eac1f9c // orr v28.16b, v28.16b, v12.16b
-	WORD $0x4eab1f7b // orr v27.16b, v27.16b, v11.16b
-	WORD $0x4e201dcc // and v12.16b, v14.16b, v0.16b
-	WORD $0x4e201dab // and v11.16b, v13.16b, v0.16b
-	WORD $0x6ea56e8e // umin v14.4s, v20.4s, v5.4s
-	FMOVQ 1968(RSP), F13
-	WORD $0x6eae45ae // ushl v14.4s, v13.4s, v14.4s
-	WORD $0x6ea56e7d // umin v29.4s, v19.4s, v5.4s
-	FMOVQ 1872(RSP), F13
-	WORD $0x6ebd45ad // ushl v13.4s, v13.4s, v29.4s
-	WORD $0x6eb484b4 // sub v20.4s, v5.4s, v20.4s
-	WORD $0x6eb384bd // sub v29.4s, v5.4s, v19.4s
-	WORD $0x6ea56e93 // umin v19.4s, v20.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34794 // ushl v20.4s, v28.4s, v19.4s
-	WORD $0x6ea56fb3 // umin v19.4s, v29.4s, v5.4s
-	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
-	WORD $0x6eb34773 // ushl v19.4s, v27.4s, v19.4s
-	WORD $0x4eb41dd4 // orr v20.16b, v14.16b, v20.16b
-	WORD $0x4eb31db3 // orr v19.16b, v13.16b, v19.16b
-	WORD $0x4f3f568e // shl v14.4s, v20.4s, #31
-	WORD $0x4f3f566d // shl v13.4s, v19.4s, #31
-	WORD $0x6f3f0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x6f3f0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4ea0a9ce // cmlt v14.4s, v14.4s, #0
-	WORD $0x4ea0a9ad // cmlt v13.4s, v13.4s, #0
-	WORD $0x6e2e1e94 // eor v20.16b, v20.16b, v14.16b
-	WORD $0x6e2d1e73 // eor v19.16b, v19.16b, v13.16b
-	FLDPQ 896(R11), (F13, F14)
-	WORD $0x6ea56dad // umin v13.4s, v13.4s, v5.4s
-	WORD $0x6ead4694 // ushl v20.4s, v20.4s, v13.4s
-	WORD $0x6ea56dcd // umin v13.4s, v14.4s, v5.4s
-	WORD $0x6ead4673 // ushl v19.4s, v19.4s, v13.4s
-	FMOVD 56(R3), F13
-	WORD $0x4e0701ae // tbl v14.16b, {v13.16b}, v7.16b
-	WORD $0x4e0601ad // tbl v13.16b, {v13.16b}, v6.16b
-	WORD $0x4eae1e8e // orr v14.16b, v20.16b, v14.16b
-	WORD $0x4ead1e6d // orr v13.16b, v19.16b, v13.16b
-	FSTPQ (F14, F13), 224(R0)
-	WORD $0x4f385753 // shl v19.4s, v26.4s, #24
+	WORD $0x6ea66d9a // umin v26.4s, v12.4s, v6.4s
+	FMOVQ 1712(RSP), F19
+	WORD $0x6eba4673 // ushl v19.4s, v19.4s, v26.4s
+	WORD $0x6ea66d7a // umin v26.4s, v11.4s, v6.4s
+	WORD $0x6eba45ad // ushl v13.4s, v13.4s, v26.4s
+	WORD $0x6eac84cc // sub v12.4s, v6.4s, v12.4s
+	WORD $0x6eab84db // sub v27.4s, v6.4s, v11.4s
+	WORD $0x6ea66d8b // umin v11.4s, v12.4s, v6.4s
+	WORD $0x6ea0b96c // neg v12.4s, v11.4s
+	FMOVQ 2128(RSP), F11
+	WORD $0x6eac457a // ushl v26.4s, v11.4s, v12.4s
+	WORD $0x6ea66f6b // umin v11.4s, v27.4s, v6.4s
+	WORD $0x6ea0b96c // neg v12.4s, v11.4s
+	FMOVQ 1456(RSP), F11
+	WORD $0x6eac456b // ushl v11.4s, v11.4s, v12.4s
+	WORD $0x4eba1e7b // orr v27.16b, v19.16b, v26.16b
+	WORD $0x4eab1dba // orr v26.16b, v13.16b, v11.16b
+	FMOVQ 1424(RSP), F11
+	WORD $0x4e211d73 // and v19.16b, v11.16b, v1.16b
+	FMOVQ 2384(RSP), F11
+	WORD $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD $0x6ea66ecd // umin v13.4s, v22.4s, v6.4s
+	FMOVQ 2032(RSP), F12
+	WORD $0x6ead458d // ushl v13.4s, v12.4s, v13.4s
+	WORD $0x6ea66ddc // umin v28.4s, v14.4s, v6.4s
+	FMOVQ 1904(RSP), F12
+	WORD $0x6ebc458c // ushl v12.4s, v12.4s, v28.4s
+	WORD $0x6eb684d6 // sub v22.4s, v6.4s, v22.4s
+	WORD $0x6eae84dc // sub v28.4s, v6.4s, v14.4s
+	WORD $0x6ea66ece // umin v14.4s, v22.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae4776 // ushl v22.4s, v27.4s, v14.4s
+	WORD $0x6ea66f8e // umin v14.4s, v28.4s, v6.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae474e // ushl v14.4s, v26.4s, v14.4s
+	WORD $0x4eb61dad // orr v13.16b, v13.16b, v22.16b
+	WORD $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	WORD $0x6f3f05b6 // ushr v22.4s, v13.4s, #1
+	WORD $0x6f3f058e // ushr v14.4s, v12.4s, #1
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x6ead854d // sub v13.4s, v10.4s, v13.4s
+	WORD $0x6eac854c // sub v12.4s, v10.4s, v12.4s
+	WORD $0x6e2d1ed6 // eor v22.16b, v22.16b, v13.16b
+	WORD $0x6e2c1dce // eor v14.16b, v14.16b, v12.16b
+	FLDPQ 768(R11), (F12, F13)
+	WORD $0x6ea66d8c // umin v12.4s, v12.4s, v6.4s
+	WORD $0x6eac46d6 // ushl v22.4s, v22.4s, v12.4s
+	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
+	WORD $0x6eac45ce // ushl v14.4s, v14.4s, v12.4s
+	FMOVD 56(R3), F12
+	WORD $0x4e08018d // tbl v13.16b, {v12.16b}, v8.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4ead1ecd // orr v13.16b, v22.16b, v13.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+	FSTPQ (F13, F12), 224(R0)
 	WORD $0x4f38572e // shl v14.4s, v25.4s, #24
-	FMOVQ 2160(RSP), F13
-	WORD $0x4eb31db9 // orr v25.16b, v13.16b, v19.16b
-	FMOVQ 2064(RSP), F13
-	WORD $0x4eae1dae // orr v14.16b, v13.16b, v14.16b
-	FLDPQ 32(R4), (F20, F19)
-	FMOVQ 32(R25), F13
-	WORD $0x4e0d0339 // tbl v25.16b, {v25.16b}, v13.16b
-	FMOVQ 32(R25), F13
-	WORD $0x4e0d01cd // tbl v13.16b, {v14.16b}, v13.16b
-	WORD $0x4e8d3b2e // zip1 v14.4s, v25.4s, v13.4s
-	WORD $0x4e8d7b2d // zip2 v13.4s, v25.4s, v13.4s
-	FMOVQ 64(R25), F25
-	WORD $0x4e391dda // and v26.16b, v14.16b, v25.16b
-	FMOVQ 64(R25), F25
-	WORD $0x4e391dbc // and v28.16b, v13.16b, v25.16b
-	FMOVQ 80(R25), F25
-	WORD $0x4e391f5a // and v26.16b, v26.16b, v25.16b
-	FMOVQ 48(R25), F25
-	WORD $0x4e1a033b // tbl v27.16b, {v25.16b}, v26.16b
-	FMOVQ 80(R25), F25
-	WORD $0x4e391f9a // and v26.16b, v28.16b, v25.16b
-	FMOVQ 48(R25), F25
-	WORD $0x4e1a0339 // tbl v25.16b, {v25.16b}, v26.16b
-	WORD $0x6e2e0f6e // uqadd v14.16b, v27.16b, v14.16b
-	WORD $0x6e2d0f39 // uqadd v25.16b, v25.16b, v13.16b
-	FMOVQ 96(R25), F13
-	WORD $0x6e2d6dce // umin v14.16b, v14.16b, v13.16b
-	FMOVQ 96(R25), F13
-	WORD $0x6e2d6f2d // umin v13.16b, v25.16b, v13.16b
-	WORD $0x6e2e169a // urhadd v26.16b, v20.16b, v14.16b
-	WORD $0x6e2d1679 // urhadd v25.16b, v19.16b, v13.16b
-	FLDPQ 32(R3), (F13, F14)
+	WORD $0x4f38570d // shl v13.4s, v24.4s, #24
+	FMOVQ 2256(RSP), F12
+	WORD $0x4eae1d98 // orr v24.16b, v12.16b, v14.16b
+	FMOVQ 2192(RSP), F12
+	WORD $0x4ead1d8d // orr v13.16b, v12.16b, v13.16b
+	FLDPQ 32(R4), (F22, F14)
+	FMOVQ 32(R25), F12
+	WORD $0x4e0c0318 // tbl v24.16b, {v24.16b}, v12.16b
+	FMOVQ 32(R25), F12
+	WORD $0x4e0c01ac // tbl v12.16b, {v13.16b}, v12.16b
+	WORD $0x4e8c3b0d // zip1 v13.4s, v24.4s, v12.4s
+	WORD $0x4e8c7b0c // zip2 v12.4s, v24.4s, v12.4s
+	FMOVQ 64(R25), F24
+	WORD $0x4e381db9 // and v25.16b, v13.16b, v24.16b
+	FMOVQ 64(R25), F24
+	WORD $0x4e381d9b // and v27.16b, v12.16b, v24.16b
+	FMOVQ 80(R25), F24
+	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
+	FMOVQ 48(R25), F24
+	WORD $0x4e19031a // tbl v26.16b, {v24.16b}, v25.16b
+	FMOVQ 80(R25), F24
+	WORD $0x4e381f79 // and v25.16b, v27.16b, v24.16b
+	FMOVQ 48(R25), F24
+	WORD $0x4e190318 // tbl v24.16b, {v24.16b}, v25.16b
+	WORD $0x6e2d0f4d // uqadd v13.16b, v26.16b, v13.16b
+	WORD $0x6e2c0f18 // uqadd v24.16b, v24.16b, v12.16b
+	FMOVQ 96(R25), F12
+	WORD $0x6e2c6dad // umin v13.16b, v13.16b, v12.16b
+	FMOVQ 96(R25), F12
+	WORD $0x6e2c6f0c // umin v12.16b, v24.16b, v12.16b
+	WORD $0x6e2d16d9 // urhadd v25.16b, v22.16b, v13.16b
+	WORD $0x6e2c15d8 // urhadd v24.16b, v14.16b, v12.16b
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x4f25558c // shl v12.4s, v12.4s, #5
 	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
-	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
-	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
-	WORD $0x6eed1f54 // bif v20.16b, v26.16b, v13.16b
-	WORD $0x4e20a9cd // cmlt v13.16b, v14.16b, #0
-	WORD $0x6eed1f33 // bif v19.16b, v25.16b, v13.16b
-	FSTPQ (F20, F19), 32(R4)
+	WORD $0x4e20a98c // cmlt v12.16b, v12.16b, #0
+	WORD $0x6eec1f36 // bif v22.16b, v25.16b, v12.16b
+	WORD $0x4e20a9ac // cmlt v12.16b, v13.16b, #0
+	WORD $0x6eec1f0e // bif v14.16b, v24.16b, v12.16b
+	FSTPQ (F22, F14), 32(R4)
 next_51:
 	ADD $64, R12, R12
 test_50:
 	CMP R5, R12
 	BLT loop_49
 	MOVD s+0(FP), R2
-	FLDPQ 960(R11), (F1, F0)
+	FLDPQ 832(R11), (F1, F0)
 	FSTPQ (F1, F0), 0(R2)
-	FLDPQ 1024(R11), (F1, F0)
+	FLDPQ 896(R11), (F1, F0)
 	FSTPQ (F1, F0), 32(R2)
-	FLDPQ 1088(R11), (F1, F0)
+	FLDPQ 960(R11), (F1, F0)
 	FSTPQ (F1, F0), 64(R2)
-	FLDPQ 1152(R11), (F1, F0)
+	FLDPQ 1024(R11), (F1, F0)
 	FSTPQ (F1, F0), 96(R2)
-	FLDPQ 1216(R11), (F1, F0)
+	FLDPQ 1088(R11), (F1, F0)
 	FSTPQ (F1, F0), 128(R2)
-	FLDPQ 1280(R11), (F1, F0)
+	FLDPQ 1152(R11), (F1, F0)
 	FSTPQ (F1, F0), 160(R2)
-	FLDPQ 1344(R11), (F1, F0)
+	FLDPQ 1216(R11), (F1, F0)
 	FSTPQ (F1, F0), 192(R2)
-	FLDPQ 1408(R11), (F1, F0)
+	FLDPQ 1280(R11), (F1, F0)
 	FSTPQ (F1, F0), 224(R2)
-	FSTPQ (F10, F9), 262472(R2)
-	FSTPQ (F18, F17), 262536(R2)
-	FSTPQ (F24, F23), 262504(R2)
-	FSTPQ (F12, F11), 262568(R2)
+	FMOVQ 2368(RSP), F0
+	FSTPQ (F0, F23), 262464(R2)
+	FSTPQ (F21, F20), 262528(R2)
+	FMOVQ 1456(RSP), F1
+	FMOVQ 2128(RSP), F0
+	FSTPQ (F0, F1), 262496(R2)
+	FSTPQ (F19, F11), 262560(R2)
 	MOVD words_base+104(FP), R0
 	SUB R0, R14, R1
 	MOVD raw_base+128(FP), R0
