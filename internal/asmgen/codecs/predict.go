@@ -51,6 +51,27 @@ func linkMasks() v.Op {
 	return v.PerLane(func(lane int) uint32 { return [4]uint32{0xffffffff, 0xffff0000, 0x0000ffff, 0}[lane%4] })
 }
 
+// cuts has the shifts that bring a cell's two steps into the halves of its gradient. Where a flag cuts a step, its
+// shift is too long to leave any bit, which is quicker than masking the gradient afterwards.
+type cuts struct{ down, up v.V }
+
+func cutsOf(cell v.V) cuts {
+	shifts := func(flagBit, shift int) v.V {
+		const cut = 1<<31 | 32
+		table := v.PerLane(func(lane int) uint32 { return [...]uint32{uint32(shift), cut}[lane>>flagBit&1] })
+		return v.Do(VPERMILPS, cell, v.Load(table))
+	}
+	return cuts{shifts(noLeftBit, fractionBits), shifts(noUpBit, 16-fractionBits)}
+}
+
+// noLeft returns where the cell has no step from the left. It is for AVX2 alone, whose masks are signs.
+func (c cuts) noLeft() v.Mask { return v.Mask{Register: c.down} }
+
+// gradient takes the two steps with their fractions.
+func (c cuts) gradient(fromLeft, fromAbove v.V) v.V {
+	return v.Halves(v.ShrBy(fromLeft, c.down), v.ShlBy(fromAbove, c.up))
+}
+
 // link, gradients and residuals are given the row here from one cell to the left on.
 func link() {
 	flags, above, here := v.Base("flags"), v.Base("above"), v.Base("here")

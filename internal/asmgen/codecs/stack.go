@@ -69,27 +69,35 @@ func stackSteps() {
 		near(-1), near(0), near(1),
 		far(above, 0), far(above, -1), far(twoAbove, 0), far(above, 1), far(now, 0), far(twoAbove, 1),
 	}
-	weights := make([]v.V, len(taps))
+	const weightsInRegisters = 8
+	weights := make([]v.Op, len(taps))
 	for k := range weights {
-		weights[k] = v.Load(v.Ptr(table, 4*v.Lanes*(k+1)))
+		weights[k] = v.Ptr(table, 4*v.Lanes*(k+1))
+		if k < weightsInRegisters {
+			weights[k] = v.Load(weights[k])
+		}
 	}
 	value, gradient := v.Load(stepField(now, -1, "value")), v.Load(stepField(now, -1, "gradient"))
-	laneBefore := v.Load(v.PerLane(func(lane int) uint32 { return uint32(max(lane-1, 0)) }))
+	laneBefore := v.PerLane(func(lane int) uint32 { return uint32(max(lane-1, 0)) })
 	v.Loop(v.Len("steps"), 1, func(i reg.Register) {
 		cell := v.Load(stepField(now, 0, "value"))
-		fromLeft := v.Add(cell, v.Const(1<<(fractionBits-1)))
+		known := v.Add(cell, v.Const(1<<(fractionBits-1)))
 		for k, tap := range taps {
-			v.DotAdd(fromLeft, weights[k], tap)
+			v.DotAdd(known, v.Load(tap), weights[k])
 		}
-		v.DotAdd(fromLeft, gradient, v.Ptr(table, 0))
+		// Each step waits for the term of the gradient to the left, so all else is added before it. That term is 0
+		// where the left neighbour is a hole, and it does no harm to a hole, whose gradient is cut.
+		cuts := cutsOf(cell)
 		up := stepField(above, 0, "value")
-		fromAbove := v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, v.Sub(value, up)))
-		pair := v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits))
-		v.Store(value, v.And(v.Add(fromAbove, up), v.Const(1<<32-1<<fractionBits)))
-		v.Store(gradient, keepLinked(pair, cell, linkMasks()))
+		knownFromAbove := v.Select(cuts.noLeft(), cell, v.Add(v.Sub(known, up), value))
+		leftTerm := v.Dot(gradient, v.Ptr(table, 0))
+		fromLeft := v.Add(known, leftTerm)
+		v.Store(gradient, cuts.gradient(fromLeft, v.Add(knownFromAbove, leftTerm)))
+		sum := v.Select(cuts.noLeft(), v.Add(cell, up), v.Add(fromLeft, value))
+		v.Store(value, v.And(sum, v.Const(1<<32-1<<fractionBits)))
 		v.Store(stepField(now, 0, "value"), value)
 		v.Store(stepField(now, 0, "gradient"), gradient)
-		shifted := v.Permute(gradient, laneBefore)
+		shifted := v.Permute(gradient, v.Load(laneBefore))
 		VPBLENDD(operand.U8(1), v.Splat(v.At(before, i, 4)), shifted, shifted)
 		v.Store(stepField(now, 0, "shifted"), shifted)
 		for _, pointer := range []reg.Register{now, above, twoAbove} {

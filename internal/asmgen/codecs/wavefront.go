@@ -124,9 +124,9 @@ func (w *wave) step(tile reg.Register, t int, upRightValue, upRightGradient v.V)
 		v.Store(w.gradient, v.Halves(low, high))
 	} else {
 		v.Const(1 << noUpBit) // Asking for it here makes the AVX-512 form hold it in a register.
-		fromAbove = v.Select(v.HasBit(cell, noLeftBit), cell, v.Add(fromLeft, rise))
-		gradient := v.Halves(v.Shr(fromLeft, fractionBits), v.Shl(fromAbove, 16-fractionBits))
-		v.Store(w.gradient, keepLinked(gradient, cell, linkMasks()))
+		cuts := cutsOf(cell)
+		fromAbove = v.Select(cuts.noLeft(), cell, v.Add(fromLeft, rise))
+		v.Store(w.gradient, cuts.gradient(fromLeft, fromAbove))
 	}
 	sum := v.Add(fromAbove, w.upValue)
 	v.Store(w.value, v.And(sum, v.Const(1<<32-1<<fractionBits)))

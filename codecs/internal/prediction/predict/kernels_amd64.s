@@ -87,55 +87,66 @@ TEXT ·stackStepsVector(SB), $0-64
 	VMOVUPS 192(DX), Y5
 	VMOVUPS 224(DX), Y6
 	VMOVUPS 256(DX), Y7
-	VMOVUPS 288(DX), Y8
-	VMOVUPS -96(AX), Y9
-	VMOVUPS -64(AX), Y10
-	VMOVUPS table0<>+0(SB), Y11
+	VMOVUPS -96(AX), Y8
+	VMOVUPS -64(AX), Y9
 	MOVQ    steps_len+8(FP), BX
 	XORL    R8, R8
 	JMP     test_6
 
 loop_5:
-	VMOVUPS      (AX), Y12
-	VPADDD       table1<>+0(SB), Y12, Y13
-	VPMADDWD     -64(SI), Y0, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     32(SI), Y1, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     128(SI), Y2, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     -416(SI), Y3, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     -512(SI), Y4, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     -416(DI), Y5, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     -320(SI), Y6, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     -416(AX), Y7, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     -320(DI), Y8, Y14
-	VPADDD       Y14, Y13, Y13
-	VPMADDWD     (DX), Y10, Y10
-	VPADDD       Y10, Y13, Y13
-	VPSLLD       $0x1f, Y12, Y10
-	VPSUBD       (SI), Y9, Y9
-	VPADDD       Y9, Y13, Y9
-	VBLENDVPS    Y10, Y12, Y9, Y9
-	VPSRLD       $0x0c, Y13, Y10
-	VPSLLD       $0x04, Y9, Y13
-	VPBLENDW     $0xaa, Y13, Y10, Y10
-	VPADDD       (SI), Y9, Y9
-	VANDPS       table4<>+0(SB), Y9, Y9
-	VMOVUPS      table5<>+0(SB), Y13
-	VPERMILPS    Y12, Y13, Y12
-	VANDPS       Y12, Y10, Y10
-	VMOVUPS      Y9, (AX)
-	VMOVUPS      Y10, 32(AX)
-	VPERMD       Y10, Y11, Y12
-	VPBROADCASTD (CX)(R8*4), Y13
-	VPBLENDD     $0x01, Y13, Y12, Y12
-	VMOVUPS      Y12, 64(AX)
+	VMOVUPS      (AX), Y10
+	VPADDD       table1<>+0(SB), Y10, Y11
+	VMOVUPS      -64(SI), Y12
+	VPMADDWD     Y0, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      32(SI), Y12
+	VPMADDWD     Y1, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      128(SI), Y12
+	VPMADDWD     Y2, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      -416(SI), Y12
+	VPMADDWD     Y3, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      -512(SI), Y12
+	VPMADDWD     Y4, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      -416(DI), Y12
+	VPMADDWD     Y5, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      -320(SI), Y12
+	VPMADDWD     Y6, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      -416(AX), Y12
+	VPMADDWD     Y7, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      -320(DI), Y12
+	VPMADDWD     288(DX), Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      table2<>+0(SB), Y12
+	VPERMILPS    Y10, Y12, Y12
+	VMOVUPS      table3<>+0(SB), Y13
+	VPERMILPS    Y10, Y13, Y13
+	VPSUBD       (SI), Y11, Y14
+	VPADDD       Y8, Y14, Y14
+	VBLENDVPS    Y12, Y10, Y14, Y14
+	VPMADDWD     (DX), Y9, Y9
+	VPADDD       Y9, Y11, Y11
+	VPADDD       Y9, Y14, Y9
+	VPSRLVD      Y12, Y11, Y14
+	VPSLLVD      Y13, Y9, Y9
+	VPBLENDW     $0xaa, Y9, Y14, Y9
+	VPADDD       (SI), Y10, Y10
+	VPADDD       Y8, Y11, Y8
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VANDPS       table5<>+0(SB), Y8, Y8
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      table0<>+0(SB), Y10
+	VPERMD       Y9, Y10, Y10
+	VPBROADCASTD (CX)(R8*4), Y11
+	VPBLENDD     $0x01, Y11, Y10, Y10
+	VMOVUPS      Y10, 64(AX)
 	ADDQ         $+96, AX
 	ADDQ         $+96, SI
 	ADDQ         $+96, DI
@@ -167,44 +178,44 @@ DATA table1<>+48(SB)/8, $0x0000080000000800
 DATA table1<>+56(SB)/8, $0x0000080000000800
 GLOBL table1<>(SB), RODATA|NOPTR, $64
 
-DATA table2<>+0(SB)/8, $0x0000000100000001
-DATA table2<>+8(SB)/8, $0x0000000100000001
-DATA table2<>+16(SB)/8, $0x0000000100000001
-DATA table2<>+24(SB)/8, $0x0000000100000001
-DATA table2<>+32(SB)/8, $0x0000000100000001
-DATA table2<>+40(SB)/8, $0x0000000100000001
-DATA table2<>+48(SB)/8, $0x0000000100000001
-DATA table2<>+56(SB)/8, $0x0000000100000001
+DATA table2<>+0(SB)/8, $0x800000200000000c
+DATA table2<>+8(SB)/8, $0x800000200000000c
+DATA table2<>+16(SB)/8, $0x800000200000000c
+DATA table2<>+24(SB)/8, $0x800000200000000c
+DATA table2<>+32(SB)/8, $0x800000200000000c
+DATA table2<>+40(SB)/8, $0x800000200000000c
+DATA table2<>+48(SB)/8, $0x800000200000000c
+DATA table2<>+56(SB)/8, $0x800000200000000c
 GLOBL table2<>(SB), RODATA|NOPTR, $64
 
-DATA table3<>+0(SB)/8, $0xffff0000ffff0000
-DATA table3<>+8(SB)/8, $0xffff0000ffff0000
-DATA table3<>+16(SB)/8, $0xffff0000ffff0000
-DATA table3<>+24(SB)/8, $0xffff0000ffff0000
-DATA table3<>+32(SB)/8, $0xffff0000ffff0000
-DATA table3<>+40(SB)/8, $0xffff0000ffff0000
-DATA table3<>+48(SB)/8, $0xffff0000ffff0000
-DATA table3<>+56(SB)/8, $0xffff0000ffff0000
+DATA table3<>+0(SB)/8, $0x0000000400000004
+DATA table3<>+8(SB)/8, $0x8000002080000020
+DATA table3<>+16(SB)/8, $0x0000000400000004
+DATA table3<>+24(SB)/8, $0x8000002080000020
+DATA table3<>+32(SB)/8, $0x0000000400000004
+DATA table3<>+40(SB)/8, $0x8000002080000020
+DATA table3<>+48(SB)/8, $0x0000000400000004
+DATA table3<>+56(SB)/8, $0x8000002080000020
 GLOBL table3<>(SB), RODATA|NOPTR, $64
 
-DATA table4<>+0(SB)/8, $0xfffff000fffff000
-DATA table4<>+8(SB)/8, $0xfffff000fffff000
-DATA table4<>+16(SB)/8, $0xfffff000fffff000
-DATA table4<>+24(SB)/8, $0xfffff000fffff000
-DATA table4<>+32(SB)/8, $0xfffff000fffff000
-DATA table4<>+40(SB)/8, $0xfffff000fffff000
-DATA table4<>+48(SB)/8, $0xfffff000fffff000
-DATA table4<>+56(SB)/8, $0xfffff000fffff000
+DATA table4<>+0(SB)/8, $0xffff0000ffff0000
+DATA table4<>+8(SB)/8, $0xffff0000ffff0000
+DATA table4<>+16(SB)/8, $0xffff0000ffff0000
+DATA table4<>+24(SB)/8, $0xffff0000ffff0000
+DATA table4<>+32(SB)/8, $0xffff0000ffff0000
+DATA table4<>+40(SB)/8, $0xffff0000ffff0000
+DATA table4<>+48(SB)/8, $0xffff0000ffff0000
+DATA table4<>+56(SB)/8, $0xffff0000ffff0000
 GLOBL table4<>(SB), RODATA|NOPTR, $64
 
-DATA table5<>+0(SB)/8, $0xffff0000ffffffff
-DATA table5<>+8(SB)/8, $0x000000000000ffff
-DATA table5<>+16(SB)/8, $0xffff0000ffffffff
-DATA table5<>+24(SB)/8, $0x000000000000ffff
-DATA table5<>+32(SB)/8, $0xffff0000ffffffff
-DATA table5<>+40(SB)/8, $0x000000000000ffff
-DATA table5<>+48(SB)/8, $0xffff0000ffffffff
-DATA table5<>+56(SB)/8, $0x000000000000ffff
+DATA table5<>+0(SB)/8, $0xfffff000fffff000
+DATA table5<>+8(SB)/8, $0xfffff000fffff000
+DATA table5<>+16(SB)/8, $0xfffff000fffff000
+DATA table5<>+24(SB)/8, $0xfffff000fffff000
+DATA table5<>+32(SB)/8, $0xfffff000fffff000
+DATA table5<>+40(SB)/8, $0xfffff000fffff000
+DATA table5<>+48(SB)/8, $0xfffff000fffff000
+DATA table5<>+56(SB)/8, $0xfffff000fffff000
 GLOBL table5<>(SB), RODATA|NOPTR, $64
 
 // func stackValuesVector(values []byte, steps []byte, pitch int)
@@ -364,7 +375,7 @@ TEXT ·gradientsVector(SB), $0-96
 	MOVQ    above_base+24(FP), CX
 	MOVQ    here_base+48(FP), DX
 	MOVQ    flags_base+72(FP), BX
-	VMOVUPS table5<>+0(SB), Y0
+	VMOVUPS table10<>+0(SB), Y0
 	MOVQ    out_len+8(FP), SI
 	XORL    DI, DI
 	JMP     test_20
@@ -389,12 +400,12 @@ test_20:
 	RET
 
 avx512_17:
-	VPBROADCASTD table3<>+0(SB), Z0
+	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         here_base+48(FP), DX
 	MOVQ         flags_base+72(FP), BX
-	VMOVUPS      table5<>+0(SB), Z1
+	VMOVUPS      table10<>+0(SB), Z1
 	MOVQ         out_len+8(FP), SI
 	XORL         DI, DI
 	JMP          test_22
@@ -417,6 +428,16 @@ test_22:
 	JLT  loop_21
 	VZEROUPPER
 	RET
+
+DATA table10<>+0(SB)/8, $0xffff0000ffffffff
+DATA table10<>+8(SB)/8, $0x000000000000ffff
+DATA table10<>+16(SB)/8, $0xffff0000ffffffff
+DATA table10<>+24(SB)/8, $0x000000000000ffff
+DATA table10<>+32(SB)/8, $0xffff0000ffffffff
+DATA table10<>+40(SB)/8, $0x000000000000ffff
+DATA table10<>+48(SB)/8, $0xffff0000ffffffff
+DATA table10<>+56(SB)/8, $0x000000000000ffff
+GLOBL table10<>(SB), RODATA|NOPTR, $64
 
 // func filterVector(sums []byte, gradients []byte, at int, taps []byte)
 // Requires: AVX, AVX2, AVX512F, AVX512VNNI
@@ -555,8 +576,8 @@ test_42:
 	RET
 
 avx512_39:
-	VPBROADCASTD table2<>+0(SB), Z0
-	VPBROADCASTD table10<>+0(SB), Z1
+	VPBROADCASTD table11<>+0(SB), Z0
+	VPBROADCASTD table12<>+0(SB), Z1
 	VPBROADCASTD table6<>+0(SB), Z2
 	MOVQ         sums_base+24(FP), AX
 	MOVQ         above_base+48(FP), CX
@@ -592,15 +613,25 @@ test_44:
 	VZEROUPPER
 	RET
 
-DATA table10<>+0(SB)/8, $0x0000000400000004
-DATA table10<>+8(SB)/8, $0x0000000400000004
-DATA table10<>+16(SB)/8, $0x0000000400000004
-DATA table10<>+24(SB)/8, $0x0000000400000004
-DATA table10<>+32(SB)/8, $0x0000000400000004
-DATA table10<>+40(SB)/8, $0x0000000400000004
-DATA table10<>+48(SB)/8, $0x0000000400000004
-DATA table10<>+56(SB)/8, $0x0000000400000004
-GLOBL table10<>(SB), RODATA|NOPTR, $64
+DATA table11<>+0(SB)/8, $0x0000000100000001
+DATA table11<>+8(SB)/8, $0x0000000100000001
+DATA table11<>+16(SB)/8, $0x0000000100000001
+DATA table11<>+24(SB)/8, $0x0000000100000001
+DATA table11<>+32(SB)/8, $0x0000000100000001
+DATA table11<>+40(SB)/8, $0x0000000100000001
+DATA table11<>+48(SB)/8, $0x0000000100000001
+DATA table11<>+56(SB)/8, $0x0000000100000001
+GLOBL table11<>(SB), RODATA|NOPTR, $64
+
+DATA table12<>+0(SB)/8, $0x0000000400000004
+DATA table12<>+8(SB)/8, $0x0000000400000004
+DATA table12<>+16(SB)/8, $0x0000000400000004
+DATA table12<>+24(SB)/8, $0x0000000400000004
+DATA table12<>+32(SB)/8, $0x0000000400000004
+DATA table12<>+40(SB)/8, $0x0000000400000004
+DATA table12<>+48(SB)/8, $0x0000000400000004
+DATA table12<>+56(SB)/8, $0x0000000400000004
+GLOBL table12<>(SB), RODATA|NOPTR, $64
 
 // func addTapsVector(cells []byte, gradients []byte, at int, taps []byte)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI
@@ -616,7 +647,7 @@ TEXT ·addTapsVector(SB), $128-80
 	MOVQ         cells_len+8(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTD X0, Y0
-	VPSUBD       table11<>+0(SB), Y0, Y0
+	VPSUBD       table13<>+0(SB), Y0, Y0
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
 	VMOVUPS      Y0, (DI)
@@ -636,7 +667,7 @@ loop_49:
 	MOVLQSX      32(DX)(R8*8), R11
 	LEAQ         (CX)(R11*4), R11
 	VMOVUPS      (DI), Y6
-	VMOVUPS      table12<>+0(SB), Y7
+	VMOVUPS      table14<>+0(SB), Y7
 	XORL         R12, R12
 
 loop_51:
@@ -679,7 +710,7 @@ avx512_47:
 	MOVQ         cells_len+8(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTD X0, Z0
-	VPSUBD       table11<>+0(SB), Z0, Z0
+	VPSUBD       table13<>+0(SB), Z0, Z0
 	XORL         DI, DI
 
 loop_53:
@@ -698,7 +729,7 @@ loop_53:
 	MOVLQSX      32(DX)(DI*8), R10
 	LEAQ         (CX)(R10*4), R10
 	VMOVUPS      Z0, Z9
-	VMOVUPS      table13<>+0(SB), Z10
+	VMOVUPS      table15<>+0(SB), Z10
 	XORL         R11, R11
 
 loop_55:
@@ -733,35 +764,35 @@ loop_55:
 	VZEROUPPER
 	RET
 
-DATA table11<>+0(SB)/8, $0x0000000100000000
-DATA table11<>+8(SB)/8, $0x0000000300000002
-DATA table11<>+16(SB)/8, $0x0000000500000004
-DATA table11<>+24(SB)/8, $0x0000000700000006
-DATA table11<>+32(SB)/8, $0x0000000900000008
-DATA table11<>+40(SB)/8, $0x0000000b0000000a
-DATA table11<>+48(SB)/8, $0x0000000d0000000c
-DATA table11<>+56(SB)/8, $0x0000000f0000000e
-GLOBL table11<>(SB), RODATA|NOPTR, $64
-
-DATA table12<>+0(SB)/8, $0x0000000800000008
-DATA table12<>+8(SB)/8, $0x0000000800000008
-DATA table12<>+16(SB)/8, $0x0000000800000008
-DATA table12<>+24(SB)/8, $0x0000000800000008
-DATA table12<>+32(SB)/8, $0x0000000800000008
-DATA table12<>+40(SB)/8, $0x0000000800000008
-DATA table12<>+48(SB)/8, $0x0000000800000008
-DATA table12<>+56(SB)/8, $0x0000000800000008
-GLOBL table12<>(SB), RODATA|NOPTR, $64
-
-DATA table13<>+0(SB)/8, $0x0000001000000010
-DATA table13<>+8(SB)/8, $0x0000001000000010
-DATA table13<>+16(SB)/8, $0x0000001000000010
-DATA table13<>+24(SB)/8, $0x0000001000000010
-DATA table13<>+32(SB)/8, $0x0000001000000010
-DATA table13<>+40(SB)/8, $0x0000001000000010
-DATA table13<>+48(SB)/8, $0x0000001000000010
-DATA table13<>+56(SB)/8, $0x0000001000000010
+DATA table13<>+0(SB)/8, $0x0000000100000000
+DATA table13<>+8(SB)/8, $0x0000000300000002
+DATA table13<>+16(SB)/8, $0x0000000500000004
+DATA table13<>+24(SB)/8, $0x0000000700000006
+DATA table13<>+32(SB)/8, $0x0000000900000008
+DATA table13<>+40(SB)/8, $0x0000000b0000000a
+DATA table13<>+48(SB)/8, $0x0000000d0000000c
+DATA table13<>+56(SB)/8, $0x0000000f0000000e
 GLOBL table13<>(SB), RODATA|NOPTR, $64
+
+DATA table14<>+0(SB)/8, $0x0000000800000008
+DATA table14<>+8(SB)/8, $0x0000000800000008
+DATA table14<>+16(SB)/8, $0x0000000800000008
+DATA table14<>+24(SB)/8, $0x0000000800000008
+DATA table14<>+32(SB)/8, $0x0000000800000008
+DATA table14<>+40(SB)/8, $0x0000000800000008
+DATA table14<>+48(SB)/8, $0x0000000800000008
+DATA table14<>+56(SB)/8, $0x0000000800000008
+GLOBL table14<>(SB), RODATA|NOPTR, $64
+
+DATA table15<>+0(SB)/8, $0x0000001000000010
+DATA table15<>+8(SB)/8, $0x0000001000000010
+DATA table15<>+16(SB)/8, $0x0000001000000010
+DATA table15<>+24(SB)/8, $0x0000001000000010
+DATA table15<>+32(SB)/8, $0x0000001000000010
+DATA table15<>+40(SB)/8, $0x0000001000000010
+DATA table15<>+48(SB)/8, $0x0000001000000010
+DATA table15<>+56(SB)/8, $0x0000001000000010
+GLOBL table15<>(SB), RODATA|NOPTR, $64
 
 // func wavefrontVector(out []byte, cells []byte, aboveValues []byte, aboveGradients []byte, stride int, steps int, weights *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI
@@ -920,17 +951,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 768(R10)
@@ -946,17 +977,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 256(R10)
@@ -1019,17 +1050,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 800(R10)
@@ -1045,17 +1076,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 288(R10)
@@ -1078,17 +1109,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 832(R10)
@@ -1104,17 +1135,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 320(R10)
@@ -1178,17 +1209,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 864(R10)
@@ -1204,17 +1235,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 352(R10)
@@ -1237,17 +1268,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 896(R10)
@@ -1263,17 +1294,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 384(R10)
@@ -1340,17 +1371,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 928(R10)
@@ -1366,17 +1397,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 416(R10)
@@ -1399,17 +1430,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 960(R10)
@@ -1425,17 +1456,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 448(R10)
@@ -1503,17 +1534,17 @@ loop_63:
 	VPMADDWD     2752(R9), Y1, Y4
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       2432(R9), Y3, Y3
-	VPSLLD       $0x1f, Y8, Y4
+	VMOVUPS      table2<>+0(SB), Y4
+	VPERMILPS    Y8, Y4, Y4
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y3, Y5, Y3
 	VBLENDVPS    Y4, Y8, Y3, Y3
-	VPSRLD       $0x0c, Y5, Y4
-	VPSLLD       $0x04, Y3, Y5
+	VPSRLVD      Y4, Y5, Y4
+	VPSLLVD      Y9, Y3, Y5
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VMOVUPS      table5<>+0(SB), Y5
-	VPERMILPS    Y8, Y5, Y5
-	VANDPS       Y5, Y4, Y4
 	VPADDD       2432(R9), Y3, Y5
-	VANDPS       table4<>+0(SB), Y5, Y3
+	VANDPS       table5<>+0(SB), Y5, Y3
 	VMOVUPS      Y0, 2432(R9)
 	VPSRLD       $0x0c, Y5, Y5
 	VMOVUPS      Y5, 992(R10)
@@ -1529,17 +1560,17 @@ loop_63:
 	VPMADDWD     2368(R9), Y7, Y1
 	VPADDD       Y1, Y2, Y2
 	VPSUBD       2048(R9), Y0, Y0
-	VPSLLD       $0x1f, Y8, Y1
+	VMOVUPS      table2<>+0(SB), Y1
+	VPERMILPS    Y8, Y1, Y1
+	VMOVUPS      table3<>+0(SB), Y9
+	VPERMILPS    Y8, Y9, Y9
 	VPADDD       Y0, Y2, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y0
-	VPSRLD       $0x0c, Y2, Y1
-	VPSLLD       $0x04, Y0, Y2
+	VPSRLVD      Y1, Y2, Y1
+	VPSLLVD      Y9, Y0, Y2
 	VPBLENDW     $0xaa, Y2, Y1, Y1
-	VMOVUPS      table5<>+0(SB), Y2
-	VPERMILPS    Y8, Y2, Y2
-	VANDPS       Y2, Y1, Y1
 	VPADDD       2048(R9), Y0, Y2
-	VANDPS       table4<>+0(SB), Y2, Y0
+	VANDPS       table5<>+0(SB), Y2, Y0
 	VMOVUPS      Y6, 2048(R9)
 	VPSRLD       $0x0c, Y2, Y2
 	VMOVUPS      Y2, 480(R10)
@@ -1639,11 +1670,10 @@ loop_63:
 
 avx512_61:
 	VPBROADCASTD    table6<>+0(SB), Z0
-	VPBROADCASTD    table14<>+0(SB), Z1
-	VPBROADCASTD    table2<>+0(SB), Z2
-	VPBROADCASTD    table3<>+0(SB), Z3
-	VPBROADCASTD    table4<>+0(SB), Z4
-	VPBROADCASTD    table1<>+0(SB), Z5
+	VPBROADCASTD    table16<>+0(SB), Z1
+	VPBROADCASTD    table4<>+0(SB), Z2
+	VPBROADCASTD    table5<>+0(SB), Z3
+	VPBROADCASTD    table1<>+0(SB), Z4
 	MOVQ            cells_base+24(FP), AX
 	MOVQ            out_base+0(FP), CX
 	MOVQ            aboveValues_base+48(FP), DX
@@ -1659,555 +1689,231 @@ avx512_61:
 	ANDQ            $-64, R9
 	LEAQ            (R9), R10
 	LEAQ            2048(R9), R11
+	VMOVUPS         Z0, Z5
 	VMOVUPS         Z0, Z6
 	VMOVUPS         Z0, Z7
 	VMOVUPS         Z0, Z8
 	VMOVUPS         Z0, Z9
+	VMOVUPS         (SI), Z10
+	VMOVUPS         Z10, 4096(R9)
+	VMOVUPS         64(SI), Z10
+	VMOVUPS         Z10, 4160(R9)
+	VMOVUPS         128(SI), Z10
+	VMOVUPS         Z10, 4224(R9)
+	VMOVUPS         192(SI), Z10
+	VMOVUPS         Z10, 4288(R9)
 	VMOVUPS         Z0, Z10
-	VMOVUPS         (SI), Z11
-	VMOVUPS         Z11, 4096(R9)
-	VMOVUPS         64(SI), Z11
-	VMOVUPS         Z11, 4160(R9)
-	VMOVUPS         128(SI), Z11
-	VMOVUPS         Z11, 4224(R9)
-	VMOVUPS         192(SI), Z11
-	VMOVUPS         Z11, 4288(R9)
 	VMOVUPS         Z0, Z11
 	VMOVUPS         Z0, Z12
 	VMOVUPS         Z0, Z13
-	VMOVUPS         Z0, Z14
-	VMOVUPS         256(SI), Z15
-	VMOVUPS         Z15, 4352(R9)
-	VMOVUPS         320(SI), Z15
-	VMOVUPS         Z15, 4416(R9)
-	VMOVUPS         384(SI), Z15
-	VMOVUPS         Z15, 4480(R9)
-	VMOVUPS         448(SI), Z15
-	VMOVUPS         Z15, 4544(R9)
+	VMOVUPS         256(SI), Z14
+	VMOVUPS         Z14, 4352(R9)
+	VMOVUPS         320(SI), Z14
+	VMOVUPS         Z14, 4416(R9)
+	VMOVUPS         384(SI), Z14
+	VMOVUPS         Z14, 4480(R9)
+	VMOVUPS         448(SI), Z14
+	VMOVUPS         Z14, 4544(R9)
 	MOVQ            AX, SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z15
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R12), Z16
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (SI), Z14
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R12), Z15
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z17
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R12), Z18
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (SI), Z16
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z17
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z19
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R12), Z20
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (SI), Z18
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z19
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z21
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z21, Z21
-	VBROADCASTI64X4 (R12), Z22
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z22, Z22
-	VPUNPCKLDQ      Z17, Z15, Z23
+	VBROADCASTI64X4 (SI), Z20
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R12), Z21
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
 	VPUNPCKHDQ      Z17, Z15, Z15
 	VPUNPCKLDQ      Z21, Z19, Z17
 	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z23, Z21
-	VPUNPCKHQDQ     Z17, Z23, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z23
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
 	VPUNPCKHQDQ     Z19, Z15, Z15
-	VPUNPCKLDQ      Z18, Z16, Z19
-	VPUNPCKHDQ      Z18, Z16, Z16
-	VPUNPCKLDQ      Z22, Z20, Z18
-	VPUNPCKHDQ      Z22, Z20, Z20
-	VPUNPCKLQDQ     Z18, Z19, Z22
-	VPUNPCKHQDQ     Z18, Z19, Z18
-	VPUNPCKLQDQ     Z20, Z16, Z19
-	VPUNPCKHQDQ     Z20, Z16, Z16
-	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, (R10)
-	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 256(R10)
-	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 64(R10)
-	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 320(R10)
-	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 128(R10)
-	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 384(R10)
-	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 192(R10)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 448(R10)
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, (R10)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 256(R10)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 64(R10)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 320(R10)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 128(R10)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 384(R10)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 192(R10)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 448(R10)
 	MOVQ            AX, SI
 	ADDQ            DI, SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z15
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R12), Z16
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (SI), Z14
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R12), Z15
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z17
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R12), Z18
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (SI), Z16
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z17
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z19
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R12), Z20
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (SI), Z18
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z19
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
 	LEAQ            (SI)(DI*2), SI
 	LEAQ            (SI)(DI*8), R12
 	LEAQ            (R12)(DI*8), R12
-	VBROADCASTI64X4 (SI), Z21
-	VINSERTI64X4    $0x01, (SI)(DI*8), Z21, Z21
-	VBROADCASTI64X4 (R12), Z22
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z22, Z22
-	VPUNPCKLDQ      Z17, Z15, Z23
+	VBROADCASTI64X4 (SI), Z20
+	VINSERTI64X4    $0x01, (SI)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R12), Z21
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
 	VPUNPCKHDQ      Z17, Z15, Z15
 	VPUNPCKLDQ      Z21, Z19, Z17
 	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z23, Z21
-	VPUNPCKHQDQ     Z17, Z23, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z23
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
 	VPUNPCKHQDQ     Z19, Z15, Z15
-	VPUNPCKLDQ      Z18, Z16, Z19
-	VPUNPCKHDQ      Z18, Z16, Z16
-	VPUNPCKLDQ      Z22, Z20, Z18
-	VPUNPCKHDQ      Z22, Z20, Z20
-	VPUNPCKLQDQ     Z18, Z19, Z22
-	VPUNPCKHQDQ     Z18, Z19, Z18
-	VPUNPCKLQDQ     Z20, Z16, Z19
-	VPUNPCKHQDQ     Z20, Z16, Z16
-	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, 1024(R10)
-	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 1280(R10)
-	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 1088(R10)
-	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 1344(R10)
-	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 1152(R10)
-	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 1408(R10)
-	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 1216(R10)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 1472(R10)
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, 1024(R10)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 1280(R10)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 1088(R10)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 1344(R10)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 1152(R10)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 1408(R10)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 1216(R10)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 1472(R10)
 	XORL            SI, SI
 
 loop_65:
 	ADDQ            $+32, AX
-	VPBROADCASTD    4(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
+	VPBROADCASTD    4(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    4(BX)(SI*4), Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    4(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1024(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1536(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         (R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 512(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
+	VMOVUPS         1024(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1536(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         (R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 512(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
 	MOVQ            CX, R12
-	VMOVUPS         512(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z16
-	VPERMI2D        768(R11), Z15, Z16
-	VMOVUPS         table16<>+0(SB), Z17
-	VPERMI2D        768(R11), Z15, Z17
-	VMOVUPS         576(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z18
-	VPERMI2D        832(R11), Z15, Z18
-	VMOVUPS         table16<>+0(SB), Z19
-	VPERMI2D        832(R11), Z15, Z19
-	VMOVUPS         640(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z20
-	VPERMI2D        896(R11), Z15, Z20
-	VMOVUPS         table16<>+0(SB), Z21
-	VPERMI2D        896(R11), Z15, Z21
-	VMOVUPS         704(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z22
-	VPERMI2D        960(R11), Z15, Z22
-	VMOVUPS         table16<>+0(SB), Z23
-	VPERMI2D        960(R11), Z15, Z23
-	VPUNPCKLDQ      Z18, Z16, Z15
-	VPUNPCKHDQ      Z18, Z16, Z16
-	VPUNPCKLDQ      Z22, Z20, Z18
-	VPUNPCKHDQ      Z22, Z20, Z20
-	VPUNPCKLQDQ     Z18, Z15, Z22
-	VPUNPCKHQDQ     Z18, Z15, Z15
-	VPUNPCKLQDQ     Z20, Z16, Z18
-	VPUNPCKHQDQ     Z20, Z16, Z16
-	VPUNPCKLDQ      Z19, Z17, Z20
-	VPUNPCKHDQ      Z19, Z17, Z17
-	VPUNPCKLDQ      Z23, Z21, Z19
-	VPUNPCKHDQ      Z23, Z21, Z21
-	VPUNPCKLQDQ     Z19, Z20, Z23
-	VPUNPCKHQDQ     Z19, Z20, Z19
-	VPUNPCKLQDQ     Z21, Z17, Z20
-	VPUNPCKHQDQ     Z21, Z17, Z17
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y22, (R12)
-	VEXTRACTI64X4   $0x01, Z22, (R12)(R8*8)
-	VMOVUPS         Y23, (R13)
-	VEXTRACTI64X4   $0x01, Z23, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y15, (R12)
-	VEXTRACTI64X4   $0x01, Z15, (R12)(R8*8)
-	VMOVUPS         Y19, (R13)
-	VEXTRACTI64X4   $0x01, Z19, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y18, (R12)
-	VEXTRACTI64X4   $0x01, Z18, (R12)(R8*8)
-	VMOVUPS         Y20, (R13)
-	VEXTRACTI64X4   $0x01, Z20, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y16, (R12)
-	VEXTRACTI64X4   $0x01, Z16, (R12)(R8*8)
-	VMOVUPS         Y17, (R13)
-	VEXTRACTI64X4   $0x01, Z17, (R13)(R8*8)
-	VPBROADCASTD    8(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
-	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    8(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1088(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1600(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         64(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 576(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
-	VPBROADCASTD    12(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
-	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    12(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1152(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1664(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         128(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 640(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
-	MOVQ            CX, R12
-	ADDQ            R8, R12
-	VMOVUPS         1536(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z16
-	VPERMI2D        1792(R11), Z15, Z16
-	VMOVUPS         table16<>+0(SB), Z17
-	VPERMI2D        1792(R11), Z15, Z17
-	VMOVUPS         1600(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z18
-	VPERMI2D        1856(R11), Z15, Z18
-	VMOVUPS         table16<>+0(SB), Z19
-	VPERMI2D        1856(R11), Z15, Z19
-	VMOVUPS         1664(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z20
-	VPERMI2D        1920(R11), Z15, Z20
-	VMOVUPS         table16<>+0(SB), Z21
-	VPERMI2D        1920(R11), Z15, Z21
-	VMOVUPS         1728(R11), Z15
-	VMOVUPS         table15<>+0(SB), Z22
-	VPERMI2D        1984(R11), Z15, Z22
-	VMOVUPS         table16<>+0(SB), Z23
-	VPERMI2D        1984(R11), Z15, Z23
-	VPUNPCKLDQ      Z18, Z16, Z15
-	VPUNPCKHDQ      Z18, Z16, Z16
-	VPUNPCKLDQ      Z22, Z20, Z18
-	VPUNPCKHDQ      Z22, Z20, Z20
-	VPUNPCKLQDQ     Z18, Z15, Z22
-	VPUNPCKHQDQ     Z18, Z15, Z15
-	VPUNPCKLQDQ     Z20, Z16, Z18
-	VPUNPCKHQDQ     Z20, Z16, Z16
-	VPUNPCKLDQ      Z19, Z17, Z20
-	VPUNPCKHDQ      Z19, Z17, Z17
-	VPUNPCKLDQ      Z23, Z21, Z19
-	VPUNPCKHDQ      Z23, Z21, Z21
-	VPUNPCKLQDQ     Z19, Z20, Z23
-	VPUNPCKHQDQ     Z19, Z20, Z19
-	VPUNPCKLQDQ     Z21, Z17, Z20
-	VPUNPCKHQDQ     Z21, Z17, Z17
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y22, (R12)
-	VEXTRACTI64X4   $0x01, Z22, (R12)(R8*8)
-	VMOVUPS         Y23, (R13)
-	VEXTRACTI64X4   $0x01, Z23, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y15, (R12)
-	VEXTRACTI64X4   $0x01, Z15, (R12)(R8*8)
-	VMOVUPS         Y19, (R13)
-	VEXTRACTI64X4   $0x01, Z19, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y18, (R12)
-	VEXTRACTI64X4   $0x01, Z18, (R12)(R8*8)
-	VMOVUPS         Y20, (R13)
-	VEXTRACTI64X4   $0x01, Z20, (R13)(R8*8)
-	LEAQ            (R12)(R8*2), R12
-	LEAQ            (R12)(R8*8), R13
-	LEAQ            (R13)(R8*8), R13
-	VMOVUPS         Y16, (R12)
-	VEXTRACTI64X4   $0x01, Z16, (R12)(R8*8)
-	VMOVUPS         Y17, (R13)
-	VEXTRACTI64X4   $0x01, Z17, (R13)(R8*8)
-	VPBROADCASTD    16(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
-	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    16(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1216(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1728(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         192(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 704(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
-	VPBROADCASTD    20(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
-	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    20(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1280(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1792(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         256(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 768(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
-	MOVQ            AX, R12
-	LEAQ            (R12)(DI*8), R13
-	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z15
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R13), Z16
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z16, Z16
-	LEAQ            (R12)(DI*2), R12
-	LEAQ            (R12)(DI*8), R13
-	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z17
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R13), Z18
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z18, Z18
-	LEAQ            (R12)(DI*2), R12
-	LEAQ            (R12)(DI*8), R13
-	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z19
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R13), Z20
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z20, Z20
-	LEAQ            (R12)(DI*2), R12
-	LEAQ            (R12)(DI*8), R13
-	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z21
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z21, Z21
-	VBROADCASTI64X4 (R13), Z22
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z22, Z22
-	VPUNPCKLDQ      Z17, Z15, Z23
+	VMOVUPS         512(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z15
+	VPERMI2D        768(R11), Z14, Z15
+	VMOVUPS         table18<>+0(SB), Z16
+	VPERMI2D        768(R11), Z14, Z16
+	VMOVUPS         576(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z17
+	VPERMI2D        832(R11), Z14, Z17
+	VMOVUPS         table18<>+0(SB), Z18
+	VPERMI2D        832(R11), Z14, Z18
+	VMOVUPS         640(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z19
+	VPERMI2D        896(R11), Z14, Z19
+	VMOVUPS         table18<>+0(SB), Z20
+	VPERMI2D        896(R11), Z14, Z20
+	VMOVUPS         704(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z21
+	VPERMI2D        960(R11), Z14, Z21
+	VMOVUPS         table18<>+0(SB), Z22
+	VPERMI2D        960(R11), Z14, Z22
+	VPUNPCKLDQ      Z17, Z15, Z14
 	VPUNPCKHDQ      Z17, Z15, Z15
 	VPUNPCKLDQ      Z21, Z19, Z17
 	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z23, Z21
-	VPUNPCKHQDQ     Z17, Z23, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z23
+	VPUNPCKLQDQ     Z17, Z14, Z21
+	VPUNPCKHQDQ     Z17, Z14, Z14
+	VPUNPCKLQDQ     Z19, Z15, Z17
 	VPUNPCKHQDQ     Z19, Z15, Z15
 	VPUNPCKLDQ      Z18, Z16, Z19
 	VPUNPCKHDQ      Z18, Z16, Z16
@@ -2217,224 +1923,548 @@ loop_65:
 	VPUNPCKHQDQ     Z18, Z19, Z18
 	VPUNPCKLQDQ     Z20, Z16, Z19
 	VPUNPCKHQDQ     Z20, Z16, Z16
-	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, (R11)
-	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 256(R11)
-	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 64(R11)
-	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 320(R11)
-	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 128(R11)
-	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 384(R11)
-	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 192(R11)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 448(R11)
-	VPBROADCASTD    24(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y21, (R12)
+	VEXTRACTI64X4   $0x01, Z21, (R12)(R8*8)
+	VMOVUPS         Y22, (R13)
+	VEXTRACTI64X4   $0x01, Z22, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y14, (R12)
+	VEXTRACTI64X4   $0x01, Z14, (R12)(R8*8)
+	VMOVUPS         Y18, (R13)
+	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y17, (R12)
+	VEXTRACTI64X4   $0x01, Z17, (R12)(R8*8)
+	VMOVUPS         Y19, (R13)
+	VEXTRACTI64X4   $0x01, Z19, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y15, (R12)
+	VEXTRACTI64X4   $0x01, Z15, (R12)(R8*8)
+	VMOVUPS         Y16, (R13)
+	VEXTRACTI64X4   $0x01, Z16, (R13)(R8*8)
+	VPBROADCASTD    8(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    8(BX)(SI*4), Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    24(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1344(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1856(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         320(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 832(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
-	VPBROADCASTD    28(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
+	VMOVUPS         1088(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1600(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         64(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 576(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
+	VPBROADCASTD    12(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    12(BX)(SI*4), Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    28(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1408(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1920(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         384(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 896(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
+	VMOVUPS         1152(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1664(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         128(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 640(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
+	MOVQ            CX, R12
+	ADDQ            R8, R12
+	VMOVUPS         1536(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z15
+	VPERMI2D        1792(R11), Z14, Z15
+	VMOVUPS         table18<>+0(SB), Z16
+	VPERMI2D        1792(R11), Z14, Z16
+	VMOVUPS         1600(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z17
+	VPERMI2D        1856(R11), Z14, Z17
+	VMOVUPS         table18<>+0(SB), Z18
+	VPERMI2D        1856(R11), Z14, Z18
+	VMOVUPS         1664(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z19
+	VPERMI2D        1920(R11), Z14, Z19
+	VMOVUPS         table18<>+0(SB), Z20
+	VPERMI2D        1920(R11), Z14, Z20
+	VMOVUPS         1728(R11), Z14
+	VMOVUPS         table17<>+0(SB), Z21
+	VPERMI2D        1984(R11), Z14, Z21
+	VMOVUPS         table18<>+0(SB), Z22
+	VPERMI2D        1984(R11), Z14, Z22
+	VPUNPCKLDQ      Z17, Z15, Z14
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z14, Z21
+	VPUNPCKHQDQ     Z17, Z14, Z14
+	VPUNPCKLQDQ     Z19, Z15, Z17
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	VPUNPCKLDQ      Z18, Z16, Z19
+	VPUNPCKHDQ      Z18, Z16, Z16
+	VPUNPCKLDQ      Z22, Z20, Z18
+	VPUNPCKHDQ      Z22, Z20, Z20
+	VPUNPCKLQDQ     Z18, Z19, Z22
+	VPUNPCKHQDQ     Z18, Z19, Z18
+	VPUNPCKLQDQ     Z20, Z16, Z19
+	VPUNPCKHQDQ     Z20, Z16, Z16
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y21, (R12)
+	VEXTRACTI64X4   $0x01, Z21, (R12)(R8*8)
+	VMOVUPS         Y22, (R13)
+	VEXTRACTI64X4   $0x01, Z22, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y14, (R12)
+	VEXTRACTI64X4   $0x01, Z14, (R12)(R8*8)
+	VMOVUPS         Y18, (R13)
+	VEXTRACTI64X4   $0x01, Z18, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y17, (R12)
+	VEXTRACTI64X4   $0x01, Z17, (R12)(R8*8)
+	VMOVUPS         Y19, (R13)
+	VEXTRACTI64X4   $0x01, Z19, (R13)(R8*8)
+	LEAQ            (R12)(R8*2), R12
+	LEAQ            (R12)(R8*8), R13
+	LEAQ            (R13)(R8*8), R13
+	VMOVUPS         Y15, (R12)
+	VEXTRACTI64X4   $0x01, Z15, (R12)(R8*8)
+	VMOVUPS         Y16, (R13)
+	VEXTRACTI64X4   $0x01, Z16, (R13)(R8*8)
+	VPBROADCASTD    16(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    16(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1216(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1728(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         192(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 704(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
+	VPBROADCASTD    20(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    20(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1280(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1792(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         256(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 768(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
+	MOVQ            AX, R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z14
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R13), Z15
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z15, Z15
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z16
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R13), Z17
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z17, Z17
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z18
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R13), Z19
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z19, Z19
+	LEAQ            (R12)(DI*2), R12
+	LEAQ            (R12)(DI*8), R13
+	LEAQ            (R13)(DI*8), R13
+	VBROADCASTI64X4 (R12), Z20
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R13), Z21
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
+	VPUNPCKHDQ      Z17, Z15, Z15
+	VPUNPCKLDQ      Z21, Z19, Z17
+	VPUNPCKHDQ      Z21, Z19, Z19
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
+	VPUNPCKHQDQ     Z19, Z15, Z15
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, (R11)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 256(R11)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 64(R11)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 320(R11)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 128(R11)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 384(R11)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 192(R11)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 448(R11)
+	VPBROADCASTD    24(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    24(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1344(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1856(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         320(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 832(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
+	VPBROADCASTD    28(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    28(BX)(SI*4), Z15
+	VALIGND         $0x0f, Z15, Z11, Z15
+	VMOVUPS         1408(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1920(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         384(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 896(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
 	MOVQ            AX, R12
 	ADDQ            DI, R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z15
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z15, Z15
-	VBROADCASTI64X4 (R13), Z16
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R12), Z14
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z14, Z14
+	VBROADCASTI64X4 (R13), Z15
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z15, Z15
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z17
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z17, Z17
-	VBROADCASTI64X4 (R13), Z18
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R12), Z16
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z16, Z16
+	VBROADCASTI64X4 (R13), Z17
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z17, Z17
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z19
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z19, Z19
-	VBROADCASTI64X4 (R13), Z20
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R12), Z18
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z18, Z18
+	VBROADCASTI64X4 (R13), Z19
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z19, Z19
 	LEAQ            (R12)(DI*2), R12
 	LEAQ            (R12)(DI*8), R13
 	LEAQ            (R13)(DI*8), R13
-	VBROADCASTI64X4 (R12), Z21
-	VINSERTI64X4    $0x01, (R12)(DI*8), Z21, Z21
-	VBROADCASTI64X4 (R13), Z22
-	VINSERTI64X4    $0x01, (R13)(DI*8), Z22, Z22
-	VPUNPCKLDQ      Z17, Z15, Z23
+	VBROADCASTI64X4 (R12), Z20
+	VINSERTI64X4    $0x01, (R12)(DI*8), Z20, Z20
+	VBROADCASTI64X4 (R13), Z21
+	VINSERTI64X4    $0x01, (R13)(DI*8), Z21, Z21
+	VPUNPCKLDQ      Z16, Z14, Z22
+	VPUNPCKHDQ      Z16, Z14, Z14
+	VPUNPCKLDQ      Z20, Z18, Z16
+	VPUNPCKHDQ      Z20, Z18, Z18
+	VPUNPCKLQDQ     Z16, Z22, Z20
+	VPUNPCKHQDQ     Z16, Z22, Z16
+	VPUNPCKLQDQ     Z18, Z14, Z22
+	VPUNPCKHQDQ     Z18, Z14, Z14
+	VPUNPCKLDQ      Z17, Z15, Z18
 	VPUNPCKHDQ      Z17, Z15, Z15
 	VPUNPCKLDQ      Z21, Z19, Z17
 	VPUNPCKHDQ      Z21, Z19, Z19
-	VPUNPCKLQDQ     Z17, Z23, Z21
-	VPUNPCKHQDQ     Z17, Z23, Z17
-	VPUNPCKLQDQ     Z19, Z15, Z23
+	VPUNPCKLQDQ     Z17, Z18, Z21
+	VPUNPCKHQDQ     Z17, Z18, Z17
+	VPUNPCKLQDQ     Z19, Z15, Z18
 	VPUNPCKHQDQ     Z19, Z15, Z15
-	VPUNPCKLDQ      Z18, Z16, Z19
-	VPUNPCKHDQ      Z18, Z16, Z16
-	VPUNPCKLDQ      Z22, Z20, Z18
-	VPUNPCKHDQ      Z22, Z20, Z20
-	VPUNPCKLQDQ     Z18, Z19, Z22
-	VPUNPCKHQDQ     Z18, Z19, Z18
-	VPUNPCKLQDQ     Z20, Z16, Z19
-	VPUNPCKHQDQ     Z20, Z16, Z16
-	VSHUFI64X2      $0x88, Z22, Z21, Z20
-	VMOVUPS         Z20, 1024(R11)
-	VSHUFI64X2      $0xdd, Z22, Z21, Z20
-	VMOVUPS         Z20, 1280(R11)
-	VSHUFI64X2      $0x88, Z18, Z17, Z20
-	VMOVUPS         Z20, 1088(R11)
-	VSHUFI64X2      $0xdd, Z18, Z17, Z17
-	VMOVUPS         Z17, 1344(R11)
-	VSHUFI64X2      $0x88, Z19, Z23, Z17
-	VMOVUPS         Z17, 1152(R11)
-	VSHUFI64X2      $0xdd, Z19, Z23, Z17
-	VMOVUPS         Z17, 1408(R11)
-	VSHUFI64X2      $0x88, Z16, Z15, Z17
-	VMOVUPS         Z17, 1216(R11)
-	VSHUFI64X2      $0xdd, Z16, Z15, Z15
-	VMOVUPS         Z15, 1472(R11)
-	VPBROADCASTD    32(DX)(SI*4), Z15
-	VPSLLD          $0x0c, Z15, Z15
+	VSHUFI64X2      $0x88, Z21, Z20, Z19
+	VMOVUPS         Z19, 1024(R11)
+	VSHUFI64X2      $0xdd, Z21, Z20, Z19
+	VMOVUPS         Z19, 1280(R11)
+	VSHUFI64X2      $0x88, Z17, Z16, Z19
+	VMOVUPS         Z19, 1088(R11)
+	VSHUFI64X2      $0xdd, Z17, Z16, Z16
+	VMOVUPS         Z16, 1344(R11)
+	VSHUFI64X2      $0x88, Z18, Z22, Z16
+	VMOVUPS         Z16, 1152(R11)
+	VSHUFI64X2      $0xdd, Z18, Z22, Z16
+	VMOVUPS         Z16, 1408(R11)
+	VSHUFI64X2      $0x88, Z15, Z14, Z16
+	VMOVUPS         Z16, 1216(R11)
+	VSHUFI64X2      $0xdd, Z15, Z14, Z14
+	VMOVUPS         Z14, 1472(R11)
+	VPBROADCASTD    32(DX)(SI*4), Z14
+	VPSLLD          $0x0c, Z14, Z14
+	VALIGND         $0x0f, Z14, Z10, Z14
+	VPBROADCASTD    32(BX)(SI*4), Z15
 	VALIGND         $0x0f, Z15, Z11, Z15
-	VPBROADCASTD    32(BX)(SI*4), Z16
-	VALIGND         $0x0f, Z16, Z12, Z16
-	VMOVUPS         1472(R10), Z17
-	VPADDD          Z14, Z17, Z14
-	VPDPWSSD        4352(R9), Z12, Z14
-	VPDPWSSD        4544(R9), Z7, Z14
-	VPSUBD          Z13, Z11, Z11
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z11, Z14, K1, Z17
-	VPSRLD.Z        $0x0c, Z14, K1, Z11
-	VPSLLD.Z        $0x04, Z17, K2, Z12
-	VPTERNLOGD      $0xd8, Z3, Z12, Z11
-	VMOVUPS         Z11, Z12
-	VPADDD          Z13, Z17, Z14
-	VANDPS          Z4, Z14, Z11
-	VMOVUPS         Z6, Z13
-	VPSRLD          $0x0c, Z14, Z14
-	VMOVUPS         Z14, 1984(R10)
-	VPDPWSSD        4480(R9), Z7, Z0
-	VMOVUPS         Z0, Z14
-	VMOVUPS         Z5, Z0
-	VPDPWSSD        4416(R9), Z7, Z0
-	VMOVUPS         448(R10), Z17
-	VPADDD          Z9, Z17, Z9
-	VPDPWSSD        4096(R9), Z7, Z9
-	VPDPWSSD        4288(R9), Z16, Z9
-	VPSUBD          Z8, Z6, Z6
-	VPTESTNMD       Z2, Z17, K1
-	VPTESTNMD       Z1, Z17, K2
-	VPADDD          Z6, Z9, K1, Z17
-	VPSRLD.Z        $0x0c, Z9, K1, Z6
-	VPSLLD.Z        $0x04, Z17, K2, Z7
-	VPTERNLOGD      $0xd8, Z3, Z7, Z6
-	VMOVUPS         Z6, Z7
-	VPADDD          Z8, Z17, Z9
-	VANDPS          Z4, Z9, Z6
-	VMOVUPS         Z15, Z8
-	VPSRLD          $0x0c, Z9, Z9
-	VMOVUPS         Z9, 960(R10)
-	VMOVUPS         Z10, Z9
-	VPDPWSSD        4224(R9), Z16, Z9
-	VMOVUPS         Z5, Z10
-	VPDPWSSD        4160(R9), Z16, Z10
+	VMOVUPS         1472(R10), Z16
+	VPADDD          Z13, Z16, Z13
+	VPDPWSSD        4352(R9), Z11, Z13
+	VPDPWSSD        4544(R9), Z6, Z13
+	VPSUBD          Z12, Z10, Z10
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z10, Z13, K1, Z16
+	VPSRLD.Z        $0x0c, Z13, K1, Z10
+	VPSLLD.Z        $0x04, Z16, K2, Z11
+	VPTERNLOGD      $0xd8, Z2, Z11, Z10
+	VMOVUPS         Z10, Z11
+	VPADDD          Z12, Z16, Z13
+	VANDPS          Z3, Z13, Z10
+	VMOVUPS         Z5, Z12
+	VPSRLD          $0x0c, Z13, Z13
+	VMOVUPS         Z13, 1984(R10)
+	VPDPWSSD        4480(R9), Z6, Z0
+	VMOVUPS         Z0, Z13
+	VMOVUPS         Z4, Z0
+	VPDPWSSD        4416(R9), Z6, Z0
+	VMOVUPS         448(R10), Z16
+	VPADDD          Z8, Z16, Z8
+	VPDPWSSD        4096(R9), Z6, Z8
+	VPDPWSSD        4288(R9), Z15, Z8
+	VPSUBD          Z7, Z5, Z5
+	VPTESTNMD       table11<>+0(SB), Z16, K1
+	VPTESTNMD       Z1, Z16, K2
+	VPADDD          Z5, Z8, K1, Z16
+	VPSRLD.Z        $0x0c, Z8, K1, Z5
+	VPSLLD.Z        $0x04, Z16, K2, Z6
+	VPTERNLOGD      $0xd8, Z2, Z6, Z5
+	VMOVUPS         Z5, Z6
+	VPADDD          Z7, Z16, Z8
+	VANDPS          Z3, Z8, Z5
+	VMOVUPS         Z14, Z7
+	VPSRLD          $0x0c, Z8, Z8
+	VMOVUPS         Z8, 960(R10)
+	VMOVUPS         Z9, Z8
+	VPDPWSSD        4224(R9), Z15, Z8
+	VMOVUPS         Z4, Z9
+	VPDPWSSD        4160(R9), Z15, Z9
 	ADDQ            $+32, CX
 	XCHGQ           R10, R11
 	ADDQ            $+8, SI
@@ -2442,24 +2472,24 @@ loop_65:
 	JLT             loop_65
 	MOVQ            CX, AX
 	VMOVUPS         512(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z1
+	VMOVUPS         table17<>+0(SB), Z1
 	VPERMI2D        768(R11), Z0, Z1
-	VMOVUPS         table16<>+0(SB), Z2
+	VMOVUPS         table18<>+0(SB), Z2
 	VPERMI2D        768(R11), Z0, Z2
 	VMOVUPS         576(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z3
+	VMOVUPS         table17<>+0(SB), Z3
 	VPERMI2D        832(R11), Z0, Z3
-	VMOVUPS         table16<>+0(SB), Z4
+	VMOVUPS         table18<>+0(SB), Z4
 	VPERMI2D        832(R11), Z0, Z4
 	VMOVUPS         640(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z5
+	VMOVUPS         table17<>+0(SB), Z5
 	VPERMI2D        896(R11), Z0, Z5
-	VMOVUPS         table16<>+0(SB), Z6
+	VMOVUPS         table18<>+0(SB), Z6
 	VPERMI2D        896(R11), Z0, Z6
 	VMOVUPS         704(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z7
+	VMOVUPS         table17<>+0(SB), Z7
 	VPERMI2D        960(R11), Z0, Z7
-	VMOVUPS         table16<>+0(SB), Z8
+	VMOVUPS         table18<>+0(SB), Z8
 	VPERMI2D        960(R11), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
@@ -2507,24 +2537,24 @@ loop_65:
 	MOVQ            CX, AX
 	ADDQ            R8, AX
 	VMOVUPS         1536(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z1
+	VMOVUPS         table17<>+0(SB), Z1
 	VPERMI2D        1792(R11), Z0, Z1
-	VMOVUPS         table16<>+0(SB), Z2
+	VMOVUPS         table18<>+0(SB), Z2
 	VPERMI2D        1792(R11), Z0, Z2
 	VMOVUPS         1600(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z3
+	VMOVUPS         table17<>+0(SB), Z3
 	VPERMI2D        1856(R11), Z0, Z3
-	VMOVUPS         table16<>+0(SB), Z4
+	VMOVUPS         table18<>+0(SB), Z4
 	VPERMI2D        1856(R11), Z0, Z4
 	VMOVUPS         1664(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z5
+	VMOVUPS         table17<>+0(SB), Z5
 	VPERMI2D        1920(R11), Z0, Z5
-	VMOVUPS         table16<>+0(SB), Z6
+	VMOVUPS         table18<>+0(SB), Z6
 	VPERMI2D        1920(R11), Z0, Z6
 	VMOVUPS         1728(R11), Z0
-	VMOVUPS         table15<>+0(SB), Z7
+	VMOVUPS         table17<>+0(SB), Z7
 	VPERMI2D        1984(R11), Z0, Z7
-	VMOVUPS         table16<>+0(SB), Z8
+	VMOVUPS         table18<>+0(SB), Z8
 	VPERMI2D        1984(R11), Z0, Z8
 	VPUNPCKLDQ      Z3, Z1, Z0
 	VPUNPCKHDQ      Z3, Z1, Z1
@@ -2572,35 +2602,35 @@ loop_65:
 	VZEROUPPER
 	RET
 
-DATA table14<>+0(SB)/8, $0x0000000200000002
-DATA table14<>+8(SB)/8, $0x0000000200000002
-DATA table14<>+16(SB)/8, $0x0000000200000002
-DATA table14<>+24(SB)/8, $0x0000000200000002
-DATA table14<>+32(SB)/8, $0x0000000200000002
-DATA table14<>+40(SB)/8, $0x0000000200000002
-DATA table14<>+48(SB)/8, $0x0000000200000002
-DATA table14<>+56(SB)/8, $0x0000000200000002
-GLOBL table14<>(SB), RODATA|NOPTR, $64
-
-DATA table15<>+0(SB)/8, $0x0000000100000000
-DATA table15<>+8(SB)/8, $0x0000000300000002
-DATA table15<>+16(SB)/8, $0x0000001100000010
-DATA table15<>+24(SB)/8, $0x0000001300000012
-DATA table15<>+32(SB)/8, $0x0000000500000004
-DATA table15<>+40(SB)/8, $0x0000000700000006
-DATA table15<>+48(SB)/8, $0x0000001500000014
-DATA table15<>+56(SB)/8, $0x0000001700000016
-GLOBL table15<>(SB), RODATA|NOPTR, $64
-
-DATA table16<>+0(SB)/8, $0x0000000900000008
-DATA table16<>+8(SB)/8, $0x0000000b0000000a
-DATA table16<>+16(SB)/8, $0x0000001900000018
-DATA table16<>+24(SB)/8, $0x0000001b0000001a
-DATA table16<>+32(SB)/8, $0x0000000d0000000c
-DATA table16<>+40(SB)/8, $0x0000000f0000000e
-DATA table16<>+48(SB)/8, $0x0000001d0000001c
-DATA table16<>+56(SB)/8, $0x0000001f0000001e
+DATA table16<>+0(SB)/8, $0x0000000200000002
+DATA table16<>+8(SB)/8, $0x0000000200000002
+DATA table16<>+16(SB)/8, $0x0000000200000002
+DATA table16<>+24(SB)/8, $0x0000000200000002
+DATA table16<>+32(SB)/8, $0x0000000200000002
+DATA table16<>+40(SB)/8, $0x0000000200000002
+DATA table16<>+48(SB)/8, $0x0000000200000002
+DATA table16<>+56(SB)/8, $0x0000000200000002
 GLOBL table16<>(SB), RODATA|NOPTR, $64
+
+DATA table17<>+0(SB)/8, $0x0000000100000000
+DATA table17<>+8(SB)/8, $0x0000000300000002
+DATA table17<>+16(SB)/8, $0x0000001100000010
+DATA table17<>+24(SB)/8, $0x0000001300000012
+DATA table17<>+32(SB)/8, $0x0000000500000004
+DATA table17<>+40(SB)/8, $0x0000000700000006
+DATA table17<>+48(SB)/8, $0x0000001500000014
+DATA table17<>+56(SB)/8, $0x0000001700000016
+GLOBL table17<>(SB), RODATA|NOPTR, $64
+
+DATA table18<>+0(SB)/8, $0x0000000900000008
+DATA table18<>+8(SB)/8, $0x0000000b0000000a
+DATA table18<>+16(SB)/8, $0x0000001900000018
+DATA table18<>+24(SB)/8, $0x0000001b0000001a
+DATA table18<>+32(SB)/8, $0x0000000d0000000c
+DATA table18<>+40(SB)/8, $0x0000000f0000000e
+DATA table18<>+48(SB)/8, $0x0000001d0000001c
+DATA table18<>+56(SB)/8, $0x0000001f0000001e
+GLOBL table18<>(SB), RODATA|NOPTR, $64
 
 // func sampleVector(samples []byte, gradients []byte, flags []byte, at int, stride int, runs []byte, taps []byte, scales []byte, floor float32)
 // Requires: AVX, AVX2, AVX512BW, AVX512F
@@ -2652,17 +2682,17 @@ test_74:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table17<>+0(SB), Y5, Y5
+	VPMADDWD  table19<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table17<>+0(SB), Y4, Y4
+	VPMADDWD  table19<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table18<>+0(SB), Y4
+	VMOVUPS   table20<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
 	VBLENDVPS Y1, table6<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
@@ -2720,17 +2750,17 @@ test_78:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table17<>+0(SB), Y5, Y5
+	VPMADDWD  table19<>+0(SB), Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table17<>+0(SB), Y4, Y4
+	VPMADDWD  table19<>+0(SB), Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table18<>+0(SB), Y4
+	VMOVUPS   table20<>+0(SB), Y4
 	VDIVPS    Y2, Y4, Y2
 	VBLENDVPS Y1, table6<>+0(SB), Y2, Y1
 	MOVQ      AX, R12
@@ -2771,8 +2801,8 @@ test_72:
 
 avx512_69:
 	VPBROADCASTD table6<>+0(SB), Z0
-	VPBROADCASTD table17<>+0(SB), Z1
-	VPBROADCASTD table18<>+0(SB), Z2
+	VPBROADCASTD table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
 	MOVQ         samples_base+0(FP), AX
 	MOVQ         flags_base+48(FP), CX
 	MOVQ         gradients_base+24(FP), DX
@@ -2867,25 +2897,25 @@ test_82:
 	VZEROUPPER
 	RET
 
-DATA table17<>+0(SB)/8, $0x0001000100010001
-DATA table17<>+8(SB)/8, $0x0001000100010001
-DATA table17<>+16(SB)/8, $0x0001000100010001
-DATA table17<>+24(SB)/8, $0x0001000100010001
-DATA table17<>+32(SB)/8, $0x0001000100010001
-DATA table17<>+40(SB)/8, $0x0001000100010001
-DATA table17<>+48(SB)/8, $0x0001000100010001
-DATA table17<>+56(SB)/8, $0x0001000100010001
-GLOBL table17<>(SB), RODATA|NOPTR, $64
+DATA table19<>+0(SB)/8, $0x0001000100010001
+DATA table19<>+8(SB)/8, $0x0001000100010001
+DATA table19<>+16(SB)/8, $0x0001000100010001
+DATA table19<>+24(SB)/8, $0x0001000100010001
+DATA table19<>+32(SB)/8, $0x0001000100010001
+DATA table19<>+40(SB)/8, $0x0001000100010001
+DATA table19<>+48(SB)/8, $0x0001000100010001
+DATA table19<>+56(SB)/8, $0x0001000100010001
+GLOBL table19<>(SB), RODATA|NOPTR, $64
 
-DATA table18<>+0(SB)/8, $0x3f8000003f800000
-DATA table18<>+8(SB)/8, $0x3f8000003f800000
-DATA table18<>+16(SB)/8, $0x3f8000003f800000
-DATA table18<>+24(SB)/8, $0x3f8000003f800000
-DATA table18<>+32(SB)/8, $0x3f8000003f800000
-DATA table18<>+40(SB)/8, $0x3f8000003f800000
-DATA table18<>+48(SB)/8, $0x3f8000003f800000
-DATA table18<>+56(SB)/8, $0x3f8000003f800000
-GLOBL table18<>(SB), RODATA|NOPTR, $64
+DATA table20<>+0(SB)/8, $0x3f8000003f800000
+DATA table20<>+8(SB)/8, $0x3f8000003f800000
+DATA table20<>+16(SB)/8, $0x3f8000003f800000
+DATA table20<>+24(SB)/8, $0x3f8000003f800000
+DATA table20<>+32(SB)/8, $0x3f8000003f800000
+DATA table20<>+40(SB)/8, $0x3f8000003f800000
+DATA table20<>+48(SB)/8, $0x3f8000003f800000
+DATA table20<>+56(SB)/8, $0x3f8000003f800000
+GLOBL table20<>(SB), RODATA|NOPTR, $64
 
 // func gramVector(sums *byte, rows []byte, columns []byte, count int)
 // Requires: AVX, AVX2, AVX512F

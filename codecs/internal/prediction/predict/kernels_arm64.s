@@ -76,7 +76,7 @@ test_4:
 	BLT loop_3
 	RET
 
-TEXT ·stackStepsVector(SB), $96-64
+TEXT ·stackStepsVector(SB), $224-64
 	MOVD $constants<>(SB), R25
 	MOVD steps_base+0(FP), R3
 	MOVD before_base+24(FP), R6
@@ -87,177 +87,209 @@ TEXT ·stackStepsVector(SB), $96-64
 	SUB R0, R3, R2
 	SUB R0, R2, R1
 	FLDPQ 32(R5), (F0, F1)
-	FMOVQ F0, 64(RSP)
-	FMOVQ F1, 48(RSP)
+	FMOVQ F0, 192(RSP)
+	FMOVQ F1, 176(RSP)
 	FLDPQ 64(R5), (F0, F1)
-	FMOVQ F0, 32(RSP)
-	FMOVQ F1, 16(RSP)
-	FLDPQ 96(R5), (F0, F22)
-	FMOVQ F0, 80(RSP)
-	FLDPQ 128(R5), (F21, F20)
-	FLDPQ 160(R5), (F19, F18)
-	FLDPQ 192(R5), (F17, F16)
-	FLDPQ 224(R5), (F15, F14)
-	FLDPQ 256(R5), (F13, F12)
-	FLDPQ 288(R5), (F11, F10)
-	FLDPQ -96(R3), (F2, F1)
-	FLDPQ -64(R3), (F4, F3)
+	FMOVQ F0, 160(RSP)
+	FMOVQ F1, 144(RSP)
+	FLDPQ 96(R5), (F0, F1)
+	FMOVQ F0, 128(RSP)
+	FMOVQ F1, 112(RSP)
+	FLDPQ 128(R5), (F1, F0)
+	FMOVQ F0, 208(RSP)
+	FMOVQ F1, 32(RSP)
+	FLDPQ 160(R5), (F21, F20)
+	FLDPQ 192(R5), (F19, F18)
+	FLDPQ 224(R5), (F17, F16)
+	FLDPQ 256(R5), (F15, F14)
+	FLDPQ -96(R3), (F3, F2)
+	FLDPQ -64(R3), (F26, F29)
 	MOVD steps_len+8(FP), R4
 	MOVD $0, R0
-	FMOVQ 0(R25), F7
-	FMOVQ 16(R25), F0
-	FMOVQ 32(R25), F27
-	FMOVQ 48(R25), F26
-	FMOVQ 64(R25), F25
-	FMOVQ 80(R25), F24
-	FMOVQ 96(R25), F23
+	FMOVQ 0(R25), F11
+	FMOVQ 16(R25), F10
+	FMOVQ 32(R25), F9
+	FMOVQ 48(R25), F8
+	FMOVQ 64(R25), F7
+	FMOVQ 80(R25), F4
+	FMOVQ 96(R25), F24
+	FMOVQ 112(R25), F23
+	FMOVQ 128(R25), F22
 	B test_8
 loop_7:
-	FLDPQ 0(R3), (F9, F8)
-	WORD $0x4ea78526 // add v6.4s, v9.4s, v7.4s
-	WORD $0x4ea78505 // add v5.4s, v8.4s, v7.4s
-	FLDPQ -64(R2), (F29, F30)
-	FMOVQ 64(RSP), F28
-	WORD $0x0e7dc39c // smull v28.4s, v28.4h, v29.4h
-	FMOVQ 64(RSP), F31
-	WORD $0x4e7dc3fd // smull2 v29.4s, v31.8h, v29.8h
-	WORD $0x4ebdbf9d // addp v29.4s, v28.4s, v29.4s
-	FMOVQ 48(RSP), F28
-	WORD $0x0e7ec39c // smull v28.4s, v28.4h, v30.4h
-	FMOVQ 48(RSP), F31
-	WORD $0x4e7ec3fe // smull2 v30.4s, v31.8h, v30.8h
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0x4ebd84c6 // add v6.4s, v6.4s, v29.4s
-	WORD $0x4ebc84a5 // add v5.4s, v5.4s, v28.4s
-	FLDPQ 32(R2), (F29, F30)
-	FMOVQ 32(RSP), F28
-	WORD $0x0e7dc39c // smull v28.4s, v28.4h, v29.4h
-	FMOVQ 32(RSP), F31
-	WORD $0x4e7dc3fd // smull2 v29.4s, v31.8h, v29.8h
-	WORD $0x4ebdbf9d // addp v29.4s, v28.4s, v29.4s
-	FMOVQ 16(RSP), F28
-	WORD $0x0e7ec39c // smull v28.4s, v28.4h, v30.4h
-	FMOVQ 16(RSP), F31
-	WORD $0x4e7ec3fe // smull2 v30.4s, v31.8h, v30.8h
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0x4ebd84c6 // add v6.4s, v6.4s, v29.4s
-	WORD $0x4ebc84a5 // add v5.4s, v5.4s, v28.4s
-	FLDPQ 128(R2), (F30, F29)
-	FMOVQ 80(RSP), F28
-	WORD $0x0e7ec39c // smull v28.4s, v28.4h, v30.4h
-	FMOVQ 80(RSP), F31
-	WORD $0x4e7ec3fe // smull2 v30.4s, v31.8h, v30.8h
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0x0e7dc2de // smull v30.4s, v22.4h, v29.4h
-	WORD $0x4e7dc2dd // smull2 v29.4s, v22.8h, v29.8h
-	WORD $0x4ebdbfde // addp v30.4s, v30.4s, v29.4s
-	WORD $0x4ebc84dd // add v29.4s, v6.4s, v28.4s
-	WORD $0x4ebe84bc // add v28.4s, v5.4s, v30.4s
-	FLDPQ -416(R2), (F5, F6)
-	WORD $0x0e65c2be // smull v30.4s, v21.4h, v5.4h
-	WORD $0x4e65c2a5 // smull2 v5.4s, v21.8h, v5.8h
-	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
-	WORD $0x0e66c29e // smull v30.4s, v20.4h, v6.4h
-	WORD $0x4e66c286 // smull2 v6.4s, v20.8h, v6.8h
-	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
-	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
-	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
-	FLDPQ -512(R2), (F5, F6)
-	WORD $0x0e65c27e // smull v30.4s, v19.4h, v5.4h
-	WORD $0x4e65c265 // smull2 v5.4s, v19.8h, v5.8h
-	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
-	WORD $0x0e66c25e // smull v30.4s, v18.4h, v6.4h
-	WORD $0x4e66c246 // smull2 v6.4s, v18.8h, v6.8h
-	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
-	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
-	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
-	FLDPQ -416(R1), (F5, F6)
-	WORD $0x0e65c23e // smull v30.4s, v17.4h, v5.4h
-	WORD $0x4e65c225 // smull2 v5.4s, v17.8h, v5.8h
-	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
-	WORD $0x0e66c21e // smull v30.4s, v16.4h, v6.4h
-	WORD $0x4e66c206 // smull2 v6.4s, v16.8h, v6.8h
-	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
-	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
-	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
-	FLDPQ -320(R2), (F5, F6)
-	WORD $0x0e65c1fe // smull v30.4s, v15.4h, v5.4h
-	WORD $0x4e65c1e5 // smull2 v5.4s, v15.8h, v5.8h
-	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
-	WORD $0x0e66c1de // smull v30.4s, v14.4h, v6.4h
-	WORD $0x4e66c1c6 // smull2 v6.4s, v14.8h, v6.8h
-	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
-	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
-	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
-	FLDPQ -416(R3), (F5, F6)
-	WORD $0x0e65c1be // smull v30.4s, v13.4h, v5.4h
-	WORD $0x4e65c1a5 // smull2 v5.4s, v13.8h, v5.8h
-	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
-	WORD $0x0e66c19e // smull v30.4s, v12.4h, v6.4h
-	WORD $0x4e66c186 // smull2 v6.4s, v12.8h, v6.8h
-	WORD $0x4ea6bfc6 // addp v6.4s, v30.4s, v6.4s
-	WORD $0x4ea587bd // add v29.4s, v29.4s, v5.4s
-	WORD $0x4ea6879c // add v28.4s, v28.4s, v6.4s
-	FLDPQ -320(R1), (F5, F6)
-	WORD $0x0e65c17e // smull v30.4s, v11.4h, v5.4h
-	WORD $0x4e65c165 // smull2 v5.4s, v11.8h, v5.8h
-	WORD $0x4ea5bfc5 // addp v5.4s, v30.4s, v5.4s
-	WORD $0x0e66c15e // smull v30.4s, v10.4h, v6.4h
-	WORD $0x4e66c146 // smull2 v6.4s, v10.8h, v6.8h
-	WORD $0x4ea6bfde // addp v30.4s, v30.4s, v6.4s
-	WORD $0x4ea587a6 // add v6.4s, v29.4s, v5.4s
-	WORD $0x4ebe879c // add v28.4s, v28.4s, v30.4s
-	FLDPQ 0(R5), (F30, F5)
-	WORD $0x0e7ec09d // smull v29.4s, v4.4h, v30.4h
-	WORD $0x4e7ec084 // smull2 v4.4s, v4.8h, v30.8h
-	WORD $0x4ea4bfbd // addp v29.4s, v29.4s, v4.4s
-	WORD $0x0e65c064 // smull v4.4s, v3.4h, v5.4h
-	WORD $0x4e65c063 // smull2 v3.4s, v3.8h, v5.8h
-	WORD $0x4ea3bc83 // addp v3.4s, v4.4s, v3.4s
-	WORD $0x4ebd84c6 // add v6.4s, v6.4s, v29.4s
-	WORD $0x4ea38785 // add v5.4s, v28.4s, v3.4s
-	WORD $0x4f3f5524 // shl v4.4s, v9.4s, #31
-	WORD $0x4f3f5503 // shl v3.4s, v8.4s, #31
-	FLDPQ 0(R2), (F28, F29)
-	WORD $0x6ebc845c // sub v28.4s, v2.4s, v28.4s
-	WORD $0x6ebd8422 // sub v2.4s, v1.4s, v29.4s
-	WORD $0x4ebc84c1 // add v1.4s, v6.4s, v28.4s
-	WORD $0x4ea284bc // add v28.4s, v5.4s, v2.4s
-	WORD $0x4ea0a882 // cmlt v2.4s, v4.4s, #0
-	WORD $0x6e611d22 // bsl v2.16b, v9.16b, v1.16b
-	WORD $0x4ea0a861 // cmlt v1.4s, v3.4s, #0
-	WORD $0x6e7c1d01 // bsl v1.16b, v8.16b, v28.16b
-	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x4f245444 // shl v4.4s, v2.4s, #4
-	WORD $0x4f245423 // shl v3.4s, v1.4s, #4
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
+	FLDPQ 0(R3), (F13, F12)
+	WORD $0x4eab85a1 // add v1.4s, v13.4s, v11.4s
+	WORD $0x4eab8585 // add v5.4s, v12.4s, v11.4s
+	FLDPQ -64(R2), (F27, F0)
+	FMOVQ 192(RSP), F6
+	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
+	FMOVQ 192(RSP), F6
+	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
+	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
+	FMOVQ 176(RSP), F6
+	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
+	FMOVQ 176(RSP), F6
+	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
+	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	FLDPQ 32(R2), (F27, F0)
+	FMOVQ 160(RSP), F6
+	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
+	FMOVQ 160(RSP), F6
+	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
+	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
+	FMOVQ 144(RSP), F6
+	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
+	FMOVQ 144(RSP), F6
+	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
+	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	FLDPQ 128(R2), (F27, F0)
+	FMOVQ 128(RSP), F6
+	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
+	FMOVQ 128(RSP), F6
+	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
+	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
+	FMOVQ 112(RSP), F6
+	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
+	FMOVQ 112(RSP), F6
+	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
+	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	FLDPQ -416(R2), (F27, F0)
+	FMOVQ 32(RSP), F6
+	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
+	FMOVQ 32(RSP), F6
+	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
+	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
+	FMOVQ 208(RSP), F6
+	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
+	FMOVQ 208(RSP), F6
+	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
+	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4ea084a0 // add v0.4s, v5.4s, v0.4s
+	FLDPQ -512(R2), (F5, F27)
+	WORD $0x0e75c0a6 // smull v6.4s, v5.4h, v21.4h
+	WORD $0x4e75c0a5 // smull2 v5.4s, v5.8h, v21.8h
+	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
+	WORD $0x0e74c366 // smull v6.4s, v27.4h, v20.4h
+	WORD $0x4e74c365 // smull2 v5.4s, v27.8h, v20.8h
+	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
+	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FLDPQ -416(R1), (F5, F27)
+	WORD $0x0e73c0a6 // smull v6.4s, v5.4h, v19.4h
+	WORD $0x4e73c0a5 // smull2 v5.4s, v5.8h, v19.8h
+	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
+	WORD $0x0e72c366 // smull v6.4s, v27.4h, v18.4h
+	WORD $0x4e72c365 // smull2 v5.4s, v27.8h, v18.8h
+	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
+	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FLDPQ -320(R2), (F5, F27)
+	WORD $0x0e71c0a6 // smull v6.4s, v5.4h, v17.4h
+	WORD $0x4e71c0a5 // smull2 v5.4s, v5.8h, v17.8h
+	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
+	WORD $0x0e70c366 // smull v6.4s, v27.4h, v16.4h
+	WORD $0x4e70c365 // smull2 v5.4s, v27.8h, v16.8h
+	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
+	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FLDPQ -416(R3), (F5, F27)
+	WORD $0x0e6fc0a6 // smull v6.4s, v5.4h, v15.4h
+	WORD $0x4e6fc0a5 // smull2 v5.4s, v5.8h, v15.8h
+	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
+	WORD $0x0e6ec366 // smull v6.4s, v27.4h, v14.4h
+	WORD $0x4e6ec365 // smull2 v5.4s, v27.8h, v14.8h
+	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
+	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FLDPQ -320(R1), (F25, F28)
+	FLDPQ 288(R5), (F5, F27)
+	WORD $0x0e65c326 // smull v6.4s, v25.4h, v5.4h
+	WORD $0x4e65c325 // smull2 v5.4s, v25.8h, v5.8h
+	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
+	WORD $0x0e7bc386 // smull v6.4s, v28.4h, v27.4h
+	WORD $0x4e7bc385 // smull2 v5.4s, v28.8h, v27.8h
+	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
+	WORD $0x4eb9843c // add v28.4s, v1.4s, v25.4s
+	WORD $0x4ea5841b // add v27.4s, v0.4s, v5.4s
+	WORD $0x4e291da0 // and v0.16b, v13.16b, v9.16b
+	WORD $0x4ea89c00 // mul v0.4s, v0.4s, v8.4s
+	WORD $0x4ea71c19 // orr v25.16b, v0.16b, v7.16b
+	WORD $0x4e190146 // tbl v6.16b, {v10.16b}, v25.16b
+	WORD $0x4e291d80 // and v0.16b, v12.16b, v9.16b
+	WORD $0x4ea89c00 // mul v0.4s, v0.4s, v8.4s
+	WORD $0x4ea71c01 // orr v1.16b, v0.16b, v7.16b
+	WORD $0x4e010145 // tbl v5.16b, {v10.16b}, v1.16b
+	WORD $0x4e190080 // tbl v0.16b, {v4.16b}, v25.16b
+	FMOVQ F0, 80(RSP)
+	WORD $0x4e010080 // tbl v0.16b, {v4.16b}, v1.16b
+	FMOVQ F0, 96(RSP)
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ea08780 // sub v0.4s, v28.4s, v0.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
+	WORD $0x4ea38400 // add v0.4s, v0.4s, v3.4s
+	WORD $0x4ea28439 // add v25.4s, v1.4s, v2.4s
+	WORD $0x4ea0a8c1 // cmlt v1.4s, v6.4s, #0
+	WORD $0x6ea11da0 // bit v0.16b, v13.16b, v1.16b
+	FMOVQ F0, 64(RSP)
+	WORD $0x4ea0a8a0 // cmlt v0.4s, v5.4s, #0
+	WORD $0x6ea01d99 // bit v25.16b, v12.16b, v0.16b
+	FMOVQ F25, 48(RSP)
+	FLDPQ 0(R5), (F31, F25)
+	WORD $0x0e7fc35e // smull v30.4s, v26.4h, v31.4h
+	FMOVQ F30, 16(RSP)
+	WORD $0x4e7fc35e // smull2 v30.4s, v26.8h, v31.8h
+	FMOVQ 16(RSP), F26
+	WORD $0x4ebebf5a // addp v26.4s, v26.4s, v30.4s
+	WORD $0x0e79c3be // smull v30.4s, v29.4h, v25.4h
+	WORD $0x4e79c3b9 // smull2 v25.4s, v29.8h, v25.8h
+	WORD $0x4eb9bfd9 // addp v25.4s, v30.4s, v25.4s
+	WORD $0x4eba879c // add v28.4s, v28.4s, v26.4s
+	WORD $0x4eb9877b // add v27.4s, v27.4s, v25.4s
+	FMOVQ 64(RSP), F29
+	WORD $0x4eba87ba // add v26.4s, v29.4s, v26.4s
+	FMOVQ 48(RSP), F29
+	WORD $0x4eb987b9 // add v25.4s, v29.4s, v25.4s
+	WORD $0x6eb86cc6 // umin v6.4s, v6.4s, v24.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea64786 // ushl v6.4s, v28.4s, v6.4s
+	WORD $0x6eb86ca5 // umin v5.4s, v5.4s, v24.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea54765 // ushl v5.4s, v27.4s, v5.4s
+	FMOVQ 80(RSP), F29
+	WORD $0x6eb86fbd // umin v29.4s, v29.4s, v24.4s
+	WORD $0x6ebd475e // ushl v30.4s, v26.4s, v29.4s
+	FMOVQ 96(RSP), F26
+	WORD $0x6eb86f5a // umin v26.4s, v26.4s, v24.4s
+	WORD $0x6eba473d // ushl v29.4s, v25.4s, v26.4s
+	WORD $0x4eb71efa // mov v26.16b, v23.16b
+	WORD $0x6e7e1cda // bsl v26.16b, v6.16b, v30.16b
+	WORD $0x6eb71cbd // bit v29.16b, v5.16b, v23.16b
 	FLDPQ 0(R2), (F6, F5)
-	WORD $0x4ea68442 // add v2.4s, v2.4s, v6.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
-	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
-	WORD $0x4e391d25 // and v5.16b, v9.16b, v25.16b
-	WORD $0x4eb89ca5 // mul v5.4s, v5.4s, v24.4s
-	WORD $0x4eb71ca5 // orr v5.16b, v5.16b, v23.16b
-	WORD $0x4e050346 // tbl v6.16b, {v26.16b}, v5.16b
-	WORD $0x4e391d05 // and v5.16b, v8.16b, v25.16b
-	WORD $0x4eb89ca5 // mul v5.4s, v5.4s, v24.4s
-	WORD $0x4eb71ca5 // orr v5.16b, v5.16b, v23.16b
-	WORD $0x4e050345 // tbl v5.16b, {v26.16b}, v5.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	FSTPQ (F2, F1), 0(R3)
-	FSTPQ (F4, F3), 32(R3)
-	FMOVQ 112(R25), F5
-	WORD $0x4e050089 // tbl v9.16b, {v4.16b}, v5.16b
-	WORD $0x6e036088 // ext v8.16b, v4.16b, v3.16b, #12
-	FMOVS (R6)(R0<<2), F5
-	WORD $0x4e0404a6 // dup v6.4s, v5.s[0]
-	FMOVQ 128(R25), F5
-	WORD $0x6e691cc5 // bsl v5.16b, v6.16b, v9.16b
-	FSTPQ (F5, F8), 64(R3)
+	WORD $0x4ea685a6 // add v6.4s, v13.4s, v6.4s
+	WORD $0x4ea58585 // add v5.4s, v12.4s, v5.4s
+	WORD $0x4ea38783 // add v3.4s, v28.4s, v3.4s
+	WORD $0x4ea28762 // add v2.4s, v27.4s, v2.4s
+	WORD $0x6e631cc1 // bsl v1.16b, v6.16b, v3.16b
+	WORD $0x6e621ca0 // bsl v0.16b, v5.16b, v2.16b
+	WORD $0x4e361c23 // and v3.16b, v1.16b, v22.16b
+	WORD $0x4e361c02 // and v2.16b, v0.16b, v22.16b
+	FSTPQ (F3, F2), 0(R3)
+	FSTPQ (F26, F29), 32(R3)
+	FMOVQ 144(R25), F0
+	WORD $0x4e000346 // tbl v6.16b, {v26.16b}, v0.16b
+	WORD $0x6e1d6345 // ext v5.16b, v26.16b, v29.16b, #12
+	FMOVS (R6)(R0<<2), F0
+	WORD $0x4e040401 // dup v1.4s, v0.s[0]
+	FMOVQ 160(R25), F0
+	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
+	FSTPQ (F0, F5), 64(R3)
 	ADD $96, R3, R3
 	ADD $96, R2, R2
 	ADD $96, R1, R1
@@ -367,9 +399,9 @@ TEXT ·linkVector(SB), $0-72
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	MOVD flags_len+8(FP), R3
 	MOVD $0, R0
-	FMOVQ 144(R25), F6
-	FMOVQ 160(R25), F5
-	FMOVQ 176(R25), F2
+	FMOVQ 176(R25), F6
+	FMOVQ 192(R25), F5
+	FMOVQ 208(R25), F2
 	B test_16
 loop_15:
 	ADD R0<<0, R4, R2
@@ -407,15 +439,15 @@ TEXT ·gradientsVector(SB), $0-96
 	MOVD above_base+24(FP), R5
 	MOVD here_base+48(FP), R4
 	MOVD flags_base+72(FP), R3
-	FMOVQ 48(R25), F0
+	FMOVQ 224(R25), F0
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	FMOVQ 16(R25), F11
-	FMOVQ 192(R25), F8
-	FMOVQ 208(R25), F7
-	FMOVQ 64(R25), F5
-	FMOVQ 80(R25), F4
-	FMOVQ 96(R25), F3
+	FMOVQ 112(R25), F11
+	FMOVQ 240(R25), F8
+	FMOVQ 256(R25), F7
+	FMOVQ 32(R25), F5
+	FMOVQ 48(R25), F4
+	FMOVQ 64(R25), F3
 	B test_24
 loop_23:
 	ADD R0<<2, R4, R1
@@ -545,8 +577,8 @@ TEXT ·residualsVector(SB), $0-120
 	MOVD sums_len+32(FP), R3
 	MOVD $0, R0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	FMOVQ 192(R25), F0
-	FMOVQ 208(R25), F8
+	FMOVQ 240(R25), F0
+	FMOVQ 256(R25), F8
 	B test_46
 loop_45:
 	ADD R0<<2, R8, R1
@@ -607,8 +639,8 @@ TEXT ·addTapsVector(SB), $128-80
 	MOVD cells_len+8(FP), R9
 	FMOVD R9, F0
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
-	FMOVQ 224(R25), F1
-	FMOVQ 240(R25), F0
+	FMOVQ 272(R25), F1
+	FMOVQ 288(R25), F0
 	WORD $0x6ea18441 // sub v1.4s, v2.4s, v1.4s
 	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	ADD $8, RSP, R0
@@ -617,7 +649,7 @@ TEXT ·addTapsVector(SB), $128-80
 	FSTPQ (F1, F0), 0(R7)
 	MOVD $0, R8
 	MOVD R8, R0
-	FMOVQ 256(R25), F6
+	FMOVQ 304(R25), F6
 loop_57:
 	ADD R0<<3, R11, R2
 	FMOVS 4(R2), F0
@@ -721,7 +753,7 @@ test_58:
 	BLT loop_57
 	RET
 
-TEXT ·wavefrontVector(SB), $3280-120
+TEXT ·wavefrontVector(SB), $3472-120
 	MOVD $constants<>(SB), R25
 	MOVD cells_base+24(FP), R5
 	MOVD out_base+0(FP), R11
@@ -739,661 +771,515 @@ TEXT ·wavefrontVector(SB), $3280-120
 	AND $-64, R1, R1
 	MOVD R1, R6
 	ADD $1024, R1, R10
-	WORD $0x6f00e416 // movi v22.2d, #0x0
-	WORD $0x4eb61ed5 // mov v21.16b, v22.16b
-	WORD $0x4eb61ec1 // mov v1.16b, v22.16b
-	WORD $0x4eb61ec0 // mov v0.16b, v22.16b
-	FSTPQ (F22, F22), 2048(R1)
-	WORD $0x4eb61ec3 // mov v3.16b, v22.16b
-	WORD $0x4eb61ec2 // mov v2.16b, v22.16b
-	FSTPQ (F22, F22), 2112(R1)
-	FLDPQ 0(R2), (F5, F4)
-	FSTPQ (F5, F4), 2176(R1)
-	FLDPQ 64(R2), (F5, F4)
-	FSTPQ (F5, F4), 2240(R1)
-	FLDPQ 128(R2), (F5, F4)
-	FSTPQ (F5, F4), 2304(R1)
-	FLDPQ 192(R2), (F5, F4)
-	FSTPQ (F5, F4), 2368(R1)
-	WORD $0x4eb61ed4 // mov v20.16b, v22.16b
-	WORD $0x4eb61ed3 // mov v19.16b, v22.16b
-	WORD $0x4eb61ed2 // mov v18.16b, v22.16b
-	WORD $0x4eb61ec6 // mov v6.16b, v22.16b
-	FSTPQ (F22, F22), 2432(R1)
-	WORD $0x4eb61ec5 // mov v5.16b, v22.16b
-	WORD $0x4eb61ec4 // mov v4.16b, v22.16b
-	FSTPQ (F22, F22), 2496(R1)
-	FLDPQ 256(R2), (F8, F7)
-	FSTPQ (F8, F7), 2560(R1)
-	FLDPQ 320(R2), (F8, F7)
-	FSTPQ (F8, F7), 2624(R1)
-	FLDPQ 384(R2), (F8, F7)
-	FSTPQ (F8, F7), 2688(R1)
-	FLDPQ 448(R2), (F8, F7)
-	FSTPQ (F8, F7), 2752(R1)
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x4ea11c20 // mov v0.16b, v1.16b
+	WORD $0x4ea11c2f // mov v15.16b, v1.16b
+	WORD $0x4ea11c2e // mov v14.16b, v1.16b
+	FSTPQ (F1, F1), 2048(R1)
+	WORD $0x4ea11c38 // mov v24.16b, v1.16b
+	WORD $0x4ea11c37 // mov v23.16b, v1.16b
+	FSTPQ (F1, F1), 2112(R1)
+	FLDPQ 0(R2), (F3, F2)
+	FSTPQ (F3, F2), 2176(R1)
+	FLDPQ 64(R2), (F3, F2)
+	FSTPQ (F3, F2), 2240(R1)
+	FLDPQ 128(R2), (F3, F2)
+	FSTPQ (F3, F2), 2304(R1)
+	FLDPQ 192(R2), (F3, F2)
+	FSTPQ (F3, F2), 2368(R1)
+	WORD $0x4ea11c36 // mov v22.16b, v1.16b
+	WORD $0x4ea11c35 // mov v21.16b, v1.16b
+	WORD $0x4ea11c32 // mov v18.16b, v1.16b
+	WORD $0x4ea11c24 // mov v4.16b, v1.16b
+	FSTPQ (F1, F1), 2432(R1)
+	WORD $0x4ea11c23 // mov v3.16b, v1.16b
+	WORD $0x4ea11c22 // mov v2.16b, v1.16b
+	FSTPQ (F1, F1), 2496(R1)
+	FLDPQ 256(R2), (F6, F5)
+	FSTPQ (F6, F5), 2560(R1)
+	FLDPQ 320(R2), (F6, F5)
+	FSTPQ (F6, F5), 2624(R1)
+	FLDPQ 384(R2), (F6, F5)
+	FSTPQ (F6, F5), 2688(R1)
+	FLDPQ 448(R2), (F6, F5)
+	FSTPQ (F6, F5), 2752(R1)
 	FLDPQ 0(R5), (F29, F28)
 	ADD R0<<3, R5, R2
-	FLDPQ 0(R2), (F14, F13)
+	FLDPQ 0(R2), (F12, F11)
 	ADD R0<<1, R5, R3
-	FLDPQ 0(R3), (F23, F17)
+	FLDPQ 0(R3), (F19, F17)
 	ADD R0<<3, R3, R2
-	FLDPQ 0(R2), (F12, F7)
+	FLDPQ 0(R2), (F10, F5)
 	ADD R0<<1, R3, R3
 	FLDPQ 0(R3), (F27, F26)
 	ADD R0<<3, R3, R2
-	FLDPQ 0(R2), (F11, F10)
-	ADD R0<<1, R3, R2
-	FLDPQ 0(R2), (F16, F15)
-	ADD R0<<3, R2, R2
 	FLDPQ 0(R2), (F9, F8)
-	WORD $0x4e973bb9 // zip1 v25.4s, v29.4s, v23.4s
-	WORD $0x4e913b98 // zip1 v24.4s, v28.4s, v17.4s
-	WORD $0x4e977bbf // zip2 v31.4s, v29.4s, v23.4s
+	ADD R0<<1, R3, R2
+	FLDPQ 0(R2), (F16, F13)
+	ADD R0<<3, R2, R2
+	FLDPQ 0(R2), (F7, F6)
+	WORD $0x4e933bb9 // zip1 v25.4s, v29.4s, v19.4s
+	WORD $0x4e913b94 // zip1 v20.4s, v28.4s, v17.4s
+	WORD $0x4e937bbf // zip2 v31.4s, v29.4s, v19.4s
 	WORD $0x4e917b9e // zip2 v30.4s, v28.4s, v17.4s
-	WORD $0x4e903b77 // zip1 v23.4s, v27.4s, v16.4s
-	WORD $0x4e8f3b51 // zip1 v17.4s, v26.4s, v15.4s
+	WORD $0x4e903b73 // zip1 v19.4s, v27.4s, v16.4s
+	WORD $0x4e8d3b51 // zip1 v17.4s, v26.4s, v13.4s
 	WORD $0x4e907b70 // zip2 v16.4s, v27.4s, v16.4s
-	WORD $0x4e8f7b4f // zip2 v15.4s, v26.4s, v15.4s
-	WORD $0x4ed73b3d // zip1 v29.2d, v25.2d, v23.2d
-	WORD $0x4ed13b1c // zip1 v28.2d, v24.2d, v17.2d
-	WORD $0x4ed77b3b // zip2 v27.2d, v25.2d, v23.2d
-	WORD $0x4ed17b1a // zip2 v26.2d, v24.2d, v17.2d
+	WORD $0x4e8d7b4d // zip2 v13.4s, v26.4s, v13.4s
+	WORD $0x4ed33b3d // zip1 v29.2d, v25.2d, v19.2d
+	WORD $0x4ed13a9c // zip1 v28.2d, v20.2d, v17.2d
+	WORD $0x4ed37b3b // zip2 v27.2d, v25.2d, v19.2d
+	WORD $0x4ed17a9a // zip2 v26.2d, v20.2d, v17.2d
 	WORD $0x4ed03bf9 // zip1 v25.2d, v31.2d, v16.2d
-	WORD $0x4ecf3bd8 // zip1 v24.2d, v30.2d, v15.2d
-	WORD $0x4ed07bf7 // zip2 v23.2d, v31.2d, v16.2d
-	WORD $0x4ecf7bd1 // zip2 v17.2d, v30.2d, v15.2d
-	WORD $0x4e8c39d0 // zip1 v16.4s, v14.4s, v12.4s
-	WORD $0x4e8739af // zip1 v15.4s, v13.4s, v7.4s
-	WORD $0x4e8c79ce // zip2 v14.4s, v14.4s, v12.4s
-	WORD $0x4e8779ad // zip2 v13.4s, v13.4s, v7.4s
-	WORD $0x4e893967 // zip1 v7.4s, v11.4s, v9.4s
-	WORD $0x4e88394c // zip1 v12.4s, v10.4s, v8.4s
-	WORD $0x4e89796b // zip2 v11.4s, v11.4s, v9.4s
-	WORD $0x4e88794a // zip2 v10.4s, v10.4s, v8.4s
-	WORD $0x4ec73a09 // zip1 v9.2d, v16.2d, v7.2d
-	WORD $0x4ecc39e8 // zip1 v8.2d, v15.2d, v12.2d
-	WORD $0x4ec77a07 // zip2 v7.2d, v16.2d, v7.2d
-	WORD $0x4ecc79f0 // zip2 v16.2d, v15.2d, v12.2d
-	WORD $0x4ecb39cf // zip1 v15.2d, v14.2d, v11.2d
-	WORD $0x4eca39ac // zip1 v12.2d, v13.2d, v10.2d
-	WORD $0x4ecb79cb // zip2 v11.2d, v14.2d, v11.2d
-	WORD $0x4eca79aa // zip2 v10.2d, v13.2d, v10.2d
-	FSTPQ (F29, F9), 0(R1)
-	FSTPQ (F28, F8), 128(R1)
-	FSTPQ (F27, F7), 32(R1)
+	WORD $0x4ecd3bd4 // zip1 v20.2d, v30.2d, v13.2d
+	WORD $0x4ed07bf3 // zip2 v19.2d, v31.2d, v16.2d
+	WORD $0x4ecd7bd1 // zip2 v17.2d, v30.2d, v13.2d
+	WORD $0x4e8a3990 // zip1 v16.4s, v12.4s, v10.4s
+	WORD $0x4e85396d // zip1 v13.4s, v11.4s, v5.4s
+	WORD $0x4e8a798c // zip2 v12.4s, v12.4s, v10.4s
+	WORD $0x4e85796b // zip2 v11.4s, v11.4s, v5.4s
+	WORD $0x4e873925 // zip1 v5.4s, v9.4s, v7.4s
+	WORD $0x4e86390a // zip1 v10.4s, v8.4s, v6.4s
+	WORD $0x4e877929 // zip2 v9.4s, v9.4s, v7.4s
+	WORD $0x4e867908 // zip2 v8.4s, v8.4s, v6.4s
+	WORD $0x4ec53a07 // zip1 v7.2d, v16.2d, v5.2d
+	WORD $0x4eca39a6 // zip1 v6.2d, v13.2d, v10.2d
+	WORD $0x4ec57a05 // zip2 v5.2d, v16.2d, v5.2d
+	WORD $0x4eca79b0 // zip2 v16.2d, v13.2d, v10.2d
+	WORD $0x4ec9398d // zip1 v13.2d, v12.2d, v9.2d
+	WORD $0x4ec8396a // zip1 v10.2d, v11.2d, v8.2d
+	WORD $0x4ec97989 // zip2 v9.2d, v12.2d, v9.2d
+	WORD $0x4ec87968 // zip2 v8.2d, v11.2d, v8.2d
+	FSTPQ (F29, F7), 0(R1)
+	FSTPQ (F28, F6), 128(R1)
+	FSTPQ (F27, F5), 32(R1)
 	FSTPQ (F26, F16), 160(R1)
-	FSTPQ (F25, F15), 64(R1)
-	FSTPQ (F24, F12), 192(R1)
-	FSTPQ (F23, F11), 96(R1)
-	FSTPQ (F17, F10), 224(R1)
+	FSTPQ (F25, F13), 64(R1)
+	FSTPQ (F20, F10), 192(R1)
+	FSTPQ (F19, F9), 96(R1)
+	FSTPQ (F17, F8), 224(R1)
 	ADD R0, R5, R3
 	FLDPQ 0(R3), (F29, F28)
 	ADD R0<<3, R3, R2
-	FLDPQ 0(R2), (F14, F13)
+	FLDPQ 0(R2), (F12, F11)
 	ADD R0<<1, R3, R3
-	FLDPQ 0(R3), (F23, F17)
+	FLDPQ 0(R3), (F19, F17)
 	ADD R0<<3, R3, R2
-	FLDPQ 0(R2), (F12, F7)
+	FLDPQ 0(R2), (F10, F5)
 	ADD R0<<1, R3, R3
 	FLDPQ 0(R3), (F27, F26)
 	ADD R0<<3, R3, R2
-	FLDPQ 0(R2), (F11, F10)
-	ADD R0<<1, R3, R2
-	FLDPQ 0(R2), (F16, F15)
-	ADD R0<<3, R2, R2
 	FLDPQ 0(R2), (F9, F8)
-	WORD $0x4e973bb9 // zip1 v25.4s, v29.4s, v23.4s
-	WORD $0x4e913b98 // zip1 v24.4s, v28.4s, v17.4s
-	WORD $0x4e977bbf // zip2 v31.4s, v29.4s, v23.4s
+	ADD R0<<1, R3, R2
+	FLDPQ 0(R2), (F16, F13)
+	ADD R0<<3, R2, R2
+	FLDPQ 0(R2), (F7, F6)
+	WORD $0x4e933bb9 // zip1 v25.4s, v29.4s, v19.4s
+	WORD $0x4e913b94 // zip1 v20.4s, v28.4s, v17.4s
+	WORD $0x4e937bbf // zip2 v31.4s, v29.4s, v19.4s
 	WORD $0x4e917b9e // zip2 v30.4s, v28.4s, v17.4s
-	WORD $0x4e903b77 // zip1 v23.4s, v27.4s, v16.4s
-	WORD $0x4e8f3b51 // zip1 v17.4s, v26.4s, v15.4s
+	WORD $0x4e903b73 // zip1 v19.4s, v27.4s, v16.4s
+	WORD $0x4e8d3b51 // zip1 v17.4s, v26.4s, v13.4s
 	WORD $0x4e907b70 // zip2 v16.4s, v27.4s, v16.4s
-	WORD $0x4e8f7b4f // zip2 v15.4s, v26.4s, v15.4s
-	WORD $0x4ed73b3d // zip1 v29.2d, v25.2d, v23.2d
-	WORD $0x4ed13b1c // zip1 v28.2d, v24.2d, v17.2d
-	WORD $0x4ed77b3b // zip2 v27.2d, v25.2d, v23.2d
-	WORD $0x4ed17b1a // zip2 v26.2d, v24.2d, v17.2d
+	WORD $0x4e8d7b4d // zip2 v13.4s, v26.4s, v13.4s
+	WORD $0x4ed33b3d // zip1 v29.2d, v25.2d, v19.2d
+	WORD $0x4ed13a9c // zip1 v28.2d, v20.2d, v17.2d
+	WORD $0x4ed37b3b // zip2 v27.2d, v25.2d, v19.2d
+	WORD $0x4ed17a9a // zip2 v26.2d, v20.2d, v17.2d
 	WORD $0x4ed03bf9 // zip1 v25.2d, v31.2d, v16.2d
-	WORD $0x4ecf3bd8 // zip1 v24.2d, v30.2d, v15.2d
-	WORD $0x4ed07bf7 // zip2 v23.2d, v31.2d, v16.2d
-	WORD $0x4ecf7bd1 // zip2 v17.2d, v30.2d, v15.2d
-	WORD $0x4e8c39d0 // zip1 v16.4s, v14.4s, v12.4s
-	WORD $0x4e8739af // zip1 v15.4s, v13.4s, v7.4s
-	WORD $0x4e8c79ce // zip2 v14.4s, v14.4s, v12.4s
-	WORD $0x4e8779ad // zip2 v13.4s, v13.4s, v7.4s
-	WORD $0x4e893967 // zip1 v7.4s, v11.4s, v9.4s
-	WORD $0x4e88394c // zip1 v12.4s, v10.4s, v8.4s
-	WORD $0x4e89796b // zip2 v11.4s, v11.4s, v9.4s
-	WORD $0x4e88794a // zip2 v10.4s, v10.4s, v8.4s
-	WORD $0x4ec73a09 // zip1 v9.2d, v16.2d, v7.2d
-	WORD $0x4ecc39e8 // zip1 v8.2d, v15.2d, v12.2d
-	WORD $0x4ec77a07 // zip2 v7.2d, v16.2d, v7.2d
-	WORD $0x4ecc79f0 // zip2 v16.2d, v15.2d, v12.2d
-	WORD $0x4ecb39cf // zip1 v15.2d, v14.2d, v11.2d
-	WORD $0x4eca39ac // zip1 v12.2d, v13.2d, v10.2d
-	WORD $0x4ecb79cb // zip2 v11.2d, v14.2d, v11.2d
-	WORD $0x4eca79aa // zip2 v10.2d, v13.2d, v10.2d
-	FSTPQ (F29, F9), 512(R1)
-	FSTPQ (F28, F8), 640(R1)
-	FSTPQ (F27, F7), 544(R1)
+	WORD $0x4ecd3bd4 // zip1 v20.2d, v30.2d, v13.2d
+	WORD $0x4ed07bf3 // zip2 v19.2d, v31.2d, v16.2d
+	WORD $0x4ecd7bd1 // zip2 v17.2d, v30.2d, v13.2d
+	WORD $0x4e8a3990 // zip1 v16.4s, v12.4s, v10.4s
+	WORD $0x4e85396d // zip1 v13.4s, v11.4s, v5.4s
+	WORD $0x4e8a798c // zip2 v12.4s, v12.4s, v10.4s
+	WORD $0x4e85796b // zip2 v11.4s, v11.4s, v5.4s
+	WORD $0x4e873925 // zip1 v5.4s, v9.4s, v7.4s
+	WORD $0x4e86390a // zip1 v10.4s, v8.4s, v6.4s
+	WORD $0x4e877929 // zip2 v9.4s, v9.4s, v7.4s
+	WORD $0x4e867908 // zip2 v8.4s, v8.4s, v6.4s
+	WORD $0x4ec53a07 // zip1 v7.2d, v16.2d, v5.2d
+	WORD $0x4eca39a6 // zip1 v6.2d, v13.2d, v10.2d
+	WORD $0x4ec57a05 // zip2 v5.2d, v16.2d, v5.2d
+	WORD $0x4eca79b0 // zip2 v16.2d, v13.2d, v10.2d
+	WORD $0x4ec9398d // zip1 v13.2d, v12.2d, v9.2d
+	WORD $0x4ec8396a // zip1 v10.2d, v11.2d, v8.2d
+	WORD $0x4ec97989 // zip2 v9.2d, v12.2d, v9.2d
+	WORD $0x4ec87968 // zip2 v8.2d, v11.2d, v8.2d
+	FSTPQ (F29, F7), 512(R1)
+	FSTPQ (F28, F6), 640(R1)
+	FSTPQ (F27, F5), 544(R1)
 	FSTPQ (F26, F16), 672(R1)
-	FSTPQ (F25, F15), 576(R1)
-	FSTPQ (F24, F12), 704(R1)
-	FSTPQ (F23, F11), 608(R1)
-	FSTPQ (F17, F10), 736(R1)
+	FSTPQ (F25, F13), 576(R1)
+	FSTPQ (F20, F10), 704(R1)
+	FSTPQ (F19, F9), 608(R1)
+	FSTPQ (F17, F8), 736(R1)
 	MOVD $0, R12
 	FMOVQ 16(R25), F13
-	FMOVQ 48(R25), F12
-	FMOVQ 64(R25), F11
-	FMOVQ 80(R25), F10
-	FMOVQ 96(R25), F9
-	FMOVQ 32(R25), F8
-	FMOVQ 0(R25), F7
+	FMOVQ 32(R25), F12
+	FMOVQ 48(R25), F11
+	FMOVQ 64(R25), F10
+	FMOVQ 80(R25), F9
+	FMOVQ 96(R25), F8
+	FMOVQ 112(R25), F7
+	FMOVQ 128(R25), F6
+	FMOVQ 0(R25), F5
 loop_67:
 	ADD $32, R5, R5
 	ADD R12<<2, R8, R4
-	FMOVS 4(R4), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e1461d1 // ext v17.16b, v14.16b, v20.16b, #12
-	WORD $0x6e136290 // ext v16.16b, v20.16b, v19.16b, #12
+	FMOVS 4(R4), F16
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	WORD $0x4f2c5610 // shl v16.4s, v16.4s, #12
+	WORD $0x6e166214 // ext v20.16b, v16.16b, v22.16b, #12
+	WORD $0x6e1562d3 // ext v19.16b, v22.16b, v21.16b, #12
 	ADD R12<<2, R7, R3
-	FMOVS 4(R3), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e1261cf // ext v15.16b, v14.16b, v18.16b, #12
-	WORD $0x6e06624e // ext v14.16b, v18.16b, v6.16b, #12
+	FMOVS 4(R3), F16
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	WORD $0x6e126211 // ext v17.16b, v16.16b, v18.16b, #12
+	WORD $0x6e046250 // ext v16.16b, v18.16b, v4.16b, #12
 	MOVD R6, R2
-	FLDPQ 512(R2), (F24, F23)
-	WORD $0x4ea58705 // add v5.4s, v24.4s, v5.4s
-	WORD $0x4ea486e4 // add v4.4s, v23.4s, v4.4s
-	FLDPQ 2560(R1), (F27, F26)
-	WORD $0x0e7bc259 // smull v25.4s, v18.4h, v27.4h
-	WORD $0x4e7bc252 // smull2 v18.4s, v18.8h, v27.8h
-	WORD $0x4eb2bf39 // addp v25.4s, v25.4s, v18.4s
-	WORD $0x0e7ac0d2 // smull v18.4s, v6.4h, v26.4h
-	WORD $0x4e7ac0c6 // smull2 v6.4s, v6.8h, v26.8h
-	WORD $0x4ea6be46 // addp v6.4s, v18.4s, v6.4s
-	WORD $0x4eb984ba // add v26.4s, v5.4s, v25.4s
-	WORD $0x4ea68499 // add v25.4s, v4.4s, v6.4s
-	FLDPQ 2752(R1), (F4, F18)
-	WORD $0x0e64c025 // smull v5.4s, v1.4h, v4.4h
-	WORD $0x4e64c024 // smull2 v4.4s, v1.8h, v4.8h
-	WORD $0x4ea4bca6 // addp v6.4s, v5.4s, v4.4s
-	WORD $0x0e72c005 // smull v5.4s, v0.4h, v18.4h
-	WORD $0x4e72c004 // smull2 v4.4s, v0.8h, v18.8h
-	WORD $0x4ea4bca4 // addp v4.4s, v5.4s, v4.4s
-	WORD $0x4ea68746 // add v6.4s, v26.4s, v6.4s
-	WORD $0x4ea48725 // add v5.4s, v25.4s, v4.4s
-	FLDPQ 2432(R1), (F4, F18)
-	WORD $0x6ea48684 // sub v4.4s, v20.4s, v4.4s
-	WORD $0x6eb28673 // sub v19.4s, v19.4s, v18.4s
-	WORD $0x4f3f5712 // shl v18.4s, v24.4s, #31
-	WORD $0x4f3f56f4 // shl v20.4s, v23.4s, #31
-	WORD $0x4ea484c4 // add v4.4s, v6.4s, v4.4s
-	WORD $0x4eb384b3 // add v19.4s, v5.4s, v19.4s
-	WORD $0x4ea0aa52 // cmlt v18.4s, v18.4s, #0
-	WORD $0x6e641f12 // bsl v18.16b, v24.16b, v4.16b
-	WORD $0x4ea0aa84 // cmlt v4.4s, v20.4s, #0
-	WORD $0x6e731ee4 // bsl v4.16b, v23.16b, v19.16b
-	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x4f245654 // shl v20.4s, v18.4s, #4
-	WORD $0x4f245493 // shl v19.4s, v4.4s, #4
-	WORD $0x6ead1cd4 // bit v20.16b, v6.16b, v13.16b
-	WORD $0x6ead1cb3 // bit v19.16b, v5.16b, v13.16b
-	WORD $0x4e2b1f05 // and v5.16b, v24.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050186 // tbl v6.16b, {v12.16b}, v5.16b
-	WORD $0x4e2b1ee5 // and v5.16b, v23.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050185 // tbl v5.16b, {v12.16b}, v5.16b
-	WORD $0x4e261e86 // and v6.16b, v20.16b, v6.16b
-	WORD $0x4e251e65 // and v5.16b, v19.16b, v5.16b
-	FLDPQ 2432(R1), (F19, F20)
-	WORD $0x4eb38653 // add v19.4s, v18.4s, v19.4s
-	WORD $0x4eb48494 // add v20.4s, v4.4s, v20.4s
-	WORD $0x4e281e64 // and v4.16b, v19.16b, v8.16b
-	WORD $0x4e281e92 // and v18.16b, v20.16b, v8.16b
-	FMOVQ F18, 2944(RSP)
-	FSTPQ (F22, F21), 2432(R1)
-	WORD $0x6f340673 // ushr v19.4s, v19.4s, #12
-	WORD $0x6f340692 // ushr v18.4s, v20.4s, #12
-	FSTPQ (F19, F18), 768(R2)
-	FLDPQ 2688(R1), (F18, F20)
-	WORD $0x0e72c033 // smull v19.4s, v1.4h, v18.4h
-	WORD $0x4e72c032 // smull2 v18.4s, v1.8h, v18.8h
-	WORD $0x4eb2be77 // addp v23.4s, v19.4s, v18.4s
-	WORD $0x0e74c013 // smull v19.4s, v0.4h, v20.4h
-	WORD $0x4e74c012 // smull2 v18.4s, v0.8h, v20.8h
-	WORD $0x4eb2be74 // addp v20.4s, v19.4s, v18.4s
-	FLDPQ 2496(R1), (F18, F19)
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	FMOVQ F18, 3264(RSP)
-	WORD $0x4eb38692 // add v18.4s, v20.4s, v19.4s
-	FMOVQ F18, 3200(RSP)
-	FLDPQ 2624(R1), (F18, F23)
-	WORD $0x0e72c033 // smull v19.4s, v1.4h, v18.4h
-	WORD $0x4e72c032 // smull2 v18.4s, v1.8h, v18.8h
-	WORD $0x4eb2be74 // addp v20.4s, v19.4s, v18.4s
-	WORD $0x0e77c013 // smull v19.4s, v0.4h, v23.4h
-	WORD $0x4e77c012 // smull2 v18.4s, v0.8h, v23.8h
-	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
-	WORD $0x4ea78693 // add v19.4s, v20.4s, v7.4s
-	WORD $0x4ea78652 // add v18.4s, v18.4s, v7.4s
-	FSTPQ (F19, F18), 2496(R1)
-	FLDPQ 0(R2), (F19, F18)
-	WORD $0x4ea38677 // add v23.4s, v19.4s, v3.4s
-	WORD $0x4ea28658 // add v24.4s, v18.4s, v2.4s
-	FLDPQ 2176(R1), (F20, F3)
-	WORD $0x0e74c022 // smull v2.4s, v1.4h, v20.4h
-	WORD $0x4e74c021 // smull2 v1.4s, v1.8h, v20.8h
-	WORD $0x4ea1bc42 // addp v2.4s, v2.4s, v1.4s
-	WORD $0x0e63c001 // smull v1.4s, v0.4h, v3.4h
-	WORD $0x4e63c000 // smull2 v0.4s, v0.8h, v3.8h
-	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4ea286f7 // add v23.4s, v23.4s, v2.4s
-	WORD $0x4ea08714 // add v20.4s, v24.4s, v0.4s
-	FLDPQ 2368(R1), (F0, F3)
-	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
-	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
-	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
-	WORD $0x0e63c1c1 // smull v1.4s, v14.4h, v3.4h
-	WORD $0x4e63c1c0 // smull2 v0.4s, v14.8h, v3.8h
-	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4ea286f7 // add v23.4s, v23.4s, v2.4s
-	WORD $0x4ea08694 // add v20.4s, v20.4s, v0.4s
-	FLDPQ 2048(R1), (F0, F1)
-	WORD $0x6ea086c0 // sub v0.4s, v22.4s, v0.4s
-	WORD $0x6ea186a2 // sub v2.4s, v21.4s, v1.4s
-	WORD $0x4f3f5661 // shl v1.4s, v19.4s, #31
-	WORD $0x4f3f5643 // shl v3.4s, v18.4s, #31
-	WORD $0x4ea086e0 // add v0.4s, v23.4s, v0.4s
-	WORD $0x4ea28682 // add v2.4s, v20.4s, v2.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601e61 // bsl v1.16b, v19.16b, v0.16b
-	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
-	WORD $0x6e621e40 // bsl v0.16b, v18.16b, v2.16b
-	WORD $0x6f3406e3 // ushr v3.4s, v23.4s, #12
-	WORD $0x6f340682 // ushr v2.4s, v20.4s, #12
-	WORD $0x4f245435 // shl v21.4s, v1.4s, #4
-	WORD $0x4f245414 // shl v20.4s, v0.4s, #4
-	WORD $0x6ead1c75 // bit v21.16b, v3.16b, v13.16b
-	WORD $0x6ead1c54 // bit v20.16b, v2.16b, v13.16b
-	WORD $0x4e2b1e62 // and v2.16b, v19.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1e42 // and v2.16b, v18.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231ea3 // and v3.16b, v21.16b, v3.16b
-	WORD $0x4e221e82 // and v2.16b, v20.16b, v2.16b
-	FLDPQ 2048(R1), (F19, F18)
-	WORD $0x4eb38433 // add v19.4s, v1.4s, v19.4s
-	WORD $0x4eb28412 // add v18.4s, v0.4s, v18.4s
-	WORD $0x4e281e61 // and v1.16b, v19.16b, v8.16b
-	WORD $0x4e281e40 // and v0.16b, v18.16b, v8.16b
-	FSTPQ (F17, F16), 2048(R1)
-	WORD $0x6f340671 // ushr v17.4s, v19.4s, #12
-	WORD $0x6f340650 // ushr v16.4s, v18.4s, #12
-	FSTPQ (F17, F16), 256(R2)
-	FLDPQ 2304(R1), (F16, F18)
-	WORD $0x0e70c1f1 // smull v17.4s, v15.4h, v16.4h
-	WORD $0x4e70c1f0 // smull2 v16.4s, v15.8h, v16.8h
-	WORD $0x4eb0be33 // addp v19.4s, v17.4s, v16.4s
-	WORD $0x0e72c1d1 // smull v17.4s, v14.4h, v18.4h
-	WORD $0x4e72c1d0 // smull2 v16.4s, v14.8h, v18.8h
-	WORD $0x4eb0be32 // addp v18.4s, v17.4s, v16.4s
-	FLDPQ 2112(R1), (F16, F17)
-	WORD $0x4eb08670 // add v16.4s, v19.4s, v16.4s
-	FMOVQ F16, 3136(RSP)
-	WORD $0x4eb18650 // add v16.4s, v18.4s, v17.4s
-	FMOVQ F16, 3072(RSP)
-	FLDPQ 2240(R1), (F18, F17)
-	WORD $0x0e72c1f0 // smull v16.4s, v15.4h, v18.4h
-	WORD $0x4e72c1ef // smull2 v15.4s, v15.8h, v18.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
+	FLDPQ 512(R2), (F26, F25)
+	WORD $0x4ea38743 // add v3.4s, v26.4s, v3.4s
+	WORD $0x4ea28722 // add v2.4s, v25.4s, v2.4s
+	FLDPQ 2560(R1), (F29, F28)
+	WORD $0x0e7dc25b // smull v27.4s, v18.4h, v29.4h
+	WORD $0x4e7dc252 // smull2 v18.4s, v18.8h, v29.8h
+	WORD $0x4eb2bf7b // addp v27.4s, v27.4s, v18.4s
+	WORD $0x0e7cc092 // smull v18.4s, v4.4h, v28.4h
+	WORD $0x4e7cc084 // smull2 v4.4s, v4.8h, v28.8h
+	WORD $0x4ea4be44 // addp v4.4s, v18.4s, v4.4s
+	WORD $0x4ebb8463 // add v3.4s, v3.4s, v27.4s
+	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	FLDPQ 2752(R1), (F4, F28)
+	WORD $0x0e64c1f2 // smull v18.4s, v15.4h, v4.4h
+	WORD $0x4e64c1e4 // smull2 v4.4s, v15.8h, v4.8h
+	WORD $0x4ea4be5b // addp v27.4s, v18.4s, v4.4s
+	WORD $0x0e7cc1d2 // smull v18.4s, v14.4h, v28.4h
+	WORD $0x4e7cc1c4 // smull2 v4.4s, v14.8h, v28.8h
+	WORD $0x4ea4be44 // addp v4.4s, v18.4s, v4.4s
+	WORD $0x4ebb8463 // add v3.4s, v3.4s, v27.4s
+	WORD $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	FLDPQ 2432(R1), (F18, F4)
+	WORD $0x6eb286dc // sub v28.4s, v22.4s, v18.4s
+	WORD $0x6ea486bb // sub v27.4s, v21.4s, v4.4s
+	WORD $0x4e2c1f44 // and v4.16b, v26.16b, v12.16b
+	WORD $0x4eab9c84 // mul v4.4s, v4.4s, v11.4s
+	WORD $0x4eaa1c95 // orr v21.16b, v4.16b, v10.16b
+	WORD $0x4e1501a4 // tbl v4.16b, {v13.16b}, v21.16b
+	WORD $0x4e2c1f32 // and v18.16b, v25.16b, v12.16b
+	WORD $0x4eab9e52 // mul v18.4s, v18.4s, v11.4s
+	WORD $0x4eaa1e52 // orr v18.16b, v18.16b, v10.16b
+	WORD $0x4e1201b6 // tbl v22.16b, {v13.16b}, v18.16b
+	WORD $0x4e150135 // tbl v21.16b, {v9.16b}, v21.16b
+	WORD $0x4e120132 // tbl v18.16b, {v9.16b}, v18.16b
+	WORD $0x4ebc847d // add v29.4s, v3.4s, v28.4s
+	WORD $0x4ebb845c // add v28.4s, v2.4s, v27.4s
+	WORD $0x4ea0a89b // cmlt v27.4s, v4.4s, #0
+	WORD $0x6efb1fba // bif v26.16b, v29.16b, v27.16b
+	WORD $0x4ea0aadb // cmlt v27.4s, v22.4s, #0
+	WORD $0x6efb1f99 // bif v25.16b, v28.16b, v27.16b
+	WORD $0x6ea86c84 // umin v4.4s, v4.4s, v8.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea44464 // ushl v4.4s, v3.4s, v4.4s
+	WORD $0x6ea86ec3 // umin v3.4s, v22.4s, v8.4s
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea34456 // ushl v22.4s, v2.4s, v3.4s
+	WORD $0x6ea86ea2 // umin v2.4s, v21.4s, v8.4s
+	WORD $0x6ea24755 // ushl v21.4s, v26.4s, v2.4s
+	WORD $0x6ea86e42 // umin v2.4s, v18.4s, v8.4s
+	WORD $0x6ea24723 // ushl v3.4s, v25.4s, v2.4s
+	WORD $0x6ee71ea4 // bif v4.16b, v21.16b, v7.16b
+	WORD $0x6ea71ec3 // bit v3.16b, v22.16b, v7.16b
+	FLDPQ 2432(R1), (F18, F2)
+	WORD $0x4eb28755 // add v21.4s, v26.4s, v18.4s
+	WORD $0x4ea28736 // add v22.4s, v25.4s, v2.4s
+	WORD $0x4e261ea2 // and v2.16b, v21.16b, v6.16b
+	WORD $0x4e261ed2 // and v18.16b, v22.16b, v6.16b
+	FMOVQ F18, 3072(RSP)
+	FSTPQ (F1, F0), 2432(R1)
+	WORD $0x6f3406b5 // ushr v21.4s, v21.4s, #12
+	WORD $0x6f3406d2 // ushr v18.4s, v22.4s, #12
+	FSTPQ (F21, F18), 768(R2)
+	FLDPQ 2688(R1), (F18, F22)
+	WORD $0x0e72c1f5 // smull v21.4s, v15.4h, v18.4h
+	WORD $0x4e72c1f2 // smull2 v18.4s, v15.8h, v18.8h
+	WORD $0x4eb2beb9 // addp v25.4s, v21.4s, v18.4s
+	WORD $0x0e76c1d5 // smull v21.4s, v14.4h, v22.4h
+	WORD $0x4e76c1d2 // smull2 v18.4s, v14.8h, v22.8h
+	WORD $0x4eb2beb6 // addp v22.4s, v21.4s, v18.4s
+	FLDPQ 2496(R1), (F18, F21)
+	WORD $0x4eb28732 // add v18.4s, v25.4s, v18.4s
+	FMOVQ F18, 3456(RSP)
+	WORD $0x4eb586d2 // add v18.4s, v22.4s, v21.4s
+	FMOVQ F18, 3392(RSP)
+	FLDPQ 2624(R1), (F18, F25)
+	WORD $0x0e72c1f5 // smull v21.4s, v15.4h, v18.4h
+	WORD $0x4e72c1f2 // smull2 v18.4s, v15.8h, v18.8h
+	WORD $0x4eb2beb6 // addp v22.4s, v21.4s, v18.4s
+	WORD $0x0e79c1d5 // smull v21.4s, v14.4h, v25.4h
+	WORD $0x4e79c1d2 // smull2 v18.4s, v14.8h, v25.8h
+	WORD $0x4eb2beb2 // addp v18.4s, v21.4s, v18.4s
+	WORD $0x4ea586d5 // add v21.4s, v22.4s, v5.4s
+	WORD $0x4ea58652 // add v18.4s, v18.4s, v5.4s
+	FSTPQ (F21, F18), 2496(R1)
+	FLDPQ 0(R2), (F21, F18)
+	WORD $0x4eb886b8 // add v24.4s, v21.4s, v24.4s
+	WORD $0x4eb78656 // add v22.4s, v18.4s, v23.4s
+	FLDPQ 2176(R1), (F26, F25)
+	WORD $0x0e7ac1f7 // smull v23.4s, v15.4h, v26.4h
+	WORD $0x4e7ac1ef // smull2 v15.4s, v15.8h, v26.8h
+	WORD $0x4eafbef7 // addp v23.4s, v23.4s, v15.4s
+	WORD $0x0e79c1cf // smull v15.4s, v14.4h, v25.4h
+	WORD $0x4e79c1ce // smull2 v14.4s, v14.8h, v25.8h
 	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
+	WORD $0x4eb78719 // add v25.4s, v24.4s, v23.4s
+	WORD $0x4eae86d8 // add v24.4s, v22.4s, v14.4s
+	FLDPQ 2368(R1), (F14, F23)
+	WORD $0x0e6ec22f // smull v15.4s, v17.4h, v14.4h
+	WORD $0x4e6ec22e // smull2 v14.4s, v17.8h, v14.8h
+	WORD $0x4eaebdf6 // addp v22.4s, v15.4s, v14.4s
+	WORD $0x0e77c20f // smull v15.4s, v16.4h, v23.4h
+	WORD $0x4e77c20e // smull2 v14.4s, v16.8h, v23.8h
+	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
+	WORD $0x4eb68739 // add v25.4s, v25.4s, v22.4s
+	WORD $0x4eae8718 // add v24.4s, v24.4s, v14.4s
+	FLDPQ 2048(R1), (F15, F14)
+	WORD $0x6eaf8437 // sub v23.4s, v1.4s, v15.4s
+	WORD $0x6eae8416 // sub v22.4s, v0.4s, v14.4s
+	WORD $0x4e2c1ea0 // and v0.16b, v21.16b, v12.16b
+	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
+	WORD $0x4eaa1c01 // orr v1.16b, v0.16b, v10.16b
+	WORD $0x4e0101af // tbl v15.16b, {v13.16b}, v1.16b
+	WORD $0x4e2c1e40 // and v0.16b, v18.16b, v12.16b
+	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
+	WORD $0x4eaa1c00 // orr v0.16b, v0.16b, v10.16b
+	WORD $0x4e0001ae // tbl v14.16b, {v13.16b}, v0.16b
+	WORD $0x4e010121 // tbl v1.16b, {v9.16b}, v1.16b
+	WORD $0x4e000120 // tbl v0.16b, {v9.16b}, v0.16b
+	WORD $0x4eb7873a // add v26.4s, v25.4s, v23.4s
+	WORD $0x4eb68717 // add v23.4s, v24.4s, v22.4s
+	WORD $0x4ea0a9f6 // cmlt v22.4s, v15.4s, #0
+	WORD $0x6ef61f55 // bif v21.16b, v26.16b, v22.16b
+	WORD $0x4ea0a9d6 // cmlt v22.4s, v14.4s, #0
+	WORD $0x6ef61ef2 // bif v18.16b, v23.16b, v22.16b
+	WORD $0x6ea86def // umin v15.4s, v15.4s, v8.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x6eaf472f // ushl v15.4s, v25.4s, v15.4s
+	WORD $0x6ea86dce // umin v14.4s, v14.4s, v8.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae470e // ushl v14.4s, v24.4s, v14.4s
+	WORD $0x6ea86c21 // umin v1.4s, v1.4s, v8.4s
+	WORD $0x6ea146a1 // ushl v1.4s, v21.4s, v1.4s
+	WORD $0x6ea86c00 // umin v0.4s, v0.4s, v8.4s
+	WORD $0x6ea04640 // ushl v0.4s, v18.4s, v0.4s
+	WORD $0x6ea71de1 // bit v1.16b, v15.16b, v7.16b
+	WORD $0x6ea71dc0 // bit v0.16b, v14.16b, v7.16b
+	FLDPQ 2048(R1), (F15, F14)
+	WORD $0x4eaf86af // add v15.4s, v21.4s, v15.4s
+	WORD $0x4eae8652 // add v18.4s, v18.4s, v14.4s
+	WORD $0x4e261dee // and v14.16b, v15.16b, v6.16b
+	FMOVQ F14, 3008(RSP)
+	WORD $0x4e261e4e // and v14.16b, v18.16b, v6.16b
+	FMOVQ F14, 2944(RSP)
+	FSTPQ (F20, F19), 2048(R1)
+	WORD $0x6f3405ef // ushr v15.4s, v15.4s, #12
+	WORD $0x6f34064e // ushr v14.4s, v18.4s, #12
+	FSTPQ (F15, F14), 256(R2)
+	FLDPQ 2304(R1), (F14, F18)
+	WORD $0x0e6ec22f // smull v15.4s, v17.4h, v14.4h
+	WORD $0x4e6ec22e // smull2 v14.4s, v17.8h, v14.8h
+	WORD $0x4eaebdf3 // addp v19.4s, v15.4s, v14.4s
+	WORD $0x0e72c20f // smull v15.4s, v16.4h, v18.4h
+	WORD $0x4e72c20e // smull2 v14.4s, v16.8h, v18.8h
+	WORD $0x4eaebdf2 // addp v18.4s, v15.4s, v14.4s
+	FLDPQ 2112(R1), (F14, F15)
+	WORD $0x4eae866e // add v14.4s, v19.4s, v14.4s
+	FMOVQ F14, 3328(RSP)
+	WORD $0x4eaf864e // add v14.4s, v18.4s, v15.4s
+	FMOVQ F14, 3264(RSP)
+	FLDPQ 2240(R1), (F14, F18)
+	WORD $0x0e6ec22f // smull v15.4s, v17.4h, v14.4h
+	WORD $0x4e6ec22e // smull2 v14.4s, v17.8h, v14.8h
+	WORD $0x4eaebdf1 // addp v17.4s, v15.4s, v14.4s
+	WORD $0x0e72c20f // smull v15.4s, v16.4h, v18.4h
+	WORD $0x4e72c20e // smull2 v14.4s, v16.8h, v18.8h
+	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
+	WORD $0x4ea5862f // add v15.4s, v17.4s, v5.4s
+	WORD $0x4ea585ce // add v14.4s, v14.4s, v5.4s
 	FSTPQ (F15, F14), 2112(R1)
-	FLDPQ 256(R10), (F24, F18)
-	FLDPQ 384(R10), (F23, F14)
-	FLDPQ 384(R10), (F14, F17)
-	FLDPQ 288(R10), (F20, F16)
-	FLDPQ 416(R10), (F19, F14)
-	FLDPQ 416(R10), (F14, F15)
-	FLDPQ 320(R10), (F31, F30)
-	FLDPQ 448(R10), (F27, F14)
-	FLDPQ 448(R10), (F14, F29)
-	FLDPQ 352(R10), (F22, F14)
-	FLDPQ 480(R10), (F21, F25)
-	FLDPQ 480(R10), (F25, F28)
-	WORD $0x4e943b1a // zip1 v26.4s, v24.4s, v20.4s
-	WORD $0x4e933af9 // zip1 v25.4s, v23.4s, v19.4s
-	WORD $0x4e947b14 // zip2 v20.4s, v24.4s, v20.4s
-	WORD $0x4e937af3 // zip2 v19.4s, v23.4s, v19.4s
-	WORD $0x4e963bf8 // zip1 v24.4s, v31.4s, v22.4s
-	WORD $0x4e953b77 // zip1 v23.4s, v27.4s, v21.4s
-	WORD $0x4e967bf6 // zip2 v22.4s, v31.4s, v22.4s
-	WORD $0x4e957b75 // zip2 v21.4s, v27.4s, v21.4s
-	WORD $0x4ed83b5b // zip1 v27.2d, v26.2d, v24.2d
-	FMOVQ F27, 3008(RSP)
-	WORD $0x4ed73b3b // zip1 v27.2d, v25.2d, v23.2d
-	WORD $0x4ed87b5a // zip2 v26.2d, v26.2d, v24.2d
-	WORD $0x4ed77b39 // zip2 v25.2d, v25.2d, v23.2d
-	WORD $0x4ed63a98 // zip1 v24.2d, v20.2d, v22.2d
-	WORD $0x4ed53a77 // zip1 v23.2d, v19.2d, v21.2d
-	WORD $0x4ed67a96 // zip2 v22.2d, v20.2d, v22.2d
-	WORD $0x4ed57a75 // zip2 v21.2d, v19.2d, v21.2d
-	WORD $0x4e903a54 // zip1 v20.4s, v18.4s, v16.4s
+	FLDPQ 256(R10), (F31, F21)
+	FLDPQ 384(R10), (F30, F14)
+	FLDPQ 384(R10), (F14, F20)
+	FLDPQ 288(R10), (F25, F19)
+	FLDPQ 416(R10), (F24, F14)
+	FLDPQ 416(R10), (F14, F18)
+	FLDPQ 320(R10), (F29, F17)
+	FLDPQ 448(R10), (F28, F14)
+	FLDPQ 448(R10), (F14, F16)
+	FLDPQ 352(R10), (F23, F15)
+	FLDPQ 480(R10), (F22, F14)
+	FLDPQ 480(R10), (F26, F14)
+	WORD $0x4e993bfb // zip1 v27.4s, v31.4s, v25.4s
+	WORD $0x4e983bda // zip1 v26.4s, v30.4s, v24.4s
+	WORD $0x4e997bff // zip2 v31.4s, v31.4s, v25.4s
+	WORD $0x4e987bde // zip2 v30.4s, v30.4s, v24.4s
+	WORD $0x4e973bb9 // zip1 v25.4s, v29.4s, v23.4s
+	WORD $0x4e963b98 // zip1 v24.4s, v28.4s, v22.4s
+	WORD $0x4e977bb7 // zip2 v23.4s, v29.4s, v23.4s
+	WORD $0x4e967b96 // zip2 v22.4s, v28.4s, v22.4s
+	WORD $0x4ed93b7c // zip1 v28.2d, v27.2d, v25.2d
+	FMOVQ F28, 3200(RSP)
+	WORD $0x4ed83b5c // zip1 v28.2d, v26.2d, v24.2d
+	FMOVQ F28, 3136(RSP)
+	WORD $0x4ed97b7d // zip2 v29.2d, v27.2d, v25.2d
+	WORD $0x4ed87b5c // zip2 v28.2d, v26.2d, v24.2d
+	WORD $0x4ed73bfb // zip1 v27.2d, v31.2d, v23.2d
+	WORD $0x4ed63bda // zip1 v26.2d, v30.2d, v22.2d
+	WORD $0x4ed77bf9 // zip2 v25.2d, v31.2d, v23.2d
+	WORD $0x4ed67bd8 // zip2 v24.2d, v30.2d, v22.2d
+	WORD $0x4e933ab7 // zip1 v23.4s, v21.4s, v19.4s
+	WORD $0x4e923a96 // zip1 v22.4s, v20.4s, v18.4s
+	WORD $0x4e937ab5 // zip2 v21.4s, v21.4s, v19.4s
+	WORD $0x4e927a94 // zip2 v20.4s, v20.4s, v18.4s
 	WORD $0x4e8f3a33 // zip1 v19.4s, v17.4s, v15.4s
-	WORD $0x4e907a52 // zip2 v18.4s, v18.4s, v16.4s
+	WORD $0x4e8e3a12 // zip1 v18.4s, v16.4s, v14.4s
 	WORD $0x4e8f7a31 // zip2 v17.4s, v17.4s, v15.4s
-	WORD $0x4e8e3bd0 // zip1 v16.4s, v30.4s, v14.4s
-	WORD $0x4e9c3baf // zip1 v15.4s, v29.4s, v28.4s
-	WORD $0x4e8e7bce // zip2 v14.4s, v30.4s, v14.4s
-	WORD $0x4e9c7bbe // zip2 v30.4s, v29.4s, v28.4s
-	WORD $0x4ed03a9d // zip1 v29.2d, v20.2d, v16.2d
-	WORD $0x4ecf3a7c // zip1 v28.2d, v19.2d, v15.2d
-	WORD $0x4ed07a90 // zip2 v16.2d, v20.2d, v16.2d
-	WORD $0x4ecf7a74 // zip2 v20.2d, v19.2d, v15.2d
-	WORD $0x4ece3a53 // zip1 v19.2d, v18.2d, v14.2d
-	WORD $0x4ede3a2f // zip1 v15.2d, v17.2d, v30.2d
-	WORD $0x4ece7a52 // zip2 v18.2d, v18.2d, v14.2d
-	WORD $0x4ede7a31 // zip2 v17.2d, v17.2d, v30.2d
-	FMOVQ 3008(RSP), F14
-	FSTPQ (F14, F27), 0(R11)
+	WORD $0x4e8e7a10 // zip2 v16.4s, v16.4s, v14.4s
+	WORD $0x4ed33aef // zip1 v15.2d, v23.2d, v19.2d
+	WORD $0x4ed23ace // zip1 v14.2d, v22.2d, v18.2d
+	WORD $0x4ed37af7 // zip2 v23.2d, v23.2d, v19.2d
+	WORD $0x4ed27ad6 // zip2 v22.2d, v22.2d, v18.2d
+	WORD $0x4ed13ab3 // zip1 v19.2d, v21.2d, v17.2d
+	WORD $0x4ed03a92 // zip1 v18.2d, v20.2d, v16.2d
+	WORD $0x4ed17ab5 // zip2 v21.2d, v21.2d, v17.2d
+	WORD $0x4ed07a94 // zip2 v20.2d, v20.2d, v16.2d
+	FMOVQ 3136(RSP), F17
+	FMOVQ 3200(RSP), F16
+	FSTPQ (F16, F17), 0(R11)
 	ADD R9<<3, R11, R6
-	FSTPQ (F29, F28), 0(R6)
+	FSTPQ (F15, F14), 0(R6)
 	ADD R9<<1, R11, R13
-	FSTPQ (F26, F25), 0(R13)
+	FSTPQ (F29, F28), 0(R13)
 	ADD R9<<3, R13, R6
-	FSTPQ (F16, F20), 0(R6)
+	FSTPQ (F23, F22), 0(R6)
 	ADD R9<<1, R13, R13
-	FSTPQ (F24, F23), 0(R13)
+	FSTPQ (F27, F26), 0(R13)
 	ADD R9<<3, R13, R6
-	FSTPQ (F19, F15), 0(R6)
+	FSTPQ (F19, F18), 0(R6)
 	ADD R9<<1, R13, R6
-	FSTPQ (F22, F21), 0(R6)
+	FSTPQ (F25, F24), 0(R6)
 	ADD R9<<3, R6, R6
-	FSTPQ (F18, F17), 0(R6)
+	FSTPQ (F21, F20), 0(R6)
 	FMOVS 8(R4), F14
 	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
 	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e0461d1 // ext v17.16b, v14.16b, v4.16b, #12
-	FMOVQ 2944(RSP), F14
-	WORD $0x6e0e6090 // ext v16.16b, v4.16b, v14.16b, #12
+	WORD $0x6e0261d1 // ext v17.16b, v14.16b, v2.16b, #12
+	FMOVQ 3072(RSP), F14
+	WORD $0x6e0e6050 // ext v16.16b, v2.16b, v14.16b, #12
 	FMOVS 8(R3), F14
 	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e0661cf // ext v15.16b, v14.16b, v6.16b, #12
-	WORD $0x6e0560ce // ext v14.16b, v6.16b, v5.16b, #12
-	FLDPQ 544(R2), (F20, F19)
-	FMOVQ 3264(RSP), F18
-	WORD $0x4eb28697 // add v23.4s, v20.4s, v18.4s
-	FMOVQ 3200(RSP), F18
-	WORD $0x4eb28678 // add v24.4s, v19.4s, v18.4s
-	FLDPQ 2560(R1), (F22, F21)
-	WORD $0x0e76c0d2 // smull v18.4s, v6.4h, v22.4h
-	WORD $0x4e76c0c6 // smull2 v6.4s, v6.8h, v22.8h
-	WORD $0x4ea6be52 // addp v18.4s, v18.4s, v6.4s
-	WORD $0x0e75c0a6 // smull v6.4s, v5.4h, v21.4h
-	WORD $0x4e75c0a5 // smull2 v5.4s, v5.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f7 // add v23.4s, v23.4s, v18.4s
-	WORD $0x4ea58716 // add v22.4s, v24.4s, v5.4s
-	FLDPQ 2752(R1), (F5, F21)
-	WORD $0x0e65c066 // smull v6.4s, v3.4h, v5.4h
-	WORD $0x4e65c065 // smull2 v5.4s, v3.8h, v5.8h
-	WORD $0x4ea5bcd2 // addp v18.4s, v6.4s, v5.4s
-	WORD $0x0e75c046 // smull v6.4s, v2.4h, v21.4h
-	WORD $0x4e75c045 // smull2 v5.4s, v2.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	WORD $0x4ea586c6 // add v6.4s, v22.4s, v5.4s
-	FLDPQ 2432(R1), (F21, F5)
-	WORD $0x6eb58497 // sub v23.4s, v4.4s, v21.4s
-	FMOVQ 2944(RSP), F4
-	WORD $0x6ea58495 // sub v21.4s, v4.4s, v5.4s
-	WORD $0x4f3f5685 // shl v5.4s, v20.4s, #31
-	WORD $0x4f3f5676 // shl v22.4s, v19.4s, #31
-	WORD $0x4eb78644 // add v4.4s, v18.4s, v23.4s
-	WORD $0x4eb584d5 // add v21.4s, v6.4s, v21.4s
-	WORD $0x4ea0a8a5 // cmlt v5.4s, v5.4s, #0
-	WORD $0x6e641e85 // bsl v5.16b, v20.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e751e64 // bsl v4.16b, v19.16b, v21.16b
-	WORD $0x6f340652 // ushr v18.4s, v18.4s, #12
-	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
-	WORD $0x4f2454b6 // shl v22.4s, v5.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1e56 // bit v22.16b, v18.16b, v13.16b
-	WORD $0x6ead1cd5 // bit v21.16b, v6.16b, v13.16b
-	WORD $0x4e2b1e86 // and v6.16b, v20.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060192 // tbl v18.16b, {v12.16b}, v6.16b
-	WORD $0x4e2b1e66 // and v6.16b, v19.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060186 // tbl v6.16b, {v12.16b}, v6.16b
-	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
-	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
-	FLDPQ 2432(R1), (F18, F6)
-	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4e281cb4 // and v20.16b, v5.16b, v8.16b
-	WORD $0x4e281c86 // and v6.16b, v4.16b, v8.16b
-	FSTPQ (F1, F0), 2432(R1)
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x6f340484 // ushr v4.4s, v4.4s, #12
-	FSTPQ (F5, F4), 800(R2)
-	FLDPQ 2688(R1), (F4, F18)
-	WORD $0x0e64c065 // smull v5.4s, v3.4h, v4.4h
-	WORD $0x4e64c064 // smull2 v4.4s, v3.8h, v4.8h
-	WORD $0x4ea4bcb3 // addp v19.4s, v5.4s, v4.4s
-	WORD $0x0e72c045 // smull v5.4s, v2.4h, v18.4h
-	WORD $0x4e72c044 // smull2 v4.4s, v2.8h, v18.8h
-	WORD $0x4ea4bcb2 // addp v18.4s, v5.4s, v4.4s
-	FLDPQ 2496(R1), (F5, F4)
-	WORD $0x4ea58665 // add v5.4s, v19.4s, v5.4s
-	WORD $0x4ea48644 // add v4.4s, v18.4s, v4.4s
-	FLDPQ 2624(R1), (F18, F24)
-	WORD $0x0e72c073 // smull v19.4s, v3.4h, v18.4h
-	WORD $0x4e72c072 // smull2 v18.4s, v3.8h, v18.8h
-	WORD $0x4eb2be77 // addp v23.4s, v19.4s, v18.4s
-	WORD $0x0e78c053 // smull v19.4s, v2.4h, v24.4h
-	WORD $0x4e78c052 // smull2 v18.4s, v2.8h, v24.8h
-	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
-	WORD $0x4ea786f3 // add v19.4s, v23.4s, v7.4s
-	WORD $0x4ea78652 // add v18.4s, v18.4s, v7.4s
-	FSTPQ (F19, F18), 2496(R1)
-	FLDPQ 32(R2), (F24, F23)
-	FMOVQ 3136(RSP), F18
-	WORD $0x4eb28713 // add v19.4s, v24.4s, v18.4s
-	FMOVQ 3072(RSP), F18
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	FLDPQ 2176(R1), (F27, F26)
-	WORD $0x0e7bc079 // smull v25.4s, v3.4h, v27.4h
-	WORD $0x4e7bc063 // smull2 v3.4s, v3.8h, v27.8h
-	WORD $0x4ea3bf39 // addp v25.4s, v25.4s, v3.4s
-	WORD $0x0e7ac043 // smull v3.4s, v2.4h, v26.4h
-	WORD $0x4e7ac042 // smull2 v2.4s, v2.8h, v26.8h
-	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb9867a // add v26.4s, v19.4s, v25.4s
-	WORD $0x4ea28659 // add v25.4s, v18.4s, v2.4s
-	FLDPQ 2368(R1), (F2, F19)
-	WORD $0x0e62c1e3 // smull v3.4s, v15.4h, v2.4h
-	WORD $0x4e62c1e2 // smull2 v2.4s, v15.8h, v2.8h
+	WORD $0x6e0461cf // ext v15.16b, v14.16b, v4.16b, #12
+	WORD $0x6e03608e // ext v14.16b, v4.16b, v3.16b, #12
+	FLDPQ 544(R2), (F22, F21)
+	FMOVQ 3456(RSP), F18
+	WORD $0x4eb286d8 // add v24.4s, v22.4s, v18.4s
+	FMOVQ 3392(RSP), F18
+	WORD $0x4eb286b7 // add v23.4s, v21.4s, v18.4s
+	FLDPQ 2560(R1), (F20, F19)
+	WORD $0x0e74c092 // smull v18.4s, v4.4h, v20.4h
+	WORD $0x4e74c084 // smull2 v4.4s, v4.8h, v20.8h
+	WORD $0x4ea4be52 // addp v18.4s, v18.4s, v4.4s
+	WORD $0x0e73c064 // smull v4.4s, v3.4h, v19.4h
+	WORD $0x4e73c063 // smull2 v3.4s, v3.8h, v19.8h
+	WORD $0x4ea3bc83 // addp v3.4s, v4.4s, v3.4s
+	WORD $0x4eb28714 // add v20.4s, v24.4s, v18.4s
+	WORD $0x4ea386f7 // add v23.4s, v23.4s, v3.4s
+	FLDPQ 2752(R1), (F3, F19)
+	WORD $0x0e63c024 // smull v4.4s, v1.4h, v3.4h
+	WORD $0x4e63c023 // smull2 v3.4s, v1.8h, v3.8h
+	WORD $0x4ea3bc92 // addp v18.4s, v4.4s, v3.4s
+	WORD $0x0e73c004 // smull v4.4s, v0.4h, v19.4h
+	WORD $0x4e73c003 // smull2 v3.4s, v0.8h, v19.8h
+	WORD $0x4ea3bc83 // addp v3.4s, v4.4s, v3.4s
+	WORD $0x4eb28694 // add v20.4s, v20.4s, v18.4s
+	WORD $0x4ea386f3 // add v19.4s, v23.4s, v3.4s
+	FLDPQ 2432(R1), (F4, F3)
+	WORD $0x6ea4845a // sub v26.4s, v2.4s, v4.4s
+	FMOVQ 3072(RSP), F2
+	WORD $0x6ea38457 // sub v23.4s, v2.4s, v3.4s
+	WORD $0x4e2c1ec2 // and v2.16b, v22.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c43 // orr v3.16b, v2.16b, v10.16b
+	WORD $0x4e0301b9 // tbl v25.16b, {v13.16b}, v3.16b
+	WORD $0x4e2c1ea2 // and v2.16b, v21.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c42 // orr v2.16b, v2.16b, v10.16b
+	WORD $0x4e0201b8 // tbl v24.16b, {v13.16b}, v2.16b
+	WORD $0x4e030132 // tbl v18.16b, {v9.16b}, v3.16b
+	WORD $0x4e020124 // tbl v4.16b, {v9.16b}, v2.16b
+	WORD $0x4eba8682 // add v2.4s, v20.4s, v26.4s
+	WORD $0x4eb78677 // add v23.4s, v19.4s, v23.4s
+	WORD $0x4ea0ab23 // cmlt v3.4s, v25.4s, #0
+	WORD $0x6e621ec3 // bsl v3.16b, v22.16b, v2.16b
+	WORD $0x4ea0ab02 // cmlt v2.4s, v24.4s, #0
+	WORD $0x6e771ea2 // bsl v2.16b, v21.16b, v23.16b
+	WORD $0x6ea86f35 // umin v21.4s, v25.4s, v8.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
+	WORD $0x6ea86f14 // umin v20.4s, v24.4s, v8.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44673 // ushl v19.4s, v19.4s, v20.4s
+	WORD $0x6ea86e52 // umin v18.4s, v18.4s, v8.4s
+	WORD $0x6eb2447c // ushl v28.4s, v3.4s, v18.4s
+	WORD $0x6ea86c84 // umin v4.4s, v4.4s, v8.4s
+	WORD $0x6ea4445b // ushl v27.4s, v2.4s, v4.4s
+	WORD $0x6ea71ebc // bit v28.16b, v21.16b, v7.16b
+	WORD $0x6ea71e7b // bit v27.16b, v19.16b, v7.16b
+	FLDPQ 2432(R1), (F18, F4)
+	WORD $0x4eb28472 // add v18.4s, v3.4s, v18.4s
+	WORD $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	WORD $0x4e261e5a // and v26.16b, v18.16b, v6.16b
+	WORD $0x4e261c99 // and v25.16b, v4.16b, v6.16b
+	FMOVQ 2944(RSP), F3
+	FMOVQ 3008(RSP), F2
+	FSTPQ (F2, F3), 2432(R1)
+	WORD $0x6f340643 // ushr v3.4s, v18.4s, #12
+	WORD $0x6f340482 // ushr v2.4s, v4.4s, #12
+	FSTPQ (F3, F2), 800(R2)
+	FLDPQ 2688(R1), (F2, F4)
+	WORD $0x0e62c023 // smull v3.4s, v1.4h, v2.4h
+	WORD $0x4e62c022 // smull2 v2.4s, v1.8h, v2.8h
 	WORD $0x4ea2bc72 // addp v18.4s, v3.4s, v2.4s
-	WORD $0x0e73c1c3 // smull v3.4s, v14.4h, v19.4h
-	WORD $0x4e73c1c2 // smull2 v2.4s, v14.8h, v19.8h
+	WORD $0x0e64c003 // smull v3.4s, v0.4h, v4.4h
+	WORD $0x4e64c002 // smull2 v2.4s, v0.8h, v4.8h
+	WORD $0x4ea2bc64 // addp v4.4s, v3.4s, v2.4s
+	FLDPQ 2496(R1), (F3, F2)
+	WORD $0x4ea38658 // add v24.4s, v18.4s, v3.4s
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	FLDPQ 2624(R1), (F2, F19)
+	WORD $0x0e62c023 // smull v3.4s, v1.4h, v2.4h
+	WORD $0x4e62c022 // smull2 v2.4s, v1.8h, v2.8h
+	WORD $0x4ea2bc72 // addp v18.4s, v3.4s, v2.4s
+	WORD $0x0e73c003 // smull v3.4s, v0.4h, v19.4h
+	WORD $0x4e73c002 // smull2 v2.4s, v0.8h, v19.8h
 	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb28743 // add v3.4s, v26.4s, v18.4s
-	WORD $0x4ea28722 // add v2.4s, v25.4s, v2.4s
-	FLDPQ 2048(R1), (F19, F18)
-	WORD $0x6eb38439 // sub v25.4s, v1.4s, v19.4s
-	WORD $0x6eb28412 // sub v18.4s, v0.4s, v18.4s
-	WORD $0x4f3f5701 // shl v1.4s, v24.4s, #31
-	WORD $0x4f3f56f3 // shl v19.4s, v23.4s, #31
-	WORD $0x4eb98460 // add v0.4s, v3.4s, v25.4s
+	WORD $0x4ea58643 // add v3.4s, v18.4s, v5.4s
+	WORD $0x4ea58442 // add v2.4s, v2.4s, v5.4s
+	FSTPQ (F3, F2), 2496(R1)
+	FLDPQ 32(R2), (F3, F2)
+	FMOVQ 3328(RSP), F18
+	WORD $0x4eb28473 // add v19.4s, v3.4s, v18.4s
+	FMOVQ 3264(RSP), F18
 	WORD $0x4eb28452 // add v18.4s, v2.4s, v18.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601f01 // bsl v1.16b, v24.16b, v0.16b
-	WORD $0x4ea0aa60 // cmlt v0.4s, v19.4s, #0
-	WORD $0x6e721ee0 // bsl v0.16b, v23.16b, v18.16b
-	WORD $0x6f340463 // ushr v3.4s, v3.4s, #12
-	WORD $0x6f340442 // ushr v2.4s, v2.4s, #12
-	WORD $0x4f245433 // shl v19.4s, v1.4s, #4
-	WORD $0x4f245412 // shl v18.4s, v0.4s, #4
-	WORD $0x6ead1c73 // bit v19.16b, v3.16b, v13.16b
-	WORD $0x6ead1c52 // bit v18.16b, v2.16b, v13.16b
-	WORD $0x4e2b1f02 // and v2.16b, v24.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1ee2 // and v2.16b, v23.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	FLDPQ 2048(R1), (F3, F2)
-	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
-	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
-	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
-	WORD $0x4e281c02 // and v2.16b, v0.16b, v8.16b
-	FSTPQ (F17, F16), 2048(R1)
-	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
-	WORD $0x6f340400 // ushr v0.4s, v0.4s, #12
-	FSTPQ (F1, F0), 288(R2)
-	FLDPQ 2304(R1), (F0, F16)
-	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
-	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
-	WORD $0x4ea0bc31 // addp v17.4s, v1.4s, v0.4s
-	WORD $0x0e70c1c1 // smull v1.4s, v14.4h, v16.4h
-	WORD $0x4e70c1c0 // smull2 v0.4s, v14.8h, v16.8h
-	WORD $0x4ea0bc30 // addp v16.4s, v1.4s, v0.4s
-	FLDPQ 2112(R1), (F1, F0)
-	WORD $0x4ea18621 // add v1.4s, v17.4s, v1.4s
-	WORD $0x4ea08600 // add v0.4s, v16.4s, v0.4s
-	FLDPQ 2240(R1), (F23, F17)
-	WORD $0x0e77c1f0 // smull v16.4s, v15.4h, v23.4h
-	WORD $0x4e77c1ef // smull2 v15.4s, v15.8h, v23.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
-	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
-	FSTPQ (F15, F14), 2112(R1)
-	FMOVS 12(R4), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e1461d1 // ext v17.16b, v14.16b, v20.16b, #12
-	WORD $0x6e066290 // ext v16.16b, v20.16b, v6.16b, #12
-	FMOVS 12(R3), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e1661cf // ext v15.16b, v14.16b, v22.16b, #12
-	WORD $0x6e1562ce // ext v14.16b, v22.16b, v21.16b, #12
-	FLDPQ 576(R2), (F24, F23)
-	WORD $0x4ea58705 // add v5.4s, v24.4s, v5.4s
-	WORD $0x4ea486e4 // add v4.4s, v23.4s, v4.4s
-	FLDPQ 2560(R1), (F27, F26)
-	WORD $0x0e7bc2d9 // smull v25.4s, v22.4h, v27.4h
-	WORD $0x4e7bc2d6 // smull2 v22.4s, v22.8h, v27.8h
-	WORD $0x4eb6bf39 // addp v25.4s, v25.4s, v22.4s
-	WORD $0x0e7ac2b6 // smull v22.4s, v21.4h, v26.4h
-	WORD $0x4e7ac2b5 // smull2 v21.4s, v21.8h, v26.8h
-	WORD $0x4eb5bed5 // addp v21.4s, v22.4s, v21.4s
-	WORD $0x4eb984ba // add v26.4s, v5.4s, v25.4s
-	WORD $0x4eb58499 // add v25.4s, v4.4s, v21.4s
-	FLDPQ 2752(R1), (F4, F22)
-	WORD $0x0e64c265 // smull v5.4s, v19.4h, v4.4h
-	WORD $0x4e64c264 // smull2 v4.4s, v19.8h, v4.8h
-	WORD $0x4ea4bcb5 // addp v21.4s, v5.4s, v4.4s
-	WORD $0x0e76c245 // smull v5.4s, v18.4h, v22.4h
-	WORD $0x4e76c244 // smull2 v4.4s, v18.8h, v22.8h
-	WORD $0x4ea4bca4 // addp v4.4s, v5.4s, v4.4s
-	WORD $0x4eb58755 // add v21.4s, v26.4s, v21.4s
-	WORD $0x4ea48725 // add v5.4s, v25.4s, v4.4s
-	FLDPQ 2432(R1), (F4, F22)
-	WORD $0x6ea48684 // sub v4.4s, v20.4s, v4.4s
-	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
-	WORD $0x4f3f5714 // shl v20.4s, v24.4s, #31
-	WORD $0x4f3f56f6 // shl v22.4s, v23.4s, #31
-	WORD $0x4ea486a4 // add v4.4s, v21.4s, v4.4s
-	WORD $0x4ea684a6 // add v6.4s, v5.4s, v6.4s
-	WORD $0x4ea0aa94 // cmlt v20.4s, v20.4s, #0
-	WORD $0x6e641f14 // bsl v20.16b, v24.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e661ee4 // bsl v4.16b, v23.16b, v6.16b
-	WORD $0x6f3406a6 // ushr v6.4s, v21.4s, #12
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x4f245696 // shl v22.4s, v20.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1cd6 // bit v22.16b, v6.16b, v13.16b
-	WORD $0x6ead1cb5 // bit v21.16b, v5.16b, v13.16b
-	WORD $0x4e2b1f05 // and v5.16b, v24.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050186 // tbl v6.16b, {v12.16b}, v5.16b
-	WORD $0x4e2b1ee5 // and v5.16b, v23.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050185 // tbl v5.16b, {v12.16b}, v5.16b
-	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
-	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
-	FLDPQ 2432(R1), (F21, F22)
-	WORD $0x4eb58695 // add v21.4s, v20.4s, v21.4s
-	WORD $0x4eb68496 // add v22.4s, v4.4s, v22.4s
-	WORD $0x4e281ea4 // and v4.16b, v21.16b, v8.16b
-	WORD $0x4e281ed4 // and v20.16b, v22.16b, v8.16b
-	FMOVQ F20, 2928(RSP)
-	FSTPQ (F3, F2), 2432(R1)
-	WORD $0x6f3406b5 // ushr v21.4s, v21.4s, #12
-	WORD $0x6f3406d4 // ushr v20.4s, v22.4s, #12
-	FSTPQ (F21, F20), 832(R2)
-	FLDPQ 2688(R1), (F20, F22)
-	WORD $0x0e74c275 // smull v21.4s, v19.4h, v20.4h
-	WORD $0x4e74c274 // smull2 v20.4s, v19.8h, v20.8h
-	WORD $0x4eb4beb7 // addp v23.4s, v21.4s, v20.4s
-	WORD $0x0e76c255 // smull v21.4s, v18.4h, v22.4h
-	WORD $0x4e76c254 // smull2 v20.4s, v18.8h, v22.8h
-	WORD $0x4eb4beb6 // addp v22.4s, v21.4s, v20.4s
-	FLDPQ 2496(R1), (F20, F21)
-	WORD $0x4eb486f4 // add v20.4s, v23.4s, v20.4s
-	FMOVQ F20, 3248(RSP)
-	WORD $0x4eb586d4 // add v20.4s, v22.4s, v21.4s
-	FMOVQ F20, 3184(RSP)
-	FLDPQ 2624(R1), (F20, F23)
-	WORD $0x0e74c275 // smull v21.4s, v19.4h, v20.4h
-	WORD $0x4e74c274 // smull2 v20.4s, v19.8h, v20.8h
-	WORD $0x4eb4beb6 // addp v22.4s, v21.4s, v20.4s
-	WORD $0x0e77c255 // smull v21.4s, v18.4h, v23.4h
-	WORD $0x4e77c254 // smull2 v20.4s, v18.8h, v23.8h
-	WORD $0x4eb4beb4 // addp v20.4s, v21.4s, v20.4s
-	WORD $0x4ea786d5 // add v21.4s, v22.4s, v7.4s
-	WORD $0x4ea78694 // add v20.4s, v20.4s, v7.4s
-	FSTPQ (F21, F20), 2496(R1)
-	FLDPQ 64(R2), (F21, F20)
-	WORD $0x4ea186b7 // add v23.4s, v21.4s, v1.4s
-	WORD $0x4ea08698 // add v24.4s, v20.4s, v0.4s
-	FLDPQ 2176(R1), (F0, F22)
-	WORD $0x0e60c261 // smull v1.4s, v19.4h, v0.4h
-	WORD $0x4e60c260 // smull2 v0.4s, v19.8h, v0.8h
-	WORD $0x4ea0bc33 // addp v19.4s, v1.4s, v0.4s
-	WORD $0x0e76c241 // smull v1.4s, v18.4h, v22.4h
-	WORD $0x4e76c240 // smull2 v0.4s, v18.8h, v22.8h
+	FLDPQ 2176(R1), (F22, F21)
+	WORD $0x0e76c034 // smull v20.4s, v1.4h, v22.4h
+	WORD $0x4e76c021 // smull2 v1.4s, v1.8h, v22.8h
+	WORD $0x4ea1be94 // addp v20.4s, v20.4s, v1.4s
+	WORD $0x0e75c001 // smull v1.4s, v0.4h, v21.4h
+	WORD $0x4e75c000 // smull2 v0.4s, v0.8h, v21.8h
 	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4eb386f7 // add v23.4s, v23.4s, v19.4s
-	WORD $0x4ea08716 // add v22.4s, v24.4s, v0.4s
+	WORD $0x4eb48675 // add v21.4s, v19.4s, v20.4s
+	WORD $0x4ea08654 // add v20.4s, v18.4s, v0.4s
 	FLDPQ 2368(R1), (F0, F19)
 	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
 	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
@@ -1401,43 +1287,225 @@ loop_67:
 	WORD $0x0e73c1c1 // smull v1.4s, v14.4h, v19.4h
 	WORD $0x4e73c1c0 // smull2 v0.4s, v14.8h, v19.8h
 	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4eb286f3 // add v19.4s, v23.4s, v18.4s
-	WORD $0x4ea086d2 // add v18.4s, v22.4s, v0.4s
-	FLDPQ 2048(R1), (F0, F1)
-	WORD $0x6ea08460 // sub v0.4s, v3.4s, v0.4s
-	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x4f3f56a1 // shl v1.4s, v21.4s, #31
-	WORD $0x4f3f5683 // shl v3.4s, v20.4s, #31
-	WORD $0x4ea08660 // add v0.4s, v19.4s, v0.4s
-	WORD $0x4ea28642 // add v2.4s, v18.4s, v2.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601ea1 // bsl v1.16b, v21.16b, v0.16b
-	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
-	WORD $0x6e621e80 // bsl v0.16b, v20.16b, v2.16b
-	WORD $0x6f340663 // ushr v3.4s, v19.4s, #12
-	WORD $0x6f340642 // ushr v2.4s, v18.4s, #12
-	WORD $0x4f245433 // shl v19.4s, v1.4s, #4
-	WORD $0x4f245412 // shl v18.4s, v0.4s, #4
-	WORD $0x6ead1c73 // bit v19.16b, v3.16b, v13.16b
-	WORD $0x6ead1c52 // bit v18.16b, v2.16b, v13.16b
-	WORD $0x4e2b1ea2 // and v2.16b, v21.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1e82 // and v2.16b, v20.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
-	WORD $0x4e221e42 // and v2.16b, v18.16b, v2.16b
-	FLDPQ 2048(R1), (F19, F18)
+	WORD $0x4eb286b7 // add v23.4s, v21.4s, v18.4s
+	WORD $0x4ea08696 // add v22.4s, v20.4s, v0.4s
+	FLDPQ 2048(R1), (F18, F1)
+	FMOVQ 3008(RSP), F0
+	WORD $0x6eb28415 // sub v21.4s, v0.4s, v18.4s
+	FMOVQ 2944(RSP), F0
+	WORD $0x6ea18414 // sub v20.4s, v0.4s, v1.4s
+	WORD $0x4e2c1c60 // and v0.16b, v3.16b, v12.16b
+	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
+	WORD $0x4eaa1c01 // orr v1.16b, v0.16b, v10.16b
+	WORD $0x4e0101b3 // tbl v19.16b, {v13.16b}, v1.16b
+	WORD $0x4e2c1c40 // and v0.16b, v2.16b, v12.16b
+	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
+	WORD $0x4eaa1c00 // orr v0.16b, v0.16b, v10.16b
+	WORD $0x4e0001b2 // tbl v18.16b, {v13.16b}, v0.16b
+	WORD $0x4e010121 // tbl v1.16b, {v9.16b}, v1.16b
+	WORD $0x4e000120 // tbl v0.16b, {v9.16b}, v0.16b
+	WORD $0x4eb586fd // add v29.4s, v23.4s, v21.4s
+	WORD $0x4eb486d5 // add v21.4s, v22.4s, v20.4s
+	WORD $0x4ea0aa74 // cmlt v20.4s, v19.4s, #0
+	WORD $0x6ef41fa3 // bif v3.16b, v29.16b, v20.16b
+	WORD $0x4ea0aa54 // cmlt v20.4s, v18.4s, #0
+	WORD $0x6ef41ea2 // bif v2.16b, v21.16b, v20.16b
+	WORD $0x6ea86e73 // umin v19.4s, v19.4s, v8.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x6eb346f7 // ushl v23.4s, v23.4s, v19.4s
+	WORD $0x6ea86e52 // umin v18.4s, v18.4s, v8.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb246d2 // ushl v18.4s, v22.4s, v18.4s
+	WORD $0x6ea86c21 // umin v1.4s, v1.4s, v8.4s
+	WORD $0x6ea14461 // ushl v1.4s, v3.4s, v1.4s
+	WORD $0x6ea86c00 // umin v0.4s, v0.4s, v8.4s
+	WORD $0x6ea04456 // ushl v22.4s, v2.4s, v0.4s
+	WORD $0x6ee71c37 // bif v23.16b, v1.16b, v7.16b
+	WORD $0x6ea71e56 // bit v22.16b, v18.16b, v7.16b
+	FLDPQ 2048(R1), (F1, F0)
+	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
+	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
+	WORD $0x4e261c35 // and v21.16b, v1.16b, v6.16b
+	WORD $0x4e261c14 // and v20.16b, v0.16b, v6.16b
+	FSTPQ (F17, F16), 2048(R1)
+	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
+	WORD $0x6f340400 // ushr v0.4s, v0.4s, #12
+	FSTPQ (F1, F0), 288(R2)
+	FLDPQ 2304(R1), (F0, F2)
+	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
+	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c1c1 // smull v1.4s, v14.4h, v2.4h
+	WORD $0x4e62c1c0 // smull2 v0.4s, v14.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	FLDPQ 2112(R1), (F1, F0)
+	WORD $0x4ea18473 // add v19.4s, v3.4s, v1.4s
+	WORD $0x4ea08452 // add v18.4s, v2.4s, v0.4s
+	FLDPQ 2240(R1), (F0, F3)
+	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
+	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	WORD $0x0e63c1c1 // smull v1.4s, v14.4h, v3.4h
+	WORD $0x4e63c1c0 // smull2 v0.4s, v14.8h, v3.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea58441 // add v1.4s, v2.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2112(R1)
+	FMOVS 12(R4), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4f2c5400 // shl v0.4s, v0.4s, #12
+	WORD $0x6e1a6011 // ext v17.16b, v0.16b, v26.16b, #12
+	WORD $0x6e196350 // ext v16.16b, v26.16b, v25.16b, #12
+	FMOVS 12(R3), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e1c600f // ext v15.16b, v0.16b, v28.16b, #12
+	WORD $0x6e1b638e // ext v14.16b, v28.16b, v27.16b, #12
+	FLDPQ 576(R2), (F3, F2)
+	WORD $0x4eb88461 // add v1.4s, v3.4s, v24.4s
+	WORD $0x4ea48440 // add v0.4s, v2.4s, v4.4s
+	FLDPQ 2560(R1), (F4, F29)
+	WORD $0x0e64c398 // smull v24.4s, v28.4h, v4.4h
+	WORD $0x4e64c384 // smull2 v4.4s, v28.8h, v4.8h
+	WORD $0x4ea4bf1c // addp v28.4s, v24.4s, v4.4s
+	WORD $0x0e7dc378 // smull v24.4s, v27.4h, v29.4h
+	WORD $0x4e7dc364 // smull2 v4.4s, v27.8h, v29.8h
+	WORD $0x4ea4bf04 // addp v4.4s, v24.4s, v4.4s
+	WORD $0x4ebc8421 // add v1.4s, v1.4s, v28.4s
+	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
+	FLDPQ 2752(R1), (F4, F28)
+	WORD $0x0e64c2f8 // smull v24.4s, v23.4h, v4.4h
+	WORD $0x4e64c2e4 // smull2 v4.4s, v23.8h, v4.8h
+	WORD $0x4ea4bf1b // addp v27.4s, v24.4s, v4.4s
+	WORD $0x0e7cc2d8 // smull v24.4s, v22.4h, v28.4h
+	WORD $0x4e7cc2c4 // smull2 v4.4s, v22.8h, v28.8h
+	WORD $0x4ea4bf04 // addp v4.4s, v24.4s, v4.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4ea48400 // add v0.4s, v0.4s, v4.4s
+	FLDPQ 2432(R1), (F24, F4)
+	WORD $0x6eb8875c // sub v28.4s, v26.4s, v24.4s
+	WORD $0x6ea48738 // sub v24.4s, v25.4s, v4.4s
+	WORD $0x4e2c1c64 // and v4.16b, v3.16b, v12.16b
+	WORD $0x4eab9c84 // mul v4.4s, v4.4s, v11.4s
+	WORD $0x4eaa1c9a // orr v26.16b, v4.16b, v10.16b
+	WORD $0x4e1a01a4 // tbl v4.16b, {v13.16b}, v26.16b
+	WORD $0x4e2c1c59 // and v25.16b, v2.16b, v12.16b
+	WORD $0x4eab9f39 // mul v25.4s, v25.4s, v11.4s
+	WORD $0x4eaa1f39 // orr v25.16b, v25.16b, v10.16b
+	WORD $0x4e1901bb // tbl v27.16b, {v13.16b}, v25.16b
+	WORD $0x4e1a013a // tbl v26.16b, {v9.16b}, v26.16b
+	WORD $0x4e190139 // tbl v25.16b, {v9.16b}, v25.16b
+	WORD $0x4ebc843d // add v29.4s, v1.4s, v28.4s
+	WORD $0x4eb8841c // add v28.4s, v0.4s, v24.4s
+	WORD $0x4ea0a898 // cmlt v24.4s, v4.4s, #0
+	WORD $0x6e7d1c78 // bsl v24.16b, v3.16b, v29.16b
+	WORD $0x4ea0ab63 // cmlt v3.4s, v27.4s, #0
+	WORD $0x6ee31f82 // bif v2.16b, v28.16b, v3.16b
+	WORD $0x6ea86c83 // umin v3.4s, v4.4s, v8.4s
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea34424 // ushl v4.4s, v1.4s, v3.4s
+	WORD $0x6ea86f61 // umin v1.4s, v27.4s, v8.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea1441b // ushl v27.4s, v0.4s, v1.4s
+	WORD $0x6ea86f40 // umin v0.4s, v26.4s, v8.4s
+	WORD $0x6ea04701 // ushl v1.4s, v24.4s, v0.4s
+	WORD $0x6ea86f20 // umin v0.4s, v25.4s, v8.4s
+	WORD $0x6ea04443 // ushl v3.4s, v2.4s, v0.4s
+	WORD $0x6ee71c24 // bif v4.16b, v1.16b, v7.16b
+	WORD $0x6ea71f63 // bit v3.16b, v27.16b, v7.16b
+	FLDPQ 2432(R1), (F1, F0)
+	WORD $0x4ea18701 // add v1.4s, v24.4s, v1.4s
+	WORD $0x4ea08458 // add v24.4s, v2.4s, v0.4s
+	WORD $0x4e261c22 // and v2.16b, v1.16b, v6.16b
+	WORD $0x4e261f00 // and v0.16b, v24.16b, v6.16b
+	FMOVQ F0, 3056(RSP)
+	FSTPQ (F21, F20), 2432(R1)
+	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
+	WORD $0x6f340700 // ushr v0.4s, v24.4s, #12
+	FSTPQ (F1, F0), 832(R2)
+	FLDPQ 2688(R1), (F0, F24)
+	WORD $0x0e60c2e1 // smull v1.4s, v23.4h, v0.4h
+	WORD $0x4e60c2e0 // smull2 v0.4s, v23.8h, v0.8h
+	WORD $0x4ea0bc39 // addp v25.4s, v1.4s, v0.4s
+	WORD $0x0e78c2c1 // smull v1.4s, v22.4h, v24.4h
+	WORD $0x4e78c2c0 // smull2 v0.4s, v22.8h, v24.8h
+	WORD $0x4ea0bc38 // addp v24.4s, v1.4s, v0.4s
+	FLDPQ 2496(R1), (F0, F1)
+	WORD $0x4ea08720 // add v0.4s, v25.4s, v0.4s
+	FMOVQ F0, 3440(RSP)
+	WORD $0x4ea18700 // add v0.4s, v24.4s, v1.4s
+	FMOVQ F0, 3376(RSP)
+	FLDPQ 2624(R1), (F0, F25)
+	WORD $0x0e60c2e1 // smull v1.4s, v23.4h, v0.4h
+	WORD $0x4e60c2e0 // smull2 v0.4s, v23.8h, v0.8h
+	WORD $0x4ea0bc38 // addp v24.4s, v1.4s, v0.4s
+	WORD $0x0e79c2c1 // smull v1.4s, v22.4h, v25.4h
+	WORD $0x4e79c2c0 // smull2 v0.4s, v22.8h, v25.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea58701 // add v1.4s, v24.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2496(R1)
+	FLDPQ 64(R2), (F1, F0)
 	WORD $0x4eb38433 // add v19.4s, v1.4s, v19.4s
 	WORD $0x4eb28412 // add v18.4s, v0.4s, v18.4s
-	WORD $0x4e281e61 // and v1.16b, v19.16b, v8.16b
-	WORD $0x4e281e40 // and v0.16b, v18.16b, v8.16b
+	FLDPQ 2176(R1), (F26, F25)
+	WORD $0x0e7ac2f8 // smull v24.4s, v23.4h, v26.4h
+	WORD $0x4e7ac2f7 // smull2 v23.4s, v23.8h, v26.8h
+	WORD $0x4eb7bf18 // addp v24.4s, v24.4s, v23.4s
+	WORD $0x0e79c2d7 // smull v23.4s, v22.4h, v25.4h
+	WORD $0x4e79c2d6 // smull2 v22.4s, v22.8h, v25.8h
+	WORD $0x4eb6bef6 // addp v22.4s, v23.4s, v22.4s
+	WORD $0x4eb88679 // add v25.4s, v19.4s, v24.4s
+	WORD $0x4eb68658 // add v24.4s, v18.4s, v22.4s
+	FLDPQ 2368(R1), (F18, F23)
+	WORD $0x0e72c1f3 // smull v19.4s, v15.4h, v18.4h
+	WORD $0x4e72c1f2 // smull2 v18.4s, v15.8h, v18.8h
+	WORD $0x4eb2be76 // addp v22.4s, v19.4s, v18.4s
+	WORD $0x0e77c1d3 // smull v19.4s, v14.4h, v23.4h
+	WORD $0x4e77c1d2 // smull2 v18.4s, v14.8h, v23.8h
+	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
+	WORD $0x4eb68739 // add v25.4s, v25.4s, v22.4s
+	WORD $0x4eb28718 // add v24.4s, v24.4s, v18.4s
+	FLDPQ 2048(R1), (F19, F18)
+	WORD $0x6eb386b3 // sub v19.4s, v21.4s, v19.4s
+	WORD $0x6eb28692 // sub v18.4s, v20.4s, v18.4s
+	WORD $0x4e2c1c34 // and v20.16b, v1.16b, v12.16b
+	WORD $0x4eab9e94 // mul v20.4s, v20.4s, v11.4s
+	WORD $0x4eaa1e95 // orr v21.16b, v20.16b, v10.16b
+	WORD $0x4e1501b7 // tbl v23.16b, {v13.16b}, v21.16b
+	WORD $0x4e2c1c14 // and v20.16b, v0.16b, v12.16b
+	WORD $0x4eab9e94 // mul v20.4s, v20.4s, v11.4s
+	WORD $0x4eaa1e94 // orr v20.16b, v20.16b, v10.16b
+	WORD $0x4e1401b6 // tbl v22.16b, {v13.16b}, v20.16b
+	WORD $0x4e150135 // tbl v21.16b, {v9.16b}, v21.16b
+	WORD $0x4e140134 // tbl v20.16b, {v9.16b}, v20.16b
+	WORD $0x4eb3873b // add v27.4s, v25.4s, v19.4s
+	WORD $0x4eb2871a // add v26.4s, v24.4s, v18.4s
+	WORD $0x4ea0aaf3 // cmlt v19.4s, v23.4s, #0
+	WORD $0x6e7b1c33 // bsl v19.16b, v1.16b, v27.16b
+	WORD $0x4ea0aad2 // cmlt v18.4s, v22.4s, #0
+	WORD $0x6e7a1c12 // bsl v18.16b, v0.16b, v26.16b
+	WORD $0x6ea86ee0 // umin v0.4s, v23.4s, v8.4s
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea04737 // ushl v23.4s, v25.4s, v0.4s
+	WORD $0x6ea86ec0 // umin v0.4s, v22.4s, v8.4s
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea04716 // ushl v22.4s, v24.4s, v0.4s
+	WORD $0x6ea86ea0 // umin v0.4s, v21.4s, v8.4s
+	WORD $0x6ea04661 // ushl v1.4s, v19.4s, v0.4s
+	WORD $0x6ea86e80 // umin v0.4s, v20.4s, v8.4s
+	WORD $0x6ea04640 // ushl v0.4s, v18.4s, v0.4s
+	WORD $0x6ea71ee1 // bit v1.16b, v23.16b, v7.16b
+	WORD $0x6ea71ec0 // bit v0.16b, v22.16b, v7.16b
+	FLDPQ 2048(R1), (F20, F21)
+	WORD $0x4eb48674 // add v20.4s, v19.4s, v20.4s
+	WORD $0x4eb58653 // add v19.4s, v18.4s, v21.4s
+	WORD $0x4e261e92 // and v18.16b, v20.16b, v6.16b
+	FMOVQ F18, 2992(RSP)
+	WORD $0x4e261e72 // and v18.16b, v19.16b, v6.16b
+	FMOVQ F18, 2928(RSP)
 	FSTPQ (F17, F16), 2048(R1)
-	WORD $0x6f340671 // ushr v17.4s, v19.4s, #12
-	WORD $0x6f340650 // ushr v16.4s, v18.4s, #12
+	WORD $0x6f340691 // ushr v17.4s, v20.4s, #12
+	WORD $0x6f340670 // ushr v16.4s, v19.4s, #12
 	FSTPQ (F17, F16), 320(R2)
 	FLDPQ 2304(R1), (F16, F18)
 	WORD $0x0e70c1f1 // smull v17.4s, v15.4h, v16.4h
@@ -1448,9 +1516,9 @@ loop_67:
 	WORD $0x4eb0be32 // addp v18.4s, v17.4s, v16.4s
 	FLDPQ 2112(R1), (F16, F17)
 	WORD $0x4eb08670 // add v16.4s, v19.4s, v16.4s
-	FMOVQ F16, 3120(RSP)
+	FMOVQ F16, 3312(RSP)
 	WORD $0x4eb18650 // add v16.4s, v18.4s, v17.4s
-	FMOVQ F16, 3056(RSP)
+	FMOVQ F16, 3248(RSP)
 	FLDPQ 2240(R1), (F18, F17)
 	WORD $0x0e72c1f0 // smull v16.4s, v15.4h, v18.4h
 	WORD $0x4e72c1ef // smull2 v15.4s, v15.8h, v18.8h
@@ -1458,1029 +1526,1091 @@ loop_67:
 	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
 	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
 	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
+	WORD $0x4ea5860f // add v15.4s, v16.4s, v5.4s
+	WORD $0x4ea585ce // add v14.4s, v14.4s, v5.4s
 	FSTPQ (F15, F14), 2112(R1)
 	ADD R9, R11, R13
-	FLDPQ 768(R10), (F24, F18)
-	FLDPQ 896(R10), (F23, F14)
-	FLDPQ 896(R10), (F14, F17)
-	FLDPQ 800(R10), (F20, F16)
-	FLDPQ 928(R10), (F19, F14)
-	FLDPQ 928(R10), (F14, F15)
-	FLDPQ 832(R10), (F31, F30)
-	FLDPQ 960(R10), (F27, F14)
-	FLDPQ 960(R10), (F14, F29)
-	FLDPQ 864(R10), (F22, F14)
-	FLDPQ 992(R10), (F21, F25)
-	FLDPQ 992(R10), (F25, F28)
-	WORD $0x4e943b1a // zip1 v26.4s, v24.4s, v20.4s
-	WORD $0x4e933af9 // zip1 v25.4s, v23.4s, v19.4s
-	WORD $0x4e947b14 // zip2 v20.4s, v24.4s, v20.4s
-	WORD $0x4e937af3 // zip2 v19.4s, v23.4s, v19.4s
-	WORD $0x4e963bf8 // zip1 v24.4s, v31.4s, v22.4s
-	WORD $0x4e953b77 // zip1 v23.4s, v27.4s, v21.4s
-	WORD $0x4e967bf6 // zip2 v22.4s, v31.4s, v22.4s
-	WORD $0x4e957b75 // zip2 v21.4s, v27.4s, v21.4s
-	WORD $0x4ed83b5b // zip1 v27.2d, v26.2d, v24.2d
-	FMOVQ F27, 2992(RSP)
-	WORD $0x4ed73b3b // zip1 v27.2d, v25.2d, v23.2d
-	WORD $0x4ed87b5a // zip2 v26.2d, v26.2d, v24.2d
-	WORD $0x4ed77b39 // zip2 v25.2d, v25.2d, v23.2d
-	WORD $0x4ed63a98 // zip1 v24.2d, v20.2d, v22.2d
-	WORD $0x4ed53a77 // zip1 v23.2d, v19.2d, v21.2d
-	WORD $0x4ed67a96 // zip2 v22.2d, v20.2d, v22.2d
-	WORD $0x4ed57a75 // zip2 v21.2d, v19.2d, v21.2d
-	WORD $0x4e903a54 // zip1 v20.4s, v18.4s, v16.4s
+	FLDPQ 768(R10), (F31, F21)
+	FLDPQ 896(R10), (F30, F14)
+	FLDPQ 896(R10), (F14, F20)
+	FLDPQ 800(R10), (F25, F19)
+	FLDPQ 928(R10), (F24, F14)
+	FLDPQ 928(R10), (F14, F18)
+	FLDPQ 832(R10), (F29, F17)
+	FLDPQ 960(R10), (F28, F14)
+	FLDPQ 960(R10), (F14, F16)
+	FLDPQ 864(R10), (F23, F15)
+	FLDPQ 992(R10), (F22, F14)
+	FLDPQ 992(R10), (F26, F14)
+	WORD $0x4e993bfb // zip1 v27.4s, v31.4s, v25.4s
+	WORD $0x4e983bda // zip1 v26.4s, v30.4s, v24.4s
+	WORD $0x4e997bff // zip2 v31.4s, v31.4s, v25.4s
+	WORD $0x4e987bde // zip2 v30.4s, v30.4s, v24.4s
+	WORD $0x4e973bb9 // zip1 v25.4s, v29.4s, v23.4s
+	WORD $0x4e963b98 // zip1 v24.4s, v28.4s, v22.4s
+	WORD $0x4e977bb7 // zip2 v23.4s, v29.4s, v23.4s
+	WORD $0x4e967b96 // zip2 v22.4s, v28.4s, v22.4s
+	WORD $0x4ed93b7c // zip1 v28.2d, v27.2d, v25.2d
+	FMOVQ F28, 3184(RSP)
+	WORD $0x4ed83b5c // zip1 v28.2d, v26.2d, v24.2d
+	FMOVQ F28, 3120(RSP)
+	WORD $0x4ed97b7d // zip2 v29.2d, v27.2d, v25.2d
+	WORD $0x4ed87b5c // zip2 v28.2d, v26.2d, v24.2d
+	WORD $0x4ed73bfb // zip1 v27.2d, v31.2d, v23.2d
+	WORD $0x4ed63bda // zip1 v26.2d, v30.2d, v22.2d
+	WORD $0x4ed77bf9 // zip2 v25.2d, v31.2d, v23.2d
+	WORD $0x4ed67bd8 // zip2 v24.2d, v30.2d, v22.2d
+	WORD $0x4e933ab7 // zip1 v23.4s, v21.4s, v19.4s
+	WORD $0x4e923a96 // zip1 v22.4s, v20.4s, v18.4s
+	WORD $0x4e937ab5 // zip2 v21.4s, v21.4s, v19.4s
+	WORD $0x4e927a94 // zip2 v20.4s, v20.4s, v18.4s
 	WORD $0x4e8f3a33 // zip1 v19.4s, v17.4s, v15.4s
-	WORD $0x4e907a52 // zip2 v18.4s, v18.4s, v16.4s
+	WORD $0x4e8e3a12 // zip1 v18.4s, v16.4s, v14.4s
 	WORD $0x4e8f7a31 // zip2 v17.4s, v17.4s, v15.4s
-	WORD $0x4e8e3bd0 // zip1 v16.4s, v30.4s, v14.4s
-	WORD $0x4e9c3baf // zip1 v15.4s, v29.4s, v28.4s
-	WORD $0x4e8e7bce // zip2 v14.4s, v30.4s, v14.4s
-	WORD $0x4e9c7bbe // zip2 v30.4s, v29.4s, v28.4s
-	WORD $0x4ed03a9d // zip1 v29.2d, v20.2d, v16.2d
-	WORD $0x4ecf3a7c // zip1 v28.2d, v19.2d, v15.2d
-	WORD $0x4ed07a90 // zip2 v16.2d, v20.2d, v16.2d
-	WORD $0x4ecf7a74 // zip2 v20.2d, v19.2d, v15.2d
-	WORD $0x4ece3a53 // zip1 v19.2d, v18.2d, v14.2d
-	WORD $0x4ede3a2f // zip1 v15.2d, v17.2d, v30.2d
-	WORD $0x4ece7a52 // zip2 v18.2d, v18.2d, v14.2d
-	WORD $0x4ede7a31 // zip2 v17.2d, v17.2d, v30.2d
-	FMOVQ 2992(RSP), F14
-	FSTPQ (F14, F27), 0(R13)
+	WORD $0x4e8e7a10 // zip2 v16.4s, v16.4s, v14.4s
+	WORD $0x4ed33aef // zip1 v15.2d, v23.2d, v19.2d
+	WORD $0x4ed23ace // zip1 v14.2d, v22.2d, v18.2d
+	WORD $0x4ed37af7 // zip2 v23.2d, v23.2d, v19.2d
+	WORD $0x4ed27ad6 // zip2 v22.2d, v22.2d, v18.2d
+	WORD $0x4ed13ab3 // zip1 v19.2d, v21.2d, v17.2d
+	WORD $0x4ed03a92 // zip1 v18.2d, v20.2d, v16.2d
+	WORD $0x4ed17ab5 // zip2 v21.2d, v21.2d, v17.2d
+	WORD $0x4ed07a94 // zip2 v20.2d, v20.2d, v16.2d
+	FMOVQ 3120(RSP), F17
+	FMOVQ 3184(RSP), F16
+	FSTPQ (F16, F17), 0(R13)
 	ADD R9<<3, R13, R6
-	FSTPQ (F29, F28), 0(R6)
+	FSTPQ (F15, F14), 0(R6)
 	ADD R9<<1, R13, R13
-	FSTPQ (F26, F25), 0(R13)
+	FSTPQ (F29, F28), 0(R13)
 	ADD R9<<3, R13, R6
-	FSTPQ (F16, F20), 0(R6)
+	FSTPQ (F23, F22), 0(R6)
 	ADD R9<<1, R13, R13
-	FSTPQ (F24, F23), 0(R13)
+	FSTPQ (F27, F26), 0(R13)
 	ADD R9<<3, R13, R6
-	FSTPQ (F19, F15), 0(R6)
+	FSTPQ (F19, F18), 0(R6)
 	ADD R9<<1, R13, R6
-	FSTPQ (F22, F21), 0(R6)
+	FSTPQ (F25, F24), 0(R6)
 	ADD R9<<3, R6, R6
-	FSTPQ (F18, F17), 0(R6)
+	FSTPQ (F21, F20), 0(R6)
 	FMOVS 16(R4), F14
 	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
 	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e0461d1 // ext v17.16b, v14.16b, v4.16b, #12
-	FMOVQ 2928(RSP), F14
-	WORD $0x6e0e6090 // ext v16.16b, v4.16b, v14.16b, #12
+	WORD $0x6e0261d0 // ext v16.16b, v14.16b, v2.16b, #12
+	FMOVQ 3056(RSP), F14
+	WORD $0x6e0e604f // ext v15.16b, v2.16b, v14.16b, #12
 	FMOVS 16(R3), F14
 	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e0661cf // ext v15.16b, v14.16b, v6.16b, #12
-	WORD $0x6e0560ce // ext v14.16b, v6.16b, v5.16b, #12
-	FLDPQ 608(R2), (F20, F19)
-	FMOVQ 3248(RSP), F18
-	WORD $0x4eb28697 // add v23.4s, v20.4s, v18.4s
-	FMOVQ 3184(RSP), F18
-	WORD $0x4eb28678 // add v24.4s, v19.4s, v18.4s
-	FLDPQ 2560(R1), (F22, F21)
-	WORD $0x0e76c0d2 // smull v18.4s, v6.4h, v22.4h
-	WORD $0x4e76c0c6 // smull2 v6.4s, v6.8h, v22.8h
-	WORD $0x4ea6be52 // addp v18.4s, v18.4s, v6.4s
-	WORD $0x0e75c0a6 // smull v6.4s, v5.4h, v21.4h
-	WORD $0x4e75c0a5 // smull2 v5.4s, v5.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f7 // add v23.4s, v23.4s, v18.4s
-	WORD $0x4ea58716 // add v22.4s, v24.4s, v5.4s
-	FLDPQ 2752(R1), (F5, F21)
-	WORD $0x0e65c066 // smull v6.4s, v3.4h, v5.4h
-	WORD $0x4e65c065 // smull2 v5.4s, v3.8h, v5.8h
-	WORD $0x4ea5bcd2 // addp v18.4s, v6.4s, v5.4s
-	WORD $0x0e75c046 // smull v6.4s, v2.4h, v21.4h
-	WORD $0x4e75c045 // smull2 v5.4s, v2.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	WORD $0x4ea586c6 // add v6.4s, v22.4s, v5.4s
-	FLDPQ 2432(R1), (F21, F5)
-	WORD $0x6eb58497 // sub v23.4s, v4.4s, v21.4s
-	FMOVQ 2928(RSP), F4
-	WORD $0x6ea58495 // sub v21.4s, v4.4s, v5.4s
-	WORD $0x4f3f5685 // shl v5.4s, v20.4s, #31
-	WORD $0x4f3f5676 // shl v22.4s, v19.4s, #31
-	WORD $0x4eb78644 // add v4.4s, v18.4s, v23.4s
-	WORD $0x4eb584d5 // add v21.4s, v6.4s, v21.4s
-	WORD $0x4ea0a8a5 // cmlt v5.4s, v5.4s, #0
-	WORD $0x6e641e85 // bsl v5.16b, v20.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e751e64 // bsl v4.16b, v19.16b, v21.16b
-	WORD $0x6f340652 // ushr v18.4s, v18.4s, #12
-	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
-	WORD $0x4f2454b6 // shl v22.4s, v5.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1e56 // bit v22.16b, v18.16b, v13.16b
-	WORD $0x6ead1cd5 // bit v21.16b, v6.16b, v13.16b
-	WORD $0x4e2b1e86 // and v6.16b, v20.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060192 // tbl v18.16b, {v12.16b}, v6.16b
-	WORD $0x4e2b1e66 // and v6.16b, v19.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060186 // tbl v6.16b, {v12.16b}, v6.16b
-	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
-	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
-	FLDPQ 2432(R1), (F18, F6)
-	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4e281cb4 // and v20.16b, v5.16b, v8.16b
-	WORD $0x4e281c86 // and v6.16b, v4.16b, v8.16b
-	FSTPQ (F1, F0), 2432(R1)
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x6f340484 // ushr v4.4s, v4.4s, #12
-	FSTPQ (F5, F4), 864(R2)
-	FLDPQ 2688(R1), (F4, F18)
-	WORD $0x0e64c065 // smull v5.4s, v3.4h, v4.4h
-	WORD $0x4e64c064 // smull2 v4.4s, v3.8h, v4.8h
-	WORD $0x4ea4bcb3 // addp v19.4s, v5.4s, v4.4s
-	WORD $0x0e72c045 // smull v5.4s, v2.4h, v18.4h
-	WORD $0x4e72c044 // smull2 v4.4s, v2.8h, v18.8h
-	WORD $0x4ea4bcb2 // addp v18.4s, v5.4s, v4.4s
-	FLDPQ 2496(R1), (F5, F4)
-	WORD $0x4ea58665 // add v5.4s, v19.4s, v5.4s
-	WORD $0x4ea48644 // add v4.4s, v18.4s, v4.4s
-	FLDPQ 2624(R1), (F18, F24)
-	WORD $0x0e72c073 // smull v19.4s, v3.4h, v18.4h
-	WORD $0x4e72c072 // smull2 v18.4s, v3.8h, v18.8h
-	WORD $0x4eb2be77 // addp v23.4s, v19.4s, v18.4s
-	WORD $0x0e78c053 // smull v19.4s, v2.4h, v24.4h
-	WORD $0x4e78c052 // smull2 v18.4s, v2.8h, v24.8h
-	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
-	WORD $0x4ea786f3 // add v19.4s, v23.4s, v7.4s
-	WORD $0x4ea78652 // add v18.4s, v18.4s, v7.4s
-	FSTPQ (F19, F18), 2496(R1)
-	FLDPQ 96(R2), (F24, F23)
-	FMOVQ 3120(RSP), F18
-	WORD $0x4eb28713 // add v19.4s, v24.4s, v18.4s
-	FMOVQ 3056(RSP), F18
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	FLDPQ 2176(R1), (F27, F26)
-	WORD $0x0e7bc079 // smull v25.4s, v3.4h, v27.4h
-	WORD $0x4e7bc063 // smull2 v3.4s, v3.8h, v27.8h
-	WORD $0x4ea3bf39 // addp v25.4s, v25.4s, v3.4s
-	WORD $0x0e7ac043 // smull v3.4s, v2.4h, v26.4h
-	WORD $0x4e7ac042 // smull2 v2.4s, v2.8h, v26.8h
+	WORD $0x6e0461d4 // ext v20.16b, v14.16b, v4.16b, #12
+	WORD $0x6e03608e // ext v14.16b, v4.16b, v3.16b, #12
+	FLDPQ 608(R2), (F22, F21)
+	FMOVQ 3440(RSP), F17
+	WORD $0x4eb186d8 // add v24.4s, v22.4s, v17.4s
+	FMOVQ 3376(RSP), F17
+	WORD $0x4eb186b7 // add v23.4s, v21.4s, v17.4s
+	FLDPQ 2560(R1), (F19, F18)
+	WORD $0x0e73c091 // smull v17.4s, v4.4h, v19.4h
+	WORD $0x4e73c084 // smull2 v4.4s, v4.8h, v19.8h
+	WORD $0x4ea4be31 // addp v17.4s, v17.4s, v4.4s
+	WORD $0x0e72c064 // smull v4.4s, v3.4h, v18.4h
+	WORD $0x4e72c063 // smull2 v3.4s, v3.8h, v18.8h
+	WORD $0x4ea3bc83 // addp v3.4s, v4.4s, v3.4s
+	WORD $0x4eb18713 // add v19.4s, v24.4s, v17.4s
+	WORD $0x4ea386f7 // add v23.4s, v23.4s, v3.4s
+	FLDPQ 2752(R1), (F3, F18)
+	WORD $0x0e63c024 // smull v4.4s, v1.4h, v3.4h
+	WORD $0x4e63c023 // smull2 v3.4s, v1.8h, v3.8h
+	WORD $0x4ea3bc91 // addp v17.4s, v4.4s, v3.4s
+	WORD $0x0e72c004 // smull v4.4s, v0.4h, v18.4h
+	WORD $0x4e72c003 // smull2 v3.4s, v0.8h, v18.8h
+	WORD $0x4ea3bc83 // addp v3.4s, v4.4s, v3.4s
+	WORD $0x4eb18673 // add v19.4s, v19.4s, v17.4s
+	WORD $0x4ea386f2 // add v18.4s, v23.4s, v3.4s
+	FLDPQ 2432(R1), (F4, F3)
+	WORD $0x6ea4845a // sub v26.4s, v2.4s, v4.4s
+	FMOVQ 3056(RSP), F2
+	WORD $0x6ea38457 // sub v23.4s, v2.4s, v3.4s
+	WORD $0x4e2c1ec2 // and v2.16b, v22.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c43 // orr v3.16b, v2.16b, v10.16b
+	WORD $0x4e0301b9 // tbl v25.16b, {v13.16b}, v3.16b
+	WORD $0x4e2c1ea2 // and v2.16b, v21.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c42 // orr v2.16b, v2.16b, v10.16b
+	WORD $0x4e0201b8 // tbl v24.16b, {v13.16b}, v2.16b
+	WORD $0x4e030131 // tbl v17.16b, {v9.16b}, v3.16b
+	WORD $0x4e020124 // tbl v4.16b, {v9.16b}, v2.16b
+	WORD $0x4eba8662 // add v2.4s, v19.4s, v26.4s
+	WORD $0x4eb78657 // add v23.4s, v18.4s, v23.4s
+	WORD $0x4ea0ab23 // cmlt v3.4s, v25.4s, #0
+	WORD $0x6e621ec3 // bsl v3.16b, v22.16b, v2.16b
+	WORD $0x4ea0ab02 // cmlt v2.4s, v24.4s, #0
+	WORD $0x6e771ea2 // bsl v2.16b, v21.16b, v23.16b
+	WORD $0x6ea86f35 // umin v21.4s, v25.4s, v8.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54675 // ushl v21.4s, v19.4s, v21.4s
+	WORD $0x6ea86f13 // umin v19.4s, v24.4s, v8.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x6eb34652 // ushl v18.4s, v18.4s, v19.4s
+	WORD $0x6ea86e31 // umin v17.4s, v17.4s, v8.4s
+	WORD $0x6eb1447c // ushl v28.4s, v3.4s, v17.4s
+	WORD $0x6ea86c84 // umin v4.4s, v4.4s, v8.4s
+	WORD $0x6ea4445b // ushl v27.4s, v2.4s, v4.4s
+	WORD $0x6ea71ebc // bit v28.16b, v21.16b, v7.16b
+	WORD $0x6ea71e5b // bit v27.16b, v18.16b, v7.16b
+	FLDPQ 2432(R1), (F17, F4)
+	WORD $0x4eb18471 // add v17.4s, v3.4s, v17.4s
+	WORD $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	WORD $0x4e261e3a // and v26.16b, v17.16b, v6.16b
+	WORD $0x4e261c93 // and v19.16b, v4.16b, v6.16b
+	FMOVQ 2928(RSP), F3
+	FMOVQ 2992(RSP), F2
+	FSTPQ (F2, F3), 2432(R1)
+	WORD $0x6f340623 // ushr v3.4s, v17.4s, #12
+	WORD $0x6f340482 // ushr v2.4s, v4.4s, #12
+	FSTPQ (F3, F2), 864(R2)
+	FLDPQ 2688(R1), (F2, F4)
+	WORD $0x0e62c023 // smull v3.4s, v1.4h, v2.4h
+	WORD $0x4e62c022 // smull2 v2.4s, v1.8h, v2.8h
+	WORD $0x4ea2bc71 // addp v17.4s, v3.4s, v2.4s
+	WORD $0x0e64c003 // smull v3.4s, v0.4h, v4.4h
+	WORD $0x4e64c002 // smull2 v2.4s, v0.8h, v4.8h
+	WORD $0x4ea2bc64 // addp v4.4s, v3.4s, v2.4s
+	FLDPQ 2496(R1), (F3, F2)
+	WORD $0x4ea38632 // add v18.4s, v17.4s, v3.4s
+	WORD $0x4ea28491 // add v17.4s, v4.4s, v2.4s
+	FLDPQ 2624(R1), (F2, F21)
+	WORD $0x0e62c023 // smull v3.4s, v1.4h, v2.4h
+	WORD $0x4e62c022 // smull2 v2.4s, v1.8h, v2.8h
+	WORD $0x4ea2bc64 // addp v4.4s, v3.4s, v2.4s
+	WORD $0x0e75c003 // smull v3.4s, v0.4h, v21.4h
+	WORD $0x4e75c002 // smull2 v2.4s, v0.8h, v21.8h
 	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb9867a // add v26.4s, v19.4s, v25.4s
-	WORD $0x4ea28659 // add v25.4s, v18.4s, v2.4s
-	FLDPQ 2368(R1), (F2, F19)
-	WORD $0x0e62c1e3 // smull v3.4s, v15.4h, v2.4h
-	WORD $0x4e62c1e2 // smull2 v2.4s, v15.8h, v2.8h
-	WORD $0x4ea2bc72 // addp v18.4s, v3.4s, v2.4s
-	WORD $0x0e73c1c3 // smull v3.4s, v14.4h, v19.4h
-	WORD $0x4e73c1c2 // smull2 v2.4s, v14.8h, v19.8h
-	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb28743 // add v3.4s, v26.4s, v18.4s
-	WORD $0x4ea28722 // add v2.4s, v25.4s, v2.4s
-	FLDPQ 2048(R1), (F19, F18)
-	WORD $0x6eb38439 // sub v25.4s, v1.4s, v19.4s
-	WORD $0x6eb28412 // sub v18.4s, v0.4s, v18.4s
-	WORD $0x4f3f5701 // shl v1.4s, v24.4s, #31
-	WORD $0x4f3f56f3 // shl v19.4s, v23.4s, #31
-	WORD $0x4eb98460 // add v0.4s, v3.4s, v25.4s
-	WORD $0x4eb28452 // add v18.4s, v2.4s, v18.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601f01 // bsl v1.16b, v24.16b, v0.16b
-	WORD $0x4ea0aa60 // cmlt v0.4s, v19.4s, #0
-	WORD $0x6e721ee0 // bsl v0.16b, v23.16b, v18.16b
-	WORD $0x6f340463 // ushr v3.4s, v3.4s, #12
-	WORD $0x6f340442 // ushr v2.4s, v2.4s, #12
-	WORD $0x4f245433 // shl v19.4s, v1.4s, #4
-	WORD $0x4f245412 // shl v18.4s, v0.4s, #4
-	WORD $0x6ead1c73 // bit v19.16b, v3.16b, v13.16b
-	WORD $0x6ead1c52 // bit v18.16b, v2.16b, v13.16b
-	WORD $0x4e2b1f02 // and v2.16b, v24.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1ee2 // and v2.16b, v23.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	FLDPQ 2048(R1), (F3, F2)
-	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
-	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
-	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
-	WORD $0x4e281c02 // and v2.16b, v0.16b, v8.16b
-	FSTPQ (F17, F16), 2048(R1)
+	WORD $0x4ea58483 // add v3.4s, v4.4s, v5.4s
+	WORD $0x4ea58442 // add v2.4s, v2.4s, v5.4s
+	FSTPQ (F3, F2), 2496(R1)
+	FLDPQ 96(R2), (F3, F2)
+	FMOVQ 3312(RSP), F4
+	WORD $0x4ea48475 // add v21.4s, v3.4s, v4.4s
+	FMOVQ 3248(RSP), F4
+	WORD $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	FLDPQ 2176(R1), (F24, F23)
+	WORD $0x0e78c036 // smull v22.4s, v1.4h, v24.4h
+	WORD $0x4e78c021 // smull2 v1.4s, v1.8h, v24.8h
+	WORD $0x4ea1bed6 // addp v22.4s, v22.4s, v1.4s
+	WORD $0x0e77c001 // smull v1.4s, v0.4h, v23.4h
+	WORD $0x4e77c000 // smull2 v0.4s, v0.8h, v23.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4eb686b7 // add v23.4s, v21.4s, v22.4s
+	WORD $0x4ea08496 // add v22.4s, v4.4s, v0.4s
+	FLDPQ 2368(R1), (F0, F21)
+	WORD $0x0e60c281 // smull v1.4s, v20.4h, v0.4h
+	WORD $0x4e60c280 // smull2 v0.4s, v20.8h, v0.8h
+	WORD $0x4ea0bc24 // addp v4.4s, v1.4s, v0.4s
+	WORD $0x0e75c1c1 // smull v1.4s, v14.4h, v21.4h
+	WORD $0x4e75c1c0 // smull2 v0.4s, v14.8h, v21.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea486f9 // add v25.4s, v23.4s, v4.4s
+	WORD $0x4ea086d8 // add v24.4s, v22.4s, v0.4s
+	FLDPQ 2048(R1), (F4, F1)
+	FMOVQ 2992(RSP), F0
+	WORD $0x6ea48417 // sub v23.4s, v0.4s, v4.4s
+	FMOVQ 2928(RSP), F0
+	WORD $0x6ea18416 // sub v22.4s, v0.4s, v1.4s
+	WORD $0x4e2c1c60 // and v0.16b, v3.16b, v12.16b
+	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
+	WORD $0x4eaa1c01 // orr v1.16b, v0.16b, v10.16b
+	WORD $0x4e0101b5 // tbl v21.16b, {v13.16b}, v1.16b
+	WORD $0x4e2c1c40 // and v0.16b, v2.16b, v12.16b
+	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
+	WORD $0x4eaa1c00 // orr v0.16b, v0.16b, v10.16b
+	WORD $0x4e0001a4 // tbl v4.16b, {v13.16b}, v0.16b
+	WORD $0x4e010121 // tbl v1.16b, {v9.16b}, v1.16b
+	WORD $0x4e000120 // tbl v0.16b, {v9.16b}, v0.16b
+	WORD $0x4eb7873d // add v29.4s, v25.4s, v23.4s
+	WORD $0x4eb68717 // add v23.4s, v24.4s, v22.4s
+	WORD $0x4ea0aab6 // cmlt v22.4s, v21.4s, #0
+	WORD $0x6ef61fa3 // bif v3.16b, v29.16b, v22.16b
+	WORD $0x4ea0a896 // cmlt v22.4s, v4.4s, #0
+	WORD $0x6ef61ee2 // bif v2.16b, v23.16b, v22.16b
+	WORD $0x6ea86eb5 // umin v21.4s, v21.4s, v8.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54739 // ushl v25.4s, v25.4s, v21.4s
+	WORD $0x6ea86c84 // umin v4.4s, v4.4s, v8.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea44704 // ushl v4.4s, v24.4s, v4.4s
+	WORD $0x6ea86c21 // umin v1.4s, v1.4s, v8.4s
+	WORD $0x6ea14461 // ushl v1.4s, v3.4s, v1.4s
+	WORD $0x6ea86c00 // umin v0.4s, v0.4s, v8.4s
+	WORD $0x6ea04458 // ushl v24.4s, v2.4s, v0.4s
+	WORD $0x6ee71c39 // bif v25.16b, v1.16b, v7.16b
+	WORD $0x6ea71c98 // bit v24.16b, v4.16b, v7.16b
+	FLDPQ 2048(R1), (F1, F0)
+	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
+	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
+	WORD $0x4e261c37 // and v23.16b, v1.16b, v6.16b
+	WORD $0x4e261c16 // and v22.16b, v0.16b, v6.16b
+	FSTPQ (F16, F15), 2048(R1)
 	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
 	WORD $0x6f340400 // ushr v0.4s, v0.4s, #12
 	FSTPQ (F1, F0), 352(R2)
-	FLDPQ 2304(R1), (F0, F16)
-	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
-	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
-	WORD $0x4ea0bc31 // addp v17.4s, v1.4s, v0.4s
-	WORD $0x0e70c1c1 // smull v1.4s, v14.4h, v16.4h
-	WORD $0x4e70c1c0 // smull2 v0.4s, v14.8h, v16.8h
-	WORD $0x4ea0bc30 // addp v16.4s, v1.4s, v0.4s
+	FLDPQ 2304(R1), (F0, F2)
+	WORD $0x0e60c281 // smull v1.4s, v20.4h, v0.4h
+	WORD $0x4e60c280 // smull2 v0.4s, v20.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c1c1 // smull v1.4s, v14.4h, v2.4h
+	WORD $0x4e62c1c0 // smull2 v0.4s, v14.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
 	FLDPQ 2112(R1), (F1, F0)
-	WORD $0x4ea18621 // add v1.4s, v17.4s, v1.4s
-	WORD $0x4ea08600 // add v0.4s, v16.4s, v0.4s
-	FLDPQ 2240(R1), (F23, F17)
-	WORD $0x0e77c1f0 // smull v16.4s, v15.4h, v23.4h
-	WORD $0x4e77c1ef // smull2 v15.4s, v15.8h, v23.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
-	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
-	FSTPQ (F15, F14), 2112(R1)
-	FMOVS 20(R4), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e1461d1 // ext v17.16b, v14.16b, v20.16b, #12
-	WORD $0x6e066290 // ext v16.16b, v20.16b, v6.16b, #12
-	FMOVS 20(R3), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e1661cf // ext v15.16b, v14.16b, v22.16b, #12
-	WORD $0x6e1562ce // ext v14.16b, v22.16b, v21.16b, #12
-	FLDPQ 640(R2), (F24, F23)
-	WORD $0x4ea58705 // add v5.4s, v24.4s, v5.4s
-	WORD $0x4ea486e4 // add v4.4s, v23.4s, v4.4s
-	FLDPQ 2560(R1), (F27, F26)
-	WORD $0x0e7bc2d9 // smull v25.4s, v22.4h, v27.4h
-	WORD $0x4e7bc2d6 // smull2 v22.4s, v22.8h, v27.8h
-	WORD $0x4eb6bf39 // addp v25.4s, v25.4s, v22.4s
-	WORD $0x0e7ac2b6 // smull v22.4s, v21.4h, v26.4h
-	WORD $0x4e7ac2b5 // smull2 v21.4s, v21.8h, v26.8h
-	WORD $0x4eb5bed5 // addp v21.4s, v22.4s, v21.4s
-	WORD $0x4eb984ba // add v26.4s, v5.4s, v25.4s
-	WORD $0x4eb58499 // add v25.4s, v4.4s, v21.4s
-	FLDPQ 2752(R1), (F4, F22)
-	WORD $0x0e64c265 // smull v5.4s, v19.4h, v4.4h
-	WORD $0x4e64c264 // smull2 v4.4s, v19.8h, v4.8h
-	WORD $0x4ea4bcb5 // addp v21.4s, v5.4s, v4.4s
-	WORD $0x0e76c245 // smull v5.4s, v18.4h, v22.4h
-	WORD $0x4e76c244 // smull2 v4.4s, v18.8h, v22.8h
-	WORD $0x4ea4bca4 // addp v4.4s, v5.4s, v4.4s
-	WORD $0x4eb58755 // add v21.4s, v26.4s, v21.4s
-	WORD $0x4ea48725 // add v5.4s, v25.4s, v4.4s
-	FLDPQ 2432(R1), (F4, F22)
-	WORD $0x6ea48684 // sub v4.4s, v20.4s, v4.4s
-	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
-	WORD $0x4f3f5714 // shl v20.4s, v24.4s, #31
-	WORD $0x4f3f56f6 // shl v22.4s, v23.4s, #31
-	WORD $0x4ea486a4 // add v4.4s, v21.4s, v4.4s
-	WORD $0x4ea684a6 // add v6.4s, v5.4s, v6.4s
-	WORD $0x4ea0aa94 // cmlt v20.4s, v20.4s, #0
-	WORD $0x6e641f14 // bsl v20.16b, v24.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e661ee4 // bsl v4.16b, v23.16b, v6.16b
-	WORD $0x6f3406a6 // ushr v6.4s, v21.4s, #12
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x4f245696 // shl v22.4s, v20.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1cd6 // bit v22.16b, v6.16b, v13.16b
-	WORD $0x6ead1cb5 // bit v21.16b, v5.16b, v13.16b
-	WORD $0x4e2b1f05 // and v5.16b, v24.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050186 // tbl v6.16b, {v12.16b}, v5.16b
-	WORD $0x4e2b1ee5 // and v5.16b, v23.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050185 // tbl v5.16b, {v12.16b}, v5.16b
-	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
-	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
-	FLDPQ 2432(R1), (F21, F22)
-	WORD $0x4eb58695 // add v21.4s, v20.4s, v21.4s
-	WORD $0x4eb68496 // add v22.4s, v4.4s, v22.4s
-	WORD $0x4e281ea4 // and v4.16b, v21.16b, v8.16b
-	WORD $0x4e281ed4 // and v20.16b, v22.16b, v8.16b
-	FMOVQ F20, 2912(RSP)
-	FSTPQ (F3, F2), 2432(R1)
-	WORD $0x6f3406b5 // ushr v21.4s, v21.4s, #12
-	WORD $0x6f3406d4 // ushr v20.4s, v22.4s, #12
-	FSTPQ (F21, F20), 896(R2)
-	FLDPQ 2688(R1), (F20, F22)
-	WORD $0x0e74c275 // smull v21.4s, v19.4h, v20.4h
-	WORD $0x4e74c274 // smull2 v20.4s, v19.8h, v20.8h
-	WORD $0x4eb4beb7 // addp v23.4s, v21.4s, v20.4s
-	WORD $0x0e76c255 // smull v21.4s, v18.4h, v22.4h
-	WORD $0x4e76c254 // smull2 v20.4s, v18.8h, v22.8h
-	WORD $0x4eb4beb6 // addp v22.4s, v21.4s, v20.4s
-	FLDPQ 2496(R1), (F20, F21)
-	WORD $0x4eb486f4 // add v20.4s, v23.4s, v20.4s
-	FMOVQ F20, 3232(RSP)
-	WORD $0x4eb586d4 // add v20.4s, v22.4s, v21.4s
-	FMOVQ F20, 3168(RSP)
-	FLDPQ 2624(R1), (F20, F23)
-	WORD $0x0e74c275 // smull v21.4s, v19.4h, v20.4h
-	WORD $0x4e74c274 // smull2 v20.4s, v19.8h, v20.8h
-	WORD $0x4eb4beb6 // addp v22.4s, v21.4s, v20.4s
-	WORD $0x0e77c255 // smull v21.4s, v18.4h, v23.4h
-	WORD $0x4e77c254 // smull2 v20.4s, v18.8h, v23.8h
-	WORD $0x4eb4beb4 // addp v20.4s, v21.4s, v20.4s
-	WORD $0x4ea786d5 // add v21.4s, v22.4s, v7.4s
-	WORD $0x4ea78694 // add v20.4s, v20.4s, v7.4s
-	FSTPQ (F21, F20), 2496(R1)
-	FLDPQ 128(R2), (F21, F20)
-	WORD $0x4ea186b7 // add v23.4s, v21.4s, v1.4s
-	WORD $0x4ea08698 // add v24.4s, v20.4s, v0.4s
-	FLDPQ 2176(R1), (F0, F22)
-	WORD $0x0e60c261 // smull v1.4s, v19.4h, v0.4h
-	WORD $0x4e60c260 // smull2 v0.4s, v19.8h, v0.8h
-	WORD $0x4ea0bc33 // addp v19.4s, v1.4s, v0.4s
-	WORD $0x0e76c241 // smull v1.4s, v18.4h, v22.4h
-	WORD $0x4e76c240 // smull2 v0.4s, v18.8h, v22.8h
+	WORD $0x4ea18470 // add v16.4s, v3.4s, v1.4s
+	WORD $0x4ea0844f // add v15.4s, v2.4s, v0.4s
+	FLDPQ 2240(R1), (F0, F3)
+	WORD $0x0e60c281 // smull v1.4s, v20.4h, v0.4h
+	WORD $0x4e60c280 // smull2 v0.4s, v20.8h, v0.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	WORD $0x0e63c1c1 // smull v1.4s, v14.4h, v3.4h
+	WORD $0x4e63c1c0 // smull2 v0.4s, v14.8h, v3.8h
 	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4eb386f7 // add v23.4s, v23.4s, v19.4s
-	WORD $0x4ea08716 // add v22.4s, v24.4s, v0.4s
-	FLDPQ 2368(R1), (F0, F19)
-	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
-	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
-	WORD $0x4ea0bc32 // addp v18.4s, v1.4s, v0.4s
-	WORD $0x0e73c1c1 // smull v1.4s, v14.4h, v19.4h
-	WORD $0x4e73c1c0 // smull2 v0.4s, v14.8h, v19.8h
+	WORD $0x4ea58441 // add v1.4s, v2.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2112(R1)
+	FMOVS 20(R4), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4f2c5400 // shl v0.4s, v0.4s, #12
+	WORD $0x6e1a6015 // ext v21.16b, v0.16b, v26.16b, #12
+	WORD $0x6e136354 // ext v20.16b, v26.16b, v19.16b, #12
+	FMOVS 20(R3), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e1c600e // ext v14.16b, v0.16b, v28.16b, #12
+	WORD $0x6e1b6384 // ext v4.16b, v28.16b, v27.16b, #12
+	FLDPQ 640(R2), (F3, F2)
+	WORD $0x4eb28461 // add v1.4s, v3.4s, v18.4s
+	WORD $0x4eb18440 // add v0.4s, v2.4s, v17.4s
+	FLDPQ 2560(R1), (F17, F29)
+	WORD $0x0e71c392 // smull v18.4s, v28.4h, v17.4h
+	WORD $0x4e71c391 // smull2 v17.4s, v28.8h, v17.8h
+	WORD $0x4eb1be5c // addp v28.4s, v18.4s, v17.4s
+	WORD $0x0e7dc372 // smull v18.4s, v27.4h, v29.4h
+	WORD $0x4e7dc371 // smull2 v17.4s, v27.8h, v29.8h
+	WORD $0x4eb1be51 // addp v17.4s, v18.4s, v17.4s
+	WORD $0x4ebc8421 // add v1.4s, v1.4s, v28.4s
+	WORD $0x4eb18400 // add v0.4s, v0.4s, v17.4s
+	FLDPQ 2752(R1), (F17, F28)
+	WORD $0x0e71c332 // smull v18.4s, v25.4h, v17.4h
+	WORD $0x4e71c331 // smull2 v17.4s, v25.8h, v17.8h
+	WORD $0x4eb1be5b // addp v27.4s, v18.4s, v17.4s
+	WORD $0x0e7cc312 // smull v18.4s, v24.4h, v28.4h
+	WORD $0x4e7cc311 // smull2 v17.4s, v24.8h, v28.8h
+	WORD $0x4eb1be51 // addp v17.4s, v18.4s, v17.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4eb18400 // add v0.4s, v0.4s, v17.4s
+	FLDPQ 2432(R1), (F18, F17)
+	WORD $0x6eb2875c // sub v28.4s, v26.4s, v18.4s
+	WORD $0x6eb1867b // sub v27.4s, v19.4s, v17.4s
+	WORD $0x4e2c1c71 // and v17.16b, v3.16b, v12.16b
+	WORD $0x4eab9e31 // mul v17.4s, v17.4s, v11.4s
+	WORD $0x4eaa1e32 // orr v18.16b, v17.16b, v10.16b
+	WORD $0x4e1201b3 // tbl v19.16b, {v13.16b}, v18.16b
+	WORD $0x4e2c1c51 // and v17.16b, v2.16b, v12.16b
+	WORD $0x4eab9e31 // mul v17.4s, v17.4s, v11.4s
+	WORD $0x4eaa1e31 // orr v17.16b, v17.16b, v10.16b
+	WORD $0x4e1101ba // tbl v26.16b, {v13.16b}, v17.16b
+	WORD $0x4e120132 // tbl v18.16b, {v9.16b}, v18.16b
+	WORD $0x4e110131 // tbl v17.16b, {v9.16b}, v17.16b
+	WORD $0x4ebc843d // add v29.4s, v1.4s, v28.4s
+	WORD $0x4ebb841c // add v28.4s, v0.4s, v27.4s
+	WORD $0x4ea0aa7b // cmlt v27.4s, v19.4s, #0
+	WORD $0x6efb1fa3 // bif v3.16b, v29.16b, v27.16b
+	WORD $0x4ea0ab5b // cmlt v27.4s, v26.4s, #0
+	WORD $0x6efb1f82 // bif v2.16b, v28.16b, v27.16b
+	WORD $0x6ea86e73 // umin v19.4s, v19.4s, v8.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x6eb34433 // ushl v19.4s, v1.4s, v19.4s
+	WORD $0x6ea86f41 // umin v1.4s, v26.4s, v8.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea1441a // ushl v26.4s, v0.4s, v1.4s
+	WORD $0x6ea86e40 // umin v0.4s, v18.4s, v8.4s
+	WORD $0x6ea04461 // ushl v1.4s, v3.4s, v0.4s
+	WORD $0x6ea86e20 // umin v0.4s, v17.4s, v8.4s
+	WORD $0x6ea04452 // ushl v18.4s, v2.4s, v0.4s
+	WORD $0x6ee71c33 // bif v19.16b, v1.16b, v7.16b
+	WORD $0x6ea71f52 // bit v18.16b, v26.16b, v7.16b
+	FLDPQ 2432(R1), (F1, F0)
+	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4e261c31 // and v17.16b, v1.16b, v6.16b
+	WORD $0x4e261c40 // and v0.16b, v2.16b, v6.16b
+	FMOVQ F0, 3040(RSP)
+	FSTPQ (F23, F22), 2432(R1)
+	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
+	WORD $0x6f340440 // ushr v0.4s, v2.4s, #12
+	FSTPQ (F1, F0), 896(R2)
+	FLDPQ 2688(R1), (F0, F2)
+	WORD $0x0e60c321 // smull v1.4s, v25.4h, v0.4h
+	WORD $0x4e60c320 // smull2 v0.4s, v25.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c301 // smull v1.4s, v24.4h, v2.4h
+	WORD $0x4e62c300 // smull2 v0.4s, v24.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	FLDPQ 2496(R1), (F0, F1)
+	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 3424(RSP)
+	WORD $0x4ea18440 // add v0.4s, v2.4s, v1.4s
+	FMOVQ F0, 3360(RSP)
+	FLDPQ 2624(R1), (F0, F3)
+	WORD $0x0e60c321 // smull v1.4s, v25.4h, v0.4h
+	WORD $0x4e60c320 // smull2 v0.4s, v25.8h, v0.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	WORD $0x0e63c301 // smull v1.4s, v24.4h, v3.4h
+	WORD $0x4e63c300 // smull2 v0.4s, v24.8h, v3.8h
 	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4eb286f3 // add v19.4s, v23.4s, v18.4s
-	WORD $0x4ea086d2 // add v18.4s, v22.4s, v0.4s
-	FLDPQ 2048(R1), (F0, F1)
-	WORD $0x6ea08460 // sub v0.4s, v3.4s, v0.4s
-	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x4f3f56a1 // shl v1.4s, v21.4s, #31
-	WORD $0x4f3f5683 // shl v3.4s, v20.4s, #31
-	WORD $0x4ea08660 // add v0.4s, v19.4s, v0.4s
-	WORD $0x4ea28642 // add v2.4s, v18.4s, v2.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601ea1 // bsl v1.16b, v21.16b, v0.16b
-	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
-	WORD $0x6e621e80 // bsl v0.16b, v20.16b, v2.16b
-	WORD $0x6f340663 // ushr v3.4s, v19.4s, #12
-	WORD $0x6f340642 // ushr v2.4s, v18.4s, #12
-	WORD $0x4f245433 // shl v19.4s, v1.4s, #4
-	WORD $0x4f245412 // shl v18.4s, v0.4s, #4
-	WORD $0x6ead1c73 // bit v19.16b, v3.16b, v13.16b
-	WORD $0x6ead1c52 // bit v18.16b, v2.16b, v13.16b
-	WORD $0x4e2b1ea2 // and v2.16b, v21.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1e82 // and v2.16b, v20.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
-	WORD $0x4e221e42 // and v2.16b, v18.16b, v2.16b
-	FLDPQ 2048(R1), (F19, F18)
-	WORD $0x4eb38433 // add v19.4s, v1.4s, v19.4s
-	WORD $0x4eb28412 // add v18.4s, v0.4s, v18.4s
-	WORD $0x4e281e61 // and v1.16b, v19.16b, v8.16b
-	WORD $0x4e281e40 // and v0.16b, v18.16b, v8.16b
-	FSTPQ (F17, F16), 2048(R1)
-	WORD $0x6f340671 // ushr v17.4s, v19.4s, #12
-	WORD $0x6f340650 // ushr v16.4s, v18.4s, #12
-	FSTPQ (F17, F16), 384(R2)
-	FLDPQ 2304(R1), (F16, F18)
-	WORD $0x0e70c1f1 // smull v17.4s, v15.4h, v16.4h
-	WORD $0x4e70c1f0 // smull2 v16.4s, v15.8h, v16.8h
-	WORD $0x4eb0be33 // addp v19.4s, v17.4s, v16.4s
-	WORD $0x0e72c1d1 // smull v17.4s, v14.4h, v18.4h
-	WORD $0x4e72c1d0 // smull2 v16.4s, v14.8h, v18.8h
-	WORD $0x4eb0be32 // addp v18.4s, v17.4s, v16.4s
-	FLDPQ 2112(R1), (F16, F17)
-	WORD $0x4eb08670 // add v16.4s, v19.4s, v16.4s
-	FMOVQ F16, 3104(RSP)
-	WORD $0x4eb18650 // add v16.4s, v18.4s, v17.4s
-	FMOVQ F16, 3040(RSP)
-	FLDPQ 2240(R1), (F18, F17)
-	WORD $0x0e72c1f0 // smull v16.4s, v15.4h, v18.4h
-	WORD $0x4e72c1ef // smull2 v15.4s, v15.8h, v18.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
-	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
-	FSTPQ (F15, F14), 2112(R1)
-	FLDPQ 0(R5), (F27, F26)
-	ADD R0<<3, R5, R6
-	FLDPQ 0(R6), (F21, F20)
-	ADD R0<<1, R5, R13
-	FLDPQ 0(R13), (F23, F22)
-	ADD R0<<3, R13, R6
-	FLDPQ 0(R6), (F19, F14)
-	ADD R0<<1, R13, R13
-	FLDPQ 0(R13), (F31, F30)
-	ADD R0<<3, R13, R6
-	FLDPQ 0(R6), (F18, F17)
-	ADD R0<<1, R13, R6
-	FLDPQ 0(R6), (F25, F24)
-	ADD R0<<3, R6, R6
-	FLDPQ 0(R6), (F16, F15)
-	WORD $0x4e973b7d // zip1 v29.4s, v27.4s, v23.4s
-	WORD $0x4e963b5c // zip1 v28.4s, v26.4s, v22.4s
-	WORD $0x4e977b77 // zip2 v23.4s, v27.4s, v23.4s
-	WORD $0x4e967b56 // zip2 v22.4s, v26.4s, v22.4s
-	WORD $0x4e993bfb // zip1 v27.4s, v31.4s, v25.4s
-	WORD $0x4e983bda // zip1 v26.4s, v30.4s, v24.4s
-	WORD $0x4e997bf9 // zip2 v25.4s, v31.4s, v25.4s
-	WORD $0x4e987bdf // zip2 v31.4s, v30.4s, v24.4s
-	WORD $0x4edb3bb8 // zip1 v24.2d, v29.2d, v27.2d
-	FMOVQ F24, 2976(RSP)
-	WORD $0x4eda3b9e // zip1 v30.2d, v28.2d, v26.2d
-	WORD $0x4edb7bbd // zip2 v29.2d, v29.2d, v27.2d
-	WORD $0x4eda7b9c // zip2 v28.2d, v28.2d, v26.2d
-	WORD $0x4ed93afb // zip1 v27.2d, v23.2d, v25.2d
-	WORD $0x4edf3ada // zip1 v26.2d, v22.2d, v31.2d
-	WORD $0x4ed97af9 // zip2 v25.2d, v23.2d, v25.2d
-	WORD $0x4edf7ad8 // zip2 v24.2d, v22.2d, v31.2d
-	WORD $0x4e933ab7 // zip1 v23.4s, v21.4s, v19.4s
-	WORD $0x4e8e3a96 // zip1 v22.4s, v20.4s, v14.4s
-	WORD $0x4e937ab5 // zip2 v21.4s, v21.4s, v19.4s
-	WORD $0x4e8e7a94 // zip2 v20.4s, v20.4s, v14.4s
-	WORD $0x4e903a4e // zip1 v14.4s, v18.4s, v16.4s
-	WORD $0x4e8f3a33 // zip1 v19.4s, v17.4s, v15.4s
-	WORD $0x4e907a52 // zip2 v18.4s, v18.4s, v16.4s
-	WORD $0x4e8f7a31 // zip2 v17.4s, v17.4s, v15.4s
-	WORD $0x4ece3af0 // zip1 v16.2d, v23.2d, v14.2d
-	WORD $0x4ed33acf // zip1 v15.2d, v22.2d, v19.2d
-	WORD $0x4ece7aee // zip2 v14.2d, v23.2d, v14.2d
-	WORD $0x4ed37ad7 // zip2 v23.2d, v22.2d, v19.2d
-	WORD $0x4ed23ab6 // zip1 v22.2d, v21.2d, v18.2d
-	WORD $0x4ed13a93 // zip1 v19.2d, v20.2d, v17.2d
-	WORD $0x4ed27ab5 // zip2 v21.2d, v21.2d, v18.2d
-	WORD $0x4ed17a92 // zip2 v18.2d, v20.2d, v17.2d
-	FMOVQ 2976(RSP), F17
-	FSTPQ (F17, F16), 0(R10)
-	FSTPQ (F30, F15), 128(R10)
-	FSTPQ (F29, F14), 32(R10)
-	FSTPQ (F28, F23), 160(R10)
-	FSTPQ (F27, F22), 64(R10)
-	FSTPQ (F26, F19), 192(R10)
-	FSTPQ (F25, F21), 96(R10)
-	FSTPQ (F24, F18), 224(R10)
-	FMOVS 24(R4), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e0461d1 // ext v17.16b, v14.16b, v4.16b, #12
-	FMOVQ 2912(RSP), F14
-	WORD $0x6e0e6090 // ext v16.16b, v4.16b, v14.16b, #12
-	FMOVS 24(R3), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e0661cf // ext v15.16b, v14.16b, v6.16b, #12
-	WORD $0x6e0560ce // ext v14.16b, v6.16b, v5.16b, #12
-	FLDPQ 672(R2), (F20, F19)
-	FMOVQ 3232(RSP), F18
-	WORD $0x4eb28697 // add v23.4s, v20.4s, v18.4s
-	FMOVQ 3168(RSP), F18
-	WORD $0x4eb28678 // add v24.4s, v19.4s, v18.4s
-	FLDPQ 2560(R1), (F22, F21)
-	WORD $0x0e76c0d2 // smull v18.4s, v6.4h, v22.4h
-	WORD $0x4e76c0c6 // smull2 v6.4s, v6.8h, v22.8h
-	WORD $0x4ea6be52 // addp v18.4s, v18.4s, v6.4s
-	WORD $0x0e75c0a6 // smull v6.4s, v5.4h, v21.4h
-	WORD $0x4e75c0a5 // smull2 v5.4s, v5.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f7 // add v23.4s, v23.4s, v18.4s
-	WORD $0x4ea58716 // add v22.4s, v24.4s, v5.4s
-	FLDPQ 2752(R1), (F5, F21)
-	WORD $0x0e65c066 // smull v6.4s, v3.4h, v5.4h
-	WORD $0x4e65c065 // smull2 v5.4s, v3.8h, v5.8h
-	WORD $0x4ea5bcd2 // addp v18.4s, v6.4s, v5.4s
-	WORD $0x0e75c046 // smull v6.4s, v2.4h, v21.4h
-	WORD $0x4e75c045 // smull2 v5.4s, v2.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	WORD $0x4ea586c6 // add v6.4s, v22.4s, v5.4s
-	FLDPQ 2432(R1), (F21, F5)
-	WORD $0x6eb58497 // sub v23.4s, v4.4s, v21.4s
-	FMOVQ 2912(RSP), F4
-	WORD $0x6ea58495 // sub v21.4s, v4.4s, v5.4s
-	WORD $0x4f3f5685 // shl v5.4s, v20.4s, #31
-	WORD $0x4f3f5676 // shl v22.4s, v19.4s, #31
-	WORD $0x4eb78644 // add v4.4s, v18.4s, v23.4s
-	WORD $0x4eb584d5 // add v21.4s, v6.4s, v21.4s
-	WORD $0x4ea0a8a5 // cmlt v5.4s, v5.4s, #0
-	WORD $0x6e641e85 // bsl v5.16b, v20.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e751e64 // bsl v4.16b, v19.16b, v21.16b
-	WORD $0x6f340652 // ushr v18.4s, v18.4s, #12
-	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
-	WORD $0x4f2454b6 // shl v22.4s, v5.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1e56 // bit v22.16b, v18.16b, v13.16b
-	WORD $0x6ead1cd5 // bit v21.16b, v6.16b, v13.16b
-	WORD $0x4e2b1e86 // and v6.16b, v20.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060192 // tbl v18.16b, {v12.16b}, v6.16b
-	WORD $0x4e2b1e66 // and v6.16b, v19.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060186 // tbl v6.16b, {v12.16b}, v6.16b
-	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
-	WORD $0x4e261eb5 // and v21.16b, v21.16b, v6.16b
-	FLDPQ 2432(R1), (F18, F6)
-	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4e281cb4 // and v20.16b, v5.16b, v8.16b
-	WORD $0x4e281c86 // and v6.16b, v4.16b, v8.16b
-	FSTPQ (F1, F0), 2432(R1)
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x6f340484 // ushr v4.4s, v4.4s, #12
-	FSTPQ (F5, F4), 928(R2)
-	FLDPQ 2688(R1), (F4, F18)
-	WORD $0x0e64c065 // smull v5.4s, v3.4h, v4.4h
-	WORD $0x4e64c064 // smull2 v4.4s, v3.8h, v4.8h
-	WORD $0x4ea4bcb3 // addp v19.4s, v5.4s, v4.4s
-	WORD $0x0e72c045 // smull v5.4s, v2.4h, v18.4h
-	WORD $0x4e72c044 // smull2 v4.4s, v2.8h, v18.8h
-	WORD $0x4ea4bcb2 // addp v18.4s, v5.4s, v4.4s
-	FLDPQ 2496(R1), (F5, F4)
-	WORD $0x4ea58665 // add v5.4s, v19.4s, v5.4s
-	WORD $0x4ea48644 // add v4.4s, v18.4s, v4.4s
-	FLDPQ 2624(R1), (F18, F24)
-	WORD $0x0e72c073 // smull v19.4s, v3.4h, v18.4h
-	WORD $0x4e72c072 // smull2 v18.4s, v3.8h, v18.8h
-	WORD $0x4eb2be77 // addp v23.4s, v19.4s, v18.4s
-	WORD $0x0e78c053 // smull v19.4s, v2.4h, v24.4h
-	WORD $0x4e78c052 // smull2 v18.4s, v2.8h, v24.8h
-	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
-	WORD $0x4ea786f3 // add v19.4s, v23.4s, v7.4s
-	WORD $0x4ea78652 // add v18.4s, v18.4s, v7.4s
-	FSTPQ (F19, F18), 2496(R1)
-	FLDPQ 160(R2), (F24, F23)
-	FMOVQ 3104(RSP), F18
-	WORD $0x4eb28713 // add v19.4s, v24.4s, v18.4s
-	FMOVQ 3040(RSP), F18
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	FLDPQ 2176(R1), (F27, F26)
-	WORD $0x0e7bc079 // smull v25.4s, v3.4h, v27.4h
-	WORD $0x4e7bc063 // smull2 v3.4s, v3.8h, v27.8h
-	WORD $0x4ea3bf39 // addp v25.4s, v25.4s, v3.4s
-	WORD $0x0e7ac043 // smull v3.4s, v2.4h, v26.4h
-	WORD $0x4e7ac042 // smull2 v2.4s, v2.8h, v26.8h
+	WORD $0x4ea58441 // add v1.4s, v2.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2496(R1)
+	FLDPQ 128(R2), (F1, F0)
+	WORD $0x4eb08423 // add v3.4s, v1.4s, v16.4s
+	WORD $0x4eaf8402 // add v2.4s, v0.4s, v15.4s
+	FLDPQ 2176(R1), (F15, F26)
+	WORD $0x0e6fc330 // smull v16.4s, v25.4h, v15.4h
+	WORD $0x4e6fc32f // smull2 v15.4s, v25.8h, v15.8h
+	WORD $0x4eafbe19 // addp v25.4s, v16.4s, v15.4s
+	WORD $0x0e7ac310 // smull v16.4s, v24.4h, v26.4h
+	WORD $0x4e7ac30f // smull2 v15.4s, v24.8h, v26.8h
+	WORD $0x4eafbe0f // addp v15.4s, v16.4s, v15.4s
+	WORD $0x4eb98479 // add v25.4s, v3.4s, v25.4s
+	WORD $0x4eaf8458 // add v24.4s, v2.4s, v15.4s
+	FLDPQ 2368(R1), (F2, F16)
+	WORD $0x0e62c1c3 // smull v3.4s, v14.4h, v2.4h
+	WORD $0x4e62c1c2 // smull2 v2.4s, v14.8h, v2.8h
+	WORD $0x4ea2bc6f // addp v15.4s, v3.4s, v2.4s
+	WORD $0x0e70c083 // smull v3.4s, v4.4h, v16.4h
+	WORD $0x4e70c082 // smull2 v2.4s, v4.8h, v16.8h
 	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb9867a // add v26.4s, v19.4s, v25.4s
-	WORD $0x4ea28659 // add v25.4s, v18.4s, v2.4s
-	FLDPQ 2368(R1), (F2, F19)
-	WORD $0x0e62c1e3 // smull v3.4s, v15.4h, v2.4h
-	WORD $0x4e62c1e2 // smull2 v2.4s, v15.8h, v2.8h
-	WORD $0x4ea2bc72 // addp v18.4s, v3.4s, v2.4s
-	WORD $0x0e73c1c3 // smull v3.4s, v14.4h, v19.4h
-	WORD $0x4e73c1c2 // smull2 v2.4s, v14.8h, v19.8h
-	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb28743 // add v3.4s, v26.4s, v18.4s
-	WORD $0x4ea28722 // add v2.4s, v25.4s, v2.4s
-	FLDPQ 2048(R1), (F19, F18)
-	WORD $0x6eb38439 // sub v25.4s, v1.4s, v19.4s
-	WORD $0x6eb28412 // sub v18.4s, v0.4s, v18.4s
-	WORD $0x4f3f5701 // shl v1.4s, v24.4s, #31
-	WORD $0x4f3f56f3 // shl v19.4s, v23.4s, #31
-	WORD $0x4eb98460 // add v0.4s, v3.4s, v25.4s
-	WORD $0x4eb28452 // add v18.4s, v2.4s, v18.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601f01 // bsl v1.16b, v24.16b, v0.16b
-	WORD $0x4ea0aa60 // cmlt v0.4s, v19.4s, #0
-	WORD $0x6e721ee0 // bsl v0.16b, v23.16b, v18.16b
-	WORD $0x6f340463 // ushr v3.4s, v3.4s, #12
-	WORD $0x6f340442 // ushr v2.4s, v2.4s, #12
-	WORD $0x4f245433 // shl v19.4s, v1.4s, #4
-	WORD $0x4f245412 // shl v18.4s, v0.4s, #4
-	WORD $0x6ead1c73 // bit v19.16b, v3.16b, v13.16b
-	WORD $0x6ead1c52 // bit v18.16b, v2.16b, v13.16b
-	WORD $0x4e2b1f02 // and v2.16b, v24.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1ee2 // and v2.16b, v23.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4eaf8739 // add v25.4s, v25.4s, v15.4s
+	WORD $0x4ea28718 // add v24.4s, v24.4s, v2.4s
+	FLDPQ 2048(R1), (F3, F2)
+	WORD $0x6ea386f7 // sub v23.4s, v23.4s, v3.4s
+	WORD $0x6ea286d6 // sub v22.4s, v22.4s, v2.4s
+	WORD $0x4e2c1c22 // and v2.16b, v1.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c43 // orr v3.16b, v2.16b, v10.16b
+	WORD $0x4e0301b0 // tbl v16.16b, {v13.16b}, v3.16b
+	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c42 // orr v2.16b, v2.16b, v10.16b
+	WORD $0x4e0201af // tbl v15.16b, {v13.16b}, v2.16b
+	WORD $0x4e030123 // tbl v3.16b, {v9.16b}, v3.16b
+	WORD $0x4e020122 // tbl v2.16b, {v9.16b}, v2.16b
+	WORD $0x4eb7873a // add v26.4s, v25.4s, v23.4s
+	WORD $0x4eb68717 // add v23.4s, v24.4s, v22.4s
+	WORD $0x4ea0aa16 // cmlt v22.4s, v16.4s, #0
+	WORD $0x6ef61f41 // bif v1.16b, v26.16b, v22.16b
+	WORD $0x4ea0a9f6 // cmlt v22.4s, v15.4s, #0
+	WORD $0x6ef61ee0 // bif v0.16b, v23.16b, v22.16b
+	WORD $0x6ea86e10 // umin v16.4s, v16.4s, v8.4s
+	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
+	WORD $0x6eb04737 // ushl v23.4s, v25.4s, v16.4s
+	WORD $0x6ea86def // umin v15.4s, v15.4s, v8.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x6eaf4716 // ushl v22.4s, v24.4s, v15.4s
+	WORD $0x6ea86c63 // umin v3.4s, v3.4s, v8.4s
+	WORD $0x6ea34430 // ushl v16.4s, v1.4s, v3.4s
+	WORD $0x6ea86c42 // umin v2.4s, v2.4s, v8.4s
+	WORD $0x6ea2440f // ushl v15.4s, v0.4s, v2.4s
+	WORD $0x6ea71ef0 // bit v16.16b, v23.16b, v7.16b
+	WORD $0x6ea71ecf // bit v15.16b, v22.16b, v7.16b
 	FLDPQ 2048(R1), (F3, F2)
 	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
-	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
-	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
-	WORD $0x4e281c02 // and v2.16b, v0.16b, v8.16b
-	FSTPQ (F17, F16), 2048(R1)
+	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
+	WORD $0x4e261c20 // and v0.16b, v1.16b, v6.16b
+	FMOVQ F0, 2976(RSP)
+	WORD $0x4e261c40 // and v0.16b, v2.16b, v6.16b
+	FMOVQ F0, 2912(RSP)
+	FSTPQ (F21, F20), 2048(R1)
+	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
+	WORD $0x6f340440 // ushr v0.4s, v2.4s, #12
+	FSTPQ (F1, F0), 384(R2)
+	FLDPQ 2304(R1), (F0, F2)
+	WORD $0x0e60c1c1 // smull v1.4s, v14.4h, v0.4h
+	WORD $0x4e60c1c0 // smull2 v0.4s, v14.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c081 // smull v1.4s, v4.4h, v2.4h
+	WORD $0x4e62c080 // smull2 v0.4s, v4.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	FLDPQ 2112(R1), (F0, F1)
+	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 3296(RSP)
+	WORD $0x4ea18440 // add v0.4s, v2.4s, v1.4s
+	FMOVQ F0, 3232(RSP)
+	FLDPQ 2240(R1), (F0, F3)
+	WORD $0x0e60c1c1 // smull v1.4s, v14.4h, v0.4h
+	WORD $0x4e60c1c0 // smull2 v0.4s, v14.8h, v0.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	WORD $0x0e63c081 // smull v1.4s, v4.4h, v3.4h
+	WORD $0x4e63c080 // smull2 v0.4s, v4.8h, v3.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea58441 // add v1.4s, v2.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2112(R1)
+	FLDPQ 0(R5), (F4, F3)
+	ADD R0<<3, R5, R6
+	FLDPQ 0(R6), (F29, F28)
+	ADD R0<<1, R5, R13
+	FLDPQ 0(R13), (F1, F0)
+	ADD R0<<3, R13, R6
+	FLDPQ 0(R6), (F21, F20)
+	ADD R0<<1, R13, R13
+	FLDPQ 0(R13), (F23, F31)
+	ADD R0<<3, R13, R6
+	FLDPQ 0(R6), (F27, F26)
+	ADD R0<<1, R13, R6
+	FLDPQ 0(R6), (F22, F2)
+	ADD R0<<3, R6, R6
+	FLDPQ 0(R6), (F25, F24)
+	WORD $0x4e81388e // zip1 v14.4s, v4.4s, v1.4s
+	WORD $0x4e80387e // zip1 v30.4s, v3.4s, v0.4s
+	WORD $0x4e817881 // zip2 v1.4s, v4.4s, v1.4s
+	WORD $0x4e807860 // zip2 v0.4s, v3.4s, v0.4s
+	WORD $0x4e963ae4 // zip1 v4.4s, v23.4s, v22.4s
+	WORD $0x4e823be3 // zip1 v3.4s, v31.4s, v2.4s
+	WORD $0x4e967af7 // zip2 v23.4s, v23.4s, v22.4s
+	WORD $0x4e827bf6 // zip2 v22.4s, v31.4s, v2.4s
+	WORD $0x4ec439c2 // zip1 v2.2d, v14.2d, v4.2d
+	FMOVQ F2, 3168(RSP)
+	WORD $0x4ec33bc2 // zip1 v2.2d, v30.2d, v3.2d
+	FMOVQ F2, 3104(RSP)
+	WORD $0x4ec479ce // zip2 v14.2d, v14.2d, v4.2d
+	WORD $0x4ec37bc4 // zip2 v4.2d, v30.2d, v3.2d
+	WORD $0x4ed73823 // zip1 v3.2d, v1.2d, v23.2d
+	WORD $0x4ed63802 // zip1 v2.2d, v0.2d, v22.2d
+	WORD $0x4ed77821 // zip2 v1.2d, v1.2d, v23.2d
+	WORD $0x4ed67800 // zip2 v0.2d, v0.2d, v22.2d
+	WORD $0x4e953bb7 // zip1 v23.4s, v29.4s, v21.4s
+	WORD $0x4e943b96 // zip1 v22.4s, v28.4s, v20.4s
+	WORD $0x4e957bbd // zip2 v29.4s, v29.4s, v21.4s
+	WORD $0x4e947b9c // zip2 v28.4s, v28.4s, v20.4s
+	WORD $0x4e993b75 // zip1 v21.4s, v27.4s, v25.4s
+	WORD $0x4e983b54 // zip1 v20.4s, v26.4s, v24.4s
+	WORD $0x4e997b7b // zip2 v27.4s, v27.4s, v25.4s
+	WORD $0x4e987b5a // zip2 v26.4s, v26.4s, v24.4s
+	WORD $0x4ed53af9 // zip1 v25.2d, v23.2d, v21.2d
+	WORD $0x4ed43ad8 // zip1 v24.2d, v22.2d, v20.2d
+	WORD $0x4ed57af7 // zip2 v23.2d, v23.2d, v21.2d
+	WORD $0x4ed47ad6 // zip2 v22.2d, v22.2d, v20.2d
+	WORD $0x4edb3bb5 // zip1 v21.2d, v29.2d, v27.2d
+	WORD $0x4eda3b94 // zip1 v20.2d, v28.2d, v26.2d
+	WORD $0x4edb7bbd // zip2 v29.2d, v29.2d, v27.2d
+	WORD $0x4eda7b9b // zip2 v27.2d, v28.2d, v26.2d
+	FMOVQ 3168(RSP), F26
+	FSTPQ (F26, F25), 0(R10)
+	FMOVQ 3104(RSP), F25
+	FSTPQ (F25, F24), 128(R10)
+	FSTPQ (F14, F23), 32(R10)
+	FSTPQ (F4, F22), 160(R10)
+	FSTPQ (F3, F21), 64(R10)
+	FSTPQ (F2, F20), 192(R10)
+	FSTPQ (F1, F29), 96(R10)
+	FSTPQ (F0, F27), 224(R10)
+	FMOVS 24(R4), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4f2c5400 // shl v0.4s, v0.4s, #12
+	WORD $0x6e11600e // ext v14.16b, v0.16b, v17.16b, #12
+	FMOVQ 3040(RSP), F0
+	WORD $0x6e006224 // ext v4.16b, v17.16b, v0.16b, #12
+	FMOVS 24(R3), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e136003 // ext v3.16b, v0.16b, v19.16b, #12
+	WORD $0x6e126262 // ext v2.16b, v19.16b, v18.16b, #12
+	FLDPQ 672(R2), (F1, F0)
+	FMOVQ 3424(RSP), F20
+	WORD $0x4eb48437 // add v23.4s, v1.4s, v20.4s
+	FMOVQ 3360(RSP), F20
+	WORD $0x4eb48418 // add v24.4s, v0.4s, v20.4s
+	FLDPQ 2560(R1), (F22, F21)
+	WORD $0x0e76c274 // smull v20.4s, v19.4h, v22.4h
+	WORD $0x4e76c273 // smull2 v19.4s, v19.8h, v22.8h
+	WORD $0x4eb3be94 // addp v20.4s, v20.4s, v19.4s
+	WORD $0x0e75c253 // smull v19.4s, v18.4h, v21.4h
+	WORD $0x4e75c252 // smull2 v18.4s, v18.8h, v21.8h
+	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
+	WORD $0x4eb486f7 // add v23.4s, v23.4s, v20.4s
+	WORD $0x4eb28716 // add v22.4s, v24.4s, v18.4s
+	FLDPQ 2752(R1), (F18, F21)
+	WORD $0x0e72c213 // smull v19.4s, v16.4h, v18.4h
+	WORD $0x4e72c212 // smull2 v18.4s, v16.8h, v18.8h
+	WORD $0x4eb2be74 // addp v20.4s, v19.4s, v18.4s
+	WORD $0x0e75c1f3 // smull v19.4s, v15.4h, v21.4h
+	WORD $0x4e75c1f2 // smull2 v18.4s, v15.8h, v21.8h
+	WORD $0x4eb2be72 // addp v18.4s, v19.4s, v18.4s
+	WORD $0x4eb486f4 // add v20.4s, v23.4s, v20.4s
+	WORD $0x4eb286d3 // add v19.4s, v22.4s, v18.4s
+	FLDPQ 2432(R1), (F21, F18)
+	WORD $0x6eb58636 // sub v22.4s, v17.4s, v21.4s
+	FMOVQ 3040(RSP), F17
+	WORD $0x6eb28635 // sub v21.4s, v17.4s, v18.4s
+	WORD $0x4e2c1c31 // and v17.16b, v1.16b, v12.16b
+	WORD $0x4eab9e31 // mul v17.4s, v17.4s, v11.4s
+	WORD $0x4eaa1e32 // orr v18.16b, v17.16b, v10.16b
+	WORD $0x4e1201b9 // tbl v25.16b, {v13.16b}, v18.16b
+	WORD $0x4e2c1c11 // and v17.16b, v0.16b, v12.16b
+	WORD $0x4eab9e31 // mul v17.4s, v17.4s, v11.4s
+	WORD $0x4eaa1e31 // orr v17.16b, v17.16b, v10.16b
+	WORD $0x4e1101b8 // tbl v24.16b, {v13.16b}, v17.16b
+	WORD $0x4e120132 // tbl v18.16b, {v9.16b}, v18.16b
+	WORD $0x4e110131 // tbl v17.16b, {v9.16b}, v17.16b
+	WORD $0x4eb68697 // add v23.4s, v20.4s, v22.4s
+	WORD $0x4eb58676 // add v22.4s, v19.4s, v21.4s
+	WORD $0x4ea0ab35 // cmlt v21.4s, v25.4s, #0
+	WORD $0x6ef51ee1 // bif v1.16b, v23.16b, v21.16b
+	WORD $0x4ea0ab15 // cmlt v21.4s, v24.4s, #0
+	WORD $0x6ef51ec0 // bif v0.16b, v22.16b, v21.16b
+	WORD $0x6ea86f35 // umin v21.4s, v25.4s, v8.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x6eb54695 // ushl v21.4s, v20.4s, v21.4s
+	WORD $0x6ea86f14 // umin v20.4s, v24.4s, v8.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44673 // ushl v19.4s, v19.4s, v20.4s
+	WORD $0x6ea86e52 // umin v18.4s, v18.4s, v8.4s
+	WORD $0x6eb2443c // ushl v28.4s, v1.4s, v18.4s
+	WORD $0x6ea86e31 // umin v17.4s, v17.4s, v8.4s
+	WORD $0x6eb1441b // ushl v27.4s, v0.4s, v17.4s
+	WORD $0x6ea71ebc // bit v28.16b, v21.16b, v7.16b
+	WORD $0x6ea71e7b // bit v27.16b, v19.16b, v7.16b
+	FLDPQ 2432(R1), (F18, F17)
+	WORD $0x4eb28432 // add v18.4s, v1.4s, v18.4s
+	WORD $0x4eb18411 // add v17.4s, v0.4s, v17.4s
+	WORD $0x4e261e5a // and v26.16b, v18.16b, v6.16b
+	WORD $0x4e261e36 // and v22.16b, v17.16b, v6.16b
+	FMOVQ 2912(RSP), F1
+	FMOVQ 2976(RSP), F0
+	FSTPQ (F0, F1), 2432(R1)
+	WORD $0x6f340641 // ushr v1.4s, v18.4s, #12
+	WORD $0x6f340620 // ushr v0.4s, v17.4s, #12
+	FSTPQ (F1, F0), 928(R2)
+	FLDPQ 2688(R1), (F0, F17)
+	WORD $0x0e60c201 // smull v1.4s, v16.4h, v0.4h
+	WORD $0x4e60c200 // smull2 v0.4s, v16.8h, v0.8h
+	WORD $0x4ea0bc32 // addp v18.4s, v1.4s, v0.4s
+	WORD $0x0e71c1e1 // smull v1.4s, v15.4h, v17.4h
+	WORD $0x4e71c1e0 // smull2 v0.4s, v15.8h, v17.8h
+	WORD $0x4ea0bc31 // addp v17.4s, v1.4s, v0.4s
+	FLDPQ 2496(R1), (F1, F0)
+	WORD $0x4ea18655 // add v21.4s, v18.4s, v1.4s
+	WORD $0x4ea08632 // add v18.4s, v17.4s, v0.4s
+	FLDPQ 2624(R1), (F0, F19)
+	WORD $0x0e60c201 // smull v1.4s, v16.4h, v0.4h
+	WORD $0x4e60c200 // smull2 v0.4s, v16.8h, v0.8h
+	WORD $0x4ea0bc31 // addp v17.4s, v1.4s, v0.4s
+	WORD $0x0e73c1e1 // smull v1.4s, v15.4h, v19.4h
+	WORD $0x4e73c1e0 // smull2 v0.4s, v15.8h, v19.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea58621 // add v1.4s, v17.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2496(R1)
+	FLDPQ 160(R2), (F1, F0)
+	FMOVQ 3296(RSP), F17
+	WORD $0x4eb18433 // add v19.4s, v1.4s, v17.4s
+	FMOVQ 3232(RSP), F17
+	WORD $0x4eb18411 // add v17.4s, v0.4s, v17.4s
+	FLDPQ 2176(R1), (F24, F23)
+	WORD $0x0e78c214 // smull v20.4s, v16.4h, v24.4h
+	WORD $0x4e78c210 // smull2 v16.4s, v16.8h, v24.8h
+	WORD $0x4eb0be94 // addp v20.4s, v20.4s, v16.4s
+	WORD $0x0e77c1f0 // smull v16.4s, v15.4h, v23.4h
+	WORD $0x4e77c1ef // smull2 v15.4s, v15.8h, v23.8h
+	WORD $0x4eafbe0f // addp v15.4s, v16.4s, v15.4s
+	WORD $0x4eb48677 // add v23.4s, v19.4s, v20.4s
+	WORD $0x4eaf8634 // add v20.4s, v17.4s, v15.4s
+	FLDPQ 2368(R1), (F15, F19)
+	WORD $0x0e6fc070 // smull v16.4s, v3.4h, v15.4h
+	WORD $0x4e6fc06f // smull2 v15.4s, v3.8h, v15.8h
+	WORD $0x4eafbe11 // addp v17.4s, v16.4s, v15.4s
+	WORD $0x0e73c050 // smull v16.4s, v2.4h, v19.4h
+	WORD $0x4e73c04f // smull2 v15.4s, v2.8h, v19.8h
+	WORD $0x4eafbe0f // addp v15.4s, v16.4s, v15.4s
+	WORD $0x4eb186f9 // add v25.4s, v23.4s, v17.4s
+	WORD $0x4eaf8698 // add v24.4s, v20.4s, v15.4s
+	FLDPQ 2048(R1), (F17, F16)
+	FMOVQ 2976(RSP), F15
+	WORD $0x6eb185f7 // sub v23.4s, v15.4s, v17.4s
+	FMOVQ 2912(RSP), F15
+	WORD $0x6eb085f4 // sub v20.4s, v15.4s, v16.4s
+	WORD $0x4e2c1c2f // and v15.16b, v1.16b, v12.16b
+	WORD $0x4eab9def // mul v15.4s, v15.4s, v11.4s
+	WORD $0x4eaa1df0 // orr v16.16b, v15.16b, v10.16b
+	WORD $0x4e1001b3 // tbl v19.16b, {v13.16b}, v16.16b
+	WORD $0x4e2c1c0f // and v15.16b, v0.16b, v12.16b
+	WORD $0x4eab9def // mul v15.4s, v15.4s, v11.4s
+	WORD $0x4eaa1def // orr v15.16b, v15.16b, v10.16b
+	WORD $0x4e0f01b1 // tbl v17.16b, {v13.16b}, v15.16b
+	WORD $0x4e100130 // tbl v16.16b, {v9.16b}, v16.16b
+	WORD $0x4e0f012f // tbl v15.16b, {v9.16b}, v15.16b
+	WORD $0x4eb7873d // add v29.4s, v25.4s, v23.4s
+	WORD $0x4eb48717 // add v23.4s, v24.4s, v20.4s
+	WORD $0x4ea0aa74 // cmlt v20.4s, v19.4s, #0
+	WORD $0x6ef41fa1 // bif v1.16b, v29.16b, v20.16b
+	WORD $0x4ea0aa34 // cmlt v20.4s, v17.4s, #0
+	WORD $0x6ef41ee0 // bif v0.16b, v23.16b, v20.16b
+	WORD $0x6ea86e73 // umin v19.4s, v19.4s, v8.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x6eb34739 // ushl v25.4s, v25.4s, v19.4s
+	WORD $0x6ea86e31 // umin v17.4s, v17.4s, v8.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x6eb14711 // ushl v17.4s, v24.4s, v17.4s
+	WORD $0x6ea86e10 // umin v16.4s, v16.4s, v8.4s
+	WORD $0x6eb04430 // ushl v16.4s, v1.4s, v16.4s
+	WORD $0x6ea86def // umin v15.4s, v15.4s, v8.4s
+	WORD $0x6eaf4418 // ushl v24.4s, v0.4s, v15.4s
+	WORD $0x6ee71e19 // bif v25.16b, v16.16b, v7.16b
+	WORD $0x6ea71e38 // bit v24.16b, v17.16b, v7.16b
+	FLDPQ 2048(R1), (F16, F15)
+	WORD $0x4eb08421 // add v1.4s, v1.4s, v16.4s
+	WORD $0x4eaf8400 // add v0.4s, v0.4s, v15.4s
+	WORD $0x4e261c37 // and v23.16b, v1.16b, v6.16b
+	WORD $0x4e261c14 // and v20.16b, v0.16b, v6.16b
+	FSTPQ (F14, F4), 2048(R1)
 	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
 	WORD $0x6f340400 // ushr v0.4s, v0.4s, #12
 	FSTPQ (F1, F0), 416(R2)
-	FLDPQ 2304(R1), (F0, F16)
-	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
-	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
-	WORD $0x4ea0bc31 // addp v17.4s, v1.4s, v0.4s
-	WORD $0x0e70c1c1 // smull v1.4s, v14.4h, v16.4h
-	WORD $0x4e70c1c0 // smull2 v0.4s, v14.8h, v16.8h
-	WORD $0x4ea0bc30 // addp v16.4s, v1.4s, v0.4s
+	FLDPQ 2304(R1), (F0, F4)
+	WORD $0x0e60c061 // smull v1.4s, v3.4h, v0.4h
+	WORD $0x4e60c060 // smull2 v0.4s, v3.8h, v0.8h
+	WORD $0x4ea0bc2e // addp v14.4s, v1.4s, v0.4s
+	WORD $0x0e64c041 // smull v1.4s, v2.4h, v4.4h
+	WORD $0x4e64c040 // smull2 v0.4s, v2.8h, v4.8h
+	WORD $0x4ea0bc24 // addp v4.4s, v1.4s, v0.4s
 	FLDPQ 2112(R1), (F1, F0)
-	WORD $0x4ea18621 // add v1.4s, v17.4s, v1.4s
-	WORD $0x4ea08600 // add v0.4s, v16.4s, v0.4s
-	FLDPQ 2240(R1), (F23, F17)
-	WORD $0x0e77c1f0 // smull v16.4s, v15.4h, v23.4h
-	WORD $0x4e77c1ef // smull2 v15.4s, v15.8h, v23.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
-	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
-	FSTPQ (F15, F14), 2112(R1)
-	FMOVS 28(R4), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e1461d1 // ext v17.16b, v14.16b, v20.16b, #12
-	WORD $0x6e066290 // ext v16.16b, v20.16b, v6.16b, #12
-	FMOVS 28(R3), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e1661cf // ext v15.16b, v14.16b, v22.16b, #12
-	WORD $0x6e1562ce // ext v14.16b, v22.16b, v21.16b, #12
-	FLDPQ 704(R2), (F24, F23)
-	WORD $0x4ea58705 // add v5.4s, v24.4s, v5.4s
-	WORD $0x4ea486e4 // add v4.4s, v23.4s, v4.4s
-	FLDPQ 2560(R1), (F27, F26)
-	WORD $0x0e7bc2d9 // smull v25.4s, v22.4h, v27.4h
-	WORD $0x4e7bc2d6 // smull2 v22.4s, v22.8h, v27.8h
-	WORD $0x4eb6bf39 // addp v25.4s, v25.4s, v22.4s
-	WORD $0x0e7ac2b6 // smull v22.4s, v21.4h, v26.4h
-	WORD $0x4e7ac2b5 // smull2 v21.4s, v21.8h, v26.8h
-	WORD $0x4eb5bed5 // addp v21.4s, v22.4s, v21.4s
-	WORD $0x4eb984ba // add v26.4s, v5.4s, v25.4s
-	WORD $0x4eb58499 // add v25.4s, v4.4s, v21.4s
-	FLDPQ 2752(R1), (F4, F22)
-	WORD $0x0e64c265 // smull v5.4s, v19.4h, v4.4h
-	WORD $0x4e64c264 // smull2 v4.4s, v19.8h, v4.8h
-	WORD $0x4ea4bcb5 // addp v21.4s, v5.4s, v4.4s
-	WORD $0x0e76c245 // smull v5.4s, v18.4h, v22.4h
-	WORD $0x4e76c244 // smull2 v4.4s, v18.8h, v22.8h
-	WORD $0x4ea4bca4 // addp v4.4s, v5.4s, v4.4s
-	WORD $0x4eb58755 // add v21.4s, v26.4s, v21.4s
-	WORD $0x4ea48725 // add v5.4s, v25.4s, v4.4s
-	FLDPQ 2432(R1), (F4, F22)
-	WORD $0x6ea48684 // sub v4.4s, v20.4s, v4.4s
-	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
-	WORD $0x4f3f5714 // shl v20.4s, v24.4s, #31
-	WORD $0x4f3f56f6 // shl v22.4s, v23.4s, #31
-	WORD $0x4ea486a4 // add v4.4s, v21.4s, v4.4s
-	WORD $0x4ea684a6 // add v6.4s, v5.4s, v6.4s
-	WORD $0x4ea0aa94 // cmlt v20.4s, v20.4s, #0
-	WORD $0x6e641f14 // bsl v20.16b, v24.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e661ee4 // bsl v4.16b, v23.16b, v6.16b
-	WORD $0x6f3406a6 // ushr v6.4s, v21.4s, #12
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x4f245696 // shl v22.4s, v20.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1cd6 // bit v22.16b, v6.16b, v13.16b
-	WORD $0x6ead1cb5 // bit v21.16b, v5.16b, v13.16b
-	WORD $0x4e2b1f05 // and v5.16b, v24.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050186 // tbl v6.16b, {v12.16b}, v5.16b
-	WORD $0x4e2b1ee5 // and v5.16b, v23.16b, v11.16b
-	WORD $0x4eaa9ca5 // mul v5.4s, v5.4s, v10.4s
-	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
-	WORD $0x4e050185 // tbl v5.16b, {v12.16b}, v5.16b
-	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
-	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
-	FLDPQ 2432(R1), (F21, F22)
-	WORD $0x4eb58695 // add v21.4s, v20.4s, v21.4s
-	WORD $0x4eb68496 // add v22.4s, v4.4s, v22.4s
-	WORD $0x4e281ea4 // and v4.16b, v21.16b, v8.16b
-	WORD $0x4e281ed4 // and v20.16b, v22.16b, v8.16b
-	FMOVQ F20, 2896(RSP)
-	FSTPQ (F3, F2), 2432(R1)
-	WORD $0x6f3406b5 // ushr v21.4s, v21.4s, #12
-	WORD $0x6f3406d4 // ushr v20.4s, v22.4s, #12
-	FSTPQ (F21, F20), 960(R2)
-	FLDPQ 2688(R1), (F20, F22)
-	WORD $0x0e74c275 // smull v21.4s, v19.4h, v20.4h
-	WORD $0x4e74c274 // smull2 v20.4s, v19.8h, v20.8h
-	WORD $0x4eb4beb7 // addp v23.4s, v21.4s, v20.4s
-	WORD $0x0e76c255 // smull v21.4s, v18.4h, v22.4h
-	WORD $0x4e76c254 // smull2 v20.4s, v18.8h, v22.8h
-	WORD $0x4eb4beb6 // addp v22.4s, v21.4s, v20.4s
-	FLDPQ 2496(R1), (F20, F21)
-	WORD $0x4eb486f4 // add v20.4s, v23.4s, v20.4s
-	FMOVQ F20, 3216(RSP)
-	WORD $0x4eb586d4 // add v20.4s, v22.4s, v21.4s
-	FMOVQ F20, 3152(RSP)
-	FLDPQ 2624(R1), (F20, F23)
-	WORD $0x0e74c275 // smull v21.4s, v19.4h, v20.4h
-	WORD $0x4e74c274 // smull2 v20.4s, v19.8h, v20.8h
-	WORD $0x4eb4beb6 // addp v22.4s, v21.4s, v20.4s
-	WORD $0x0e77c255 // smull v21.4s, v18.4h, v23.4h
-	WORD $0x4e77c254 // smull2 v20.4s, v18.8h, v23.8h
-	WORD $0x4eb4beb4 // addp v20.4s, v21.4s, v20.4s
-	WORD $0x4ea786d5 // add v21.4s, v22.4s, v7.4s
-	WORD $0x4ea78694 // add v20.4s, v20.4s, v7.4s
-	FSTPQ (F21, F20), 2496(R1)
-	FLDPQ 192(R2), (F21, F20)
-	WORD $0x4ea186b7 // add v23.4s, v21.4s, v1.4s
-	WORD $0x4ea08698 // add v24.4s, v20.4s, v0.4s
-	FLDPQ 2176(R1), (F0, F22)
-	WORD $0x0e60c261 // smull v1.4s, v19.4h, v0.4h
-	WORD $0x4e60c260 // smull2 v0.4s, v19.8h, v0.8h
-	WORD $0x4ea0bc33 // addp v19.4s, v1.4s, v0.4s
-	WORD $0x0e76c241 // smull v1.4s, v18.4h, v22.4h
-	WORD $0x4e76c240 // smull2 v0.4s, v18.8h, v22.8h
+	WORD $0x4ea185d3 // add v19.4s, v14.4s, v1.4s
+	WORD $0x4ea0848f // add v15.4s, v4.4s, v0.4s
+	FLDPQ 2240(R1), (F0, F4)
+	WORD $0x0e60c061 // smull v1.4s, v3.4h, v0.4h
+	WORD $0x4e60c060 // smull2 v0.4s, v3.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e64c041 // smull v1.4s, v2.4h, v4.4h
+	WORD $0x4e64c040 // smull2 v0.4s, v2.8h, v4.8h
 	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4eb386f7 // add v23.4s, v23.4s, v19.4s
-	WORD $0x4ea08716 // add v22.4s, v24.4s, v0.4s
-	FLDPQ 2368(R1), (F0, F19)
-	WORD $0x0e60c1e1 // smull v1.4s, v15.4h, v0.4h
-	WORD $0x4e60c1e0 // smull2 v0.4s, v15.8h, v0.8h
-	WORD $0x4ea0bc32 // addp v18.4s, v1.4s, v0.4s
-	WORD $0x0e73c1c1 // smull v1.4s, v14.4h, v19.4h
-	WORD $0x4e73c1c0 // smull2 v0.4s, v14.8h, v19.8h
+	WORD $0x4ea58461 // add v1.4s, v3.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2112(R1)
+	FMOVS 28(R4), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4f2c5400 // shl v0.4s, v0.4s, #12
+	WORD $0x6e1a6011 // ext v17.16b, v0.16b, v26.16b, #12
+	WORD $0x6e166350 // ext v16.16b, v26.16b, v22.16b, #12
+	FMOVS 28(R3), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e1c600e // ext v14.16b, v0.16b, v28.16b, #12
+	WORD $0x6e1b6384 // ext v4.16b, v28.16b, v27.16b, #12
+	FLDPQ 704(R2), (F3, F2)
+	WORD $0x4eb58461 // add v1.4s, v3.4s, v21.4s
+	WORD $0x4eb28440 // add v0.4s, v2.4s, v18.4s
+	FLDPQ 2560(R1), (F18, F29)
+	WORD $0x0e72c395 // smull v21.4s, v28.4h, v18.4h
+	WORD $0x4e72c392 // smull2 v18.4s, v28.8h, v18.8h
+	WORD $0x4eb2bebc // addp v28.4s, v21.4s, v18.4s
+	WORD $0x0e7dc375 // smull v21.4s, v27.4h, v29.4h
+	WORD $0x4e7dc372 // smull2 v18.4s, v27.8h, v29.8h
+	WORD $0x4eb2beb2 // addp v18.4s, v21.4s, v18.4s
+	WORD $0x4ebc8421 // add v1.4s, v1.4s, v28.4s
+	WORD $0x4eb28400 // add v0.4s, v0.4s, v18.4s
+	FLDPQ 2752(R1), (F18, F28)
+	WORD $0x0e72c335 // smull v21.4s, v25.4h, v18.4h
+	WORD $0x4e72c332 // smull2 v18.4s, v25.8h, v18.8h
+	WORD $0x4eb2bebb // addp v27.4s, v21.4s, v18.4s
+	WORD $0x0e7cc315 // smull v21.4s, v24.4h, v28.4h
+	WORD $0x4e7cc312 // smull2 v18.4s, v24.8h, v28.8h
+	WORD $0x4eb2beb2 // addp v18.4s, v21.4s, v18.4s
+	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
+	WORD $0x4eb28400 // add v0.4s, v0.4s, v18.4s
+	FLDPQ 2432(R1), (F21, F18)
+	WORD $0x6eb5875c // sub v28.4s, v26.4s, v21.4s
+	WORD $0x6eb286db // sub v27.4s, v22.4s, v18.4s
+	WORD $0x4e2c1c72 // and v18.16b, v3.16b, v12.16b
+	WORD $0x4eab9e52 // mul v18.4s, v18.4s, v11.4s
+	WORD $0x4eaa1e55 // orr v21.16b, v18.16b, v10.16b
+	WORD $0x4e1501b6 // tbl v22.16b, {v13.16b}, v21.16b
+	WORD $0x4e2c1c52 // and v18.16b, v2.16b, v12.16b
+	WORD $0x4eab9e52 // mul v18.4s, v18.4s, v11.4s
+	WORD $0x4eaa1e52 // orr v18.16b, v18.16b, v10.16b
+	WORD $0x4e1201ba // tbl v26.16b, {v13.16b}, v18.16b
+	WORD $0x4e150135 // tbl v21.16b, {v9.16b}, v21.16b
+	WORD $0x4e120132 // tbl v18.16b, {v9.16b}, v18.16b
+	WORD $0x4ebc843d // add v29.4s, v1.4s, v28.4s
+	WORD $0x4ebb841c // add v28.4s, v0.4s, v27.4s
+	WORD $0x4ea0aadb // cmlt v27.4s, v22.4s, #0
+	WORD $0x6efb1fa3 // bif v3.16b, v29.16b, v27.16b
+	WORD $0x4ea0ab5b // cmlt v27.4s, v26.4s, #0
+	WORD $0x6efb1f82 // bif v2.16b, v28.16b, v27.16b
+	WORD $0x6ea86ed6 // umin v22.4s, v22.4s, v8.4s
+	WORD $0x6ea0bad6 // neg v22.4s, v22.4s
+	WORD $0x6eb64436 // ushl v22.4s, v1.4s, v22.4s
+	WORD $0x6ea86f41 // umin v1.4s, v26.4s, v8.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea1441a // ushl v26.4s, v0.4s, v1.4s
+	WORD $0x6ea86ea0 // umin v0.4s, v21.4s, v8.4s
+	WORD $0x6ea04461 // ushl v1.4s, v3.4s, v0.4s
+	WORD $0x6ea86e40 // umin v0.4s, v18.4s, v8.4s
+	WORD $0x6ea04455 // ushl v21.4s, v2.4s, v0.4s
+	WORD $0x6ee71c36 // bif v22.16b, v1.16b, v7.16b
+	WORD $0x6ea71f55 // bit v21.16b, v26.16b, v7.16b
+	FLDPQ 2432(R1), (F1, F0)
+	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4e261c32 // and v18.16b, v1.16b, v6.16b
+	WORD $0x4e261c40 // and v0.16b, v2.16b, v6.16b
+	FMOVQ F0, 3024(RSP)
+	FSTPQ (F23, F20), 2432(R1)
+	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
+	WORD $0x6f340440 // ushr v0.4s, v2.4s, #12
+	FSTPQ (F1, F0), 960(R2)
+	FLDPQ 2688(R1), (F0, F2)
+	WORD $0x0e60c321 // smull v1.4s, v25.4h, v0.4h
+	WORD $0x4e60c320 // smull2 v0.4s, v25.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c301 // smull v1.4s, v24.4h, v2.4h
+	WORD $0x4e62c300 // smull2 v0.4s, v24.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	FLDPQ 2496(R1), (F0, F1)
+	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 3408(RSP)
+	WORD $0x4ea18440 // add v0.4s, v2.4s, v1.4s
+	FMOVQ F0, 3344(RSP)
+	FLDPQ 2624(R1), (F0, F3)
+	WORD $0x0e60c321 // smull v1.4s, v25.4h, v0.4h
+	WORD $0x4e60c320 // smull2 v0.4s, v25.8h, v0.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	WORD $0x0e63c301 // smull v1.4s, v24.4h, v3.4h
+	WORD $0x4e63c300 // smull2 v0.4s, v24.8h, v3.8h
 	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
-	WORD $0x4eb286f3 // add v19.4s, v23.4s, v18.4s
-	WORD $0x4ea086d2 // add v18.4s, v22.4s, v0.4s
-	FLDPQ 2048(R1), (F0, F1)
-	WORD $0x6ea08460 // sub v0.4s, v3.4s, v0.4s
-	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x4f3f56a1 // shl v1.4s, v21.4s, #31
-	WORD $0x4f3f5683 // shl v3.4s, v20.4s, #31
-	WORD $0x4ea08660 // add v0.4s, v19.4s, v0.4s
-	WORD $0x4ea28642 // add v2.4s, v18.4s, v2.4s
-	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e601ea1 // bsl v1.16b, v21.16b, v0.16b
-	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
-	WORD $0x6e621e80 // bsl v0.16b, v20.16b, v2.16b
-	WORD $0x6f340663 // ushr v3.4s, v19.4s, #12
-	WORD $0x6f340642 // ushr v2.4s, v18.4s, #12
-	WORD $0x4f245433 // shl v19.4s, v1.4s, #4
-	WORD $0x4f245412 // shl v18.4s, v0.4s, #4
-	WORD $0x6ead1c73 // bit v19.16b, v3.16b, v13.16b
-	WORD $0x6ead1c52 // bit v18.16b, v2.16b, v13.16b
-	WORD $0x4e2b1ea2 // and v2.16b, v21.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e2b1e82 // and v2.16b, v20.16b, v11.16b
-	WORD $0x4eaa9c42 // mul v2.4s, v2.4s, v10.4s
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4e020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
-	WORD $0x4e221e42 // and v2.16b, v18.16b, v2.16b
-	FLDPQ 2048(R1), (F19, F18)
-	WORD $0x4eb38433 // add v19.4s, v1.4s, v19.4s
-	WORD $0x4eb28412 // add v18.4s, v0.4s, v18.4s
-	WORD $0x4e281e61 // and v1.16b, v19.16b, v8.16b
-	WORD $0x4e281e40 // and v0.16b, v18.16b, v8.16b
-	FSTPQ (F17, F16), 2048(R1)
-	WORD $0x6f340671 // ushr v17.4s, v19.4s, #12
-	WORD $0x6f340650 // ushr v16.4s, v18.4s, #12
-	FSTPQ (F17, F16), 448(R2)
-	FLDPQ 2304(R1), (F16, F18)
-	WORD $0x0e70c1f1 // smull v17.4s, v15.4h, v16.4h
-	WORD $0x4e70c1f0 // smull2 v16.4s, v15.8h, v16.8h
-	WORD $0x4eb0be33 // addp v19.4s, v17.4s, v16.4s
-	WORD $0x0e72c1d1 // smull v17.4s, v14.4h, v18.4h
-	WORD $0x4e72c1d0 // smull2 v16.4s, v14.8h, v18.8h
-	WORD $0x4eb0be32 // addp v18.4s, v17.4s, v16.4s
-	FLDPQ 2112(R1), (F16, F17)
-	WORD $0x4eb08670 // add v16.4s, v19.4s, v16.4s
-	FMOVQ F16, 3088(RSP)
-	WORD $0x4eb18650 // add v16.4s, v18.4s, v17.4s
-	FMOVQ F16, 3024(RSP)
-	FLDPQ 2240(R1), (F18, F17)
-	WORD $0x0e72c1f0 // smull v16.4s, v15.4h, v18.4h
-	WORD $0x4e72c1ef // smull2 v15.4s, v15.8h, v18.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
-	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
-	FSTPQ (F15, F14), 2112(R1)
-	ADD R0, R5, R13
-	FLDPQ 0(R13), (F27, F26)
-	ADD R0<<3, R13, R6
-	FLDPQ 0(R6), (F21, F20)
-	ADD R0<<1, R13, R13
-	FLDPQ 0(R13), (F23, F22)
-	ADD R0<<3, R13, R6
-	FLDPQ 0(R6), (F19, F14)
-	ADD R0<<1, R13, R13
-	FLDPQ 0(R13), (F31, F30)
-	ADD R0<<3, R13, R6
-	FLDPQ 0(R6), (F18, F17)
-	ADD R0<<1, R13, R6
-	FLDPQ 0(R6), (F25, F24)
-	ADD R0<<3, R6, R6
-	FLDPQ 0(R6), (F16, F15)
-	WORD $0x4e973b7d // zip1 v29.4s, v27.4s, v23.4s
-	WORD $0x4e963b5c // zip1 v28.4s, v26.4s, v22.4s
-	WORD $0x4e977b77 // zip2 v23.4s, v27.4s, v23.4s
-	WORD $0x4e967b56 // zip2 v22.4s, v26.4s, v22.4s
-	WORD $0x4e993bfb // zip1 v27.4s, v31.4s, v25.4s
-	WORD $0x4e983bda // zip1 v26.4s, v30.4s, v24.4s
-	WORD $0x4e997bf9 // zip2 v25.4s, v31.4s, v25.4s
-	WORD $0x4e987bdf // zip2 v31.4s, v30.4s, v24.4s
-	WORD $0x4edb3bb8 // zip1 v24.2d, v29.2d, v27.2d
-	FMOVQ F24, 2960(RSP)
-	WORD $0x4eda3b9e // zip1 v30.2d, v28.2d, v26.2d
-	WORD $0x4edb7bbd // zip2 v29.2d, v29.2d, v27.2d
-	WORD $0x4eda7b9c // zip2 v28.2d, v28.2d, v26.2d
-	WORD $0x4ed93afb // zip1 v27.2d, v23.2d, v25.2d
-	WORD $0x4edf3ada // zip1 v26.2d, v22.2d, v31.2d
-	WORD $0x4ed97af9 // zip2 v25.2d, v23.2d, v25.2d
-	WORD $0x4edf7ad8 // zip2 v24.2d, v22.2d, v31.2d
-	WORD $0x4e933ab7 // zip1 v23.4s, v21.4s, v19.4s
-	WORD $0x4e8e3a96 // zip1 v22.4s, v20.4s, v14.4s
-	WORD $0x4e937ab5 // zip2 v21.4s, v21.4s, v19.4s
-	WORD $0x4e8e7a94 // zip2 v20.4s, v20.4s, v14.4s
-	WORD $0x4e903a4e // zip1 v14.4s, v18.4s, v16.4s
-	WORD $0x4e8f3a33 // zip1 v19.4s, v17.4s, v15.4s
-	WORD $0x4e907a52 // zip2 v18.4s, v18.4s, v16.4s
-	WORD $0x4e8f7a31 // zip2 v17.4s, v17.4s, v15.4s
-	WORD $0x4ece3af0 // zip1 v16.2d, v23.2d, v14.2d
-	WORD $0x4ed33acf // zip1 v15.2d, v22.2d, v19.2d
-	WORD $0x4ece7aee // zip2 v14.2d, v23.2d, v14.2d
-	WORD $0x4ed37ad7 // zip2 v23.2d, v22.2d, v19.2d
-	WORD $0x4ed23ab6 // zip1 v22.2d, v21.2d, v18.2d
-	WORD $0x4ed13a93 // zip1 v19.2d, v20.2d, v17.2d
-	WORD $0x4ed27ab5 // zip2 v21.2d, v21.2d, v18.2d
-	WORD $0x4ed17a92 // zip2 v18.2d, v20.2d, v17.2d
-	FMOVQ 2960(RSP), F17
-	FSTPQ (F17, F16), 512(R10)
-	FSTPQ (F30, F15), 640(R10)
-	FSTPQ (F29, F14), 544(R10)
-	FSTPQ (F28, F23), 672(R10)
-	FSTPQ (F27, F22), 576(R10)
-	FSTPQ (F26, F19), 704(R10)
-	FSTPQ (F25, F21), 608(R10)
-	FSTPQ (F24, F18), 736(R10)
-	FMOVS 32(R4), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x4f2c55ce // shl v14.4s, v14.4s, #12
-	WORD $0x6e0461d1 // ext v17.16b, v14.16b, v4.16b, #12
-	FMOVQ 2896(RSP), F14
-	WORD $0x6e0e6090 // ext v16.16b, v4.16b, v14.16b, #12
-	FMOVS 32(R3), F14
-	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e0661cf // ext v15.16b, v14.16b, v6.16b, #12
-	WORD $0x6e0560ce // ext v14.16b, v6.16b, v5.16b, #12
-	FLDPQ 736(R2), (F20, F19)
-	FMOVQ 3216(RSP), F18
-	WORD $0x4eb28697 // add v23.4s, v20.4s, v18.4s
-	FMOVQ 3152(RSP), F18
-	WORD $0x4eb28678 // add v24.4s, v19.4s, v18.4s
-	FLDPQ 2560(R1), (F22, F21)
-	WORD $0x0e76c0d2 // smull v18.4s, v6.4h, v22.4h
-	WORD $0x4e76c0c6 // smull2 v6.4s, v6.8h, v22.8h
-	WORD $0x4ea6be52 // addp v18.4s, v18.4s, v6.4s
-	WORD $0x0e75c0a6 // smull v6.4s, v5.4h, v21.4h
-	WORD $0x4e75c0a5 // smull2 v5.4s, v5.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f7 // add v23.4s, v23.4s, v18.4s
-	WORD $0x4ea58716 // add v22.4s, v24.4s, v5.4s
-	FLDPQ 2752(R1), (F5, F21)
-	WORD $0x0e65c066 // smull v6.4s, v3.4h, v5.4h
-	WORD $0x4e65c065 // smull2 v5.4s, v3.8h, v5.8h
-	WORD $0x4ea5bcd2 // addp v18.4s, v6.4s, v5.4s
-	WORD $0x0e75c046 // smull v6.4s, v2.4h, v21.4h
-	WORD $0x4e75c045 // smull2 v5.4s, v2.8h, v21.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb286f2 // add v18.4s, v23.4s, v18.4s
-	WORD $0x4ea586c6 // add v6.4s, v22.4s, v5.4s
-	FLDPQ 2432(R1), (F21, F5)
-	WORD $0x6eb58497 // sub v23.4s, v4.4s, v21.4s
-	FMOVQ 2896(RSP), F4
-	WORD $0x6ea58495 // sub v21.4s, v4.4s, v5.4s
-	WORD $0x4f3f5685 // shl v5.4s, v20.4s, #31
-	WORD $0x4f3f5676 // shl v22.4s, v19.4s, #31
-	WORD $0x4eb78644 // add v4.4s, v18.4s, v23.4s
-	WORD $0x4eb584d5 // add v21.4s, v6.4s, v21.4s
-	WORD $0x4ea0a8a5 // cmlt v5.4s, v5.4s, #0
-	WORD $0x6e641e85 // bsl v5.16b, v20.16b, v4.16b
-	WORD $0x4ea0aac4 // cmlt v4.4s, v22.4s, #0
-	WORD $0x6e751e64 // bsl v4.16b, v19.16b, v21.16b
-	WORD $0x6f340652 // ushr v18.4s, v18.4s, #12
-	WORD $0x6f3404c6 // ushr v6.4s, v6.4s, #12
-	WORD $0x4f2454b6 // shl v22.4s, v5.4s, #4
-	WORD $0x4f245495 // shl v21.4s, v4.4s, #4
-	WORD $0x6ead1e56 // bit v22.16b, v18.16b, v13.16b
-	WORD $0x6ead1cd5 // bit v21.16b, v6.16b, v13.16b
-	WORD $0x4e2b1e86 // and v6.16b, v20.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060192 // tbl v18.16b, {v12.16b}, v6.16b
-	WORD $0x4e2b1e66 // and v6.16b, v19.16b, v11.16b
-	WORD $0x4eaa9cc6 // mul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
-	WORD $0x4e060186 // tbl v6.16b, {v12.16b}, v6.16b
-	WORD $0x4e321ed2 // and v18.16b, v22.16b, v18.16b
-	WORD $0x4e261ea6 // and v6.16b, v21.16b, v6.16b
-	FLDPQ 2432(R1), (F20, F19)
-	WORD $0x4eb484a5 // add v5.4s, v5.4s, v20.4s
-	WORD $0x4eb38484 // add v4.4s, v4.4s, v19.4s
-	WORD $0x4e281cb4 // and v20.16b, v5.16b, v8.16b
-	WORD $0x4e281c93 // and v19.16b, v4.16b, v8.16b
-	FSTPQ (F1, F0), 2432(R1)
-	WORD $0x6f3404a5 // ushr v5.4s, v5.4s, #12
-	WORD $0x6f340484 // ushr v4.4s, v4.4s, #12
-	FSTPQ (F5, F4), 992(R2)
-	FLDPQ 2688(R1), (F4, F21)
-	WORD $0x0e64c065 // smull v5.4s, v3.4h, v4.4h
-	WORD $0x4e64c064 // smull2 v4.4s, v3.8h, v4.8h
-	WORD $0x4ea4bcb6 // addp v22.4s, v5.4s, v4.4s
-	WORD $0x0e75c045 // smull v5.4s, v2.4h, v21.4h
-	WORD $0x4e75c044 // smull2 v4.4s, v2.8h, v21.8h
-	WORD $0x4ea4bcb5 // addp v21.4s, v5.4s, v4.4s
-	FLDPQ 2496(R1), (F5, F4)
-	WORD $0x4ea586c5 // add v5.4s, v22.4s, v5.4s
-	WORD $0x4ea486a4 // add v4.4s, v21.4s, v4.4s
-	FLDPQ 2624(R1), (F21, F24)
-	WORD $0x0e75c076 // smull v22.4s, v3.4h, v21.4h
-	WORD $0x4e75c075 // smull2 v21.4s, v3.8h, v21.8h
-	WORD $0x4eb5bed7 // addp v23.4s, v22.4s, v21.4s
-	WORD $0x0e78c056 // smull v22.4s, v2.4h, v24.4h
-	WORD $0x4e78c055 // smull2 v21.4s, v2.8h, v24.8h
-	WORD $0x4eb5bed5 // addp v21.4s, v22.4s, v21.4s
-	WORD $0x4ea786f6 // add v22.4s, v23.4s, v7.4s
-	WORD $0x4ea786b5 // add v21.4s, v21.4s, v7.4s
-	FSTPQ (F22, F21), 2496(R1)
-	FLDPQ 224(R2), (F24, F23)
-	FMOVQ 3088(RSP), F21
-	WORD $0x4eb58716 // add v22.4s, v24.4s, v21.4s
-	FMOVQ 3024(RSP), F21
-	WORD $0x4eb586f5 // add v21.4s, v23.4s, v21.4s
-	FLDPQ 2176(R1), (F27, F26)
-	WORD $0x0e7bc079 // smull v25.4s, v3.4h, v27.4h
-	WORD $0x4e7bc063 // smull2 v3.4s, v3.8h, v27.8h
-	WORD $0x4ea3bf39 // addp v25.4s, v25.4s, v3.4s
-	WORD $0x0e7ac043 // smull v3.4s, v2.4h, v26.4h
-	WORD $0x4e7ac042 // smull2 v2.4s, v2.8h, v26.8h
+	WORD $0x4ea58441 // add v1.4s, v2.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2496(R1)
+	FLDPQ 192(R2), (F1, F0)
+	WORD $0x4eb38423 // add v3.4s, v1.4s, v19.4s
+	WORD $0x4eaf8402 // add v2.4s, v0.4s, v15.4s
+	FLDPQ 2176(R1), (F15, F26)
+	WORD $0x0e6fc333 // smull v19.4s, v25.4h, v15.4h
+	WORD $0x4e6fc32f // smull2 v15.4s, v25.8h, v15.8h
+	WORD $0x4eafbe79 // addp v25.4s, v19.4s, v15.4s
+	WORD $0x0e7ac313 // smull v19.4s, v24.4h, v26.4h
+	WORD $0x4e7ac30f // smull2 v15.4s, v24.8h, v26.8h
+	WORD $0x4eafbe6f // addp v15.4s, v19.4s, v15.4s
+	WORD $0x4eb98479 // add v25.4s, v3.4s, v25.4s
+	WORD $0x4eaf8458 // add v24.4s, v2.4s, v15.4s
+	FLDPQ 2368(R1), (F2, F19)
+	WORD $0x0e62c1c3 // smull v3.4s, v14.4h, v2.4h
+	WORD $0x4e62c1c2 // smull2 v2.4s, v14.8h, v2.8h
+	WORD $0x4ea2bc6f // addp v15.4s, v3.4s, v2.4s
+	WORD $0x0e73c083 // smull v3.4s, v4.4h, v19.4h
+	WORD $0x4e73c082 // smull2 v2.4s, v4.8h, v19.8h
 	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb986da // add v26.4s, v22.4s, v25.4s
-	WORD $0x4ea286b9 // add v25.4s, v21.4s, v2.4s
-	FLDPQ 2368(R1), (F2, F22)
-	WORD $0x0e62c1e3 // smull v3.4s, v15.4h, v2.4h
-	WORD $0x4e62c1e2 // smull2 v2.4s, v15.8h, v2.8h
-	WORD $0x4ea2bc75 // addp v21.4s, v3.4s, v2.4s
-	WORD $0x0e76c1c3 // smull v3.4s, v14.4h, v22.4h
-	WORD $0x4e76c1c2 // smull2 v2.4s, v14.8h, v22.8h
-	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
-	WORD $0x4eb58756 // add v22.4s, v26.4s, v21.4s
-	WORD $0x4ea28735 // add v21.4s, v25.4s, v2.4s
+	WORD $0x4eaf8739 // add v25.4s, v25.4s, v15.4s
+	WORD $0x4ea28718 // add v24.4s, v24.4s, v2.4s
 	FLDPQ 2048(R1), (F3, F2)
-	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
-	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
-	WORD $0x4f3f5703 // shl v3.4s, v24.4s, #31
-	WORD $0x4f3f56e2 // shl v2.4s, v23.4s, #31
-	WORD $0x4ea186c1 // add v1.4s, v22.4s, v1.4s
-	WORD $0x4ea086a0 // add v0.4s, v21.4s, v0.4s
-	WORD $0x4ea0a863 // cmlt v3.4s, v3.4s, #0
-	WORD $0x6e611f03 // bsl v3.16b, v24.16b, v1.16b
-	WORD $0x4ea0a842 // cmlt v2.4s, v2.4s, #0
-	WORD $0x6e601ee2 // bsl v2.16b, v23.16b, v0.16b
-	WORD $0x6f3406c1 // ushr v1.4s, v22.4s, #12
-	WORD $0x6f3406a0 // ushr v0.4s, v21.4s, #12
-	WORD $0x4f245476 // shl v22.4s, v3.4s, #4
-	WORD $0x4f245455 // shl v21.4s, v2.4s, #4
-	WORD $0x6ead1c36 // bit v22.16b, v1.16b, v13.16b
-	WORD $0x6ead1c15 // bit v21.16b, v0.16b, v13.16b
-	WORD $0x4e2b1f00 // and v0.16b, v24.16b, v11.16b
-	WORD $0x4eaa9c00 // mul v0.4s, v0.4s, v10.4s
-	WORD $0x4ea91c00 // orr v0.16b, v0.16b, v9.16b
-	WORD $0x4e000181 // tbl v1.16b, {v12.16b}, v0.16b
-	WORD $0x4e2b1ee0 // and v0.16b, v23.16b, v11.16b
-	WORD $0x4eaa9c00 // mul v0.4s, v0.4s, v10.4s
-	WORD $0x4ea91c00 // orr v0.16b, v0.16b, v9.16b
-	WORD $0x4e000180 // tbl v0.16b, {v12.16b}, v0.16b
-	WORD $0x4e211ec1 // and v1.16b, v22.16b, v1.16b
-	WORD $0x4e201ea0 // and v0.16b, v21.16b, v0.16b
-	FLDPQ 2048(R1), (F22, F21)
-	WORD $0x4eb68463 // add v3.4s, v3.4s, v22.4s
-	WORD $0x4eb58442 // add v2.4s, v2.4s, v21.4s
-	WORD $0x4e281c76 // and v22.16b, v3.16b, v8.16b
-	WORD $0x4e281c55 // and v21.16b, v2.16b, v8.16b
+	WORD $0x6ea386f7 // sub v23.4s, v23.4s, v3.4s
+	WORD $0x6ea28694 // sub v20.4s, v20.4s, v2.4s
+	WORD $0x4e2c1c22 // and v2.16b, v1.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c43 // orr v3.16b, v2.16b, v10.16b
+	WORD $0x4e0301b3 // tbl v19.16b, {v13.16b}, v3.16b
+	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c42 // orr v2.16b, v2.16b, v10.16b
+	WORD $0x4e0201af // tbl v15.16b, {v13.16b}, v2.16b
+	WORD $0x4e030123 // tbl v3.16b, {v9.16b}, v3.16b
+	WORD $0x4e020122 // tbl v2.16b, {v9.16b}, v2.16b
+	WORD $0x4eb7873a // add v26.4s, v25.4s, v23.4s
+	WORD $0x4eb48717 // add v23.4s, v24.4s, v20.4s
+	WORD $0x4ea0aa74 // cmlt v20.4s, v19.4s, #0
+	WORD $0x6ef41f41 // bif v1.16b, v26.16b, v20.16b
+	WORD $0x4ea0a9f4 // cmlt v20.4s, v15.4s, #0
+	WORD $0x6ef41ee0 // bif v0.16b, v23.16b, v20.16b
+	WORD $0x6ea86e73 // umin v19.4s, v19.4s, v8.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x6eb34734 // ushl v20.4s, v25.4s, v19.4s
+	WORD $0x6ea86def // umin v15.4s, v15.4s, v8.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x6eaf4713 // ushl v19.4s, v24.4s, v15.4s
+	WORD $0x6ea86c63 // umin v3.4s, v3.4s, v8.4s
+	WORD $0x6ea34437 // ushl v23.4s, v1.4s, v3.4s
+	WORD $0x6ea86c42 // umin v2.4s, v2.4s, v8.4s
+	WORD $0x6ea2440f // ushl v15.4s, v0.4s, v2.4s
+	WORD $0x6ea71e97 // bit v23.16b, v20.16b, v7.16b
+	WORD $0x6ea71e6f // bit v15.16b, v19.16b, v7.16b
+	FLDPQ 2048(R1), (F3, F2)
+	WORD $0x4ea38421 // add v1.4s, v1.4s, v3.4s
+	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
+	WORD $0x4e261c20 // and v0.16b, v1.16b, v6.16b
+	FMOVQ F0, 2960(RSP)
+	WORD $0x4e261c40 // and v0.16b, v2.16b, v6.16b
+	FMOVQ F0, 2896(RSP)
 	FSTPQ (F17, F16), 2048(R1)
-	WORD $0x6f340463 // ushr v3.4s, v3.4s, #12
-	WORD $0x6f340442 // ushr v2.4s, v2.4s, #12
-	FSTPQ (F3, F2), 480(R2)
-	FLDPQ 2304(R1), (F2, F16)
-	WORD $0x0e62c1e3 // smull v3.4s, v15.4h, v2.4h
-	WORD $0x4e62c1e2 // smull2 v2.4s, v15.8h, v2.8h
-	WORD $0x4ea2bc71 // addp v17.4s, v3.4s, v2.4s
-	WORD $0x0e70c1c3 // smull v3.4s, v14.4h, v16.4h
-	WORD $0x4e70c1c2 // smull2 v2.4s, v14.8h, v16.8h
-	WORD $0x4ea2bc70 // addp v16.4s, v3.4s, v2.4s
-	FLDPQ 2112(R1), (F3, F2)
-	WORD $0x4ea38623 // add v3.4s, v17.4s, v3.4s
-	WORD $0x4ea28602 // add v2.4s, v16.4s, v2.4s
-	FLDPQ 2240(R1), (F23, F17)
-	WORD $0x0e77c1f0 // smull v16.4s, v15.4h, v23.4h
-	WORD $0x4e77c1ef // smull2 v15.4s, v15.8h, v23.8h
-	WORD $0x4eafbe10 // addp v16.4s, v16.4s, v15.4s
-	WORD $0x0e71c1cf // smull v15.4s, v14.4h, v17.4h
-	WORD $0x4e71c1ce // smull2 v14.4s, v14.8h, v17.8h
+	WORD $0x6f340421 // ushr v1.4s, v1.4s, #12
+	WORD $0x6f340440 // ushr v0.4s, v2.4s, #12
+	FSTPQ (F1, F0), 448(R2)
+	FLDPQ 2304(R1), (F0, F2)
+	WORD $0x0e60c1c1 // smull v1.4s, v14.4h, v0.4h
+	WORD $0x4e60c1c0 // smull2 v0.4s, v14.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c081 // smull v1.4s, v4.4h, v2.4h
+	WORD $0x4e62c080 // smull2 v0.4s, v4.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	FLDPQ 2112(R1), (F0, F1)
+	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 3280(RSP)
+	WORD $0x4ea18440 // add v0.4s, v2.4s, v1.4s
+	FMOVQ F0, 3216(RSP)
+	FLDPQ 2240(R1), (F0, F3)
+	WORD $0x0e60c1c1 // smull v1.4s, v14.4h, v0.4h
+	WORD $0x4e60c1c0 // smull2 v0.4s, v14.8h, v0.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	WORD $0x0e63c081 // smull v1.4s, v4.4h, v3.4h
+	WORD $0x4e63c080 // smull2 v0.4s, v4.8h, v3.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea58441 // add v1.4s, v2.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2112(R1)
+	ADD R0, R5, R13
+	FLDPQ 0(R13), (F4, F3)
+	ADD R0<<3, R13, R6
+	FLDPQ 0(R6), (F29, F28)
+	ADD R0<<1, R13, R13
+	FLDPQ 0(R13), (F1, F0)
+	ADD R0<<3, R13, R6
+	FLDPQ 0(R6), (F17, F16)
+	ADD R0<<1, R13, R13
+	FLDPQ 0(R13), (F20, F31)
+	ADD R0<<3, R13, R6
+	FLDPQ 0(R6), (F27, F26)
+	ADD R0<<1, R13, R6
+	FLDPQ 0(R6), (F19, F2)
+	ADD R0<<3, R6, R6
+	FLDPQ 0(R6), (F25, F24)
+	WORD $0x4e81388e // zip1 v14.4s, v4.4s, v1.4s
+	WORD $0x4e80387e // zip1 v30.4s, v3.4s, v0.4s
+	WORD $0x4e817881 // zip2 v1.4s, v4.4s, v1.4s
+	WORD $0x4e807860 // zip2 v0.4s, v3.4s, v0.4s
+	WORD $0x4e933a84 // zip1 v4.4s, v20.4s, v19.4s
+	WORD $0x4e823be3 // zip1 v3.4s, v31.4s, v2.4s
+	WORD $0x4e937a94 // zip2 v20.4s, v20.4s, v19.4s
+	WORD $0x4e827bf3 // zip2 v19.4s, v31.4s, v2.4s
+	WORD $0x4ec439c2 // zip1 v2.2d, v14.2d, v4.2d
+	FMOVQ F2, 3152(RSP)
+	WORD $0x4ec33bc2 // zip1 v2.2d, v30.2d, v3.2d
+	FMOVQ F2, 3088(RSP)
+	WORD $0x4ec479ce // zip2 v14.2d, v14.2d, v4.2d
+	WORD $0x4ec37bc4 // zip2 v4.2d, v30.2d, v3.2d
+	WORD $0x4ed43823 // zip1 v3.2d, v1.2d, v20.2d
+	WORD $0x4ed33802 // zip1 v2.2d, v0.2d, v19.2d
+	WORD $0x4ed47821 // zip2 v1.2d, v1.2d, v20.2d
+	WORD $0x4ed37800 // zip2 v0.2d, v0.2d, v19.2d
+	WORD $0x4e913bb4 // zip1 v20.4s, v29.4s, v17.4s
+	WORD $0x4e903b93 // zip1 v19.4s, v28.4s, v16.4s
+	WORD $0x4e917bbd // zip2 v29.4s, v29.4s, v17.4s
+	WORD $0x4e907b9c // zip2 v28.4s, v28.4s, v16.4s
+	WORD $0x4e993b71 // zip1 v17.4s, v27.4s, v25.4s
+	WORD $0x4e983b50 // zip1 v16.4s, v26.4s, v24.4s
+	WORD $0x4e997b7b // zip2 v27.4s, v27.4s, v25.4s
+	WORD $0x4e987b5a // zip2 v26.4s, v26.4s, v24.4s
+	WORD $0x4ed13a99 // zip1 v25.2d, v20.2d, v17.2d
+	WORD $0x4ed03a78 // zip1 v24.2d, v19.2d, v16.2d
+	WORD $0x4ed17a94 // zip2 v20.2d, v20.2d, v17.2d
+	WORD $0x4ed07a73 // zip2 v19.2d, v19.2d, v16.2d
+	WORD $0x4edb3bb1 // zip1 v17.2d, v29.2d, v27.2d
+	WORD $0x4eda3b90 // zip1 v16.2d, v28.2d, v26.2d
+	WORD $0x4edb7bbd // zip2 v29.2d, v29.2d, v27.2d
+	WORD $0x4eda7b9b // zip2 v27.2d, v28.2d, v26.2d
+	FMOVQ 3152(RSP), F26
+	FSTPQ (F26, F25), 512(R10)
+	FMOVQ 3088(RSP), F25
+	FSTPQ (F25, F24), 640(R10)
+	FSTPQ (F14, F20), 544(R10)
+	FSTPQ (F4, F19), 672(R10)
+	FSTPQ (F3, F17), 576(R10)
+	FSTPQ (F2, F16), 704(R10)
+	FSTPQ (F1, F29), 608(R10)
+	FSTPQ (F0, F27), 736(R10)
+	FMOVS 32(R4), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4f2c5400 // shl v0.4s, v0.4s, #12
+	WORD $0x6e126014 // ext v20.16b, v0.16b, v18.16b, #12
+	FMOVQ 3024(RSP), F0
+	WORD $0x6e006253 // ext v19.16b, v18.16b, v0.16b, #12
+	FMOVS 32(R3), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e166011 // ext v17.16b, v0.16b, v22.16b, #12
+	WORD $0x6e1562d0 // ext v16.16b, v22.16b, v21.16b, #12
+	FLDPQ 736(R2), (F1, F0)
+	FMOVQ 3408(RSP), F2
+	WORD $0x4ea28439 // add v25.4s, v1.4s, v2.4s
+	FMOVQ 3344(RSP), F2
+	WORD $0x4ea28418 // add v24.4s, v0.4s, v2.4s
+	FLDPQ 2560(R1), (F2, F14)
+	WORD $0x0e62c2c3 // smull v3.4s, v22.4h, v2.4h
+	WORD $0x4e62c2c2 // smull2 v2.4s, v22.8h, v2.8h
+	WORD $0x4ea2bc64 // addp v4.4s, v3.4s, v2.4s
+	WORD $0x0e6ec2a3 // smull v3.4s, v21.4h, v14.4h
+	WORD $0x4e6ec2a2 // smull2 v2.4s, v21.8h, v14.8h
+	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
+	WORD $0x4ea48736 // add v22.4s, v25.4s, v4.4s
+	WORD $0x4ea28715 // add v21.4s, v24.4s, v2.4s
+	FLDPQ 2752(R1), (F2, F14)
+	WORD $0x0e62c2e3 // smull v3.4s, v23.4h, v2.4h
+	WORD $0x4e62c2e2 // smull2 v2.4s, v23.8h, v2.8h
+	WORD $0x4ea2bc64 // addp v4.4s, v3.4s, v2.4s
+	WORD $0x0e6ec1e3 // smull v3.4s, v15.4h, v14.4h
+	WORD $0x4e6ec1e2 // smull2 v2.4s, v15.8h, v14.8h
+	WORD $0x4ea2bc62 // addp v2.4s, v3.4s, v2.4s
+	WORD $0x4ea486ce // add v14.4s, v22.4s, v4.4s
+	WORD $0x4ea286a4 // add v4.4s, v21.4s, v2.4s
+	FLDPQ 2432(R1), (F2, F3)
+	WORD $0x6ea28655 // sub v21.4s, v18.4s, v2.4s
+	FMOVQ 3024(RSP), F2
+	WORD $0x6ea38452 // sub v18.4s, v2.4s, v3.4s
+	WORD $0x4e2c1c22 // and v2.16b, v1.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c43 // orr v3.16b, v2.16b, v10.16b
+	WORD $0x4e0301b9 // tbl v25.16b, {v13.16b}, v3.16b
+	WORD $0x4e2c1c02 // and v2.16b, v0.16b, v12.16b
+	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
+	WORD $0x4eaa1c42 // orr v2.16b, v2.16b, v10.16b
+	WORD $0x4e0201b8 // tbl v24.16b, {v13.16b}, v2.16b
+	WORD $0x4e030123 // tbl v3.16b, {v9.16b}, v3.16b
+	WORD $0x4e020122 // tbl v2.16b, {v9.16b}, v2.16b
+	WORD $0x4eb585d6 // add v22.4s, v14.4s, v21.4s
+	WORD $0x4eb28495 // add v21.4s, v4.4s, v18.4s
+	WORD $0x4ea0ab32 // cmlt v18.4s, v25.4s, #0
+	WORD $0x6ef21ec1 // bif v1.16b, v22.16b, v18.16b
+	WORD $0x4ea0ab12 // cmlt v18.4s, v24.4s, #0
+	WORD $0x6ef21ea0 // bif v0.16b, v21.16b, v18.16b
+	WORD $0x6ea86f32 // umin v18.4s, v25.4s, v8.4s
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6eb245d5 // ushl v21.4s, v14.4s, v18.4s
+	WORD $0x6ea86f0e // umin v14.4s, v24.4s, v8.4s
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6eae448e // ushl v14.4s, v4.4s, v14.4s
+	WORD $0x6ea86c63 // umin v3.4s, v3.4s, v8.4s
+	WORD $0x6ea34432 // ushl v18.4s, v1.4s, v3.4s
+	WORD $0x6ea86c42 // umin v2.4s, v2.4s, v8.4s
+	WORD $0x6ea24404 // ushl v4.4s, v0.4s, v2.4s
+	WORD $0x6ea71eb2 // bit v18.16b, v21.16b, v7.16b
+	WORD $0x6ea71dc4 // bit v4.16b, v14.16b, v7.16b
+	FLDPQ 2432(R1), (F3, F2)
+	WORD $0x4ea38423 // add v3.4s, v1.4s, v3.4s
+	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
+	WORD $0x4e261c76 // and v22.16b, v3.16b, v6.16b
+	WORD $0x4e261c55 // and v21.16b, v2.16b, v6.16b
+	FMOVQ 2896(RSP), F1
+	FMOVQ 2960(RSP), F0
+	FSTPQ (F0, F1), 2432(R1)
+	WORD $0x6f340461 // ushr v1.4s, v3.4s, #12
+	WORD $0x6f340440 // ushr v0.4s, v2.4s, #12
+	FSTPQ (F1, F0), 992(R2)
+	FLDPQ 2688(R1), (F0, F2)
+	WORD $0x0e60c2e1 // smull v1.4s, v23.4h, v0.4h
+	WORD $0x4e60c2e0 // smull2 v0.4s, v23.8h, v0.8h
+	WORD $0x4ea0bc23 // addp v3.4s, v1.4s, v0.4s
+	WORD $0x0e62c1e1 // smull v1.4s, v15.4h, v2.4h
+	WORD $0x4e62c1e0 // smull2 v0.4s, v15.8h, v2.8h
+	WORD $0x4ea0bc22 // addp v2.4s, v1.4s, v0.4s
+	FLDPQ 2496(R1), (F1, F0)
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	FLDPQ 2624(R1), (F0, F24)
+	WORD $0x0e60c2e1 // smull v1.4s, v23.4h, v0.4h
+	WORD $0x4e60c2e0 // smull2 v0.4s, v23.8h, v0.8h
+	WORD $0x4ea0bc2e // addp v14.4s, v1.4s, v0.4s
+	WORD $0x0e78c1e1 // smull v1.4s, v15.4h, v24.4h
+	WORD $0x4e78c1e0 // smull2 v0.4s, v15.8h, v24.8h
+	WORD $0x4ea0bc20 // addp v0.4s, v1.4s, v0.4s
+	WORD $0x4ea585c1 // add v1.4s, v14.4s, v5.4s
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	FSTPQ (F1, F0), 2496(R1)
+	FLDPQ 224(R2), (F1, F0)
+	FMOVQ 3280(RSP), F14
+	WORD $0x4eae8438 // add v24.4s, v1.4s, v14.4s
+	FMOVQ 3216(RSP), F14
+	WORD $0x4eae840e // add v14.4s, v0.4s, v14.4s
+	FLDPQ 2176(R1), (F27, F26)
+	WORD $0x0e7bc2f9 // smull v25.4s, v23.4h, v27.4h
+	WORD $0x4e7bc2f7 // smull2 v23.4s, v23.8h, v27.8h
+	WORD $0x4eb7bf39 // addp v25.4s, v25.4s, v23.4s
+	WORD $0x0e7ac1f7 // smull v23.4s, v15.4h, v26.4h
+	WORD $0x4e7ac1ef // smull2 v15.4s, v15.8h, v26.8h
+	WORD $0x4eafbeef // addp v15.4s, v23.4s, v15.4s
+	WORD $0x4eb9871a // add v26.4s, v24.4s, v25.4s
+	WORD $0x4eaf85d9 // add v25.4s, v14.4s, v15.4s
+	FLDPQ 2368(R1), (F14, F24)
+	WORD $0x0e6ec22f // smull v15.4s, v17.4h, v14.4h
+	WORD $0x4e6ec22e // smull2 v14.4s, v17.8h, v14.8h
+	WORD $0x4eaebdf7 // addp v23.4s, v15.4s, v14.4s
+	WORD $0x0e78c20f // smull v15.4s, v16.4h, v24.4h
+	WORD $0x4e78c20e // smull2 v14.4s, v16.8h, v24.8h
 	WORD $0x4eaebdee // addp v14.4s, v15.4s, v14.4s
-	WORD $0x4ea7860f // add v15.4s, v16.4s, v7.4s
-	WORD $0x4ea785ce // add v14.4s, v14.4s, v7.4s
-	FSTPQ (F15, F14), 2112(R1)
+	WORD $0x4eb7875c // add v28.4s, v26.4s, v23.4s
+	WORD $0x4eae873b // add v27.4s, v25.4s, v14.4s
+	FLDPQ 2048(R1), (F23, F15)
+	FMOVQ 2960(RSP), F14
+	WORD $0x6eb785da // sub v26.4s, v14.4s, v23.4s
+	FMOVQ 2896(RSP), F14
+	WORD $0x6eaf85d9 // sub v25.4s, v14.4s, v15.4s
+	WORD $0x4e2c1c2e // and v14.16b, v1.16b, v12.16b
+	WORD $0x4eab9dce // mul v14.4s, v14.4s, v11.4s
+	WORD $0x4eaa1dd7 // orr v23.16b, v14.16b, v10.16b
+	WORD $0x4e1701af // tbl v15.16b, {v13.16b}, v23.16b
+	WORD $0x4e2c1c0e // and v14.16b, v0.16b, v12.16b
+	WORD $0x4eab9dce // mul v14.4s, v14.4s, v11.4s
+	WORD $0x4eaa1dce // orr v14.16b, v14.16b, v10.16b
+	WORD $0x4e0e01b8 // tbl v24.16b, {v13.16b}, v14.16b
+	WORD $0x4e170137 // tbl v23.16b, {v9.16b}, v23.16b
+	WORD $0x4e0e012e // tbl v14.16b, {v9.16b}, v14.16b
+	WORD $0x4eba879d // add v29.4s, v28.4s, v26.4s
+	WORD $0x4eb9877a // add v26.4s, v27.4s, v25.4s
+	WORD $0x4ea0a9f9 // cmlt v25.4s, v15.4s, #0
+	WORD $0x6ef91fa1 // bif v1.16b, v29.16b, v25.16b
+	WORD $0x4ea0ab19 // cmlt v25.4s, v24.4s, #0
+	WORD $0x6ef91f40 // bif v0.16b, v26.16b, v25.16b
+	WORD $0x6ea86def // umin v15.4s, v15.4s, v8.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x6eaf478f // ushl v15.4s, v28.4s, v15.4s
+	WORD $0x6ea86f18 // umin v24.4s, v24.4s, v8.4s
+	WORD $0x6ea0bb18 // neg v24.4s, v24.4s
+	WORD $0x6eb84778 // ushl v24.4s, v27.4s, v24.4s
+	WORD $0x6ea86ef7 // umin v23.4s, v23.4s, v8.4s
+	WORD $0x6eb74437 // ushl v23.4s, v1.4s, v23.4s
+	WORD $0x6ea86dce // umin v14.4s, v14.4s, v8.4s
+	WORD $0x6eae440e // ushl v14.4s, v0.4s, v14.4s
+	WORD $0x6ee71eef // bif v15.16b, v23.16b, v7.16b
+	WORD $0x6ea71f0e // bit v14.16b, v24.16b, v7.16b
+	FLDPQ 2048(R1), (F24, F23)
+	WORD $0x4eb88438 // add v24.4s, v1.4s, v24.4s
+	WORD $0x4eb78417 // add v23.4s, v0.4s, v23.4s
+	WORD $0x4e261f01 // and v1.16b, v24.16b, v6.16b
+	WORD $0x4e261ee0 // and v0.16b, v23.16b, v6.16b
+	FSTPQ (F20, F19), 2048(R1)
+	WORD $0x6f340714 // ushr v20.4s, v24.4s, #12
+	WORD $0x6f3406f3 // ushr v19.4s, v23.4s, #12
+	FSTPQ (F20, F19), 480(R2)
+	FLDPQ 2304(R1), (F19, F23)
+	WORD $0x0e73c234 // smull v20.4s, v17.4h, v19.4h
+	WORD $0x4e73c233 // smull2 v19.4s, v17.8h, v19.8h
+	WORD $0x4eb3be98 // addp v24.4s, v20.4s, v19.4s
+	WORD $0x0e77c214 // smull v20.4s, v16.4h, v23.4h
+	WORD $0x4e77c213 // smull2 v19.4s, v16.8h, v23.8h
+	WORD $0x4eb3be97 // addp v23.4s, v20.4s, v19.4s
+	FLDPQ 2112(R1), (F20, F19)
+	WORD $0x4eb48718 // add v24.4s, v24.4s, v20.4s
+	WORD $0x4eb386f7 // add v23.4s, v23.4s, v19.4s
+	FLDPQ 2240(R1), (F25, F20)
+	WORD $0x0e79c233 // smull v19.4s, v17.4h, v25.4h
+	WORD $0x4e79c231 // smull2 v17.4s, v17.8h, v25.8h
+	WORD $0x4eb1be73 // addp v19.4s, v19.4s, v17.4s
+	WORD $0x0e74c211 // smull v17.4s, v16.4h, v20.4h
+	WORD $0x4e74c210 // smull2 v16.4s, v16.8h, v20.8h
+	WORD $0x4eb0be30 // addp v16.4s, v17.4s, v16.4s
+	WORD $0x4ea58671 // add v17.4s, v19.4s, v5.4s
+	WORD $0x4ea58610 // add v16.4s, v16.4s, v5.4s
+	FSTPQ (F17, F16), 2112(R1)
 	ADD $32, R11, R11
 	MOVD R10, R6
 	MOVD R2, R10
@@ -2630,10 +2760,10 @@ TEXT ·sampleVector(SB), $16-164
 	WORD $0x4e04040a // dup v10.4s, v0.s[0]
 	MOVD $0, R0
 	MOVD R0, R8
-	FMOVQ 192(R25), F9
-	FMOVQ 208(R25), F8
-	FMOVQ 272(R25), F7
-	FMOVQ 288(R25), F6
+	FMOVQ 240(R25), F9
+	FMOVQ 256(R25), F8
+	FMOVQ 320(R25), F7
+	FMOVQ 336(R25), F6
 	B test_88
 loop_87:
 	MOVD (R4)(R8<<3), R10
@@ -2914,7 +3044,7 @@ TEXT ·gramVector(SB), $320-64
 	WORD $0x4ea51ca6 // mov v6.16b, v5.16b
 	MOVD $0, R1
 	MOVD R1, R2
-	FMOVQ 304(R25), F0
+	FMOVQ 352(R25), F0
 	B test_106
 loop_105:
 	ADD R2<<2, R6, R3
@@ -3106,42 +3236,48 @@ test_108:
 
 DATA constants<>+0(SB)/8, $0x0000080000000800
 DATA constants<>+8(SB)/8, $0x0000080000000800
-DATA constants<>+16(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+24(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+32(SB)/8, $0xfffff000fffff000
-DATA constants<>+40(SB)/8, $0xfffff000fffff000
-DATA constants<>+48(SB)/8, $0xffff0000ffffffff
-DATA constants<>+56(SB)/8, $0x000000000000ffff
-DATA constants<>+64(SB)/8, $0x0000000300000003
-DATA constants<>+72(SB)/8, $0x0000000300000003
-DATA constants<>+80(SB)/8, $0x0404040404040404
-DATA constants<>+88(SB)/8, $0x0404040404040404
-DATA constants<>+96(SB)/8, $0x0302010003020100
-DATA constants<>+104(SB)/8, $0x0302010003020100
-DATA constants<>+112(SB)/8, $0x0302010003020100
-DATA constants<>+120(SB)/8, $0x0b0a090807060504
-DATA constants<>+128(SB)/8, $0x00000000ffffffff
-DATA constants<>+136(SB)/8, $0x0000000000000000
-DATA constants<>+144(SB)/8, $0x0101010101010101
-DATA constants<>+152(SB)/8, $0x0101010101010101
-DATA constants<>+160(SB)/8, $0x0202020202020202
-DATA constants<>+168(SB)/8, $0x0202020202020202
-DATA constants<>+176(SB)/8, $0x0707070707070707
-DATA constants<>+184(SB)/8, $0x0707070707070707
-DATA constants<>+192(SB)/8, $0xffffff01ffffff00
-DATA constants<>+200(SB)/8, $0xffffff03ffffff02
-DATA constants<>+208(SB)/8, $0xffffff05ffffff04
-DATA constants<>+216(SB)/8, $0xffffff07ffffff06
-DATA constants<>+224(SB)/8, $0x0000000100000000
-DATA constants<>+232(SB)/8, $0x0000000300000002
-DATA constants<>+240(SB)/8, $0x0000000500000004
-DATA constants<>+248(SB)/8, $0x0000000700000006
-DATA constants<>+256(SB)/8, $0x0000000800000008
-DATA constants<>+264(SB)/8, $0x0000000800000008
-DATA constants<>+272(SB)/8, $0x0001000100010001
-DATA constants<>+280(SB)/8, $0x0001000100010001
-DATA constants<>+288(SB)/8, $0x3f8000003f800000
-DATA constants<>+296(SB)/8, $0x3f8000003f800000
-DATA constants<>+304(SB)/8, $0x0302010007060504
-DATA constants<>+312(SB)/8, $0x0b0a09080f0e0d0c
-GLOBL constants<>(SB), RODATA|NOPTR, $320
+DATA constants<>+16(SB)/8, $0x800000200000000c
+DATA constants<>+24(SB)/8, $0x800000200000000c
+DATA constants<>+32(SB)/8, $0x0000000300000003
+DATA constants<>+40(SB)/8, $0x0000000300000003
+DATA constants<>+48(SB)/8, $0x0404040404040404
+DATA constants<>+56(SB)/8, $0x0404040404040404
+DATA constants<>+64(SB)/8, $0x0302010003020100
+DATA constants<>+72(SB)/8, $0x0302010003020100
+DATA constants<>+80(SB)/8, $0x0000000400000004
+DATA constants<>+88(SB)/8, $0x8000002080000020
+DATA constants<>+96(SB)/8, $0x0000002000000020
+DATA constants<>+104(SB)/8, $0x0000002000000020
+DATA constants<>+112(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+120(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+128(SB)/8, $0xfffff000fffff000
+DATA constants<>+136(SB)/8, $0xfffff000fffff000
+DATA constants<>+144(SB)/8, $0x0302010003020100
+DATA constants<>+152(SB)/8, $0x0b0a090807060504
+DATA constants<>+160(SB)/8, $0x00000000ffffffff
+DATA constants<>+168(SB)/8, $0x0000000000000000
+DATA constants<>+176(SB)/8, $0x0101010101010101
+DATA constants<>+184(SB)/8, $0x0101010101010101
+DATA constants<>+192(SB)/8, $0x0202020202020202
+DATA constants<>+200(SB)/8, $0x0202020202020202
+DATA constants<>+208(SB)/8, $0x0707070707070707
+DATA constants<>+216(SB)/8, $0x0707070707070707
+DATA constants<>+224(SB)/8, $0xffff0000ffffffff
+DATA constants<>+232(SB)/8, $0x000000000000ffff
+DATA constants<>+240(SB)/8, $0xffffff01ffffff00
+DATA constants<>+248(SB)/8, $0xffffff03ffffff02
+DATA constants<>+256(SB)/8, $0xffffff05ffffff04
+DATA constants<>+264(SB)/8, $0xffffff07ffffff06
+DATA constants<>+272(SB)/8, $0x0000000100000000
+DATA constants<>+280(SB)/8, $0x0000000300000002
+DATA constants<>+288(SB)/8, $0x0000000500000004
+DATA constants<>+296(SB)/8, $0x0000000700000006
+DATA constants<>+304(SB)/8, $0x0000000800000008
+DATA constants<>+312(SB)/8, $0x0000000800000008
+DATA constants<>+320(SB)/8, $0x0001000100010001
+DATA constants<>+328(SB)/8, $0x0001000100010001
+DATA constants<>+336(SB)/8, $0x3f8000003f800000
+DATA constants<>+344(SB)/8, $0x3f8000003f800000
+DATA constants<>+352(SB)/8, $0x0302010007060504
+DATA constants<>+360(SB)/8, $0x0b0a09080f0e0d0c
+GLOBL constants<>(SB), RODATA|NOPTR, $368
