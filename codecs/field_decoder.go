@@ -1,6 +1,7 @@
 package codecs
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
@@ -23,8 +24,7 @@ type fieldDecoder[F lattice.Float, W element.Word] struct {
 	method byte
 	words  []W
 	field  field.Field
-	done   int         // how many words are finished
-	settle func(n int) // unmapFirst, kept because making a method value allocates
+	use    func(values []int32, start int) // unmapPieces, kept because making a method value allocates
 
 	offset, step W   // the mapping of method integers
 	table        []W // each integer's word, where the mapping is a table
@@ -56,14 +56,13 @@ func (d *fieldDecoder[F, W]) decode(words []W, t element.Type, shape *field.Fiel
 	if err != nil {
 		return err
 	}
-	if d.settle == nil {
-		d.settle = d.unmapFirst
+	if d.use == nil {
+		d.use = d.unmapPieces
 	}
 	d.method = method
 	d.words = words
-	d.done = 0
 	d.field = d.shape
-	d.field.Settled = d.settle
+	d.field.Use = d.use
 	if t.Size() == 4 {
 		// The integers have the words' size, so they can be turned into words in place.
 		d.field.Values = element.View[int32](element.AsBytes(words))
@@ -83,7 +82,6 @@ func (d *fieldDecoder[F, W]) decode(words []W, t element.Type, shape *field.Fiel
 	if err := d.model.Decode(&d.field, d.integers); err != nil {
 		return err
 	}
-	d.unmapFirst(len(words))
 	switch method {
 	case byLattice:
 		return d.lattice.Patch(words, &d.mapping)
@@ -106,7 +104,6 @@ func (d *fieldDecoder[F, W]) readMasks() (err error) {
 		if err != nil {
 			return err
 		}
-
 		if needsHoles {
 			ints.Paint(d.holes, d.bitmaps[i], 1)
 		}
@@ -156,21 +153,24 @@ func (d *fieldDecoder[F, W]) readLevels() error {
 // piece is how many words are made at once: they stay in the first-level cache, and floatbits takes no more.
 const piece = stripes.Tile
 
-// unmapFirst finishes the first n words. Before the block's end it stops at a multiple of 64, as bitmaps need.
-func (d *fieldDecoder[F, W]) unmapFirst(n int) {
-	if n < len(d.words) {
-		n &^= 63
-	}
-	for d.done < n {
-		end := min(d.done+piece, n)
-		d.unmap(d.done, end)
-		d.done = end
+// unmapPieces finishes the words from start on, whose integers are given.
+func (d *fieldDecoder[F, W]) unmapPieces(values []int32, start int) {
+	for len(values) > 0 {
+		n := min(len(values), piece)
+		words := d.words[start:][:n]
+		isAllHoles := d.field.Holes != nil && bytes.IndexByte(d.field.Holes[start:][:n], 0) < 0
+		if !isAllHoles {
+			d.unmap(words, values[:n], start)
+		}
+		for i, special := range d.specials[:d.masked] {
+			ints.Paint(words, d.bitmaps[i][start/field.PieceUnit:], W(special))
+		}
+		values = values[n:]
+		start += n
 	}
 }
 
-func (d *fieldDecoder[F, W]) unmap(start, end int) {
-	words := d.words[start:end]
-	values := d.field.Values[start:end]
+func (d *fieldDecoder[F, W]) unmap(words []W, values []int32, start int) {
 	if d.ranked {
 		d.levels.Restore(values, start)
 	}
@@ -181,14 +181,12 @@ func (d *fieldDecoder[F, W]) unmap(start, end int) {
 		ints.Narrow(words, ints.Unsigned(values), d.offset, d.step)
 	case d.method == byLattice:
 		d.lattice.Rebuild(words, values, start)
+	case uint64(^W(0)) == math.MaxUint32:
+		d.floatBits.Join(element.View[uint32](element.AsBytes(words)), values, d.field.HolesFrom(start))
 	default:
+		upper := ints.Unsigned(values)
 		holes := d.field.HolesFrom(start)
-		d.floatBits.Join(ints.Unsigned(values), holes)
-		if uint64(^W(0)) > math.MaxUint32 {
-			d.floatBits.Double(element.View[uint64](element.AsBytes(words)), ints.Unsigned(values), holes)
-		}
-	}
-	for i, special := range d.specials[:d.masked] {
-		ints.Paint(words, d.bitmaps[i][start/64:], W(special))
+		d.floatBits.Join(upper, values, holes)
+		d.floatBits.Double(element.View[uint64](element.AsBytes(words)), upper, holes)
 	}
 }

@@ -1150,9 +1150,16 @@ TEXT ·paintVector1(SB), $0-56
 	JMP          test_152
 
 loop_151:
-	MOVQ         (CX)(BX*8), SI
-	TESTQ        SI, SI
-	JEQ          next_153
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_153
+	CMPQ    SI, $-1
+	JNE     mixed_154
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y0, 32(AX)
+	JMP     next_153
+
+mixed_154:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1190,25 +1197,31 @@ avx512_149:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_155
+	JMP          test_156
 
-loop_154:
-	MOVQ     (CX)(BX*8), SI
-	TESTQ    SI, SI
-	JEQ      next_156
+loop_155:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_157
+	CMPQ    SI, $-1
+	JNE     mixed_158
+	VMOVUPS Z0, (AX)
+	JMP     next_157
+
+mixed_158:
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_156:
+next_157:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_155:
+test_156:
 	CMPQ BX, DX
-	JLT  loop_154
+	JLT  loop_155
 	VZEROUPPER
 	RET
 
@@ -1240,9 +1253,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_161
+	JMP  test_164
 
-loop_160:
+loop_163:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1278,9 +1291,9 @@ loop_160:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_161:
+test_164:
 	CMPQ SI, BX
-	JLT  loop_160
+	JLT  loop_163
 	VZEROUPPER
 	RET
 
@@ -1288,7 +1301,7 @@ test_161:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_164
+	JEQ          avx512_167
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1296,12 +1309,21 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_167
+	JMP          test_170
 
-loop_166:
-	MOVQ         (CX)(BX*8), SI
-	TESTQ        SI, SI
-	JEQ          next_168
+loop_169:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_171
+	CMPQ    SI, $-1
+	JNE     mixed_172
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS Y0, 96(AX)
+	JMP     next_171
+
+mixed_172:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1339,17 +1361,17 @@ loop_166:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_168:
+next_171:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_167:
+test_170:
 	CMPQ BX, DX
-	JLT  loop_166
+	JLT  loop_169
 	VZEROUPPER
 	RET
 
-avx512_164:
+avx512_167:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1357,12 +1379,19 @@ avx512_164:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_170
+	JMP          test_174
 
-loop_169:
-	MOVQ      (CX)(BX*8), SI
-	TESTQ     SI, SI
-	JEQ       next_171
+loop_173:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_175
+	CMPQ    SI, $-1
+	JNE     mixed_176
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z0, 64(AX)
+	JMP     next_175
+
+mixed_176:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1374,13 +1403,13 @@ loop_169:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_171:
+next_175:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_170:
+test_174:
 	CMPQ BX, DX
-	JLT  loop_169
+	JLT  loop_173
 	VZEROUPPER
 	RET
 
@@ -1412,9 +1441,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_176
+	JMP  test_182
 
-loop_175:
+loop_181:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1462,9 +1491,9 @@ loop_175:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_176:
+test_182:
 	CMPQ SI, BX
-	JLT  loop_175
+	JLT  loop_181
 	VZEROUPPER
 	RET
 
@@ -1472,7 +1501,7 @@ test_176:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_179
+	JEQ          avx512_185
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1480,12 +1509,25 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_182
+	JMP          test_188
 
-loop_181:
-	MOVQ         (CX)(BX*8), SI
-	TESTQ        SI, SI
-	JEQ          next_183
+loop_187:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_189
+	CMPQ    SI, $-1
+	JNE     mixed_190
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS Y0, 96(AX)
+	VMOVUPS Y0, 128(AX)
+	VMOVUPS Y0, 160(AX)
+	VMOVUPS Y0, 192(AX)
+	VMOVUPS Y0, 224(AX)
+	JMP     next_189
+
+mixed_190:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table0<>+0(SB), Y1, Y1
@@ -1559,17 +1601,17 @@ loop_181:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_183:
+next_189:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_182:
+test_188:
 	CMPQ BX, DX
-	JLT  loop_181
+	JLT  loop_187
 	VZEROUPPER
 	RET
 
-avx512_179:
+avx512_185:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1577,12 +1619,21 @@ avx512_179:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_185
+	JMP          test_192
 
-loop_184:
-	MOVQ      (CX)(BX*8), SI
-	TESTQ     SI, SI
-	JEQ       next_186
+loop_191:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_193
+	CMPQ    SI, $-1
+	JNE     mixed_194
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS Z0, 192(AX)
+	JMP     next_193
+
+mixed_194:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1604,13 +1655,13 @@ loop_184:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_186:
+next_193:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_185:
+test_192:
 	CMPQ BX, DX
-	JLT  loop_184
+	JLT  loop_191
 	VZEROUPPER
 	RET
 
@@ -1632,9 +1683,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_191
+	JMP  test_200
 
-loop_190:
+loop_199:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1722,9 +1773,9 @@ loop_190:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_191:
+test_200:
 	CMPQ SI, BX
-	JLT  loop_190
+	JLT  loop_199
 	VZEROUPPER
 	RET
 
@@ -1732,7 +1783,7 @@ test_191:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_194
+	JEQ          avx512_203
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1740,12 +1791,33 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_197
+	JMP          test_206
 
-loop_196:
-	MOVQ         (CX)(BX*8), SI
-	TESTQ        SI, SI
-	JEQ          next_198
+loop_205:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_207
+	CMPQ    SI, $-1
+	JNE     mixed_208
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS Y0, 96(AX)
+	VMOVUPS Y0, 128(AX)
+	VMOVUPS Y0, 160(AX)
+	VMOVUPS Y0, 192(AX)
+	VMOVUPS Y0, 224(AX)
+	VMOVUPS Y0, 256(AX)
+	VMOVUPS Y0, 288(AX)
+	VMOVUPS Y0, 320(AX)
+	VMOVUPS Y0, 352(AX)
+	VMOVUPS Y0, 384(AX)
+	VMOVUPS Y0, 416(AX)
+	VMOVUPS Y0, 448(AX)
+	VMOVUPS Y0, 480(AX)
+	JMP     next_207
+
+mixed_208:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table0<>+0(SB), Y1, Y1
@@ -1891,17 +1963,17 @@ loop_196:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_198:
+next_207:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_197:
+test_206:
 	CMPQ BX, DX
-	JLT  loop_196
+	JLT  loop_205
 	VZEROUPPER
 	RET
 
-avx512_194:
+avx512_203:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1909,12 +1981,25 @@ avx512_194:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_200
+	JMP          test_210
 
-loop_199:
-	MOVQ      (CX)(BX*8), SI
-	TESTQ     SI, SI
-	JEQ       next_201
+loop_209:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_211
+	CMPQ    SI, $-1
+	JNE     mixed_212
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS Z0, 192(AX)
+	VMOVUPS Z0, 256(AX)
+	VMOVUPS Z0, 320(AX)
+	VMOVUPS Z0, 384(AX)
+	VMOVUPS Z0, 448(AX)
+	JMP     next_211
+
+mixed_212:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -1956,13 +2041,13 @@ loop_199:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_201:
+next_211:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_200:
+test_210:
 	CMPQ BX, DX
-	JLT  loop_199
+	JLT  loop_209
 	VZEROUPPER
 	RET
 

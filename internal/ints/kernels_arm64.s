@@ -649,10 +649,16 @@ TEXT ·paintVector1(SB), $0-56
 	FMOVQ 144(R25), F6
 	FMOVQ 160(R25), F5
 	FMOVQ 128(R25), F4
-	B test_158
-loop_157:
+	B test_160
+loop_159:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_159
+	CBZ R2, next_161
+	CMP $-1, R2
+	BNE mixed_162
+	FSTPQ (F7, F7), 0(R1)
+	FSTPQ (F7, F7), 32(R1)
+	B next_161
+mixed_162:
 	FMOVD R2, F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e060001 // tbl v1.16b, {v0.16b}, v6.16b
@@ -678,12 +684,12 @@ loop_157:
 	WORD $0x6e631ce1 // bsl v1.16b, v7.16b, v3.16b
 	WORD $0x6e621ce0 // bsl v0.16b, v7.16b, v2.16b
 	FSTPQ (F1, F0), 32(R1)
-next_159:
+next_161:
 	ADD $64, R1, R1
 	ADD $1, R0, R0
-test_158:
+test_160:
 	CMP R3, R0
-	BLT loop_157
+	BLT loop_159
 	RET
 
 TEXT ·differVector2(SB), $0-72
@@ -698,8 +704,8 @@ TEXT ·differVector2(SB), $0-72
 	FMOVQ 128(R25), F1
 	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	B test_163
-loop_162:
+	B test_166
+loop_165:
 	FLDPQ 0(R4), (F5, F4)
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x6e628ca2 // cmeq v2.8h, v5.8h, v2.8h
@@ -773,9 +779,9 @@ loop_162:
 	ADD $128, R4, R4
 	ADD $128, R3, R3
 	ADD $1, R0, R0
-test_163:
+test_166:
 	CMP R6, R0
-	BLT loop_162
+	BLT loop_165
 	RET
 
 TEXT ·paintVector2(SB), $0-56
@@ -788,10 +794,18 @@ TEXT ·paintVector2(SB), $0-56
 	MOVD bitmap_len+32(FP), R3
 	MOVD $0, R0
 	FMOVQ 176(R25), F0
-	B test_173
-loop_172:
+	B test_178
+loop_177:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_174
+	CBZ R2, next_179
+	CMP $-1, R2
+	BNE mixed_180
+	FSTPQ (F1, F1), 0(R1)
+	FSTPQ (F1, F1), 32(R1)
+	FSTPQ (F1, F1), 64(R1)
+	FSTPQ (F1, F1), 96(R1)
+	B next_179
+mixed_180:
 	FMOVD R2, F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e010443 // dup v3.16b, v2.b[0]
@@ -843,12 +857,12 @@ loop_172:
 	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	FSTPQ (F3, F2), 96(R1)
-next_174:
+next_179:
 	ADD $128, R1, R1
 	ADD $1, R0, R0
-test_173:
+test_178:
 	CMP R3, R0
-	BLT loop_172
+	BLT loop_177
 	RET
 
 TEXT ·differVector4(SB), $0-72
@@ -860,8 +874,8 @@ TEXT ·differVector4(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 192(R25), F0
-	B test_178
-loop_177:
+	B test_184
+loop_183:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ea28c82 // cmeq v2.4s, v4.4s, v2.4s
@@ -947,9 +961,9 @@ loop_177:
 	ADD $256, R1, R1
 	ADD $256, R0, R0
 	ADD $1, R5, R5
-test_178:
+test_184:
 	CMP R3, R5
-	BLT loop_177
+	BLT loop_183
 	RET
 
 TEXT ·paintVector4(SB), $0-56
@@ -963,10 +977,22 @@ TEXT ·paintVector4(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 208(R25), F1
 	FMOVQ 224(R25), F0
-	B test_188
-loop_187:
+	B test_196
+loop_195:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_189
+	CBZ R2, next_197
+	CMP $-1, R2
+	BNE mixed_198
+	FSTPQ (F2, F2), 0(R1)
+	FSTPQ (F2, F2), 32(R1)
+	FSTPQ (F2, F2), 64(R1)
+	FSTPQ (F2, F2), 96(R1)
+	FSTPQ (F2, F2), 128(R1)
+	FSTPQ (F2, F2), 160(R1)
+	FSTPQ (F2, F2), 192(R1)
+	FSTPQ (F2, F2), 224(R1)
+	B next_197
+mixed_198:
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1062,12 +1088,12 @@ loop_187:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 224(R1)
-next_189:
+next_197:
 	ADD $256, R1, R1
 	ADD $1, R0, R0
-test_188:
+test_196:
 	CMP R3, R0
-	BLT loop_187
+	BLT loop_195
 	RET
 
 TEXT ·differVector8(SB), $0-72
@@ -1079,8 +1105,8 @@ TEXT ·differVector8(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 240(R25), F0
-	B test_193
-loop_192:
+	B test_202
+loop_201:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ee28c82 // cmeq v2.2d, v4.2d, v2.2d
@@ -1246,9 +1272,9 @@ loop_192:
 	ADD $512, R1, R1
 	ADD $512, R0, R0
 	ADD $1, R5, R5
-test_193:
+test_202:
 	CMP R3, R5
-	BLT loop_192
+	BLT loop_201
 	RET
 
 TEXT ·paintVector8(SB), $0-56
@@ -1262,10 +1288,30 @@ TEXT ·paintVector8(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 256(R25), F1
 	FMOVQ 272(R25), F0
-	B test_203
-loop_202:
+	B test_214
+loop_213:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_204
+	CBZ R2, next_215
+	CMP $-1, R2
+	BNE mixed_216
+	FSTPQ (F2, F2), 0(R1)
+	FSTPQ (F2, F2), 32(R1)
+	FSTPQ (F2, F2), 64(R1)
+	FSTPQ (F2, F2), 96(R1)
+	FSTPQ (F2, F2), 128(R1)
+	FSTPQ (F2, F2), 160(R1)
+	FSTPQ (F2, F2), 192(R1)
+	FSTPQ (F2, F2), 224(R1)
+	FSTPQ (F2, F2), 256(R1)
+	FSTPQ (F2, F2), 288(R1)
+	FSTPQ (F2, F2), 320(R1)
+	FSTPQ (F2, F2), 352(R1)
+	FSTPQ (F2, F2), 384(R1)
+	FSTPQ (F2, F2), 416(R1)
+	FSTPQ (F2, F2), 448(R1)
+	FSTPQ (F2, F2), 480(R1)
+	B next_215
+mixed_216:
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1457,12 +1503,12 @@ loop_202:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 480(R1)
-next_204:
+next_215:
 	ADD $512, R1, R1
 	ADD $1, R0, R0
-test_203:
+test_214:
 	CMP R3, R0
-	BLT loop_202
+	BLT loop_213
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffff01ffffff00

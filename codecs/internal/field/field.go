@@ -14,14 +14,32 @@ type Field struct {
 	Steps []float32
 	// Lag is 0, or in a 4-D block how many planes back the same level of the step before lies.
 	Lag int
-	// Settled is nil, or is called by Settle. It can use the values, and overwrite them, while they are still in cache.
-	Settled func(n int)
+	// Use takes the decoded values from start on, while they are still in cache, and may overwrite them. It is given
+	// the whole field in order, in pieces that start at multiples of PieceUnit. They need not lie in Values.
+	Use  func(values []int32, start int)
+	used int // how many values Use was given
 }
 
-// Settle says that the first n values are final, and that the decoder will not read them again.
+// PieceUnit is the number of points in a word of a bitmap.
+const PieceUnit = 64
+
+// Give passes on the next values, which are final. It returns how many it took: all, or those of whole units.
+func (f *Field) Give(values []int32) (taken int) {
+	taken = len(values)
+	if f.used+taken < f.Len() {
+		taken -= taken % PieceUnit
+	}
+	if taken > 0 {
+		f.Use(values[:taken], f.used)
+	}
+	f.used += taken
+	return taken
+}
+
+// Settle says that the first n of Values are final, and that the decoder will not read them again.
 func (f *Field) Settle(n int) {
-	if f.Settled != nil {
-		f.Settled(n)
+	if n > f.used {
+		f.Give(f.Values[f.used:n])
 	}
 }
 

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
@@ -18,17 +19,29 @@ type Decoder struct {
 	fitted predict.Decoder
 	tile   []uint32
 	holes  holeFlags
-	lows   stripes.Reader
-	widths [stripes.Tile]byte
-	coarse field.Field // without the low bits that the fitted predictor cannot take
 	input  wire.Reader // kept here, because an interface call would move a local one to the heap
+
+	// These fields serve a field whose low bits are stored apart.
+	lows      stripes.Reader
+	widths    [stripes.Tile]byte
+	whole     *field.Field
+	useWhole  func(values []int32, start int) // the field's own Use
+	useCoarse func(values []int32, start int) // addLows, kept because making a method value allocates
 }
 
 // NeedsHoles reports whether decoding src looks at the field's holes.
 func NeedsHoles(src []byte) bool { return len(src) > 0 && src[0] != byLorenzo }
 
-// Decode fills f.Values from what Encoder.Append wrote. It need not settle them all.
+// Decode gives f the values that Encoder.Append wrote. f.Values is room to work in.
 func (d *Decoder) Decode(f *field.Field, src []byte) error {
+	if err := d.decode(f, src); err != nil {
+		return err
+	}
+	f.Settle(f.Len())
+	return nil
+}
+
+func (d *Decoder) decode(f *field.Field, src []byte) error {
 	if isOfMax(src) {
 		return decodeMax(f, src)
 	}
@@ -58,18 +71,25 @@ func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, stacked bool) err
 		return d.fitted.Decode(f, r, d.source, stacked)
 	}
 	d.lows.Reset(r, f.Len())
-	d.coarse = *f
-	d.coarse.Settled = nil
-	err := d.fitted.Decode(&d.coarse, r, d.source, stacked)
-	d.coarse.Values = nil
 	ints.Fill(d.widths[:], byte(drop))
-	for start := 0; start < f.Len() && err == nil; start += stripes.Tile {
-		values := ints.Unsigned(f.Values[start:min(start+stripes.Tile, f.Len())])
-		ints.Narrow(values, values, 0, 1<<drop)
-		d.lows.Add(values, d.widths[:], f.HolesFrom(start), 0)
-		f.Settle(start + len(values))
+	if d.useCoarse == nil {
+		d.useCoarse = d.addLows
 	}
+	d.useWhole, f.Use = f.Use, d.useCoarse
+	d.whole = f
+	err := d.fitted.Decode(f, r, d.source, stacked)
 	return cmp.Or(err, d.lows.Finish())
+}
+
+// addLows gives values the low bits that the fitted predictor could not take, and passes them on.
+func (d *Decoder) addLows(values []int32, start int) {
+	for part := range slices.Chunk(values, stripes.Tile) {
+		words := ints.Unsigned(part)
+		ints.Narrow(words, words, 0, 1<<d.widths[0])
+		d.lows.Add(words, d.widths[:], d.whole.HolesFrom(start), 0)
+		d.useWhole(part, start)
+		start += len(part)
+	}
 }
 
 // Describe returns the names of the predictor and the coder that src uses. Only f's shape is used.

@@ -10,7 +10,7 @@ import (
 
 func floatbitsKernels() {
 	v.Kernel("splitVector", "integers []int32, widths []byte, words []uint32, s *Scheme", splitFloats)
-	v.Kernel("expandVector", "words []uint32, widths []byte, s *Scheme", expandFloats)
+	v.Kernel("expandVector", "words []uint32, widths []byte, integers []int32, s *Scheme", expandFloats)
 	v.Kernel("doubleVector", "wide []uint64, upper, lower []uint32", double)
 }
 
@@ -36,14 +36,14 @@ func splitFloats() {
 }
 
 func expandFloats() {
-	words, widths := v.Base("words"), v.Base("widths")
+	words, widths, integers := v.Base("words"), v.Base("widths"), v.Base("integers")
 	mantissa, linear, shift, zeros, first := loadScheme()
 	one := v.Load(v.Const(1))
 	lastLinear, usual := v.Sub(linear, one), v.Local(4*v.Lanes)
 	least, lift := v.ShlBy(v.Min(lastLinear, one), mantissa), v.ShlBy(lastLinear, mantissa)
 	v.StoreNarrow(usual, v.Sub(shift, zeros), 1)
 	v.Each("words", func(i reg.Register) {
-		integer := v.Add(first, v.At(words, i, 4))
+		integer := v.Add(first, v.At(integers, i, 4))
 		high := v.And(v.ShlBy(v.Xor(integer, v.Sar(integer, 31)), shift), v.Const(1<<31-1))
 		sign := v.And(integer, v.Const(1<<31))
 		isSmall := v.Greater(least, high).Bits()

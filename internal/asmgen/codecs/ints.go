@@ -144,6 +144,14 @@ func paint(size int) {
 		bits, next := v.Copy(v.At(bitmap, i, 8)), v.NewLabel("next")
 		TESTQ(bits, bits)
 		JEQ(next)
+		mixed := v.NewLabel("mixed")
+		CMPQ(bits, operand.I8(-1))
+		JNE(mixed)
+		for first := 0; first < 64; first += perVector {
+			v.Store(v.Ptr(data, first*size), pattern)
+		}
+		JMP(next)
+		v.Place(mixed)
 		for first := 0; first < 64; first += perVector {
 			paintVector(v.Ptr(data, first*size), bits, pattern, size)
 			SHRQ(operand.U8(perVector%64), bits)

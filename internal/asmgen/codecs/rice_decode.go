@@ -15,8 +15,7 @@ func scanTokens() {
 	input, last, count := r.Base("input"), r.Len("input"), r.Int("count")
 	wanted, table := v.Int("wanted"), v.Global("setBits")
 	SUBQ(operand.I8(run), last)
-	place, eight := XMM(), v.Load(everyByte(8))
-	VPBROADCASTB(r.Field("place"), place)
+	eight := v.Load(everyByte(8))
 	read := v.Zeroed()
 	again, done := v.NewLabel("again"), v.NewLabel("done")
 	v.Place(again)
@@ -25,11 +24,17 @@ func scanTokens() {
 	CMPQ(read, last)
 	JGT(done)
 	for k := range run {
-		value, places := GP64(), XMM()
+		value := GP64()
 		MOVBLZX(v.At(input, read, 1).Offset(k), value.As32())
-		VPADDB(v.At(table, value, 8), place, places)
-		VMOVQ(places, r.Field("places").Offset(1).Idx(count, 1))
-		VPADDB(eight.AsX(), place, place)
+		// Places count modulo 16, so only those of the odd bytes need moving.
+		out := r.Field("places").Offset(1).Idx(count, 1)
+		if k%2 == 0 {
+			MOVQ(v.Copy(v.At(table, value, 8)), out)
+		} else {
+			places := XMM()
+			VPADDB(v.At(table, value, 8), eight.AsX(), places)
+			VMOVQ(places, out)
+		}
 		POPCNTQ(value, value)
 		ADDQ(value, count)
 	}
@@ -151,7 +156,7 @@ func (d *riceDecoder) takeTokens(present v.V) v.V {
 	VPMOVMSKB(present, presentBits.As32())
 	tokens := v.New()
 	gapsToTokens := func(gaps v.V) v.V {
-		return v.Do(VPMINUB, everyByte(v.Constant("maxTokens")-1), v.Do(VPADDB, everyByte(0xff), gaps))
+		return v.And(v.Do(VPADDB, everyByte(0xff), gaps), everyByte(v.Constant("maxTokens")-1))
 	}
 	someSkipped, done := v.NewLabel("mixed"), v.NewLabel("done")
 	CMPL(presentBits.As32(), operand.I8(-1))

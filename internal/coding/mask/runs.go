@@ -5,6 +5,7 @@
 package mask
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/gridpress/gridpress/internal/element"
@@ -61,7 +62,7 @@ type Bitmap []uint64
 func (runs Runs) Bitmap(buffer Bitmap, n int) Bitmap {
 	bitmap := element.Resize(buffer, n/64+1)
 	clear(bitmap)
-	// First each edge flips its own bit.
+	// First each edge flips the bits of its own word, from itself on.
 	var edges uint64
 	last := uint32(0)
 	for _, edge := range runs {
@@ -69,19 +70,15 @@ func (runs Runs) Bitmap(buffer Bitmap, n int) Bitmap {
 		if word != last {
 			edges = 0
 		}
-		edges, last = edges^1<<(edge&63), word
+		edges ^= math.MaxUint64 << (edge & 63)
+		last = word
 		bitmap[word] = edges
 	}
-	// Then a running exclusive or turns on the bits between the two edges of a run.
+	// Then a word that ends inside a run flips all words after it.
 	var carry uint64
 	for i, word := range bitmap {
-		word ^= word << 1
-		word ^= word << 2
-		word ^= word << 4
-		word ^= word << 8
-		word ^= word << 16
-		word ^= word<<32 ^ carry
-		bitmap[i], carry = word, -(word >> 63)
+		bitmap[i] = word ^ carry
+		carry ^= uint64(int64(word) >> 63)
 	}
 	return bitmap
 }

@@ -119,7 +119,7 @@ func (s *decoderState) decode(cells []uint32, t *tile, places []byte, words []ui
 			if flag&history.Skip != 0 {
 				continue
 			}
-			token := min(places[tokensUsed+1]-places[tokensUsed]-1, maxTokens-1)
+			token := (places[tokensUsed+1] - places[tokensUsed] - 1) % maxTokens
 			tokensUsed++
 			shift := shiftOf(own[i])
 			sizes[i] = 8*shift + c.size[token]

@@ -657,18 +657,17 @@ DATA table16<>+56(SB)/8, $0x0000000f0000000f
 GLOBL table16<>(SB), RODATA|NOPTR, $64
 
 // func scanVector(r *byte, wanted int, read *byte)
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, POPCNT
 TEXT ·scanVector(SB), $0-24
-	MOVQ         r+0(FP), AX
-	MOVQ         (AX), CX
-	MOVQ         8(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         wanted+8(FP), SI
-	LEAQ         ·setBits+0(SB), DI
-	SUBQ         $+8, DX
-	VMOVUPS      table17<>+0(SB), Y1
-	VPBROADCASTB 24(AX), X0
-	XORL         R8, R8
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    8(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    wanted+8(FP), SI
+	LEAQ    ·setBits+0(SB), DI
+	SUBQ    $+8, DX
+	VMOVUPS table17<>+0(SB), Y0
+	XORL    R8, R8
 
 again_11:
 	CMPQ    BX, SI
@@ -676,51 +675,43 @@ again_11:
 	CMPQ    R8, DX
 	JGT     done_12
 	MOVBLZX (CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	MOVQ    (DI)(R9*8), R10
+	MOVQ    R10, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 1(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	VPADDB  (DI)(R9*8), X0, X1
+	VMOVQ   X1, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 2(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	MOVQ    (DI)(R9*8), R10
+	MOVQ    R10, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 3(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	VPADDB  (DI)(R9*8), X0, X1
+	VMOVQ   X1, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 4(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	MOVQ    (DI)(R9*8), R10
+	MOVQ    R10, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 5(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	VPADDB  (DI)(R9*8), X0, X1
+	VMOVQ   X1, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 6(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	MOVQ    (DI)(R9*8), R10
+	MOVQ    R10, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	MOVBLZX 7(CX)(R8*1), R9
-	VPADDB  (DI)(R9*8), X0, X2
-	VMOVQ   X2, 41(AX)(BX*1)
-	VPADDB  X1, X0, X0
+	VPADDB  (DI)(R9*8), X0, X1
+	VMOVQ   X1, 41(AX)(BX*1)
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	ADDQ    $+8, R8
@@ -803,7 +794,7 @@ blended_17:
 	VMOVUPS   1(R8), Y5
 	VPSUBB    (R8), Y5, Y5
 	VPADDB    table12<>+0(SB), Y5, Y5
-	VPMINUB   table11<>+0(SB), Y5, Y5
+	VANDPS    table11<>+0(SB), Y5, Y5
 	ADDQ      $+32, R8
 	JMP       done_19
 
@@ -816,7 +807,7 @@ mixed_18:
 	VINSERTI128    $0x01, 1(R8)(R15*1), Y6, Y6
 	VPSUBB         Y5, Y6, Y5
 	VPADDB         table12<>+0(SB), Y5, Y5
-	VPMINUB        table11<>+0(SB), Y5, Y5
+	VANDPS         table11<>+0(SB), Y5, Y5
 	VPSLLDQ        $0x01, Y4, Y6
 	VPADDB         Y4, Y6, Y6
 	VPSLLDQ        $0x02, Y6, Y7

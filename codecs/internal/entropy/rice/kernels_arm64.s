@@ -537,9 +537,6 @@ TEXT ·scanVector(SB), $0-24
 	MOVD $·setBits(SB), R2
 	SUB $8, R0, R1
 	FMOVQ 320(R25), F0
-	MOVBU 24(R5), R0
-	FMOVD R0, F1
-	WORD $0x4e010422 // dup v2.16b, v1.b[0]
 	MOVD $0, R6
 again_13:
 	CMP R3, R7
@@ -547,14 +544,11 @@ again_13:
 	CMP R1, R6
 	BGT done_14
 	ADD R6<<0, R4, R0
-	MOVBU 0(R0), R9
-	ADD R9<<3, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
+	MOVBU 0(R0), R10
+	MOVD (R2)(R10<<3), R9
 	ADD R7<<0, R5, R8
-	FMOVD F1, 41(R8)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
-	FMOVD R9, F1
+	MOVD R9, 41(R8)
+	FMOVD R10, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R8
@@ -562,82 +556,69 @@ again_13:
 	MOVBU 1(R0), R8
 	ADD R8<<3, R2, R7
 	FMOVQ 0(R7), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
+	WORD $0x4e218401 // add v1.16b, v0.16b, v1.16b
 	ADD R9<<0, R5, R7
 	FMOVD F1, 41(R7)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
 	FMOVD R8, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R7
-	ADD R7, R9, R9
-	MOVBU 2(R0), R8
-	ADD R8<<3, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
-	ADD R9<<0, R5, R7
-	FMOVD F1, 41(R7)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
-	FMOVD R8, F1
+	ADD R7, R9, R10
+	MOVBU 2(R0), R9
+	MOVD (R2)(R9<<3), R8
+	ADD R10<<0, R5, R7
+	MOVD R8, 41(R7)
+	FMOVD R9, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R7
-	ADD R7, R9, R9
+	ADD R7, R10, R9
 	MOVBU 3(R0), R8
 	ADD R8<<3, R2, R7
 	FMOVQ 0(R7), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
+	WORD $0x4e218401 // add v1.16b, v0.16b, v1.16b
 	ADD R9<<0, R5, R7
 	FMOVD F1, 41(R7)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
 	FMOVD R8, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R7
-	ADD R7, R9, R9
-	MOVBU 4(R0), R8
-	ADD R8<<3, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
-	ADD R9<<0, R5, R7
-	FMOVD F1, 41(R7)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
-	FMOVD R8, F1
+	ADD R7, R9, R10
+	MOVBU 4(R0), R9
+	MOVD (R2)(R9<<3), R8
+	ADD R10<<0, R5, R7
+	MOVD R8, 41(R7)
+	FMOVD R9, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R7
-	ADD R7, R9, R9
+	ADD R7, R10, R9
 	MOVBU 5(R0), R8
 	ADD R8<<3, R2, R7
 	FMOVQ 0(R7), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
+	WORD $0x4e218401 // add v1.16b, v0.16b, v1.16b
 	ADD R9<<0, R5, R7
 	FMOVD F1, 41(R7)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
 	FMOVD R8, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R7
-	ADD R7, R9, R9
-	MOVBU 6(R0), R8
-	ADD R8<<3, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
-	ADD R9<<0, R5, R7
-	FMOVD F1, 41(R7)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
-	FMOVD R8, F1
+	ADD R7, R9, R10
+	MOVBU 6(R0), R9
+	MOVD (R2)(R9<<3), R8
+	ADD R10<<0, R5, R7
+	MOVD R8, 41(R7)
+	FMOVD R9, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
 	FMOVS F1, R7
-	ADD R7, R9, R8
+	ADD R7, R10, R8
 	MOVBU 7(R0), R7
 	ADD R7<<3, R2, R0
 	FMOVQ 0(R0), F1
-	WORD $0x4e218441 // add v1.16b, v2.16b, v1.16b
+	WORD $0x4e218401 // add v1.16b, v0.16b, v1.16b
 	ADD R8<<0, R5, R0
 	FMOVD F1, 41(R0)
-	WORD $0x4e208442 // add v2.16b, v2.16b, v0.16b
 	FMOVD R7, F1
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x4e31b821 // addv b1, v1.16b
@@ -743,8 +724,8 @@ blended_24:
 	WORD $0x6e228482 // sub v2.16b, v4.16b, v2.16b
 	WORD $0x4e288463 // add v3.16b, v3.16b, v8.16b
 	WORD $0x4e288442 // add v2.16b, v2.16b, v8.16b
-	WORD $0x6e316c63 // umin v3.16b, v3.16b, v17.16b
-	WORD $0x6e316c42 // umin v2.16b, v2.16b, v17.16b
+	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
+	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
 	ADD $32, R10, R10
 	B done_26
 mixed_25:
@@ -762,8 +743,8 @@ mixed_25:
 	WORD $0x6e248442 // sub v2.16b, v2.16b, v4.16b
 	WORD $0x4e288463 // add v3.16b, v3.16b, v8.16b
 	WORD $0x4e288442 // add v2.16b, v2.16b, v8.16b
-	WORD $0x6e316c63 // umin v3.16b, v3.16b, v17.16b
-	WORD $0x6e316c42 // umin v2.16b, v2.16b, v17.16b
+	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
+	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
 	WORD $0x6e0c7a85 // ext v5.16b, v20.16b, v12.16b, #15
 	WORD $0x6e097a84 // ext v4.16b, v20.16b, v9.16b, #15
 	WORD $0x4e2c84af // add v15.16b, v5.16b, v12.16b

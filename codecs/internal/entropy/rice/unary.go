@@ -59,7 +59,7 @@ const scanBytes = 8
 // tokenReader finds where the set bits of the tokens are. A token is the gap between two of them, less 1.
 type tokenReader struct {
 	input []byte
-	place byte // of the input's next bit; places wrap, which leaves their differences right
+	place byte // of the input's next bit; places count modulo maxTokens, which leaves their differences right
 	count int  // how many places are found, after the first
 	// places starts with that of the last token that was used. Kernels read and write past the count.
 	places [1 + history.Tile + 8*scanBytes + history.Batch]byte
@@ -74,11 +74,11 @@ func (r *tokenReader) reset(input []byte) {
 
 // scan finds at least n tokens, or all that are left.
 func (r *tokenReader) scan(n int) {
+	// The kernel starts at a place of 0 and ends at one. The loop below then takes only the input's last few bytes.
 	if simd.Active != simd.Portable {
 		var read int
 		scanVector(r, n, &read)
 		r.input = r.input[read:]
-		r.place += byte(8 * read)
 	}
 	read := 0
 	count := r.count

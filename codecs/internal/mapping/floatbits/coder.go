@@ -76,9 +76,9 @@ func (d *Decoder) Read(r *wire.Reader, n int, mantissa uint32, double bool) erro
 	return r.Err()
 }
 
-// Join turns the next integers into their words, or the upper halves of those, in place.
-func (d *Decoder) Join(words []uint32, holes []byte) {
-	d.scheme.expand(words, d.widths[:])
+// Join turns the next integers into their words, or the upper halves of those. The two may share their memory.
+func (d *Decoder) Join(words []uint32, integers []int32, holes []byte) {
+	d.scheme.expand(words, d.widths[:], integers)
 	d.raw.Add(words, d.widths[:], holes, d.scheme.Zeros)
 }
 

@@ -55,11 +55,11 @@ func (s *Scheme) split(integers []int32, widths []byte, words []uint32) {
 	}
 }
 
-// expand turns each integer into its word without the raw bits, in place, and sets how many those are.
-func (s *Scheme) expand(words []uint32, widths []byte) {
+// expand sets each integer's word without the raw bits, and how many those are.
+func (s *Scheme) expand(words []uint32, widths []byte, integers []int32) {
 	n := simd.Whole(len(words))
 	if n > 0 {
-		expandVector(words[:n], widths[:n], s)
+		expandVector(words[:n], widths[:n], integers[:n], s)
 	}
 	words, widths = words[n:], widths[n:][:len(words)-n]
 	first := s.First
@@ -68,8 +68,8 @@ func (s *Scheme) expand(words []uint32, widths []byte) {
 	// Most words have the linear exponent or a higher one.
 	least := uint32(1) << s.Mantissa * min(s.Linear-1, 1)
 	lift := (s.Linear - 1) << s.Mantissa
-	for i, word := range words {
-		integer := int32(word) + first
+	for i, integer := range integers[n:][:len(words)] {
+		integer += first
 		high := uint32(integer^integer>>31) << shift & math.MaxInt32
 		magnitude, width := high+lift, usual
 		if high < least {

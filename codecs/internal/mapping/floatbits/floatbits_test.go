@@ -2,13 +2,11 @@ package floatbits
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
-	"github.com/gridpress/gridpress/internal/ints"
 	"github.com/gridpress/gridpress/internal/stagetest"
 	"github.com/gridpress/gridpress/internal/synthetic"
 	"github.com/gridpress/gridpress/internal/wire"
@@ -39,11 +37,11 @@ func TestRoundTripAndDamage(t *testing.T) {
 			if err := decoder.Read(r, n, mantissa, true); err != nil {
 				return nil, err
 			}
-			upper := ints.Unsigned(slices.Clone(f.Values))
+			upper := make([]uint32, n)
 			words := make([]uint64, n)
 			for start := 0; start < n; start += stripes.Tile {
 				end := min(start+stripes.Tile, n)
-				decoder.Join(upper[start:end], nil)
+				decoder.Join(upper[start:end], f.Values[start:end], nil)
 				decoder.Double(words[start:end], upper[start:end], nil)
 			}
 			return words, decoder.Finish()

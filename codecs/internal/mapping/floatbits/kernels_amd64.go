@@ -8,7 +8,7 @@ package floatbits
 func splitVector(integers []int32, widths []byte, words []uint32, s *Scheme)
 
 //go:noescape
-func expandVector(words []uint32, widths []byte, s *Scheme)
+func expandVector(words []uint32, widths []byte, integers []int32, s *Scheme)
 
 //go:noescape
 func doubleVector(wide []uint64, upper, lower []uint32)

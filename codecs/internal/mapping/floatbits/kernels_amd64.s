@@ -148,23 +148,24 @@ DATA table4<>+48(SB)/8, $0x0000003400000030
 DATA table4<>+56(SB)/8, $0x0000003c00000038
 GLOBL table4<>(SB), RODATA|NOPTR, $64
 
-// func expandVector(words []byte, widths []byte, s *byte)
+// func expandVector(words []byte, widths []byte, integers []byte, s *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·expandVector(SB), $256-56
+TEXT ·expandVector(SB), $256-80
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ          avx512_9
 	MOVQ         words_base+0(FP), AX
 	MOVQ         widths_base+24(FP), CX
-	MOVQ         s+48(FP), DX
-	VPBROADCASTD (DX), Y0
-	VPBROADCASTD 4(DX), Y1
-	VPBROADCASTD 8(DX), Y2
-	VPBROADCASTD 12(DX), Y3
-	VPBROADCASTD 16(DX), Y4
+	MOVQ         integers_base+48(FP), DX
+	MOVQ         s+72(FP), BX
+	VPBROADCASTD (BX), Y0
+	VPBROADCASTD 4(BX), Y1
+	VPBROADCASTD 8(BX), Y2
+	VPBROADCASTD 12(BX), Y3
+	VPBROADCASTD 16(BX), Y4
 	VMOVUPS      table1<>+0(SB), Y5
 	VPSUBD       Y5, Y1, Y1
-	LEAQ         63(SP), DX
-	ANDQ         $-64, DX
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
 	VPMINSD      Y5, Y1, Y5
 	VPSLLVD      Y0, Y5, Y5
 	VPSLLVD      Y0, Y1, Y6
@@ -172,27 +173,27 @@ TEXT ·expandVector(SB), $256-56
 	VPSHUFB      table3<>+0(SB), Y7, Y7
 	VMOVUPS      table4<>+0(SB), Y8
 	VPERMD       Y7, Y8, Y7
-	VMOVQ        X7, (DX)
-	MOVQ         words_len+8(FP), BX
-	XORL         SI, SI
+	VMOVQ        X7, (BX)
+	MOVQ         words_len+8(FP), SI
+	XORL         DI, DI
 	JMP          test_12
 
 loop_11:
-	VPADDD    (AX)(SI*4), Y4, Y7
+	VPADDD    (DX)(DI*4), Y4, Y7
 	VPSRAD    $0x1f, Y7, Y8
 	VXORPS    Y8, Y7, Y8
 	VPSLLVD   Y2, Y8, Y8
 	VANDPS    table0<>+0(SB), Y8, Y8
 	VANDPS    table5<>+0(SB), Y7, Y7
 	VPCMPGTD  Y8, Y5, Y9
-	VMOVMSKPS Y9, DI
-	TESTQ     DI, DI
+	VMOVMSKPS Y9, R8
+	TESTQ     R8, R8
 	JNE       small_13
 	VPADDD    Y6, Y8, Y8
 	VORPS     Y7, Y8, Y7
-	VMOVUPS   Y7, (AX)(SI*4)
-	MOVQ      (DX), DI
-	MOVQ      DI, (CX)(SI*1)
+	VMOVUPS   Y7, (AX)(DI*4)
+	MOVQ      (BX), R8
+	MOVQ      R8, (CX)(DI*1)
 	JMP       next_14
 
 small_13:
@@ -211,19 +212,19 @@ small_13:
 	VPCMPGTD  Y0, Y9, Y10
 	VBLENDVPS Y10, table7<>+0(SB), Y8, Y8
 	VORPS     Y7, Y8, Y7
-	VMOVUPS   Y7, (AX)(SI*4)
+	VMOVUPS   Y7, (AX)(DI*4)
 	VBLENDVPS Y10, table2<>+0(SB), Y9, Y7
 	VPSUBD    Y3, Y7, Y7
 	VPSHUFB   table3<>+0(SB), Y7, Y7
 	VMOVUPS   table4<>+0(SB), Y8
 	VPERMD    Y7, Y8, Y7
-	VMOVQ     X7, (CX)(SI*1)
+	VMOVQ     X7, (CX)(DI*1)
 
 next_14:
-	ADDQ $+8, SI
+	ADDQ $+8, DI
 
 test_12:
-	CMPQ SI, BX
+	CMPQ DI, SI
 	JLT  loop_11
 	VZEROUPPER
 	RET
@@ -238,43 +239,44 @@ avx512_9:
 	VPBROADCASTD table2<>+0(SB), Z5
 	MOVQ         words_base+0(FP), AX
 	MOVQ         widths_base+24(FP), CX
-	MOVQ         s+48(FP), DX
-	VPBROADCASTD (DX), Z6
-	VPBROADCASTD 4(DX), Z7
-	VPBROADCASTD 8(DX), Z8
-	VPBROADCASTD 12(DX), Z9
-	VPBROADCASTD 16(DX), Z10
+	MOVQ         integers_base+48(FP), DX
+	MOVQ         s+72(FP), BX
+	VPBROADCASTD (BX), Z6
+	VPBROADCASTD 4(BX), Z7
+	VPBROADCASTD 8(BX), Z8
+	VPBROADCASTD 12(BX), Z9
+	VPBROADCASTD 16(BX), Z10
 	VMOVUPS      Z0, Z11
 	VPSUBD       Z11, Z7, Z7
-	LEAQ         191(SP), DX
-	ANDQ         $-64, DX
+	LEAQ         191(SP), BX
+	ANDQ         $-64, BX
 	VPMINSD      Z11, Z7, Z11
 	VPSLLVD      Z6, Z11, Z11
 	VPSLLVD      Z6, Z7, Z12
 	VPSUBD       Z9, Z8, Z13
-	VPMOVDB      Z13, (DX)
-	MOVQ         words_len+8(FP), BX
-	XORL         SI, SI
+	VPMOVDB      Z13, (BX)
+	MOVQ         words_len+8(FP), SI
+	XORL         DI, DI
 	JMP          test_16
 
 loop_15:
-	VPADDD   (AX)(SI*4), Z10, Z13
+	VPADDD   (DX)(DI*4), Z10, Z13
 	VPSRAD   $0x1f, Z13, Z14
 	VXORPS   Z14, Z13, Z14
 	VPSLLVD  Z8, Z14, Z14
 	VANDPS   Z1, Z14, Z14
 	VANDPS   Z2, Z13, Z13
 	VPCMPGTD Z14, Z11, K1
-	KMOVW    K1, DI
-	TESTQ    DI, DI
+	KMOVW    K1, R8
+	TESTQ    R8, R8
 	JNE      small_17
 	VPADDD   Z12, Z14, Z14
 	VORPS    Z13, Z14, Z13
-	VMOVUPS  Z13, (AX)(SI*4)
-	MOVQ     (DX), DI
-	MOVQ     DI, (CX)(SI*1)
-	MOVQ     (DX), DI
-	MOVQ     DI, 8(CX)(SI*1)
+	VMOVUPS  Z13, (AX)(DI*4)
+	MOVQ     (BX), R8
+	MOVQ     R8, (CX)(DI*1)
+	MOVQ     (BX), R8
+	MOVQ     R8, 8(CX)(DI*1)
 	JMP      next_18
 
 small_17:
@@ -293,17 +295,17 @@ small_17:
 	VPCMPGTD  Z6, Z15, K1
 	VMOVDQU32 Z4, K1, Z14
 	VORPS     Z13, Z14, Z13
-	VMOVUPS   Z13, (AX)(SI*4)
+	VMOVUPS   Z13, (AX)(DI*4)
 	VMOVUPS   Z15, Z13
 	VMOVDQU32 Z5, K1, Z13
 	VPSUBD    Z9, Z13, Z13
-	VPMOVDB   Z13, (CX)(SI*1)
+	VPMOVDB   Z13, (CX)(DI*1)
 
 next_18:
-	ADDQ $+16, SI
+	ADDQ $+16, DI
 
 test_16:
-	CMPQ SI, BX
+	CMPQ DI, SI
 	JLT  loop_15
 	VZEROUPPER
 	RET

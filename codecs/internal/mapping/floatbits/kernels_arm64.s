@@ -81,11 +81,12 @@ test_8:
 	BLT loop_7
 	RET
 
-TEXT ·expandVector(SB), $128-56
+TEXT ·expandVector(SB), $128-80
 	MOVD $constants<>(SB), R25
-	MOVD words_base+0(FP), R6
-	MOVD widths_base+24(FP), R5
-	MOVD s+48(FP), R0
+	MOVD words_base+0(FP), R7
+	MOVD widths_base+24(FP), R6
+	MOVD integers_base+48(FP), R5
+	MOVD s+72(FP), R0
 	FMOVS 0(R0), F0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	WORD $0x4e040416 // dup v22.4s, v0.s[0]
@@ -126,8 +127,8 @@ TEXT ·expandVector(SB), $128-56
 	FMOVQ 96(R25), F24
 	B test_20
 loop_19:
-	ADD R0<<2, R6, R2
-	FLDPQ 0(R2), (F2, F1)
+	ADD R0<<2, R5, R1
+	FLDPQ 0(R1), (F2, F1)
 	WORD $0x4ea28667 // add v7.4s, v19.4s, v2.4s
 	WORD $0x4ea18666 // add v6.4s, v19.4s, v1.4s
 	WORD $0x4ea0a8e2 // cmlt v2.4s, v7.4s, #0
@@ -151,9 +152,10 @@ loop_19:
 	WORD $0x4eae8521 // add v1.4s, v9.4s, v14.4s
 	WORD $0x4ea71c42 // orr v2.16b, v2.16b, v7.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
-	FSTPQ (F2, F1), 0(R2)
+	ADD R0<<2, R7, R1
+	FSTPQ (F2, F1), 0(R1)
 	MOVD 0(R3), R2
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	MOVD R2, 0(R1)
 	B next_22
 small_21:
@@ -187,7 +189,7 @@ small_21:
 	WORD $0x6e7c1ee1 // bsl v1.16b, v23.16b, v28.16b
 	WORD $0x4ea71c42 // orr v2.16b, v2.16b, v7.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
-	ADD R0<<2, R6, R1
+	ADD R0<<2, R7, R1
 	FSTPQ (F2, F1), 0(R1)
 	WORD $0x4eaa1d41 // mov v1.16b, v10.16b
 	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
@@ -199,7 +201,7 @@ small_21:
 	WORD $0x4e0d0042 // tbl v2.16b, {v2.16b}, v13.16b
 	WORD $0x4e190021 // tbl v1.16b, {v1.16b}, v25.16b
 	WORD $0x4e181041 // tbx v1.16b, {v2.16b}, v24.16b
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVD F1, 0(R1)
 next_22:
 	ADD $8, R0, R0

@@ -50,11 +50,12 @@ type Decoder struct {
 	room    []uint32 // band, with slack around it
 	band    []uint32 // the row above, then the band's cells: residuals and far terms, above the flags
 	skewed  []uint32 // what the kernel makes of them: each row has a value for every step
+	waiting []int32  // final values that the field has not taken yet
 	side    varbits.Reader
 	stack   stack
 }
 
-// Decode fills f.Values from what Encoder.Append wrote, in the stacked form or not.
+// Decode gives f the values that Encoder.Append wrote, in the stacked form or not. It does not use f.Values.
 func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source, stacked bool) error {
 	d.stacked = stacked
 	const maxGroupRows = 1 << 24
@@ -70,6 +71,7 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source, stacked b
 		return r.Err()
 	}
 	d.Field = f
+	d.waiting = element.Resize(d.waiting, deliveredCells+f.Cols+field.PieceUnit)[:0]
 	inStacks := stacked && d.canStack()
 	if inStacks {
 		d.reset(f, 1, f.Rows)
@@ -89,6 +91,7 @@ func (d *Decoder) Decode(f *field.Field, r *wire.Reader, coder Source, stacked b
 	default:
 		d.decodeBands(coder, height)
 	}
+	d.flush()
 	return coder.Finish()
 }
 
@@ -179,7 +182,7 @@ func (d *Decoder) finishBand(rows int) {
 	lane := 0
 	for _, s := range d.spans {
 		if s.row > 0 {
-			d.deliver(s, values[lane*pitch:], pitch)
+			d.deliver(values[lane*pitch:], pitch, s.rows)
 			if d.lags != [2]int{} {
 				d.setGradients(s.plane, s.row, s.rows, d.band[lane*d.stride:])
 			} else if lane+s.rows == rows {
@@ -191,15 +194,24 @@ func (d *Decoder) finishBand(rows int) {
 	copy(d.band[:d.stride], d.band[rows*d.stride:])
 }
 
-// deliver copies a span's values to the field. It takes a few rows at a time, so that they are used while they are in
-// the first-level cache.
-func (d *Decoder) deliver(s span, values []uint32, pitch int) {
-	start := (s.plane*d.Rows + s.row - 1) * d.Cols
-	most := 2*tile/d.Cols + 1
-	for done := 0; done < s.rows; done += most {
-		rows := min(most, s.rows-done)
-		ints.CopyRows(ints.Unsigned(d.Values[start:]), values[done*pitch:], d.Cols, pitch, d.Cols, rows)
-		start += rows * d.Cols
-		d.Settle(start)
+// deliveredCells is about how many values the field is given at once. They stay in the first-level cache.
+const deliveredCells = 2048
+
+// deliver takes the next rows of final values, which lie pitch apart.
+func (d *Decoder) deliver(values []uint32, pitch, rows int) {
+	for done := 0; done < rows; {
+		before := len(d.waiting)
+		count := min((deliveredCells-before)/d.Cols+1, rows-done)
+		d.waiting = d.waiting[:before+count*d.Cols]
+		ints.CopyRows(ints.Unsigned(d.waiting[before:]), values[done*pitch:], d.Cols, pitch, d.Cols, count)
+		done += count
+		if len(d.waiting) >= deliveredCells {
+			d.flush()
+		}
 	}
+}
+
+func (d *Decoder) flush() {
+	taken := d.Give(d.waiting)
+	d.waiting = append(d.waiting[:0], d.waiting[taken:]...)
 }

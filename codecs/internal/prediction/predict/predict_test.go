@@ -69,11 +69,13 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 				t.Fatalf("%d x %d x %d: set %d gives other bytes", f.Planes, f.Rows, f.Cols, simd.Active)
 			}
 			decoded, r := *f, wire.NewReader(coded)
-			decoded.Values = make([]int32, f.Len())
+			var values []int32
+			decoded.Values = nil
+			decoded.Use = func(piece []int32, _ int) { values = append(values, piece...) }
 			if err := decoder.Decode(&decoded, &r, ransDecoder, hints.Stacked); err != nil {
 				t.Fatalf("%d x %d x %d: set %d: %v", f.Planes, f.Rows, f.Cols, simd.Active, err)
 			}
-			if !slices.Equal(decoded.Values, f.Values) {
+			if !slices.Equal(values, f.Values) {
 				t.Fatalf("%d x %d x %d: set %d gives other values", f.Planes, f.Rows, f.Cols, simd.Active)
 			}
 		})

@@ -2,7 +2,6 @@ package predict
 
 import (
 	"github.com/gridpress/gridpress/internal/element"
-	"github.com/gridpress/gridpress/internal/ints"
 )
 
 // This file is the portable twin of the decoder's bands: it goes row by row. It holds a gradient in 64 bits, with the
@@ -25,7 +24,6 @@ func (d *Decoder) decodeRows(coder Source) {
 	d.stack.firstRow = element.Resize(d.stack.firstRow, d.Cols)
 	firstRow := d.stack.firstRow
 	clear(firstRow)
-	done := 0
 	for plane := range d.Planes {
 		coder.Read(cells, fractionBits) // This is the row of holes before the plane.
 		if d.stacked {
@@ -37,8 +35,7 @@ func (d *Decoder) decodeRows(coder Source) {
 			if row == 1 {
 				copy(firstRow, values)
 			}
-			done += copy(ints.Unsigned(d.Values[done:]), values)
-			d.Settle(done)
+			d.deliver(values, d.stride, 1)
 		}
 	}
 }

@@ -83,7 +83,7 @@ func (d *Decoder) decodeStacks(coder Source) {
 		d.runStack(first, planes, pitch)
 		for lane := range planes {
 			values := d.skewed[lane*(pitch+d.delay()):]
-			d.deliver(span{first + lane, 1, d.Rows}, values[d.stride:], d.stride)
+			d.deliver(values[d.stride:], d.stride, d.Rows)
 			if d.lags[1] != 0 || lane == stackLanes-1 {
 				d.setGradients(first+lane, 1, d.Rows, values)
 			}
