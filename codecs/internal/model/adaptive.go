@@ -11,9 +11,18 @@ const (
 	riceCentibits = 10
 	// Where residuals are tiny that would be too large a share, so it may also cost at most this many thousandths.
 	ricePermille = 30
-	// ransOverhead is about how many more bits rANS spends on its tables and states than the Rice coder on its head.
-	ransOverhead = 8 * 60
+	// A loss of this many thousandths is too small to slow a reader for, however many bits it is.
+	negligiblePermille = 11
+	// ransStart is how many residuals' worth of that time rANS takes to build its tables.
+	ransStart = 1 << 13
 )
+
+// ransOverhead returns about how many more bits rANS spends on its tables and states than the Rice coder on its head.
+// A larger block has more of both.
+func ransOverhead(count int) int {
+	const leastBytes, mostBytes, residualsPerByte = 60, 260, 200
+	return 8 * min(leastBytes+count/residualsPerByte, mostBytes)
+}
 
 // adaptiveSink collects residuals, and then codes them with the Rice coder unless rANS would be clearly smaller.
 type adaptiveSink struct {
@@ -32,12 +41,16 @@ func (s *adaptiveSink) Reset(layout history.Layout) {
 
 func (s *adaptiveSink) Next(n int) []uint32 { return s.rice.Next(n) }
 
-func (s *adaptiveSink) Append(dst []byte) []byte {
+func (s *adaptiveSink) riceCostsLittle() bool {
 	estimate := s.rice.Estimate()
-	ransBits := estimate.IdealBits + ransOverhead
+	ransBits := estimate.IdealBits + ransOverhead(s.layout.Count)
 	blockBits := ransBits + 8*s.spent
-	loss := estimate.Bits - ransBits
-	if loss*1000 <= blockBits*ricePermille && loss*100 <= estimate.Present*riceCentibits {
+	forTime := min((estimate.Present+ransStart)*riceCentibits/100, blockBits*ricePermille/1000)
+	return estimate.Bits-ransBits <= max(forTime, blockBits*negligiblePermille/1000)
+}
+
+func (s *adaptiveSink) Append(dst []byte) []byte {
+	if s.riceCostsLittle() {
 		s.chosen = byRice
 		return s.rice.Append(dst)
 	}

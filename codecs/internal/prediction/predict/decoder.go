@@ -102,8 +102,10 @@ func (d *Decoder) decodeBands(coder Source, height int) {
 	d.room = d.buffer[simd.RoundUp(d.stride)-d.stride:]
 	d.band = d.room[slack:]
 	clear(d.band[:d.stride])
+	// The row of holes before the first plane changes nothing, and needs no lane.
+	coder.Read(d.band[d.stride:][:d.stride], fractionBits)
 	total := d.Planes * d.planeRows
-	for first := 0; first < total; first += height {
+	for first := 1; first < total; first += height {
 		d.prepareBand(coder, first, min(height, total-first))
 		d.finishBand(min(height, total-first))
 	}
