@@ -1,6 +1,9 @@
 package codecs
 
 import (
+	"math"
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ints"
@@ -12,64 +15,77 @@ import (
 const (
 	// minFlattened is the length of the shortest last axis that may be a flattened grid.
 	minFlattened = 2048
-	// A grid has at least this many columns and rows. Nearer points are alike in any smooth row.
+	// A grid has at least this many columns and rows.
 	minGridCols, minGridRows = 16, 8
 )
 
-// stepChange returns how much a step along the row differs from the step lag before, as the mean of [ints.Log2] over
-// that many places. Where lag is 0, it returns the size of the step itself.
-func stepChange[W element.Word](words []W, lag, farthest, places int) int {
-	sum := 0
+// nearby is the distance that a row's length must beat. Points this far apart in a smooth row are still alike.
+const nearby = minGridCols / 2
+
+// likeness is how much more like the point some distance before each point is than like the one nearby, in 256ths of a
+// bit.
+type likeness struct {
+	values int
+	steps  int // of their steps from the left
+}
+
+// measureLikeness compares that many places with the points lag before them.
+func measureLikeness[W element.Word](words []W, lag, farthest, places int) (sum likeness) {
+	// No place counts for more than this, since a hole differs from a value in far more bits than two values do.
+	const limit = 2 << 8
+	gain := func(toNearby, toLag W) int {
+		bits := ints.Log2Wide(uint64(ints.Zigzag(toNearby))) - ints.Log2Wide(uint64(ints.Zigzag(toLag)))
+		return max(-limit, min(bits, limit))
+	}
 	places = min(places, len(words)-farthest-1)
+	telling := 1
 	for k := range places {
 		i := farthest + 1 + ints.Spread(k, places, 1, len(words)-farthest-1)
-		step := words[i] - words[i-1]
-		if lag > 0 {
-			step -= words[i-lag] - words[i-lag-1]
+		toNearby := words[i] - words[i-nearby]
+		toLag := words[i] - words[i-lag]
+		if toNearby|toLag != 0 {
+			telling++
 		}
-		sum += ints.Log2Wide(uint64(ints.Zigzag(step)))
+		sum.values += gain(toNearby, toLag)
+		sum.steps += gain(toNearby-words[i-1]+words[i-1-nearby], toLag-words[i-1]+words[i-1-lag])
 	}
-	return sum / places
+	return likeness{sum.values / telling, sum.steps / telling}
 }
 
 // findRowLength returns the candidate at which the words are rows of a grid, or their number where none is.
 func findRowLength[W element.Word](words []W, candidates []int) int {
 	const (
-		glance, closerLook = 24, 256 // places
-		// clearGain is how much better than any other distance the row above must predict, in 256ths of a bit.
-		clearGain = 64
+		valuesPerPlace          = 256 // for a closer look; a glance takes an eighth of the places
+		leastPlaces, mostPlaces = 192, 1024
+		// clearGain is how much more alike the row above must be, in 256ths of a bit.
+		clearGain = 40
 	)
+	places := min(max(len(words)/valuesPerPlace, leastPlaces), mostPlaces)
 	farthest := len(words) / minGridRows
-	// A glance at each candidate leaves two for a closer look.
-	type candidate struct{ cols, cost int }
-	best := [2]candidate{}
+	// A glance at each candidate leaves a few for a closer look.
+	type candidate struct{ cols, gain int }
+	var room [4]candidate
+	best := room[:0]
 	for _, cols := range candidates {
 		if cols < minGridCols || cols > farthest {
 			continue
 		}
-		next := candidate{cols, stepChange(words, cols, farthest, glance)}
-		if best[0].cols == 0 || next.cost < best[0].cost {
-			best = [2]candidate{next, best[0]}
-		} else if best[1].cols == 0 || next.cost < best[1].cost {
-			best[1] = next
-		}
+		glance := measureLikeness(words, cols, farthest, places/8)
+		best = append(best, candidate{cols, glance.values + glance.steps})
+		slices.SortStableFunc(best, func(a, b candidate) int { return b.gain - a.gain })
+		best = best[:min(len(best), len(room)-1)]
 	}
-	found := len(words)
-	if best[0].cols == 0 {
-		return found
-	}
-	lowest := min(stepChange(words, 0, farthest, closerLook), stepChange(words, minGridCols/2, farthest, closerLook))
-	lowest -= clearGain
+	found := candidate{len(words), math.MinInt}
 	for _, c := range best {
-		if c.cols == 0 {
-			continue
-		}
-		cost := stepChange(words, c.cols, farthest, closerLook)
-		if cost < lowest {
-			found, lowest = c.cols, cost
+		look := measureLikeness(words, c.cols, farthest, places)
+		gain := look.values + look.steps
+		// Where rows lie far apart, only their steps are alike.
+		isClear := gain > 2*clearGain || look.steps > clearGain
+		if isClear && gain > found.gain {
+			found = candidate{c.cols, gain}
 		}
 	}
-	return found
+	return found.cols
 }
 
 // findGrid returns the number of columns of the grids that the block's rows hold, or 0.

@@ -12,7 +12,7 @@ const (
 	// Where residuals are tiny that would be too large a share, so it may also cost at most this many thousandths.
 	ricePermille = 30
 	// A loss of this many thousandths is too small to slow a reader for, however many bits it is.
-	negligiblePermille = 11
+	negligiblePermille = 8
 	// ransStart is how many residuals' worth of that time rANS takes to build its tables.
 	ransStart = 1 << 13
 )

@@ -5,7 +5,6 @@ package dictionary
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 	"github.com/gridpress/gridpress/internal/coding/loggrid"
@@ -18,7 +17,9 @@ const (
 	// mostEntries is the most entries that are worth their cost, without a grid.
 	mostEntries = 1 << 16
 	// firstRoom is how many entries there is room for at first. More spare rehashing, and take longer to clear.
-	firstRoom = 1<<12 - 1
+	firstRoom = 1<<15 - 1
+	// sparseness is how many times the room that it needs the set is given, which makes collisions rare.
+	sparseness = 2
 	// onGrid stands where the length of a plain dictionary would.
 	onGrid = 0
 )
@@ -26,7 +27,9 @@ const (
 // Coder keeps the buffers for either direction.
 type Coder struct {
 	set           Set
+	sorter        sorter
 	grid          loggrid.Grid
+	unsorted      []uint64 // the keys, by their words' numbers in set
 	keys          []uint64 // the entries, ascending in the order of their type
 	numbers       []uint64 // the entries that are points of the grid, by their ascending numbers on it
 	ranks, counts []uint32 // indexed by a word's number in set
@@ -46,18 +49,17 @@ func Rank[W element.Word](
 	if !number(&c.set, ranks, words, holes, limit) {
 		return dst, false
 	}
-	c.keys = c.keys[:0]
-	c.ranks = element.Resize(c.ranks, len(c.set.Words))
-	for _, word := range c.set.Words {
-		c.keys = append(c.keys, uint64(element.Order(W(word), t)))
+	c.unsorted = element.Resize(c.unsorted, len(c.set.Words))
+	for i, word := range c.set.Words {
+		c.unsorted[i] = uint64(element.Order(W(word), t))
 	}
-	slices.Sort(c.keys)
-	if perOctave == 0 {
-		for rank, key := range c.keys {
-			word := element.Unorder(W(key), t)
-			c.ranks[c.set.Number(uint64(word))] = uint32(rank)
-		}
-	} else {
+	c.keys = element.Resize(c.keys, len(c.set.Words))
+	c.ranks = element.Resize(c.ranks, len(c.set.Words))
+	for rank, number := range c.sorter.sort(c.unsorted) {
+		c.keys[rank] = c.unsorted[number]
+		c.ranks[number] = uint32(rank)
+	}
+	if perOctave > 0 {
 		c.grid.Reset(perOctave)
 		c.count(ranks, holes)
 		takeGridPoints[W](c, t)
@@ -72,7 +74,7 @@ func Rank[W element.Word](
 // number gives each word its number in set, and reports whether at most limit are distinct.
 func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, limit int) bool {
 	room := min(limit, firstRoom)
-	set.Reset(room + 1)
+	set.Reset(sparseness*room + 1)
 	last, number := W(0), int32(-1)
 	for i, word := range words {
 		if (word != last || number < 0) && (holes == nil || holes[i] == 0) {
@@ -83,7 +85,7 @@ func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, 
 					return false
 				}
 				room = min(limit, 4*room)
-				set.grow(room + 1)
+				set.grow(sparseness*room + 1)
 			}
 		}
 		numbers[i] = number

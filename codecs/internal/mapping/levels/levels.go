@@ -93,19 +93,16 @@ func (c *Coder) Rank(dst []byte, f *field.Field, top int32, spacing int) (out []
 	if best < spacing {
 		return dst, top, false
 	}
-	c.tables = c.tables[:0]
-	c.ends = c.ends[:0]
-	c.gaps = c.gaps[:0]
-	saved := 0
-	for start := 0; start < f.Len(); start += size {
-		saved += c.tabulate(f, start, start+size, top)
+	// Many tables take long to make, so that of the middle plane must pay first.
+	if size < f.Len() {
+		middle := f.Planes / 2 * plane
+		_, pays := c.appendTables(dst, f, middle, middle+plane, size, top)
+		if !pays {
+			return dst, top, false
+		}
 	}
-	out = wire.AppendCount(dst, len(c.ends))
-	out = wire.AppendCount(out, len(c.gaps))
-	out = bytecoder.Zstd.Append(out, c.gaps, bytecoder.Quick)
-	// The tables must earn twice their own bits, and an eighth of a bit a value for the decoder's time.
-	price := 2*8*(len(out)-len(dst)) + f.Len()/8
-	if len(c.tables) > f.Len() || saved < price {
+	out, ranked = c.appendTables(dst, f, 0, f.Len(), size, top)
+	if !ranked {
 		return dst, top, false
 	}
 	c.ranks = element.Resize(c.ranks, int(top)+1)
@@ -119,6 +116,23 @@ func (c *Coder) Rank(dst []byte, f *field.Field, top int32, spacing int) (out []
 	}
 	c.setSteps(f)
 	return out, newTop, true
+}
+
+// appendTables appends a table for each segment of that size between two places, and reports whether they pay.
+func (c *Coder) appendTables(dst []byte, f *field.Field, from, to, size int, top int32) (out []byte, pays bool) {
+	c.tables = c.tables[:0]
+	c.ends = c.ends[:0]
+	c.gaps = c.gaps[:0]
+	saved := 0
+	for start := from; start < to; start += size {
+		saved += c.tabulate(f, start, start+size, top)
+	}
+	out = wire.AppendCount(dst, len(c.ends))
+	out = wire.AppendCount(out, len(c.gaps))
+	out = bytecoder.Zstd.Append(out, c.gaps, bytecoder.Quick)
+	// The tables must earn twice their own bits, and an eighth of a bit a value for the decoder's time.
+	price := 2*8*(len(out)-len(dst)) + (to-from)/8
+	return out, len(c.tables) <= to-from && saved >= price
 }
 
 func (c *Coder) table(i int) []uint32 {
