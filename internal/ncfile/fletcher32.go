@@ -4,12 +4,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 const (
 	fletcherSize = 4
-	// fletcherBlock is a number of bytes after which the sums are reduced, long before 64 bits overflow.
-	fletcherBlock = 1 << 20
+	// fletcherBlock is a number of bytes whose sums fit the 32-bit halves that [fletcherSums] keeps them in.
+	fletcherBlock = 2 << 10
 )
 
 // AppendFletcher32 appends the checksum of all of data, as HDF5's filter of that name does.
@@ -20,21 +21,44 @@ func AppendFletcher32(data []byte) []byte {
 // fletcher32 sums big-endian 16-bit words, and sums those sums. An odd last byte is padded with zero.
 func fletcher32(data []byte) uint32 {
 	var sum, sumOfSums uint64
-	for len(data) > 0 {
-		block := data[:min(len(data), fletcherBlock)]
-		data = data[len(block):]
-		for ; len(block) >= 2; block = block[2:] {
-			sum += uint64(binary.BigEndian.Uint16(block))
-			sumOfSums += sum
-		}
-		if len(block) == 1 {
-			sum += uint64(block[0]) << 8
-			sumOfSums += sum
-		}
-		sum = foldCarries(sum)
-		sumOfSums = foldCarries(sumOfSums)
+	whole := len(data) &^ (wordSize - 1)
+	for block := range slices.Chunk(data[:whole], fletcherBlock) {
+		blockSum, blockSumOfSums := fletcherSums(block)
+		sumOfSums = foldCarries(sumOfSums + sum*uint64(len(block)/2) + blockSumOfSums)
+		sum = foldCarries(sum + blockSum)
 	}
-	return uint32(sumOfSums<<16 | sum)
+	for pair := range slices.Chunk(data[whole:], 2) {
+		sum += uint64(pair[0]) << 8
+		if len(pair) == 2 {
+			sum += uint64(pair[1])
+		}
+		sumOfSums += sum
+	}
+	return uint32(foldCarries(sumOfSums)<<16 | foldCarries(sum))
+}
+
+// fletcherSums returns both sums of a block by itself. It takes four words at a time, and keeps sums for each of the
+// four places, two to a variable.
+func fletcherSums(block []byte) (sum, sumOfSums uint64) {
+	const everySecondWord = 0x0000ffff0000ffff
+	var even, odd, evenOfSums, oddOfSums uint64
+	for at := 0; at+wordSize <= len(block); at += wordSize {
+		four := binary.BigEndian.Uint64(block[at : at+wordSize])
+		even += four >> 16 & everySecondWord
+		odd += four & everySecondWord
+		evenOfSums += even
+		oddOfSums += odd
+	}
+	byPlace := func(even, odd uint64) [4]uint64 {
+		return [4]uint64{even >> 32, odd >> 32, even & math.MaxUint32, odd & math.MaxUint32}
+	}
+	sums, sumsOfSums := byPlace(even, odd), byPlace(evenOfSums, oddOfSums)
+	for place := range uint64(len(sums)) {
+		sum += sums[place]
+		// A word counts in four running sums for each step, less those of the words before it in its own step.
+		sumOfSums += 4*sumsOfSums[place] - place*sums[place]
+	}
+	return sum, sumOfSums
 }
 
 // foldCarries reduces a sum modulo 65535, where a multiple of that other than zero gives 65535.

@@ -74,3 +74,23 @@ func TestAFilterMayEnlargeAChunkForTheNext(t *testing.T) {
 		}
 	}
 }
+
+func TestFletcher32FollowsItsDefinition(t *testing.T) {
+	noise := make([]byte, 3*fletcherBlock)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	// Words of all ones bring the sums nearest to overflowing, and make them multiples of the modulus.
+	for _, data := range [][]byte{noise, bytes.Repeat([]byte{0xff}, len(noise)), make([]byte, len(noise))} {
+		for size := 0; size <= len(data); size += 1 + size/64 {
+			padded := append(bytes.Clone(data[:size]), 0)
+			var sum, sumOfSums uint64
+			for at := 0; at < size; at += 2 {
+				sum += uint64(binary.BigEndian.Uint16(padded[at:]))
+				sumOfSums += sum
+			}
+			want := uint32(foldCarries(sumOfSums)<<16 | foldCarries(sum))
+			if got := fletcher32(data[:size]); got != want {
+				t.Fatalf("%d bytes: got %x, want %x", size, got, want)
+			}
+		}
+	}
+}

@@ -25,6 +25,9 @@ var library struct {
 	symbols    map[string]unsafe.Pointer // nil for a name that this version lacks
 }
 
+// request is the call that is under way, which is too large to allocate each time. The library's lock guards it.
+var request = new(C.ncfile_request)
+
 // symbol returns the address of a function or variable in the libraries, or nil. The caller holds the lock.
 func symbol(name string) unsafe.Pointer {
 	address, known := library.symbols[name]
@@ -105,7 +108,7 @@ func (s *session) call(function string, width resultWidth, arguments []argument)
 	}
 	library.Lock()
 	defer library.Unlock()
-	request := C.ncfile_request{function: C.uintptr_t(uintptr(symbol(function))), wide: C.int(width)}
+	*request = C.ncfile_request{function: C.uintptr_t(uintptr(symbol(function))), wide: C.int(width)}
 	if request.function == 0 {
 		s.err = fmt.Errorf("the netCDF and HDF5 libraries lack %s: HDF5 1.10.5 or later is needed", function)
 		return 0
@@ -120,7 +123,7 @@ func (s *session) call(function string, width resultWidth, arguments []argument)
 		}
 	}
 	currentCall.Store(&call{function, s.patience})
-	returned := int64(C.ncfile_call(&request))
+	returned := int64(C.ncfile_call(request))
 	currentCall.Store(nil)
 	if returned < 0 && strings.HasPrefix(function, "H5") {
 		s.err = hdf5Error(function, C.GoString(&request.message[0]))

@@ -6,6 +6,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"runtime"
@@ -26,6 +27,8 @@ const (
 	workBytes = 192 << 20
 	// exactWorkPerValue is about how many bytes the lossless codec needs for each value of a tile.
 	exactWorkPerValue = 20
+	// queueLength is how many slabs may wait for their commits, so that small ones go on while a large one is at work.
+	queueLength = 256
 )
 
 // Visitor works on the values of one tile, at the same time as other tiles. The box is the tile's part inside the
@@ -55,7 +58,8 @@ type Scanner struct {
 type job struct {
 	done    chan struct{}
 	commits []func() error
-	bytes   int64
+	bytes   int64 // of the slab
+	weight  int64 // its share of heldBytes
 }
 
 // Start returns a scanner. The caller must end it with [Scanner.Wait].
@@ -70,7 +74,7 @@ func Start(options Options) *Scanner {
 		Options:  options,
 		working:  semaphore.NewWeighted(workBytes),
 		held:     semaphore.NewWeighted(heldBytes),
-		queue:    make(chan *job, 2*options.Threads),
+		queue:    make(chan *job, max(queueLength, 2*options.Threads)),
 		finished: make(chan struct{}),
 	}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
@@ -87,7 +91,7 @@ func (s *Scanner) commitInOrder() {
 				s.Fail(commit())
 			}
 		}
-		s.held.Release(min(j.bytes, heldBytes))
+		s.held.Release(j.weight)
 		if s.Progress != nil {
 			s.Progress(j.bytes)
 		}
@@ -143,33 +147,37 @@ func (s *Scanner) Variable(v *ncfile.Variable, tile []int, visit Visitor) {
 func (s *Scanner) Slabs(v *ncfile.Variable, slabs iter.Seq[ncfile.Box], tile []int, visit Visitor) {
 	for slab := range slabs {
 		slab = slab.Overlap(ncfile.WholeBox(v.Shape))
+		tiles := slices.Collect(slab.Tiles(tile))
+		if len(tiles) == 0 {
+			continue
+		}
 		j := &job{done: make(chan struct{}), bytes: int64(slab.Len() * v.Type.Size)}
-		if s.Failed() || s.held.Acquire(s.ctx, min(j.bytes, heldBytes)) != nil {
+		// What a commit holds may be as large as a whole tile, even where little of that lies inside the variable.
+		j.weight = min(int64(len(tiles)*tiles[0].Len()*v.Type.Size), heldBytes)
+		if s.Failed() || s.held.Acquire(s.ctx, j.weight) != nil {
 			return
 		}
-		s.queue <- j
+		// A slab is not read until a thread is free to visit it. Reading ahead would only take more memory.
+		share := s.shareFor(tiles[0].Len())
+		if s.working.Acquire(s.ctx, share) != nil {
+			return
+		}
 		go func() {
 			defer close(j.done)
-			s.Fail(source.InVariable(v, s.work(j, v, slab, tile, visit)))
+			defer s.working.Release(share)
+			s.Fail(source.InVariable(v, s.work(j, v, slab, tiles, visit)))
 		}()
+		s.queue <- j
 	}
 }
 
-// work reads a slab, and shares its tiles among the threads.
-func (s *Scanner) work(j *job, v *ncfile.Variable, slab ncfile.Box, tile []int, visit Visitor) error {
-	tiles := slices.Collect(slab.Tiles(tile))
-	if len(tiles) == 0 {
-		return nil
-	}
-	var values *ncfile.Buffer
-	err := s.onThread(tiles[0].Len(), func() error {
-		values = ncfile.Borrow(int(j.bytes))
-		return v.Values.Read(slab, values.Data)
-	})
-	if err != nil {
+// work reads a slab and visits its tiles, with the help of any threads that become free.
+func (s *Scanner) work(j *job, v *ncfile.Variable, slab ncfile.Box, tiles []ncfile.Box, visit Visitor) error {
+	values := ncfile.Borrow(int(j.bytes))
+	defer values.Return()
+	if err := v.Values.Read(slab, values.Data); err != nil {
 		return err
 	}
-	defer values.Return()
 
 	j.commits = make([]func() error, len(tiles))
 	var taken atomic.Int64
@@ -186,21 +194,26 @@ func (s *Scanner) work(j *job, v *ncfile.Variable, slab ncfile.Box, tile []int, 
 		}
 		return err
 	}
-	var group errgroup.Group
-	for range min(len(tiles), s.Threads) {
-		group.Go(func() error { return s.onThread(tiles[0].Len(), visitTiles) })
+	tilesLeft, allTaken := context.WithCancel(s.ctx)
+	share := s.shareFor(tiles[0].Len())
+	var helpers errgroup.Group
+	for range min(len(tiles), s.Threads) - 1 {
+		helpers.Go(func() error {
+			if s.working.Acquire(tilesLeft, share) != nil {
+				return nil
+			}
+			defer s.working.Release(share)
+			return visitTiles()
+		})
 	}
-	return group.Wait()
+	err := visitTiles()
+	allTaken()
+	return cmp.Or(err, helpers.Wait())
 }
 
-// onThread runs work as one of the threads, or as several where tiles of so many values need their memory.
-func (s *Scanner) onThread(tileValues int, work func() error) error {
-	share := int64(min(max(workBytes/s.Threads, tileValues*s.WorkPerValue), workBytes))
-	if err := s.working.Acquire(s.ctx, share); err != nil {
-		return context.Cause(s.ctx)
-	}
-	defer s.working.Release(share)
-	return work()
+// shareFor returns one thread's share of workBytes, or more where tiles of so many values need the memory.
+func (s *Scanner) shareFor(tileValues int) int64 {
+	return int64(min(max(workBytes/s.Threads, tileValues*s.WorkPerValue), workBytes))
 }
 
 // View is values that may lie in a borrowed buffer.

@@ -4,9 +4,10 @@ package shuffle
 
 import "encoding/binary"
 
-// Elements are moved eight at a time and four bytes at a time, as words, which is several times faster than bytes.
+// Elements are moved eight at a time and two or four bytes at a time, as words: several times faster than bytes.
 const (
 	groupLength = 8
+	pairSize    = 2
 	quadSize    = 4
 )
 
@@ -23,7 +24,10 @@ var order = binary.LittleEndian
 func Apply(dst, src []byte, width int) {
 	count := len(src) / width
 	grouped := groupedCount(count, width)
-	for b := 0; grouped > 0 && b < width; b += quadSize {
+	if width == pairSize {
+		splitPairs(dst[:grouped], dst[count:][:grouped], src)
+	}
+	for b := 0; grouped > 0 && b+quadSize <= width; b += quadSize {
 		splitQuads(dst[b*count:], count, src[b:], width, grouped)
 	}
 	for b := 0; grouped < count && b < width; b++ {
@@ -39,7 +43,10 @@ func Apply(dst, src []byte, width int) {
 func Undo(dst, src []byte, width int) {
 	count := len(src) / width
 	grouped := groupedCount(count, width)
-	for b := 0; grouped > 0 && b < width; b += quadSize {
+	if width == pairSize {
+		joinPairs(dst, src[:grouped], src[count:][:grouped])
+	}
+	for b := 0; grouped > 0 && b+quadSize <= width; b += quadSize {
 		joinQuads(dst[b:], width, src[b*count:], count, grouped)
 	}
 	for b := 0; grouped < count && b < width; b++ {
@@ -53,10 +60,36 @@ func Undo(dst, src []byte, width int) {
 
 // groupedCount returns how many of the elements can be moved as words.
 func groupedCount(count, width int) int {
-	if width%quadSize != 0 {
+	if width != pairSize && width%quadSize != 0 {
 		return 0
 	}
 	return count - count%groupLength
+}
+
+// splitPairs spreads elements of two bytes over two planes.
+func splitPairs(first, second, elements []byte) {
+	for i := 0; i+groupLength <= len(first); i += groupLength {
+		group := (*[groupLength * pairSize]byte)(elements[i*pairSize:])
+		a, b := order.Uint64(group[0:]), order.Uint64(group[8:])
+		a, b = exchange(a, b, evenQuads, 32)
+		a, b = exchange(a, b, evenPairs, 16)
+		a, b = exchange(a, b, evenBytes, 8)
+		order.PutUint64(first[i:i+groupLength], a)
+		order.PutUint64(second[i:i+groupLength], b)
+	}
+}
+
+// joinPairs is the inverse of splitPairs.
+func joinPairs(elements, first, second []byte) {
+	for i := 0; i+groupLength <= len(first); i += groupLength {
+		a, b := order.Uint64(first[i:i+groupLength]), order.Uint64(second[i:i+groupLength])
+		a, b = exchange(a, b, evenBytes, 8)
+		a, b = exchange(a, b, evenPairs, 16)
+		a, b = exchange(a, b, evenQuads, 32)
+		group := (*[groupLength * pairSize]byte)(elements[i*pairSize:])
+		order.PutUint64(group[0:], a)
+		order.PutUint64(group[8:], b)
+	}
 }
 
 // splitQuads spreads four bytes from each of count elements over four planes, which lie planeSize apart.
