@@ -64,6 +64,15 @@ func provenanceOf(path string, d *ncfile.Dataset) provenance {
 	}
 }
 
+func provenanceOfFile(path string) (provenance, error) {
+	d, err := source.OpenValues(path)
+	if err != nil {
+		return provenance{}, err
+	}
+	defer d.Close()
+	return provenanceOf(path, d), nil
+}
+
 func (o Options) readProvenance(ctx context.Context, path string) (provenance, error) {
 	answer, err := o.ask(ctx, request{Task: readingProvenance, Path: path})
 	return answer.Provenance, err

@@ -60,7 +60,7 @@ func rebuildFile(r request) (Result, error) {
 }
 
 func writeSource(r request) (sha256 string, err error) {
-	d, err := source.Open(r.Path)
+	d, err := source.OpenValues(r.Path)
 	if err != nil {
 		return "", err
 	}

@@ -96,7 +96,7 @@ func (c *conversion) finishRecord(sha256 string) (*restore.Record, error) {
 // checkRecord reads the draft's record back. Each part of it was proved as it was made, but if the source is about to
 // be lost, the whole of it is rebuilt once more.
 func (c *conversion) checkRecord() error {
-	written, err := source.Open(c.Draft)
+	written, err := source.OpenValues(c.Draft)
 	if err != nil {
 		return err
 	}

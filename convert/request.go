@@ -106,6 +106,8 @@ func serve(r request, progress worker.Progress) (answer reply, err error) {
 		answer.Result, err = rebuildFile(r)
 	case verifying:
 		answer.Verdict, err = verifyFile(r.Original, r.Path, r.Options)
+	case readingProvenance:
+		answer.Provenance, err = provenanceOfFile(r.Path)
 	default:
 		return examine(r)
 	}
@@ -124,8 +126,6 @@ func examine(r request) (answer reply, err error) {
 		answer.Info, err = describeFile(r.Path, d)
 	case timing:
 		answer.Timings, err = timeCodecs(d)
-	case readingProvenance:
-		answer.Provenance = provenanceOf(r.Path, d)
 	case suggesting:
 		answer.Suggestions, err = suggestAll(d, r.Options)
 	case checkingNames:

@@ -159,6 +159,10 @@ func (s *session) attributes(object hid, byCreation bool) []visitedName {
 	return s.iterateNames("H5Aiterate2", object, indexByName, orderAsStored)
 }
 
+func (s *session) hasAttribute(object hid, name string) bool {
+	return s.callInt("H5Aexists", word(object), text(name)) > 0
+}
+
 func (s *session) openAttribute(object hid, name string) hid {
 	return s.callHandle("H5Aopen", word(object), text(name), none)
 }

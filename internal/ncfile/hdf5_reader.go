@@ -19,18 +19,18 @@ type hdf5Reader struct {
 	file  *os.File          // the same file, for values that are read without the library
 	paths map[uint64]string // of objects, by address
 	found Dataset
+	// valuesOnly leaves out what [OpenHDF5Values] does not give.
+	valuesOnly bool
 }
 
 // OpenHDF5 opens an HDF5 or netCDF-4 file in HDF5's view.
-func OpenHDF5(name string) (*Dataset, error) {
-	r, err := openHDF5(name)
-	if err != nil {
-		return nil, err
-	}
-	return &r.found, nil
-}
+func OpenHDF5(name string) (*Dataset, error) { return new(hdf5Reader).open(name) }
 
-func openHDF5(name string) (*hdf5Reader, error) {
+// OpenHDF5Values is [OpenHDF5] for a caller that needs only values and the groups' attributes. Variables other than
+// dimension scales lack their attributes and the names of their dimensions, which take most of the time to open a file.
+func OpenHDF5Values(name string) (*Dataset, error) { return (&hdf5Reader{valuesOnly: true}).open(name) }
+
+func (r *hdf5Reader) open(name string) (*Dataset, error) {
 	if err := Load(); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func openHDF5(name string) (*hdf5Reader, error) {
 		return nil, err
 	}
 	var s session
-	r := &hdf5Reader{file: file}
+	r.file = file
 	r.id = s.keep(s.openFile(name))
 	if s.err != nil && strings.EqualFold(s.err.Error(), syscall.EWOULDBLOCK.Error()) {
 		s.err = errors.New("it is locked by a program that has it open for writing")
@@ -64,7 +64,7 @@ func openHDF5(name string) (*hdf5Reader, error) {
 		r.found.Close()
 		return nil, err
 	}
-	return r, nil
+	return &r.found, nil
 }
 
 // find is the first pass. It lists the object at a path, and those below it that no earlier link has led to.
@@ -187,7 +187,9 @@ func (s *session) readSpace(space hid) (shape, maxShape []int, null bool) {
 func (r *hdf5Reader) readVariable(s *session, v *Variable) {
 	id := s.openDataset(r.id, v.Path)
 	properties := s.datasetProperties(id)
-	r.readObject(s, &v.Object, id, properties)
+	if !r.valuesOnly || s.hasAttribute(id, classAttribute) {
+		r.readObject(s, &v.Object, id, properties)
+	}
 	v.Type, v.TypePath = r.readType(s, s.datasetType(id))
 	v.Shape, v.MaxShape, v.Null = s.readSpace(s.datasetSpace(id))
 	v.Dimensions = dimensionNames(v)

@@ -11,16 +11,17 @@ import (
 // OpenNetCDF4 opens a netCDF-4 file that has only netCDF-3's types in netCDF's view. The description is libnetcdf's,
 // and the values come from HDF5's view.
 func OpenNetCDF4(name string) (*Dataset, error) {
-	r, err := openHDF5(name)
+	r := &hdf5Reader{valuesOnly: true}
+	stored, err := r.open(name)
 	if err != nil {
 		return nil, err
 	}
 	d, err := r.describeAsNetCDF()
 	if err == nil {
-		err = d.takeStorage(&r.found)
+		err = d.takeStorage(stored)
 	}
 	if err != nil {
-		r.found.Close()
+		stored.Close()
 		return nil, err
 	}
 	return d, nil

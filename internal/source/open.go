@@ -19,7 +19,12 @@ import (
 var ErrOtherKind = errors.New("not a netCDF, HDF5 or GRIB file")
 
 // Open opens a netCDF, HDF5 or GRIB file. Its errors name the file.
-func Open(path string) (d *ncfile.Dataset, err error) {
+func Open(path string) (*ncfile.Dataset, error) { return open(path, ncfile.OpenHDF5) }
+
+// OpenValues is a quicker [Open] for a caller that does not look at the variables' attributes or dimensions.
+func OpenValues(path string) (*ncfile.Dataset, error) { return open(path, ncfile.OpenHDF5Values) }
+
+func open(path string, openHDF5 func(string) (*ncfile.Dataset, error)) (d *ncfile.Dataset, err error) {
 	kind, err := KindOf(path)
 	if err != nil {
 		return nil, fileerror.About(path, err)
@@ -28,7 +33,7 @@ func Open(path string) (d *ncfile.Dataset, err error) {
 	case kind == Classic:
 		d, err = ncfile.OpenClassic(path)
 	case kind == HDF5:
-		d, err = withoutSeal(ncfile.OpenHDF5(path))
+		d, err = withoutSeal(openHDF5(path))
 	case kind == GRIB || grib2.SniffFile(path): // KindOf does not look inside gzip or bzip2
 		d, err = OpenGRIB(path)
 	default:
