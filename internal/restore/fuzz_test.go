@@ -36,6 +36,7 @@ func seedSegment() (names, segment []byte) {
 	w.addExtent(&Extent{Size: 366, Recipe: Plain, Parts: []Part{a}, Params: []byte{reversedOrder}})
 	w.addExtent(&Extent{Size: 1452, Recipe: Records, Parts: []Part{a, b}, Params: []byte{2, 0, 1, 2, 3, 4, 5, 6}})
 	w.addExtent(&Extent{Size: 150, Recipe: Chunk, Parts: []Part{a}, Params: chunk.encode()})
+	w.skeleton = appendEntry(append(w.skeleton, leafHeader(1)...), w.extents[2])
 	return encodeVariableTable(table), w.encode()
 }
 

@@ -124,14 +124,14 @@ func (c layoutCoder) readPart(r *wire.Reader) (Part, error) {
 // segmentWriter gathers a segment. Like goes with like, in columns, since that compresses best.
 type segmentWriter struct {
 	coder                                  layoutCoder
-	extents                                int
+	extents                                []*Extent // without their parameters
 	gaps, sizes, layouts, params, skeleton []byte
 	claimed                                int // the bytes of skeleton that lie before the last extent
 }
 
 // addExtent adds an extent that follows all skeleton added so far.
 func (w *segmentWriter) addExtent(e *Extent) {
-	w.extents++
+	w.extents = append(w.extents, &Extent{Offset: e.Offset, Size: e.Size, Recipe: e.Recipe, Parts: e.Parts})
 	w.gaps = wire.AppendCount(w.gaps, len(w.skeleton)-w.claimed)
 	w.claimed = len(w.skeleton)
 	w.sizes = wire.AppendCount(w.sizes, int(e.Size))
@@ -140,16 +140,17 @@ func (w *segmentWriter) addExtent(e *Extent) {
 }
 
 func (w *segmentWriter) isFull() bool {
-	return w.extents == maxSegmentExtents || len(w.layouts) >= fullLayoutBytes ||
+	return len(w.extents) == maxSegmentExtents || len(w.layouts) >= fullLayoutBytes ||
 		len(w.params)+len(w.skeleton) >= fullSegmentBytes
 }
 
 func (w *segmentWriter) encode() []byte {
-	dst := wire.AppendCount(nil, w.extents)
-	for _, column := range [][]byte{w.gaps, w.sizes, w.layouts, w.params} {
+	entries, skeleton := takeOutEntries(w.skeleton, w.extents)
+	dst := wire.AppendCount(nil, len(w.extents))
+	for _, column := range [][]byte{w.gaps, w.sizes, w.layouts, w.params, entries} {
 		dst = wire.AppendSection(dst, column)
 	}
-	return append(dst, w.skeleton...)
+	return append(dst, skeleton...)
 }
 
 // piece is some skeleton and the extent that follows it. The last piece of a segment has no extent.
@@ -165,9 +166,29 @@ func (p piece) size() int64 {
 	return int64(len(p.skeleton)) + p.extent.Size
 }
 
-// decodeSegment returns the pieces of a segment that starts at an offset in the source. They point into data.
+// decodeSegment returns the pieces of a segment that starts at an offset in the source. They may point into data.
 func decodeSegment(data []byte, table *variableTable, offset int64) ([]piece, error) {
 	r := wire.NewReader(data)
+	extents, err := decodeExtents(&r, table, offset)
+	if err != nil {
+		return nil, err
+	}
+	entries := r.Section()
+	skeleton, err := putBackEntries(entries, r.Rest(), extents)
+	if err := cmp.Or(r.Err(), err); err != nil {
+		return nil, err
+	}
+	rest := wire.NewReader(skeleton)
+	pieces := make([]piece, 0, len(extents)+1)
+	for _, e := range extents {
+		pieces = append(pieces, piece{rest.Bytes(int(e.Offset - offset)), e})
+		offset = e.Offset + e.Size
+	}
+	return append(pieces, piece{skeleton: rest.Rest()}), rest.Err()
+}
+
+// decodeExtents reads a segment's number of extents, and the four columns that describe them.
+func decodeExtents(r *wire.Reader, table *variableTable, offset int64) (extents []*Extent, err error) {
 	count := r.Count(maxSegmentExtents)
 	gaps := wire.NewReader(r.Section())
 	sizes := wire.NewReader(r.Section())
@@ -177,10 +198,8 @@ func decodeSegment(data []byte, table *variableTable, offset int64) ([]piece, er
 		r.Fail("the layouts are too long")
 	}
 	coder := newLayoutCoder(table)
-	var pieces []piece
 	for range count {
-		skeleton := r.Bytes(gaps.Count(r.Len()))
-		e := &Extent{Offset: offset + int64(len(skeleton)), Size: int64(sizes.Count(maxExtentBytes))}
+		e := &Extent{Offset: offset + int64(gaps.Count(maxSegmentBytes)), Size: int64(sizes.Count(maxExtentBytes))}
 		e.Params = params.Section()
 		if e.Size == 0 {
 			sizes.Fail("an extent is empty")
@@ -191,11 +210,11 @@ func decodeSegment(data []byte, table *variableTable, offset int64) ([]piece, er
 		if err := coder.read(&layouts, e); err != nil {
 			return nil, err
 		}
-		pieces = append(pieces, piece{skeleton, e})
+		extents = append(extents, e)
 		offset = e.Offset + e.Size
 	}
 	if gaps.Len()+sizes.Len()+layouts.Len()+params.Len() > 0 {
 		r.Fail("a column is longer than its extents")
 	}
-	return append(pieces, piece{skeleton: r.Rest()}), r.Err()
+	return extents, r.Err()
 }
