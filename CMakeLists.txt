@@ -21,10 +21,13 @@ set(go_library libgridpress_go${CMAKE_SHARED_LIBRARY_SUFFIX})
 
 # Go tracks its own sources, so it is asked on every build. For a cross build, it takes CC, GOOS and GOARCH from the
 # environment: release/build.py sets them.
-set(go_build ${CMAKE_COMMAND} -E env CGO_ENABLED=1 ${GO} build -trimpath -buildvcs=false -ldflags=-s)
+set(go_for_target ${CMAKE_COMMAND} -E env CGO_ENABLED=1 ${GO})
+set(go_flags -trimpath -buildvcs=false -ldflags=-s)
 if(GRIDPRESS_READER)
-  list(APPEND go_build -tags=reader)
+  list(APPEND go_flags -tags=reader)
 endif()
+set(go_build ${go_for_target} build ${go_flags})
+set(go_packages ./capi)
 add_custom_target(go_library ALL
   COMMAND ${go_build} -buildmode=c-shared -o ${PROJECT_BINARY_DIR}/${go_dir}/${go_library} ./capi
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -38,7 +41,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT GRIDPRESS_READER)
   # The two share most packages, which Go would otherwise compile twice at the same time.
   add_dependencies(command go_library)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gridpress DESTINATION bin)
+  list(APPEND go_packages ./cmd/gridpress)
 endif()
+
+# The wheel, the tarball and the jar are made from an installation, so each carries the licences of what it links.
+add_custom_target(notices ALL
+  COMMAND ${go_for_target} list -deps -json=Dir,Module ${go_flags} ${go_packages}
+    | ${CMAKE_COMMAND} -E env GOOS= GOARCH= ${GO} run ./internal/notices ${PROJECT_BINARY_DIR}/NOTICES.txt
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+install(FILES ${PROJECT_BINARY_DIR}/NOTICES.txt DESTINATION share/doc/gridpress)
 
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE)

@@ -61,6 +61,7 @@
         <includes>
           <include>*/lib/libgridpress.*</include>
           <include>*/lib/gridpress/libgridpress_go.*</include>
+          <include>*/share/doc/gridpress/NOTICES.txt</include>
         </includes>
       </resource>
     </resources>

@@ -46,6 +46,7 @@ def release(platforms, run, tmp_path):
 
 def test_the_wheel_and_the_tarball_work_without_compilers(release, run):
     wheel, unpacked = release(os.uname().machine)
+    assert "klauspost/compress" in (unpacked / "share/doc/gridpress/NOTICES.txt").read_text()
     run(sys.executable, "-m", "venv", "clean")
     without_programs = ("env", "PATH=")
     run(*without_programs, "clean/bin/pip", "install", "--only-binary=:all:", f"{wheel}[demo]", timeout=900)

@@ -3,9 +3,11 @@ package io.github.gridpress;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
+import com.sun.jna.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
@@ -40,6 +42,11 @@ public class GridpressFilterTest {
         assertArrayEquals(row[0], raw, decoded);
       }
     }
+  }
+
+  @Test
+  public void carriesTheLicencesOfItsLibrary() {
+    assertNotNull(BundledLibrary.class.getResource(Platform.RESOURCE_PREFIX + "/share/doc/gridpress/NOTICES.txt"));
   }
 
   @Test
