@@ -35,15 +35,23 @@ func (b *bytePlanes[W]) append(dst []byte, words []W, t element.Type, shape *fie
 	if !forced {
 		coder = bytecoder.Zstd
 	}
-	start := len(dst)
-	dst = b.appendArranged(dst, words, arrangement{}, coder, o.Level.Effort())
+	effort := o.Level.Effort()
 	if t == element.Bytes {
-		return dst
+		return b.appendArranged(dst, words, arrangement{}, coder, effort)
 	}
+	// A quick coder chooses the arrangement.
+	start := len(dst)
+	dst = b.appendArranged(dst, words, arrangement{}, bytecoder.Zstd, bytecoder.Quick)
 	middle := len(dst)
-	differences := arrangement{true, model.ChooseMode(&b.work, words, shape, o).Mode}
-	dst = b.appendArranged(dst, words, differences, coder, o.Level.Effort())
-	return wire.Shorter(dst, start, middle)
+	best := arrangement{true, model.ChooseMode(&b.work, words, shape, o).Mode}
+	dst = b.appendArranged(dst, words, best, bytecoder.Zstd, bytecoder.Quick)
+	if coder == bytecoder.Zstd && effort == bytecoder.Quick {
+		return wire.Shorter(dst, start, middle)
+	}
+	if middle-start <= len(dst)-middle {
+		best = arrangement{}
+	}
+	return b.appendArranged(dst[:start], words, best, coder, effort)
 }
 
 func (b *bytePlanes[W]) appendArranged(

@@ -23,7 +23,7 @@ func (e *encoder[F, W]) appendFewFloats(dst []byte) []byte {
 	splitAtLeast := len(e.mapping) + estimate.Bits*len(e.words)>>8/8
 	if e.mapDictionary(noGrid) {
 		dst = e.appendField(dst, byDictionary)
-		if e.looksLikeCodes() || len(dst)-start < splitAtLeast {
+		if e.looksLikeCodes() || min(len(dst)-start, e.sizeToBeat) < splitAtLeast {
 			return dst
 		}
 	}

@@ -2,6 +2,7 @@ package codecs
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/codecs/internal/mapping/copies"
@@ -31,7 +32,8 @@ type encoder[F lattice.Float, W element.Word] struct {
 	runs   [maxSpecials]mask.Runs // where each special value is
 	holes  []byte                 // nonzero at each point that has a special value
 
-	outcome outcome
+	outcome    outcome
+	sizeToBeat int // the bytes that another method takes, or is sure to stay below
 
 	// These fields hold the result of the last mapping.
 	method  byte
@@ -159,23 +161,41 @@ func isConstant(a Array) bool {
 	return bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size])
 }
 
-// appendPlanes appends e.words, in which no plane repeats, by the best method.
-func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
+// appendShortest tries each method that shows a sign of winning. smooth counts only where it is promising.
+func (e *encoder[F, W]) appendShortest(dst []byte, smooth extrapolate.Estimate, promising bool) []byte {
 	start := len(dst)
-	e.survey.take(e.words, e.t)
-	e.masked = 0
-	e.method = byRaw
-	smooth, promising := e.estimateExtrapolation()
-	isSure := promising && e.options.Level == Default && e.extrapolationIsSure(smooth)
-	if e.t != element.Bytes && !isSure {
+	runs := e.tryRuns()
+	if runs.isSure() {
+		return e.appendRunsThoroughly(dst)
+	}
+	if runs.count > 0 {
+		e.sizeToBeat = runs.size
+	}
+	if promising {
+		e.sizeToBeat = min(e.sizeToBeat, mostExtrapolated(smooth, len(e.words)))
+	}
+	if e.t != element.Bytes {
 		dst = e.appendAsField(dst)
 	}
 	if promising && (len(dst) == start || extrapolationMayBeat(smooth, len(e.words), len(dst)-start)) {
 		middle := len(dst)
 		dst = wire.Shorter(e.appendExtrapolated(dst, smooth.Orders), start, middle)
 	}
-	if !isSure {
-		dst = e.appendBytesIfShorter(dst, start)
+	return e.appendBytesIfShorter(dst, start, runs)
+}
+
+// appendPlanes appends e.words, in which no plane repeats, by the best method.
+func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
+	start := len(dst)
+	e.survey.take(e.words, e.t)
+	e.masked = 0
+	e.method = byRaw
+	e.sizeToBeat = math.MaxInt
+	smooth, promising := e.estimateExtrapolation()
+	if promising && e.options.Level == Default && e.extrapolationIsSure(smooth) {
+		dst = e.appendExtrapolated(dst, smooth.Orders)
+	} else {
+		dst = e.appendShortest(dst, smooth, promising)
 	}
 	if e.options.Level == Default {
 		holes := 0

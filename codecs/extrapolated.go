@@ -58,6 +58,13 @@ func extrapolationMayBeat(estimate extrapolate.Estimate, n, size int) bool {
 	return estimate.Bits*n>>8*100 < 8*size*clearPercent
 }
 
+// mostExtrapolated returns a size that n extrapolated values are all but sure to stay below. The estimate misses rare
+// jumps, which cost some bits a value at worst.
+func mostExtrapolated(estimate extrapolate.Estimate, n int) int {
+	const forJumps = 8 << 8
+	return (estimate.Bits + forJumps) * n >> 8 / 8
+}
+
 func (e *encoder[F, W]) appendExtrapolated(dst []byte, orders extrapolate.Orders) []byte {
 	start := len(dst)
 	dst, zigzags := e.extrapolate.Append(append(dst, byExtrapolation), e.words, e.t, &e.shape, orders)

@@ -19,7 +19,8 @@ const (
 	maxCategories = 16
 )
 
-// appendAsField appends the words as masks and a field of integers. It appends nothing where no mapping gives integers.
+// appendAsField appends the words as masks and a field of integers. It appends nothing where no mapping gives integers,
+// or where the field is sure to take more than e.sizeToBeat.
 func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 	if !e.policy().masksDominant {
 		return e.appendMapped(dst)
@@ -34,11 +35,7 @@ func (e *encoder[F, W]) appendAsField(dst []byte) []byte {
 	}
 	e.survey.addDominant(dominantPercent)
 	middle := len(dst)
-	dst = e.appendMapped(dst)
-	if len(dst) == middle {
-		return dst
-	}
-	return wire.Shorter(dst, start, middle)
+	return wire.Shorter(e.appendMapped(dst), start, middle)
 }
 
 // appendMapped appends the words as numbers on a scale, or as ranks in a dictionary where that is shorter.
@@ -162,7 +159,8 @@ const (
 	ranked    = 8 // the integers are ranks in tables of levels
 )
 
-// appendField appends the result of the last mapping, which was by that method.
+// appendField appends the result of the last mapping, which was by that method. It gives up, and appends nothing, where
+// the mapping and the masks alone take more than e.sizeToBeat.
 func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 	start := len(dst)
 	e.method = method
@@ -183,6 +181,9 @@ func (e *encoder[F, W]) appendField(dst []byte, method byte) []byte {
 		dst = wire.AppendSection(dst, e.section)
 	}
 	dst = e.appendMasks(dst)
+	if len(dst)-start > e.sizeToBeat {
+		return dst[:start]
+	}
 	return e.model.Append(dst, &e.field, e.top, len(dst)-start, e.options)
 }
 

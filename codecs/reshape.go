@@ -55,7 +55,7 @@ func measureLikeness[W element.Word](words []W, lag, farthest, places int) (sum 
 // findRowLength returns the candidate at which the words are rows of a grid, or their number where none is.
 func findRowLength[W element.Word](words []W, candidates []int) int {
 	const (
-		valuesPerPlace          = 256 // for a closer look; a glance takes an eighth of the places
+		valuesPerPlace          = 256 // for a closer look; a glance takes a quarter of the places
 		leastPlaces, mostPlaces = 192, 1024
 		// clearGain is how much more alike the row above must be, in 256ths of a bit.
 		clearGain = 40
@@ -70,7 +70,7 @@ func findRowLength[W element.Word](words []W, candidates []int) int {
 		if cols < minGridCols || cols > farthest {
 			continue
 		}
-		glance := measureLikeness(words, cols, farthest, places/8)
+		glance := measureLikeness(words, cols, farthest, places/4)
 		best = append(best, candidate{cols, glance.values + glance.steps})
 		slices.SortStableFunc(best, func(a, b candidate) int { return b.gain - a.gain })
 		best = best[:min(len(best), len(room)-1)]

@@ -13,7 +13,7 @@ func roughMaps(random *rand.Rand, maps, rows, cols int) (words []uint32) {
 		unit := math.Pow(10, float64(variable))
 		for i := range rows * cols {
 			x, y := float64(i%cols), float64(i/cols)
-			value := unit * (20 + math.Sin(x/2.1+y/9) + math.Sin(x/3.7-y/5) + 0.35*random.NormFloat64())
+			value := unit * (20 + math.Sin(x/2.1+y/4) + math.Sin(x/3.7-y/3) + 0.35*random.NormFloat64())
 			if variable%2 == 1 && math.Sin(x/11)*math.Sin(y/7) > 0.3 {
 				value = math.NaN()
 			}

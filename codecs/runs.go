@@ -13,8 +13,9 @@ import (
 // runs is the method for classes and flags, which stay the same over long stretches (docs/format.md, "Payloads").
 // Their runs' lengths and values repeat far more plainly apart than together, and a general coder has far less to read.
 type runs[W element.Word] struct {
-	lengths []byte // each less 1, as counts
-	values  []W
+	lengths    []byte // each less 1, as counts
+	values     []W
+	lengthBits int // the sum of the logarithms of the lengths
 }
 
 // minMeanRun is the least mean length of runs at which they are tried.
@@ -26,6 +27,7 @@ func (r *runs[W]) find(words []W) bool {
 	var changes [tile / 64]uint64
 	r.lengths = r.lengths[:0]
 	r.values = append(r.values[:0], words[0])
+	r.lengthBits = 0
 	runStart := 0
 	for start := 1; start < len(words); start += tile {
 		n := min(tile, len(words)-start)
@@ -35,6 +37,7 @@ func (r *runs[W]) find(words []W) bool {
 				at := start + 64*i + bits.TrailingZeros64(set)
 				r.lengths = wire.AppendCount(r.lengths, at-runStart-1)
 				r.values = append(r.values, words[at])
+				r.lengthBits += bits.Len(uint(at-runStart)) - 1
 				runStart = at
 			}
 		}
@@ -44,6 +47,47 @@ func (r *runs[W]) find(words []W) bool {
 	}
 	r.lengths = wire.AppendCount(r.lengths, len(words)-runStart-1)
 	return true
+}
+
+// runsTrial is what a quick coder makes of a block's runs. Its zero value says that there was no trial.
+type runsTrial struct {
+	count, size int
+	lengthBits  int // as in runs
+}
+
+// tryRuns gives a block that looks like classes its trial as runs before anything else, since they often win by far.
+func (e *encoder[F, W]) tryRuns() runsTrial {
+	const flatPercent = 80
+	mayBeClasses := e.t != element.Bytes && (!e.t.IsFloat() || e.survey.distinct <= maxCategories)
+	if !e.mayTryMethods() || !mayBeClasses || e.survey.flat < flatPercent || len(e.words) < minCopied {
+		return runsTrial{}
+	}
+	return e.measureRuns()
+}
+
+func (e *encoder[F, W]) measureRuns() runsTrial {
+	if !e.wordRuns.find(e.words) {
+		return runsTrial{}
+	}
+	b := &e.bytePlanes
+	b.trial = e.appendRuns(b.trial[:0], Fast)
+	return runsTrial{len(e.wordRuns.values), len(b.trial), e.wordRuns.lengthBits}
+}
+
+// isSure reports whether the runs repeat so plainly that a field need not be tried. A field pays some bits for each
+// change of value, and more where changes are rare.
+func (t runsTrial) isSure() bool {
+	const leastBitsOfChange = 2
+	return 8*t.size < leastBitsOfChange*t.count+t.lengthBits*3/4
+}
+
+// appendRunsThoroughly appends the runs that were found, with all the effort that they can afford.
+func (e *encoder[F, W]) appendRunsThoroughly(dst []byte) []byte {
+	// The strongest effort takes about 40 ns a byte.
+	if 2*len(e.wordRuns.values)*(1+e.t.Size()) < len(e.words) {
+		return e.appendRuns(dst, Max)
+	}
+	return e.appendRuns(dst, e.options.Level)
 }
 
 // appendRuns appends the runs that were found, with the general coder's effort of that level.

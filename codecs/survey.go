@@ -21,6 +21,7 @@ type survey[W element.Word] struct {
 	total    int            // the sum of counts
 	distinct int            // how many counts are not 0
 	twins    int            // how many words turned up again in another part of the block
+	flat     int            // the percentage of neighbours that are equal
 	specials []W            // values that are no part of the field, and get masks
 	buffer   []W
 }
@@ -39,9 +40,14 @@ func (s *survey[W]) take(words []W, t element.Type) {
 	s.specials = s.specials[:0]
 	s.total = runs * run
 	s.twins = 0
+	equalPairs := 0
 	for i := range runs {
 		known := len(s.counts)
-		for _, word := range words[ints.Spread(i, runs, run, len(words)):][:run] {
+		pair := words[ints.Spread(i, runs, run, len(words)):][:run]
+		if pair[0] == pair[1] {
+			equalPairs++
+		}
+		for _, word := range pair {
 			number := int(s.set.Number(uint64(word)))
 			if number == len(s.counts) {
 				s.counts = append(s.counts, 0)
@@ -53,6 +59,7 @@ func (s *survey[W]) take(words []W, t element.Type) {
 		}
 	}
 	s.distinct = len(s.counts)
+	s.flat = 100 * equalPairs / max(runs, 1)
 	for s.addOutlier() {
 		// Each special value that is set aside may uncover another.
 	}

@@ -28,36 +28,34 @@ const (
 )
 
 // appendBytesIfShorter replaces the payload from start on by the words under a general coder, where that is shorter
-// or there is no payload.
-func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int) []byte {
+// or there is no payload. runs is the trial that the runs have had, if any.
+func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int, runs runsTrial) []byte {
 	b := &e.bytePlanes
 	size := len(dst) - start
+	if size == 0 && runs.count > 0 {
+		return e.appendRunsThoroughly(dst)
+	}
 	if size == 0 {
 		return b.append(dst, e.words, e.t, &e.shape, e.options)
 	}
-	if !e.mayTryMethods() || size < leastGain || !e.bytesMayBeat(size) {
+	if !e.mayTryMethods() || size < leastGain || runs.count == 0 && !e.bytesMayBeat(size) {
 		return dst
 	}
+	if runs.count == 0 {
+		runs = e.measureRuns()
+	}
 	middle := len(dst)
-	if e.wordRuns.find(e.words) {
-
-		b.trial = e.appendRuns(b.trial[:0], Fast)
-		if len(b.trial)*100 > size*nearPercent {
-			return dst
-		}
-		// The strongest effort takes about 40 ns a byte, which only few runs can afford.
-		level := e.options.Level
-		if 2*len(e.wordRuns.values)*(1+e.t.Size()) < len(e.words) {
-			level = Max
-		}
-		return wire.Shorter(e.appendRuns(dst, level), start, middle)
+	if runs.size*100 > size*nearPercent {
+		return dst
+	}
+	if runs.count > 0 {
+		return wire.Shorter(e.appendRunsThoroughly(dst), start, middle)
 	}
 	best, expected := e.tryArrangements()
 	// A stretch misses what repeats from further away, which is most of what a flat block has.
 	if expected*100 > size*nearPercent && !e.isNearlyFlat(size) {
 		return dst
 	}
-
 	dst = b.appendArranged(dst, e.words, best, bytecoder.Zstd, bytecoder.Normal)
 	// The general coder decodes several times slower than a field, so it must win clearly.
 	if (len(dst)-middle)*100 > size*clearPercent {

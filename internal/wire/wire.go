@@ -149,9 +149,10 @@ func AppendCount(dst []byte, n int) []byte { return binary.AppendUvarint(dst, ui
 // AppendSection appends data behind its length.
 func AppendSection(dst, data []byte) []byte { return append(AppendCount(dst, len(data)), data...) }
 
-// Shorter keeps the shorter of dst[start:middle] and dst[middle:], or the first where they tie.
+// Shorter keeps the shorter of dst[start:middle] and dst[middle:], or the first where they tie. One that is empty
+// stands for no result, and loses.
 func Shorter(dst []byte, start, middle int) []byte {
-	if middle > start && middle-start <= len(dst)-middle {
+	if middle == len(dst) || middle > start && middle-start <= len(dst)-middle {
 		return dst[:middle]
 	}
 	return append(dst[:start], dst[middle:]...)

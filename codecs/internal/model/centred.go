@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
@@ -37,14 +38,24 @@ func (h *holeFlags) of(f *field.Field) history.Flags {
 	return h
 }
 
-// chooseCentre returns the best centre for a sample, and the sum of [ints.Log2] over the block that it would give.
-// It reports whether the block would then take less than limit, in 256ths of a bit.
-func chooseCentre(f *field.Field, limit int) (centre uint32, spread int, found bool) {
+// centring is the best centre for a sample, and what the sample says of the block.
+type centring struct {
+	centre  uint32
+	spread  int // the sum of [ints.Log2] over the residuals
+	steps   int // that sum over the steps from the left, or from above beside a hole
+	present int // how many points are not holes
+}
+
+// hopeless is the spread of a block that a glance shows to be no noise.
+const hopeless = math.MaxInt / 2
+
+// chooseCentre takes a close look only where the spread may be below limit.
+func chooseCentre(f *field.Field, limit int) centring {
 	const glance, points = 48, 256
 	var room [points]uint32
-	sample, present := drawValues(room[:0], f, glance)
+	sample, present, _ := drawValues(room[:0], f, glance)
 	if len(sample) < 2 {
-		return 0, 0, false
+		return centring{spread: hopeless, present: present}
 	}
 	// Two values differ by about one and a half times what each differs from the centre.
 	const margin = 3 << 7
@@ -52,12 +63,13 @@ func chooseCentre(f *field.Field, limit int) (centre uint32, spread int, found b
 	for i, value := range sample[1:] {
 		apart += ints.Log2(uint64(ints.Zigzag(value - sample[(i+len(sample)/2)%len(sample)])))
 	}
-	if (apart/len(sample)-margin+ints.CodingOverhead)*present > limit {
-		return 0, 0, false
+	if (apart/len(sample)-margin)*present > limit {
+		return centring{spread: hopeless, present: present}
 	}
-	sample, present = drawValues(room[:0], f, points)
+	sample, present, steps := drawValues(room[:0], f, points)
 	slices.Sort(sample)
-	for i, percent := range [...]int{0, 10, 25, 50} {
+	best := centring{spread: hopeless, present: present, steps: steps / max(len(sample), 1) * present}
+	for _, percent := range [...]int{0, 10, 25, 50} {
 		candidate, sum := uint32(0), 0
 		if percent > 0 && len(sample) > 0 {
 			candidate = sample[len(sample)*percent/100]
@@ -66,15 +78,26 @@ func chooseCentre(f *field.Field, limit int) (centre uint32, spread int, found b
 			sum += ints.Log2(uint64(ints.Fold(value, candidate)))
 		}
 		sum = sum / max(len(sample), 1) * present
-		if i == 0 || sum < spread {
-			centre, spread = candidate, sum
+		if sum < best.spread {
+			best.centre = candidate
+			best.spread = sum
 		}
 	}
-	return centre, spread, spread+ints.CodingOverhead*present <= limit
+	return best
 }
 
-// drawValues appends about that many values that are not holes. It also returns about how many such points f has.
-func drawValues(sample []uint32, f *field.Field, count int) (_ []uint32, present int) {
+// isSure reports whether a block whose Lorenzo residuals have that spread is too noisy for any predictor to be tried.
+func (c centring) isSure(lorenzoSpread int) bool {
+	const margin = 64 // A step adds half a bit to pure noise, and this is half of that.
+	return c.spread < lorenzoSpread && c.spread+margin*c.present < c.steps
+}
+
+// mayBeat reports whether the block may take fewer bytes than size.
+func (c centring) mayBeat(size int) bool { return c.spread+ints.CodingOverhead*c.present <= 8*size<<8 }
+
+// drawValues appends about that many values that are not holes. It also returns about how many such points f has, and
+// the sum of [ints.Log2] over the steps that lead to the values.
+func drawValues(sample []uint32, f *field.Field, count int) (_ []uint32, present, steps int) {
 	const mostTries = 16 // places that are looked at for each value
 	places := min(count, f.Len())
 	looked := 0
@@ -84,17 +107,23 @@ func drawValues(sample []uint32, f *field.Field, count int) (_ []uint32, present
 			i := k*(f.Len()/places) + ints.Scatter(looked, f.Len()/places)
 			if f.Holes == nil || f.Holes[i] == 0 {
 				sample = append(sample, uint32(f.Values[i]))
+				before := max(i-1, 0)
+				if f.Holes != nil && f.Holes[before] != 0 {
+					before = max(i-f.Cols, 0)
+				}
+				steps += ints.Log2(uint64(ints.Zigzag(uint32(f.Values[i] - f.Values[before]))))
 			}
 		}
 	}
-	return sample, f.Len() * len(sample) / looked
+	return sample, f.Len() * len(sample) / looked, steps
 }
 
-func (e *Encoder) appendCentred(dst []byte, f *field.Field, centre uint32, spread int) []byte {
+func (e *Encoder) appendCentred(dst []byte, f *field.Field, c centring) []byte {
+	centre := c.centre
 	sink := &e.adaptive
 	sink.Reset(history.Layout{
 		Count: f.Len(), Row: f.Cols, Plane: f.Rows * f.Cols, Flags: e.holes.of(f), ByPlane: e.byPlane,
-		Typical: Estimate{Bits: spread / f.Len()}.typical(),
+		Typical: Estimate{Bits: c.spread / f.Len()}.typical(),
 	})
 	residuals := sink.Next(f.Len())
 	for i, value := range ints.Unsigned(f.Values) {

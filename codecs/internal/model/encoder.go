@@ -79,27 +79,32 @@ func (e *Encoder) fillHoles(f *field.Field, o Options) {
 // appendBest codes f by the predictor that usually wins, and then by each other one that looks about as good.
 func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Estimate, o Options) []byte {
 	start := len(dst)
+	lorenzoSpread := lorenzo.Bits * f.Len()
+	centred := centring{spread: hopeless, present: f.Len()}
+	if o.Coder == "" {
+		centred = chooseCentre(f, lorenzoSpread+lorenzoSpread/2)
+	}
+	if centred.isSure(lorenzoSpread) {
+		return e.appendCentred(dst, f, centred)
+	}
 	tryLorenzo := true
 	if suitsFitted(f) {
 		drop := dropBits(f, top)
 		dst = e.appendFitted(dst, f, drop, lorenzo.typical()>>drop, o)
 		// Only the adaptive sink keeps residuals to compare with.
-		tryLorenzo = o.entropy() != byChoice || e.isCloseCall(f, lorenzo.Mode, drop)
+		// Lorenzo codes every hole, so it has no chance where most points are holes.
+		hasChance := 3*centred.present > f.Len() && lorenzoSpread < centred.spread
+		tryLorenzo = o.entropy() != byChoice || hasChance && e.isCloseCall(f, lorenzo.Mode, drop)
 	}
 	if tryLorenzo {
 		middle := len(dst)
 		dst = wire.Shorter(e.appendLorenzo(dst, f, lorenzo, o), start, middle)
-
 	}
-	if o.Coder != "" {
-		return dst
-	}
-	centre, centredSpread, found := chooseCentre(f, 8*(len(dst)-start)<<8)
-	if !found {
+	if centred.spread >= lorenzoSpread && !centred.mayBeat(len(dst)-start) {
 		return dst
 	}
 	middle := len(dst)
-	return wire.Shorter(e.appendCentred(dst, f, centre, centredSpread), start, middle)
+	return wire.Shorter(e.appendCentred(dst, f, centred), start, middle)
 }
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in
