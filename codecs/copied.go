@@ -70,9 +70,12 @@ func (e *encoder[F, W]) appendCopiedOrPlain(dst []byte, a Array, o Options) []by
 	// Only the corners of cells are sure enough for the plain block not to be tried.
 	isSure := found.isPattern() && shape.Cols <= copies.MaxPeriod
 	if !isSure || o.Level == Max {
+		e.copiesFollow = found.isPattern() && o.Level != Max
 		dst = e.appendPlain(dst, a, o)
-
-		if !isSure && !copiesMayBeat(e.outcome, found, a.Type, len(words)) {
+		e.copiesFollow = false
+		// A block without an outcome was narrowed, and has been tried as copies in that form.
+		isOwed := found.isPattern() && e.outcome.size > 0
+		if !isSure && !isOwed && !copiesMayBeat(e.outcome, found, a.Type, len(words)) {
 			return dst
 		}
 	}

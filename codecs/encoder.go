@@ -32,8 +32,9 @@ type encoder[F lattice.Float, W element.Word] struct {
 	runs   [maxSpecials]mask.Runs // where each special value is
 	holes  []byte                 // nonzero at each point that has a special value
 
-	outcome    outcome
-	sizeToBeat int // the bytes that another method takes, or is sure to stay below
+	outcome      outcome
+	copiesFollow bool // the block is tried as copies next, which finds the repeats that a general coder would
+	sizeToBeat   int  // the bytes that another method takes, or is sure to stay below
 
 	// These fields hold the result of the last mapping.
 	method  byte
@@ -166,7 +167,7 @@ func (e *encoder[F, W]) appendShortest(dst []byte, smooth extrapolate.Estimate, 
 	start := len(dst)
 	runs := e.tryRuns()
 	if runs.isSure() {
-		return e.appendRunsThoroughly(dst)
+		return e.appendRunsThoroughly(dst, runs)
 	}
 	if runs.count > 0 {
 		e.sizeToBeat = runs.size

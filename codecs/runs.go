@@ -82,9 +82,11 @@ func (t runsTrial) isSure() bool {
 }
 
 // appendRunsThoroughly appends the runs that were found, with all the effort that they can afford.
-func (e *encoder[F, W]) appendRunsThoroughly(dst []byte) []byte {
-	// The strongest effort takes about 40 ns a byte.
-	if 2*len(e.wordRuns.values)*(1+e.t.Size()) < len(e.words) {
+func (e *encoder[F, W]) appendRunsThoroughly(dst []byte, trial runsTrial) []byte {
+	// The strongest effort takes about 40 ns a byte. It pays where nearly all runs repeat earlier ones.
+	const repetitiveBits = 3
+	isAffordable := 2*trial.count*(1+e.t.Size()) < len(e.words)
+	if isAffordable && 8*trial.size < repetitiveBits*trial.count {
 		return e.appendRuns(dst, Max)
 	}
 	return e.appendRuns(dst, e.options.Level)

@@ -57,15 +57,24 @@ func transposed(shape *field.Field) field.Field {
 
 // transpose copies rows of cols words to columns, in strips that stay in cache.
 func transpose[W element.Word](to, from []W, cols int) {
-	const strip = 16
+	const strip = 8
 	rows := len(from) / cols
-	for first := 0; first < rows; first += strip {
-		for col := range cols {
-			out := to[col*rows+first:][:min(strip, rows-first)]
-			at := first*cols + col
-			for i := range out {
-				out[i], at = from[at], at+cols
-			}
+	whole := rows - rows%strip
+	for first := 0; first < whole; first += strip {
+		// Views of the same length let the loop index all rows without a check.
+		row := func(i int) []W { return from[(first+i)*cols:][:cols] }
+		r0, r1, r2, r3, r4, r5, r6, r7 := row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)
+		at := first
+		for col := range r0 {
+			out := (*[strip]W)(to[at : at+strip])
+			out[0], out[1], out[2], out[3] = r0[col], r1[col], r2[col], r3[col]
+			out[4], out[5], out[6], out[7] = r4[col], r5[col], r6[col], r7[col]
+			at += rows
+		}
+	}
+	for row := whole; row < rows; row++ {
+		for col, word := range from[row*cols:][:cols] {
+			to[col*rows+row] = word
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int, runs runsTri
 	b := &e.bytePlanes
 	size := len(dst) - start
 	if size == 0 && runs.count > 0 {
-		return e.appendRunsThoroughly(dst)
+		return e.appendRunsThoroughly(dst, runs)
 	}
 	if size == 0 {
 		return b.append(dst, e.words, e.t, &e.shape, e.options)
@@ -49,7 +49,10 @@ func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int, runs runsTri
 		return dst
 	}
 	if runs.count > 0 {
-		return wire.Shorter(e.appendRunsThoroughly(dst), start, middle)
+		return wire.Shorter(e.appendRunsThoroughly(dst, runs), start, middle)
+	}
+	if e.copiesFollow {
+		return dst
 	}
 	best, expected := e.tryArrangements()
 	// A stretch misses what repeats from further away, which is most of what a flat block has.

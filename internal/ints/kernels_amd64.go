@@ -11,6 +11,9 @@ func addBytesVector(values []uint32, bytes []byte, shift uint32)
 func unzigzagVector(values []uint32)
 
 //go:noescape
+func foldVector(folded, values []uint32, centre uint32)
+
+//go:noescape
 func unfoldVector(values, residuals []uint32, centre uint32)
 
 //go:noescape

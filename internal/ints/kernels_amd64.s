@@ -73,6 +73,37 @@ DATA table1<>+48(SB)/8, $0x0000000100000001
 DATA table1<>+56(SB)/8, $0x0000000100000001
 GLOBL table1<>(SB), RODATA|NOPTR, $64
 
+// func foldVector(folded []byte, values []byte, centre uint32)
+// Requires: AVX, AVX2
+TEXT ·foldVector(SB), $0-52
+	MOVQ         folded_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVL         centre+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y0, Y0, Y1
+	MOVQ         values_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_10
+
+loop_9:
+	VMOVUPS   (CX)(BX*4), Y2
+	VPMINUD   Y1, Y2, Y3
+	VPCMPEQD  Y1, Y3, Y3
+	VPSUBD    Y0, Y2, Y4
+	VPADDD    Y4, Y4, Y5
+	VPSRAD    $0x1f, Y4, Y4
+	VXORPS    Y4, Y5, Y4
+	VBLENDVPS Y3, Y2, Y4, Y2
+	VMOVUPS   Y2, (AX)(BX*4)
+	ADDQ      $+8, BX
+
+test_10:
+	CMPQ BX, DX
+	JLT  loop_9
+	VZEROUPPER
+	RET
+
 // func unfoldVector(values []byte, residuals []byte, centre uint32)
 // Requires: AVX, AVX2
 TEXT ·unfoldVector(SB), $0-52
@@ -84,9 +115,9 @@ TEXT ·unfoldVector(SB), $0-52
 	VPADDD       Y0, Y0, Y1
 	MOVQ         values_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_10
+	JMP          test_14
 
-loop_9:
+loop_13:
 	VMOVUPS   (CX)(BX*4), Y2
 	VPADDD    Y2, Y2, Y3
 	VPSRAD    $0x1f, Y2, Y4
@@ -98,9 +129,9 @@ loop_9:
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_10:
+test_14:
 	CMPQ BX, DX
-	JLT  loop_9
+	JLT  loop_13
 	VZEROUPPER
 	RET
 
@@ -108,43 +139,43 @@ test_10:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·addVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_13
+	JEQ  avx512_17
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_16
+	JMP  test_20
 
-loop_15:
+loop_19:
 	VMOVUPS (CX)(SI*4), Y0
 	VPADDD  (DX)(SI*4), Y0, Y0
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_16:
+test_20:
 	CMPQ SI, BX
-	JLT  loop_15
+	JLT  loop_19
 	VZEROUPPER
 	RET
 
-avx512_13:
+avx512_17:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_18
+	JMP  test_22
 
-loop_17:
+loop_21:
 	VMOVUPS (CX)(SI*4), Z0
 	VPADDD  (DX)(SI*4), Z0, Z0
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_18:
+test_22:
 	CMPQ SI, BX
-	JLT  loop_17
+	JLT  loop_21
 	VZEROUPPER
 	RET
 
@@ -152,43 +183,43 @@ test_18:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·subtractVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_21
+	JEQ  avx512_25
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_24
+	JMP  test_28
 
-loop_23:
+loop_27:
 	VMOVUPS (CX)(SI*4), Y0
 	VPSUBD  (DX)(SI*4), Y0, Y0
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_24:
+test_28:
 	CMPQ SI, BX
-	JLT  loop_23
+	JLT  loop_27
 	VZEROUPPER
 	RET
 
-avx512_21:
+avx512_25:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_26
+	JMP  test_30
 
-loop_25:
+loop_29:
 	VMOVUPS (CX)(SI*4), Z0
 	VPSUBD  (DX)(SI*4), Z0, Z0
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_26:
+test_30:
 	CMPQ SI, BX
-	JLT  loop_25
+	JLT  loop_29
 	VZEROUPPER
 	RET
 
@@ -196,15 +227,15 @@ test_26:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·zigzagVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_29
+	JEQ  avx512_33
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_32
+	JMP  test_36
 
-loop_31:
+loop_35:
 	VMOVUPS (CX)(SI*4), Y0
 	VPSUBD  (DX)(SI*4), Y0, Y0
 	VPADDD  Y0, Y0, Y1
@@ -213,21 +244,21 @@ loop_31:
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_32:
+test_36:
 	CMPQ SI, BX
-	JLT  loop_31
+	JLT  loop_35
 	VZEROUPPER
 	RET
 
-avx512_29:
+avx512_33:
 	MOVQ out_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
 	MOVQ out_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_34
+	JMP  test_38
 
-loop_33:
+loop_37:
 	VMOVUPS (CX)(SI*4), Z0
 	VPSUBD  (DX)(SI*4), Z0, Z0
 	VPADDD  Z0, Z0, Z1
@@ -236,9 +267,9 @@ loop_33:
 	VMOVUPS Z0, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_34:
+test_38:
 	CMPQ SI, BX
-	JLT  loop_33
+	JLT  loop_37
 	VZEROUPPER
 	RET
 
@@ -246,7 +277,7 @@ test_34:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·accumulateVector(SB), $0-76
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_37
+	JEQ          avx512_41
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVQ         above_base+48(FP), DX
@@ -255,9 +286,9 @@ TEXT ·accumulateVector(SB), $0-76
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_40
+	JMP          test_44
 
-loop_39:
+loop_43:
 	VMOVUPS    (CX)(SI*4), Y1
 	VPSLLDQ    $0x04, Y1, Y2
 	VPADDD     Y2, Y1, Y1
@@ -274,13 +305,13 @@ loop_39:
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, SI
 
-test_40:
+test_44:
 	CMPQ SI, BX
-	JLT  loop_39
+	JLT  loop_43
 	VZEROUPPER
 	RET
 
-avx512_37:
+avx512_41:
 	VPBROADCASTD table2<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
@@ -290,9 +321,9 @@ avx512_37:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_42
+	JMP          test_46
 
-loop_41:
+loop_45:
 	VMOVUPS (CX)(SI*4), Z1
 	VMOVUPS table0<>+0(SB), Z2
 	VALIGND $0x0f, Z2, Z1, Z3
@@ -311,9 +342,9 @@ loop_41:
 	VPADDD  Z1, Z0, Z0
 	ADDQ    $+16, SI
 
-test_42:
+test_46:
 	CMPQ SI, BX
-	JLT  loop_41
+	JLT  loop_45
 	VZEROUPPER
 	RET
 
@@ -341,7 +372,7 @@ GLOBL table3<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512F
 TEXT ·shiftDownVector(SB), $0-52
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_45
+	JEQ          avx512_49
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -349,21 +380,21 @@ TEXT ·shiftDownVector(SB), $0-52
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_48
+	JMP          test_52
 
-loop_47:
+loop_51:
 	VMOVUPS (CX)(BX*4), Y1
 	VPSRLVD Y0, Y1, Y1
 	VMOVUPS Y1, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_48:
+test_52:
 	CMPQ BX, DX
-	JLT  loop_47
+	JLT  loop_51
 	VZEROUPPER
 	RET
 
-avx512_45:
+avx512_49:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         by+48(FP), DX
@@ -371,17 +402,17 @@ avx512_45:
 	VPBROADCASTD X0, Z0
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_50
+	JMP          test_54
 
-loop_49:
+loop_53:
 	VMOVUPS (CX)(BX*4), Z1
 	VPSRLVD Z0, Z1, Z1
 	VMOVUPS Z1, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_50:
+test_54:
 	CMPQ BX, DX
-	JLT  loop_49
+	JLT  loop_53
 	VZEROUPPER
 	RET
 
@@ -389,24 +420,24 @@ test_50:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·boundsVector(SB), $0-32
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_53
+	JEQ          avx512_57
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 4(AX), Y1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_56
+	JMP          test_60
 
-loop_55:
+loop_59:
 	VMOVUPS (CX)(BX*4), Y2
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, BX
 
-test_56:
+test_60:
 	CMPQ         BX, DX
-	JLT          loop_55
+	JLT          loop_59
 	VEXTRACTI128 $0x01, Y0, X2
 	VPMINSD      X2, X0, X2
 	VPSHUFD      $0x4e, X2, X0
@@ -424,24 +455,24 @@ test_56:
 	VZEROUPPER
 	RET
 
-avx512_53:
+avx512_57:
 	MOVQ         bounds+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	VPBROADCASTD (AX), Z0
 	VPBROADCASTD 4(AX), Z1
 	MOVQ         values_len+16(FP), DX
 	XORL         BX, BX
-	JMP          test_58
+	JMP          test_62
 
-loop_57:
+loop_61:
 	VMOVUPS (CX)(BX*4), Z2
 	VPMINSD Z2, Z0, Z0
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, BX
 
-test_58:
+test_62:
 	CMPQ          BX, DX
-	JLT           loop_57
+	JLT           loop_61
 	VEXTRACTI64X4 $0x01, Z0, Y2
 	VPMINSD       Y2, Y0, Y2
 	VEXTRACTI128  $0x01, Y2, X0
@@ -467,15 +498,15 @@ test_58:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·fillHolesVector(SB), $0-72
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_61
+	JEQ  avx512_65
 	MOVQ values_base+0(FP), AX
 	MOVQ above_base+24(FP), CX
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_64
+	JMP  test_68
 
-loop_63:
+loop_67:
 	VPMOVZXBD (DX)(SI*1), Y0
 	VPCMPGTD  table0<>+0(SB), Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
@@ -483,22 +514,22 @@ loop_63:
 	VMOVUPS   Y0, (AX)(SI*4)
 	ADDQ      $+8, SI
 
-test_64:
+test_68:
 	CMPQ SI, BX
-	JLT  loop_63
+	JLT  loop_67
 	VZEROUPPER
 	RET
 
-avx512_61:
+avx512_65:
 	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         values_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         holes_base+48(FP), DX
 	MOVQ         values_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_66
+	JMP          test_70
 
-loop_65:
+loop_69:
 	VPMOVZXBD (DX)(SI*1), Z1
 	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS   (AX)(SI*4), Z1
@@ -506,9 +537,9 @@ loop_65:
 	VMOVUPS   Z1, (AX)(SI*4)
 	ADDQ      $+16, SI
 
-test_66:
+test_70:
 	CMPQ SI, BX
-	JLT  loop_65
+	JLT  loop_69
 	VZEROUPPER
 	RET
 
@@ -516,7 +547,7 @@ test_66:
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_69
+	JEQ  avx512_73
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -525,41 +556,6 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_72
-
-loop_71:
-	XORL R9, R9
-	JMP  test_74
-
-loop_73:
-	VMOVUPS (CX)(R9*1), Y0
-	VMOVUPS Y0, (AX)(R9*1)
-	ADDQ    $+32, R9
-
-test_74:
-	CMPQ    R9, DX
-	JLT     loop_73
-	VMOVUPS (CX)(DX*1), Y0
-	VMOVUPS Y0, (AX)(DX*1)
-	ADDQ    SI, AX
-	ADDQ    DI, CX
-	ADDQ    $+1, R8
-
-test_72:
-	CMPQ R8, BX
-	JLT  loop_71
-	VZEROUPPER
-	RET
-
-avx512_69:
-	MOVQ to_base+0(FP), AX
-	MOVQ from_base+24(FP), CX
-	MOVQ size+64(FP), DX
-	MOVQ rows+72(FP), BX
-	MOVQ toStride+48(FP), SI
-	MOVQ fromStride+56(FP), DI
-	SUBQ $+64, DX
-	XORL R8, R8
 	JMP  test_76
 
 loop_75:
@@ -567,15 +563,15 @@ loop_75:
 	JMP  test_78
 
 loop_77:
-	VMOVUPS (CX)(R9*1), Z0
-	VMOVUPS Z0, (AX)(R9*1)
-	ADDQ    $+64, R9
+	VMOVUPS (CX)(R9*1), Y0
+	VMOVUPS Y0, (AX)(R9*1)
+	ADDQ    $+32, R9
 
 test_78:
 	CMPQ    R9, DX
 	JLT     loop_77
-	VMOVUPS (CX)(DX*1), Z0
-	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS (CX)(DX*1), Y0
+	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
@@ -586,11 +582,46 @@ test_76:
 	VZEROUPPER
 	RET
 
+avx512_73:
+	MOVQ to_base+0(FP), AX
+	MOVQ from_base+24(FP), CX
+	MOVQ size+64(FP), DX
+	MOVQ rows+72(FP), BX
+	MOVQ toStride+48(FP), SI
+	MOVQ fromStride+56(FP), DI
+	SUBQ $+64, DX
+	XORL R8, R8
+	JMP  test_80
+
+loop_79:
+	XORL R9, R9
+	JMP  test_82
+
+loop_81:
+	VMOVUPS (CX)(R9*1), Z0
+	VMOVUPS Z0, (AX)(R9*1)
+	ADDQ    $+64, R9
+
+test_82:
+	CMPQ    R9, DX
+	JLT     loop_81
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS Z0, (AX)(DX*1)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    $+1, R8
+
+test_80:
+	CMPQ R8, BX
+	JLT  loop_79
+	VZEROUPPER
+	RET
+
 // func lookUpVector(out []byte, table []byte, indices []byte)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_83
+	JEQ          avx512_87
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -600,21 +631,21 @@ TEXT ·lookUpVector(SB), $0-72
 	VPSUBD       table1<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_86
+	JMP          test_90
 
-loop_85:
+loop_89:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_86:
+test_90:
 	CMPQ SI, BX
-	JLT  loop_85
+	JLT  loop_89
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_88
+	JMP  test_92
 
-loop_87:
+loop_91:
 	MOVL         (AX)(BX*4), SI
 	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
@@ -641,13 +672,13 @@ loop_87:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_88:
+test_92:
 	CMPQ BX, CX
-	JLT  loop_87
+	JLT  loop_91
 	VZEROUPPER
 	RET
 
-avx512_83:
+avx512_87:
 	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
@@ -668,21 +699,21 @@ avx512_83:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_90
+	JMP          test_94
 
-loop_89:
+loop_93:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_90:
+test_94:
 	CMPQ SI, BX
-	JLT  loop_89
+	JLT  loop_93
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_92
+	JMP  test_96
 
-loop_91:
+loop_95:
 	MOVQ         (AX)(BX*4), DI
 	MOVL         DI, SI
 	SHRQ         $0x20, DI
@@ -729,9 +760,9 @@ loop_91:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_92:
+test_96:
 	CMPQ BX, CX
-	JLT  loop_91
+	JLT  loop_95
 	VZEROUPPER
 	RET
 
@@ -739,7 +770,7 @@ test_92:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_97
+	JEQ          avx512_101
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -750,22 +781,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_100
+	JMP          test_104
 
-loop_99:
+loop_103:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_100:
+test_104:
 	CMPQ BX, DX
-	JLT  loop_99
+	JLT  loop_103
 	VZEROUPPER
 	RET
 
-avx512_97:
+avx512_101:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -776,18 +807,18 @@ avx512_97:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_102
+	JMP          test_106
 
-loop_101:
+loop_105:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_102:
+test_106:
 	CMPQ BX, DX
-	JLT  loop_101
+	JLT  loop_105
 	VZEROUPPER
 	RET
 
@@ -795,7 +826,7 @@ test_102:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_105
+	JEQ          avx512_109
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -806,9 +837,9 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_108
+	JMP          test_112
 
-loop_107:
+loop_111:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table4<>+0(SB), Y2, Y2
@@ -817,13 +848,13 @@ loop_107:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_108:
+test_112:
 	CMPQ BX, DX
-	JLT  loop_107
+	JLT  loop_111
 	VZEROUPPER
 	RET
 
-avx512_105:
+avx512_109:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -835,17 +866,17 @@ avx512_105:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_110
+	JMP          test_114
 
-loop_109:
+loop_113:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_110:
+test_114:
 	CMPQ BX, DX
-	JLT  loop_109
+	JLT  loop_113
 	VZEROUPPER
 	RET
 
@@ -873,7 +904,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_113
+	JEQ          avx512_117
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -884,22 +915,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_116
+	JMP          test_120
 
-loop_115:
+loop_119:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_116:
+test_120:
 	CMPQ BX, DX
-	JLT  loop_115
+	JLT  loop_119
 	VZEROUPPER
 	RET
 
-avx512_113:
+avx512_117:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -910,18 +941,18 @@ avx512_113:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_118
+	JMP          test_122
 
-loop_117:
+loop_121:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_118:
+test_122:
 	CMPQ BX, DX
-	JLT  loop_117
+	JLT  loop_121
 	VZEROUPPER
 	RET
 
@@ -929,7 +960,7 @@ test_118:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_121
+	JEQ          avx512_125
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -940,9 +971,9 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_124
+	JMP          test_128
 
-loop_123:
+loop_127:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB table6<>+0(SB), Y2, Y2
@@ -950,13 +981,13 @@ loop_123:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_124:
+test_128:
 	CMPQ BX, DX
-	JLT  loop_123
+	JLT  loop_127
 	VZEROUPPER
 	RET
 
-avx512_121:
+avx512_125:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -967,17 +998,17 @@ avx512_121:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_126
+	JMP          test_130
 
-loop_125:
+loop_129:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_126:
+test_130:
 	CMPQ BX, DX
-	JLT  loop_125
+	JLT  loop_129
 	VZEROUPPER
 	RET
 
@@ -995,7 +1026,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_129
+	JEQ          avx512_133
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1006,22 +1037,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_132
+	JMP          test_136
 
-loop_131:
+loop_135:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_132:
+test_136:
 	CMPQ BX, DX
-	JLT  loop_131
+	JLT  loop_135
 	VZEROUPPER
 	RET
 
-avx512_129:
+avx512_133:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1032,18 +1063,18 @@ avx512_129:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_134
+	JMP          test_138
 
-loop_133:
+loop_137:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_134:
+test_138:
 	CMPQ BX, DX
-	JLT  loop_133
+	JLT  loop_137
 	VZEROUPPER
 	RET
 
@@ -1051,7 +1082,7 @@ test_134:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_137
+	JEQ          avx512_141
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1062,21 +1093,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_140
+	JMP          test_144
 
-loop_139:
+loop_143:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_140:
+test_144:
 	CMPQ BX, DX
-	JLT  loop_139
+	JLT  loop_143
 	VZEROUPPER
 	RET
 
-avx512_137:
+avx512_141:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1087,17 +1118,17 @@ avx512_137:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_142
+	JMP          test_146
 
-loop_141:
+loop_145:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_142:
+test_146:
 	CMPQ BX, DX
-	JLT  loop_141
+	JLT  loop_145
 	VZEROUPPER
 	RET
 
@@ -1109,9 +1140,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_146
+	JMP  test_150
 
-loop_145:
+loop_149:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1129,9 +1160,9 @@ loop_145:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_146:
+test_150:
 	CMPQ SI, BX
-	JLT  loop_145
+	JLT  loop_149
 	VZEROUPPER
 	RET
 
@@ -1139,7 +1170,7 @@ test_146:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_149
+	JEQ          avx512_153
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1147,19 +1178,19 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_152
+	JMP          test_156
 
-loop_151:
+loop_155:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_153
+	JEQ     next_157
 	CMPQ    SI, $-1
-	JNE     mixed_154
+	JNE     mixed_158
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	JMP     next_153
+	JMP     next_157
 
-mixed_154:
+mixed_158:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table8<>+0(SB), Y1, Y1
@@ -1179,42 +1210,6 @@ mixed_154:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_153:
-	ADDQ $+64, AX
-	ADDQ $+1, BX
-
-test_152:
-	CMPQ BX, DX
-	JLT  loop_151
-	VZEROUPPER
-	RET
-
-avx512_149:
-	MOVQ         data_base+0(FP), AX
-	MOVQ         bitmap_base+24(FP), CX
-	MOVQ         pattern+48(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         bitmap_len+32(FP), DX
-	XORL         BX, BX
-	JMP          test_156
-
-loop_155:
-	MOVQ    (CX)(BX*8), SI
-	TESTQ   SI, SI
-	JEQ     next_157
-	CMPQ    SI, $-1
-	JNE     mixed_158
-	VMOVUPS Z0, (AX)
-	JMP     next_157
-
-mixed_158:
-	KMOVQ    SI, K1
-	VMOVUPS  (AX), Z1
-	VMOVDQU8 Z0, K1, Z1
-	VMOVUPS  Z1, (AX)
-	SHRQ     $0x00, SI
-
 next_157:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
@@ -1222,6 +1217,42 @@ next_157:
 test_156:
 	CMPQ BX, DX
 	JLT  loop_155
+	VZEROUPPER
+	RET
+
+avx512_153:
+	MOVQ         data_base+0(FP), AX
+	MOVQ         bitmap_base+24(FP), CX
+	MOVQ         pattern+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         bitmap_len+32(FP), DX
+	XORL         BX, BX
+	JMP          test_160
+
+loop_159:
+	MOVQ    (CX)(BX*8), SI
+	TESTQ   SI, SI
+	JEQ     next_161
+	CMPQ    SI, $-1
+	JNE     mixed_162
+	VMOVUPS Z0, (AX)
+	JMP     next_161
+
+mixed_162:
+	KMOVQ    SI, K1
+	VMOVUPS  (AX), Z1
+	VMOVDQU8 Z0, K1, Z1
+	VMOVUPS  Z1, (AX)
+	SHRQ     $0x00, SI
+
+next_161:
+	ADDQ $+64, AX
+	ADDQ $+1, BX
+
+test_160:
+	CMPQ BX, DX
+	JLT  loop_159
 	VZEROUPPER
 	RET
 
@@ -1253,9 +1284,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_164
+	JMP  test_168
 
-loop_163:
+loop_167:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1291,9 +1322,9 @@ loop_163:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_164:
+test_168:
 	CMPQ SI, BX
-	JLT  loop_163
+	JLT  loop_167
 	VZEROUPPER
 	RET
 
@@ -1301,7 +1332,7 @@ test_164:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_167
+	JEQ          avx512_171
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1309,21 +1340,21 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_170
+	JMP          test_174
 
-loop_169:
+loop_173:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_171
+	JEQ     next_175
 	CMPQ    SI, $-1
-	JNE     mixed_172
+	JNE     mixed_176
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y0, 64(AX)
 	VMOVUPS Y0, 96(AX)
-	JMP     next_171
+	JMP     next_175
 
-mixed_172:
+mixed_176:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table10<>+0(SB), Y1, Y1
@@ -1361,17 +1392,17 @@ mixed_172:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_171:
+next_175:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_170:
+test_174:
 	CMPQ BX, DX
-	JLT  loop_169
+	JLT  loop_173
 	VZEROUPPER
 	RET
 
-avx512_167:
+avx512_171:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1379,19 +1410,19 @@ avx512_167:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_174
+	JMP          test_178
 
-loop_173:
+loop_177:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_175
+	JEQ     next_179
 	CMPQ    SI, $-1
-	JNE     mixed_176
+	JNE     mixed_180
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
-	JMP     next_175
+	JMP     next_179
 
-mixed_176:
+mixed_180:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1403,13 +1434,13 @@ mixed_176:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_175:
+next_179:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_174:
+test_178:
 	CMPQ BX, DX
-	JLT  loop_173
+	JLT  loop_177
 	VZEROUPPER
 	RET
 
@@ -1441,9 +1472,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_182
+	JMP  test_186
 
-loop_181:
+loop_185:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1491,9 +1522,9 @@ loop_181:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_182:
+test_186:
 	CMPQ SI, BX
-	JLT  loop_181
+	JLT  loop_185
 	VZEROUPPER
 	RET
 
@@ -1501,7 +1532,7 @@ test_182:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_185
+	JEQ          avx512_189
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1509,14 +1540,14 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_188
+	JMP          test_192
 
-loop_187:
+loop_191:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_189
+	JEQ     next_193
 	CMPQ    SI, $-1
-	JNE     mixed_190
+	JNE     mixed_194
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y0, 64(AX)
@@ -1525,9 +1556,9 @@ loop_187:
 	VMOVUPS Y0, 160(AX)
 	VMOVUPS Y0, 192(AX)
 	VMOVUPS Y0, 224(AX)
-	JMP     next_189
+	JMP     next_193
 
-mixed_190:
+mixed_194:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table0<>+0(SB), Y1, Y1
@@ -1601,17 +1632,17 @@ mixed_190:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_189:
+next_193:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_188:
+test_192:
 	CMPQ BX, DX
-	JLT  loop_187
+	JLT  loop_191
 	VZEROUPPER
 	RET
 
-avx512_185:
+avx512_189:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1619,21 +1650,21 @@ avx512_185:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_192
+	JMP          test_196
 
-loop_191:
+loop_195:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_193
+	JEQ     next_197
 	CMPQ    SI, $-1
-	JNE     mixed_194
+	JNE     mixed_198
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS Z0, 128(AX)
 	VMOVUPS Z0, 192(AX)
-	JMP     next_193
+	JMP     next_197
 
-mixed_194:
+mixed_198:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1655,13 +1686,13 @@ mixed_194:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_193:
+next_197:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_192:
+test_196:
 	CMPQ BX, DX
-	JLT  loop_191
+	JLT  loop_195
 	VZEROUPPER
 	RET
 
@@ -1683,9 +1714,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_200
+	JMP  test_204
 
-loop_199:
+loop_203:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1773,9 +1804,9 @@ loop_199:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_200:
+test_204:
 	CMPQ SI, BX
-	JLT  loop_199
+	JLT  loop_203
 	VZEROUPPER
 	RET
 
@@ -1783,7 +1814,7 @@ test_200:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_203
+	JEQ          avx512_207
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1791,14 +1822,14 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_206
+	JMP          test_210
 
-loop_205:
+loop_209:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_207
+	JEQ     next_211
 	CMPQ    SI, $-1
-	JNE     mixed_208
+	JNE     mixed_212
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y0, 64(AX)
@@ -1815,9 +1846,9 @@ loop_205:
 	VMOVUPS Y0, 416(AX)
 	VMOVUPS Y0, 448(AX)
 	VMOVUPS Y0, 480(AX)
-	JMP     next_207
+	JMP     next_211
 
-mixed_208:
+mixed_212:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      table0<>+0(SB), Y1, Y1
@@ -1963,17 +1994,17 @@ mixed_208:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_207:
+next_211:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_206:
+test_210:
 	CMPQ BX, DX
-	JLT  loop_205
+	JLT  loop_209
 	VZEROUPPER
 	RET
 
-avx512_203:
+avx512_207:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1981,14 +2012,14 @@ avx512_203:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_210
+	JMP          test_214
 
-loop_209:
+loop_213:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_211
+	JEQ     next_215
 	CMPQ    SI, $-1
-	JNE     mixed_212
+	JNE     mixed_216
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS Z0, 128(AX)
@@ -1997,9 +2028,9 @@ loop_209:
 	VMOVUPS Z0, 320(AX)
 	VMOVUPS Z0, 384(AX)
 	VMOVUPS Z0, 448(AX)
-	JMP     next_211
+	JMP     next_215
 
-mixed_212:
+mixed_216:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -2041,13 +2072,13 @@ mixed_212:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_211:
+next_215:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_210:
+test_214:
 	CMPQ BX, DX
-	JLT  loop_209
+	JLT  loop_213
 	VZEROUPPER
 	RET
 

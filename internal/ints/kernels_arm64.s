@@ -62,6 +62,42 @@ test_8:
 	BLT loop_7
 	RET
 
+TEXT ·foldVector(SB), $0-52
+	MOVD $constants<>(SB), R25
+	MOVD folded_base+0(FP), R4
+	MOVD values_base+24(FP), R3
+	MOVWU centre+48(FP), R0
+	FMOVS R0, F0
+	WORD $0x4e040409 // dup v9.4s, v0.s[0]
+	WORD $0x4ea98528 // add v8.4s, v9.4s, v9.4s
+	MOVD values_len+32(FP), R2
+	MOVD $0, R0
+	B test_12
+loop_11:
+	ADD R0<<2, R3, R1
+	FLDPQ 0(R1), (F7, F6)
+	WORD $0x6ea86ce1 // umin v1.4s, v7.4s, v8.4s
+	WORD $0x6ea86cc0 // umin v0.4s, v6.4s, v8.4s
+	WORD $0x6ea88c25 // cmeq v5.4s, v1.4s, v8.4s
+	WORD $0x6ea88c04 // cmeq v4.4s, v0.4s, v8.4s
+	WORD $0x6ea984e1 // sub v1.4s, v7.4s, v9.4s
+	WORD $0x6ea984c0 // sub v0.4s, v6.4s, v9.4s
+	WORD $0x4ea18423 // add v3.4s, v1.4s, v1.4s
+	WORD $0x4ea08402 // add v2.4s, v0.4s, v0.4s
+	WORD $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
+	WORD $0x4ea0a800 // cmlt v0.4s, v0.4s, #0
+	WORD $0x6e211c61 // eor v1.16b, v3.16b, v1.16b
+	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
+	WORD $0x6ea51ce1 // bit v1.16b, v7.16b, v5.16b
+	WORD $0x6ea41cc0 // bit v0.16b, v6.16b, v4.16b
+	ADD R0<<2, R4, R1
+	FSTPQ (F1, F0), 0(R1)
+	ADD $8, R0, R0
+test_12:
+	CMP R2, R0
+	BLT loop_11
+	RET
+
 TEXT ·unfoldVector(SB), $0-52
 	MOVD $constants<>(SB), R25
 	MOVD values_base+0(FP), R4
@@ -72,8 +108,8 @@ TEXT ·unfoldVector(SB), $0-52
 	WORD $0x4ea98528 // add v8.4s, v9.4s, v9.4s
 	MOVD values_len+8(FP), R2
 	MOVD $0, R0
-	B test_12
-loop_11:
+	B test_16
+loop_15:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F7, F6)
 	WORD $0x4ea784e3 // add v3.4s, v7.4s, v7.4s
@@ -93,9 +129,9 @@ loop_11:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_12:
+test_16:
 	CMP R2, R0
-	BLT loop_11
+	BLT loop_15
 	RET
 
 TEXT ·addVector(SB), $0-72
@@ -105,8 +141,8 @@ TEXT ·addVector(SB), $0-72
 	MOVD b_base+48(FP), R3
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_20
-loop_19:
+	B test_24
+loop_23:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	ADD R0<<2, R3, R1
@@ -116,9 +152,9 @@ loop_19:
 	ADD R0<<2, R5, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_20:
+test_24:
 	CMP R2, R0
-	BLT loop_19
+	BLT loop_23
 	RET
 
 TEXT ·subtractVector(SB), $0-72
@@ -128,8 +164,8 @@ TEXT ·subtractVector(SB), $0-72
 	MOVD b_base+48(FP), R3
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_28
-loop_27:
+	B test_32
+loop_31:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	ADD R0<<2, R3, R1
@@ -139,9 +175,9 @@ loop_27:
 	ADD R0<<2, R5, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_28:
+test_32:
 	CMP R2, R0
-	BLT loop_27
+	BLT loop_31
 	RET
 
 TEXT ·zigzagVector(SB), $0-72
@@ -151,8 +187,8 @@ TEXT ·zigzagVector(SB), $0-72
 	MOVD b_base+48(FP), R3
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_36
-loop_35:
+	B test_40
+loop_39:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	ADD R0<<2, R3, R1
@@ -168,9 +204,9 @@ loop_35:
 	ADD R0<<2, R5, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_36:
+test_40:
 	CMP R2, R0
-	BLT loop_35
+	BLT loop_39
 	RET
 
 TEXT ·accumulateVector(SB), $0-76
@@ -185,8 +221,8 @@ TEXT ·accumulateVector(SB), $0-76
 	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_44
-loop_43:
+	B test_48
+loop_47:
 	ADD R0<<2, R4, R1
 	FLDPQ 0(R1), (F3, F2)
 	WORD $0x6e0360e1 // ext v1.16b, v7.16b, v3.16b, #12
@@ -212,9 +248,9 @@ loop_43:
 	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	ADD $8, R0, R0
-test_44:
+test_48:
 	CMP R2, R0
-	BLT loop_43
+	BLT loop_47
 	RET
 
 TEXT ·shiftDownVector(SB), $0-52
@@ -229,8 +265,8 @@ TEXT ·shiftDownVector(SB), $0-52
 	FMOVQ 32(R25), F0
 	WORD $0x6ea06c20 // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6ea0b802 // neg v2.4s, v0.4s
-	B test_52
-loop_51:
+	B test_56
+loop_55:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x6ea24421 // ushl v1.4s, v1.4s, v2.4s
@@ -238,9 +274,9 @@ loop_51:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_52:
+test_56:
 	CMP R2, R0
-	BLT loop_51
+	BLT loop_55
 	RET
 
 TEXT ·boundsVector(SB), $0-32
@@ -256,8 +292,8 @@ TEXT ·boundsVector(SB), $0-32
 	MOVD values_len+16(FP), R2
 	MOVD $0, R0
 	FMOVQ 64(R25), F3
-	B test_60
-loop_59:
+	B test_64
+loop_63:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F6, F5)
 	WORD $0x4ea66c84 // smin v4.4s, v4.4s, v6.4s
@@ -265,9 +301,9 @@ loop_59:
 	WORD $0x4ea66421 // smax v1.4s, v1.4s, v6.4s
 	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
 	ADD $8, R0, R0
-test_60:
+test_64:
 	CMP R2, R0
-	BLT loop_59
+	BLT loop_63
 	WORD $0x4ea26c84 // smin v4.4s, v4.4s, v2.4s
 	WORD $0x6e044082 // ext v2.16b, v4.16b, v4.16b, #8
 	WORD $0x4ea26c84 // smin v4.4s, v4.4s, v2.4s
@@ -292,8 +328,8 @@ TEXT ·fillHolesVector(SB), $0-72
 	WORD $0x6f00e408 // movi v8.2d, #0x0
 	FMOVQ 0(R25), F7
 	FMOVQ 16(R25), F6
-	B test_68
-loop_67:
+	B test_72
+loop_71:
 	ADD R0<<0, R4, R1
 	FMOVD 0(R1), F0
 	WORD $0x4e070001 // tbl v1.16b, {v0.16b}, v7.16b
@@ -308,9 +344,9 @@ loop_67:
 	WORD $0x6ee41c40 // bif v0.16b, v2.16b, v4.16b
 	FSTPQ (F1, F0), 0(R2)
 	ADD $8, R0, R0
-test_68:
+test_72:
 	CMP R3, R0
-	BLT loop_67
+	BLT loop_71
 	RET
 
 TEXT ·copyRowsVector(SB), $0-80
@@ -324,19 +360,19 @@ TEXT ·copyRowsVector(SB), $0-80
 	SUB $32, R0, R4
 	MOVD $0, R6
 	MOVD R6, R0
-	B test_80
-loop_79:
+	B test_84
+loop_83:
 	MOVD R6, R1
-	B test_82
-loop_81:
+	B test_86
+loop_85:
 	ADD R1<<0, R3, R5
 	FLDPQ 0(R5), (F1, F0)
 	ADD R1<<0, R2, R5
 	FSTPQ (F1, F0), 0(R5)
 	ADD $32, R1, R1
-test_82:
+test_86:
 	CMP R4, R1
-	BLT loop_81
+	BLT loop_85
 	ADD R4<<0, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	ADD R4<<0, R2, R1
@@ -344,9 +380,9 @@ test_82:
 	ADD R8, R2, R2
 	ADD R7, R3, R3
 	ADD $1, R0, R0
-test_80:
+test_84:
 	CMP R9, R0
-	BLT loop_79
+	BLT loop_83
 	RET
 
 TEXT ·lookUpVector(SB), $0-72
@@ -362,8 +398,8 @@ TEXT ·lookUpVector(SB), $0-72
 	MOVD out_len+8(FP), R3
 	MOVD $0, R0
 	MOVD R0, R1
-	B test_94
-loop_93:
+	B test_98
+loop_97:
 	ADD R1<<2, R5, R2
 	FLDPQ 0(R2), (F1, F0)
 	WORD $0x6ea16c41 // umin v1.4s, v2.4s, v1.4s
@@ -371,12 +407,12 @@ loop_93:
 	ADD R1<<2, R6, R2
 	FSTPQ (F1, F0), 0(R2)
 	ADD $8, R1, R1
-test_94:
+test_98:
 	CMP R3, R1
-	BLT loop_93
+	BLT loop_97
 	MOVD out_len+8(FP), R3
-	B test_96
-loop_95:
+	B test_100
+loop_99:
 	MOVWU (R6)(R0<<2), R1
 	FMOVS (R4)(R1<<2), F1
 	ADD R0<<2, R6, R2
@@ -402,9 +438,9 @@ loop_95:
 	WORD $0x4ec03840 // zip1 v0.2d, v2.2d, v0.2d
 	FSTPQ (F3, F0), 0(R2)
 	ADD $8, R0, R0
-test_96:
+test_100:
 	CMP R3, R0
-	BLT loop_95
+	BLT loop_99
 	RET
 
 TEXT ·widenVector1(SB), $0-56
@@ -421,8 +457,8 @@ TEXT ·widenVector1(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 0(R25), F3
 	FMOVQ 16(R25), F2
-	B test_104
-loop_103:
+	B test_108
+loop_107:
 	ADD R0<<0, R3, R1
 	FMOVD 0(R1), F0
 	WORD $0x4e030001 // tbl v1.16b, {v0.16b}, v3.16b
@@ -434,9 +470,9 @@ loop_103:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_104:
+test_108:
 	CMP R2, R0
-	BLT loop_103
+	BLT loop_107
 	RET
 
 TEXT ·narrowVector1(SB), $0-56
@@ -454,8 +490,8 @@ TEXT ·narrowVector1(SB), $0-56
 	FMOVQ 80(R25), F4
 	FMOVQ 96(R25), F2
 	FMOVQ 112(R25), F1
-	B test_112
-loop_111:
+	B test_116
+loop_115:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F0, F3)
 	WORD $0x4ea09ca0 // mul v0.4s, v5.4s, v0.4s
@@ -469,9 +505,9 @@ loop_111:
 	ADD R0<<0, R4, R1
 	FMOVD F0, 0(R1)
 	ADD $8, R0, R0
-test_112:
+test_116:
 	CMP R2, R0
-	BLT loop_111
+	BLT loop_115
 	RET
 
 TEXT ·widenVector2(SB), $0-56
@@ -487,8 +523,8 @@ TEXT ·widenVector2(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_120
-loop_119:
+	B test_124
+loop_123:
 	ADD R0<<1, R3, R1
 	FMOVQ 0(R1), F0
 	WORD $0x4e443801 // zip1 v1.8h, v0.8h, v4.8h
@@ -500,9 +536,9 @@ loop_119:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_120:
+test_124:
 	CMP R2, R0
-	BLT loop_119
+	BLT loop_123
 	RET
 
 TEXT ·narrowVector2(SB), $0-56
@@ -517,8 +553,8 @@ TEXT ·narrowVector2(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD values_len+32(FP), R2
 	MOVD $0, R0
-	B test_128
-loop_127:
+	B test_132
+loop_131:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x4ea19c41 // mul v1.4s, v2.4s, v1.4s
@@ -531,9 +567,9 @@ loop_127:
 	ADD R0<<1, R4, R1
 	FMOVQ F0, 0(R1)
 	ADD $8, R0, R0
-test_128:
+test_132:
 	CMP R2, R0
-	BLT loop_127
+	BLT loop_131
 	RET
 
 TEXT ·widenVector4(SB), $0-56
@@ -548,8 +584,8 @@ TEXT ·widenVector4(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_136
-loop_135:
+	B test_140
+loop_139:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -559,9 +595,9 @@ loop_135:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_136:
+test_140:
 	CMP R2, R0
-	BLT loop_135
+	BLT loop_139
 	RET
 
 TEXT ·narrowVector4(SB), $0-56
@@ -576,8 +612,8 @@ TEXT ·narrowVector4(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD values_len+32(FP), R2
 	MOVD $0, R0
-	B test_144
-loop_143:
+	B test_148
+loop_147:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x4ea19c41 // mul v1.4s, v2.4s, v1.4s
@@ -587,9 +623,9 @@ loop_143:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_144:
+test_148:
 	CMP R2, R0
-	BLT loop_143
+	BLT loop_147
 	RET
 
 TEXT ·differVector1(SB), $0-72
@@ -601,8 +637,8 @@ TEXT ·differVector1(SB), $0-72
 	MOVD $0, R5
 	MOVD R5, R0
 	FMOVQ 128(R25), F4
-	B test_148
-loop_147:
+	B test_152
+loop_151:
 	FLDPQ 0(R4), (F3, F2)
 	FLDPQ 0(R3), (F1, F0)
 	WORD $0x6e218c61 // cmeq v1.16b, v3.16b, v1.16b
@@ -632,9 +668,9 @@ loop_147:
 	ADD $64, R4, R4
 	ADD $64, R3, R3
 	ADD $1, R0, R0
-test_148:
+test_152:
 	CMP R6, R0
-	BLT loop_147
+	BLT loop_151
 	RET
 
 TEXT ·paintVector1(SB), $0-56
@@ -649,16 +685,16 @@ TEXT ·paintVector1(SB), $0-56
 	FMOVQ 144(R25), F6
 	FMOVQ 160(R25), F5
 	FMOVQ 128(R25), F4
-	B test_160
-loop_159:
+	B test_164
+loop_163:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_161
+	CBZ R2, next_165
 	CMP $-1, R2
-	BNE mixed_162
+	BNE mixed_166
 	FSTPQ (F7, F7), 0(R1)
 	FSTPQ (F7, F7), 32(R1)
-	B next_161
-mixed_162:
+	B next_165
+mixed_166:
 	FMOVD R2, F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e060001 // tbl v1.16b, {v0.16b}, v6.16b
@@ -684,12 +720,12 @@ mixed_162:
 	WORD $0x6e631ce1 // bsl v1.16b, v7.16b, v3.16b
 	WORD $0x6e621ce0 // bsl v0.16b, v7.16b, v2.16b
 	FSTPQ (F1, F0), 32(R1)
-next_161:
+next_165:
 	ADD $64, R1, R1
 	ADD $1, R0, R0
-test_160:
+test_164:
 	CMP R3, R0
-	BLT loop_159
+	BLT loop_163
 	RET
 
 TEXT ·differVector2(SB), $0-72
@@ -704,8 +740,8 @@ TEXT ·differVector2(SB), $0-72
 	FMOVQ 128(R25), F1
 	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	B test_166
-loop_165:
+	B test_170
+loop_169:
 	FLDPQ 0(R4), (F5, F4)
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x6e628ca2 // cmeq v2.8h, v5.8h, v2.8h
@@ -779,9 +815,9 @@ loop_165:
 	ADD $128, R4, R4
 	ADD $128, R3, R3
 	ADD $1, R0, R0
-test_166:
+test_170:
 	CMP R6, R0
-	BLT loop_165
+	BLT loop_169
 	RET
 
 TEXT ·paintVector2(SB), $0-56
@@ -794,18 +830,18 @@ TEXT ·paintVector2(SB), $0-56
 	MOVD bitmap_len+32(FP), R3
 	MOVD $0, R0
 	FMOVQ 176(R25), F0
-	B test_178
-loop_177:
+	B test_182
+loop_181:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_179
+	CBZ R2, next_183
 	CMP $-1, R2
-	BNE mixed_180
+	BNE mixed_184
 	FSTPQ (F1, F1), 0(R1)
 	FSTPQ (F1, F1), 32(R1)
 	FSTPQ (F1, F1), 64(R1)
 	FSTPQ (F1, F1), 96(R1)
-	B next_179
-mixed_180:
+	B next_183
+mixed_184:
 	FMOVD R2, F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e010443 // dup v3.16b, v2.b[0]
@@ -857,12 +893,12 @@ mixed_180:
 	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	FSTPQ (F3, F2), 96(R1)
-next_179:
+next_183:
 	ADD $128, R1, R1
 	ADD $1, R0, R0
-test_178:
+test_182:
 	CMP R3, R0
-	BLT loop_177
+	BLT loop_181
 	RET
 
 TEXT ·differVector4(SB), $0-72
@@ -874,8 +910,8 @@ TEXT ·differVector4(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 192(R25), F0
-	B test_184
-loop_183:
+	B test_188
+loop_187:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ea28c82 // cmeq v2.4s, v4.4s, v2.4s
@@ -961,9 +997,9 @@ loop_183:
 	ADD $256, R1, R1
 	ADD $256, R0, R0
 	ADD $1, R5, R5
-test_184:
+test_188:
 	CMP R3, R5
-	BLT loop_183
+	BLT loop_187
 	RET
 
 TEXT ·paintVector4(SB), $0-56
@@ -977,12 +1013,12 @@ TEXT ·paintVector4(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 208(R25), F1
 	FMOVQ 224(R25), F0
-	B test_196
-loop_195:
+	B test_200
+loop_199:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_197
+	CBZ R2, next_201
 	CMP $-1, R2
-	BNE mixed_198
+	BNE mixed_202
 	FSTPQ (F2, F2), 0(R1)
 	FSTPQ (F2, F2), 32(R1)
 	FSTPQ (F2, F2), 64(R1)
@@ -991,8 +1027,8 @@ loop_195:
 	FSTPQ (F2, F2), 160(R1)
 	FSTPQ (F2, F2), 192(R1)
 	FSTPQ (F2, F2), 224(R1)
-	B next_197
-mixed_198:
+	B next_201
+mixed_202:
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1088,12 +1124,12 @@ mixed_198:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 224(R1)
-next_197:
+next_201:
 	ADD $256, R1, R1
 	ADD $1, R0, R0
-test_196:
+test_200:
 	CMP R3, R0
-	BLT loop_195
+	BLT loop_199
 	RET
 
 TEXT ·differVector8(SB), $0-72
@@ -1105,8 +1141,8 @@ TEXT ·differVector8(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 240(R25), F0
-	B test_202
-loop_201:
+	B test_206
+loop_205:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ee28c82 // cmeq v2.2d, v4.2d, v2.2d
@@ -1272,9 +1308,9 @@ loop_201:
 	ADD $512, R1, R1
 	ADD $512, R0, R0
 	ADD $1, R5, R5
-test_202:
+test_206:
 	CMP R3, R5
-	BLT loop_201
+	BLT loop_205
 	RET
 
 TEXT ·paintVector8(SB), $0-56
@@ -1288,12 +1324,12 @@ TEXT ·paintVector8(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 256(R25), F1
 	FMOVQ 272(R25), F0
-	B test_214
-loop_213:
+	B test_218
+loop_217:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_215
+	CBZ R2, next_219
 	CMP $-1, R2
-	BNE mixed_216
+	BNE mixed_220
 	FSTPQ (F2, F2), 0(R1)
 	FSTPQ (F2, F2), 32(R1)
 	FSTPQ (F2, F2), 64(R1)
@@ -1310,8 +1346,8 @@ loop_213:
 	FSTPQ (F2, F2), 416(R1)
 	FSTPQ (F2, F2), 448(R1)
 	FSTPQ (F2, F2), 480(R1)
-	B next_215
-mixed_216:
+	B next_219
+mixed_220:
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1503,12 +1539,12 @@ mixed_216:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 480(R1)
-next_215:
+next_219:
 	ADD $512, R1, R1
 	ADD $1, R0, R0
-test_214:
+test_218:
 	CMP R3, R0
-	BLT loop_213
+	BLT loop_217
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffff01ffffff00

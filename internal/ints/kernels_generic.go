@@ -10,6 +10,9 @@ func addBytesVector(values []uint32, bytes []byte, shift uint32) {}
 // unzigzagVector is never given any values in this build.
 func unzigzagVector(values []uint32) {}
 
+// foldVector is never given any values in this build.
+func foldVector(folded, values []uint32, centre uint32) {}
+
 // unfoldVector is never given any values in this build.
 func unfoldVector(values, residuals []uint32, centre uint32) {}
 

@@ -32,6 +32,17 @@ func Fold(value, centre uint32) uint32 {
 	return Zigzag(value - centre)
 }
 
+// FoldAll sets folded to the Fold of each value.
+func FoldAll(folded, values []uint32, centre uint32) {
+	n := simd.Whole(len(values))
+	if n > 0 {
+		foldVector(folded[:n], values[:n], centre)
+	}
+	for i := n; i < len(values); i++ {
+		folded[i] = Fold(values[i], centre)
+	}
+}
+
 // Unfold undoes Fold for each of some residuals, which are the Unzigzag of its results.
 func Unfold(values, residuals []uint32, centre uint32) {
 	n := simd.Whole(len(values))

@@ -126,9 +126,7 @@ func (e *Encoder) appendCentred(dst []byte, f *field.Field, c centring) []byte {
 		Typical: Estimate{Bits: c.spread / f.Len()}.typical(),
 	})
 	residuals := sink.Next(f.Len())
-	for i, value := range ints.Unsigned(f.Values) {
-		residuals[i] = ints.Fold(value, centre)
-	}
+	ints.FoldAll(residuals, ints.Unsigned(f.Values), centre)
 	if f.Holes != nil {
 		ints.SetHoles(residuals, f.Holes, 0)
 	}

@@ -104,8 +104,15 @@ func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Esti
 		return dst
 	}
 	middle := len(dst)
-	return wire.Shorter(e.appendCentred(dst, f, centred), start, middle)
+	dst = e.appendCentred(dst, f, centred)
+	if (len(dst)-middle)*100 > (middle-start)*centredPercent {
+		return dst[:middle]
+	}
+	return append(dst[:start], dst[middle:]...)
 }
+
+// centredPercent is how large a block may be without a predictor, beside one with it, for the sake of decoding faster.
+const centredPercent = 103
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in
 // full.

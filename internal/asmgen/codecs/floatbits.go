@@ -11,6 +11,8 @@ import (
 func floatbitsKernels() {
 	v.Kernel("splitVector", "integers []int32, widths []byte, words []uint32, s *Scheme", splitFloats)
 	v.Kernel("expandVector", "words []uint32, widths []byte, integers []int32, s *Scheme", expandFloats)
+	v.NarrowKernel("halveVector", "upper, lower []uint32, wide []uint64", halve)
+	v.Kernel("spreadVector", "used *int, out, stored []uint32, holes []byte", spread)
 	v.Kernel("doubleVector", "wide []uint64, upper, lower []uint32", double)
 }
 
@@ -66,6 +68,33 @@ func expandFloats() {
 		v.StoreNarrow(v.At(widths, i, 1), v.Sub(v.Select(allRaw, v.Const(31), width), zeros), 1)
 		v.Place(next)
 	})
+}
+
+func halve() {
+	upper, lower, wide := v.Base("upper"), v.Base("lower"), v.Base("wide")
+	v.Each("wide", func(i reg.Register) {
+		// Each vector gets its four lower halves before its four upper ones.
+		sorted := func(offset int) v.V {
+			const evenThenOdd = 0xd8
+			pairs := v.Do(build.VPSHUFD, operand.U8(evenThenOdd), v.Load(v.At(wide, i, 8).Offset(offset)))
+			return v.Do(build.VPERMQ, operand.U8(evenThenOdd), pairs)
+		}
+		halves := swapMiddle(sorted(0), sorted(32))
+		v.Store(v.At(lower, i, 4), halves[0])
+		v.Store(v.At(upper, i, 4), halves[1])
+	})
+}
+
+func spread() {
+	out, stored, holes := v.Base("out"), v.Base("stored"), v.Base("holes")
+	unpacker := v.NewUnpacker()
+	v.Each("out", func(i reg.Register) {
+		present := v.Equal(v.LoadBytes(v.At(holes, i, 1)), v.Const(0))
+		v.Store(v.At(out, i, 4), unpacker.Take(stored, 4, present, v.Zero()))
+	})
+	build.SUBQ(v.Base("stored"), stored)
+	build.SHRQ(operand.U8(2), stored)
+	build.MOVQ(stored, v.Ptr(v.Int("used"), 0))
 }
 
 func double() {

@@ -19,6 +19,15 @@ func residualKernels() {
 		values := v.Base("values")
 		v.Each("values", func(i reg.Register) { v.Store(v.At(values, i, 4), v.Unzigzag(v.Load(v.At(values, i, 4)))) })
 	})
+	v.NarrowKernel("foldVector", "folded, values []uint32, centre uint32", func() {
+		folded, values, centre := v.Base("folded"), v.Base("values"), v.SplatArg("centre")
+		twice := v.Add(centre, centre)
+		v.Each("values", func(i reg.Register) {
+			value := v.Load(v.At(values, i, 4))
+			isFar := v.Equal(v.Do(VPMINUD, twice, value), twice)
+			v.Store(v.At(folded, i, 4), v.Select(isFar, value, v.Zigzag(v.Sub(value, centre))))
+		})
+	})
 	v.NarrowKernel("unfoldVector", "values, residuals []uint32, centre uint32", func() {
 		values, residuals, centre := v.Base("values"), v.Base("residuals"), v.SplatArg("centre")
 		twice := v.Add(centre, centre)

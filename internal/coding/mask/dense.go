@@ -1,6 +1,8 @@
 package mask
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/wire"
@@ -15,15 +17,33 @@ const dense = 16
 const (
 	// raggedRun is the mean length of runs and gaps below which a bitmap is tried.
 	raggedRun = 32
+	// scatteredRun is that length below which the edges are not tried.
+	scatteredRun = 8
 	// fewEdges take too little room and time for that to matter.
 	fewEdges = 32
 )
+
+// isScattered reports whether a mask has so many edges, and changes so from plane to plane, that only a bitmap suits.
+func isScattered(runs Runs, shape Shape) bool {
+	size := shape.Rows * shape.Cols
+	if len(runs) <= fewEdges || len(runs)*scatteredRun < shape.Planes*size {
+		return false
+	}
+	inOnePlane, _ := slices.BinarySearch(runs, int32(size+1))
+	inTwoPlanes, _ := slices.BinarySearch(runs, int32(2*size+1))
+	// A run that crosses from one plane into the next hides two edges.
+	const hiddenEdges = 2
+	change := inTwoPlanes - 2*inOnePlane
+	return max(change, -change) > hiddenEdges
+}
 
 // AppendShortest is Append, or a bitmap where that is shorter.
 func (c *Coder) AppendShortest(dst []byte, runs Runs, shape Shape, coder bytecoder.Coder) []byte {
 	start := len(dst)
 	n := shape.Planes * shape.Rows * shape.Cols
-	dst = c.Append(dst, runs, shape, coder)
+	if !isScattered(runs, shape) {
+		dst = c.Append(dst, runs, shape, coder)
+	}
 	if len(runs) <= fewEdges || len(runs)*raggedRun < n {
 		return dst
 	}

@@ -51,6 +51,8 @@ func (e *Encoder) Reset(layout history.Layout) {
 	e.laneBits = uint32(2 + min(max(bits.Len(uint(size))-12, 0)*2/3, 2))
 	if count <= tinyBlock {
 		e.laneBits = 0
+	} else if count >= smallBlock {
+		e.laneBits = max(e.laneBits, 3) // With fewer, the decoder mostly waits.
 	}
 	distance := (minDistance + stride - 1) / stride * stride
 	if distance > maxDistance {

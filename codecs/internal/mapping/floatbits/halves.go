@@ -16,14 +16,15 @@ import (
 // bits that are 0 in all of them.
 func (e *Encoder) Halve(dst []byte, upper []uint32, wide []uint64, f *field.Field) []byte {
 	e.lower = element.Resize(e.lower, len(wide))
-	lower, kept := e.lower, 0
+	lower := e.lower
+	halve(upper, lower, wide)
+	kept := len(wide)
+	if f.Holes != nil {
+		kept = dropHoles(lower, f.Holes)
+	}
 	var used uint32
-	for i, word := range wide {
-		upper[i] = uint32(word >> 32)
-		lower[kept] = uint32(word)
-		if f.Holes == nil || f.Holes[i] == 0 {
-			used, kept = used|uint32(word), kept+1
-		}
+	for i := 0; i < kept && used&1 == 0; i++ {
+		used |= lower[i]
 	}
 	zeros := uint32(bits.TrailingZeros32(used))
 	dst = append(dst, byte(zeros))
@@ -39,6 +40,37 @@ func (e *Encoder) Halve(dst []byte, upper []uint32, wide []uint64, f *field.Fiel
 		e.raw.Prepend(lower[:end-start], e.widths[:], f.HolesFrom(start), zeros)
 	}
 	return e.raw.Append(dst)
+}
+
+func halve(upper, lower []uint32, wide []uint64) {
+	n := simd.Whole(len(wide))
+	if n > 0 {
+		halveVector(upper[:n], lower[:n], wide[:n])
+	}
+	for i := n; i < len(wide); i++ {
+		upper[i] = uint32(wide[i] >> 32)
+		lower[i] = uint32(wide[i])
+	}
+}
+
+// dropHoles moves the values that are not holes to the front, and returns how many those are.
+func dropHoles(values []uint32, holes []byte) (kept int) {
+	const group = 8
+	i := 0
+	for i < len(values) {
+		// Away from coasts, whole groups have no holes.
+		if i+group <= len(values) && binary.LittleEndian.Uint64(holes[i:]) == 0 {
+			*(*[group]uint32)(values[kept:]) = [group]uint32(values[i:])
+			kept += group
+			i += group
+			continue
+		}
+		for end := min(i+group, len(values)); i < end; i++ {
+			values[kept] = values[i]
+			kept += 1 - int(min(holes[i], 1))
+		}
+	}
+	return kept
 }
 
 // halves gives back the lower halves that Halve appended.
@@ -85,22 +117,12 @@ func (h *halves) next(n int, holes []byte) []uint32 {
 
 // spread gives each point that is not a hole the next of stored, and returns how many those are.
 func spread(out, stored []uint32, holes []byte) (used int) {
-	const group = 8
-	for len(holes) >= group {
-		// Away from coasts, whole groups have no holes.
-		if binary.LittleEndian.Uint64(holes) == 0 {
-			*(*[group]uint32)(out) = [group]uint32(stored[used:])
-			used += group
-		} else {
-			used += spreadEach(out, stored[used:], holes[:group])
-		}
-		out, holes = out[group:], holes[group:]
+	n := simd.Whole(len(holes))
+	if n > 0 {
+		spreadVector(&used, out[:n], stored[:n], holes)
 	}
-	return used + spreadEach(out, stored[used:], holes)
-}
-
-func spreadEach(out, stored []uint32, holes []byte) (used int) {
-	for i, hole := range holes {
+	out = out[n:]
+	for i, hole := range holes[n:] {
 		out[i] = stored[used]
 		used += 1 - int(min(hole, 1))
 	}

@@ -11,4 +11,10 @@ func splitVector(integers []int32, widths []byte, words []uint32, s *Scheme)
 func expandVector(words []uint32, widths []byte, integers []int32, s *Scheme)
 
 //go:noescape
+func halveVector(upper, lower []uint32, wide []uint64)
+
+//go:noescape
+func spreadVector(used *int, out, stored []uint32, holes []byte)
+
+//go:noescape
 func doubleVector(wide []uint64, upper, lower []uint32)

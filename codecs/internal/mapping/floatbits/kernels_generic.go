@@ -10,5 +10,11 @@ func splitVector(integers []int32, widths []byte, words []uint32, s *Scheme) {}
 // expandVector is never given any values in this build.
 func expandVector(words []uint32, widths []byte, integers []int32, s *Scheme) {}
 
+// halveVector is never given any values in this build.
+func halveVector(upper, lower []uint32, wide []uint64) {}
+
+// spreadVector is never given any values in this build.
+func spreadVector(used *int, out, stored []uint32, holes []byte) {}
+
 // doubleVector is never given any values in this build.
 func doubleVector(wide []uint64, upper, lower []uint32) {}

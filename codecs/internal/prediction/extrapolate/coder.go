@@ -169,6 +169,10 @@ func (d *Decoder[F, W]) join(misses []W, highs []uint32) {
 }
 
 func widen[W element.Word](misses []W, highs []uint32, unit, bias W) {
+	if unsafe.Sizeof(unit) == 4 {
+		ints.Narrow(misses, highs, bias, unit)
+		return
+	}
 	for i, high := range highs[:len(misses)] {
 		misses[i] = W(int32(high))*unit + bias
 	}
