@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/grib2"
 	"github.com/gridpress/gridpress/internal/ncfile"
 	"github.com/gridpress/gridpress/internal/restore"
 	"github.com/gridpress/gridpress/internal/source"
@@ -39,6 +41,9 @@ func (c *conversion) startRecorder() (err error) {
 		return nil
 	case !c.earlier.UsesFilter:
 		options := restore.Options{Threads: c.Threads, TempDir: filepath.Dir(c.Draft)}
+		if c.Level == gridpress.Max {
+			options.Aim = grib2.Small
+		}
 		c.recorder, err = restore.NewRecorder(c.Path, c.source, options)
 		return err
 	}

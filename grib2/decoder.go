@@ -96,6 +96,10 @@ func (p *Packing) ccsdsOptions() ccsds.Options {
 
 // emit scales integers into the sink.
 func (d *decoder) emit(integers []uint32) {
+	if b, ok := d.sink.(*bounder); ok {
+		b.takeIntegers(integers)
+		return
+	}
 	for len(integers) > 0 {
 		count := min(len(integers), batchSize)
 		if room := d.sink.room(count); room != nil {

@@ -42,7 +42,6 @@ func (p *parser) parsePacking1(f *Field) (pointCount, error) {
 		packing.spectral = &spectralLayout{mean: head.ibm(12)}
 		f.data = section.from(16)
 	case flags&flagComplex != 0:
-		packing.Template = packingSecondOrder
 		f.data = section
 		return p.parseSecondOrder1(f)
 	case flags&flagMoreFlags != 0 && flags&flagIntegers != 0: // ECMWF's mark of IEEE floats

@@ -2,6 +2,7 @@ package grib2
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 	"sync/atomic"
 
@@ -9,6 +10,8 @@ import (
 
 	"github.com/gridpress/gridpress/grib2/internal/pngrows"
 	"github.com/gridpress/gridpress/grib2/internal/unpack"
+	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/ints"
 )
 
 // NeedFloat64 finds the variables with a field that fails [Field.FitsFloat32]. It fails unless every field can be
@@ -58,8 +61,14 @@ func (f *Field) FitsFloat32() (bool, error) {
 		return false, f.Err()
 	case p.Template == packingIEEE || p.Template == packingLogarithm || p.spectral != nil: // these have no one step
 		tolerance = math.SmallestNonzeroFloat64
-	case p.rangeFitsFloat32(tolerance) && f.integersWithinBits():
+	case !p.rangeFitsFloat32(p.Bits, tolerance):
+	case f.integersWithinBits():
 		return true, nil
+	case p.grouped() && p.complexLayout().markers == 0:
+		low, high, err := f.integerBounds()
+		if err != nil || low >= 0 && p.rangeFitsFloat32(bits.Len32(uint32(high)), tolerance) {
+			return err == nil, err
+		}
 	}
 	check := &rounder{tolerance: tolerance, fits: true}
 	err := f.decode(func(d *decoder, _ []byte, count int) error {
@@ -69,10 +78,10 @@ func (f *Field) FitsFloat32() (bool, error) {
 	return check.fits, err
 }
 
-// rangeFitsFloat32 reports whether float32 is within a tolerance of the value of every integer of Bits bits.
-func (p *Packing) rangeFitsFloat32(tolerance float64) bool {
+// rangeFitsFloat32 reports whether float32 is within a tolerance of the value of every integer of a width.
+func (p *Packing) rangeFitsFloat32(width int, tolerance float64) bool {
 	const mantissaBits, smallestNormal = 23, 0x1p-126
-	largest := math.Abs(divideByPowerOfTen(p.Reference, p.DecimalScale)) + math.Ldexp(p.Step(), p.Bits)
+	largest := math.Abs(divideByPowerOfTen(p.Reference, p.DecimalScale)) + math.Ldexp(p.Step(), width)
 	return largest < tolerance*(1<<mantissaBits) && largest < math.MaxFloat32 && tolerance > smallestNormal
 }
 
@@ -91,6 +100,26 @@ func (f *Field) integersWithinBits() bool {
 		return err == nil && pngrows.PixelBits(head) <= f.Packing.Bits
 	}
 	return false
+}
+
+// integerBounds returns the least and the greatest packed integer, in half the time that it takes to try the values.
+func (f *Field) integerBounds() (low, high int32, err error) {
+	b := new(bounder)
+	err = f.decode(func(d *decoder, _ []byte, count int) error { return d.run(f, count, 1, b) })
+	return b.low, b.high, err
+}
+
+// bounder is the sink that takes the integers of groups in place of their values. Its bounds include 0.
+type bounder struct{ low, high int32 }
+
+func (b *bounder) room(int) []float64 { return nil }
+
+func (b *bounder) take([]float64) {}
+
+func (b *bounder) takeIntegers(integers []uint32) {
+	low, high := ints.Bounds(element.View[int32](element.AsBytes(integers)))
+	b.low = min(b.low, low)
+	b.high = max(b.high, high)
 }
 
 // rounder is the sink that tries float32 on every value.

@@ -30,24 +30,30 @@ func (f *Field) Extent() (offset, size int64) {
 	return offset, f.data.end() - offset
 }
 
+// Aim says what a recipe should be where it cannot be both.
+type Aim int
+
+// The aims.
+const (
+	Quick Aim = iota // to find, and to make the bytes from
+	Small
+)
+
 // Recipes yields recipes for a field, whose values are those of [Decode]. A recipe is what [Repack] needs beside the
 // values: a few dozen bytes, where the field comes from one of the usual encoders. The caller takes the first of which
 // Repack makes the field's bytes. If there is none, the bytes must be kept as they are, and an error may tell why.
-func Recipes[T Float](f *Field, values []T) iter.Seq2[[]byte, error] {
+func Recipes[T Float](f *Field, values []T, aim Aim) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		// Most fields hold no surprises, and are then packed only once: by the caller, who has to check them anyway.
-		if guess, err := record(f, values, true); err == nil && !yield(guess, nil) {
+		if guess, err := record(f, values, aim, true); err == nil && !yield(guess, nil) {
 			return
 		}
-		recipe, err := record(f, values, false)
+		recipe, err := record(f, values, aim, false)
 		yield(recipe, f.fault(err))
 	}
 }
 
-// errNoGuess says that a field seems to hold surprises.
-var errNoGuess = errors.New("the field must be packed to find its recipe")
-
-func record[T Float](f *Field, values []T, guessing bool) ([]byte, error) {
+func record[T Float](f *Field, values []T, aim Aim, guessing bool) ([]byte, error) {
 	if err := errors.Join(f.Grid.err, f.Packing.err); err != nil {
 		return nil, err
 	}
@@ -63,6 +69,7 @@ func record[T Float](f *Field, values []T, guessing bool) ([]byte, error) {
 		return nil, err
 	}
 	r.log.Guessing = guessing
+	p.groups.aim = aim
 	if guessing && !r.packing.keepsBytes() {
 		return r.append(nil), nil
 	}
@@ -81,7 +88,7 @@ func record[T Float](f *Field, values []T, guessing bool) ([]byte, error) {
 
 // keepsBytes reports whether the packing's recipe holds some of the packed data, however usual the field is.
 func (p *Packing) keepsBytes() bool {
-	return p.grouped() || p.Template == packingPNG || p.Template == packingJPEG2000
+	return p.grouped() || p.secondOrder != nil || p.Template == packingPNG || p.Template == packingJPEG2000
 }
 
 // maxPadding is more than encoders put after the packed data.
@@ -168,7 +175,7 @@ func (p *packer) packIntegers(packing *Packing, count int, read integerReader) e
 	case packingSimple:
 		p.eachBatch(count, read, func(batch []uint32) { p.out.Fixed(batch, packing.Bits) })
 		return nil
-	case packingComplex, packingDifferences:
+	case packingComplex, packingDifferences, packingOldSecondOrder, packingSecondOrder:
 		return p.complex(packing, count, read)
 	case packingRunLength:
 		return p.runLength(packing, count, read)

@@ -7,7 +7,6 @@ import (
 	"github.com/gridpress/gridpress/grib2/internal/grouping"
 	"github.com/gridpress/gridpress/grib2/internal/pack"
 	"github.com/gridpress/gridpress/grib2/internal/unpack"
-	"github.com/gridpress/gridpress/internal/ints"
 )
 
 // The kinds of choice in complex packing.
@@ -18,32 +17,38 @@ const (
 	chooseWidth                // of a group that is not constant
 	chooseConstantWidth        // encoders differ on whether a constant group leaves room for markers
 	chooseKindOfHole           // 0 for the primary missing value and 1 for the secondary
+	chooseJoined               // 1 for a group in second-order packing that is a further piece of the one before
 )
 
-// groupPacker writes one field in complex packing. Its slices are kept for the next.
+// groupPacker writes one field in complex or second-order packing. Its slices are kept for the next.
 type groupPacker struct {
 	complexLayout
-	log       *choices.Log
-	values    []uint32 // what the groups hold: the integers, or their differences less the least
-	predictor grouping.Predictor
-	ends      grouping.EndCoder
+	secondOrder *secondOrderLayout // nil in complex packing
+	log         *choices.Log
+	aim         Aim      // of a recording
+	values      []uint32 // what the groups hold: the integers, or their differences less the least
+	predictor   grouping.Predictor
+	ends        grouping.EndCoder
 
 	list []unpack.Group // the groups: in a recording the source's, and in a replay those found so far
-	// lastEntry is the last entry of the list of lengths, which no decoder reads.
+	// lastEntry is the last entry of the list of lengths, which complex packing does not use.
 	lastEntry              uint32
 	firstBit               int      // where the source's groups start
 	bases, widths, lengths []uint32 // the three lists as they are stored
 	spans                  []grouping.Span
-	batch                  [2 + batchSize]uint32 // the values that went before a batch, and the batch
+	batch                  [maxOrder + batchSize]uint32 // the values that went before a batch, and the batch
 }
 
-// complex writes templates 5.2 and 5.3.
-func (p *packer) complex(packing *Packing, count int, read integerReader) error {
-	g := &p.groups
-	g.complexLayout = packing.complexLayout()
-	g.log = p.log
-	defer func() { g.log = nil }()
-	if err := g.check(count); err != nil {
+// start prepares for a field of count values.
+func (g *groupPacker) start(packing *Packing, count int) (err error) {
+	g.secondOrder = packing.secondOrder
+	if g.secondOrder != nil {
+		g.complexLayout, err = g.secondOrder.asComplex(count)
+	} else {
+		g.complexLayout = packing.complexLayout()
+		err = g.check(count)
+	}
+	if err != nil {
 		return err
 	}
 	if g.groups > count+1 {
@@ -54,24 +59,31 @@ func (p *packer) complex(packing *Packing, count int, read integerReader) error 
 	for _, list := range []*[]uint32{&g.bases, &g.widths, &g.lengths} {
 		*list = slices.Grow((*list)[:0], g.groups+unpack.Slack)[:g.groups]
 	}
+	return nil
+}
+
+// complex writes templates 5.2 and 5.3, and the extended form of second-order packing.
+func (p *packer) complex(packing *Packing, count int, read integerReader) error {
+	g := &p.groups
+	if err := g.start(packing, count); err != nil {
+		return err
+	}
+	g.log = p.log
+	defer func() { g.log = nil }()
 	var descriptors []byte
 	if g.log.Recording() {
 		descriptors = g.readSource()
 	}
 	descriptors = g.log.Keep(descriptors)
+	p.integers = slices.Grow(p.integers[:0], count)[:count]
+	g.values = p.integers
 	if g.log.Guessing {
-		return g.guess(count)
+		if guessed, err := g.guess(); guessed {
+			return err
+		}
 	}
 	p.out.Bytes(descriptors)
-
-	g.values = p.readAll(count, read)
-	if g.order > 0 {
-		var minimum uint32
-		if g.descriptorSize > 0 {
-			minimum = uint32(octets(descriptors).signed(1+g.order*g.descriptorSize, g.descriptorSize))
-		}
-		g.differentiate(minimum)
-	}
+	g.readDifferences(read, descriptors)
 	if err := g.findLengths(); err != nil {
 		return err
 	}
@@ -82,8 +94,27 @@ func (p *packer) complex(packing *Packing, count int, read integerReader) error 
 	if g.markers == 2 {
 		g.markKindsOfHole()
 	}
-	p.out.Groups(g.values, g.list)
+	if !g.log.Guessing {
+		p.out.Groups(g.values, g.list)
+	}
 	return nil
+}
+
+// storedList is one of the three lists, and the width of its entries.
+type storedList struct {
+	entries []uint32
+	width   int
+}
+
+// storedLists returns the lists in the order of the data.
+func (g *groupPacker) storedLists() [3]storedList {
+	bases := storedList{g.bases, g.baseBits}
+	widths := storedList{g.widths, g.widthBits}
+	lengths := storedList{g.lengths, g.lengthBits}
+	if g.secondOrder != nil {
+		return [...]storedList{widths, lengths, bases}
+	}
+	return [...]storedList{bases, widths, lengths}
 }
 
 // readSource reads the source's lists, and returns the descriptors before them.
@@ -94,14 +125,11 @@ func (g *groupPacker) readSource() (descriptors []byte) {
 		bit = 8 * (g.order + 1) * g.descriptorSize
 	}
 	descriptors = source[:min(bit/8, len(source))]
-	read := func(dst []uint32, width int) {
+	for _, stored := range g.storedLists() {
 		var list bitList
-		list, bit = nextList(bit, width, g.groups)
-		list.read(dst[:g.groups+unpack.Slack], source, 0, g.groups)
+		list, bit = nextList(bit, stored.width, g.groups)
+		list.read(stored.entries[:g.groups+unpack.Slack], source, 0, g.groups)
 	}
-	read(g.bases, g.baseBits)
-	read(g.widths, g.widthBits)
-	read(g.lengths, g.lengthBits)
 	g.firstBit = bit
 	for i := range g.list {
 		g.list[i] = unpack.Group{
@@ -111,7 +139,9 @@ func (g *groupPacker) readSource() (descriptors []byte) {
 		}
 	}
 	g.lastEntry = g.lengths[g.groups-1]
-	g.list[g.groups-1].Length = uint32(g.lastLength)
+	if g.secondOrder == nil {
+		g.list[g.groups-1].Length = uint32(g.lastLength)
+	}
 	return descriptors
 }
 
@@ -135,45 +165,12 @@ func peekField(src []byte, bit int, width uint32) uint32 {
 	return uint32(unpack.Peek(src, bit) >> 32 >> ((32 - width) & 63))
 }
 
-// differentiate replaces the integers with their differences less the minimum, passing over holes. The first ones have
-// no difference; a placeholder that decoders ignore stands in for each.
-func (g *groupPacker) differentiate(minimum uint32) {
-	buffer := &g.batch
-	known := 0
-	for at := 0; at < len(g.values); {
-		batch := g.values[at:min(at+batchSize, len(g.values))]
-		if g.markers > 0 {
-			if batch[0] == pack.Hole {
-				at = grouping.EndOfRun(g.values, at, pack.Hole)
-				continue
-			}
-			if hole := slices.Index(batch, pack.Hole); hole >= 0 {
-				batch = batch[:hole]
-			}
-		}
-		if known < g.order {
-			buffer[known] = batch[0]
-			batch[0] = g.log.Lists[chooseOnce].Choose(0, g.sourceValue(at))
-			known++
-			at++
-			continue
-		}
-		sequence := append(buffer[:known], batch...)
-		var latest [2]uint32
-		copy(latest[:], sequence[len(batch):])
-		for range g.order {
-			ints.Subtract(sequence[:len(sequence)-1], sequence[1:], sequence)
-			sequence = sequence[:len(sequence)-1]
-		}
-		ints.Widen(batch, sequence, minimum)
-		copy(buffer[:], latest[:])
-		at += len(batch)
-	}
-}
-
 // findBasesAndWidths expects each group to be as narrow as it can be.
 func (g *groupPacker) findBasesAndWidths() error {
 	grouping.Spans(g.spans, g.values, g.lengths)
+	if g.secondOrder != nil {
+		g.joinPieces()
+	}
 	lists := &g.log.Lists
 	markers := uint32(g.markers)
 	baseOfHoles := uint32(1)<<g.baseBits - 1
@@ -182,7 +179,11 @@ func (g *groupPacker) findBasesAndWidths() error {
 	for i, span := range g.spans {
 		group := &g.list[i]
 		group.Length = g.lengths[i]
-		group.Base = lists[chooseBase].Choose(min(span.Low, baseOfHoles), group.Base)
+		base := span.Low
+		if g.secondOrder != nil {
+			base = span.LowestBase()
+		}
+		group.Base = lists[chooseBase].Choose(min(base, baseOfHoles), group.Base)
 		if markers > 0 && span.Constant() && !slices.Contains(rest[:group.Length], pack.Hole) {
 			constantWidth = lists[chooseConstantWidth].Choose(constantWidth, group.Width)
 			group.Width = constantWidth
@@ -197,6 +198,25 @@ func (g *groupPacker) findBasesAndWidths() error {
 	return nil
 }
 
+// joinPieces gives the pieces of a group the span of the whole. ECMWF's encoder cuts long groups into pieces with one
+// base and width, so that the list of lengths can be narrower.
+func (g *groupPacker) joinPieces() {
+	first := 0 // piece of the present group
+	for i := 1; i < len(g.list); i++ {
+		var joined uint32
+		if g.list[i].Base == g.list[i-1].Base && g.list[i].Width == g.list[i-1].Width {
+			joined = 1
+		}
+		if g.log.Lists[chooseJoined].Choose(0, joined) != 0 {
+			g.spans[first] = g.spans[first].Join(g.spans[i])
+			continue
+		}
+		unpack.Fill(g.spans[first:i], g.spans[first])
+		first = i
+	}
+	unpack.Fill(g.spans[first:], g.spans[first])
+}
+
 func (g *groupPacker) writeLists(out *pack.Writer) {
 	for i, group := range g.list {
 		g.bases[i] = group.Base
@@ -207,13 +227,10 @@ func (g *groupPacker) writeLists(out *pack.Writer) {
 		}
 	}
 	g.lengths[len(g.list)-1] = g.log.Lists[chooseOnce].Choose(0, g.lastEntry)
-	write := func(list []uint32, width int) {
-		out.Fixed(list, width)
+	for _, stored := range g.storedLists() {
+		out.Fixed(stored.entries, stored.width)
 		out.Align()
 	}
-	write(g.bases, g.baseBits)
-	write(g.widths, g.widthBits)
-	write(g.lengths, g.lengthBits)
 }
 
 // markKindsOfHole gives each hole its marker. Both kinds are NaN among the values, so the log tells them apart.

@@ -6,15 +6,21 @@ import (
 	"github.com/gridpress/gridpress/grib2/internal/grouping"
 	"github.com/gridpress/gridpress/grib2/internal/unpack"
 	"github.com/gridpress/gridpress/internal/coding/bitcoder"
+	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // The lengths of a field's groups are the one thing in complex packing that does not follow from its values.
 
-// The methods by which lengths are foreseen. A higher number is Glahn's method with a seed of that length.
+// The methods by which lengths are foreseen. A number up to maxSeed is Glahn's method with a seed of that length.
 const (
-	equalLengths = iota // each group is expected to be as long as the one before
-	codedEnds           // see [grouping.EndCoder]
+	equalLengths  = iota        // each group is expected to be as long as the one before
+	codedEnds                   // see [grouping.EndCoder]
+	listedLengths = maxSeed + 1 // they are kept as they are
 )
+
+// mostPointsForCodedEnds trades size for speed. Coded ends make a field about 2% smaller than listed lengths do, but
+// take a third of the time to convert it. A file of small fields has less to spare, and spends its time elsewhere.
+const mostPointsForCodedEnds = 1 << 18
 
 // seeds are those of NCEP's and of MDL's encoder.
 var seeds = []int{10, 14}
@@ -36,6 +42,21 @@ func (g *groupPacker) sample() (first int, groups []unpack.Group) {
 	const size = 64
 	first = max(len(g.list)-size, 0) / 2
 	return first, g.list[first:min(first+size, len(g.list))]
+}
+
+// chooseMethod returns the method for a field, given a sample of its groups and the values from the first of those on.
+func (g *groupPacker) chooseMethod(sample []unpack.Group, values []uint32) int {
+	method, misses := g.bestMethod(sample, values)
+	isEmpty := func(group unpack.Group) bool { return group.Length == 0 }
+	switch {
+	case misses <= mostMisses:
+		return method
+	case g.secondOrder != nil: // Its groups end after multiples of three values, and seldom at a likely end.
+		return listedLengths
+	case len(g.values) > mostPointsForCodedEnds && g.aim == Quick, slices.ContainsFunc(g.list[:len(g.list)-1], isEmpty):
+		return listedLengths
+	}
+	return codedEnds
 }
 
 // bestMethod returns the method that foresees most lengths of some groups, and how many it misses.
@@ -65,13 +86,14 @@ func (g *groupPacker) bestMethod(sample []unpack.Group, values []uint32) (best, 
 	return best, misses
 }
 
-// guess records the choices that are made once, if a sample of the source's groups holds no surprise.
-func (g *groupPacker) guess(count int) error {
+// guess records the choices that the source's lists show, and takes all others to be as expected. It reports false
+// where that needs the field's values.
+func (g *groupPacker) guess() (guessed bool, err error) {
 	first, sample := g.sample()
 	size := totalLength(sample)
 	tooWide := func(group unpack.Group) bool { return group.Width > integerBits }
-	if g.markers > 0 || size > count || slices.ContainsFunc(sample, tooWide) {
-		return errNoGuess
+	if g.markers > 0 || g.secondOrder != nil || size > len(g.values) || slices.ContainsFunc(sample, tooWide) {
+		return false, nil
 	}
 	bit := g.firstBit
 	for _, group := range g.list[:first] {
@@ -79,20 +101,16 @@ func (g *groupPacker) guess(count int) error {
 	}
 	values := make([]uint32, size+unpack.Slack)
 	unpack.Groups(values, g.log.Source, bit, sample)
-	method, misses := g.bestMethod(sample, values[:size])
-	if misses > mostMisses {
-		return errNoGuess
+	method := g.chooseMethod(sample, values[:size])
+	if method == codedEnds {
+		return false, nil
 	}
-	once := &g.log.Lists[chooseOnce]
-	for i := range min(g.order, count) {
-		once.Choose(0, g.sourceValue(i))
+	for at := range min(g.order, len(g.values)) {
+		g.placeholder(at)
 	}
-	once.Choose(uint32(seeds[0]), uint32(method))
-	if method == equalLengths {
-		g.log.Lists[chooseLength].Choose(0, g.list[0].Length)
-	}
-	once.Choose(0, g.lastEntry)
-	return nil
+	err = g.findLengthsBy(method)
+	g.log.Lists[chooseOnce].Choose(0, g.lastEntry)
+	return true, err
 }
 
 func totalLength(groups []unpack.Group) (total int) {
@@ -104,25 +122,29 @@ func totalLength(groups []unpack.Group) (total int) {
 
 // findLengths settles the length of each group. The last takes what is left.
 func (g *groupPacker) findLengths() error {
-	var method int
-	if g.log.Recording() {
-		first, sample := g.sample()
-		var misses int
-		method, misses = g.bestMethod(sample, g.values[min(totalLength(g.list[:first]), len(g.values)):])
-		isEmpty := func(group unpack.Group) bool { return group.Length == 0 }
-		if misses > mostMisses && !slices.ContainsFunc(g.list[:len(g.list)-1], isEmpty) {
-			method = codedEnds
-		}
+	if !g.log.Recording() {
+		return g.findLengthsBy(0)
 	}
+	first, sample := g.sample()
+	return g.findLengthsBy(g.chooseMethod(sample, g.values[min(totalLength(g.list[:first]), len(g.values)):]))
+}
+
+// findLengthsBy is given the method to record. A replay ignores that.
+func (g *groupPacker) findLengthsBy(method int) error {
 	method = int(g.log.Lists[chooseOnce].Choose(uint32(seeds[0]), uint32(method)))
 	lengths := g.lengths[:len(g.list)-1]
 	for i := range lengths {
 		lengths[i] = g.list[i].Length
 	}
 	var fit bool
-	if method == codedEnds {
+	switch {
+	case method == codedEnds:
 		fit = g.codeEnds(lengths)
-	} else if method <= maxSeed {
+	case method == listedLengths:
+		fit = g.listLengths(lengths)
+	case g.log.Guessing && method != equalLengths:
+		fit = totalLength(g.list[:len(lengths)]) <= len(g.values) // The rest is taken to be like the sample.
+	case method <= maxSeed:
 		fit = g.foreseeLengths(lengths, method)
 	}
 	if !fit {
@@ -136,7 +158,7 @@ func (g *groupPacker) findLengths() error {
 	return nil
 }
 
-// foreseeLengths and codeEnds record lengths or replay them. They report whether those fit the values.
+// foreseeLengths, codeEnds and listLengths record lengths or replay them. They report whether those fit the values.
 func (g *groupPacker) foreseeLengths(lengths []uint32, method int) bool {
 	if method != equalLengths {
 		g.predictor.Start(g.values, g.rule(method))
@@ -176,4 +198,20 @@ func (g *groupPacker) codeEnds(lengths []uint32) bool {
 		g.log.Keep(coder.Finish())
 	}
 	return fit
+}
+
+func (g *groupPacker) listLengths(lengths []uint32) bool {
+	var list []byte
+	if g.log.Recording() {
+		for _, length := range lengths {
+			list = wire.AppendCount(list, int(length))
+		}
+	}
+	r := wire.NewReader(g.log.Keep(list))
+	r.Counts(lengths)
+	total := 0
+	for _, length := range lengths {
+		total += int(length)
+	}
+	return r.Err() == nil && total <= len(g.values)
 }

@@ -18,8 +18,15 @@ import (
 
 var freeze = flag.Bool("freeze", false, "write the recipes in testdata/restore")
 
-// repacked are the generated files in which every field can be made again.
-var repacked = []string{"packings", "ncep", "jpeg2000", "scanning", "edition1"}
+// repacked are the generated files whose [repackedFields] can be made again.
+var repacked = []string{"packings", "ncep", "jpeg2000", "scanning", "edition1", "secondorder"}
+
+// repackedFields returns a file's fields but those in the WMO's three forms of second-order packing.
+func repackedFields(file []byte) []*Field {
+	return slices.DeleteFunc(must(Parse(file)), func(f *Field) bool {
+		return strings.HasPrefix(f.Packing.Name(), "grid_second_order_")
+	})
+}
 
 // extentOf returns the bytes of a field that Repack makes.
 func extentOf(f *Field, file []byte) []byte {
@@ -34,7 +41,7 @@ func checkRepack[T Float](f *Field, file []byte) ([]byte, error) {
 		return nil, err
 	}
 	want := extentOf(f, file)
-	for recipe, err := range Recipes(f, values) {
+	for recipe, err := range Recipes(f, values, Quick) {
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +64,7 @@ func repackNarrowly(f *Field, file []byte) ([]byte, error) {
 func TestEveryFieldIsMadeAgain(t *testing.T) {
 	for _, name := range repacked {
 		file := testFile(name)
-		for i, f := range must(Parse(file)) {
+		for i, f := range repackedFields(file) {
 			var first []byte
 			simd.Each(func() {
 				recipe, err := repackNarrowly(f, file)
@@ -93,6 +100,39 @@ func TestUsualEncodersLeaveNothingToRecord(t *testing.T) {
 				t.Errorf("%s %d (%s): %d bytes beside the headers", name, i, f.Packing.Name(), extra)
 			}
 		}
+	}
+}
+
+// Of ecCodes' second-order packing, only the lengths of the groups need to be kept.
+func TestSecondOrderPackingRecordsLittleButItsLengths(t *testing.T) {
+	const fewBytes = 48
+	file := testFile("secondorder")
+	for i, f := range repackedFields(file) {
+		recipe := must(repackNarrowly(f, file))
+		extra := len(recipe) - len(must(parseRecipe(recipe)).headers)
+		if groups := f.Packing.secondOrder.groups; extra > groups+fewBytes {
+			t.Errorf("field %d: %d bytes for %d groups", i, extra, groups)
+		}
+	}
+}
+
+func TestTheAimDecidesHowALargeFieldsLengthsAreKept(t *testing.T) {
+	file, err := os.ReadFile("../../shared/grib/gfs_0p25_c3.grib2")
+	if err != nil {
+		t.Skip("no real files in ../shared/grib")
+	}
+	f := must(Parse(file))[0]
+	values, want := must(f.Values32(nil)), extentOf(f, file)
+	sizes := map[Aim]int{}
+	for _, aim := range []Aim{Quick, Small} {
+		recipe := must(record(f, values, aim, true))
+		if !bytes.Equal(must(Repack(nil, recipe, values, len(want))), want) {
+			t.Errorf("aim %d: the field is not made again", aim)
+		}
+		sizes[aim] = len(recipe)
+	}
+	if 2*sizes[Small] > sizes[Quick] {
+		t.Errorf("the recipes take %v bytes", sizes)
 	}
 }
 
@@ -135,7 +175,7 @@ func TestFrozenRecipes(t *testing.T) {
 		if *freeze {
 			var text []byte
 			file := testFile(name)
-			for _, f := range must(Parse(file)) {
+			for _, f := range repackedFields(file) {
 				text = fmt.Appendf(text, "%x\n", must(checkRepack[float64](f, file)))
 			}
 			err := errors.Join(os.WriteFile(path+".grib", file, 0o644), os.WriteFile(path+".recipes", text, 0o644))
@@ -145,7 +185,7 @@ func TestFrozenRecipes(t *testing.T) {
 		}
 		file := must(os.ReadFile(path + ".grib"))
 		recipes := strings.Fields(string(must(os.ReadFile(path + ".recipes"))))
-		for i, f := range must(Parse(file)) {
+		for i, f := range repackedFields(file) {
 			want := extentOf(f, file)
 			made, err := Repack(nil, must(hex.DecodeString(recipes[i])), must(f.Values(nil)), len(want))
 			if !bytes.Equal(made, want) {
@@ -179,7 +219,7 @@ func FuzzRepack(f *testing.F) {
 	var values [][]float64
 	for _, name := range repacked {
 		file := testFile(name)
-		for _, field := range must(Parse(file)) {
+		for _, field := range repackedFields(file) {
 			f.Add(must(checkRepack[float64](field, file)), uint8(len(values)), uint16(len(extentOf(field, file))))
 			values = append(values, must(field.Values(nil)))
 		}
@@ -201,7 +241,7 @@ func FuzzRepack(f *testing.F) {
 
 // FuzzRecipe records any field that decodes.
 func FuzzRecipe(f *testing.F) {
-	for _, name := range repacked[:3] {
+	for _, name := range []string{"packings", "ncep", "jpeg2000", "secondorder"} {
 		for i := range must(Parse(testFile(name))) {
 			f.Add(messageOf(testFile(name), i))
 		}
@@ -217,7 +257,7 @@ func FuzzRecipe(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			for recipe, err := range Recipes(field, values) {
+			for recipe, err := range Recipes(field, values, Small) {
 				if _, unread := parseRecipe(recipe); err == nil && unread != nil {
 					t.Fatalf("a recipe was written that cannot be read: %v", unread)
 				}
@@ -231,7 +271,7 @@ func BenchmarkRepack(b *testing.B) {
 	for _, path := range paths {
 		f := must(Parse(must(os.ReadFile(path))))[0]
 		values := must(f.Values(nil))
-		recipe, err := record(f, values, false)
+		recipe, err := record(f, values, Small, false)
 		if err != nil {
 			continue
 		}

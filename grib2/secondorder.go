@@ -20,6 +20,9 @@ const (
 	differenceOrderMask = 0x03
 )
 
+// The octets of edition 1's section 4 before the first values or the lists.
+const plainHeadSize, extendedHeadSize = 21, 25
+
 // maxOrder is the highest order of differences.
 const maxOrder = 3
 
@@ -74,36 +77,57 @@ func (p *Packing) parseSecondOrder2(s octets) {
 
 // parseSecondOrder1 reads the head of edition 1's section 4, which is the field's data, and counts its values.
 func (p *parser) parseSecondOrder1(f *Field) (pointCount, error) {
-	const plainHead, extendedHead, mostStarts = 21, 25, 1 + 4*5
-	head, err := p.peek(f.data.offset, min(f.data.size, extendedHead+mostStarts))
+	const mostStarts = 1 + 4*5
+	head, err := p.peek(f.data.offset, min(f.data.size, extendedHeadSize+mostStarts))
 	if err != nil {
 		return pointCount{}, err
 	}
+	f.Packing.parseSecondOrderHead(head)
+	// The other forms have a count of two octets, which is of no use for a large field.
+	if f.Packing.secondOrder.flags&(flagMatrix|flagExtended) != flagExtended {
+		return pointCount{}, nil
+	}
+	return p.countSecondOrder(f)
+}
+
+// parseSecondOrderHead reads the octets of edition 1's section 4 that come before the lists.
+func (p *Packing) parseSecondOrderHead(head octets) {
 	l := &secondOrderLayout{
 		flags:     head.at(14),
 		baseBits:  head.at(11),
 		groups:    head.unsigned(17, 2) + head.at(21)<<16,
 		widthBits: 8,
-		listsAt:   plainHead,
+		listsAt:   plainHeadSize,
 	}
-	packing := &f.Packing
-	packing.secondOrder = l
+	p.Template = packingSecondOrder
+	p.secondOrder = l
 	if l.flags&flagMatrix != 0 {
-		packing.err = unsupported("edition 1 packing with a matrix at each point")
-		return pointCount{}, nil
+		p.err = unsupported("edition 1 packing with a matrix at each point")
+		return
 	}
-	packing.boustrophedonic = l.flags&flagBoustrophedonic != 0 && l.flags&(flagExtended|flagSecondaryBitmap) != 0
+	p.boustrophedonic = l.flags&flagBoustrophedonic != 0 && l.flags&(flagExtended|flagSecondaryBitmap) != 0
 	if l.flags&flagExtended == 0 {
-		// The count has two octets, so it is of no use for a large field.
-		return pointCount{}, nil
+		return
 	}
-	l.widthBits, l.lengthBits, l.listsAt = head.at(22), head.at(23), extendedHead
+	l.widthBits, l.lengthBits, l.listsAt = head.at(22), head.at(23), extendedHeadSize
 	if order := l.flags & differenceOrderMask; order > 0 {
 		var size int
-		size, packing.err = l.readStarts(head[min(extendedHead+1, len(head)):], order, head.at(26))
+		size, p.err = l.readStarts(head[min(extendedHeadSize+1, len(head)):], order, head.at(26))
 		l.listsAt += 1 + size
 	}
-	return p.countSecondOrder(f)
+}
+
+// asComplex describes the groups of a field of count values to the packer, which knows only the extended form.
+func (l *secondOrderLayout) asComplex(count int) (complexLayout, error) {
+	if l.flags&flagExtended == 0 {
+		return complexLayout{}, unsupported("%s cannot be made again", l.name())
+	}
+	if l.groups == 0 || len(l.starts) > count || max(l.baseBits, l.widthBits, l.lengthBits) > integerBits {
+		return complexLayout{}, damaged("%d groups with bases of %d bits, for %d values", l.groups, l.baseBits, count)
+	}
+	layout := complexLayout{groups: l.groups, lengthStep: 1, order: len(l.starts)}
+	layout.baseBits, layout.widthBits, layout.lengthBits = l.baseBits, l.widthBits, l.lengthBits
+	return layout, nil
 }
 
 // countSecondOrder adds up the lengths of the groups.

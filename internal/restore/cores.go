@@ -11,11 +11,13 @@ import (
 
 	"github.com/gridpress/gridpress"
 	"github.com/gridpress/gridpress/filter"
+	"github.com/gridpress/gridpress/grib2"
 	"github.com/gridpress/gridpress/internal/ncfile"
 )
 
-// Options say how to work. They never change the result.
+// Options say how to work. Only Aim changes the result.
 type Options struct {
+	Aim      grib2.Aim         // of the recipes of GRIB fields, when a record is made
 	Threads  int               // 0 for every core
 	TempDir  string            // "" for the system's
 	Progress func(bytes int64) // is told of each run of bytes that Rebuild has written; may be nil
@@ -54,15 +56,15 @@ func decodingBytes(v *ncfile.Variable) int {
 
 // cores lets as many tasks run at once as there are threads, or fewer where they need much memory.
 type cores struct {
-	memory    *semaphore.Weighted
-	perThread int
+	memory  *semaphore.Weighted
+	threads int
 }
 
 func newCores(threads int) cores {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	return cores{memory: semaphore.NewWeighted(workBytes), perThread: workBytes / threads}
+	return cores{memory: semaphore.NewWeighted(workBytes), threads: threads}
 }
 
 // taskGroup is tasks that are waited for together. Several groups may share the cores.
@@ -80,7 +82,7 @@ func (c cores) group(parent context.Context) taskGroup {
 
 // run starts a task that needs so many bytes, once there is room. After an error it starts nothing.
 func (g taskGroup) run(bytes int, task func() error) {
-	share := int64(min(max(bytes, g.perThread), workBytes))
+	share := int64(min(max(bytes, workBytes/g.threads), workBytes))
 	if g.ctx.Err() != nil || g.memory.Acquire(g.ctx, share) != nil {
 		return
 	}

@@ -69,12 +69,14 @@ type usage struct {
 	spilled       *spilled
 }
 
+// chunkID names a chunk of the compressed file.
+type chunkID struct {
+	variable *ncfile.Variable
+	number   int
+}
+
 // plan returns the reads that fill a batch's values.
 func (g *gatherer) plan(ctx context.Context, b *batch) ([]*read, error) {
-	type chunkID struct {
-		variable *ncfile.Variable
-		number   int
-	}
 	var reads []*read
 	byChunk := map[chunkID]*read{}
 	for i, values := range b.values {

@@ -64,7 +64,7 @@ func proveField[T grib2.Float](r *Recorder, f *grib2.Field, part Part, values []
 		return
 	}
 	reason := fmt.Sprintf("%s in a form that cannot be made again", f.Packing.Name())
-	for recipe, err := range grib2.Recipes(f, element.View[T](values)) {
+	for recipe, err := range grib2.Recipes(f, element.View[T](values), r.options.Aim) {
 		e.Params = recipe
 		if err != nil {
 			reason = err.Error()

@@ -7,7 +7,7 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// HDF5's index of chunks repeats each chunk's size, start and address, which a segment's extents say already. Under zstd
+// HDF5's index of chunks repeats each chunk's size, start and address, which the extents say already. Under zstd
 // that takes about ten bytes a chunk, so such entries are left out of the skeleton and made again. See "Index entries"
 // in docs/format-restore.md.
 

@@ -2,7 +2,6 @@ package restore
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,7 +9,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -25,6 +23,8 @@ const (
 	// batchBytes bounds a batch's values and the bytes that it makes, together. It is the largest size that one pool
 	// of buffers serves. Larger batches share fewer chunks with their neighbours, and take more memory.
 	batchBytes = 32<<20 - 1
+	// smallestBatch is where a batch ends if it shares no chunk with the next. Its memory then stays in the caches.
+	smallestBatch = 2 << 20
 	// heldBytes bounds the batches that are under way.
 	heldBytes = 4 * batchBytes
 	// writeBytes is what small pieces are gathered into before they are written.
@@ -63,8 +63,8 @@ type rebuilder struct {
 // Rebuild writes the source's bytes in order, from the values of the compressed file that the record was made for.
 // It fails with ErrChanged unless they have the source's SHA-256, which it only knows when all are written.
 func (r *Record) Rebuild(w io.Writer, compressed *ncfile.Dataset, options Options) error {
-	const queueLength = 4
-	b := &rebuilder{Options: options, cores: newCores(options.Threads), queue: make(chan *batch, queueLength)}
+	b := &rebuilder{Options: options, cores: newCores(options.Threads)}
+	b.queue = make(chan *batch, b.cores.threads) // A batch may be a single task.
 	b.held = semaphore.NewWeighted(heldBytes)
 	b.stages, b.ctx = errgroup.WithContext(context.Background())
 	b.gatherer = gatherer{options: options, cores: b.cores, usage: map[*ncfile.Variable]*usage{}}
@@ -95,34 +95,6 @@ func (b *rebuilder) startBatches(pieces []piece) error {
 		pieces = pieces[count:]
 	}
 	return nil
-}
-
-// firstBatch returns how many pieces make the first batch, and the memory that they need. A chunk that two batches
-// share is decoded twice, so a batch that is a quarter full may end early, where a chunk starts.
-func firstBatch(pieces []piece) (count, bytes int) {
-	var countAtChunk, bytesAtChunk int
-	for _, p := range pieces {
-		if bytes >= batchBytes/4 && startsChunk(p.extent) {
-			countAtChunk = count
-			bytesAtChunk = bytes
-		}
-		if count > 0 && bytes+spaceFor(p) > batchBytes {
-			return cmp.Or(countAtChunk, count), cmp.Or(bytesAtChunk, bytes)
-		}
-		count++
-		bytes += spaceFor(p)
-	}
-	return count, bytes
-}
-
-// startsChunk reports whether an extent's first value is the first of a chunk in the compressed file.
-func startsChunk(e *Extent) bool {
-	if e == nil {
-		return false
-	}
-	part := e.Parts[0]
-	grain := part.Variable.Values.Grain()
-	return grain == nil || slices.Equal(part.Box.Enclosing(grain).Start, part.Box.Start)
 }
 
 // start begins the work on a batch, once there is memory for it.

@@ -271,3 +271,17 @@ func TestAFailedWriteEndsRebuilding(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABatchThatSharesNoChunkEndsEarly(t *testing.T) {
+	v := &ncfile.Variable{Type: ncfile.NumberType(element.Float32), Shape: []int{12, 400, 400}}
+	v.Values = series{grain: []int{2, 400, 400}}
+	var pieces []piece
+	// The first four maps use up two chunks, and any fewer leave a part of one.
+	for _, step := range []int{0, 2, 1, 3, 4, 5, 6, 7} {
+		part := Part{v, ncfile.Box{Start: []int{step, 0, 0}, Count: []int{1, 400, 400}}}
+		pieces = append(pieces, piece{extent: &Extent{Size: int64(part.size()), Parts: []Part{part}}})
+	}
+	if count, _ := firstBatch(pieces); count != 4 {
+		t.Errorf("the batch has %d pieces", count)
+	}
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // Kinds is the number of lists in a log.
-const Kinds = 6
+const Kinds = 7
 
 // Log holds the choices for one field.
 type Log struct {

@@ -26,6 +26,9 @@ func spanOf(values []uint32) Span {
 
 func (s Span) with(value uint32) Span { return Span{min(s.Low, value), max(s.High, int32(value))} }
 
+// Join returns the span of the values of both.
+func (s Span) Join(other Span) Span { return Span{min(s.Low, other.Low), max(s.High, other.High)} }
+
 // Constant reports whether there are values other than holes, and all of them are equal.
 func (s Span) Constant() bool { return s.High >= 0 && s.Low == uint32(s.High) }
 
@@ -37,6 +40,9 @@ func (s Span) need(markers uint32) uint32 {
 
 // Width returns the bits that the values need beside a number of markers.
 func (s Span) Width(markers uint32) int { return bits.Len32(s.need(markers)) }
+
+// LowestBase returns the least base from which the values fit their width.
+func (s Span) LowestBase() uint32 { return uint32(max(int64(s.High)+1-1<<s.Width(0), 0)) }
 
 // Spans writes the span of each group to dst. The lengths add up to the number of values.
 func Spans(dst []Span, values, lengths []uint32) {
