@@ -10,6 +10,7 @@ import (
 
 // recurrence is how often values come again within a short stretch of a block, in percent of its values.
 type recurrence struct {
+	values  int // how many the block has
 	regular int // at a distance that follows from an earlier one
 	any     int // at any distance, apart from runs of one value
 }
@@ -21,9 +22,10 @@ const (
 	minCopied = 4 * recurrenceWindow
 )
 
-// probeRecurrence looks at two windows of words whose last axis has that length.
+// probeRecurrence looks at a few windows of words whose last axis has that length.
 func probeRecurrence[W element.Word](c *copies.Coder[W], words []W, cols int) (r recurrence) {
 	const windows = 3
+	r.values = len(words)
 	if len(words) < minCopied {
 		return r
 	}
@@ -70,12 +72,12 @@ func (e *encoder[F, W]) appendCopiedOrPlain(dst []byte, a Array, o Options) []by
 	// Only the corners of cells are sure enough for the plain block not to be tried.
 	isSure := found.isPattern() && shape.Cols <= copies.MaxPeriod
 	if !isSure || o.Level == Max {
-		e.copiesFollow = found.isPattern() && o.Level != Max
+		if o.Level != Max {
+			e.recurrence = found
+		}
 		dst = e.appendPlain(dst, a, o)
-		e.copiesFollow = false
-		// A block without an outcome was narrowed, and has been tried as copies in that form.
-		isOwed := found.isPattern() && e.outcome.size > 0
-		if !isSure && !isOwed && !copiesMayBeat(e.outcome, found, a.Type, len(words)) {
+		e.recurrence = recurrence{}
+		if !isSure && !copiesMayBeat(e.outcome, found, a.Type) {
 			return dst
 		}
 	}
@@ -89,14 +91,20 @@ func (e *encoder[F, W]) appendCopiedOrPlain(dst []byte, a Array, o Options) []by
 	return wire.Shorter(dst, start, middle)
 }
 
-// copiesMayBeat reports whether copies are worth trying on n values of that type, which had that outcome as they are.
-func copiesMayBeat(plain outcome, found recurrence, t element.Type, n int) bool {
+// copiesFollow reports whether a block that takes size bytes as it is will be tried as copies, with good hope.
+func (e *encoder[F, W]) copiesFollow(size int) bool {
+	return e.recurrence.isPattern() && copiesMayBeat(e.outcomeOf(size), e.recurrence, e.t)
+}
+
+// copiesMayBeat reports whether copies are worth trying on values of that type, which had that outcome as they are.
+func copiesMayBeat(plain outcome, found recurrence, t element.Type) bool {
 	const (
 		// Where float64 values are few but take roughBits each, they repeat by a mesh's symmetry.
 		roughBits = 4
 		// Twins far apart are no chance where values take dearBits each.
 		dearBits, leastTwins = 22, 4
 	)
+	n := found.values
 	bitsPerValue := 8 * plain.size / n
 	switch {
 	case 16*plain.size < n || plain.mostlyHoles:

@@ -32,9 +32,9 @@ type encoder[F lattice.Float, W element.Word] struct {
 	runs   [maxSpecials]mask.Runs // where each special value is
 	holes  []byte                 // nonzero at each point that has a special value
 
-	outcome      outcome
-	copiesFollow bool // the block is tried as copies next, which finds the repeats that a general coder would
-	sizeToBeat   int  // the bytes that another method takes, or is sure to stay below
+	outcome    outcome
+	recurrence recurrence // of the block, while it is coded as it is
+	sizeToBeat int        // the bytes that another method takes, or is sure to stay below
 
 	// These fields hold the result of the last mapping.
 	method  byte
@@ -119,6 +119,15 @@ type outcome struct {
 	mostlyHoles bool
 }
 
+// outcomeOf returns the outcome of the block in work, which takes size bytes.
+func (e *encoder[F, W]) outcomeOf(size int) outcome {
+	holes := 0
+	for _, runs := range e.runs[:e.masked] {
+		holes += runs.Count()
+	}
+	return outcome{size, e.method, e.survey.twins, 2*holes > len(e.words)}
+}
+
 func (e *encoder[F, W]) appendPlain(dst []byte, a Array, o Options) []byte {
 	e.outcome = outcome{}
 	start := len(dst)
@@ -199,11 +208,7 @@ func (e *encoder[F, W]) appendPlanes(dst []byte) []byte {
 		dst = e.appendShortest(dst, smooth, promising)
 	}
 	if e.options.Level == Default {
-		holes := 0
-		for _, runs := range e.runs[:e.masked] {
-			holes += runs.Count()
-		}
-		e.outcome = outcome{len(dst) - start, e.method, e.survey.twins, 2*holes > len(e.words)}
+		e.outcome = e.outcomeOf(len(dst) - start)
 	}
 	return dst
 }

@@ -1,7 +1,6 @@
 package codecs
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/stripes"
@@ -158,8 +157,7 @@ func (d *fieldDecoder[F, W]) unmapPieces(values []int32, start int) {
 	for len(values) > 0 {
 		n := min(len(values), piece)
 		words := d.words[start:][:n]
-		isAllHoles := d.field.Holes != nil && bytes.IndexByte(d.field.Holes[start:][:n], 0) < 0
-		if !isAllHoles {
+		if !d.field.AllHoles(start, n) {
 			d.unmap(words, values[:n], start)
 		}
 		for i, special := range d.specials[:d.masked] {

@@ -51,7 +51,8 @@ func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int, runs runsTri
 	if runs.count > 0 {
 		return wire.Shorter(e.appendRunsThoroughly(dst, runs), start, middle)
 	}
-	if e.copiesFollow {
+	// Method copies finds the repeats that a general coder would.
+	if e.copiesFollow(size) {
 		return dst
 	}
 	best, expected := e.tryArrangements()

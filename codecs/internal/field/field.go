@@ -1,7 +1,10 @@
 // Package field defines what every integer model codes: a stack of planes of integers, some of them missing.
 package field
 
-import "iter"
+import (
+	"bytes"
+	"iter"
+)
 
 // Field is one block after its values have become integers.
 type Field struct {
@@ -49,6 +52,11 @@ func (f *Field) HolesFrom(start int) []byte {
 		return nil
 	}
 	return f.Holes[start:]
+}
+
+// AllHoles reports whether n points from start on are holes.
+func (f *Field) AllHoles(start, n int) bool {
+	return f.Holes != nil && bytes.IndexByte(f.Holes[start:][:n], 0) < 0
 }
 
 // Part is the stretch of some values that lies in one segment.

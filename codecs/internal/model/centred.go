@@ -93,7 +93,11 @@ func (c centring) isSure(lorenzoSpread int) bool {
 }
 
 // mayBeat reports whether the block may take fewer bytes than size.
-func (c centring) mayBeat(size int) bool { return c.spread+ints.CodingOverhead*c.present <= 8*size<<8 }
+func (c centring) mayBeat(size int) bool {
+	// Small residuals have many zeros among them, which cost far less than the usual overhead.
+	overhead := min(ints.CodingOverhead*c.present, c.spread/4*3)
+	return c.spread+overhead <= 8*size<<8
+}
 
 // drawValues appends about that many values that are not holes. It also returns about how many such points f has, and
 // the sum of [ints.Log2] over the steps that lead to the values.

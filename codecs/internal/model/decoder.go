@@ -84,9 +84,11 @@ func (d *Decoder) decodeFitted(f *field.Field, r *wire.Reader, stacked bool) err
 // addLows gives values the low bits that the fitted predictor could not take, and passes them on.
 func (d *Decoder) addLows(values []int32, start int) {
 	for part := range slices.Chunk(values, stripes.Tile) {
-		words := ints.Unsigned(part)
-		ints.Narrow(words, words, 0, 1<<d.widths[0])
-		d.lows.Add(words, d.widths[:], d.whole.HolesFrom(start), 0)
+		if !d.whole.AllHoles(start, len(part)) {
+			words := ints.Unsigned(part)
+			ints.Narrow(words, words, 0, 1<<d.widths[0])
+			d.lows.Add(words, d.widths[:], d.whole.HolesFrom(start), 0)
+		}
 		d.useWhole(part, start)
 		start += len(part)
 	}

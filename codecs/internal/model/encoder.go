@@ -100,7 +100,7 @@ func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Esti
 		middle := len(dst)
 		dst = wire.Shorter(e.appendLorenzo(dst, f, lorenzo, o), start, middle)
 	}
-	if centred.spread >= lorenzoSpread && !centred.mayBeat(len(dst)-start) {
+	if !centred.mayBeat(len(dst) - start) {
 		return dst
 	}
 	middle := len(dst)
@@ -121,7 +121,8 @@ const closeCall = 101
 // isCloseCall reports whether Lorenzo's residuals look about as small as those that the fitted predictor just made. The
 // two are compared at the same points, since residuals differ far more from place to place than between predictors.
 func (e *Encoder) isCloseCall(f *field.Field, mode lorenzo.Mode, drop int) bool {
-	const runs, longestRun = 64, 8
+	const longestRun, valuesPerRun, leastRuns, mostRuns = 8, 2048, 64, 384
+	runs := min(max(f.Len()/valuesPerRun, leastRuns), mostRuns)
 	run := min(longestRun, f.Cols)
 	padded := e.adaptive.rice.Residuals()
 	fitted, plain := 0, 0

@@ -17,6 +17,7 @@ func riceKernels() {
 	v.NarrowKernel("prependVector",
 		"queues *writeQueues, free *int, words []uint16, residuals []uint32, magnitudes, quotients []byte, c *code",
 		prependLowBits)
+	v.NarrowKernel("joinVector", "joined []uint64, quotients []byte, c *code", joinTokens)
 	v.NarrowKernel("scanVector", "r *tokenReader, wanted int, read *int", scanTokens)
 	v.NarrowKernel("decodeVector", "s *decoderState, cells []uint32, t *tile, places []byte, words []uint16",
 		decodeRice)
@@ -119,6 +120,34 @@ func classifyRice() {
 		t.remember(i, expected, v.Do(VPADDB, eightShifts, byQuotient(smallSizes, largeSizes, quotients)), present)
 		v.Assert("skipped", 0xff)
 		v.Store(v.At(quotientsOut, i, 1), v.Or(quotients, v.Without(everyByte(0xff), present)))
+	})
+}
+
+// joinTokens makes a word of each eight tokens, as package rice describes it.
+func joinTokens() {
+	const tokens = 8
+	v.Assert("joinedTokens", tokens)
+	v.Assert("lengthShift", 8*(tokens-1))
+	joined, quotients, c := v.Base("joined"), v.Base("quotients"), v.Struct("c")
+	one := v.Load(v.PerLane(func(lane int) uint32 { return uint32(1 - lane%2) }))
+	topByte := v.PerLane(func(lane int) uint32 { return uint32(lane%2) * 0xff000000 })
+	v.Repeat(v.Len("quotients"), riceLanes, func(i reg.Register) {
+		ends := byQuotient(c.Field("smallLength"), c.Field("largeLength"), v.Load(v.At(quotients, i, 1)))
+		for bytes := 1; bytes < tokens; bytes *= 2 {
+			ends = v.Do(VPADDB, ends, v.Do(VPSLLQ, operand.U8(8*bytes), ends))
+		}
+		words := v.And(ends, topByte)
+		for token := range tokens {
+			const zero = 0x80
+			alone := v.PerByte(func(index int) byte {
+				if index%tokens > 0 {
+					return zero
+				}
+				return byte(index%16 + token)
+			})
+			words = v.Or(words, v.Do(VPSLLVQ, v.Do(VPSHUFB, alone, ends), one))
+		}
+		v.Store(v.At(joined, i, 1), words)
 	})
 }
 

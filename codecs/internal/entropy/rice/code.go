@@ -43,7 +43,8 @@ type code struct {
 	size    [maxTokens]byte
 
 	// These tables are by quotient. A quotient from 16 on is looked up by its top four bits.
-	smallExtra, largeExtra [16]byte
+	smallExtra, largeExtra   [16]byte
+	smallLength, largeLength [16]byte
 	// length has the bits that each quotient's token takes, and 0 for a skipped point.
 	length [256]byte
 }
@@ -75,6 +76,10 @@ func newCode(extras ...byte) (c code) {
 		}
 	}
 	c.length[escaped] = byte(len(extras) + 1)
+	copy(c.smallLength[:], c.length[:])
+	for top := 1; top <= escaped>>4; top++ {
+		c.largeLength[top] = c.length[top<<4]
+	}
 	for token := len(extras); token < maxTokens; token++ {
 		c.size[token] = sizeByLength[bits.Len(escaped)]
 	}

@@ -59,13 +59,12 @@ func (e *Encoder) Next(n int) []uint32 {
 // Residuals returns all that were added.
 func (e *Encoder) Residuals() []uint32 { return e.residuals[:e.added] }
 
-// classify finds every point's magnitude and quotient. plane is as in a walk.
-func (e *Encoder) classify(p *plan, plane int) {
-	n := history.RoundUp(e.layout.Count)
-	p.plane = plane
+// classify finds the magnitude and quotient of each of a plan's points.
+func (e *Encoder) classify(p *plan) {
+	n := p.points
 	p.magnitudes = element.Resize(p.magnitudes, n)
 	p.quotients = element.Resize(p.quotients, n)
-	e.walk.reset(e.layout.Count, e.row, plane, e.layout.Flags, e.firstMagnitude)
+	e.walk.reset(e.layout.Count, e.row, p.plane, e.layout.Flags, e.firstMagnitude)
 	for e.walk.Done < n {
 		done := e.walk.Done
 		t := e.walk.next(min(history.Tile, n-done))

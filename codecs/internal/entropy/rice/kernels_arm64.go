@@ -11,6 +11,9 @@ func classifyVector(magnitudes, quotients []byte, residuals []uint32, t *tile)
 func prependVector(queues *writeQueues, free *int, words []uint16, residuals []uint32, magnitudes, quotients []byte, c *code)
 
 //go:noescape
+func joinVector(joined []uint64, quotients []byte, c *code)
+
+//go:noescape
 func scanVector(r *tokenReader, wanted int, read *int)
 
 //go:noescape

@@ -527,6 +527,137 @@ test_10:
 	MOVD R11, 0(R0)
 	RET
 
+TEXT ·joinVector(SB), $0-56
+	MOVD $constants<>(SB), R25
+	MOVD joined_base+0(FP), R5
+	MOVD quotients_base+24(FP), R4
+	MOVD c+48(FP), R3
+	FMOVQ 320(R25), F15
+	MOVD quotients_len+32(FP), R2
+	MOVD $0, R0
+	FMOVQ 144(R25), F14
+	FMOVQ 160(R25), F13
+	WORD $0x6f00e40c // movi v12.2d, #0x0
+	FMOVQ 192(R25), F11
+	FMOVQ 336(R25), F8
+	FMOVQ 352(R25), F7
+	FMOVQ 368(R25), F6
+	FMOVQ 384(R25), F5
+	FMOVQ 400(R25), F4
+	FMOVQ 416(R25), F3
+	FMOVQ 432(R25), F2
+	FMOVQ 448(R25), F1
+	FMOVQ 464(R25), F0
+	FMOVQ 480(R25), F17
+loop_13:
+	ADD R0<<0, R4, R1
+	FLDPQ 0(R1), (F10, F9)
+	WORD $0x6e2e0d52 // uqadd v18.16b, v10.16b, v14.16b
+	WORD $0x6e2e0d30 // uqadd v16.16b, v9.16b, v14.16b
+	WORD $0x6f3c054a // ushr v10.4s, v10.4s, #4
+	WORD $0x6f3c0529 // ushr v9.4s, v9.4s, #4
+	WORD $0x4e2d1d55 // and v21.16b, v10.16b, v13.16b
+	WORD $0x4e2d1d34 // and v20.16b, v9.16b, v13.16b
+	FMOVQ 96(R3), F10
+	WORD $0x4e2b1e49 // and v9.16b, v18.16b, v11.16b
+	WORD $0x4e090152 // tbl v18.16b, {v10.16b}, v9.16b
+	WORD $0x4e2b1e09 // and v9.16b, v16.16b, v11.16b
+	WORD $0x4e090153 // tbl v19.16b, {v10.16b}, v9.16b
+	FMOVQ 112(R3), F16
+	WORD $0x4e2b1ea9 // and v9.16b, v21.16b, v11.16b
+	WORD $0x4e09020a // tbl v10.16b, {v16.16b}, v9.16b
+	WORD $0x4e2b1e89 // and v9.16b, v20.16b, v11.16b
+	WORD $0x4e090209 // tbl v9.16b, {v16.16b}, v9.16b
+	WORD $0x4eaa1e52 // orr v18.16b, v18.16b, v10.16b
+	WORD $0x4ea91e70 // orr v16.16b, v19.16b, v9.16b
+	WORD $0x4f48564a // shl v10.2d, v18.2d, #8
+	WORD $0x4f485609 // shl v9.2d, v16.2d, #8
+	WORD $0x4e328552 // add v18.16b, v10.16b, v18.16b
+	WORD $0x4e308530 // add v16.16b, v9.16b, v16.16b
+	WORD $0x4f50564a // shl v10.2d, v18.2d, #16
+	WORD $0x4f505609 // shl v9.2d, v16.2d, #16
+	WORD $0x4e328552 // add v18.16b, v10.16b, v18.16b
+	WORD $0x4e308530 // add v16.16b, v9.16b, v16.16b
+	WORD $0x4f60564a // shl v10.2d, v18.2d, #32
+	WORD $0x4f605609 // shl v9.2d, v16.2d, #32
+	WORD $0x4e32854a // add v10.16b, v10.16b, v18.16b
+	WORD $0x4e308529 // add v9.16b, v9.16b, v16.16b
+	WORD $0x4e281d55 // and v21.16b, v10.16b, v8.16b
+	WORD $0x4e281d34 // and v20.16b, v9.16b, v8.16b
+	WORD $0x4ea71cf0 // mov v16.16b, v7.16b
+	WORD $0x6e6c1d50 // bsl v16.16b, v10.16b, v12.16b
+	WORD $0x4ea71cf3 // mov v19.16b, v7.16b
+	WORD $0x6e6c1d33 // bsl v19.16b, v9.16b, v12.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb01e94 // orr v20.16b, v20.16b, v16.16b
+	WORD $0x4e050150 // tbl v16.16b, {v10.16b}, v5.16b
+	WORD $0x4e050133 // tbl v19.16b, {v9.16b}, v5.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb01e94 // orr v20.16b, v20.16b, v16.16b
+	WORD $0x4e040150 // tbl v16.16b, {v10.16b}, v4.16b
+	WORD $0x4e040133 // tbl v19.16b, {v9.16b}, v4.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb01e94 // orr v20.16b, v20.16b, v16.16b
+	WORD $0x4e030150 // tbl v16.16b, {v10.16b}, v3.16b
+	WORD $0x4e030133 // tbl v19.16b, {v9.16b}, v3.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb01e94 // orr v20.16b, v20.16b, v16.16b
+	WORD $0x4e020150 // tbl v16.16b, {v10.16b}, v2.16b
+	WORD $0x4e020133 // tbl v19.16b, {v9.16b}, v2.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb01e94 // orr v20.16b, v20.16b, v16.16b
+	WORD $0x4e010150 // tbl v16.16b, {v10.16b}, v1.16b
+	WORD $0x4e010133 // tbl v19.16b, {v9.16b}, v1.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb01e94 // orr v20.16b, v20.16b, v16.16b
+	WORD $0x4e000150 // tbl v16.16b, {v10.16b}, v0.16b
+	WORD $0x4e000133 // tbl v19.16b, {v9.16b}, v0.16b
+	WORD $0x6ea66e10 // umin v16.4s, v16.4s, v6.4s
+	WORD $0x6ef045f2 // ushl v18.2d, v15.2d, v16.2d
+	WORD $0x6ea66e70 // umin v16.4s, v19.4s, v6.4s
+	WORD $0x6ef045f0 // ushl v16.2d, v15.2d, v16.2d
+	WORD $0x4eb21eb3 // orr v19.16b, v21.16b, v18.16b
+	WORD $0x4eb01e92 // orr v18.16b, v20.16b, v16.16b
+	WORD $0x4e11014a // tbl v10.16b, {v10.16b}, v17.16b
+	WORD $0x4e110130 // tbl v16.16b, {v9.16b}, v17.16b
+	WORD $0x6ea66d49 // umin v9.4s, v10.4s, v6.4s
+	WORD $0x6ee945ea // ushl v10.2d, v15.2d, v9.2d
+	WORD $0x6ea66e09 // umin v9.4s, v16.4s, v6.4s
+	WORD $0x6ee945e9 // ushl v9.2d, v15.2d, v9.2d
+	WORD $0x4eaa1e6a // orr v10.16b, v19.16b, v10.16b
+	WORD $0x4ea91e49 // orr v9.16b, v18.16b, v9.16b
+	ADD R0<<0, R5, R1
+	FSTPQ (F10, F9), 0(R1)
+	ADD $32, R0, R0
+test_14:
+	CMP R2, R0
+	BLT loop_13
+	RET
+
 TEXT ·scanVector(SB), $0-24
 	MOVD $constants<>(SB), R25
 	MOVD r+0(FP), R5
@@ -536,13 +667,13 @@ TEXT ·scanVector(SB), $0-24
 	MOVD wanted+8(FP), R3
 	MOVD $·setBits(SB), R2
 	SUB $8, R0, R1
-	FMOVQ 320(R25), F0
+	FMOVQ 496(R25), F0
 	MOVD $0, R6
-again_13:
+again_17:
 	CMP R3, R7
-	BGE done_14
+	BGE done_18
 	CMP R1, R6
-	BGT done_14
+	BGT done_18
 	ADD R6<<0, R4, R0
 	MOVBU 0(R0), R10
 	MOVD (R2)(R10<<3), R9
@@ -625,8 +756,8 @@ again_13:
 	FMOVS F1, R0
 	ADD R0, R8, R7
 	ADD $8, R6, R6
-	B again_13
-done_14:
+	B again_17
+done_18:
 	MOVD R7, 32(R5)
 	MOVD read+16(FP), R0
 	MOVD R6, 0(R0)
@@ -662,7 +793,7 @@ TEXT ·decodeVector(SB), $4528-88
 	FSTPQ (F0, F0), 128(R0)
 	FMOVQ 48(R1), F0
 	FSTPQ (F0, F0), 192(R0)
-	FMOVQ 336(R25), F19
+	FMOVQ 512(R25), F19
 	FMOVS 104(R8), F0
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	FMOVQ 80(R25), F0
@@ -674,15 +805,15 @@ TEXT ·decodeVector(SB), $4528-88
 	MOVD cells_len+16(FP), R1
 	MOVD R11, R12
 	FMOVQ 128(R25), F13
-	FMOVQ 352(R25), F18
+	FMOVQ 528(R25), F18
 	FMOVQ 224(R25), F8
 	FMOVQ 160(R25), F17
 	FMOVQ 192(R25), F16
 	FMOVQ 0(R25), F7
 	FMOVQ 16(R25), F6
-	FMOVQ 368(R25), F11
-	FMOVQ 384(R25), F10
-loop_22:
+	FMOVQ 544(R25), F11
+	FMOVQ 560(R25), F10
+loop_26:
 	ADD R12<<0, R6, R13
 	FLDPQ 1(R13), (F3, F2)
 	FLDPQ 3(R13), (F1, F0)
@@ -698,12 +829,12 @@ loop_22:
 	WORD $0x6e2114a1 // urhadd v1.16b, v5.16b, v1.16b
 	WORD $0x6e201480 // urhadd v0.16b, v4.16b, v0.16b
 	MOVD 8(RSP), R13
-	CBZ R13, blended_24
+	CBZ R13, blended_28
 	ADD R12<<0, R5, R13
 	FLDPQ 0(R13), (F3, F2)
 	WORD $0x6e231421 // urhadd v1.16b, v1.16b, v3.16b
 	WORD $0x6e221400 // urhadd v0.16b, v0.16b, v2.16b
-blended_24:
+blended_28:
 	ADD R12<<0, R7, R13
 	FLDPQ 0(R13), (F3, F2)
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
@@ -717,7 +848,7 @@ blended_24:
 	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
 	FMOVS F2, R14
 	CMPW $4294967295, R14
-	BNE mixed_25
+	BNE mixed_29
 	FLDPQ 1(R10), (F5, F4)
 	FLDPQ 0(R10), (F3, F2)
 	WORD $0x6e2384a3 // sub v3.16b, v5.16b, v3.16b
@@ -727,8 +858,8 @@ blended_24:
 	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
 	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
 	ADD $32, R10, R10
-	B done_26
-mixed_25:
+	B done_30
+mixed_29:
 	MOVHU R14, R13
 	FMOVD R13, F2
 	WORD $0x4e205842 // cnt v2.16b, v2.16b
@@ -776,7 +907,7 @@ mixed_25:
 	WORD $0x4e31b884 // addv b4, v4.16b
 	FMOVS F4, R13
 	ADD R13, R10, R10
-done_26:
+done_30:
 	WORD $0x6e272c25 // uqsub v5.16b, v1.16b, v7.16b
 	WORD $0x6e272c04 // uqsub v4.16b, v0.16b, v7.16b
 	WORD $0x6e266ca5 // umin v5.16b, v5.16b, v6.16b
@@ -831,11 +962,11 @@ done_26:
 	ORRW R14, R13, R13
 	MOVW R13, 128(R8)
 	ADD $32, R12, R12
-test_23:
+test_27:
 	CMP R1, R12
-	BLT loop_22
+	BLT loop_26
 	MOVD cells_len+16(FP), R1
-loop_27:
+loop_31:
 	ADD R11<<0, R0, R4
 	FLDPQ 256(R4), (F1, F0)
 	FLDPQ 2304(R4), (F5, F4)
@@ -1042,9 +1173,9 @@ loop_27:
 	FSTPQ (F3, F1), 32(R4)
 	FSTPQ (F2, F0), 96(R4)
 	ADD $32, R11, R11
-test_28:
+test_32:
 	CMP R1, R11
-	BLT loop_27
+	BLT loop_31
 	FSTPQ (F26, F24), 0(R8)
 	FSTPQ (F25, F23), 32(R8)
 	FSTPQ (F22, F21), 64(R8)
@@ -1097,17 +1228,39 @@ DATA constants<>+288(SB)/8, $0x0000001000000010
 DATA constants<>+296(SB)/8, $0x0000001000000010
 DATA constants<>+304(SB)/8, $0x0000000f0000000f
 DATA constants<>+312(SB)/8, $0x0000000f0000000f
-DATA constants<>+320(SB)/8, $0x0808080808080808
-DATA constants<>+328(SB)/8, $0x0808080808080808
-DATA constants<>+336(SB)/8, $0x0001000100010001
-DATA constants<>+344(SB)/8, $0x0001000100010001
-DATA constants<>+352(SB)/8, $0x8040201008040201
-DATA constants<>+360(SB)/8, $0x8040201008040201
-DATA constants<>+368(SB)/8, $0x8040201008040201
-DATA constants<>+376(SB)/8, $0x0000000000000000
-DATA constants<>+384(SB)/8, $0x0000000000000000
-DATA constants<>+392(SB)/8, $0x8040201008040201
-GLOBL constants<>(SB), RODATA|NOPTR, $400
+DATA constants<>+320(SB)/8, $0x0000000000000001
+DATA constants<>+328(SB)/8, $0x0000000000000001
+DATA constants<>+336(SB)/8, $0xff00000000000000
+DATA constants<>+344(SB)/8, $0xff00000000000000
+DATA constants<>+352(SB)/8, $0x00000000000000ff
+DATA constants<>+360(SB)/8, $0x00000000000000ff
+DATA constants<>+368(SB)/8, $0x0000000000000040
+DATA constants<>+376(SB)/8, $0x0000000000000040
+DATA constants<>+384(SB)/8, $0xffffffffffffff01
+DATA constants<>+392(SB)/8, $0xffffffffffffff09
+DATA constants<>+400(SB)/8, $0xffffffffffffff02
+DATA constants<>+408(SB)/8, $0xffffffffffffff0a
+DATA constants<>+416(SB)/8, $0xffffffffffffff03
+DATA constants<>+424(SB)/8, $0xffffffffffffff0b
+DATA constants<>+432(SB)/8, $0xffffffffffffff04
+DATA constants<>+440(SB)/8, $0xffffffffffffff0c
+DATA constants<>+448(SB)/8, $0xffffffffffffff05
+DATA constants<>+456(SB)/8, $0xffffffffffffff0d
+DATA constants<>+464(SB)/8, $0xffffffffffffff06
+DATA constants<>+472(SB)/8, $0xffffffffffffff0e
+DATA constants<>+480(SB)/8, $0xffffffffffffff07
+DATA constants<>+488(SB)/8, $0xffffffffffffff0f
+DATA constants<>+496(SB)/8, $0x0808080808080808
+DATA constants<>+504(SB)/8, $0x0808080808080808
+DATA constants<>+512(SB)/8, $0x0001000100010001
+DATA constants<>+520(SB)/8, $0x0001000100010001
+DATA constants<>+528(SB)/8, $0x8040201008040201
+DATA constants<>+536(SB)/8, $0x8040201008040201
+DATA constants<>+544(SB)/8, $0x8040201008040201
+DATA constants<>+552(SB)/8, $0x0000000000000000
+DATA constants<>+560(SB)/8, $0x0000000000000000
+DATA constants<>+568(SB)/8, $0x8040201008040201
+GLOBL constants<>(SB), RODATA|NOPTR, $576
 
 DATA table13<>+0(SB)/8, $0x0000000000000000
 DATA table13<>+8(SB)/8, $0x0000000000000000

@@ -11,6 +11,7 @@ import (
 // plan is one way to code the block, and what a sample says of it.
 type plan struct {
 	plane      int // as in a walk
+	points     int // how many of the block's first points it covers, which are whole batches
 	code       int
 	magnitudes []byte
 	quotients  []byte
@@ -34,9 +35,9 @@ const (
 	minBatches, maxBatches = 24, 192
 )
 
-// sample returns the number of batches in the sample, and where the k-th starts.
-func (e *Encoder) sample() (batches int, start func(k int) int) {
-	all := history.RoundUp(e.layout.Count) / history.Batch
+// sample returns the number of batches in the plan's sample, and where the k-th starts.
+func (p *plan) sample() (batches int, start func(k int) int) {
+	all := p.points / history.Batch
 	batches = min(max(all/sampleShare, minBatches), maxBatches, all)
 	return batches, func(k int) int { return ints.Spread(k, batches, 1, all) * history.Batch }
 }
@@ -48,16 +49,13 @@ func (e *Encoder) Estimate() Estimate {
 	}
 	e.planned = true
 	clear(e.residuals[e.added:])
-	e.classify(&e.best, 0)
-	e.chooseCode(&e.best)
-	if e.layout.Plane >= minDistance && 2*e.layout.Plane < e.layout.Count {
-		e.classify(&e.other, e.layout.Plane)
-		e.chooseCode(&e.other)
-		if e.other.bits < e.best.bits {
-			e.best, e.other = e.other, e.best
-		}
+	all := history.RoundUp(e.layout.Count)
+	if e.layout.Plane < minDistance || 2*e.layout.Plane >= e.layout.Count {
+		e.makePlan(&e.best, 0, all)
+	} else {
+		e.choosePlane(all)
 	}
-	batches, _ := e.sample()
+	batches, _ := e.best.sample()
 	whole := func(sampled int) int { return sampled * (len(e.best.quotients) / history.Batch) / batches }
 	e.estimate = Estimate{
 		Bits: whole(e.best.bits), IdealBits: whole(e.idealBits(&e.best)), Present: whole(e.best.present),
@@ -65,11 +63,36 @@ func (e *Encoder) Estimate() Estimate {
 	return e.estimate
 }
 
+// choosePlane makes the plan for all points that looks at the plane before, or the one that does not. The first planes
+// stand for the rest.
+func (e *Encoder) choosePlane(all int) {
+	const leastPlanes, share = 4, 8
+	tried := min(history.RoundUp(max(leastPlanes*e.layout.Plane, all/share)), all)
+	if 2*tried > all {
+		tried = all
+	}
+	e.makePlan(&e.best, 0, tried)
+	e.makePlan(&e.other, e.layout.Plane, tried)
+	if e.other.bits < e.best.bits {
+		e.best, e.other = e.other, e.best
+	}
+	if tried < all {
+		e.makePlan(&e.best, e.best.plane, all)
+	}
+}
+
+func (e *Encoder) makePlan(p *plan, plane, points int) {
+	p.plane = plane
+	p.points = points
+	e.classify(p)
+	e.chooseCode(p)
+}
+
 // chooseCode gives the plan the code under which the sample is shortest.
 func (e *Encoder) chooseCode(p *plan) {
 	var counts [256]int32
 	common := 0 // the bits that are the same under every code
-	batches, start := e.sample()
+	batches, start := p.sample()
 	for k := range batches {
 		first := start(k)
 		magnitudes := (*batch)(p.magnitudes[first:])
@@ -107,7 +130,7 @@ const (
 // idealBits returns the entropy of the sample's residuals in bits.
 func (e *Encoder) idealBits(p *plan) (total int) {
 	var counts [idealContexts][idealSymbols]uint16
-	batches, start := e.sample()
+	batches, start := p.sample()
 	for k := range batches {
 		first := start(k)
 		for i := first; i < first+history.Batch; i++ {

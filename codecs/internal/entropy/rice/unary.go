@@ -3,6 +3,7 @@ package rice
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/internal/element"
@@ -10,34 +11,76 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
+// A kernel joins tokens eight at a time. The word that it makes of them has their length in its top byte. Below that it
+// has a bit set for each token, as far up as the token ends.
+const (
+	joinedTokens = 8
+	lengthShift  = 56
+)
+
 // appendTokens appends a section with each quotient's token in unary: as many zeros as its number, and then a one.
-// The number of quotients is a multiple of 4.
+// The quotients are whole batches.
 func (e *Encoder) appendTokens(dst, quotients []byte, c *code) []byte {
 	e.tokens = element.Resize(e.tokens, 1+len(quotients)*maxTokens/8+8)
-	buffer := e.tokens
-	length := &c.length
+	w := tokenWriter{pending: 1 << 7, last: 7}
+	var joined [history.Tile / joinedTokens]uint64
+	for part := range slices.Chunk(quotients, history.Tile) {
+		if simd.Active == simd.Portable {
+			w = w.addEach(e.tokens, part, c)
+			continue
+		}
+		joinVector(joined[:], part, c)
+		w = w.addJoined(e.tokens, joined[:len(part)/joinedTokens], part, c)
+	}
+	return wire.AppendSection(dst, e.tokens[1:w.written+1])
+}
+
+// tokenWriter is passed by value, which keeps it in registers.
+type tokenWriter struct {
+	pending uint64
 	// last is the place of the last one in pending, which a skipped point sets again. So that there always is one,
 	// the buffer starts with a byte that is not part of the stream.
-	pending := uint64(1 << 7)
-	last := uint(7)
-	written := uint(0)
+	last    uint
+	written uint
+}
+
+// flush moves past the whole bytes before the last one.
+func (w tokenWriter) flush(buffer []byte) tokenWriter {
+	binary.LittleEndian.PutUint64(buffer[w.written:w.written+8], w.pending)
+	return tokenWriter{pending: w.pending >> (w.last & 56), last: w.last % 8, written: w.written + w.last/8}
+}
+
+// addEach takes a multiple of 4 quotients. Four tokens of at most 14 bits fit behind a byte.
+func (w tokenWriter) addEach(buffer, quotients []byte, c *code) tokenWriter {
+	length := &c.length
 	for i := 0; i+4 <= len(quotients); i += 4 {
-		// Four tokens of at most 14 bits fit behind a byte.
 		four := (*[4]byte)(quotients[i : i+4])
-		last += uint(length[four[0]])
-		pending |= 1 << (last % 64)
-		last += uint(length[four[1]])
-		pending |= 1 << (last % 64)
-		last += uint(length[four[2]])
-		pending |= 1 << (last % 64)
-		last += uint(length[four[3]])
-		pending |= 1 << (last % 64)
-		binary.LittleEndian.PutUint64(buffer[written:written+8], pending)
-		written += last / 8
-		pending >>= last & 56
-		last %= 8
+		w.last += uint(length[four[0]])
+		w.pending |= 1 << (w.last % 64)
+		w.last += uint(length[four[1]])
+		w.pending |= 1 << (w.last % 64)
+		w.last += uint(length[four[2]])
+		w.pending |= 1 << (w.last % 64)
+		w.last += uint(length[four[3]])
+		w.pending |= 1 << (w.last % 64)
+		w = w.flush(buffer)
 	}
-	return wire.AppendSection(dst, buffer[1:written+1])
+	return w
+}
+
+// addJoined takes the kernel's words for the quotients. Tokens that are too long to share a word are added singly.
+func (w tokenWriter) addJoined(buffer []byte, joined []uint64, quotients []byte, c *code) tokenWriter {
+	for i, word := range joined {
+		length := uint(word >> lengthShift)
+		if length >= lengthShift {
+			w = w.addEach(buffer, quotients[i*joinedTokens:][:joinedTokens], c)
+			continue
+		}
+		w.pending |= word % (1 << lengthShift) << (w.last % 64)
+		w.last += length
+		w = w.flush(buffer)
+	}
+	return w
 }
 
 // setBits has the places of each byte's set bits, one in each byte, from the lowest on. A kernel reads 16 bytes at an

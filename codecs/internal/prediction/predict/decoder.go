@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
 	"github.com/gridpress/gridpress/codecs/internal/field"
@@ -106,8 +108,14 @@ func (d *Decoder) decodeBands(coder Source, height int) {
 	coder.Read(d.band[d.stride:][:d.stride], fractionBits)
 	total := d.Planes * d.planeRows
 	for first := 1; first < total; first += height {
-		d.prepareBand(coder, first, min(height, total-first))
-		d.finishBand(min(height, total-first))
+		rows := min(height, total-first)
+		d.prepareBand(coder, first, rows)
+		makeRoom(&d.grid, d.gradients, d.spans[0].row, min(rows, d.planeRows-d.spans[0].row))
+		if slices.ContainsFunc(d.spans, d.hasValues) {
+			d.finishBand(rows)
+		} else {
+			d.passBand()
+		}
 	}
 }
 
@@ -144,7 +152,7 @@ func (d *Decoder) prepareBand(coder Source, first, rows int) {
 			s.rows = min(d.rowsLeft(s.row), rows-lane)
 			d.readWeights(s.plane, s.row)
 			far := d.reaching()[len(nearTaps):]
-			if len(far) > 0 {
+			if len(far) > 0 && d.hasValues(s) {
 				cells := d.band[(1+lane)*d.stride:][:s.rows*d.stride]
 				addTapsVector(cells, d.gradients, d.gradientAt(s.plane, s.row), far)
 			}
@@ -162,13 +170,27 @@ func (d *Decoder) prepareBand(coder Source, first, rows int) {
 	}
 }
 
+// hasValues reports whether any point of a span is not a hole.
+func (d *Decoder) hasValues(s span) bool {
+	return s.row > 0 && !d.AllHoles((s.plane*d.Rows+s.row-1)*d.Cols, s.rows*d.Cols)
+}
+
+// passBand finishes a band of holes. Each takes the value above it, and has no gradient.
+func (d *Decoder) passBand() {
+	for _, s := range d.spans {
+		if s.row > 0 {
+			d.deliver(d.band, 0, s.rows)
+			clear(d.gradients[d.gradientAt(s.plane, s.row):][:s.rows*d.stride])
+		}
+	}
+}
+
 // finishBand applies the near taps. A lane outside its row makes nonsense, which the hole at the row's end
 // keeps from the cells that count.
 func (d *Decoder) finishBand(rows int) {
 	steps := (runUp + d.Cols + 2*(rows-1) + tileSteps - 1) &^ (tileSteps - 1)
 	d.skewed = element.Resize(d.skewed, maxBand*steps+tileSteps)
 	d.band[d.stride-1] = noLeft | noUp
-	makeRoom(&d.grid, d.gradients, d.spans[0].row, min(rows, d.planeRows-d.spans[0].row))
 	above := d.gradientAt(d.spans[0].plane, max(d.spans[0].row-1, 0))
 	aboveValues := d.room[slack-runUp:]
 	cells := aboveValues[d.stride:]

@@ -18,7 +18,7 @@ const (
 const (
 	// A fit takes baseSamples, and samplesPerWeight more for each weight. More cost the encoder time, and leave less
 	// noise in the weights.
-	baseSamples, samplesPerWeight = 640, 32
+	baseSamples, samplesPerWeight = 640, 64
 	// memory is how much of the last group's sums a fit keeps, which steadies it.
 	memory = 0.125
 )

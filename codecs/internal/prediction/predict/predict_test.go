@@ -42,6 +42,9 @@ func randomField(random *rand.Rand) *field.Field {
 			start := random.IntN(f.Len())
 			ints.Fill(f.Holes[start:min(start+random.IntN(12), f.Len())], byte(1+random.IntN(255)))
 		}
+		// One long stretch gives bands that have only holes.
+		start := random.IntN(f.Len())
+		ints.Fill(f.Holes[start:][:random.IntN(f.Len()-start)], 1)
 		ints.FillHoles(ints.Unsigned(f.Values), f.Holes, f.Cols)
 	}
 	return f
