@@ -58,7 +58,8 @@ func DecodeBytes(dst, blob []byte, threads int) error {
 // make the size large. A few megabytes of constant blocks can honestly hold MaxBytes, though: look at the size before
 // [Decode] allocates it for a stream from a stranger.
 func ReadLayout(blob []byte) (Layout, error) {
-	s, err := openStream(blob, []int{})
+	const usualRank = 4
+	s, err := openStream(blob, make([]int, 0, usualRank))
 	if err != nil {
 		return Layout{}, err
 	}

@@ -1,6 +1,7 @@
 package gridpress
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/gridpress/gridpress/codecs"
@@ -62,13 +63,14 @@ func (l Layout) Validate() error {
 	if len(l.Shape) > MaxRank {
 		return wrongArgument("%d dimensions are more than the limit of %d", len(l.Shape), MaxRank)
 	}
-	room := int64(MaxBytes / l.Type.Size())
+	size := uint64(l.Type.Size())
 	for _, length := range l.Shape {
 		if length < 0 {
 			return wrongArgument("shape %v has a negative length", slices.Clone(l.Shape))
 		}
-		room /= int64(max(length, 1))
-		if room == 0 {
+		var overflow uint64
+		overflow, size = bits.Mul64(size, uint64(max(length, 1)))
+		if overflow != 0 || size > MaxBytes {
 			return wrongArgument("shape %v of %v is more than the limit of 2^40 bytes", slices.Clone(l.Shape), l.Type)
 		}
 	}
