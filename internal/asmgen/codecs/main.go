@@ -11,6 +11,7 @@ var packages = map[string]func(){
 	"ints":        intsKernels,
 	"lattice":     latticeKernels,
 	"mesh":        meshKernels,
+	"mask":        maskKernels,
 	"packed":      packedKernels,
 	"predict":     predictKernels,
 	"rans":        ransKernels,

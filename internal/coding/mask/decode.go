@@ -6,6 +6,7 @@ import (
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
@@ -134,14 +135,30 @@ var effects = func() (table [256]effect) {
 	return table
 }()
 
+// progress is how much of each stream a row took, and how many edges it has. It is all 0 where they make no sense.
+type progress struct{ symbols, numbers, edges int }
+
 // decodeRow fills the row that starts at from, and returns its number of edges, or 0 where they make no sense.
 func (at *cursor) decodeRow(row, above []int32, from, cols int32) int {
+	var done progress
+	if simd.OnX86() {
+		decodeRowKernel(&done, at, row, above, cols, from, from+cols)
+	} else {
+		done = at.follow(row, above, from, cols)
+	}
+	at.symbols = at.symbols[done.symbols:]
+	at.numbers = at.numbers[done.numbers:]
+	return done.edges
+}
+
+// follow is the portable twin of the kernel.
+func (at *cursor) follow(row, above []int32, from, cols int32) progress {
 	var made, passed, read int // edges of this row, edges of the row above, and numbers
 	numbers := at.numbers
 	last := from
 	for i, symbol := range at.symbols {
 		if uint(read+1) >= uint(len(numbers)) || uint(made+1) >= uint(len(row)) {
-			return 0
+			return progress{}
 		}
 		effect := &effects[symbol]
 		number := numbers[read]
@@ -163,10 +180,8 @@ func (at *cursor) decodeRow(row, above []int32, from, cols int32) int {
 		passed += int(effect.above)
 		read += int(effect.numbers)
 		if last == from+cols {
-			at.symbols = at.symbols[i+1:]
-			at.numbers = numbers[read:]
-			return made
+			return progress{symbols: i + 1, numbers: read, edges: made}
 		}
 	}
-	return 0
+	return progress{}
 }

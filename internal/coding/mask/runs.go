@@ -4,6 +4,8 @@
 // follows the length of the coast and not the area. A row or a plane that repeats the one before costs one symbol.
 package mask
 
+//go:generate go run -C ../../asmgen ./codecs internal/coding/mask
+
 import (
 	"math"
 	"math/bits"
