@@ -22,7 +22,10 @@ type policy struct {
 const wideSpacing = 250
 
 var (
-	fittedLimits = floatbits.Limits{Value: predict.ValueBits, Step: model.StepBits}
+	fastLimits = floatbits.Limits{Value: predict.ValueBits, Step: model.StepBits}
+	// The steps at fronts and coasts are several times those of a sample, and each that overflows misleads the fitted
+	// predictor at the points around it.
+	fittedLimits = floatbits.Limits{Value: predict.ValueBits, Step: model.StepBits - 2}
 	// The model of level max takes all of a float's bits, and then a value that repeats costs none of them.
 	noLimits = floatbits.Limits{Value: 32, Step: 33}
 )
@@ -31,7 +34,7 @@ var policies = [...]policy{
 	Fast: {
 		maskCoder:    bytecoder.Huff,
 		leastSpacing: wideSpacing,
-		floatLimits:  fittedLimits,
+		floatLimits:  fastLimits,
 	},
 	Default: {
 		masksDominant: true,

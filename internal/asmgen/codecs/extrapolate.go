@@ -54,7 +54,7 @@ func (size extrapolator) ordered(words v.V) v.V {
 // words reads four words. Those of 4 bytes fill each half of the vector.
 func (size extrapolator) words(from operand.Mem) v.V {
 	if size == 4 {
-		return loadTwice(from)
+		return loadRepeated(from)
 	}
 	return v.Load(from)
 }

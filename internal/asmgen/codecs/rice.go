@@ -10,20 +10,22 @@ import (
 	v "github.com/gridpress/gridpress/internal/asmgen/vec"
 )
 
-// The Rice kernels work on 32 points at a time, as bytes and 16-bit words, and have no AVX-512 form.
+// The Rice kernels work on as many points at a time as a vector has bytes.
 func riceKernels() {
 	v.Assert("lanes", riceLanes)
-	v.NarrowKernel("classifyVector", "magnitudes, quotients []byte, residuals []uint32, t *tile", classifyRice)
-	v.NarrowKernel("prependVector",
+	v.Kernel("classifyVector", "magnitudes, quotients []byte, residuals []uint32, t *tile", classifyRice)
+	v.Kernel("prependVector",
 		"queues *writeQueues, free *int, words []uint16, residuals []uint32, magnitudes, quotients []byte, c *code",
 		prependLowBits)
-	v.NarrowKernel("joinVector", "joined []uint64, quotients []byte, c *code", joinTokens)
-	v.NarrowKernel("scanVector", "r *tokenReader, wanted int, read *int", scanTokens)
-	v.NarrowKernel("decodeVector", "s *decoderState, cells []uint32, t *tile, places []byte, words []uint16",
+	v.Kernel("joinVector", "joined []uint64, quotients []byte, c *code", joinTokens)
+	v.Kernel("scanVector", "r *tokenReader, wanted int, read *int", scanTokens)
+	v.Kernel("decodeVector", "s *decoderState, cells []uint32, t *tile, places []byte, words []uint16",
 		decodeRice)
 }
 
 const riceLanes = 32
+
+func vectorBytes() int { return 4 * v.Lanes }
 
 // sizeByLength is explained in package rice.
 var sizeByLength = [...]byte{0, 9, 19, 31, 42, 52, 60, 66, 70}
@@ -32,11 +34,14 @@ func everyByte(value int) v.Op { return v.Const(uint32(value) * 0x01010101) }
 
 // lookUpBytes returns the entry of a 16-byte table for each index, and 0 where the index has its top bit set.
 func lookUpBytes(table operand.Mem, indices v.V) v.V {
-	return v.Do(VPSHUFB, indices, loadTwice(table))
+	return v.Do(VPSHUFB, indices, loadRepeated(table))
 }
 
-// loadTwice returns 16 bytes in both halves of a vector.
-func loadTwice(table operand.Mem) v.V {
+// loadRepeated returns 16 bytes in every part of a vector that has that size.
+func loadRepeated(table operand.Mem) v.V {
+	if v.Wide() {
+		return v.Do(VBROADCASTI32X4, table)
+	}
 	result := v.New()
 	VBROADCASTI128(table, result)
 	return result
@@ -66,16 +71,14 @@ func (t riceTile) magnitudes(i reg.Register) v.V {
 	return result
 }
 
-// present returns all ones for each point from i on that is not skipped.
-func (t riceTile) present(i reg.Register) v.V {
-	return v.Do(VPCMPEQB, v.Const(0), v.And(v.Load(v.At(t.flags, i, 1)), everyByte(1<<skipBit)))
+// ifSkipped returns the bytes of yes for the points from i on that are skipped, and those of no for the others.
+func (t riceTile) ifSkipped(i reg.Register, yes v.Op, no v.V) v.V {
+	return v.SelectBytes(v.At(t.flags, i, 1), skipBit, yes, no)
 }
 
 // remember stores the history of the points from i on.
-func (t riceTile) remember(i reg.Register, magnitudes, sizes, present v.V) {
-	history := v.New()
-	VPBLENDVB(present, v.MeanBytes(magnitudes, sizes), magnitudes, history)
-	v.Store(v.At(t.own, i, 1), history)
+func (t riceTile) remember(i reg.Register, magnitudes, sizes v.V) {
+	v.Store(v.At(t.own, i, 1), t.ifSkipped(i, magnitudes, v.MeanBytes(magnitudes, sizes)))
 }
 
 // shiftsTimesEight returns eight times each magnitude's shift.
@@ -95,7 +98,7 @@ func byQuotient(small, large operand.Mem, quotients v.V) v.V {
 func classifyRice() {
 	magnitudesOut, quotientsOut, residuals := v.Base("magnitudes"), v.Base("quotients"), v.Base("residuals")
 	t := loadRiceTile()
-	shifts := v.Local(riceLanes)
+	shifts := v.Local(vectorBytes())
 	smallSizes := v.PerByte(func(index int) byte { return sizeByLength[bits.Len(uint(index%16))] })
 	largeSizes := v.PerByte(func(index int) byte {
 		if index%16 == 0 {
@@ -103,7 +106,7 @@ func classifyRice() {
 		}
 		return sizeByLength[bits.Len(uint(index%16<<4))]
 	})
-	v.Repeat(v.Len("residuals"), riceLanes, func(i reg.Register) {
+	v.Repeat(v.Len("residuals"), vectorBytes(), func(i reg.Register) {
 		expected := t.magnitudes(i)
 		v.Store(v.At(magnitudesOut, i, 1), expected)
 		eightShifts := shiftsTimesEight(expected)
@@ -116,10 +119,8 @@ func classifyRice() {
 			quotients = addBins(quotients, v.Do(VPMINUD, v.Const(uint32(v.Constant("escaped"))), quotient), k)
 		}
 		quotients = v.TransposeBytes(quotients)
-		present := t.present(i)
-		t.remember(i, expected, v.Do(VPADDB, eightShifts, byQuotient(smallSizes, largeSizes, quotients)), present)
-		v.Assert("skipped", 0xff)
-		v.Store(v.At(quotientsOut, i, 1), v.Or(quotients, v.Without(everyByte(0xff), present)))
+		t.remember(i, expected, v.Do(VPADDB, eightShifts, byQuotient(smallSizes, largeSizes, quotients)))
+		v.Store(v.At(quotientsOut, i, 1), t.ifSkipped(i, everyByte(v.Constant("skipped")), quotients))
 	})
 }
 
@@ -131,7 +132,7 @@ func joinTokens() {
 	joined, quotients, c := v.Base("joined"), v.Base("quotients"), v.Struct("c")
 	one := v.Load(v.PerLane(func(lane int) uint32 { return uint32(1 - lane%2) }))
 	topByte := v.PerLane(func(lane int) uint32 { return uint32(lane%2) * 0xff000000 })
-	v.Repeat(v.Len("quotients"), riceLanes, func(i reg.Register) {
+	v.Repeat(v.Len("quotients"), vectorBytes(), func(i reg.Register) {
 		ends := byQuotient(c.Field("smallLength"), c.Field("largeLength"), v.Load(v.At(quotients, i, 1)))
 		for bytes := 1; bytes < tokens; bytes *= 2 {
 			ends = v.Do(VPADDB, ends, v.Do(VPSLLQ, operand.U8(8*bytes), ends))
@@ -157,23 +158,24 @@ func prependLowBits() {
 	magnitudesIn, quotientsIn := v.Base("magnitudes"), v.Base("quotients")
 	free := v.Copy(v.Ptr(v.Int("free"), 0))
 	packer := v.NewPacker()
-	widths := v.Local(riceLanes)
-	var pending, counts [4]v.V
+	widths := v.Local(vectorBytes())
+	pending, counts := make([]v.V, riceLanes/v.Lanes), make([]v.V, riceLanes/v.Lanes)
 	for k := range pending {
 		pending[k] = v.Load(queues.Field("bits").Offset(4 * v.Lanes * k))
 		counts[k] = v.Load(queues.Field("counts").Offset(4 * v.Lanes * k))
 	}
 	i := v.Len("quotients")
-	v.Loop(v.Len("quotients"), riceLanes, func(reg.Register) {
-		SUBQ(operand.I8(riceLanes), i)
+	v.Loop(v.Len("quotients"), vectorBytes(), func(reg.Register) {
+		SUBQ(operand.I8(vectorBytes()), i)
 		quotients := v.Load(v.At(quotientsIn, i, 1))
 		shifts := v.Shr(shiftsTimesEight(v.Load(v.At(magnitudesIn, i, 1))), 3)
 		all := v.Do(VPADDB, shifts, byQuotient(c.Field("smallExtra"), c.Field("largeExtra"), quotients))
 		// Escaped and skipped points, whose quotients have the top bit set, have no low bits.
-		v.Store(widths, v.And(all, v.Do(VPCMPGTB, everyByte(0xff), quotients)))
-		for k := 3; k >= 0; k-- {
-			width := v.LoadBytes(widths.Offset(v.Lanes * k))
-			low := v.LowBits(v.At(residuals, i, 4).Offset(4*v.Lanes*k), width)
+		v.Store(widths, v.SelectBytes(v.At(quotientsIn, i, 1), 7, v.Const(0), all))
+		for vector := 3; vector >= 0; vector-- {
+			k := vector % len(pending)
+			width := v.LoadBytes(widths.Offset(v.Lanes * vector))
+			low := v.LowBits(v.At(residuals, i, 4).Offset(4*v.Lanes*vector), width)
 			joined := v.Or(v.ShlBy(low, counts[k]), pending[k])
 			count := v.Add(counts[k], width)
 			packer.Prepend(words, free, 2, v.HasBit(count, 4), joined)

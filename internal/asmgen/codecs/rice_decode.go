@@ -13,9 +13,9 @@ func scanTokens() {
 	run := v.Constant("scanBytes")
 	r := v.Struct("r")
 	input, last, count := r.Base("input"), r.Len("input"), r.Int("count")
-	wanted, table := v.Int("wanted"), v.Global("setBits")
+	wanted := v.Int("wanted")
 	SUBQ(operand.I8(run), last)
-	eight := v.Load(everyByte(8))
+	scanRun := newScanner(r.Field("places").Offset(1).Idx(count, 1), count)
 	read := v.Zeroed()
 	again, done := v.NewLabel("again"), v.NewLabel("done")
 	v.Place(again)
@@ -23,26 +23,36 @@ func scanTokens() {
 	JGE(done)
 	CMPQ(read, last)
 	JGT(done)
-	for k := range run {
-		value := GP64()
-		MOVBLZX(v.At(input, read, 1).Offset(k), value.As32())
-		// Places count modulo 16, so only those of the odd bytes need moving.
-		out := r.Field("places").Offset(1).Idx(count, 1)
-		if k%2 == 0 {
-			MOVQ(v.Copy(v.At(table, value, 8)), out)
-		} else {
-			places := XMM()
-			VPADDB(v.At(table, value, 8), eight.AsX(), places)
-			VMOVQ(places, out)
-		}
-		POPCNTQ(value, value)
-		ADDQ(value, count)
-	}
+	scanRun(v.At(input, read, 1))
 	ADDQ(operand.I8(run), read)
 	JMP(again)
 	v.Place(done)
 	MOVQ(count, r.Field("count"))
 	MOVQ(read, v.Ptr(v.Int("read"), 0))
+}
+
+// newScanner returns what stores the places of a run's set bits at out, and adds their number to count.
+func newScanner(out operand.Mem, count reg.Register) func(run operand.Mem) {
+	if v.Wide() {
+		return newWideScanner(out, count)
+	}
+	table, eight := v.Global("setBits"), v.Load(everyByte(8))
+	return func(run operand.Mem) {
+		for k := range v.Constant("scanBytes") {
+			value := GP64()
+			MOVBLZX(run.Offset(k), value.As32())
+			// Places count modulo 16, so only those of the odd bytes need moving.
+			if k%2 == 0 {
+				MOVQ(v.Copy(v.At(table, value, 8)), out)
+			} else {
+				places := XMM()
+				VPADDB(v.At(table, value, 8), eight.AsX(), places)
+				VMOVQ(places, out)
+			}
+			POPCNTQ(value, value)
+			ADDQ(value, count)
+		}
+	}
 }
 
 // wordPair holds a 16-bit word for each of 32 points, in the order that unpacking bytes gives: the first vector has
@@ -72,49 +82,51 @@ func powersOfTwo(exponents v.V) wordPair {
 
 // loadHalves returns a vector of 16 bytes from each of two places.
 func loadHalves(low, high operand.Mem) v.V {
-	result := loadTwice(low)
+	result := loadRepeated(low)
 	VINSERTI128(operand.U8(1), high, result, result)
 	return result
 }
 
-// riceDecoder decodes a tile in two passes of 32 points a turn. In one pass, each turn's chain of instructions would be
-// too long for the processor to overlap with the next.
+// riceDecoder decodes a tile in two passes: the tokens, and then the low bits. In one pass, each turn's chain of
+// instructions would be too long for the processor to overlap with the next.
 type riceDecoder struct {
 	riceTile
 	cells, places, words reg.Register
-	refills              reg.Register
 	code                 map[string]v.Op // its tables by token
 	bases, widths        operand.Mem     // of each point of the tile
-	queues               wordPair
-	counts               v.V
-	unit                 v.Op // two to the power of the scale, in each word
+
+	// These fields serve the second pass with AVX2.
+	refills reg.Register
+	queues  wordPair
+	counts  v.V
+	unit    v.Op // two to the power of the scale, in each word
 }
 
 func decodeRice() {
 	s := v.Struct("s")
 	d := riceDecoder{
 		riceTile: loadRiceTile(),
-		cells:    v.Base("cells"), places: v.Base("places"), words: v.Base("words"), refills: v.Global("refills"),
-		queues: swapMiddle(v.Load(s.Field("queues")), v.Load(s.Field("queues").Offset(32))),
-		counts: v.Load(s.Field("counts")),
+		cells:    v.Base("cells"), places: v.Base("places"), words: v.Base("words"),
 	}
 	d.loadSettings(s)
 	anyEscapes := s.Field("anyEscapes")
-	MOVL(operand.U32(0), anyEscapes)
-	v.Repeat(v.Len("cells"), riceLanes, func(i reg.Register) {
+	MOVQ(operand.U32(0), anyEscapes)
+	v.Repeat(v.Len("cells"), vectorBytes(), func(i reg.Register) {
 		escapes := d.readTokens(i)
 		group := v.Copy(i)
 		SHRQ(operand.U8(5), group)
-		MOVL(escapes.As32(), s.Field("escapes").Idx(group, 4))
-		ORL(escapes.As32(), anyEscapes)
+		if v.Wide() {
+			MOVQ(escapes, s.Field("escapes").Idx(group, 4))
+		} else {
+			MOVL(escapes.As32(), s.Field("escapes").Idx(group, 4))
+		}
+		ORQ(escapes, anyEscapes)
 	})
-	v.Repeat(v.Len("cells"), riceLanes, func(i reg.Register) {
-		d.storeCells(i, d.takeLowBits(v.Load(d.bases.Idx(i, 1)), v.Load(d.widths.Idx(i, 1))))
-	})
-	for k, queues := range swapMiddle(d.queues[0], d.queues[1]) {
-		v.Store(s.Field("queues").Offset(32*k), queues)
+	if v.Wide() {
+		d.addLowBitsWide(s)
+	} else {
+		d.addLowBits(s)
 	}
-	v.Store(s.Field("counts"), d.counts)
 	SUBQ(v.Base("places"), d.places)
 	MOVQ(d.places, s.Field("tokensUsed"))
 	SUBQ(v.Base("words"), d.words)
@@ -122,42 +134,73 @@ func decodeRice() {
 	MOVQ(d.words, s.Field("wordsUsed"))
 }
 
+// addLowBits is the second pass.
+func (d *riceDecoder) addLowBits(s v.Record) {
+	d.refills = v.Global("refills")
+	d.queues = swapMiddle(v.Load(s.Field("queues")), v.Load(s.Field("queues").Offset(32)))
+	d.counts = v.Load(s.Field("counts"))
+	d.unit = v.Hold(v.ShlBy(v.Load(v.Const(0x00010001)), v.Splat(s.Field("scale"))))
+	v.Repeat(v.Len("cells"), riceLanes, func(i reg.Register) {
+		d.storeCells(i, d.takeLowBits(v.Load(d.bases.Idx(i, 1)), v.Load(d.widths.Idx(i, 1))))
+	})
+	for k, queues := range swapMiddle(d.queues[0], d.queues[1]) {
+		v.Store(s.Field("queues").Offset(32*k), queues)
+	}
+	v.Store(s.Field("counts"), d.counts)
+}
+
 func (d *riceDecoder) loadSettings(s v.Record) {
 	code := s.Int("code")
 	d.code = map[string]v.Op{}
 	for _, name := range []string{"base", "extra", "regular", "size"} {
-		d.code[name] = v.Hold(loadTwice(v.Ptr(code, v.Offset("code", name))))
+		d.code[name] = v.Hold(loadRepeated(v.Ptr(code, v.Offset("code", name))))
 	}
 
 	tile := v.Constant("len(decoderState{}.escapes) * lanes")
 	d.bases, d.widths = v.Local(tile), v.Local(tile)
-	d.unit = v.Hold(v.ShlBy(v.Load(v.Const(0x00010001)), v.Splat(s.Field("scale"))))
 }
 
 // readTokens finds the bases and widths of the points from i on, and returns a bit for each whose residual escaped.
 func (d *riceDecoder) readTokens(i reg.Register) (escapes reg.GPVirtual) {
 	expected := d.magnitudes(i)
-	present := d.present(i)
-	tokens := d.takeTokens(present)
+	takeTokens := d.takeTokens
+	if v.Wide() {
+		takeTokens = d.takeTokensWide
+	}
+	tokens := takeTokens(i)
 	byToken := func(name string) v.V { return v.Do(VPSHUFB, tokens, v.Load(d.code[name])) }
 	eightShifts := shiftsTimesEight(expected)
-	d.remember(i, expected, v.Do(VPADDB, eightShifts, byToken("size")), present)
+	d.remember(i, expected, v.Do(VPADDB, eightShifts, byToken("size")))
 	regular := byToken("regular")
 	v.Store(d.widths.Idx(i, 1), v.And(v.Do(VPADDB, v.Shr(eightShifts, 3), byToken("extra")), regular))
 	v.Store(d.bases.Idx(i, 1), byToken("base"))
-	escapes = GP64()
-	VPMOVMSKB(v.Without(present, regular), escapes.As32())
-	return escapes
+	// A point that neither has a regular token nor is skipped has escaped.
+	return signsOfBytes(v.Without(everyByte(0xff), v.Or(tokens, regular)))
 }
 
-// takeTokens returns the next token for each point that is present, and a byte with its top bit set for the others.
-func (d *riceDecoder) takeTokens(present v.V) v.V {
-	presentBits := GP64()
-	VPMOVMSKB(present, presentBits.As32())
-	tokens := v.New()
-	gapsToTokens := func(gaps v.V) v.V {
-		return v.And(v.Do(VPADDB, everyByte(0xff), gaps), everyByte(v.Constant("maxTokens")-1))
+// signsOfBytes returns the top bit of each byte.
+func signsOfBytes(a v.V) reg.GPVirtual {
+	signs := GP64()
+	if v.Wide() {
+		mask := K()
+		VPMOVB2M(a, mask)
+		KMOVQ(mask, signs)
+	} else {
+		VPMOVMSKB(a, signs.As32())
 	}
+	return signs
+}
+
+// gapsToTokens takes the differences of places.
+func gapsToTokens(gaps v.V) v.V {
+	return v.And(v.Do(VPADDB, everyByte(0xff), gaps), everyByte(v.Constant("maxTokens")-1))
+}
+
+// takeTokens returns the next token for each point from i on, or a byte with its top bit set where it is skipped.
+func (d *riceDecoder) takeTokens(i reg.Register) v.V {
+	present := v.Do(VPCMPEQB, v.Const(0), v.And(v.Load(v.At(d.flags, i, 1)), everyByte(1<<skipBit)))
+	presentBits := signsOfBytes(present)
+	tokens := v.New()
 	someSkipped, done := v.NewLabel("mixed"), v.NewLabel("done")
 	CMPL(presentBits.As32(), operand.I8(-1))
 	JNE(someSkipped)
@@ -215,8 +258,8 @@ func (d *riceDecoder) takeWords(needed v.V) (words wordPair) {
 		MOVBLZX(sets.As8(), set.As32())
 		SHLL(operand.U8(4), set.As32())
 		if quarter < 2 {
-			words[k] = loadTwice(v.Ptr(d.words, 0))
-			orders[k] = loadTwice(v.At(d.refills, set, 1))
+			words[k] = loadRepeated(v.Ptr(d.words, 0))
+			orders[k] = loadRepeated(v.At(d.refills, set, 1))
 		} else {
 			VINSERTI128(operand.U8(1), v.Ptr(d.words, 0), words[k], words[k])
 			VINSERTI128(operand.U8(1), v.At(d.refills, set, 1), orders[k], orders[k])

@@ -45,7 +45,7 @@ func (p Packer) Prepend(words, free reg.Register, size int, chosen Mask, a V) {
 		build.POPCNTQ(count, count)
 		rotation := build.ZMM()
 		build.VPBROADCASTD(count.As32(), rotation)
-		a = Permute(masked(build.VPCOMPRESSD_Z, a, chosen), Add(rotation, LaneNumbers()))
+		a = Permute(Masked(build.VPCOMPRESSD_Z, a, chosen), Add(rotation, LaneNumbers()))
 	} else {
 		a = Permute(a, LoadBytes(At(p.orders, count, 8)))
 		build.POPCNTQ(count, count)
@@ -91,7 +91,7 @@ func (u Unpacker) Spread(next operand.Mem, size int, chosen Mask, others V) (tak
 			taken = Select(chosen, taken, others)
 		}
 	case others == nil:
-		taken = masked(build.VPEXPANDD_Z, from, chosen)
+		taken = Masked(build.VPEXPANDD_Z, from, chosen)
 	default:
 		taken = Load(others)
 		build.VPEXPANDD(from, chosen.Register, taken)
@@ -121,7 +121,8 @@ func spreadBytes(next operand.Mem, size int, mask reg.Register) V {
 	return taken
 }
 
-func masked(instruction func(from, mask, to Op), from Op, m Mask) V {
+// Masked emits an AVX-512 instruction that zeroes the lanes outside a mask, and returns its result.
+func Masked(instruction func(from, mask, to Op), from Op, m Mask) V {
 	result := New()
 	instruction(from, m.Register, result)
 	return result

@@ -20,7 +20,7 @@ type decoderState struct {
 	scale  uint32
 	// These fields tell of the last tile.
 	tokensUsed, wordsUsed int
-	anyEscapes            uint32                       // not 0 if any residual escaped
+	anyEscapes            uint64                       // not 0 if any residual escaped
 	escapes               [history.Tile / lanes]uint32 // a bit for each point whose residual escaped
 }
 

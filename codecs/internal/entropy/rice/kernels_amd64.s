@@ -5,8 +5,10 @@
 #include "textflag.h"
 
 // func classifyVector(magnitudes []byte, quotients []byte, residuals []byte, t *byte)
-// Requires: AVX, AVX2
-TEXT ·classifyVector(SB), $136-80
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·classifyVector(SB), $272-80
+	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ  avx512_1
 	MOVQ magnitudes_base+0(FP), AX
 	MOVQ quotients_base+24(FP), CX
 	MOVQ residuals_base+48(FP), DX
@@ -22,7 +24,7 @@ TEXT ·classifyVector(SB), $136-80
 	MOVQ residuals_len+56(FP), R10
 	XORL R11, R11
 
-loop_1:
+loop_3:
 	VMOVUPS 1(DI)(R11*1), Y0
 	VPAVGB  3(DI)(R11*1), Y0, Y0
 	VMOVUPS (DI)(R11*1), Y1
@@ -30,10 +32,10 @@ loop_1:
 	VPAVGB  2(DI)(R11*1), Y1, Y1
 	VPAVGB  Y1, Y0, Y0
 	CMPQ    (SP), $+0
-	JEQ     blended_3
+	JEQ     blended_5
 	VPAVGB  (R8)(R11*1), Y0, Y0
 
-blended_3:
+blended_5:
 	VMOVUPS        Y0, (AX)(R11*1)
 	VPSUBUSB       table2<>+0(SB), Y0, Y1
 	VPMINUB        table3<>+0(SB), Y1, Y1
@@ -73,27 +75,127 @@ blended_3:
 	VPSHUFB        table6<>+0(SB), Y2, Y2
 	VMOVUPS        table7<>+0(SB), Y3
 	VPERMD         Y2, Y3, Y2
-	VMOVUPS        (SI)(R11*1), Y3
-	VANDPS         table9<>+0(SB), Y3, Y3
-	VPCMPEQB       table8<>+0(SB), Y3, Y3
-	VPADDUSB       table10<>+0(SB), Y2, Y4
-	VPSRLD         $0x04, Y2, Y5
-	VANDPS         table11<>+0(SB), Y5, Y5
-	VBROADCASTI128 table0<>+0(SB), Y6
-	VPSHUFB        Y4, Y6, Y4
-	VBROADCASTI128 table1<>+0(SB), Y6
-	VPSHUFB        Y5, Y6, Y5
-	VORPS          Y5, Y4, Y4
-	VPADDB         Y1, Y4, Y1
+	VPADDUSB       table8<>+0(SB), Y2, Y3
+	VPSRLD         $0x04, Y2, Y4
+	VANDPS         table9<>+0(SB), Y4, Y4
+	VBROADCASTI128 table0<>+0(SB), Y5
+	VPSHUFB        Y3, Y5, Y3
+	VBROADCASTI128 table1<>+0(SB), Y5
+	VPSHUFB        Y4, Y5, Y4
+	VORPS          Y4, Y3, Y3
+	VPADDB         Y1, Y3, Y1
 	VPAVGB         Y1, Y0, Y1
-	VPBLENDVB      Y3, Y1, Y0, Y0
+	VMOVUPS        (SI)(R11*1), Y3
+	VPSLLD         $0x05, Y3, Y3
+	VPBLENDVB      Y3, Y0, Y1, Y0
 	VMOVUPS        Y0, (R9)(R11*1)
-	VANDNPS        table12<>+0(SB), Y3, Y0
-	VORPS          Y0, Y2, Y0
+	VMOVUPS        (SI)(R11*1), Y0
+	VPSLLD         $0x05, Y0, Y0
+	VPBLENDVB      Y0, table11<>+0(SB), Y2, Y0
 	VMOVUPS        Y0, (CX)(R11*1)
 	ADDQ           $+32, R11
 	CMPQ           R11, R10
-	JLT            loop_1
+	JLT            loop_3
+	VZEROUPPER
+	RET
+
+avx512_1:
+	VPBROADCASTD table2<>+0(SB), Z0
+	VPBROADCASTD table3<>+0(SB), Z1
+	VPBROADCASTD table4<>+0(SB), Z2
+	VPBROADCASTD table5<>+0(SB), Z3
+	VPBROADCASTD table8<>+0(SB), Z4
+	VPBROADCASTD table9<>+0(SB), Z5
+	VPBROADCASTD table10<>+0(SB), Z6
+	VPBROADCASTD table11<>+0(SB), Z7
+	MOVQ         magnitudes_base+0(FP), AX
+	MOVQ         quotients_base+24(FP), CX
+	MOVQ         residuals_base+48(FP), DX
+	MOVQ         t+72(FP), BX
+	MOVQ         (BX), SI
+	MOVQ         24(BX), DI
+	MOVQ         48(BX), R8
+	MOVQ         72(BX), R9
+	MOVQ         56(BX), BX
+	MOVQ         BX, 136(SP)
+	LEAQ         207(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         residuals_len+56(FP), R10
+	XORL         R11, R11
+
+loop_6:
+	VMOVUPS 1(DI)(R11*1), Z8
+	VPAVGB  3(DI)(R11*1), Z8, Z8
+	VMOVUPS (DI)(R11*1), Z9
+	VPAVGB  4(DI)(R11*1), Z9, Z9
+	VPAVGB  2(DI)(R11*1), Z9, Z9
+	VPAVGB  Z9, Z8, Z8
+	CMPQ    136(SP), $+0
+	JEQ     blended_8
+	VPAVGB  (R8)(R11*1), Z8, Z8
+
+blended_8:
+	VMOVUPS         Z8, (AX)(R11*1)
+	VPSUBUSB        Z0, Z8, Z9
+	VPMINUB         Z1, Z9, Z9
+	VANDPS          Z1, Z9, Z9
+	VPSRLD          $0x03, Z9, Z10
+	VMOVUPS         Z10, (BX)
+	VMOVUPS         (DX)(R11*4), Z10
+	VANDPS          Z2, Z10, Z11
+	VPMOVZXBD       (BX), Z12
+	VPSRLVD         Z12, Z10, Z10
+	VORPS           Z11, Z10, Z10
+	VPMINUD         Z3, Z10, Z10
+	VMOVUPS         64(DX)(R11*4), Z11
+	VANDPS          Z2, Z11, Z12
+	VPMOVZXBD       16(BX), Z13
+	VPSRLVD         Z13, Z11, Z11
+	VORPS           Z12, Z11, Z11
+	VPMINUD         Z3, Z11, Z11
+	VPSLLD          $0x08, Z11, Z11
+	VORPS           Z11, Z10, Z10
+	VMOVUPS         128(DX)(R11*4), Z11
+	VANDPS          Z2, Z11, Z12
+	VPMOVZXBD       32(BX), Z13
+	VPSRLVD         Z13, Z11, Z11
+	VORPS           Z12, Z11, Z11
+	VPMINUD         Z3, Z11, Z11
+	VPSLLD          $0x10, Z11, Z11
+	VORPS           Z11, Z10, Z10
+	VMOVUPS         192(DX)(R11*4), Z11
+	VANDPS          Z2, Z11, Z12
+	VPMOVZXBD       48(BX), Z13
+	VPSRLVD         Z13, Z11, Z11
+	VORPS           Z12, Z11, Z11
+	VPMINUD         Z3, Z11, Z11
+	VPSLLD          $0x18, Z11, Z11
+	VORPS           Z11, Z10, Z10
+	VPSHUFB         table6<>+0(SB), Z10, Z10
+	VMOVUPS         table12<>+0(SB), Z11
+	VPERMD          Z10, Z11, Z10
+	VPADDUSB        Z4, Z10, Z11
+	VPSRLD          $0x04, Z10, Z12
+	VANDPS          Z5, Z12, Z12
+	VBROADCASTI32X4 table0<>+0(SB), Z13
+	VPSHUFB         Z11, Z13, Z11
+	VBROADCASTI32X4 table1<>+0(SB), Z13
+	VPSHUFB         Z12, Z13, Z12
+	VORPS           Z12, Z11, Z11
+	VPADDB          Z9, Z11, Z9
+	VPAVGB          Z9, Z8, Z9
+	VMOVUPS         (SI)(R11*1), Z11
+	VPTESTMB        Z6, Z11, K1
+	VMOVDQU8        Z8, K1, Z9
+	VMOVUPS         Z9, (R9)(R11*1)
+	VMOVUPS         Z10, Z8
+	VMOVUPS         (SI)(R11*1), Z9
+	VPTESTMB        Z6, Z9, K1
+	VMOVDQU8        Z7, K1, Z8
+	VMOVUPS         Z8, (CX)(R11*1)
+	ADDQ            $+64, R11
+	CMPQ            R11, R10
+	JLT             loop_6
 	VZEROUPPER
 	RET
 
@@ -177,59 +279,61 @@ DATA table7<>+48(SB)/8, $0x0000000a00000006
 DATA table7<>+56(SB)/8, $0x0000000b00000007
 GLOBL table7<>(SB), RODATA|NOPTR, $64
 
-DATA table8<>+0(SB)/8, $0x0000000000000000
-DATA table8<>+8(SB)/8, $0x0000000000000000
-DATA table8<>+16(SB)/8, $0x0000000000000000
-DATA table8<>+24(SB)/8, $0x0000000000000000
-DATA table8<>+32(SB)/8, $0x0000000000000000
-DATA table8<>+40(SB)/8, $0x0000000000000000
-DATA table8<>+48(SB)/8, $0x0000000000000000
-DATA table8<>+56(SB)/8, $0x0000000000000000
+DATA table8<>+0(SB)/8, $0x7070707070707070
+DATA table8<>+8(SB)/8, $0x7070707070707070
+DATA table8<>+16(SB)/8, $0x7070707070707070
+DATA table8<>+24(SB)/8, $0x7070707070707070
+DATA table8<>+32(SB)/8, $0x7070707070707070
+DATA table8<>+40(SB)/8, $0x7070707070707070
+DATA table8<>+48(SB)/8, $0x7070707070707070
+DATA table8<>+56(SB)/8, $0x7070707070707070
 GLOBL table8<>(SB), RODATA|NOPTR, $64
 
-DATA table9<>+0(SB)/8, $0x0404040404040404
-DATA table9<>+8(SB)/8, $0x0404040404040404
-DATA table9<>+16(SB)/8, $0x0404040404040404
-DATA table9<>+24(SB)/8, $0x0404040404040404
-DATA table9<>+32(SB)/8, $0x0404040404040404
-DATA table9<>+40(SB)/8, $0x0404040404040404
-DATA table9<>+48(SB)/8, $0x0404040404040404
-DATA table9<>+56(SB)/8, $0x0404040404040404
+DATA table9<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table9<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL table9<>(SB), RODATA|NOPTR, $64
 
-DATA table10<>+0(SB)/8, $0x7070707070707070
-DATA table10<>+8(SB)/8, $0x7070707070707070
-DATA table10<>+16(SB)/8, $0x7070707070707070
-DATA table10<>+24(SB)/8, $0x7070707070707070
-DATA table10<>+32(SB)/8, $0x7070707070707070
-DATA table10<>+40(SB)/8, $0x7070707070707070
-DATA table10<>+48(SB)/8, $0x7070707070707070
-DATA table10<>+56(SB)/8, $0x7070707070707070
+DATA table10<>+0(SB)/8, $0x0404040404040404
+DATA table10<>+8(SB)/8, $0x0404040404040404
+DATA table10<>+16(SB)/8, $0x0404040404040404
+DATA table10<>+24(SB)/8, $0x0404040404040404
+DATA table10<>+32(SB)/8, $0x0404040404040404
+DATA table10<>+40(SB)/8, $0x0404040404040404
+DATA table10<>+48(SB)/8, $0x0404040404040404
+DATA table10<>+56(SB)/8, $0x0404040404040404
 GLOBL table10<>(SB), RODATA|NOPTR, $64
 
-DATA table11<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA table11<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA table11<>+0(SB)/8, $0xffffffffffffffff
+DATA table11<>+8(SB)/8, $0xffffffffffffffff
+DATA table11<>+16(SB)/8, $0xffffffffffffffff
+DATA table11<>+24(SB)/8, $0xffffffffffffffff
+DATA table11<>+32(SB)/8, $0xffffffffffffffff
+DATA table11<>+40(SB)/8, $0xffffffffffffffff
+DATA table11<>+48(SB)/8, $0xffffffffffffffff
+DATA table11<>+56(SB)/8, $0xffffffffffffffff
 GLOBL table11<>(SB), RODATA|NOPTR, $64
 
-DATA table12<>+0(SB)/8, $0xffffffffffffffff
-DATA table12<>+8(SB)/8, $0xffffffffffffffff
-DATA table12<>+16(SB)/8, $0xffffffffffffffff
-DATA table12<>+24(SB)/8, $0xffffffffffffffff
-DATA table12<>+32(SB)/8, $0xffffffffffffffff
-DATA table12<>+40(SB)/8, $0xffffffffffffffff
-DATA table12<>+48(SB)/8, $0xffffffffffffffff
-DATA table12<>+56(SB)/8, $0xffffffffffffffff
+DATA table12<>+0(SB)/8, $0x0000000400000000
+DATA table12<>+8(SB)/8, $0x0000000c00000008
+DATA table12<>+16(SB)/8, $0x0000000500000001
+DATA table12<>+24(SB)/8, $0x0000000d00000009
+DATA table12<>+32(SB)/8, $0x0000000600000002
+DATA table12<>+40(SB)/8, $0x0000000e0000000a
+DATA table12<>+48(SB)/8, $0x0000000700000003
+DATA table12<>+56(SB)/8, $0x0000000f0000000b
 GLOBL table12<>(SB), RODATA|NOPTR, $64
 
 // func prependVector(queues *byte, free *byte, words []byte, residuals []byte, magnitudes []byte, quotients []byte, c *byte)
-// Requires: AVX, AVX2, POPCNT
-TEXT ·prependVector(SB), $128-120
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, POPCNT
+TEXT ·prependVector(SB), $256-120
+	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ     avx512_12
 	MOVQ    queues+0(FP), AX
 	MOVQ    c+112(FP), CX
 	MOVQ    words_base+16(FP), DX
@@ -252,9 +356,9 @@ TEXT ·prependVector(SB), $128-120
 	MOVQ    quotients_len+96(FP), R11
 	MOVQ    quotients_len+96(FP), R12
 	XORL    R13, R13
-	JMP     test_8
+	JMP     test_15
 
-loop_7:
+loop_14:
 	SUBQ           $+32, R11
 	VMOVUPS        (DI)(R11*1), Y8
 	VMOVUPS        (SI)(R11*1), Y9
@@ -262,20 +366,21 @@ loop_7:
 	VPMINUB        table3<>+0(SB), Y9, Y9
 	VANDPS         table3<>+0(SB), Y9, Y9
 	VPSRLD         $0x03, Y9, Y9
-	VPADDUSB       table10<>+0(SB), Y8, Y10
-	VPSRLD         $0x04, Y8, Y11
-	VANDPS         table11<>+0(SB), Y11, Y11
-	VBROADCASTI128 64(CX), Y12
-	VPSHUFB        Y10, Y12, Y10
-	VBROADCASTI128 80(CX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VORPS          Y11, Y10, Y10
-	VPADDB         Y9, Y10, Y9
-	VPCMPGTB       table12<>+0(SB), Y8, Y8
-	VANDPS         Y8, Y9, Y8
+	VPADDUSB       table8<>+0(SB), Y8, Y10
+	VPSRLD         $0x04, Y8, Y8
+	VANDPS         table9<>+0(SB), Y8, Y8
+	VBROADCASTI128 64(CX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	VBROADCASTI128 80(CX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VORPS          Y8, Y10, Y8
+	VPADDB         Y9, Y8, Y8
+	VMOVUPS        (DI)(R11*1), Y9
+	VPSLLD         $0x00, Y9, Y9
+	VPBLENDVB      Y9, table14<>+0(SB), Y8, Y8
 	VMOVUPS        Y8, (R10)
 	VPMOVZXBD      24(R10), Y8
-	VMOVUPS        table12<>+0(SB), Y9
+	VMOVUPS        table11<>+0(SB), Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        96(BX)(R11*4), Y9, Y9
 	VPSLLVD        Y7, Y9, Y9
@@ -286,15 +391,15 @@ loop_7:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y6, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table15<>+0(SB), Y8, Y8
+	VPSHUFB        table17<>+0(SB), Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table14<>+0(SB), Y7, Y8
+	VANDPS         table16<>+0(SB), Y7, Y8
 	VPSRLVD        Y8, Y6, Y6
-	VANDPS         table16<>+0(SB), Y7, Y7
+	VANDPS         table18<>+0(SB), Y7, Y7
 	VPMOVZXBD      16(R10), Y8
-	VMOVUPS        table12<>+0(SB), Y9
+	VMOVUPS        table11<>+0(SB), Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        64(BX)(R11*4), Y9, Y9
 	VPSLLVD        Y5, Y9, Y9
@@ -305,15 +410,15 @@ loop_7:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y4, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table15<>+0(SB), Y8, Y8
+	VPSHUFB        table17<>+0(SB), Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table14<>+0(SB), Y5, Y8
+	VANDPS         table16<>+0(SB), Y5, Y8
 	VPSRLVD        Y8, Y4, Y4
-	VANDPS         table16<>+0(SB), Y5, Y5
+	VANDPS         table18<>+0(SB), Y5, Y5
 	VPMOVZXBD      8(R10), Y8
-	VMOVUPS        table12<>+0(SB), Y9
+	VMOVUPS        table11<>+0(SB), Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        32(BX)(R11*4), Y9, Y9
 	VPSLLVD        Y3, Y9, Y9
@@ -324,15 +429,15 @@ loop_7:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y2, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table15<>+0(SB), Y8, Y8
+	VPSHUFB        table17<>+0(SB), Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table14<>+0(SB), Y3, Y8
+	VANDPS         table16<>+0(SB), Y3, Y8
 	VPSRLVD        Y8, Y2, Y2
-	VANDPS         table16<>+0(SB), Y3, Y3
+	VANDPS         table18<>+0(SB), Y3, Y3
 	VPMOVZXBD      (R10), Y8
-	VMOVUPS        table12<>+0(SB), Y9
+	VMOVUPS        table11<>+0(SB), Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        (BX)(R11*4), Y9, Y9
 	VPSLLVD        Y1, Y9, Y9
@@ -343,18 +448,18 @@ loop_7:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y0, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table15<>+0(SB), Y8, Y8
+	VPSHUFB        table17<>+0(SB), Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table14<>+0(SB), Y1, Y8
+	VANDPS         table16<>+0(SB), Y1, Y8
 	VPSRLVD        Y8, Y0, Y0
-	VANDPS         table16<>+0(SB), Y1, Y1
+	VANDPS         table18<>+0(SB), Y1, Y1
 	ADDQ           $+32, R13
 
-test_8:
+test_15:
 	CMPQ    R13, R12
-	JLT     loop_7
+	JLT     loop_14
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 128(AX)
 	VMOVUPS Y2, 32(AX)
@@ -363,6 +468,146 @@ test_8:
 	VMOVUPS Y5, 192(AX)
 	VMOVUPS Y6, 96(AX)
 	VMOVUPS Y7, 224(AX)
+	MOVQ    free+8(FP), AX
+	MOVQ    R8, (AX)
+	VZEROUPPER
+	RET
+
+avx512_12:
+	VPBROADCASTD table2<>+0(SB), Z0
+	VPBROADCASTD table3<>+0(SB), Z1
+	VPBROADCASTD table8<>+0(SB), Z2
+	VPBROADCASTD table9<>+0(SB), Z3
+	VPBROADCASTD table14<>+0(SB), Z4
+	VPBROADCASTD table15<>+0(SB), Z5
+	VPBROADCASTD table11<>+0(SB), Z6
+	VPBROADCASTD table16<>+0(SB), Z7
+	VPBROADCASTD table18<>+0(SB), Z8
+	MOVQ         queues+0(FP), AX
+	MOVQ         c+112(FP), CX
+	MOVQ         words_base+16(FP), DX
+	MOVQ         residuals_base+40(FP), BX
+	MOVQ         magnitudes_base+64(FP), SI
+	MOVQ         quotients_base+88(FP), DI
+	MOVQ         free+8(FP), R8
+	MOVQ         (R8), R8
+	LEAQ         191(SP), R9
+	ANDQ         $-64, R9
+	VMOVUPS      (AX), Z9
+	VMOVUPS      128(AX), Z10
+	VMOVUPS      64(AX), Z11
+	VMOVUPS      192(AX), Z12
+	MOVQ         quotients_len+96(FP), R10
+	MOVQ         quotients_len+96(FP), R11
+	XORL         R12, R12
+	JMP          test_17
+
+loop_16:
+	SUBQ            $+64, R10
+	VMOVUPS         (DI)(R10*1), Z13
+	VMOVUPS         (SI)(R10*1), Z14
+	VPSUBUSB        Z0, Z14, Z14
+	VPMINUB         Z1, Z14, Z14
+	VANDPS          Z1, Z14, Z14
+	VPSRLD          $0x03, Z14, Z14
+	VPADDUSB        Z2, Z13, Z15
+	VPSRLD          $0x04, Z13, Z13
+	VANDPS          Z3, Z13, Z13
+	VBROADCASTI32X4 64(CX), Z16
+	VPSHUFB         Z15, Z16, Z15
+	VBROADCASTI32X4 80(CX), Z16
+	VPSHUFB         Z13, Z16, Z13
+	VORPS           Z13, Z15, Z13
+	VPADDB          Z14, Z13, Z13
+	VMOVUPS         (DI)(R10*1), Z14
+	VPTESTMB        Z5, Z14, K1
+	VMOVDQU8        Z4, K1, Z13
+	VMOVUPS         Z13, (R9)
+	VPMOVZXBD       48(R9), Z13
+	VMOVUPS         Z6, Z14
+	VPSLLVD         Z13, Z14, Z14
+	VANDNPS         192(BX)(R10*4), Z14, Z14
+	VPSLLVD         Z12, Z14, Z14
+	VORPS           Z11, Z14, Z11
+	VPADDD          Z13, Z12, Z12
+	VPTESTMD        Z7, Z12, K1
+	KMOVW           K1, R13
+	POPCNTQ         R13, R13
+	VPBROADCASTD    R13, Z13
+	VPCOMPRESSD.Z   Z11, K1, Z14
+	VPADDD          table19<>+0(SB), Z13, Z13
+	VPERMD          Z14, Z13, Z13
+	VPMOVDW         Z13, -32(DX)(R8*2)
+	SUBQ            R13, R8
+	VANDPS          Z7, Z12, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VANDPS          Z8, Z12, Z12
+	VPMOVZXBD       32(R9), Z13
+	VMOVUPS         Z6, Z14
+	VPSLLVD         Z13, Z14, Z14
+	VANDNPS         128(BX)(R10*4), Z14, Z14
+	VPSLLVD         Z10, Z14, Z14
+	VORPS           Z9, Z14, Z9
+	VPADDD          Z13, Z10, Z10
+	VPTESTMD        Z7, Z10, K1
+	KMOVW           K1, R13
+	POPCNTQ         R13, R13
+	VPBROADCASTD    R13, Z13
+	VPCOMPRESSD.Z   Z9, K1, Z14
+	VPADDD          table19<>+0(SB), Z13, Z13
+	VPERMD          Z14, Z13, Z13
+	VPMOVDW         Z13, -32(DX)(R8*2)
+	SUBQ            R13, R8
+	VANDPS          Z7, Z10, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VANDPS          Z8, Z10, Z10
+	VPMOVZXBD       16(R9), Z13
+	VMOVUPS         Z6, Z14
+	VPSLLVD         Z13, Z14, Z14
+	VANDNPS         64(BX)(R10*4), Z14, Z14
+	VPSLLVD         Z12, Z14, Z14
+	VORPS           Z11, Z14, Z11
+	VPADDD          Z13, Z12, Z12
+	VPTESTMD        Z7, Z12, K1
+	KMOVW           K1, R13
+	POPCNTQ         R13, R13
+	VPBROADCASTD    R13, Z13
+	VPCOMPRESSD.Z   Z11, K1, Z14
+	VPADDD          table19<>+0(SB), Z13, Z13
+	VPERMD          Z14, Z13, Z13
+	VPMOVDW         Z13, -32(DX)(R8*2)
+	SUBQ            R13, R8
+	VANDPS          Z7, Z12, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VANDPS          Z8, Z12, Z12
+	VPMOVZXBD       (R9), Z13
+	VMOVUPS         Z6, Z14
+	VPSLLVD         Z13, Z14, Z14
+	VANDNPS         (BX)(R10*4), Z14, Z14
+	VPSLLVD         Z10, Z14, Z14
+	VORPS           Z9, Z14, Z9
+	VPADDD          Z13, Z10, Z10
+	VPTESTMD        Z7, Z10, K1
+	KMOVW           K1, R13
+	POPCNTQ         R13, R13
+	VPBROADCASTD    R13, Z13
+	VPCOMPRESSD.Z   Z9, K1, Z14
+	VPADDD          table19<>+0(SB), Z13, Z13
+	VPERMD          Z14, Z13, Z13
+	VPMOVDW         Z13, -32(DX)(R8*2)
+	SUBQ            R13, R8
+	VANDPS          Z7, Z10, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VANDPS          Z8, Z10, Z10
+	ADDQ            $+64, R12
+
+test_17:
+	CMPQ    R12, R11
+	JLT     loop_16
+	VMOVUPS Z9, (AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 64(AX)
+	VMOVUPS Z12, 192(AX)
 	MOVQ    free+8(FP), AX
 	MOVQ    R8, (AX)
 	VZEROUPPER
@@ -626,51 +871,83 @@ DATA table13<>+2032(SB)/8, $0x0706050403020100
 DATA table13<>+2040(SB)/8, $0x0706050403020100
 GLOBL table13<>(SB), RODATA|NOPTR, $2048
 
-DATA table14<>+0(SB)/8, $0x0000001000000010
-DATA table14<>+8(SB)/8, $0x0000001000000010
-DATA table14<>+16(SB)/8, $0x0000001000000010
-DATA table14<>+24(SB)/8, $0x0000001000000010
-DATA table14<>+32(SB)/8, $0x0000001000000010
-DATA table14<>+40(SB)/8, $0x0000001000000010
-DATA table14<>+48(SB)/8, $0x0000001000000010
-DATA table14<>+56(SB)/8, $0x0000001000000010
+DATA table14<>+0(SB)/8, $0x0000000000000000
+DATA table14<>+8(SB)/8, $0x0000000000000000
+DATA table14<>+16(SB)/8, $0x0000000000000000
+DATA table14<>+24(SB)/8, $0x0000000000000000
+DATA table14<>+32(SB)/8, $0x0000000000000000
+DATA table14<>+40(SB)/8, $0x0000000000000000
+DATA table14<>+48(SB)/8, $0x0000000000000000
+DATA table14<>+56(SB)/8, $0x0000000000000000
 GLOBL table14<>(SB), RODATA|NOPTR, $64
 
-DATA table15<>+0(SB)/8, $0x0d0c090805040100
-DATA table15<>+8(SB)/8, $0x0d0c090805040100
-DATA table15<>+16(SB)/8, $0x0d0c090805040100
-DATA table15<>+24(SB)/8, $0x0d0c090805040100
-DATA table15<>+32(SB)/8, $0x0d0c090805040100
-DATA table15<>+40(SB)/8, $0x0d0c090805040100
-DATA table15<>+48(SB)/8, $0x0d0c090805040100
-DATA table15<>+56(SB)/8, $0x0d0c090805040100
+DATA table15<>+0(SB)/8, $0x8080808080808080
+DATA table15<>+8(SB)/8, $0x8080808080808080
+DATA table15<>+16(SB)/8, $0x8080808080808080
+DATA table15<>+24(SB)/8, $0x8080808080808080
+DATA table15<>+32(SB)/8, $0x8080808080808080
+DATA table15<>+40(SB)/8, $0x8080808080808080
+DATA table15<>+48(SB)/8, $0x8080808080808080
+DATA table15<>+56(SB)/8, $0x8080808080808080
 GLOBL table15<>(SB), RODATA|NOPTR, $64
 
-DATA table16<>+0(SB)/8, $0x0000000f0000000f
-DATA table16<>+8(SB)/8, $0x0000000f0000000f
-DATA table16<>+16(SB)/8, $0x0000000f0000000f
-DATA table16<>+24(SB)/8, $0x0000000f0000000f
-DATA table16<>+32(SB)/8, $0x0000000f0000000f
-DATA table16<>+40(SB)/8, $0x0000000f0000000f
-DATA table16<>+48(SB)/8, $0x0000000f0000000f
-DATA table16<>+56(SB)/8, $0x0000000f0000000f
+DATA table16<>+0(SB)/8, $0x0000001000000010
+DATA table16<>+8(SB)/8, $0x0000001000000010
+DATA table16<>+16(SB)/8, $0x0000001000000010
+DATA table16<>+24(SB)/8, $0x0000001000000010
+DATA table16<>+32(SB)/8, $0x0000001000000010
+DATA table16<>+40(SB)/8, $0x0000001000000010
+DATA table16<>+48(SB)/8, $0x0000001000000010
+DATA table16<>+56(SB)/8, $0x0000001000000010
 GLOBL table16<>(SB), RODATA|NOPTR, $64
 
+DATA table17<>+0(SB)/8, $0x0d0c090805040100
+DATA table17<>+8(SB)/8, $0x0d0c090805040100
+DATA table17<>+16(SB)/8, $0x0d0c090805040100
+DATA table17<>+24(SB)/8, $0x0d0c090805040100
+DATA table17<>+32(SB)/8, $0x0d0c090805040100
+DATA table17<>+40(SB)/8, $0x0d0c090805040100
+DATA table17<>+48(SB)/8, $0x0d0c090805040100
+DATA table17<>+56(SB)/8, $0x0d0c090805040100
+GLOBL table17<>(SB), RODATA|NOPTR, $64
+
+DATA table18<>+0(SB)/8, $0x0000000f0000000f
+DATA table18<>+8(SB)/8, $0x0000000f0000000f
+DATA table18<>+16(SB)/8, $0x0000000f0000000f
+DATA table18<>+24(SB)/8, $0x0000000f0000000f
+DATA table18<>+32(SB)/8, $0x0000000f0000000f
+DATA table18<>+40(SB)/8, $0x0000000f0000000f
+DATA table18<>+48(SB)/8, $0x0000000f0000000f
+DATA table18<>+56(SB)/8, $0x0000000f0000000f
+GLOBL table18<>(SB), RODATA|NOPTR, $64
+
+DATA table19<>+0(SB)/8, $0x0000000100000000
+DATA table19<>+8(SB)/8, $0x0000000300000002
+DATA table19<>+16(SB)/8, $0x0000000500000004
+DATA table19<>+24(SB)/8, $0x0000000700000006
+DATA table19<>+32(SB)/8, $0x0000000900000008
+DATA table19<>+40(SB)/8, $0x0000000b0000000a
+DATA table19<>+48(SB)/8, $0x0000000d0000000c
+DATA table19<>+56(SB)/8, $0x0000000f0000000e
+GLOBL table19<>(SB), RODATA|NOPTR, $64
+
 // func joinVector(joined []byte, quotients []byte, c *byte)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
 TEXT ·joinVector(SB), $0-56
+	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ     avx512_20
 	MOVQ    joined_base+0(FP), AX
 	MOVQ    quotients_base+24(FP), CX
 	MOVQ    c+48(FP), DX
-	VMOVUPS table17<>+0(SB), Y0
+	VMOVUPS table20<>+0(SB), Y0
 	MOVQ    quotients_len+32(FP), BX
 	XORL    SI, SI
 
-loop_11:
+loop_22:
 	VMOVUPS        (CX)(SI*1), Y1
-	VPADDUSB       table10<>+0(SB), Y1, Y2
+	VPADDUSB       table8<>+0(SB), Y1, Y2
 	VPSRLD         $0x04, Y1, Y1
-	VANDPS         table11<>+0(SB), Y1, Y1
+	VANDPS         table9<>+0(SB), Y1, Y1
 	VBROADCASTI128 96(DX), Y3
 	VPSHUFB        Y2, Y3, Y2
 	VBROADCASTI128 112(DX), Y3
@@ -682,16 +959,7 @@ loop_11:
 	VPADDB         Y1, Y2, Y1
 	VPSLLQ         $0x20, Y1, Y2
 	VPADDB         Y1, Y2, Y1
-	VANDPS         table18<>+0(SB), Y1, Y2
-	VPSHUFB        table19<>+0(SB), Y1, Y3
-	VPSLLVQ        Y3, Y0, Y3
-	VORPS          Y3, Y2, Y2
-	VPSHUFB        table20<>+0(SB), Y1, Y3
-	VPSLLVQ        Y3, Y0, Y3
-	VORPS          Y3, Y2, Y2
-	VPSHUFB        table21<>+0(SB), Y1, Y3
-	VPSLLVQ        Y3, Y0, Y3
-	VORPS          Y3, Y2, Y2
+	VANDPS         table21<>+0(SB), Y1, Y2
 	VPSHUFB        table22<>+0(SB), Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
@@ -704,134 +972,203 @@ loop_11:
 	VPSHUFB        table25<>+0(SB), Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table26<>+0(SB), Y1, Y1
+	VPSHUFB        table26<>+0(SB), Y1, Y3
+	VPSLLVQ        Y3, Y0, Y3
+	VORPS          Y3, Y2, Y2
+	VPSHUFB        table27<>+0(SB), Y1, Y3
+	VPSLLVQ        Y3, Y0, Y3
+	VORPS          Y3, Y2, Y2
+	VPSHUFB        table28<>+0(SB), Y1, Y3
+	VPSLLVQ        Y3, Y0, Y3
+	VORPS          Y3, Y2, Y2
+	VPSHUFB        table29<>+0(SB), Y1, Y1
 	VPSLLVQ        Y1, Y0, Y1
 	VORPS          Y1, Y2, Y1
 	VMOVUPS        Y1, (AX)(SI*1)
 	ADDQ           $+32, SI
 	CMPQ           SI, BX
-	JLT            loop_11
+	JLT            loop_22
 	VZEROUPPER
 	RET
 
-DATA table17<>+0(SB)/8, $0x0000000000000001
-DATA table17<>+8(SB)/8, $0x0000000000000001
-DATA table17<>+16(SB)/8, $0x0000000000000001
-DATA table17<>+24(SB)/8, $0x0000000000000001
-DATA table17<>+32(SB)/8, $0x0000000000000001
-DATA table17<>+40(SB)/8, $0x0000000000000001
-DATA table17<>+48(SB)/8, $0x0000000000000001
-DATA table17<>+56(SB)/8, $0x0000000000000001
-GLOBL table17<>(SB), RODATA|NOPTR, $64
+avx512_20:
+	VPBROADCASTD table8<>+0(SB), Z0
+	VPBROADCASTD table9<>+0(SB), Z1
+	MOVQ         joined_base+0(FP), AX
+	MOVQ         quotients_base+24(FP), CX
+	MOVQ         c+48(FP), DX
+	VMOVUPS      table20<>+0(SB), Z2
+	MOVQ         quotients_len+32(FP), BX
+	XORL         SI, SI
 
-DATA table18<>+0(SB)/8, $0xff00000000000000
-DATA table18<>+8(SB)/8, $0xff00000000000000
-DATA table18<>+16(SB)/8, $0xff00000000000000
-DATA table18<>+24(SB)/8, $0xff00000000000000
-DATA table18<>+32(SB)/8, $0xff00000000000000
-DATA table18<>+40(SB)/8, $0xff00000000000000
-DATA table18<>+48(SB)/8, $0xff00000000000000
-DATA table18<>+56(SB)/8, $0xff00000000000000
-GLOBL table18<>(SB), RODATA|NOPTR, $64
+loop_24:
+	VMOVUPS         (CX)(SI*1), Z3
+	VPADDUSB        Z0, Z3, Z4
+	VPSRLD          $0x04, Z3, Z3
+	VANDPS          Z1, Z3, Z3
+	VBROADCASTI32X4 96(DX), Z5
+	VPSHUFB         Z4, Z5, Z4
+	VBROADCASTI32X4 112(DX), Z5
+	VPSHUFB         Z3, Z5, Z3
+	VORPS           Z3, Z4, Z3
+	VPSLLQ          $0x08, Z3, Z4
+	VPADDB          Z3, Z4, Z3
+	VPSLLQ          $0x10, Z3, Z4
+	VPADDB          Z3, Z4, Z3
+	VPSLLQ          $0x20, Z3, Z4
+	VPADDB          Z3, Z4, Z3
+	VANDPS          table21<>+0(SB), Z3, Z4
+	VPSHUFB         table22<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table23<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table24<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table25<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table26<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table27<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table28<>+0(SB), Z3, Z5
+	VPSLLVQ         Z5, Z2, Z5
+	VORPS           Z5, Z4, Z4
+	VPSHUFB         table29<>+0(SB), Z3, Z3
+	VPSLLVQ         Z3, Z2, Z3
+	VORPS           Z3, Z4, Z3
+	VMOVUPS         Z3, (AX)(SI*1)
+	ADDQ            $+64, SI
+	CMPQ            SI, BX
+	JLT             loop_24
+	VZEROUPPER
+	RET
 
-DATA table19<>+0(SB)/8, $0x8080808080808000
-DATA table19<>+8(SB)/8, $0x8080808080808008
-DATA table19<>+16(SB)/8, $0x8080808080808000
-DATA table19<>+24(SB)/8, $0x8080808080808008
-DATA table19<>+32(SB)/8, $0x8080808080808000
-DATA table19<>+40(SB)/8, $0x8080808080808008
-DATA table19<>+48(SB)/8, $0x8080808080808000
-DATA table19<>+56(SB)/8, $0x8080808080808008
-GLOBL table19<>(SB), RODATA|NOPTR, $64
-
-DATA table20<>+0(SB)/8, $0x8080808080808001
-DATA table20<>+8(SB)/8, $0x8080808080808009
-DATA table20<>+16(SB)/8, $0x8080808080808001
-DATA table20<>+24(SB)/8, $0x8080808080808009
-DATA table20<>+32(SB)/8, $0x8080808080808001
-DATA table20<>+40(SB)/8, $0x8080808080808009
-DATA table20<>+48(SB)/8, $0x8080808080808001
-DATA table20<>+56(SB)/8, $0x8080808080808009
+DATA table20<>+0(SB)/8, $0x0000000000000001
+DATA table20<>+8(SB)/8, $0x0000000000000001
+DATA table20<>+16(SB)/8, $0x0000000000000001
+DATA table20<>+24(SB)/8, $0x0000000000000001
+DATA table20<>+32(SB)/8, $0x0000000000000001
+DATA table20<>+40(SB)/8, $0x0000000000000001
+DATA table20<>+48(SB)/8, $0x0000000000000001
+DATA table20<>+56(SB)/8, $0x0000000000000001
 GLOBL table20<>(SB), RODATA|NOPTR, $64
 
-DATA table21<>+0(SB)/8, $0x8080808080808002
-DATA table21<>+8(SB)/8, $0x808080808080800a
-DATA table21<>+16(SB)/8, $0x8080808080808002
-DATA table21<>+24(SB)/8, $0x808080808080800a
-DATA table21<>+32(SB)/8, $0x8080808080808002
-DATA table21<>+40(SB)/8, $0x808080808080800a
-DATA table21<>+48(SB)/8, $0x8080808080808002
-DATA table21<>+56(SB)/8, $0x808080808080800a
+DATA table21<>+0(SB)/8, $0xff00000000000000
+DATA table21<>+8(SB)/8, $0xff00000000000000
+DATA table21<>+16(SB)/8, $0xff00000000000000
+DATA table21<>+24(SB)/8, $0xff00000000000000
+DATA table21<>+32(SB)/8, $0xff00000000000000
+DATA table21<>+40(SB)/8, $0xff00000000000000
+DATA table21<>+48(SB)/8, $0xff00000000000000
+DATA table21<>+56(SB)/8, $0xff00000000000000
 GLOBL table21<>(SB), RODATA|NOPTR, $64
 
-DATA table22<>+0(SB)/8, $0x8080808080808003
-DATA table22<>+8(SB)/8, $0x808080808080800b
-DATA table22<>+16(SB)/8, $0x8080808080808003
-DATA table22<>+24(SB)/8, $0x808080808080800b
-DATA table22<>+32(SB)/8, $0x8080808080808003
-DATA table22<>+40(SB)/8, $0x808080808080800b
-DATA table22<>+48(SB)/8, $0x8080808080808003
-DATA table22<>+56(SB)/8, $0x808080808080800b
+DATA table22<>+0(SB)/8, $0x8080808080808000
+DATA table22<>+8(SB)/8, $0x8080808080808008
+DATA table22<>+16(SB)/8, $0x8080808080808000
+DATA table22<>+24(SB)/8, $0x8080808080808008
+DATA table22<>+32(SB)/8, $0x8080808080808000
+DATA table22<>+40(SB)/8, $0x8080808080808008
+DATA table22<>+48(SB)/8, $0x8080808080808000
+DATA table22<>+56(SB)/8, $0x8080808080808008
 GLOBL table22<>(SB), RODATA|NOPTR, $64
 
-DATA table23<>+0(SB)/8, $0x8080808080808004
-DATA table23<>+8(SB)/8, $0x808080808080800c
-DATA table23<>+16(SB)/8, $0x8080808080808004
-DATA table23<>+24(SB)/8, $0x808080808080800c
-DATA table23<>+32(SB)/8, $0x8080808080808004
-DATA table23<>+40(SB)/8, $0x808080808080800c
-DATA table23<>+48(SB)/8, $0x8080808080808004
-DATA table23<>+56(SB)/8, $0x808080808080800c
+DATA table23<>+0(SB)/8, $0x8080808080808001
+DATA table23<>+8(SB)/8, $0x8080808080808009
+DATA table23<>+16(SB)/8, $0x8080808080808001
+DATA table23<>+24(SB)/8, $0x8080808080808009
+DATA table23<>+32(SB)/8, $0x8080808080808001
+DATA table23<>+40(SB)/8, $0x8080808080808009
+DATA table23<>+48(SB)/8, $0x8080808080808001
+DATA table23<>+56(SB)/8, $0x8080808080808009
 GLOBL table23<>(SB), RODATA|NOPTR, $64
 
-DATA table24<>+0(SB)/8, $0x8080808080808005
-DATA table24<>+8(SB)/8, $0x808080808080800d
-DATA table24<>+16(SB)/8, $0x8080808080808005
-DATA table24<>+24(SB)/8, $0x808080808080800d
-DATA table24<>+32(SB)/8, $0x8080808080808005
-DATA table24<>+40(SB)/8, $0x808080808080800d
-DATA table24<>+48(SB)/8, $0x8080808080808005
-DATA table24<>+56(SB)/8, $0x808080808080800d
+DATA table24<>+0(SB)/8, $0x8080808080808002
+DATA table24<>+8(SB)/8, $0x808080808080800a
+DATA table24<>+16(SB)/8, $0x8080808080808002
+DATA table24<>+24(SB)/8, $0x808080808080800a
+DATA table24<>+32(SB)/8, $0x8080808080808002
+DATA table24<>+40(SB)/8, $0x808080808080800a
+DATA table24<>+48(SB)/8, $0x8080808080808002
+DATA table24<>+56(SB)/8, $0x808080808080800a
 GLOBL table24<>(SB), RODATA|NOPTR, $64
 
-DATA table25<>+0(SB)/8, $0x8080808080808006
-DATA table25<>+8(SB)/8, $0x808080808080800e
-DATA table25<>+16(SB)/8, $0x8080808080808006
-DATA table25<>+24(SB)/8, $0x808080808080800e
-DATA table25<>+32(SB)/8, $0x8080808080808006
-DATA table25<>+40(SB)/8, $0x808080808080800e
-DATA table25<>+48(SB)/8, $0x8080808080808006
-DATA table25<>+56(SB)/8, $0x808080808080800e
+DATA table25<>+0(SB)/8, $0x8080808080808003
+DATA table25<>+8(SB)/8, $0x808080808080800b
+DATA table25<>+16(SB)/8, $0x8080808080808003
+DATA table25<>+24(SB)/8, $0x808080808080800b
+DATA table25<>+32(SB)/8, $0x8080808080808003
+DATA table25<>+40(SB)/8, $0x808080808080800b
+DATA table25<>+48(SB)/8, $0x8080808080808003
+DATA table25<>+56(SB)/8, $0x808080808080800b
 GLOBL table25<>(SB), RODATA|NOPTR, $64
 
-DATA table26<>+0(SB)/8, $0x8080808080808007
-DATA table26<>+8(SB)/8, $0x808080808080800f
-DATA table26<>+16(SB)/8, $0x8080808080808007
-DATA table26<>+24(SB)/8, $0x808080808080800f
-DATA table26<>+32(SB)/8, $0x8080808080808007
-DATA table26<>+40(SB)/8, $0x808080808080800f
-DATA table26<>+48(SB)/8, $0x8080808080808007
-DATA table26<>+56(SB)/8, $0x808080808080800f
+DATA table26<>+0(SB)/8, $0x8080808080808004
+DATA table26<>+8(SB)/8, $0x808080808080800c
+DATA table26<>+16(SB)/8, $0x8080808080808004
+DATA table26<>+24(SB)/8, $0x808080808080800c
+DATA table26<>+32(SB)/8, $0x8080808080808004
+DATA table26<>+40(SB)/8, $0x808080808080800c
+DATA table26<>+48(SB)/8, $0x8080808080808004
+DATA table26<>+56(SB)/8, $0x808080808080800c
 GLOBL table26<>(SB), RODATA|NOPTR, $64
 
+DATA table27<>+0(SB)/8, $0x8080808080808005
+DATA table27<>+8(SB)/8, $0x808080808080800d
+DATA table27<>+16(SB)/8, $0x8080808080808005
+DATA table27<>+24(SB)/8, $0x808080808080800d
+DATA table27<>+32(SB)/8, $0x8080808080808005
+DATA table27<>+40(SB)/8, $0x808080808080800d
+DATA table27<>+48(SB)/8, $0x8080808080808005
+DATA table27<>+56(SB)/8, $0x808080808080800d
+GLOBL table27<>(SB), RODATA|NOPTR, $64
+
+DATA table28<>+0(SB)/8, $0x8080808080808006
+DATA table28<>+8(SB)/8, $0x808080808080800e
+DATA table28<>+16(SB)/8, $0x8080808080808006
+DATA table28<>+24(SB)/8, $0x808080808080800e
+DATA table28<>+32(SB)/8, $0x8080808080808006
+DATA table28<>+40(SB)/8, $0x808080808080800e
+DATA table28<>+48(SB)/8, $0x8080808080808006
+DATA table28<>+56(SB)/8, $0x808080808080800e
+GLOBL table28<>(SB), RODATA|NOPTR, $64
+
+DATA table29<>+0(SB)/8, $0x8080808080808007
+DATA table29<>+8(SB)/8, $0x808080808080800f
+DATA table29<>+16(SB)/8, $0x8080808080808007
+DATA table29<>+24(SB)/8, $0x808080808080800f
+DATA table29<>+32(SB)/8, $0x8080808080808007
+DATA table29<>+40(SB)/8, $0x808080808080800f
+DATA table29<>+48(SB)/8, $0x8080808080808007
+DATA table29<>+56(SB)/8, $0x808080808080800f
+GLOBL table29<>(SB), RODATA|NOPTR, $64
+
 // func scanVector(r *byte, wanted int, read *byte)
-// Requires: AVX, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·scanVector(SB), $0-24
+	CMPB    github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ     avx512_28
 	MOVQ    r+0(FP), AX
 	MOVQ    (AX), CX
 	MOVQ    8(AX), DX
 	MOVQ    32(AX), BX
 	MOVQ    wanted+8(FP), SI
-	LEAQ    ·setBits+0(SB), DI
 	SUBQ    $+8, DX
-	VMOVUPS table27<>+0(SB), Y0
+	LEAQ    ·setBits+0(SB), DI
+	VMOVUPS table30<>+0(SB), Y0
 	XORL    R8, R8
 
-again_15:
+again_30:
 	CMPQ    BX, SI
-	JGE     done_16
+	JGE     done_31
 	CMPQ    R8, DX
-	JGT     done_16
+	JGT     done_31
 	MOVBLZX (CX)(R8*1), R9
 	MOVQ    (DI)(R9*8), R10
 	MOVQ    R10, 41(AX)(BX*1)
@@ -873,28 +1210,71 @@ again_15:
 	POPCNTQ R9, R9
 	ADDQ    R9, BX
 	ADDQ    $+8, R8
-	JMP     again_15
+	JMP     again_30
 
-done_16:
+done_31:
 	MOVQ BX, 32(AX)
 	MOVQ read+16(FP), AX
 	MOVQ R8, (AX)
 	VZEROUPPER
 	RET
 
-DATA table27<>+0(SB)/8, $0x0808080808080808
-DATA table27<>+8(SB)/8, $0x0808080808080808
-DATA table27<>+16(SB)/8, $0x0808080808080808
-DATA table27<>+24(SB)/8, $0x0808080808080808
-DATA table27<>+32(SB)/8, $0x0808080808080808
-DATA table27<>+40(SB)/8, $0x0808080808080808
-DATA table27<>+48(SB)/8, $0x0808080808080808
-DATA table27<>+56(SB)/8, $0x0808080808080808
-GLOBL table27<>(SB), RODATA|NOPTR, $64
+avx512_28:
+	VPBROADCASTD table30<>+0(SB), Z0
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         8(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         wanted+8(FP), SI
+	SUBQ         $+8, DX
+	VMOVUPS      table31<>+0(SB), Z0
+	XORL         DI, DI
+
+again_32:
+	CMPQ          BX, SI
+	JGE           done_33
+	CMPQ          DI, DX
+	JGT           done_33
+	KMOVQ         (CX)(DI*1), K1
+	VPCOMPRESSB.Z Z0, K1, Z1
+	VMOVUPS       Z1, 41(AX)(BX*1)
+	POPCNTQ       (CX)(DI*1), R8
+	ADDQ          R8, BX
+	ADDQ          $+8, DI
+	JMP           again_32
+
+done_33:
+	MOVQ BX, 32(AX)
+	MOVQ read+16(FP), AX
+	MOVQ DI, (AX)
+	VZEROUPPER
+	RET
+
+DATA table30<>+0(SB)/8, $0x0808080808080808
+DATA table30<>+8(SB)/8, $0x0808080808080808
+DATA table30<>+16(SB)/8, $0x0808080808080808
+DATA table30<>+24(SB)/8, $0x0808080808080808
+DATA table30<>+32(SB)/8, $0x0808080808080808
+DATA table30<>+40(SB)/8, $0x0808080808080808
+DATA table30<>+48(SB)/8, $0x0808080808080808
+DATA table30<>+56(SB)/8, $0x0808080808080808
+GLOBL table30<>(SB), RODATA|NOPTR, $64
+
+DATA table31<>+0(SB)/8, $0x0706050403020100
+DATA table31<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA table31<>+16(SB)/8, $0x1716151413121110
+DATA table31<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA table31<>+32(SB)/8, $0x2726252423222120
+DATA table31<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA table31<>+48(SB)/8, $0x3736353433323130
+DATA table31<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL table31<>(SB), RODATA|NOPTR, $64
 
 // func decodeVector(s *byte, cells []byte, t *byte, places []byte, words []byte)
-// Requires: AVX, AVX2, POPCNT
-TEXT ·decodeVector(SB), $4488-88
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·decodeVector(SB), $8656-88
+	CMPB           github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
+	JEQ            avx512_36
 	MOVQ           s+0(FP), AX
 	MOVQ           t+32(FP), CX
 	MOVQ           (CX), DX
@@ -906,166 +1286,169 @@ TEXT ·decodeVector(SB), $4488-88
 	MOVQ           cells_base+8(FP), CX
 	MOVQ           places_base+40(FP), R8
 	MOVQ           words_base+64(FP), R9
-	LEAQ           ·refills+0(SB), R10
-	VMOVUPS        (AX), Y0
-	VMOVUPS        32(AX), Y1
-	VINSERTI128    $0x01, X1, Y0, Y2
-	VPERM2I128     $0x31, Y1, Y0, Y0
-	VMOVUPS        64(AX), Y1
-	MOVQ           96(AX), R11
-	VBROADCASTI128 (R11), Y3
-	LEAQ           71(SP), R12
-	ANDQ           $-64, R12
-	VMOVUPS        Y3, (R12)
-	VBROADCASTI128 16(R11), Y3
-	VMOVUPS        Y3, 64(R12)
-	VBROADCASTI128 32(R11), Y3
-	VMOVUPS        Y3, 128(R12)
-	VBROADCASTI128 48(R11), Y3
-	VMOVUPS        Y3, 192(R12)
-	VMOVUPS        table28<>+0(SB), Y3
-	VPBROADCASTD   104(AX), Y4
-	VPSLLVD        Y4, Y3, Y3
-	VMOVUPS        Y3, 4352(R12)
-	MOVL           $0x00000000, 128(AX)
-	MOVQ           cells_len+16(FP), R11
-	XORL           R13, R13
+	MOVQ           96(AX), R10
+	VBROADCASTI128 (R10), Y0
+	LEAQ           71(SP), R11
+	ANDQ           $-64, R11
+	VMOVUPS        Y0, (R11)
+	VBROADCASTI128 16(R10), Y0
+	VMOVUPS        Y0, 64(R11)
+	VBROADCASTI128 32(R10), Y0
+	VMOVUPS        Y0, 128(R11)
+	VBROADCASTI128 48(R10), Y0
+	VMOVUPS        Y0, 192(R11)
+	MOVQ           $0x00000000, 128(AX)
+	MOVQ           cells_len+16(FP), R10
+	XORL           R12, R12
 
-loop_19:
-	VMOVUPS 1(BX)(R13*1), Y3
-	VPAVGB  3(BX)(R13*1), Y3, Y3
-	VMOVUPS (BX)(R13*1), Y4
-	VPAVGB  4(BX)(R13*1), Y4, Y4
-	VPAVGB  2(BX)(R13*1), Y4, Y4
-	VPAVGB  Y4, Y3, Y3
+loop_38:
+	VMOVUPS 1(BX)(R12*1), Y0
+	VPAVGB  3(BX)(R12*1), Y0, Y0
+	VMOVUPS (BX)(R12*1), Y1
+	VPAVGB  4(BX)(R12*1), Y1, Y1
+	VPAVGB  2(BX)(R12*1), Y1, Y1
+	VPAVGB  Y1, Y0, Y0
 	CMPQ    (SP), $+0
-	JEQ     blended_21
-	VPAVGB  (SI)(R13*1), Y3, Y3
+	JEQ     blended_40
+	VPAVGB  (SI)(R12*1), Y0, Y0
 
-blended_21:
-	VMOVUPS   (DX)(R13*1), Y4
-	VANDPS    table9<>+0(SB), Y4, Y4
-	VPCMPEQB  table8<>+0(SB), Y4, Y4
-	VPMOVMSKB Y4, R14
-	CMPL      R14, $-1
-	JNE       mixed_22
-	VMOVUPS   1(R8), Y5
-	VPSUBB    (R8), Y5, Y5
-	VPADDB    table12<>+0(SB), Y5, Y5
-	VANDPS    table11<>+0(SB), Y5, Y5
+blended_40:
+	VMOVUPS   (DX)(R12*1), Y1
+	VANDPS    table10<>+0(SB), Y1, Y1
+	VPCMPEQB  table14<>+0(SB), Y1, Y1
+	VPMOVMSKB Y1, R13
+	CMPL      R13, $-1
+	JNE       mixed_41
+	VMOVUPS   1(R8), Y1
+	VPSUBB    (R8), Y1, Y1
+	VPADDB    table11<>+0(SB), Y1, Y1
+	VANDPS    table9<>+0(SB), Y1, Y1
 	ADDQ      $+32, R8
-	JMP       done_23
+	JMP       done_42
 
-mixed_22:
-	MOVWLZX        R14, R15
-	POPCNTQ        R15, R15
-	VBROADCASTI128 (R8), Y5
-	VINSERTI128    $0x01, (R8)(R15*1), Y5, Y5
-	VBROADCASTI128 1(R8), Y6
-	VINSERTI128    $0x01, 1(R8)(R15*1), Y6, Y6
-	VPSUBB         Y5, Y6, Y5
-	VPADDB         table12<>+0(SB), Y5, Y5
-	VANDPS         table11<>+0(SB), Y5, Y5
-	VPSLLDQ        $0x01, Y4, Y6
-	VPADDB         Y4, Y6, Y6
-	VPSLLDQ        $0x02, Y6, Y7
-	VPADDB         Y6, Y7, Y6
-	VPSLLDQ        $0x04, Y6, Y7
-	VPADDB         Y6, Y7, Y6
-	VPSLLDQ        $0x08, Y6, Y7
-	VPADDB         Y6, Y7, Y6
-	VXORPS         table12<>+0(SB), Y6, Y6
-	VPSHUFB        Y6, Y5, Y5
-	VANDNPS        table12<>+0(SB), Y4, Y6
-	VORPS          Y6, Y5, Y5
+mixed_41:
+	MOVWLZX        R13, R14
 	POPCNTQ        R14, R14
-	ADDQ           R14, R8
+	VBROADCASTI128 (R8), Y2
+	VINSERTI128    $0x01, (R8)(R14*1), Y2, Y2
+	VBROADCASTI128 1(R8), Y3
+	VINSERTI128    $0x01, 1(R8)(R14*1), Y3, Y3
+	VPSUBB         Y2, Y3, Y2
+	VPADDB         table11<>+0(SB), Y2, Y2
+	VANDPS         table9<>+0(SB), Y2, Y2
+	VPSLLDQ        $0x01, Y1, Y3
+	VPADDB         Y1, Y3, Y3
+	VPSLLDQ        $0x02, Y3, Y4
+	VPADDB         Y3, Y4, Y3
+	VPSLLDQ        $0x04, Y3, Y4
+	VPADDB         Y3, Y4, Y3
+	VPSLLDQ        $0x08, Y3, Y4
+	VPADDB         Y3, Y4, Y3
+	VXORPS         table11<>+0(SB), Y3, Y3
+	VPSHUFB        Y3, Y2, Y2
+	VANDNPS        table11<>+0(SB), Y1, Y1
+	VORPS          Y1, Y2, Y1
+	POPCNTQ        R13, R13
+	ADDQ           R13, R8
 
-done_23:
-	VPSUBUSB  table2<>+0(SB), Y3, Y6
-	VPMINUB   table3<>+0(SB), Y6, Y6
-	VANDPS    table3<>+0(SB), Y6, Y6
-	VMOVUPS   192(R12), Y7
-	VPSHUFB   Y5, Y7, Y7
-	VPADDB    Y6, Y7, Y7
-	VPAVGB    Y7, Y3, Y7
-	VPBLENDVB Y4, Y7, Y3, Y3
-	VMOVUPS   Y3, (DI)(R13*1)
-	VMOVUPS   128(R12), Y3
-	VPSHUFB   Y5, Y3, Y3
-	VPSRLD    $0x03, Y6, Y6
-	VMOVUPS   64(R12), Y7
-	VPSHUFB   Y5, Y7, Y7
-	VPADDB    Y6, Y7, Y6
-	VANDPS    Y3, Y6, Y6
-	VMOVUPS   Y6, 2304(R12)(R13*1)
-	VMOVUPS   (R12), Y6
-	VPSHUFB   Y5, Y6, Y5
-	VMOVUPS   Y5, 256(R12)(R13*1)
-	VANDNPS   Y4, Y3, Y3
-	VPMOVMSKB Y3, R14
-	MOVQ      R13, R15
-	SHRQ      $0x05, R15
-	MOVL      R14, 132(AX)(R15*4)
-	ORL       R14, 128(AX)
-	ADDQ      $+32, R13
-	CMPQ      R13, R11
-	JLT       loop_19
-	MOVQ      cells_len+16(FP), BX
-	XORL      SI, SI
+done_42:
+	VPSUBUSB     table2<>+0(SB), Y0, Y2
+	VPMINUB      table3<>+0(SB), Y2, Y2
+	VANDPS       table3<>+0(SB), Y2, Y2
+	VMOVUPS      192(R11), Y3
+	VPSHUFB      Y1, Y3, Y3
+	VPADDB       Y2, Y3, Y3
+	VPAVGB       Y3, Y0, Y3
+	VMOVUPS      (DX)(R12*1), Y4
+	VPSLLD       $0x05, Y4, Y4
+	VPBLENDVB    Y4, Y0, Y3, Y0
+	VMOVUPS      Y0, (DI)(R12*1)
+	VMOVUPS      128(R11), Y0
+	VPSHUFB      Y1, Y0, Y0
+	VPSRLD       $0x03, Y2, Y2
+	VMOVUPS      64(R11), Y3
+	VPSHUFB      Y1, Y3, Y3
+	VPADDB       Y2, Y3, Y2
+	VANDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 2304(R11)(R12*1)
+	VMOVUPS      (R11), Y2
+	VPSHUFB      Y1, Y2, Y2
+	VMOVUPS      Y2, 256(R11)(R12*1)
+	VORPS        Y0, Y1, Y0
+	VANDNPS      table11<>+0(SB), Y0, Y0
+	VPMOVMSKB    Y0, R13
+	MOVQ         R12, R14
+	SHRQ         $0x05, R14
+	MOVL         R13, 136(AX)(R14*4)
+	ORQ          R13, 128(AX)
+	ADDQ         $+32, R12
+	CMPQ         R12, R10
+	JLT          loop_38
+	LEAQ         ·refills+0(SB), BX
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VINSERTI128  $0x01, X1, Y0, Y2
+	VPERM2I128   $0x31, Y1, Y0, Y0
+	VMOVUPS      64(AX), Y1
+	VMOVUPS      table32<>+0(SB), Y3
+	VPBROADCASTD 104(AX), Y4
+	VPSLLVD      Y4, Y3, Y3
+	VMOVUPS      Y3, 4352(R11)
+	MOVQ         cells_len+16(FP), SI
+	XORL         DI, DI
 
-loop_24:
-	VMOVUPS        256(R12)(SI*1), Y3
-	VMOVUPS        2304(R12)(SI*1), Y4
+loop_43:
+	VMOVUPS        256(R11)(DI*1), Y3
+	VMOVUPS        2304(R11)(DI*1), Y4
 	VPCMPGTB       Y1, Y4, Y5
-	VPMOVMSKB      Y5, DI
-	MOVBLZX        DI, R11
-	SHLL           $0x04, R11
+	VPMOVMSKB      Y5, R10
+	MOVBLZX        R10, R12
+	SHLL           $0x04, R12
 	VBROADCASTI128 (R9), Y5
-	VBROADCASTI128 (R10)(R11*1), Y6
-	POPCNTQ        R11, R11
-	LEAQ           (R9)(R11*2), R9
-	SHRL           $0x08, DI
-	MOVBLZX        DI, R11
-	SHLL           $0x04, R11
+	VBROADCASTI128 (BX)(R12*1), Y6
+	POPCNTQ        R12, R12
+	LEAQ           (R9)(R12*2), R9
+	SHRL           $0x08, R10
+	MOVBLZX        R10, R12
+	SHLL           $0x04, R12
 	VBROADCASTI128 (R9), Y7
-	VBROADCASTI128 (R10)(R11*1), Y8
-	POPCNTQ        R11, R11
-	LEAQ           (R9)(R11*2), R9
-	SHRL           $0x08, DI
-	MOVBLZX        DI, R11
-	SHLL           $0x04, R11
+	VBROADCASTI128 (BX)(R12*1), Y8
+	POPCNTQ        R12, R12
+	LEAQ           (R9)(R12*2), R9
+	SHRL           $0x08, R10
+	MOVBLZX        R10, R12
+	SHLL           $0x04, R12
 	VINSERTI128    $0x01, (R9), Y5, Y5
-	VINSERTI128    $0x01, (R10)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (BX)(R12*1), Y6, Y6
 	VPSHUFB        Y6, Y5, Y5
-	POPCNTQ        R11, R11
-	LEAQ           (R9)(R11*2), R9
-	SHRL           $0x08, DI
-	MOVBLZX        DI, DI
-	SHLL           $0x04, DI
+	POPCNTQ        R12, R12
+	LEAQ           (R9)(R12*2), R9
+	SHRL           $0x08, R10
+	MOVBLZX        R10, R10
+	SHLL           $0x04, R10
 	VINSERTI128    $0x01, (R9), Y7, Y7
-	VINSERTI128    $0x01, (R10)(DI*1), Y8, Y8
+	VINSERTI128    $0x01, (BX)(R10*1), Y8, Y8
 	VPSHUFB        Y8, Y7, Y6
-	POPCNTQ        DI, DI
-	LEAQ           (R9)(DI*2), R9
+	POPCNTQ        R10, R10
+	LEAQ           (R9)(R10*2), R9
 	VPSUBB         Y1, Y4, Y7
-	VANDPS         table11<>+0(SB), Y7, Y7
+	VANDPS         table9<>+0(SB), Y7, Y7
 	VPSUBB         Y4, Y1, Y1
-	VANDPS         table11<>+0(SB), Y1, Y1
-	VBROADCASTI128 table29<>+0(SB), Y8
+	VANDPS         table9<>+0(SB), Y1, Y1
+	VBROADCASTI128 table33<>+0(SB), Y8
 	VPSHUFB        Y4, Y8, Y8
-	VBROADCASTI128 table30<>+0(SB), Y9
+	VBROADCASTI128 table34<>+0(SB), Y9
 	VPSHUFB        Y4, Y9, Y4
 	VPUNPCKLBW     Y4, Y8, Y9
 	VPUNPCKHBW     Y4, Y8, Y4
-	VBROADCASTI128 table29<>+0(SB), Y8
+	VBROADCASTI128 table33<>+0(SB), Y8
 	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 table30<>+0(SB), Y10
+	VBROADCASTI128 table34<>+0(SB), Y10
 	VPSHUFB        Y7, Y10, Y7
 	VPUNPCKLBW     Y7, Y8, Y10
 	VPUNPCKHBW     Y7, Y8, Y7
-	VPUNPCKLBW     table8<>+0(SB), Y3, Y8
-	VPUNPCKHBW     table8<>+0(SB), Y3, Y3
+	VPUNPCKLBW     table14<>+0(SB), Y3, Y8
+	VPUNPCKHBW     table14<>+0(SB), Y3, Y3
 	VPMULHUW       Y9, Y2, Y11
 	VPMULHUW       Y10, Y5, Y12
 	VORPS          Y12, Y11, Y11
@@ -1082,38 +1465,38 @@ loop_24:
 	VORPS          Y6, Y0, Y0
 	VPMULLW        Y4, Y3, Y3
 	VORPS          Y8, Y3, Y3
-	VMOVUPS        (DX)(SI*1), Y4
-	VPUNPCKLBW     table8<>+0(SB), Y4, Y6
-	VPUNPCKHBW     table8<>+0(SB), Y4, Y4
-	VANDPS         table28<>+0(SB), Y5, Y7
-	VPCMPEQW       table28<>+0(SB), Y7, Y7
+	VMOVUPS        (DX)(DI*1), Y4
+	VPUNPCKLBW     table14<>+0(SB), Y4, Y6
+	VPUNPCKHBW     table14<>+0(SB), Y4, Y4
+	VANDPS         table32<>+0(SB), Y5, Y7
+	VPCMPEQW       table32<>+0(SB), Y7, Y7
 	VPSRLW         $0x01, Y5, Y5
 	VXORPS         Y7, Y5, Y5
-	VPMULLW        4352(R12), Y5, Y7
+	VPMULLW        4352(R11), Y5, Y7
 	VORPS          Y6, Y7, Y6
-	VPMULHW        4352(R12), Y5, Y5
+	VPMULHW        4352(R11), Y5, Y5
 	VPUNPCKLWD     Y5, Y6, Y7
 	VPUNPCKHWD     Y5, Y6, Y5
 	VINSERTI128    $0x01, X5, Y7, Y6
 	VPERM2I128     $0x31, Y5, Y7, Y5
-	VMOVUPS        Y6, (CX)(SI*4)
-	VMOVUPS        Y5, 64(CX)(SI*4)
-	VANDPS         table28<>+0(SB), Y3, Y5
-	VPCMPEQW       table28<>+0(SB), Y5, Y5
+	VMOVUPS        Y6, (CX)(DI*4)
+	VMOVUPS        Y5, 64(CX)(DI*4)
+	VANDPS         table32<>+0(SB), Y3, Y5
+	VPCMPEQW       table32<>+0(SB), Y5, Y5
 	VPSRLW         $0x01, Y3, Y3
 	VXORPS         Y5, Y3, Y3
-	VPMULLW        4352(R12), Y3, Y5
+	VPMULLW        4352(R11), Y3, Y5
 	VORPS          Y4, Y5, Y4
-	VPMULHW        4352(R12), Y3, Y3
+	VPMULHW        4352(R11), Y3, Y3
 	VPUNPCKLWD     Y3, Y4, Y5
 	VPUNPCKHWD     Y3, Y4, Y3
 	VINSERTI128    $0x01, X3, Y5, Y4
 	VPERM2I128     $0x31, Y3, Y5, Y3
-	VMOVUPS        Y4, 32(CX)(SI*4)
-	VMOVUPS        Y3, 96(CX)(SI*4)
-	ADDQ           $+32, SI
-	CMPQ           SI, BX
-	JLT            loop_24
+	VMOVUPS        Y4, 32(CX)(DI*4)
+	VMOVUPS        Y3, 96(CX)(DI*4)
+	ADDQ           $+32, DI
+	CMPQ           DI, SI
+	JLT            loop_43
 	VINSERTI128    $0x01, X0, Y2, Y3
 	VPERM2I128     $0x31, Y0, Y2, Y0
 	VMOVUPS        Y3, (AX)
@@ -1129,32 +1512,186 @@ loop_24:
 	VZEROUPPER
 	RET
 
-DATA table28<>+0(SB)/8, $0x0001000100010001
-DATA table28<>+8(SB)/8, $0x0001000100010001
-DATA table28<>+16(SB)/8, $0x0001000100010001
-DATA table28<>+24(SB)/8, $0x0001000100010001
-DATA table28<>+32(SB)/8, $0x0001000100010001
-DATA table28<>+40(SB)/8, $0x0001000100010001
-DATA table28<>+48(SB)/8, $0x0001000100010001
-DATA table28<>+56(SB)/8, $0x0001000100010001
-GLOBL table28<>(SB), RODATA|NOPTR, $64
+avx512_36:
+	VPBROADCASTD    table14<>+0(SB), Z0
+	VPBROADCASTD    table10<>+0(SB), Z1
+	VPBROADCASTD    table11<>+0(SB), Z2
+	VPBROADCASTD    table9<>+0(SB), Z3
+	VPBROADCASTD    table2<>+0(SB), Z4
+	VPBROADCASTD    table3<>+0(SB), Z5
+	VPBROADCASTD    table32<>+0(SB), Z6
+	MOVQ            s+0(FP), AX
+	MOVQ            t+32(FP), CX
+	MOVQ            (CX), DX
+	MOVQ            24(CX), BX
+	MOVQ            48(CX), SI
+	MOVQ            72(CX), DI
+	MOVQ            56(CX), CX
+	MOVQ            CX, 4488(SP)
+	MOVQ            cells_base+8(FP), CX
+	MOVQ            places_base+40(FP), R8
+	MOVQ            words_base+64(FP), R9
+	MOVQ            96(AX), R10
+	VBROADCASTI32X4 (R10), Z7
+	VBROADCASTI32X4 16(R10), Z8
+	VBROADCASTI32X4 32(R10), Z9
+	VBROADCASTI32X4 48(R10), Z10
+	LEAQ            4559(SP), R10
+	ANDQ            $-64, R10
+	MOVQ            $0x00000000, 128(AX)
+	MOVQ            cells_len+16(FP), R11
+	XORL            R12, R12
 
-DATA table29<>+0(SB)/8, $0x8040201008040201
-DATA table29<>+8(SB)/8, $0x0000000000000000
-DATA table29<>+16(SB)/8, $0x8040201008040201
-DATA table29<>+24(SB)/8, $0x0000000000000000
-DATA table29<>+32(SB)/8, $0x8040201008040201
-DATA table29<>+40(SB)/8, $0x0000000000000000
-DATA table29<>+48(SB)/8, $0x8040201008040201
-DATA table29<>+56(SB)/8, $0x0000000000000000
-GLOBL table29<>(SB), RODATA|NOPTR, $64
+loop_45:
+	VMOVUPS 1(BX)(R12*1), Z11
+	VPAVGB  3(BX)(R12*1), Z11, Z11
+	VMOVUPS (BX)(R12*1), Z12
+	VPAVGB  4(BX)(R12*1), Z12, Z12
+	VPAVGB  2(BX)(R12*1), Z12, Z12
+	VPAVGB  Z12, Z11, Z11
+	CMPQ    4488(SP), $+0
+	JEQ     blended_47
+	VPAVGB  (SI)(R12*1), Z11, Z11
 
-DATA table30<>+0(SB)/8, $0x0000000000000000
-DATA table30<>+8(SB)/8, $0x8040201008040201
-DATA table30<>+16(SB)/8, $0x0000000000000000
-DATA table30<>+24(SB)/8, $0x8040201008040201
-DATA table30<>+32(SB)/8, $0x0000000000000000
-DATA table30<>+40(SB)/8, $0x8040201008040201
-DATA table30<>+48(SB)/8, $0x0000000000000000
-DATA table30<>+56(SB)/8, $0x8040201008040201
-GLOBL table30<>(SB), RODATA|NOPTR, $64
+blended_47:
+	VMOVUPS      (DX)(R12*1), Z12
+	VPTESTNMB    Z1, Z12, K1
+	VMOVUPS      Z2, Z12
+	VMOVUPS      1(R8), Z13
+	VPSUBB       (R8), Z13, Z13
+	VPADDB       Z2, Z13, Z13
+	VANDPS       Z3, Z13, Z13
+	VPEXPANDB    Z13, K1, Z12
+	KMOVQ        K1, R13
+	POPCNTQ      R13, R13
+	ADDQ         R13, R8
+	VPSUBUSB     Z4, Z11, Z13
+	VPMINUB      Z5, Z13, Z13
+	VANDPS       Z5, Z13, Z13
+	VMOVUPS      Z10, Z14
+	VPSHUFB      Z12, Z14, Z14
+	VPADDB       Z13, Z14, Z14
+	VPAVGB       Z14, Z11, Z14
+	VMOVUPS      (DX)(R12*1), Z15
+	VPTESTMB     Z1, Z15, K1
+	VMOVDQU8     Z11, K1, Z14
+	VMOVUPS      Z14, (DI)(R12*1)
+	VMOVUPS      Z9, Z11
+	VPSHUFB      Z12, Z11, Z11
+	VPSRLD       $0x03, Z13, Z13
+	VMOVUPS      Z8, Z14
+	VPSHUFB      Z12, Z14, Z14
+	VPADDB       Z13, Z14, Z13
+	VANDPS       Z11, Z13, Z13
+	VMOVUPS      Z13, 2048(R10)(R12*1)
+	VMOVUPS      Z7, Z13
+	VPSHUFB      Z12, Z13, Z13
+	VMOVUPS      Z13, (R10)(R12*1)
+	VORPS        Z11, Z12, Z11
+	VANDNPS      Z2, Z11, Z11
+	VPMOVB2M     Z11, K1
+	KMOVQ        K1, R13
+	MOVQ         R12, R14
+	SHRQ         $0x05, R14
+	MOVQ         R13, 136(AX)(R14*4)
+	ORQ          R13, 128(AX)
+	ADDQ         $+64, R12
+	CMPQ         R12, R11
+	JLT          loop_45
+	VMOVUPS      (AX), Z1
+	VPMOVZXBW    64(AX), Z2
+	VPBROADCASTD 104(AX), Z3
+	VMOVUPS      table35<>+0(SB), Z4
+	VMOVUPS      Z6, Z5
+	MOVQ         cells_len+16(FP), BX
+	XORL         SI, SI
+
+loop_48:
+	VPMOVZXBW     2048(R10)(SI*1), Z6
+	VANDPS        Z4, Z6, Z6
+	VPCMPGTW      Z2, Z6, K1
+	VMOVUPS       (R9), Z7
+	VPEXPANDW.Z   Z7, K1, Z7
+	KMOVD         K1, DI
+	POPCNTQ       DI, DI
+	LEAQ          (R9)(DI*2), R9
+	VPMOVZXBW     (R10)(SI*1), Z8
+	VPSRLVW       Z2, Z7, Z9
+	VORPS         Z9, Z1, Z9
+	VPSHLDVW      Z6, Z9, Z8
+	VPSUBW        Z2, Z6, Z9
+	VPSLLVW       Z6, Z1, Z1
+	VPSLLVW       Z9, Z7, Z7
+	VORPS         Z7, Z1, Z1
+	VPSUBW        Z6, Z2, Z2
+	VANDPS        Z4, Z2, Z2
+	VPSRLW        $0x01, Z8, Z6
+	VANDPS        Z5, Z8, Z7
+	VMOVUPS       Z0, Z8
+	VPSUBW        Z7, Z8, Z7
+	VXORPS        Z7, Z6, Z6
+	VEXTRACTI64X4 $0x01, Z6, Y7
+	VPMOVZXBD     (DX)(SI*1), Z8
+	VPMOVSXWD     Y6, Z6
+	VPSLLVD       Z3, Z6, Z6
+	VORPS         Z8, Z6, Z6
+	VMOVUPS       Z6, (CX)(SI*4)
+	VPMOVZXBD     16(DX)(SI*1), Z6
+	VPMOVSXWD     Y7, Z7
+	VPSLLVD       Z3, Z7, Z7
+	VORPS         Z6, Z7, Z6
+	VMOVUPS       Z6, 64(CX)(SI*4)
+	ADDQ          $+32, SI
+	CMPQ          SI, BX
+	JLT           loop_48
+	VMOVUPS       Z1, (AX)
+	VPMOVWB       Z2, 64(AX)
+	MOVQ          places_base+40(FP), CX
+	SUBQ          CX, R8
+	MOVQ          R8, 112(AX)
+	MOVQ          words_base+64(FP), CX
+	SUBQ          CX, R9
+	SHRQ          $0x01, R9
+	MOVQ          R9, 120(AX)
+	VZEROUPPER
+	RET
+
+DATA table32<>+0(SB)/8, $0x0001000100010001
+DATA table32<>+8(SB)/8, $0x0001000100010001
+DATA table32<>+16(SB)/8, $0x0001000100010001
+DATA table32<>+24(SB)/8, $0x0001000100010001
+DATA table32<>+32(SB)/8, $0x0001000100010001
+DATA table32<>+40(SB)/8, $0x0001000100010001
+DATA table32<>+48(SB)/8, $0x0001000100010001
+DATA table32<>+56(SB)/8, $0x0001000100010001
+GLOBL table32<>(SB), RODATA|NOPTR, $64
+
+DATA table33<>+0(SB)/8, $0x8040201008040201
+DATA table33<>+8(SB)/8, $0x0000000000000000
+DATA table33<>+16(SB)/8, $0x8040201008040201
+DATA table33<>+24(SB)/8, $0x0000000000000000
+DATA table33<>+32(SB)/8, $0x8040201008040201
+DATA table33<>+40(SB)/8, $0x0000000000000000
+DATA table33<>+48(SB)/8, $0x8040201008040201
+DATA table33<>+56(SB)/8, $0x0000000000000000
+GLOBL table33<>(SB), RODATA|NOPTR, $64
+
+DATA table34<>+0(SB)/8, $0x0000000000000000
+DATA table34<>+8(SB)/8, $0x8040201008040201
+DATA table34<>+16(SB)/8, $0x0000000000000000
+DATA table34<>+24(SB)/8, $0x8040201008040201
+DATA table34<>+32(SB)/8, $0x0000000000000000
+DATA table34<>+40(SB)/8, $0x8040201008040201
+DATA table34<>+48(SB)/8, $0x0000000000000000
+DATA table34<>+56(SB)/8, $0x8040201008040201
+GLOBL table34<>(SB), RODATA|NOPTR, $64
+
+DATA table35<>+0(SB)/8, $0x000f000f000f000f
+DATA table35<>+8(SB)/8, $0x000f000f000f000f
+DATA table35<>+16(SB)/8, $0x000f000f000f000f
+DATA table35<>+24(SB)/8, $0x000f000f000f000f
+DATA table35<>+32(SB)/8, $0x000f000f000f000f
+DATA table35<>+40(SB)/8, $0x000f000f000f000f
+DATA table35<>+48(SB)/8, $0x000f000f000f000f
+DATA table35<>+56(SB)/8, $0x000f000f000f000f
+GLOBL table35<>(SB), RODATA|NOPTR, $64

@@ -6,194 +6,195 @@
 
 TEXT ·classifyVector(SB), $144-80
 	MOVD $constants<>(SB), R25
-	MOVD magnitudes_base+0(FP), R10
-	MOVD quotients_base+24(FP), R9
-	MOVD residuals_base+48(FP), R8
+	MOVD magnitudes_base+0(FP), R11
+	MOVD quotients_base+24(FP), R10
+	MOVD residuals_base+48(FP), R9
 	MOVD t+72(FP), R0
-	MOVD 0(R0), R7
-	MOVD 24(R0), R6
-	MOVD 48(R0), R5
-	MOVD 72(R0), R4
+	MOVD 0(R0), R8
+	MOVD 24(R0), R7
+	MOVD 48(R0), R6
+	MOVD 72(R0), R5
 	MOVD 56(R0), R0
 	MOVD R0, 8(RSP)
 	ADD $8, RSP, R0
 	ADD $71, R0, R0
-	AND $-64, R0, R2
-	MOVD residuals_len+56(FP), R3
+	AND $-64, R0, R3
+	MOVD residuals_len+56(FP), R4
 	MOVD $0, R0
-	FMOVQ 0(R25), F9
-	FMOVQ 16(R25), F8
-	FMOVQ 32(R25), F5
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	FMOVQ 48(R25), F3
-	FMOVQ 64(R25), F2
-	FMOVQ 80(R25), F1
-	FMOVQ 96(R25), F0
-	FMOVQ 112(R25), F23
-	FMOVQ 128(R25), F20
-	FMOVQ 144(R25), F17
-	FMOVQ 160(R25), F16
-	FMOVQ 176(R25), F15
-	FMOVQ 192(R25), F14
-	FMOVQ 208(R25), F13
-	FMOVQ 224(R25), F12
-loop_4:
-	ADD R0<<0, R6, R1
-	FLDPQ 1(R1), (F11, F10)
-	FLDPQ 3(R1), (F7, F6)
-	WORD $0x6e271573 // urhadd v19.16b, v11.16b, v7.16b
-	WORD $0x6e261552 // urhadd v18.16b, v10.16b, v6.16b
-	FLDPQ 0(R1), (F11, F10)
-	FLDPQ 4(R1), (F7, F6)
-	WORD $0x6e27156b // urhadd v11.16b, v11.16b, v7.16b
-	WORD $0x6e26154a // urhadd v10.16b, v10.16b, v6.16b
-	FLDPQ 2(R1), (F7, F6)
-	WORD $0x6e271567 // urhadd v7.16b, v11.16b, v7.16b
-	WORD $0x6e261546 // urhadd v6.16b, v10.16b, v6.16b
-	WORD $0x6e27166b // urhadd v11.16b, v19.16b, v7.16b
-	WORD $0x6e26164a // urhadd v10.16b, v18.16b, v6.16b
-	MOVD 8(RSP), R1
-	CBZ R1, blended_6
-	ADD R0<<0, R5, R1
-	FLDPQ 0(R1), (F7, F6)
-	WORD $0x6e27156b // urhadd v11.16b, v11.16b, v7.16b
-	WORD $0x6e26154a // urhadd v10.16b, v10.16b, v6.16b
-blended_6:
-	ADD R0<<0, R10, R1
-	FSTPQ (F11, F10), 0(R1)
-	WORD $0x6e292d67 // uqsub v7.16b, v11.16b, v9.16b
-	WORD $0x6e292d46 // uqsub v6.16b, v10.16b, v9.16b
-	WORD $0x6e286ce7 // umin v7.16b, v7.16b, v8.16b
-	WORD $0x6e286cc6 // umin v6.16b, v6.16b, v8.16b
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x6f3d04f3 // ushr v19.4s, v7.4s, #3
-	WORD $0x6f3d04d2 // ushr v18.4s, v6.4s, #3
-	FSTPQ (F19, F18), 0(R2)
-	ADD R0<<2, R8, R1
-	FLDPQ 0(R1), (F26, F25)
-	WORD $0x4e251f58 // and v24.16b, v26.16b, v5.16b
-	WORD $0x4e251f36 // and v22.16b, v25.16b, v5.16b
-	FMOVD 0(R2), F19
-	WORD $0x4e030272 // tbl v18.16b, {v19.16b}, v3.16b
-	WORD $0x4e020275 // tbl v21.16b, {v19.16b}, v2.16b
-	WORD $0x6ea16e52 // umin v18.4s, v18.4s, v1.4s
-	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
-	WORD $0x6eb24753 // ushl v19.4s, v26.4s, v18.4s
-	WORD $0x6ea16eb2 // umin v18.4s, v21.4s, v1.4s
-	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
-	WORD $0x6eb24732 // ushl v18.4s, v25.4s, v18.4s
-	WORD $0x4eb81e73 // orr v19.16b, v19.16b, v24.16b
-	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
-	WORD $0x6ea06e78 // umin v24.4s, v19.4s, v0.4s
-	WORD $0x6ea06e56 // umin v22.4s, v18.4s, v0.4s
-	FLDPQ 32(R1), (F28, F21)
-	WORD $0x4e251f93 // and v19.16b, v28.16b, v5.16b
-	WORD $0x4e251eb2 // and v18.16b, v21.16b, v5.16b
-	FMOVD 8(R2), F26
-	WORD $0x4e030359 // tbl v25.16b, {v26.16b}, v3.16b
-	WORD $0x4e02035b // tbl v27.16b, {v26.16b}, v2.16b
-	WORD $0x6ea16f39 // umin v25.4s, v25.4s, v1.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb9479a // ushl v26.4s, v28.4s, v25.4s
-	WORD $0x6ea16f79 // umin v25.4s, v27.4s, v1.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb946b5 // ushl v21.4s, v21.4s, v25.4s
-	WORD $0x4eb31f53 // orr v19.16b, v26.16b, v19.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
-	WORD $0x6ea06e73 // umin v19.4s, v19.4s, v0.4s
-	WORD $0x6ea06e52 // umin v18.4s, v18.4s, v0.4s
-	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
-	WORD $0x4f285652 // shl v18.4s, v18.4s, #8
-	WORD $0x4eb31f18 // orr v24.16b, v24.16b, v19.16b
-	WORD $0x4eb21ed6 // orr v22.16b, v22.16b, v18.16b
-	FLDPQ 64(R1), (F28, F21)
-	WORD $0x4e251f93 // and v19.16b, v28.16b, v5.16b
-	WORD $0x4e251eb2 // and v18.16b, v21.16b, v5.16b
-	FMOVD 16(R2), F26
-	WORD $0x4e030359 // tbl v25.16b, {v26.16b}, v3.16b
-	WORD $0x4e02035b // tbl v27.16b, {v26.16b}, v2.16b
-	WORD $0x6ea16f39 // umin v25.4s, v25.4s, v1.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb9479a // ushl v26.4s, v28.4s, v25.4s
-	WORD $0x6ea16f79 // umin v25.4s, v27.4s, v1.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb946b5 // ushl v21.4s, v21.4s, v25.4s
-	WORD $0x4eb31f53 // orr v19.16b, v26.16b, v19.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
-	WORD $0x6ea06e73 // umin v19.4s, v19.4s, v0.4s
-	WORD $0x6ea06e52 // umin v18.4s, v18.4s, v0.4s
-	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
-	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	WORD $0x4eb31f18 // orr v24.16b, v24.16b, v19.16b
-	WORD $0x4eb21ed6 // orr v22.16b, v22.16b, v18.16b
-	FLDPQ 96(R1), (F28, F21)
-	WORD $0x4e251f93 // and v19.16b, v28.16b, v5.16b
-	WORD $0x4e251eb2 // and v18.16b, v21.16b, v5.16b
-	FMOVD 24(R2), F26
-	WORD $0x4e030359 // tbl v25.16b, {v26.16b}, v3.16b
-	WORD $0x4e02035b // tbl v27.16b, {v26.16b}, v2.16b
-	WORD $0x6ea16f39 // umin v25.4s, v25.4s, v1.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb9479a // ushl v26.4s, v28.4s, v25.4s
-	WORD $0x6ea16f79 // umin v25.4s, v27.4s, v1.4s
-	WORD $0x6ea0bb39 // neg v25.4s, v25.4s
-	WORD $0x6eb946b5 // ushl v21.4s, v21.4s, v25.4s
-	WORD $0x4eb31f53 // orr v19.16b, v26.16b, v19.16b
-	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
-	WORD $0x6ea06e73 // umin v19.4s, v19.4s, v0.4s
-	WORD $0x6ea06e52 // umin v18.4s, v18.4s, v0.4s
-	WORD $0x4f385673 // shl v19.4s, v19.4s, #24
-	WORD $0x4f385652 // shl v18.4s, v18.4s, #24
-	WORD $0x4eb31f13 // orr v19.16b, v24.16b, v19.16b
-	WORD $0x4eb21ed2 // orr v18.16b, v22.16b, v18.16b
-	WORD $0x4e170273 // tbl v19.16b, {v19.16b}, v23.16b
-	WORD $0x4e170252 // tbl v18.16b, {v18.16b}, v23.16b
-	WORD $0x4e923a76 // zip1 v22.4s, v19.4s, v18.4s
-	WORD $0x4e927a75 // zip2 v21.4s, v19.4s, v18.4s
+	FMOVQ 0(R25), F16
+	FMOVQ 16(R25), F15
+	FMOVQ 32(R25), F12
+	FMOVQ 48(R25), F11
+	FMOVQ 64(R25), F10
+	FMOVQ 80(R25), F9
+	FMOVQ 96(R25), F8
+	FMOVQ 112(R25), F7
+	FMOVQ 128(R25), F4
+	FMOVQ 144(R25), F3
+	FMOVQ 160(R25), F2
+	FMOVQ 176(R25), F1
+	FMOVQ 192(R25), F0
+	FMOVQ 208(R25), F19
+loop_9:
 	ADD R0<<0, R7, R1
-	FLDPQ 0(R1), (F19, F18)
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x6e248e73 // cmeq v19.16b, v19.16b, v4.16b
-	WORD $0x6e248e52 // cmeq v18.16b, v18.16b, v4.16b
-	WORD $0x6e310edb // uqadd v27.16b, v22.16b, v17.16b
-	WORD $0x6e310eba // uqadd v26.16b, v21.16b, v17.16b
-	WORD $0x6f3c06d9 // ushr v25.4s, v22.4s, #4
-	WORD $0x6f3c06b8 // ushr v24.4s, v21.4s, #4
-	WORD $0x4e301f39 // and v25.16b, v25.16b, v16.16b
-	WORD $0x4e301f1c // and v28.16b, v24.16b, v16.16b
-	WORD $0x4e2e1f78 // and v24.16b, v27.16b, v14.16b
-	WORD $0x4e1801fb // tbl v27.16b, {v15.16b}, v24.16b
-	WORD $0x4e2e1f58 // and v24.16b, v26.16b, v14.16b
-	WORD $0x4e1801fa // tbl v26.16b, {v15.16b}, v24.16b
-	WORD $0x4e2e1f38 // and v24.16b, v25.16b, v14.16b
-	WORD $0x4e1801b9 // tbl v25.16b, {v13.16b}, v24.16b
-	WORD $0x4e2e1f98 // and v24.16b, v28.16b, v14.16b
-	WORD $0x4e1801b8 // tbl v24.16b, {v13.16b}, v24.16b
-	WORD $0x4eb91f79 // orr v25.16b, v27.16b, v25.16b
-	WORD $0x4eb81f58 // orr v24.16b, v26.16b, v24.16b
-	WORD $0x4e278727 // add v7.16b, v25.16b, v7.16b
-	WORD $0x4e268706 // add v6.16b, v24.16b, v6.16b
-	WORD $0x6e271567 // urhadd v7.16b, v11.16b, v7.16b
-	WORD $0x6e261546 // urhadd v6.16b, v10.16b, v6.16b
-	WORD $0x6eb31ceb // bit v11.16b, v7.16b, v19.16b
-	WORD $0x6eb21cca // bit v10.16b, v6.16b, v18.16b
-	ADD R0<<0, R4, R1
-	FSTPQ (F11, F10), 0(R1)
-	WORD $0x4e731d87 // bic v7.16b, v12.16b, v19.16b
-	WORD $0x4e721d86 // bic v6.16b, v12.16b, v18.16b
-	WORD $0x4ea71ec7 // orr v7.16b, v22.16b, v7.16b
-	WORD $0x4ea61ea6 // orr v6.16b, v21.16b, v6.16b
-	ADD R0<<0, R9, R1
-	FSTPQ (F7, F6), 0(R1)
+	FLDPQ 1(R1), (F14, F13)
+	FLDPQ 3(R1), (F6, F5)
+	WORD $0x6e2615d2 // urhadd v18.16b, v14.16b, v6.16b
+	WORD $0x6e2515b1 // urhadd v17.16b, v13.16b, v5.16b
+	FLDPQ 0(R1), (F14, F13)
+	FLDPQ 4(R1), (F6, F5)
+	WORD $0x6e2615ce // urhadd v14.16b, v14.16b, v6.16b
+	WORD $0x6e2515ad // urhadd v13.16b, v13.16b, v5.16b
+	FLDPQ 2(R1), (F6, F5)
+	WORD $0x6e2615c6 // urhadd v6.16b, v14.16b, v6.16b
+	WORD $0x6e2515a5 // urhadd v5.16b, v13.16b, v5.16b
+	WORD $0x6e261652 // urhadd v18.16b, v18.16b, v6.16b
+	WORD $0x6e251631 // urhadd v17.16b, v17.16b, v5.16b
+	MOVD 8(RSP), R1
+	CBZ R1, blended_11
+	ADD R0<<0, R6, R1
+	FLDPQ 0(R1), (F6, F5)
+	WORD $0x6e261652 // urhadd v18.16b, v18.16b, v6.16b
+	WORD $0x6e251631 // urhadd v17.16b, v17.16b, v5.16b
+blended_11:
+	ADD R0<<0, R11, R1
+	FSTPQ (F18, F17), 0(R1)
+	WORD $0x6e302e46 // uqsub v6.16b, v18.16b, v16.16b
+	WORD $0x6e302e25 // uqsub v5.16b, v17.16b, v16.16b
+	WORD $0x6e2f6cc6 // umin v6.16b, v6.16b, v15.16b
+	WORD $0x6e2f6ca5 // umin v5.16b, v5.16b, v15.16b
+	WORD $0x4e2f1cce // and v14.16b, v6.16b, v15.16b
+	WORD $0x4e2f1cad // and v13.16b, v5.16b, v15.16b
+	WORD $0x6f3d05c6 // ushr v6.4s, v14.4s, #3
+	WORD $0x6f3d05a5 // ushr v5.4s, v13.4s, #3
+	FSTPQ (F6, F5), 0(R3)
+	ADD R0<<2, R9, R1
+	FLDPQ 0(R1), (F24, F23)
+	WORD $0x4e2c1f16 // and v22.16b, v24.16b, v12.16b
+	WORD $0x4e2c1ef5 // and v21.16b, v23.16b, v12.16b
+	FMOVD 0(R3), F6
+	WORD $0x4e0b00c5 // tbl v5.16b, {v6.16b}, v11.16b
+	WORD $0x4e0a00d4 // tbl v20.16b, {v6.16b}, v10.16b
+	WORD $0x6ea96ca5 // umin v5.4s, v5.4s, v9.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea54706 // ushl v6.4s, v24.4s, v5.4s
+	WORD $0x6ea96e85 // umin v5.4s, v20.4s, v9.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea546e5 // ushl v5.4s, v23.4s, v5.4s
+	WORD $0x4eb61cc6 // orr v6.16b, v6.16b, v22.16b
+	WORD $0x4eb51ca5 // orr v5.16b, v5.16b, v21.16b
+	WORD $0x6ea86cc6 // umin v6.4s, v6.4s, v8.4s
+	WORD $0x6ea86ca5 // umin v5.4s, v5.4s, v8.4s
+	FLDPQ 32(R1), (F26, F25)
+	WORD $0x4e2c1f58 // and v24.16b, v26.16b, v12.16b
+	WORD $0x4e2c1f37 // and v23.16b, v25.16b, v12.16b
+	FMOVD 8(R3), F21
+	WORD $0x4e0b02b4 // tbl v20.16b, {v21.16b}, v11.16b
+	WORD $0x4e0a02b6 // tbl v22.16b, {v21.16b}, v10.16b
+	WORD $0x6ea96e94 // umin v20.4s, v20.4s, v9.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44755 // ushl v21.4s, v26.4s, v20.4s
+	WORD $0x6ea96ed4 // umin v20.4s, v22.4s, v9.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44734 // ushl v20.4s, v25.4s, v20.4s
+	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
+	WORD $0x4eb71e94 // orr v20.16b, v20.16b, v23.16b
+	WORD $0x6ea86eb5 // umin v21.4s, v21.4s, v8.4s
+	WORD $0x6ea86e94 // umin v20.4s, v20.4s, v8.4s
+	WORD $0x4f2856b5 // shl v21.4s, v21.4s, #8
+	WORD $0x4f285694 // shl v20.4s, v20.4s, #8
+	WORD $0x4eb51cc6 // orr v6.16b, v6.16b, v21.16b
+	WORD $0x4eb41ca5 // orr v5.16b, v5.16b, v20.16b
+	FLDPQ 64(R1), (F26, F25)
+	WORD $0x4e2c1f58 // and v24.16b, v26.16b, v12.16b
+	WORD $0x4e2c1f37 // and v23.16b, v25.16b, v12.16b
+	FMOVD 16(R3), F21
+	WORD $0x4e0b02b4 // tbl v20.16b, {v21.16b}, v11.16b
+	WORD $0x4e0a02b6 // tbl v22.16b, {v21.16b}, v10.16b
+	WORD $0x6ea96e94 // umin v20.4s, v20.4s, v9.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44755 // ushl v21.4s, v26.4s, v20.4s
+	WORD $0x6ea96ed4 // umin v20.4s, v22.4s, v9.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44734 // ushl v20.4s, v25.4s, v20.4s
+	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
+	WORD $0x4eb71e94 // orr v20.16b, v20.16b, v23.16b
+	WORD $0x6ea86eb5 // umin v21.4s, v21.4s, v8.4s
+	WORD $0x6ea86e94 // umin v20.4s, v20.4s, v8.4s
+	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
+	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
+	WORD $0x4eb51cc6 // orr v6.16b, v6.16b, v21.16b
+	WORD $0x4eb41ca5 // orr v5.16b, v5.16b, v20.16b
+	FLDPQ 96(R1), (F26, F25)
+	WORD $0x4e2c1f58 // and v24.16b, v26.16b, v12.16b
+	WORD $0x4e2c1f37 // and v23.16b, v25.16b, v12.16b
+	FMOVD 24(R3), F21
+	WORD $0x4e0b02b4 // tbl v20.16b, {v21.16b}, v11.16b
+	WORD $0x4e0a02b6 // tbl v22.16b, {v21.16b}, v10.16b
+	WORD $0x6ea96e94 // umin v20.4s, v20.4s, v9.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44755 // ushl v21.4s, v26.4s, v20.4s
+	WORD $0x6ea96ed4 // umin v20.4s, v22.4s, v9.4s
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6eb44734 // ushl v20.4s, v25.4s, v20.4s
+	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
+	WORD $0x4eb71e94 // orr v20.16b, v20.16b, v23.16b
+	WORD $0x6ea86eb5 // umin v21.4s, v21.4s, v8.4s
+	WORD $0x6ea86e94 // umin v20.4s, v20.4s, v8.4s
+	WORD $0x4f3856b5 // shl v21.4s, v21.4s, #24
+	WORD $0x4f385694 // shl v20.4s, v20.4s, #24
+	WORD $0x4eb51cc6 // orr v6.16b, v6.16b, v21.16b
+	WORD $0x4eb41ca5 // orr v5.16b, v5.16b, v20.16b
+	WORD $0x4e0700d4 // tbl v20.16b, {v6.16b}, v7.16b
+	WORD $0x4e0700a5 // tbl v5.16b, {v5.16b}, v7.16b
+	WORD $0x4e853a86 // zip1 v6.4s, v20.4s, v5.4s
+	WORD $0x4e857a85 // zip2 v5.4s, v20.4s, v5.4s
+	WORD $0x6e240cd7 // uqadd v23.16b, v6.16b, v4.16b
+	WORD $0x6e240cb6 // uqadd v22.16b, v5.16b, v4.16b
+	WORD $0x6f3c04d5 // ushr v21.4s, v6.4s, #4
+	WORD $0x6f3c04b4 // ushr v20.4s, v5.4s, #4
+	WORD $0x4e231eb5 // and v21.16b, v21.16b, v3.16b
+	WORD $0x4e231e98 // and v24.16b, v20.16b, v3.16b
+	WORD $0x4e211ef4 // and v20.16b, v23.16b, v1.16b
+	WORD $0x4e140057 // tbl v23.16b, {v2.16b}, v20.16b
+	WORD $0x4e211ed4 // and v20.16b, v22.16b, v1.16b
+	WORD $0x4e140056 // tbl v22.16b, {v2.16b}, v20.16b
+	WORD $0x4e211eb4 // and v20.16b, v21.16b, v1.16b
+	WORD $0x4e140015 // tbl v21.16b, {v0.16b}, v20.16b
+	WORD $0x4e211f14 // and v20.16b, v24.16b, v1.16b
+	WORD $0x4e140014 // tbl v20.16b, {v0.16b}, v20.16b
+	WORD $0x4eb51ef5 // orr v21.16b, v23.16b, v21.16b
+	WORD $0x4eb41ed4 // orr v20.16b, v22.16b, v20.16b
+	WORD $0x4e2e86ae // add v14.16b, v21.16b, v14.16b
+	WORD $0x4e2d868d // add v13.16b, v20.16b, v13.16b
+	WORD $0x6e2e1655 // urhadd v21.16b, v18.16b, v14.16b
+	WORD $0x6e2d1634 // urhadd v20.16b, v17.16b, v13.16b
+	ADD R0<<0, R8, R2
+	FLDPQ 0(R2), (F13, F14)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6eed1eb2 // bif v18.16b, v21.16b, v13.16b
+	WORD $0x4e20a9cd // cmlt v13.16b, v14.16b, #0
+	WORD $0x6eed1e91 // bif v17.16b, v20.16b, v13.16b
+	ADD R0<<0, R5, R1
+	FSTPQ (F18, F17), 0(R1)
+	FLDPQ 0(R2), (F13, F14)
+	WORD $0x4f2555ad // shl v13.4s, v13.4s, #5
+	WORD $0x4f2555ce // shl v14.4s, v14.4s, #5
+	WORD $0x4e20a9ad // cmlt v13.16b, v13.16b, #0
+	WORD $0x6e661e6d // bsl v13.16b, v19.16b, v6.16b
+	WORD $0x4e20a9c6 // cmlt v6.16b, v14.16b, #0
+	WORD $0x6ea61e65 // bit v5.16b, v19.16b, v6.16b
+	ADD R0<<0, R10, R1
+	FSTPQ (F13, F5), 0(R1)
 	ADD $32, R0, R0
-test_5:
-	CMP R3, R0
-	BLT loop_4
+test_10:
+	CMP R4, R0
+	BLT loop_9
 	RET
 
-TEXT ·prependVector(SB), $256-120
+TEXT ·prependVector(SB), $192-120
 	MOVD $constants<>(SB), R25
 	MOVD queues+0(FP), R10
 	MOVD c+112(FP), R9
@@ -208,321 +209,316 @@ TEXT ·prependVector(SB), $256-120
 	ADD $63, R0, R0
 	AND $-64, R0, R1
 	FLDPQ 0(R10), (F0, F1)
-	FMOVQ F0, 224(RSP)
-	FMOVQ F1, 208(RSP)
-	FLDPQ 128(R10), (F28, F27)
-	FLDPQ 32(R10), (F26, F25)
-	FLDPQ 160(R10), (F24, F23)
-	FLDPQ 64(R10), (F22, F21)
-	FLDPQ 192(R10), (F20, F19)
-	FLDPQ 96(R10), (F18, F17)
-	FLDPQ 224(R10), (F16, F15)
+	FMOVQ F0, 176(RSP)
+	FMOVQ F1, 160(RSP)
+	FLDPQ 128(R10), (F18, F17)
+	FLDPQ 32(R10), (F16, F15)
+	FLDPQ 160(R10), (F14, F13)
+	FLDPQ 64(R10), (F12, F11)
+	FLDPQ 192(R10), (F10, F9)
+	FLDPQ 96(R10), (F8, F7)
+	FLDPQ 224(R10), (F6, F5)
 	MOVD quotients_len+96(FP), R2
 	MOVD quotients_len+96(FP), R3
 	MOVD $0, R12
-	FMOVQ 16(R25), F12
-	FMOVQ 192(R25), F11
-	FMOVQ 224(R25), F9
-	FMOVQ 48(R25), F8
-	FMOVQ 64(R25), F7
-	FMOVQ 80(R25), F6
-	FMOVQ 240(R25), F5
-	FMOVQ 256(R25), F4
-	FMOVQ 128(R25), F3
-	FMOVQ 272(R25), F2
-	FMOVQ 288(R25), F1
-	FMOVQ 304(R25), F0
-	B test_10
-loop_9:
+	FMOVQ 16(R25), F4
+	FMOVQ 176(R25), F0
+	FMOVQ 48(R25), F28
+	FMOVQ 64(R25), F27
+	FMOVQ 208(R25), F26
+	FMOVQ 80(R25), F25
+	FMOVQ 224(R25), F24
+	FMOVQ 240(R25), F23
+	FMOVQ 256(R25), F22
+	FMOVQ 272(R25), F21
+	FMOVQ 288(R25), F20
+	FMOVQ 304(R25), F19
+	B test_19
+loop_18:
 	SUB $32, R2, R2
-	ADD R2<<0, R5, R0
-	FLDPQ 0(R0), (F14, F13)
+	ADD R2<<0, R5, R13
+	FLDPQ 0(R13), (F2, F1)
 	ADD R2<<0, R6, R0
 	FLDPQ 0(R0), (F30, F29)
-	FMOVQ 0(R25), F10
-	WORD $0x6e2a2fde // uqsub v30.16b, v30.16b, v10.16b
-	FMOVQ 0(R25), F10
-	WORD $0x6e2a2fbd // uqsub v29.16b, v29.16b, v10.16b
-	WORD $0x6e2c6fca // umin v10.16b, v30.16b, v12.16b
-	WORD $0x6e2c6fbd // umin v29.16b, v29.16b, v12.16b
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1fbd // and v29.16b, v29.16b, v12.16b
-	WORD $0x6f3d054a // ushr v10.4s, v10.4s, #3
-	FMOVQ F10, 192(RSP)
-	WORD $0x6f3d07aa // ushr v10.4s, v29.4s, #3
-	FMOVQ F10, 176(RSP)
-	FMOVQ 144(R25), F10
-	WORD $0x6e2a0dca // uqadd v10.16b, v14.16b, v10.16b
-	FMOVQ F10, 240(RSP)
-	FMOVQ 144(R25), F10
-	WORD $0x6e2a0dbe // uqadd v30.16b, v13.16b, v10.16b
-	WORD $0x6f3c05df // ushr v31.4s, v14.4s, #4
-	WORD $0x6f3c05aa // ushr v10.4s, v13.4s, #4
-	FMOVQ 160(R25), F29
-	WORD $0x4e3d1ffd // and v29.16b, v31.16b, v29.16b
-	FMOVQ 160(R25), F31
-	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
-	FMOVQ F10, 160(RSP)
-	FMOVQ 64(R9), F10
-	FMOVQ 240(RSP), F31
-	WORD $0x4e2b1fff // and v31.16b, v31.16b, v11.16b
-	WORD $0x4e1f015f // tbl v31.16b, {v10.16b}, v31.16b
-	FMOVQ F31, 144(RSP)
-	WORD $0x4e2b1fde // and v30.16b, v30.16b, v11.16b
-	WORD $0x4e1e014a // tbl v10.16b, {v10.16b}, v30.16b
-	FMOVQ 80(R9), F30
-	WORD $0x4e2b1fbd // and v29.16b, v29.16b, v11.16b
-	WORD $0x4e1d03dd // tbl v29.16b, {v30.16b}, v29.16b
-	FMOVQ 160(RSP), F31
-	WORD $0x4e2b1fff // and v31.16b, v31.16b, v11.16b
-	WORD $0x4e1f03de // tbl v30.16b, {v30.16b}, v31.16b
-	FMOVQ 144(RSP), F31
-	WORD $0x4ebd1ffd // orr v29.16b, v31.16b, v29.16b
-	WORD $0x4ebe1d4a // orr v10.16b, v10.16b, v30.16b
-	FMOVQ 192(RSP), F30
-	WORD $0x4e3e87bd // add v29.16b, v29.16b, v30.16b
-	FMOVQ 176(RSP), F30
-	WORD $0x4e3e854a // add v10.16b, v10.16b, v30.16b
-	WORD $0x4e2935de // cmgt v30.16b, v14.16b, v9.16b
-	WORD $0x4e2935ae // cmgt v14.16b, v13.16b, v9.16b
-	WORD $0x4e3e1fad // and v13.16b, v29.16b, v30.16b
-	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	FSTPQ (F13, F10), 0(R1)
-	FMOVD 24(R1), F10
-	WORD $0x4e08014e // tbl v14.16b, {v10.16b}, v8.16b
-	WORD $0x4e07015d // tbl v29.16b, {v10.16b}, v7.16b
-	WORD $0x6ea66dca // umin v10.4s, v14.4s, v6.4s
-	WORD $0x6eaa452d // ushl v13.4s, v9.4s, v10.4s
-	WORD $0x6ea66faa // umin v10.4s, v29.4s, v6.4s
-	WORD $0x6eaa452a // ushl v10.4s, v9.4s, v10.4s
+	FMOVQ 0(R25), F3
+	WORD $0x6e232fde // uqsub v30.16b, v30.16b, v3.16b
+	FMOVQ 0(R25), F3
+	WORD $0x6e232fbd // uqsub v29.16b, v29.16b, v3.16b
+	WORD $0x6e246fc3 // umin v3.16b, v30.16b, v4.16b
+	WORD $0x6e246fbd // umin v29.16b, v29.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241fbd // and v29.16b, v29.16b, v4.16b
+	WORD $0x6f3d0463 // ushr v3.4s, v3.4s, #3
+	FMOVQ F3, 144(RSP)
+	WORD $0x6f3d07a3 // ushr v3.4s, v29.4s, #3
+	FMOVQ 128(R25), F29
+	WORD $0x6e3d0c5f // uqadd v31.16b, v2.16b, v29.16b
+	FMOVQ 128(R25), F29
+	WORD $0x6e3d0c3e // uqadd v30.16b, v1.16b, v29.16b
+	WORD $0x6f3c0442 // ushr v2.4s, v2.4s, #4
+	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
+	FMOVQ 144(R25), F29
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	FMOVQ 144(R25), F29
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	FMOVQ 64(R9), F29
+	WORD $0x4e201fff // and v31.16b, v31.16b, v0.16b
+	WORD $0x4e1f03bf // tbl v31.16b, {v29.16b}, v31.16b
+	WORD $0x4e201fde // and v30.16b, v30.16b, v0.16b
+	WORD $0x4e1e03be // tbl v30.16b, {v29.16b}, v30.16b
+	FMOVQ 80(R9), F29
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x4e0203a2 // tbl v2.16b, {v29.16b}, v2.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e0103a1 // tbl v1.16b, {v29.16b}, v1.16b
+	WORD $0x4ea21fe2 // orr v2.16b, v31.16b, v2.16b
+	WORD $0x4ea11fdd // orr v29.16b, v30.16b, v1.16b
+	FMOVQ 144(RSP), F1
+	WORD $0x4e218442 // add v2.16b, v2.16b, v1.16b
+	WORD $0x4e2387a1 // add v1.16b, v29.16b, v3.16b
+	FLDPQ 0(R13), (F3, F30)
+	WORD $0x4e20a87d // cmlt v29.16b, v3.16b, #0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6e621c7d // bsl v29.16b, v3.16b, v2.16b
+	WORD $0x4e20abc3 // cmlt v3.16b, v30.16b, #0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
+	FSTPQ (F29, F2), 0(R1)
+	FMOVD 24(R1), F1
+	WORD $0x4e1c0023 // tbl v3.16b, {v1.16b}, v28.16b
+	WORD $0x4e1b003d // tbl v29.16b, {v1.16b}, v27.16b
+	WORD $0x6eb96c61 // umin v1.4s, v3.4s, v25.4s
+	WORD $0x6ea14742 // ushl v2.4s, v26.4s, v1.4s
+	WORD $0x6eb96fa1 // umin v1.4s, v29.4s, v25.4s
+	WORD $0x6ea14741 // ushl v1.4s, v26.4s, v1.4s
 	ADD R2<<2, R7, R0
 	FLDPQ 96(R0), (F31, F30)
-	WORD $0x4e6d1fed // bic v13.16b, v31.16b, v13.16b
-	WORD $0x4e6a1fde // bic v30.16b, v30.16b, v10.16b
-	WORD $0x6ea66e0a // umin v10.4s, v16.4s, v6.4s
-	WORD $0x6eaa45ad // ushl v13.4s, v13.4s, v10.4s
-	WORD $0x6ea66dea // umin v10.4s, v15.4s, v6.4s
-	WORD $0x6eaa47ca // ushl v10.4s, v30.4s, v10.4s
-	WORD $0x4eb21dbe // orr v30.16b, v13.16b, v18.16b
-	WORD $0x4eb11d5f // orr v31.16b, v10.16b, v17.16b
-	WORD $0x4eae860e // add v14.4s, v16.4s, v14.4s
-	WORD $0x4ebd85ed // add v13.4s, v15.4s, v29.4s
-	WORD $0x4f3b55cf // shl v15.4s, v14.4s, #27
-	WORD $0x4f3b55aa // shl v10.4s, v13.4s, #27
-	WORD $0x4e4a59ea // uzp2 v10.8h, v15.8h, v10.8h
-	WORD $0x4e60a94a // cmlt v10.8h, v10.8h, #0
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	FMOVS F10, R13
-	FMOVD (R4)(R13<<3), F16
-	WORD $0x4e08020f // tbl v15.16b, {v16.16b}, v8.16b
-	WORD $0x4e070210 // tbl v16.16b, {v16.16b}, v7.16b
-	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
-	WORD $0x4ea39def // mul v15.4s, v15.4s, v3.4s
-	WORD $0x4ea21df1 // orr v17.16b, v15.16b, v2.16b
-	WORD $0x4e241e0f // and v15.16b, v16.16b, v4.16b
-	WORD $0x4ea39def // mul v15.4s, v15.4s, v3.4s
-	WORD $0x4ea21df0 // orr v16.16b, v15.16b, v2.16b
-	WORD $0x4e1123cf // tbl v15.16b, {v30.16b, v31.16b}, v17.16b
-	WORD $0x4e1023d0 // tbl v16.16b, {v30.16b, v31.16b}, v16.16b
-	WORD $0x4e20594a // cnt v10.16b, v10.16b
-	FMOVS F10, R14
-	WORD $0x4e4f19ef // uzp1 v15.8h, v15.8h, v15.8h
-	WORD $0x4e501a0a // uzp1 v10.8h, v16.8h, v16.8h
-	WORD $0x4eca39ea // zip1 v10.2d, v15.2d, v10.2d
+	WORD $0x4e621fe2 // bic v2.16b, v31.16b, v2.16b
+	WORD $0x4e611fde // bic v30.16b, v30.16b, v1.16b
+	WORD $0x6eb96cc1 // umin v1.4s, v6.4s, v25.4s
+	WORD $0x6ea14442 // ushl v2.4s, v2.4s, v1.4s
+	WORD $0x6eb96ca1 // umin v1.4s, v5.4s, v25.4s
+	WORD $0x6ea147c1 // ushl v1.4s, v30.4s, v1.4s
+	WORD $0x4ea81c5e // orr v30.16b, v2.16b, v8.16b
+	WORD $0x4ea71c3f // orr v31.16b, v1.16b, v7.16b
+	WORD $0x4ea384c3 // add v3.4s, v6.4s, v3.4s
+	WORD $0x4ebd84a2 // add v2.4s, v5.4s, v29.4s
+	WORD $0x4f3b5465 // shl v5.4s, v3.4s, #27
+	WORD $0x4f3b5441 // shl v1.4s, v2.4s, #27
+	WORD $0x4e4158a1 // uzp2 v1.8h, v5.8h, v1.8h
+	WORD $0x4e60a821 // cmlt v1.8h, v1.8h, #0
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e71b821 // addv h1, v1.8h
+	FMOVS F1, R13
+	FMOVD (R4)(R13<<3), F6
+	WORD $0x4e1c00c5 // tbl v5.16b, {v6.16b}, v28.16b
+	WORD $0x4e1b00c6 // tbl v6.16b, {v6.16b}, v27.16b
+	WORD $0x4e371ca5 // and v5.16b, v5.16b, v23.16b
+	WORD $0x4eb69ca5 // mul v5.4s, v5.4s, v22.4s
+	WORD $0x4eb51ca7 // orr v7.16b, v5.16b, v21.16b
+	WORD $0x4e371cc5 // and v5.16b, v6.16b, v23.16b
+	WORD $0x4eb69ca5 // mul v5.4s, v5.4s, v22.4s
+	WORD $0x4eb51ca6 // orr v6.16b, v5.16b, v21.16b
+	WORD $0x4e0723c5 // tbl v5.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e0623c6 // tbl v6.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e205821 // cnt v1.16b, v1.16b
+	FMOVS F1, R14
+	WORD $0x4e4518a5 // uzp1 v5.8h, v5.8h, v5.8h
+	WORD $0x4e4618c1 // uzp1 v1.8h, v6.8h, v6.8h
+	WORD $0x4ec138a1 // zip1 v1.2d, v5.2d, v1.2d
 	ADD R11<<1, R8, R13
-	FMOVQ F10, -16(R13)
+	FMOVQ F1, -16(R13)
 	SUB R14, R11, R14
-	WORD $0x4e211dca // and v10.16b, v14.16b, v1.16b
-	WORD $0x4e211daf // and v15.16b, v13.16b, v1.16b
-	WORD $0x6ea66d4a // umin v10.4s, v10.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47d2 // ushl v18.4s, v30.4s, v10.4s
-	WORD $0x6ea66dea // umin v10.4s, v15.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47f1 // ushl v17.4s, v31.4s, v10.4s
-	WORD $0x4e201dd0 // and v16.16b, v14.16b, v0.16b
-	WORD $0x4e201daf // and v15.16b, v13.16b, v0.16b
-	FMOVD 16(R1), F10
-	WORD $0x4e08014e // tbl v14.16b, {v10.16b}, v8.16b
-	WORD $0x4e07015d // tbl v29.16b, {v10.16b}, v7.16b
-	WORD $0x6ea66dca // umin v10.4s, v14.4s, v6.4s
-	WORD $0x6eaa452d // ushl v13.4s, v9.4s, v10.4s
-	WORD $0x6ea66faa // umin v10.4s, v29.4s, v6.4s
-	WORD $0x6eaa452a // ushl v10.4s, v9.4s, v10.4s
+	WORD $0x4e341c61 // and v1.16b, v3.16b, v20.16b
+	WORD $0x4e341c45 // and v5.16b, v2.16b, v20.16b
+	WORD $0x6eb96c21 // umin v1.4s, v1.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147c8 // ushl v8.4s, v30.4s, v1.4s
+	WORD $0x6eb96ca1 // umin v1.4s, v5.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147e7 // ushl v7.4s, v31.4s, v1.4s
+	WORD $0x4e331c66 // and v6.16b, v3.16b, v19.16b
+	WORD $0x4e331c45 // and v5.16b, v2.16b, v19.16b
+	FMOVD 16(R1), F1
+	WORD $0x4e1c0023 // tbl v3.16b, {v1.16b}, v28.16b
+	WORD $0x4e1b003d // tbl v29.16b, {v1.16b}, v27.16b
+	WORD $0x6eb96c61 // umin v1.4s, v3.4s, v25.4s
+	WORD $0x6ea14742 // ushl v2.4s, v26.4s, v1.4s
+	WORD $0x6eb96fa1 // umin v1.4s, v29.4s, v25.4s
+	WORD $0x6ea14741 // ushl v1.4s, v26.4s, v1.4s
 	FLDPQ 64(R0), (F31, F30)
-	WORD $0x4e6d1fed // bic v13.16b, v31.16b, v13.16b
-	WORD $0x4e6a1fde // bic v30.16b, v30.16b, v10.16b
-	WORD $0x6ea66e8a // umin v10.4s, v20.4s, v6.4s
-	WORD $0x6eaa45ad // ushl v13.4s, v13.4s, v10.4s
-	WORD $0x6ea66e6a // umin v10.4s, v19.4s, v6.4s
-	WORD $0x6eaa47ca // ushl v10.4s, v30.4s, v10.4s
-	WORD $0x4eb61dbe // orr v30.16b, v13.16b, v22.16b
-	WORD $0x4eb51d5f // orr v31.16b, v10.16b, v21.16b
-	WORD $0x4eae868e // add v14.4s, v20.4s, v14.4s
-	WORD $0x4ebd866d // add v13.4s, v19.4s, v29.4s
-	WORD $0x4f3b55d3 // shl v19.4s, v14.4s, #27
-	WORD $0x4f3b55aa // shl v10.4s, v13.4s, #27
-	WORD $0x4e4a5a6a // uzp2 v10.8h, v19.8h, v10.8h
-	WORD $0x4e60a94a // cmlt v10.8h, v10.8h, #0
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	FMOVS F10, R11
-	FMOVD (R4)(R11<<3), F20
-	WORD $0x4e080293 // tbl v19.16b, {v20.16b}, v8.16b
-	WORD $0x4e070294 // tbl v20.16b, {v20.16b}, v7.16b
-	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
-	WORD $0x4ea39e73 // mul v19.4s, v19.4s, v3.4s
-	WORD $0x4ea21e75 // orr v21.16b, v19.16b, v2.16b
-	WORD $0x4e241e93 // and v19.16b, v20.16b, v4.16b
-	WORD $0x4ea39e73 // mul v19.4s, v19.4s, v3.4s
-	WORD $0x4ea21e74 // orr v20.16b, v19.16b, v2.16b
-	WORD $0x4e1523d3 // tbl v19.16b, {v30.16b, v31.16b}, v21.16b
-	WORD $0x4e1423d4 // tbl v20.16b, {v30.16b, v31.16b}, v20.16b
-	WORD $0x4e20594a // cnt v10.16b, v10.16b
-	FMOVS F10, R13
-	WORD $0x4e531a73 // uzp1 v19.8h, v19.8h, v19.8h
-	WORD $0x4e541a8a // uzp1 v10.8h, v20.8h, v20.8h
-	WORD $0x4eca3a6a // zip1 v10.2d, v19.2d, v10.2d
+	WORD $0x4e621fe2 // bic v2.16b, v31.16b, v2.16b
+	WORD $0x4e611fde // bic v30.16b, v30.16b, v1.16b
+	WORD $0x6eb96d41 // umin v1.4s, v10.4s, v25.4s
+	WORD $0x6ea14442 // ushl v2.4s, v2.4s, v1.4s
+	WORD $0x6eb96d21 // umin v1.4s, v9.4s, v25.4s
+	WORD $0x6ea147c1 // ushl v1.4s, v30.4s, v1.4s
+	WORD $0x4eac1c5e // orr v30.16b, v2.16b, v12.16b
+	WORD $0x4eab1c3f // orr v31.16b, v1.16b, v11.16b
+	WORD $0x4ea38543 // add v3.4s, v10.4s, v3.4s
+	WORD $0x4ebd8522 // add v2.4s, v9.4s, v29.4s
+	WORD $0x4f3b5469 // shl v9.4s, v3.4s, #27
+	WORD $0x4f3b5441 // shl v1.4s, v2.4s, #27
+	WORD $0x4e415921 // uzp2 v1.8h, v9.8h, v1.8h
+	WORD $0x4e60a821 // cmlt v1.8h, v1.8h, #0
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e71b821 // addv h1, v1.8h
+	FMOVS F1, R11
+	FMOVD (R4)(R11<<3), F10
+	WORD $0x4e1c0149 // tbl v9.16b, {v10.16b}, v28.16b
+	WORD $0x4e1b014a // tbl v10.16b, {v10.16b}, v27.16b
+	WORD $0x4e371d29 // and v9.16b, v9.16b, v23.16b
+	WORD $0x4eb69d29 // mul v9.4s, v9.4s, v22.4s
+	WORD $0x4eb51d2b // orr v11.16b, v9.16b, v21.16b
+	WORD $0x4e371d49 // and v9.16b, v10.16b, v23.16b
+	WORD $0x4eb69d29 // mul v9.4s, v9.4s, v22.4s
+	WORD $0x4eb51d2a // orr v10.16b, v9.16b, v21.16b
+	WORD $0x4e0b23c9 // tbl v9.16b, {v30.16b, v31.16b}, v11.16b
+	WORD $0x4e0a23ca // tbl v10.16b, {v30.16b, v31.16b}, v10.16b
+	WORD $0x4e205821 // cnt v1.16b, v1.16b
+	FMOVS F1, R13
+	WORD $0x4e491929 // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x4e4a1941 // uzp1 v1.8h, v10.8h, v10.8h
+	WORD $0x4ec13921 // zip1 v1.2d, v9.2d, v1.2d
 	ADD R14<<1, R8, R11
-	FMOVQ F10, -16(R11)
+	FMOVQ F1, -16(R11)
 	SUB R13, R14, R14
-	WORD $0x4e211dca // and v10.16b, v14.16b, v1.16b
-	WORD $0x4e211db3 // and v19.16b, v13.16b, v1.16b
-	WORD $0x6ea66d4a // umin v10.4s, v10.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47d6 // ushl v22.4s, v30.4s, v10.4s
-	WORD $0x6ea66e6a // umin v10.4s, v19.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47f5 // ushl v21.4s, v31.4s, v10.4s
-	WORD $0x4e201dd4 // and v20.16b, v14.16b, v0.16b
-	WORD $0x4e201db3 // and v19.16b, v13.16b, v0.16b
-	FMOVD 8(R1), F10
-	WORD $0x4e08014e // tbl v14.16b, {v10.16b}, v8.16b
-	WORD $0x4e07015d // tbl v29.16b, {v10.16b}, v7.16b
-	WORD $0x6ea66dca // umin v10.4s, v14.4s, v6.4s
-	WORD $0x6eaa452d // ushl v13.4s, v9.4s, v10.4s
-	WORD $0x6ea66faa // umin v10.4s, v29.4s, v6.4s
-	WORD $0x6eaa452a // ushl v10.4s, v9.4s, v10.4s
+	WORD $0x4e341c61 // and v1.16b, v3.16b, v20.16b
+	WORD $0x4e341c49 // and v9.16b, v2.16b, v20.16b
+	WORD $0x6eb96c21 // umin v1.4s, v1.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147cc // ushl v12.4s, v30.4s, v1.4s
+	WORD $0x6eb96d21 // umin v1.4s, v9.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147eb // ushl v11.4s, v31.4s, v1.4s
+	WORD $0x4e331c6a // and v10.16b, v3.16b, v19.16b
+	WORD $0x4e331c49 // and v9.16b, v2.16b, v19.16b
+	FMOVD 8(R1), F1
+	WORD $0x4e1c0023 // tbl v3.16b, {v1.16b}, v28.16b
+	WORD $0x4e1b003d // tbl v29.16b, {v1.16b}, v27.16b
+	WORD $0x6eb96c61 // umin v1.4s, v3.4s, v25.4s
+	WORD $0x6ea14742 // ushl v2.4s, v26.4s, v1.4s
+	WORD $0x6eb96fa1 // umin v1.4s, v29.4s, v25.4s
+	WORD $0x6ea14741 // ushl v1.4s, v26.4s, v1.4s
 	FLDPQ 32(R0), (F31, F30)
-	WORD $0x4e6d1fed // bic v13.16b, v31.16b, v13.16b
-	WORD $0x4e6a1fde // bic v30.16b, v30.16b, v10.16b
-	WORD $0x6ea66f0a // umin v10.4s, v24.4s, v6.4s
-	WORD $0x6eaa45ad // ushl v13.4s, v13.4s, v10.4s
-	WORD $0x6ea66eea // umin v10.4s, v23.4s, v6.4s
-	WORD $0x6eaa47ca // ushl v10.4s, v30.4s, v10.4s
-	WORD $0x4eba1dbe // orr v30.16b, v13.16b, v26.16b
-	WORD $0x4eb91d5f // orr v31.16b, v10.16b, v25.16b
-	WORD $0x4eae870e // add v14.4s, v24.4s, v14.4s
-	WORD $0x4ebd86ed // add v13.4s, v23.4s, v29.4s
-	WORD $0x4f3b55d7 // shl v23.4s, v14.4s, #27
-	WORD $0x4f3b55aa // shl v10.4s, v13.4s, #27
-	WORD $0x4e4a5aea // uzp2 v10.8h, v23.8h, v10.8h
-	WORD $0x4e60a94a // cmlt v10.8h, v10.8h, #0
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e71b94a // addv h10, v10.8h
-	FMOVS F10, R11
-	FMOVD (R4)(R11<<3), F24
-	WORD $0x4e080317 // tbl v23.16b, {v24.16b}, v8.16b
-	WORD $0x4e070318 // tbl v24.16b, {v24.16b}, v7.16b
-	WORD $0x4e241ef7 // and v23.16b, v23.16b, v4.16b
-	WORD $0x4ea39ef7 // mul v23.4s, v23.4s, v3.4s
-	WORD $0x4ea21ef9 // orr v25.16b, v23.16b, v2.16b
-	WORD $0x4e241f17 // and v23.16b, v24.16b, v4.16b
-	WORD $0x4ea39ef7 // mul v23.4s, v23.4s, v3.4s
-	WORD $0x4ea21ef8 // orr v24.16b, v23.16b, v2.16b
-	WORD $0x4e1923d7 // tbl v23.16b, {v30.16b, v31.16b}, v25.16b
-	WORD $0x4e1823d8 // tbl v24.16b, {v30.16b, v31.16b}, v24.16b
-	WORD $0x4e20594a // cnt v10.16b, v10.16b
-	FMOVS F10, R13
-	WORD $0x4e571af7 // uzp1 v23.8h, v23.8h, v23.8h
-	WORD $0x4e581b0a // uzp1 v10.8h, v24.8h, v24.8h
-	WORD $0x4eca3aea // zip1 v10.2d, v23.2d, v10.2d
-	ADD R14<<1, R8, R11
-	FMOVQ F10, -16(R11)
-	SUB R13, R14, R13
-	WORD $0x4e211dca // and v10.16b, v14.16b, v1.16b
-	WORD $0x4e211db7 // and v23.16b, v13.16b, v1.16b
-	WORD $0x6ea66d4a // umin v10.4s, v10.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47da // ushl v26.4s, v30.4s, v10.4s
-	WORD $0x6ea66eea // umin v10.4s, v23.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47f9 // ushl v25.4s, v31.4s, v10.4s
-	WORD $0x4e201dd8 // and v24.16b, v14.16b, v0.16b
-	WORD $0x4e201db7 // and v23.16b, v13.16b, v0.16b
-	FMOVD 0(R1), F10
-	WORD $0x4e08015d // tbl v29.16b, {v10.16b}, v8.16b
-	WORD $0x4e07014e // tbl v14.16b, {v10.16b}, v7.16b
-	WORD $0x6ea66faa // umin v10.4s, v29.4s, v6.4s
-	WORD $0x6eaa452d // ushl v13.4s, v9.4s, v10.4s
-	WORD $0x6ea66dca // umin v10.4s, v14.4s, v6.4s
-	WORD $0x6eaa452a // ushl v10.4s, v9.4s, v10.4s
-	FLDPQ 0(R0), (F30, F31)
-	WORD $0x4e6d1fde // bic v30.16b, v30.16b, v13.16b
-	WORD $0x4e6a1fed // bic v13.16b, v31.16b, v10.16b
-	WORD $0x6ea66f8a // umin v10.4s, v28.4s, v6.4s
-	WORD $0x6eaa47de // ushl v30.4s, v30.4s, v10.4s
-	WORD $0x6ea66f6a // umin v10.4s, v27.4s, v6.4s
-	WORD $0x6eaa45ad // ushl v13.4s, v13.4s, v10.4s
-	FMOVQ 224(RSP), F10
-	WORD $0x4eaa1fde // orr v30.16b, v30.16b, v10.16b
-	FMOVQ 208(RSP), F10
-	WORD $0x4eaa1dbf // orr v31.16b, v13.16b, v10.16b
-	WORD $0x4ebd879c // add v28.4s, v28.4s, v29.4s
-	WORD $0x4eae877b // add v27.4s, v27.4s, v14.4s
-	WORD $0x4f3b578d // shl v13.4s, v28.4s, #27
-	WORD $0x4f3b576a // shl v10.4s, v27.4s, #27
-	WORD $0x4e4a59aa // uzp2 v10.8h, v13.8h, v10.8h
-	WORD $0x4e60a94a // cmlt v10.8h, v10.8h, #0
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e71b94e // addv h14, v10.8h
-	FMOVS F14, R0
-	FMOVD (R4)(R0<<3), F13
-	WORD $0x4e0801aa // tbl v10.16b, {v13.16b}, v8.16b
-	WORD $0x4e0701ad // tbl v13.16b, {v13.16b}, v7.16b
-	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
-	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
-	WORD $0x4e241dad // and v13.16b, v13.16b, v4.16b
-	WORD $0x4ea39dad // mul v13.4s, v13.4s, v3.4s
-	WORD $0x4ea21dbd // orr v29.16b, v13.16b, v2.16b
-	WORD $0x4e0a23cd // tbl v13.16b, {v30.16b, v31.16b}, v10.16b
-	WORD $0x4e1d23dd // tbl v29.16b, {v30.16b, v31.16b}, v29.16b
-	WORD $0x4e2059ca // cnt v10.16b, v14.16b
-	FMOVS F10, R11
+	WORD $0x4e621fe2 // bic v2.16b, v31.16b, v2.16b
+	WORD $0x4e611fde // bic v30.16b, v30.16b, v1.16b
+	WORD $0x6eb96dc1 // umin v1.4s, v14.4s, v25.4s
+	WORD $0x6ea14442 // ushl v2.4s, v2.4s, v1.4s
+	WORD $0x6eb96da1 // umin v1.4s, v13.4s, v25.4s
+	WORD $0x6ea147c1 // ushl v1.4s, v30.4s, v1.4s
+	WORD $0x4eb01c5e // orr v30.16b, v2.16b, v16.16b
+	WORD $0x4eaf1c3f // orr v31.16b, v1.16b, v15.16b
+	WORD $0x4ea385c3 // add v3.4s, v14.4s, v3.4s
+	WORD $0x4ebd85a2 // add v2.4s, v13.4s, v29.4s
+	WORD $0x4f3b546d // shl v13.4s, v3.4s, #27
+	WORD $0x4f3b5441 // shl v1.4s, v2.4s, #27
+	WORD $0x4e4159a1 // uzp2 v1.8h, v13.8h, v1.8h
+	WORD $0x4e60a821 // cmlt v1.8h, v1.8h, #0
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e71b821 // addv h1, v1.8h
+	FMOVS F1, R11
+	FMOVD (R4)(R11<<3), F14
+	WORD $0x4e1c01cd // tbl v13.16b, {v14.16b}, v28.16b
+	WORD $0x4e1b01ce // tbl v14.16b, {v14.16b}, v27.16b
+	WORD $0x4e371dad // and v13.16b, v13.16b, v23.16b
+	WORD $0x4eb69dad // mul v13.4s, v13.4s, v22.4s
+	WORD $0x4eb51daf // orr v15.16b, v13.16b, v21.16b
+	WORD $0x4e371dcd // and v13.16b, v14.16b, v23.16b
+	WORD $0x4eb69dad // mul v13.4s, v13.4s, v22.4s
+	WORD $0x4eb51dae // orr v14.16b, v13.16b, v21.16b
+	WORD $0x4e0f23cd // tbl v13.16b, {v30.16b, v31.16b}, v15.16b
+	WORD $0x4e0e23ce // tbl v14.16b, {v30.16b, v31.16b}, v14.16b
+	WORD $0x4e205821 // cnt v1.16b, v1.16b
+	FMOVS F1, R13
 	WORD $0x4e4d19ad // uzp1 v13.8h, v13.8h, v13.8h
-	WORD $0x4e5d1baa // uzp1 v10.8h, v29.8h, v29.8h
-	WORD $0x4eca39aa // zip1 v10.2d, v13.2d, v10.2d
+	WORD $0x4e4e19c1 // uzp1 v1.8h, v14.8h, v14.8h
+	WORD $0x4ec139a1 // zip1 v1.2d, v13.2d, v1.2d
+	ADD R14<<1, R8, R11
+	FMOVQ F1, -16(R11)
+	SUB R13, R14, R13
+	WORD $0x4e341c61 // and v1.16b, v3.16b, v20.16b
+	WORD $0x4e341c4d // and v13.16b, v2.16b, v20.16b
+	WORD $0x6eb96c21 // umin v1.4s, v1.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147d0 // ushl v16.4s, v30.4s, v1.4s
+	WORD $0x6eb96da1 // umin v1.4s, v13.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147ef // ushl v15.4s, v31.4s, v1.4s
+	WORD $0x4e331c6e // and v14.16b, v3.16b, v19.16b
+	WORD $0x4e331c4d // and v13.16b, v2.16b, v19.16b
+	FMOVD 0(R1), F1
+	WORD $0x4e1c003d // tbl v29.16b, {v1.16b}, v28.16b
+	WORD $0x4e1b0023 // tbl v3.16b, {v1.16b}, v27.16b
+	WORD $0x6eb96fa1 // umin v1.4s, v29.4s, v25.4s
+	WORD $0x6ea14742 // ushl v2.4s, v26.4s, v1.4s
+	WORD $0x6eb96c61 // umin v1.4s, v3.4s, v25.4s
+	WORD $0x6ea14741 // ushl v1.4s, v26.4s, v1.4s
+	FLDPQ 0(R0), (F30, F31)
+	WORD $0x4e621fde // bic v30.16b, v30.16b, v2.16b
+	WORD $0x4e611fe2 // bic v2.16b, v31.16b, v1.16b
+	WORD $0x6eb96e41 // umin v1.4s, v18.4s, v25.4s
+	WORD $0x6ea147de // ushl v30.4s, v30.4s, v1.4s
+	WORD $0x6eb96e21 // umin v1.4s, v17.4s, v25.4s
+	WORD $0x6ea14442 // ushl v2.4s, v2.4s, v1.4s
+	FMOVQ 176(RSP), F1
+	WORD $0x4ea11fde // orr v30.16b, v30.16b, v1.16b
+	FMOVQ 160(RSP), F1
+	WORD $0x4ea11c5f // orr v31.16b, v2.16b, v1.16b
+	WORD $0x4ebd8652 // add v18.4s, v18.4s, v29.4s
+	WORD $0x4ea38631 // add v17.4s, v17.4s, v3.4s
+	WORD $0x4f3b5642 // shl v2.4s, v18.4s, #27
+	WORD $0x4f3b5621 // shl v1.4s, v17.4s, #27
+	WORD $0x4e415841 // uzp2 v1.8h, v2.8h, v1.8h
+	WORD $0x4e60a821 // cmlt v1.8h, v1.8h, #0
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e71b823 // addv h3, v1.8h
+	FMOVS F3, R0
+	FMOVD (R4)(R0<<3), F2
+	WORD $0x4e1c0041 // tbl v1.16b, {v2.16b}, v28.16b
+	WORD $0x4e1b0042 // tbl v2.16b, {v2.16b}, v27.16b
+	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
+	WORD $0x4eb69c21 // mul v1.4s, v1.4s, v22.4s
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
+	WORD $0x4e371c42 // and v2.16b, v2.16b, v23.16b
+	WORD $0x4eb69c42 // mul v2.4s, v2.4s, v22.4s
+	WORD $0x4eb51c5d // orr v29.16b, v2.16b, v21.16b
+	WORD $0x4e0123c2 // tbl v2.16b, {v30.16b, v31.16b}, v1.16b
+	WORD $0x4e1d23dd // tbl v29.16b, {v30.16b, v31.16b}, v29.16b
+	WORD $0x4e205861 // cnt v1.16b, v3.16b
+	FMOVS F1, R11
+	WORD $0x4e421842 // uzp1 v2.8h, v2.8h, v2.8h
+	WORD $0x4e5d1ba1 // uzp1 v1.8h, v29.8h, v29.8h
+	WORD $0x4ec13841 // zip1 v1.2d, v2.2d, v1.2d
 	ADD R13<<1, R8, R0
-	FMOVQ F10, -16(R0)
+	FMOVQ F1, -16(R0)
 	SUB R11, R13, R11
-	WORD $0x4e211f8a // and v10.16b, v28.16b, v1.16b
-	WORD $0x4e211f6d // and v13.16b, v27.16b, v1.16b
-	WORD $0x6ea66d4a // umin v10.4s, v10.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47ca // ushl v10.4s, v30.4s, v10.4s
-	FMOVQ F10, 224(RSP)
-	WORD $0x6ea66daa // umin v10.4s, v13.4s, v6.4s
-	WORD $0x6ea0b94a // neg v10.4s, v10.4s
-	WORD $0x6eaa47ea // ushl v10.4s, v31.4s, v10.4s
-	FMOVQ F10, 208(RSP)
-	WORD $0x4e201f9c // and v28.16b, v28.16b, v0.16b
-	WORD $0x4e201f7b // and v27.16b, v27.16b, v0.16b
+	WORD $0x4e341e41 // and v1.16b, v18.16b, v20.16b
+	WORD $0x4e341e22 // and v2.16b, v17.16b, v20.16b
+	WORD $0x6eb96c21 // umin v1.4s, v1.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147c1 // ushl v1.4s, v30.4s, v1.4s
+	FMOVQ F1, 176(RSP)
+	WORD $0x6eb96c41 // umin v1.4s, v2.4s, v25.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x6ea147e1 // ushl v1.4s, v31.4s, v1.4s
+	FMOVQ F1, 160(RSP)
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
 	ADD $32, R12, R12
-test_10:
+test_19:
 	CMP R3, R12
-	BLT loop_9
-	FMOVQ 208(RSP), F1
-	FMOVQ 224(RSP), F0
+	BLT loop_18
+	FMOVQ 160(RSP), F1
+	FMOVQ 176(RSP), F0
 	FSTPQ (F0, F1), 0(R10)
-	FSTPQ (F28, F27), 128(R10)
-	FSTPQ (F26, F25), 32(R10)
-	FSTPQ (F24, F23), 160(R10)
-	FSTPQ (F22, F21), 64(R10)
-	FSTPQ (F20, F19), 192(R10)
-	FSTPQ (F18, F17), 96(R10)
-	FSTPQ (F16, F15), 224(R10)
+	FSTPQ (F18, F17), 128(R10)
+	FSTPQ (F16, F15), 32(R10)
+	FSTPQ (F14, F13), 160(R10)
+	FSTPQ (F12, F11), 64(R10)
+	FSTPQ (F10, F9), 192(R10)
+	FSTPQ (F8, F7), 96(R10)
+	FSTPQ (F6, F5), 224(R10)
 	MOVD free+8(FP), R0
 	MOVD R11, 0(R0)
 	RET
@@ -535,10 +531,10 @@ TEXT ·joinVector(SB), $0-56
 	FMOVQ 320(R25), F15
 	MOVD quotients_len+32(FP), R2
 	MOVD $0, R0
-	FMOVQ 144(R25), F14
-	FMOVQ 160(R25), F13
+	FMOVQ 128(R25), F14
+	FMOVQ 144(R25), F13
 	WORD $0x6f00e40c // movi v12.2d, #0x0
-	FMOVQ 192(R25), F11
+	FMOVQ 176(R25), F11
 	FMOVQ 336(R25), F8
 	FMOVQ 352(R25), F7
 	FMOVQ 368(R25), F6
@@ -549,7 +545,7 @@ TEXT ·joinVector(SB), $0-56
 	FMOVQ 448(R25), F1
 	FMOVQ 464(R25), F0
 	FMOVQ 480(R25), F17
-loop_13:
+loop_26:
 	ADD R0<<0, R4, R1
 	FLDPQ 0(R1), (F10, F9)
 	WORD $0x6e2e0d52 // uqadd v18.16b, v10.16b, v14.16b
@@ -653,9 +649,9 @@ loop_13:
 	ADD R0<<0, R5, R1
 	FSTPQ (F10, F9), 0(R1)
 	ADD $32, R0, R0
-test_14:
+test_27:
 	CMP R2, R0
-	BLT loop_13
+	BLT loop_26
 	RET
 
 TEXT ·scanVector(SB), $0-24
@@ -665,15 +661,15 @@ TEXT ·scanVector(SB), $0-24
 	MOVD 8(R5), R0
 	MOVD 32(R5), R7
 	MOVD wanted+8(FP), R3
-	MOVD $·setBits(SB), R2
 	SUB $8, R0, R1
+	MOVD $·setBits(SB), R2
 	FMOVQ 496(R25), F0
 	MOVD $0, R6
-again_17:
+again_34:
 	CMP R3, R7
-	BGE done_18
+	BGE done_35
 	CMP R1, R6
-	BGT done_18
+	BGT done_35
 	ADD R6<<0, R4, R0
 	MOVBU 0(R0), R10
 	MOVD (R2)(R10<<3), R9
@@ -756,8 +752,8 @@ again_17:
 	FMOVS F1, R0
 	ADD R0, R8, R7
 	ADD $8, R6, R6
-	B again_17
-done_18:
+	B again_34
+done_35:
 	MOVD R7, 32(R5)
 	MOVD read+16(FP), R0
 	MOVD R6, 0(R0)
@@ -776,44 +772,36 @@ TEXT ·decodeVector(SB), $4528-88
 	MOVD cells_base+8(FP), R3
 	MOVD places_base+40(FP), R10
 	MOVD words_base+64(FP), R9
-	MOVD $·refills(SB), R2
-	FLDPQ 0(R8), (F26, F24)
-	FLDPQ 32(R8), (F25, F23)
+	MOVD 96(R8), R2
+	FMOVQ 0(R2), F0
 	WORD $0x6f00e414 // movi v20.2d, #0x0
-	FLDPQ 64(R8), (F22, F21)
-	MOVD 96(R8), R1
-	FMOVQ 0(R1), F0
 	ADD $8, RSP, R0
 	ADD $71, R0, R0
-	AND $-64, R0, R0
-	FSTPQ (F0, F0), 0(R0)
-	FMOVQ 16(R1), F0
-	FSTPQ (F0, F0), 64(R0)
-	FMOVQ 32(R1), F0
-	FSTPQ (F0, F0), 128(R0)
-	FMOVQ 48(R1), F0
-	FSTPQ (F0, F0), 192(R0)
-	FMOVQ 512(R25), F19
-	FMOVS 104(R8), F0
-	WORD $0x4e040401 // dup v1.4s, v0.s[0]
-	FMOVQ 80(R25), F0
-	WORD $0x6ea06c20 // umin v0.4s, v1.4s, v0.4s
-	WORD $0x6ea04660 // ushl v0.4s, v19.4s, v0.4s
-	FSTPQ (F0, F0), 4352(R0)
+	AND $-64, R0, R1
+	FSTPQ (F0, F0), 0(R1)
+	FMOVQ 16(R2), F0
+	FSTPQ (F0, F0), 64(R1)
+	FMOVQ 32(R2), F0
+	FSTPQ (F0, F0), 128(R1)
+	FMOVQ 48(R2), F0
+	FSTPQ (F0, F0), 192(R1)
 	MOVD $0, R11
-	MOVW R11, 128(R8)
-	MOVD cells_len+16(FP), R1
+	MOVD R11, 128(R8)
+	MOVD cells_len+16(FP), R0
 	MOVD R11, R12
-	FMOVQ 128(R25), F13
-	FMOVQ 528(R25), F18
-	FMOVQ 224(R25), F8
-	FMOVQ 160(R25), F17
-	FMOVQ 192(R25), F16
-	FMOVQ 0(R25), F7
-	FMOVQ 16(R25), F6
+	FMOVQ 256(R25), F13
+	FMOVQ 512(R25), F19
+	FMOVQ 208(R25), F12
+	FMOVQ 144(R25), F18
+	FMOVQ 176(R25), F17
+	FMOVQ 0(R25), F9
+	FMOVQ 16(R25), F8
+	MOVD $·refills(SB), R2
+	FMOVQ 528(R25), F16
+	FMOVQ 80(R25), F14
 	FMOVQ 544(R25), F11
 	FMOVQ 560(R25), F10
-loop_26:
+loop_50:
 	ADD R12<<0, R6, R13
 	FLDPQ 1(R13), (F3, F2)
 	FLDPQ 3(R13), (F1, F0)
@@ -829,151 +817,167 @@ loop_26:
 	WORD $0x6e2114a1 // urhadd v1.16b, v5.16b, v1.16b
 	WORD $0x6e201480 // urhadd v0.16b, v4.16b, v0.16b
 	MOVD 8(RSP), R13
-	CBZ R13, blended_28
+	CBZ R13, blended_52
 	ADD R12<<0, R5, R13
 	FLDPQ 0(R13), (F3, F2)
 	WORD $0x6e231421 // urhadd v1.16b, v1.16b, v3.16b
 	WORD $0x6e221400 // urhadd v0.16b, v0.16b, v2.16b
-blended_28:
+blended_52:
 	ADD R12<<0, R7, R13
 	FLDPQ 0(R13), (F3, F2)
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
 	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
-	WORD $0x6e348c6c // cmeq v12.16b, v3.16b, v20.16b
-	WORD $0x6e348c49 // cmeq v9.16b, v2.16b, v20.16b
-	WORD $0x4e321d83 // and v3.16b, v12.16b, v18.16b
-	WORD $0x4e321d22 // and v2.16b, v9.16b, v18.16b
+	WORD $0x6e348c65 // cmeq v5.16b, v3.16b, v20.16b
+	WORD $0x6e348c44 // cmeq v4.16b, v2.16b, v20.16b
+	WORD $0x4e331ca3 // and v3.16b, v5.16b, v19.16b
+	WORD $0x4e331c82 // and v2.16b, v4.16b, v19.16b
 	WORD $0x4e22bc62 // addp v2.16b, v3.16b, v2.16b
 	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
 	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
 	FMOVS F2, R14
 	CMPW $4294967295, R14
-	BNE mixed_29
+	BNE mixed_53
 	FLDPQ 1(R10), (F5, F4)
 	FLDPQ 0(R10), (F3, F2)
 	WORD $0x6e2384a3 // sub v3.16b, v5.16b, v3.16b
 	WORD $0x6e228482 // sub v2.16b, v4.16b, v2.16b
-	WORD $0x4e288463 // add v3.16b, v3.16b, v8.16b
-	WORD $0x4e288442 // add v2.16b, v2.16b, v8.16b
-	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
-	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
+	WORD $0x4e2c8463 // add v3.16b, v3.16b, v12.16b
+	WORD $0x4e2c8442 // add v2.16b, v2.16b, v12.16b
+	WORD $0x4e321c65 // and v5.16b, v3.16b, v18.16b
+	WORD $0x4e321c44 // and v4.16b, v2.16b, v18.16b
 	ADD $32, R10, R10
-	B done_30
-mixed_29:
+	B done_54
+mixed_53:
 	MOVHU R14, R13
 	FMOVD R13, F2
 	WORD $0x4e205842 // cnt v2.16b, v2.16b
 	WORD $0x4e31b842 // addv b2, v2.16b
 	FMOVS F2, R13
-	FMOVQ 0(R10), F5
+	FMOVQ 0(R10), F7
 	ADD R13<<0, R10, R13
-	FMOVQ 0(R13), F4
+	FMOVQ 0(R13), F6
 	FMOVQ 1(R10), F3
 	FMOVQ 1(R13), F2
-	WORD $0x6e258463 // sub v3.16b, v3.16b, v5.16b
-	WORD $0x6e248442 // sub v2.16b, v2.16b, v4.16b
-	WORD $0x4e288463 // add v3.16b, v3.16b, v8.16b
-	WORD $0x4e288442 // add v2.16b, v2.16b, v8.16b
-	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
-	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
-	WORD $0x6e0c7a85 // ext v5.16b, v20.16b, v12.16b, #15
-	WORD $0x6e097a84 // ext v4.16b, v20.16b, v9.16b, #15
-	WORD $0x4e2c84af // add v15.16b, v5.16b, v12.16b
-	WORD $0x4e29848e // add v14.16b, v4.16b, v9.16b
-	WORD $0x6e0f7285 // ext v5.16b, v20.16b, v15.16b, #14
-	WORD $0x6e0e7284 // ext v4.16b, v20.16b, v14.16b, #14
-	WORD $0x4e2f84af // add v15.16b, v5.16b, v15.16b
-	WORD $0x4e2e848e // add v14.16b, v4.16b, v14.16b
-	WORD $0x6e0f6285 // ext v5.16b, v20.16b, v15.16b, #12
-	WORD $0x6e0e6284 // ext v4.16b, v20.16b, v14.16b, #12
-	WORD $0x4e2f84af // add v15.16b, v5.16b, v15.16b
-	WORD $0x4e2e848e // add v14.16b, v4.16b, v14.16b
-	WORD $0x4ecf3a84 // zip1 v4.2d, v20.2d, v15.2d
-	WORD $0x4ece3a85 // zip1 v5.2d, v20.2d, v14.2d
-	WORD $0x4e2f8484 // add v4.16b, v4.16b, v15.16b
-	WORD $0x4e2e84a5 // add v5.16b, v5.16b, v14.16b
-	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
-	WORD $0x6e281cae // eor v14.16b, v5.16b, v8.16b
-	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
-	WORD $0x4e040065 // tbl v5.16b, {v3.16b}, v4.16b
-	WORD $0x4e301dc3 // and v3.16b, v14.16b, v16.16b
-	WORD $0x4e030044 // tbl v4.16b, {v2.16b}, v3.16b
-	WORD $0x4e6c1d03 // bic v3.16b, v8.16b, v12.16b
-	WORD $0x4e691d02 // bic v2.16b, v8.16b, v9.16b
-	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	FMOVD R14, F4
-	WORD $0x4e205884 // cnt v4.16b, v4.16b
-	WORD $0x4e31b884 // addv b4, v4.16b
-	FMOVS F4, R13
+	WORD $0x6e278463 // sub v3.16b, v3.16b, v7.16b
+	WORD $0x6e268442 // sub v2.16b, v2.16b, v6.16b
+	WORD $0x4e2c8463 // add v3.16b, v3.16b, v12.16b
+	WORD $0x4e2c8442 // add v2.16b, v2.16b, v12.16b
+	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
+	WORD $0x4e321c42 // and v2.16b, v2.16b, v18.16b
+	WORD $0x6e057a87 // ext v7.16b, v20.16b, v5.16b, #15
+	WORD $0x6e047a86 // ext v6.16b, v20.16b, v4.16b, #15
+	WORD $0x4e2584f5 // add v21.16b, v7.16b, v5.16b
+	WORD $0x4e2484cf // add v15.16b, v6.16b, v4.16b
+	WORD $0x6e157287 // ext v7.16b, v20.16b, v21.16b, #14
+	WORD $0x6e0f7286 // ext v6.16b, v20.16b, v15.16b, #14
+	WORD $0x4e3584f5 // add v21.16b, v7.16b, v21.16b
+	WORD $0x4e2f84cf // add v15.16b, v6.16b, v15.16b
+	WORD $0x6e156287 // ext v7.16b, v20.16b, v21.16b, #12
+	WORD $0x6e0f6286 // ext v6.16b, v20.16b, v15.16b, #12
+	WORD $0x4e3584f5 // add v21.16b, v7.16b, v21.16b
+	WORD $0x4e2f84cf // add v15.16b, v6.16b, v15.16b
+	WORD $0x4ed53a86 // zip1 v6.2d, v20.2d, v21.2d
+	WORD $0x4ecf3a87 // zip1 v7.2d, v20.2d, v15.2d
+	WORD $0x4e3584c6 // add v6.16b, v6.16b, v21.16b
+	WORD $0x4e2f84e7 // add v7.16b, v7.16b, v15.16b
+	WORD $0x6e2c1cc6 // eor v6.16b, v6.16b, v12.16b
+	WORD $0x6e2c1cef // eor v15.16b, v7.16b, v12.16b
+	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
+	WORD $0x4e060067 // tbl v7.16b, {v3.16b}, v6.16b
+	WORD $0x4e311de3 // and v3.16b, v15.16b, v17.16b
+	WORD $0x4e030046 // tbl v6.16b, {v2.16b}, v3.16b
+	WORD $0x4e651d83 // bic v3.16b, v12.16b, v5.16b
+	WORD $0x4e641d82 // bic v2.16b, v12.16b, v4.16b
+	WORD $0x4ea31ce5 // orr v5.16b, v7.16b, v3.16b
+	WORD $0x4ea21cc4 // orr v4.16b, v6.16b, v2.16b
+	FMOVD R14, F2
+	WORD $0x4e205842 // cnt v2.16b, v2.16b
+	WORD $0x4e31b842 // addv b2, v2.16b
+	FMOVS F2, R13
 	ADD R13, R10, R10
-done_30:
-	WORD $0x6e272c25 // uqsub v5.16b, v1.16b, v7.16b
-	WORD $0x6e272c04 // uqsub v4.16b, v0.16b, v7.16b
-	WORD $0x6e266ca5 // umin v5.16b, v5.16b, v6.16b
-	WORD $0x6e266c84 // umin v4.16b, v4.16b, v6.16b
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FLDPQ 192(R0), (F15, F14)
-	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
-	WORD $0x4e0301ef // tbl v15.16b, {v15.16b}, v3.16b
-	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
-	WORD $0x4e0201ce // tbl v14.16b, {v14.16b}, v2.16b
-	WORD $0x4e2585ef // add v15.16b, v15.16b, v5.16b
-	WORD $0x4e2485ce // add v14.16b, v14.16b, v4.16b
-	WORD $0x6e2f142f // urhadd v15.16b, v1.16b, v15.16b
-	WORD $0x6e2e140e // urhadd v14.16b, v0.16b, v14.16b
-	WORD $0x6eac1de1 // bit v1.16b, v15.16b, v12.16b
-	WORD $0x6ea91dc0 // bit v0.16b, v14.16b, v9.16b
+done_54:
+	WORD $0x6e292c23 // uqsub v3.16b, v1.16b, v9.16b
+	WORD $0x6e292c02 // uqsub v2.16b, v0.16b, v9.16b
+	WORD $0x6e286c63 // umin v3.16b, v3.16b, v8.16b
+	WORD $0x6e286c42 // umin v2.16b, v2.16b, v8.16b
+	WORD $0x4e281c67 // and v7.16b, v3.16b, v8.16b
+	WORD $0x4e281c46 // and v6.16b, v2.16b, v8.16b
+	FLDPQ 192(R1), (F2, F15)
+	WORD $0x4e311ca3 // and v3.16b, v5.16b, v17.16b
+	WORD $0x4e030055 // tbl v21.16b, {v2.16b}, v3.16b
+	WORD $0x4e311c82 // and v2.16b, v4.16b, v17.16b
+	WORD $0x4e0201ef // tbl v15.16b, {v15.16b}, v2.16b
+	WORD $0x4e2786b5 // add v21.16b, v21.16b, v7.16b
+	WORD $0x4e2685ef // add v15.16b, v15.16b, v6.16b
+	WORD $0x6e351437 // urhadd v23.16b, v1.16b, v21.16b
+	WORD $0x6e2f1416 // urhadd v22.16b, v0.16b, v15.16b
+	ADD R12<<0, R7, R13
+	FLDPQ 0(R13), (F15, F21)
+	WORD $0x4f2555ef // shl v15.4s, v15.4s, #5
+	WORD $0x4f2556b5 // shl v21.4s, v21.4s, #5
+	WORD $0x4e20a9ef // cmlt v15.16b, v15.16b, #0
+	WORD $0x6e771c2f // bsl v15.16b, v1.16b, v23.16b
+	WORD $0x4e20aaa1 // cmlt v1.16b, v21.16b, #0
+	WORD $0x6ee11ec0 // bif v0.16b, v22.16b, v1.16b
 	ADD R12<<0, R4, R13
-	FSTPQ (F1, F0), 0(R13)
-	FLDPQ 128(R0), (F1, F0)
+	FSTPQ (F15, F0), 0(R13)
+	FLDPQ 128(R1), (F1, F0)
 	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
-	WORD $0x6f3d04af // ushr v15.4s, v5.4s, #3
-	WORD $0x6f3d048e // ushr v14.4s, v4.4s, #3
-	FLDPQ 64(R0), (F5, F4)
-	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x4e020084 // tbl v4.16b, {v4.16b}, v2.16b
-	WORD $0x4e2f84a5 // add v5.16b, v5.16b, v15.16b
-	WORD $0x4e2e8484 // add v4.16b, v4.16b, v14.16b
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	ADD R12<<0, R0, R13
-	FSTPQ (F5, F4), 2304(R13)
-	FLDPQ 0(R0), (F5, F4)
-	WORD $0x4e0300a3 // tbl v3.16b, {v5.16b}, v3.16b
-	WORD $0x4e020082 // tbl v2.16b, {v4.16b}, v2.16b
+	WORD $0x6f3d04f5 // ushr v21.4s, v7.4s, #3
+	WORD $0x6f3d04cf // ushr v15.4s, v6.4s, #3
+	FLDPQ 64(R1), (F7, F6)
+	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
+	WORD $0x4e0200c6 // tbl v6.16b, {v6.16b}, v2.16b
+	WORD $0x4e3584e7 // add v7.16b, v7.16b, v21.16b
+	WORD $0x4e2f84c6 // add v6.16b, v6.16b, v15.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	ADD R12<<0, R1, R13
+	FSTPQ (F7, F6), 2304(R13)
+	FLDPQ 0(R1), (F7, F6)
+	WORD $0x4e0300e3 // tbl v3.16b, {v7.16b}, v3.16b
+	WORD $0x4e0200c2 // tbl v2.16b, {v6.16b}, v2.16b
 	FSTPQ (F3, F2), 256(R13)
-	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
-	WORD $0x4e601d22 // bic v2.16b, v9.16b, v0.16b
-	WORD $0x4e20a820 // cmlt v0.16b, v1.16b, #0
-	WORD $0x4e321c01 // and v1.16b, v0.16b, v18.16b
+	WORD $0x4ea11ca2 // orr v2.16b, v5.16b, v1.16b
+	WORD $0x4ea01c81 // orr v1.16b, v4.16b, v0.16b
+	WORD $0x4e621d80 // bic v0.16b, v12.16b, v2.16b
+	WORD $0x4e611d82 // bic v2.16b, v12.16b, v1.16b
+	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
+	WORD $0x4e331c01 // and v1.16b, v0.16b, v19.16b
 	WORD $0x4e20a840 // cmlt v0.16b, v2.16b, #0
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e331c00 // and v0.16b, v0.16b, v19.16b
 	WORD $0x4e20bc20 // addp v0.16b, v1.16b, v0.16b
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	FMOVS F0, R14
 	LSR $5, R12, R13
 	ADD R13<<2, R8, R13
-	MOVW R14, 132(R13)
-	MOVWU 128(R8), R13
-	ORRW R14, R13, R13
-	MOVW R13, 128(R8)
+	MOVW R14, 136(R13)
+	MOVD 128(R8), R13
+	ORR R14, R13, R13
+	MOVD R13, 128(R8)
 	ADD $32, R12, R12
-test_27:
-	CMP R1, R12
-	BLT loop_26
-	MOVD cells_len+16(FP), R1
-loop_31:
-	ADD R11<<0, R0, R4
+test_51:
+	CMP R0, R12
+	BLT loop_50
+	FLDPQ 0(R8), (F26, F24)
+	FLDPQ 32(R8), (F25, F23)
+	FLDPQ 64(R8), (F22, F21)
+	FMOVS 104(R8), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6eae6c00 // umin v0.4s, v0.4s, v14.4s
+	WORD $0x6ea04600 // ushl v0.4s, v16.4s, v0.4s
+	FSTPQ (F0, F0), 4352(R1)
+	MOVD cells_len+16(FP), R0
+loop_55:
+	ADD R11<<0, R1, R4
 	FLDPQ 256(R4), (F1, F0)
 	FLDPQ 2304(R4), (F5, F4)
 	WORD $0x4e3634a3 // cmgt v3.16b, v5.16b, v22.16b
 	WORD $0x4e353482 // cmgt v2.16b, v4.16b, v21.16b
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c42 // and v2.16b, v2.16b, v18.16b
+	WORD $0x4e331c63 // and v3.16b, v3.16b, v19.16b
+	WORD $0x4e331c42 // and v2.16b, v2.16b, v19.16b
 	WORD $0x4e22bc62 // addp v2.16b, v3.16b, v2.16b
 	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
 	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
@@ -1005,9 +1009,9 @@ loop_31:
 	FMOVQ 0(R6), F8
 	ADD R5<<0, R2, R4
 	FMOVQ 0(R4), F7
-	WORD $0x4e301d26 // and v6.16b, v9.16b, v16.16b
+	WORD $0x4e311d26 // and v6.16b, v9.16b, v17.16b
 	WORD $0x4e06018f // tbl v15.16b, {v12.16b}, v6.16b
-	WORD $0x4e301ce6 // and v6.16b, v7.16b, v16.16b
+	WORD $0x4e311ce6 // and v6.16b, v7.16b, v17.16b
 	WORD $0x4e06010e // tbl v14.16b, {v8.16b}, v6.16b
 	FMOVD R5, F6
 	WORD $0x4e2058c6 // cnt v6.16b, v6.16b
@@ -1020,9 +1024,9 @@ loop_31:
 	FMOVQ 0(R6), F7
 	ADD R5<<0, R2, R4
 	FMOVQ 0(R4), F6
-	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
 	WORD $0x4e02006d // tbl v13.16b, {v3.16b}, v2.16b
-	WORD $0x4e301cc2 // and v2.16b, v6.16b, v16.16b
+	WORD $0x4e311cc2 // and v2.16b, v6.16b, v17.16b
 	WORD $0x4e0200ec // tbl v12.16b, {v7.16b}, v2.16b
 	FMOVD R5, F2
 	WORD $0x4e205842 // cnt v2.16b, v2.16b
@@ -1031,15 +1035,15 @@ loop_31:
 	ADD R4<<1, R6, R9
 	WORD $0x6e3684a3 // sub v3.16b, v5.16b, v22.16b
 	WORD $0x6e358482 // sub v2.16b, v4.16b, v21.16b
-	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
-	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
+	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
+	WORD $0x4e321c42 // and v2.16b, v2.16b, v18.16b
 	WORD $0x6e2586c7 // sub v7.16b, v22.16b, v5.16b
 	WORD $0x6e2486a6 // sub v6.16b, v21.16b, v4.16b
-	WORD $0x4e311cf6 // and v22.16b, v7.16b, v17.16b
-	WORD $0x4e311cd5 // and v21.16b, v6.16b, v17.16b
-	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e321cf6 // and v22.16b, v7.16b, v18.16b
+	WORD $0x4e321cd5 // and v21.16b, v6.16b, v18.16b
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
 	WORD $0x4e050167 // tbl v7.16b, {v11.16b}, v5.16b
-	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
 	WORD $0x4e040166 // tbl v6.16b, {v11.16b}, v4.16b
 	WORD $0x4e050145 // tbl v5.16b, {v10.16b}, v5.16b
 	WORD $0x4e040144 // tbl v4.16b, {v10.16b}, v4.16b
@@ -1047,9 +1051,9 @@ loop_31:
 	WORD $0x4e0438c8 // zip1 v8.16b, v6.16b, v4.16b
 	WORD $0x4e0578e7 // zip2 v7.16b, v7.16b, v5.16b
 	WORD $0x4e0478c6 // zip2 v6.16b, v6.16b, v4.16b
-	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
 	WORD $0x4e03017c // tbl v28.16b, {v11.16b}, v3.16b
-	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
 	WORD $0x4e02017b // tbl v27.16b, {v11.16b}, v2.16b
 	WORD $0x4e030143 // tbl v3.16b, {v10.16b}, v3.16b
 	WORD $0x4e020142 // tbl v2.16b, {v10.16b}, v2.16b
@@ -1119,20 +1123,20 @@ loop_31:
 	WORD $0x4e143802 // zip1 v2.16b, v0.16b, v20.16b
 	WORD $0x4e147821 // zip2 v1.16b, v1.16b, v20.16b
 	WORD $0x4e147800 // zip2 v0.16b, v0.16b, v20.16b
-	WORD $0x4e331d27 // and v7.16b, v9.16b, v19.16b
-	WORD $0x4e331d06 // and v6.16b, v8.16b, v19.16b
-	WORD $0x6e738ced // cmeq v13.8h, v7.8h, v19.8h
-	WORD $0x6e738ccc // cmeq v12.8h, v6.8h, v19.8h
+	WORD $0x4e301d27 // and v7.16b, v9.16b, v16.16b
+	WORD $0x4e301d06 // and v6.16b, v8.16b, v16.16b
+	WORD $0x6e708ced // cmeq v13.8h, v7.8h, v16.8h
+	WORD $0x6e708ccc // cmeq v12.8h, v6.8h, v16.8h
 	WORD $0x6f1f0527 // ushr v7.8h, v9.8h, #1
 	WORD $0x6f1f0506 // ushr v6.8h, v8.8h, #1
 	WORD $0x6e2d1ce8 // eor v8.16b, v7.16b, v13.16b
 	WORD $0x6e2c1ccd // eor v13.16b, v6.16b, v12.16b
-	FLDPQ 4352(R0), (F7, F6)
+	FLDPQ 4352(R1), (F7, F6)
 	WORD $0x4e679d07 // mul v7.8h, v8.8h, v7.8h
 	WORD $0x4e669da6 // mul v6.8h, v13.8h, v6.8h
 	WORD $0x4ea31cec // orr v12.16b, v7.16b, v3.16b
 	WORD $0x4ea21cc9 // orr v9.16b, v6.16b, v2.16b
-	FLDPQ 4352(R0), (F2, F6)
+	FLDPQ 4352(R1), (F2, F6)
 	WORD $0x0e62c103 // smull v3.4s, v8.4h, v2.4h
 	WORD $0x4e62c102 // smull2 v2.4s, v8.8h, v2.8h
 	WORD $0x4e425868 // uzp2 v8.8h, v3.8h, v2.8h
@@ -1146,20 +1150,20 @@ loop_31:
 	ADD R11<<2, R3, R4
 	FSTPQ (F7, F3), 0(R4)
 	FSTPQ (F6, F2), 64(R4)
-	WORD $0x4e331ca3 // and v3.16b, v5.16b, v19.16b
-	WORD $0x4e331c82 // and v2.16b, v4.16b, v19.16b
-	WORD $0x6e738c67 // cmeq v7.8h, v3.8h, v19.8h
-	WORD $0x6e738c46 // cmeq v6.8h, v2.8h, v19.8h
+	WORD $0x4e301ca3 // and v3.16b, v5.16b, v16.16b
+	WORD $0x4e301c82 // and v2.16b, v4.16b, v16.16b
+	WORD $0x6e708c67 // cmeq v7.8h, v3.8h, v16.8h
+	WORD $0x6e708c46 // cmeq v6.8h, v2.8h, v16.8h
 	WORD $0x6f1f04a3 // ushr v3.8h, v5.8h, #1
 	WORD $0x6f1f0482 // ushr v2.8h, v4.8h, #1
 	WORD $0x6e271c64 // eor v4.16b, v3.16b, v7.16b
 	WORD $0x6e261c47 // eor v7.16b, v2.16b, v6.16b
-	FLDPQ 4352(R0), (F3, F2)
+	FLDPQ 4352(R1), (F3, F2)
 	WORD $0x4e639c83 // mul v3.8h, v4.8h, v3.8h
 	WORD $0x4e629ce2 // mul v2.8h, v7.8h, v2.8h
 	WORD $0x4ea11c66 // orr v6.16b, v3.16b, v1.16b
 	WORD $0x4ea01c45 // orr v5.16b, v2.16b, v0.16b
-	FLDPQ 4352(R0), (F0, F2)
+	FLDPQ 4352(R1), (F0, F2)
 	WORD $0x0e60c081 // smull v1.4s, v4.4h, v0.4h
 	WORD $0x4e60c080 // smull2 v0.4s, v4.8h, v0.8h
 	WORD $0x4e405824 // uzp2 v4.8h, v1.8h, v0.8h
@@ -1173,9 +1177,9 @@ loop_31:
 	FSTPQ (F3, F1), 32(R4)
 	FSTPQ (F2, F0), 96(R4)
 	ADD $32, R11, R11
-test_32:
-	CMP R1, R11
-	BLT loop_31
+test_56:
+	CMP R0, R11
+	BLT loop_55
 	FSTPQ (F26, F24), 0(R8)
 	FSTPQ (F25, F23), 32(R8)
 	FSTPQ (F22, F21), 64(R8)
@@ -1204,24 +1208,24 @@ DATA constants<>+96(SB)/8, $0x0000008000000080
 DATA constants<>+104(SB)/8, $0x0000008000000080
 DATA constants<>+112(SB)/8, $0x0d0905010c080400
 DATA constants<>+120(SB)/8, $0x0f0b07030e0a0602
-DATA constants<>+128(SB)/8, $0x0404040404040404
-DATA constants<>+136(SB)/8, $0x0404040404040404
-DATA constants<>+144(SB)/8, $0x7070707070707070
-DATA constants<>+152(SB)/8, $0x7070707070707070
-DATA constants<>+160(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+168(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+176(SB)/8, $0x1f1f1f1f13130900
-DATA constants<>+184(SB)/8, $0x2a2a2a2a2a2a2a2a
-DATA constants<>+192(SB)/8, $0x8f8f8f8f8f8f8f8f
-DATA constants<>+200(SB)/8, $0x8f8f8f8f8f8f8f8f
-DATA constants<>+208(SB)/8, $0x424242423c3c3400
-DATA constants<>+216(SB)/8, $0x4646464646464646
-DATA constants<>+224(SB)/8, $0xffffffffffffffff
-DATA constants<>+232(SB)/8, $0xffffffffffffffff
-DATA constants<>+240(SB)/8, $0x0008000400020001
-DATA constants<>+248(SB)/8, $0x0080004000200010
-DATA constants<>+256(SB)/8, $0x0000000700000007
-DATA constants<>+264(SB)/8, $0x0000000700000007
+DATA constants<>+128(SB)/8, $0x7070707070707070
+DATA constants<>+136(SB)/8, $0x7070707070707070
+DATA constants<>+144(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+152(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+160(SB)/8, $0x1f1f1f1f13130900
+DATA constants<>+168(SB)/8, $0x2a2a2a2a2a2a2a2a
+DATA constants<>+176(SB)/8, $0x8f8f8f8f8f8f8f8f
+DATA constants<>+184(SB)/8, $0x8f8f8f8f8f8f8f8f
+DATA constants<>+192(SB)/8, $0x424242423c3c3400
+DATA constants<>+200(SB)/8, $0x4646464646464646
+DATA constants<>+208(SB)/8, $0xffffffffffffffff
+DATA constants<>+216(SB)/8, $0xffffffffffffffff
+DATA constants<>+224(SB)/8, $0x0008000400020001
+DATA constants<>+232(SB)/8, $0x0080004000200010
+DATA constants<>+240(SB)/8, $0x0000000700000007
+DATA constants<>+248(SB)/8, $0x0000000700000007
+DATA constants<>+256(SB)/8, $0x0404040404040404
+DATA constants<>+264(SB)/8, $0x0404040404040404
 DATA constants<>+272(SB)/8, $0x0302010003020100
 DATA constants<>+280(SB)/8, $0x0302010003020100
 DATA constants<>+288(SB)/8, $0x0000001000000010
@@ -1252,10 +1256,10 @@ DATA constants<>+480(SB)/8, $0xffffffffffffff07
 DATA constants<>+488(SB)/8, $0xffffffffffffff0f
 DATA constants<>+496(SB)/8, $0x0808080808080808
 DATA constants<>+504(SB)/8, $0x0808080808080808
-DATA constants<>+512(SB)/8, $0x0001000100010001
-DATA constants<>+520(SB)/8, $0x0001000100010001
-DATA constants<>+528(SB)/8, $0x8040201008040201
-DATA constants<>+536(SB)/8, $0x8040201008040201
+DATA constants<>+512(SB)/8, $0x8040201008040201
+DATA constants<>+520(SB)/8, $0x8040201008040201
+DATA constants<>+528(SB)/8, $0x0001000100010001
+DATA constants<>+536(SB)/8, $0x0001000100010001
 DATA constants<>+544(SB)/8, $0x8040201008040201
 DATA constants<>+552(SB)/8, $0x0000000000000000
 DATA constants<>+560(SB)/8, $0x0000000000000000

@@ -94,7 +94,5 @@ func (s *Scheme) excess(squares []Square, limits Limits) uint32 {
 	}
 	const rareShare = 32
 	length := ints.HighestBin(byLength[:], len(squares)/rareShare)
-	// The steps at fronts and coasts are several times those of the sample, and each that overflows costs dearly.
-	const stepMargin = 3
-	return uint32(max(0, length+stepMargin-limits.Step, bits.Len32(uint32(high-low))+1-limits.Value))
+	return uint32(max(0, length+1-limits.Step, bits.Len32(uint32(high-low))+1-limits.Value))
 }
