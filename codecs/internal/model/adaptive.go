@@ -55,11 +55,5 @@ func (s *adaptiveSink) Append(dst []byte) []byte {
 		return s.rice.Append(dst)
 	}
 	s.chosen = byRANS
-	s.rans.Reset(s.layout)
-	residuals := s.rice.Residuals()
-	for len(residuals) > 0 {
-		copied := copy(s.rans.Next(min(len(residuals), history.Tile)), residuals)
-		residuals = residuals[copied:]
-	}
-	return s.rans.Append(dst)
+	return s.rans.AppendAll(dst, s.layout, s.rice.Residuals())
 }

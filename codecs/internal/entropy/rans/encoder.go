@@ -16,8 +16,9 @@ import (
 type Encoder struct {
 	walk history.Walk
 	shape
-	firstMagnitude byte // what is expected of the first rows
-	residuals      []uint32
+	firstMagnitude byte     // what is expected of the first rows
+	residuals      []uint32 // in buffer, or where the caller has them
+	buffer         []uint32
 	added          int
 	symbols        []uint16 // each point's context and bin
 	counts         histogram
@@ -41,6 +42,12 @@ const smallBlock = 1 << 15
 
 // Reset starts a block.
 func (e *Encoder) Reset(layout history.Layout) {
+	e.start(layout)
+	e.buffer = element.Resize(e.buffer, len(e.symbols)+simd.Lanes)
+	e.residuals = e.buffer
+}
+
+func (e *Encoder) start(layout history.Layout) {
 	count, typical := layout.Count, layout.Typical
 	stride := layout.Row
 	if layout.ByPlane {
@@ -69,7 +76,6 @@ func (e *Encoder) Reset(layout history.Layout) {
 	e.symbols = element.Resize(e.symbols, history.RoundUp(count))
 	e.added = 0
 	e.widths = element.Resize(e.widths, len(e.symbols))
-	e.residuals = element.Resize(e.residuals, len(e.symbols)+simd.Lanes)
 }
 
 // Next returns room for the next n residuals, which the caller fills before it calls again. The caller may write a
@@ -119,6 +125,15 @@ func (e *Encoder) classify(
 		found[i] = sizes[bin]
 	}
 	history.Remember(own, &found, flags)
+}
+
+// AppendAll codes a block whose residuals are at hand, where they lie. Behind them must be room for the rest of a batch
+// and a vector.
+func (e *Encoder) AppendAll(dst []byte, layout history.Layout, residuals []uint32) []byte {
+	e.start(layout)
+	e.residuals = residuals[:len(e.symbols)+simd.Lanes]
+	e.Next(layout.Count)
+	return e.Append(dst)
 }
 
 // Append appends the coded block, once all its residuals are added.

@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
 	"github.com/gridpress/gridpress/codecs/internal/entropy/varbits"
 	"github.com/gridpress/gridpress/codecs/internal/field"
@@ -102,7 +104,9 @@ func (e *Encoder) encodeGroup(coder Sink) {
 		e.setGradients(s.plane, s.row, s.rows, e.values[i*size:])
 	}
 	previous := e.weights
-	e.fit(&e.grid, e.spans)
+	if slices.ContainsFunc(e.spans, e.hasValues) {
+		e.fit(&e.grid, e.spans)
+	}
 	e.weights.write(&e.side, &previous, e.weightCount())
 	for i, s := range e.spans {
 		e.setTaps(s.plane, &e.weights, i == 0)
@@ -133,8 +137,13 @@ func (e *Encoder) encodeSpan(coder Sink, s span, values []uint32) {
 	}
 	at := e.gradientAt(s.plane, s.row)
 	flags := e.flagsOf(s)
+	hasValues := e.hasValues(s)
 	for done, count := 0, s.rows*e.stride; done < count; done += tile {
 		n := min(tile, count-done)
+		if !hasValues {
+			clear(coder.Next(n))
+			continue
+		}
 		e.filter(e.sums, n, at+done, e.reaching())
 		residuals(coder.Next(n), e.sums, values[done:], values[done+e.stride-1:], flags[done:])
 	}

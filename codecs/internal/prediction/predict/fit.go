@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	run        = simd.Lanes       // cells that are sampled side by side
-	maxSamples = 2048             // for one fit
-	sampleRow  = maxSamples + run // the spare run keeps the rows from sharing cache sets
-	maxTerms   = (maxWeights + 1 + 3) &^ 3
+	run           = simd.Lanes       // cells that are sampled side by side
+	maxSamples    = 2048             // for one fit
+	cachedSamples = 1280             // Six rows of this many fit the first-level cache.
+	sampleRow     = maxSamples + run // the spare run keeps the rows from sharing cache sets
+	maxTerms      = (maxWeights + 1 + 3) &^ 3
 )
 
 const (
@@ -38,6 +39,7 @@ type fitter struct {
 
 func (f *fitter) reset(typical uint32) {
 	f.weights = lorenzoWeights
+	f.sums = [maxTerms][maxTerms]float64{}
 	f.floor = float32(typical/16) + 0.5
 	f.samples = element.Resize(f.samples, maxTerms*sampleRow)
 }
@@ -61,20 +63,30 @@ func (f *fitter) fit(g *grid, spans []span) {
 		f.sample(g, f.samples[count:], g.flagsOf(s), g.gradientAt(s.plane, s.row))
 		count += runs * run
 	}
-	keep := memory
-	if spans[0].plane <= 1 && spans[0].row == 1 {
+	// The first plane has none before it, so its sums say nothing of the second's.
+	if spans[0].plane == 1 && spans[0].row == 1 {
 		f.sums = [maxTerms][maxTerms]float64{}
-		keep = 0
 	}
-	for i := 0; i <= n; i += 2 {
-		for j := 0; j <= i+1; j += 4 {
-			block := gram(f.samples[i*sampleRow:], f.samples[j*sampleRow:], count)
-			for k, sum := range block {
+	// The samples are taken in parts, so that the rows in work stay in the first-level cache.
+	parts := max((count+cachedSamples-1)/cachedSamples, 1)
+	part := simd.RoundUp(count / parts)
+	f.addProducts(f.samples, min(part, count), n, memory)
+	for done := part; done < count; done += part {
+		f.addProducts(f.samples[done:], min(part, count-done), n, 1)
+	}
+	f.solve(n)
+}
+
+// addProducts keeps that share of the sums for n weights, and adds the products of count samples.
+func (f *fitter) addProducts(samples []float32, count, n int, keep float64) {
+	for j := 0; j <= n; j += 4 {
+		for i := j; i <= n; i += 2 {
+			block := gram(samples[i*sampleRow:], samples[j*sampleRow:], count)
+			for k, sum := range &block {
 				f.sums[i+k/4][j+k%4] = float64(keep*f.sums[i+k/4][j+k%4]) + float64(sum)
 			}
 		}
 	}
-	f.solve(n)
 }
 
 // sample copies each run's steps into the rows of samples, scaled by how much the cell should count.

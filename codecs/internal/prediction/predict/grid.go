@@ -79,6 +79,11 @@ func makeRoom[T uint32 | int64](g *grid, ring []T, row, rows int) {
 	}
 }
 
+// hasValues reports whether any point of a span is not a hole.
+func (g *grid) hasValues(s span) bool {
+	return s.row > 0 && !g.AllHoles((s.plane*g.Rows+s.row-1)*g.Cols, s.rows*g.Cols)
+}
+
 func (g *grid) flagsOf(s span) []byte {
 	return g.Flags(s.plane*g.planeCells+s.row*g.stride, s.rows*g.stride)
 }
