@@ -112,7 +112,7 @@ func (e *Encoder) appendBest(dst []byte, f *field.Field, top int32, lorenzo Esti
 }
 
 // centredPercent is how large a block may be without a predictor, beside one with it, for the sake of decoding faster.
-const centredPercent = 103
+const centredPercent = 104
 
 // closeCall is how large, in percent of the fitted predictor's, Lorenzo's residuals may look and still be tried in
 // full.
