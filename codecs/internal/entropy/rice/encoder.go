@@ -21,6 +21,7 @@ type Encoder struct {
 	added          int
 	walk           walk
 	best, other    plan // the plan that Append follows, and room to try another
+	trialPoints    int  // how many points must be added before the plan is chosen; 0 once it is
 	planned        bool
 	estimate       Estimate
 
@@ -47,11 +48,17 @@ func (e *Encoder) Reset(layout history.Layout) {
 	e.residuals = element.Resize(e.residuals, history.RoundUp(layout.Count)+simd.Lanes)
 	e.added = 0
 	e.planned = false
+	e.trialPoints = trialPoints(layout)
+	e.startPlan(&e.best, 0)
 }
 
 // Next returns room for the next n residuals, which the caller fills before it calls again. The caller may write a
 // vector past them.
 func (e *Encoder) Next(n int) []uint32 {
+	// The residuals before are classified while they are in cache.
+	if e.added-e.best.points >= history.Tile {
+		e.classifyFirst(e.added &^ (history.Batch - 1))
+	}
 	e.added += n
 	return e.residuals[e.added-n : e.added]
 }
@@ -59,12 +66,9 @@ func (e *Encoder) Next(n int) []uint32 {
 // Residuals returns all that were added.
 func (e *Encoder) Residuals() []uint32 { return e.residuals[:e.added] }
 
-// classify finds the magnitude and quotient of each of a plan's points.
-func (e *Encoder) classify(p *plan) {
-	n := p.points
-	p.magnitudes = element.Resize(p.magnitudes, n)
-	p.quotients = element.Resize(p.quotients, n)
-	e.walk.reset(e.layout.Count, e.row, p.plane, e.layout.Flags, e.firstMagnitude)
+// classify finds the magnitudes and quotients of the plan that the walk follows, up to point n.
+func (e *Encoder) classify(p *plan, n int) {
+	p.points = n
 	for e.walk.Done < n {
 		done := e.walk.Done
 		t := e.walk.next(min(history.Tile, n-done))
@@ -75,7 +79,6 @@ func (e *Encoder) classify(p *plan) {
 			classifyTile(p.magnitudes[done:], p.quotients[done:], residuals, &t)
 		}
 	}
-	e.walk.Release()
 }
 
 func classifyTile(magnitudes, quotients []byte, residuals []uint32, t *tile) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/gridpress/gridpress/codecs/internal/entropy/history"
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ints"
 )
 
@@ -49,12 +50,9 @@ func (e *Encoder) Estimate() Estimate {
 	}
 	e.planned = true
 	clear(e.residuals[e.added:])
-	all := history.RoundUp(e.layout.Count)
-	if e.layout.Plane < minDistance || 2*e.layout.Plane >= e.layout.Count {
-		e.makePlan(&e.best, 0, all)
-	} else {
-		e.choosePlane(all)
-	}
+	e.classifyFirst(history.RoundUp(e.layout.Count))
+	e.walk.Release()
+	e.chooseCode(&e.best)
 	batches, _ := e.best.sample()
 	whole := func(sampled int) int { return sampled * (len(e.best.quotients) / history.Batch) / batches }
 	e.estimate = Estimate{
@@ -63,29 +61,48 @@ func (e *Encoder) Estimate() Estimate {
 	return e.estimate
 }
 
-// choosePlane makes the plan for all points that looks at the plane before, or the one that does not. The first planes
-// stand for the rest.
-func (e *Encoder) choosePlane(all int) {
+// trialPoints returns how many points show whether the plane before should count. It is 0 where that cannot.
+func trialPoints(layout history.Layout) int {
 	const leastPlanes, share = 4, 8
-	tried := min(history.RoundUp(max(leastPlanes*e.layout.Plane, all/share)), all)
-	if 2*tried > all {
-		tried = all
+	if layout.Plane < minDistance || 2*layout.Plane >= layout.Count {
+		return 0
 	}
-	e.makePlan(&e.best, 0, tried)
-	e.makePlan(&e.other, e.layout.Plane, tried)
-	if e.other.bits < e.best.bits {
-		e.best, e.other = e.other, e.best
-	}
-	if tried < all {
-		e.makePlan(&e.best, e.best.plane, all)
-	}
+	return history.RoundUp(min(max(leastPlanes*layout.Plane, layout.Count/share), layout.Count))
 }
 
-func (e *Encoder) makePlan(p *plan, plane, points int) {
+// classifyFirst brings the best plan up to that many points, which are whole batches. It waits until there are enough
+// to choose the plan.
+func (e *Encoder) classifyFirst(points int) {
+	if points < e.trialPoints {
+		return
+	}
+	if e.trialPoints > 0 {
+		e.choosePlane()
+	}
+	e.classify(&e.best, points)
+}
+
+// choosePlane tries the first points with the plane before and without, and leaves the walk in the better plan.
+func (e *Encoder) choosePlane() {
+	try := func(p *plan, plane int) {
+		e.startPlan(p, plane)
+		e.classify(p, e.trialPoints)
+		e.chooseCode(p)
+	}
+	try(&e.other, 0)
+	try(&e.best, e.layout.Plane)
+	if e.other.bits <= e.best.bits {
+		e.startPlan(&e.best, 0)
+	}
+	e.trialPoints = 0
+}
+
+func (e *Encoder) startPlan(p *plan, plane int) {
 	p.plane = plane
-	p.points = points
-	e.classify(p)
-	e.chooseCode(p)
+	p.points = 0
+	p.magnitudes = element.Resize(p.magnitudes, history.RoundUp(e.layout.Count))
+	p.quotients = element.Resize(p.quotients, history.RoundUp(e.layout.Count))
+	e.walk.reset(e.layout.Count, e.row, plane, e.layout.Flags, e.firstMagnitude)
 }
 
 // chooseCode gives the plan the code under which the sample is shortest.
