@@ -31,7 +31,7 @@ class Cost:
 
 
 def run(words: list[str | Path]) -> Cost:
-    """Runs a program whose last word is its output."""
+    """Runs a program whose last word is its output: a file, which is removed first, or a new folder."""
     Path(words[-1]).unlink(missing_ok=True)
     began = time.perf_counter()
     _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ, file_actions=QUIET), 0)

@@ -91,13 +91,7 @@ func (c *conversion) run() error {
 	if c.mustShrink() && c.result.OutputBytes >= c.result.InputBytes {
 		return errNoSmaller
 	}
-	if err := c.readBack(check); err != nil || !c.result.SameBytes {
-		return err
-	}
-	if err := c.checkRecord(); err != nil {
-		return fmt.Errorf("the output does not rebuild it: %s", err.Error())
-	}
-	return nil
+	return c.readBack(check)
 }
 
 // mustShrink reports whether the source is kept in place of an output that is no smaller. A portable copy of a file
@@ -145,10 +139,18 @@ func (c *conversion) readBack(check comparison) error {
 	}
 	defer written.Close()
 	verdict, err := check.run(c.source, written)
-	if err == nil && !verdict.OK {
+	switch {
+	case err != nil:
+		return err
+	case !verdict.OK:
 		return fmt.Errorf("cannot be carried over: %s", verdict.Differences[0])
+	case !c.result.SameBytes:
+		return nil
 	}
-	return err
+	if err := c.checkRecord(written); err != nil {
+		return fmt.Errorf("the output does not rebuild it: %s", err.Error())
+	}
+	return nil
 }
 
 // summarize lists the variables in the result, and fails if one breaks its requirement as a whole.

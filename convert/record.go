@@ -100,7 +100,19 @@ func (c *conversion) finishRecord(sha256 string) (*restore.Record, error) {
 
 // checkRecord reads the draft's record back. Each part of it was proved as it was made, but if the source is about to
 // be lost, the whole of it is rebuilt once more.
-func (c *conversion) checkRecord() error {
+func (c *conversion) checkRecord(written *ncfile.Dataset) error {
+	if c.Replace && c.earlier.earnsSeal() {
+		return c.rebuildFromDraft()
+	}
+	record, err := restore.Open(written)
+	if err != nil {
+		return err
+	}
+	return record.Check(written)
+}
+
+// rebuildFromDraft opens the draft as decompressing will, which is in HDF5's view.
+func (c *conversion) rebuildFromDraft() error {
 	written, err := source.OpenValues(c.Draft)
 	if err != nil {
 		return err
@@ -109,9 +121,6 @@ func (c *conversion) checkRecord() error {
 	record, err := restore.Open(written)
 	if err != nil {
 		return err
-	}
-	if !c.Replace || !c.earlier.earnsSeal() {
-		return record.Check(written)
 	}
 	return record.Rebuild(io.Discard, written, restore.Options{Threads: c.Threads, TempDir: filepath.Dir(c.Draft)})
 }
