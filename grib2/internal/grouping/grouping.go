@@ -22,8 +22,9 @@ type Predictor struct {
 	values []uint32
 	ahead  []uint8 // for each position, the width of the Seed values from there on
 
-	start   int // of the next group
-	seedEnd int // the end of the seed that follows what has been cut
+	start   int  // of the next group
+	seedEnd int  // the end of the seed that follows what has been cut
+	seed    Span // of the values from the cut to seedEnd
 
 	cutEnd, piece int // the end of what has been cut, and the length of the pieces into which that is split
 }
@@ -32,7 +33,7 @@ type Predictor struct {
 func (p *Predictor) Start(values []uint32, rule Rule) {
 	*p = Predictor{Rule: rule, values: values, ahead: slices.Grow(p.ahead[:0], len(values))[:len(values)]}
 	windowWidths(p.ahead, values, rule.Seed, rule.Markers)
-	p.seedEnd = p.endOfSeed(0)
+	p.placeSeed(0, p.endOfSeed(0))
 }
 
 // Next returns the length that the next group is expected to have.
@@ -50,8 +51,17 @@ func (p *Predictor) Take(length int) {
 	if p.start > p.cutEnd {
 		// The group went past the cut, so the method starts afresh. After one that fell short, the rest is expected.
 		p.cutEnd = p.start
-		p.seedEnd = p.orEnd(p.start + p.Seed)
+		p.placeSeed(p.start, p.orEnd(p.start+p.Seed))
 	}
+}
+
+func (p *Predictor) placeSeed(start, end int) {
+	p.seedEnd = end
+	// Unless it ends the field, a seed is longer only where it takes in the rest of a constant run.
+	if end < len(p.values) {
+		end = min(end, start+p.Seed)
+	}
+	p.seed = spanOf(p.values[min(start, end):end])
 }
 
 // split cuts a group that is too long for the list of lengths into equal pieces, and returns the length of the
@@ -101,27 +111,28 @@ func (p *Predictor) cut() {
 		p.cutEnd = end
 		return
 	}
-	span := spanOf(p.values[p.start:end])
-	width := span.Width(p.Markers)
+	width := p.seed.Width(p.Markers)
 	if p.widthOfSeed(end) < width {
-		p.seedEnd = p.endOfSeed(end)
+		p.placeSeed(end, p.endOfSeed(end))
 		p.cutEnd = p.shrink(end)
 	} else {
-		p.cutEnd = p.grow(end, span, width)
-		p.seedEnd = p.endOfSeed(p.cutEnd)
+		p.cutEnd = p.grow(end, p.seed, width)
+		p.placeSeed(p.cutEnd, p.endOfSeed(p.cutEnd))
 	}
 }
 
 // shrink returns the end of a group that has given values to the narrower seed after it.
 func (p *Predictor) shrink(end int) int {
-	span := spanOf(p.values[end:p.seedEnd])
+	span := p.seed
 	width := span.Width(p.Markers) & 63
 	for ; end > p.start+1; end-- {
-		span = span.with(p.values[end-1])
-		if span.need(p.Markers)>>width != 0 {
+		wider := span.with(p.values[end-1])
+		if wider.need(p.Markers)>>width != 0 {
 			break
 		}
+		span = wider
 	}
+	p.seed = span
 	return end
 }
 
