@@ -32,7 +32,8 @@ func TestOnlyEntriesThatCanBeMadeAgainAreTakenOut(t *testing.T) {
 	entry := func(number int) []byte { return appendEntry(nil, extents[number]) }
 	unknown := appendEntry(nil, chunkAt(1100, 0, 40))
 	// The first leaf is out of order, and has a stale entry and a repeated one. The last is cut short.
-	skeleton := slices.Concat(leafHeader(4), entry(1), unknown, entry(0), entry(1), leafHeader(9), entry(2), unknown[:9])
+	firstLeaf := slices.Concat(leafHeader(4), entry(1), unknown, entry(0), entry(1))
+	skeleton := slices.Concat(firstLeaf, leafHeader(9), entry(2), unknown[:9])
 	column, rest := takeOutEntries(skeleton, extents)
 	if want := slices.Concat(leafHeader(4), unknown, entry(1), leafHeader(9), unknown[:9]); !bytes.Equal(rest, want) {
 		t.Errorf("left are %x", rest)
