@@ -10,7 +10,8 @@ import (
 
 // The mask kernel has no vectors. It is here because the compiler keeps its twin's variables in memory.
 func maskKernels() {
-	v.X86Kernel("decodeRowKernel", "done *progress, at *cursor, row, above []int32, cols, last, end int32", decodeMaskRow)
+	const parameters = "done *progress, at *cursor, row, above []int32, cols, last, end int32"
+	v.X86Kernel("decodeRowKernel", parameters, decodeMaskRow)
 }
 
 // lastWord returns the address of a slice's last word.
