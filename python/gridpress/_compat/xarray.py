@@ -49,8 +49,9 @@ def zarr_variables(group: Any) -> Mapping[str, xr.Variable]:
     store = ZarrStore(group, use_zarr_fill_value_as_mask=group.metadata.zarr_format == 2)
     variables: Mapping[str, xr.Variable] = store.get_variables()
     if group.metadata.zarr_format == 3:  # Older releases of xarray leave this out.
+        arrays: Mapping[str, Any] = store.members
         for name, variable in variables.items():
-            variable.encoding["fill_value"] = store.members[name].fill_value
+            variable.encoding["fill_value"] = arrays[name].fill_value
     return variables
 
 
