@@ -67,7 +67,11 @@ func trialPoints(layout history.Layout) int {
 	if layout.Plane < minDistance || 2*layout.Plane >= layout.Count {
 		return 0
 	}
-	return history.RoundUp(min(max(leastPlanes*layout.Plane, layout.Count/share), layout.Count))
+	points := max(leastPlanes*layout.Plane, layout.Count/share)
+	if 2*points > layout.Count {
+		points = layout.Count // Then the better plan need not be made again.
+	}
+	return history.RoundUp(points)
 }
 
 // classifyFirst brings the best plan up to that many points, which are whole batches. It waits until there are enough
@@ -91,7 +95,11 @@ func (e *Encoder) choosePlane() {
 	}
 	try(&e.other, 0)
 	try(&e.best, e.layout.Plane)
-	if e.other.bits <= e.best.bits {
+	switch {
+	case e.best.bits < e.other.bits:
+	case e.trialPoints >= e.layout.Count:
+		e.best, e.other = e.other, e.best // Both plans are complete.
+	default:
 		e.startPlan(&e.best, 0)
 	}
 	e.trialPoints = 0

@@ -17,7 +17,7 @@ const (
 	// mostEntries is the most entries that are worth their cost, without a grid.
 	mostEntries = 1 << 16
 	// firstRoom is how many entries there is room for at first. More spare rehashing, and take longer to clear.
-	firstRoom = 1<<15 - 1
+	firstRoom = 1<<12 - 1
 	// sparseness is how many times the room that it needs the set is given, which makes collisions rare.
 	sparseness = 2
 	// onGrid stands where the length of a plain dictionary would.
@@ -84,7 +84,7 @@ func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, 
 				if room == limit {
 					return false
 				}
-				room = min(limit, 4*room)
+				room = min(limit, 8*room)
 				set.grow(sparseness*room + 1)
 			}
 		}

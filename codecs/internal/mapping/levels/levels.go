@@ -145,11 +145,10 @@ func (c *Coder) table(i int) []uint32 {
 // tabulate adds a segment's table, and returns about how many bits it saves.
 func (c *Coder) tabulate(f *field.Field, start, end int, top int32) (saved int) {
 	const points = 256
+	c.seen = element.Resize(c.seen, MaxLevels)
 	seen := c.seen[:top+1]
 	clear(seen)
-	for _, value := range f.Values[start:end] {
-		seen[value] = 1
-	}
+	mark(c.seen, f.Values[start:end])
 	c.draw(f, start, end, points)
 	spacing := regularSpacing(seen, c.sample)
 	first, last := len(c.tables), -1
@@ -184,6 +183,21 @@ func (c *Coder) tabulate(f *field.Field, start, end int, top int32) (saved int) 
 		}
 	}
 	return saved * (end - start) / min(points, end-start) >> 8
+}
+
+// mark sets the byte of each value. seen has room for MaxLevels, so that no index needs a check.
+func mark(seen []byte, values []int32) {
+	all := (*[MaxLevels]byte)(seen)
+	rest := ints.Unsigned(values)
+	for ; len(rest) >= 4; rest = rest[4:] {
+		all[rest[0]%MaxLevels] = 1
+		all[rest[1]%MaxLevels] = 1
+		all[rest[2]%MaxLevels] = 1
+		all[rest[3]%MaxLevels] = 1
+	}
+	for _, value := range rest {
+		all[value%MaxLevels] = 1
+	}
 }
 
 // regularSpacing returns the mean gap after the sample's levels, times 256, where nearly all gaps are alike; or else 0.

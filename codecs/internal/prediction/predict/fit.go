@@ -20,6 +20,8 @@ const (
 	// A fit takes baseSamples, and samplesPerWeight more for each weight. More cost the encoder time, and leave less
 	// noise in the weights.
 	baseSamples, samplesPerWeight = 640, 64
+	// A small group has too few bytes to gain from more than enoughSamples, or one in leastCellsPerSample of its cells.
+	enoughSamples, leastCellsPerSample = 1280, 8
 	// memory is how much of the last group's sums a fit keeps, which steadies it.
 	memory = 0.125
 )
@@ -48,7 +50,8 @@ func (f *fitter) reset(typical uint32) {
 func (f *fitter) fit(g *grid, spans []span) {
 	n := g.weightCount()
 	cells := spans[0].rows * g.stride
-	runs := max(1, min(cells/run, min(baseSamples+n*samplesPerWeight, maxSamples)/run/len(spans)))
+	wanted := min(baseSamples+n*samplesPerWeight, max(cells*len(spans)/leastCellsPerSample, enoughSamples), maxSamples)
+	runs := max(1, min(cells/run, wanted/run/len(spans)))
 	count := 0
 	for i := 0; i < len(spans) && count+runs*run <= maxSamples && cells >= run; i++ {
 		s := spans[i]
