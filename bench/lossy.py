@@ -21,7 +21,6 @@ from pcodec import ChunkConfig, standalone
 from timing import best_times
 
 import gridpress
-from gridpress._recommended import published
 
 FILTERS: dict[str, Callable[[float], Any]] = {
     "SZ3": lambda bound: hdf5plugin.SZ3(absolute=bound),
@@ -174,9 +173,7 @@ def print_row(*cells: str) -> None:
 def main() -> None:
     flags = argparse.ArgumentParser(description=__doc__)
     flags.add_argument("files", nargs="+", type=Path, help=".npy, netCDF or GRIB")
-    asked = flags.add_mutually_exclusive_group(required=True)
-    asked.add_argument("--require", action="append", help="a requirement for every field; may be repeated")
-    asked.add_argument("--published", choices=["single", "pressure"], help="each field's own, for that kind of level")
+    flags.add_argument("--require", action="append", required=True, help="for every field; may be repeated")
     flags.add_argument("--only", help="the one variable to take")
     flags.add_argument("--rounds", default=3, type=int)
     args = flags.parse_args()
@@ -185,8 +182,8 @@ def main() -> None:
     print_row(*["---"] * (2 + len(COLUMNS)))
     rows = []
     for file, name, values in fields(args.files):
-        for require in args.require or [published(name, args.published, {})]:
-            if require and args.only in (None, name):
+        for require in args.require:
+            if args.only in (None, name):
                 row = measure(Case(values, require), args.rounds)
                 rows.append(row)
                 cells = (f"{row[column]:.2f}" if column in row else "fails" for column in COLUMNS)

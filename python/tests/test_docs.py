@@ -1,6 +1,7 @@
 """Runs the examples in the manual."""
 
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -54,3 +55,10 @@ def test_dask_recipe(tmp_path, field, run):
     stored = xr.load_dataset(tmp_path / "b.zarr", engine="zarr")
     xr.testing.assert_identical(stored, joined)
     assert stored.t2m.encoding["serializer"] == gridpress.zarr.Gridpress()
+
+
+def test_the_benchmarks_find_what_they_import():
+    bench = DOCS.parent / "bench"
+    imports = "import " + ", ".join(sorted(script.stem for script in bench.glob("*.py")))
+    result = subprocess.run([sys.executable, "-c", imports], cwd=bench, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
