@@ -139,11 +139,29 @@ func (e *Encoder[F, W]) quantizePlanes(plane int, whole guess, isWhole bool) boo
 			return true
 		}
 	}
-	if !isOne || !e.quantizeAll(plane, one) {
+	// A few values always lie on some lattice, so tiny planes must show that theirs are real.
+	isTiny := plane < smallSample
+	if !isOne || isTiny && !e.manyMayBeCoarse(plane, &one.Lattice) || !e.quantizeAll(plane, one) {
 		return false
 	}
-	// A few values always lie on some lattice, so tiny planes must show that theirs are real.
-	return plane >= smallSample || e.areCoarse()
+	return !isTiny || e.areCoarse()
+}
+
+// manyMayBeCoarse looks at a few planes, since fitting thousands of tiny ones takes far longer than coding them. It
+// reports false where most of those show no lattice that is more than the ULP of their values.
+func (e *Encoder[F, W]) manyMayBeCoarse(plane int, typical *Lattice) bool {
+	const mostTried = 24
+	planes := len(e.values) / plane
+	tried := min(mostTried, planes)
+	fine := 0
+	for k := range tried {
+		start := ints.Spread(k, tried, 1, planes) * plane
+		g, found := e.fitRange(start, start+plane, typical)
+		if found && g.Unit() <= 2*e.ulp(e.largest) {
+			fine++
+		}
+	}
+	return 2*fine <= tried
 }
 
 // isBinary reports whether the step is a power of two times a small odd number.
