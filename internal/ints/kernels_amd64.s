@@ -35,13 +35,15 @@ TEXT ·unzigzagVector(SB), $0-24
 	MOVQ values_base+0(FP), AX
 	MOVQ values_len+8(FP), CX
 	XORL DX, DX
+	VMOVUPS table0<>+0(SB), Y3
+	VMOVUPS table1<>+0(SB), Y4
 	JMP  test_6
 
 loop_5:
 	VMOVUPS (AX)(DX*4), Y0
 	VPSRLD  $0x01, Y0, Y1
-	VMOVUPS table0<>+0(SB), Y2
-	VANDPS  table1<>+0(SB), Y0, Y0
+	VMOVUPS Y3, Y2
+	VANDPS  Y4, Y0, Y0
 	VPSUBD  Y0, Y2, Y0
 	VXORPS  Y0, Y1, Y0
 	VMOVUPS Y0, (AX)(DX*4)
@@ -286,6 +288,7 @@ TEXT ·accumulateVector(SB), $0-76
 	VPBROADCASTD X0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
+	VMOVUPS table2<>+0(SB), Y3
 	JMP          test_44
 
 loop_43:
@@ -300,7 +303,7 @@ loop_43:
 	VPADDD     Y0, Y1, Y2
 	VPADDD     (DX)(SI*4), Y2, Y2
 	VMOVUPS    Y2, (AX)(SI*4)
-	VMOVUPS    table2<>+0(SB), Y2
+	VMOVUPS    Y3, Y2
 	VPERMD     Y1, Y2, Y1
 	VPADDD     Y1, Y0, Y0
 	ADDQ       $+8, SI
@@ -504,11 +507,12 @@ TEXT ·fillHolesVector(SB), $0-72
 	MOVQ holes_base+48(FP), DX
 	MOVQ values_len+8(FP), BX
 	XORL SI, SI
+	VMOVUPS table0<>+0(SB), Y2
 	JMP  test_68
 
 loop_67:
 	VPMOVZXBD (DX)(SI*1), Y0
-	VPCMPGTD  table0<>+0(SB), Y0, Y0
+	VPCMPGTD  Y2, Y0, Y0
 	VMOVUPS   (AX)(SI*4), Y1
 	VBLENDVPS Y0, (CX)(SI*4), Y1, Y0
 	VMOVUPS   Y0, (AX)(SI*4)
@@ -837,13 +841,15 @@ TEXT ·narrowVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
+	VMOVUPS table4<>+0(SB), Y4
+	VMOVUPS table5<>+0(SB), Y5
 	JMP          test_112
 
 loop_111:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
-	VPSHUFB table4<>+0(SB), Y2, Y2
-	VMOVUPS table5<>+0(SB), Y3
+	VPSHUFB Y4, Y2, Y2
+	VMOVUPS Y5, Y3
 	VPERMD  Y2, Y3, Y2
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
@@ -971,12 +977,13 @@ TEXT ·narrowVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
+	VMOVUPS table6<>+0(SB), Y3
 	JMP          test_128
 
 loop_127:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
-	VPSHUFB table6<>+0(SB), Y2, Y2
+	VPSHUFB Y3, Y2, Y2
 	VPERMQ  $0x08, Y2, Y2
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
@@ -1178,6 +1185,8 @@ TEXT ·paintVector1(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
+	VMOVUPS table7<>+0(SB), Y3
+	VMOVUPS table8<>+0(SB), Y4
 	JMP          test_156
 
 loop_155:
@@ -1193,19 +1202,19 @@ loop_155:
 mixed_158:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table8<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      (AX), Y2
-	VANDPS       table7<>+0(SB), Y1, Y1
-	VPCMPEQB     table7<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, (AX)
 	SHRQ         $0x20, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table8<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      32(AX), Y2
-	VANDPS       table7<>+0(SB), Y1, Y1
-	VPCMPEQB     table7<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
@@ -1340,6 +1349,8 @@ TEXT ·paintVector2(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
+	VMOVUPS table9<>+0(SB), Y3
+	VMOVUPS table10<>+0(SB), Y4
 	JMP          test_174
 
 loop_173:
@@ -1357,37 +1368,37 @@ loop_173:
 mixed_176:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      (AX), Y2
-	VANDPS       table9<>+0(SB), Y1, Y1
-	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, (AX)
 	SHRQ         $0x10, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      32(AX), Y2
-	VANDPS       table9<>+0(SB), Y1, Y1
-	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x10, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      64(AX), Y2
-	VANDPS       table9<>+0(SB), Y1, Y1
-	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 64(AX)
 	SHRQ         $0x10, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table10<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      96(AX), Y2
-	VANDPS       table9<>+0(SB), Y1, Y1
-	VPCMPEQB     table9<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
@@ -1540,6 +1551,8 @@ TEXT ·paintVector4(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
+	VMOVUPS table11<>+0(SB), Y3
+	VMOVUPS table0<>+0(SB), Y4
 	JMP          test_192
 
 loop_191:
@@ -1561,73 +1574,73 @@ loop_191:
 mixed_194:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      (AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, (AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      32(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      64(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 64(AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      96(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      128(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 128(AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      160(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 160(AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      192(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 192(AX)
 	SHRQ         $0x08, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      224(AX), Y2
-	VANDPS       table11<>+0(SB), Y1, Y1
-	VPCMPEQB     table11<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
@@ -1822,6 +1835,8 @@ TEXT ·paintVector8(SB), $0-56
 	VPBROADCASTQ X0, Y0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
+	VMOVUPS table12<>+0(SB), Y3
+	VMOVUPS table0<>+0(SB), Y4
 	JMP          test_210
 
 loop_209:
@@ -1851,145 +1866,145 @@ loop_209:
 mixed_212:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      (AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, (AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      32(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      64(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 64(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      96(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      128(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 128(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      160(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 160(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      192(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 192(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      224(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      256(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 256(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      288(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 288(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      320(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 320(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      352(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 352(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      384(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 384(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      416(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 416(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      448(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 448(AX)
 	SHRQ         $0x04, SI
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
-	VPSHUFB      table0<>+0(SB), Y1, Y1
+	VPSHUFB      Y4, Y1, Y1
 	VMOVUPS      480(AX), Y2
-	VANDPS       table12<>+0(SB), Y1, Y1
-	VPCMPEQB     table12<>+0(SB), Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VPCMPEQB     Y3, Y1, Y1
 	VPBLENDVB    Y1, Y0, Y2, Y2
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI

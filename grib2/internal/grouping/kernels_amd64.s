@@ -15,14 +15,20 @@ TEXT ·windowWidthsVector(SB), $0-60
 	VPBROADCASTD X0, Y0
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
+	VMOVUPS table0<>+0(SB), Y6
+	VMOVUPS table1<>+0(SB), Y7
+	VMOVUPS table2<>+0(SB), Y8
+	VMOVUPS table3<>+0(SB), Y9
+	VMOVUPS table4<>+0(SB), Y10
+	VMOVUPS table5<>+0(SB), Y11
 	JMP          test_2
 
 loop_1:
 	LEAQ    (CX)(SI*4), DI
-	VMOVUPS table0<>+0(SB), Y1
-	VMOVUPS table0<>+0(SB), Y2
-	VMOVUPS table0<>+0(SB), Y3
-	VMOVUPS table0<>+0(SB), Y4
+	VMOVUPS Y6, Y1
+	VMOVUPS Y6, Y2
+	VMOVUPS Y6, Y3
+	VMOVUPS Y6, Y4
 	XORL    R8, R8
 
 loop_3:
@@ -43,11 +49,11 @@ loop_3:
 	VANDNPS   Y1, Y2, Y1
 	VCVTDQ2PS Y1, Y1
 	VPSRLD    $0x17, Y1, Y1
-	VPSUBD    table1<>+0(SB), Y1, Y1
-	VPMAXSD   table2<>+0(SB), Y1, Y1
-	VPMINSD   table3<>+0(SB), Y1, Y1
-	VPSHUFB   table4<>+0(SB), Y1, Y1
-	VMOVUPS   table5<>+0(SB), Y2
+	VPSUBD    Y7, Y1, Y1
+	VPMAXSD   Y8, Y1, Y1
+	VPMINSD   Y9, Y1, Y1
+	VPSHUFB   Y10, Y1, Y1
+	VMOVUPS   Y11, Y2
 	VPERMD    Y1, Y2, Y1
 	VMOVQ     X1, (AX)(SI*1)
 	VPSUBD    Y3, Y4, Y1
@@ -58,11 +64,11 @@ loop_3:
 	VANDNPS   Y1, Y2, Y1
 	VCVTDQ2PS Y1, Y1
 	VPSRLD    $0x17, Y1, Y1
-	VPSUBD    table1<>+0(SB), Y1, Y1
-	VPMAXSD   table2<>+0(SB), Y1, Y1
-	VPMINSD   table3<>+0(SB), Y1, Y1
-	VPSHUFB   table4<>+0(SB), Y1, Y1
-	VMOVUPS   table5<>+0(SB), Y2
+	VPSUBD    Y7, Y1, Y1
+	VPMAXSD   Y8, Y1, Y1
+	VPMINSD   Y9, Y1, Y1
+	VPSHUFB   Y10, Y1, Y1
+	VMOVUPS   Y11, Y2
 	VPERMD    Y1, Y2, Y1
 	VMOVQ     X1, 8(AX)(SI*1)
 	ADDQ      $+16, SI
@@ -142,6 +148,8 @@ TEXT ·spansVector(SB), $0-72
 	VMOVUPS table0<>+0(SB), Y0
 	MOVQ    dst_len+8(FP), BX
 	XORL    SI, SI
+	VMOVUPS table6<>+0(SB), Y6
+	VMOVUPS table7<>+0(SB), Y7
 	JMP     test_10
 
 loop_9:
@@ -152,34 +160,34 @@ loop_9:
 	XORL         R8, R8
 
 loop_11:
-	VPCMPGTD     table6<>+0(SB), Y3, Y4
+	VPCMPGTD     Y6, Y3, Y4
 	VPMASKMOVD   (CX)(R8*4), Y4, Y5
 	VXORPS       Y0, Y4, Y4
 	VORPS        Y4, Y5, Y4
 	VPMINUD      Y4, Y1, Y1
 	VPMAXSD      Y4, Y2, Y2
-	VPSUBD       table7<>+0(SB), Y3, Y3
-	VPCMPGTD     table6<>+0(SB), Y3, Y4
+	VPSUBD       Y7, Y3, Y3
+	VPCMPGTD     Y6, Y3, Y4
 	VPMASKMOVD   32(CX)(R8*4), Y4, Y5
 	VXORPS       Y0, Y4, Y4
 	VORPS        Y4, Y5, Y4
 	VPMINUD      Y4, Y1, Y1
 	VPMAXSD      Y4, Y2, Y2
-	VPSUBD       table7<>+0(SB), Y3, Y3
-	VPCMPGTD     table6<>+0(SB), Y3, Y4
+	VPSUBD       Y7, Y3, Y3
+	VPCMPGTD     Y6, Y3, Y4
 	VPMASKMOVD   64(CX)(R8*4), Y4, Y5
 	VXORPS       Y0, Y4, Y4
 	VORPS        Y4, Y5, Y4
 	VPMINUD      Y4, Y1, Y1
 	VPMAXSD      Y4, Y2, Y2
-	VPSUBD       table7<>+0(SB), Y3, Y3
-	VPCMPGTD     table6<>+0(SB), Y3, Y4
+	VPSUBD       Y7, Y3, Y3
+	VPCMPGTD     Y6, Y3, Y4
 	VPMASKMOVD   96(CX)(R8*4), Y4, Y5
 	VXORPS       Y0, Y4, Y4
 	VORPS        Y4, Y5, Y4
 	VPMINUD      Y4, Y1, Y1
 	VPMAXSD      Y4, Y2, Y2
-	VPSUBD       table7<>+0(SB), Y3, Y3
+	VPSUBD       Y7, Y3, Y3
 	ADDQ         $+32, R8
 	CMPQ         R8, DI
 	JLT          loop_11

@@ -789,13 +789,14 @@ TEXT ·updateVector(SB), $0-96
 	MOVQ after_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	XORL DI, DI
+	VMOVUPS table1<>+0(SB), Y2
 	JMP  test_24
 
 loop_23:
 	VMOVUPS (DX)(DI*4), Y0
 	VPADDD  (BX)(DI*4), Y0, Y0
 	VMOVUPS (CX)(DI*4), Y1
-	VPADDD  table1<>+0(SB), Y0, Y0
+	VPADDD  Y2, Y0, Y0
 	VPSRAD  $0x02, Y0, Y0
 	VPSUBD  Y0, Y1, Y0
 	VMOVUPS Y0, (AX)(DI*4)

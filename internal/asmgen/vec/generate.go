@@ -36,8 +36,8 @@ func Main(packages map[string]func()) {
 	translated := neon.Capture(neonNames)
 	assembly := source.Compile()
 	refuseHighRegisters(assembly)
-	check(os.WriteFile(prefix+"amd64.s", []byte(banner+withoutIdleMoves(assembly)), 0o644))
-
+	assembly = hoistConstants(withoutIdleMoves(assembly))
+	check(os.WriteFile(prefix+"amd64.s", []byte(banner+assembly), 0o644))
 	check(os.WriteFile(prefix+"arm64.s", []byte(banner+translated.String()), 0o644))
 
 	writeGo(prefix+"amd64.go", "!noasm", func(kernel) bool { return true })

@@ -58,9 +58,12 @@ func Repeat(n operand.Op, step int, body func(i reg.Register)) { loop(n, step, f
 // Each runs body for every vector of a slice parameter.
 func Each(slice string, body func(i reg.Register)) { Loop(Len(slice), Lanes, body) }
 
+// These start the labels of a loop's first instruction and of its test.
+const loopLabel, testLabel = "loop", "test"
+
 func loop(n operand.Op, step int, mayBeEmpty bool, body func(i reg.Register)) {
 	i := Zeroed()
-	again, test := NewLabel("loop"), NewLabel("test")
+	again, test := NewLabel(loopLabel), NewLabel(testLabel)
 	if mayBeEmpty {
 		build.JMP(test)
 	}

@@ -667,6 +667,7 @@ narrow_39:
 	VMOVUPS      table5<>+0(SB), Y8
 	XORL         R8, R8
 
+	VMOVUPS table6<>+0(SB), Y13
 loop_40:
 	LEAQ         (BX)(R8*4), R9
 	MOVQ         (CX), R10
@@ -727,7 +728,7 @@ summed_42:
 	VCMPPS    $0x03, Y10, Y10, Y11
 	VBLENDVPS Y11, Y4, Y10, Y10
 	VSUBPS    Y9, Y10, Y10
-	VANDPS    table6<>+0(SB), Y10, Y12
+	VANDPS    Y13, Y10, Y12
 	VBLENDVPS Y11, Y8, Y1, Y11
 	VCMPPS    $0x1e, Y11, Y12, Y11
 	VMULPS    Y3, Y10, Y10
@@ -736,7 +737,7 @@ summed_42:
 	VMAXPS    Y6, Y10, Y10
 	VBLENDVPS Y11, Y10, Y4, Y10
 	VMOVUPS   Y10, (DI)(R8*4)
-	VANDPS    table6<>+0(SB), Y10, Y11
+	VANDPS    Y13, Y10, Y11
 	VMULPS    Y2, Y11, Y11
 	VMOVUPS   Y11, (SI)(R8*4)
 	VMULPS    Y0, Y10, Y10
@@ -996,6 +997,7 @@ summed_53:
 	MOVQ    64(DX), R8
 	XORL    R9, R9
 
+	VMOVUPS table8<>+0(SB), Y6
 loop_54:
 	VCVTPS2DQ (DI)(R9*4), Y0
 	VMOVUPS   (SI)(R9*4), Y1
@@ -1010,7 +1012,7 @@ loop_54:
 	MOVL      R8, (R10)(R11*4)
 	INCQ      56(DX)
 	XORQ      R8, R8
-	VMOVUPS   table8<>+0(SB), Y1
+	VMOVUPS   Y6, Y1
 
 code_56:
 	VPSLLD  $0x05, Y0, Y0

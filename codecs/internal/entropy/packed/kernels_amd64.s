@@ -56,6 +56,9 @@ test_4:
 	MOVQ residuals_base+32(FP), DX
 	MOVQ widths_len+16(FP), R9
 	XORL R10, R10
+	VMOVUPS table4<>+0(SB), Y11
+	VMOVUPS table0<>+0(SB), Y12
+	VMOVUPS table5<>+0(SB), Y13
 	JMP  test_6
 
 loop_5:
@@ -85,12 +88,12 @@ loop_5:
 	VORPS        X6, X7, X7
 	VMOVD        X7, (BX)(R13*4)
 	VMOVUPS      Y0, Y6
-	VMOVUPS      table5<>+0(SB), Y7
+	VMOVUPS      Y13, Y7
 	VPSUBD       Y0, Y7, Y7
 	VPADDD       Y5, Y0, Y8
-	VANDPS       table0<>+0(SB), Y8, Y0
+	VANDPS       Y12, Y8, Y0
 	VPSLLD       $0x1a, Y8, Y8
-	VMOVUPS      table4<>+0(SB), Y9
+	VMOVUPS      Y11, Y9
 	VPSLLVD      Y5, Y9, Y9
 	VANDNPS      (DX), Y9, Y9
 	VPSLLVD      Y6, Y9, Y10
@@ -99,7 +102,7 @@ loop_5:
 	VMOVUPS      Y3, (SI)(R14*2)
 	VMOVUPS      Y9, 64(SI)(R14*2)
 	VBLENDVPS    Y8, Y9, Y3, Y3
-	VMOVUPS      table4<>+0(SB), Y9
+	VMOVUPS      Y11, Y9
 	VPSLLVD      Y5, Y9, Y5
 	VANDNPS      32(DX), Y5, Y5
 	VPSLLVD      Y6, Y5, Y6
@@ -303,6 +306,12 @@ TEXT ·joinVector(SB), $0-104
 	VMOVUPS      table3<>+0(SB), Y2
 	MOVQ         widths_len+16(FP), R9
 	XORL         R10, R10
+	VMOVUPS table4<>+0(SB), Y8
+	VMOVUPS table5<>+0(SB), Y9
+	VMOVUPS table6<>+0(SB), Y10
+	VMOVUPS table7<>+0(SB), Y11
+	VMOVUPS table8<>+0(SB), Y12
+	VMOVUPS table0<>+0(SB), Y13
 	JMP          test_18
 
 loop_17:
@@ -319,48 +328,48 @@ loop_17:
 	VPBROADCASTD (R8)(R11*4), Y3
 	VPBROADCASTD (BX)(R13*4), Y4
 	VPSRLVD      Y1, Y4, Y4
-	VANDPS       table6<>+0(SB), Y4, Y4
+	VANDPS       Y10, Y4, Y4
 	VMOVUPS      (SI)(R14*2), Y5
 	VPSRLVD      Y0, Y5, Y5
 	VMOVUPS      64(SI)(R14*2), Y6
-	VMOVUPS      table5<>+0(SB), Y7
+	VMOVUPS      Y9, Y7
 	VPSUBD       Y0, Y7, Y7
 	VPSLLVD      Y7, Y6, Y6
 	VORPS        Y6, Y5, Y5
 	VPSLLVD      Y3, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y6
+	VMOVUPS      Y8, Y6
 	VPSLLVD      Y3, Y6, Y6
 	VANDNPS      Y5, Y6, Y5
 	VORPS        Y5, Y4, Y4
 	VPSRLD       $0x01, Y4, Y5
-	VMOVUPS      table7<>+0(SB), Y6
-	VANDPS       table8<>+0(SB), Y4, Y4
+	VMOVUPS      Y11, Y6
+	VANDPS       Y12, Y4, Y4
 	VPSUBD       Y4, Y6, Y4
 	VXORPS       Y4, Y5, Y4
 	VMOVUPS      Y4, (DX)
 	VPBROADCASTD (BX)(R13*4), Y4
 	VPSRLVD      Y2, Y4, Y4
-	VANDPS       table6<>+0(SB), Y4, Y4
+	VANDPS       Y10, Y4, Y4
 	VMOVUPS      32(SI)(R14*2), Y5
 	VPSRLVD      Y0, Y5, Y5
 	VMOVUPS      96(SI)(R14*2), Y6
-	VMOVUPS      table5<>+0(SB), Y7
+	VMOVUPS      Y9, Y7
 	VPSUBD       Y0, Y7, Y7
 	VPSLLVD      Y7, Y6, Y6
 	VORPS        Y6, Y5, Y5
 	VPSLLVD      Y3, Y4, Y4
-	VMOVUPS      table4<>+0(SB), Y6
+	VMOVUPS      Y8, Y6
 	VPSLLVD      Y3, Y6, Y6
 	VANDNPS      Y5, Y6, Y5
 	VORPS        Y5, Y4, Y4
 	VPSRLD       $0x01, Y4, Y5
-	VMOVUPS      table7<>+0(SB), Y6
-	VANDPS       table8<>+0(SB), Y4, Y4
+	VMOVUPS      Y11, Y6
+	VANDPS       Y12, Y4, Y4
 	VPSUBD       Y4, Y6, Y4
 	VXORPS       Y4, Y5, Y4
 	VMOVUPS      Y4, 32(DX)
 	VPADDD       Y3, Y0, Y3
-	VANDPS       table0<>+0(SB), Y3, Y0
+	VANDPS       Y13, Y3, Y0
 	VPSLLD       $0x1a, Y3, Y3
 	ADDQ         $+64, DX
 	ADDQ         $+1, R10

@@ -23,6 +23,15 @@ TEXT ·classifyVector(SB), $384-148
 	ANDQ         $-64, R8
 	MOVQ         symbols_len+8(FP), R9
 	XORL         R10, R10
+	VMOVUPS table1<>+0(SB), Y5
+	VMOVUPS table9<>+0(SB), Y6
+	VMOVUPS table10<>+0(SB), Y7
+	VMOVUPS table2<>+0(SB), Y8
+	VMOVUPS table3<>+0(SB), Y9
+	VMOVUPS table4<>+0(SB), Y10
+	VMOVUPS table5<>+0(SB), Y11
+	VMOVUPS table6<>+0(SB), Y12
+	VMOVUPS table8<>+0(SB), Y13
 	JMP          test_4
 
 loop_3:
@@ -33,7 +42,7 @@ loop_3:
 	VCVTDQ2PS Y2, Y2
 	VPSRLD    $0x17, Y2, Y2
 	VPSUBD    Y0, Y2, Y2
-	VPMAXSD   table1<>+0(SB), Y2, Y2
+	VPMAXSD   Y5, Y2, Y2
 	VPSLLD    $0x03, Y2, Y3
 	VPSRLVD   Y2, Y1, Y1
 	VORPS     Y1, Y3, Y1
@@ -44,7 +53,7 @@ loop_3:
 	VCVTDQ2PS Y3, Y3
 	VPSRLD    $0x17, Y3, Y3
 	VPSUBD    Y0, Y3, Y3
-	VPMAXSD   table1<>+0(SB), Y3, Y3
+	VPMAXSD   Y5, Y3, Y3
 	VPSLLD    $0x03, Y3, Y4
 	VPSRLVD   Y3, Y2, Y2
 	VORPS     Y2, Y4, Y2
@@ -57,7 +66,7 @@ loop_3:
 	VCVTDQ2PS Y3, Y3
 	VPSRLD    $0x17, Y3, Y3
 	VPSUBD    Y0, Y3, Y3
-	VPMAXSD   table1<>+0(SB), Y3, Y3
+	VPMAXSD   Y5, Y3, Y3
 	VPSLLD    $0x03, Y3, Y4
 	VPSRLVD   Y3, Y2, Y2
 	VORPS     Y2, Y4, Y2
@@ -70,14 +79,14 @@ loop_3:
 	VCVTDQ2PS Y3, Y3
 	VPSRLD    $0x17, Y3, Y3
 	VPSUBD    Y0, Y3, Y3
-	VPMAXSD   table1<>+0(SB), Y3, Y3
+	VPMAXSD   Y5, Y3, Y3
 	VPSLLD    $0x03, Y3, Y4
 	VPSRLVD   Y3, Y2, Y2
 	VORPS     Y2, Y4, Y2
 	VPSLLD    $0x18, Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VPSHUFB   table2<>+0(SB), Y1, Y1
-	VMOVUPS   table3<>+0(SB), Y2
+	VPSHUFB   Y8, Y1, Y1
+	VMOVUPS   Y9, Y2
 	VPERMD    Y1, Y2, Y1
 	VMOVUPS   1(BX)(R10*1), Y2
 	VPAVGB    3(BX)(R10*1), Y2, Y2
@@ -85,26 +94,26 @@ loop_3:
 	VPAVGB    4(BX)(R10*1), Y3, Y3
 	VPAVGB    2(BX)(R10*1), Y3, Y3
 	VPAVGB    Y3, Y2, Y2
-	VMOVUPS   table4<>+0(SB), Y3
-	VANDPS    table5<>+0(SB), Y1, Y4
+	VMOVUPS   Y10, Y3
+	VANDPS    Y11, Y1, Y4
 	VPSHUFB   Y4, Y3, Y3
 	VPADDUSB  Y1, Y3, Y3
-	VPMINUB   table6<>+0(SB), Y3, Y3
+	VPMINUB   Y12, Y3, Y3
 	VPAVGB    Y3, Y2, Y3
 	VMOVUPS   (DX)(R10*1), Y4
 	VPSLLD    $0x05, Y4, Y4
 	VPBLENDVB Y4, Y2, Y3, Y3
 	VMOVUPS   Y3, (SI)(R10*1)
 	VPSRLD    $0x02, Y2, Y2
-	VANDPS    table9<>+0(SB), Y2, Y2
-	VPMINUB   table8<>+0(SB), Y2, Y2
+	VANDPS    Y6, Y2, Y2
+	VPMINUB   Y13, Y2, Y2
 	VPSRLD    $0x03, Y1, Y3
-	VANDPS    table10<>+0(SB), Y3, Y3
+	VANDPS    Y7, Y3, Y3
 	VMOVUPS   Y3, (DI)(R10*1)
 	VMOVUPS   Y1, (R8)
 	VMOVUPS   (DX)(R10*1), Y1
 	VPSLLD    $0x05, Y1, Y1
-	VPBLENDVB Y1, table9<>+0(SB), Y2, Y1
+	VPBLENDVB Y1, Y6, Y2, Y1
 	VMOVUPS   Y1, 64(R8)
 	VPMOVZXBW 64(R8), Y1
 	VPSLLD    $0x08, Y1, Y1
@@ -391,6 +400,9 @@ TEXT ·encodeVector(SB), $0-92
 	MOVQ         symbols_len+64(FP), R9
 	MOVQ         symbols_len+64(FP), R10
 	XORL         R11, R11
+	VMOVUPS table15<>+0(SB), Y9
+	VMOVUPS table14<>+0(SB), Y10
+	VMOVUPS table16<>+0(SB), Y11
 	JMP          test_12
 
 loop_11:
@@ -420,16 +432,16 @@ loop_11:
 	VPBLENDD     $0x80, Y5, Y4, Y4
 	VPBLENDD     $0xc0, Y4, Y3, Y3
 	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VANDPS       table14<>+0(SB), Y2, Y3
+	VANDPS       Y10, Y2, Y3
 	VMOVUPS      (AX)(R12*4), Y4
-	VPSUBD       table15<>+0(SB), Y3, Y5
+	VPSUBD       Y9, Y3, Y5
 	VPSRLVD      Y1, Y4, Y6
 	VPCMPGTD     Y5, Y6, Y6
 	VMOVMSKPS    Y6, R13
 	VPMOVZXBD    (R8)(R13*8), Y7
 	VPERMD       Y4, Y7, Y7
 	POPCNTQ      R13, R13
-	VPSHUFB      table16<>+0(SB), Y7, Y7
+	VPSHUFB      Y11, Y7, Y7
 	VPERMQ       $0x08, Y7, Y7
 	VMOVDQU      X7, -16(DX)(DI*2)
 	SUBQ         R13, DI
@@ -446,7 +458,7 @@ loop_11:
 	VPSUBD       Y7, Y5, Y5
 	VPSRAD       $0x1f, Y5, Y5
 	VPSUBD       Y5, Y6, Y5
-	VMOVUPS      table15<>+0(SB), Y6
+	VMOVUPS      Y9, Y6
 	VPSLLVD      Y0, Y6, Y6
 	VPSUBD       Y3, Y6, Y3
 	VPSRLD       $0x10, Y2, Y2
@@ -981,6 +993,8 @@ TEXT ·decodeVector16(SB), $1024-152
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
+	VMOVUPS table23<>+0(SB), Y14
+	VMOVUPS table12<>+0(SB), Y15
 loop_19:
 	MOVL         96(R11), R13
 	MOVL         100(R11), R14
@@ -1042,13 +1056,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y11, Y11
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y14, Y12
 	VPSUBD       Y1, Y12, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y11, Y11
-	VANDPS       table12<>+0(SB), Y10, Y1
+	VANDPS       Y15, Y10, Y1
 	VPSLLVD      Y9, Y8, Y8
-	VMOVUPS      table23<>+0(SB), Y10
+	VMOVUPS      Y14, Y10
 	VPSUBD       Y9, Y10, Y9
 	VPSRLVD      Y9, Y11, Y9
 	VORPS        Y9, Y8, Y8
@@ -1121,13 +1135,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y14, Y13
 	VPSUBD       Y3, Y13, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y12, Y12
-	VANDPS       table12<>+0(SB), Y11, Y3
+	VANDPS       Y15, Y11, Y3
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y14, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -1216,13 +1230,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y14, Y13
 	VPSUBD       Y1, Y13, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y12, Y12
-	VANDPS       table12<>+0(SB), Y11, Y1
+	VANDPS       Y15, Y11, Y1
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y14, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -1297,13 +1311,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y14, Y13
 	VPSUBD       Y3, Y13, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y12, Y12
-	VANDPS       table12<>+0(SB), Y11, Y3
+	VANDPS       Y15, Y11, Y3
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y14, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -1392,13 +1406,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y11, Y11
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y14, Y12
 	VPSUBD       Y1, Y12, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y11, Y11
-	VANDPS       table12<>+0(SB), Y10, Y1
+	VANDPS       Y15, Y10, Y1
 	VPSLLVD      Y9, Y8, Y8
-	VMOVUPS      table23<>+0(SB), Y10
+	VMOVUPS      Y14, Y10
 	VPSUBD       Y9, Y10, Y9
 	VPSRLVD      Y9, Y11, Y9
 	VORPS        Y9, Y8, Y8
@@ -1471,13 +1485,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y14, Y13
 	VPSUBD       Y3, Y13, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y12, Y12
-	VANDPS       table12<>+0(SB), Y11, Y3
+	VANDPS       Y15, Y11, Y3
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y14, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -1566,13 +1580,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y14, Y13
 	VPSUBD       Y1, Y13, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y12, Y12
-	VANDPS       table12<>+0(SB), Y11, Y1
+	VANDPS       Y15, Y11, Y1
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y14, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -1647,13 +1661,13 @@ loop_19:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y14, Y13
 	VPSUBD       Y3, Y13, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y12, Y12
-	VANDPS       table12<>+0(SB), Y11, Y3
+	VANDPS       Y15, Y11, Y3
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y14, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -2608,6 +2622,7 @@ TEXT ·decodeVector32(SB), $1280-152
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
+	VMOVUPS table23<>+0(SB), Y15
 loop_30:
 	VMOVUPS      33(SI)(R12*1), Y8
 	VPAVGB       35(SI)(R12*1), Y8, Y8
@@ -2683,13 +2698,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y15, Y13
 	VPSUBD       Y1, Y13, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y12, Y12
 	VANDPS       table12<>+0(SB), Y11, Y1
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y15, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -2762,13 +2777,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -2843,13 +2858,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y1, Y14, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y1
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -2924,13 +2939,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -3033,13 +3048,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y15, Y13
 	VPSUBD       Y1, Y13, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y12, Y12
 	VANDPS       table12<>+0(SB), Y11, Y1
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y15, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -3112,13 +3127,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -3193,13 +3208,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y1, Y14, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y1
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -3274,13 +3289,13 @@ loop_30:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -4029,6 +4044,7 @@ TEXT ·decodeVector64(SB), $1792-152
 	MOVQ         cells_len+16(FP), AX
 	XORL         R12, R12
 
+	VMOVUPS table23<>+0(SB), Y15
 loop_41:
 	VMOVUPS      (BX)(R12*1), Y8
 	VANDPS       32(BX)(R12*1), Y8, Y8
@@ -4249,13 +4265,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y15, Y13
 	VPSUBD       Y1, Y13, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y12, Y12
 	VANDPS       table12<>+0(SB), Y11, Y1
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y15, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -4328,13 +4344,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -4409,13 +4425,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y1, Y14, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y1
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -4490,13 +4506,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -4599,13 +4615,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y12, Y12
-	VMOVUPS      table23<>+0(SB), Y13
+	VMOVUPS      Y15, Y13
 	VPSUBD       Y1, Y13, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y12, Y12
 	VANDPS       table12<>+0(SB), Y11, Y1
 	VPSLLVD      Y10, Y9, Y9
-	VMOVUPS      table23<>+0(SB), Y11
+	VMOVUPS      Y15, Y11
 	VPSUBD       Y10, Y11, Y10
 	VPSRLVD      Y10, Y12, Y10
 	VORPS        Y10, Y9, Y9
@@ -4678,13 +4694,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -4759,13 +4775,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y1, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y1, Y14, Y1
 	VPSRLVD      Y1, Y0, Y1
 	VORPS        Y1, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y1
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10
@@ -4840,13 +4856,13 @@ mixed_44:
 	POPCNTQ      R13, R13
 	LEAQ         (R9)(R13*4), R9
 	VPSLLVD      Y3, Y13, Y13
-	VMOVUPS      table23<>+0(SB), Y14
+	VMOVUPS      Y15, Y14
 	VPSUBD       Y3, Y14, Y3
 	VPSRLVD      Y3, Y2, Y3
 	VORPS        Y3, Y13, Y13
 	VANDPS       table12<>+0(SB), Y12, Y3
 	VPSLLVD      Y11, Y10, Y10
-	VMOVUPS      table23<>+0(SB), Y12
+	VMOVUPS      Y15, Y12
 	VPSUBD       Y11, Y12, Y11
 	VPSRLVD      Y11, Y13, Y11
 	VORPS        Y11, Y10, Y10

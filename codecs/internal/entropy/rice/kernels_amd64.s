@@ -24,6 +24,15 @@ TEXT ·classifyVector(SB), $272-80
 	MOVQ residuals_len+56(FP), R10
 	XORL R11, R11
 
+	VMOVUPS table4<>+0(SB), Y6
+	VMOVUPS table5<>+0(SB), Y7
+	VMOVUPS table3<>+0(SB), Y8
+	VMOVUPS table11<>+0(SB), Y9
+	VMOVUPS table2<>+0(SB), Y10
+	VMOVUPS table6<>+0(SB), Y11
+	VMOVUPS table7<>+0(SB), Y12
+	VMOVUPS table8<>+0(SB), Y13
+	VMOVUPS table9<>+0(SB), Y14
 loop_3:
 	VMOVUPS 1(DI)(R11*1), Y0
 	VPAVGB  3(DI)(R11*1), Y0, Y0
@@ -37,47 +46,47 @@ loop_3:
 
 blended_5:
 	VMOVUPS        Y0, (AX)(R11*1)
-	VPSUBUSB       table2<>+0(SB), Y0, Y1
-	VPMINUB        table3<>+0(SB), Y1, Y1
-	VANDPS         table3<>+0(SB), Y1, Y1
+	VPSUBUSB       Y10, Y0, Y1
+	VPMINUB        Y8, Y1, Y1
+	VANDPS         Y8, Y1, Y1
 	VPSRLD         $0x03, Y1, Y2
 	VMOVUPS        Y2, (BX)
 	VMOVUPS        (DX)(R11*4), Y2
-	VANDPS         table4<>+0(SB), Y2, Y3
+	VANDPS         Y6, Y2, Y3
 	VPMOVZXBD      (BX), Y4
 	VPSRLVD        Y4, Y2, Y2
 	VORPS          Y3, Y2, Y2
-	VPMINUD        table5<>+0(SB), Y2, Y2
+	VPMINUD        Y7, Y2, Y2
 	VMOVUPS        32(DX)(R11*4), Y3
-	VANDPS         table4<>+0(SB), Y3, Y4
+	VANDPS         Y6, Y3, Y4
 	VPMOVZXBD      8(BX), Y5
 	VPSRLVD        Y5, Y3, Y3
 	VORPS          Y4, Y3, Y3
-	VPMINUD        table5<>+0(SB), Y3, Y3
+	VPMINUD        Y7, Y3, Y3
 	VPSLLD         $0x08, Y3, Y3
 	VORPS          Y3, Y2, Y2
 	VMOVUPS        64(DX)(R11*4), Y3
-	VANDPS         table4<>+0(SB), Y3, Y4
+	VANDPS         Y6, Y3, Y4
 	VPMOVZXBD      16(BX), Y5
 	VPSRLVD        Y5, Y3, Y3
 	VORPS          Y4, Y3, Y3
-	VPMINUD        table5<>+0(SB), Y3, Y3
+	VPMINUD        Y7, Y3, Y3
 	VPSLLD         $0x10, Y3, Y3
 	VORPS          Y3, Y2, Y2
 	VMOVUPS        96(DX)(R11*4), Y3
-	VANDPS         table4<>+0(SB), Y3, Y4
+	VANDPS         Y6, Y3, Y4
 	VPMOVZXBD      24(BX), Y5
 	VPSRLVD        Y5, Y3, Y3
 	VORPS          Y4, Y3, Y3
-	VPMINUD        table5<>+0(SB), Y3, Y3
+	VPMINUD        Y7, Y3, Y3
 	VPSLLD         $0x18, Y3, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table6<>+0(SB), Y2, Y2
-	VMOVUPS        table7<>+0(SB), Y3
+	VPSHUFB        Y11, Y2, Y2
+	VMOVUPS        Y12, Y3
 	VPERMD         Y2, Y3, Y2
-	VPADDUSB       table8<>+0(SB), Y2, Y3
+	VPADDUSB       Y13, Y2, Y3
 	VPSRLD         $0x04, Y2, Y4
-	VANDPS         table9<>+0(SB), Y4, Y4
+	VANDPS         Y14, Y4, Y4
 	VBROADCASTI128 table0<>+0(SB), Y5
 	VPSHUFB        Y3, Y5, Y3
 	VBROADCASTI128 table1<>+0(SB), Y5
@@ -91,7 +100,7 @@ blended_5:
 	VMOVUPS        Y0, (R9)(R11*1)
 	VMOVUPS        (SI)(R11*1), Y0
 	VPSLLD         $0x05, Y0, Y0
-	VPBLENDVB      Y0, table11<>+0(SB), Y2, Y0
+	VPBLENDVB      Y0, Y9, Y2, Y0
 	VMOVUPS        Y0, (CX)(R11*1)
 	ADDQ           $+32, R11
 	CMPQ           R11, R10
@@ -356,6 +365,10 @@ TEXT ·prependVector(SB), $256-120
 	MOVQ    quotients_len+96(FP), R11
 	MOVQ    quotients_len+96(FP), R12
 	XORL    R13, R13
+	VMOVUPS table11<>+0(SB), Y12
+	VMOVUPS table16<>+0(SB), Y13
+	VMOVUPS table17<>+0(SB), Y14
+	VMOVUPS table18<>+0(SB), Y15
 	JMP     test_15
 
 loop_14:
@@ -380,7 +393,7 @@ loop_14:
 	VPBLENDVB      Y9, table14<>+0(SB), Y8, Y8
 	VMOVUPS        Y8, (R10)
 	VPMOVZXBD      24(R10), Y8
-	VMOVUPS        table11<>+0(SB), Y9
+	VMOVUPS        Y12, Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        96(BX)(R11*4), Y9, Y9
 	VPSLLVD        Y7, Y9, Y9
@@ -391,15 +404,15 @@ loop_14:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y6, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table17<>+0(SB), Y8, Y8
+	VPSHUFB        Y14, Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table16<>+0(SB), Y7, Y8
+	VANDPS         Y13, Y7, Y8
 	VPSRLVD        Y8, Y6, Y6
-	VANDPS         table18<>+0(SB), Y7, Y7
+	VANDPS         Y15, Y7, Y7
 	VPMOVZXBD      16(R10), Y8
-	VMOVUPS        table11<>+0(SB), Y9
+	VMOVUPS        Y12, Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        64(BX)(R11*4), Y9, Y9
 	VPSLLVD        Y5, Y9, Y9
@@ -410,15 +423,15 @@ loop_14:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y4, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table17<>+0(SB), Y8, Y8
+	VPSHUFB        Y14, Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table16<>+0(SB), Y5, Y8
+	VANDPS         Y13, Y5, Y8
 	VPSRLVD        Y8, Y4, Y4
-	VANDPS         table18<>+0(SB), Y5, Y5
+	VANDPS         Y15, Y5, Y5
 	VPMOVZXBD      8(R10), Y8
-	VMOVUPS        table11<>+0(SB), Y9
+	VMOVUPS        Y12, Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        32(BX)(R11*4), Y9, Y9
 	VPSLLVD        Y3, Y9, Y9
@@ -429,15 +442,15 @@ loop_14:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y2, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table17<>+0(SB), Y8, Y8
+	VPSHUFB        Y14, Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table16<>+0(SB), Y3, Y8
+	VANDPS         Y13, Y3, Y8
 	VPSRLVD        Y8, Y2, Y2
-	VANDPS         table18<>+0(SB), Y3, Y3
+	VANDPS         Y15, Y3, Y3
 	VPMOVZXBD      (R10), Y8
-	VMOVUPS        table11<>+0(SB), Y9
+	VMOVUPS        Y12, Y9
 	VPSLLVD        Y8, Y9, Y9
 	VANDNPS        (BX)(R11*4), Y9, Y9
 	VPSLLVD        Y1, Y9, Y9
@@ -448,13 +461,13 @@ loop_14:
 	VPMOVZXBD      (R9)(R14*8), Y8
 	VPERMD         Y0, Y8, Y8
 	POPCNTQ        R14, R14
-	VPSHUFB        table17<>+0(SB), Y8, Y8
+	VPSHUFB        Y14, Y8, Y8
 	VPERMQ         $0x08, Y8, Y8
 	VMOVDQU        X8, -16(DX)(R8*2)
 	SUBQ           R14, R8
-	VANDPS         table16<>+0(SB), Y1, Y8
+	VANDPS         Y13, Y1, Y8
 	VPSRLVD        Y8, Y0, Y0
-	VANDPS         table18<>+0(SB), Y1, Y1
+	VANDPS         Y15, Y1, Y1
 	ADDQ           $+32, R13
 
 test_15:
@@ -943,11 +956,22 @@ TEXT ·joinVector(SB), $0-56
 	MOVQ    quotients_len+32(FP), BX
 	XORL    SI, SI
 
+	VMOVUPS table21<>+0(SB), Y4
+	VMOVUPS table22<>+0(SB), Y5
+	VMOVUPS table23<>+0(SB), Y6
+	VMOVUPS table24<>+0(SB), Y7
+	VMOVUPS table25<>+0(SB), Y8
+	VMOVUPS table26<>+0(SB), Y9
+	VMOVUPS table27<>+0(SB), Y10
+	VMOVUPS table28<>+0(SB), Y11
+	VMOVUPS table29<>+0(SB), Y12
+	VMOVUPS table8<>+0(SB), Y13
+	VMOVUPS table9<>+0(SB), Y14
 loop_22:
 	VMOVUPS        (CX)(SI*1), Y1
-	VPADDUSB       table8<>+0(SB), Y1, Y2
+	VPADDUSB       Y13, Y1, Y2
 	VPSRLD         $0x04, Y1, Y1
-	VANDPS         table9<>+0(SB), Y1, Y1
+	VANDPS         Y14, Y1, Y1
 	VBROADCASTI128 96(DX), Y3
 	VPSHUFB        Y2, Y3, Y2
 	VBROADCASTI128 112(DX), Y3
@@ -959,29 +983,29 @@ loop_22:
 	VPADDB         Y1, Y2, Y1
 	VPSLLQ         $0x20, Y1, Y2
 	VPADDB         Y1, Y2, Y1
-	VANDPS         table21<>+0(SB), Y1, Y2
-	VPSHUFB        table22<>+0(SB), Y1, Y3
+	VANDPS         Y4, Y1, Y2
+	VPSHUFB        Y5, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table23<>+0(SB), Y1, Y3
+	VPSHUFB        Y6, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table24<>+0(SB), Y1, Y3
+	VPSHUFB        Y7, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table25<>+0(SB), Y1, Y3
+	VPSHUFB        Y8, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table26<>+0(SB), Y1, Y3
+	VPSHUFB        Y9, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table27<>+0(SB), Y1, Y3
+	VPSHUFB        Y10, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table28<>+0(SB), Y1, Y3
+	VPSHUFB        Y11, Y1, Y3
 	VPSLLVQ        Y3, Y0, Y3
 	VORPS          Y3, Y2, Y2
-	VPSHUFB        table29<>+0(SB), Y1, Y1
+	VPSHUFB        Y12, Y1, Y1
 	VPSLLVQ        Y1, Y0, Y1
 	VORPS          Y1, Y2, Y1
 	VMOVUPS        Y1, (AX)(SI*1)
@@ -1301,6 +1325,12 @@ TEXT ·decodeVector(SB), $8656-88
 	MOVQ           cells_len+16(FP), R10
 	XORL           R12, R12
 
+	VMOVUPS table11<>+0(SB), Y5
+	VMOVUPS table3<>+0(SB), Y6
+	VMOVUPS table9<>+0(SB), Y7
+	VMOVUPS table10<>+0(SB), Y8
+	VMOVUPS table14<>+0(SB), Y9
+	VMOVUPS table2<>+0(SB), Y10
 loop_38:
 	VMOVUPS 1(BX)(R12*1), Y0
 	VPAVGB  3(BX)(R12*1), Y0, Y0
@@ -1314,15 +1344,15 @@ loop_38:
 
 blended_40:
 	VMOVUPS   (DX)(R12*1), Y1
-	VANDPS    table10<>+0(SB), Y1, Y1
-	VPCMPEQB  table14<>+0(SB), Y1, Y1
+	VANDPS    Y8, Y1, Y1
+	VPCMPEQB  Y9, Y1, Y1
 	VPMOVMSKB Y1, R13
 	CMPL      R13, $-1
 	JNE       mixed_41
 	VMOVUPS   1(R8), Y1
 	VPSUBB    (R8), Y1, Y1
-	VPADDB    table11<>+0(SB), Y1, Y1
-	VANDPS    table9<>+0(SB), Y1, Y1
+	VPADDB    Y5, Y1, Y1
+	VANDPS    Y7, Y1, Y1
 	ADDQ      $+32, R8
 	JMP       done_42
 
@@ -1334,8 +1364,8 @@ mixed_41:
 	VBROADCASTI128 1(R8), Y3
 	VINSERTI128    $0x01, 1(R8)(R14*1), Y3, Y3
 	VPSUBB         Y2, Y3, Y2
-	VPADDB         table11<>+0(SB), Y2, Y2
-	VANDPS         table9<>+0(SB), Y2, Y2
+	VPADDB         Y5, Y2, Y2
+	VANDPS         Y7, Y2, Y2
 	VPSLLDQ        $0x01, Y1, Y3
 	VPADDB         Y1, Y3, Y3
 	VPSLLDQ        $0x02, Y3, Y4
@@ -1344,17 +1374,17 @@ mixed_41:
 	VPADDB         Y3, Y4, Y3
 	VPSLLDQ        $0x08, Y3, Y4
 	VPADDB         Y3, Y4, Y3
-	VXORPS         table11<>+0(SB), Y3, Y3
+	VXORPS         Y5, Y3, Y3
 	VPSHUFB        Y3, Y2, Y2
-	VANDNPS        table11<>+0(SB), Y1, Y1
+	VANDNPS        Y5, Y1, Y1
 	VORPS          Y1, Y2, Y1
 	POPCNTQ        R13, R13
 	ADDQ           R13, R8
 
 done_42:
-	VPSUBUSB     table2<>+0(SB), Y0, Y2
-	VPMINUB      table3<>+0(SB), Y2, Y2
-	VANDPS       table3<>+0(SB), Y2, Y2
+	VPSUBUSB     Y10, Y0, Y2
+	VPMINUB      Y6, Y2, Y2
+	VANDPS       Y6, Y2, Y2
 	VMOVUPS      192(R11), Y3
 	VPSHUFB      Y1, Y3, Y3
 	VPADDB       Y2, Y3, Y3
@@ -1375,7 +1405,7 @@ done_42:
 	VPSHUFB      Y1, Y2, Y2
 	VMOVUPS      Y2, 256(R11)(R12*1)
 	VORPS        Y0, Y1, Y0
-	VANDNPS      table11<>+0(SB), Y0, Y0
+	VANDNPS      Y5, Y0, Y0
 	VPMOVMSKB    Y0, R13
 	MOVQ         R12, R14
 	SHRQ         $0x05, R14
@@ -1397,6 +1427,9 @@ done_42:
 	MOVQ         cells_len+16(FP), SI
 	XORL         DI, DI
 
+	VMOVUPS table14<>+0(SB), Y13
+	VMOVUPS table32<>+0(SB), Y14
+	VMOVUPS table9<>+0(SB), Y15
 loop_43:
 	VMOVUPS        256(R11)(DI*1), Y3
 	VMOVUPS        2304(R11)(DI*1), Y4
@@ -1432,9 +1465,9 @@ loop_43:
 	POPCNTQ        R10, R10
 	LEAQ           (R9)(R10*2), R9
 	VPSUBB         Y1, Y4, Y7
-	VANDPS         table9<>+0(SB), Y7, Y7
+	VANDPS         Y15, Y7, Y7
 	VPSUBB         Y4, Y1, Y1
-	VANDPS         table9<>+0(SB), Y1, Y1
+	VANDPS         Y15, Y1, Y1
 	VBROADCASTI128 table33<>+0(SB), Y8
 	VPSHUFB        Y4, Y8, Y8
 	VBROADCASTI128 table34<>+0(SB), Y9
@@ -1447,8 +1480,8 @@ loop_43:
 	VPSHUFB        Y7, Y10, Y7
 	VPUNPCKLBW     Y7, Y8, Y10
 	VPUNPCKHBW     Y7, Y8, Y7
-	VPUNPCKLBW     table14<>+0(SB), Y3, Y8
-	VPUNPCKHBW     table14<>+0(SB), Y3, Y3
+	VPUNPCKLBW     Y13, Y3, Y8
+	VPUNPCKHBW     Y13, Y3, Y3
 	VPMULHUW       Y9, Y2, Y11
 	VPMULHUW       Y10, Y5, Y12
 	VORPS          Y12, Y11, Y11
@@ -1466,10 +1499,10 @@ loop_43:
 	VPMULLW        Y4, Y3, Y3
 	VORPS          Y8, Y3, Y3
 	VMOVUPS        (DX)(DI*1), Y4
-	VPUNPCKLBW     table14<>+0(SB), Y4, Y6
-	VPUNPCKHBW     table14<>+0(SB), Y4, Y4
-	VANDPS         table32<>+0(SB), Y5, Y7
-	VPCMPEQW       table32<>+0(SB), Y7, Y7
+	VPUNPCKLBW     Y13, Y4, Y6
+	VPUNPCKHBW     Y13, Y4, Y4
+	VANDPS         Y14, Y5, Y7
+	VPCMPEQW       Y14, Y7, Y7
 	VPSRLW         $0x01, Y5, Y5
 	VXORPS         Y7, Y5, Y5
 	VPMULLW        4352(R11), Y5, Y7
@@ -1481,8 +1514,8 @@ loop_43:
 	VPERM2I128     $0x31, Y5, Y7, Y5
 	VMOVUPS        Y6, (CX)(DI*4)
 	VMOVUPS        Y5, 64(CX)(DI*4)
-	VANDPS         table32<>+0(SB), Y3, Y5
-	VPCMPEQW       table32<>+0(SB), Y5, Y5
+	VANDPS         Y14, Y3, Y5
+	VPCMPEQW       Y14, Y5, Y5
 	VPSRLW         $0x01, Y3, Y3
 	VXORPS         Y5, Y3, Y3
 	VPMULLW        4352(R11), Y3, Y5

@@ -28,9 +28,13 @@ TEXT ·prependVector(SB), $0-116
 	MOVQ         values_len+48(FP), R10
 	XORL         R11, R11
 
+	VMOVUPS table3<>+0(SB), Y10
+	VMOVUPS table4<>+0(SB), Y11
+	VMOVUPS table6<>+0(SB), Y12
+	VMOVUPS table1<>+0(SB), Y13
 loop_3:
 	SUBQ        $+16, R9
-	VMOVUPS     table1<>+0(SB), Y5
+	VMOVUPS     Y13, Y5
 	VPCMPEQB    (SI)(R9*1), X5, X5
 	VPAND       (BX)(R9*1), X5, X5
 	VPAND       table2<>+0(SB), X5, X5
@@ -39,10 +43,10 @@ loop_3:
 	VPMOVZXBD   X5, Y5
 	VMOVUPS     32(DX)(R9*4), Y7
 	VPSRLVD     Y4, Y7, Y7
-	VMOVUPS     table3<>+0(SB), Y8
+	VMOVUPS     Y10, Y8
 	VPSLLVD     Y5, Y8, Y8
 	VANDNPS     Y7, Y8, Y7
-	VMOVUPS     table4<>+0(SB), Y8
+	VMOVUPS     Y11, Y8
 	VPSUBD      Y3, Y8, Y8
 	VPSLLVD     Y8, Y7, Y8
 	VORPS       Y2, Y8, Y2
@@ -56,13 +60,13 @@ loop_3:
 	SUBQ        R12, R8
 	VPSRLVD     Y3, Y7, Y3
 	VBLENDVPS   Y8, Y3, Y2, Y2
-	VANDPS      table6<>+0(SB), Y5, Y3
+	VANDPS      Y12, Y5, Y3
 	VMOVUPS     (DX)(R9*4), Y5
 	VPSRLVD     Y4, Y5, Y5
-	VMOVUPS     table3<>+0(SB), Y7
+	VMOVUPS     Y10, Y7
 	VPSLLVD     Y6, Y7, Y7
 	VANDNPS     Y5, Y7, Y5
-	VMOVUPS     table4<>+0(SB), Y7
+	VMOVUPS     Y11, Y7
 	VPSUBD      Y1, Y7, Y7
 	VPSLLVD     Y7, Y5, Y7
 	VORPS       Y0, Y7, Y0
@@ -76,7 +80,7 @@ loop_3:
 	SUBQ        R12, R8
 	VPSRLVD     Y1, Y5, Y1
 	VBLENDVPS   Y7, Y1, Y0, Y0
-	VANDPS      table6<>+0(SB), Y6, Y1
+	VANDPS      Y12, Y6, Y1
 	ADDQ        $+16, R11
 	CMPQ        R11, R10
 	JLT         loop_3
@@ -499,8 +503,11 @@ TEXT ·addVector(SB), $0-116
 	MOVQ         values_len+48(FP), R8
 	XORL         R9, R9
 
+	VMOVUPS table4<>+0(SB), Y10
+	VMOVUPS table6<>+0(SB), Y11
+	VMOVUPS table1<>+0(SB), Y12
 loop_11:
-	VMOVUPS     table1<>+0(SB), Y5
+	VMOVUPS     Y12, Y5
 	VPCMPEQB    (SI)(R9*1), X5, X5
 	VPAND       (BX)(R9*1), X5, X5
 	VPAND       table2<>+0(SB), X5, X5
@@ -517,12 +524,12 @@ loop_11:
 	POPCNTQ     R10, R10
 	LEAQ        (CX)(R10*4), CX
 	VPSLLVD     Y1, Y8, Y8
-	VMOVUPS     table4<>+0(SB), Y9
+	VMOVUPS     Y10, Y9
 	VPSUBD      Y1, Y9, Y1
 	VPSRLVD     Y1, Y0, Y1
 	VORPS       Y1, Y8, Y8
-	VANDPS      table6<>+0(SB), Y7, Y1
-	VMOVUPS     table4<>+0(SB), Y7
+	VANDPS      Y11, Y7, Y1
+	VMOVUPS     Y10, Y7
 	VPSUBD      Y6, Y7, Y6
 	VPSRLVD     Y6, Y8, Y6
 	VPSLLVD     Y4, Y6, Y6
@@ -538,12 +545,12 @@ loop_11:
 	POPCNTQ     R10, R10
 	LEAQ        (CX)(R10*4), CX
 	VPSLLVD     Y3, Y7, Y7
-	VMOVUPS     table4<>+0(SB), Y8
+	VMOVUPS     Y10, Y8
 	VPSUBD      Y3, Y8, Y3
 	VPSRLVD     Y3, Y2, Y3
 	VORPS       Y3, Y7, Y7
-	VANDPS      table6<>+0(SB), Y6, Y3
-	VMOVUPS     table4<>+0(SB), Y6
+	VANDPS      Y11, Y6, Y3
+	VMOVUPS     Y10, Y6
 	VPSUBD      Y5, Y6, Y5
 	VPSRLVD     Y5, Y7, Y5
 	VPSLLVD     Y4, Y5, Y5

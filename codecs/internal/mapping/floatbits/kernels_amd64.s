@@ -20,28 +20,33 @@ TEXT ·splitVector(SB), $0-80
 	VPBROADCASTD 16(BX), Y4
 	MOVQ         words_len+56(FP), BX
 	XORL         SI, SI
+	VMOVUPS table1<>+0(SB), Y8
+	VMOVUPS table0<>+0(SB), Y9
+	VMOVUPS table2<>+0(SB), Y10
+	VMOVUPS table3<>+0(SB), Y11
+	VMOVUPS table4<>+0(SB), Y12
 	JMP          test_4
 
 loop_3:
 	VMOVUPS   (DX)(SI*4), Y4
-	VANDPS    table0<>+0(SB), Y4, Y5
+	VANDPS    Y9, Y4, Y5
 	VPSRLVD   Y0, Y5, Y6
-	VPMAXSD   table1<>+0(SB), Y6, Y6
+	VPMAXSD   Y8, Y6, Y6
 	VPMINSD   Y1, Y6, Y6
 	VPSUBD    Y6, Y1, Y7
 	VPADDD    Y7, Y2, Y7
-	VPSUBD    table1<>+0(SB), Y6, Y6
+	VPSUBD    Y8, Y6, Y6
 	VPSLLVD   Y0, Y6, Y6
 	VPSUBD    Y6, Y5, Y5
 	VPSRLVD   Y7, Y5, Y5
 	VPCMPGTD  Y0, Y7, Y6
-	VBLENDVPS Y6, table2<>+0(SB), Y7, Y6
+	VBLENDVPS Y6, Y10, Y7, Y6
 	VPSRAD    $0x1f, Y4, Y4
 	VXORPS    Y4, Y5, Y4
 	VMOVUPS   Y4, (AX)(SI*4)
 	VPSUBD    Y3, Y6, Y4
-	VPSHUFB   table3<>+0(SB), Y4, Y4
-	VMOVUPS   table4<>+0(SB), Y5
+	VPSHUFB   Y11, Y4, Y4
+	VMOVUPS   Y12, Y5
 	VPERMD    Y4, Y5, Y4
 	VMOVQ     X4, (CX)(SI*1)
 	ADDQ      $+8, SI
@@ -176,6 +181,11 @@ TEXT ·expandVector(SB), $256-80
 	VMOVQ        X7, (BX)
 	MOVQ         words_len+8(FP), SI
 	XORL         DI, DI
+	VMOVUPS table0<>+0(SB), Y11
+	VMOVUPS table1<>+0(SB), Y12
+	VMOVUPS table2<>+0(SB), Y13
+	VMOVUPS table3<>+0(SB), Y14
+	VMOVUPS table4<>+0(SB), Y15
 	JMP          test_12
 
 loop_11:
@@ -183,7 +193,7 @@ loop_11:
 	VPSRAD    $0x1f, Y7, Y8
 	VXORPS    Y8, Y7, Y8
 	VPSLLVD   Y2, Y8, Y8
-	VANDPS    table0<>+0(SB), Y8, Y8
+	VANDPS    Y11, Y8, Y8
 	VANDPS    table5<>+0(SB), Y7, Y7
 	VPCMPGTD  Y8, Y5, Y9
 	VMOVMSKPS Y9, R8
@@ -202,7 +212,7 @@ small_13:
 	VCVTDQ2PS Y10, Y10
 	VPSRLD    $0x17, Y10, Y10
 	VPSUBD    Y10, Y9, Y9
-	VPADDD    table1<>+0(SB), Y0, Y10
+	VPADDD    Y12, Y0, Y10
 	VPMINSD   Y10, Y9, Y9
 	VPSLLVD   Y9, Y8, Y8
 	VPSUBD    Y9, Y1, Y10
@@ -213,10 +223,10 @@ small_13:
 	VBLENDVPS Y10, table7<>+0(SB), Y8, Y8
 	VORPS     Y7, Y8, Y7
 	VMOVUPS   Y7, (AX)(DI*4)
-	VBLENDVPS Y10, table2<>+0(SB), Y9, Y7
+	VBLENDVPS Y10, Y13, Y9, Y7
 	VPSUBD    Y3, Y7, Y7
-	VPSHUFB   table3<>+0(SB), Y7, Y7
-	VMOVUPS   table4<>+0(SB), Y8
+	VPSHUFB   Y14, Y7, Y7
+	VMOVUPS   Y15, Y8
 	VPERMD    Y7, Y8, Y7
 	VMOVQ     X7, (CX)(DI*1)
 
@@ -380,12 +390,13 @@ TEXT ·spreadVector(SB), $0-80
 	LEAQ table8<>+0(SB), BX
 	MOVQ out_len+16(FP), SI
 	XORL DI, DI
+	VMOVUPS table7<>+0(SB), Y3
 	JMP  test_30
 
 loop_29:
 	VPMOVZXBD (DX)(DI*1), Y0
-	VPCMPEQD  table7<>+0(SB), Y0, Y0
-	VMOVUPS   table7<>+0(SB), Y1
+	VPCMPEQD  Y3, Y0, Y0
+	VMOVUPS   Y3, Y1
 	VMOVMSKPS Y0, R8
 	VPMOVZXBD (BX)(R8*8), Y2
 	VPERMD    (CX), Y2, Y2

@@ -15,12 +15,13 @@ TEXT ·subtractVector4(SB), $0-104
 	MOVQ weights_len+88(FP), DI
 	MOVQ out_len+8(FP), R8
 	XORL R9, R9
+	VMOVUPS table0<>+0(SB), Y4
 	JMP  test_2
 
 loop_1:
 	LEAQ      (DX)(R9*1), R10
 	VCVTPS2PD (R10), Y0
-	VMOVUPS   table0<>+0(SB), Y1
+	VMOVUPS   Y4, Y1
 	XORL      R11, R11
 	JMP       test_4
 
@@ -38,7 +39,7 @@ test_4:
 	JLT            loop_3
 	VADDPD         Y1, Y0, Y0
 	VCVTPD2PSY     Y0, X0
-	VMOVUPS        table0<>+0(SB), Y1
+	VMOVUPS        Y4, Y1
 	VINSERTI128    $0x00, X0, Y1, Y0
 	VCMPPS         $0x03, Y0, Y0, Y1
 	VBROADCASTI128 (DX)(R9*1), Y2
@@ -83,12 +84,13 @@ TEXT ·restoreVector4(SB), $0-104
 	MOVQ weights_len+88(FP), DI
 	MOVQ out_len+8(FP), R8
 	XORL R9, R9
+	VMOVUPS table0<>+0(SB), Y4
 	JMP  test_10
 
 loop_9:
 	LEAQ      (DX)(R9*1), R10
 	VCVTPS2PD (R10), Y0
-	VMOVUPS   table0<>+0(SB), Y1
+	VMOVUPS   Y4, Y1
 	XORL      R11, R11
 	JMP       test_12
 
@@ -106,7 +108,7 @@ test_12:
 	JLT            loop_11
 	VADDPD         Y1, Y0, Y0
 	VCVTPD2PSY     Y0, X0
-	VMOVUPS        table0<>+0(SB), Y1
+	VMOVUPS        Y4, Y1
 	VINSERTI128    $0x00, X0, Y1, Y0
 	VCMPPS         $0x03, Y0, Y0, Y1
 	VBROADCASTI128 (DX)(R9*1), Y2
@@ -141,12 +143,13 @@ TEXT ·subtractVector8(SB), $0-104
 	MOVQ weights_len+88(FP), DI
 	MOVQ out_len+8(FP), R8
 	XORL R9, R9
+	VMOVUPS table0<>+0(SB), Y4
 	JMP  test_18
 
 loop_17:
 	LEAQ    (DX)(R9*1), R10
 	VMOVUPS (R10), Y0
-	VMOVUPS table0<>+0(SB), Y1
+	VMOVUPS Y4, Y1
 	XORL    R11, R11
 	JMP     test_20
 
@@ -198,12 +201,13 @@ TEXT ·restoreVector8(SB), $0-104
 	MOVQ weights_len+88(FP), DI
 	MOVQ out_len+8(FP), R8
 	XORL R9, R9
+	VMOVUPS table0<>+0(SB), Y4
 	JMP  test_26
 
 loop_25:
 	LEAQ    (DX)(R9*1), R10
 	VMOVUPS (R10), Y0
-	VMOVUPS table0<>+0(SB), Y1
+	VMOVUPS Y4, Y1
 	XORL    R11, R11
 	JMP     test_28
 

@@ -91,6 +91,7 @@ TEXT ·stackStepsVector(SB), $0-64
 	VMOVUPS -64(AX), Y9
 	MOVQ    steps_len+8(FP), BX
 	XORL    R8, R8
+	VMOVUPS table0<>+0(SB), Y15
 	JMP     test_6
 
 loop_5:
@@ -142,7 +143,7 @@ loop_5:
 	VANDPS       table5<>+0(SB), Y8, Y8
 	VMOVUPS      Y8, (AX)
 	VMOVUPS      Y9, 32(AX)
-	VMOVUPS      table0<>+0(SB), Y10
+	VMOVUPS      Y15, Y10
 	VPERMD       Y9, Y10, Y10
 	VPBROADCASTD (CX)(R8*4), Y11
 	VPBLENDD     $0x01, Y11, Y10, Y10
@@ -306,16 +307,19 @@ TEXT ·linkVector(SB), $0-72
 	VMOVUPS table6<>+0(SB), Y0
 	MOVQ    flags_len+8(FP), BX
 	XORL    SI, SI
+	VMOVUPS table7<>+0(SB), Y3
+	VMOVUPS table8<>+0(SB), Y4
+	VMOVUPS table9<>+0(SB), Y5
 	JMP     test_14
 
 loop_13:
 	VPCMPEQB (DX)(SI*1), Y0, Y1
-	VANDNPS  table7<>+0(SB), Y1, Y1
+	VANDNPS  Y3, Y1, Y1
 	VPCMPEQB (CX)(SI*1), Y0, Y2
-	VANDNPS  table8<>+0(SB), Y2, Y2
+	VANDNPS  Y4, Y2, Y2
 	VORPS    Y2, Y1, Y1
 	VPCMPEQB 1(DX)(SI*1), Y0, Y2
-	VANDNPS  table9<>+0(SB), Y2, Y2
+	VANDNPS  Y5, Y2, Y2
 	VORPS    Y2, Y1, Y1
 	VMOVUPS  Y1, (AX)(SI*1)
 	ADDQ     $+32, SI
@@ -452,13 +456,14 @@ TEXT ·filterVector(SB), $0-80
 	MOVQ taps_len+64(FP), BX
 	MOVQ sums_len+8(FP), SI
 	XORL DI, DI
+	VMOVUPS table1<>+0(SB), Y6
 	JMP  test_28
 
 loop_27:
-	VMOVUPS table1<>+0(SB), Y0
-	VMOVUPS table1<>+0(SB), Y1
-	VMOVUPS table1<>+0(SB), Y2
-	VMOVUPS table1<>+0(SB), Y3
+	VMOVUPS Y6, Y0
+	VMOVUPS Y6, Y1
+	VMOVUPS Y6, Y2
+	VMOVUPS Y6, Y3
 	XORL    R8, R8
 	JMP     test_30
 
@@ -548,6 +553,7 @@ TEXT ·residualsVector(SB), $0-120
 	MOVQ out_base+0(FP), SI
 	MOVQ sums_len+32(FP), DI
 	XORL R8, R8
+	VMOVUPS table6<>+0(SB), Y3
 	JMP  test_42
 
 loop_41:
@@ -565,7 +571,7 @@ loop_41:
 	VPADDD    Y0, Y0, Y2
 	VPSRAD    $0x1f, Y0, Y0
 	VXORPS    Y0, Y2, Y0
-	VBLENDVPS Y1, table6<>+0(SB), Y0, Y0
+	VBLENDVPS Y1, Y3, Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -653,6 +659,7 @@ TEXT ·addTapsVector(SB), $128-80
 	VMOVUPS      Y0, (DI)
 	XORL         R8, R8
 
+	VMOVUPS table14<>+0(SB), Y12
 loop_49:
 	VPBROADCASTD 4(DX)(R8*8), Y0
 	VPBROADCASTD 12(DX)(R8*8), Y1
@@ -667,7 +674,7 @@ loop_49:
 	MOVLQSX      32(DX)(R8*8), R11
 	LEAQ         (CX)(R11*4), R11
 	VMOVUPS      (DI), Y6
-	VMOVUPS      table14<>+0(SB), Y7
+	VMOVUPS      Y12, Y7
 	XORL         R12, R12
 
 loop_51:
@@ -935,6 +942,7 @@ TEXT ·wavefrontVector(SB), $7568-120
 	VMOVUPS     Y6, 736(R10)
 	XORL        SI, SI
 
+	VMOVUPS table1<>+0(SB), Y15
 loop_63:
 	ADDQ         $+32, AX
 	VPBROADCASTD 4(DX)(SI*4), Y6
@@ -968,7 +976,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      (R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -994,7 +1002,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         CX, R12
 	VMOVUPS      256(R11), Y6
@@ -1067,7 +1075,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      32(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1093,7 +1101,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 12(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -1126,7 +1134,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      64(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1152,7 +1160,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         CX, R12
 	ADDQ         R8, R12
@@ -1226,7 +1234,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      96(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1252,7 +1260,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 20(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -1285,7 +1293,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      128(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1311,7 +1319,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         AX, R12
 	VMOVUPS      (R12), Y6
@@ -1388,7 +1396,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      160(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1414,7 +1422,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	VPBROADCASTD 28(DX)(SI*4), Y6
 	VPSLLD       $0x0c, Y6, Y6
@@ -1447,7 +1455,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      192(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1473,7 +1481,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	MOVQ         AX, R12
 	ADDQ         DI, R12
@@ -1551,7 +1559,7 @@ loop_63:
 	VPMADDWD     2688(R9), Y1, Y5
 	VPADDD       2496(R9), Y5, Y5
 	VPMADDWD     2624(R9), Y1, Y8
-	VPADDD       table1<>+0(SB), Y8, Y8
+	VPADDD       Y15, Y8, Y8
 	VMOVUPS      Y8, 2496(R9)
 	VMOVUPS      224(R10), Y8
 	VPADDD       Y2, Y8, Y2
@@ -1577,7 +1585,7 @@ loop_63:
 	VPMADDWD     2304(R9), Y7, Y2
 	VPADDD       2112(R9), Y2, Y2
 	VPMADDWD     2240(R9), Y7, Y6
-	VPADDD       table1<>+0(SB), Y6, Y6
+	VPADDD       Y15, Y6, Y6
 	VMOVUPS      Y6, 2112(R9)
 	ADDQ         $+32, CX
 	XCHGQ        R10, R11
@@ -2652,14 +2660,17 @@ TEXT ·sampleVector(SB), $16-164
 	MOVQ         R10, (SP)
 	VBROADCASTSS floor+160(FP), Y0
 	XORL         R10, R10
+	VMOVUPS table6<>+0(SB), Y6
+	VMOVUPS table19<>+0(SB), Y7
+	VMOVUPS table20<>+0(SB), Y8
 	JMP          test_72
 
 loop_71:
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD (CX)(R11*1), Y1
-	VPCMPGTD  table6<>+0(SB), Y1, Y1
+	VPCMPGTD  Y6, Y1, Y1
 	LEAQ      (DX)(R11*4), R11
-	VMOVUPS   table6<>+0(SB), Y2
+	VMOVUPS   Y6, Y2
 	XORL      R12, R12
 	JMP       test_74
 
@@ -2682,19 +2693,19 @@ test_74:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table19<>+0(SB), Y5, Y5
+	VPMADDWD  Y7, Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table19<>+0(SB), Y4, Y4
+	VPMADDWD  Y7, Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table20<>+0(SB), Y4
+	VMOVUPS   Y8, Y4
 	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table6<>+0(SB), Y2, Y1
+	VBLENDVPS Y1, Y6, Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
 	JMP       test_76
@@ -2725,9 +2736,9 @@ test_76:
 	ADDQ      $+32, AX
 	MOVQ      (BX)(R10*8), R11
 	VPMOVZXBD 8(CX)(R11*1), Y1
-	VPCMPGTD  table6<>+0(SB), Y1, Y1
+	VPCMPGTD  Y6, Y1, Y1
 	LEAQ      32(DX)(R11*4), R11
-	VMOVUPS   table6<>+0(SB), Y2
+	VMOVUPS   Y6, Y2
 	XORL      R12, R12
 	JMP       test_78
 
@@ -2750,19 +2761,19 @@ test_78:
 	VMOVUPS   (R11)(R9*4), Y4
 	VPSUBW    -4(R11), Y4, Y5
 	VPABSW    Y5, Y5
-	VPMADDWD  table19<>+0(SB), Y5, Y5
+	VPMADDWD  Y7, Y5, Y5
 	VPSUBW    4(R11)(R9*4), Y4, Y4
 	VPABSW    Y4, Y4
-	VPMADDWD  table19<>+0(SB), Y4, Y4
+	VPMADDWD  Y7, Y4, Y4
 	VPADDD    Y4, Y5, Y4
 	VPSRLD    $0x02, Y4, Y4
 	VPADDD    Y4, Y2, Y2
 	VCVTDQ2PS Y2, Y2
 	VADDPS    Y0, Y2, Y2
 	VSQRTPS   Y2, Y2
-	VMOVUPS   table20<>+0(SB), Y4
+	VMOVUPS   Y8, Y4
 	VDIVPS    Y2, Y4, Y2
-	VBLENDVPS Y1, table6<>+0(SB), Y2, Y1
+	VBLENDVPS Y1, Y6, Y2, Y1
 	MOVQ      AX, R12
 	XORL      R13, R13
 	JMP       test_80
