@@ -19,20 +19,13 @@ func lastWord(base, length reg.Register) reg.Register {
 	return v.Address(v.At(base, length, 4).Offset(-4))
 }
 
-// onStack frees a register whose value is only compared with.
-func onStack(value reg.Register) operand.Mem {
-	place := AllocLocal(8)
-	MOVQ(value, place)
-	return place
-}
-
 // decodeMaskRow leaves done as it is where the symbols make no sense.
 func decodeMaskRow() {
 	at := v.Struct("at")
 	symbols, numbers, row, above := at.Base("symbols"), at.Base("numbers"), v.Base("row"), v.Base("above")
-	symbolsEnd := onStack(v.Address(v.At(symbols, at.Len("symbols"), 1)))
-	lastNumber := onStack(lastWord(numbers, at.Len("numbers")))
-	lastRoom := onStack(lastWord(row, v.Len("row")))
+	symbolsEnd := v.OnStack(v.Address(v.At(symbols, at.Len("symbols"), 1)))
+	lastNumber := v.OnStack(lastWord(numbers, at.Len("numbers")))
+	lastRoom := v.OnStack(lastWord(row, v.Len("row")))
 	lastAbove := lastWord(above, v.Len("above"))
 	effects, last := v.Global("effects"), Load(Param("last"), GP32())
 	next, stop := v.NewLabel("next"), v.NewLabel("stop")

@@ -55,31 +55,6 @@ func newScanner(out operand.Mem, count reg.Register) func(run operand.Mem) {
 	}
 }
 
-// wordPair holds a 16-bit word for each of 32 points, in the order that unpacking bytes gives: the first vector has
-// points 0 to 7 and 16 to 23, and the second the others.
-type wordPair [2]v.V
-
-// unpackBytes returns the words whose low and high bytes are given.
-func unpackBytes(low v.V, high v.Op) wordPair {
-	return wordPair{v.Do(VPUNPCKLBW, high, low), v.Do(VPUNPCKHBW, high, low)}
-}
-
-// swapMiddle exchanges the second and third quarter of two vectors, which turns words in order into a pair and back.
-func swapMiddle(first, second v.V) wordPair {
-	result := wordPair{v.New(), v.New()}
-	VINSERTI128(operand.U8(1), second.AsX(), first, result[0])
-	VPERM2I128(operand.U8(0x31), second, first, result[1])
-	return result
-}
-
-// powersOfTwo returns 1 shifted up by each byte, which is below 16. Multiplying by it stands in for the shifts of
-// words by their own counts that AVX2 lacks.
-func powersOfTwo(exponents v.V) wordPair {
-	low := v.PerByte(func(index int) byte { return 1 << (index % 16) })
-	high := v.PerByte(func(index int) byte { return byte(uint16(1) << (index % 16) >> 8) })
-	return unpackBytes(lookUpBytes(low, exponents), lookUpBytes(high, exponents))
-}
-
 // loadHalves returns a vector of 16 bytes from each of two places.
 func loadHalves(low, high operand.Mem) v.V {
 	result := loadRepeated(low)
@@ -87,45 +62,32 @@ func loadHalves(low, high operand.Mem) v.V {
 	return result
 }
 
-// riceDecoder decodes a tile in two passes: the tokens, and then the low bits. In one pass, each turn's chain of
-// instructions would be too long for the processor to overlap with the next.
+// riceDecoder decodes a tile in stages: the tokens, and then the low bits. As one, each turn's chain of instructions
+// would be too long for the processor to overlap with the next.
 type riceDecoder struct {
 	riceTile
+	state                v.Record
 	cells, places, words reg.Register
-	code                 map[string]v.Op // its tables by token
+	code                 map[string]v.Op // its tables, by the gap between places that gives a token
 	bases, widths        operand.Mem     // of each point of the tile
-
-	// These fields serve the second pass with AVX2.
-	refills reg.Register
-	queues  wordPair
-	counts  v.V
-	unit    v.Op // two to the power of the scale, in each word
 }
+
+const tilePoints = "len(decoderState{}.escapes) * lanes"
 
 func decodeRice() {
 	s := v.Struct("s")
 	d := riceDecoder{
 		riceTile: loadRiceTile(),
+		state:    s,
 		cells:    v.Base("cells"), places: v.Base("places"), words: v.Base("words"),
 	}
 	d.loadSettings(s)
-	anyEscapes := s.Field("anyEscapes")
-	MOVQ(operand.U32(0), anyEscapes)
-	v.Repeat(v.Len("cells"), vectorBytes(), func(i reg.Register) {
-		escapes := d.readTokens(i)
-		group := v.Copy(i)
-		SHRQ(operand.U8(5), group)
-		if v.Wide() {
-			MOVQ(escapes, s.Field("escapes").Idx(group, 4))
-		} else {
-			MOVL(escapes.As32(), s.Field("escapes").Idx(group, 4))
-		}
-		ORQ(escapes, anyEscapes)
-	})
+	MOVQ(operand.U32(0), s.Field("anyEscapes"))
 	if v.Wide() {
+		v.Repeat(v.Len("cells"), vectorBytes(), d.readTokensWide)
 		d.addLowBitsWide(s)
 	} else {
-		d.addLowBits(s)
+		d.runStages()
 	}
 	SUBQ(v.Base("places"), d.places)
 	MOVQ(d.places, s.Field("tokensUsed"))
@@ -134,48 +96,62 @@ func decodeRice() {
 	MOVQ(d.words, s.Field("wordsUsed"))
 }
 
-// addLowBits is the second pass.
-func (d *riceDecoder) addLowBits(s v.Record) {
-	d.refills = v.Global("refills")
-	d.queues = swapMiddle(v.Load(s.Field("queues")), v.Load(s.Field("queues").Offset(32)))
-	d.counts = v.Load(s.Field("counts"))
-	d.unit = v.Hold(v.ShlBy(v.Load(v.Const(0x00010001)), v.Splat(s.Field("scale"))))
-	v.Repeat(v.Len("cells"), riceLanes, func(i reg.Register) {
-		d.storeCells(i, d.takeLowBits(v.Load(d.bases.Idx(i, 1)), v.Load(d.widths.Idx(i, 1))))
-	})
-	for k, queues := range swapMiddle(d.queues[0], d.queues[1]) {
-		v.Store(s.Field("queues").Offset(32*k), queues)
-	}
-	v.Store(s.Field("counts"), d.counts)
-}
-
 func (d *riceDecoder) loadSettings(s v.Record) {
 	code := s.Int("code")
-	d.code = map[string]v.Op{}
-	for _, name := range []string{"base", "extra", "regular", "size"} {
-		d.code[name] = v.Hold(loadRepeated(v.Ptr(code, v.Offset("code", name))))
+	gapToToken := v.Load(v.PerByte(func(gap int) byte { return byte((gap + 15) % 16) }))
+	byGap := func(name string) v.V {
+		return v.Do(VPSHUFB, gapToToken, loadRepeated(v.Ptr(code, v.Offset("code", name))))
 	}
+	d.code = map[string]v.Op{"base": v.Hold(byGap("base")), "size": v.Hold(byGap("size"))}
+	// A token that escapes has -128 extra bits, which no shift makes up for.
+	d.code["extra"] = v.Hold(v.Or(byGap("extra"), v.Without(everyByte(0x80), byGap("regular"))))
 
-	tile := v.Constant("len(decoderState{}.escapes) * lanes")
-	d.bases, d.widths = v.Local(tile), v.Local(tile)
+	d.bases = v.Local(v.Constant(tilePoints))
+	d.widths = v.Local(v.Constant(tilePoints))
 }
 
-// readTokens finds the bases and widths of the points from i on, and returns a bit for each whose residual escaped.
-func (d *riceDecoder) readTokens(i reg.Register) (escapes reg.GPVirtual) {
+// readTokens finds the bases and widths of the points from i on, and which of them escaped.
+func (d *riceDecoder) readTokens(i reg.Register) {
 	expected := d.magnitudes(i)
-	takeTokens := d.takeTokens
-	if v.Wide() {
-		takeTokens = d.takeTokensWide
-	}
-	tokens := takeTokens(i)
-	byToken := func(name string) v.V { return v.Do(VPSHUFB, tokens, v.Load(d.code[name])) }
+	skipped := v.Shl(v.Load(v.At(d.flags, i, 1)), 7-skipBit)
+	skippedBits := signsOfBytes(skipped)
+	someSkipped, done := v.NewLabel("mixed"), v.NewLabel("done")
+	TESTQ(skippedBits, skippedBits)
+	JNE(someSkipped)
+	gaps := gapsBetween(v.Ptr(d.places, 0), v.Load(v.Ptr(d.places, 1)))
+	ADDQ(operand.I8(riceLanes), d.places)
+	d.useGaps(i, gaps, expected, false)
+	JMP(done)
+	v.Place(someSkipped)
+	d.useGaps(i, d.spreadGaps(skipped, skippedBits), expected, true)
+	v.Place(done)
+}
+
+// useGaps stores all that the tokens say of the points from i on. The gap of a skipped point is negative.
+func (d *riceDecoder) useGaps(i reg.Register, gaps, expected v.V, maySkip bool) {
+	lookUp := func(name string) v.V { return v.Do(VPSHUFB, gaps, v.Load(d.code[name])) }
 	eightShifts := shiftsTimesEight(expected)
-	d.remember(i, expected, v.Do(VPADDB, eightShifts, byToken("size")))
-	regular := byToken("regular")
-	v.Store(d.widths.Idx(i, 1), v.And(v.Do(VPADDB, v.Shr(eightShifts, 3), byToken("extra")), regular))
-	v.Store(d.bases.Idx(i, 1), byToken("base"))
-	// A point that neither has a regular token nor is skipped has escaped.
-	return signsOfBytes(v.Without(everyByte(0xff), v.Or(tokens, regular)))
+	sizes := v.Do(VPADDB, eightShifts, lookUp("size"))
+	extra := lookUp("extra")
+	widths := v.Do(VPADDB, v.Shr(eightShifts, 3), extra)
+	if maySkip {
+		d.remember(i, expected, sizes)
+		widths = v.Or(widths, v.And(gaps, everyByte(0x80)))
+	} else {
+		v.Store(v.At(d.own, i, 1), v.MeanBytes(expected, sizes))
+	}
+	v.Store(d.widths.Idx(i, 1), v.Do(VPMAXSB, v.Const(0), widths))
+	v.Store(d.bases.Idx(i, 1), lookUp("base"))
+
+	escapes := signsOfBytes(extra)
+	group := v.Copy(i)
+	SHRQ(operand.U8(5), group)
+	if v.Wide() {
+		MOVQ(escapes, d.state.Field("escapes").Idx(group, 4))
+	} else {
+		MOVL(escapes.As32(), d.state.Field("escapes").Idx(group, 4))
+	}
+	ORQ(escapes, d.state.Field("anyEscapes"))
 }
 
 // signsOfBytes returns the top bit of each byte.
@@ -191,99 +167,32 @@ func signsOfBytes(a v.V) reg.GPVirtual {
 	return signs
 }
 
-// gapsToTokens takes the differences of places.
-func gapsToTokens(gaps v.V) v.V {
-	return v.And(v.Do(VPADDB, everyByte(0xff), gaps), everyByte(v.Constant("maxTokens")-1))
+// gapsBetween returns how far each place is after the one before it. That is one more than its token.
+func gapsBetween(before v.Op, places v.V) v.V {
+	return v.And(v.Do(VPSUBB, before, places), everyByte(v.Constant("maxTokens")-1))
 }
 
-// takeTokens returns the next token for each point from i on, or a byte with its top bit set where it is skipped.
-func (d *riceDecoder) takeTokens(i reg.Register) v.V {
-	present := v.Do(VPCMPEQB, v.Const(0), v.And(v.Load(v.At(d.flags, i, 1)), everyByte(1<<skipBit)))
-	presentBits := signsOfBytes(present)
-	tokens := v.New()
-	someSkipped, done := v.NewLabel("mixed"), v.NewLabel("done")
-	CMPL(presentBits.As32(), operand.I8(-1))
-	JNE(someSkipped)
-	v.Store(tokens, gapsToTokens(v.Do(VPSUBB, v.Ptr(d.places, 0), v.Load(v.Ptr(d.places, 1)))))
-	ADDQ(operand.I8(riceLanes), d.places)
-	JMP(done)
-
-	// Each half of the vector takes its tokens from its own place. A running count says which one a point gets.
-	v.Place(someSkipped)
-	firstHalf := GP64()
+// spreadGaps returns the next gap for each point, or a negative byte where the point's byte in skipped is negative.
+// Each half of the vector takes its gaps from its own place. A running count says which one a point gets.
+func (d *riceDecoder) spreadGaps(skipped v.V, skippedBits reg.GPVirtual) v.V {
+	presentBits, firstHalf := v.Copy(skippedBits), GP64()
+	XORL(operand.U32(1<<riceLanes-1), presentBits.As32())
 	MOVWLZX(presentBits.As16(), firstHalf.As32())
 	POPCNTQ(firstHalf, firstHalf)
 	placesFrom := func(offset int) v.V {
 		return loadHalves(v.Ptr(d.places, offset), v.At(d.places, firstHalf, 1).Offset(offset))
 	}
-	packed := gapsToTokens(v.Do(VPSUBB, placesFrom(0), placesFrom(1)))
-	negatedCount := present
-	for bytes := 1; bytes < 16; bytes *= 2 {
-		moved := v.New()
-		VPSLLDQ(operand.U8(bytes), negatedCount, moved)
-		negatedCount = v.Do(VPADDB, negatedCount, moved)
-	}
-	spread := v.Do(VPSHUFB, v.Xor(negatedCount, everyByte(0xff)), packed)
-	v.Store(tokens, v.Or(spread, v.Without(everyByte(0xff), present)))
+	packed := gapsBetween(placesFrom(0), placesFrom(1))
 	POPCNTQ(presentBits, presentBits)
 	ADDQ(presentBits, d.places)
-	v.Place(done)
-	return tokens
-}
 
-// takeLowBits returns each base followed by that many bits from its lane's queue.
-func (d *riceDecoder) takeLowBits(bases, widths v.V) (residuals wordPair) {
-	fresh := d.takeWords(v.Do(VPCMPGTB, d.counts, widths))
-	lacking := v.And(v.Do(VPSUBB, d.counts, widths), everyByte(15))
-	v.Store(d.counts, v.And(v.Do(VPSUBB, widths, d.counts), everyByte(15)))
-	byWidth, byLacking := powersOfTwo(widths), powersOfTwo(lacking)
-	for k, base := range unpackBytes(bases, v.Const(0)) {
-		// The high word of a product is the bits that leave a queue, and the low word is what stays.
-		taken := v.Or(v.Do(VPMULHUW, byWidth[k], d.queues[k]), v.Do(VPMULHUW, byLacking[k], fresh[k]))
-		left := v.Or(v.Do(VPMULLW, byWidth[k], d.queues[k]), v.Do(VPMULLW, byLacking[k], fresh[k]))
-		v.Store(d.queues[k], left)
-		residuals[k] = v.Or(v.Do(VPMULLW, byWidth[k], base), taken)
+	isSkipped := v.Do(VPCMPGTB, skipped, v.Zero())
+	negatedSkips := isSkipped
+	for bytes := 1; bytes < 16; bytes *= 2 {
+		moved := v.New()
+		VPSLLDQ(operand.U8(bytes), negatedSkips, moved)
+		negatedSkips = v.Do(VPADDB, negatedSkips, moved)
 	}
-	return residuals
-}
-
-// takeWords returns the next word for each lane whose byte is all ones, and 0 for the others.
-func (d *riceDecoder) takeWords(needed v.V) (words wordPair) {
-	sets := GP64()
-	VPMOVMSKB(needed, sets.As32())
-	var orders wordPair
-	for quarter := range 4 {
-		k := quarter % 2
-		set := GP64()
-		MOVBLZX(sets.As8(), set.As32())
-		SHLL(operand.U8(4), set.As32())
-		if quarter < 2 {
-			words[k] = loadRepeated(v.Ptr(d.words, 0))
-			orders[k] = loadRepeated(v.At(d.refills, set, 1))
-		} else {
-			VINSERTI128(operand.U8(1), v.Ptr(d.words, 0), words[k], words[k])
-			VINSERTI128(operand.U8(1), v.At(d.refills, set, 1), orders[k], orders[k])
-			words[k] = v.Do(VPSHUFB, orders[k], words[k])
-		}
-		POPCNTQ(set, set)
-		LEAQ(v.At(d.words, set, 2), d.words)
-		if quarter < 3 {
-			SHRL(operand.U8(8), sets.As32())
-		}
-	}
-	return words
-}
-
-// storeCells undoes the residuals' zig-zag, widens them, and stores them with their flags.
-func (d *riceDecoder) storeCells(i reg.Register, residuals wordPair) {
-	flags := unpackBytes(v.Load(v.At(d.flags, i, 1)), v.Const(0))
-	for k, z := range residuals {
-		sign := v.Do(VPCMPEQW, v.Const(0x00010001), v.And(z, v.Const(0x00010001)))
-		signed := v.Xor(v.Do(VPSRLW, operand.U8(1), z), sign)
-		low := v.Or(v.Do(VPMULLW, d.unit, signed), flags[k])
-		high := v.Do(VPMULHW, d.unit, signed)
-		for half, cells := range swapMiddle(v.Do(VPUNPCKLWD, high, low), v.Do(VPUNPCKHWD, high, low)) {
-			v.Store(v.At(d.cells, i, 4).Offset(4*v.Lanes*(k+2*half)), cells)
-		}
-	}
+	ranks := v.Do(VPADDB, v.PerByte(func(index int) byte { return byte(index % 16) }), negatedSkips)
+	return v.Or(v.Do(VPSHUFB, ranks, packed), isSkipped)
 }

@@ -23,22 +23,22 @@ func newWideScanner(out operand.Mem, count reg.Register) func(run operand.Mem) {
 	}
 }
 
-// takeTokensWide is takeTokens.
-func (d *riceDecoder) takeTokensWide(i reg.Register) v.V {
+// readTokensWide is readTokens.
+func (d *riceDecoder) readTokensWide(i reg.Register) {
 	present := v.Compare(VPTESTNMB, v.Load(v.At(d.flags, i, 1)), everyByte(1<<skipBit)).Register
-	tokens := v.Load(everyByte(0xff))
-	VPEXPANDB(gapsToTokens(v.Do(VPSUBB, v.Ptr(d.places, 0), v.Load(v.Ptr(d.places, 1)))), present, tokens)
+	gaps := v.Load(everyByte(0xff))
+	VPEXPANDB(gapsBetween(v.Ptr(d.places, 0), v.Load(v.Ptr(d.places, 1))), present, gaps)
 	taken := GP64()
 	KMOVQ(present, taken)
 	POPCNTQ(taken, taken)
 	ADDQ(taken, d.places)
-	return tokens
+	d.useGaps(i, gaps, d.magnitudes(i), true)
 }
 
-// addLowBitsWide is addLowBits. One vector has a word for each lane.
+// addLowBitsWide does the stages after the tokens. One vector has a word for each lane.
 func (d *riceDecoder) addLowBitsWide(s v.Record) {
 	queues, counts := v.Load(s.Field("queues")), v.Do(VPMOVZXBW, s.Field("counts"))
-	scale, fifteen, one := v.Splat(s.Field("scale")), v.Load(v.Const(0x000f000f)), v.Load(v.Const(0x00010001))
+	scale, fifteen := v.Splat(s.Field("scale")), v.Load(v.Const(0x000f000f))
 	v.Repeat(v.Len("cells"), riceLanes, func(i reg.Register) {
 		widths := v.And(v.Do(VPMOVZXBW, d.widths.Idx(i, 1)), fifteen)
 		isShort := v.Compare(VPCMPGTW, widths, counts)
@@ -54,7 +54,7 @@ func (d *riceDecoder) addLowBitsWide(s v.Record) {
 		v.Store(queues, v.Or(v.Do(VPSLLVW, widths, queues), v.Do(VPSLLVW, lacking, fresh)))
 		v.Store(counts, v.And(v.Do(VPSUBW, widths, counts), fifteen))
 
-		signed := v.Xor(v.Do(VPSRLW, operand.U8(1), z), v.Do(VPSUBW, v.And(z, one), v.Zero()))
+		signed := v.UnzigzagWords(z)
 		upper := YMM()
 		VEXTRACTI64X4(operand.U8(1), signed, upper)
 		for k, half := range []v.Op{signed.AsY(), upper} {

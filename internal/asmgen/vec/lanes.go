@@ -159,6 +159,12 @@ func Zigzag(a Op) V { return Xor(Add(a, a), Sar(a, 31)) }
 // Unzigzag undoes Zigzag.
 func Unzigzag(a Op) V { return Xor(Shr(a, 1), Sub(Zero(), And(a, Const(1)))) }
 
+// UnzigzagWords is Unzigzag on each 16-bit half of a's lanes.
+func UnzigzagWords(a V) V {
+	sign := Do(build.VPSUBW, And(a, Const(0x00010001)), Zero())
+	return Xor(Do(build.VPSRLW, operand.U8(1), a), sign)
+}
+
 // Merge returns the bits of yes where mask has them set, and those of no elsewhere. Only mask may be in memory.
 func Merge(mask, yes, no Op) V {
 	if !Wide() {

@@ -58,6 +58,31 @@ func Repeat(n operand.Op, step int, body func(i reg.Register)) { loop(n, step, f
 // Each runs body for every vector of a slice parameter.
 func Each(slice string, body func(i reg.Register)) { Loop(Len(slice), Lanes, body) }
 
+// Pipeline runs each stage for i = 0, step, ... while i < n, all in one loop, with each stage lag behind the one before.
+// The stages of one turn do not wait for each other, so the processor can overlap them.
+func Pipeline(n reg.Register, step, lag int, stages ...func(i reg.Register)) {
+	count := OnStack(n)
+	end := OnStack(Address(Ptr(n, lag*(len(stages)-1))))
+	Repeat(end, step, func(i reg.Register) {
+		for k, stage := range stages {
+			next := NewLabel("stage")
+			behind := Address(Ptr(i, -k*lag))
+			// Without its sign, a place before the first is beyond the last.
+			build.CMPQ(behind, count)
+			build.JCC(next)
+			stage(behind)
+			Place(next)
+		}
+	})
+}
+
+// OnStack frees a general register whose value is only compared with.
+func OnStack(value reg.Register) operand.Mem {
+	place := build.AllocLocal(8)
+	build.MOVQ(value, place)
+	return place
+}
+
 // These start the labels of a loop's first instruction and of its test.
 const loopLabel, testLabel = "loop", "test"
 

@@ -1296,7 +1296,7 @@ GLOBL table31<>(SB), RODATA|NOPTR, $64
 
 // func decodeVector(s *byte, cells []byte, t *byte, places []byte, words []byte)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·decodeVector(SB), $8656-88
+TEXT ·decodeVector(SB), $16736-88
 	CMPB           github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
 	JEQ            avx512_36
 	MOVQ           s+0(FP), AX
@@ -1311,248 +1311,283 @@ TEXT ·decodeVector(SB), $8656-88
 	MOVQ           places_base+40(FP), R8
 	MOVQ           words_base+64(FP), R9
 	MOVQ           96(AX), R10
-	VBROADCASTI128 (R10), Y0
+	VMOVUPS        table32<>+0(SB), Y0
+	VBROADCASTI128 (R10), Y1
+	VPSHUFB        Y0, Y1, Y1
 	LEAQ           71(SP), R11
 	ANDQ           $-64, R11
-	VMOVUPS        Y0, (R11)
-	VBROADCASTI128 16(R10), Y0
-	VMOVUPS        Y0, 64(R11)
-	VBROADCASTI128 32(R10), Y0
+	VMOVUPS        Y1, (R11)
+	VBROADCASTI128 48(R10), Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVUPS        Y1, 64(R11)
+	VBROADCASTI128 16(R10), Y1
+	VPSHUFB        Y0, Y1, Y1
+	VBROADCASTI128 32(R10), Y2
+	VPSHUFB        Y0, Y2, Y0
+	VANDNPS        table15<>+0(SB), Y0, Y0
+	VORPS          Y0, Y1, Y0
 	VMOVUPS        Y0, 128(R11)
-	VBROADCASTI128 48(R10), Y0
-	VMOVUPS        Y0, 192(R11)
 	MOVQ           $0x00000000, 128(AX)
-	MOVQ           cells_len+16(FP), R10
+	LEAQ           ·refills+0(SB), R10
+	VMOVUPS        (AX), Y0
+	VMOVUPS        32(AX), Y1
+	VINSERTI128    $0x01, X1, Y0, Y2
+	VPERM2I128     $0x31, Y1, Y0, Y0
+	VMOVUPS        64(AX), Y1
+	VMOVUPS        table33<>+0(SB), Y3
+	VPBROADCASTD   104(AX), Y4
+	VPSLLVD        Y4, Y3, Y3
+	MOVQ           cells_len+16(FP), R12
+	MOVQ           R12, 12552(SP)
+	LEAQ           192(R12), R12
+	MOVQ           R12, 12560(SP)
 	XORL           R12, R12
 
-	VMOVUPS table11<>+0(SB), Y5
-	VMOVUPS table3<>+0(SB), Y6
-	VMOVUPS table9<>+0(SB), Y7
-	VMOVUPS table10<>+0(SB), Y8
-	VMOVUPS table14<>+0(SB), Y9
-	VMOVUPS table2<>+0(SB), Y10
+	VMOVUPS table14<>+0(SB), Y14
+	VMOVUPS table3<>+0(SB), Y15
 loop_38:
-	VMOVUPS 1(BX)(R12*1), Y0
-	VPAVGB  3(BX)(R12*1), Y0, Y0
-	VMOVUPS (BX)(R12*1), Y1
-	VPAVGB  4(BX)(R12*1), Y1, Y1
-	VPAVGB  2(BX)(R12*1), Y1, Y1
-	VPAVGB  Y1, Y0, Y0
+	LEAQ    (R12), R13
+	CMPQ    R13, 12552(SP)
+	JCC     stage_40
+	VMOVUPS 1(BX)(R13*1), Y4
+	VPAVGB  3(BX)(R13*1), Y4, Y4
+	VMOVUPS (BX)(R13*1), Y5
+	VPAVGB  4(BX)(R13*1), Y5, Y5
+	VPAVGB  2(BX)(R13*1), Y5, Y5
+	VPAVGB  Y5, Y4, Y4
 	CMPQ    (SP), $+0
-	JEQ     blended_40
-	VPAVGB  (SI)(R12*1), Y0, Y0
+	JEQ     blended_41
+	VPAVGB  (SI)(R13*1), Y4, Y4
 
-blended_40:
-	VMOVUPS   (DX)(R12*1), Y1
-	VANDPS    Y8, Y1, Y1
-	VPCMPEQB  Y9, Y1, Y1
-	VPMOVMSKB Y1, R13
-	CMPL      R13, $-1
-	JNE       mixed_41
-	VMOVUPS   1(R8), Y1
-	VPSUBB    (R8), Y1, Y1
-	VPADDB    Y5, Y1, Y1
-	VANDPS    Y7, Y1, Y1
+blended_41:
+	VMOVUPS   (DX)(R13*1), Y5
+	VPSLLD    $0x05, Y5, Y5
+	VPMOVMSKB Y5, R14
+	TESTQ     R14, R14
+	JNE       mixed_42
+	VMOVUPS   1(R8), Y5
+	VPSUBB    (R8), Y5, Y5
+	VANDPS    table9<>+0(SB), Y5, Y5
 	ADDQ      $+32, R8
-	JMP       done_42
+	VPSUBUSB  table2<>+0(SB), Y4, Y6
+	VPMINUB   Y15, Y6, Y6
+	VANDPS    Y15, Y6, Y6
+	VMOVUPS   64(R11), Y7
+	VPSHUFB   Y5, Y7, Y7
+	VPADDB    Y6, Y7, Y7
+	VMOVUPS   128(R11), Y8
+	VPSHUFB   Y5, Y8, Y8
+	VPSRLD    $0x03, Y6, Y6
+	VPADDB    Y6, Y8, Y6
+	VPAVGB    Y7, Y4, Y4
+	VMOVUPS   Y4, (DI)(R13*1)
+	VPMAXSB   Y14, Y6, Y4
+	VMOVUPS   Y4, 2240(R11)(R13*1)
+	VMOVUPS   (R11), Y4
+	VPSHUFB   Y5, Y4, Y4
+	VMOVUPS   Y4, 192(R11)(R13*1)
+	VPMOVMSKB Y8, R14
+	SHRQ      $0x05, R13
+	MOVL      R14, 136(AX)(R13*4)
+	ORQ       R14, 128(AX)
+	JMP       done_43
 
-mixed_41:
-	MOVWLZX        R13, R14
+mixed_42:
+	XORL           $0xffffffff, R14
+	MOVWLZX        R14, R15
+	POPCNTQ        R15, R15
+	VBROADCASTI128 (R8), Y6
+	VINSERTI128    $0x01, (R8)(R15*1), Y6, Y6
+	VBROADCASTI128 1(R8), Y7
+	VINSERTI128    $0x01, 1(R8)(R15*1), Y7, Y7
+	VPSUBB         Y6, Y7, Y6
+	VANDPS         table9<>+0(SB), Y6, Y6
 	POPCNTQ        R14, R14
-	VBROADCASTI128 (R8), Y2
-	VINSERTI128    $0x01, (R8)(R14*1), Y2, Y2
-	VBROADCASTI128 1(R8), Y3
-	VINSERTI128    $0x01, 1(R8)(R14*1), Y3, Y3
-	VPSUBB         Y2, Y3, Y2
-	VPADDB         Y5, Y2, Y2
-	VANDPS         Y7, Y2, Y2
-	VPSLLDQ        $0x01, Y1, Y3
-	VPADDB         Y1, Y3, Y3
-	VPSLLDQ        $0x02, Y3, Y4
-	VPADDB         Y3, Y4, Y3
-	VPSLLDQ        $0x04, Y3, Y4
-	VPADDB         Y3, Y4, Y3
-	VPSLLDQ        $0x08, Y3, Y4
-	VPADDB         Y3, Y4, Y3
-	VXORPS         Y5, Y3, Y3
-	VPSHUFB        Y3, Y2, Y2
-	VANDNPS        Y5, Y1, Y1
-	VORPS          Y1, Y2, Y1
-	POPCNTQ        R13, R13
-	ADDQ           R13, R8
+	ADDQ           R14, R8
+	VMOVUPS        Y14, Y7
+	VPCMPGTB       Y5, Y7, Y5
+	VPSLLDQ        $0x01, Y5, Y7
+	VPADDB         Y5, Y7, Y7
+	VPSLLDQ        $0x02, Y7, Y8
+	VPADDB         Y7, Y8, Y7
+	VPSLLDQ        $0x04, Y7, Y8
+	VPADDB         Y7, Y8, Y7
+	VPSLLDQ        $0x08, Y7, Y8
+	VPADDB         Y7, Y8, Y7
+	VPADDB         table34<>+0(SB), Y7, Y7
+	VPSHUFB        Y7, Y6, Y6
+	VORPS          Y5, Y6, Y5
+	VPSUBUSB       table2<>+0(SB), Y4, Y6
+	VPMINUB        Y15, Y6, Y6
+	VANDPS         Y15, Y6, Y6
+	VMOVUPS        64(R11), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPADDB         Y6, Y7, Y7
+	VMOVUPS        128(R11), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLD         $0x03, Y6, Y6
+	VPADDB         Y6, Y8, Y6
+	VPAVGB         Y7, Y4, Y7
+	VMOVUPS        (DX)(R13*1), Y9
+	VPSLLD         $0x05, Y9, Y9
+	VPBLENDVB      Y9, Y4, Y7, Y4
+	VMOVUPS        Y4, (DI)(R13*1)
+	VANDPS         table15<>+0(SB), Y5, Y4
+	VORPS          Y4, Y6, Y4
+	VPMAXSB        Y14, Y4, Y4
+	VMOVUPS        Y4, 2240(R11)(R13*1)
+	VMOVUPS        (R11), Y4
+	VPSHUFB        Y5, Y4, Y4
+	VMOVUPS        Y4, 192(R11)(R13*1)
+	VPMOVMSKB      Y8, R14
+	SHRQ           $0x05, R13
+	MOVL           R14, 136(AX)(R13*4)
+	ORQ            R14, 128(AX)
 
-done_42:
-	VPSUBUSB     Y10, Y0, Y2
-	VPMINUB      Y6, Y2, Y2
-	VANDPS       Y6, Y2, Y2
-	VMOVUPS      192(R11), Y3
-	VPSHUFB      Y1, Y3, Y3
-	VPADDB       Y2, Y3, Y3
-	VPAVGB       Y3, Y0, Y3
-	VMOVUPS      (DX)(R12*1), Y4
-	VPSLLD       $0x05, Y4, Y4
-	VPBLENDVB    Y4, Y0, Y3, Y0
-	VMOVUPS      Y0, (DI)(R12*1)
-	VMOVUPS      128(R11), Y0
-	VPSHUFB      Y1, Y0, Y0
-	VPSRLD       $0x03, Y2, Y2
-	VMOVUPS      64(R11), Y3
-	VPSHUFB      Y1, Y3, Y3
-	VPADDB       Y2, Y3, Y2
-	VANDPS       Y0, Y2, Y2
-	VMOVUPS      Y2, 2304(R11)(R12*1)
-	VMOVUPS      (R11), Y2
-	VPSHUFB      Y1, Y2, Y2
-	VMOVUPS      Y2, 256(R11)(R12*1)
-	VORPS        Y0, Y1, Y0
-	VANDNPS      Y5, Y0, Y0
-	VPMOVMSKB    Y0, R13
-	MOVQ         R12, R14
-	SHRQ         $0x05, R14
-	MOVL         R13, 136(AX)(R14*4)
-	ORQ          R13, 128(AX)
-	ADDQ         $+32, R12
-	CMPQ         R12, R10
-	JLT          loop_38
-	LEAQ         ·refills+0(SB), BX
-	VMOVUPS      (AX), Y0
-	VMOVUPS      32(AX), Y1
-	VINSERTI128  $0x01, X1, Y0, Y2
-	VPERM2I128   $0x31, Y1, Y0, Y0
-	VMOVUPS      64(AX), Y1
-	VMOVUPS      table32<>+0(SB), Y3
-	VPBROADCASTD 104(AX), Y4
-	VPSLLVD      Y4, Y3, Y3
-	VMOVUPS      Y3, 4352(R11)
-	MOVQ         cells_len+16(FP), SI
-	XORL         DI, DI
+done_43:
+stage_40:
+	LEAQ      -64(R12), R13
+	CMPQ      R13, 12552(SP)
+	JCC       stage_44
+	VMOVUPS   2240(R11)(R13*1), Y4
+	VPSUBB    Y4, Y1, Y5
+	VPSUBB    Y1, Y4, Y1
+	VMOVUPS   Y1, 4288(R11)(R13*1)
+	VANDPS    table9<>+0(SB), Y5, Y1
+	VPMOVMSKB Y5, R14
+	MOVL      R14, 6336(R11)(R13*1)
 
-	VMOVUPS table14<>+0(SB), Y13
-	VMOVUPS table32<>+0(SB), Y14
-	VMOVUPS table9<>+0(SB), Y15
-loop_43:
-	VMOVUPS        256(R11)(DI*1), Y3
-	VMOVUPS        2304(R11)(DI*1), Y4
-	VPCMPGTB       Y1, Y4, Y5
-	VPMOVMSKB      Y5, R10
-	MOVBLZX        R10, R12
-	SHLL           $0x04, R12
-	VBROADCASTI128 (R9), Y5
-	VBROADCASTI128 (BX)(R12*1), Y6
-	POPCNTQ        R12, R12
-	LEAQ           (R9)(R12*2), R9
-	SHRL           $0x08, R10
-	MOVBLZX        R10, R12
-	SHLL           $0x04, R12
-	VBROADCASTI128 (R9), Y7
-	VBROADCASTI128 (BX)(R12*1), Y8
-	POPCNTQ        R12, R12
-	LEAQ           (R9)(R12*2), R9
-	SHRL           $0x08, R10
-	MOVBLZX        R10, R12
-	SHLL           $0x04, R12
-	VINSERTI128    $0x01, (R9), Y5, Y5
-	VINSERTI128    $0x01, (BX)(R12*1), Y6, Y6
-	VPSHUFB        Y6, Y5, Y5
-	POPCNTQ        R12, R12
-	LEAQ           (R9)(R12*2), R9
-	SHRL           $0x08, R10
-	MOVBLZX        R10, R10
-	SHLL           $0x04, R10
-	VINSERTI128    $0x01, (R9), Y7, Y7
-	VINSERTI128    $0x01, (BX)(R10*1), Y8, Y8
-	VPSHUFB        Y8, Y7, Y6
-	POPCNTQ        R10, R10
-	LEAQ           (R9)(R10*2), R9
-	VPSUBB         Y1, Y4, Y7
-	VANDPS         Y15, Y7, Y7
-	VPSUBB         Y4, Y1, Y1
-	VANDPS         Y15, Y1, Y1
-	VBROADCASTI128 table33<>+0(SB), Y8
-	VPSHUFB        Y4, Y8, Y8
-	VBROADCASTI128 table34<>+0(SB), Y9
-	VPSHUFB        Y4, Y9, Y4
-	VPUNPCKLBW     Y4, Y8, Y9
-	VPUNPCKHBW     Y4, Y8, Y4
-	VBROADCASTI128 table33<>+0(SB), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 table34<>+0(SB), Y10
+stage_44:
+	LEAQ           -128(R12), R13
+	CMPQ           R13, 12552(SP)
+	JCC            stage_45
+	MOVBLZX        6336(R11)(R13*1), R14
+	SHLL           $0x04, R14
+	VBROADCASTI128 (R9), Y4
+	VBROADCASTI128 (R10)(R14*1), Y5
+	POPCNTQ        R14, R14
+	LEAQ           (R9)(R14*2), R9
+	MOVBLZX        6337(R11)(R13*1), R14
+	SHLL           $0x04, R14
+	VBROADCASTI128 (R9), Y6
+	VBROADCASTI128 (R10)(R14*1), Y7
+	POPCNTQ        R14, R14
+	LEAQ           (R9)(R14*2), R9
+	MOVBLZX        6338(R11)(R13*1), R14
+	SHLL           $0x04, R14
+	VINSERTI128    $0x01, (R9), Y4, Y4
+	VINSERTI128    $0x01, (R10)(R14*1), Y5, Y5
+	VPSHUFB        Y5, Y4, Y4
+	POPCNTQ        R14, R14
+	LEAQ           (R9)(R14*2), R9
+	MOVBLZX        6339(R11)(R13*1), R14
+	SHLL           $0x04, R14
+	VINSERTI128    $0x01, (R9), Y6, Y6
+	VINSERTI128    $0x01, (R10)(R14*1), Y7, Y7
+	VPSHUFB        Y7, Y6, Y5
+	POPCNTQ        R14, R14
+	LEAQ           (R9)(R14*2), R9
+	VMOVUPS        2240(R11)(R13*1), Y6
+	VMOVUPS        table35<>+0(SB), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        table36<>+0(SB), Y8
+	VPSHUFB        Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y7, Y8
+	VPUNPCKHBW     Y6, Y7, Y6
+	VMOVUPS        4288(R11)(R13*1), Y7
+	VMOVUPS        table35<>+0(SB), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VMOVUPS        table36<>+0(SB), Y10
 	VPSHUFB        Y7, Y10, Y7
-	VPUNPCKLBW     Y7, Y8, Y10
-	VPUNPCKHBW     Y7, Y8, Y7
-	VPUNPCKLBW     Y13, Y3, Y8
-	VPUNPCKHBW     Y13, Y3, Y3
-	VPMULHUW       Y9, Y2, Y11
-	VPMULHUW       Y10, Y5, Y12
-	VORPS          Y12, Y11, Y11
-	VPMULLW        Y9, Y2, Y2
-	VPMULLW        Y10, Y5, Y5
-	VORPS          Y5, Y2, Y2
-	VPMULLW        Y9, Y8, Y5
-	VORPS          Y11, Y5, Y5
-	VPMULHUW       Y4, Y0, Y8
-	VPMULHUW       Y7, Y6, Y9
-	VORPS          Y9, Y8, Y8
-	VPMULLW        Y4, Y0, Y0
-	VPMULLW        Y7, Y6, Y6
-	VORPS          Y6, Y0, Y0
-	VPMULLW        Y4, Y3, Y3
-	VORPS          Y8, Y3, Y3
-	VMOVUPS        (DX)(DI*1), Y4
-	VPUNPCKLBW     Y13, Y4, Y6
-	VPUNPCKHBW     Y13, Y4, Y4
-	VANDPS         Y14, Y5, Y7
-	VPCMPEQW       Y14, Y7, Y7
-	VPSRLW         $0x01, Y5, Y5
-	VXORPS         Y7, Y5, Y5
-	VPMULLW        4352(R11), Y5, Y7
-	VORPS          Y6, Y7, Y6
-	VPMULHW        4352(R11), Y5, Y5
-	VPUNPCKLWD     Y5, Y6, Y7
-	VPUNPCKHWD     Y5, Y6, Y5
-	VINSERTI128    $0x01, X5, Y7, Y6
-	VPERM2I128     $0x31, Y5, Y7, Y5
-	VMOVUPS        Y6, (CX)(DI*4)
-	VMOVUPS        Y5, 64(CX)(DI*4)
-	VANDPS         Y14, Y3, Y5
-	VPCMPEQW       Y14, Y5, Y5
-	VPSRLW         $0x01, Y3, Y3
-	VXORPS         Y5, Y3, Y3
-	VPMULLW        4352(R11), Y3, Y5
+	VPUNPCKLBW     Y7, Y9, Y10
+	VPUNPCKHBW     Y7, Y9, Y7
+	VMOVUPS        192(R11)(R13*1), Y9
+	VPUNPCKLBW     Y14, Y9, Y11
+	VPUNPCKHBW     Y14, Y9, Y9
+	VPMULHUW       Y8, Y2, Y12
+	VPMULHUW       Y10, Y4, Y13
+	VORPS          Y13, Y12, Y12
+	VPMULLW        Y8, Y2, Y2
+	VPMULLW        Y10, Y4, Y4
+	VORPS          Y4, Y2, Y2
+	VPMULLW        Y8, Y11, Y4
+	VORPS          Y12, Y4, Y4
+	VMOVUPS        Y4, 8384(R11)(R13*2)
+	VPMULHUW       Y6, Y0, Y4
+	VPMULHUW       Y7, Y5, Y8
+	VORPS          Y8, Y4, Y4
+	VPMULLW        Y6, Y0, Y0
+	VPMULLW        Y7, Y5, Y5
+	VORPS          Y5, Y0, Y0
+	VPMULLW        Y6, Y9, Y5
 	VORPS          Y4, Y5, Y4
-	VPMULHW        4352(R11), Y3, Y3
-	VPUNPCKLWD     Y3, Y4, Y5
-	VPUNPCKHWD     Y3, Y4, Y3
-	VINSERTI128    $0x01, X3, Y5, Y4
-	VPERM2I128     $0x31, Y3, Y5, Y3
-	VMOVUPS        Y4, 32(CX)(DI*4)
-	VMOVUPS        Y3, 96(CX)(DI*4)
-	ADDQ           $+32, DI
-	CMPQ           DI, SI
-	JLT            loop_43
-	VINSERTI128    $0x01, X0, Y2, Y3
-	VPERM2I128     $0x31, Y0, Y2, Y0
-	VMOVUPS        Y3, (AX)
-	VMOVUPS        Y0, 32(AX)
-	VMOVUPS        Y1, 64(AX)
-	MOVQ           places_base+40(FP), CX
-	SUBQ           CX, R8
-	MOVQ           R8, 112(AX)
-	MOVQ           words_base+64(FP), CX
-	SUBQ           CX, R9
-	SHRQ           $0x01, R9
-	MOVQ           R9, 120(AX)
+	VMOVUPS        Y4, 8416(R11)(R13*2)
+
+stage_45:
+	LEAQ        -192(R12), R13
+	CMPQ        R13, 12552(SP)
+	JCC         stage_46
+	VMOVUPS     (DX)(R13*1), Y4
+	VPUNPCKLBW  Y14, Y4, Y5
+	VPUNPCKHBW  Y14, Y4, Y4
+	VMOVUPS     8384(R11)(R13*2), Y6
+	VANDPS      table33<>+0(SB), Y6, Y7
+	VMOVUPS     Y14, Y8
+	VPSUBW      Y7, Y8, Y7
+	VPSRLW      $0x01, Y6, Y6
+	VXORPS      Y7, Y6, Y6
+	VPMULLW     Y3, Y6, Y7
+	VORPS       Y5, Y7, Y5
+	VPMULHW     Y3, Y6, Y6
+	VPUNPCKLWD  Y6, Y5, Y7
+	VPUNPCKHWD  Y6, Y5, Y5
+	VINSERTI128 $0x01, X5, Y7, Y6
+	VPERM2I128  $0x31, Y5, Y7, Y5
+	VMOVUPS     Y6, (CX)(R13*4)
+	VMOVUPS     Y5, 64(CX)(R13*4)
+	VMOVUPS     8416(R11)(R13*2), Y5
+	VANDPS      table33<>+0(SB), Y5, Y6
+	VMOVUPS     Y14, Y7
+	VPSUBW      Y6, Y7, Y6
+	VPSRLW      $0x01, Y5, Y5
+	VXORPS      Y6, Y5, Y5
+	VPMULLW     Y3, Y5, Y6
+	VORPS       Y4, Y6, Y4
+	VPMULHW     Y3, Y5, Y5
+	VPUNPCKLWD  Y5, Y4, Y6
+	VPUNPCKHWD  Y5, Y4, Y4
+	VINSERTI128 $0x01, X4, Y6, Y5
+	VPERM2I128  $0x31, Y4, Y6, Y4
+	VMOVUPS     Y5, 32(CX)(R13*4)
+	VMOVUPS     Y4, 96(CX)(R13*4)
+
+stage_46:
+	ADDQ        $+32, R12
+	CMPQ        R12, 12560(SP)
+	JLT         loop_38
+	VINSERTI128 $0x01, X0, Y2, Y3
+	VPERM2I128  $0x31, Y0, Y2, Y0
+	VMOVUPS     Y3, (AX)
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     Y1, 64(AX)
+	MOVQ        places_base+40(FP), CX
+	SUBQ        CX, R8
+	MOVQ        R8, 112(AX)
+	MOVQ        words_base+64(FP), CX
+	SUBQ        CX, R9
+	SHRQ        $0x01, R9
+	MOVQ        R9, 120(AX)
 	VZEROUPPER
 	RET
 
 avx512_36:
-	VPBROADCASTD    table14<>+0(SB), Z0
-	VPBROADCASTD    table10<>+0(SB), Z1
-	VPBROADCASTD    table11<>+0(SB), Z2
-	VPBROADCASTD    table9<>+0(SB), Z3
-	VPBROADCASTD    table2<>+0(SB), Z4
-	VPBROADCASTD    table3<>+0(SB), Z5
-	VPBROADCASTD    table32<>+0(SB), Z6
+	VPBROADCASTD    table15<>+0(SB), Z0
+	VPBROADCASTD    table33<>+0(SB), Z1
+	VPBROADCASTD    table9<>+0(SB), Z2
+	VPBROADCASTD    table2<>+0(SB), Z3
+	VPBROADCASTD    table3<>+0(SB), Z4
+	VPBROADCASTD    table14<>+0(SB), Z5
+	VPBROADCASTD    table10<>+0(SB), Z6
 	MOVQ            s+0(FP), AX
 	MOVQ            t+32(FP), CX
 	MOVQ            (CX), DX
@@ -1560,69 +1595,73 @@ avx512_36:
 	MOVQ            48(CX), SI
 	MOVQ            72(CX), DI
 	MOVQ            56(CX), CX
-	MOVQ            CX, 4488(SP)
+	MOVQ            CX, 12568(SP)
 	MOVQ            cells_base+8(FP), CX
 	MOVQ            places_base+40(FP), R8
 	MOVQ            words_base+64(FP), R9
 	MOVQ            96(AX), R10
-	VBROADCASTI32X4 (R10), Z7
-	VBROADCASTI32X4 16(R10), Z8
-	VBROADCASTI32X4 32(R10), Z9
-	VBROADCASTI32X4 48(R10), Z10
-	LEAQ            4559(SP), R10
+	VMOVUPS         table32<>+0(SB), Z7
+	VBROADCASTI32X4 (R10), Z8
+	VPSHUFB         Z7, Z8, Z8
+	VBROADCASTI32X4 48(R10), Z9
+	VPSHUFB         Z7, Z9, Z9
+	VBROADCASTI32X4 16(R10), Z10
+	VPSHUFB         Z7, Z10, Z10
+	VBROADCASTI32X4 32(R10), Z11
+	VPSHUFB         Z7, Z11, Z7
+	VANDNPS         Z0, Z7, Z7
+	VORPS           Z7, Z10, Z7
+	LEAQ            12639(SP), R10
 	ANDQ            $-64, R10
 	MOVQ            $0x00000000, 128(AX)
 	MOVQ            cells_len+16(FP), R11
 	XORL            R12, R12
 
-loop_45:
-	VMOVUPS 1(BX)(R12*1), Z11
-	VPAVGB  3(BX)(R12*1), Z11, Z11
-	VMOVUPS (BX)(R12*1), Z12
-	VPAVGB  4(BX)(R12*1), Z12, Z12
-	VPAVGB  2(BX)(R12*1), Z12, Z12
-	VPAVGB  Z12, Z11, Z11
-	CMPQ    4488(SP), $+0
-	JEQ     blended_47
-	VPAVGB  (SI)(R12*1), Z11, Z11
+loop_47:
+	VMOVUPS   (DX)(R12*1), Z10
+	VPTESTNMB Z6, Z10, K1
+	VMOVUPS   table11<>+0(SB), Z10
+	VMOVUPS   1(R8), Z11
+	VPSUBB    (R8), Z11, Z11
+	VANDPS    Z2, Z11, Z11
+	VPEXPANDB Z11, K1, Z10
+	KMOVQ     K1, R13
+	POPCNTQ   R13, R13
+	ADDQ      R13, R8
+	VMOVUPS   1(BX)(R12*1), Z11
+	VPAVGB    3(BX)(R12*1), Z11, Z11
+	VMOVUPS   (BX)(R12*1), Z12
+	VPAVGB    4(BX)(R12*1), Z12, Z12
+	VPAVGB    2(BX)(R12*1), Z12, Z12
+	VPAVGB    Z12, Z11, Z11
+	CMPQ      12568(SP), $+0
+	JEQ       blended_49
+	VPAVGB    (SI)(R12*1), Z11, Z11
 
-blended_47:
-	VMOVUPS      (DX)(R12*1), Z12
-	VPTESTNMB    Z1, Z12, K1
-	VMOVUPS      Z2, Z12
-	VMOVUPS      1(R8), Z13
-	VPSUBB       (R8), Z13, Z13
-	VPADDB       Z2, Z13, Z13
-	VANDPS       Z3, Z13, Z13
-	VPEXPANDB    Z13, K1, Z12
-	KMOVQ        K1, R13
-	POPCNTQ      R13, R13
-	ADDQ         R13, R8
-	VPSUBUSB     Z4, Z11, Z13
-	VPMINUB      Z5, Z13, Z13
-	VANDPS       Z5, Z13, Z13
-	VMOVUPS      Z10, Z14
-	VPSHUFB      Z12, Z14, Z14
-	VPADDB       Z13, Z14, Z14
-	VPAVGB       Z14, Z11, Z14
+blended_49:
+	VPSUBUSB     Z3, Z11, Z12
+	VPMINUB      Z4, Z12, Z12
+	VANDPS       Z4, Z12, Z12
+	VMOVUPS      Z9, Z13
+	VPSHUFB      Z10, Z13, Z13
+	VPADDB       Z12, Z13, Z13
+	VMOVUPS      Z7, Z14
+	VPSHUFB      Z10, Z14, Z14
+	VPSRLD       $0x03, Z12, Z12
+	VPADDB       Z12, Z14, Z12
+	VPAVGB       Z13, Z11, Z13
 	VMOVUPS      (DX)(R12*1), Z15
-	VPTESTMB     Z1, Z15, K1
-	VMOVDQU8     Z11, K1, Z14
-	VMOVUPS      Z14, (DI)(R12*1)
-	VMOVUPS      Z9, Z11
-	VPSHUFB      Z12, Z11, Z11
-	VPSRLD       $0x03, Z13, Z13
-	VMOVUPS      Z8, Z14
-	VPSHUFB      Z12, Z14, Z14
-	VPADDB       Z13, Z14, Z13
-	VANDPS       Z11, Z13, Z13
-	VMOVUPS      Z13, 2048(R10)(R12*1)
-	VMOVUPS      Z7, Z13
-	VPSHUFB      Z12, Z13, Z13
-	VMOVUPS      Z13, (R10)(R12*1)
+	VPTESTMB     Z6, Z15, K1
+	VMOVDQU8     Z11, K1, Z13
+	VMOVUPS      Z13, (DI)(R12*1)
+	VANDPS       Z0, Z10, Z11
 	VORPS        Z11, Z12, Z11
-	VANDNPS      Z2, Z11, Z11
-	VPMOVB2M     Z11, K1
+	VPMAXSB      Z5, Z11, Z11
+	VMOVUPS      Z11, 2048(R10)(R12*1)
+	VMOVUPS      Z8, Z11
+	VPSHUFB      Z10, Z11, Z10
+	VMOVUPS      Z10, (R10)(R12*1)
+	VPMOVB2M     Z14, K1
 	KMOVQ        K1, R13
 	MOVQ         R12, R14
 	SHRQ         $0x05, R14
@@ -1630,16 +1669,15 @@ blended_47:
 	ORQ          R13, 128(AX)
 	ADDQ         $+64, R12
 	CMPQ         R12, R11
-	JLT          loop_45
-	VMOVUPS      (AX), Z1
+	JLT          loop_47
+	VMOVUPS      (AX), Z0
 	VPMOVZXBW    64(AX), Z2
 	VPBROADCASTD 104(AX), Z3
-	VMOVUPS      table35<>+0(SB), Z4
-	VMOVUPS      Z6, Z5
+	VMOVUPS      table37<>+0(SB), Z4
 	MOVQ         cells_len+16(FP), BX
 	XORL         SI, SI
 
-loop_48:
+loop_50:
 	VPMOVZXBW     2048(R10)(SI*1), Z6
 	VANDPS        Z4, Z6, Z6
 	VPCMPGTW      Z2, Z6, K1
@@ -1650,19 +1688,19 @@ loop_48:
 	LEAQ          (R9)(DI*2), R9
 	VPMOVZXBW     (R10)(SI*1), Z8
 	VPSRLVW       Z2, Z7, Z9
-	VORPS         Z9, Z1, Z9
+	VORPS         Z9, Z0, Z9
 	VPSHLDVW      Z6, Z9, Z8
 	VPSUBW        Z2, Z6, Z9
-	VPSLLVW       Z6, Z1, Z1
+	VPSLLVW       Z6, Z0, Z0
 	VPSLLVW       Z9, Z7, Z7
-	VORPS         Z7, Z1, Z1
+	VORPS         Z7, Z0, Z0
 	VPSUBW        Z6, Z2, Z2
 	VANDPS        Z4, Z2, Z2
-	VPSRLW        $0x01, Z8, Z6
-	VANDPS        Z5, Z8, Z7
-	VMOVUPS       Z0, Z8
-	VPSUBW        Z7, Z8, Z7
-	VXORPS        Z7, Z6, Z6
+	VANDPS        Z1, Z8, Z6
+	VMOVUPS       Z5, Z7
+	VPSUBW        Z6, Z7, Z6
+	VPSRLW        $0x01, Z8, Z7
+	VXORPS        Z6, Z7, Z6
 	VEXTRACTI64X4 $0x01, Z6, Y7
 	VPMOVZXBD     (DX)(SI*1), Z8
 	VPMOVSXWD     Y6, Z6
@@ -1676,8 +1714,8 @@ loop_48:
 	VMOVUPS       Z6, 64(CX)(SI*4)
 	ADDQ          $+32, SI
 	CMPQ          SI, BX
-	JLT           loop_48
-	VMOVUPS       Z1, (AX)
+	JLT           loop_50
+	VMOVUPS       Z0, (AX)
 	VPMOVWB       Z2, 64(AX)
 	MOVQ          places_base+40(FP), CX
 	SUBQ          CX, R8
@@ -1689,42 +1727,62 @@ loop_48:
 	VZEROUPPER
 	RET
 
-DATA table32<>+0(SB)/8, $0x0001000100010001
-DATA table32<>+8(SB)/8, $0x0001000100010001
-DATA table32<>+16(SB)/8, $0x0001000100010001
-DATA table32<>+24(SB)/8, $0x0001000100010001
-DATA table32<>+32(SB)/8, $0x0001000100010001
-DATA table32<>+40(SB)/8, $0x0001000100010001
-DATA table32<>+48(SB)/8, $0x0001000100010001
-DATA table32<>+56(SB)/8, $0x0001000100010001
+DATA table32<>+0(SB)/8, $0x060504030201000f
+DATA table32<>+8(SB)/8, $0x0e0d0c0b0a090807
+DATA table32<>+16(SB)/8, $0x060504030201000f
+DATA table32<>+24(SB)/8, $0x0e0d0c0b0a090807
+DATA table32<>+32(SB)/8, $0x060504030201000f
+DATA table32<>+40(SB)/8, $0x0e0d0c0b0a090807
+DATA table32<>+48(SB)/8, $0x060504030201000f
+DATA table32<>+56(SB)/8, $0x0e0d0c0b0a090807
 GLOBL table32<>(SB), RODATA|NOPTR, $64
 
-DATA table33<>+0(SB)/8, $0x8040201008040201
-DATA table33<>+8(SB)/8, $0x0000000000000000
-DATA table33<>+16(SB)/8, $0x8040201008040201
-DATA table33<>+24(SB)/8, $0x0000000000000000
-DATA table33<>+32(SB)/8, $0x8040201008040201
-DATA table33<>+40(SB)/8, $0x0000000000000000
-DATA table33<>+48(SB)/8, $0x8040201008040201
-DATA table33<>+56(SB)/8, $0x0000000000000000
+DATA table33<>+0(SB)/8, $0x0001000100010001
+DATA table33<>+8(SB)/8, $0x0001000100010001
+DATA table33<>+16(SB)/8, $0x0001000100010001
+DATA table33<>+24(SB)/8, $0x0001000100010001
+DATA table33<>+32(SB)/8, $0x0001000100010001
+DATA table33<>+40(SB)/8, $0x0001000100010001
+DATA table33<>+48(SB)/8, $0x0001000100010001
+DATA table33<>+56(SB)/8, $0x0001000100010001
 GLOBL table33<>(SB), RODATA|NOPTR, $64
 
-DATA table34<>+0(SB)/8, $0x0000000000000000
-DATA table34<>+8(SB)/8, $0x8040201008040201
-DATA table34<>+16(SB)/8, $0x0000000000000000
-DATA table34<>+24(SB)/8, $0x8040201008040201
-DATA table34<>+32(SB)/8, $0x0000000000000000
-DATA table34<>+40(SB)/8, $0x8040201008040201
-DATA table34<>+48(SB)/8, $0x0000000000000000
-DATA table34<>+56(SB)/8, $0x8040201008040201
+DATA table34<>+0(SB)/8, $0x0706050403020100
+DATA table34<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA table34<>+16(SB)/8, $0x0706050403020100
+DATA table34<>+24(SB)/8, $0x0f0e0d0c0b0a0908
+DATA table34<>+32(SB)/8, $0x0706050403020100
+DATA table34<>+40(SB)/8, $0x0f0e0d0c0b0a0908
+DATA table34<>+48(SB)/8, $0x0706050403020100
+DATA table34<>+56(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL table34<>(SB), RODATA|NOPTR, $64
 
-DATA table35<>+0(SB)/8, $0x000f000f000f000f
-DATA table35<>+8(SB)/8, $0x000f000f000f000f
-DATA table35<>+16(SB)/8, $0x000f000f000f000f
-DATA table35<>+24(SB)/8, $0x000f000f000f000f
-DATA table35<>+32(SB)/8, $0x000f000f000f000f
-DATA table35<>+40(SB)/8, $0x000f000f000f000f
-DATA table35<>+48(SB)/8, $0x000f000f000f000f
-DATA table35<>+56(SB)/8, $0x000f000f000f000f
+DATA table35<>+0(SB)/8, $0x8040201008040201
+DATA table35<>+8(SB)/8, $0x0000000000000000
+DATA table35<>+16(SB)/8, $0x8040201008040201
+DATA table35<>+24(SB)/8, $0x0000000000000000
+DATA table35<>+32(SB)/8, $0x8040201008040201
+DATA table35<>+40(SB)/8, $0x0000000000000000
+DATA table35<>+48(SB)/8, $0x8040201008040201
+DATA table35<>+56(SB)/8, $0x0000000000000000
 GLOBL table35<>(SB), RODATA|NOPTR, $64
+
+DATA table36<>+0(SB)/8, $0x0000000000000000
+DATA table36<>+8(SB)/8, $0x8040201008040201
+DATA table36<>+16(SB)/8, $0x0000000000000000
+DATA table36<>+24(SB)/8, $0x8040201008040201
+DATA table36<>+32(SB)/8, $0x0000000000000000
+DATA table36<>+40(SB)/8, $0x8040201008040201
+DATA table36<>+48(SB)/8, $0x0000000000000000
+DATA table36<>+56(SB)/8, $0x8040201008040201
+GLOBL table36<>(SB), RODATA|NOPTR, $64
+
+DATA table37<>+0(SB)/8, $0x000f000f000f000f
+DATA table37<>+8(SB)/8, $0x000f000f000f000f
+DATA table37<>+16(SB)/8, $0x000f000f000f000f
+DATA table37<>+24(SB)/8, $0x000f000f000f000f
+DATA table37<>+32(SB)/8, $0x000f000f000f000f
+DATA table37<>+40(SB)/8, $0x000f000f000f000f
+DATA table37<>+48(SB)/8, $0x000f000f000f000f
+DATA table37<>+56(SB)/8, $0x000f000f000f000f
+GLOBL table37<>(SB), RODATA|NOPTR, $64

@@ -759,7 +759,7 @@ done_35:
 	MOVD R6, 0(R0)
 	RET
 
-TEXT ·decodeVector(SB), $4528-88
+TEXT ·decodeVector(SB), $12672-88
 	MOVD $constants<>(SB), R25
 	MOVD s+0(FP), R8
 	MOVD t+32(FP), R0
@@ -772,417 +772,487 @@ TEXT ·decodeVector(SB), $4528-88
 	MOVD cells_base+8(FP), R3
 	MOVD places_base+40(FP), R10
 	MOVD words_base+64(FP), R9
-	MOVD 96(R8), R2
-	FMOVQ 0(R2), F0
-	WORD $0x6f00e414 // movi v20.2d, #0x0
+	MOVD 96(R8), R1
+	FMOVQ 0(R1), F0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6e007800 // ext v0.16b, v0.16b, v0.16b, #15
 	ADD $8, RSP, R0
 	ADD $71, R0, R0
-	AND $-64, R0, R1
-	FSTPQ (F0, F0), 0(R1)
-	FMOVQ 16(R2), F0
-	FSTPQ (F0, F0), 64(R1)
-	FMOVQ 32(R2), F0
-	FSTPQ (F0, F0), 128(R1)
-	FMOVQ 48(R2), F0
-	FSTPQ (F0, F0), 192(R1)
+	AND $-64, R0, R12
+	FSTPQ (F0, F0), 0(R12)
+	FMOVQ 48(R1), F0
+	WORD $0x6e007800 // ext v0.16b, v0.16b, v0.16b, #15
+	FSTPQ (F0, F0), 64(R12)
+	FMOVQ 16(R1), F0
+	WORD $0x6e007801 // ext v1.16b, v0.16b, v0.16b, #15
+	FMOVQ 32(R1), F0
+	WORD $0x6e007800 // ext v0.16b, v0.16b, v0.16b, #15
+	FMOVQ 512(R25), F7
+	WORD $0x4e601ce0 // bic v0.16b, v7.16b, v0.16b
+	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	FSTPQ (F0, F0), 128(R12)
 	MOVD $0, R11
 	MOVD R11, 128(R8)
-	MOVD cells_len+16(FP), R0
-	MOVD R11, R12
-	FMOVQ 256(R25), F13
-	FMOVQ 512(R25), F19
-	FMOVQ 208(R25), F12
-	FMOVQ 144(R25), F18
-	FMOVQ 176(R25), F17
-	FMOVQ 0(R25), F9
-	FMOVQ 16(R25), F8
 	MOVD $·refills(SB), R2
-	FMOVQ 528(R25), F16
-	FMOVQ 80(R25), F14
-	FMOVQ 544(R25), F11
-	FMOVQ 560(R25), F10
-loop_50:
-	ADD R12<<0, R6, R13
-	FLDPQ 1(R13), (F3, F2)
-	FLDPQ 3(R13), (F1, F0)
-	WORD $0x6e211465 // urhadd v5.16b, v3.16b, v1.16b
-	WORD $0x6e201444 // urhadd v4.16b, v2.16b, v0.16b
-	FLDPQ 0(R13), (F3, F2)
-	FLDPQ 4(R13), (F1, F0)
-	WORD $0x6e211463 // urhadd v3.16b, v3.16b, v1.16b
-	WORD $0x6e201442 // urhadd v2.16b, v2.16b, v0.16b
-	FLDPQ 2(R13), (F1, F0)
-	WORD $0x6e211461 // urhadd v1.16b, v3.16b, v1.16b
-	WORD $0x6e201440 // urhadd v0.16b, v2.16b, v0.16b
-	WORD $0x6e2114a1 // urhadd v1.16b, v5.16b, v1.16b
-	WORD $0x6e201480 // urhadd v0.16b, v4.16b, v0.16b
-	MOVD 8(RSP), R13
-	CBZ R13, blended_52
-	ADD R12<<0, R5, R13
-	FLDPQ 0(R13), (F3, F2)
-	WORD $0x6e231421 // urhadd v1.16b, v1.16b, v3.16b
-	WORD $0x6e221400 // urhadd v0.16b, v0.16b, v2.16b
-blended_52:
-	ADD R12<<0, R7, R13
-	FLDPQ 0(R13), (F3, F2)
-	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
-	WORD $0x6e348c65 // cmeq v5.16b, v3.16b, v20.16b
-	WORD $0x6e348c44 // cmeq v4.16b, v2.16b, v20.16b
-	WORD $0x4e331ca3 // and v3.16b, v5.16b, v19.16b
-	WORD $0x4e331c82 // and v2.16b, v4.16b, v19.16b
-	WORD $0x4e22bc62 // addp v2.16b, v3.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	FMOVS F2, R14
-	CMPW $4294967295, R14
-	BNE mixed_53
-	FLDPQ 1(R10), (F5, F4)
-	FLDPQ 0(R10), (F3, F2)
-	WORD $0x6e2384a3 // sub v3.16b, v5.16b, v3.16b
-	WORD $0x6e228482 // sub v2.16b, v4.16b, v2.16b
-	WORD $0x4e2c8463 // add v3.16b, v3.16b, v12.16b
-	WORD $0x4e2c8442 // add v2.16b, v2.16b, v12.16b
-	WORD $0x4e321c65 // and v5.16b, v3.16b, v18.16b
-	WORD $0x4e321c44 // and v4.16b, v2.16b, v18.16b
-	ADD $32, R10, R10
-	B done_54
-mixed_53:
-	MOVHU R14, R13
-	FMOVD R13, F2
-	WORD $0x4e205842 // cnt v2.16b, v2.16b
-	WORD $0x4e31b842 // addv b2, v2.16b
-	FMOVS F2, R13
-	FMOVQ 0(R10), F7
-	ADD R13<<0, R10, R13
-	FMOVQ 0(R13), F6
-	FMOVQ 1(R10), F3
-	FMOVQ 1(R13), F2
-	WORD $0x6e278463 // sub v3.16b, v3.16b, v7.16b
-	WORD $0x6e268442 // sub v2.16b, v2.16b, v6.16b
-	WORD $0x4e2c8463 // add v3.16b, v3.16b, v12.16b
-	WORD $0x4e2c8442 // add v2.16b, v2.16b, v12.16b
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c42 // and v2.16b, v2.16b, v18.16b
-	WORD $0x6e057a87 // ext v7.16b, v20.16b, v5.16b, #15
-	WORD $0x6e047a86 // ext v6.16b, v20.16b, v4.16b, #15
-	WORD $0x4e2584f5 // add v21.16b, v7.16b, v5.16b
-	WORD $0x4e2484cf // add v15.16b, v6.16b, v4.16b
-	WORD $0x6e157287 // ext v7.16b, v20.16b, v21.16b, #14
-	WORD $0x6e0f7286 // ext v6.16b, v20.16b, v15.16b, #14
-	WORD $0x4e3584f5 // add v21.16b, v7.16b, v21.16b
-	WORD $0x4e2f84cf // add v15.16b, v6.16b, v15.16b
-	WORD $0x6e156287 // ext v7.16b, v20.16b, v21.16b, #12
-	WORD $0x6e0f6286 // ext v6.16b, v20.16b, v15.16b, #12
-	WORD $0x4e3584f5 // add v21.16b, v7.16b, v21.16b
-	WORD $0x4e2f84cf // add v15.16b, v6.16b, v15.16b
-	WORD $0x4ed53a86 // zip1 v6.2d, v20.2d, v21.2d
-	WORD $0x4ecf3a87 // zip1 v7.2d, v20.2d, v15.2d
-	WORD $0x4e3584c6 // add v6.16b, v6.16b, v21.16b
-	WORD $0x4e2f84e7 // add v7.16b, v7.16b, v15.16b
-	WORD $0x6e2c1cc6 // eor v6.16b, v6.16b, v12.16b
-	WORD $0x6e2c1cef // eor v15.16b, v7.16b, v12.16b
-	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
-	WORD $0x4e060067 // tbl v7.16b, {v3.16b}, v6.16b
-	WORD $0x4e311de3 // and v3.16b, v15.16b, v17.16b
-	WORD $0x4e030046 // tbl v6.16b, {v2.16b}, v3.16b
-	WORD $0x4e651d83 // bic v3.16b, v12.16b, v5.16b
-	WORD $0x4e641d82 // bic v2.16b, v12.16b, v4.16b
-	WORD $0x4ea31ce5 // orr v5.16b, v7.16b, v3.16b
-	WORD $0x4ea21cc4 // orr v4.16b, v6.16b, v2.16b
-	FMOVD R14, F2
-	WORD $0x4e205842 // cnt v2.16b, v2.16b
-	WORD $0x4e31b842 // addv b2, v2.16b
-	FMOVS F2, R13
-	ADD R13, R10, R10
-done_54:
-	WORD $0x6e292c23 // uqsub v3.16b, v1.16b, v9.16b
-	WORD $0x6e292c02 // uqsub v2.16b, v0.16b, v9.16b
-	WORD $0x6e286c63 // umin v3.16b, v3.16b, v8.16b
-	WORD $0x6e286c42 // umin v2.16b, v2.16b, v8.16b
-	WORD $0x4e281c67 // and v7.16b, v3.16b, v8.16b
-	WORD $0x4e281c46 // and v6.16b, v2.16b, v8.16b
-	FLDPQ 192(R1), (F2, F15)
-	WORD $0x4e311ca3 // and v3.16b, v5.16b, v17.16b
-	WORD $0x4e030055 // tbl v21.16b, {v2.16b}, v3.16b
-	WORD $0x4e311c82 // and v2.16b, v4.16b, v17.16b
-	WORD $0x4e0201ef // tbl v15.16b, {v15.16b}, v2.16b
-	WORD $0x4e2786b5 // add v21.16b, v21.16b, v7.16b
-	WORD $0x4e2685ef // add v15.16b, v15.16b, v6.16b
-	WORD $0x6e351437 // urhadd v23.16b, v1.16b, v21.16b
-	WORD $0x6e2f1416 // urhadd v22.16b, v0.16b, v15.16b
-	ADD R12<<0, R7, R13
-	FLDPQ 0(R13), (F15, F21)
-	WORD $0x4f2555ef // shl v15.4s, v15.4s, #5
-	WORD $0x4f2556b5 // shl v21.4s, v21.4s, #5
-	WORD $0x4e20a9ef // cmlt v15.16b, v15.16b, #0
-	WORD $0x6e771c2f // bsl v15.16b, v1.16b, v23.16b
-	WORD $0x4e20aaa1 // cmlt v1.16b, v21.16b, #0
-	WORD $0x6ee11ec0 // bif v0.16b, v22.16b, v1.16b
-	ADD R12<<0, R4, R13
-	FSTPQ (F15, F0), 0(R13)
-	FLDPQ 128(R1), (F1, F0)
-	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
-	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
-	WORD $0x6f3d04f5 // ushr v21.4s, v7.4s, #3
-	WORD $0x6f3d04cf // ushr v15.4s, v6.4s, #3
-	FLDPQ 64(R1), (F7, F6)
-	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
-	WORD $0x4e0200c6 // tbl v6.16b, {v6.16b}, v2.16b
-	WORD $0x4e3584e7 // add v7.16b, v7.16b, v21.16b
-	WORD $0x4e2f84c6 // add v6.16b, v6.16b, v15.16b
-	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	ADD R12<<0, R1, R13
-	FSTPQ (F7, F6), 2304(R13)
-	FLDPQ 0(R1), (F7, F6)
-	WORD $0x4e0300e3 // tbl v3.16b, {v7.16b}, v3.16b
-	WORD $0x4e0200c2 // tbl v2.16b, {v6.16b}, v2.16b
-	FSTPQ (F3, F2), 256(R13)
-	WORD $0x4ea11ca2 // orr v2.16b, v5.16b, v1.16b
-	WORD $0x4ea01c81 // orr v1.16b, v4.16b, v0.16b
-	WORD $0x4e621d80 // bic v0.16b, v12.16b, v2.16b
-	WORD $0x4e611d82 // bic v2.16b, v12.16b, v1.16b
-	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
-	WORD $0x4e331c01 // and v1.16b, v0.16b, v19.16b
-	WORD $0x4e20a840 // cmlt v0.16b, v2.16b, #0
-	WORD $0x4e331c00 // and v0.16b, v0.16b, v19.16b
-	WORD $0x4e20bc20 // addp v0.16b, v1.16b, v0.16b
-	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
-	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
-	FMOVS F0, R14
-	LSR $5, R12, R13
-	ADD R13<<2, R8, R13
-	MOVW R14, 136(R13)
-	MOVD 128(R8), R13
-	ORR R14, R13, R13
-	MOVD R13, 128(R8)
-	ADD $32, R12, R12
-test_51:
-	CMP R0, R12
-	BLT loop_50
-	FLDPQ 0(R8), (F26, F24)
-	FLDPQ 32(R8), (F25, F23)
-	FLDPQ 64(R8), (F22, F21)
+	FLDPQ 0(R8), (F14, F12)
+	FLDPQ 32(R8), (F13, F11)
+	FLDPQ 64(R8), (F10, F9)
+	FMOVQ 528(R25), F6
 	FMOVS 104(R8), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6eae6c00 // umin v0.4s, v0.4s, v14.4s
-	WORD $0x6ea04600 // ushl v0.4s, v16.4s, v0.4s
-	FSTPQ (F0, F0), 4352(R1)
+	WORD $0x4e040401 // dup v1.4s, v0.s[0]
+	FMOVQ 80(R25), F0
+	WORD $0x6ea06c20 // umin v0.4s, v1.4s, v0.4s
+	WORD $0x6ea044c5 // ushl v5.4s, v6.4s, v0.4s
 	MOVD cells_len+16(FP), R0
-loop_55:
-	ADD R11<<0, R1, R4
-	FLDPQ 256(R4), (F1, F0)
-	FLDPQ 2304(R4), (F5, F4)
-	WORD $0x4e3634a3 // cmgt v3.16b, v5.16b, v22.16b
-	WORD $0x4e353482 // cmgt v2.16b, v4.16b, v21.16b
-	WORD $0x4e331c63 // and v3.16b, v3.16b, v19.16b
-	WORD $0x4e331c42 // and v2.16b, v2.16b, v19.16b
-	WORD $0x4e22bc62 // addp v2.16b, v3.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	WORD $0x4e22bc42 // addp v2.16b, v2.16b, v2.16b
-	FMOVS F2, R12
-	MOVBU R12, R4
-	LSLW $4, R4, R5
-	FMOVQ 0(R9), F12
-	ADD R5<<0, R2, R4
-	FMOVQ 0(R4), F9
-	FMOVD R5, F2
-	WORD $0x4e205842 // cnt v2.16b, v2.16b
-	WORD $0x4e31b842 // addv b2, v2.16b
-	FMOVS F2, R4
-	ADD R4<<1, R9, R6
-	LSRW $8, R12, R9
-	MOVBU R9, R4
-	LSLW $4, R4, R5
-	FMOVQ 0(R6), F3
-	ADD R5<<0, R2, R4
-	FMOVQ 0(R4), F2
-	FMOVD R5, F6
-	WORD $0x4e2058c6 // cnt v6.16b, v6.16b
-	WORD $0x4e31b8c6 // addv b6, v6.16b
-	FMOVS F6, R4
-	ADD R4<<1, R6, R6
-	LSRW $8, R9, R9
-	MOVBU R9, R4
-	LSLW $4, R4, R5
-	FMOVQ 0(R6), F8
-	ADD R5<<0, R2, R4
-	FMOVQ 0(R4), F7
-	WORD $0x4e311d26 // and v6.16b, v9.16b, v17.16b
-	WORD $0x4e06018f // tbl v15.16b, {v12.16b}, v6.16b
-	WORD $0x4e311ce6 // and v6.16b, v7.16b, v17.16b
-	WORD $0x4e06010e // tbl v14.16b, {v8.16b}, v6.16b
-	FMOVD R5, F6
-	WORD $0x4e2058c6 // cnt v6.16b, v6.16b
-	WORD $0x4e31b8c6 // addv b6, v6.16b
-	FMOVS F6, R4
-	ADD R4<<1, R6, R6
-	LSRW $8, R9, R4
-	MOVBU R4, R4
-	LSLW $4, R4, R5
-	FMOVQ 0(R6), F7
-	ADD R5<<0, R2, R4
-	FMOVQ 0(R4), F6
-	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
-	WORD $0x4e02006d // tbl v13.16b, {v3.16b}, v2.16b
-	WORD $0x4e311cc2 // and v2.16b, v6.16b, v17.16b
-	WORD $0x4e0200ec // tbl v12.16b, {v7.16b}, v2.16b
-	FMOVD R5, F2
-	WORD $0x4e205842 // cnt v2.16b, v2.16b
-	WORD $0x4e31b842 // addv b2, v2.16b
-	FMOVS F2, R4
-	ADD R4<<1, R6, R9
-	WORD $0x6e3684a3 // sub v3.16b, v5.16b, v22.16b
-	WORD $0x6e358482 // sub v2.16b, v4.16b, v21.16b
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c42 // and v2.16b, v2.16b, v18.16b
-	WORD $0x6e2586c7 // sub v7.16b, v22.16b, v5.16b
-	WORD $0x6e2486a6 // sub v6.16b, v21.16b, v4.16b
-	WORD $0x4e321cf6 // and v22.16b, v7.16b, v18.16b
-	WORD $0x4e321cd5 // and v21.16b, v6.16b, v18.16b
-	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
-	WORD $0x4e050167 // tbl v7.16b, {v11.16b}, v5.16b
-	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
-	WORD $0x4e040166 // tbl v6.16b, {v11.16b}, v4.16b
-	WORD $0x4e050145 // tbl v5.16b, {v10.16b}, v5.16b
-	WORD $0x4e040144 // tbl v4.16b, {v10.16b}, v4.16b
-	WORD $0x4e0538e9 // zip1 v9.16b, v7.16b, v5.16b
-	WORD $0x4e0438c8 // zip1 v8.16b, v6.16b, v4.16b
-	WORD $0x4e0578e7 // zip2 v7.16b, v7.16b, v5.16b
-	WORD $0x4e0478c6 // zip2 v6.16b, v6.16b, v4.16b
-	WORD $0x4e311c63 // and v3.16b, v3.16b, v17.16b
-	WORD $0x4e03017c // tbl v28.16b, {v11.16b}, v3.16b
-	WORD $0x4e311c42 // and v2.16b, v2.16b, v17.16b
-	WORD $0x4e02017b // tbl v27.16b, {v11.16b}, v2.16b
-	WORD $0x4e030143 // tbl v3.16b, {v10.16b}, v3.16b
-	WORD $0x4e020142 // tbl v2.16b, {v10.16b}, v2.16b
-	WORD $0x4e033b85 // zip1 v5.16b, v28.16b, v3.16b
-	WORD $0x4e023b64 // zip1 v4.16b, v27.16b, v2.16b
-	WORD $0x4e037b83 // zip2 v3.16b, v28.16b, v3.16b
-	WORD $0x4e027b62 // zip2 v2.16b, v27.16b, v2.16b
-	WORD $0x4e14383b // zip1 v27.16b, v1.16b, v20.16b
-	FMOVQ F27, 4512(RSP)
-	WORD $0x4e14381b // zip1 v27.16b, v0.16b, v20.16b
-	FMOVQ F27, 4496(RSP)
-	WORD $0x4e147821 // zip2 v1.16b, v1.16b, v20.16b
-	WORD $0x4e147800 // zip2 v0.16b, v0.16b, v20.16b
-	WORD $0x2e69c35c // umull v28.4s, v26.4h, v9.4h
-	WORD $0x6e69c35b // umull2 v27.4s, v26.8h, v9.8h
-	WORD $0x4e5b5b9c // uzp2 v28.8h, v28.8h, v27.8h
-	WORD $0x2e68c33d // umull v29.4s, v25.4h, v8.4h
-	WORD $0x6e68c33b // umull2 v27.4s, v25.8h, v8.8h
-	WORD $0x4e5b5bbd // uzp2 v29.8h, v29.8h, v27.8h
-	WORD $0x2e65c1fe // umull v30.4s, v15.4h, v5.4h
-	WORD $0x6e65c1fb // umull2 v27.4s, v15.8h, v5.8h
-	WORD $0x4e5b5bdb // uzp2 v27.8h, v30.8h, v27.8h
-	WORD $0x2e64c1df // umull v31.4s, v14.4h, v4.4h
-	WORD $0x6e64c1de // umull2 v30.4s, v14.8h, v4.8h
-	WORD $0x4e5e5bfe // uzp2 v30.8h, v31.8h, v30.8h
-	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
-	WORD $0x4ebe1fbb // orr v27.16b, v29.16b, v30.16b
-	WORD $0x4e699f5a // mul v26.8h, v26.8h, v9.8h
-	WORD $0x4e689f39 // mul v25.8h, v25.8h, v8.8h
-	WORD $0x4e659de5 // mul v5.8h, v15.8h, v5.8h
-	WORD $0x4e649dc4 // mul v4.8h, v14.8h, v4.8h
-	WORD $0x4ea51f5a // orr v26.16b, v26.16b, v5.16b
-	WORD $0x4ea41f39 // orr v25.16b, v25.16b, v4.16b
-	FMOVQ 4512(RSP), F4
-	WORD $0x4e699c85 // mul v5.8h, v4.8h, v9.8h
-	FMOVQ 4496(RSP), F4
-	WORD $0x4e689c84 // mul v4.8h, v4.8h, v8.8h
-	WORD $0x4ebc1ca9 // orr v9.16b, v5.16b, v28.16b
-	WORD $0x4ebb1c88 // orr v8.16b, v4.16b, v27.16b
-	WORD $0x2e67c305 // umull v5.4s, v24.4h, v7.4h
-	WORD $0x6e67c304 // umull2 v4.4s, v24.8h, v7.8h
-	WORD $0x4e4458a4 // uzp2 v4.8h, v5.8h, v4.8h
-	WORD $0x2e66c2ee // umull v14.4s, v23.4h, v6.4h
-	WORD $0x6e66c2e5 // umull2 v5.4s, v23.8h, v6.8h
-	WORD $0x4e4559db // uzp2 v27.8h, v14.8h, v5.8h
-	WORD $0x2e63c1ae // umull v14.4s, v13.4h, v3.4h
-	WORD $0x6e63c1a5 // umull2 v5.4s, v13.8h, v3.8h
-	WORD $0x4e4559cf // uzp2 v15.8h, v14.8h, v5.8h
-	WORD $0x2e62c18e // umull v14.4s, v12.4h, v2.4h
-	WORD $0x6e62c185 // umull2 v5.4s, v12.8h, v2.8h
-	WORD $0x4e4559c5 // uzp2 v5.8h, v14.8h, v5.8h
-	WORD $0x4eaf1c8f // orr v15.16b, v4.16b, v15.16b
-	WORD $0x4ea51f6e // orr v14.16b, v27.16b, v5.16b
-	WORD $0x4e679f05 // mul v5.8h, v24.8h, v7.8h
-	WORD $0x4e669ee4 // mul v4.8h, v23.8h, v6.8h
-	WORD $0x4e639da3 // mul v3.8h, v13.8h, v3.8h
-	WORD $0x4e629d82 // mul v2.8h, v12.8h, v2.8h
-	WORD $0x4ea31cb8 // orr v24.16b, v5.16b, v3.16b
-	WORD $0x4ea21c97 // orr v23.16b, v4.16b, v2.16b
-	WORD $0x4e679c21 // mul v1.8h, v1.8h, v7.8h
-	WORD $0x4e669c00 // mul v0.8h, v0.8h, v6.8h
-	WORD $0x4eaf1c25 // orr v5.16b, v1.16b, v15.16b
-	WORD $0x4eae1c04 // orr v4.16b, v0.16b, v14.16b
-	ADD R11<<0, R7, R4
-	FLDPQ 0(R4), (F1, F0)
-	WORD $0x4e143823 // zip1 v3.16b, v1.16b, v20.16b
-	WORD $0x4e143802 // zip1 v2.16b, v0.16b, v20.16b
-	WORD $0x4e147821 // zip2 v1.16b, v1.16b, v20.16b
-	WORD $0x4e147800 // zip2 v0.16b, v0.16b, v20.16b
-	WORD $0x4e301d27 // and v7.16b, v9.16b, v16.16b
-	WORD $0x4e301d06 // and v6.16b, v8.16b, v16.16b
-	WORD $0x6e708ced // cmeq v13.8h, v7.8h, v16.8h
-	WORD $0x6e708ccc // cmeq v12.8h, v6.8h, v16.8h
-	WORD $0x6f1f0527 // ushr v7.8h, v9.8h, #1
-	WORD $0x6f1f0506 // ushr v6.8h, v8.8h, #1
-	WORD $0x6e2d1ce8 // eor v8.16b, v7.16b, v13.16b
-	WORD $0x6e2c1ccd // eor v13.16b, v6.16b, v12.16b
-	FLDPQ 4352(R1), (F7, F6)
-	WORD $0x4e679d07 // mul v7.8h, v8.8h, v7.8h
-	WORD $0x4e669da6 // mul v6.8h, v13.8h, v6.8h
-	WORD $0x4ea31cec // orr v12.16b, v7.16b, v3.16b
-	WORD $0x4ea21cc9 // orr v9.16b, v6.16b, v2.16b
-	FLDPQ 4352(R1), (F2, F6)
-	WORD $0x0e62c103 // smull v3.4s, v8.4h, v2.4h
-	WORD $0x4e62c102 // smull2 v2.4s, v8.8h, v2.8h
-	WORD $0x4e425868 // uzp2 v8.8h, v3.8h, v2.8h
-	WORD $0x0e66c1a3 // smull v3.4s, v13.4h, v6.4h
-	WORD $0x4e66c1a2 // smull2 v2.4s, v13.8h, v6.8h
-	WORD $0x4e425862 // uzp2 v2.8h, v3.8h, v2.8h
-	WORD $0x4e483987 // zip1 v7.8h, v12.8h, v8.8h
-	WORD $0x4e423926 // zip1 v6.8h, v9.8h, v2.8h
-	WORD $0x4e487983 // zip2 v3.8h, v12.8h, v8.8h
-	WORD $0x4e427922 // zip2 v2.8h, v9.8h, v2.8h
-	ADD R11<<2, R3, R4
-	FSTPQ (F7, F3), 0(R4)
-	FSTPQ (F6, F2), 64(R4)
-	WORD $0x4e301ca3 // and v3.16b, v5.16b, v16.16b
-	WORD $0x4e301c82 // and v2.16b, v4.16b, v16.16b
-	WORD $0x6e708c67 // cmeq v7.8h, v3.8h, v16.8h
-	WORD $0x6e708c46 // cmeq v6.8h, v2.8h, v16.8h
-	WORD $0x6f1f04a3 // ushr v3.8h, v5.8h, #1
-	WORD $0x6f1f0482 // ushr v2.8h, v4.8h, #1
-	WORD $0x6e271c64 // eor v4.16b, v3.16b, v7.16b
-	WORD $0x6e261c47 // eor v7.16b, v2.16b, v6.16b
-	FLDPQ 4352(R1), (F3, F2)
-	WORD $0x4e639c83 // mul v3.8h, v4.8h, v3.8h
-	WORD $0x4e629ce2 // mul v2.8h, v7.8h, v2.8h
-	WORD $0x4ea11c66 // orr v6.16b, v3.16b, v1.16b
-	WORD $0x4ea01c45 // orr v5.16b, v2.16b, v0.16b
-	FLDPQ 4352(R1), (F0, F2)
-	WORD $0x0e60c081 // smull v1.4s, v4.4h, v0.4h
-	WORD $0x4e60c080 // smull2 v0.4s, v4.8h, v0.8h
-	WORD $0x4e405824 // uzp2 v4.8h, v1.8h, v0.8h
-	WORD $0x0e62c0e1 // smull v1.4s, v7.4h, v2.4h
-	WORD $0x4e62c0e0 // smull2 v0.4s, v7.8h, v2.8h
-	WORD $0x4e405820 // uzp2 v0.8h, v1.8h, v0.8h
-	WORD $0x4e4438c3 // zip1 v3.8h, v6.8h, v4.8h
-	WORD $0x4e4038a2 // zip1 v2.8h, v5.8h, v0.8h
-	WORD $0x4e4478c1 // zip2 v1.8h, v6.8h, v4.8h
-	WORD $0x4e4078a0 // zip2 v0.8h, v5.8h, v0.8h
-	FSTPQ (F3, F1), 32(R4)
-	FSTPQ (F2, F0), 96(R4)
-	ADD $32, R11, R11
-test_56:
+	MOVD R0, 12560(RSP)
+	ADD $192, R0, R0
+	MOVD R0, 12568(RSP)
+	FMOVQ 544(R25), F4
+	FMOVQ 144(R25), F3
+	FMOVQ 0(R25), F2
+	FMOVQ 16(R25), F1
+	FMOVQ 176(R25), F0
+	FMOVQ 560(R25), F26
+	FMOVQ 576(R25), F25
+loop_52:
+	MOVD 12560(RSP), R0
 	CMP R0, R11
-	BLT loop_55
-	FSTPQ (F26, F24), 0(R8)
-	FSTPQ (F25, F23), 32(R8)
-	FSTPQ (F22, F21), 64(R8)
+	BHS stage_54
+	ADD R11<<0, R6, R0
+	FLDPQ 1(R0), (F18, F17)
+	FLDPQ 3(R0), (F16, F15)
+	WORD $0x6e301654 // urhadd v20.16b, v18.16b, v16.16b
+	WORD $0x6e2f1633 // urhadd v19.16b, v17.16b, v15.16b
+	FLDPQ 0(R0), (F18, F17)
+	FLDPQ 4(R0), (F16, F15)
+	WORD $0x6e301652 // urhadd v18.16b, v18.16b, v16.16b
+	WORD $0x6e2f1631 // urhadd v17.16b, v17.16b, v15.16b
+	FLDPQ 2(R0), (F16, F15)
+	WORD $0x6e301650 // urhadd v16.16b, v18.16b, v16.16b
+	WORD $0x6e2f162f // urhadd v15.16b, v17.16b, v15.16b
+	WORD $0x6e301690 // urhadd v16.16b, v20.16b, v16.16b
+	WORD $0x6e2f166f // urhadd v15.16b, v19.16b, v15.16b
+	MOVD 8(RSP), R0
+	CBZ R0, blended_55
+	ADD R11<<0, R5, R0
+	FLDPQ 0(R0), (F18, F17)
+	WORD $0x6e321610 // urhadd v16.16b, v16.16b, v18.16b
+	WORD $0x6e3115ef // urhadd v15.16b, v15.16b, v17.16b
+blended_55:
+	ADD R11<<0, R7, R0
+	FLDPQ 0(R0), (F18, F17)
+	WORD $0x4f255652 // shl v18.4s, v18.4s, #5
+	WORD $0x4f255631 // shl v17.4s, v17.4s, #5
+	WORD $0x4e20aa53 // cmlt v19.16b, v18.16b, #0
+	WORD $0x4e241e74 // and v20.16b, v19.16b, v4.16b
+	WORD $0x4e20aa33 // cmlt v19.16b, v17.16b, #0
+	WORD $0x4e241e73 // and v19.16b, v19.16b, v4.16b
+	WORD $0x4e33be93 // addp v19.16b, v20.16b, v19.16b
+	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
+	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
+	FMOVS F19, R0
+	CBNZ R0, mixed_56
+	FLDPQ 1(R10), (F20, F19)
+	FLDPQ 0(R10), (F18, F17)
+	WORD $0x6e328692 // sub v18.16b, v20.16b, v18.16b
+	WORD $0x6e318671 // sub v17.16b, v19.16b, v17.16b
+	WORD $0x4e231e54 // and v20.16b, v18.16b, v3.16b
+	WORD $0x4e231e33 // and v19.16b, v17.16b, v3.16b
+	ADD $32, R10, R10
+	WORD $0x6e222e12 // uqsub v18.16b, v16.16b, v2.16b
+	WORD $0x6e222df1 // uqsub v17.16b, v15.16b, v2.16b
+	WORD $0x6e216e52 // umin v18.16b, v18.16b, v1.16b
+	WORD $0x6e216e31 // umin v17.16b, v17.16b, v1.16b
+	WORD $0x4e211e58 // and v24.16b, v18.16b, v1.16b
+	WORD $0x4e211e37 // and v23.16b, v17.16b, v1.16b
+	FLDPQ 64(R12), (F18, F17)
+	WORD $0x4e201e96 // and v22.16b, v20.16b, v0.16b
+	WORD $0x4e160252 // tbl v18.16b, {v18.16b}, v22.16b
+	WORD $0x4e201e75 // and v21.16b, v19.16b, v0.16b
+	WORD $0x4e150231 // tbl v17.16b, {v17.16b}, v21.16b
+	WORD $0x4e388654 // add v20.16b, v18.16b, v24.16b
+	WORD $0x4e378633 // add v19.16b, v17.16b, v23.16b
+	FLDPQ 128(R12), (F18, F17)
+	WORD $0x4e160252 // tbl v18.16b, {v18.16b}, v22.16b
+	WORD $0x4e150231 // tbl v17.16b, {v17.16b}, v21.16b
+	WORD $0x6f3d0718 // ushr v24.4s, v24.4s, #3
+	WORD $0x6f3d06f7 // ushr v23.4s, v23.4s, #3
+	WORD $0x4e388658 // add v24.16b, v18.16b, v24.16b
+	WORD $0x4e378637 // add v23.16b, v17.16b, v23.16b
+	WORD $0x6e341610 // urhadd v16.16b, v16.16b, v20.16b
+	WORD $0x6e3315ef // urhadd v15.16b, v15.16b, v19.16b
+	ADD R11<<0, R4, R0
+	FSTPQ (F16, F15), 0(R0)
+	WORD $0x4e286710 // smax v16.16b, v24.16b, v8.16b
+	WORD $0x4e2866ef // smax v15.16b, v23.16b, v8.16b
+	ADD R11<<0, R12, R0
+	FSTPQ (F16, F15), 2240(R0)
+	FLDPQ 0(R12), (F16, F15)
+	WORD $0x4e160210 // tbl v16.16b, {v16.16b}, v22.16b
+	WORD $0x4e1501ef // tbl v15.16b, {v15.16b}, v21.16b
+	FSTPQ (F16, F15), 192(R0)
+	WORD $0x4e20aa4f // cmlt v15.16b, v18.16b, #0
+	WORD $0x4e241df0 // and v16.16b, v15.16b, v4.16b
+	WORD $0x4e20aa2f // cmlt v15.16b, v17.16b, #0
+	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
+	WORD $0x4e2fbe0f // addp v15.16b, v16.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	FMOVS F15, R1
+	LSR $5, R11, R0
+	ADD R0<<2, R8, R0
+	MOVW R1, 136(R0)
+	MOVD 128(R8), R0
+	ORR R1, R0, R0
+	MOVD R0, 128(R8)
+	B done_57
+mixed_56:
+	EORW $4294967295, R0, R1
+	MOVHU R1, R0
+	FMOVD R0, F19
+	WORD $0x4e205a73 // cnt v19.16b, v19.16b
+	WORD $0x4e31ba73 // addv b19, v19.16b
+	FMOVS F19, R0
+	FMOVQ 0(R10), F22
+	ADD R0<<0, R10, R0
+	FMOVQ 0(R0), F21
+	FMOVQ 1(R10), F20
+	FMOVQ 1(R0), F19
+	WORD $0x6e368694 // sub v20.16b, v20.16b, v22.16b
+	WORD $0x6e358673 // sub v19.16b, v19.16b, v21.16b
+	WORD $0x4e231e94 // and v20.16b, v20.16b, v3.16b
+	WORD $0x4e231e73 // and v19.16b, v19.16b, v3.16b
+	FMOVD R1, F21
+	WORD $0x4e205ab5 // cnt v21.16b, v21.16b
+	WORD $0x4e31bab5 // addv b21, v21.16b
+	FMOVS F21, R0
+	ADD R0, R10, R10
+	WORD $0x4e323512 // cmgt v18.16b, v8.16b, v18.16b
+	WORD $0x4e313511 // cmgt v17.16b, v8.16b, v17.16b
+	WORD $0x6e127916 // ext v22.16b, v8.16b, v18.16b, #15
+	WORD $0x6e117915 // ext v21.16b, v8.16b, v17.16b, #15
+	WORD $0x4e3286d7 // add v23.16b, v22.16b, v18.16b
+	WORD $0x4e3186b8 // add v24.16b, v21.16b, v17.16b
+	WORD $0x6e177116 // ext v22.16b, v8.16b, v23.16b, #14
+	WORD $0x6e187115 // ext v21.16b, v8.16b, v24.16b, #14
+	WORD $0x4e3786d7 // add v23.16b, v22.16b, v23.16b
+	WORD $0x4e3886b8 // add v24.16b, v21.16b, v24.16b
+	WORD $0x6e176116 // ext v22.16b, v8.16b, v23.16b, #12
+	WORD $0x6e186115 // ext v21.16b, v8.16b, v24.16b, #12
+	WORD $0x4e3786d7 // add v23.16b, v22.16b, v23.16b
+	WORD $0x4e3886b8 // add v24.16b, v21.16b, v24.16b
+	WORD $0x4ed73916 // zip1 v22.2d, v8.2d, v23.2d
+	WORD $0x4ed83915 // zip1 v21.2d, v8.2d, v24.2d
+	WORD $0x4e3786d7 // add v23.16b, v22.16b, v23.16b
+	WORD $0x4e3886b6 // add v22.16b, v21.16b, v24.16b
+	FMOVQ 592(R25), F21
+	WORD $0x4e3586f7 // add v23.16b, v23.16b, v21.16b
+	FMOVQ 592(R25), F21
+	WORD $0x4e3586d6 // add v22.16b, v22.16b, v21.16b
+	WORD $0x4e201ef5 // and v21.16b, v23.16b, v0.16b
+	WORD $0x4e150295 // tbl v21.16b, {v20.16b}, v21.16b
+	WORD $0x4e201ed4 // and v20.16b, v22.16b, v0.16b
+	WORD $0x4e140273 // tbl v19.16b, {v19.16b}, v20.16b
+	WORD $0x4eb21eb2 // orr v18.16b, v21.16b, v18.16b
+	WORD $0x4eb11e71 // orr v17.16b, v19.16b, v17.16b
+	WORD $0x6e222e14 // uqsub v20.16b, v16.16b, v2.16b
+	WORD $0x6e222df3 // uqsub v19.16b, v15.16b, v2.16b
+	WORD $0x6e216e94 // umin v20.16b, v20.16b, v1.16b
+	WORD $0x6e216e73 // umin v19.16b, v19.16b, v1.16b
+	WORD $0x4e211e96 // and v22.16b, v20.16b, v1.16b
+	WORD $0x4e211e75 // and v21.16b, v19.16b, v1.16b
+	FLDPQ 64(R12), (F20, F19)
+	WORD $0x4e201e5c // and v28.16b, v18.16b, v0.16b
+	WORD $0x4e1c0294 // tbl v20.16b, {v20.16b}, v28.16b
+	WORD $0x4e201e3b // and v27.16b, v17.16b, v0.16b
+	WORD $0x4e1b0273 // tbl v19.16b, {v19.16b}, v27.16b
+	WORD $0x4e368694 // add v20.16b, v20.16b, v22.16b
+	WORD $0x4e358673 // add v19.16b, v19.16b, v21.16b
+	FLDPQ 128(R12), (F24, F23)
+	WORD $0x4e1c0318 // tbl v24.16b, {v24.16b}, v28.16b
+	WORD $0x4e1b02f7 // tbl v23.16b, {v23.16b}, v27.16b
+	WORD $0x6f3d06d6 // ushr v22.4s, v22.4s, #3
+	WORD $0x6f3d06b5 // ushr v21.4s, v21.4s, #3
+	WORD $0x4e368716 // add v22.16b, v24.16b, v22.16b
+	WORD $0x4e3586f5 // add v21.16b, v23.16b, v21.16b
+	WORD $0x6e341614 // urhadd v20.16b, v16.16b, v20.16b
+	WORD $0x6e3315f3 // urhadd v19.16b, v15.16b, v19.16b
+	ADD R11<<0, R7, R0
+	FLDPQ 0(R0), (F29, F30)
+	WORD $0x4f2557bd // shl v29.4s, v29.4s, #5
+	WORD $0x4f2557de // shl v30.4s, v30.4s, #5
+	WORD $0x4e20abbd // cmlt v29.16b, v29.16b, #0
+	WORD $0x6ebd1e14 // bit v20.16b, v16.16b, v29.16b
+	WORD $0x4e20abd0 // cmlt v16.16b, v30.16b, #0
+	WORD $0x6ef01e6f // bif v15.16b, v19.16b, v16.16b
+	ADD R11<<0, R4, R0
+	FSTPQ (F20, F15), 0(R0)
+	WORD $0x4e271e50 // and v16.16b, v18.16b, v7.16b
+	WORD $0x4e271e2f // and v15.16b, v17.16b, v7.16b
+	WORD $0x4eb01ed0 // orr v16.16b, v22.16b, v16.16b
+	WORD $0x4eaf1eaf // orr v15.16b, v21.16b, v15.16b
+	WORD $0x4e286610 // smax v16.16b, v16.16b, v8.16b
+	WORD $0x4e2865ef // smax v15.16b, v15.16b, v8.16b
+	ADD R11<<0, R12, R0
+	FSTPQ (F16, F15), 2240(R0)
+	FLDPQ 0(R12), (F16, F15)
+	WORD $0x4e1c0210 // tbl v16.16b, {v16.16b}, v28.16b
+	WORD $0x4e1b01ef // tbl v15.16b, {v15.16b}, v27.16b
+	FSTPQ (F16, F15), 192(R0)
+	WORD $0x4e20ab0f // cmlt v15.16b, v24.16b, #0
+	WORD $0x4e241df0 // and v16.16b, v15.16b, v4.16b
+	WORD $0x4e20aaef // cmlt v15.16b, v23.16b, #0
+	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
+	WORD $0x4e2fbe0f // addp v15.16b, v16.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	FMOVS F15, R1
+	LSR $5, R11, R0
+	ADD R0<<2, R8, R0
+	MOVW R1, 136(R0)
+	MOVD 128(R8), R0
+	ORR R1, R0, R0
+	MOVD R0, 128(R8)
+done_57:
+stage_54:
+	ADD $-64, R11, R1
+	MOVD 12560(RSP), R0
+	CMP R0, R1
+	BHS stage_58
+	ADD R1<<0, R12, R1
+	FLDPQ 2240(R1), (F18, F16)
+	WORD $0x6e32854f // sub v15.16b, v10.16b, v18.16b
+	WORD $0x6e308531 // sub v17.16b, v9.16b, v16.16b
+	WORD $0x6e2a864a // sub v10.16b, v18.16b, v10.16b
+	WORD $0x6e298609 // sub v9.16b, v16.16b, v9.16b
+	FSTPQ (F10, F9), 4288(R1)
+	WORD $0x4e231dea // and v10.16b, v15.16b, v3.16b
+	WORD $0x4e231e29 // and v9.16b, v17.16b, v3.16b
+	WORD $0x4e20a9ef // cmlt v15.16b, v15.16b, #0
+	WORD $0x4e241df0 // and v16.16b, v15.16b, v4.16b
+	WORD $0x4e20aa2f // cmlt v15.16b, v17.16b, #0
+	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
+	WORD $0x4e2fbe0f // addp v15.16b, v16.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	FMOVS F15, R0
+	MOVW R0, 6336(R1)
+stage_58:
+	ADD $-128, R11, R1
+	MOVD 12560(RSP), R0
+	CMP R0, R1
+	BHS stage_59
+	ADD R1<<0, R12, R0
+	MOVBU 6336(R0), R13
+	LSLW $4, R13, R14
+	FMOVQ 0(R9), F21
+	ADD R14<<0, R2, R13
+	FMOVQ 0(R13), F20
+	FMOVD R14, F15
+	WORD $0x4e2059ef // cnt v15.16b, v15.16b
+	WORD $0x4e31b9ef // addv b15, v15.16b
+	FMOVS F15, R13
+	ADD R13<<1, R9, R14
+	MOVBU 6337(R0), R9
+	LSLW $4, R9, R13
+	FMOVQ 0(R14), F16
+	ADD R13<<0, R2, R9
+	FMOVQ 0(R9), F15
+	FMOVD R13, F17
+	WORD $0x4e205a31 // cnt v17.16b, v17.16b
+	WORD $0x4e31ba31 // addv b17, v17.16b
+	FMOVS F17, R9
+	ADD R9<<1, R14, R14
+	MOVBU 6338(R0), R9
+	LSLW $4, R9, R13
+	FMOVQ 0(R14), F19
+	ADD R13<<0, R2, R9
+	FMOVQ 0(R9), F18
+	WORD $0x4e201e91 // and v17.16b, v20.16b, v0.16b
+	WORD $0x4e1102be // tbl v30.16b, {v21.16b}, v17.16b
+	WORD $0x4e201e51 // and v17.16b, v18.16b, v0.16b
+	WORD $0x4e11027d // tbl v29.16b, {v19.16b}, v17.16b
+	FMOVD R13, F17
+	WORD $0x4e205a31 // cnt v17.16b, v17.16b
+	WORD $0x4e31ba31 // addv b17, v17.16b
+	FMOVS F17, R9
+	ADD R9<<1, R14, R14
+	MOVBU 6339(R0), R9
+	LSLW $4, R9, R13
+	FMOVQ 0(R14), F18
+	ADD R13<<0, R2, R9
+	FMOVQ 0(R9), F17
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x4e0f021c // tbl v28.16b, {v16.16b}, v15.16b
+	WORD $0x4e201e2f // and v15.16b, v17.16b, v0.16b
+	WORD $0x4e0f025b // tbl v27.16b, {v18.16b}, v15.16b
+	FMOVD R13, F15
+	WORD $0x4e2059ef // cnt v15.16b, v15.16b
+	WORD $0x4e31b9ef // addv b15, v15.16b
+	FMOVS F15, R9
+	ADD R9<<1, R14, R9
+	FLDPQ 2240(R0), (F16, F15)
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e100352 // tbl v18.16b, {v26.16b}, v16.16b
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x4e0f0351 // tbl v17.16b, {v26.16b}, v15.16b
+	WORD $0x4e100330 // tbl v16.16b, {v25.16b}, v16.16b
+	WORD $0x4e0f032f // tbl v15.16b, {v25.16b}, v15.16b
+	WORD $0x4e103a58 // zip1 v24.16b, v18.16b, v16.16b
+	WORD $0x4e0f3a37 // zip1 v23.16b, v17.16b, v15.16b
+	WORD $0x4e107a56 // zip2 v22.16b, v18.16b, v16.16b
+	WORD $0x4e0f7a35 // zip2 v21.16b, v17.16b, v15.16b
+	FLDPQ 4288(R0), (F16, F15)
+	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
+	WORD $0x4e100352 // tbl v18.16b, {v26.16b}, v16.16b
+	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
+	WORD $0x4e0f0351 // tbl v17.16b, {v26.16b}, v15.16b
+	WORD $0x4e100330 // tbl v16.16b, {v25.16b}, v16.16b
+	WORD $0x4e0f032f // tbl v15.16b, {v25.16b}, v15.16b
+	WORD $0x4e103a54 // zip1 v20.16b, v18.16b, v16.16b
+	WORD $0x4e0f3a33 // zip1 v19.16b, v17.16b, v15.16b
+	WORD $0x4e107a52 // zip2 v18.16b, v18.16b, v16.16b
+	WORD $0x4e0f7a31 // zip2 v17.16b, v17.16b, v15.16b
+	FLDPQ 192(R0), (F16, F15)
+	WORD $0x4e083a1f // zip1 v31.16b, v16.16b, v8.16b
+	FMOVQ F31, 12656(RSP)
+	WORD $0x4e0839ff // zip1 v31.16b, v15.16b, v8.16b
+	FMOVQ F31, 12640(RSP)
+	WORD $0x4e087a10 // zip2 v16.16b, v16.16b, v8.16b
+	FMOVQ F16, 12624(RSP)
+	WORD $0x4e0879ef // zip2 v15.16b, v15.16b, v8.16b
+	FMOVQ F15, 12608(RSP)
+	WORD $0x2e78c1d0 // umull v16.4s, v14.4h, v24.4h
+	WORD $0x6e78c1cf // umull2 v15.4s, v14.8h, v24.8h
+	WORD $0x4e4f5a0f // uzp2 v15.8h, v16.8h, v15.8h
+	FMOVQ F15, 12592(RSP)
+	WORD $0x2e77c1b0 // umull v16.4s, v13.4h, v23.4h
+	WORD $0x6e77c1af // umull2 v15.4s, v13.8h, v23.8h
+	WORD $0x4e4f5a0f // uzp2 v15.8h, v16.8h, v15.8h
+	FMOVQ F15, 12576(RSP)
+	WORD $0x2e74c3d0 // umull v16.4s, v30.4h, v20.4h
+	WORD $0x6e74c3cf // umull2 v15.4s, v30.8h, v20.8h
+	WORD $0x4e4f5a10 // uzp2 v16.8h, v16.8h, v15.8h
+	WORD $0x2e73c3bf // umull v31.4s, v29.4h, v19.4h
+	WORD $0x6e73c3af // umull2 v15.4s, v29.8h, v19.8h
+	WORD $0x4e4f5bef // uzp2 v15.8h, v31.8h, v15.8h
+	FMOVQ 12592(RSP), F31
+	WORD $0x4eb01ff0 // orr v16.16b, v31.16b, v16.16b
+	FMOVQ 12576(RSP), F31
+	WORD $0x4eaf1fef // orr v15.16b, v31.16b, v15.16b
+	WORD $0x4e789dce // mul v14.8h, v14.8h, v24.8h
+	WORD $0x4e779dad // mul v13.8h, v13.8h, v23.8h
+	WORD $0x4e749fd4 // mul v20.8h, v30.8h, v20.8h
+	WORD $0x4e739fb3 // mul v19.8h, v29.8h, v19.8h
+	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
+	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
+	FMOVQ 12656(RSP), F19
+	WORD $0x4e789e74 // mul v20.8h, v19.8h, v24.8h
+	FMOVQ 12640(RSP), F19
+	WORD $0x4e779e73 // mul v19.8h, v19.8h, v23.8h
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	ADD R1<<1, R12, R0
+	FSTPQ (F16, F15), 8384(R0)
+	WORD $0x2e76c190 // umull v16.4s, v12.4h, v22.4h
+	WORD $0x6e76c18f // umull2 v15.4s, v12.8h, v22.8h
+	WORD $0x4e4f5a0f // uzp2 v15.8h, v16.8h, v15.8h
+	WORD $0x2e75c173 // umull v19.4s, v11.4h, v21.4h
+	WORD $0x6e75c170 // umull2 v16.4s, v11.8h, v21.8h
+	WORD $0x4e505a77 // uzp2 v23.8h, v19.8h, v16.8h
+	WORD $0x2e72c393 // umull v19.4s, v28.4h, v18.4h
+	WORD $0x6e72c390 // umull2 v16.4s, v28.8h, v18.8h
+	WORD $0x4e505a74 // uzp2 v20.8h, v19.8h, v16.8h
+	WORD $0x2e71c373 // umull v19.4s, v27.4h, v17.4h
+	WORD $0x6e71c370 // umull2 v16.4s, v27.8h, v17.8h
+	WORD $0x4e505a73 // uzp2 v19.8h, v19.8h, v16.8h
+	WORD $0x4eb41df0 // orr v16.16b, v15.16b, v20.16b
+	WORD $0x4eb31eef // orr v15.16b, v23.16b, v19.16b
+	WORD $0x4e769d94 // mul v20.8h, v12.8h, v22.8h
+	WORD $0x4e759d73 // mul v19.8h, v11.8h, v21.8h
+	WORD $0x4e729f8c // mul v12.8h, v28.8h, v18.8h
+	WORD $0x4e719f6b // mul v11.8h, v27.8h, v17.8h
+	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
+	WORD $0x4eab1e6b // orr v11.16b, v19.16b, v11.16b
+	FMOVQ 12624(RSP), F17
+	WORD $0x4e769e32 // mul v18.8h, v17.8h, v22.8h
+	FMOVQ 12608(RSP), F17
+	WORD $0x4e759e31 // mul v17.8h, v17.8h, v21.8h
+	WORD $0x4eb01e50 // orr v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e2f // orr v15.16b, v17.16b, v15.16b
+	FSTPQ (F16, F15), 8416(R0)
+stage_59:
+	ADD $-192, R11, R13
+	MOVD 12560(RSP), R0
+	CMP R0, R13
+	BHS stage_60
+	ADD R13<<0, R7, R0
+	FLDPQ 0(R0), (F16, F15)
+	WORD $0x4e083a12 // zip1 v18.16b, v16.16b, v8.16b
+	WORD $0x4e0839f1 // zip1 v17.16b, v15.16b, v8.16b
+	WORD $0x4e087a10 // zip2 v16.16b, v16.16b, v8.16b
+	WORD $0x4e0879ef // zip2 v15.16b, v15.16b, v8.16b
+	ADD R13<<1, R12, R1
+	FLDPQ 8384(R1), (F24, F23)
+	WORD $0x4e261f14 // and v20.16b, v24.16b, v6.16b
+	WORD $0x4e261ef3 // and v19.16b, v23.16b, v6.16b
+	WORD $0x6e748515 // sub v21.8h, v8.8h, v20.8h
+	WORD $0x6e738516 // sub v22.8h, v8.8h, v19.8h
+	WORD $0x6f1f0714 // ushr v20.8h, v24.8h, #1
+	WORD $0x6f1f06f3 // ushr v19.8h, v23.8h, #1
+	WORD $0x6e351e95 // eor v21.16b, v20.16b, v21.16b
+	WORD $0x6e361e78 // eor v24.16b, v19.16b, v22.16b
+	WORD $0x4e659eb4 // mul v20.8h, v21.8h, v5.8h
+	WORD $0x4e659f13 // mul v19.8h, v24.8h, v5.8h
+	WORD $0x4eb21e97 // orr v23.16b, v20.16b, v18.16b
+	WORD $0x4eb11e76 // orr v22.16b, v19.16b, v17.16b
+	WORD $0x0e65c2b2 // smull v18.4s, v21.4h, v5.4h
+	WORD $0x4e65c2b1 // smull2 v17.4s, v21.8h, v5.8h
+	WORD $0x4e515a55 // uzp2 v21.8h, v18.8h, v17.8h
+	WORD $0x0e65c312 // smull v18.4s, v24.4h, v5.4h
+	WORD $0x4e65c311 // smull2 v17.4s, v24.8h, v5.8h
+	WORD $0x4e515a51 // uzp2 v17.8h, v18.8h, v17.8h
+	WORD $0x4e553af4 // zip1 v20.8h, v23.8h, v21.8h
+	WORD $0x4e513ad3 // zip1 v19.8h, v22.8h, v17.8h
+	WORD $0x4e557af2 // zip2 v18.8h, v23.8h, v21.8h
+	WORD $0x4e517ad1 // zip2 v17.8h, v22.8h, v17.8h
+	ADD R13<<2, R3, R0
+	FSTPQ (F20, F18), 0(R0)
+	FSTPQ (F19, F17), 64(R0)
+	FLDPQ 8416(R1), (F22, F21)
+	WORD $0x4e261ed2 // and v18.16b, v22.16b, v6.16b
+	WORD $0x4e261eb1 // and v17.16b, v21.16b, v6.16b
+	WORD $0x6e728513 // sub v19.8h, v8.8h, v18.8h
+	WORD $0x6e718514 // sub v20.8h, v8.8h, v17.8h
+	WORD $0x6f1f06d2 // ushr v18.8h, v22.8h, #1
+	WORD $0x6f1f06b1 // ushr v17.8h, v21.8h, #1
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x6e341e36 // eor v22.16b, v17.16b, v20.16b
+	WORD $0x4e659e72 // mul v18.8h, v19.8h, v5.8h
+	WORD $0x4e659ed1 // mul v17.8h, v22.8h, v5.8h
+	WORD $0x4eb01e55 // orr v21.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e34 // orr v20.16b, v17.16b, v15.16b
+	WORD $0x0e65c270 // smull v16.4s, v19.4h, v5.4h
+	WORD $0x4e65c26f // smull2 v15.4s, v19.8h, v5.8h
+	WORD $0x4e4f5a13 // uzp2 v19.8h, v16.8h, v15.8h
+	WORD $0x0e65c2d0 // smull v16.4s, v22.4h, v5.4h
+	WORD $0x4e65c2cf // smull2 v15.4s, v22.8h, v5.8h
+	WORD $0x4e4f5a0f // uzp2 v15.8h, v16.8h, v15.8h
+	WORD $0x4e533ab2 // zip1 v18.8h, v21.8h, v19.8h
+	WORD $0x4e4f3a91 // zip1 v17.8h, v20.8h, v15.8h
+	WORD $0x4e537ab0 // zip2 v16.8h, v21.8h, v19.8h
+	WORD $0x4e4f7a8f // zip2 v15.8h, v20.8h, v15.8h
+	FSTPQ (F18, F16), 32(R0)
+	FSTPQ (F17, F15), 96(R0)
+stage_60:
+	ADD $32, R11, R11
+test_53:
+	MOVD 12568(RSP), R0
+	CMP R0, R11
+	BLT loop_52
+	FSTPQ (F14, F12), 0(R8)
+	FSTPQ (F13, F11), 32(R8)
+	FSTPQ (F10, F9), 64(R8)
 	MOVD places_base+40(FP), R0
 	SUB R0, R10, R0
 	MOVD R0, 112(R8)
@@ -1256,15 +1326,19 @@ DATA constants<>+480(SB)/8, $0xffffffffffffff07
 DATA constants<>+488(SB)/8, $0xffffffffffffff0f
 DATA constants<>+496(SB)/8, $0x0808080808080808
 DATA constants<>+504(SB)/8, $0x0808080808080808
-DATA constants<>+512(SB)/8, $0x8040201008040201
-DATA constants<>+520(SB)/8, $0x8040201008040201
+DATA constants<>+512(SB)/8, $0x8080808080808080
+DATA constants<>+520(SB)/8, $0x8080808080808080
 DATA constants<>+528(SB)/8, $0x0001000100010001
 DATA constants<>+536(SB)/8, $0x0001000100010001
 DATA constants<>+544(SB)/8, $0x8040201008040201
-DATA constants<>+552(SB)/8, $0x0000000000000000
-DATA constants<>+560(SB)/8, $0x0000000000000000
-DATA constants<>+568(SB)/8, $0x8040201008040201
-GLOBL constants<>(SB), RODATA|NOPTR, $576
+DATA constants<>+552(SB)/8, $0x8040201008040201
+DATA constants<>+560(SB)/8, $0x8040201008040201
+DATA constants<>+568(SB)/8, $0x0000000000000000
+DATA constants<>+576(SB)/8, $0x0000000000000000
+DATA constants<>+584(SB)/8, $0x8040201008040201
+DATA constants<>+592(SB)/8, $0x0706050403020100
+DATA constants<>+600(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL constants<>(SB), RODATA|NOPTR, $608
 
 DATA table13<>+0(SB)/8, $0x0000000000000000
 DATA table13<>+8(SB)/8, $0x0000000000000000
