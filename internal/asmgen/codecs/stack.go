@@ -82,9 +82,11 @@ func stackSteps() {
 	v.Loop(v.Len("steps"), 1, func(i reg.Register) {
 		cell := v.Load(stepField(now, 0, "value"))
 		known := v.Add(cell, v.Const(1<<(fractionBits-1)))
-		for k, tap := range taps {
-			v.DotAdd(known, v.Load(tap), weights[k])
+		other := v.Dot(v.Load(taps[0]), weights[0])
+		for k, tap := range taps[1:] {
+			v.DotAdd([]v.V{known, other}[k%2], v.Load(tap), weights[k+1])
 		}
+		known = v.Add(known, other)
 		// Each step waits for the term of the gradient to the left, so all else is added before it. That term is 0
 		// where the left neighbour is a hole, and it does no harm to a hole, whose gradient is cut.
 		cuts := cutsOf(cell)
@@ -92,7 +94,8 @@ func stackSteps() {
 		knownFromAbove := v.Select(cuts.noLeft(), cell, v.Add(v.Sub(known, up), value))
 		leftTerm := v.Dot(gradient, v.Ptr(table, 0))
 		fromLeft := v.Add(known, leftTerm)
-		v.Store(gradient, cuts.gradient(fromLeft, v.Add(knownFromAbove, leftTerm)))
+		fromAbove := v.Add(knownFromAbove, leftTerm)
+		v.Store(gradient, cuts.gradient(fromLeft, fromAbove))
 		sum := v.Select(cuts.noLeft(), v.Add(cell, up), v.Add(fromLeft, value))
 		v.Store(value, v.And(sum, v.Const(1<<32-1<<fractionBits)))
 		v.Store(stepField(now, 0, "value"), value)

@@ -32,7 +32,9 @@ func (e *Encoder) Split(s Scheme, f *field.Field, words []uint32, typical uint32
 		if holes != nil {
 			ints.SetHoles(ints.Unsigned(part), holes, uint32(filler))
 		}
-		e.raw.Prepend(words[start:end], e.widths[:], holes, s.Zeros)
+		if s.hasRawBits() {
+			e.raw.Prepend(words[start:end], e.widths[:], holes, s.Zeros)
+		}
 		least, greatest := ints.Bounds(part)
 		low = min(low, least)
 		high = max(high, greatest)
@@ -79,7 +81,9 @@ func (d *Decoder) Read(r *wire.Reader, n int, mantissa uint32, double bool) erro
 // Join turns the next integers into their words, or the upper halves of those. The two may share their memory.
 func (d *Decoder) Join(words []uint32, integers []int32, holes []byte) {
 	d.scheme.expand(words, d.widths[:], integers)
-	d.raw.Add(words, d.widths[:], holes, d.scheme.Zeros)
+	if d.scheme.hasRawBits() {
+		d.raw.Add(words, d.widths[:], holes, d.scheme.Zeros)
+	}
 }
 
 // Finish returns an error unless all raw bits were used.

@@ -29,6 +29,9 @@ func (s *Scheme) valid() bool {
 		(s.Linear == 1 || s.Linear+s.Shift > s.Mantissa+1)
 }
 
+// hasRawBits reports whether any word can leave bits out of its integer.
+func (s *Scheme) hasRawBits() bool { return s.Linear > 1 || s.Shift > s.Zeros }
+
 // splitOne returns a word's integer, before First, and how many of its low bits that leaves out.
 func (s *Scheme) splitOne(word uint32) (integer int32, width uint32) {
 	magnitude := word &^ (1 << 31)

@@ -119,7 +119,7 @@ func (d *Decoder) finishBand(rows int) {
 	lane := 0
 	for _, s := range d.spans {
 		if s.row > 0 {
-			d.deliver(values[lane*pitch:], pitch, s.rows)
+			d.deliverInPlace(values[lane*pitch:], pitch, s.rows)
 			if d.lags != [2]int{} {
 				d.setGradients(s.plane, s.row, s.rows, d.band[lane*d.stride:])
 			} else if lane+s.rows == rows {

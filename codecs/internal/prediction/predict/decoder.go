@@ -106,6 +106,23 @@ func (d *Decoder) deliver(values []uint32, pitch, rows int) {
 	}
 }
 
+// deliverInPlace is deliver for rows that the field may overwrite. Of long rows it copies only the ends.
+func (d *Decoder) deliverInPlace(values []uint32, pitch, rows int) {
+	const shortRow = 512 // Up to here, a call for each row costs more than a copy.
+	if d.Cols <= shortRow {
+		d.deliver(values, pitch, rows)
+		return
+	}
+	for row := range rows {
+		line := element.View[int32](element.AsBytes(values[row*pitch:][:d.Cols]))
+		head := (field.PieceUnit - len(d.waiting)%field.PieceUnit) % field.PieceUnit
+		d.waiting = append(d.waiting, line[:head]...)
+		d.flush()
+		line = line[head:]
+		d.waiting = append(d.waiting, line[d.Give(line):]...)
+	}
+}
+
 func (d *Decoder) flush() {
 	taken := d.Give(d.waiting)
 	d.waiting = append(d.waiting[:0], d.waiting[taken:]...)

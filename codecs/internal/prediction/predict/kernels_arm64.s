@@ -76,7 +76,7 @@ test_4:
 	BLT loop_3
 	RET
 
-TEXT ·stackStepsVector(SB), $224-64
+TEXT ·stackStepsVector(SB), $208-64
 	MOVD $constants<>(SB), R25
 	MOVD steps_base+0(FP), R3
 	MOVD before_base+24(FP), R6
@@ -95,9 +95,9 @@ TEXT ·stackStepsVector(SB), $224-64
 	FLDPQ 96(R5), (F0, F1)
 	FMOVQ F0, 128(RSP)
 	FMOVQ F1, 112(RSP)
-	FLDPQ 128(R5), (F1, F0)
-	FMOVQ F0, 208(RSP)
-	FMOVQ F1, 32(RSP)
+	FLDPQ 128(R5), (F0, F1)
+	FMOVQ F0, 96(RSP)
+	FMOVQ F1, 80(RSP)
 	FLDPQ 160(R5), (F21, F20)
 	FLDPQ 192(R5), (F19, F18)
 	FLDPQ 224(R5), (F17, F16)
@@ -118,106 +118,106 @@ TEXT ·stackStepsVector(SB), $224-64
 	B test_8
 loop_7:
 	FLDPQ 0(R3), (F13, F12)
-	WORD $0x4eab85a1 // add v1.4s, v13.4s, v11.4s
-	WORD $0x4eab8585 // add v5.4s, v12.4s, v11.4s
-	FLDPQ -64(R2), (F27, F0)
-	FMOVQ 192(RSP), F6
-	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
-	FMOVQ 192(RSP), F6
-	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
-	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
-	FMOVQ 176(RSP), F6
-	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
-	FMOVQ 176(RSP), F6
-	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
-	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
-	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	FLDPQ 32(R2), (F27, F0)
-	FMOVQ 160(RSP), F6
-	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
-	FMOVQ 160(RSP), F6
-	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
-	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
-	FMOVQ 144(RSP), F6
-	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
-	FMOVQ 144(RSP), F6
-	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
-	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
-	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	FLDPQ 128(R2), (F27, F0)
-	FMOVQ 128(RSP), F6
-	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
-	FMOVQ 128(RSP), F6
-	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
-	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
-	FMOVQ 112(RSP), F6
-	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
-	FMOVQ 112(RSP), F6
-	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
-	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
-	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	FLDPQ -416(R2), (F27, F0)
-	FMOVQ 32(RSP), F6
-	WORD $0x0e66c379 // smull v25.4s, v27.4h, v6.4h
-	FMOVQ 32(RSP), F6
-	WORD $0x4e66c366 // smull2 v6.4s, v27.8h, v6.8h
-	WORD $0x4ea6bf3b // addp v27.4s, v25.4s, v6.4s
-	FMOVQ 208(RSP), F6
-	WORD $0x0e66c019 // smull v25.4s, v0.4h, v6.4h
-	FMOVQ 208(RSP), F6
-	WORD $0x4e66c000 // smull2 v0.4s, v0.8h, v6.8h
-	WORD $0x4ea0bf20 // addp v0.4s, v25.4s, v0.4s
-	WORD $0x4ebb8421 // add v1.4s, v1.4s, v27.4s
-	WORD $0x4ea084a0 // add v0.4s, v5.4s, v0.4s
-	FLDPQ -512(R2), (F5, F27)
-	WORD $0x0e75c0a6 // smull v6.4s, v5.4h, v21.4h
-	WORD $0x4e75c0a5 // smull2 v5.4s, v5.8h, v21.8h
-	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
-	WORD $0x0e74c366 // smull v6.4s, v27.4h, v20.4h
-	WORD $0x4e74c365 // smull2 v5.4s, v27.8h, v20.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	FLDPQ -416(R1), (F5, F27)
-	WORD $0x0e73c0a6 // smull v6.4s, v5.4h, v19.4h
-	WORD $0x4e73c0a5 // smull2 v5.4s, v5.8h, v19.8h
-	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
-	WORD $0x0e72c366 // smull v6.4s, v27.4h, v18.4h
-	WORD $0x4e72c365 // smull2 v5.4s, v27.8h, v18.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	FLDPQ -320(R2), (F5, F27)
-	WORD $0x0e71c0a6 // smull v6.4s, v5.4h, v17.4h
-	WORD $0x4e71c0a5 // smull2 v5.4s, v5.8h, v17.8h
-	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
-	WORD $0x0e70c366 // smull v6.4s, v27.4h, v16.4h
-	WORD $0x4e70c365 // smull2 v5.4s, v27.8h, v16.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	FLDPQ -416(R3), (F5, F27)
+	WORD $0x4eab85bb // add v27.4s, v13.4s, v11.4s
+	WORD $0x4eab8599 // add v25.4s, v12.4s, v11.4s
+	FLDPQ -64(R2), (F6, F0)
+	FMOVQ 192(RSP), F1
+	WORD $0x0e61c0c5 // smull v5.4s, v6.4h, v1.4h
+	FMOVQ 192(RSP), F1
+	WORD $0x4e61c0c1 // smull2 v1.4s, v6.8h, v1.8h
+	WORD $0x4ea1bca6 // addp v6.4s, v5.4s, v1.4s
+	FMOVQ 176(RSP), F1
+	WORD $0x0e61c005 // smull v5.4s, v0.4h, v1.4h
+	FMOVQ 176(RSP), F1
+	WORD $0x4e61c000 // smull2 v0.4s, v0.8h, v1.8h
+	WORD $0x4ea0bca5 // addp v5.4s, v5.4s, v0.4s
+	FLDPQ 32(R2), (F30, F1)
+	FMOVQ 160(RSP), F0
+	WORD $0x0e60c3dc // smull v28.4s, v30.4h, v0.4h
+	FMOVQ 160(RSP), F0
+	WORD $0x4e60c3c0 // smull2 v0.4s, v30.8h, v0.8h
+	WORD $0x4ea0bf80 // addp v0.4s, v28.4s, v0.4s
+	FMOVQ 144(RSP), F28
+	WORD $0x0e7cc03e // smull v30.4s, v1.4h, v28.4h
+	FMOVQ 144(RSP), F28
+	WORD $0x4e7cc021 // smull2 v1.4s, v1.8h, v28.8h
+	WORD $0x4ea1bfc1 // addp v1.4s, v30.4s, v1.4s
+	WORD $0x4ea0877b // add v27.4s, v27.4s, v0.4s
+	WORD $0x4ea18739 // add v25.4s, v25.4s, v1.4s
+	FLDPQ 128(R2), (F30, F1)
+	FMOVQ 128(RSP), F0
+	WORD $0x0e60c3dc // smull v28.4s, v30.4h, v0.4h
+	FMOVQ 128(RSP), F0
+	WORD $0x4e60c3c0 // smull2 v0.4s, v30.8h, v0.8h
+	WORD $0x4ea0bf80 // addp v0.4s, v28.4s, v0.4s
+	FMOVQ 112(RSP), F28
+	WORD $0x0e7cc03e // smull v30.4s, v1.4h, v28.4h
+	FMOVQ 112(RSP), F28
+	WORD $0x4e7cc021 // smull2 v1.4s, v1.8h, v28.8h
+	WORD $0x4ea1bfc1 // addp v1.4s, v30.4s, v1.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	FLDPQ -416(R2), (F30, F1)
+	FMOVQ 96(RSP), F0
+	WORD $0x0e60c3dc // smull v28.4s, v30.4h, v0.4h
+	FMOVQ 96(RSP), F0
+	WORD $0x4e60c3c0 // smull2 v0.4s, v30.8h, v0.8h
+	WORD $0x4ea0bf80 // addp v0.4s, v28.4s, v0.4s
+	FMOVQ 80(RSP), F28
+	WORD $0x0e7cc03e // smull v30.4s, v1.4h, v28.4h
+	FMOVQ 80(RSP), F28
+	WORD $0x4e7cc021 // smull2 v1.4s, v1.8h, v28.8h
+	WORD $0x4ea1bfdc // addp v28.4s, v30.4s, v1.4s
+	WORD $0x4ea08761 // add v1.4s, v27.4s, v0.4s
+	WORD $0x4ebc8720 // add v0.4s, v25.4s, v28.4s
+	FLDPQ -512(R2), (F25, F30)
+	WORD $0x0e75c33b // smull v27.4s, v25.4h, v21.4h
+	WORD $0x4e75c339 // smull2 v25.4s, v25.8h, v21.8h
+	WORD $0x4eb9bf7c // addp v28.4s, v27.4s, v25.4s
+	WORD $0x0e74c3db // smull v27.4s, v30.4h, v20.4h
+	WORD $0x4e74c3d9 // smull2 v25.4s, v30.8h, v20.8h
+	WORD $0x4eb9bf79 // addp v25.4s, v27.4s, v25.4s
+	WORD $0x4ebc84c6 // add v6.4s, v6.4s, v28.4s
+	WORD $0x4eb984a5 // add v5.4s, v5.4s, v25.4s
+	FLDPQ -416(R1), (F25, F30)
+	WORD $0x0e73c33b // smull v27.4s, v25.4h, v19.4h
+	WORD $0x4e73c339 // smull2 v25.4s, v25.8h, v19.8h
+	WORD $0x4eb9bf7c // addp v28.4s, v27.4s, v25.4s
+	WORD $0x0e72c3db // smull v27.4s, v30.4h, v18.4h
+	WORD $0x4e72c3d9 // smull2 v25.4s, v30.8h, v18.8h
+	WORD $0x4eb9bf79 // addp v25.4s, v27.4s, v25.4s
+	WORD $0x4ebc8421 // add v1.4s, v1.4s, v28.4s
+	WORD $0x4eb98400 // add v0.4s, v0.4s, v25.4s
+	FLDPQ -320(R2), (F25, F30)
+	WORD $0x0e71c33b // smull v27.4s, v25.4h, v17.4h
+	WORD $0x4e71c339 // smull2 v25.4s, v25.8h, v17.8h
+	WORD $0x4eb9bf7c // addp v28.4s, v27.4s, v25.4s
+	WORD $0x0e70c3db // smull v27.4s, v30.4h, v16.4h
+	WORD $0x4e70c3d9 // smull2 v25.4s, v30.8h, v16.8h
+	WORD $0x4eb9bf79 // addp v25.4s, v27.4s, v25.4s
+	WORD $0x4ebc84dc // add v28.4s, v6.4s, v28.4s
+	WORD $0x4eb984bb // add v27.4s, v5.4s, v25.4s
+	FLDPQ -416(R3), (F5, F30)
 	WORD $0x0e6fc0a6 // smull v6.4s, v5.4h, v15.4h
 	WORD $0x4e6fc0a5 // smull2 v5.4s, v5.8h, v15.8h
 	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
-	WORD $0x0e6ec366 // smull v6.4s, v27.4h, v14.4h
-	WORD $0x4e6ec365 // smull2 v5.4s, v27.8h, v14.8h
+	WORD $0x0e6ec3c6 // smull v6.4s, v30.4h, v14.4h
+	WORD $0x4e6ec3c5 // smull2 v5.4s, v30.8h, v14.8h
 	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb98421 // add v1.4s, v1.4s, v25.4s
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	FLDPQ -320(R1), (F25, F28)
-	FLDPQ 288(R5), (F5, F27)
-	WORD $0x0e65c326 // smull v6.4s, v25.4h, v5.4h
-	WORD $0x4e65c325 // smull2 v5.4s, v25.8h, v5.8h
-	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
-	WORD $0x0e7bc386 // smull v6.4s, v28.4h, v27.4h
-	WORD $0x4e7bc385 // smull2 v5.4s, v28.8h, v27.8h
-	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
-	WORD $0x4eb9843c // add v28.4s, v1.4s, v25.4s
-	WORD $0x4ea5841b // add v27.4s, v0.4s, v5.4s
+	WORD $0x4eb98439 // add v25.4s, v1.4s, v25.4s
+	WORD $0x4ea58406 // add v6.4s, v0.4s, v5.4s
+	FLDPQ -320(R1), (F31, F5)
+	FLDPQ 288(R5), (F0, F1)
+	WORD $0x0e60c3fe // smull v30.4s, v31.4h, v0.4h
+	WORD $0x4e60c3e0 // smull2 v0.4s, v31.8h, v0.8h
+	WORD $0x4ea0bfc0 // addp v0.4s, v30.4s, v0.4s
+	WORD $0x0e61c0be // smull v30.4s, v5.4h, v1.4h
+	WORD $0x4e61c0a1 // smull2 v1.4s, v5.8h, v1.8h
+	WORD $0x4ea1bfc5 // addp v5.4s, v30.4s, v1.4s
+	WORD $0x4ea08781 // add v1.4s, v28.4s, v0.4s
+	WORD $0x4ea58760 // add v0.4s, v27.4s, v5.4s
+	WORD $0x4ea1873c // add v28.4s, v25.4s, v1.4s
+	WORD $0x4ea084db // add v27.4s, v6.4s, v0.4s
 	WORD $0x4e291da0 // and v0.16b, v13.16b, v9.16b
 	WORD $0x4ea89c00 // mul v0.4s, v0.4s, v8.4s
 	WORD $0x4ea71c19 // orr v25.16b, v0.16b, v7.16b
@@ -227,9 +227,9 @@ loop_7:
 	WORD $0x4ea71c01 // orr v1.16b, v0.16b, v7.16b
 	WORD $0x4e010145 // tbl v5.16b, {v10.16b}, v1.16b
 	WORD $0x4e190080 // tbl v0.16b, {v4.16b}, v25.16b
-	FMOVQ F0, 80(RSP)
+	FMOVQ F0, 64(RSP)
 	WORD $0x4e010080 // tbl v0.16b, {v4.16b}, v1.16b
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 48(RSP)
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea08780 // sub v0.4s, v28.4s, v0.4s
 	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
@@ -237,24 +237,22 @@ loop_7:
 	WORD $0x4ea28439 // add v25.4s, v1.4s, v2.4s
 	WORD $0x4ea0a8c1 // cmlt v1.4s, v6.4s, #0
 	WORD $0x6ea11da0 // bit v0.16b, v13.16b, v1.16b
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 32(RSP)
 	WORD $0x4ea0a8a0 // cmlt v0.4s, v5.4s, #0
 	WORD $0x6ea01d99 // bit v25.16b, v12.16b, v0.16b
-	FMOVQ F25, 48(RSP)
+	FMOVQ F25, 16(RSP)
 	FLDPQ 0(R5), (F31, F25)
 	WORD $0x0e7fc35e // smull v30.4s, v26.4h, v31.4h
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e7fc35e // smull2 v30.4s, v26.8h, v31.8h
-	FMOVQ 16(RSP), F26
-	WORD $0x4ebebf5a // addp v26.4s, v26.4s, v30.4s
+	WORD $0x4e7fc35a // smull2 v26.4s, v26.8h, v31.8h
+	WORD $0x4ebabfda // addp v26.4s, v30.4s, v26.4s
 	WORD $0x0e79c3be // smull v30.4s, v29.4h, v25.4h
 	WORD $0x4e79c3b9 // smull2 v25.4s, v29.8h, v25.8h
 	WORD $0x4eb9bfd9 // addp v25.4s, v30.4s, v25.4s
 	WORD $0x4eba879c // add v28.4s, v28.4s, v26.4s
 	WORD $0x4eb9877b // add v27.4s, v27.4s, v25.4s
-	FMOVQ 64(RSP), F29
+	FMOVQ 32(RSP), F29
 	WORD $0x4eba87ba // add v26.4s, v29.4s, v26.4s
-	FMOVQ 48(RSP), F29
+	FMOVQ 16(RSP), F29
 	WORD $0x4eb987b9 // add v25.4s, v29.4s, v25.4s
 	WORD $0x6eb86cc6 // umin v6.4s, v6.4s, v24.4s
 	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
@@ -262,10 +260,10 @@ loop_7:
 	WORD $0x6eb86ca5 // umin v5.4s, v5.4s, v24.4s
 	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
 	WORD $0x6ea54765 // ushl v5.4s, v27.4s, v5.4s
-	FMOVQ 80(RSP), F29
+	FMOVQ 64(RSP), F29
 	WORD $0x6eb86fbd // umin v29.4s, v29.4s, v24.4s
 	WORD $0x6ebd475e // ushl v30.4s, v26.4s, v29.4s
-	FMOVQ 96(RSP), F26
+	FMOVQ 48(RSP), F26
 	WORD $0x6eb86f5a // umin v26.4s, v26.4s, v24.4s
 	WORD $0x6eba473d // ushl v29.4s, v25.4s, v26.4s
 	WORD $0x4eb71efa // mov v26.16b, v23.16b
