@@ -12,8 +12,8 @@ import (
 func stackKernels() {
 	v.Assert("stackLanes", 8)
 	v.NarrowKernel("stackCellsVector", "steps []stackStep, cells []uint32, pitch int", stackCells)
-	v.NarrowKernel("stackStepsVector", "steps []stackStep, before []uint32, stride int, weights *stackWeights",
-		stackSteps)
+	v.NarrowKernel("stackStepsVector", 
+		"ring []stackStep, now int, before []uint32, stride int, weights *stackWeights", stackSteps)
 	v.NarrowKernel("stackValuesVector", "values []uint32, steps []stackStep, pitch int", stackValues)
 }
 
@@ -53,21 +53,53 @@ func stackValues() {
 	})
 }
 
-// stackSteps decodes one cell of each plane at each step.
+// stackRing moves pointers around the ring of steps.
+type stackRing struct{ first, end, bytes reg.Register }
+
+func loadStackRing() stackRing {
+	r := stackRing{first: v.Base("ring"), bytes: stepBytes(v.Len("ring"))}
+	r.end = v.Address(v.At(r.first, r.bytes, 1))
+	return r
+}
+
+func stepBytes(steps reg.Register) reg.Register {
+	IMUL3Q(operand.I32(v.Size("stackStep")), steps, steps)
+	return steps
+}
+
+// behind returns the place that many bytes before a step.
+func (r stackRing) behind(step, bytes reg.Register) reg.Register {
+	place := v.Copy(step)
+	SUBQ(bytes, place)
+	wrapped := v.Address(v.At(place, r.bytes, 1))
+	CMPQ(place, r.first)
+	CMOVQLT(wrapped, place)
+	return place
+}
+
+func (r stackRing) advance(step reg.Register) {
+	ADDQ(operand.I32(v.Size("stackStep")), step)
+	CMPQ(step, r.end)
+	CMOVQEQ(r.first, step)
+}
+
+// stackSteps decodes one cell of each plane at each step. It takes a step for each gradient of the plane before.
 func stackSteps() {
-	now, before, table, rowBytes := v.Base("steps"), v.Base("before"), v.Int("weights"), v.Int("stride")
-	IMUL3Q(operand.I32(v.Size("stackStep")), rowBytes, rowBytes)
-	above := v.Copy(now)
-	SUBQ(rowBytes, above)
-	twoAbove := v.Copy(above)
-	SUBQ(rowBytes, twoAbove)
-	near := func(right int) operand.Mem { return stepField(above, right, "gradient") }
+	ring := loadStackRing()
+	before, table, rowBytes := v.Base("before"), v.Int("weights"), stepBytes(v.Int("stride"))
+	now := v.Address(v.At(ring.first, stepBytes(v.Int("now")), 1))
+	// Only the steps before a pointer's own are sure to be next to it, so this is the step above and to the right.
+	upRight := ring.behind(now, v.Address(v.Ptr(rowBytes, -v.Size("stackStep"))))
+	twoUpRight := ring.behind(upRight, rowBytes)
+	near := func(right int) operand.Mem { return stepField(upRight, right-1, "gradient") }
 	lead := v.Constant("stackLead")
-	far := func(row reg.Register, right int) operand.Mem { return stepField(row, right-lead, "shifted") }
+	far := func(up, right int) operand.Mem {
+		return stepField([...]reg.Register{now, upRight, twoUpRight}[up], right-min(up, 1)-lead, "shifted")
+	}
 	// These are the taps after the one to the left, in order. The lane before is a row and lead cells ahead.
 	taps := []operand.Mem{
 		near(-1), near(0), near(1),
-		far(above, 0), far(above, -1), far(twoAbove, 0), far(above, 1), far(now, 0), far(twoAbove, 1),
+		far(1, 0), far(1, -1), far(2, 0), far(1, 1), far(0, 0), far(2, 1),
 	}
 	const weightsInRegisters = 8
 	weights := make([]v.Op, len(taps))
@@ -79,7 +111,7 @@ func stackSteps() {
 	}
 	value, gradient := v.Load(stepField(now, -1, "value")), v.Load(stepField(now, -1, "gradient"))
 	laneBefore := v.PerLane(func(lane int) uint32 { return uint32(max(lane-1, 0)) })
-	v.Loop(v.Len("steps"), 1, func(i reg.Register) {
+	v.Loop(v.Len("before"), 1, func(i reg.Register) {
 		cell := v.Load(stepField(now, 0, "value"))
 		known := v.Add(cell, v.Const(1<<(fractionBits-1)))
 		other := v.Dot(v.Load(taps[0]), weights[0])
@@ -90,7 +122,7 @@ func stackSteps() {
 		// Each step waits for the term of the gradient to the left, so all else is added before it. That term is 0
 		// where the left neighbour is a hole, and it does no harm to a hole, whose gradient is cut.
 		cuts := cutsOf(cell)
-		up := stepField(above, 0, "value")
+		up := stepField(upRight, -1, "value")
 		knownFromAbove := v.Select(cuts.noLeft(), cell, v.Add(v.Sub(known, up), value))
 		leftTerm := v.Dot(gradient, v.Ptr(table, 0))
 		fromLeft := v.Add(known, leftTerm)
@@ -103,8 +135,8 @@ func stackSteps() {
 		shifted := v.Permute(gradient, v.Load(laneBefore))
 		VPBLENDD(operand.U8(1), v.Splat(v.At(before, i, 4)), shifted, shifted)
 		v.Store(stepField(now, 0, "shifted"), shifted)
-		for _, pointer := range []reg.Register{now, above, twoAbove} {
-			ADDQ(operand.I32(v.Size("stackStep")), pointer)
-		}
+		ADDQ(operand.I32(v.Size("stackStep")), now)
+		ring.advance(upRight)
+		ring.advance(twoUpRight)
 	})
 }

@@ -8,7 +8,7 @@ package predict
 func stackCellsVector(steps []stackStep, cells []uint32, pitch int)
 
 //go:noescape
-func stackStepsVector(steps []stackStep, before []uint32, stride int, weights *stackWeights)
+func stackStepsVector(ring []stackStep, now int, before []uint32, stride int, weights *stackWeights)
 
 //go:noescape
 func stackValuesVector(values []uint32, steps []stackStep, pitch int)

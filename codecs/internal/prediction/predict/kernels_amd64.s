@@ -67,94 +67,111 @@ loop_1:
 	VZEROUPPER
 	RET
 
-// func stackStepsVector(steps []byte, before []byte, stride int, weights *byte)
-// Requires: AVX, AVX2
-TEXT ·stackStepsVector(SB), $0-64
-	MOVQ    steps_base+0(FP), AX
-	MOVQ    before_base+24(FP), CX
-	MOVQ    weights+56(FP), DX
-	MOVQ    stride+48(FP), BX
-	IMUL3Q  $+96, BX, BX
-	MOVQ    AX, SI
-	SUBQ    BX, SI
-	MOVQ    SI, DI
-	SUBQ    BX, DI
-	VMOVUPS 32(DX), Y0
-	VMOVUPS 64(DX), Y1
-	VMOVUPS 96(DX), Y2
-	VMOVUPS 128(DX), Y3
-	VMOVUPS 160(DX), Y4
-	VMOVUPS 192(DX), Y5
-	VMOVUPS 224(DX), Y6
-	VMOVUPS 256(DX), Y7
-	VMOVUPS -96(AX), Y8
-	VMOVUPS -64(AX), Y9
-	MOVQ    steps_len+8(FP), BX
-	XORL    R8, R8
+// func stackStepsVector(ring []byte, now int, before []byte, stride int, weights *byte)
+// Requires: AVX, AVX2, CMOV
+TEXT ·stackStepsVector(SB), $0-72
+	MOVQ    ring_base+0(FP), AX
+	MOVQ    ring_len+8(FP), CX
+	IMUL3Q  $+96, CX, CX
+	LEAQ    (AX)(CX*1), DX
+	MOVQ    before_base+32(FP), BX
+	MOVQ    weights+64(FP), SI
+	MOVQ    stride+56(FP), DI
+	IMUL3Q  $+96, DI, DI
+	MOVQ    now+24(FP), R8
+	IMUL3Q  $+96, R8, R8
+	LEAQ    (AX)(R8*1), R8
+	LEAQ    -96(DI), R9
+	MOVQ    R8, R10
+	SUBQ    R9, R10
+	LEAQ    (R10)(CX*1), R9
+	CMPQ    R10, AX
+	CMOVQLT R9, R10
+	MOVQ    R10, R9
+	SUBQ    DI, R9
+	LEAQ    (R9)(CX*1), CX
+	CMPQ    R9, AX
+	CMOVQLT CX, R9
+	VMOVUPS 32(SI), Y0
+	VMOVUPS 64(SI), Y1
+	VMOVUPS 96(SI), Y2
+	VMOVUPS 128(SI), Y3
+	VMOVUPS 160(SI), Y4
+	VMOVUPS 192(SI), Y5
+	VMOVUPS 224(SI), Y6
+	VMOVUPS 256(SI), Y7
+	VMOVUPS -96(R8), Y8
+	VMOVUPS -64(R8), Y9
+	MOVQ    before_len+40(FP), CX
+	XORL    DI, DI
 	VMOVUPS table0<>+0(SB), Y15
 	JMP     test_6
 
 loop_5:
-	VMOVUPS      (AX), Y10
+	VMOVUPS      (R8), Y10
 	VPADDD       table1<>+0(SB), Y10, Y11
-	VMOVUPS      -64(SI), Y12
+	VMOVUPS      -160(R10), Y12
 	VPMADDWD     Y0, Y12, Y12
-	VMOVUPS      32(SI), Y13
+	VMOVUPS      -64(R10), Y13
 	VPMADDWD     Y1, Y13, Y13
 	VPADDD       Y13, Y11, Y11
-	VMOVUPS      128(SI), Y13
+	VMOVUPS      32(R10), Y13
 	VPMADDWD     Y2, Y13, Y13
 	VPADDD       Y13, Y12, Y12
-	VMOVUPS      -416(SI), Y13
+	VMOVUPS      -512(R10), Y13
 	VPMADDWD     Y3, Y13, Y13
 	VPADDD       Y13, Y11, Y11
-	VMOVUPS      -512(SI), Y13
+	VMOVUPS      -608(R10), Y13
 	VPMADDWD     Y4, Y13, Y13
 	VPADDD       Y13, Y12, Y12
-	VMOVUPS      -416(DI), Y13
+	VMOVUPS      -512(R9), Y13
 	VPMADDWD     Y5, Y13, Y13
 	VPADDD       Y13, Y11, Y11
-	VMOVUPS      -320(SI), Y13
+	VMOVUPS      -416(R10), Y13
 	VPMADDWD     Y6, Y13, Y13
 	VPADDD       Y13, Y12, Y12
-	VMOVUPS      -416(AX), Y13
+	VMOVUPS      -416(R8), Y13
 	VPMADDWD     Y7, Y13, Y13
 	VPADDD       Y13, Y11, Y11
-	VMOVUPS      -320(DI), Y13
-	VPMADDWD     288(DX), Y13, Y13
+	VMOVUPS      -416(R9), Y13
+	VPMADDWD     288(SI), Y13, Y13
 	VPADDD       Y13, Y12, Y12
 	VPADDD       Y12, Y11, Y11
 	VMOVUPS      table2<>+0(SB), Y12
 	VPERMILPS    Y10, Y12, Y12
 	VMOVUPS      table3<>+0(SB), Y13
 	VPERMILPS    Y10, Y13, Y13
-	VPSUBD       (SI), Y11, Y14
+	VPSUBD       -96(R10), Y11, Y14
 	VPADDD       Y8, Y14, Y14
 	VBLENDVPS    Y12, Y10, Y14, Y14
-	VPMADDWD     (DX), Y9, Y9
+	VPMADDWD     (SI), Y9, Y9
 	VPADDD       Y9, Y11, Y11
 	VPADDD       Y9, Y14, Y9
 	VPSRLVD      Y12, Y11, Y14
 	VPSLLVD      Y13, Y9, Y9
 	VPBLENDW     $0xaa, Y9, Y14, Y9
-	VPADDD       (SI), Y10, Y10
+	VPADDD       -96(R10), Y10, Y10
 	VPADDD       Y8, Y11, Y8
 	VBLENDVPS    Y12, Y10, Y8, Y8
 	VANDPS       table5<>+0(SB), Y8, Y8
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      Y9, 32(R8)
 	VMOVUPS      Y15, Y10
 	VPERMD       Y9, Y10, Y10
-	VPBROADCASTD (CX)(R8*4), Y11
+	VPBROADCASTD (BX)(DI*4), Y11
 	VPBLENDD     $0x01, Y11, Y10, Y10
-	VMOVUPS      Y10, 64(AX)
-	ADDQ         $+96, AX
-	ADDQ         $+96, SI
-	ADDQ         $+96, DI
-	ADDQ         $+1, R8
+	VMOVUPS      Y10, 64(R8)
+	ADDQ         $+96, R8
+	ADDQ         $+96, R10
+	CMPQ         R10, DX
+	CMOVQEQ      AX, R10
+	ADDQ         $+96, R9
+	CMPQ         R9, DX
+	CMOVQEQ      AX, R9
+	ADDQ         $+1, DI
 
 test_6:
-	CMPQ R8, BX
+	CMPQ DI, CX
 	JLT  loop_5
 	VZEROUPPER
 	RET

@@ -76,35 +76,48 @@ test_4:
 	BLT loop_3
 	RET
 
-TEXT ·stackStepsVector(SB), $208-64
+TEXT ·stackStepsVector(SB), $208-72
 	MOVD $constants<>(SB), R25
-	MOVD steps_base+0(FP), R3
-	MOVD before_base+24(FP), R6
-	MOVD weights+56(FP), R5
-	MOVD stride+48(FP), R1
-	MOVD $96, R0
-	MUL R0, R1, R0
-	SUB R0, R3, R2
-	SUB R0, R2, R1
-	FLDPQ 32(R5), (F0, F1)
+	MOVD ring_base+0(FP), R9
+	MOVD ring_len+8(FP), R0
+	MOVD $96, R1
+	MUL R1, R0, R5
+	ADD R5<<0, R9, R8
+	MOVD before_base+32(FP), R7
+	MOVD weights+64(FP), R6
+	MOVD stride+56(FP), R0
+	MUL R1, R0, R2
+	MOVD now+24(FP), R0
+	MUL R1, R0, R0
+	ADD R0<<0, R9, R4
+	ADD $-96, R2, R0
+	SUB R0, R4, R1
+	ADD R5<<0, R1, R0
+	CMP R9, R1
+	CSEL LT, R0, R1, R3
+	SUB R2, R3, R1
+	ADD R5<<0, R1, R0
+	CMP R9, R1
+	CSEL LT, R0, R1, R2
+	FLDPQ 32(R6), (F0, F1)
 	FMOVQ F0, 192(RSP)
 	FMOVQ F1, 176(RSP)
-	FLDPQ 64(R5), (F0, F1)
+	FLDPQ 64(R6), (F0, F1)
 	FMOVQ F0, 160(RSP)
 	FMOVQ F1, 144(RSP)
-	FLDPQ 96(R5), (F0, F1)
+	FLDPQ 96(R6), (F0, F1)
 	FMOVQ F0, 128(RSP)
 	FMOVQ F1, 112(RSP)
-	FLDPQ 128(R5), (F0, F1)
+	FLDPQ 128(R6), (F0, F1)
 	FMOVQ F0, 96(RSP)
 	FMOVQ F1, 80(RSP)
-	FLDPQ 160(R5), (F21, F20)
-	FLDPQ 192(R5), (F19, F18)
-	FLDPQ 224(R5), (F17, F16)
-	FLDPQ 256(R5), (F15, F14)
-	FLDPQ -96(R3), (F3, F2)
-	FLDPQ -64(R3), (F26, F29)
-	MOVD steps_len+8(FP), R4
+	FLDPQ 160(R6), (F21, F20)
+	FLDPQ 192(R6), (F19, F18)
+	FLDPQ 224(R6), (F17, F16)
+	FLDPQ 256(R6), (F15, F14)
+	FLDPQ -96(R4), (F3, F2)
+	FLDPQ -64(R4), (F26, F29)
+	MOVD before_len+40(FP), R5
 	MOVD $0, R0
 	FMOVQ 0(R25), F11
 	FMOVQ 16(R25), F10
@@ -117,10 +130,10 @@ TEXT ·stackStepsVector(SB), $208-64
 	FMOVQ 128(R25), F22
 	B test_8
 loop_7:
-	FLDPQ 0(R3), (F13, F12)
+	FLDPQ 0(R4), (F13, F12)
 	WORD $0x4eab85bb // add v27.4s, v13.4s, v11.4s
 	WORD $0x4eab8599 // add v25.4s, v12.4s, v11.4s
-	FLDPQ -64(R2), (F6, F0)
+	FLDPQ -160(R3), (F6, F0)
 	FMOVQ 192(RSP), F1
 	WORD $0x0e61c0c5 // smull v5.4s, v6.4h, v1.4h
 	FMOVQ 192(RSP), F1
@@ -131,7 +144,7 @@ loop_7:
 	FMOVQ 176(RSP), F1
 	WORD $0x4e61c000 // smull2 v0.4s, v0.8h, v1.8h
 	WORD $0x4ea0bca5 // addp v5.4s, v5.4s, v0.4s
-	FLDPQ 32(R2), (F30, F1)
+	FLDPQ -64(R3), (F30, F1)
 	FMOVQ 160(RSP), F0
 	WORD $0x0e60c3dc // smull v28.4s, v30.4h, v0.4h
 	FMOVQ 160(RSP), F0
@@ -144,7 +157,7 @@ loop_7:
 	WORD $0x4ea1bfc1 // addp v1.4s, v30.4s, v1.4s
 	WORD $0x4ea0877b // add v27.4s, v27.4s, v0.4s
 	WORD $0x4ea18739 // add v25.4s, v25.4s, v1.4s
-	FLDPQ 128(R2), (F30, F1)
+	FLDPQ 32(R3), (F30, F1)
 	FMOVQ 128(RSP), F0
 	WORD $0x0e60c3dc // smull v28.4s, v30.4h, v0.4h
 	FMOVQ 128(RSP), F0
@@ -157,7 +170,7 @@ loop_7:
 	WORD $0x4ea1bfc1 // addp v1.4s, v30.4s, v1.4s
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
 	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
-	FLDPQ -416(R2), (F30, F1)
+	FLDPQ -512(R3), (F30, F1)
 	FMOVQ 96(RSP), F0
 	WORD $0x0e60c3dc // smull v28.4s, v30.4h, v0.4h
 	FMOVQ 96(RSP), F0
@@ -170,7 +183,7 @@ loop_7:
 	WORD $0x4ea1bfdc // addp v28.4s, v30.4s, v1.4s
 	WORD $0x4ea08761 // add v1.4s, v27.4s, v0.4s
 	WORD $0x4ebc8720 // add v0.4s, v25.4s, v28.4s
-	FLDPQ -512(R2), (F25, F30)
+	FLDPQ -608(R3), (F25, F30)
 	WORD $0x0e75c33b // smull v27.4s, v25.4h, v21.4h
 	WORD $0x4e75c339 // smull2 v25.4s, v25.8h, v21.8h
 	WORD $0x4eb9bf7c // addp v28.4s, v27.4s, v25.4s
@@ -179,7 +192,7 @@ loop_7:
 	WORD $0x4eb9bf79 // addp v25.4s, v27.4s, v25.4s
 	WORD $0x4ebc84c6 // add v6.4s, v6.4s, v28.4s
 	WORD $0x4eb984a5 // add v5.4s, v5.4s, v25.4s
-	FLDPQ -416(R1), (F25, F30)
+	FLDPQ -512(R2), (F25, F30)
 	WORD $0x0e73c33b // smull v27.4s, v25.4h, v19.4h
 	WORD $0x4e73c339 // smull2 v25.4s, v25.8h, v19.8h
 	WORD $0x4eb9bf7c // addp v28.4s, v27.4s, v25.4s
@@ -188,7 +201,7 @@ loop_7:
 	WORD $0x4eb9bf79 // addp v25.4s, v27.4s, v25.4s
 	WORD $0x4ebc8421 // add v1.4s, v1.4s, v28.4s
 	WORD $0x4eb98400 // add v0.4s, v0.4s, v25.4s
-	FLDPQ -320(R2), (F25, F30)
+	FLDPQ -416(R3), (F25, F30)
 	WORD $0x0e71c33b // smull v27.4s, v25.4h, v17.4h
 	WORD $0x4e71c339 // smull2 v25.4s, v25.8h, v17.8h
 	WORD $0x4eb9bf7c // addp v28.4s, v27.4s, v25.4s
@@ -197,7 +210,7 @@ loop_7:
 	WORD $0x4eb9bf79 // addp v25.4s, v27.4s, v25.4s
 	WORD $0x4ebc84dc // add v28.4s, v6.4s, v28.4s
 	WORD $0x4eb984bb // add v27.4s, v5.4s, v25.4s
-	FLDPQ -416(R3), (F5, F30)
+	FLDPQ -416(R4), (F5, F30)
 	WORD $0x0e6fc0a6 // smull v6.4s, v5.4h, v15.4h
 	WORD $0x4e6fc0a5 // smull2 v5.4s, v5.8h, v15.8h
 	WORD $0x4ea5bcd9 // addp v25.4s, v6.4s, v5.4s
@@ -206,8 +219,8 @@ loop_7:
 	WORD $0x4ea5bcc5 // addp v5.4s, v6.4s, v5.4s
 	WORD $0x4eb98439 // add v25.4s, v1.4s, v25.4s
 	WORD $0x4ea58406 // add v6.4s, v0.4s, v5.4s
-	FLDPQ -320(R1), (F31, F5)
-	FLDPQ 288(R5), (F0, F1)
+	FLDPQ -416(R2), (F31, F5)
+	FLDPQ 288(R6), (F0, F1)
 	WORD $0x0e60c3fe // smull v30.4s, v31.4h, v0.4h
 	WORD $0x4e60c3e0 // smull2 v0.4s, v31.8h, v0.8h
 	WORD $0x4ea0bfc0 // addp v0.4s, v30.4s, v0.4s
@@ -230,7 +243,7 @@ loop_7:
 	FMOVQ F0, 64(RSP)
 	WORD $0x4e010080 // tbl v0.16b, {v4.16b}, v1.16b
 	FMOVQ F0, 48(RSP)
-	FLDPQ 0(R2), (F0, F1)
+	FLDPQ -96(R3), (F0, F1)
 	WORD $0x6ea08780 // sub v0.4s, v28.4s, v0.4s
 	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4ea38400 // add v0.4s, v0.4s, v3.4s
@@ -241,7 +254,7 @@ loop_7:
 	WORD $0x4ea0a8a0 // cmlt v0.4s, v5.4s, #0
 	WORD $0x6ea01d99 // bit v25.16b, v12.16b, v0.16b
 	FMOVQ F25, 16(RSP)
-	FLDPQ 0(R5), (F31, F25)
+	FLDPQ 0(R6), (F31, F25)
 	WORD $0x0e7fc35e // smull v30.4s, v26.4h, v31.4h
 	WORD $0x4e7fc35a // smull2 v26.4s, v26.8h, v31.8h
 	WORD $0x4ebabfda // addp v26.4s, v30.4s, v26.4s
@@ -269,7 +282,7 @@ loop_7:
 	WORD $0x4eb71efa // mov v26.16b, v23.16b
 	WORD $0x6e7e1cda // bsl v26.16b, v6.16b, v30.16b
 	WORD $0x6eb71cbd // bit v29.16b, v5.16b, v23.16b
-	FLDPQ 0(R2), (F6, F5)
+	FLDPQ -96(R3), (F6, F5)
 	WORD $0x4ea685a6 // add v6.4s, v13.4s, v6.4s
 	WORD $0x4ea58585 // add v5.4s, v12.4s, v5.4s
 	WORD $0x4ea38783 // add v3.4s, v28.4s, v3.4s
@@ -278,22 +291,26 @@ loop_7:
 	WORD $0x6e621ca0 // bsl v0.16b, v5.16b, v2.16b
 	WORD $0x4e361c23 // and v3.16b, v1.16b, v22.16b
 	WORD $0x4e361c02 // and v2.16b, v0.16b, v22.16b
-	FSTPQ (F3, F2), 0(R3)
-	FSTPQ (F26, F29), 32(R3)
+	FSTPQ (F3, F2), 0(R4)
+	FSTPQ (F26, F29), 32(R4)
 	FMOVQ 144(R25), F0
 	WORD $0x4e000346 // tbl v6.16b, {v26.16b}, v0.16b
 	WORD $0x6e1d6345 // ext v5.16b, v26.16b, v29.16b, #12
-	FMOVS (R6)(R0<<2), F0
+	FMOVS (R7)(R0<<2), F0
 	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	FMOVQ 160(R25), F0
 	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
-	FSTPQ (F0, F5), 64(R3)
-	ADD $96, R3, R3
-	ADD $96, R2, R2
-	ADD $96, R1, R1
+	FSTPQ (F0, F5), 64(R4)
+	ADD $96, R4, R4
+	ADD $96, R3, R1
+	CMP R8, R1
+	CSEL EQ, R9, R1, R3
+	ADD $96, R2, R1
+	CMP R8, R1
+	CSEL EQ, R9, R1, R2
 	ADD $1, R0, R0
 test_8:
-	CMP R4, R0
+	CMP R5, R0
 	BLT loop_7
 	RET
 

@@ -8,7 +8,8 @@ package predict
 func stackCellsVector(steps []stackStep, cells []uint32, pitch int) {}
 
 // stackStepsVector is never given any values in this build.
-func stackStepsVector(steps []stackStep, before []uint32, stride int, weights *stackWeights) {}
+func stackStepsVector(ring []stackStep, now int, before []uint32, stride int, weights *stackWeights) {
+}
 
 // stackValuesVector is never given any values in this build.
 func stackValuesVector(values []uint32, steps []stackStep, pitch int) {}

@@ -22,6 +22,9 @@ const (
 	stackLead = 5
 	// stackChunk is how many steps are transposed at once. They stay in the first-level cache.
 	stackChunk = 128
+	// ringMargin is how many of the ring's last steps are repeated before its first, so that the kernel need not wrap
+	// around for each tap. It is more than stackLead + 1.
+	ringMargin = 16
 )
 
 // SuitsStacks reports whether a field of that shape decodes faster in the stacked form.
@@ -55,7 +58,7 @@ type stackWeights [len(nearTaps) + len(farTaps)][stackLanes][2]int16
 // stack keeps the buffers for decoding in stacks.
 type stack struct {
 	weights  stackWeights
-	history  []stackStep // a window that slides over the steps
+	history  []stackStep // a margin, and then a ring of the latest steps
 	firstRow []uint32    // the values of the first row of the plane before the stack
 	before   [stackChunk]uint32
 }
@@ -112,55 +115,66 @@ func (d *Decoder) prepareStack(coder Source, first, planes int) {
 // A lane outside its plane makes nonsense, which the rows of holes keep from the cells that count.
 func (d *Decoder) runStack(first, planes, pitch int) {
 	s := &d.stack
-	kept := d.delay() + d.stride // the steps that a tap reaches back
-	s.history = element.Resize(s.history, kept+max(2*stackChunk, simd.RoundUp(4*kept)))
-	clear(s.history[:kept])
+	// The ring has the steps that a tap reaches back to, and room for the cells of the next.
+	reach := d.delay() + d.stride
+	size := max(reach+ringMargin, d.delay()+stackChunk)
+	size = (size + stackChunk - 1) / stackChunk * stackChunk
+	s.history = element.Resize(s.history, ringMargin+size)
+	ring := s.history[ringMargin:]
+	clear(ring[size-reach:])
 	var before []uint32 // the gradients of the plane before the stack
 	if first > 0 {
 		before = d.gradients[d.gradientAt(first-1, 0):][:d.planeCells]
 		for cell := d.stride; cell < min(d.delay(), len(before)); cell++ {
-			s.history[kept+cell-d.delay()].shifted[0] = before[cell]
+			ring[size+cell-d.delay()].shifted[0] = before[cell]
 		}
 	}
 	steps := (d.planeCells + (planes-1)*d.delay() + tileSteps - 1) &^ (tileSteps - 1)
-	now := kept
 	nextLane := 0 // the next to reach its first row
 	for step := 0; step < steps; step += stackChunk {
 		n := min(stackChunk, steps-step)
-		if now+n > len(s.history) {
-			now = copy(s.history, s.history[now-kept:now])
+		now := step % size
+		if now == 0 {
+			copy(s.history, ring[size-ringMargin:])
 		}
 		clear(s.before[copy(s.before[:], before[min(step+d.delay(), len(before)):]):])
-		stackCellsVector(s.history[now:now+n], d.buffer[step:], d.planeCells-d.delay())
+		stackCellsVector(ring[now:now+n], d.buffer[step:], d.planeCells-d.delay())
 		for done := 0; done < n; {
 			end := n
 			if nextLane < planes {
 				end = min(n, nextLane*d.delay()+d.stride-step)
 			}
-			stackStepsVector(s.history[now+done:now+end], s.before[done:], d.stride, &s.weights)
+			stackStepsVector(ring, now+done, s.before[done:end], d.stride, &s.weights)
 			if end < n {
-				d.startPlane(nextLane, now+end)
+				d.startPlane(nextLane, ring, now+end)
 				nextLane++
 			}
 			done = end
 		}
-		stackValuesVector(d.skewed[step:], s.history[now:now+n], pitch)
-		now += n
+		stackValuesVector(d.skewed[step:], ring[now:now+n], pitch)
 	}
 }
 
 // startPlane gives the row of holes that a lane has just passed the values of the first row of the plane before.
-func (d *Decoder) startPlane(lane, now int) {
+func (d *Decoder) startPlane(lane int, ring []stackStep, now int) {
 	s := &d.stack
-	holes := s.history[now-d.stride:][:d.Cols]
-	if lane == 0 {
-		for col := range holes {
-			holes[col].value[0] = s.firstRow[col] << fractionBits
+	for col := 0; col < d.Cols; {
+		holes := ring[(now-d.stride+col+len(ring))%len(ring):]
+		firstRow := ring[(now-d.delay()+col+len(ring))%len(ring):]
+		n := min(d.Cols-col, len(holes), len(firstRow))
+		if lane == 0 {
+			for i, value := range s.firstRow[col:][:n] {
+				holes[i].value[0] = value << fractionBits
+			}
+		} else {
+			for i := range n {
+				holes[i].value[lane] = firstRow[i].value[lane-1]
+			}
 		}
-		return
+		col += n
 	}
-	firstRow := s.history[now-d.delay():][:len(holes)]
-	for col := range holes {
-		holes[col].value[lane] = firstRow[col].value[lane-1]
+	// The row went around the ring's end, so the margin must have the change too.
+	if now <= d.stride {
+		s.history[ringMargin-1].value = ring[len(ring)-1].value
 	}
 }
