@@ -65,6 +65,7 @@ type encoder[F lattice.Float, W element.Word] struct {
 	section     []byte
 	unfolding   unfolding[W]
 	repeats     repeats
+	uniqueLag   int // the Lag among the planes that do not repeat, which a decoder does not know
 	lattice     lattice.Encoder[F, W]
 	levels      levels.Coder
 	dictionary  dictionary.Coder
@@ -140,6 +141,7 @@ func (e *encoder[F, W]) appendPlain(dst []byte, a Array, o Options) []byte {
 	e.shape = stack(a.Shape)
 	e.words = element.View[W](a.Data)
 	e.options = o
+	e.uniqueLag = 0
 	if o.Model == "" && needsTransposing(e.words, e.t, &e.shape) {
 		e.transposed = element.Resize(e.transposed, e.shape.Len())
 		transpose(e.transposed, e.words, e.shape.Cols)
@@ -151,6 +153,7 @@ func (e *encoder[F, W]) appendPlain(dst []byte, a Array, o Options) []byte {
 		dst = e.repeats.append(dst)
 		e.words = element.View[W](e.repeats.unique)
 		e.shape.Planes = len(e.words) / (e.shape.Rows * e.shape.Cols)
+		e.uniqueLag = e.repeats.uniqueLag(e.shape.Lag)
 		e.shape.Lag = 0
 	}
 	switch {

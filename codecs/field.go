@@ -104,6 +104,10 @@ func (e *encoder[F, W]) mapWords() (method byte, unit float64) {
 // startField masks the specials, and makes room for the integers.
 func (e *encoder[F, W]) startField() {
 	e.field = e.shape
+	// The predictors of this level store how far they look back.
+	if e.uniqueLag > 0 && e.options.Level == Default {
+		e.field.Lag = e.uniqueLag
+	}
 	if isSeries(&e.shape) {
 		e.field = flatten(e.shape)
 	}

@@ -59,6 +59,27 @@ func (r *repeats) find(data []byte, planes int) bool {
 	return true
 }
 
+// uniqueLag returns what a field's Lag becomes among the unique planes. It is 0 unless the last two steps have those at
+// the same levels, as when some levels are empty in every step.
+func (r *repeats) uniqueLag(lag int) (unique int) {
+	if lag == 0 || len(r.sources) < 2*lag {
+		return 0
+	}
+	steps := r.sources[len(r.sources)-2*lag:]
+	for level, back := range steps[lag:] {
+		if (back == 0) != (steps[level] == 0) {
+			return 0
+		}
+		if back == 0 {
+			unique++
+		}
+	}
+	if unique == 1 {
+		return 0
+	}
+	return unique
+}
+
 func (r *repeats) append(dst []byte) []byte {
 	dst = append(dst, byRepeats)
 	dst = wire.AppendCount(dst, len(r.coded))

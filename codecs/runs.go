@@ -1,7 +1,10 @@
 package codecs
 
 import (
+	"encoding/binary"
 	"math/bits"
+	"slices"
+	"unsafe"
 
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/coding/bytecoder"
@@ -119,16 +122,38 @@ func (d *decoder[F, W]) decodeRuns(words []W, r *wire.Reader) error {
 		return err
 	}
 	lengths := wire.NewReader(runs.lengths)
-	for _, value := range runs.values {
-		length := lengths.Count(len(words)-1) + 1
+	var piece [256]uint32
+	for values := range slices.Chunk(runs.values, len(piece)) {
+		lengths.Counts(piece[:len(values)])
 		if lengths.Err() != nil {
 			return lengths.Err()
 		}
-		ints.Fill(words[:length], value)
-		words = words[length:]
+		for i, value := range values {
+			if uint64(piece[i]) >= uint64(len(words)) {
+				return wire.Damaged("the runs are longer than the block")
+			}
+			length := int(piece[i]) + 1
+			fillRun(words, length, value)
+			words = words[length:]
+		}
 	}
 	if len(words) > 0 {
 		return wire.Damaged("the runs end %d values early", len(words))
 	}
 	return nil
+}
+
+// fillRun sets the first n words, and maybe some more. Most runs are short, and one size for those saves a branch.
+func fillRun[W element.Word](words []W, n int, value W) {
+	const shortRun = 32 // bytes
+	data := element.AsBytes(words)
+	size := int(unsafe.Sizeof(value))
+	if len(data) < shortRun || n*size > shortRun {
+		ints.Fill(words[:n], value)
+		return
+	}
+	pattern := uint64(value) * (^uint64(0) / uint64(^W(0)))
+	for i := 0; i < shortRun; i += 8 {
+		binary.LittleEndian.PutUint64(data[i:], pattern)
+	}
 }

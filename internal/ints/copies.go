@@ -11,13 +11,25 @@ import (
 // Lower subtracts base from every value.
 func Lower(values []int32, base int32) { Widen(Unsigned(values), Unsigned(values), uint32(base)) }
 
+// lookUpPiece is the most indices that a kernel takes. It makes two passes, so they should stay in cache.
+const lookUpPiece = 1024
+
 // LookUp sets out to the table's entry for each index. An index outside the table gives its last entry.
 func LookUp[W element.Word](out, table []W, indices []int32) {
-	n := whole[W](len(out))
+	n := simd.Whole(len(out))
+	size := unsafe.Sizeof(W(0))
+	if size < 4 {
+		n = 0
+	}
 	last := uint32(len(table) - 1)
-	const piece = 1024 // The kernel makes two passes, so it takes what stays in cache.
-	for start := 0; start < n; start += piece {
-		lookUpVector(as32(out[start:], min(piece, n-start)), as32(table, int(last)+1), indices[start:n])
+	entries := element.AsBytes(table)
+	for start := 0; start < n; start += lookUpPiece {
+		data := element.AsBytes(out[start:min(start+lookUpPiece, n)])
+		if size == 4 {
+			lookUpVector(element.View[uint32](data), element.View[uint32](entries), indices[start:n])
+		} else {
+			lookUpWideVector(element.View[uint64](data), element.View[uint64](entries), indices[start:n])
+		}
 	}
 	out = out[n:]
 	for i, index := range Unsigned(indices[n:][:len(out)]) {

@@ -547,11 +547,37 @@ test_70:
 	VZEROUPPER
 	RET
 
+// func markVector(flags []byte, holes []byte, pattern uint32)
+// Requires: AVX, AVX2
+TEXT ·markVector(SB), $0-52
+	MOVQ         flags_base+0(FP), AX
+	MOVQ         holes_base+24(FP), CX
+	MOVL         pattern+48(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         flags_len+8(FP), DX
+	XORL         BX, BX
+	VMOVUPS table0<>+0(SB), Y2
+	JMP          test_74
+
+loop_73:
+	VMOVUPS  Y2, Y1
+	VPCMPEQB (CX)(BX*1), Y1, Y1
+	VANDNPS  Y0, Y1, Y1
+	VMOVUPS  Y1, (AX)(BX*1)
+	ADDQ     $+32, BX
+
+test_74:
+	CMPQ BX, DX
+	JLT  loop_73
+	VZEROUPPER
+	RET
+
 // func copyRowsVector(to []byte, from []byte, toStride int, fromStride int, size int, rows int)
 // Requires: AVX, AVX512F
 TEXT ·copyRowsVector(SB), $0-80
 	CMPB github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ  avx512_73
+	JEQ  avx512_77
 	MOVQ to_base+0(FP), AX
 	MOVQ from_base+24(FP), CX
 	MOVQ size+64(FP), DX
@@ -560,41 +586,6 @@ TEXT ·copyRowsVector(SB), $0-80
 	MOVQ fromStride+56(FP), DI
 	SUBQ $+32, DX
 	XORL R8, R8
-	JMP  test_76
-
-loop_75:
-	XORL R9, R9
-	JMP  test_78
-
-loop_77:
-	VMOVUPS (CX)(R9*1), Y0
-	VMOVUPS Y0, (AX)(R9*1)
-	ADDQ    $+32, R9
-
-test_78:
-	CMPQ    R9, DX
-	JLT     loop_77
-	VMOVUPS (CX)(DX*1), Y0
-	VMOVUPS Y0, (AX)(DX*1)
-	ADDQ    SI, AX
-	ADDQ    DI, CX
-	ADDQ    $+1, R8
-
-test_76:
-	CMPQ R8, BX
-	JLT  loop_75
-	VZEROUPPER
-	RET
-
-avx512_73:
-	MOVQ to_base+0(FP), AX
-	MOVQ from_base+24(FP), CX
-	MOVQ size+64(FP), DX
-	MOVQ rows+72(FP), BX
-	MOVQ toStride+48(FP), SI
-	MOVQ fromStride+56(FP), DI
-	SUBQ $+64, DX
-	XORL R8, R8
 	JMP  test_80
 
 loop_79:
@@ -602,15 +593,15 @@ loop_79:
 	JMP  test_82
 
 loop_81:
-	VMOVUPS (CX)(R9*1), Z0
-	VMOVUPS Z0, (AX)(R9*1)
-	ADDQ    $+64, R9
+	VMOVUPS (CX)(R9*1), Y0
+	VMOVUPS Y0, (AX)(R9*1)
+	ADDQ    $+32, R9
 
 test_82:
 	CMPQ    R9, DX
 	JLT     loop_81
-	VMOVUPS (CX)(DX*1), Z0
-	VMOVUPS Z0, (AX)(DX*1)
+	VMOVUPS (CX)(DX*1), Y0
+	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    $+1, R8
@@ -621,11 +612,46 @@ test_80:
 	VZEROUPPER
 	RET
 
+avx512_77:
+	MOVQ to_base+0(FP), AX
+	MOVQ from_base+24(FP), CX
+	MOVQ size+64(FP), DX
+	MOVQ rows+72(FP), BX
+	MOVQ toStride+48(FP), SI
+	MOVQ fromStride+56(FP), DI
+	SUBQ $+64, DX
+	XORL R8, R8
+	JMP  test_84
+
+loop_83:
+	XORL R9, R9
+	JMP  test_86
+
+loop_85:
+	VMOVUPS (CX)(R9*1), Z0
+	VMOVUPS Z0, (AX)(R9*1)
+	ADDQ    $+64, R9
+
+test_86:
+	CMPQ    R9, DX
+	JLT     loop_85
+	VMOVUPS (CX)(DX*1), Z0
+	VMOVUPS Z0, (AX)(DX*1)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    $+1, R8
+
+test_84:
+	CMPQ R8, BX
+	JLT  loop_83
+	VZEROUPPER
+	RET
+
 // func lookUpVector(out []byte, table []byte, indices []byte)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·lookUpVector(SB), $0-72
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_87
+	JEQ          avx512_91
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
 	MOVQ         table_base+24(FP), DX
@@ -635,21 +661,21 @@ TEXT ·lookUpVector(SB), $0-72
 	VPSUBD       table1<>+0(SB), Y0, Y0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_90
+	JMP          test_94
 
-loop_89:
+loop_93:
 	VPMINUD (CX)(SI*4), Y0, Y1
 	VMOVUPS Y1, (AX)(SI*4)
 	ADDQ    $+8, SI
 
-test_90:
+test_94:
 	CMPQ SI, BX
-	JLT  loop_89
+	JLT  loop_93
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_92
+	JMP  test_96
 
-loop_91:
+loop_95:
 	MOVL         (AX)(BX*4), SI
 	MOVL         4(AX)(BX*4), DI
 	VPBROADCASTD (DX)(SI*4), Y0
@@ -676,13 +702,13 @@ loop_91:
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
 
-test_92:
+test_96:
 	CMPQ BX, CX
-	JLT  loop_91
+	JLT  loop_95
 	VZEROUPPER
 	RET
 
-avx512_87:
+avx512_91:
 	VPBROADCASTD table1<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         indices_base+48(FP), CX
@@ -703,21 +729,21 @@ avx512_87:
 	VPSUBD       Z0, Z1, Z0
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	JMP          test_94
+	JMP          test_98
 
-loop_93:
+loop_97:
 	VPMINUD (CX)(SI*4), Z0, Z1
 	VMOVUPS Z1, (AX)(SI*4)
 	ADDQ    $+16, SI
 
-test_94:
+test_98:
 	CMPQ SI, BX
-	JLT  loop_93
+	JLT  loop_97
 	MOVQ out_len+8(FP), CX
 	XORL BX, BX
-	JMP  test_96
+	JMP  test_100
 
-loop_95:
+loop_99:
 	MOVQ         (AX)(BX*4), DI
 	MOVL         DI, SI
 	SHRQ         $0x20, DI
@@ -764,9 +790,70 @@ loop_95:
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
 
-test_96:
+test_100:
 	CMPQ BX, CX
-	JLT  loop_95
+	JLT  loop_99
+	VZEROUPPER
+	RET
+
+// func lookUpWideVector(out []byte, table []byte, indices []byte)
+// Requires: AVX, AVX2
+TEXT ·lookUpWideVector(SB), $4160-72
+	MOVQ         out_base+0(FP), AX
+	MOVQ         indices_base+48(FP), CX
+	MOVQ         table_base+24(FP), DX
+	MOVQ         table_len+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	VPSUBD       table1<>+0(SB), Y0, Y0
+	LEAQ         63(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out_len+8(FP), SI
+	XORL         DI, DI
+	JMP          test_106
+
+loop_105:
+	VPMINUD (CX)(DI*4), Y0, Y1
+	VMOVUPS Y1, (BX)(DI*4)
+	ADDQ    $+8, DI
+
+test_106:
+	CMPQ DI, SI
+	JLT  loop_105
+	MOVQ out_len+8(FP), CX
+	XORL SI, SI
+	JMP  test_108
+
+loop_107:
+	MOVL (BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, (AX)(SI*8)
+	MOVL 4(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 8(AX)(SI*8)
+	MOVL 8(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 16(AX)(SI*8)
+	MOVL 12(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 24(AX)(SI*8)
+	MOVL 16(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 32(AX)(SI*8)
+	MOVL 20(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 40(AX)(SI*8)
+	MOVL 24(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 48(AX)(SI*8)
+	MOVL 28(BX)(SI*4), DI
+	MOVQ (DX)(DI*8), DI
+	MOVQ DI, 56(AX)(SI*8)
+	ADDQ $+8, SI
+
+test_108:
+	CMPQ SI, CX
+	JLT  loop_107
 	VZEROUPPER
 	RET
 
@@ -774,7 +861,7 @@ test_96:
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_101
+	JEQ          avx512_113
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -785,22 +872,22 @@ TEXT ·widenVector1(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_104
+	JMP          test_116
 
-loop_103:
+loop_115:
 	VPMOVZXBD (CX)(BX*1), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_104:
+test_116:
 	CMPQ BX, DX
-	JLT  loop_103
+	JLT  loop_115
 	VZEROUPPER
 	RET
 
-avx512_101:
+avx512_113:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -811,18 +898,18 @@ avx512_101:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_106
+	JMP          test_118
 
-loop_105:
+loop_117:
 	VPMOVZXBD (CX)(BX*1), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_106:
+test_118:
 	CMPQ BX, DX
-	JLT  loop_105
+	JLT  loop_117
 	VZEROUPPER
 	RET
 
@@ -830,7 +917,7 @@ test_106:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_109
+	JEQ          avx512_121
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -843,9 +930,9 @@ TEXT ·narrowVector1(SB), $0-56
 	XORL         BX, BX
 	VMOVUPS table4<>+0(SB), Y4
 	VMOVUPS table5<>+0(SB), Y5
-	JMP          test_112
+	JMP          test_124
 
-loop_111:
+loop_123:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB Y4, Y2, Y2
@@ -854,13 +941,13 @@ loop_111:
 	VMOVQ   X2, (AX)(BX*1)
 	ADDQ    $+8, BX
 
-test_112:
+test_124:
 	CMPQ BX, DX
-	JLT  loop_111
+	JLT  loop_123
 	VZEROUPPER
 	RET
 
-avx512_109:
+avx512_121:
 	VPBROADCASTD table4<>+0(SB), Z0
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
@@ -872,17 +959,17 @@ avx512_109:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_114
+	JMP          test_126
 
-loop_113:
+loop_125:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDB Z2, (AX)(BX*1)
 	ADDQ    $+16, BX
 
-test_114:
+test_126:
 	CMPQ BX, DX
-	JLT  loop_113
+	JLT  loop_125
 	VZEROUPPER
 	RET
 
@@ -910,7 +997,7 @@ GLOBL table5<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_117
+	JEQ          avx512_129
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -921,22 +1008,22 @@ TEXT ·widenVector2(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_120
+	JMP          test_132
 
-loop_119:
+loop_131:
 	VPMOVZXWD (CX)(BX*2), Y2
 	VPSUBD    Y0, Y2, Y2
 	VANDPS    Y1, Y2, Y2
 	VMOVUPS   Y2, (AX)(BX*4)
 	ADDQ      $+8, BX
 
-test_120:
+test_132:
 	CMPQ BX, DX
-	JLT  loop_119
+	JLT  loop_131
 	VZEROUPPER
 	RET
 
-avx512_117:
+avx512_129:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -947,18 +1034,18 @@ avx512_117:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_122
+	JMP          test_134
 
-loop_121:
+loop_133:
 	VPMOVZXWD (CX)(BX*2), Z2
 	VPSUBD    Z0, Z2, Z2
 	VANDPS    Z1, Z2, Z2
 	VMOVUPS   Z2, (AX)(BX*4)
 	ADDQ      $+16, BX
 
-test_122:
+test_134:
 	CMPQ BX, DX
-	JLT  loop_121
+	JLT  loop_133
 	VZEROUPPER
 	RET
 
@@ -966,7 +1053,7 @@ test_122:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_125
+	JEQ          avx512_137
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -978,9 +1065,9 @@ TEXT ·narrowVector2(SB), $0-56
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
 	VMOVUPS table6<>+0(SB), Y3
-	JMP          test_128
+	JMP          test_140
 
-loop_127:
+loop_139:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VPSHUFB Y3, Y2, Y2
@@ -988,13 +1075,13 @@ loop_127:
 	VMOVDQU X2, (AX)(BX*2)
 	ADDQ    $+8, BX
 
-test_128:
+test_140:
 	CMPQ BX, DX
-	JLT  loop_127
+	JLT  loop_139
 	VZEROUPPER
 	RET
 
-avx512_125:
+avx512_137:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1005,17 +1092,17 @@ avx512_125:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_130
+	JMP          test_142
 
-loop_129:
+loop_141:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VPMOVDW Z2, (AX)(BX*2)
 	ADDQ    $+16, BX
 
-test_130:
+test_142:
 	CMPQ BX, DX
-	JLT  loop_129
+	JLT  loop_141
 	VZEROUPPER
 	RET
 
@@ -1033,7 +1120,7 @@ GLOBL table6<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
 TEXT ·widenVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_133
+	JEQ          avx512_145
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1044,22 +1131,22 @@ TEXT ·widenVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_136
+	JMP          test_148
 
-loop_135:
+loop_147:
 	VMOVUPS (CX)(BX*4), Y2
 	VPSUBD  Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_136:
+test_148:
 	CMPQ BX, DX
-	JLT  loop_135
+	JLT  loop_147
 	VZEROUPPER
 	RET
 
-avx512_133:
+avx512_145:
 	MOVQ         out_base+0(FP), AX
 	MOVQ         data_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1070,18 +1157,18 @@ avx512_133:
 	VPBROADCASTD X1, Z1
 	MOVQ         out_len+8(FP), DX
 	XORL         BX, BX
-	JMP          test_138
+	JMP          test_150
 
-loop_137:
+loop_149:
 	VMOVUPS (CX)(BX*4), Z2
 	VPSUBD  Z0, Z2, Z2
 	VANDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_138:
+test_150:
 	CMPQ BX, DX
-	JLT  loop_137
+	JLT  loop_149
 	VZEROUPPER
 	RET
 
@@ -1089,7 +1176,7 @@ test_138:
 // Requires: AVX, AVX2, AVX512F
 TEXT ·narrowVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_141
+	JEQ          avx512_153
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1100,21 +1187,21 @@ TEXT ·narrowVector4(SB), $0-56
 	VPBROADCASTD X1, Y1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_144
+	JMP          test_156
 
-loop_143:
+loop_155:
 	VPMULLD (CX)(BX*4), Y1, Y2
 	VPADDD  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*4)
 	ADDQ    $+8, BX
 
-test_144:
+test_156:
 	CMPQ BX, DX
-	JLT  loop_143
+	JLT  loop_155
 	VZEROUPPER
 	RET
 
-avx512_141:
+avx512_153:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	MOVL         offset+48(FP), DX
@@ -1125,17 +1212,17 @@ avx512_141:
 	VPBROADCASTD X1, Z1
 	MOVQ         values_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_146
+	JMP          test_158
 
-loop_145:
+loop_157:
 	VPMULLD (CX)(BX*4), Z1, Z2
 	VPADDD  Z0, Z2, Z2
 	VMOVUPS Z2, (AX)(BX*4)
 	ADDQ    $+16, BX
 
-test_146:
+test_158:
 	CMPQ BX, DX
-	JLT  loop_145
+	JLT  loop_157
 	VZEROUPPER
 	RET
 
@@ -1147,9 +1234,9 @@ TEXT ·differVector1(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_150
+	JMP  test_162
 
-loop_149:
+loop_161:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQB  (DX), Y0, Y0
@@ -1167,9 +1254,9 @@ loop_149:
 	ADDQ      $+64, DX
 	ADDQ      $+1, SI
 
-test_150:
+test_162:
 	CMPQ SI, BX
-	JLT  loop_149
+	JLT  loop_161
 	VZEROUPPER
 	RET
 
@@ -1177,7 +1264,7 @@ test_150:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector1(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_153
+	JEQ          avx512_165
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1187,19 +1274,19 @@ TEXT ·paintVector1(SB), $0-56
 	XORL         BX, BX
 	VMOVUPS table7<>+0(SB), Y3
 	VMOVUPS table8<>+0(SB), Y4
-	JMP          test_156
+	JMP          test_168
 
-loop_155:
+loop_167:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_157
+	JEQ     next_169
 	CMPQ    SI, $-1
-	JNE     mixed_158
+	JNE     mixed_170
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	JMP     next_157
+	JMP     next_169
 
-mixed_158:
+mixed_170:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      Y4, Y1, Y1
@@ -1219,17 +1306,17 @@ mixed_158:
 	VMOVUPS      Y2, 32(AX)
 	SHRQ         $0x20, SI
 
-next_157:
+next_169:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_156:
+test_168:
 	CMPQ BX, DX
-	JLT  loop_155
+	JLT  loop_167
 	VZEROUPPER
 	RET
 
-avx512_153:
+avx512_165:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1237,31 +1324,31 @@ avx512_153:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_160
+	JMP          test_172
 
-loop_159:
+loop_171:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_161
+	JEQ     next_173
 	CMPQ    SI, $-1
-	JNE     mixed_162
+	JNE     mixed_174
 	VMOVUPS Z0, (AX)
-	JMP     next_161
+	JMP     next_173
 
-mixed_162:
+mixed_174:
 	KMOVQ    SI, K1
 	VMOVUPS  (AX), Z1
 	VMOVDQU8 Z0, K1, Z1
 	VMOVUPS  Z1, (AX)
 	SHRQ     $0x00, SI
 
-next_161:
+next_173:
 	ADDQ $+64, AX
 	ADDQ $+1, BX
 
-test_160:
+test_172:
 	CMPQ BX, DX
-	JLT  loop_159
+	JLT  loop_171
 	VZEROUPPER
 	RET
 
@@ -1293,9 +1380,9 @@ TEXT ·differVector2(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_168
+	JMP  test_180
 
-loop_167:
+loop_179:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQW  (DX), Y0, Y0
@@ -1331,9 +1418,9 @@ loop_167:
 	ADDQ      $+128, DX
 	ADDQ      $+1, SI
 
-test_168:
+test_180:
 	CMPQ SI, BX
-	JLT  loop_167
+	JLT  loop_179
 	VZEROUPPER
 	RET
 
@@ -1341,7 +1428,7 @@ test_168:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector2(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_171
+	JEQ          avx512_183
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1351,21 +1438,21 @@ TEXT ·paintVector2(SB), $0-56
 	XORL         BX, BX
 	VMOVUPS table9<>+0(SB), Y3
 	VMOVUPS table10<>+0(SB), Y4
-	JMP          test_174
+	JMP          test_186
 
-loop_173:
+loop_185:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_175
+	JEQ     next_187
 	CMPQ    SI, $-1
-	JNE     mixed_176
+	JNE     mixed_188
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y0, 64(AX)
 	VMOVUPS Y0, 96(AX)
-	JMP     next_175
+	JMP     next_187
 
-mixed_176:
+mixed_188:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      Y4, Y1, Y1
@@ -1403,17 +1490,17 @@ mixed_176:
 	VMOVUPS      Y2, 96(AX)
 	SHRQ         $0x10, SI
 
-next_175:
+next_187:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_174:
+test_186:
 	CMPQ BX, DX
-	JLT  loop_173
+	JLT  loop_185
 	VZEROUPPER
 	RET
 
-avx512_171:
+avx512_183:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1421,19 +1508,19 @@ avx512_171:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_178
+	JMP          test_190
 
-loop_177:
+loop_189:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_179
+	JEQ     next_191
 	CMPQ    SI, $-1
-	JNE     mixed_180
+	JNE     mixed_192
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
-	JMP     next_179
+	JMP     next_191
 
-mixed_180:
+mixed_192:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU16 Z0, K1, Z1
@@ -1445,13 +1532,13 @@ mixed_180:
 	VMOVUPS   Z1, 64(AX)
 	SHRQ      $0x20, SI
 
-next_179:
+next_191:
 	ADDQ $+128, AX
 	ADDQ $+1, BX
 
-test_178:
+test_190:
 	CMPQ BX, DX
-	JLT  loop_177
+	JLT  loop_189
 	VZEROUPPER
 	RET
 
@@ -1483,9 +1570,9 @@ TEXT ·differVector4(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_186
+	JMP  test_198
 
-loop_185:
+loop_197:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQD  (DX), Y0, Y0
@@ -1533,9 +1620,9 @@ loop_185:
 	ADDQ      $+256, DX
 	ADDQ      $+1, SI
 
-test_186:
+test_198:
 	CMPQ SI, BX
-	JLT  loop_185
+	JLT  loop_197
 	VZEROUPPER
 	RET
 
@@ -1543,7 +1630,7 @@ test_186:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector4(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_189
+	JEQ          avx512_201
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1553,14 +1640,14 @@ TEXT ·paintVector4(SB), $0-56
 	XORL         BX, BX
 	VMOVUPS table11<>+0(SB), Y3
 	VMOVUPS table0<>+0(SB), Y4
-	JMP          test_192
+	JMP          test_204
 
-loop_191:
+loop_203:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_193
+	JEQ     next_205
 	CMPQ    SI, $-1
-	JNE     mixed_194
+	JNE     mixed_206
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y0, 64(AX)
@@ -1569,9 +1656,9 @@ loop_191:
 	VMOVUPS Y0, 160(AX)
 	VMOVUPS Y0, 192(AX)
 	VMOVUPS Y0, 224(AX)
-	JMP     next_193
+	JMP     next_205
 
-mixed_194:
+mixed_206:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      Y4, Y1, Y1
@@ -1645,17 +1732,17 @@ mixed_194:
 	VMOVUPS      Y2, 224(AX)
 	SHRQ         $0x08, SI
 
-next_193:
+next_205:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_192:
+test_204:
 	CMPQ BX, DX
-	JLT  loop_191
+	JLT  loop_203
 	VZEROUPPER
 	RET
 
-avx512_189:
+avx512_201:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1663,21 +1750,21 @@ avx512_189:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_196
+	JMP          test_208
 
-loop_195:
+loop_207:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_197
+	JEQ     next_209
 	CMPQ    SI, $-1
-	JNE     mixed_198
+	JNE     mixed_210
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS Z0, 128(AX)
 	VMOVUPS Z0, 192(AX)
-	JMP     next_197
+	JMP     next_209
 
-mixed_198:
+mixed_210:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU32 Z0, K1, Z1
@@ -1699,13 +1786,13 @@ mixed_198:
 	VMOVUPS   Z1, 192(AX)
 	SHRQ      $0x10, SI
 
-next_197:
+next_209:
 	ADDQ $+256, AX
 	ADDQ $+1, BX
 
-test_196:
+test_208:
 	CMPQ BX, DX
-	JLT  loop_195
+	JLT  loop_207
 	VZEROUPPER
 	RET
 
@@ -1727,9 +1814,9 @@ TEXT ·differVector8(SB), $0-72
 	MOVQ b_base+48(FP), DX
 	MOVQ bitmap_len+8(FP), BX
 	XORL SI, SI
-	JMP  test_204
+	JMP  test_216
 
-loop_203:
+loop_215:
 	XORL      DI, DI
 	VMOVUPS   (CX), Y0
 	VPCMPEQQ  (DX), Y0, Y0
@@ -1817,9 +1904,9 @@ loop_203:
 	ADDQ      $+512, DX
 	ADDQ      $+1, SI
 
-test_204:
+test_216:
 	CMPQ SI, BX
-	JLT  loop_203
+	JLT  loop_215
 	VZEROUPPER
 	RET
 
@@ -1827,7 +1914,7 @@ test_204:
 // Requires: AVX, AVX2, AVX512BW, AVX512F
 TEXT ·paintVector8(SB), $0-56
 	CMPB         github·com∕gridpress∕gridpress∕internal∕simd·Active+0(SB), $0x02
-	JEQ          avx512_207
+	JEQ          avx512_219
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -1837,14 +1924,14 @@ TEXT ·paintVector8(SB), $0-56
 	XORL         BX, BX
 	VMOVUPS table12<>+0(SB), Y3
 	VMOVUPS table0<>+0(SB), Y4
-	JMP          test_210
+	JMP          test_222
 
-loop_209:
+loop_221:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_211
+	JEQ     next_223
 	CMPQ    SI, $-1
-	JNE     mixed_212
+	JNE     mixed_224
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
 	VMOVUPS Y0, 64(AX)
@@ -1861,9 +1948,9 @@ loop_209:
 	VMOVUPS Y0, 416(AX)
 	VMOVUPS Y0, 448(AX)
 	VMOVUPS Y0, 480(AX)
-	JMP     next_211
+	JMP     next_223
 
-mixed_212:
+mixed_224:
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPSHUFB      Y4, Y1, Y1
@@ -2009,17 +2096,17 @@ mixed_212:
 	VMOVUPS      Y2, 480(AX)
 	SHRQ         $0x04, SI
 
-next_211:
+next_223:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_210:
+test_222:
 	CMPQ BX, DX
-	JLT  loop_209
+	JLT  loop_221
 	VZEROUPPER
 	RET
 
-avx512_207:
+avx512_219:
 	MOVQ         data_base+0(FP), AX
 	MOVQ         bitmap_base+24(FP), CX
 	MOVQ         pattern+48(FP), DX
@@ -2027,14 +2114,14 @@ avx512_207:
 	VPBROADCASTQ X0, Z0
 	MOVQ         bitmap_len+32(FP), DX
 	XORL         BX, BX
-	JMP          test_214
+	JMP          test_226
 
-loop_213:
+loop_225:
 	MOVQ    (CX)(BX*8), SI
 	TESTQ   SI, SI
-	JEQ     next_215
+	JEQ     next_227
 	CMPQ    SI, $-1
-	JNE     mixed_216
+	JNE     mixed_228
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS Z0, 128(AX)
@@ -2043,9 +2130,9 @@ loop_213:
 	VMOVUPS Z0, 320(AX)
 	VMOVUPS Z0, 384(AX)
 	VMOVUPS Z0, 448(AX)
-	JMP     next_215
+	JMP     next_227
 
-mixed_216:
+mixed_228:
 	KMOVQ     SI, K1
 	VMOVUPS   (AX), Z1
 	VMOVDQU64 Z0, K1, Z1
@@ -2087,13 +2174,13 @@ mixed_216:
 	VMOVUPS   Z1, 448(AX)
 	SHRQ      $0x08, SI
 
-next_215:
+next_227:
 	ADDQ $+512, AX
 	ADDQ $+1, BX
 
-test_214:
+test_226:
 	CMPQ BX, DX
-	JLT  loop_213
+	JLT  loop_225
 	VZEROUPPER
 	RET
 

@@ -38,10 +38,16 @@ func boundsVector(bounds *[2]int32, values []int32)
 func fillHolesVector(values, above []uint32, holes []byte)
 
 //go:noescape
+func markVector(flags, holes []byte, pattern uint32)
+
+//go:noescape
 func copyRowsVector(to, from []byte, toStride, fromStride, size, rows int)
 
 //go:noescape
 func lookUpVector(out, table []uint32, indices []int32)
+
+//go:noescape
+func lookUpWideVector(out, table []uint64, indices []int32)
 
 //go:noescape
 func widenVector1(out []uint32, data []byte, offset, mask uint32)

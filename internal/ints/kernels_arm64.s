@@ -349,6 +349,32 @@ test_72:
 	BLT loop_71
 	RET
 
+TEXT ·markVector(SB), $0-52
+	MOVD $constants<>(SB), R25
+	MOVD flags_base+0(FP), R4
+	MOVD holes_base+24(FP), R3
+	MOVWU pattern+48(FP), R0
+	FMOVS R0, F0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	MOVD flags_len+8(FP), R2
+	MOVD $0, R0
+	B test_76
+loop_75:
+	ADD R0<<0, R3, R1
+	FLDPQ 0(R1), (F1, F0)
+	WORD $0x6e218c61 // cmeq v1.16b, v3.16b, v1.16b
+	WORD $0x6e208c60 // cmeq v0.16b, v3.16b, v0.16b
+	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	ADD R0<<0, R4, R1
+	FSTPQ (F1, F0), 0(R1)
+	ADD $32, R0, R0
+test_76:
+	CMP R2, R0
+	BLT loop_75
+	RET
+
 TEXT ·copyRowsVector(SB), $0-80
 	MOVD $constants<>(SB), R25
 	MOVD to_base+0(FP), R2
@@ -360,19 +386,19 @@ TEXT ·copyRowsVector(SB), $0-80
 	SUB $32, R0, R4
 	MOVD $0, R6
 	MOVD R6, R0
-	B test_84
-loop_83:
+	B test_88
+loop_87:
 	MOVD R6, R1
-	B test_86
-loop_85:
+	B test_90
+loop_89:
 	ADD R1<<0, R3, R5
 	FLDPQ 0(R5), (F1, F0)
 	ADD R1<<0, R2, R5
 	FSTPQ (F1, F0), 0(R5)
 	ADD $32, R1, R1
-test_86:
+test_90:
 	CMP R4, R1
-	BLT loop_85
+	BLT loop_89
 	ADD R4<<0, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	ADD R4<<0, R2, R1
@@ -380,9 +406,9 @@ test_86:
 	ADD R8, R2, R2
 	ADD R7, R3, R3
 	ADD $1, R0, R0
-test_84:
+test_88:
 	CMP R9, R0
-	BLT loop_83
+	BLT loop_87
 	RET
 
 TEXT ·lookUpVector(SB), $0-72
@@ -398,8 +424,8 @@ TEXT ·lookUpVector(SB), $0-72
 	MOVD out_len+8(FP), R3
 	MOVD $0, R0
 	MOVD R0, R1
-	B test_98
-loop_97:
+	B test_102
+loop_101:
 	ADD R1<<2, R5, R2
 	FLDPQ 0(R2), (F1, F0)
 	WORD $0x6ea16c41 // umin v1.4s, v2.4s, v1.4s
@@ -407,12 +433,12 @@ loop_97:
 	ADD R1<<2, R6, R2
 	FSTPQ (F1, F0), 0(R2)
 	ADD $8, R1, R1
-test_98:
+test_102:
 	CMP R3, R1
-	BLT loop_97
+	BLT loop_101
 	MOVD out_len+8(FP), R3
-	B test_100
-loop_99:
+	B test_104
+loop_103:
 	MOVWU (R6)(R0<<2), R1
 	FMOVS (R4)(R1<<2), F1
 	ADD R0<<2, R6, R2
@@ -438,9 +464,72 @@ loop_99:
 	WORD $0x4ec03840 // zip1 v0.2d, v2.2d, v0.2d
 	FSTPQ (F3, F0), 0(R2)
 	ADD $8, R0, R0
-test_100:
+test_104:
 	CMP R3, R0
-	BLT loop_99
+	BLT loop_103
+	RET
+
+TEXT ·lookUpWideVector(SB), $4160-72
+	MOVD $constants<>(SB), R25
+	MOVD out_base+0(FP), R1
+	MOVD indices_base+48(FP), R7
+	MOVD table_base+24(FP), R0
+	MOVD table_len+32(FP), R2
+	FMOVD R2, F0
+	WORD $0x4e040401 // dup v1.4s, v0.s[0]
+	FMOVQ 48(R25), F0
+	WORD $0x6ea08422 // sub v2.4s, v1.4s, v0.4s
+	ADD $8, RSP, R2
+	ADD $63, R2, R2
+	AND $-64, R2, R6
+	MOVD out_len+8(FP), R5
+	MOVD $0, R2
+	MOVD R2, R3
+	B test_110
+loop_109:
+	ADD R3<<2, R7, R4
+	FLDPQ 0(R4), (F1, F0)
+	WORD $0x6ea16c41 // umin v1.4s, v2.4s, v1.4s
+	WORD $0x6ea06c40 // umin v0.4s, v2.4s, v0.4s
+	ADD R3<<2, R6, R4
+	FSTPQ (F1, F0), 0(R4)
+	ADD $8, R3, R3
+test_110:
+	CMP R5, R3
+	BLT loop_109
+	MOVD out_len+8(FP), R7
+	B test_112
+loop_111:
+	MOVWU (R6)(R2<<2), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, (R1)(R2<<3)
+	ADD R2<<2, R6, R5
+	MOVWU 4(R5), R3
+	MOVD (R0)(R3<<3), R3
+	ADD R2<<3, R1, R4
+	MOVD R3, 8(R4)
+	MOVWU 8(R5), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, 16(R4)
+	MOVWU 12(R5), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, 24(R4)
+	MOVWU 16(R5), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, 32(R4)
+	MOVWU 20(R5), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, 40(R4)
+	MOVWU 24(R5), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, 48(R4)
+	MOVWU 28(R5), R3
+	MOVD (R0)(R3<<3), R3
+	MOVD R3, 56(R4)
+	ADD $8, R2, R2
+test_112:
+	CMP R7, R2
+	BLT loop_111
 	RET
 
 TEXT ·widenVector1(SB), $0-56
@@ -457,8 +546,8 @@ TEXT ·widenVector1(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 0(R25), F3
 	FMOVQ 16(R25), F2
-	B test_108
-loop_107:
+	B test_120
+loop_119:
 	ADD R0<<0, R3, R1
 	FMOVD 0(R1), F0
 	WORD $0x4e030001 // tbl v1.16b, {v0.16b}, v3.16b
@@ -470,9 +559,9 @@ loop_107:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_108:
+test_120:
 	CMP R2, R0
-	BLT loop_107
+	BLT loop_119
 	RET
 
 TEXT ·narrowVector1(SB), $0-56
@@ -490,8 +579,8 @@ TEXT ·narrowVector1(SB), $0-56
 	FMOVQ 80(R25), F4
 	FMOVQ 96(R25), F2
 	FMOVQ 112(R25), F1
-	B test_116
-loop_115:
+	B test_128
+loop_127:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F0, F3)
 	WORD $0x4ea09ca0 // mul v0.4s, v5.4s, v0.4s
@@ -505,9 +594,9 @@ loop_115:
 	ADD R0<<0, R4, R1
 	FMOVD F0, 0(R1)
 	ADD $8, R0, R0
-test_116:
+test_128:
 	CMP R2, R0
-	BLT loop_115
+	BLT loop_127
 	RET
 
 TEXT ·widenVector2(SB), $0-56
@@ -523,8 +612,8 @@ TEXT ·widenVector2(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_124
-loop_123:
+	B test_136
+loop_135:
 	ADD R0<<1, R3, R1
 	FMOVQ 0(R1), F0
 	WORD $0x4e443801 // zip1 v1.8h, v0.8h, v4.8h
@@ -536,9 +625,9 @@ loop_123:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_124:
+test_136:
 	CMP R2, R0
-	BLT loop_123
+	BLT loop_135
 	RET
 
 TEXT ·narrowVector2(SB), $0-56
@@ -553,8 +642,8 @@ TEXT ·narrowVector2(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD values_len+32(FP), R2
 	MOVD $0, R0
-	B test_132
-loop_131:
+	B test_144
+loop_143:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x4ea19c41 // mul v1.4s, v2.4s, v1.4s
@@ -567,9 +656,9 @@ loop_131:
 	ADD R0<<1, R4, R1
 	FMOVQ F0, 0(R1)
 	ADD $8, R0, R0
-test_132:
+test_144:
 	CMP R2, R0
-	BLT loop_131
+	BLT loop_143
 	RET
 
 TEXT ·widenVector4(SB), $0-56
@@ -584,8 +673,8 @@ TEXT ·widenVector4(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	B test_140
-loop_139:
+	B test_152
+loop_151:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -595,9 +684,9 @@ loop_139:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_140:
+test_152:
 	CMP R2, R0
-	BLT loop_139
+	BLT loop_151
 	RET
 
 TEXT ·narrowVector4(SB), $0-56
@@ -612,8 +701,8 @@ TEXT ·narrowVector4(SB), $0-56
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	MOVD values_len+32(FP), R2
 	MOVD $0, R0
-	B test_148
-loop_147:
+	B test_160
+loop_159:
 	ADD R0<<2, R3, R1
 	FLDPQ 0(R1), (F1, F0)
 	WORD $0x4ea19c41 // mul v1.4s, v2.4s, v1.4s
@@ -623,9 +712,9 @@ loop_147:
 	ADD R0<<2, R4, R1
 	FSTPQ (F1, F0), 0(R1)
 	ADD $8, R0, R0
-test_148:
+test_160:
 	CMP R2, R0
-	BLT loop_147
+	BLT loop_159
 	RET
 
 TEXT ·differVector1(SB), $0-72
@@ -637,8 +726,8 @@ TEXT ·differVector1(SB), $0-72
 	MOVD $0, R5
 	MOVD R5, R0
 	FMOVQ 128(R25), F4
-	B test_152
-loop_151:
+	B test_164
+loop_163:
 	FLDPQ 0(R4), (F3, F2)
 	FLDPQ 0(R3), (F1, F0)
 	WORD $0x6e218c61 // cmeq v1.16b, v3.16b, v1.16b
@@ -668,9 +757,9 @@ loop_151:
 	ADD $64, R4, R4
 	ADD $64, R3, R3
 	ADD $1, R0, R0
-test_152:
+test_164:
 	CMP R6, R0
-	BLT loop_151
+	BLT loop_163
 	RET
 
 TEXT ·paintVector1(SB), $0-56
@@ -685,16 +774,16 @@ TEXT ·paintVector1(SB), $0-56
 	FMOVQ 144(R25), F6
 	FMOVQ 160(R25), F5
 	FMOVQ 128(R25), F4
-	B test_164
-loop_163:
+	B test_176
+loop_175:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_165
+	CBZ R2, next_177
 	CMP $-1, R2
-	BNE mixed_166
+	BNE mixed_178
 	FSTPQ (F7, F7), 0(R1)
 	FSTPQ (F7, F7), 32(R1)
-	B next_165
-mixed_166:
+	B next_177
+mixed_178:
 	FMOVD R2, F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e060001 // tbl v1.16b, {v0.16b}, v6.16b
@@ -720,12 +809,12 @@ mixed_166:
 	WORD $0x6e631ce1 // bsl v1.16b, v7.16b, v3.16b
 	WORD $0x6e621ce0 // bsl v0.16b, v7.16b, v2.16b
 	FSTPQ (F1, F0), 32(R1)
-next_165:
+next_177:
 	ADD $64, R1, R1
 	ADD $1, R0, R0
-test_164:
+test_176:
 	CMP R3, R0
-	BLT loop_163
+	BLT loop_175
 	RET
 
 TEXT ·differVector2(SB), $0-72
@@ -740,8 +829,8 @@ TEXT ·differVector2(SB), $0-72
 	FMOVQ 128(R25), F1
 	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	B test_170
-loop_169:
+	B test_182
+loop_181:
 	FLDPQ 0(R4), (F5, F4)
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x6e628ca2 // cmeq v2.8h, v5.8h, v2.8h
@@ -815,9 +904,9 @@ loop_169:
 	ADD $128, R4, R4
 	ADD $128, R3, R3
 	ADD $1, R0, R0
-test_170:
+test_182:
 	CMP R6, R0
-	BLT loop_169
+	BLT loop_181
 	RET
 
 TEXT ·paintVector2(SB), $0-56
@@ -830,18 +919,18 @@ TEXT ·paintVector2(SB), $0-56
 	MOVD bitmap_len+32(FP), R3
 	MOVD $0, R0
 	FMOVQ 176(R25), F0
-	B test_182
-loop_181:
+	B test_194
+loop_193:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_183
+	CBZ R2, next_195
 	CMP $-1, R2
-	BNE mixed_184
+	BNE mixed_196
 	FSTPQ (F1, F1), 0(R1)
 	FSTPQ (F1, F1), 32(R1)
 	FSTPQ (F1, F1), 64(R1)
 	FSTPQ (F1, F1), 96(R1)
-	B next_183
-mixed_184:
+	B next_195
+mixed_196:
 	FMOVD R2, F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e010443 // dup v3.16b, v2.b[0]
@@ -893,12 +982,12 @@ mixed_184:
 	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	FSTPQ (F3, F2), 96(R1)
-next_183:
+next_195:
 	ADD $128, R1, R1
 	ADD $1, R0, R0
-test_182:
+test_194:
 	CMP R3, R0
-	BLT loop_181
+	BLT loop_193
 	RET
 
 TEXT ·differVector4(SB), $0-72
@@ -910,8 +999,8 @@ TEXT ·differVector4(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 192(R25), F0
-	B test_188
-loop_187:
+	B test_200
+loop_199:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ea28c82 // cmeq v2.4s, v4.4s, v2.4s
@@ -997,9 +1086,9 @@ loop_187:
 	ADD $256, R1, R1
 	ADD $256, R0, R0
 	ADD $1, R5, R5
-test_188:
+test_200:
 	CMP R3, R5
-	BLT loop_187
+	BLT loop_199
 	RET
 
 TEXT ·paintVector4(SB), $0-56
@@ -1013,12 +1102,12 @@ TEXT ·paintVector4(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 208(R25), F1
 	FMOVQ 224(R25), F0
-	B test_200
-loop_199:
+	B test_212
+loop_211:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_201
+	CBZ R2, next_213
 	CMP $-1, R2
-	BNE mixed_202
+	BNE mixed_214
 	FSTPQ (F2, F2), 0(R1)
 	FSTPQ (F2, F2), 32(R1)
 	FSTPQ (F2, F2), 64(R1)
@@ -1027,8 +1116,8 @@ loop_199:
 	FSTPQ (F2, F2), 160(R1)
 	FSTPQ (F2, F2), 192(R1)
 	FSTPQ (F2, F2), 224(R1)
-	B next_201
-mixed_202:
+	B next_213
+mixed_214:
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1124,12 +1213,12 @@ mixed_202:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 224(R1)
-next_201:
+next_213:
 	ADD $256, R1, R1
 	ADD $1, R0, R0
-test_200:
+test_212:
 	CMP R3, R0
-	BLT loop_199
+	BLT loop_211
 	RET
 
 TEXT ·differVector8(SB), $0-72
@@ -1141,8 +1230,8 @@ TEXT ·differVector8(SB), $0-72
 	MOVD $0, R2
 	MOVD R2, R5
 	FMOVQ 240(R25), F0
-	B test_206
-loop_205:
+	B test_218
+loop_217:
 	FLDPQ 0(R1), (F4, F3)
 	FLDPQ 0(R0), (F2, F1)
 	WORD $0x6ee28c82 // cmeq v2.2d, v4.2d, v2.2d
@@ -1308,9 +1397,9 @@ loop_205:
 	ADD $512, R1, R1
 	ADD $512, R0, R0
 	ADD $1, R5, R5
-test_206:
+test_218:
 	CMP R3, R5
-	BLT loop_205
+	BLT loop_217
 	RET
 
 TEXT ·paintVector8(SB), $0-56
@@ -1324,12 +1413,12 @@ TEXT ·paintVector8(SB), $0-56
 	MOVD $0, R0
 	FMOVQ 256(R25), F1
 	FMOVQ 272(R25), F0
-	B test_218
-loop_217:
+	B test_230
+loop_229:
 	MOVD (R4)(R0<<3), R2
-	CBZ R2, next_219
+	CBZ R2, next_231
 	CMP $-1, R2
-	BNE mixed_220
+	BNE mixed_232
 	FSTPQ (F2, F2), 0(R1)
 	FSTPQ (F2, F2), 32(R1)
 	FSTPQ (F2, F2), 64(R1)
@@ -1346,8 +1435,8 @@ loop_217:
 	FSTPQ (F2, F2), 416(R1)
 	FSTPQ (F2, F2), 448(R1)
 	FSTPQ (F2, F2), 480(R1)
-	B next_219
-mixed_220:
+	B next_231
+mixed_232:
 	FMOVD R2, F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e010463 // dup v3.16b, v3.b[0]
@@ -1539,12 +1628,12 @@ mixed_220:
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
 	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
 	FSTPQ (F4, F3), 480(R1)
-next_219:
+next_231:
 	ADD $512, R1, R1
 	ADD $1, R0, R0
-test_218:
+test_230:
 	CMP R3, R0
-	BLT loop_217
+	BLT loop_229
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffff01ffffff00

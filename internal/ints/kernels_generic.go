@@ -37,11 +37,17 @@ func boundsVector(bounds *[2]int32, values []int32) {}
 // fillHolesVector is never given any values in this build.
 func fillHolesVector(values, above []uint32, holes []byte) {}
 
+// markVector is never given any values in this build.
+func markVector(flags, holes []byte, pattern uint32) {}
+
 // copyRowsVector is never given any values in this build.
 func copyRowsVector(to, from []byte, toStride, fromStride, size, rows int) {}
 
 // lookUpVector is never given any values in this build.
 func lookUpVector(out, table []uint32, indices []int32) {}
+
+// lookUpWideVector is never given any values in this build.
+func lookUpWideVector(out, table []uint64, indices []int32) {}
 
 // widenVector1 is never given any values in this build.
 func widenVector1(out []uint32, data []byte, offset, mask uint32) {}

@@ -52,6 +52,17 @@ func replace(values, with []uint32, holes []byte, vector bool) {
 	}
 }
 
+// Mark sets each flag to that value at a hole, and to 0 elsewhere.
+func Mark(flags, holes []byte, value byte) {
+	n := simd.Whole(len(flags)) &^ 31
+	if n > 0 {
+		markVector(flags[:n], holes[:n], uint32(value)*0x01010101)
+	}
+	for i := n; i < len(flags); i++ {
+		flags[i] = min(holes[i], 1) * value
+	}
+}
+
 // Differ sets a bit for each word in which a and b differ. It writes (len(a)+63)/64 words of bitmap.
 func Differ[W element.Word](bitmap []uint64, a, b []W) {
 	n := simd.Whole(len(a)) &^ 63

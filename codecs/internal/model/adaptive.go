@@ -8,7 +8,9 @@ import (
 
 const (
 	// The Rice coder saves about the same time on each residual, and may cost this many hundredths of a bit for it.
-	riceCentibits = 10
+	riceCentibits = 15
+	// It may cost less where there is no predictor. Size was given up for that already, and the estimate is poorer.
+	centredCentibits = 10
 	// Where residuals are tiny that would be too large a share, so it may also cost at most this many thousandths.
 	ricePermille = 30
 	// A loss of this many thousandths is too small to slow a reader for, however many bits it is.
@@ -26,16 +28,18 @@ func ransOverhead(count int) int {
 
 // adaptiveSink collects residuals, and then codes them with the Rice coder unless rANS would be clearly smaller.
 type adaptiveSink struct {
-	rice   rice.Encoder
-	rans   rans.Encoder
-	layout history.Layout
-	spent  int // the bytes that the block takes besides its residuals
+	rice      rice.Encoder
+	rans      rans.Encoder
+	layout    history.Layout
+	spent     int // the bytes that the block takes besides its residuals
+	centibits int // what the Rice coder may cost for each residual
 
 	chosen entropy // the coder of the last Append
 }
 
 func (s *adaptiveSink) Reset(layout history.Layout) {
 	s.layout = layout
+	s.centibits = riceCentibits
 	s.rice.Reset(layout)
 }
 
@@ -45,7 +49,7 @@ func (s *adaptiveSink) riceCostsLittle() bool {
 	estimate := s.rice.Estimate()
 	ransBits := estimate.IdealBits + ransOverhead(s.layout.Count)
 	blockBits := ransBits + 8*s.spent
-	forTime := min((estimate.Present+ransStart)*riceCentibits/100, blockBits*ricePermille/1000)
+	forTime := min((estimate.Present+ransStart)*s.centibits/100, blockBits*ricePermille/1000)
 	return estimate.Bits-ransBits <= max(forTime, blockBits*negligiblePermille/1000)
 }
 

@@ -25,16 +25,7 @@ func (h *holeFlags) of(f *field.Field) history.Flags {
 		return nil
 	}
 	h.flags = element.Resize(h.flags, len(f.Holes)+history.Batch)
-	const low = 0x7f * history.EveryByte
-	whole := len(f.Holes) &^ 7
-	for i := 0; i < whole; i += 8 {
-		holes := history.Eight(f.Holes, i)
-		isSet := (holes | (holes&low + low)) >> 7 & history.EveryByte
-		history.SetEight(h.flags, i, isSet*history.Skip)
-	}
-	for i := whole; i < len(f.Holes); i++ {
-		h.flags[i] = min(f.Holes[i], 1) * history.Skip
-	}
+	ints.Mark(h.flags[:len(f.Holes)], f.Holes, history.Skip)
 	return h
 }
 
@@ -129,6 +120,7 @@ func (e *Encoder) appendCentred(dst []byte, f *field.Field, c centring) []byte {
 		Count: f.Len(), Row: f.Cols, Plane: f.Rows * f.Cols, Flags: e.holes.of(f), ByPlane: e.byPlane,
 		Typical: Estimate{Bits: c.spread / f.Len()}.typical(),
 	})
+	sink.centibits = centredCentibits
 	residuals := sink.Next(f.Len())
 	ints.FoldAll(residuals, ints.Unsigned(f.Values), centre)
 	if f.Holes != nil {

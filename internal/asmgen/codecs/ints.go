@@ -28,8 +28,10 @@ func intsKernels() {
 	v.Kernel("shiftDownVector", "out, values []uint32, by uint32", shiftDown)
 	v.Kernel("boundsVector", "bounds *[2]int32, values []int32", bounds)
 	v.Kernel("fillHolesVector", "values, above []uint32, holes []byte", fillHoles)
+	v.NarrowKernel("markVector", "flags, holes []byte, pattern uint32", mark)
 	v.Kernel("copyRowsVector", "to, from []byte, toStride, fromStride, size, rows int", copyRows)
 	v.Kernel("lookUpVector", "out, table []uint32, indices []int32", lookUp)
+	v.NarrowKernel("lookUpWideVector", "out, table []uint64, indices []int32", lookUpWide)
 	for _, size := range []int{1, 2, 4} {
 		v.Kernel(fmt.Sprint("widenVector", size), "out []uint32, data []byte, offset, mask uint32",
 			func() { widen(size) })
@@ -84,12 +86,34 @@ func fillHoles() {
 	})
 }
 
+func mark() {
+	flags, holes, pattern := v.Base("flags"), v.Base("holes"), v.SplatArg("pattern")
+	v.Loop(v.Len("flags"), 32, func(i reg.Register) {
+		v.Store(v.At(flags, i, 1), v.Without(pattern, v.Do(VPCMPEQB, v.At(holes, i, 1), v.Zero())))
+	})
+}
+
 // lookUp clamps the indices in one pass and reads them in another, so that no load waits for a store.
 func lookUp() {
 	out, indices, table := v.Base("out"), v.Base("indices"), v.NewGatherer(v.Base("table"))
 	last := v.Sub(v.SplatRegister(v.Len("table")), v.Const(1))
 	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), v.Do(VPMINUD, v.At(indices, i, 4), last)) })
 	v.Each("out", func(i reg.Register) { v.Store(v.At(out, i, 4), table.At(v.At(out, i, 4), 4)) })
+}
+
+// lookUpWide is lookUp for entries of 64 bits, which are quicker to copy one by one than to gather.
+func lookUpWide() {
+	out, indices, table := v.Base("out"), v.Base("indices"), v.Base("table")
+	last := v.Sub(v.SplatRegister(v.Len("table")), v.Const(1))
+	clamped := v.Local(4 * v.Constant("lookUpPiece"))
+	v.Each("out", func(i reg.Register) { v.Store(clamped.Idx(i, 4), v.Do(VPMINUD, v.At(indices, i, 4), last)) })
+	v.Each("out", func(i reg.Register) {
+		for k := range v.Lanes {
+			index := GP64()
+			MOVL(clamped.Idx(i, 4).Offset(4*k), index.As32())
+			MOVQ(v.Copy(v.At(table, index, 8)), v.At(out, i, 8).Offset(8*k))
+		}
+	})
 }
 
 func widen(size int) {

@@ -33,6 +33,7 @@ type Encoder struct {
 	spans  []span
 	values []uint32 // a group's rows, padded, behind the row above them
 	sums   []uint32
+	groups []weights // each group's
 	side   varbits.Writer
 }
 
@@ -70,7 +71,7 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, hints Hints) []
 	e.grid.reset(f, max(1, e.groupRows/f.Rows), e.groupRows)
 	e.gradients = newRing(&e.grid, e.gradients)
 	e.sums = element.Resize(e.sums, tile+slack)
-	e.side.Reset()
+	e.groups = e.groups[:0]
 	e.fitter.reset(hints.Typical)
 	coder.Reset(history.Layout{
 		Count: e.cells(), Row: e.stride, Plane: e.planeCells, Flags: &e.grid,
@@ -85,10 +86,36 @@ func (e *Encoder) Append(dst []byte, f *field.Field, coder Sink, hints Hints) []
 		}
 	}
 	e.encodeGroup(coder)
+	e.dropUnusedLags()
+	e.writeWeights()
 	for _, n := range [...]int{e.lags[0], e.lags[1], e.groupRows} {
 		dst = wire.AppendCount(dst, n)
 	}
 	return coder.Append(wire.AppendSection(dst, e.side.Bytes()))
+}
+
+// dropUnusedLags takes out the last earlier planes where no group gave them a weight, so that a decoder need not keep
+// their gradients. Stacks always have the plane before.
+func (e *Encoder) dropUnusedLags() {
+	for lag := len(e.lags) - 1; lag > 0 || lag == 0 && !e.stacked; lag-- {
+		const lagWeights = 2 * len(farTaps)
+		first := 2*len(nearTaps) + lag*lagWeights
+		for i := range e.groups {
+			if [lagWeights]int32(e.groups[i][first:]) != [lagWeights]int32{} {
+				return
+			}
+		}
+		e.lags[lag] = 0
+	}
+}
+
+func (e *Encoder) writeWeights() {
+	e.side.Reset()
+	previous := &lorenzoWeights
+	for i := range e.groups {
+		e.groups[i].write(&e.side, previous, e.weightCount())
+		previous = &e.groups[i]
+	}
 }
 
 // encodeGroup fits weights to the waiting spans, and gives their residuals to coder.
@@ -103,11 +130,10 @@ func (e *Encoder) encodeGroup(coder Sink) {
 		e.pad(e.values[i*size:], s)
 		e.setGradients(s.plane, s.row, s.rows, e.values[i*size:])
 	}
-	previous := e.weights
 	if slices.ContainsFunc(e.spans, e.hasValues) {
 		e.fit(&e.grid, e.spans)
 	}
-	e.weights.write(&e.side, &previous, e.weightCount())
+	e.groups = append(e.groups, e.weights)
 	for i, s := range e.spans {
 		e.setTaps(s.plane, &e.weights, i == 0)
 		e.encodeSpan(coder, s, e.values[i*size:])
