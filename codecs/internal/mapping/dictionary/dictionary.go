@@ -71,24 +71,33 @@ func Rank[W element.Word](
 	return c.appendList(dst, c.keys), true
 }
 
+var noHoles [1024]byte
+
 // number gives each word its number in set, and reports whether at most limit are distinct.
 func number[W element.Word](set *Set, numbers []int32, words []W, holes []byte, limit int) bool {
 	room := min(limit, firstRoom)
 	set.Reset(sparseness*room + 1)
-	last, number := W(0), int32(-1)
-	for i, word := range words {
-		if (word != last || number < 0) && (holes == nil || holes[i] == 0) {
-			last = word
-			number = set.Number(uint64(word))
-			if int(number) >= room {
-				if room == limit {
-					return false
-				}
-				room = min(limit, 8*room)
-				set.grow(sparseness*room + 1)
-			}
+	for i := 0; i < len(words); i++ {
+		end := min(i+len(noHoles), len(words))
+		skipped := noHoles[:]
+		if holes != nil {
+			skipped = holes[i:]
 		}
-		numbers[i] = number
+		// The last word is left for the search below, so that there always is one.
+		known := numberKnown(set, numbers[i:], words[i:end-1], skipped)
+		i += known
+		if skipped[known] != 0 {
+			numbers[i] = 0
+			continue
+		}
+		numbers[i] = set.Number(uint64(words[i]))
+		if int(numbers[i]) >= room {
+			if room == limit {
+				return false
+			}
+			room = min(limit, 8*room)
+			set.grow(sparseness*room + 1)
+		}
 	}
 	if len(set.Words) == 0 {
 		set.Number(0)
