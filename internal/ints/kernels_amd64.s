@@ -286,27 +286,40 @@ TEXT ·accumulateVector(SB), $0-76
 	MOVL         sum+72(FP), BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
+	VMOVUPS      table0<>+0(SB), Y1
+	VMOVUPS      table2<>+0(SB), Y2
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
-	VMOVUPS table2<>+0(SB), Y3
 	JMP          test_44
 
 loop_43:
-	VMOVUPS    (CX)(SI*4), Y1
-	VPSLLDQ    $0x04, Y1, Y2
-	VPADDD     Y2, Y1, Y1
-	VPSLLDQ    $0x08, Y1, Y2
-	VPADDD     Y2, Y1, Y1
-	VPSHUFD    $0xff, Y1, Y2
-	VPERM2I128 $0x08, Y2, Y2, Y2
-	VPADDD     Y2, Y1, Y1
-	VPADDD     Y0, Y1, Y2
+	VMOVUPS    (CX)(SI*4), Y2
+	VPSLLDQ    $0x04, Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VPSLLDQ    $0x08, Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VPSHUFD    $0xff, Y2, Y3
+	VPERM2I128 $0x21, Y3, Y1, Y4
+	VPADDD     Y1, Y4, Y1
+	VPADDD     Y1, Y0, Y0
+	VMOVUPS    Y3, Y1
+	VPADDD     Y0, Y2, Y2
 	VPADDD     (DX)(SI*4), Y2, Y2
 	VMOVUPS    Y2, (AX)(SI*4)
-	VMOVUPS    Y3, Y2
-	VPERMD     Y1, Y2, Y1
+	VMOVUPS    32(CX)(SI*4), Y2
+	VPSLLDQ    $0x04, Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VPSLLDQ    $0x08, Y2, Y3
+	VPADDD     Y3, Y2, Y2
+	VPSHUFD    $0xff, Y2, Y3
+	VPERM2I128 $0x21, Y3, Y1, Y4
+	VPADDD     Y1, Y4, Y1
 	VPADDD     Y1, Y0, Y0
-	ADDQ       $+8, SI
+	VMOVUPS    Y3, Y1
+	VPADDD     Y0, Y2, Y2
+	VPADDD     32(DX)(SI*4), Y2, Y2
+	VMOVUPS    Y2, 32(AX)(SI*4)
+	ADDQ       $+16, SI
 
 test_44:
 	CMPQ SI, BX
@@ -315,34 +328,35 @@ test_44:
 	RET
 
 avx512_41:
-	VPBROADCASTD table2<>+0(SB), Z0
+	VPBROADCASTD table0<>+0(SB), Z0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         residuals_base+24(FP), CX
 	MOVQ         above_base+48(FP), DX
 	MOVL         sum+72(FP), BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Z0
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      table3<>+0(SB), Z2
 	MOVQ         out_len+8(FP), BX
 	XORL         SI, SI
 	JMP          test_46
 
 loop_45:
-	VMOVUPS (CX)(SI*4), Z1
-	VMOVUPS table0<>+0(SB), Z2
-	VALIGND $0x0f, Z2, Z1, Z3
+	VMOVUPS (CX)(SI*4), Z3
+	VMOVUPS Z0, Z4
+	VALIGND $0x0f, Z4, Z3, Z5
+	VPADDD  Z5, Z3, Z3
+	VALIGND $0x0e, Z4, Z3, Z5
+	VPADDD  Z5, Z3, Z3
+	VALIGND $0x0c, Z4, Z3, Z5
+	VPADDD  Z5, Z3, Z3
+	VALIGND $0x08, Z4, Z3, Z4
+	VPADDD  Z4, Z3, Z3
+	VPADDD  Z1, Z3, Z4
+	VPERMD  Z3, Z2, Z3
 	VPADDD  Z3, Z1, Z1
-	VALIGND $0x0e, Z2, Z1, Z3
-	VPADDD  Z3, Z1, Z1
-	VALIGND $0x0c, Z2, Z1, Z3
-	VPADDD  Z3, Z1, Z1
-	VALIGND $0x08, Z2, Z1, Z2
-	VPADDD  Z2, Z1, Z1
-	VPADDD  Z0, Z1, Z2
-	VPADDD  (DX)(SI*4), Z2, Z2
-	VMOVUPS Z2, (AX)(SI*4)
-	VMOVUPS table3<>+0(SB), Z2
-	VPERMD  Z1, Z2, Z1
-	VPADDD  Z1, Z0, Z0
+	VPADDD  (DX)(SI*4), Z4, Z3
+	VMOVUPS Z3, (AX)(SI*4)
 	ADDQ    $+16, SI
 
 test_46:

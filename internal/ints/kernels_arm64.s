@@ -211,45 +211,68 @@ test_40:
 
 TEXT ·accumulateVector(SB), $0-76
 	MOVD $constants<>(SB), R25
-	MOVD out_base+0(FP), R5
-	MOVD residuals_base+24(FP), R4
-	MOVD above_base+48(FP), R3
+	MOVD out_base+0(FP), R7
+	MOVD residuals_base+24(FP), R6
+	MOVD above_base+48(FP), R5
 	MOVWU sum+72(FP), R0
-	FMOVS R0, F0
-	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0x4e040405 // dup v5.4s, v0.s[0]
-	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
-	MOVD out_len+8(FP), R2
+	FMOVS R0, F1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x4e040426 // dup v6.4s, v1.s[0]
+	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
+	WORD $0x4ea01c08 // mov v8.16b, v0.16b
+	WORD $0x4ea01c07 // mov v7.16b, v0.16b
+	MOVD out_len+8(FP), R4
 	MOVD $0, R0
 	B test_48
 loop_47:
-	ADD R0<<2, R4, R1
-	FLDPQ 0(R1), (F3, F2)
-	WORD $0x6e0360e1 // ext v1.16b, v7.16b, v3.16b, #12
-	WORD $0x6e0260e0 // ext v0.16b, v7.16b, v2.16b, #12
+	ADD R0<<2, R6, R3
+	FLDPQ 0(R3), (F4, F3)
+	WORD $0x6e046002 // ext v2.16b, v0.16b, v4.16b, #12
+	WORD $0x6e036001 // ext v1.16b, v0.16b, v3.16b, #12
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
 	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x4ec338e0 // zip1 v0.2d, v7.2d, v3.2d
-	WORD $0x4ec238e1 // zip1 v1.2d, v7.2d, v2.2d
-	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
-	WORD $0x4ea18442 // add v2.4s, v2.4s, v1.4s
-	WORD $0x4e1c0401 // dup v1.4s, v0.s[3]
-	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
-	WORD $0x4ea18446 // add v6.4s, v2.4s, v1.4s
-	WORD $0x4ea58403 // add v3.4s, v0.4s, v5.4s
-	WORD $0x4ea484c2 // add v2.4s, v6.4s, v4.4s
-	ADD R0<<2, R3, R1
-	FLDPQ 0(R1), (F1, F0)
+	WORD $0x4ec43802 // zip1 v2.2d, v0.2d, v4.2d
+	WORD $0x4ec33801 // zip1 v1.2d, v0.2d, v3.2d
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4e1c048a // dup v10.4s, v4.s[3]
+	WORD $0x4e1c0469 // dup v9.4s, v3.s[3]
+	WORD $0x4ea884e2 // add v2.4s, v7.4s, v8.4s
+	WORD $0x4ea78541 // add v1.4s, v10.4s, v7.4s
+	WORD $0x4ea284c6 // add v6.4s, v6.4s, v2.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
+	ADD R0<<2, R5, R2
+	FLDPQ 0(R2), (F2, F1)
+	WORD $0x4ea28482 // add v2.4s, v4.4s, v2.4s
 	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
-	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
-	ADD R0<<2, R5, R1
-	FSTPQ (F1, F0), 0(R1)
-	WORD $0x4e1c04c0 // dup v0.4s, v6.s[3]
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	ADD $8, R0, R0
+	ADD R0<<2, R7, R1
+	FSTPQ (F2, F1), 0(R1)
+	FLDPQ 32(R3), (F4, F3)
+	WORD $0x6e046002 // ext v2.16b, v0.16b, v4.16b, #12
+	WORD $0x6e036001 // ext v1.16b, v0.16b, v3.16b, #12
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4ec43802 // zip1 v2.2d, v0.2d, v4.2d
+	WORD $0x4ec33801 // zip1 v1.2d, v0.2d, v3.2d
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
+	WORD $0x4e1c0488 // dup v8.4s, v4.s[3]
+	WORD $0x4e1c0467 // dup v7.4s, v3.s[3]
+	WORD $0x4eaa8522 // add v2.4s, v9.4s, v10.4s
+	WORD $0x4ea98501 // add v1.4s, v8.4s, v9.4s
+	WORD $0x4ea284c6 // add v6.4s, v6.4s, v2.4s
+	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea58463 // add v3.4s, v3.4s, v5.4s
+	FLDPQ 32(R2), (F2, F1)
+	WORD $0x4ea28482 // add v2.4s, v4.4s, v2.4s
+	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
+	FSTPQ (F2, F1), 32(R1)
+	ADD $16, R0, R0
 test_48:
-	CMP R2, R0
+	CMP R4, R0
 	BLT loop_47
 	RET
 

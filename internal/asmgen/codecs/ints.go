@@ -53,11 +53,14 @@ func zigzagDifferences() {
 }
 
 func accumulate() {
-	out, residuals, above, sum := v.Base("out"), v.Base("residuals"), v.Base("above"), v.SplatArg("sum")
-	v.Each("out", func(i reg.Register) {
-		sums := v.PrefixSum(v.Load(v.At(residuals, i, 4)))
-		v.Store(v.At(out, i, 4), v.Add(v.Add(sums, sum), v.At(above, i, 4)))
-		VPADDD(v.Last(sums), sum, sum)
+	out, residuals, above := v.Base("out"), v.Base("residuals"), v.Base("above")
+	sums := v.NewSummer(v.SplatArg("sum"))
+	const round = 16
+	v.Loop(v.Len("out"), round, func(i reg.Register) {
+		for offset := 0; offset < 4*round; offset += 4 * v.Lanes {
+			sum := sums.Next(v.Load(v.At(residuals, i, 4).Offset(offset)))
+			v.Store(v.At(out, i, 4).Offset(offset), v.Add(sum, v.At(above, i, 4).Offset(offset)))
+		}
 	})
 }
 

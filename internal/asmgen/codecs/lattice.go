@@ -59,19 +59,27 @@ func rebuild(size uint8) {
 	v.Place(done)
 }
 
-// rebuildSingle stops at the first vector with an integer that a float32 cannot hold.
+// rebuildSingle stops at the first round with an integer that a float32 cannot hold.
 func rebuildSingle() {
 	done, data, integers, first := v.Int("done"), v.Base("data"), v.Base("integers"), v.SplatArg("first")
 	step, offset := v.SplatFloat(v.Arg("step")), v.SplatFloat(v.Arg("offset"))
 	stop := v.NewLabel("stop")
-	limit, count := v.Load(v.Const(1<<24-1)), v.Zeroed()
-	v.Each("integers", func(i reg.Register) {
-		k := v.Add(first, v.At(integers, i, 4))
-		large := v.Greater(v.Shr(v.Add(k, limit), 1), limit).Bits()
-		TESTQ(large, large)
-		JNE(stop)
-		v.Store(v.At(data, i, 4), v.Do(VADDPS, offset, v.Do(VMULPS, step, v.Float(k))))
-		ADDQ(operand.I8(v.Lanes), count)
+	count := v.Zeroed()
+	const round = 16
+	v.Loop(v.Len("integers"), round, func(i reg.Register) {
+		var ks []v.V
+		for lane := 0; lane < round; lane += v.Lanes {
+			ks = append(ks, v.Add(first, v.At(integers, i, 4).Offset(4*lane)))
+		}
+		magnitudes := v.Do(VPABSD, ks[0])
+		for _, k := range ks[1:] {
+			magnitudes = v.Or(magnitudes, v.Do(VPABSD, k))
+		}
+		v.JumpIfAnyBits(magnitudes, 1<<32-1<<24, stop)
+		for n, k := range ks {
+			v.Store(v.At(data, i, 4).Offset(4*v.Lanes*n), v.Do(VADDPS, offset, v.Do(VMULPS, step, v.Float(k))))
+		}
+		ADDQ(operand.I8(round), count)
 	})
 	v.Place(stop)
 	MOVQ(count, v.Ptr(done, 0))

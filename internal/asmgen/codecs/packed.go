@@ -134,12 +134,38 @@ func joinGroups() {
 		width := GP64()
 		MOVBLZX(stored, width.As32())
 		tops, row, low := g.open(width)
+		room := g.room()
+		var bits []v.V // each vector's low bits, with others above them
+		for k := range g.places {
+			rest := v.ShlBy(v.Load(row.Offset(size*k+4*group)), room)
+			bits = append(bits, v.Or(v.ShrBy(v.Load(row.Offset(size*k)), g.shift), rest))
+		}
+		general, done := v.NewLabel("general"), v.NewLabel("done")
+		if !v.Wide() {
+			CMPQ(width, operand.I8(16))
+			JGT(general)
+			g.joinNarrow(tops, bits, low)
+			JMP(done)
+			v.Place(general)
+		}
 		for k, places := range g.places {
 			top := v.And(v.ShrBy(v.Splat(tops), places), v.Const(1<<topBits-1))
-			bits := v.ShrBy(v.Load(row.Offset(size*k)), g.shift)
-			bits = v.Or(bits, v.ShlBy(v.Load(row.Offset(size*k+4*group)), g.room()))
-			v.Store(v.Ptr(g.residuals, size*k), v.Unzigzag(v.Or(v.ShlBy(top, low), v.LowBits(bits, low))))
+			v.Store(v.Ptr(g.residuals, size*k), v.Unzigzag(v.Or(v.ShlBy(top, low), v.LowBits(bits[k], low))))
+		}
+		if !v.Wide() {
+			v.Place(done)
 		}
 		g.advance(low)
 	})
+}
+
+// joinNarrow joins a group of at most 16 bits in one vector. Each lane holds a residual and the eighth after it.
+func (g groups) joinNarrow(tops operand.Mem, bits []v.V, low v.V) {
+	const twice = 0x00010001
+	top := v.And(v.ShrBy(v.Splat(tops), g.places[0]), v.Const((1<<topBits-1)*twice))
+	lowMask := v.Sub(v.ShlBy(v.Load(v.Const(twice)), low), v.Const(twice))
+	lows := v.And(v.Halves(bits[0], v.Shl(bits[1], 16)), lowMask)
+	pairs := v.UnzigzagWords(v.Or(v.ShlBy(top, low), lows))
+	v.Store(v.Ptr(g.residuals, 0), v.Dot(pairs, v.Const(1)))
+	v.Store(v.Ptr(g.residuals, 4*v.Lanes), v.Dot(pairs, v.Const(1<<16)))
 }

@@ -9,26 +9,46 @@ import (
 // Permute returns a[index] for each lane. Only a may be in memory.
 func Permute(a, index Op) V { return Do(build.VPERMD, a, index) }
 
-// Last returns a's last lane in every lane.
-func Last(a V) V { return Permute(a, Load(Const(uint32(Lanes-1)))) }
+// Summer carries a prefix sum from one vector to the next.
+type Summer struct {
+	carry V // the sum of all lanes so far; with AVX2, of those before each half of the last vector
+	// totals has, with AVX2, the sum of each half of the last vector. That saves moving lanes across the halves twice.
+	totals V
+	// lastLane has, with AVX-512, that lane's number in every lane.
+	lastLane V
+}
 
-// PrefixSum returns the sum of each lane and all before it.
-func PrefixSum(a V) V {
+// NewSummer starts from the sum that is in every lane of start. It must be called outside the loop.
+func NewSummer(start V) Summer {
+	return Summer{carry: start, totals: Zero(), lastLane: Load(InMemory(uint32(Lanes - 1)))}
+}
+
+// Next returns the sum of each lane of a and all before it.
+func (s Summer) Next(a V) V {
 	if Wide() {
-		zero := Zero()
-		for shift := 1; shift < 16; shift *= 2 {
-			a = Add(a, Do(build.VALIGND, operand.U8(16-shift), zero, a))
-		}
-		return a
+		return s.nextWide(a)
 	}
 	for size := 4; size < 16; size *= 2 {
 		moved := New()
 		build.VPSLLDQ(operand.U8(size), a, moved)
 		a = Add(a, moved)
 	}
-	carry := Do(build.VPSHUFD, operand.U8(0xff), a)
-	build.VPERM2I128(operand.U8(0x08), carry, carry, carry)
-	return Add(a, carry)
+	totals := Do(build.VPSHUFD, operand.U8(0xff), a)
+	between := New()
+	build.VPERM2I128(operand.U8(0x21), totals, s.totals, between)
+	build.VPADDD(Add(between, s.totals), s.carry, s.carry)
+	Store(s.totals, totals)
+	return Add(a, s.carry)
+}
+
+func (s Summer) nextWide(a V) V {
+	zero := Zero()
+	for shift := 1; shift < Lanes; shift *= 2 {
+		a = Add(a, Do(build.VALIGND, operand.U8(Lanes-shift), zero, a))
+	}
+	result := Add(a, s.carry)
+	build.VPADDD(Permute(a, s.lastLane), s.carry, s.carry)
+	return result
 }
 
 // ShiftIn moves each lane of a up by one, and puts in lane 0 what below has in every lane. It overwrites below.

@@ -2,6 +2,7 @@ package vec
 
 import (
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -55,4 +56,15 @@ func (m Mask) Bits() reg.GPVirtual {
 		build.VMOVMSKPS(m.Register, bits.As32())
 	}
 	return bits
+}
+
+// JumpIfAnyBits jumps if any lane of a has one of those bits set.
+func JumpIfAnyBits(a V, bits uint32, to operand.LabelRef) {
+	if Wide() {
+		set := Compare(build.VPTESTMD, a, Const(bits)).Register
+		build.KORTESTW(set, set)
+	} else {
+		build.VPTEST(Const(bits), a)
+	}
+	build.JNE(to)
 }

@@ -169,34 +169,38 @@ TEXT ·joinVector(SB), $0-104
 	MOVD lows_base+80(FP), R10
 	MOVD 40(R13), R0
 	FMOVS 40(R13), F0
-	WORD $0x6f00e413 // movi v19.2d, #0x0
+	WORD $0x6f00e414 // movi v20.2d, #0x0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	FMOVQ 0(R25), F18
-	WORD $0x4e321c0b // and v11.16b, v0.16b, v18.16b
-	WORD $0x4eab1d6a // mov v10.16b, v11.16b
+	FMOVQ 0(R25), F19
+	WORD $0x4e331c16 // and v22.16b, v0.16b, v19.16b
+	WORD $0x4eb61ed5 // mov v21.16b, v22.16b
 	MOVD $table1<>(SB), R9
 	FMOVQ 16(R25), F0
-	FMOVQ 32(R25), F2
+	FMOVQ 32(R25), F3
 	FMOVQ 48(R25), F1
-	FMOVQ 64(R25), F3
+	FMOVQ 64(R25), F2
 	MOVD widths_len+16(FP), R8
 	MOVD $0, R1
 	MOVD $4, R3
 	MOVWU R3, R6
-	FMOVQ 96(R25), F16
-	WORD $0x6eb06c00 // umin v0.4s, v0.4s, v16.4s
-	WORD $0x6ea0b80f // neg v15.4s, v0.4s
-	WORD $0x6eb06c40 // umin v0.4s, v2.4s, v16.4s
-	WORD $0x6ea0b80e // neg v14.4s, v0.4s
-	FMOVQ 128(R25), F13
-	FMOVQ 80(R25), F4
-	FMOVQ 144(R25), F2
-	WORD $0x6eb06c20 // umin v0.4s, v1.4s, v16.4s
+	FMOVQ 96(R25), F17
+	WORD $0x6eb16c00 // umin v0.4s, v0.4s, v17.4s
+	WORD $0x6ea0b80c // neg v12.4s, v0.4s
+	WORD $0x6eb16c60 // umin v0.4s, v3.4s, v17.4s
+	WORD $0x6ea0b80b // neg v11.4s, v0.4s
+	FMOVQ 128(R25), F10
+	FMOVQ 144(R25), F9
+	FMOVQ 160(R25), F8
+	FMOVQ 176(R25), F7
+	FMOVQ 192(R25), F6
+	FMOVQ 208(R25), F5
+	FMOVQ 80(R25), F3
+	WORD $0x6eb16c20 // umin v0.4s, v1.4s, v17.4s
 	WORD $0x6ea0b801 // neg v1.4s, v0.4s
-	WORD $0x6eb06c60 // umin v0.4s, v3.4s, v16.4s
+	WORD $0x6eb16c40 // umin v0.4s, v2.4s, v17.4s
 	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	B test_22
-loop_21:
+	B test_26
+loop_25:
 	ADD R1<<0, R12, R3
 	MOVBU 0(R3), R7
 	CMP R6, R7
@@ -208,86 +212,132 @@ loop_21:
 	AND $-32, R0, R4
 	MOVWU (R9)(R7<<2), R3
 	ADD R3, R0, R0
-	FMOVS (R9)(R7<<2), F3
-	WORD $0x4e040471 // dup v17.4s, v3.s[0]
-	FMOVS (R11)(R5<<2), F3
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6eaf4465 // ushl v5.4s, v3.4s, v15.4s
-	WORD $0x6eae4463 // ushl v3.4s, v3.4s, v14.4s
-	WORD $0x4e2d1cac // and v12.16b, v5.16b, v13.16b
-	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
+	FMOVS (R9)(R7<<2), F2
+	WORD $0x4e040452 // dup v18.4s, v2.s[0]
+	WORD $0x6eb68624 // sub v4.4s, v17.4s, v22.4s
+	WORD $0x6eb5862e // sub v14.4s, v17.4s, v21.4s
 	ADD R4<<1, R10, R3
-	FLDPQ 0(R3), (F7, F6)
-	WORD $0x6eb06d65 // umin v5.4s, v11.4s, v16.4s
-	WORD $0x6ea0b8a9 // neg v9.4s, v5.4s
-	WORD $0x6ea944f7 // ushl v23.4s, v7.4s, v9.4s
-	WORD $0x6eb06d45 // umin v5.4s, v10.4s, v16.4s
-	WORD $0x6ea0b8a8 // neg v8.4s, v5.4s
-	WORD $0x6ea844d6 // ushl v22.4s, v6.4s, v8.4s
-	FLDPQ 64(R3), (F20, F21)
-	WORD $0x6eab8606 // sub v6.4s, v16.4s, v11.4s
-	WORD $0x6eaa8605 // sub v5.4s, v16.4s, v10.4s
-	WORD $0x6eb06cc7 // umin v7.4s, v6.4s, v16.4s
-	WORD $0x6ea74694 // ushl v20.4s, v20.4s, v7.4s
-	WORD $0x6eb06ca6 // umin v6.4s, v5.4s, v16.4s
-	WORD $0x6ea646a5 // ushl v5.4s, v21.4s, v6.4s
-	WORD $0x4eb41ef4 // orr v20.16b, v23.16b, v20.16b
-	WORD $0x4ea51ed7 // orr v23.16b, v22.16b, v5.16b
-	WORD $0x6eb06e25 // umin v5.4s, v17.4s, v16.4s
-	WORD $0x6ea54596 // ushl v22.4s, v12.4s, v5.4s
-	WORD $0x6ea54475 // ushl v21.4s, v3.4s, v5.4s
-	WORD $0x6ea54483 // ushl v3.4s, v4.4s, v5.4s
-	WORD $0x4e631e94 // bic v20.16b, v20.16b, v3.16b
-	WORD $0x4e631eec // bic v12.16b, v23.16b, v3.16b
-	WORD $0x4eb41ed4 // orr v20.16b, v22.16b, v20.16b
-	WORD $0x4eac1eac // orr v12.16b, v21.16b, v12.16b
-	WORD $0x6f3f0696 // ushr v22.4s, v20.4s, #1
-	WORD $0x6f3f0595 // ushr v21.4s, v12.4s, #1
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eb48674 // sub v20.4s, v19.4s, v20.4s
-	WORD $0x6eac866c // sub v12.4s, v19.4s, v12.4s
-	WORD $0x6e341ed4 // eor v20.16b, v22.16b, v20.16b
-	WORD $0x6e2c1eac // eor v12.16b, v21.16b, v12.16b
-	FSTPQ (F20, F12), 0(R2)
-	FMOVS (R11)(R5<<2), F12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	WORD $0x6ea14594 // ushl v20.4s, v12.4s, v1.4s
-	WORD $0x6ea0458c // ushl v12.4s, v12.4s, v0.4s
-	WORD $0x4e2d1e96 // and v22.16b, v20.16b, v13.16b
-	WORD $0x4e2d1d95 // and v21.16b, v12.16b, v13.16b
-	FLDPQ 32(R3), (F20, F12)
-	WORD $0x6ea94694 // ushl v20.4s, v20.4s, v9.4s
-	WORD $0x6ea8458c // ushl v12.4s, v12.4s, v8.4s
-	FLDPQ 96(R3), (F9, F8)
-	WORD $0x6ea74527 // ushl v7.4s, v9.4s, v7.4s
-	WORD $0x6ea64506 // ushl v6.4s, v8.4s, v6.4s
-	WORD $0x4ea71e89 // orr v9.16b, v20.16b, v7.16b
-	WORD $0x4ea61d88 // orr v8.16b, v12.16b, v6.16b
-	WORD $0x6ea546c7 // ushl v7.4s, v22.4s, v5.4s
-	WORD $0x6ea546a6 // ushl v6.4s, v21.4s, v5.4s
-	WORD $0x4e631d25 // bic v5.16b, v9.16b, v3.16b
-	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
-	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
-	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
-	WORD $0x6f3f04a7 // ushr v7.4s, v5.4s, #1
-	WORD $0x6f3f0466 // ushr v6.4s, v3.4s, #1
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD $0x6ea58665 // sub v5.4s, v19.4s, v5.4s
-	WORD $0x6ea38663 // sub v3.4s, v19.4s, v3.4s
-	WORD $0x6e251ce5 // eor v5.16b, v7.16b, v5.16b
-	WORD $0x6e231cc3 // eor v3.16b, v6.16b, v3.16b
-	FSTPQ (F5, F3), 32(R2)
-	WORD $0x4eb18565 // add v5.4s, v11.4s, v17.4s
-	WORD $0x4eb18543 // add v3.4s, v10.4s, v17.4s
-	WORD $0x4e321cab // and v11.16b, v5.16b, v18.16b
-	WORD $0x4e321c6a // and v10.16b, v3.16b, v18.16b
+	FLDPQ 64(R3), (F2, F13)
+	WORD $0x6eb16c84 // umin v4.4s, v4.4s, v17.4s
+	WORD $0x6ea44450 // ushl v16.4s, v2.4s, v4.4s
+	WORD $0x6eb16dc2 // umin v2.4s, v14.4s, v17.4s
+	WORD $0x6ea245b9 // ushl v25.4s, v13.4s, v2.4s
+	FLDPQ 0(R3), (F14, F15)
+	WORD $0x6eb16ecd // umin v13.4s, v22.4s, v17.4s
+	WORD $0x6ea0b9b8 // neg v24.4s, v13.4s
+	WORD $0x6eb845ce // ushl v14.4s, v14.4s, v24.4s
+	WORD $0x6eb16ead // umin v13.4s, v21.4s, v17.4s
+	WORD $0x6ea0b9b7 // neg v23.4s, v13.4s
+	WORD $0x6eb745ed // ushl v13.4s, v15.4s, v23.4s
+	WORD $0x4eb01dd0 // orr v16.16b, v14.16b, v16.16b
+	WORD $0x4eb91daf // orr v15.16b, v13.16b, v25.16b
+	FLDPQ 96(R3), (F14, F13)
+	WORD $0x6ea445ce // ushl v14.4s, v14.4s, v4.4s
+	WORD $0x6ea245ad // ushl v13.4s, v13.4s, v2.4s
+	FLDPQ 32(R3), (F4, F2)
+	WORD $0x6eb84484 // ushl v4.4s, v4.4s, v24.4s
+	WORD $0x6eb74442 // ushl v2.4s, v2.4s, v23.4s
+	WORD $0x4eae1c8e // orr v14.16b, v4.16b, v14.16b
+	WORD $0x4ead1c4d // orr v13.16b, v2.16b, v13.16b
+	CMP $16, R7
+	BGT general_27
+	FMOVS (R11)(R5<<2), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6eac4444 // ushl v4.4s, v2.4s, v12.4s
+	WORD $0x6eab4442 // ushl v2.4s, v2.4s, v11.4s
+	WORD $0x4e2a1c9a // and v26.16b, v4.16b, v10.16b
+	WORD $0x4e2a1c59 // and v25.16b, v2.16b, v10.16b
+	WORD $0x6eb16e58 // umin v24.4s, v18.4s, v17.4s
+	WORD $0x6eb84522 // ushl v2.4s, v9.4s, v24.4s
+	WORD $0x6ea98457 // sub v23.4s, v2.4s, v9.4s
+	WORD $0x4f3055c4 // shl v4.4s, v14.4s, #16
+	WORD $0x4f3055a2 // shl v2.4s, v13.4s, #16
+	WORD $0x6ee81c90 // bif v16.16b, v4.16b, v8.16b
+	WORD $0x6ee81c4f // bif v15.16b, v2.16b, v8.16b
+	WORD $0x4e371e0e // and v14.16b, v16.16b, v23.16b
+	WORD $0x4e371ded // and v13.16b, v15.16b, v23.16b
+	WORD $0x6eb84744 // ushl v4.4s, v26.4s, v24.4s
+	WORD $0x6eb84722 // ushl v2.4s, v25.4s, v24.4s
+	WORD $0x4eae1c90 // orr v16.16b, v4.16b, v14.16b
+	WORD $0x4ead1c4f // orr v15.16b, v2.16b, v13.16b
+	WORD $0x4e291e04 // and v4.16b, v16.16b, v9.16b
+	WORD $0x4e291de2 // and v2.16b, v15.16b, v9.16b
+	WORD $0x6e64868e // sub v14.8h, v20.8h, v4.8h
+	WORD $0x6e62868d // sub v13.8h, v20.8h, v2.8h
+	WORD $0x6f1f0604 // ushr v4.8h, v16.8h, #1
+	WORD $0x6f1f05e2 // ushr v2.8h, v15.8h, #1
+	WORD $0x6e2e1c8f // eor v15.16b, v4.16b, v14.16b
+	WORD $0x6e2d1c4e // eor v14.16b, v2.16b, v13.16b
+	WORD $0x0e67c1e4 // smull v4.4s, v15.4h, v7.4h
+	WORD $0x4e67c1e2 // smull2 v2.4s, v15.8h, v7.8h
+	WORD $0x4ea2bc8d // addp v13.4s, v4.4s, v2.4s
+	WORD $0x0e67c1c4 // smull v4.4s, v14.4h, v7.4h
+	WORD $0x4e67c1c2 // smull2 v2.4s, v14.8h, v7.8h
+	WORD $0x4ea2bc82 // addp v2.4s, v4.4s, v2.4s
+	FSTPQ (F13, F2), 0(R2)
+	WORD $0x0e66c1e4 // smull v4.4s, v15.4h, v6.4h
+	WORD $0x4e66c1e2 // smull2 v2.4s, v15.8h, v6.8h
+	WORD $0x4ea2bc8d // addp v13.4s, v4.4s, v2.4s
+	WORD $0x0e66c1c4 // smull v4.4s, v14.4h, v6.4h
+	WORD $0x4e66c1c2 // smull2 v2.4s, v14.8h, v6.8h
+	WORD $0x4ea2bc82 // addp v2.4s, v4.4s, v2.4s
+	FSTPQ (F13, F2), 32(R2)
+	B done_28
+general_27:
+	FMOVS (R11)(R5<<2), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6eac4444 // ushl v4.4s, v2.4s, v12.4s
+	WORD $0x6eab4442 // ushl v2.4s, v2.4s, v11.4s
+	WORD $0x4e251c97 // and v23.16b, v4.16b, v5.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x6eb16e44 // umin v4.4s, v18.4s, v17.4s
+	WORD $0x6ea446f8 // ushl v24.4s, v23.4s, v4.4s
+	WORD $0x6ea44457 // ushl v23.4s, v2.4s, v4.4s
+	WORD $0x6ea44462 // ushl v2.4s, v3.4s, v4.4s
+	WORD $0x4e621e10 // bic v16.16b, v16.16b, v2.16b
+	WORD $0x4e621def // bic v15.16b, v15.16b, v2.16b
+	WORD $0x4eb01f10 // orr v16.16b, v24.16b, v16.16b
+	WORD $0x4eaf1eef // orr v15.16b, v23.16b, v15.16b
+	WORD $0x6f3f0618 // ushr v24.4s, v16.4s, #1
+	WORD $0x6f3f05f7 // ushr v23.4s, v15.4s, #1
+	WORD $0x4e271e10 // and v16.16b, v16.16b, v7.16b
+	WORD $0x4e271def // and v15.16b, v15.16b, v7.16b
+	WORD $0x6eb08690 // sub v16.4s, v20.4s, v16.4s
+	WORD $0x6eaf868f // sub v15.4s, v20.4s, v15.4s
+	WORD $0x6e301f10 // eor v16.16b, v24.16b, v16.16b
+	WORD $0x6e2f1eef // eor v15.16b, v23.16b, v15.16b
+	FSTPQ (F16, F15), 0(R2)
+	FMOVS (R11)(R5<<2), F15
+	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
+	WORD $0x6ea145f0 // ushl v16.4s, v15.4s, v1.4s
+	WORD $0x6ea045ef // ushl v15.4s, v15.4s, v0.4s
+	WORD $0x4e251e10 // and v16.16b, v16.16b, v5.16b
+	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
+	WORD $0x6ea44610 // ushl v16.4s, v16.4s, v4.4s
+	WORD $0x6ea445ef // ushl v15.4s, v15.4s, v4.4s
+	WORD $0x4e621dc4 // bic v4.16b, v14.16b, v2.16b
+	WORD $0x4e621da2 // bic v2.16b, v13.16b, v2.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	WORD $0x4ea21de2 // orr v2.16b, v15.16b, v2.16b
+	WORD $0x6f3f048e // ushr v14.4s, v4.4s, #1
+	WORD $0x6f3f044d // ushr v13.4s, v2.4s, #1
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x6ea48684 // sub v4.4s, v20.4s, v4.4s
+	WORD $0x6ea28682 // sub v2.4s, v20.4s, v2.4s
+	WORD $0x6e241dc4 // eor v4.16b, v14.16b, v4.16b
+	WORD $0x6e221da2 // eor v2.16b, v13.16b, v2.16b
+	FSTPQ (F4, F2), 32(R2)
+done_28:
+	WORD $0x4eb286c4 // add v4.4s, v22.4s, v18.4s
+	WORD $0x4eb286a2 // add v2.4s, v21.4s, v18.4s
+	WORD $0x4e331c96 // and v22.16b, v4.16b, v19.16b
+	WORD $0x4e331c55 // and v21.16b, v2.16b, v19.16b
 	ADD $64, R2, R2
 	ADD $1, R1, R1
-test_22:
+test_26:
 	CMP R8, R1
-	BLT loop_21
+	BLT loop_25
 	MOVD R0, 40(R13)
 	RET
 
@@ -307,11 +357,19 @@ DATA constants<>+96(SB)/8, $0x0000002000000020
 DATA constants<>+104(SB)/8, $0x0000002000000020
 DATA constants<>+112(SB)/8, $0x0302010007060504
 DATA constants<>+120(SB)/8, $0x0b0a09080f0e0d0c
-DATA constants<>+128(SB)/8, $0x0000000300000003
-DATA constants<>+136(SB)/8, $0x0000000300000003
-DATA constants<>+144(SB)/8, $0x0000000100000001
-DATA constants<>+152(SB)/8, $0x0000000100000001
-GLOBL constants<>(SB), RODATA|NOPTR, $160
+DATA constants<>+128(SB)/8, $0x0003000300030003
+DATA constants<>+136(SB)/8, $0x0003000300030003
+DATA constants<>+144(SB)/8, $0x0001000100010001
+DATA constants<>+152(SB)/8, $0x0001000100010001
+DATA constants<>+160(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+168(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+176(SB)/8, $0x0000000100000001
+DATA constants<>+184(SB)/8, $0x0000000100000001
+DATA constants<>+192(SB)/8, $0x0001000000010000
+DATA constants<>+200(SB)/8, $0x0001000000010000
+DATA constants<>+208(SB)/8, $0x0000000300000003
+DATA constants<>+216(SB)/8, $0x0000000300000003
+GLOBL constants<>(SB), RODATA|NOPTR, $224
 
 DATA table1<>+0(SB)/8, $0x0000000000000000
 DATA table1<>+8(SB)/8, $0x0000000100000000

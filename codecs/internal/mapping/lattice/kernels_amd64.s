@@ -17,26 +17,30 @@ TEXT ·rebuildSingleVector(SB), $0-68
 	VPBROADCASTD X0, Y0
 	VBROADCASTSS step+60(FP), Y1
 	VBROADCASTSS offset+64(FP), Y2
-	VMOVUPS      table0<>+0(SB), Y3
 	XORL         BX, BX
 	MOVQ         integers_len+40(FP), SI
 	XORL         DI, DI
+	VMOVUPS table0<>+0(SB), Y7
 	JMP          test_5
 
 loop_4:
-	VPADDD    (DX)(DI*4), Y0, Y4
-	VPADDD    Y3, Y4, Y5
-	VPSRLD    $0x01, Y5, Y5
-	VPCMPGTD  Y3, Y5, Y5
-	VMOVMSKPS Y5, R8
-	TESTQ     R8, R8
+	VPADDD    (DX)(DI*4), Y0, Y3
+	VPADDD    32(DX)(DI*4), Y0, Y4
+	VPABSD    Y3, Y5
+	VPABSD    Y4, Y6
+	VORPS     Y6, Y5, Y5
+	VPTEST    Y7, Y5
 	JNE       stop_3
-	VCVTDQ2PS Y4, Y4
-	VMULPS    Y1, Y4, Y4
-	VADDPS    Y2, Y4, Y4
-	VMOVUPS   Y4, (CX)(DI*4)
-	ADDQ      $+8, BX
-	ADDQ      $+8, DI
+	VCVTDQ2PS Y3, Y3
+	VMULPS    Y1, Y3, Y3
+	VADDPS    Y2, Y3, Y3
+	VMOVUPS   Y3, (CX)(DI*4)
+	VCVTDQ2PS Y4, Y3
+	VMULPS    Y1, Y3, Y3
+	VADDPS    Y2, Y3, Y3
+	VMOVUPS   Y3, 32(CX)(DI*4)
+	ADDQ      $+16, BX
+	ADDQ      $+16, DI
 
 test_5:
 	CMPQ DI, SI
@@ -64,11 +68,9 @@ avx512_1:
 
 loop_7:
 	VPADDD    (DX)(DI*4), Z1, Z4
-	VPADDD    Z0, Z4, Z5
-	VPSRLD    $0x01, Z5, Z5
-	VPCMPGTD  Z0, Z5, K1
-	KMOVW     K1, R8
-	TESTQ     R8, R8
+	VPABSD    Z4, Z5
+	VPTESTMD  Z0, Z5, K1
+	KORTESTW  K1, K1
 	JNE       stop_6
 	VCVTDQ2PS Z4, Z4
 	VMULPS    Z2, Z4, Z4
@@ -86,14 +88,14 @@ stop_6:
 	VZEROUPPER
 	RET
 
-DATA table0<>+0(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+8(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+16(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+24(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+32(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+40(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+48(SB)/8, $0x00ffffff00ffffff
-DATA table0<>+56(SB)/8, $0x00ffffff00ffffff
+DATA table0<>+0(SB)/8, $0xff000000ff000000
+DATA table0<>+8(SB)/8, $0xff000000ff000000
+DATA table0<>+16(SB)/8, $0xff000000ff000000
+DATA table0<>+24(SB)/8, $0xff000000ff000000
+DATA table0<>+32(SB)/8, $0xff000000ff000000
+DATA table0<>+40(SB)/8, $0xff000000ff000000
+DATA table0<>+48(SB)/8, $0xff000000ff000000
+DATA table0<>+56(SB)/8, $0xff000000ff000000
 GLOBL table0<>(SB), RODATA|NOPTR, $64
 
 // func quantiseVector4(out []byte, data []byte, a float64, b float64)

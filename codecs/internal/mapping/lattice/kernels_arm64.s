@@ -11,43 +11,53 @@ TEXT ·rebuildSingleVector(SB), $0-68
 	MOVD integers_base+32(FP), R4
 	MOVWU first+56(FP), R0
 	FMOVS R0, F0
-	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	FMOVS step+60(FP), F0
-	WORD $0x4e040407 // dup v7.4s, v0.s[0]
+	WORD $0x4e040401 // dup v1.4s, v0.s[0]
 	FMOVS offset+64(FP), F0
-	WORD $0x4e040406 // dup v6.4s, v0.s[0]
-	FMOVQ 0(R25), F5
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	MOVD $0, R0
 	MOVD integers_len+40(FP), R3
 	MOVD R0, R1
-	FMOVQ 16(R25), F2
+	FMOVQ 0(R25), F5
 	B test_11
 loop_10:
 	ADD R1<<2, R4, R2
-	FLDPQ 0(R2), (F1, F0)
-	WORD $0x4ea18504 // add v4.4s, v8.4s, v1.4s
-	WORD $0x4ea08503 // add v3.4s, v8.4s, v0.4s
-	WORD $0x4ea58481 // add v1.4s, v4.4s, v5.4s
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x6f3f0421 // ushr v1.4s, v1.4s, #1
-	WORD $0x6f3f0400 // ushr v0.4s, v0.4s, #1
-	WORD $0x4ea53421 // cmgt v1.4s, v1.4s, v5.4s
-	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
-	WORD $0x4e405820 // uzp2 v0.8h, v1.8h, v0.8h
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e71b800 // addv h0, v0.8h
-	FMOVS F0, R2
+	FLDPQ 0(R2), (F4, F3)
+	WORD $0x4ea4844b // add v11.4s, v2.4s, v4.4s
+	WORD $0x4ea3844a // add v10.4s, v2.4s, v3.4s
+	FLDPQ 32(R2), (F4, F3)
+	WORD $0x4ea48449 // add v9.4s, v2.4s, v4.4s
+	WORD $0x4ea38448 // add v8.4s, v2.4s, v3.4s
+	WORD $0x4ea0b967 // abs v7.4s, v11.4s
+	WORD $0x4ea0b946 // abs v6.4s, v10.4s
+	WORD $0x4ea0b924 // abs v4.4s, v9.4s
+	WORD $0x4ea0b903 // abs v3.4s, v8.4s
+	WORD $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	WORD $0x6ea3a463 // umaxp v3.4s, v3.4s, v3.4s
+	FMOVD F3, R2
 	CBNZ R2, stop_9
-	WORD $0x4e21d881 // scvtf v1.4s, v4.4s
-	WORD $0x4e21d860 // scvtf v0.4s, v3.4s
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
-	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e21d964 // scvtf v4.4s, v11.4s
+	WORD $0x4e21d943 // scvtf v3.4s, v10.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	ADD R1<<2, R5, R2
-	FSTPQ (F1, F0), 0(R2)
-	ADD $8, R0, R0
-	ADD $8, R1, R1
+	FSTPQ (F4, F3), 0(R2)
+	WORD $0x4e21d924 // scvtf v4.4s, v9.4s
+	WORD $0x4e21d903 // scvtf v3.4s, v8.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	FSTPQ (F4, F3), 32(R2)
+	ADD $16, R0, R0
+	ADD $16, R1, R1
 test_11:
 	CMP R3, R1
 	BLT loop_10
@@ -65,8 +75,8 @@ TEXT ·quantiseVector4(SB), $0-64
 	WORD $0x4e080407 // dup v7.2d, v0.d[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F1
+	FMOVQ 16(R25), F4
+	FMOVQ 32(R25), F1
 	B test_19
 loop_18:
 	ADD R0<<2, R3, R1
@@ -108,7 +118,7 @@ TEXT ·rebuildVector4(SB), $0-56
 	WORD $0x4e040445 // dup v5.4s, v2.s[0]
 	MOVB 28(R0), R1
 	MOVD $0, R0
-	FMOVQ 64(R25), F4
+	FMOVQ 48(R25), F4
 	CBNZ R1, divide_34
 	MOVD integers_len+32(FP), R2
 	B test_37
@@ -173,8 +183,8 @@ TEXT ·quantiseVector8(SB), $0-64
 	WORD $0x4e080407 // dup v7.2d, v0.d[0]
 	MOVD out_len+8(FP), R2
 	MOVD $0, R0
-	FMOVQ 32(R25), F4
-	FMOVQ 48(R25), F1
+	FMOVQ 16(R25), F4
+	FMOVQ 32(R25), F1
 	B test_47
 loop_46:
 	ADD R0<<3, R3, R1
@@ -214,7 +224,7 @@ TEXT ·rebuildVector8(SB), $0-56
 	WORD $0x4e040403 // dup v3.4s, v0.s[0]
 	MOVB 28(R0), R1
 	MOVD $0, R0
-	FMOVQ 64(R25), F2
+	FMOVQ 48(R25), F2
 	CBNZ R1, divide_62
 	MOVD integers_len+32(FP), R2
 	B test_65
@@ -265,14 +275,12 @@ test_67:
 done_63:
 	RET
 
-DATA constants<>+0(SB)/8, $0x00ffffff00ffffff
-DATA constants<>+8(SB)/8, $0x00ffffff00ffffff
-DATA constants<>+16(SB)/8, $0x0008000400020001
-DATA constants<>+24(SB)/8, $0x0080004000200010
-DATA constants<>+32(SB)/8, $0x41dfffffffe00000
-DATA constants<>+40(SB)/8, $0x41dfffffffe00000
-DATA constants<>+48(SB)/8, $0x8000000080000000
-DATA constants<>+56(SB)/8, $0x8000000080000000
-DATA constants<>+64(SB)/8, $0x0000000100000001
-DATA constants<>+72(SB)/8, $0x0000000100000001
-GLOBL constants<>(SB), RODATA|NOPTR, $80
+DATA constants<>+0(SB)/8, $0xff000000ff000000
+DATA constants<>+8(SB)/8, $0xff000000ff000000
+DATA constants<>+16(SB)/8, $0x41dfffffffe00000
+DATA constants<>+24(SB)/8, $0x41dfffffffe00000
+DATA constants<>+32(SB)/8, $0x8000000080000000
+DATA constants<>+40(SB)/8, $0x8000000080000000
+DATA constants<>+48(SB)/8, $0x0000000100000001
+DATA constants<>+56(SB)/8, $0x0000000100000001
+GLOBL constants<>(SB), RODATA|NOPTR, $64
