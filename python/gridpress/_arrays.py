@@ -1,6 +1,6 @@
 """Arrays to streams and back."""
 
-from ctypes import POINTER, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_char, c_double, c_int, c_size_t, c_void_p
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import ArgumentError
-from ._library import Layout, Options, address, bind, bind_json, bind_status, c_order, thread_count
+from ._installation import library
+from ._library import Layout, Options, address, bind, bind_json, c_order, thread_count
 
 Stream = bytes | bytearray | memoryview | NDArray[np.uint8]
 
@@ -19,7 +20,8 @@ _max_encoded_size = bind("max_encoded_size", POINTER(Layout), POINTER(Options), 
 _encode = bind("encode", c_void_p, POINTER(Layout), POINTER(Options), c_void_p, c_size_t, POINTER(c_size_t))
 _read_layout = bind("read_layout", c_void_p, c_size_t, POINTER(Layout), POINTER(c_size_t))
 _decode = bind("decode", c_void_p, c_size_t, c_void_p, c_size_t, c_int)
-_decode_as = bind_status("decode_as", c_void_p, c_size_t, c_void_p, POINTER(Layout), c_int)
+# This call takes ctypes' own objects, because converting declared types is a sixth of the time of a small chunk.
+_decode_as = library["gridpress_decode_as"]
 _inspect = bind_json("inspect", c_void_p, c_size_t)
 _detect_lattice = bind("detect_lattice", c_void_p, POINTER(Layout), POINTER(c_double), POINTER(c_double))
 
@@ -66,14 +68,14 @@ def encode(
     return room[: size.value].tobytes()
 
 
-def locate(blob: Stream) -> tuple[bytes | int, int]:
+def locate(blob: Stream) -> tuple[bytes | c_void_p, int]:
     """Returns a stream's start and size for C."""
     if type(blob) is bytes:
         return blob, len(blob)
     view = memoryview(blob)  # type: ignore[arg-type]
     if view.nbytes < _SHORT_STREAM_BYTES and view.c_contiguous:
         return view.tobytes(), view.nbytes
-    return address(np.frombuffer(view, np.uint8)), view.nbytes
+    return c_void_p(address(np.frombuffer(view, np.uint8))), view.nbytes
 
 
 def read_layout(blob: Stream) -> Layout:
@@ -83,11 +85,13 @@ def read_layout(blob: Stream) -> Layout:
     return layout
 
 
-# The type, shape and layout of the last small array that was decoded. Chunks come in long runs of one shape, and
-# reading a header in a call of its own takes a sixth of the time of a 4 KB chunk.
-_last: tuple[np.dtype[Any], tuple[int, ...], Layout]
-_last = np.dtype(np.uint8), (0,), Layout.of(np.dtype(np.uint8), (0,))
+# The type and shape of the last array that was decoded, a pointer to its layout, and its size. Chunks come in long runs
+# of one shape, and reading a header in a call of its own takes a sixth of the time of a 4 KB chunk.
+_last: tuple[np.dtype[Any], tuple[int, ...], object, int]
+_last = np.dtype(np.uint8), (0,), byref(Layout.of(np.dtype(np.uint8), (0,))), 0
+# An array of up to this size is quick to allocate on a guess.
 _SMALL_BYTES = 1 << 17
+_start_of = (c_char * 0).from_buffer
 
 
 def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> NDArray[Any]:
@@ -97,10 +101,10 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
     """
     global _last
     start, size = locate(blob)
-    if size < _SMALL_BYTES and threads == 1:
-        dtype, shape, expected = _last
+    dtype, shape, expected, nbytes = _last
+    if threads == 1 and (nbytes < _SMALL_BYTES if out is None else _takes(out, dtype, shape)):
         guess = np.empty(shape, dtype) if out is None else out
-        if (out is None or _takes(out, dtype, shape)) and not _decode_as(start, size, address(guess), expected, 1):
+        if not _decode_as(start, c_size_t(size), _start_of(guess), expected, 1):  # type: ignore[arg-type]
             return guess
 
     layout = Layout()
@@ -118,8 +122,7 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
         out[...] = decode(blob, threads=threads)
         return out
     _decode(start, size, address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
-    if out.nbytes < _SMALL_BYTES:
-        _last = dtype, shape, layout
+    _last = dtype, shape, byref(layout), out.nbytes
     return out
 
 

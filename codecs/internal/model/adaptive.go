@@ -13,6 +13,8 @@ const (
 	centredCentibits = 10
 	// Where residuals are tiny that would be too large a share, so it may also cost at most this many thousandths.
 	ricePermille = 30
+	// A block of up to fewResiduals may cost more, since rANS has few lanes there and takes three times as long.
+	fewResiduals, fewResidualsPermille = 1 << 14, 60
 	// A loss of this many thousandths is too small to slow a reader for, however many bits it is.
 	negligiblePermille = 8
 	// ransStart is how many residuals' worth of that time rANS takes to build its tables.
@@ -49,7 +51,11 @@ func (s *adaptiveSink) riceCostsLittle() bool {
 	estimate := s.rice.Estimate()
 	ransBits := estimate.IdealBits + ransOverhead(s.layout.Count)
 	blockBits := ransBits + 8*s.spent
-	forTime := min((estimate.Present+ransStart)*s.centibits/100, blockBits*ricePermille/1000)
+	permille := ricePermille
+	if s.layout.Count <= fewResiduals {
+		permille = fewResidualsPermille
+	}
+	forTime := min((estimate.Present+ransStart)*s.centibits/100, blockBits*permille/1000)
 	return estimate.Bits-ransBits <= max(forTime, blockBits*negligiblePermille/1000)
 }
 
