@@ -2,7 +2,6 @@ package gridpress
 
 import (
 	"encoding/binary"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -61,7 +60,7 @@ func (h header) append(dst []byte) []byte {
 func readHeader(blob []byte, buffer []int) (h header, r wire.Reader, err error) {
 	r = wire.NewReader(blob)
 	start := r.Bytes(min(len(magic), len(blob)))
-	if !strings.HasPrefix(magic, string(start)) {
+	if string(start) != magic[:len(start)] {
 		return h, r, wire.Damaged("not a gridpress stream")
 	}
 	version := r.Byte()

@@ -90,6 +90,10 @@ func (r *Reader) Uvarint() uint64 {
 		r.offset++
 		return uint64(r.data[r.offset-1])
 	}
+	if r.offset+1 < len(r.data) && r.data[r.offset+1] < 0x80 {
+		r.offset += 2
+		return uint64(r.data[r.offset-2]&0x7f) | uint64(r.data[r.offset-1])<<7
+	}
 	value, n := binary.Uvarint(r.data[r.offset:])
 	if n <= 0 {
 		r.Fail("truncated")

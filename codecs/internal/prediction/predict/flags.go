@@ -16,6 +16,9 @@ const (
 	hole   = noLeft | noUp | history.Skip
 )
 
+// flagLayout is all that the flags of a field without holes depend on.
+type flagLayout struct{ planes, rows, cols, window int }
+
 // Flags returns the flags of n cells from first on, where n is at most g.window.
 func (g *grid) Flags(first, n int) []byte {
 	if g.Holes == nil {
@@ -29,6 +32,7 @@ func (g *grid) Flags(first, n int) []byte {
 // rows that no window could tell from the others, and then as much again as a window takes.
 func (g *grid) setFlags() {
 	if g.Holes != nil {
+		g.flagsSuit = flagLayout{}
 		g.flags = element.Resize(g.flags, g.cells()+slack)
 		g.holes = element.Resize(g.holes, g.planeCells+slack)
 		ints.Fill(g.holes, 1)
@@ -38,6 +42,12 @@ func (g *grid) setFlags() {
 		}
 		return
 	}
+	// Chunks come in long runs of one shape.
+	layout := flagLayout{g.Planes, g.Rows, g.Cols, g.window}
+	if layout == g.flagsSuit {
+		return
+	}
+	g.flagsSuit = layout
 	g.rowsCut = max(g.planeRows-(4+g.window/g.stride), 0)
 	plane := (g.planeRows - g.rowsCut) * g.stride
 	known := min(3, g.planeRows) * g.stride

@@ -17,17 +17,18 @@ const slack = 5 * simd.Lanes
 type grid struct {
 	*field.Field
 	model
-	stride     int      // cells in a row
-	planeRows  int      // rows in a plane
-	planeCells int      // cells in a plane
-	flags      []byte   // each cell's flags; see setFlags
-	window     int      // the most flags that are asked for at once
-	rowsCut    int      // how many rows are left out of the plane whose flags are stored
-	holes      []byte   // one plane's holes, padded
-	gradients  []uint32 // the gradients of a ring of planes
-	ring       int      // how many planes the ring has
-	ringRows   int      // how many rows it keeps of each; a lone plane keeps fewer than it has
-	firstRow   int      // the first row that a lone plane keeps
+	stride     int        // cells in a row
+	planeRows  int        // rows in a plane
+	planeCells int        // cells in a plane
+	flags      []byte     // each cell's flags; see setFlags
+	flagsSuit  flagLayout // the fields that those flags serve, if they have no holes
+	window     int        // the most flags that are asked for at once
+	rowsCut    int        // how many rows are left out of the plane whose flags are stored
+	holes      []byte     // one plane's holes, padded
+	gradients  []uint32   // the gradients of a ring of planes
+	ring       int        // how many planes the ring has
+	ringRows   int        // how many rows it keeps of each; a lone plane keeps fewer than it has
+	firstRow   int        // the first row that a lone plane keeps
 	taps       []tap
 	tapRoom    [maxTaps]tap
 	scales     [maxTaps]float32 // for each tap, its plane's unit in this plane's units
