@@ -17,8 +17,9 @@ import (
 const (
 	// probedPoints is how many points are compared with their neighbours.
 	probedPoints = 64
-	// trialValues is the fewest values that the arrangements are tried on. zstd needs a long stretch to find repeats.
-	trialValues = 1 << 14
+	// The arrangements are tried on trialValues, or on trialBytes if those are fewer, since zstd needs a long stretch to
+	// find repeats. A large block has a longer trial.
+	trialValues, trialBytes = 1 << 14, 1 << 16
 	// nearPercent is how large the quick trial may come out, beside the field, for a thorough one to follow.
 	nearPercent = 130
 	// clearPercent is how large a general coder's result may be, beside the field, to replace it.
@@ -71,7 +72,7 @@ func (e *encoder[F, W]) appendBytesIfShorter(dst []byte, start int, runs runsTri
 // tryArrangements returns the arrangement that a quick coder likes best on a stretch, and the block's size by that.
 func (e *encoder[F, W]) tryArrangements() (best arrangement, size int) {
 	b := &e.bytePlanes
-	n := min(len(e.words), max(trialValues, len(e.words)/32))
+	n := min(len(e.words), max(min(trialValues, trialBytes/e.t.Size()), len(e.words)/32))
 	stretch := e.words[(len(e.words)-n)/2:][:n]
 	differences := model.ChooseMode(&b.work, e.words, &e.shape, Options{}).Mode
 	candidates := [...]arrangement{{}, {true, lorenzo.Mode{}}, {true, lorenzo.Mode{Left: true}}, {true, differences}}

@@ -12,7 +12,7 @@ import (
 func stackKernels() {
 	v.Assert("stackLanes", 8)
 	v.NarrowKernel("stackCellsVector", "steps []stackStep, cells []uint32, pitch int", stackCells)
-	v.NarrowKernel("stackStepsVector", 
+	v.NarrowKernel("stackStepsVector",
 		"ring []stackStep, now int, before []uint32, stride int, weights *stackWeights", stackSteps)
 	v.NarrowKernel("stackValuesVector", "values []uint32, steps []stackStep, pitch int", stackValues)
 }

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"log"
+	"maps"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -21,6 +23,10 @@ type value struct {
 	length reg.Register // of a slice
 }
 
+// inStepMark, in a function's comment, makes AVX2's two vectors take each statement in turn. They then overlap their
+// waits and share what they broadcast, but need twice the registers.
+const inStepMark = "Its vectors work in step."
+
 // translator turns one function into assembly.
 type translator struct {
 	*program
@@ -28,10 +34,14 @@ type translator struct {
 	variables map[types.Object]value
 	loops     int
 	laneBytes reg.Register // the offset of the lanes at hand, inside a loop over them; or nil
+
+	inStep bool                     // the function asks for its vectors to take each statement in turn
+	turns  []map[types.Object]value // each vector's variables, while they do that
 }
 
 func translate(p *program, unit vectorUnit, function *ast.FuncDecl) {
 	t := &translator{program: p, vectorUnit: unit, variables: map[types.Object]value{}}
+	t.inStep = strings.Contains(function.Doc.Text(), inStepMark)
 	var parameters []value
 	for parameter := range p.info.Defs[function.Name].Type().(*types.Signature).Params().Variables() {
 		t.variables[parameter] = t.parameter(parameter)
@@ -65,6 +75,9 @@ func (t *translator) refuse(node ast.Node) value {
 // block translates statements, and returns what a last return statement gives.
 func (t *translator) block(statements []ast.Stmt) value {
 	for _, statement := range statements {
+		if t.takeTurns(statement) {
+			continue
+		}
 		switch s := statement.(type) {
 		case *ast.ReturnStmt:
 			return t.expression(s.Results[0])
@@ -85,6 +98,35 @@ func (t *translator) block(statements []ast.Stmt) value {
 		}
 	}
 	return value{}
+}
+
+// takeTurns translates a statement for each vector, if they work in step and it is no loop. It reports whether it did.
+func (t *translator) takeTurns(statement ast.Stmt) bool {
+	switch statement.(type) {
+	case *ast.RangeStmt, *ast.ForStmt:
+		return false
+	}
+	turns := t.turns
+	if turns == nil {
+		return false
+	}
+	t.turns = nil
+	t.broadcasts = map[Mem]Op{}
+	for _, variables := range turns {
+		t.variables = variables
+		t.block([]ast.Stmt{statement})
+	}
+	t.broadcasts = nil
+	t.turns = turns
+	return true
+}
+
+// setCounter gives a loop's variable its value.
+func (t *translator) setCounter(key types.Object, v value) {
+	t.variables[key] = v
+	for _, variables := range t.turns {
+		variables[key] = v
+	}
 }
 
 // define gives a number a register of its own, since it may be assigned to. An address cannot be.
@@ -129,7 +171,7 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	over := t.expression(s.X)
 	if over.length != nil {
 		t.loop(value{}, token.LSS, value{base: over.length}, func(counter reg.Register) {
-			t.variables[key] = value{base: counter}
+			t.setCounter(key, value{base: counter})
 			t.block(s.Body.List)
 			INCQ(counter)
 		})
@@ -144,13 +186,27 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 		t.laneLoop(key, over.offset, s.Body)
 		return
 	}
+	if lanes && t.lanes == avx2.lanes && t.inStep {
+		t.lanesInStep(key, over.offset, s.Body)
+		return
+	}
 	if lanes {
 		stride = t.lanes
 	}
 	for i := 0; i < over.offset; i += stride {
-		t.variables[key] = value{offset: i, lane: lanes}
+		t.setCounter(key, value{offset: i, lane: lanes})
 		t.block(s.Body.List)
 	}
+}
+
+func (t *translator) lanesInStep(key types.Object, width int, body *ast.BlockStmt) {
+	for first := 0; first < width; first += t.lanes {
+		variables := maps.Clone(t.variables)
+		variables[key] = value{offset: first, lane: true}
+		t.turns = append(t.turns, variables)
+	}
+	t.block(body.List)
+	t.turns = nil
 }
 
 // longestUnrolled is the most statements that are repeated for each of NEON's four vectors. With more, the kernels
@@ -178,7 +234,7 @@ func (t *translator) forLoop(s *ast.ForStmt) {
 	first, condition := s.Init.(*ast.AssignStmt), s.Cond.(*ast.BinaryExpr)
 	key := t.info.Defs[first.Lhs[0].(*ast.Ident)]
 	t.loop(t.expression(first.Rhs[0]), condition.Op, t.expression(condition.Y), func(counter reg.Register) {
-		t.variables[key] = value{base: counter}
+		t.setCounter(key, value{base: counter})
 		t.block(s.Body.List)
 		if post, ok := s.Post.(*ast.AssignStmt); ok {
 			MOVQ(t.binary(post.Tok-token.ADD_ASSIGN+token.ADD, post.Lhs[0], post.Rhs[0]).register(), counter)

@@ -13,13 +13,14 @@ type vectorUnit struct {
 	name        string
 	lanes       int
 	newRegister func() reg.VecVirtual
+	broadcasts  map[Mem]Op // nil, or the registers that hold numbers from memory for the present statement
 }
 
 var (
-	avx2   = vectorUnit{"AVX2", 8, YMM}
-	avx512 = vectorUnit{"AVX512", 16, ZMM}
+	avx2   = vectorUnit{name: "AVX2", lanes: 8, newRegister: YMM}
+	avx512 = vectorUnit{name: "AVX512", lanes: 16, newRegister: ZMM}
 	// arm is written in AVX-512's spelling, which package neon translates.
-	arm = vectorUnit{"NEON", 4, XMM}
+	arm = vectorUnit{name: "NEON", lanes: 4, newRegister: XMM}
 )
 
 type instruction func(...Op)
@@ -32,10 +33,17 @@ type single struct{ Mem }
 
 // spread returns x as an operand that any instruction takes.
 func (u vectorUnit) spread(x Op) Op {
-	if number, ok := x.(single); ok {
+	number, ok := x.(single)
+	if !ok {
+		return x
+	}
+	if u.broadcasts == nil {
 		return u.op(VBROADCASTSS, number.Mem)
 	}
-	return x
+	if u.broadcasts[number.Mem] == nil {
+		u.broadcasts[number.Mem] = u.op(VBROADCASTSS, number.Mem)
+	}
+	return u.broadcasts[number.Mem]
 }
 
 // copy returns x in a new register.

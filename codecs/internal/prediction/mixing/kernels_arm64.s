@@ -2659,428 +2659,228 @@ loop1:
 	B check2
 loop2:
 	ADD R1<<0, R6, R3
-	FMOVQ 0(R3), F7
-	FMOVQ 64(R3), F6
-	FMOVQ 128(R3), F5
-	FMOVQ 192(R3), F4
-	FMOVQ 256(R3), F3
-	FMOVQ 320(R3), F2
-	FMOVQ 384(R3), F1
-	FMOVQ 448(R3), F9
+	FMOVQ 0(R3), F3
+	FMOVQ 64(R3), F2
+	FMOVQ 128(R3), F1
+	FMOVQ 192(R3), F5
 	ADD R1<<0, R8, R2
-	FMOVQ 0(R2), F8
+	FMOVQ 0(R2), F4
 	FMOVS 0(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 64(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 128(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 192(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 256(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 320(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 384(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 448(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 64(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 64(R2), F4
 	FMOVS 4(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 68(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 132(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 196(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 260(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 324(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 388(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 452(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 128(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 128(R2), F4
 	FMOVS 8(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 72(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 136(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 200(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 264(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 328(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 392(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 456(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 192(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 192(R2), F4
 	FMOVS 12(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 76(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 140(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 204(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 268(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 332(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 396(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 460(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 256(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 256(R2), F4
 	FMOVS 16(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 80(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 144(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 208(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 272(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 336(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 400(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 464(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 320(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 320(R2), F4
 	FMOVS 20(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 84(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 148(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 212(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 276(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 340(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 404(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 468(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 384(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 384(R2), F4
 	FMOVS 24(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 88(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 152(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 216(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 280(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 344(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 408(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 472(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 448(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 448(R2), F4
 	FMOVS 28(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 92(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 156(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 220(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 284(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 348(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 412(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 476(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 512(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 512(R2), F4
 	FMOVS 32(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 96(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 160(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 224(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 288(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 352(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 416(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 480(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 576(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 576(R2), F4
 	FMOVS 36(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 100(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 164(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 228(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 292(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 356(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 420(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 484(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 640(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 640(R2), F4
 	FMOVS 40(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 104(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 168(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 232(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 296(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 360(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 424(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 488(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 704(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 704(R2), F4
 	FMOVS 44(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 108(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 172(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 236(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 300(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 364(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 428(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 492(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 768(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 768(R2), F4
 	FMOVS 48(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 112(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 176(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 240(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 304(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 368(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 432(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 496(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 832(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 832(R2), F4
 	FMOVS 52(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 116(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 180(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 244(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 308(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 372(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 436(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 500(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 896(R2), F8
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 896(R2), F4
 	FMOVS 56(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
 	FMOVS 120(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	FMOVS 184(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVS 248(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 312(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 376(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 440(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 504(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	FMOVQ 960(R2), F8
-	FMOVS 60(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
-	FMOVS 124(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	FMOVS 188(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
 	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
-	FMOVS 252(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	FMOVS 316(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
+	FMOVQ 960(R2), F4
+	FMOVS 60(R5), F0
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
 	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	FMOVS 380(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
+	FMOVS 124(R5), F0
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	FMOVS 444(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
+	FMOVS 188(R5), F0
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVS 508(R5), F0
-	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
-	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
-	FMOVQ F7, 0(R3)
-	FMOVQ F6, 64(R3)
-	FMOVQ F5, 128(R3)
-	FMOVQ F4, 192(R3)
-	FMOVQ F3, 256(R3)
-	FMOVQ F2, 320(R3)
-	FMOVQ F1, 384(R3)
-	FMOVQ F0, 448(R3)
+	FMOVS 252(R5), F0
+	WORD $0x4f809080 // fmul v0.4s, v4.4s, v0.s[0]
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	FMOVQ F3, 0(R3)
+	FMOVQ F2, 64(R3)
+	FMOVQ F1, 128(R3)
+	FMOVQ F0, 192(R3)
 	ADD $16, R1, R1
 check2:
 	CMP R4, R1
 	BLT loop2
-	ADD $8, R0, R0
+	ADD $4, R0, R0
 check1:
 	CMP R10, R0
 	BLT loop1

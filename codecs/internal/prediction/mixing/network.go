@@ -4,6 +4,9 @@ const (
 	inputCount  = 32
 	hiddenCount = 16 // the last is the constant 1
 
+	// outputRows covers the outputs that are used. The weights of the others stay zero.
+	outputRows = (blendOutputs + guesses + productRows - 1) / productRows * productRows
+
 	inputTiles  = inputCount / width
 	hiddenTiles = hiddenCount / width
 	firstLayer  = inputTiles * hiddenCount
@@ -51,7 +54,7 @@ func (n *network) forward() {
 	}
 	rectify(n)
 	for t := range hiddenTiles {
-		addProduct(n.outputs[:], n.weights[firstLayer+t*width:], tileAt(n.hidden[:], t))
+		addProduct(n.outputs[:outputRows], n.weights[firstLayer+t*width:], tileAt(n.hidden[:], t))
 	}
 }
 
@@ -71,7 +74,7 @@ func (n *network) backward() {
 		transpose(&n.transposed, tileAt(n.weights[firstLayer:], t))
 		addProduct(tileAt(n.hiddenSlopes[:], t)[:], n.transposed[:], &n.outputSlopes)
 		transpose(&n.transposed, tileAt(n.hidden[:], t))
-		addProduct(tileAt(n.gradient[firstLayer:], t)[:], n.outputSlopes[:], &n.transposed)
+		addProduct(tileAt(n.gradient[firstLayer:], t)[:outputRows], n.outputSlopes[:], &n.transposed)
 	}
 	muteIdle(n)
 	for t := range inputTiles {

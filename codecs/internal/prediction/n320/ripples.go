@@ -53,7 +53,8 @@ func measureRipples(f *field.Field, left int) *ripples {
 	left = min(max(left-(patchCols-stripCols)/2, 1), f.Cols-1-cols)
 	r := &ripples{along: make([][]wave, f.Rows), across: make([]int64, f.Rows)}
 	var energy int64
-	unit, planes, row := waves(), sampledPlanes(f), make([]int64, cols)
+	planes, row := sampledPlanes(f), make([]int64, cols)
+	bandWaves := wavesOfBands(left, cols)
 	for y := range f.Rows {
 		clear(row)
 		inner := min(max(y, 1), f.Rows-2)
@@ -68,18 +69,35 @@ func measureRipples(f *field.Field, left int) *ripples {
 			energy += excess * excess
 		}
 		r.along[y] = make([]wave, len(bandsToEquator))
-		for b, band := range bandsToEquator {
-			sum, angle := wave{}, left*band[0]%targetCols
-			for _, excess := range row {
-				sum = wave{sum.re + excess*unit[angle].re, sum.im + excess*unit[angle].im}
-				angle = wrap(angle+band[0], targetCols)
-			}
+		for b, units := range bandWaves {
+			sum := correlate(row, units)
 			r.along[y][b] = wave{sum.re / waveUnit, sum.im / waveUnit}
 		}
 	}
 	removeTrend(r.across)
 	r.noise = math.Sqrt(float64(energy) + 1)
 	return r
+}
+
+// wavesOfBands returns, for each of bandsToEquator, its unit wave at each of some columns.
+func wavesOfBands(left, cols int) [][]wave {
+	unit := waves()
+	bands := make([][]wave, len(bandsToEquator))
+	for b, band := range bandsToEquator {
+		bands[b] = make([]wave, cols)
+		for x := range cols {
+			bands[b][x] = unit[(left+x)*band[0]%targetCols]
+		}
+	}
+	return bands
+}
+
+func correlate(row []int64, units []wave) (sum wave) {
+	for x, unit := range units[:len(row)] {
+		sum.re += row[x] * unit.re
+		sum.im += row[x] * unit.im
+	}
+	return sum
 }
 
 // bandOf holds the place of each source row in bandsToEquator.

@@ -98,15 +98,7 @@ func (r *rounder) findPhase(plane []int32, solution []float32) int {
 	best, least := 0, int64(math.MaxInt64)
 	try := func(phase int) {
 		phase = wrap(phase, phases)
-		var damage int64
-		for i := range sample {
-			t := &sample[i]
-			miss := t.value - offsetOf(phase)
-			for c, source := range &t.sources {
-				miss -= int64((source-int32(phase))>>phaseBits) * int64(t.weights[c])
-			}
-			damage += min(max(miss-one/2, -miss-one/2, 0), one/4)
-		}
+		damage := damageAt(sample, phase)
 		if damage < least {
 			best, least = phase, damage
 		}
@@ -121,6 +113,20 @@ func (r *rounder) findPhase(plane []int32, solution []float32) int {
 		try(centre + step)
 	}
 	return best
+}
+
+// damageAt returns how badly the points of a sample fit, once their sources are rounded at that phase.
+func damageAt(sample []trial, phase int) (damage int64) {
+	offset := offsetOf(phase)
+	for i := range sample {
+		t := &sample[i]
+		term := func(corner int) int64 {
+			return int64((t.sources[corner]-int32(phase))>>phaseBits) * int64(t.weights[corner])
+		}
+		miss := t.value - offset - term(0) - term(1) - term(2)
+		damage += min(max(miss-one/2, -miss-one/2, 0), one/4)
+	}
+	return damage
 }
 
 // round sets the biased sources of a plane, and returns their phase. Rain and the like rest on a floor of zeros.

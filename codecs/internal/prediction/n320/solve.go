@@ -15,12 +15,18 @@ const (
 	tolerance  = 4e-5 // the mean square residual at which the solver stops
 )
 
+// lowerRow is a row of the matrix, left of the diagonal. A source has the one before it for a neighbour, and a few on
+// the row above. Those are padded with zeros, since their number is too irregular for a loop.
+type lowerRow struct {
+	before float32
+	above  [maxEarlier - 1]entry
+}
+
 // solver finds the sources whose interpolation is nearest to a plane, by conjugate gradients on the normal equations,
 // which are preconditioned by symmetric Gauss-Seidel in Eisenstat's form. The matrix is scaled to a diagonal of 1.
 type solver struct {
 	*mesh
-	lower    []entry // the rows below the diagonal, one after another
-	ends     []int32 // of each row in lower
+	lower    []lowerRow // the rows below the diagonal
 	scales   []float32
 	coverage []float32 // the sum of each source's weights
 
@@ -31,7 +37,7 @@ func weightOf(l *link, i int) float32 { return mul(float32(l.weights[i]), 1.0/on
 
 func newSolver(m *mesh) *solver {
 	n := len(m.unused)
-	s := &solver{mesh: m, ends: make([]int32, n), lower: make([]entry, 0, 3*n)}
+	s := &solver{mesh: m, lower: make([]lowerRow, n)}
 	vectors := []*[]float32{&s.scales, &s.coverage, &s.sources, &s.solution, &s.residual, &s.direction}
 	for _, vector := range append(vectors, &s.back, &s.forth) {
 		*vector = make([]float32, n)
@@ -58,34 +64,57 @@ func newSolver(m *mesh) *solver {
 	}
 	for i := range rows {
 		s.scales[i] = 1 / sqrt(s.scales[i]+ridge)
-		for _, e := range rows[i] {
-			if e.value != 0 {
-				s.lower = append(s.lower, entry{e.column, mul(e.value, mul(s.scales[i], s.scales[e.column]))})
-			}
-		}
-		s.ends[i] = int32(len(s.lower))
+		s.setRow(i, &rows[i])
 	}
 	return s
 }
 
+func (s *solver) setRow(i int, entries *[maxEarlier]entry) {
+	row := &s.lower[i]
+	count := 0
+	for _, e := range entries {
+		value := mul(e.value, mul(s.scales[i], s.scales[e.column]))
+		switch {
+		case e.value == 0:
+		case int(e.column) == i-1:
+			row.before = value
+		case count < len(row.above):
+			row.above[count] = entry{e.column, value}
+			count++
+		}
+	}
+}
+
+// times returns the product of the entries for the row above with x.
+func (r *lowerRow) times(x []float32) (sum float32) {
+	a := &r.above
+	sum = mul(a[0].value, x[a[0].column]) + mul(a[1].value, x[a[1].column])
+	return sum + mul(a[2].value, x[a[2].column]) + mul(a[3].value, x[a[3].column])
+}
+
 // forward solves (1 + lower) x = b, in place.
 func (s *solver) forward(x []float32) {
-	start := int32(0)
-	for i, end := range s.ends {
-		sum := x[i]
-		for _, e := range s.lower[start:end] {
-			sum -= mul(e.value, x[e.column])
-		}
-		x[i], start = sum, end
+	var last float32
+	for i := range s.lower {
+		row := &s.lower[i]
+		last = x[i] - row.times(x) - mul(row.before, last)
+		x[i] = last
 	}
 }
 
 // backward solves the transposed system.
 func (s *solver) backward(x []float32) {
-	for i := len(x) - 1; i > 0; i-- {
-		known := x[i]
-		for _, e := range s.lower[s.ends[i-1]:s.ends[i]] {
-			x[e.column] -= mul(e.value, known)
+	var owed float32 // what the source after this one takes from it
+	for i := len(x) - 1; i >= 0; i-- {
+		row := &s.lower[i]
+		known := x[i] - owed
+		x[i] = known
+		owed = mul(row.before, known)
+		for _, e := range &row.above {
+			// Padding would make each source wait for the last at column 0.
+			if e.value != 0 {
+				x[e.column] -= mul(e.value, known)
+			}
 		}
 	}
 }
@@ -139,10 +168,11 @@ func (s *solver) descend(steps int) {
 		size += float64(mul(value, value))
 	}
 	for ; steps > 0 && size > mul(tolerance, float64(len(r))); steps-- {
+		carried := float32(momentum)
 		for i := range r {
-			p[i] = r[i] + mul(float32(momentum), p[i])
+			p[i] = r[i] + mul(carried, p[i])
+			back[i] = p[i]
 		}
-		copy(back, p)
 		s.backward(back)
 		for i := range r {
 			forth[i] = p[i] - back[i]
