@@ -121,9 +121,10 @@ func (e *encoder[F, W]) drawSquares(squares []floatbits.Square, words []uint32) 
 	wanted := min(cap(squares), len(words)/16+8)
 	for count := min(wanted, n); count > 0; count *= 8 {
 		squares = squares[:0]
+		share := n / count
 		for k := 0; k < count && len(squares) < cap(squares); k++ {
-			i := up + 1 + ints.Spread(k, count, 1, n)
-			if holes == nil || holes[i]|holes[i-1]|holes[i-up]|holes[i-up-1] == 0 {
+			i := up + 1 + k*share + ints.Scatter(k+1, share)
+			if holes == nil || holes[i] == 0 && holes[i-1]|holes[i-up]|holes[i-up-1] == 0 {
 				square := floatbits.Square{Words: [4]uint32{words[i], words[i-1], words[i-up], words[i-up-1]}}
 				square.Unchanged = i >= plane && words[i] == words[i-plane]
 				squares = append(squares, square)

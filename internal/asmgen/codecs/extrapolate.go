@@ -16,6 +16,8 @@ func extrapolateKernels() {
 		const parameters = "out, words, above []byte, rowBytes int, weights []float64"
 		v.NarrowKernel(fmt.Sprint("subtractVector", size), parameters, func() { extrapolator(size).subtract() })
 		v.NarrowKernel(fmt.Sprint("restoreVector", size), parameters, func() { extrapolator(size).restore() })
+		v.NarrowKernel(fmt.Sprint("highsVector", size),
+			"tooLarge *uint32, zigzags []uint32, residuals []byte, bias, drop uint64", extrapolator(size).highs)
 	}
 }
 
@@ -32,6 +34,28 @@ func (size extrapolator) restore() {
 	size.eachGuess(func(miss, guess v.V) v.V {
 		return size.ordered(v.Do(size.pick(VPADDD, VPADDQ), size.ordered(guess), miss))
 	})
+}
+
+// highs stores the zig-zags of the residuals' high parts. It sets tooLarge if one of them may have to escape.
+func (size extrapolator) highs() {
+	zigzags, residuals := v.Base("zigzags"), v.Base("residuals")
+	bias := v.Do(size.pick(VPBROADCASTD, VPBROADCASTQ), v.Arg("bias"))
+	drop := v.Do(VPBROADCASTQ, v.Arg("drop"))
+	all := v.Zero()
+	v.Loop(v.Len("zigzags"), 4, func(i reg.Register) {
+		centred := v.Do(size.pick(VPSUBD, VPSUBQ), bias, size.words(v.At(residuals, i, uint8(size))))
+		if size == 4 {
+			centred = v.Do(VPMOVSXDQ, centred.AsX())
+		}
+		signs := v.Do(VPSHUFD, operand.U8(0xf5), v.Sar(centred, 31))
+		magnitudes := v.Do(VPSRLVQ, drop, v.Xor(centred, signs))
+		VORPS(magnitudes, all, all)
+		zigzag := v.Sub(v.Add(magnitudes, magnitudes), signs)
+		lowerHalves := v.Do(VPERMQ, operand.U8(0x08), v.Do(VPSHUFD, operand.U8(0x08), zigzag))
+		v.Store(v.At(zigzags, i, 4), lowerHalves.AsX())
+	})
+	const safeBits = 30
+	VMOVD(v.Reduce(VORPS, v.Do(VPSRLQ, operand.U8(safeBits), all)), v.Ptr(v.Int("tooLarge"), 0))
 }
 
 func (size extrapolator) pick(single, double func(...v.Op)) func(...v.Op) {

@@ -12,6 +12,7 @@ import (
 	"github.com/gridpress/gridpress/codecs/internal/field"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/ints"
+	"github.com/gridpress/gridpress/internal/simd"
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
@@ -51,13 +52,9 @@ func (e *Encoder[F, W]) Append(
 	e.zigzags = element.Resize(e.zigzags, len(words))
 	e.escapes = e.escapes[:0]
 	zigzags = e.zigzags[:len(e.wide)]
-	for i, residual := range e.wide {
-		high := signed(residual-bias) >> (drop % 64)
-		if high <= escape || high > math.MaxInt32 {
-			e.escapes = binary.AppendVarint(e.escapes, high)
-			high = escape
-		}
-		zigzags[i] = ints.Zigzag(uint32(high))
+	const piece = 256 // Escapes are few and close together, so most pieces have none.
+	for start := 0; start < len(zigzags); start += piece {
+		e.splitHighs(zigzags[start:min(start+piece, len(zigzags))], e.wide[start:], bias, drop)
 	}
 	dst = append(dst, byte(o.Up), byte(o.Left), byte(drop))
 	dst = binary.AppendVarint(dst, signed(bias))
@@ -66,6 +63,28 @@ func (e *Encoder[F, W]) Append(
 		dst = e.appendLows(dst, bias, drop)
 	}
 	return dst, zigzags
+}
+
+// splitHighs sets the zig-zag of each residual's high part, and appends those that escape to e.escapes.
+func (e *Encoder[F, W]) splitHighs(zigzags []uint32, residuals []W, bias W, drop uint) {
+	n := simd.Whole(len(zigzags))
+	var tooLarge uint32
+	if n > 0 && unsafe.Sizeof(bias) == 4 {
+		highsVector4(&tooLarge, zigzags[:n], element.AsBytes(residuals), uint64(bias), uint64(drop))
+	} else if n > 0 {
+		highsVector8(&tooLarge, zigzags[:n], element.AsBytes(residuals), uint64(bias), uint64(drop))
+	}
+	if tooLarge != 0 {
+		n = 0
+	}
+	for i := n; i < len(zigzags); i++ {
+		high := signed(residuals[i]-bias) >> (drop % 64)
+		if high <= escape || high > math.MaxInt32 {
+			e.escapes = binary.AppendVarint(e.escapes, high)
+			high = escape
+		}
+		zigzags[i] = ints.Zigzag(uint32(high))
+	}
 }
 
 // chooseSplit returns the residuals' median, and how many of their low bits are noise that is better stored raw.

@@ -11,7 +11,13 @@ func subtractVector4(out, words, above []byte, rowBytes int, weights []float64)
 func restoreVector4(out, words, above []byte, rowBytes int, weights []float64)
 
 //go:noescape
+func highsVector4(tooLarge *uint32, zigzags []uint32, residuals []byte, bias, drop uint64)
+
+//go:noescape
 func subtractVector8(out, words, above []byte, rowBytes int, weights []float64)
 
 //go:noescape
 func restoreVector8(out, words, above []byte, rowBytes int, weights []float64)
+
+//go:noescape
+func highsVector8(tooLarge *uint32, zigzags []uint32, residuals []byte, bias, drop uint64)

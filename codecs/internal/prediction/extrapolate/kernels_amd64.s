@@ -132,6 +132,49 @@ test_10:
 	VZEROUPPER
 	RET
 
+// func highsVector4(tooLarge *byte, zigzags []byte, residuals []byte, bias uint64, drop uint64)
+// Requires: AVX, AVX2
+TEXT ·highsVector4(SB), $0-72
+	MOVQ         zigzags_base+8(FP), AX
+	MOVQ         residuals_base+32(FP), CX
+	VPBROADCASTD bias+56(FP), Y0
+	VPBROADCASTQ drop+64(FP), Y1
+	VMOVUPS      table0<>+0(SB), Y2
+	MOVQ         zigzags_len+16(FP), DX
+	XORL         BX, BX
+	JMP          test_18
+
+loop_17:
+	VBROADCASTI128 (CX)(BX*4), Y3
+	VPSUBD         Y0, Y3, Y3
+	VPMOVSXDQ      X3, Y3
+	VPSRAD         $0x1f, Y3, Y4
+	VPSHUFD        $0xf5, Y4, Y4
+	VXORPS         Y4, Y3, Y3
+	VPSRLVQ        Y1, Y3, Y3
+	VORPS          Y3, Y2, Y2
+	VPADDD         Y3, Y3, Y3
+	VPSUBD         Y4, Y3, Y3
+	VPSHUFD        $0x08, Y3, Y3
+	VPERMQ         $0x08, Y3, Y3
+	VMOVUPS        X3, (AX)(BX*4)
+	ADDQ           $+4, BX
+
+test_18:
+	CMPQ         BX, DX
+	JLT          loop_17
+	VPSRLQ       $0x1e, Y2, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VORPS        X1, X0, X1
+	VPSHUFD      $0x4e, X1, X0
+	VORPS        X0, X1, X1
+	VPSHUFD      $0xb1, X1, X0
+	VORPS        X0, X1, X1
+	MOVQ         tooLarge+0(FP), AX
+	VMOVD        X1, (AX)
+	VZEROUPPER
+	RET
+
 // func subtractVector8(out []byte, words []byte, above []byte, rowBytes int, weights []byte)
 // Requires: AVX, AVX2
 TEXT ·subtractVector8(SB), $0-104
@@ -144,16 +187,16 @@ TEXT ·subtractVector8(SB), $0-104
 	MOVQ out_len+8(FP), R8
 	XORL R9, R9
 	VMOVUPS table0<>+0(SB), Y4
-	JMP  test_18
+	JMP  test_22
 
-loop_17:
+loop_21:
 	LEAQ    (DX)(R9*1), R10
 	VMOVUPS (R10), Y0
 	VMOVUPS Y4, Y1
 	XORL    R11, R11
-	JMP     test_20
+	JMP     test_24
 
-loop_19:
+loop_23:
 	SUBQ         BX, R10
 	VMOVUPS      (R10), Y2
 	VSUBPD       Y0, Y2, Y2
@@ -162,9 +205,9 @@ loop_19:
 	VADDPD       Y2, Y1, Y1
 	ADDQ         $+1, R11
 
-test_20:
+test_24:
 	CMPQ    R11, DI
-	JLT     loop_19
+	JLT     loop_23
 	VADDPD  Y1, Y0, Y0
 	VCMPPD  $0x03, Y0, Y0, Y1
 	VMOVUPS (DX)(R9*1), Y2
@@ -184,9 +227,9 @@ test_20:
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_18:
+test_22:
 	CMPQ R9, R8
-	JLT  loop_17
+	JLT  loop_21
 	VZEROUPPER
 	RET
 
@@ -202,16 +245,16 @@ TEXT ·restoreVector8(SB), $0-104
 	MOVQ out_len+8(FP), R8
 	XORL R9, R9
 	VMOVUPS table0<>+0(SB), Y4
-	JMP  test_26
+	JMP  test_30
 
-loop_25:
+loop_29:
 	LEAQ    (DX)(R9*1), R10
 	VMOVUPS (R10), Y0
 	VMOVUPS Y4, Y1
 	XORL    R11, R11
-	JMP     test_28
+	JMP     test_32
 
-loop_27:
+loop_31:
 	SUBQ         BX, R10
 	VMOVUPS      (R10), Y2
 	VSUBPD       Y0, Y2, Y2
@@ -220,9 +263,9 @@ loop_27:
 	VADDPD       Y2, Y1, Y1
 	ADDQ         $+1, R11
 
-test_28:
+test_32:
 	CMPQ    R11, DI
-	JLT     loop_27
+	JLT     loop_31
 	VADDPD  Y1, Y0, Y0
 	VCMPPD  $0x03, Y0, Y0, Y1
 	VMOVUPS (DX)(R9*1), Y2
@@ -242,8 +285,50 @@ test_28:
 	VMOVUPS Y0, (AX)(R9*1)
 	ADDQ    $+32, R9
 
-test_26:
+test_30:
 	CMPQ R9, R8
-	JLT  loop_25
+	JLT  loop_29
+	VZEROUPPER
+	RET
+
+// func highsVector8(tooLarge *byte, zigzags []byte, residuals []byte, bias uint64, drop uint64)
+// Requires: AVX, AVX2
+TEXT ·highsVector8(SB), $0-72
+	MOVQ         zigzags_base+8(FP), AX
+	MOVQ         residuals_base+32(FP), CX
+	VPBROADCASTQ bias+56(FP), Y0
+	VPBROADCASTQ drop+64(FP), Y1
+	VMOVUPS      table0<>+0(SB), Y2
+	MOVQ         zigzags_len+16(FP), DX
+	XORL         BX, BX
+	JMP          test_38
+
+loop_37:
+	VMOVUPS (CX)(BX*8), Y3
+	VPSUBQ  Y0, Y3, Y3
+	VPSRAD  $0x1f, Y3, Y4
+	VPSHUFD $0xf5, Y4, Y4
+	VXORPS  Y4, Y3, Y3
+	VPSRLVQ Y1, Y3, Y3
+	VORPS   Y3, Y2, Y2
+	VPADDD  Y3, Y3, Y3
+	VPSUBD  Y4, Y3, Y3
+	VPSHUFD $0x08, Y3, Y3
+	VPERMQ  $0x08, Y3, Y3
+	VMOVUPS X3, (AX)(BX*4)
+	ADDQ    $+4, BX
+
+test_38:
+	CMPQ         BX, DX
+	JLT          loop_37
+	VPSRLQ       $0x1e, Y2, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VORPS        X1, X0, X1
+	VPSHUFD      $0x4e, X1, X0
+	VORPS        X0, X1, X1
+	VPSHUFD      $0xb1, X1, X0
+	VORPS        X0, X1, X1
+	MOVQ         tooLarge+0(FP), AX
+	VMOVD        X1, (AX)
 	VZEROUPPER
 	RET

@@ -140,6 +140,67 @@ test_14:
 	BLT loop_13
 	RET
 
+TEXT ·highsVector4(SB), $0-72
+	MOVD $constants<>(SB), R25
+	MOVD zigzags_base+8(FP), R4
+	MOVD residuals_base+32(FP), R3
+	FMOVS bias+56(FP), F0
+	WORD $0x6f00e40c // movi v12.2d, #0x0
+	WORD $0x4e04040b // dup v11.4s, v0.s[0]
+	FMOVD drop+64(FP), F0
+	WORD $0x4e080403 // dup v3.2d, v0.d[0]
+	WORD $0x4eac1d82 // mov v2.16b, v12.16b
+	WORD $0x4eac1d81 // mov v1.16b, v12.16b
+	MOVD zigzags_len+16(FP), R2
+	MOVD $0, R0
+	FMOVQ 0(R25), F0
+	WORD $0x6ea06c60 // umin v0.4s, v3.4s, v0.4s
+	WORD $0x6ee0b806 // neg v6.2d, v0.2d
+	FMOVQ 16(R25), F5
+	FMOVQ 32(R25), F0
+	B test_20
+loop_19:
+	ADD R0<<2, R3, R1
+	FMOVQ 0(R1), F3
+	WORD $0x6eab8463 // sub v3.4s, v3.4s, v11.4s
+	WORD $0x4e833984 // zip1 v4.4s, v12.4s, v3.4s
+	WORD $0x4e837983 // zip2 v3.4s, v12.4s, v3.4s
+	WORD $0x4f60048a // sshr v10.2d, v4.2d, #32
+	WORD $0x4f600469 // sshr v9.2d, v3.2d, #32
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4ea0a923 // cmlt v3.4s, v9.4s, #0
+	WORD $0x4e846888 // trn2 v8.4s, v4.4s, v4.4s
+	WORD $0x4e836867 // trn2 v7.4s, v3.4s, v3.4s
+	WORD $0x6e281d44 // eor v4.16b, v10.16b, v8.16b
+	WORD $0x6e271d23 // eor v3.16b, v9.16b, v7.16b
+	WORD $0x6ee64484 // ushl v4.2d, v4.2d, v6.2d
+	WORD $0x6ee64463 // ushl v3.2d, v3.2d, v6.2d
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea48484 // add v4.4s, v4.4s, v4.4s
+	WORD $0x4ea38463 // add v3.4s, v3.4s, v3.4s
+	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
+	WORD $0x6ea78463 // sub v3.4s, v3.4s, v7.4s
+	WORD $0x4e050084 // tbl v4.16b, {v4.16b}, v5.16b
+	WORD $0x4e050063 // tbl v3.16b, {v3.16b}, v5.16b
+	WORD $0x4ec33883 // zip1 v3.2d, v4.2d, v3.2d
+	ADD R0<<2, R4, R1
+	FMOVQ F3, 0(R1)
+	ADD $4, R0, R0
+test_20:
+	CMP R2, R0
+	BLT loop_19
+	WORD $0x6f620442 // ushr v2.2d, v2.2d, #30
+	WORD $0x6f620421 // ushr v1.2d, v1.2d, #30
+	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
+	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
+	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
+	WORD $0x4e000020 // tbl v0.16b, {v1.16b}, v0.16b
+	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD tooLarge+0(FP), R0
+	FMOVS F0, 0(R0)
+	RET
+
 TEXT ·subtractVector8(SB), $0-104
 	MOVD $constants<>(SB), R25
 	MOVD out_base+0(FP), R10
@@ -152,15 +213,15 @@ TEXT ·subtractVector8(SB), $0-104
 	MOVD $0, R3
 	MOVD R3, R0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	B test_22
-loop_21:
+	B test_26
+loop_25:
 	ADD R0<<0, R8, R2
 	FLDPQ 0(R2), (F6, F7)
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 	MOVD R3, R1
-	B test_24
-loop_23:
+	B test_28
+loop_27:
 	SUB R7, R2, R2
 	FLDPQ 0(R2), (F4, F3)
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
@@ -172,9 +233,9 @@ loop_23:
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	ADD $1, R1, R1
-test_24:
+test_28:
 	CMP R5, R1
-	BLT loop_23
+	BLT loop_27
 	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
 	WORD $0x4e61d4e5 // fadd v5.2d, v7.2d, v1.2d
 	WORD $0x4e66e4c1 // fcmeq v1.2d, v6.2d, v6.2d
@@ -214,9 +275,9 @@ test_24:
 	ADD R0<<0, R10, R1
 	FSTPQ (F2, F1), 0(R1)
 	ADD $32, R0, R0
-test_22:
+test_26:
 	CMP R4, R0
-	BLT loop_21
+	BLT loop_25
 	RET
 
 TEXT ·restoreVector8(SB), $0-104
@@ -231,15 +292,15 @@ TEXT ·restoreVector8(SB), $0-104
 	MOVD $0, R3
 	MOVD R3, R0
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	B test_30
-loop_29:
+	B test_34
+loop_33:
 	ADD R0<<0, R8, R2
 	FLDPQ 0(R2), (F6, F7)
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 	MOVD R3, R1
-	B test_32
-loop_31:
+	B test_36
+loop_35:
 	SUB R7, R2, R2
 	FLDPQ 0(R2), (F4, F3)
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
@@ -251,9 +312,9 @@ loop_31:
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	ADD $1, R1, R1
-test_32:
+test_36:
 	CMP R5, R1
-	BLT loop_31
+	BLT loop_35
 	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
 	WORD $0x4e61d4e5 // fadd v5.2d, v7.2d, v1.2d
 	WORD $0x4e66e4c1 // fcmeq v1.2d, v6.2d, v6.2d
@@ -293,9 +354,72 @@ test_32:
 	ADD R0<<0, R10, R1
 	FSTPQ (F2, F1), 0(R1)
 	ADD $32, R0, R0
-test_30:
+test_34:
 	CMP R4, R0
-	BLT loop_29
+	BLT loop_33
 	RET
 
-GLOBL constants<>(SB), RODATA|NOPTR, $1
+TEXT ·highsVector8(SB), $0-72
+	MOVD $constants<>(SB), R25
+	MOVD zigzags_base+8(FP), R4
+	MOVD residuals_base+32(FP), R3
+	FMOVD bias+56(FP), F0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x4e08040b // dup v11.2d, v0.d[0]
+	FMOVD drop+64(FP), F0
+	WORD $0x4e080403 // dup v3.2d, v0.d[0]
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+	MOVD zigzags_len+16(FP), R2
+	MOVD $0, R0
+	FMOVQ 0(R25), F0
+	WORD $0x6ea06c60 // umin v0.4s, v3.4s, v0.4s
+	WORD $0x6ee0b806 // neg v6.2d, v0.2d
+	FMOVQ 16(R25), F5
+	FMOVQ 32(R25), F0
+	B test_40
+loop_39:
+	ADD R0<<3, R3, R1
+	FLDPQ 0(R1), (F4, F3)
+	WORD $0x6eeb848a // sub v10.2d, v4.2d, v11.2d
+	WORD $0x6eeb8469 // sub v9.2d, v3.2d, v11.2d
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4ea0a923 // cmlt v3.4s, v9.4s, #0
+	WORD $0x4e846888 // trn2 v8.4s, v4.4s, v4.4s
+	WORD $0x4e836867 // trn2 v7.4s, v3.4s, v3.4s
+	WORD $0x6e281d44 // eor v4.16b, v10.16b, v8.16b
+	WORD $0x6e271d23 // eor v3.16b, v9.16b, v7.16b
+	WORD $0x6ee64484 // ushl v4.2d, v4.2d, v6.2d
+	WORD $0x6ee64463 // ushl v3.2d, v3.2d, v6.2d
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
+	WORD $0x4ea48484 // add v4.4s, v4.4s, v4.4s
+	WORD $0x4ea38463 // add v3.4s, v3.4s, v3.4s
+	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
+	WORD $0x6ea78463 // sub v3.4s, v3.4s, v7.4s
+	WORD $0x4e050084 // tbl v4.16b, {v4.16b}, v5.16b
+	WORD $0x4e050063 // tbl v3.16b, {v3.16b}, v5.16b
+	WORD $0x4ec33883 // zip1 v3.2d, v4.2d, v3.2d
+	ADD R0<<2, R4, R1
+	FMOVQ F3, 0(R1)
+	ADD $4, R0, R0
+test_40:
+	CMP R2, R0
+	BLT loop_39
+	WORD $0x6f620442 // ushr v2.2d, v2.2d, #30
+	WORD $0x6f620421 // ushr v1.2d, v1.2d, #30
+	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
+	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
+	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
+	WORD $0x4e000020 // tbl v0.16b, {v1.16b}, v0.16b
+	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD tooLarge+0(FP), R0
+	FMOVS F0, 0(R0)
+	RET
+
+DATA constants<>+0(SB)/8, $0x0000000000000040
+DATA constants<>+8(SB)/8, $0x0000000000000040
+DATA constants<>+16(SB)/8, $0x0b0a090803020100
+DATA constants<>+24(SB)/8, $0x0302010003020100
+DATA constants<>+32(SB)/8, $0x0302010007060504
+DATA constants<>+40(SB)/8, $0x0b0a09080f0e0d0c
+GLOBL constants<>(SB), RODATA|NOPTR, $48

@@ -10,8 +10,14 @@ func subtractVector4(out, words, above []byte, rowBytes int, weights []float64) 
 // restoreVector4 is never given any values in this build.
 func restoreVector4(out, words, above []byte, rowBytes int, weights []float64) {}
 
+// highsVector4 is never given any values in this build.
+func highsVector4(tooLarge *uint32, zigzags []uint32, residuals []byte, bias, drop uint64) {}
+
 // subtractVector8 is never given any values in this build.
 func subtractVector8(out, words, above []byte, rowBytes int, weights []float64) {}
 
 // restoreVector8 is never given any values in this build.
 func restoreVector8(out, words, above []byte, rowBytes int, weights []float64) {}
+
+// highsVector8 is never given any values in this build.
+func highsVector8(tooLarge *uint32, zigzags []uint32, residuals []byte, bias, drop uint64) {}
