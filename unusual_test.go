@@ -2,8 +2,10 @@ package gridpress
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
+	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/synthetic"
 )
 
@@ -72,5 +74,33 @@ func TestRoundedLongitudesOfAReducedGridTakeTheirLattice(t *testing.T) {
 	blob, err := Encode(longitudes, []int{len(longitudes)}, Options{})
 	if bits := 8 * float64(len(blob)) / float64(len(longitudes)); err != nil || bits > 1.6 {
 		t.Errorf("they take %.2f bits a value (error: %v)", bits, err)
+	}
+}
+
+func TestEmptyLevelsDoNotHideTheStepBefore(t *testing.T) {
+	const steps, levels, emptyLevels, rows, cols = 12, 10, 2, 20, 30
+	random := rand.New(rand.NewPCG(5, 6))
+	state := make([]int16, levels*rows*cols)
+	for i := range state {
+		state[i] = int16(random.IntN(4000))
+	}
+	var full, padded []int16
+	for range steps {
+		for i := range state {
+			state[i] += int16(random.IntN(9))
+		}
+		full = append(full, state...)
+		padded = append(padded, state...)
+		padded = append(padded, make([]int16, emptyLevels*rows*cols)...)
+	}
+	size := func(values []int16, levels int) int {
+		layout := Layout{Type: Int16, Shape: []int{steps, levels, rows, cols}}
+		roundTrip(t, element.AsBytes(values), layout, Options{Level: Max})
+		return len(roundTrip(t, element.AsBytes(values), layout, Options{}))
+	}
+	without := size(full, levels)
+	with := size(padded, levels+emptyLevels)
+	if with > without*13/10 {
+		t.Errorf("the array takes %d bytes with empty levels, and %d without", with, without)
 	}
 }

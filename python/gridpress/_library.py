@@ -120,16 +120,10 @@ def _raise_on_failure(status: Any, *_: Any) -> Any:
         raise _ERRORS.get(status, Error)(library.gridpress_last_error().decode(errors="replace"))
 
 
-def bind_status(name: str, *parameters: Any) -> Callable[..., int]:
-    """Returns the C call gridpress_NAME, which gives 0 on success."""
-    function = library[f"gridpress_{name}"]
-    function.argtypes = parameters
-    return function
-
-
 def bind(name: str, *parameters: Any) -> Callable[..., None]:
-    """Like bind_status, but the function raises on failure."""
-    function: Any = bind_status(name, *parameters)
+    """Returns the C call gridpress_NAME, which raises on failure."""
+    function: Any = library[f"gridpress_{name}"]
+    function.argtypes = parameters
     function.errcheck = _raise_on_failure
     return cast("Callable[..., None]", function)
 

@@ -141,3 +141,17 @@ def test_a_stream_decodes_the_same_whatever_came_before():
     assert gridpress.decode(blob) is not gridpress.decode(blob)
     with pytest.raises(gridpress.DamagedError):
         gridpress.decode(blob[:-1] + bytes([blob[-1] ^ 1]))
+
+
+def test_a_long_stream_in_any_buffer_decodes_again_into_the_same_array():
+    noise = np.random.default_rng(1).integers(0, 1 << 16, (300, 300), dtype="u2")
+    blob = gridpress.encode(noise)
+    out = np.empty_like(noise)
+    for stream in (blob, bytearray(blob), memoryview(blob), np.frombuffer(blob, "u1")):
+        out[...] = 0
+        assert gridpress.decode(stream, out=out) is out
+        np.testing.assert_array_equal(out, noise)
+    with pytest.raises(gridpress.DamagedError):
+        gridpress.decode(blob[:-1], out=out)
+    with pytest.raises(gridpress.ArgumentError, match="the stream holds"):
+        gridpress.decode(gridpress.encode(noise[1:]), out=out)

@@ -20,6 +20,11 @@ func randomField(random *rand.Rand) *field.Field {
 		Rows:   1 + random.IntN(1<<random.IntN(8)),
 		Cols:   1 + random.IntN(1<<random.IntN(10)),
 	}
+	if random.IntN(8) == 0 {
+		// Long rows reach the field without a copy.
+		f.Rows = 1 + f.Rows/4
+		f.Cols += 500
+	}
 	if f.Planes > 7 {
 		f.Rows = 1 + f.Rows/4
 	}
@@ -74,7 +79,13 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 			decoded, r := *f, wire.NewReader(coded)
 			var values []int32
 			decoded.Values = nil
-			decoded.Use = func(piece []int32, _ int) { values = append(values, piece...) }
+			decoded.Use = func(piece []int32, start int) {
+				if start != len(values) || start%field.PieceUnit != 0 {
+					t.Fatalf("a piece starts at %d, after %d values", start, len(values))
+				}
+				values = append(values, piece...)
+				clear(piece) // A field may overwrite them.
+			}
 			if err := decoder.Decode(&decoded, &r, ransDecoder, hints.Stacked); err != nil {
 				t.Fatalf("%d x %d x %d: set %d: %v", f.Planes, f.Rows, f.Cols, simd.Active, err)
 			}
@@ -82,5 +93,25 @@ func TestEveryInstructionSetGivesTheSameBytesAndValues(t *testing.T) {
 				t.Fatalf("%d x %d x %d: set %d gives other values", f.Planes, f.Rows, f.Cols, simd.Active)
 			}
 		})
+	}
+}
+
+func TestPlanesThatSayNothingOfEachOtherHaveNoLags(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, related := range []bool{false, true} {
+		f := &field.Field{Planes: 3, Rows: 120, Cols: 130}
+		size := f.Rows * f.Cols
+		for i := range f.Len() {
+			value := random.Int32N(1000)
+			if related && i >= size {
+				value = f.Values[i-size] + value%4
+			}
+			f.Values = append(f.Values, value)
+		}
+		r := wire.NewReader(new(Encoder).Append(nil, f, new(rans.Encoder), Hints{Typical: 500}))
+		hasLag := r.Count(1) == 1
+		if hasLag != related {
+			t.Errorf("planes that are related: %v; the stream has a lag: %v", related, hasLag)
+		}
 	}
 }
