@@ -85,12 +85,12 @@ def read_layout(blob: Stream) -> Layout:
     return layout
 
 
-# The type and shape of the last array that was decoded, a pointer to its layout, and its size. Chunks come in long runs
-# of one shape, and reading a header in a call of its own takes a sixth of the time of a 4 KB chunk.
-_last: tuple[np.dtype[Any], tuple[int, ...], object, int]
-_last = np.dtype(np.uint8), (0,), byref(Layout.of(np.dtype(np.uint8), (0,))), 0
-# An array of up to this size is quick to allocate on a guess.
-_SMALL_BYTES = 1 << 17
+# Chunks come in few shapes, and reading a header in a call of its own takes a third of the time of a small one. So a
+# stream is first taken to have the type, shape and layout of the last that began with the same bytes. C checks that.
+_guesses: dict[bytes, tuple[np.dtype[Any], tuple[int, ...], object]] = {}
+_KEY_BYTES = 10  # The header of an array with an axis is no shorter.
+_MOST_GUESSES = 256
+_MOST_GUESSED_BYTES = 1 << 20  # A larger array gains nothing, and is not allocated on a guess.
 _start_of = (c_char * 0).from_buffer
 
 
@@ -99,13 +99,15 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
 
     Raises DamagedError if the stream is cut short or altered.
     """
-    global _last
     start, size = locate(blob)
-    dtype, shape, expected, nbytes = _last
-    if threads == 1 and (nbytes < _SMALL_BYTES if out is None else _takes(out, dtype, shape)):
-        guess = np.empty(shape, dtype) if out is None else out
-        if not _decode_as(start, c_size_t(size), _start_of(guess), expected, 1):  # type: ignore[arg-type]
-            return guess
+    key = start[:_KEY_BYTES] if isinstance(start, bytes) else b""
+    guess = _guesses.get(key)
+    if guess and threads == 1:
+        dtype, shape, expected = guess
+        if out is None or _takes(out, dtype, shape):
+            result = np.empty(shape, dtype) if out is None else out
+            if not _decode_as(start, c_size_t(size), _start_of(result), expected, 1):  # type: ignore[arg-type]
+                return result
 
     layout = Layout()
     _read_layout(start, size, layout, None)
@@ -122,7 +124,10 @@ def decode(blob: Stream, out: NDArray[Any] | None = None, threads: int = 1) -> N
         out[...] = decode(blob, threads=threads)
         return out
     _decode(start, size, address(out), out.nbytes, 1 if threads == 1 else thread_count(threads))
-    _last = dtype, shape, byref(layout), out.nbytes
+    if out.nbytes <= _MOST_GUESSED_BYTES:
+        if len(_guesses) >= _MOST_GUESSES:
+            _guesses.clear()
+        _guesses[key] = dtype, shape, byref(layout)
     return out
 
 

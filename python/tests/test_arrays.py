@@ -132,6 +132,7 @@ def test_import_is_light_and_changes_no_environment(python):
 def test_a_stream_decodes_the_same_whatever_came_before():
     ramp = np.arange(12, dtype="<i4")
     arrays = [ramp, ramp + 1, ramp.reshape(3, 4), ramp.reshape(4, 3), ramp.view("f4"), ramp.astype(">i4"), ramp[:0]]
+    arrays += [ramp.reshape(1, 1, 1, 1, 1, 3, 4), ramp.reshape(1, 1, 1, 1, 1, 4, 3)]  # These streams begin alike.
     for before, values in itertools.product(arrays, repeat=2):
         for out in (None, np.empty_like(values)):
             gridpress.decode(gridpress.encode(before))
