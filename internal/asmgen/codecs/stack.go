@@ -114,6 +114,7 @@ func stackSteps() {
 	v.Loop(v.Len("before"), 1, func(i reg.Register) {
 		cell := v.Load(stepField(now, 0, "value"))
 		known := v.Add(cell, v.Const(1<<(fractionBits-1)))
+		// Two sums are half as long a wait as one.
 		other := v.Dot(v.Load(taps[0]), weights[0])
 		for k, tap := range taps[1:] {
 			v.DotAdd([]v.V{known, other}[k%2], v.Load(tap), weights[k+1])

@@ -10,6 +10,8 @@
 //   - Calls are inlined. A function that is called returns once, at its end.
 //   - There is no "if", and no bounds check: no index may depend on the data.
 //   - A float product must be written with mul, so that no compiler fuses it with a sum.
+//
+// With AVX2, the lanes are two vectors, and one is done after the other. See inStepMark for the other way.
 package main
 
 import (

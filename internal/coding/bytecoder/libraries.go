@@ -111,11 +111,13 @@ func writeAll(w io.WriteCloser, src []byte) {
 // huffPiece is how many bytes share a Huffman table.
 const huffPiece = 1 << 16
 
-// huffLeastSaving is the fewest bytes that a table must save. Building it takes a decoder as long as a thousand values.
-const huffLeastSaving = 32
-
 // appendHuff writes a section a piece: one byte that repeats, the piece itself, or a table and four bit streams.
-func appendHuff(dst, src []byte, _ Effort) []byte {
+func appendHuff(dst, src []byte, effort Effort) []byte {
+	// Building a table takes a decoder as long as a thousand values, which a small chunk's mask is seldom worth.
+	leastSaving := 32
+	if effort == Quick {
+		leastSaving = 1
+	}
 	scratch := huffEncoders.Get().(*huff0.Scratch)
 	defer huffEncoders.Put(scratch)
 	for len(src) > 0 {
@@ -129,7 +131,7 @@ func appendHuff(dst, src []byte, _ Effort) []byte {
 		}
 		if errors.Is(err, huff0.ErrUseRLE) {
 			coded = piece[:1]
-		} else if err != nil || len(coded)+huffLeastSaving > len(piece) {
+		} else if err != nil || len(coded)+leastSaving > len(piece) {
 			coded = piece
 		}
 		dst = wire.AppendSection(dst, coded)
