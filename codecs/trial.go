@@ -17,8 +17,8 @@ import (
 const (
 	// probedPoints is how many points are compared with their neighbours.
 	probedPoints = 64
-	// The arrangements are tried on trialValues, or on trialBytes if those are fewer, since zstd needs a long stretch to
-	// find repeats. A large block has a longer trial.
+	// The arrangements are tried on trialValues, or on trialBytes if those are fewer. zstd needs a long stretch to
+	// find repeats.
 	trialValues, trialBytes = 1 << 14, 1 << 16
 	// nearPercent is how large the quick trial may come out, beside the field, for a thorough one to follow.
 	nearPercent = 130
