@@ -27,8 +27,8 @@ func swapMiddle(first, second v.V) wordPair {
 	return result
 }
 
-// powersOfTwo returns 1 shifted up by the low four bits of each byte, or 0 where the byte is negative. Multiplying by it
-// stands in for the shifts of words by their own counts that AVX2 lacks.
+// powersOfTwo returns 1 shifted up by the low four bits of each byte, or 0 where the byte is negative. Multiplying by
+// it stands in for the shifts of words by their own counts that AVX2 lacks.
 func powersOfTwo(exponents v.V) wordPair {
 	low := v.PerByte(func(index int) byte { return 1 << (index % 16) })
 	high := v.PerByte(func(index int) byte { return byte(uint16(1) << (index % 16) >> 8) })

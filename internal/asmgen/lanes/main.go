@@ -11,7 +11,7 @@
 //   - There is no "if", and no bounds check: no index may depend on the data.
 //   - A float product must be written with mul, so that no compiler fuses it with a sum.
 //
-// With AVX2, the lanes are two vectors, and one is done after the other. See inStepMark for the other way.
+// With AVX2, the lanes are two vectors, and one is done after the other. //lanes:instep makes them take turns.
 package main
 
 import (

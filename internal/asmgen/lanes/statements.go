@@ -7,7 +7,7 @@ import (
 	"go/types"
 	"log"
 	"maps"
-	"strings"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -23,9 +23,14 @@ type value struct {
 	length reg.Register // of a slice
 }
 
-// inStepMark, in a function's comment, makes AVX2's two vectors take each statement in turn. They then overlap their
+// inStepDirective, above a function, makes AVX2's two vectors take each statement in turn. They then overlap their
 // waits and share what they broadcast, but need twice the registers.
-const inStepMark = "Its vectors work in step."
+const inStepDirective = "//lanes:instep"
+
+func asksForInStep(function *ast.FuncDecl) bool {
+	isDirective := func(comment *ast.Comment) bool { return comment.Text == inStepDirective }
+	return function.Doc != nil && slices.ContainsFunc(function.Doc.List, isDirective)
+}
 
 // translator turns one function into assembly.
 type translator struct {
@@ -41,7 +46,7 @@ type translator struct {
 
 func translate(p *program, unit vectorUnit, function *ast.FuncDecl) {
 	t := &translator{program: p, vectorUnit: unit, variables: map[types.Object]value{}}
-	t.inStep = strings.Contains(function.Doc.Text(), inStepMark)
+	t.inStep = asksForInStep(function)
 	var parameters []value
 	for parameter := range p.info.Defs[function.Name].Type().(*types.Signature).Params().Variables() {
 		t.variables[parameter] = t.parameter(parameter)

@@ -58,8 +58,8 @@ func Repeat(n operand.Op, step int, body func(i reg.Register)) { loop(n, step, f
 // Each runs body for every vector of a slice parameter.
 func Each(slice string, body func(i reg.Register)) { Loop(Len(slice), Lanes, body) }
 
-// Pipeline runs each stage for i = 0, step, ... while i < n, all in one loop, with each stage lag behind the one before.
-// The stages of one turn do not wait for each other, so the processor can overlap them.
+// Pipeline runs each stage for i = 0, step, ... while i < n, all in one loop. Each stage is lag behind the one before,
+// so the stages of one turn do not wait for each other, and the processor can overlap them.
 func Pipeline(n reg.Register, step, lag int, stages ...func(i reg.Register)) {
 	count := OnStack(n)
 	end := OnStack(Address(Ptr(n, lag*(len(stages)-1))))

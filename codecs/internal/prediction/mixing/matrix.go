@@ -3,7 +3,9 @@ package mixing
 // productRows is how many rows addProduct takes at a time.
 const productRows = 4
 
-// addProductPortable adds to each row of sum the rows of b, weighted by that row of a. Its vectors work in step.
+// addProductPortable adds to each row of sum the rows of b, weighted by that row of a.
+//
+//lanes:instep
 func addProductPortable(sum, a []floats, b *tile) {
 	for j := 0; j < len(sum); j += productRows {
 		s, w := (*[productRows]floats)(sum[j:]), (*[productRows]floats)(a[j:])

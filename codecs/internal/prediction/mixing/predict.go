@@ -57,7 +57,9 @@ func (m *model) rise(i, l int) float32 {
 func (m *model) size2(i, l int) float32 { return abs(m.slot(i, l)) + abs(m.slot(i+1, l)) }
 func (m *model) size4(i, l int) float32 { return m.size2(i, l) + m.size2(i+2, l) }
 
-// regressPortable computes the regression's features and its prediction. Its vectors work in step.
+// regressPortable computes the regression's features and its prediction.
+//
+//lanes:instep
 func regressPortable(m *model, differences []difference) {
 	for l := range width {
 		var sum float32
