@@ -41,6 +41,8 @@ type Options struct {
 	Checksum Checksum
 	Model    Model
 	Coder    Coder
+	// Rows may tell the exact encoder that the last axis holds rows of different lengths, as a reduced grid has.
+	Rows *codecs.Rows
 }
 
 // AllCores as a thread count uses every core.
@@ -75,7 +77,7 @@ func (o Options) Validate() error {
 }
 
 func (o Options) block() codecs.Options {
-	return codecs.Options{Level: o.Level, Model: o.Model, Coder: o.Coder}
+	return codecs.Options{Level: o.Level, Model: o.Model, Coder: o.Coder, Rows: o.Rows}
 }
 
 // workers returns how many goroutines share that many blocks.

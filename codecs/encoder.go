@@ -86,7 +86,7 @@ func (e *encoder[F, W]) append(dst []byte, a Array, o Options) []byte {
 	shape := stack(a.Shape)
 	cols := e.findGrid(element.View[W](a.Data), &shape)
 	if o.Level != Fast {
-		if grid := e.findSphere(a, &shape, cols); grid != nil {
+		if grid := e.findSphere(a, &shape, cols, o.Rows); grid != nil {
 			return orRaw(e.appendUnfolded(dst, a, &shape, grid, o), start, a.Data)
 		}
 	}

@@ -13,6 +13,12 @@ import (
 // HEALPix and reduced Gaussian grids have no rows of one length, so files keep their points in one long axis. This file
 // recognizes such a grid by that length and by the values, and unfolds it into planes.
 
+// Rows are the rows of a reduced grid, for [Options]. Only the usual global grids are recognized without them.
+type Rows = sphere.Rows
+
+// NewRows returns rows of those lengths, or nil if the encoder has no use for them.
+func NewRows(lengths []int) *Rows { return sphere.NewRows(lengths) }
+
 // unfolding is the memory for a block that is unfolded.
 type unfolding[W element.Word] struct {
 	candidates []sphere.Grid
@@ -78,7 +84,7 @@ func isEvenRamp[W element.Word](words []W) bool {
 
 // findSphere returns the global grid that the block's rows hold, or nil. If they could also be plain grids, plainCols
 // is the number of columns of those.
-func (e *encoder[F, W]) findSphere(a Array, shape *field.Field, plainCols int) (best *sphere.Grid) {
+func (e *encoder[F, W]) findSphere(a Array, shape *field.Field, plainCols int, known *Rows) (best *sphere.Grid) {
 	// clearGain is how much closer the neighbours must be, in 256ths of a bit. In a series or a wide image, whatever
 	// its length, the point between is the closer one.
 	const clearGain = 128
@@ -86,13 +92,13 @@ func (e *encoder[F, W]) findSphere(a Array, shape *field.Field, plainCols int) (
 		return nil
 	}
 	u := &e.unfolding
-	u.candidates = sphere.Candidates(u.candidates[:0], shape.Cols)
+	u.candidates = sphere.Candidates(u.candidates[:0], shape.Cols, known)
 	lowest := math.MaxInt
 	for i := range u.candidates {
 		g := &u.candidates[i]
 		// Padding is NaN, which costs next to nothing as a hole. Integers have no such value.
 		isPadded := g.Cells() > g.Points
-		if isPadded && (!a.Type.IsFloat() || g.Cells()*shape.Planes*shape.Rows > MaxValues) {
+		if isPadded && (!a.Type.IsFloat() || g.Cells() > mostCells(shape)) {
 			continue
 		}
 		c := measureCloseness(element.View[W](a.Data), g, plainCols)
@@ -105,6 +111,13 @@ func (e *encoder[F, W]) findSphere(a Array, shape *field.Field, plainCols int) (
 		}
 	}
 	return best
+}
+
+// mostCells returns the size of the largest layout that a row of the block may have.
+func mostCells(shape *field.Field) int {
+	// This limit keeps the work in proportion to the block.
+	const mostCellsPerPoint = 2
+	return min(MaxValues/(shape.Planes*shape.Rows), mostCellsPerPoint*shape.Cols)
 }
 
 // unfoldedAxes returns the axes of an unfolded block. The faces of one grid are planes. Those of several grids make one
@@ -132,9 +145,7 @@ func (e *encoder[F, W]) appendUnfolded(dst []byte, a Array, shape *field.Field, 
 // readUnfolded reads the start of a payload of method byUnfolding, and returns the rest.
 func readUnfolded(shape *field.Field, src []byte) (sphere.Grid, []byte, error) {
 	r := wire.NewReader(src[1:])
-	// The second limit keeps the work in proportion to the block.
-	const mostCellsPerPoint = 2
-	g := sphere.Read(&r, shape.Cols, min(MaxValues/(shape.Planes*shape.Rows), mostCellsPerPoint*shape.Cols))
+	g := sphere.Read(&r, shape.Cols, mostCells(shape))
 	return g, r.Rest(), r.Err()
 }
 

@@ -31,7 +31,7 @@ func smoothOn(g *sphere.Grid, layers int) []float32 {
 
 func TestEachGlobalGridIsFoundFromItsValues(t *testing.T) {
 	for _, points := range []int{12 * 32 * 32, 4 * 64 * 73, 88838} {
-		for _, g := range sphere.Candidates(nil, points) {
+		for _, g := range sphere.Candidates(nil, points, nil) {
 			for layers := 1; layers <= 2; layers++ {
 				a := Array{element.Float32, []int{layers, 1, points}, element.AsBytes(smoothOn(&g, layers))}
 				payload := Append(nil, a, Options{})
@@ -46,6 +46,33 @@ func TestEachGlobalGridIsFoundFromItsValues(t *testing.T) {
 					t.Errorf("%d layers of kind %d: %+v, error %v", layers, g.Kind, described, err)
 				}
 			}
+		}
+	}
+}
+
+func TestKnownRowsAreUsedOnlyWhereTheyFit(t *testing.T) {
+	var lengths []int
+	for row := range 70 {
+		lengths = append(lengths, 50+row/2)
+	}
+	const points = 4690
+	rows := NewRows(append(lengths, 0))
+	g := sphere.Candidates(nil, points, rows)[0]
+	values := smoothOn(&g, 2)
+	for _, shape := range [][]int{{points}, {2, points}, {points - 1}, {2 * points}} {
+		size := 1
+		for _, length := range shape {
+			size *= length
+		}
+		a := Array{element.Float32, shape, element.AsBytes(values[:size])}
+		payload := Append(nil, a, Options{Rows: rows})
+		fits := shape[len(shape)-1] == points
+		if isUnfolded(payload) != fits || fits && len(payload) >= len(Append(nil, a, Options{})) {
+			t.Errorf("%v: %d bytes that start with %v", shape, len(payload), payload[:2])
+		}
+		back := Array{a.Type, a.Shape, make([]byte, len(a.Data))}
+		if err := Decode(back, payload); err != nil || !bytes.Equal(back.Data, a.Data) {
+			t.Errorf("%v: other values, error %v", shape, err)
 		}
 	}
 }

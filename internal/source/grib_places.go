@@ -76,8 +76,12 @@ func IsComputed(v *ncfile.Variable) bool {
 	return computed
 }
 
-// CodecFor returns the options that suit a variable, which for all but computed ones are those that were asked for.
+// CodecFor returns the options that were asked for, with what a GRIB variable's grid says about its values.
 func CodecFor(v *ncfile.Variable, asked gridpress.Options) gridpress.Options {
+	fields, onGrid := v.Values.(interface{ rowLengths() []int })
+	if onGrid {
+		asked.Rows = codecs.NewRows(fields.rowLengths())
+	}
 	if !IsComputed(v) {
 		return asked
 	}

@@ -24,6 +24,8 @@ func (g *gribFields[T]) Grain() []int {
 	return append(slices.Repeat([]int{1}, len(g.shape)-len(plane)), plane...)
 }
 
+func (g *gribFields[T]) rowLengths() []int { return g.grid.RowLengths() }
+
 func (g *gribFields[T]) Read(box ncfile.Box, dst []byte) error {
 	grain, rest := g.Grain(), element.View[T](dst)
 	for cell := range box.Tiles(grain) {

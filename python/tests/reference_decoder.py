@@ -277,8 +277,7 @@ def layout_of_grid(source: Bytes, p: int) -> np.ndarray:
         return np.where(c < w, 2 * r * (r + 9) + f * w + c, p - 2 * k * (k + 9) + f * (rows + 9 - w) + c - w)
     require(kind == 3, f"unknown kind of grid {kind}")
     bands = [(source.count(), source.count()) for _ in range(source.count())]
-    north = [length for length, rows in bands for _ in range(rows)]
-    lengths = np.array(north + north[::-1])[None, :, None]
+    lengths = np.array([length for length, rows in bands for _ in range(rows)])[None, :, None]
     c = np.arange(max(length for length, _ in bands))
     return np.where(c < lengths, lengths.cumsum(1) - lengths + c, -1)
 

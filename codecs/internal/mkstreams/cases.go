@@ -2,9 +2,11 @@ package main
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gridpress/gridpress"
+	"github.com/gridpress/gridpress/codecs"
 	"github.com/gridpress/gridpress/internal/coding/mesh"
 	"github.com/gridpress/gridpress/internal/element"
 	"github.com/gridpress/gridpress/internal/synthetic"
@@ -14,7 +16,7 @@ type testCase struct {
 	name    string
 	input   func() ([]byte, gridpress.Layout)
 	options gridpress.Options
-	large   bool // the input is too large to keep
+	inSuite bool // whether the input is small enough to keep, and every language has its options
 }
 
 type trait int
@@ -72,6 +74,24 @@ func longitudes() ([]byte, gridpress.Layout) {
 	return element.AsBytes(plane), gridpress.Layout{Type: gridpress.Float32, Shape: []int{rows, cols}}
 }
 
+// sectorRows are those of a part of a reduced grid.
+var sectorRows = slices.Concat(
+	slices.Repeat([]int{60}, 15), slices.Repeat([]int{64}, 20), slices.Repeat([]int{72}, 15),
+)
+
+// sector is a smooth field on those rows, in one long axis.
+func sector() ([]byte, gridpress.Layout) {
+	const mostCols = 72
+	data, layout := array("binary", gridpress.Float32, 0, len(sectorRows), mostCols)()
+	size := layout.Type.Size()
+	var points []byte
+	for row, length := range sectorRows {
+		points = append(points, data[row*mostCols*size:][:length*size]...)
+	}
+	layout.Shape = []int{len(points) / size}
+	return points, layout
+}
+
 // flattened moves a float32 array near 270 to near 0, and makes a plateau of the values that are nearest.
 func flattened(input func() ([]byte, gridpress.Layout)) func() ([]byte, gridpress.Layout) {
 	return func() ([]byte, gridpress.Layout) {
@@ -94,7 +114,7 @@ func cases() (all []testCase) {
 		data, _ := input()
 		// A block in parts needs two layers of 32 KiB.
 		large := len(data) > 40_000 && name != "default-flattened"
-		all = append(all, testCase{name, input, o, large})
+		all = append(all, testCase{name, input, o, !large && o.Rows == nil})
 	}
 	for _, level := range []gridpress.Level{gridpress.Default, gridpress.Fast, gridpress.Max} {
 		o := options{Level: level}
@@ -151,6 +171,7 @@ func cases() (all []testCase) {
 			return unusual.Data, gridpress.Layout{Type: unusual.Type, Shape: unusual.Shape}
 		})
 	}
+	add("default-reduced", options{Rows: codecs.NewRows(sectorRows)}, sector)
 	add("default-stacked", o, array("binary-by-plane", f32, holes, 2, 8, 12, 17))
 	add("rice-by-plane", options{Coder: "rice"}, array("rain", gridpress.Int16, holes, 12, 20, 30))
 	add("rice-escapes", options{Model: "spatial", Coder: "rice"}, array("billions", gridpress.Int32, 0, 20, 30))

@@ -29,7 +29,7 @@ func main() {
 		data, layout := c.input()
 		blob, err := gridpress.AppendEncodeBytes(nil, data, layout, c.options)
 		check(err)
-		if !c.large {
+		if c.inSuite {
 			table += tableRow(c.name, layout, c.options)
 			write("testdata/suite", c.name+".raw", data)
 			write("testdata/suite", c.name+".gp", blob)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridpress/gridpress/codecs/internal/sphere"
 )
 
 // Options steer the encoder. The zero value is the default level, with every choice automatic.
@@ -12,6 +14,7 @@ type Options struct {
 	Level Level
 	Model Model
 	Coder Coder
+	Rows  *sphere.Rows // that the last axis holds, if they are known
 }
 
 // Level trades time for size. The numbers are those of the HDF5 filter's first parameter.

@@ -2,6 +2,7 @@ package sphere
 
 import (
 	_ "embed"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,7 +30,9 @@ var classicGrids = sync.OnceValue(func() map[int][]Band {
 				points += 2 * rows * length
 			}
 		}
-		grids[points] = bands
+		south := slices.Clone(bands)
+		slices.Reverse(south)
+		grids[points] = append(bands, south...)
 	}
 	return grids
 })

@@ -19,18 +19,43 @@ const (
 	Nested     Kind = iota // squares in Z order, as HEALPix's nested faces are, and so most chunks of them
 	Rings                  // HEALPix in ring order
 	Octahedral             // ECMWF's octahedral reduced Gaussian grids
-	Reduced                // any rows that mirror about the equator
+	Reduced                // any rows, such as those of a reduced Gaussian grid or of a part of one
 )
 
 // Band is some rows of one length.
 type Band struct{ Length, Rows int }
+
+// mostBands bounds what a decoder allocates. The finest grid in use has 5,120 rows.
+const mostBands = 1 << 13
+
+// Rows are the rows of a Reduced grid that a caller knows of.
+type Rows struct{ bands []Band }
+
+// NewRows returns rows of those lengths, or nil if no layout holds them.
+func NewRows(lengths []int) *Rows {
+	var bands []Band
+	for _, length := range lengths {
+		last := len(bands) - 1
+		switch {
+		case length <= 0:
+		case last >= 0 && bands[last].Length == length:
+			bands[last].Rows++
+		default:
+			bands = append(bands, Band{Length: length, Rows: 1})
+		}
+	}
+	if len(bands) == 0 || len(bands) > mostBands {
+		return nil
+	}
+	return &Rows{bands}
+}
 
 // Grid is a layout of points in faces of rows and columns.
 type Grid struct {
 	Kind              Kind
 	Points            int
 	Faces, Rows, Cols int
-	Bands             []Band // of a Reduced grid's northern half, from the pole
+	Bands             []Band // of a Reduced grid
 }
 
 // Cells returns the size of the layout. Only that of a Reduced grid has more cells than points.
@@ -56,9 +81,9 @@ func newGrid(kind Kind, points int, bands []Band) (Grid, bool) {
 	default:
 		g.Faces = 1
 		for _, band := range bands {
-			g.Rows += 2 * band.Rows
+			g.Rows += band.Rows
 			g.Cols = max(g.Cols, band.Length)
-			points -= 2 * band.Rows * band.Length
+			points -= band.Rows * band.Length
 		}
 		return g, points == 0
 	}
@@ -68,8 +93,12 @@ func newGrid(kind Kind, points int, bands []Band) (Grid, bool) {
 // minRows is the fewest rows of a face for which a layout gains about 5% on real fields.
 var minRows = [...]int{Nested: 32, Rings: 32, Octahedral: 64, Reduced: 256}
 
-// Candidates appends the grids that have that many points.
-func Candidates(dst []Grid, points int) []Grid {
+// minKnownSide is the same for the rows and columns of a part of the globe, whose rows line up better.
+const minKnownSide = 32
+
+// Candidates appends the grids that have that many points. The known rows may be nil.
+func Candidates(dst []Grid, points int, known *Rows) []Grid {
+	start := len(dst)
 	for kind := Nested; kind <= Reduced; kind++ {
 		var bands []Band
 		if kind == Reduced {
@@ -78,6 +107,14 @@ func Candidates(dst []Grid, points int) []Grid {
 		if g, fits := newGrid(kind, points, bands); fits && g.Rows >= minRows[kind] {
 			dst = append(dst, g)
 		}
+	}
+	isGaussian := func(g Grid) bool { return g.Kind >= Octahedral }
+	if known == nil || slices.ContainsFunc(dst[start:], isGaussian) {
+		return dst
+	}
+	g, fits := newGrid(Reduced, points, known.bands)
+	if fits && min(g.Rows, g.Cols) >= minKnownSide {
+		dst = append(dst, g)
 	}
 	return dst
 }
@@ -97,7 +134,6 @@ func (g *Grid) Append(dst []byte) []byte {
 
 // Read returns a grid of that many points, whose layout has at most mostCells. A failure stays with the reader.
 func Read(r *wire.Reader, points, mostCells int) Grid {
-	const mostBands = 1 << 12
 	kind := Kind(r.Count(int(Reduced)))
 	var bands []Band
 	if kind == Reduced {
@@ -179,19 +215,14 @@ func (g *Grid) octahedralPoint(face, row, col int) int {
 
 // reducedRow returns a row's first point and its length.
 func (g *Grid) reducedRow(row int) (start, length int) {
-	fromPole := min(row, g.Rows-1-row)
 	for _, band := range g.Bands {
-		length = band.Length
-		start += min(fromPole, band.Rows) * length
-		if fromPole < band.Rows {
-			break
+		if row < band.Rows {
+			return start + row*band.Length, band.Length
 		}
-		fromPole -= band.Rows
+		start += band.Rows * band.Length
+		row -= band.Rows
 	}
-	if 2*row >= g.Rows {
-		start = g.Points - start - length
-	}
-	return start, length
+	return start, 0
 }
 
 // Table holds the point of every cell of a grid. It is kept from block to block, since all have the same grid.
@@ -206,13 +237,13 @@ func (t *Table) of(g *Grid) []int32 {
 	}
 	t.grid = *g
 	t.points = element.Resize(t.points, g.Cells())
+	if g.Kind == Reduced { // Finding a row takes too long to do for each cell.
+		fillRows(t.points, g)
+		return t.points
+	}
 	for line := range g.Faces * g.Rows {
 		cells := t.points[line*g.Cols:][:g.Cols]
 		face, row := line/g.Rows, line%g.Rows
-		if g.Kind == Reduced { // Finding a row takes too long to do for each cell.
-			fillRow(cells, g, row)
-			continue
-		}
 		for col := range cells {
 			cells[col] = int32(g.Point(face, row, col))
 		}
@@ -220,12 +251,18 @@ func (t *Table) of(g *Grid) []int32 {
 	return t.points
 }
 
-func fillRow(cells []int32, g *Grid, row int) {
-	start, length := g.reducedRow(row)
-	for col := range cells {
-		cells[col] = Padding
-		if col < length {
-			cells[col] = int32(start + col)
+func fillRows(cells []int32, g *Grid) {
+	start := 0
+	for _, band := range g.Bands {
+		for range band.Rows {
+			for col := range cells[:g.Cols] {
+				cells[col] = Padding
+				if col < band.Length {
+					cells[col] = int32(start + col)
+				}
+			}
+			cells = cells[g.Cols:]
+			start += band.Length
 		}
 	}
 }

@@ -19,7 +19,7 @@ func TestEveryPointHasOneCell(t *testing.T) {
 		for i := range points {
 			points[i] = uint32(i + 1)
 		}
-		for _, g := range Candidates(nil, count) {
+		for _, g := range Candidates(nil, count, nil) {
 			seen[g.Kind] = true
 			cells, back := make([]uint32, 2*g.Cells()), make([]uint32, len(points))
 			Unfold(cells, points, &g, &table, 0)
