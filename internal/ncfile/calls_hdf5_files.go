@@ -33,6 +33,13 @@ const (
 
 func (s *session) startHDF5() { s.callInt("H5open") }
 
+// limitFreeBlocks sets how many bytes HDF5 keeps in each list of freed blocks. Its other limits get their usual values.
+func (s *session) limitFreeBlocks(bytes int) {
+	const allRegular, eachRegular, allArrays, eachArray, allBlocks = 1 << 20, 64 << 10, 4 << 20, 256 << 10, 16 << 20
+	s.callInt("H5set_free_list_limits",
+		word(allRegular), word(eachRegular), word(allArrays), word(eachArray), word(allBlocks), word(bytes))
+}
+
 func (s *session) freeMemory(address uint64) { s.callInt("H5free_memory", word(address)) }
 
 // registerFilter takes a pointer to an H5Z_class2_t.

@@ -26,6 +26,10 @@ var systemLibraries = []string{
 	"libnetcdf.so", "libnetcdf.so.22", "libnetcdf.so.19", "libnetcdf.so.18", "libnetcdf.dylib",
 }
 
+// freeBlockBytes keeps short the lists that HDF5 searches for each allocation. A header that grows by one attribute
+// after another leaves a block of every size in them.
+const freeBlockBytes = 32 << 10
+
 var loading sync.Mutex
 
 // Load loads libnetcdf, unless it is loaded already. Opening or creating a file does so too.
@@ -108,6 +112,7 @@ func start(handle unsafe.Pointer, path string) error {
 	// When libnetcdf starts, it resets HDF5's list of plugin folders. So it must start before any folder is added.
 	s.ncInitialize()
 	s.startHDF5()
+	s.limitFreeBlocks(freeBlockBytes)
 	s.registerFilter(C.ncfile_filter_class(filter.ID))
 	// The netCDF4 package keeps its plugins for bzip2 and Blosc beside its libraries.
 	bundled := filepath.Join(path, "../../netCDF4/plugins")

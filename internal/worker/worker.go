@@ -106,7 +106,7 @@ func (c *Client[Request, Reply]) start() (err error) {
 	}
 	requests, err := process.StdinPipe()
 	if err == nil {
-		err = process.Start()
+		err = startChild(process)
 	}
 	if err != nil {
 		return errors.Join(err, replies.Close())

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package worker
+
+import "os/exec"
+
+func startChild(process *exec.Cmd) error { return process.Start() }
