@@ -6,11 +6,15 @@ import (
 
 	"github.com/gridpress/gridpress/internal/coding/mesh"
 	"github.com/gridpress/gridpress/internal/element"
+	"github.com/gridpress/gridpress/internal/pool"
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
 // maxMeshes is enough to refine the widest spacing down to 1.
 const maxMeshes = 7
+
+// idlePlanes hold what the decoder would make of the meshes so far.
+var idlePlanes pool.Of[[]float32]
 
 // appendInterpolated appends a plane that package mesh made, as the nodes of its meshes (docs/format.md, "Interpolated
 // planes"). It appends nothing for any other block.
@@ -26,10 +30,13 @@ func appendInterpolated(dst []byte, a Array, o Options) []byte {
 	}
 	m := mesh.New(shape.Rows, shape.Cols, spacing)
 	angles := mesh.RangeOf(m.Nodes(plane))
-	made := make([]float32, len(plane))
+	buffer := idlePlanes.Get()
+	defer idlePlanes.Put(buffer)
+	*buffer = element.Resize(*buffer, len(plane))
+	made := *buffer
 	payload := []byte{byInterpolation, byte(spacing)}
-	for range maxMeshes {
-		nodes, residuals := m.Nodes(plane), m.Nodes(made)
+	for level := range maxMeshes {
+		nodes, residuals := m.Nodes(plane), coarserValues(m, made, level)
 		for i, before := range residuals {
 			residuals[i] = nodes[i] - angleOrZero(before)
 			if math.Float32bits(residuals[i]+angleOrZero(before)) != math.Float32bits(nodes[i]) {
@@ -66,12 +73,10 @@ func decodeInterpolated(a Array, src []byte) error {
 		if err := decodeBlock(nodeArray(m, nodes), r.Section()); err != nil {
 			return err
 		}
-		before := make([]float32, len(nodes))
 		if level == 0 {
 			angles = mesh.RangeOf(nodes)
-		} else {
-			before = m.Nodes(plane)
 		}
+		before := coarserValues(m, plane, level)
 		for i := range nodes {
 			nodes[i] += angleOrZero(before[i])
 		}
@@ -88,6 +93,14 @@ func decodeInterpolated(a Array, src []byte) error {
 		m = finer
 	}
 	return wire.Damaged("an interpolated plane has too many meshes, or one that lies outside it")
+}
+
+// coarserValues returns what the meshes before have made at a mesh's nodes, which for the first is zeros.
+func coarserValues(m mesh.Mesh, plane []float32, level int) []float32 {
+	if level == 0 {
+		return make([]float32, len(m.Rows)*len(m.Cols))
+	}
+	return m.Nodes(plane)
 }
 
 // angleOrZero keeps a sum from having two terms that are not finite, on whose bits processors would disagree.

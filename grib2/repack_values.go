@@ -21,11 +21,20 @@ func turnRows[T Float](p *packer, values []T, columns int) []T {
 		return values
 	}
 	turned := storedRoom[T](p, len(values))
-	copy(turned, values)
-	for start := columns; start+columns <= len(turned); start += 2 * columns {
-		slices.Reverse(turned[start : start+columns])
+	start := 0
+	for ; start+2*columns <= len(values); start += 2 * columns {
+		copy(turned[start:], values[start:start+columns])
+		copyReversed(turned[start+columns:], values[start+columns:start+2*columns])
 	}
+	copy(turned[start:], values[start:])
 	return turned
+}
+
+func copyReversed[T Float](dst, row []T) {
+	dst = dst[:len(row)]
+	for i, value := range row {
+		dst[len(dst)-1-i] = value
+	}
 }
 
 // withoutHoles returns the values that are not NaN, and leaves their bitmap in p.bitmap. The values may be those that

@@ -49,6 +49,20 @@ func (b Box) Span(other Box) Box {
 	return span
 }
 
+// RunWithin reports whether the box's points follow each other among those of a whole, and from which on.
+func (b Box) RunWithin(whole Box) (first int, ok bool) {
+	spread := false // whether the box is longer than one point on an earlier axis
+	for axis, length := range whole.Count {
+		start := b.Start[axis] - whole.Start[axis]
+		if start < 0 || start+b.Count[axis] > length || spread && b.Count[axis] != length {
+			return 0, false
+		}
+		first = first*length + start
+		spread = spread || b.Count[axis] > 1
+	}
+	return first, true
+}
+
 // Enclosing returns the box of the whole tiles, of a grid that starts at zero, that the box touches.
 func (b Box) Enclosing(tile []int) Box {
 	tiles := newBox(len(b.Start))

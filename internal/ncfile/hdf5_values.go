@@ -90,8 +90,9 @@ func (h *hdf5Values) readChunk(chunk, box Box, dst []byte) error {
 	if len(stored.Data) == 0 {
 		return h.readMissingChunk(chunk.Overlap(box), box, dst)
 	}
-	if chunk.Equal(box) {
-		return h.decode(dst, chunk.Start, stored.Data, skipped)
+	first, isRun := chunk.RunWithin(box)
+	if isRun {
+		return h.decode(dst[first*size:][:chunk.Len()*size], chunk.Start, stored.Data, skipped)
 	}
 	decoded := Borrow(chunk.Len() * size)
 	defer decoded.Return()

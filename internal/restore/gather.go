@@ -39,10 +39,11 @@ func (r *read) run() error {
 }
 
 func (r *read) fillTargets() error {
-	if len(r.targets) == 1 && r.targets[0].box.Equal(r.box) {
-		return r.values.Read(r.box, r.targets[0].data)
-	}
 	size := r.variable.Type.Size
+	first, isRun := r.box.RunWithin(r.targets[0].box)
+	if len(r.targets) == 1 && isRun {
+		return r.values.Read(r.box, r.targets[0].data[first*size:][:r.box.Len()*size])
+	}
 	values := ncfile.Borrow(r.box.Len() * size)
 	defer values.Return()
 	if err := r.values.Read(r.box, values.Data); err != nil {

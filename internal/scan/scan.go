@@ -231,7 +231,7 @@ func (v View) Release() {
 
 // Reshape turns the values of one box into those of another. Points that the first lacks get the variable's fill value.
 func Reshape(values []byte, from, to ncfile.Box, v *ncfile.Variable) View {
-	if first, ok := runWithin(from, to); ok {
+	if first, ok := to.RunWithin(from); ok {
 		return View{Data: values[first*v.Type.Size:][:to.Len()*v.Type.Size]}
 	}
 	buffer := ncfile.Borrow(to.Len() * v.Type.Size)
@@ -240,18 +240,4 @@ func Reshape(values []byte, from, to ncfile.Box, v *ncfile.Variable) View {
 	}
 	ncfile.CopyOverlap(buffer.Data, to, values, from, v.Type.Size)
 	return View{Data: buffer.Data, buffer: buffer}
-}
-
-// runWithin reports whether the points of a part follow each other among those of a whole, and from which on.
-func runWithin(whole, part ncfile.Box) (first int, ok bool) {
-	spread := false // whether the part is longer than one point on an earlier axis
-	for axis, length := range whole.Count {
-		start := part.Start[axis] - whole.Start[axis]
-		if start < 0 || start+part.Count[axis] > length || spread && part.Count[axis] != length {
-			return 0, false
-		}
-		first = first*length + start
-		spread = spread || part.Count[axis] > 1
-	}
-	return first, true
 }
