@@ -31,7 +31,7 @@ func newHDF5Values(r *hdf5Reader, v *Variable) *hdf5Values {
 // ChunkObserver is shown each chunk that is decoded, on many goroutines at once. Decoded is the whole chunk, with
 // whatever lies past the variable's edge, and skipped has a bit for each filter that the chunk did not go through.
 // It must not keep or change its arguments.
-type ChunkObserver func(start []int, storedSize int, skipped uint32, decoded []byte)
+type ChunkObserver func(start []int, stored []byte, skipped uint32, decoded []byte)
 
 // Observe sets the observer of a variable's chunks, before any is read. It reports false if there will be nothing to
 // see, because the chunks are not decoded in Go.
@@ -106,7 +106,7 @@ func (h *hdf5Values) readChunk(chunk, box Box, dst []byte) error {
 func (h *hdf5Values) decode(dst []byte, start []int, stored []byte, skipped uint32) error {
 	err := h.v.DecodeChunk(dst, stored, skipped)
 	if err == nil && h.observer != nil {
-		h.observer(start, len(stored), skipped, dst)
+		h.observer(start, stored, skipped, dst)
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -17,10 +16,11 @@ const maxDeflateLevel = 9
 
 // chunkProver proves the chunks of one HDF5 variable when they are read, so that none is inflated a second time.
 type chunkProver struct {
-	recorder *Recorder
-	variable *ncfile.Variable
-	lock     sync.Mutex
-	unseen   map[int]int64 // the offset of each chunk that has not been read yet, by its number
+	recorder   *Recorder
+	variable   *ncfile.Variable
+	chunkBytes int
+	lock       sync.Mutex
+	unseen     map[int]int64 // the offset of each chunk that has not been read yet, by its number
 }
 
 // watchChunks starts to observe a variable, or says why its chunks will be kept as bytes.
@@ -44,7 +44,7 @@ func (r *Recorder) watchChunks(v *ncfile.Variable) {
 		r.explainFor(v, err.Error())
 		return
 	}
-	p := &chunkProver{recorder: r, variable: v, unseen: make(map[int]int64, len(chunks))}
+	p := &chunkProver{recorder: r, variable: v, chunkBytes: chunkBytes, unseen: make(map[int]int64, len(chunks))}
 	for _, chunk := range chunks {
 		number, ok := ncfile.TileNumber(chunk.Start, v.Storage.Chunks, v.Shape)
 		if ok {
@@ -79,17 +79,22 @@ func (p *chunkProver) unseenChunks() (numbers []int) {
 	return numbers
 }
 
-// read reads a chunk, only so that it is proved.
-func (p *chunkProver) read(number int) error {
+// read reads some chunks, only so that they are proved.
+func (p *chunkProver) read(numbers []int) error {
 	v := p.variable
-	part := Part{v, ncfile.NumberedTile(number, v.Storage.Chunks, v.Shape).Overlap(ncfile.WholeBox(v.Shape))}
-	values := ncfile.Borrow(part.size())
+	values := ncfile.Borrow(p.chunkBytes)
 	defer values.Return()
-	return v.Values.Read(part.Box, values.Data)
+	for _, number := range numbers {
+		part := Part{v, ncfile.NumberedTile(number, v.Storage.Chunks, v.Shape).Overlap(ncfile.WholeBox(v.Shape))}
+		if err := v.Values.Read(part.Box, values.Data[:part.size()]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // prove is the variable's [ncfile.ChunkObserver].
-func (p *chunkProver) prove(start []int, storedSize int, skipped uint32, decoded []byte) {
+func (p *chunkProver) prove(start []int, stored []byte, skipped uint32, decoded []byte) {
 	offset, first := p.take(start)
 	if !first {
 		return
@@ -106,14 +111,14 @@ func (p *chunkProver) prove(start []int, storedSize int, skipped uint32, decoded
 		values = inside.Data
 		params.background = backgroundOf(decoded, chunk, part, values)
 	}
-	e := Extent{Offset: offset, Size: int64(storedSize), Recipe: Chunk, Parts: []Part{part}}
+	e := Extent{Offset: offset, Size: int64(len(stored)), Recipe: Chunk, Parts: []Part{part}}
 	prove := func(filters []chunkFilter) bool {
 		params.filters = filters
 		e.Params = params.encode()
 		return filters != nil && p.recorder.Prove(e, values)
 	}
 	applied := v.Storage.Applied(skipped)
-	if slices.ContainsFunc(p.likelyPipelines(applied, e), prove) || prove(p.correctedPipeline(applied, e, decoded)) {
+	if slices.ContainsFunc(likelyPipelines(applied, stored), prove) || prove(correctedPipeline(applied, stored, decoded)) {
 		return
 	}
 	if v.Storage.Has(ncfile.Deflate) {
@@ -149,33 +154,29 @@ func pipelineOf(applied []ncfile.Filter) (filters []chunkFilter, deflateAt int) 
 }
 
 // correctedPipeline returns the filters of a chunk that another deflater than zlib has made, or nil.
-func (p *chunkProver) correctedPipeline(applied []ncfile.Filter, e Extent, decoded []byte) []chunkFilter {
+func correctedPipeline(applied []ncfile.Filter, stored, decoded []byte) []chunkFilter {
 	filters, at := pipelineOf(applied)
 	if at < 0 {
 		return nil
 	}
-	stream := ncfile.Borrow(int(e.Size))
-	defer stream.Return()
-	_, err := p.recorder.source.ReadAt(stream.Data, e.Offset)
 	for _, f := range filters[:at] {
 		decoded, _ = f.apply(nil, decoded, 0) // Shuffle and Fletcher-32 cannot fail.
 	}
-	corrections, unfit := deflate.Corrections(stream.Data, decoded)
-	if err != nil || unfit != nil || len(corrections) >= len(stream.Data) {
+	corrections, err := deflate.Corrections(stored, decoded)
+	if err != nil || len(corrections) >= len(stored) {
 		return nil
 	}
 	filters[at] = chunkFilter{id: corrected, blocks: corrections}
 	return filters
 }
 
-// likelyPipelines returns the ways in which zlib and some other filters may have made an extent.
-func (p *chunkProver) likelyPipelines(applied []ncfile.Filter, e Extent) (pipelines [][]chunkFilter) {
+// likelyPipelines returns the ways in which zlib and some other filters may have made a stored chunk.
+func likelyPipelines(applied []ncfile.Filter, stored []byte) (pipelines [][]chunkFilter) {
 	filters, at := pipelineOf(applied)
 	if at < 0 {
 		return [][]chunkFilter{filters}
 	}
-	stream := io.NewSectionReader(p.recorder.source, e.Offset, e.Size)
-	for _, deflater := range likelyDeflaters(stream, ncfile.DeflateLevel(applied[at].Params)) {
+	for _, deflater := range likelyDeflaters(stored, ncfile.DeflateLevel(applied[at].Params)) {
 		filters[at] = deflater
 		pipelines = append(pipelines, slices.Clone(filters))
 	}
@@ -184,18 +185,17 @@ func (p *chunkProver) likelyPipelines(applied []ncfile.Filter, e Extent) (pipeli
 
 // likelyDeflaters returns zlib at the level that the filter declares, unless the stream's header belies that level:
 // programs that deflate chunks themselves need not keep to it.
-func likelyDeflaters(stream io.ReaderAt, declared int) (deflaters []chunkFilter) {
+func likelyDeflaters(stream []byte, declared int) (deflaters []chunkFilter) {
 	blocks := describeStoredBlocks(stream)
 	if blocks != nil {
 		return []chunkFilter{{id: storedBlocks, blocks: blocks}}
 	}
-	var start [zlibHeaderSize]byte
-	if _, err := stream.ReadAt(start[:], 0); err != nil {
+	if len(stream) < zlibHeaderSize {
 		return nil
 	}
 	for level := 1; level <= maxDeflateLevel; level++ {
 		f := chunkFilter{id: ncfile.Deflate, settings: deflate.Level(level)}
-		if f.settings.Header() != binary.BigEndian.Uint16(start[:]) {
+		if f.settings.Header() != binary.BigEndian.Uint16(stream) {
 			continue
 		}
 		if level == declared {

@@ -27,20 +27,22 @@ func (r *Recorder) Finish(hash string, limit int64) (*Record, error) {
 	if err := r.proveRest(); err != nil {
 		return nil, err
 	}
-	r.orderExtents()
+	skeletonBytes := r.orderExtents()
 	file, err := r.options.temporaryFile()
 	if err != nil {
 		return nil, err
 	}
 	w := &recordWriter{recorder: r, file: file, checksum: xxh3.New(), limit: limit}
+	w.segment.skeleton = make([]byte, 0, min(skeletonBytes, fullSegmentBytes))
 	if err := w.writeRecord(digest); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return &Record{Size: r.size, SHA256: hash, data: io.NewSectionReader(file, 0, w.length), temporary: file}, nil
 }
 
-// orderExtents sorts the proved extents, and drops each that overlaps an earlier one.
-func (r *Recorder) orderExtents() {
+// orderExtents sorts the proved extents, and drops each that overlaps an earlier one. It returns how many bytes
+// of the source they leave.
+func (r *Recorder) orderExtents() (skeletonBytes int64) {
 	slices.SortFunc(r.proved, func(a, b spooled) int {
 		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(b.size, a.size), cmp.Compare(a.length, b.length))
 	})
@@ -56,10 +58,12 @@ func (r *Recorder) orderExtents() {
 	r.proved = kept
 	// A tenth of the source is enough to cost the gain on its values.
 	const notablePercent = 10
-	percent := 100 * (r.size - covered) / max(r.size, 1)
+	skeletonBytes = r.size - covered
+	percent := 100 * skeletonBytes / max(r.size, 1)
 	if percent >= notablePercent {
 		r.Explain(fmt.Sprintf("%d%% of it is metadata, strings or unused space", percent))
 	}
+	return skeletonBytes
 }
 
 // recordWriter writes a record, one segment at a time.
@@ -81,7 +85,7 @@ func (w *recordWriter) writeRecord(digest []byte) error {
 	if err := w.writeCompressed(encodeVariableTable(r.table)); err != nil {
 		return err
 	}
-	w.segment = segmentWriter{coder: newLayoutCoder(r.table)}
+	w.segment.coder = newLayoutCoder(r.table)
 	for _, s := range r.proved {
 		if err := w.addSkeleton(s.offset); err != nil {
 			return err

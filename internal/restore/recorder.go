@@ -16,8 +16,12 @@ import (
 	"github.com/gridpress/gridpress/internal/wire"
 )
 
-// compareBytes is how much of the source is read at once to be compared: little enough to stay in the cache.
-const compareBytes = 128 << 10
+const (
+	// compareBytes is how much of the source is read at once to be compared: little enough to stay in the cache.
+	compareBytes = 128 << 10
+	// leastTaskBytes joins tiny chunks in one task, since a goroutine costs more than the proof of one.
+	leastTaskBytes = 32 << 10
+)
 
 // Recorder gathers the extents of a source while its values are being compressed.
 type Recorder struct {
@@ -186,8 +190,8 @@ func (r *Recorder) proveRest() error {
 		group.run(int(e.Size), func() error { return r.provePlain(e) })
 	}
 	for _, p := range r.provers {
-		for _, number := range p.unseenChunks() {
-			group.run(decodingBytes(p.variable), func() error { return p.read(number) })
+		for numbers := range slices.Chunk(p.unseenChunks(), max(leastTaskBytes/p.chunkBytes, 1)) {
+			group.run(decodingBytes(p.variable), func() error { return p.read(numbers) })
 		}
 	}
 	if err := group.wait(); err != nil {

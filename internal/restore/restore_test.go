@@ -124,7 +124,7 @@ func TestStoredBlocksMayEndAnywhere(t *testing.T) {
 	if !bytes.Equal(must(io.ReadAll(must(zlib.NewReader(bytes.NewReader(stream))))), contents) {
 		t.Error("the stream holds other bytes")
 	}
-	if !bytes.Equal(describeStoredBlocks(bytes.NewReader(stream)), description) {
+	if !bytes.Equal(describeStoredBlocks(stream), description) {
 		t.Error("the stream is described in another way")
 	}
 }

@@ -3,7 +3,7 @@ package restore
 import (
 	"encoding/binary"
 	"hash/adler32"
-	"io"
+	"slices"
 )
 
 // A stored block (RFC 1951, section 3.2.4) has a byte that is 1 in the last block and 0 in any other, its length, and
@@ -18,24 +18,21 @@ const (
 
 // describeStoredBlocks returns a zlib stream's header and the length of each block but the last.
 // It returns nil unless all blocks are stored ones.
-func describeStoredBlocks(stream io.ReaderAt) []byte {
-	description := make([]byte, zlibHeaderSize)
-	if _, err := stream.ReadAt(description, 0); err != nil {
-		return nil
-	}
-	for offset := int64(zlibHeaderSize); ; {
-		var header [blockHeaderSize]byte
-		_, err := stream.ReadAt(header[:], offset)
-		if err != nil || header[0] > lastBlock {
+func describeStoredBlocks(stream []byte) []byte {
+	description := slices.Clone(stream[:min(len(stream), zlibHeaderSize)])
+	for offset := zlibHeaderSize; offset+blockHeaderSize <= len(stream); {
+		switch stream[offset] {
+		case lastBlock:
+			return description
+		case innerBlock:
+			length := stream[offset+1:][:blockLengthSize]
+			description = append(description, length...)
+			offset += blockHeaderSize + int(binary.LittleEndian.Uint16(length))
+		default:
 			return nil
 		}
-		if header[0] == lastBlock {
-			return description
-		}
-		length := header[1:][:blockLengthSize]
-		description = append(description, length...)
-		offset += blockHeaderSize + int64(binary.LittleEndian.Uint16(length))
 	}
+	return nil
 }
 
 // appendStoredBlocks appends the stream that describeStoredBlocks has described, given its contents.
