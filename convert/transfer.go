@@ -72,7 +72,7 @@ func (t *transfer) encode(box ncfile.Box, values []byte) (e encoded, err error) 
 		// HDF5 stores a chunk at the edge of an array in full.
 		tile.Count = v.Storage.Chunks
 	}
-	padded := scan.Reshape(values, box, tile, v)
+	padded := ncfile.Reshape(values, box, tile, v)
 	defer padded.Release()
 	values = padded.Data
 	e.Buffer = ncfile.Borrow(len(values))

@@ -29,3 +29,29 @@ func Borrow(size int) *Buffer {
 
 // Return gives the buffer back.
 func (b *Buffer) Return() { buffers[bits.Len(uint(cap(b.Data)))].Put(b) }
+
+// View is values that may lie in a borrowed buffer.
+type View struct {
+	Data   []byte
+	buffer *Buffer
+}
+
+// Release gives back the view's buffer, if it has one.
+func (v View) Release() {
+	if v.buffer != nil {
+		v.buffer.Return()
+	}
+}
+
+// Reshape turns the values of one box into those of another. Points that the first lacks get the variable's fill value.
+func Reshape(values []byte, from, to Box, v *Variable) View {
+	if first, ok := to.RunWithin(from); ok {
+		return View{Data: values[first*v.Type.Size:][:to.Len()*v.Type.Size]}
+	}
+	buffer := Borrow(to.Len() * v.Type.Size)
+	if !to.Overlap(from).Equal(to) {
+		v.FillValues(buffer.Data)
+	}
+	CopyOverlap(buffer.Data, to, values, from, v.Type.Size)
+	return View{Data: buffer.Data, buffer: buffer}
+}

@@ -105,9 +105,8 @@ func (p *chunkProver) prove(start []int, stored []byte, skipped uint32, decoded 
 	params := chunkParams{shape: chunk.Count}
 	values := decoded
 	if !part.Box.Equal(chunk) {
-		inside := ncfile.Borrow(part.size())
-		defer inside.Return()
-		ncfile.CopyOverlap(inside.Data, part.Box, decoded, chunk, v.Type.Size)
+		inside := ncfile.Reshape(decoded, chunk, part.Box, v)
+		defer inside.Release()
 		values = inside.Data
 		params.background = backgroundOf(decoded, chunk, part, values)
 	}

@@ -188,7 +188,7 @@ func (s *Scanner) work(j *job, v *ncfile.Variable, slab ncfile.Box, tiles []ncfi
 				break
 			}
 			box := tiles[i].Overlap(slab)
-			part := Reshape(values.Data, slab, box, v)
+			part := ncfile.Reshape(values.Data, slab, box, v)
 			j.commits[i], err = visit(box, part.Data)
 			part.Release()
 		}
@@ -214,30 +214,4 @@ func (s *Scanner) work(j *job, v *ncfile.Variable, slab ncfile.Box, tiles []ncfi
 // shareFor returns one thread's share of workBytes, or more where tiles of so many values need the memory.
 func (s *Scanner) shareFor(tileValues int) int64 {
 	return int64(min(max(workBytes/s.Threads, tileValues*s.WorkPerValue), workBytes))
-}
-
-// View is values that may lie in a borrowed buffer.
-type View struct {
-	Data   []byte
-	buffer *ncfile.Buffer
-}
-
-// Release gives back the view's buffer, if it has one.
-func (v View) Release() {
-	if v.buffer != nil {
-		v.buffer.Return()
-	}
-}
-
-// Reshape turns the values of one box into those of another. Points that the first lacks get the variable's fill value.
-func Reshape(values []byte, from, to ncfile.Box, v *ncfile.Variable) View {
-	if first, ok := to.RunWithin(from); ok {
-		return View{Data: values[first*v.Type.Size:][:to.Len()*v.Type.Size]}
-	}
-	buffer := ncfile.Borrow(to.Len() * v.Type.Size)
-	if !to.Overlap(from).Equal(to) {
-		v.FillValues(buffer.Data)
-	}
-	ncfile.CopyOverlap(buffer.Data, to, values, from, v.Type.Size)
-	return View{Data: buffer.Data, buffer: buffer}
 }

@@ -2,7 +2,13 @@
 // and so on: one plane for each byte of an element. Bytes after the last whole element stay where they are.
 package shuffle
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/gridpress/gridpress/internal/simd"
+)
+
+//go:generate go run -C ../asmgen ./codecs internal/shuffle
 
 // Elements are moved eight at a time and two or four bytes at a time, as words: several times faster than bytes.
 const (
@@ -66,6 +72,14 @@ func groupedCount(count, width int) int {
 	return count - count%groupLength
 }
 
+// vectorCount returns how many of the elements the kernels take.
+func vectorCount(count, width int) int {
+	if width != quadSize {
+		return 0
+	}
+	return simd.Whole(count)
+}
+
 // splitPairs spreads elements of two bytes over two planes.
 func splitPairs(first, second, elements []byte) {
 	for i := 0; i+groupLength <= len(first); i += groupLength {
@@ -96,7 +110,11 @@ func joinPairs(elements, first, second []byte) {
 func splitQuads(planes []byte, planeSize int, elements []byte, width, count int) {
 	p0, p1 := planes[:count], planes[planeSize:][:count]
 	p2, p3 := planes[2*planeSize:][:count], planes[3*planeSize:][:count]
-	for i := 0; i+groupLength <= count; i += groupLength {
+	done := vectorCount(count, width)
+	if done > 0 {
+		splitVector(elements[:done*quadSize], p0[:done], p1, p2, p3)
+	}
+	for i := done; i+groupLength <= count; i += groupLength {
 		group := elements[i*width:]
 		a := uint64(order.Uint32(group)) | uint64(order.Uint32(group[4*width:]))<<32
 		b := uint64(order.Uint32(group[width:])) | uint64(order.Uint32(group[5*width:]))<<32
@@ -117,7 +135,11 @@ func splitQuads(planes []byte, planeSize int, elements []byte, width, count int)
 func joinQuads(elements []byte, width int, planes []byte, planeSize, count int) {
 	p0, p1 := planes[:count], planes[planeSize:][:count]
 	p2, p3 := planes[2*planeSize:][:count], planes[3*planeSize:][:count]
-	for i := 0; i+groupLength <= count; i += groupLength {
+	done := vectorCount(count, width)
+	if done > 0 {
+		joinVector(elements[:done*quadSize], p0[:done], p1, p2, p3)
+	}
+	for i := done; i+groupLength <= count; i += groupLength {
 		a := order.Uint64(p0[i : i+groupLength])
 		b := order.Uint64(p1[i : i+groupLength])
 		c := order.Uint64(p2[i : i+groupLength])
@@ -126,16 +148,6 @@ func joinQuads(elements []byte, width int, planes []byte, planeSize, count int) 
 		c, d = exchange(c, d, evenBytes, 8)
 		a, c = exchange(a, c, evenPairs, 16) // Now a has elements 0 and 4, and c has 2 and 6.
 		b, d = exchange(b, d, evenPairs, 16) // Now b has elements 1 and 5, and d has 3 and 7.
-		if width == quadSize {               // Neighbours can be stored together.
-			a, b = exchange(a, b, evenQuads, 32)
-			c, d = exchange(c, d, evenQuads, 32)
-			group := (*[groupLength * quadSize]byte)(elements[i*quadSize:])
-			order.PutUint64(group[0:], a)
-			order.PutUint64(group[8:], c)
-			order.PutUint64(group[16:], b)
-			order.PutUint64(group[24:], d)
-			continue
-		}
 		group := elements[i*width:]
 		for k, pair := range [...]uint64{a, b, c, d} {
 			order.PutUint32(group[k*width:], uint32(pair))

@@ -4,9 +4,14 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/gridpress/gridpress/internal/simd"
 )
 
-func TestEachByteGoesToItsPlane(t *testing.T) {
+func TestEachByteGoesToItsPlane(t *testing.T) { simd.Each(func() { checkEveryWidth(t) }) }
+
+func checkEveryWidth(t *testing.T) {
+	t.Helper()
 	noise := make([]byte, 300)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for width := 1; width <= 16; width++ {

@@ -16,6 +16,7 @@ var packages = map[string]func(){
 	"predict":     predictKernels,
 	"rans":        ransKernels,
 	"rice":        riceKernels,
+	"shuffle":     shuffleKernels,
 	"stripes":     stripesKernels,
 }
 
