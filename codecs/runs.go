@@ -18,7 +18,8 @@ import (
 type runs[W element.Word] struct {
 	lengths    []byte // each less 1, as counts
 	values     []W
-	lengthBits int // the sum of the logarithms of the lengths
+	lengthBits int      // the sum of the logarithms of the lengths
+	changes    []uint64 // a bit for each word but the first, set where a run starts
 }
 
 // minMeanRun is the least mean length of runs at which they are tried.
@@ -26,29 +27,29 @@ const minMeanRun = 4
 
 // find collects the runs of words, and reports whether they are few enough.
 func (r *runs[W]) find(words []W) bool {
-	const tile = 2048
-	var changes [tile / 64]uint64
-	r.lengths = r.lengths[:0]
-	r.values = append(r.values[:0], words[0])
-	r.lengthBits = 0
-	runStart := 0
-	for start := 1; start < len(words); start += tile {
-		n := min(tile, len(words)-start)
-		ints.Differ(changes[:], words[start:][:n], words[start-1:])
-		for i, set := range changes[:(n+63)/64] {
-			for ; set != 0; set &= set - 1 {
-				at := start + 64*i + bits.TrailingZeros64(set)
-				r.lengths = wire.AppendCount(r.lengths, at-runStart-1)
-				r.values = append(r.values, words[at])
-				r.lengthBits += bits.Len(uint(at-runStart)) - 1
-				runStart = at
-			}
-		}
-		if len(r.values)*minMeanRun > len(words) {
-			return false
+	r.changes = element.Resize(r.changes, (len(words)+62)/64)
+	ints.Differ(r.changes, words[1:], words)
+	count := 1
+	for _, set := range r.changes {
+		count += bits.OnesCount64(set)
+	}
+	if count*minMeanRun > len(words) {
+		return false
+	}
+	lengths := r.lengths[:0]
+	values := append(element.Resize(r.values, count)[:0], words[0])
+	lengthBits, runStart := 0, 0
+	for i, set := range r.changes {
+		for ; set != 0; set &= set - 1 {
+			at := 1 + 64*i + bits.TrailingZeros64(set)
+			lengths = wire.AppendCount(lengths, at-runStart-1)
+			values = append(values, words[at])
+			lengthBits += bits.Len(uint(at-runStart)) - 1
+			runStart = at
 		}
 	}
-	r.lengths = wire.AppendCount(r.lengths, len(words)-runStart-1)
+	r.lengths = wire.AppendCount(lengths, len(words)-runStart-1)
+	r.values, r.lengthBits = values, lengthBits
 	return true
 }
 

@@ -3,6 +3,8 @@ package lattice
 import (
 	"math"
 	"slices"
+
+	"github.com/gridpress/gridpress/internal/element"
 )
 
 const (
@@ -35,7 +37,8 @@ func (f *fitter) general() (g guess, found bool) {
 	for i, value := range f.sorted[1:] {
 		f.gaps = append(f.gaps, value-f.sorted[i])
 	}
-	slices.Sort(f.gaps)
+	// Positive floats are in the order of their bits, which compare faster.
+	slices.Sort(element.View[uint64](element.AsBytes(f.gaps)))
 	// The least gap may be an outlier's, or several steps.
 	for _, first := range [...]float64{f.gaps[0], f.gaps[2], f.gaps[0] / 2, f.gaps[0] / 3} {
 		if step, ok := f.refine(first); ok && f.count(step) {

@@ -126,10 +126,23 @@ func subtract[F Float, W element.Word](residuals, words []W, key element.Keys[W]
 			residuals[i] = key.Of(words[i]) - key.Of(guess[F](words, i, cols, s.Up))
 		}
 	}
-	for range s.Left {
+	differentiate(part, s.Left)
+}
+
+// differentiate replaces the values by their differences, that many times. It does two in a pass where it can.
+func differentiate[W element.Word](values []W, times int) {
+	for ; times >= 2; times -= 2 {
+		var before, stepBefore W
+		for i, value := range values {
+			step := value - before
+			values[i] = step - stepBefore
+			before, stepBefore = value, step
+		}
+	}
+	if times == 1 {
 		var before W
-		for i, value := range part {
-			part[i] = value - before
+		for i, value := range values {
+			values[i] = value - before
 			before = value
 		}
 	}
