@@ -206,3 +206,12 @@ def test_the_corpus_comes_back(tmp_path, name):
     gridpress.compress_file(SHARED / name, tmp_path / "small", grib=True)
     gridpress.decompress_file(tmp_path / "small", tmp_path / "back")
     assert contents(tmp_path / "back") == contents(SHARED / name)
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="there is no corpus beside the checkout")
+def test_a_part_of_a_reduced_grid_gets_smaller(tmp_path):
+    source = SHARED / "grib/refused/ifs_second_order.grib1"
+    gridpress.compress_file(source, tmp_path / "small.nc")
+    gridpress.decompress_file(tmp_path / "small.nc", tmp_path / "back.grib")
+    assert (tmp_path / "small.nc").stat().st_size < source.stat().st_size
+    assert (tmp_path / "back.grib").read_bytes() == source.read_bytes()

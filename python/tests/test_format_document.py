@@ -34,6 +34,13 @@ def test_checks_notice_a_flipped_bit(name, position, fault):
         decode(bytes(stream))
 
 
+def test_a_reduced_grid_decodes():
+    """The suite has none, since only Go can tell the encoder a grid's rows."""
+    release = KEPT.parent / "release-0.2.0"
+    digest = hashlib.sha256(decode((release / "default-reduced.gp").read_bytes())).hexdigest()
+    assert f"{digest}  default-reduced" in (release / "decoded.sha256").read_text().splitlines()
+
+
 SUITE = KEPT.parent / "suite"
 
 
