@@ -117,7 +117,10 @@ func (p *chunkProver) prove(start []int, stored []byte, skipped uint32, decoded 
 		return filters != nil && p.recorder.Prove(e, values)
 	}
 	applied := v.Storage.Applied(skipped)
-	if slices.ContainsFunc(likelyPipelines(applied, stored), prove) || prove(correctedPipeline(applied, stored, decoded)) {
+	if slices.ContainsFunc(likelyPipelines(applied, stored), prove) {
+		return
+	}
+	if prove(correctedPipeline(applied, stored, decoded)) {
 		return
 	}
 	if v.Storage.Has(ncfile.Deflate) {
